@@ -1,0 +1,59 @@
+import { useEffect } from "preact/hooks";
+import { request } from "../api/client";
+import type { Account, AccountStatus } from "../api/types";
+import { isAdmin } from "../bootstrap";
+import { useAction } from "../state/action";
+import { accounts } from "../state/collections";
+import { Resource } from "../state/resource";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+
+const statuses = new Map<number, Resource<AccountStatus>>();
+
+/** Asking the CLI is slow, so the last answer shows while a newer one is fetched. */
+export function useAccountStatus({ id }: Account): Resource<AccountStatus> {
+  const status =
+    statuses.get(id) ?? new Resource(() => request<AccountStatus>("GET", `/accounts/${id}/status`));
+  statuses.set(id, status);
+  useEffect(() => status.follow(["accounts"]), [status]);
+  return status;
+}
+
+/** What an account needs before its sessions can reach a model. */
+export function AccountAdvice({ account }: { account: Account }) {
+  const resource = useAccountStatus(account);
+  const status = resource.data.value;
+  const action = useAction();
+
+  async function copy() {
+    await request("POST", `/accounts/${account.id}/copy-shell-variables`);
+    await Promise.all([accounts.refresh(), resource.refresh()]);
+  }
+
+  if (status?.stray_variables.length) {
+    const copyButton = isAdmin && (
+      <Button busy={action.busy} onClick={() => action.run(copy)}>
+        Copy to account
+      </Button>
+    );
+    return (
+      <Notice tone="warning" actions={copyButton}>
+        <p>
+          The server's shell sets <code>{status.stray_variables.join(", ")}</code>. Sessions use
+          only what their account has, and {account.name} does not have that.
+          {!isAdmin && " An admin can copy it over."}
+        </p>
+        {action.error && <p role="alert">{action.error.message}</p>}
+      </Notice>
+    );
+  }
+  if (status?.logged_in === false) {
+    return (
+      <Notice tone="info">
+        {account.name} is not logged in. Launch a session on it and log in there: Claude Code asks,
+        or you can type <code>/login</code>.
+      </Notice>
+    );
+  }
+  return null;
+}

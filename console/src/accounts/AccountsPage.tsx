@@ -1,0 +1,124 @@
+import "./accounts.css";
+import { CircleUserRound, Pencil, Plus, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { request } from "../api/client";
+import type { Account } from "../api/types";
+import { isAdmin } from "../bootstrap";
+import { accounts } from "../state/collections";
+import { Button, IconButton } from "../ui/Button";
+import { FormDialog } from "../ui/FormDialog";
+import { ErrorNotice } from "../ui/Notice";
+import { Page, Row } from "../ui/Page";
+import { AccountAdvice, useAccountStatus } from "./AccountAdvice";
+import { AccountDialog } from "./AccountDialog";
+
+export function AccountsPage() {
+  const [adding, setAdding] = useState(false);
+  const addButton = isAdmin && (
+    <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+      New account
+    </Button>
+  );
+
+  return (
+    <Page
+      title="Accounts"
+      lead="An account is a Claude Code config folder plus variables. It decides who is billed."
+      actions={addButton}
+    >
+      <ErrorNotice error={accounts.error.value} />
+      <ul class="rows">
+        {accounts.data.value?.map((account) => (
+          <AccountRow key={account.id} account={account} />
+        ))}
+      </ul>
+      {adding && <AccountDialog onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
+
+function AccountRow({ account }: { account: Account }) {
+  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const close = () => setDialog(undefined);
+  const remove = () => request("DELETE", `/accounts/${account.id}`).then(accounts.refresh);
+
+  const title = (
+    <>
+      {account.name}
+      {account.is_default && <span class="badge">default</span>}
+      <LoginState account={account} />
+    </>
+  );
+  const detail = account.config_dir ? (
+    <code>{account.config_dir}</code>
+  ) : (
+    "Claude Code's own folder"
+  );
+  const actions = isAdmin && (
+    <>
+      <IconButton icon={Pencil} label={`Edit ${account.name}`} onClick={() => setDialog("edit")} />
+      {!account.is_default && (
+        <IconButton
+          icon={Trash2}
+          label={`Remove ${account.name}`}
+          onClick={() => setDialog("remove")}
+        />
+      )}
+    </>
+  );
+
+  return (
+    <Row icon={CircleUserRound} title={title} detail={detail} actions={actions}>
+      {account.env_names.length > 0 && (
+        <ul class="variable-names" aria-label="Variables">
+          {account.env_names.map((name) => (
+            <li class="badge mono" key={name}>
+              {name}
+            </li>
+          ))}
+        </ul>
+      )}
+      <AccountAdvice account={account} />
+      {dialog === "edit" && <AccountDialog account={account} onClose={close} />}
+      {dialog === "remove" && (
+        <FormDialog
+          title="Remove account"
+          submitLabel="Remove"
+          destructive
+          onSubmit={remove}
+          onClose={close}
+        >
+          <p>
+            <strong>{account.name}</strong> and its variables leave Commander. Its config folder is
+            not touched.
+          </p>
+        </FormDialog>
+      )}
+    </Row>
+  );
+}
+
+function LoginState({ account }: { account: Account }) {
+  const resource = useAccountStatus(account);
+  const status = resource.data.value;
+  const error = resource.error.value;
+  if (!status && !error) return <span class="badge">Checking…</span>;
+
+  const detail = <span class="login-detail">{error?.message ?? status?.detail}</span>;
+  if (error || status?.logged_in === null) {
+    return (
+      <>
+        <span class="badge error">Unknown</span> {detail}
+      </>
+    );
+  }
+  if (!status?.logged_in) return <span class="badge warning">Not logged in</span>;
+  return (
+    <>
+      <span class="badge success" title={status.method}>
+        Logged in
+      </span>
+      {detail}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { bootstrap, serverPath } from "../bootstrap";
+
+type Method = "GET" | "POST" | "PATCH" | "DELETE";
+
+interface ErrorBody {
+  error?: string;
+  code?: string;
+  fields?: Record<string, string[]>;
+}
+
+/** A refused or failed request, with a message fit to show. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly code: string,
+    readonly fields: Record<string, string[]> = {},
+  ) {
+    super(message);
+  }
+}
+
+export function goToLogin(): void {
+  const here = encodeURIComponent(location.pathname + location.search);
+  location.assign(serverPath(`/login?next=${here}`));
+}
+
+export async function request<Answer = void>(
+  method: Method,
+  path: string,
+  body?: object,
+): Promise<Answer> {
+  try {
+    const response = await fetch(serverPath(`/api${path}`), {
+      method,
+      headers: {
+        Accept: "application/json",
+        "Content-Type": "application/json",
+        "X-CSRFToken": bootstrap.csrf_token,
+      },
+      body: body && JSON.stringify(body),
+    });
+    if (response.status === 401) goToLogin();
+    if (!response.ok) throw await refusal(response);
+    return response.status === 204 ? (undefined as Answer) : await response.json();
+  } catch (error) {
+    if (error instanceof ApiError) throw error;
+    throw new ApiError(
+      "Commander did not answer. Check that it is running, then retry.",
+      "offline",
+    );
+  }
+}
+
+async function refusal(response: Response): Promise<ApiError> {
+  // A proxy's error page is not JSON.
+  const body: ErrorBody = await response.json().catch(() => ({}));
+  const message = body.error ?? `The server answered ${response.status}. Its log has the cause.`;
+  return new ApiError(message, body.code ?? "unknown", body.fields);
+}
+
+/** Every page of a list. */
+export async function list<Item>(path: string): Promise<Item[]> {
+  const items: Item[] = [];
+  let pagePath: string | null = path;
+  while (pagePath) {
+    const page: { results: Item[]; next: string | null } = await request("GET", pagePath);
+    items.push(...page.results);
+    // Behind a proxy the link may name another host, so only its query is used.
+    pagePath = page.next && path.split("?")[0] + new URL(page.next, location.href).search;
+  }
+  return items;
+}

@@ -1,0 +1,16 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Account = Schemas["Account"];
+export type AccountStatus = Schemas["AccountStatus"];
+export type CliStatus = Schemas["CliStatus"];
+export type Folder = Schemas["Folder"];
+export type LaunchPreview = Schemas["LaunchPreview"];
+export type LaunchResult = Schemas["LaunchResult"];
+export type NewToken = Schemas["NewToken"];
+export type Persona = Schemas["Persona"];
+export type Project = Schemas["Project"];
+export type Prompt = Schemas["Prompt"];
+export type Session = Schemas["Session"];
+export type Token = Schemas["Token"];

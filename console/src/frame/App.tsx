@@ -1,0 +1,82 @@
+import "./frame.css";
+import { FlaskConical, Menu, WifiOff } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Link, Route, Router, Switch } from "wouter-preact";
+import { AccountsPage } from "../accounts/AccountsPage";
+import { bootstrap, canOperate } from "../bootstrap";
+import { HomePage } from "../home/HomePage";
+import { LauncherHost } from "../launcher/Launcher";
+import { ProjectsPage } from "../projects/ProjectsPage";
+import { SessionPage } from "../session/SessionPage";
+import { isWaiting } from "../session/state";
+import { sessions } from "../state/collections";
+import { offline } from "../state/events";
+import { TokensPage } from "../tokens/TokensPage";
+import { IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Page } from "../ui/Page";
+import { Toasts } from "../ui/Toasts";
+import { Brand, Sidebar } from "./Sidebar";
+
+export function App() {
+  return (
+    <Router base={bootstrap.base}>
+      {bootstrap.banner && (
+        <p class="banner" role="note">
+          <FlaskConical />
+          {bootstrap.banner}
+        </p>
+      )}
+      <PhoneBar />
+      <div class="frame">
+        <Sidebar />
+        <main>
+          <Switch>
+            <Route path="/" component={HomePage} />
+            <Route path="/sessions/:id">
+              {({ id }) => <SessionPage key={id} id={Number(id)} />}
+            </Route>
+            <Route path="/projects" component={ProjectsPage} />
+            {canOperate && <Route path="/accounts" component={AccountsPage} />}
+            <Route path="/tokens" component={TokensPage} />
+            <Route component={NotFound} />
+          </Switch>
+        </main>
+      </div>
+      <LauncherHost />
+      <Toasts />
+    </Router>
+  );
+}
+
+/** On a narrow screen the sidebar is a drawer behind this bar. */
+function PhoneBar() {
+  const [open, setOpen] = useState(false);
+  const waiting = sessions.data.value?.filter(isWaiting).length ?? 0;
+  return (
+    <header class="phone-bar">
+      <IconButton icon={Menu} label="Menu" onClick={() => setOpen(true)} />
+      <Brand />
+      {offline.value && <WifiOff role="img" aria-label="Offline" />}
+      {waiting > 0 && (
+        <Link href="/" class="badge warning">
+          {waiting} waiting
+        </Link>
+      )}
+      {open && (
+        <Dialog title="Menu" variant="drawer" onClose={() => setOpen(false)}>
+          <Sidebar onLeave={() => setOpen(false)} />
+        </Dialog>
+      )}
+    </header>
+  );
+}
+
+function NotFound() {
+  const lead = (
+    <>
+      There is no such page for your role. <Link href="/">Go to the sessions</Link>.
+    </>
+  );
+  return <Page title="Page not found" lead={lead} />;
+}

@@ -1,0 +1,94 @@
+import { Check } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { AccountAdvice } from "../accounts/AccountAdvice";
+import { AgentSummary } from "../launcher/AgentPicker";
+import { launchableAgents } from "../launcher/agents";
+import { openLauncher } from "../launcher/Launcher";
+import { AddProject } from "../projects/AddProject";
+import { accounts, cliStatus, personas, projects } from "../state/collections";
+import { Button } from "../ui/Button";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+
+/** The way from an empty Commander to a first conversation. */
+export function Welcome() {
+  const names = (projects.data.value ?? []).map((project) => project.name);
+  const hasProject = names.length > 0;
+  return (
+    <Page title="Start your first agent" lead="Three steps, and Claude Code is working for you.">
+      <Readiness />
+      <ol class="steps">
+        <Step
+          title="Add a project"
+          about={hasProject ? names.join(", ") : "A folder on this server for agents to work in."}
+          state={hasProject ? "done" : "current"}
+        >
+          <AddProject />
+        </Step>
+        <Step
+          title="Pick a persona"
+          about="Each is a role with its own prompt and model."
+          state={hasProject ? "current" : "later"}
+        >
+          <AgentGrid />
+        </Step>
+        <Step
+          title="Talk to it"
+          about="It runs in a terminal here, and keeps going when you close the browser."
+          state="later"
+        />
+      </ol>
+    </Page>
+  );
+}
+
+interface StepProps {
+  title: string;
+  about: string;
+  state: "done" | "current" | "later";
+  children?: ComponentChildren;
+}
+
+function Step({ title, about, state, children }: StepProps) {
+  return (
+    <li class={state} aria-current={state === "current" ? "step" : undefined}>
+      <span class="step-mark">{state === "done" && <Check role="img" aria-label="Done" />}</span>
+      <h2>{title}</h2>
+      <p>{about}</p>
+      {state === "current" && <div class="step-body">{children}</div>}
+    </li>
+  );
+}
+
+export function AgentGrid() {
+  if (!personas.data.value) return <ErrorNotice error={personas.error.value} />;
+  return (
+    <div class="agent-grid">
+      {launchableAgents().map((agent) => (
+        <button
+          type="button"
+          class="agent"
+          key={agent.key}
+          title={agent.persona?.description}
+          onClick={() => openLauncher({ agent })}
+        >
+          <AgentSummary agent={agent} />
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** What would get in the way of a launch, said before anyone tries. */
+export function Readiness() {
+  const problem = cliStatus.data.value?.problem;
+  const account = accounts.data.value?.find((candidate) => candidate.is_default);
+  if (problem) {
+    return (
+      <Notice tone="error" actions={<Button onClick={cliStatus.refresh}>Check again</Button>}>
+        {problem}
+      </Notice>
+    );
+  }
+  return account ? <AccountAdvice account={account} /> : null;
+}

@@ -1,0 +1,55 @@
+import "./agents.css";
+import { Avatar } from "../ui/Avatar";
+import { type Agent, launchableAgents } from "./agents";
+
+export function AgentSummary({ agent }: { agent: Agent }) {
+  return (
+    <>
+      <Avatar persona={agent.persona} shell={agent.shell} />
+      <span class="agent-text">
+        <span class="agent-name truncate">{agent.name}</span>
+        <span class="agent-role truncate">{agent.role}</span>
+      </span>
+    </>
+  );
+}
+
+interface AgentPickerProps {
+  chosen: Agent;
+  onChoose(agent: Agent): void;
+  /** The choice was made by its shortcut key, so the user is ready to go on. */
+  onShortcut(): void;
+}
+
+export function AgentPicker({ chosen, onChoose, onShortcut }: AgentPickerProps) {
+  const agents = launchableAgents();
+
+  function chooseByShortcut(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = event.key.toLowerCase();
+    const agent = agents.find(({ persona }) => persona?.shortcut?.toLowerCase() === key);
+    if (!agent) return;
+    event.preventDefault();
+    onChoose(agent);
+    onShortcut();
+  }
+
+  return (
+    <fieldset class="agent-picker" aria-label="Persona" onKeyDown={chooseByShortcut}>
+      {agents.map((agent) => (
+        <label class="agent" key={agent.key} title={agent.persona?.description}>
+          <input
+            type="radio"
+            name="agent"
+            checked={agent.key === chosen.key}
+            data-initial-focus={agent.key === chosen.key || undefined}
+            aria-keyshortcuts={agent.persona?.shortcut || undefined}
+            onChange={() => onChoose(agent)}
+          />
+          <AgentSummary agent={agent} />
+          {agent.persona?.shortcut && <kbd>{agent.persona.shortcut}</kbd>}
+        </label>
+      ))}
+    </fieldset>
+  );
+}

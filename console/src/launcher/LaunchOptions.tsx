@@ -1,0 +1,62 @@
+import type { Account } from "../api/types";
+import { accounts, projects } from "../state/collections";
+import { SelectField, TextField } from "../ui/Field";
+import { Notice } from "../ui/Notice";
+import { DANGEROUS, type Recipe } from "./launch";
+
+const PERMISSIONS = [
+  { id: "", name: "Account's default" },
+  { id: "manual", name: "Ask before acting" },
+  { id: "acceptEdits", name: "Accept file edits" },
+  { id: "plan", name: "Plan first" },
+  { id: "auto", name: "Auto" },
+  { id: "dontAsk", name: "Refuse instead of asking" },
+  { id: DANGEROUS, name: "Skip all checks (dangerous)" },
+];
+
+interface LaunchOptionsProps {
+  recipe: Recipe;
+  account?: Account;
+  onChange(recipe: Recipe): void;
+}
+
+export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
+  const { persona, shell } = recipe.agent;
+  return (
+    <>
+      <div class="launcher-options">
+        <SelectField
+          label="Project"
+          value={recipe.projectId}
+          options={projects.data.value ?? []}
+          onValue={(id) => onChange({ ...recipe, projectId: Number(id) })}
+        />
+        <SelectField
+          label="Account"
+          value={account?.id ?? ""}
+          options={accounts.data.value ?? []}
+          onValue={(id) => onChange({ ...recipe, accountId: Number(id) })}
+        />
+        {!shell && (
+          <>
+            <TextField
+              label="Model"
+              value={recipe.model}
+              placeholder={persona?.model || "Account's default"}
+              onValue={(model) => onChange({ ...recipe, model })}
+            />
+            <SelectField
+              label="Permissions"
+              value={recipe.permissions}
+              options={PERMISSIONS}
+              onValue={(permissions) => onChange({ ...recipe, permissions })}
+            />
+          </>
+        )}
+      </div>
+      {!shell && recipe.permissions === DANGEROUS && (
+        <Notice tone="warning">The agent will edit files and run commands without asking.</Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,131 @@
+import "./launcher.css";
+import { signal } from "@preact/signals";
+import { useRef, useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { AccountAdvice } from "../accounts/AccountAdvice";
+import type { Project } from "../api/types";
+import { AddProjectDialog } from "../projects/AddProject";
+import { useAction } from "../state/action";
+import { accounts, personas, projects } from "../state/collections";
+import { Button } from "../ui/Button";
+import { CopyBlock } from "../ui/CopyBlock";
+import { Dialog } from "../ui/Dialog";
+import { Field } from "../ui/Field";
+import { ErrorNotice, Warnings } from "../ui/Notice";
+import { AgentPicker } from "./AgentPicker";
+import { type Agent, launchableAgents, PLAIN } from "./agents";
+import { LaunchOptions } from "./LaunchOptions";
+import { DANGEROUS, launch, type Recipe, usePreview } from "./launch";
+
+const LAST_PROJECT_KEY = "commander.last-project";
+
+interface Preset {
+  projectId?: number;
+  agent?: Agent;
+}
+
+const opened = signal<Preset | undefined>(undefined);
+
+export function openLauncher(preset: Preset = {}): void {
+  opened.value = preset;
+}
+
+function close(): void {
+  opened.value = undefined;
+}
+
+export function LauncherHost() {
+  const preset = opened.value;
+  const known = projects.data.value;
+  if (!preset || !known || !personas.data.value) return null;
+
+  const wantedId = preset.projectId ?? Number(localStorage.getItem(LAST_PROJECT_KEY));
+  const project = known.find(({ id }) => id === wantedId) ?? known[0];
+  if (!project) return <AddProjectDialog onClose={close} onAdded={() => openLauncher(preset)} />;
+  return <Launcher project={project} agent={preset.agent} />;
+}
+
+function initialRecipe(project: Project, agent = launchableAgents()[0] ?? PLAIN): Recipe {
+  const permissions = agent.persona?.default_dangerous ? DANGEROUS : "";
+  return { agent, projectId: project.id, model: "", permissions };
+}
+
+function withAgent(recipe: Recipe, agent: Agent): Recipe {
+  // One persona's dangerous default must not carry over to the next.
+  const kept = recipe.permissions === DANGEROUS ? "" : recipe.permissions;
+  return { ...recipe, agent, permissions: agent.persona?.default_dangerous ? DANGEROUS : kept };
+}
+
+function Launcher(props: { project: Project; agent?: Agent }) {
+  const [, navigate] = useLocation();
+  const [recipe, setRecipe] = useState(() => initialRecipe(props.project, props.agent));
+  const [task, setTask] = useState("");
+  const taskBox = useRef<HTMLTextAreaElement>(null);
+  const { preview, error: previewError } = usePreview(recipe);
+  const action = useAction();
+  const { agent } = recipe;
+  const account = accounts.data.value?.find(({ id, is_default }) =>
+    recipe.accountId ? id === recipe.accountId : is_default,
+  );
+
+  function submit(event: Event) {
+    event.preventDefault();
+    action.run(async () => {
+      const session = await launch(recipe, task, preview);
+      localStorage.setItem(LAST_PROJECT_KEY, String(recipe.projectId));
+      close();
+      navigate(`/sessions/${session.id}`);
+    });
+  }
+
+  function submitOnShortcut(event: KeyboardEvent) {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+  }
+
+  return (
+    <Dialog title="New session" variant="wide" onClose={close}>
+      <form onSubmit={submit} onKeyDown={submitOnShortcut}>
+        <div class="launcher">
+          <AgentPicker
+            chosen={agent}
+            onChoose={(chosen) => setRecipe(withAgent(recipe, chosen))}
+            onShortcut={() => setTimeout(() => taskBox.current?.focus())}
+          />
+          <div class="dialog-body">
+            <div class="launcher-about">
+              <h3>{agent.name}</h3>
+              <p>{agent.persona?.description || agent.role}</p>
+            </div>
+            {!agent.shell && (
+              <Field label="Task">
+                {(control) => (
+                  <textarea
+                    ref={taskBox}
+                    rows={4}
+                    value={task}
+                    placeholder="What should it do first? You can also tell it later."
+                    onInput={(event) => setTask(event.currentTarget.value)}
+                    {...control}
+                  />
+                )}
+              </Field>
+            )}
+            <LaunchOptions recipe={recipe} account={account} onChange={setRecipe} />
+            {account && !agent.shell && <AccountAdvice account={account} />}
+            {preview && <Warnings warnings={preview.warnings} />}
+            {preview && <CopyBlock what="Command preview" text={preview.command} />}
+          </div>
+        </div>
+        <footer>
+          <ErrorNotice error={action.error ?? previewError} />
+          <span class="launcher-hint wide-only">
+            <kbd>{navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl"}</kbd> <kbd>Enter</kbd>
+          </span>
+          <Button type="submit" variant="primary" busy={action.busy}>
+            Launch {agent.name}
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}

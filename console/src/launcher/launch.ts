@@ -1,0 +1,84 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { type ApiError, request } from "../api/client";
+import type { LaunchPreview, Session } from "../api/types";
+import { accounts, personas, sessions } from "../state/collections";
+import { rememberOwnership } from "../terminal/ownership";
+import type { Agent } from "./agents";
+
+const PREVIEW_DELAY_MS = 120;
+
+export const DANGEROUS = "dangerous";
+
+/** Everything in the launcher that shapes the command. */
+export interface Recipe {
+  agent: Agent;
+  projectId: number;
+  accountId?: number;
+  model: string;
+  /** A permission mode, `DANGEROUS`, or empty for the user's default. */
+  permissions: string;
+}
+
+function sessionFields({ agent, accountId, model }: Recipe) {
+  return {
+    persona_id: agent.persona?.id,
+    account_id: accountId,
+    model_override: (!agent.shell && model.trim()) || undefined,
+  };
+}
+
+function launchFields({ agent, permissions }: Recipe) {
+  if (agent.shell) return { mode: "shell" };
+  const dangerous = permissions === DANGEROUS;
+  return { mode: "new", dangerous, permission_mode: (!dangerous && permissions) || undefined };
+}
+
+/** The command that a recipe would run. The conversation id is kept, so that it is the one run. */
+export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: ApiError } {
+  const [result, setResult] = useState<{ preview?: LaunchPreview; error?: ApiError }>({});
+  const conversationId = useRef<string>();
+  const path = `/projects/${recipe.projectId}/launch-preview`;
+  const fields = { ...sessionFields(recipe), ...launchFields(recipe) };
+
+  useEffect(() => {
+    let current = true;
+    const timer = setTimeout(async () => {
+      try {
+        const body = { ...fields, claude_session_id: conversationId.current };
+        const preview = await request<LaunchPreview>("POST", path, body);
+        if (!current) return;
+        conversationId.current = preview.claude_session_id ?? undefined;
+        setResult({ preview });
+      } catch (error) {
+        if (current) setResult({ error: error as ApiError });
+      }
+    }, PREVIEW_DELAY_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [path, JSON.stringify(fields), accounts.data.value, personas.data.value]);
+
+  return result;
+}
+
+/** Creates a session and launches it. A refused launch leaves no row behind. */
+export async function launch(recipe: Recipe, task: string, preview?: LaunchPreview) {
+  const session = await request<Session>("POST", `/projects/${recipe.projectId}/sessions`, {
+    ...sessionFields(recipe),
+    claude_session_id: preview?.claude_session_id ?? undefined,
+  });
+  try {
+    await request("POST", `/sessions/${session.id}/launch`, {
+      ...launchFields(recipe),
+      task: (!recipe.agent.shell && task.trim()) || undefined,
+    });
+  } catch (error) {
+    // The launch's error is the one worth showing.
+    await request("DELETE", `/sessions/${session.id}`).catch(() => {});
+    throw error;
+  }
+  rememberOwnership(session.id, true);
+  await sessions.refresh();
+  return session;
+}

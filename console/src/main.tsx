@@ -1,0 +1,9 @@
+import "./styles/foundation.css";
+import { render } from "preact";
+import { App } from "./frame/App";
+import { loadCollections } from "./state/collections";
+import { listenForChanges } from "./state/events";
+
+loadCollections();
+listenForChanges();
+render(<App />, document.getElementById("app") as HTMLElement);

@@ -1,0 +1,75 @@
+import "./projects.css";
+import { FolderIcon, Plus } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { list, request } from "../api/client";
+import type { Folder } from "../api/types";
+import { useAction } from "../state/action";
+import { projects } from "../state/collections";
+import { useResource } from "../state/resource";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { ErrorNotice } from "../ui/Notice";
+import { FolderField } from "./FolderField";
+
+export function AddProject({ onAdded }: { onAdded?(): void }) {
+  const [typed, setTyped] = useState("");
+  const action = useAction();
+  const suggestions = useResource("/projects/suggestions", list<Folder>, ["projects"]).data.value;
+
+  function add(path: string) {
+    action.run(async () => {
+      await request("POST", "/projects", { path });
+      await projects.refresh();
+      onAdded?.();
+    });
+  }
+
+  function submit(event: Event) {
+    event.preventDefault();
+    add(typed);
+  }
+
+  return (
+    <div class="add-project">
+      <form onSubmit={submit}>
+        <FolderField
+          label="Folder"
+          placeholder="~/code/my-project"
+          value={typed}
+          onValue={setTyped}
+          required
+          data-initial-focus
+        />
+        <Button type="submit" variant="primary" busy={action.busy}>
+          Add project
+        </Button>
+      </form>
+      <ErrorNotice error={action.error} />
+      {suggestions && suggestions.length > 0 && (
+        <section class="suggestions">
+          <h3>Folders where you have used Claude Code</h3>
+          <div>
+            {suggestions.map((folder) => (
+              <button type="button" key={folder.path} onClick={() => add(folder.path)}>
+                <FolderIcon />
+                <strong>{folder.name}</strong>
+                <span class="mono truncate">{folder.path}</span>
+                <Plus />
+              </button>
+            ))}
+          </div>
+        </section>
+      )}
+    </div>
+  );
+}
+
+export function AddProjectDialog({ onClose, onAdded }: { onClose(): void; onAdded(): void }) {
+  return (
+    <Dialog title="Add a project" onClose={onClose}>
+      <div class="dialog-body">
+        <AddProject onAdded={onAdded} />
+      </div>
+    </Dialog>
+  );
+}

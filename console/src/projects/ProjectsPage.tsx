@@ -1,0 +1,112 @@
+import { Folder, Pencil, Plus, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { request } from "../api/client";
+import type { Project } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { openLauncher } from "../launcher/Launcher";
+import { isRunning } from "../session/state";
+import { projects, sessions } from "../state/collections";
+import { Button, IconButton } from "../ui/Button";
+import { TextField } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { ErrorNotice } from "../ui/Notice";
+import { Empty, Page, Row } from "../ui/Page";
+import { AddProjectDialog } from "./AddProject";
+import { FolderField } from "./FolderField";
+
+export function ProjectsPage() {
+  const [adding, setAdding] = useState(false);
+  const stopAdding = () => setAdding(false);
+  const addButton = canOperate && (
+    <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+      New project
+    </Button>
+  );
+
+  return (
+    <Page title="Projects" lead="Folders on this server that agents work in." actions={addButton}>
+      <ErrorNotice error={projects.error.value} />
+      {projects.data.value?.length === 0 && <Empty icon={Folder}>No projects yet.</Empty>}
+      <ul class="rows">
+        {projects.data.value?.map((project) => (
+          <ProjectRow key={project.id} project={project} />
+        ))}
+      </ul>
+      {adding && <AddProjectDialog onClose={stopAdding} onAdded={stopAdding} />}
+    </Page>
+  );
+}
+
+function ProjectRow({ project }: { project: Project }) {
+  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const close = () => setDialog(undefined);
+  const own = (sessions.data.value ?? []).filter((session) => session.project_id === project.id);
+  const running = own.filter(isRunning).length;
+
+  const title = (
+    <>
+      {project.name}
+      {running > 0 && <span class="badge success">{running} running</span>}
+      {!project.exists && <span class="badge error">Folder is missing</span>}
+    </>
+  );
+  const actions = canOperate && (
+    <>
+      <IconButton icon={Pencil} label={`Edit ${project.name}`} onClick={() => setDialog("edit")} />
+      <IconButton
+        icon={Trash2}
+        label={`Remove ${project.name}`}
+        onClick={() => setDialog("remove")}
+      />
+      <Button onClick={() => openLauncher({ projectId: project.id })}>Launch</Button>
+    </>
+  );
+
+  return (
+    <Row icon={Folder} title={title} detail={<code>{project.path}</code>} actions={actions}>
+      {dialog === "edit" && <EditDialog project={project} onClose={close} />}
+      {dialog === "remove" && <RemoveDialog project={project} onClose={close} />}
+    </Row>
+  );
+}
+
+interface DialogProps {
+  project: Project;
+  onClose(): void;
+}
+
+function EditDialog({ project, onClose }: DialogProps) {
+  const [name, setName] = useState(project.name ?? "");
+  const [path, setPath] = useState(project.path);
+
+  async function save() {
+    // An unchanged path is left out, so that a project whose folder is missing can be renamed.
+    const moved = path === project.path ? {} : { path };
+    await request("PATCH", `/projects/${project.id}`, { name, ...moved });
+    await projects.refresh();
+  }
+
+  return (
+    <FormDialog title="Edit project" submitLabel="Save" onSubmit={save} onClose={onClose}>
+      <TextField label="Name" value={name} onValue={setName} required data-initial-focus />
+      <FolderField label="Folder" value={path} onValue={setPath} required />
+    </FormDialog>
+  );
+}
+
+function RemoveDialog({ project, onClose }: DialogProps) {
+  const remove = () => request("DELETE", `/projects/${project.id}`).then(projects.refresh);
+  return (
+    <FormDialog
+      title="Remove project"
+      submitLabel="Remove"
+      destructive
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>
+        <strong>{project.name}</strong> and its sessions leave Commander. The folder is not touched.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,95 @@
+import { useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { request } from "../api/client";
+import type { Session } from "../api/types";
+import { sessions } from "../state/collections";
+import { CopyBlock } from "../ui/CopyBlock";
+import { Dialog } from "../ui/Dialog";
+import { formatMoment } from "../ui/Elapsed";
+import { TextField } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { Warnings } from "../ui/Notice";
+import { isRunning, isShell } from "./state";
+
+interface Props {
+  session: Session;
+  onClose(): void;
+}
+
+export function DetailsDialog({ session, onClose }: Props) {
+  const facts = Object.entries({
+    Folder: session.cwd,
+    Account: session.account_name,
+    "Acting model": session.model,
+    "Model asked for": session.launch_model,
+    Conversation: !isShell(session) && session.claude_session_id,
+    Process: session.pid,
+    Owner: session.owner,
+    Launched: session.launched_at && formatMoment(session.launched_at),
+  }).filter(([, value]) => value);
+
+  return (
+    <Dialog title="Session details" onClose={onClose}>
+      <div class="dialog-body">
+        <Warnings warnings={session.warnings} />
+        <dl class="details">
+          {facts.map(([name, value]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+        </dl>
+        {session.command && <CopyBlock what="Command" text={session.command} />}
+      </div>
+    </Dialog>
+  );
+}
+
+export function RenameDialog({ session, onClose }: Props) {
+  const [title, setTitle] = useState(session.title);
+
+  async function rename() {
+    await request("PATCH", `/sessions/${session.id}`, { title });
+    await sessions.refresh();
+  }
+
+  return (
+    <FormDialog title="Rename session" submitLabel="Save" onSubmit={rename} onClose={onClose}>
+      <TextField
+        label="Title"
+        value={title}
+        onValue={setTitle}
+        onFocus={(event) => event.currentTarget.select()}
+        required
+        data-initial-focus
+      />
+    </FormDialog>
+  );
+}
+
+export function DeleteDialog({ session, onClose }: Props) {
+  const [, navigate] = useLocation();
+
+  async function remove() {
+    if (isRunning(session)) await request("POST", `/sessions/${session.id}/stop`);
+    await request("DELETE", `/sessions/${session.id}`);
+    navigate("/");
+    await sessions.refresh();
+  }
+
+  return (
+    <FormDialog
+      title="Delete session"
+      submitLabel={isRunning(session) ? "Stop and delete" : "Delete"}
+      destructive
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>
+        <strong>{session.title}</strong> leaves the list. The project's files and Claude Code's
+        transcript stay where they are.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,36 @@
+import { request } from "../api/client";
+import type { Prompt, Session } from "../api/types";
+import { useAction } from "../state/action";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+import { toastError } from "../ui/Toasts";
+import { displayState } from "./state";
+
+/** Why a session ended, when there is more to say than the status bar does. */
+export function EndedNotice({ session }: { session: Session }) {
+  if (!session.exit_message) return null;
+  const tone = displayState(session) === "failed" ? "error" : "info";
+  return <Notice tone={tone}>{session.exit_message}</Notice>;
+}
+
+export function UndeliveredPrompt({ sessionId, prompt }: { sessionId: number; prompt: Prompt }) {
+  const action = useAction(toastError);
+  const path = `/sessions/${sessionId}/prompts/${prompt.id}`;
+  const resend = () => action.run(() => request("POST", `${path}/resend`));
+  const dismiss = () => action.run(() => request("DELETE", path));
+  const actions = (
+    <>
+      <Button onClick={dismiss}>Dismiss</Button>
+      <Button variant="primary" onClick={resend}>
+        Send again
+      </Button>
+    </>
+  );
+
+  return (
+    <Notice tone="warning" actions={actions}>
+      <strong>{prompt.label} did not arrive</strong>
+      <p>{prompt.detail}</p>
+    </Notice>
+  );
+}

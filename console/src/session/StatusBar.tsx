@@ -1,0 +1,59 @@
+import { Eye, Scaling } from "lucide-preact";
+import type { Prompt, Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import type { TerminalConnection } from "../terminal/connection";
+import { Button } from "../ui/Button";
+import { isRunning, isWaiting } from "./state";
+
+interface StatusBarProps {
+  session: Session;
+  prompts: Prompt[];
+  connection: TerminalConnection;
+}
+
+/** The line under the terminal. Its height is fixed, so its messages never resize the screen. */
+export function StatusBar({ session, prompts, connection }: StatusBarProps) {
+  const dropped = connection.link.value === "dropped";
+  const size = connection.size.value;
+  const message = dropped
+    ? "Connection lost. Reconnecting…"
+    : connection.error.value || describe(session, prompts);
+  const urgent = dropped || connection.error.value || isWaiting(session);
+
+  return (
+    <footer class={`status-bar ${urgent ? "urgent" : ""}`}>
+      <p role="status">{message}</p>
+      {!canOperate && (
+        <span class="status-item" title="Your role may watch, but not type">
+          <Eye /> Watching
+        </span>
+      )}
+      {connection.canFit.value && (
+        <Button variant="quiet" icon={Scaling} onClick={() => connection.claim()}>
+          Fit to this window
+        </Button>
+      )}
+      {size && (
+        <span class="status-item wide-only" title="Columns × rows">
+          {size.cols}×{size.rows}
+        </span>
+      )}
+    </footer>
+  );
+}
+
+function describe(session: Session, prompts: Prompt[]): string {
+  if (session.status === "new") return "This session has not been started.";
+  if (!isRunning(session)) return `This session is ${session.status}.`;
+
+  const pending = prompts.find(({ state }) => state === "queued" || state === "sending");
+  if (isWaiting(session)) {
+    const reason = session.waiting_for ? `Waiting: ${session.waiting_for}.` : "Waiting.";
+    if (!canOperate) return reason;
+    const follows = pending ? `; the ${pending.kind === "boot" ? "boot " : ""}prompt follows` : "";
+    return `${reason} Answer in the terminal${follows}.`;
+  }
+  if (!pending) return "";
+  if (pending.state === "sending") return `Sending: ${pending.label}`;
+  return `Queued: ${pending.label}${pending.detail && `. ${pending.detail}`}`;
+}

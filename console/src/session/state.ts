@@ -1,0 +1,43 @@
+import type { Session } from "../api/types";
+
+export function isRunning(session: Session): boolean {
+  return session.status === "running";
+}
+
+export function isWaiting(session: Session): boolean {
+  return isRunning(session) && session.activity === "waiting";
+}
+
+export function isShell(session: Session): boolean {
+  return session.mode === "shell";
+}
+
+/** Running sessions, then the rest, each newest first. Rows do not move as activity changes. */
+export function runningFirst(left: Session, right: Session): number {
+  return Number(isRunning(right)) - Number(isRunning(left)) || right.id - left.id;
+}
+
+/** Who is in the terminal. */
+export function agentName(session: Session): string {
+  return isShell(session) ? "Shell" : (session.persona?.name ?? "Claude Code");
+}
+
+export const STATE_LABELS = {
+  new: "Not started",
+  starting: "Starting",
+  working: "Working",
+  waiting: "Waiting",
+  idle: "Idle",
+  running: "Running",
+  stopped: "Stopped",
+  failed: "Failed",
+  parked: "Parked",
+};
+
+/** Status and activity folded into the one word that the console shows. */
+export function displayState(session: Session): keyof typeof STATE_LABELS {
+  if (isRunning(session)) return (!isShell(session) && session.activity) || "running";
+  return session.status === "stopped" && session.exit_code && session.exit_message
+    ? "failed"
+    : session.status;
+}

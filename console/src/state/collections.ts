@@ -1,0 +1,24 @@
+import { list, request } from "../api/client";
+import type { Account, CliStatus, Persona, Project, Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { Resource } from "./resource";
+
+export const sessions = new Resource(() => list<Session>("/sessions"));
+export const projects = new Resource(() => list<Project>("/projects"));
+export const accounts = new Resource(() => list<Account>("/accounts"));
+export const cliStatus = new Resource(() => request<CliStatus>("GET", "/cc/status"));
+export const personas = new Resource(async () => {
+  const everyPersona = await list<Persona>("/personas");
+  return everyPersona.filter((persona) => persona.enabled);
+});
+
+export function loadCollections(): void {
+  // A session carries the names of its project, persona and account.
+  sessions.follow(["sessions", "prompts", "projects", "personas", "accounts"]);
+  projects.follow(["projects"]);
+  if (canOperate) {
+    personas.follow(["personas"]);
+    accounts.follow(["accounts"]);
+    cliStatus.follow([]);
+  }
+}

@@ -1,0 +1,21 @@
+import { LoaderCircle, type LucideIcon } from "lucide-preact";
+import type { ButtonHTMLAttributes } from "preact";
+
+interface ButtonProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon"> {
+  variant?: "primary" | "danger" | "quiet";
+  icon?: LucideIcon;
+  busy?: boolean;
+}
+
+export function Button({ variant, icon: Icon, busy, children, ...rest }: ButtonProps) {
+  return (
+    <button type="button" class={`button ${variant ?? ""}`} aria-busy={busy} {...rest}>
+      {busy ? <LoaderCircle class="spin" /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({ label, ...rest }: ButtonProps & { label: string; icon: LucideIcon }) {
+  return <Button class="button quiet icon-only" aria-label={label} title={label} {...rest} />;
+}

@@ -1,0 +1,68 @@
+import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import { useId } from "preact/hooks";
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children(control: { id: string; "aria-describedby"?: string }): ComponentChildren;
+}
+
+/** A label and a hint, tied to the control that `children` renders. */
+export function Field({ label, hint, children }: FieldProps) {
+  const id = useId();
+  const hintId = hint && `${id}-hint`;
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {children({ id, "aria-describedby": hintId })}
+      {hint && <small id={hintId}>{hint}</small>}
+    </div>
+  );
+}
+
+export interface TextFieldProps extends InputHTMLAttributes<HTMLInputElement> {
+  label: string;
+  hint?: string;
+  value: string;
+  onValue(value: string): void;
+}
+
+export function TextField({ label, hint, onValue, ...rest }: TextFieldProps) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <input
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck={false}
+          onInput={(event) => onValue(event.currentTarget.value)}
+          {...control}
+          {...rest}
+        />
+      )}
+    </Field>
+  );
+}
+
+interface SelectFieldProps {
+  label: string;
+  value: string | number;
+  options: { id: string | number; name: string }[];
+  onValue(value: string): void;
+}
+
+export function SelectField({ label, value, options, onValue }: SelectFieldProps) {
+  return (
+    <Field label={label}>
+      {(control) => (
+        <select value={value} onChange={(event) => onValue(event.currentTarget.value)} {...control}>
+          {options.map((option) => (
+            <option key={option.id} value={option.id}>
+              {option.name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
