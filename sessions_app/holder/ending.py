@@ -1,0 +1,43 @@
+"""The record that a holder leaves of how its program ended."""
+
+import base64
+import json
+import os
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+FILE_NAME = "ending.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Ending:
+    exit_code: int | None
+    signal: int | None
+    stopped: bool  # on request, rather than by itself
+    text: str  # the last screen, with wrapped lines joined
+    snapshot: bytes
+    cols: int
+    rows: int
+
+
+def save_ending(state_dir: Path, ending: Ending) -> None:
+    record = asdict(ending)
+    record["version"] = FORMAT_VERSION
+    record["snapshot"] = base64.b64encode(ending.snapshot).decode()
+    draft = state_dir / f"{FILE_NAME}.part"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(json.dumps(record).encode())
+    draft.replace(state_dir / FILE_NAME)
+
+
+def read_ending(state_dir: Path) -> Ending | None:
+    """None while the program runs, after SIGKILL to the holder, or if the file is unreadable."""
+    try:
+        record = json.loads((state_dir / FILE_NAME).read_bytes())
+        if record["version"] != FORMAT_VERSION:
+            return None
+        record["snapshot"] = base64.b64decode(record["snapshot"])
+        return Ending(**{field.name: record[field.name] for field in fields(Ending)})
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

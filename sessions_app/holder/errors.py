@@ -1,0 +1,31 @@
+"""What can go wrong for a client of a holder."""
+
+from .protocol import HELLO, VERSION, Kind
+
+
+class HolderGone(Exception):
+    """No holder could be reached, or the connection ended."""
+
+
+class HolderIncompatible(HolderGone):
+    """The holder is alive but speaks another protocol. SIGTERM still stops it cleanly."""
+
+
+class HolderTimeout(Exception):
+    """The holder is alive but did not answer in time."""
+
+
+class HolderStartError(Exception):
+    """The holder or its program could not start. The message says why."""
+
+
+def check_greeting(kind: int, payload: bytes) -> None:
+    """Raises unless a connection's first frame is that of a holder of this version."""
+    if kind != Kind.HELLO or len(payload) != HELLO.size:
+        raise HolderIncompatible("Something other than a terminal holder answers on this socket.")
+    (version,) = HELLO.unpack(payload)
+    if version != VERSION:
+        raise HolderIncompatible(
+            f"This terminal speaks protocol {version}, and this release speaks {VERSION}. "
+            "Stop the session and launch it again."
+        )

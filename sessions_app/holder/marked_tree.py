@@ -1,0 +1,37 @@
+"""A terminal's processes where no subreaper gathers them: on macOS, or once the holder is dead."""
+
+import contextlib
+import os
+import sys
+
+import psutil
+
+from .mark import RLIMIT_LOCKS, VARIABLE
+
+
+class MarkedTree:
+    """Those that bear the mark, and their descendants. It never includes the caller."""
+
+    def __init__(self, mark: int) -> None:
+        self._mark = mark
+        self._known: set[psutil.Process] = set()  # one without the mark may lose its parent
+
+    def members(self) -> list[int]:
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                if process.pid != os.getpid() and self._bears_mark(process):
+                    self._known.update([process, *process.children(recursive=True)])
+        self._known = set(filter(_is_alive, self._known))
+        return [process.pid for process in self._known if process.pid != os.getpid()]
+
+    def _bears_mark(self, process: psutil.Process) -> bool:
+        if sys.platform == "linux" and process.rlimit(RLIMIT_LOCKS)[0] == self._mark:
+            return True
+        return process.environ().get(VARIABLE) == str(self._mark)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

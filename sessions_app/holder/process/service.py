@@ -1,0 +1,183 @@
+"""The holder's event loop, and its answers to clients."""
+
+import json
+import select
+import socket
+import struct
+import time
+
+from ..ending import Ending
+from ..protocol import ACK, HELLO, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
+from ..termination import TICK_S, Termination
+from .connection import Connection
+from .program import Program
+from .signals import Signals
+from .terminal import Terminal
+from .tree import ProcessTree, survivors
+
+# Under macOS's default of 256 descriptors, with room for requests beside the viewers.
+MAX_CONNECTIONS = 200
+MAX_VIEWERS = 128
+FAREWELL_S = 1.0
+
+
+class Service:
+    """It uses `select`, which is the one call that works on a PTY everywhere."""
+
+    def __init__(
+        self,
+        program: Program,
+        tree: ProcessTree,
+        signals: Signals,
+        listener: socket.socket,
+        size: list[int],
+    ) -> None:
+        self._program = program
+        self._tree = tree
+        self._signals = signals
+        self._listener = listener
+        self._terminal = Terminal(program, (size[0], size[1]))
+        self._connections: dict[int, Connection] = {}
+        self._awaiting_stop: set[Connection] = set()
+        self._termination: Termination | None = None
+        self._stopped = False
+
+    def run(self) -> Ending:
+        """Serves until the program and all its descendants are gone."""
+        while not (self._termination and self._termination.advance()):
+            self._turn()
+        return self._terminal.conclude(stopped=self._stopped)
+
+    def close(self) -> None:
+        """Tells the clients, and gives them a moment to read what is on its way."""
+        self._listener.close()
+        for connection in self._awaiting_stop:
+            connection.send(Kind.RESULT, b"null")
+        for connection in self._connections.values():
+            connection.finish()
+        deadline = time.monotonic() + FAREWELL_S
+        while self._connections and (remaining := deadline - time.monotonic()) > 0:
+            readable, writable, _ = select.select(list(self._connections), self._unsent(), [], remaining)
+            self._serve_connections(readable, writable)
+
+    def _turn(self) -> None:
+        program, terminal = self._program, self._terminal
+        readers = [self._signals.fd, *self._connections]
+        writers = self._unsent()
+        if len(self._connections) < MAX_CONNECTIONS:
+            readers.append(self._listener.fileno())
+        patience = terminal.patience()
+        if program.has_terminal and not patience:
+            readers.append(program.fd)
+        if not program.has_terminal:
+            terminal.keyboard.queued.clear()
+        elif terminal.keyboard.queued:
+            writers.append(program.fd)
+        timeout = TICK_S if self._termination else patience or None
+
+        readable, writable, _ = select.select(readers, writers, [], timeout)
+
+        if program.fd in readable:
+            terminal.relay_output()
+        self._serve_connections(readable, writable)
+        if self._listener.fileno() in readable:
+            self._accept()
+        if self._signals.fd in readable:
+            asked_to_stop = self._signals.read_stop_request()
+            program.reap()
+            if asked_to_stop or program.ended:
+                self._begin_ending()
+        terminal.settle()
+
+    def _unsent(self) -> list[int]:
+        return [fd for fd, connection in self._connections.items() if connection.outbox]
+
+    def _begin_ending(self) -> None:
+        if self._termination is None:
+            self._program.reap()
+            self._stopped = not self._program.ended
+            self._termination = Termination(lambda: survivors(self._tree, self._program))
+
+    def _accept(self) -> None:
+        try:
+            peer, _ = self._listener.accept()
+        except OSError:  # the client has already left
+            return
+        connection = Connection(peer)
+        self._connections[connection.fd] = connection
+
+    def _serve_connections(self, readable: list[int], writable: list[int]) -> None:
+        for fd in writable:
+            if fd in self._connections:
+                self._connections[fd].flush()
+        for fd in readable:
+            if fd in self._connections:
+                self._receive(self._connections[fd])
+
+    def _receive(self, connection: Connection) -> None:
+        try:
+            for kind, payload in connection.receive():
+                if connection.fd in self._terminal.viewers:
+                    self._obey_viewer(connection.fd, kind, payload)
+                elif not connection.greeted:
+                    _check_hello(kind, payload)
+                    connection.greeted = True
+                elif not connection.finishing:
+                    self._answer(connection, kind, payload)
+        except (ProtocolError, struct.error) as error:
+            self._terminal.leave(connection)
+            connection.send(Kind.REFUSED, str(error).encode())
+            connection.finish()
+        if connection.peer_left:
+            self._terminal.leave(connection)
+            self._awaiting_stop.discard(connection)
+            del self._connections[connection.fd]
+            connection.close()
+
+    def _obey_viewer(self, viewer: int, kind: int, payload: bytes) -> None:
+        terminal = self._terminal
+        if kind == Kind.INPUT:
+            if terminal.keyboard.take_from_viewer(payload):
+                terminal.sizing.claim(viewer)
+        elif kind == Kind.ACK:
+            terminal.viewers[viewer].ack(*ACK.unpack(payload))
+        elif kind == Kind.RESIZE:
+            cols, rows, claim = SIZE.unpack(payload)
+            terminal.sizing.wish(viewer, cols, rows)
+            if claim:
+                terminal.sizing.claim(viewer)
+        else:
+            raise ProtocolError(f"a viewer cannot send a frame of kind {kind}")
+
+    def _answer(self, connection: Connection, kind: int, payload: bytes) -> None:
+        if kind == Kind.WATCH:
+            if len(self._terminal.viewers) >= MAX_VIEWERS:
+                raise ProtocolError(f"it already has {MAX_VIEWERS} viewers")
+            self._terminal.join(connection)
+        elif kind == Kind.STOP:
+            self._awaiting_stop.add(connection)
+            self._begin_ending()
+        else:
+            connection.send(Kind.RESULT, json.dumps(self._result(kind, payload)).encode())
+            connection.finish()
+
+    def _result(self, kind: int, payload: bytes) -> object:
+        keyboard, screen = self._terminal.keyboard, self._terminal.screen
+        if kind == Kind.SCREEN:
+            text, bright = screen.text()
+            return {"text": text, "bright": bright, "cols": screen.size[0], "rows": screen.size[1]}
+        if kind == Kind.HAS_TYPED:
+            return keyboard.has_typed(payload)
+        if kind == Kind.TYPE_ONCE:
+            quiet_s, key_length = TYPE_ONCE.unpack_from(payload)
+            key_end = TYPE_ONCE.size + key_length
+            key = payload[TYPE_ONCE.size : key_end]
+            if self._termination and not keyboard.has_typed(key):
+                return "busy"
+            return keyboard.type_once(key, payload[key_end:], quiet_s)
+        raise ProtocolError(f"there is no request of kind {kind}")
+
+
+def _check_hello(kind: int, payload: bytes) -> None:
+    if kind != Kind.HELLO or payload != HELLO.pack(VERSION):
+        raise ProtocolError(f"it speaks protocol {VERSION} only")

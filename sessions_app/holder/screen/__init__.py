@@ -1,0 +1,5 @@
+"""An emulated screen. This package alone touches pyghostty, whose interface is still young."""
+
+from .emulator import Screen
+
+__all__ = ["Screen"]

@@ -1,0 +1,103 @@
+"""A screen whose snapshot xterm.js 6 redraws faithfully.
+
+The viewer must load addon-unicode-graphemes, and must not answer queries: `reply` gets the answers.
+"""
+
+import re
+from collections.abc import Callable
+
+from pyghostty import Terminal
+
+from ..protocol import clamp_size
+from . import native
+from .grid import Row, read_rows
+from .painting import paint
+
+HISTORY_ROWS = 2000
+PRUNING_SLACK_ROWS = 1000  # the library drops scrollback a page at a time
+
+# What a program is told when it asks. Viewers differ, and some programs wait for an answer.
+FOREGROUND = (229, 229, 229)
+BACKGROUND = (0, 0, 0)
+
+SYNCHRONIZED_OUTPUT = 2026
+
+# Offers that xterm.js cannot honour: the kitty keyboard and kitty graphics.
+KITTY_OFFERS = re.compile(rb"\x1b\[\?\d+u|\x1b_G.*?\x1b\\", re.DOTALL)
+# Modes that the snapshot sets for itself, in the right order.
+SCREEN_MODES = re.compile(rb"\x1b\[\?(?:47|1047|1048|1049|2026)[hl]")
+
+# xterm.js's own reset() keeps a half-read sequence and a hidden cursor.
+RESET = b"\x18\x1bc\x1b[?25h"
+BEGIN_UPDATE, END_UPDATE = b"\x1b[?2026h", b"\x1b[?2026l"
+ENTER_ALTERNATE_SCREEN = b"\x1b[?1049h\x1b[H"
+SWALLOW_REST_OF_SEQUENCE = b"\x1b]9999;"
+
+
+class Screen:
+    def __init__(self, cols: int, rows: int, reply: Callable[[bytes], object]) -> None:
+        self.size = clamp_size(cols, rows)
+        self._reply = reply
+        self._terminal = Terminal(
+            *self.size, scrollback=HISTORY_ROWS + PRUNING_SLACK_ROWS, fg=FOREGROUND, bg=BACKGROUND
+        )
+        self._handle: native.Handle = self._terminal._t[0]
+        native.configure(self._handle)
+        self._terminal.on_reply(self._answer)
+
+    def feed(self, data: bytes) -> None:
+        self._terminal.feed(data)
+
+    def resize(self, cols: int, rows: int) -> None:
+        self.size = clamp_size(cols, rows)
+        self._terminal.resize(*self.size)
+
+    def text(self) -> tuple[str, str]:
+        """The visible rows; and the same with faint cells as spaces."""
+        rows = list(read_rows(self._handle))
+        text = "\n".join(_line(row).rstrip(" ") for row in rows)
+        bright = "\n".join(_line(row, hide_faint=True).rstrip(" ") for row in rows)
+        return text, bright
+
+    def unwrapped_text(self) -> str:
+        """The visible rows, with wrapped lines joined and no blank lines around them."""
+        lines = (
+            _line(row) if row.wraps else _line(row).rstrip(" ") + "\n" for row in read_rows(self._handle)
+        )
+        return "".join(lines).strip("\n")
+
+    def snapshot(self) -> bytes:
+        """Resets a viewer of the same size and redraws it. Live output can follow directly."""
+        handle = self._handle
+        parts = [RESET, BEGIN_UPDATE]
+        if native.number(handle, "ACTIVE_SCREEN", "int"):
+            with native.primary_screen(handle) as primary:
+                if primary is not None:
+                    parts.append(_draw(primary))
+            parts.append(ENTER_ALTERNATE_SCREEN)
+        parts.append(_draw(handle))
+        if title := native.title(handle):
+            parts.append(b"\x1b]0;%s\x07" % title)
+        parts.append(SCREEN_MODES.sub(b"", native.mode_sequences(handle)))
+        parts.append(native.cursor_sequences(handle))
+        if not self._terminal.mode(SYNCHRONIZED_OUTPUT):
+            parts.append(END_UPDATE)
+        unfinished = native.continuation(handle)
+        parts.append(SWALLOW_REST_OF_SEQUENCE if unfinished is None else unfinished)
+        return b"".join(parts)
+
+    def _answer(self, data: bytes) -> None:
+        if data := KITTY_OFFERS.sub(b"", data):
+            self._reply(data)
+
+
+def _draw(handle: native.Handle) -> bytes:
+    cells = paint(read_rows(handle, HISTORY_ROWS), native.number(handle, "COLS"))
+    row, column = native.number(handle, "CURSOR_Y"), native.number(handle, "CURSOR_X")
+    return cells + b"\x1b[%d;%dH" % (row + 1, column + 1)
+
+
+def _line(row: Row, *, hide_faint: bool = False) -> str:
+    return "".join(
+        " " * cell.width if not cell.text or (hide_faint and cell.faint) else cell.text for cell in row.cells
+    )
