@@ -2,20 +2,17 @@ import "./frame.css";
 import { FlaskConical, Menu, WifiOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, Route, Router, Switch } from "wouter-preact";
-import { AccountsPage } from "../accounts/AccountsPage";
-import { bootstrap, canOperate } from "../bootstrap";
-import { HomePage } from "../home/HomePage";
+import { bootstrap } from "../bootstrap";
 import { LauncherHost } from "../launcher/Launcher";
-import { ProjectsPage } from "../projects/ProjectsPage";
 import { SessionPage } from "../session/SessionPage";
 import { isWaiting } from "../session/state";
 import { sessions } from "../state/collections";
 import { offline } from "../state/events";
-import { TokensPage } from "../tokens/TokensPage";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Page } from "../ui/Page";
 import { Toasts } from "../ui/Toasts";
+import { pages } from "./pages";
 import { Brand, Sidebar } from "./Sidebar";
 
 export function App() {
@@ -32,13 +29,17 @@ export function App() {
         <Sidebar />
         <main>
           <Switch>
-            <Route path="/" component={HomePage} />
             <Route path="/sessions/:id">
               {({ id }) => <SessionPage key={id} id={Number(id)} />}
             </Route>
-            <Route path="/projects" component={ProjectsPage} />
-            {canOperate && <Route path="/accounts" component={AccountsPage} />}
-            <Route path="/tokens" component={TokensPage} />
+            {pages.map(
+              ({ path, component: Content }) =>
+                Content && (
+                  <Route key={path} path={path}>
+                    <Content />
+                  </Route>
+                ),
+            )}
             <Route component={NotFound} />
           </Switch>
         </main>
@@ -75,7 +76,7 @@ function PhoneBar() {
 function NotFound() {
   const lead = (
     <>
-      There is no such page for your role. <Link href="/">Go to the sessions</Link>.
+      There is no such page for your role. <Link href="/">Go to the overview</Link>.
     </>
   );
   return <Page title="Page not found" lead={lead} />;

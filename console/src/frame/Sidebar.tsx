@@ -1,22 +1,12 @@
 import "./sidebar.css";
-import {
-  ArrowUpRight,
-  BookOpen,
-  CircleUserRound,
-  Folder,
-  KeyRound,
-  LogOut,
-  type LucideIcon,
-  Plus,
-  Settings,
-  WifiOff,
-} from "lucide-preact";
+import { ArrowUpRight, LogOut, Plus, WifiOff } from "lucide-preact";
 import { Link, useRoute } from "wouter-preact";
-import { bootstrap, canOperate, isAdmin, serverPath } from "../bootstrap";
+import { bootstrap, canOperate, serverPath } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
 import { offline } from "../state/events";
 import { ThemeSwitch } from "../theme/ThemeSwitch";
 import { Button, IconButton } from "../ui/Button";
+import { type PageEntry, pages } from "./pages";
 import { SessionList } from "./SessionList";
 
 export function Brand() {
@@ -50,11 +40,9 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
         </p>
       )}
       <nav class="sidebar-links" aria-label="Pages">
-        <PageLink href="/projects" icon={Folder} label="Projects" />
-        {canOperate && <PageLink href="/accounts" icon={CircleUserRound} label="Accounts" />}
-        <PageLink href="/tokens" icon={KeyRound} label="API tokens" />
-        <ServerLink href="/api/docs" icon={BookOpen} label="API reference" />
-        {isAdmin && <ServerLink href="/admin/" icon={Settings} label="Admin" />}
+        {pages.map((page) => (
+          <PageLink key={page.path} page={page} />
+        ))}
       </nav>
       <form class="sidebar-user" method="post" action={serverPath("/logout")}>
         <input type="hidden" name="csrfmiddlewaretoken" value={bootstrap.csrf_token} />
@@ -67,26 +55,18 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
   );
 }
 
-interface LinkProps {
-  href: string;
-  icon: LucideIcon;
-  label: string;
-}
-
-function PageLink({ href, icon: Icon, label }: LinkProps) {
-  const [current] = useRoute(href);
+function PageLink({ page: { path, label, icon: Icon, component } }: { page: PageEntry }) {
+  const [current] = useRoute(path);
+  if (!component) {
+    return (
+      <a href={serverPath(path)}>
+        <Icon /> {label} <ArrowUpRight class="leaves" />
+      </a>
+    );
+  }
   return (
-    <Link href={href} aria-current={current ? "page" : undefined}>
+    <Link href={path} aria-current={current ? "page" : undefined}>
       <Icon /> {label}
     </Link>
-  );
-}
-
-/** A page that Django renders, outside the console. */
-function ServerLink({ href, icon: Icon, label }: LinkProps) {
-  return (
-    <a href={serverPath(href)}>
-      <Icon /> {label} <ArrowUpRight class="leaves" />
-    </a>
   );
 }

@@ -20,7 +20,7 @@ export function HomePage() {
   const waiting = running.filter(isWaiting);
   const lead = `${running.length} running, ${waiting.length || "none"} waiting for an answer.`;
   return (
-    <Page title="Sessions" lead={lead}>
+    <Page title="Overview" lead={lead}>
       {canOperate && <Readiness />}
       <SessionGrid title="Waiting" members={waiting} />
       <SessionGrid title="Running" members={running.filter((session) => !isWaiting(session))} />

@@ -23,7 +23,7 @@ export function SessionPage({ id }: { id: number }) {
   if (!known) return <ErrorNotice error={sessions.error.value} />;
   const lead = (
     <>
-      It may have been deleted. <Link href="/">Go to the sessions</Link>.
+      It may have been deleted. <Link href="/">Go to the overview</Link>.
     </>
   );
   return <Page title="No such session" lead={lead} />;

@@ -19,6 +19,11 @@ const CSI_QUERIES = [
 ];
 const COLOR_OSCS = [4, 10, 11, 12];
 
+// Where WebGL is emulated on the processor, the DOM is the cheaper way to draw.
+const HAS_GPU = Boolean(
+  document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true }),
+);
+
 function cssVariable(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 }
@@ -50,7 +55,7 @@ export function openEmulator(host: HTMLElement): Terminal {
   terminal.loadAddon(new WebLinksAddon(openLink));
   muteQueries(terminal);
   terminal.open(host);
-  drawWithWebgl(terminal, WEBGL_ATTEMPTS);
+  if (HAS_GPU) drawWithWebgl(terminal, WEBGL_ATTEMPTS);
   return terminal;
 }
 
