@@ -17,9 +17,10 @@ class MarkedTree:
         self._known: set[psutil.Process] = set()  # one without the mark may lose its parent
 
     def members(self) -> list[int]:
-        for process in psutil.process_iter():
+        for pid in psutil.pids():
             with contextlib.suppress(psutil.Error, OSError):
-                if process.pid != os.getpid() and self._bears_mark(process):
+                process = psutil.Process(pid)
+                if pid != os.getpid() and self._bears_mark(process):
                     self._known.update([process, *process.children(recursive=True)])
         self._known = set(filter(_is_alive, self._known))
         return [process.pid for process in self._known if process.pid != os.getpid()]

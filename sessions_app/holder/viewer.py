@@ -9,9 +9,11 @@ from typing import Protocol, cast
 from .errors import HolderGone, HolderTimeout, check_greeting
 from .protocol import (
     ACK,
+    HELLO,
     MAX_INPUT,
     MAX_REPLY,
     SIZE,
+    VERSION,
     WINDOW,
     FrameReader,
     Kind,
@@ -23,6 +25,7 @@ from .protocol import (
 
 CONNECT_TIMEOUT_S = 15.0
 MAX_UNSENT = 4 * MAX_INPUT
+GREETING = (Kind.HELLO, HELLO.pack(VERSION))
 
 
 class ViewerSink(Protocol):
@@ -108,7 +111,7 @@ class Viewer(asyncio.Protocol):
             return
         if self._delivering:
             self._deliver()
-        elif len(self._frames) >= 2:
+        elif len(self._frames) >= 2 or (self._frames and self._frames[0] != GREETING):
             self._answered.set()
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -124,15 +124,20 @@ class Service:
                     connection.greeted = True
                 elif not connection.finishing:
                     self._answer(connection, kind, payload)
-        except (ProtocolError, struct.error) as error:
-            self._terminal.leave(connection)
-            connection.send(Kind.REFUSED, str(error).encode())
-            connection.finish()
+        except ProtocolError as error:
+            self._refuse(connection, str(error))
+        except struct.error:
+            self._refuse(connection, "a frame is malformed")
         if connection.peer_left:
             self._terminal.leave(connection)
             self._awaiting_stop.discard(connection)
             del self._connections[connection.fd]
             connection.close()
+
+    def _refuse(self, connection: Connection, reason: str) -> None:
+        self._terminal.leave(connection)
+        connection.send(Kind.REFUSED, reason.encode())
+        connection.finish()
 
     def _obey_viewer(self, viewer: int, kind: int, payload: bytes) -> None:
         terminal = self._terminal

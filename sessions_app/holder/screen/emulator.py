@@ -31,6 +31,9 @@ SCREEN_MODES = re.compile(rb"\x1b\[\?(?:47|1047|1048|1049|2026)[hl]")
 RESET = b"\x18\x1bc\x1b[?25h"
 BEGIN_UPDATE, END_UPDATE = b"\x1b[?2026h", b"\x1b[?2026l"
 ENTER_ALTERNATE_SCREEN = b"\x1b[?1049h\x1b[H"
+LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
+SAVE_CURSOR, RESTORE_CURSOR = b"\x1b7", b"\x1b8"
+PLAIN_PEN = b"\x1b[0m\x1b]8;;\x1b\\\x1b(B\x0f"
 SWALLOW_REST_OF_SEQUENCE = b"\x1b]9999;"
 
 
@@ -71,11 +74,14 @@ class Screen:
         handle = self._handle
         parts = [RESET, BEGIN_UPDATE]
         if native.number(handle, "ACTIVE_SCREEN", "int"):
-            with native.primary_screen(handle) as primary:
+            with native.clone_after(handle, LEAVE_ALTERNATE_SCREEN) as primary:
                 if primary is not None:
                     parts.append(_draw(primary))
             parts.append(ENTER_ALTERNATE_SCREEN)
         parts.append(_draw(handle))
+        with native.clone_after(handle, RESTORE_CURSOR) as restored:
+            if restored is not None:
+                parts += [native.cursor_sequences(restored), SAVE_CURSOR, PLAIN_PEN]
         if title := native.title(handle):
             parts.append(b"\x1b]0;%s\x07" % title)
         parts.append(SCREEN_MODES.sub(b"", native.mode_sequences(handle)))

@@ -13,6 +13,7 @@ GridRef: TypeAlias = Any  # a pointer to a GhosttyGridRef; valid until the termi
 MAX_CONTINUATION = 64 << 10
 MAX_SCROLLBACK_BYTES = 32 << 20
 GRAPHEME_CLUSTERING = 2027
+CANCEL = b"\x18"  # abandons a half-read sequence
 
 # cffi cannot pass a union by value, so pyghostty declares a struct of the same layout.
 _grid_ref = ffi.cast(
@@ -77,8 +78,8 @@ def cursor_sequences(handle: Handle) -> bytes:
 
 
 @contextlib.contextmanager
-def primary_screen(handle: Handle) -> Iterator[Handle | None]:
-    """A throwaway clone that has left the alternate screen.
+def clone_after(handle: Handle, sequence: bytes) -> Iterator[Handle | None]:
+    """A throwaway clone that was sent `sequence`, to read state that the library does not show.
 
     None when the library refuses to clone, as it does inside an over-long sequence.
     """
@@ -92,8 +93,8 @@ def primary_screen(handle: Handle) -> Iterator[Handle | None]:
         if failed or lib.ghostty_snapshot_decoder_decode(decoder[0], clone):
             yield None
         else:
-            leave = b"\x18\x1b[?1049l"
-            lib.ghostty_terminal_vt_write(clone[0], leave, len(leave))
+            sequence = CANCEL + sequence
+            lib.ghostty_terminal_vt_write(clone[0], sequence, len(sequence))
             yield clone[0]
     finally:
         lib.ghostty_snapshot_decoder_free(decoder[0])
