@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pyghostty import Terminal
 
 from ..protocol import clamp_size
-from . import native
+from . import mouse, native
 from .grid import Row, read_rows
 from .painting import paint
 
@@ -20,12 +20,15 @@ PRUNING_SLACK_ROWS = 1000  # the library drops scrollback a page at a time
 FOREGROUND = (229, 229, 229)
 BACKGROUND = (0, 0, 0)
 
+TAIL_BYTES = 64  # room for the longest emoji
+
+INSERT = 4
 SYNCHRONIZED_OUTPUT = 2026
 
 # Offers that xterm.js cannot honour: the kitty keyboard and kitty graphics.
 KITTY_OFFERS = re.compile(rb"\x1b\[\?\d+u|\x1b_G.*?\x1b\\", re.DOTALL)
 # Modes that the snapshot sets for itself, in the right order.
-SCREEN_MODES = re.compile(rb"\x1b\[\?(?:47|1047|1048|1049|2026)[hl]")
+OWN_MODES = re.compile(rb"\x1b\[\?(?:9|47|1000|1002|1003|1047|1048|1049|2026)[hl]")
 
 # xterm.js's own reset() keeps a half-read sequence and a hidden cursor.
 RESET = b"\x18\x1bc\x1b[?25h"
@@ -41,6 +44,7 @@ class Screen:
     def __init__(self, cols: int, rows: int, reply: Callable[[bytes], object]) -> None:
         self.size = clamp_size(cols, rows)
         self._reply = reply
+        self._tail = b""
         self._terminal = Terminal(
             *self.size, scrollback=HISTORY_ROWS + PRUNING_SLACK_ROWS, fg=FOREGROUND, bg=BACKGROUND
         )
@@ -50,6 +54,7 @@ class Screen:
 
     def feed(self, data: bytes) -> None:
         self._terminal.feed(data)
+        self._tail = (self._tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def resize(self, cols: int, rows: int) -> None:
         self.size = clamp_size(cols, rows)
@@ -84,13 +89,30 @@ class Screen:
                 parts += [native.cursor_sequences(restored), SAVE_CURSOR, PLAIN_PEN]
         if title := native.title(handle):
             parts.append(b"\x1b]0;%s\x07" % title)
-        parts.append(SCREEN_MODES.sub(b"", native.mode_sequences(handle)))
+        parts.append(OWN_MODES.sub(b"", native.mode_sequences(handle)))
+        parts.append(mouse.tracking_sequence(handle))
         parts.append(native.cursor_sequences(handle))
         if not self._terminal.mode(SYNCHRONIZED_OUTPUT):
             parts.append(END_UPDATE)
         unfinished = native.continuation(handle)
-        parts.append(SWALLOW_REST_OF_SEQUENCE if unfinished is None else unfinished)
+        if unfinished is None:
+            parts.append(SWALLOW_REST_OF_SEQUENCE)
+        else:
+            parts += [self._reopen_cluster(self._tail.removesuffix(unfinished)), unfinished]
         return b"".join(parts)
+
+    def _reopen_cluster(self, tail: bytes) -> bytes:
+        """Writes again a character that was the last output, as the next one may join it.
+
+        xterm.js joins the parts of an emoji only if no escape sequence comes between them.
+        """
+        column, row = native.number(self._handle, "CURSOR_X"), native.number(self._handle, "CURSOR_Y")
+        if tail[-1:].isascii() or column == self.size[0] - 1 or self._terminal.mode(INSERT, ansi=True):
+            return b""
+        before = [cell for cell in list(read_rows(self._handle))[row].cells[:column] if cell.width]
+        if before and (text := before[-1].text.encode(errors="replace")) and tail.endswith(text):
+            return b"\b" * before[-1].width + text
+        return b""
 
     def _answer(self, data: bytes) -> None:
         if data := KITTY_OFFERS.sub(b"", data):

@@ -52,11 +52,15 @@ class Terminal(Holder):
     def dispose(self):
         for watcher in self.watchers:
             watcher.close()
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for process in [self.holder, *self.holder.children(recursive=True)]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
-        sweep(self.state_dir)
+        try:
+            tree = [self.holder, *self.holder.children(recursive=True)]
+        except psutil.NoSuchProcess:
+            tree = []
+        for process in tree:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        if len(tree) < 2:  # the holder had gone, and may have left orphans
+            sweep(self.state_dir)
 
 
 class Watcher:

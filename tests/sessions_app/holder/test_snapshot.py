@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import accumulate
 
 import pytest
 
@@ -33,9 +34,9 @@ Some **bold**, *italic* and `code`, a [link](https://example.com/page), 日本�
 """
 
 
-def assert_cuts_are_seamless(whole, cuts):
+def assert_cuts_are_seamless(whole, cuts, size=(COLS, ROWS)):
     """Compares just after each cut, before a redraw can hide a fault, and again at the end."""
-    screen = Screen(COLS, ROWS, reply=lambda data: None)
+    screen = Screen(*size, reply=lambda data: None)
     cuts = sorted(cuts)
     joiners, pauses, fed = [], [], 0
     for cut in cuts:
@@ -46,7 +47,7 @@ def assert_cuts_are_seamless(whole, cuts):
         joiners.append([screen.snapshot() + whole[cut:pause], whole[pause:]])
     steady = [whole[start:end] for start, end in zip([0, *pauses], [*pauses, None], strict=True)]
 
-    expected, *joined = xterm.play([steady, *joiners], COLS, ROWS)
+    expected, *joined = xterm.play([steady, *joiners], *size)
 
     for cut, wanted, (at_once, at_end) in zip(cuts, expected, joined, strict=False):
         place = f"cut at {cut}, after {whole[max(cut - 40, 0) : cut]!r}"
@@ -96,8 +97,18 @@ def test_every_byte_of_a_tour_of_terminal_features_is_a_safe_cut():
         "\x1b[?1049h\x1b[?2004h\x1b[?1002h\x1b[?1006h\x1b[?25l\x1b[2;5r\x1b[5H\x1b[1;38;2;1;2;3m語🎉\n"
         "\x1b(0qq\x1b(B\x1b7\x1b[0m\x1b[r\x1b8!\x1b[0m\x1b[?1049lb\x1b7\x1b[r\x1b8ack"
     ).encode()
-    last = assert_cuts_are_seamless(whole, range(len(whole)))
+    last = assert_cuts_are_seamless(whole, range(len(whole)), size=(20, 6))
     assert last["text"][:3] == ["shell", "", "linkback"]
+
+
+def test_the_mouse_mode_that_was_set_or_reset_last_counts():
+    steps = [b"\x1b[?%s" % mode for mode in b"1000h 1002h 1003h 1000h 9h 1003l 1002h 1000l".split()]
+    assert_cuts_are_seamless(b"".join(steps), accumulate(map(len, steps)))
+
+
+def test_an_emoji_can_be_joined_between_its_parts():
+    whole = "👩‍💻é👍🏽.".encode()
+    assert assert_cuts_are_seamless(whole, range(len(whole)))["cursor"] == [6, 0]
 
 
 def test_a_cursor_that_waits_to_wrap_is_restored():

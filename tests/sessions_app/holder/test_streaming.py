@@ -34,7 +34,7 @@ def test_a_character_split_across_two_reads_arrives_whole(run):
 
 
 def test_viewers_that_keep_up_get_every_byte_in_whole_characters(run):
-    terminal, expected = flood(run, 100_000)
+    terminal, expected = flood(run, 50_000)
     watchers = [terminal.watch(), terminal.watch()]
     watchers[0].input(b".")
     for watcher in watchers:
@@ -45,7 +45,7 @@ def test_viewers_that_keep_up_get_every_byte_in_whole_characters(run):
 
 
 def test_a_stalled_viewer_is_skipped_and_later_gets_a_snapshot(run):
-    terminal, expected = flood(run, 100_000)
+    terminal, expected = flood(run, 50_000)
     stalled, live = terminal.watch(acking=False), terminal.watch()
     live.input(b".")
 

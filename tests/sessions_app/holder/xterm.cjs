@@ -13,13 +13,15 @@ const { UnicodeGraphemesAddon } = fromConsole("@xterm/addon-unicode-graphemes");
 const ON_GLYPHS = ["getFgColor", "isFgRGB", "isBold", "isDim", "isItalic", "isBlink", "isInvisible"];
 const ON_ANY_CELL = ["getBgColor", "isBgRGB", "isInverse", "isUnderline", "isStrikethrough"];
 
-function readLine(line, cols, cell) {
+function readLine(line, cols, cell, plain) {
   const styles = [];
   let previous = "";
   for (let column = 0; column < cols; column++) {
     line.getCell(column, cell);
     const showsInk = cell.getChars().trim() || cell.isInverse();
-    const style = [...ON_ANY_CELL, ...(showsInk ? ON_GLYPHS : [])].map((name) => +cell[name]()).join();
+    const traits = cell.isAttributeDefault() ? [] : [...ON_ANY_CELL, ...(showsInk ? ON_GLYPHS : [])];
+    const unusual = traits.filter((name) => cell[name]() !== plain[name]());
+    const style = unusual.map((name) => `${name}=${cell[name]()}`).join();
     if (style !== previous) styles.push(`${column}:${style}`);
     previous = style;
   }
@@ -30,7 +32,7 @@ function readState(terminal, title) {
   const buffer = terminal.buffer.active;
   const cell = buffer.getNullCell();
   const lines = Array.from({ length: buffer.length }, (_, row) =>
-    readLine(buffer.getLine(row), terminal.cols, cell),
+    readLine(buffer.getLine(row), terminal.cols, cell, buffer.getNullCell()),
   );
   return {
     text: lines.map((line) => line.text),
