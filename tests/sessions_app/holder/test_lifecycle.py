@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import stat
 import subprocess
 
@@ -9,6 +10,7 @@ import pytest
 
 from sessions_app.holder import termination
 from sessions_app.holder.client import HolderGone, HolderStartError, read_ending, start, sweep
+from sessions_app.holder.ending import Ending, save_ending
 from sessions_app.holder.mark import VARIABLE
 from sessions_app.holder.marked_tree import MarkedTree
 from tests.support.waiting import wait_for
@@ -90,7 +92,14 @@ def test_sweep_ends_what_a_killed_holder_left_and_nothing_else(run, monkeypatch)
         assert not any(map(is_alive, tree))
         assert bystander.poll() is None
     assert read_ending(terminal.state_dir) is None
-    run("echo again; read line").shows("again")  # over the dead holder's socket
+
+
+def test_a_start_replaces_what_an_earlier_holder_left(run, folder):
+    save_ending(folder, Ending(1, None, False, "old", b"old", 80, 24))
+    socket.create_server(str(folder / "socket"), family=socket.AF_UNIX).close()
+    assert read_ending(folder).text == "old"
+    run("read line")
+    assert read_ending(folder) is None
 
 
 @pytest.mark.parametrize("content", [None, "", "junk", "-1", "0"])
@@ -117,18 +126,13 @@ def test_a_program_that_exits_at_once_leaves_its_words_and_status(run):
     assert b"--x" in ending.snapshot
 
 
-def test_a_new_start_forgets_the_last_ending(run):
-    first = run("exit 1")
-    wait_for(lambda: not is_alive(first.holder), "the holder to leave")
-    assert read_ending(run("read line").state_dir) is None
-
-
 def test_a_second_start_leaves_the_running_terminal_alone(run, folder):
-    terminal = run("echo first; read line")
+    terminal = run("read line")
     mark = (folder / "tree-mark").read_text()
     with pytest.raises(HolderStartError, match="another terminal is running"):
         run("echo second")
-    terminal.shows("first")
+    assert terminal.socket_path.exists()
+    assert is_alive(psutil.Process(terminal.pid))
     assert (folder / "tree-mark").read_text() == mark
 
 

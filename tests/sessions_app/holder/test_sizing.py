@@ -14,7 +14,7 @@ while hear():
 """
 
 
-def test_a_phone_that_watches_and_leaves_changes_nothing(run):
+def test_a_phone_changes_the_size_only_by_typing(run):
     terminal = run(python(REPORT_SIZE), cols=160, rows=40)
     terminal.shows("ready")
     desk = terminal.watch()
@@ -30,15 +30,8 @@ def test_a_phone_that_watches_and_leaves_changes_nothing(run):
     desk.sees(b"160x40 #0")
     assert desk.sizes == phone.sizes == [(160, 40)]
 
-
-def test_the_last_to_type_owns_the_size_and_everyone_gets_a_snapshot(run):
-    terminal = run(python(REPORT_SIZE), cols=160, rows=40)
-    terminal.shows("ready")
-    desk, phone = terminal.watch(), terminal.watch()
-    desk.resize(160, 40)
-    wait_for(lambda: desk.owner, "the desk to own the size")
+    phone = terminal.watch()
     phone.resize(40, 30)
-
     phone.input(b".")
 
     for watcher in desk, phone:

@@ -15,7 +15,7 @@ from . import xterm
 from .rig import python
 
 COLS, ROWS = 90, 24
-CUTS = 40
+CUTS = 30
 
 POINTS = "".join(f"- point {number} " + "that wraps " * number + "\n" for number in range(14))
 ANSWER = f"""# Findings

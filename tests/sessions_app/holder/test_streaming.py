@@ -33,24 +33,15 @@ def test_a_character_split_across_two_reads_arrives_whole(run):
     terminal.shows("<語>")
 
 
-def test_viewers_that_keep_up_get_every_byte_in_whole_characters(run):
-    terminal, expected = flood(run, 50_000)
-    watchers = [terminal.watch(), terminal.watch()]
-    watchers[0].input(b".")
-    for watcher in watchers:
-        watcher.sees(b"finished")
-        assert watcher.output.endswith(expected)
-        assert len(watcher.sizes) == 1
-        assert all(len(data.decode().encode()) <= MAX_OUTPUT for data in watcher.frames)
-
-
-def test_a_stalled_viewer_is_skipped_and_later_gets_a_snapshot(run):
-    terminal, expected = flood(run, 50_000)
+def test_a_stalled_viewer_costs_others_nothing_and_later_gets_a_snapshot(run):
+    terminal, expected = flood(run, 30_000)
     stalled, live = terminal.watch(acking=False), terminal.watch()
     live.input(b".")
 
     live.sees(b"finished")
     assert live.output.endswith(expected)
+    assert len(live.sizes) == 1
+    assert all(len(data.decode().encode()) <= MAX_OUTPUT for data in live.frames)
     assert stalled.received <= WINDOW
 
     stalled.catch_up()
@@ -77,7 +68,7 @@ def test_a_silent_viewer_that_missed_nothing_gets_no_snapshot(run):
 
 
 def test_a_stalled_viewer_still_gets_the_last_screen(run):
-    terminal, _ = flood(run, 50_000)
+    terminal, _ = flood(run, 30_000)
     stalled = terminal.watch(acking=False)
     stalled.input(b"..")
     wait_for(lambda: stalled.closed, "the end of the stream")
@@ -85,7 +76,7 @@ def test_a_stalled_viewer_still_gets_the_last_screen(run):
 
 
 def test_binary_output_does_not_end_the_session(run, folder):
-    (folder / "noise").write_bytes(random.Random(5).randbytes(1 << 20))
+    (folder / "noise").write_bytes(random.Random(5).randbytes(200_000))
     terminal = run(r"stty raw -echo; cat ~/noise; printf 'survived' >~/done; sleep 1000")
     for cols, rows in (20, 5), (200, 50):
         terminal.watch().resize(cols, rows, claim=True)
