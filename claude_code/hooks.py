@@ -1,0 +1,39 @@
+"""Launch parts that make the CLI call Commander."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from claude_code.launch import LaunchPart
+
+SCRIPT_FILE = "hook.py"
+CONTACT_FILE = "hook.json"
+# A hook that times out lets the agent go on, so one that waits for a person must not.
+DECISION_TIMEOUT_S = 7 * 24 * 3600
+NOTICE_TIMEOUT_S = 15
+
+
+def hook_files(*, socket_path: Path, launch_id: str, token: str) -> LaunchPart:
+    contact = {"socket": str(socket_path), "launch": launch_id, "token": token}
+    script = Path(__file__).with_name("hook_script.py").read_bytes()
+    return LaunchPart(files={SCRIPT_FILE: script, CONTACT_FILE: json.dumps(contact)})
+
+
+def script_command(script: Path, *arguments: str) -> str:
+    # The base interpreter outlives a virtual environment that an upgrade rebuilds.
+    python = os.path.realpath(sys.executable)
+    return "exec " + shlex.join([python, "-I", "-S", str(script), *arguments])
+
+
+def hook(event: str, runtime_dir: Path, *, needs_decision: bool = False, matcher: str = "") -> LaunchPart:
+    """While the server is down, a hook that needs a decision waits and any other lets the agent go on."""
+    arguments = [event, "wait"] if needs_decision else [event]
+    command = {
+        "type": "command",
+        "command": script_command(runtime_dir / SCRIPT_FILE, *arguments),
+        "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
+    }
+    entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
+    return LaunchPart(settings={"hooks": {event: [entry]}})

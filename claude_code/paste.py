@@ -1,0 +1,65 @@
+"""Turns text into keystrokes that the CLI takes as one message, and as nothing else."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+PASTE_START = b"\x1b[200~"
+PASTE_END = b"\x1b[201~"
+ENTER = b"\r"
+
+EXIT_WORDS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
+JOINERS = "\u200c\u200d"  # part of the spelling of Persian, Hindi and emoji
+BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+# The CLI never reads a paste of more than three lines as a command.
+LONG_PASTE_PADDING = "\n" * 4
+MATCHED_LENGTH = 2000
+
+
+def clean(text: str) -> str:
+    """Without control characters, so that nothing in it can end a paste or act as a key."""
+    text = re.sub(r"\r\n?", "\n", text)
+    return "".join(
+        character
+        for character in text
+        if character in "\n\t" + JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs")
+    )
+
+
+def skeleton(text: str) -> str:
+    """The characters that survive whatever the CLI does to a paste."""
+    return "".join(
+        character
+        for character in unicodedata.normalize("NFD", text)
+        if unicodedata.category(character)[0] not in "CZM" and character not in BLANK_LETTERS
+    )
+
+
+def is_command(text: str) -> bool:
+    bare = skeleton(text)
+    return bare.startswith(("!", "/")) or bare in EXIT_WORDS
+
+
+def attachment(path: Path) -> str:
+    """The mention that makes the CLI attach a file."""
+    return f'@"{path}"'
+
+
+def bracketed(text: str) -> bytes:
+    return PASTE_START + clean(text).encode() + PASTE_END
+
+
+def message_keystrokes(text: str) -> bytes:
+    text = clean(text)
+    if skeleton(text).startswith("!"):
+        text = " " + text  # or it would run in a shell, unapproved
+    elif is_command(text):
+        text += LONG_PASTE_PADDING
+    # The last space closes a completion menu, and keeps a final backslash from escaping Enter.
+    return bracketed(text + " ") + ENTER
+
+
+def arrived_as(sent: str, received: str) -> bool:
+    """Whether a message that the CLI reports is the one that was typed."""
+    wanted, found = skeleton(sent), skeleton(received)
+    return wanted[:MATCHED_LENGTH] in found and wanted[-MATCHED_LENGTH:] in found

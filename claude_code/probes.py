@@ -1,0 +1,61 @@
+"""Short questions put to the CLI's program."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+TIMEOUT_S = 20
+
+
+class ProbeFailed(Exception):
+    """The CLI could not be run, or gave no usable answer."""
+
+
+@dataclass(frozen=True)
+class Login:
+    logged_in: bool
+    method: str
+
+
+def find_program(search_path: str) -> str | None:
+    """On the path, or where the CLI's own installer puts it."""
+    return shutil.which("claude", path=search_path) or shutil.which(Path.home() / ".local/bin/claude")
+
+
+def version(program: str, variables: Mapping[str, str]) -> str:
+    output = _run([program, "--version"], variables)
+    if match := re.search(r"\d+\.\d+\.\d+", output.stdout):
+        return match[0]
+    raise ProbeFailed(f"{program} --version gave no version: {_gist(output)}")
+
+
+def login(program: str, variables: Mapping[str, str]) -> Login:
+    output = _run([program, "auth", "status"], variables)
+    try:
+        report = json.loads(output.stdout)
+        return Login(logged_in=bool(report["loggedIn"]), method=str(report.get("authMethod", "")))
+    except (ValueError, KeyError, TypeError):
+        raise ProbeFailed(f"{program} auth status gave no report: {_gist(output)}") from None
+
+
+def _run(command: list[str], variables: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            env=variables,
+            cwd="/",  # no project's settings
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=TIMEOUT_S,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ProbeFailed(f"{command[0]} could not be run: {error}") from error
+
+
+def _gist(output: subprocess.CompletedProcess[str]) -> str:
+    return (output.stderr.strip() or output.stdout.strip())[:300] or f"exit code {output.returncode}"

@@ -1,0 +1,59 @@
+"""Reads the CLI's screen, for the moments of which its status file says nothing."""
+
+import re
+
+INPUT_MARK = "❯\u00a0"
+RULE = "────"
+LOGIN = "login"
+
+STARTUP_DIALOGS = {
+    "Choose the text style": "theme choice",
+    "Select login method": LOGIN,
+    "Paste code here": LOGIN,
+    "Security notes": "security notes",
+    "Trust this folder": "folder trust",
+    "Bypass Permissions mode": "bypass warning",
+    "MCP server": "project MCP server",
+    "Adding a new directory": "directory trust",
+    "Settings Error": "settings error",
+}
+ANY_DIALOG = re.compile(r"❯ |(?i:enter to (confirm|continue))")
+
+
+def _input_box(lines: list[str]) -> tuple[int, int] | None:
+    """The rows of the lowest input box, and the row of the rule below it."""
+    for first in reversed(range(1, len(lines))):
+        if lines[first].startswith(INPUT_MARK) and RULE in lines[first - 1]:
+            below = (row for row in range(first + 1, len(lines)) if lines[row].startswith(RULE))
+            end = next(below, None)
+            return None if end is None else (first, end)
+    return None
+
+
+def draft(text: str, bright: str) -> str | None:
+    """What is typed in the input box, or None without one. A faint placeholder is not in `bright`."""
+    box = _input_box(text.split("\n"))
+    if box is None:
+        return None
+    return "\n".join(line[len(INPUT_MARK) :] for line in bright.split("\n")[box[0] : box[1]]).rstrip()
+
+
+def is_logged_out(text: str) -> bool:
+    """The notice stands next to the input box, where the conversation's own words cannot."""
+    lines = text.split("\n")
+    box = _input_box(lines)
+    if box is None:
+        return False
+    nearby = [*lines[max(box[0] - 2, 0) : box[0]], *lines[box[1] :]]
+    return any(re.search(r"Not logged in · .*/login", line) for line in nearby)
+
+
+def startup_dialog(text: str) -> str | None:
+    """What a CLI with no status file yet is asking a person."""
+    if _input_box(text.split("\n")):
+        return None
+    words = " ".join(text.split())
+    for phrase, label in STARTUP_DIALOGS.items():
+        if phrase in words:
+            return label
+    return "dialog open" if ANY_DIALOG.search(text) else None

@@ -1,0 +1,3 @@
+from commander_site.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""SQLite in the home, or PostgreSQL through DATABASE_URL."""
+
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def database_settings(url: str, home: Path) -> dict[str, Any]:
+    if not url:
+        return _sqlite(str(home / "commander.sqlite3"))
+    import environ
+
+    scheme = url.partition(":")[0]
+    if scheme == "sqlite":
+        return _sqlite(environ.Env.db_url_config(url)["NAME"])
+    if scheme not in ("postgres", "postgresql"):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres://. Unset it to use SQLite.")
+    config: dict[str, Any] = environ.Env.db_url_config(url)
+    config["OPTIONS"] = {
+        "connect_timeout": 10,
+        **config.get("OPTIONS", {}),
+        "options": "-c search_path=commander",
+    }
+    return config
+
+
+def _sqlite(path: str) -> dict[str, Any]:
+    """With Django's defaults, writers in several processes fail with "database is locked"."""
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": path,
+        "OPTIONS": {
+            "timeout": 20,
+            "transaction_mode": "IMMEDIATE",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }

@@ -1,0 +1,136 @@
+"""The pages around the console: login, first run, health and errors."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView, LogoutView, redirect_to_login
+from django.core.exceptions import DisallowedHost
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from core import changes, first_run, roles
+from core.errors import Refusal
+
+
+def banner(request: HttpRequest) -> dict[str, str]:
+    return {"banner": settings.BANNER}
+
+
+def notice(request: HttpRequest, status: int, code: str, title: str, message: str) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"error": message, "code": code}, status=status)
+    return render(request, "notice.html", {"title": title, "message": message}, status=status)
+
+
+def for_members(view: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        if roles.role_of(request.user) is None:
+            return notice(request, 403, "FORBIDDEN", "No role yet", "Ask an admin to give you a role.")
+        return view(request, *args, **kwargs)
+
+    return guarded
+
+
+@require_safe
+@never_cache
+@for_members
+def console(request: HttpRequest) -> HttpResponse:
+    bootstrap = {
+        "base": settings.BASE_PATH,
+        "csrf_token": get_token(request),
+        "banner": settings.BANNER,
+        "version": settings.VERSION,
+        "me": {"username": request.user.get_username(), "role": roles.role_of(request.user)},
+    }
+    return render(request, "console.html", {"bootstrap": bootstrap})
+
+
+class Login(LoginView):
+    template_name = "login.html"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if first_run.is_pending():
+            message = "No admin exists yet. Open the link that `commander serve` printed when it started."
+            return notice(request, 200, "FIRST_RUN", "Almost ready", message)
+        return super().get(request, *args, **kwargs)
+
+
+class Logout(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        changes.announce(changes.ACCESS)
+        return response
+
+
+def admin_login(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated and not request.user.is_staff:
+        return notice(request, 403, "FORBIDDEN", "Admins only", "Your role does not include the admin site.")
+    return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+
+@never_cache
+def setup(request: HttpRequest) -> HttpResponse:
+    token = request.GET.get("token", "")
+    form: BaseUserCreationForm[User] = BaseUserCreationForm(request.POST or None)
+    try:
+        first_run.check_token(token)
+        if form.is_valid():
+            admin = first_run.create_admin(token=token, user=form.save(commit=False))
+            login(request, admin, backend="django.contrib.auth.backends.ModelBackend")
+            return redirect("console")
+    except Refusal as refusal:
+        return notice(request, refusal.status, refusal.code, "This link does not work", str(refusal))
+    return render(request, "setup.html", {"form": form, "token": token, "home": settings.HOME})
+
+
+@require_safe
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"error": "The database does not answer.", "code": "DATABASE_DOWN"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
+    minutes = settings.AXES_COOLOFF_TIME.seconds // 60
+    return render(request, "locked_out.html", {"minutes": minutes}, status=429)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = f"{reason} Reload the page and try again. Behind a proxy, set COMMANDER_PUBLIC_URL."
+    return notice(request, 403, "FORBIDDEN", "The form was refused", message)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request could not be read."
+    if isinstance(exception, DisallowedHost):
+        message = "Commander does not know this host name. Set COMMANDER_PUBLIC_URL to this address."
+    return notice(request, 400, "INVALID", "Bad request", message)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return notice(request, 403, "FORBIDDEN", "Not allowed", "Your role does not allow this.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return notice(request, 404, "NOT_FOUND", "Not found", "Nothing is here. Routes have no trailing slash.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return notice(request, 500, "SERVER_ERROR", "Something broke", "Commander failed. Its log has the cause.")

@@ -1,0 +1,33 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from commander_site import pages
+
+api = [
+    path("", include("core.urls")),
+    path("", include("personas.urls")),
+    path("", include("sessions_app.urls")),
+    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs", pages.for_members(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api-docs"),
+]
+
+urlpatterns = [
+    path("healthz", pages.health),
+    path("login", pages.Login.as_view(), name="login"),
+    path("logout", pages.Logout.as_view(), name="logout"),
+    path("setup", pages.setup, name="setup"),
+    path("api/", include(api)),
+    path("admin", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/login/", pages.admin_login),
+    path("admin/logout/", pages.Logout.as_view()),
+    path("admin/", admin.site.urls),
+    path("", pages.console, name="console"),
+    re_path(r"^(?!api/|static/|favicon\.ico$)", pages.console),
+]
+
+handler400 = pages.bad_request
+handler403 = pages.forbidden
+handler404 = pages.not_found
+handler500 = pages.server_error

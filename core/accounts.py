@@ -1,0 +1,150 @@
+"""Accounts: their folders, their encrypted variables and their logins."""
+
+import json
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.text import slugify
+
+from claude_code import probes, routing
+from claude_code.config import usual_config_dir
+from core import audit, changes, cli_program, deletion, folders, keys, sealing, shell
+from core.errors import Conflict
+from core.models import Account
+
+TOPIC = "accounts"
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
+MAX_VARIABLES_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class AccountStatus:
+    logged_in: bool | None  # None when it could not be found out
+    method: str
+    detail: str
+    stray_variables: list[str]
+
+
+def seed() -> None:
+    if not Account.objects.exists():
+        named = os.environ.get("CLAUDE_CONFIG_DIR")
+        folder = os.path.abspath(os.path.expanduser(named)) if named else str(usual_config_dir())
+        Account.objects.create(
+            name="Default", config_dir=folder, names_config_dir=bool(named), is_default=True
+        )
+
+
+def default() -> Account:
+    return Account.objects.get(is_default=True)
+
+
+def variables(account: Account) -> dict[str, str]:
+    stored: dict[str, str] = json.loads(sealing.unseal(account, "env_enc")) if account.env_enc else {}
+    return stored
+
+
+def check_variables(env: Mapping[str, str | None]) -> None:
+    for name, value in env.items():
+        if not VARIABLE_NAME.fullmatch(name):
+            # Not quoted back, since a mistyped line may hold the secret itself.
+            raise ValidationError(
+                {"env": "A variable's name has letters, digits and _, and no leading digit."}
+            )
+        if name == "CLAUDE_CONFIG_DIR":
+            raise ValidationError({"env": "Set the account's config folder instead of CLAUDE_CONFIG_DIR."})
+        if value and "\0" in value:
+            raise ValidationError({"env": f"The value of {name} holds a NUL character."})
+    if len(json.dumps(env)) > MAX_VARIABLES_BYTES:
+        raise ValidationError({"env": f"An account's variables may have {MAX_VARIABLES_BYTES} bytes in all."})
+
+
+@transaction.atomic
+def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] | None = None) -> Account:
+    """`env` is merged into the stored variables, and None removes one."""
+    before = Account.objects.select_for_update().filter(pk=account.pk).first()
+    if before:
+        account.env_enc, account.env_names = before.env_enc, before.env_names
+        if before.is_default and not account.is_default:
+            raise ValidationError({"is_default": "Make another account the default instead."})
+    check_variables(env or {})
+    account.full_clean(validate_constraints=False)
+    if before is None or before.config_dir != account.config_dir:
+        _settle_folder(account)
+    if account.is_default:
+        Account.objects.exclude(pk=account.pk).update(is_default=False)
+    account.save()
+    if env:
+        _merge_variables(account, env)
+    action = "account.change" if before else "account.create"
+    audit.record(actor, action, account, config_dir=account.config_dir, variables=sorted(env or {}))
+    changes.announce(TOPIC)
+    return account
+
+
+def _settle_folder(account: Account) -> None:
+    if account.config_dir:
+        folder = folders.absolute(account.config_dir, field="config_dir")
+    else:
+        folder = settings.HOME / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ValidationError({"config_dir": f"{folder} cannot be used: {error.strerror}."}) from None
+    account.config_dir = str(folder)
+    is_usual = folder == Path(os.path.realpath(usual_config_dir()))
+    account.names_config_dir = not is_usual or (folder / ".claude.json").exists()
+
+
+def _merge_variables(account: Account, env: Mapping[str, str | None]) -> None:
+    # Naming every stored variable needs none of them back, which is how a damaged row is mended.
+    kept = {} if set(account.env_names) <= env.keys() else variables(account)
+    merged = {name: value for name, value in {**kept, **env}.items() if value is not None}
+    check_variables(merged)
+    account.env_names, account.env_enc = sorted(merged), ""
+    if merged:
+        sealing.seal(account, "env_enc", json.dumps(merged))
+    account.save(update_fields=["env_enc", "env_names"])
+
+
+@transaction.atomic
+def delete(*, actor: audit.Actor, account: Account) -> None:
+    """Its config folder stays."""
+    if account.is_default:
+        raise Conflict("The default account cannot be deleted. Make another the default first.")
+    deletion.check(account)
+    audit.record(actor, "account.delete", account)
+    account.delete()
+    changes.announce(TOPIC, "sessions")
+
+
+def stray_variables(account: Account) -> dict[str, str]:
+    """Routing that the user's shell or the server's environment sets, and that this account does not."""
+    offered = routing.routing_in({**shell.login().variables, **os.environ})
+    own = {*account.env_names, *routing.own_variables(account.config, {})}
+    return {name: value for name, value in offered.items() if name not in own}
+
+
+def copy_shell_variables(*, actor: audit.Actor, account: Account) -> Account:
+    return save(actor=actor, account=account, env=stray_variables(account))
+
+
+def environment(account: Account) -> dict[str, str]:
+    """For running the CLI outside a project, on this account."""
+    return routing.without_routing(shell.login().variables) | variables(account) | account.config.variables
+
+
+def status(account: Account) -> AccountStatus:
+    stray = sorted(stray_variables(account))
+    try:
+        login = probes.login(cli_program.path(), environment(account))
+    except (probes.ProbeFailed, cli_program.NoProgram, keys.KeyProblem) as error:
+        return AccountStatus(None, "", str(error), stray)
+    detail = "" if login.logged_in else "Launch a session on this account and type /login."
+    return AccountStatus(login.logged_in, login.method, detail, stray)

@@ -1,0 +1,3 @@
+from core.admin import access, settings, workspace
+
+__all__ = ["access", "settings", "workspace"]

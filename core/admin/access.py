@@ -1,0 +1,99 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+from knox.models import AuthToken
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from core import audit, changes, roles, tokens
+from core.admin.base import ReadOnlyAdmin, ServiceAdmin
+from core.errors import Conflict
+from core.models import ApiToken, AuditEvent
+
+admin.site.unregister([User, Group, AuthToken])
+
+
+def role_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=[(role, role.capitalize()) for role in roles.ROLES],
+        initial="operator",
+        widget=UnfoldAdminSelectWidget,
+        help_text="A viewer watches. An operator has a shell as the server's OS user. An admin also curates.",
+    )
+
+
+class NewUserForm(UserCreationForm):
+    role = role_field()
+
+
+class UserForm(UserChangeForm):
+    role = role_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["role"] = granted_role(self.instance) or "viewer"
+
+
+def granted_role(user: User) -> str | None:
+    """The role that the user has, or will have again once enabled."""
+    names = {group.name for group in user.groups.all()} | ({"admin"} if user.is_superuser else set())
+    return next((role for role in reversed(roles.ROLES) if role in names), None)
+
+
+@admin.register(User)
+class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
+    form = UserForm
+    add_form = NewUserForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ["username", "granted", "is_active", "last_login"]
+    list_filter = ["groups", "is_active"]
+    fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "email"]})]
+    add_fieldsets = [(None, {"fields": ["username", "role", "password1", "password2"]})]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    @admin.display(description="Role")
+    def granted(self, user: User) -> str | None:
+        return granted_role(user)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        role = form.cleaned_data["role"]
+        if obj == request.user and (role != "admin" or not obj.is_active):
+            raise Conflict("You cannot take away your own access. Ask another admin.")
+        obj.save()
+        audit.record(request.user, "user.change" if change else "user.create", obj, is_active=obj.is_active)
+        roles.set_role(actor=request.user, user=obj, role=role)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        if obj == request.user:
+            raise Conflict("You cannot delete yourself. Ask another admin.")
+        audit.record(request.user, "user.delete", obj)
+        obj.delete()
+        changes.announce(changes.ACCESS)
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(ServiceAdmin):
+    list_display = ["name", "user", "created_at"]
+    fields = readonly_fields = ["name", "user", "created_at"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def delete_model(self, request: HttpRequest, obj: ApiToken) -> None:
+        tokens.revoke(actor=request.user, token=obj)
+
+
+@admin.register(AuditEvent)
+class AuditEventAdmin(ReadOnlyAdmin):
+    list_display = ["at", "actor", "action", "target"]
+    list_filter = ["action"]
+    search_fields = ["actor", "target"]

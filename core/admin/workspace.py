@@ -1,0 +1,91 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.views.decorators.debug import sensitive_variables
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from core import accounts, projects
+from core.admin.base import ServiceAdmin
+from core.models import Account, Project
+
+
+@admin.register(Project)
+class ProjectAdmin(ServiceAdmin):
+    list_display = ["name", "path", "created_at"]
+    search_fields = ["name", "path"]
+
+    def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
+        projects.save(actor=request.user, project=obj)
+
+    def delete_model(self, request: HttpRequest, obj: Project) -> None:
+        projects.delete(actor=request.user, project=obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Session rows are read-only here, yet they go with their project.
+        listing, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listing, counts, set(), protected
+
+
+class AccountForm(forms.ModelForm[Account]):
+    env = forms.CharField(
+        label="Set variables",
+        required=False,
+        widget=UnfoldAdminTextareaWidget(attrs={"rows": 4, "spellcheck": "false"}),
+        help_text="One NAME=value a line. NAME= removes one. Values are encrypted and never shown again.",
+    )
+
+    class Meta:
+        model = Account
+        fields = ["name", "config_dir", "is_default"]
+
+    @sensitive_variables()
+    def clean_env(self) -> dict[str, str | None]:
+        env: dict[str, str | None] = {}
+        for number, line in enumerate(self.cleaned_data["env"].splitlines(), start=1):
+            if not line.strip() or line.lstrip().startswith("#"):
+                continue
+            name, equals, value = line.strip().removeprefix("export ").partition("=")
+            if not equals:
+                raise forms.ValidationError(f"Line {number} is not NAME=value.")
+            value = value.strip()
+            if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
+                value = value[1:-1]
+            env[name.strip()] = value or None
+        return env
+
+    def _get_validation_exclusions(self) -> set[str]:
+        # The service moves the default from the account that has it.
+        return {*super()._get_validation_exclusions(), "is_default"}  # type: ignore[misc]
+
+
+@admin.register(Account)
+class AccountAdmin(ServiceAdmin):
+    form = AccountForm
+    list_display = ["name", "config_dir", "is_default", "variables"]
+    readonly_fields = ["variables", "login"]
+    actions = ["copy_shell_variables"]
+
+    def variables(self, account: Account) -> str:
+        return ", ".join(account.env_names) or "None"
+
+    def login(self, account: Account) -> str:
+        if account.pk is None:
+            return "Checked once the account is saved."
+        status = accounts.status(account)
+        return f"Logged in ({status.method})." if status.logged_in else f"Not logged in. {status.detail}"
+
+    @admin.action(description="Copy the shell's routing variables to the selected accounts")
+    def copy_shell_variables(self, request: HttpRequest, queryset: QuerySet[Account]) -> None:
+        for account in queryset:
+            names = ", ".join(accounts.stray_variables(account)) or "nothing"
+            accounts.copy_shell_variables(actor=request.user, account=account)
+            self.message_user(request, f"Copied {names} to {account}.")
+
+    def save_model(self, request: HttpRequest, obj: Account, form: Any, change: bool) -> None:
+        accounts.save(actor=request.user, account=obj, env=form.cleaned_data["env"])
+
+    def delete_model(self, request: HttpRequest, obj: Account) -> None:
+        accounts.delete(actor=request.user, account=obj)

@@ -1,0 +1,84 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import accounts, cli_program, roles
+from core.api.conventions import WITHOUT_PUT, Guarded
+from core.models import Account
+
+
+class AccountSerializer(serializers.ModelSerializer[Account]):
+    env = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, allow_null=True, trim_whitespace=False),
+        write_only=True,
+        required=False,
+        help_text="Merged into the stored variables; null removes one. Values are never read back.",
+    )
+    env_names = serializers.ListField(child=serializers.CharField(), read_only=True)
+    is_default = serializers.BooleanField(required=False)
+
+    class Meta:
+        model = Account
+        fields = ["id", "name", "config_dir", "is_default", "env", "env_names"]
+
+
+class AccountStatusSerializer(serializers.Serializer[Any]):
+    logged_in = serializers.BooleanField(allow_null=True)
+    method = serializers.CharField(allow_blank=True)
+    detail = serializers.CharField(allow_blank=True)
+    stray_variables = serializers.ListField(child=serializers.CharField())
+
+
+class CliStatusSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(allow_null=True)
+    version = serializers.CharField(allow_null=True)
+    problem = serializers.CharField(allow_null=True)
+
+
+class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
+    """Claude config folders, each with its own variables."""
+
+    reads = roles.OPERATE
+    http_method_names = WITHOUT_PUT
+    queryset = Account.objects.all()
+    serializer_class = AccountSerializer
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Account]) -> None:
+        self.perform_update(serializer)
+
+    def perform_update(self, serializer: serializers.BaseSerializer[Account]) -> None:
+        account = serializer.instance or Account()
+        fields = dict(serializer.validated_data)
+        env = fields.pop("env", None)
+        for name, value in fields.items():
+            setattr(account, name, value)
+        serializer.instance = accounts.save(actor=self.user, account=account, env=env)
+
+    def perform_destroy(self, instance: Account) -> None:
+        accounts.delete(actor=self.user, account=instance)
+
+    @extend_schema(responses=AccountStatusSerializer)
+    @action(detail=True)
+    def status(self, request: Request, pk: str) -> Response:
+        """Asks the CLI whether the account is logged in."""
+        return Response(AccountStatusSerializer(accounts.status(self.get_object())).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="copy-shell-variables")
+    def copy_shell_variables(self, request: Request, pk: str) -> Response:
+        """Copies the gateway, cloud and API-key variables of the user's shell to the account."""
+        account = accounts.copy_shell_variables(actor=self.user, account=self.get_object())
+        return Response(AccountSerializer(account).data)
+
+
+class CliStatusView(Guarded):
+    reads = roles.WATCH
+
+    @extend_schema(responses=CliStatusSerializer)
+    def get(self, request: Request) -> Response:
+        """The Claude Code program that launches use."""
+        return Response(CliStatusSerializer(cli_program.status()).data)

@@ -1,0 +1,42 @@
+"""What API views are built from."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from rest_framework import serializers
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+from rest_framework.views import APIView
+
+from core import roles
+
+WITHOUT_PUT = ["get", "post", "patch", "delete", "head", "options"]
+
+
+class Guarded(APIView):
+    """Declares both names, so that `@action(reads=…)` may override them."""
+
+    reads = roles.ADMINISTER
+    writes = roles.ADMINISTER
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def parsed(self, form: type[serializers.BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+        """The request's body, or its query for a GET, as `form` validates it."""
+        data = self.request.query_params.dict() if self.request.method in SAFE_METHODS else self.request.data
+        serializer = form(data=data, partial=partial)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+
+def whole_list(form: type[serializers.BaseSerializer[Any]], items: Iterable[Any]) -> Response:
+    """A list that is never longer than one page."""
+    return Response({"results": form(items, many=True).data, "next": None})
+
+
+def router() -> SimpleRouter:
+    return SimpleRouter(trailing_slash=False)

@@ -1,0 +1,59 @@
+"""Every error is `{"error": message, "code": …}` plus details."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import ValidationError as ModelValidationError
+from django.db import IntegrityError, InterfaceError, OperationalError
+from rest_framework import exceptions
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+from rest_framework.views import exception_handler
+
+from core.errors import Conflict, Refusal, Unavailable
+
+logger = logging.getLogger(__name__)
+
+CODES = {401: "UNAUTHENTICATED", 403: "FORBIDDEN", 404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED"}
+WHOLE_BODY = ("non_field_errors", "__all__")
+
+
+def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, ModelValidationError | exceptions.ValidationError):
+        error = _invalid(error)
+    elif isinstance(error, IntegrityError):
+        error = Conflict("Someone changed the same thing at the same moment. Reload and try again.")
+    elif isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database failed: %s", error)
+        error = Unavailable("The database did not answer. Try again; the server's log has the cause.")
+    if isinstance(error, Refusal):
+        return Response({"error": str(error), "code": error.code, **error.details}, status=error.status)
+    response = exception_handler(error, context)
+    if response is not None:
+        response.data = {
+            "error": str(response.data["detail"]),
+            "code": CODES.get(response.status_code, "INVALID"),
+        }
+    return response
+
+
+def _invalid(error: ModelValidationError | exceptions.ValidationError) -> Refusal:
+    fields = {name: list(_messages(detail)) for name, detail in as_serializer_error(error).items()}
+    sentences = [
+        " ".join(messages) if name in WHOLE_BODY else f"{name}: {' '.join(messages)}"
+        for name, messages in fields.items()
+    ]
+    return Refusal(" ".join(sentences), fields=fields)
+
+
+def _messages(detail: Any) -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from (f"{name}: {message}" for message in _messages(inner))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _messages(inner)
+    else:
+        # A message may quote input that is not valid Unicode.
+        yield str(detail).encode(errors="replace").decode()

@@ -1,0 +1,49 @@
+"""The framework's defaults for every route: entitlements, parsing and pages."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+from rest_framework.exceptions import ParseError
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.parsers import JSONParser
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+
+
+class Entitled(BasePermission):
+    """A view names the entitlement that `reads` and `writes` need. One that does not is for admins."""
+
+    message = "Your role does not allow this. An admin can change it."
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        needed = getattr(view, "reads" if request.method in SAFE_METHODS else "writes", roles.ADMINISTER)
+        return request.user.has_perm(needed)
+
+
+class BoundedJSONParser(JSONParser):
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
+
+
+class Pages(LimitOffsetPagination):
+    default_limit = 200
+    max_limit = 1000
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.get_next_link()})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        link = {"type": "string", "format": "uri", "nullable": True}
+        return {
+            "type": "object",
+            "required": ["results", "next"],
+            "properties": {"results": schema, "next": link},
+        }

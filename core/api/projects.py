@@ -1,0 +1,71 @@
+import os
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import folders, projects, roles
+from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
+from core.models import Project
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    exists = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Project
+        fields = ["id", "name", "path", "exists", "created_at"]
+        extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
+
+    def get_exists(self, project: Project) -> bool:
+        return os.path.isdir(project.path)
+
+
+class FolderSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    path = serializers.CharField()
+
+
+class FolderQuery(serializers.Serializer[Any]):
+    path = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+
+
+class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
+    """Folders in which agents work."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    http_method_names = WITHOUT_PUT
+    queryset = Project.objects.all()
+    serializer_class = ProjectSerializer
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Project]) -> None:
+        self.perform_update(serializer)
+
+    def perform_update(self, serializer: serializers.BaseSerializer[Project]) -> None:
+        project = serializer.instance or Project()
+        for name, value in serializer.validated_data.items():
+            setattr(project, name, value)
+        serializer.instance = projects.save(actor=self.user, project=project)
+
+    def perform_destroy(self, instance: Project) -> None:
+        projects.delete(actor=self.user, project=instance)
+
+    @extend_schema(responses=FolderSerializer(many=True))
+    @action(detail=False, reads=roles.OPERATE)
+    def suggestions(self, request: Request) -> Response:
+        """Folders that Claude Code already knows, and that are not projects yet."""
+        return whole_list(FolderSerializer, projects.suggestions())
+
+
+class FoldersView(Guarded, GenericAPIView[Any]):
+    reads = roles.OPERATE
+
+    @extend_schema(parameters=[FolderQuery], responses=FolderSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Completes a folder's path on the server."""
+        return whole_list(FolderSerializer, folders.completions(self.parsed(FolderQuery)["path"]))

@@ -1,0 +1,20 @@
+from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_in, user_logged_out, user_login_failed
+from django.db.models.signals import pre_migrate
+
+
+class CoreConfig(AppConfig):
+    name = "core"
+    verbose_name = "Workspace"
+
+    def ready(self) -> None:
+        from core import accounts, audit, changes, cli_program, options, roles, services, startup
+
+        pre_migrate.connect(startup.create_schema, sender=self)
+        user_logged_in.connect(audit.record_login)
+        user_logged_out.connect(audit.record_logout)
+        user_login_failed.connect(audit.record_failed_login)
+        for seed in (roles.seed, options.seed, accounts.seed):
+            startup.register_seed(seed)
+        services.register(changes.feed.running)
+        services.register(cli_program.warmed_up)

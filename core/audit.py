@@ -1,0 +1,35 @@
+"""The log of who did what."""
+
+from typing import Any
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+
+from core.models import AuditEvent
+
+# A user, or words for whatever else acted.
+Actor = AbstractBaseUser | AnonymousUser | str
+
+COMMAND_LINE = "(command line)"
+SYSTEM = "(commander)"
+
+
+def record(actor: Actor, action: str, target: models.Model | str = "", **details: Any) -> None:
+    """`details` are shown to admins, so they hold no secret."""
+    if isinstance(target, models.Model):
+        target = f"{target._meta.model_name} {target.pk}: {target}"
+    AuditEvent.objects.create(actor=str(actor)[:150], action=action, target=target[:300], details=details)
+
+
+def record_login(user: AbstractBaseUser, **signal: Any) -> None:
+    record(user, "user.login")
+
+
+def record_logout(user: AbstractBaseUser | None, **signal: Any) -> None:
+    if user is not None:
+        record(user, "user.logout")
+
+
+def record_failed_login(credentials: dict[str, Any], **signal: Any) -> None:
+    record(str(credentials.get("username", "")), "user.login_failed")

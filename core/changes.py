@@ -1,0 +1,57 @@
+"""Change events between processes: a write bumps its topic's counter, and the server watches them."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from django.db import transaction
+from django.db.models import F
+
+from core.models import ChangeCounter
+from core.services import Loop
+
+POLL_S = 0.2
+ACCESS = "access"  # a user, role, login or token changed, so open sockets check theirs again
+
+Listener = Callable[[frozenset[str]], None]
+
+
+def announce(*topics: str) -> None:
+    """Takes effect when the current transaction commits."""
+    transaction.on_commit(lambda: _bump(topics), robust=True)
+
+
+def _bump(topics: tuple[str, ...]) -> None:
+    for topic in topics:
+        counter = ChangeCounter.objects.filter(topic=topic)
+        if not counter.update(count=F("count") + 1):
+            ChangeCounter.objects.bulk_create([ChangeCounter(topic=topic)], ignore_conflicts=True)
+            counter.update(count=F("count") + 1)
+    feed.wake()
+
+
+class Feed(Loop):
+    def __init__(self) -> None:
+        super().__init__("change feed", self._poll)
+        self._counts: dict[str, int] = {}
+        self._listeners: set[Listener] = set()
+
+    @contextlib.contextmanager
+    def listening(self, listener: Listener) -> Iterator[None]:
+        """`listener` is called on the feed's thread, and must not block."""
+        self._listeners.add(listener)
+        try:
+            yield
+        finally:
+            self._listeners.discard(listener)
+
+    def _poll(self) -> float:
+        counts = dict(ChangeCounter.objects.values_list("topic", "count"))
+        changed = frozenset(topic for topic, count in counts.items() if self._counts.get(topic) != count)
+        self._counts = counts
+        if changed:
+            for listener in self._listeners.copy():
+                listener(changed)
+        return POLL_S
+
+
+feed = Feed()

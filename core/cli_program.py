@@ -1,0 +1,85 @@
+"""Which Claude Code runs, and its version."""
+
+import contextlib
+import os
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from claude_code import probes, routing
+from core import shell
+from core.errors import Refusal
+from core.options import Option
+
+VARIABLE = "COMMANDER_CLAUDE_BIN"
+RETRY_S = 30
+
+VERSION_TTL_MS = Option(
+    "cc_version_ttl_ms",
+    6 * 3600 * 1000,
+    "How long a detected Claude Code version is trusted, in milliseconds.",
+)
+
+
+class NoProgram(Refusal):
+    status = 409
+    code = "NO_CLI"
+
+
+@dataclass(frozen=True)
+class CliStatus:
+    path: str | None
+    version: str | None
+    problem: str | None
+
+
+def path() -> str:
+    """The absolute path that every launch and probe uses."""
+    search_path = shell.login().variables["PATH"]
+    if chosen := os.environ.get(VARIABLE):
+        found = shutil.which(os.path.expanduser(chosen), path=search_path)
+        problem = f"{VARIABLE} is {chosen}, which is not an executable file. Correct it, or unset it."
+    else:
+        found = probes.find_program(search_path)
+        problem = (
+            "Claude Code was not found on your login shell's PATH. Install it with "
+            f"`npm install -g @anthropic-ai/claude-code`, or set {VARIABLE} to its path."
+        )
+    if found is None:
+        raise NoProgram(problem)
+    return os.path.abspath(found)
+
+
+_lock = threading.Lock()
+_known = CliStatus(None, None, None)
+_known_build: tuple[str, int] | None = None
+_checked_at = 0.0
+
+
+def status() -> CliStatus:
+    """Never raises. A failed detection keeps the last good version, and reports the problem."""
+    global _known, _known_build, _checked_at
+    try:
+        program = path()
+        build = (os.path.realpath(program), os.stat(program).st_mtime_ns)  # the CLI updates itself
+    except (NoProgram, OSError) as error:
+        return CliStatus(None, None, str(error))
+    with _lock:
+        trusted_for = RETRY_S if _known.problem else VERSION_TTL_MS.get() / 1000
+        if build != _known_build or time.monotonic() - _checked_at >= trusted_for:
+            try:
+                version = probes.version(program, routing.without_routing(shell.login().variables))
+                _known = CliStatus(program, version, None)
+            except probes.ProbeFailed as error:
+                _known = CliStatus(program, _known.version, f"{error}. Reinstall Claude Code.")
+            _known_build, _checked_at = build, time.monotonic()
+        return _known
+
+
+@contextlib.contextmanager
+def warmed_up() -> Iterator[None]:
+    """Spares the first launch the wait for the login shell."""
+    status()
+    yield

@@ -1,0 +1,72 @@
+"""The folder that holds everything Commander stores. Usable before Django is set up."""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import secrets
+import stat
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+# A socket's path may have 103 bytes on macOS, and its name takes up to 38 of them.
+MAX_SOCKET_FOLDER = 64
+
+
+class UnsafeFolder(OSError):
+    pass
+
+
+def locate() -> Path:
+    chosen = os.environ.get("COMMANDER_HOME") or platformdirs.user_data_dir("claude-commander")
+    return Path(chosen).expanduser().resolve()
+
+
+def fingerprint(home: Path) -> str:
+    return hashlib.sha256(bytes(home)).hexdigest()[:10]
+
+
+def private_folder(path: Path) -> Path:
+    """Makes sure that `path` is a real folder, ours, and closed to everyone else."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    facts = path.lstat()
+    if not stat.S_ISDIR(facts.st_mode) or facts.st_uid != os.geteuid():
+        raise UnsafeFolder(f"{path} is a link, or belongs to another user. Remove it, or run as its owner.")
+    if facts.st_mode & 0o077:
+        path.chmod(0o700)
+    return path
+
+
+def socket_folder(home: Path) -> Path:
+    """In the home if that is short enough, where nothing tidies it away."""
+    inside = home / "run"
+    if len(bytes(inside)) <= MAX_SOCKET_FOLDER:
+        return inside
+    return Path(f"/tmp/commander-{os.geteuid()}-{fingerprint(home)}")
+
+
+def create_once(path: Path, content: str) -> None:
+    """Writes a private file whole, unless it exists. Of two racing writers, one wins."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(content)
+        draft.flush()
+        os.fsync(draft.fileno())
+        with contextlib.suppress(FileExistsError):
+            os.link(draft.name, path)
+
+
+def stored_secret(path: Path) -> str:
+    if not path.exists():
+        create_once(path, secrets.token_hex(32) + "\n")
+    return path.read_text(errors="replace").strip()
+
+
+@contextlib.contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """A lock between processes. Without `wait`, raises BlockingIOError if another has it."""
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield

@@ -1,0 +1,85 @@
+"""The encryption key: COMMANDER_ENCRYPTION_KEY, or a file in the home."""
+
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.db import models
+
+from core import home
+from core.errors import Refusal
+from core.models import SealedField
+
+VARIABLE = "COMMANDER_ENCRYPTION_KEY"
+FILE = "encryption.key"
+FORMAT = "v1"
+
+
+class KeyProblem(Refusal):
+    code = "ENCRYPTION_KEY"
+
+
+@dataclass(frozen=True)
+class Key:
+    material: bytes = field(repr=False)
+    source: str
+
+    @property
+    def prefix(self) -> str:
+        """How every ciphertext of this key begins."""
+        return f"{FORMAT}.{hashlib.sha256(b'commander key id' + self.material).hexdigest()[:8]}."
+
+
+def current() -> Key:
+    if text := os.environ.get(VARIABLE):
+        return _parse(text, VARIABLE)
+    path = settings.HOME / FILE
+    if not path.exists():
+        if any(rows.exists() for _, rows in sealed_rows()):
+            raise KeyProblem(
+                f"The encryption key {path} is missing, and stored secrets need it. "
+                f"Restore the file, or set {VARIABLE}."
+            )
+        home.create_once(path, secrets.token_hex(32) + "\n")
+    try:
+        return _parse(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+    except OSError as error:
+        raise KeyProblem(f"The encryption key cannot be read: {error}. Check its owner and mode.") from error
+
+
+def _parse(text: str, source: str) -> Key:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", text.strip()):
+        raise KeyProblem(
+            f"The encryption key in {source} is damaged: it must be 64 hexadecimal characters. "
+            "Restore it from your backup. If no secret is stored yet, remove it and a new one is made."
+        )
+    return Key(bytes.fromhex(text.strip()), source)
+
+
+def sealed_rows() -> Iterator[tuple[str, models.QuerySet[Any]]]:
+    """Each encrypted column's name, with the rows that hold a ciphertext in it."""
+    for model in apps.get_models():
+        for column in model._meta.fields:
+            if isinstance(column, SealedField):
+                yield column.name, model._default_manager.exclude(**{column.name: ""})
+
+
+def wrong_key(key: Key) -> KeyProblem:
+    return KeyProblem(
+        f"The encryption key in {key.source} is not the one that the stored secrets were encrypted with. "
+        "Restore the original key."
+    )
+
+
+def verify() -> None:
+    """Raises unless the key is whole and is that of every stored secret."""
+    key = current()
+    for column, rows in sealed_rows():
+        if rows.exclude(**{f"{column}__startswith": key.prefix}).exists():
+            raise wrong_key(key)

@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+from django.db import transaction
+
+from core import audit, roles, tokens
+
+
+class Command(BaseCommand):
+    help = "Create the user if need be, and print a token for `Authorization: Bearer`."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user")
+        parser.add_argument("--role", choices=roles.ROLES, help="set the user's role (a new user: operator)")
+        parser.add_argument("--name", default="command line", help="a label for the token")
+
+    def handle(self, *args: Any, user: str, role: str | None, name: str, **options: Any) -> None:
+        try:
+            User._meta.get_field("username").clean(user, None)
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from None
+        with transaction.atomic():
+            owner, is_new = User.objects.get_or_create(
+                username=user, defaults={"password": make_password(None)}
+            )
+            if not owner.is_active:
+                raise CommandError(f"{user} is disabled. Enable the user in admin first.")
+            if role or is_new:
+                roles.set_role(actor=audit.COMMAND_LINE, user=owner, role=role or "operator")
+            _, text = tokens.issue(actor=audit.COMMAND_LINE, user=owner, name=name[:100])
+        self.stdout.write(text)

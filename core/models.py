@@ -1,0 +1,152 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from claude_code.config import ConfigDir
+
+MAX_PATH = 1024
+
+
+class SealedField(models.TextField[str, str]):
+    """A column of ciphertexts. Read and write it through `core.sealing`."""
+
+
+class Project(models.Model):
+    """A folder in which agents work."""
+
+    name = models.CharField(max_length=200, blank=True, help_text="The folder's name, if left empty.")
+    path = models.CharField(max_length=MAX_PATH, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "projects"
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Account(models.Model):
+    """A Claude config folder, and the variables that its agents start with. It is what gets billed."""
+
+    name = models.CharField(max_length=100, unique=True)
+    config_dir = models.CharField(max_length=MAX_PATH, blank=True, help_text="A new one, if left empty.")
+    names_config_dir = models.BooleanField(default=True, editable=False)
+    is_default = models.BooleanField(default=False)
+    env_enc = SealedField(blank=True, editable=False)
+    env_names = models.JSONField(default=list, blank=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "accounts"
+        ordering = ["-is_default", "name"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_default"], condition=models.Q(is_default=True), name="one_default_account"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def config(self) -> ConfigDir:
+        return ConfigDir(Path(self.config_dir), is_named=self.names_config_dir)
+
+
+class Conversation(models.Model):
+    """Ties a Claude session id to where it ran. It outlives the session, the persona and the transcript."""
+
+    claude_session_id = models.CharField(primary_key=True, max_length=36)
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="conversations")
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="conversations")
+    # Plain values, because those tables belong to apps above this one.
+    persona_id = models.CharField(max_length=64, blank=True, db_index=True)
+    session_id = models.BigIntegerField(null=True, db_index=True)
+    cwd = models.TextField(blank=True)
+    has_messages = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "conversations"
+
+    def __str__(self) -> str:
+        return self.claude_session_id
+
+
+class AuditEvent(models.Model):
+    """Who did what. Rows are only ever added."""
+
+    at = models.DateTimeField(auto_now_add=True, db_index=True)
+    actor = models.CharField(max_length=150, db_index=True)
+    action = models.CharField(max_length=64, db_index=True)
+    target = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        db_table = "audit_log"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action} {self.target}"
+
+
+class ChangeCounter(models.Model):
+    """How often a topic has changed. Any process bumps it, and the server watches it."""
+
+    topic = models.CharField(primary_key=True, max_length=40)
+    count = models.BigIntegerField(default=0)
+
+    class Meta:
+        db_table = "change_counters"
+
+    def __str__(self) -> str:
+        return self.topic
+
+
+class Setting(models.Model):
+    """The stored value of an option that `core.options` declares. Null means its default."""
+
+    key = models.CharField(primary_key=True, max_length=100)
+    value = models.JSONField(null=True, blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        db_table = "settings"
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class ApiToken(models.Model):
+    """A name for a Bearer token, of which only a hash is kept."""
+
+    secret = models.OneToOneField("knox.AuthToken", models.CASCADE, related_name="api_token")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "api_tokens"
+        ordering = ["-id"]
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"{self.name} of {self.user}"
+
+
+class Entitlement(models.Model):  # noqa: DJ008
+    """No table: only a place for the permissions that roles grant."""
+
+    class Meta:
+        managed = False
+        default_permissions = ()
+        permissions = [
+            ("session-watch", "List and watch sessions, and read personas"),
+            ("session-manager", "Launch, type and approve"),
+            ("session-rejoin", "Resume conversations and read history"),
+            ("token-analytics", "Read usage and cost"),
+            ("administer", "Change personas, accounts, users and settings"),
+        ]

@@ -1,0 +1,79 @@
+"""Settings that admins edit. Each is declared once, by the app that reads it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from core import audit, changes
+from core.errors import NotFound
+from core.models import Setting
+
+Value = TypeVar("Value")
+
+TOPIC = "settings"
+LARGEST_NUMBER = 10**12
+
+
+@dataclass(frozen=True)
+class Option(Generic[Value]):
+    """Its type is that of its default: bool, int, float, str, list or dict."""
+
+    key: str
+    default: Value
+    help: str
+    minimum: int = 0
+    maximum: int = LARGEST_NUMBER
+    choices: tuple[str, ...] = ()
+    check: Callable[[Any], object] | None = None  # raises ValidationError
+
+    def __post_init__(self) -> None:
+        declared[self.key] = self
+
+    def get(self) -> Value:
+        stored = Setting.objects.filter(key=self.key).values_list("value", flat=True).first()
+        return self.default if stored is None else cast(Value, stored)
+
+    def form_field(self) -> forms.Field:
+        if isinstance(self.default, bool):
+            return forms.BooleanField(required=False)
+        if isinstance(self.default, int):
+            return forms.IntegerField(min_value=self.minimum, max_value=self.maximum)
+        if isinstance(self.default, float):
+            return forms.FloatField(min_value=self.minimum, max_value=self.maximum)
+        if self.choices:
+            return forms.ChoiceField(choices=[(choice, choice) for choice in self.choices])
+        if isinstance(self.default, str):
+            return forms.CharField(required=False)
+        return forms.JSONField(required=False)
+
+    def validate(self, value: object) -> None:
+        kind = type(self.default)
+        if type(value) is not kind and (kind, type(value)) != (float, int):
+            raise ValidationError(f"{self.key} must be of type {kind.__name__}.")
+        self.form_field().clean(value)
+        if self.check:
+            self.check(value)
+
+
+declared: dict[str, Option[Any]] = {}
+
+
+def seed() -> None:
+    missing = declared.keys() - set(Setting.objects.values_list("key", flat=True))
+    Setting.objects.bulk_create([Setting(key=key) for key in missing], ignore_conflicts=True)
+
+
+@transaction.atomic
+def change(*, actor: audit.Actor, key: str, value: object) -> None:
+    """None restores the default."""
+    if key not in declared:
+        raise NotFound(f"There is no setting named {key!r}.")
+    if value is not None:
+        declared[key].validate(value)
+    Setting.objects.update_or_create(key=key, defaults={"value": value})
+    audit.record(actor, "setting.change", key, value=value)
+    changes.announce(TOPIC)

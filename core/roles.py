@@ -1,0 +1,43 @@
+"""The three roles: groups that grant entitlements."""
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser, Group, Permission, User
+from django.db import transaction
+
+from core import audit, changes
+
+WATCH = "core.session-watch"
+OPERATE = "core.session-manager"
+REJOIN = "core.session-rejoin"
+ANALYSE = "core.token-analytics"
+ADMINISTER = "core.administer"
+
+ROLES = ("viewer", "operator", "admin")
+GRANTS = {"viewer": (WATCH,), "operator": (WATCH, OPERATE, REJOIN, ANALYSE)}  # an admin has everything
+
+
+def seed() -> None:
+    for role in ROLES:
+        group, _ = Group.objects.get_or_create(name=role)
+        missing = Permission.objects.exclude(group=group)
+        if role in GRANTS:
+            codenames = [entitlement.removeprefix("core.") for entitlement in GRANTS[role]]
+            missing = missing.filter(content_type__app_label="core", codename__in=codenames)
+        group.permissions.add(*missing)
+
+
+def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
+    if isinstance(user, User):
+        for role, entitlement in (("admin", ADMINISTER), ("operator", OPERATE), ("viewer", WATCH)):
+            if user.has_perm(entitlement):
+                return role
+    return None
+
+
+@transaction.atomic
+def set_role(*, actor: audit.Actor, user: User, role: str) -> None:
+    user.is_staff = user.is_superuser = role == "admin"
+    user.save(update_fields=["is_staff", "is_superuser"])
+    user.groups.set([Group.objects.get(name=role)])
+    audit.record(actor, "user.set_role", user, role=role)
+    changes.announce(changes.ACCESS)

@@ -1,0 +1,155 @@
+"""What every WebSocket shares: who may open one, and the change feed. Also /ws/events."""
+
+import asyncio
+import contextlib
+import json
+import logging
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, ParamSpec, TypeVar
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
+from django.db import DatabaseError
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
+from rest_framework.exceptions import AuthenticationFailed
+
+from core import changes, roles
+from core.authentication import BearerAuthentication
+
+logger = logging.getLogger(__name__)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+SIGNED_OUT = 4401
+RECHECK_S = 30  # for what ends with no write, as a login that expires
+PUSH_GAP_S = 0.03
+
+
+async def off_loop(
+    work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
+    """Runs blocking work on any thread. The shared one would let one slow query stall every socket."""
+    result: Result = await database_sync_to_async(work, thread_sensitive=False)(*args, **kwargs)
+    return result
+
+
+def is_own_origin(origin: str, host: str, scheme: str) -> bool:
+    """Exactly ours: another port of this machine may be a dev server that an agent started."""
+    if origin in settings.CSRF_TRUSTED_ORIGINS:
+        return True
+    known_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return known_host and origin == f"{'https' if scheme == 'wss' else 'http'}://{host}"
+
+
+def identify(scope: Any) -> User | None:
+    """The user behind a handshake, if they may watch. Their entitlements come loaded."""
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    origin = headers.get("origin")
+    if origin is not None and not is_own_origin(origin, headers.get("host", ""), scope.get("scheme", "ws")):
+        return None
+    request = HttpRequest()
+    user: object = None
+    if headers.get("authorization", "").lower().startswith("bearer "):
+        request.META["HTTP_AUTHORIZATION"] = headers["authorization"]
+        with contextlib.suppress(AuthenticationFailed):
+            user, _ = BearerAuthentication().authenticate(request)
+    elif origin is not None:
+        key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+        user = get_user(request)
+    return user if isinstance(user, User) and user.has_perm(roles.WATCH) else None
+
+
+class MemberSocket(AsyncWebsocketConsumer):
+    """Refuses strangers, and closes when its user loses access."""
+
+    user: User
+    _follower: asyncio.Task[None] | None = None
+
+    async def opened(self) -> None:
+        """Called once, after the handshake."""
+
+    async def changed(self, topics: frozenset[str]) -> None:
+        """Called with what changed since the last call. Calls never overlap."""
+
+    async def dispatch(self, message: Any) -> None:
+        # Channels' own visits the shared sync thread for each frame, which delays every keystroke.
+        await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def connect(self) -> None:
+        user = await off_loop(identify, self.scope)
+        if user is None:
+            await self.close()
+            return
+        self.user = user
+        await self.accept()
+        self._follower = asyncio.create_task(self._follow())
+
+    async def disconnect(self, code: int) -> None:
+        if self._follower:
+            self._follower.cancel()
+
+    async def send_frame(self, kind: str, **fields: Any) -> None:
+        await self.send(text_data=json.dumps({"type": kind, **fields}))
+
+    async def _follow(self) -> None:
+        loop = asyncio.get_running_loop()
+        news: asyncio.Queue[frozenset[str]] = asyncio.Queue()
+
+        def listener(topics: frozenset[str]) -> None:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(news.put_nowait, topics)
+
+        try:
+            with changes.feed.listening(listener):
+                await self.opened()
+                await self._relay(news)
+        except Exception:
+            logger.exception("A socket failed")
+            await self.close(4500)
+
+    async def _relay(self, news: asyncio.Queue[frozenset[str]]) -> None:
+        loop = asyncio.get_running_loop()
+        recheck_at = loop.time() + RECHECK_S
+        while True:
+            topics: frozenset[str] = frozenset()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(recheck_at):
+                    topics = await news.get()
+            while not news.empty():
+                topics |= news.get_nowait()
+            if loop.time() >= recheck_at:
+                topics |= {changes.ACCESS}
+                recheck_at = loop.time() + RECHECK_S
+            # A terminal stays usable while the database is away.
+            with contextlib.suppress(DatabaseError):
+                if changes.ACCESS in topics:
+                    user = await off_loop(identify, self.scope)
+                    if user is None:
+                        await self.close(SIGNED_OUT)
+                        return
+                    self.user = user
+                await self.changed(topics)
+            await asyncio.sleep(PUSH_GAP_S)
+
+
+class EventsSocket(MemberSocket):
+    """Tells a browser what to fetch again."""
+
+    async def opened(self) -> None:
+        await self.send_frame("hello")
+
+    async def changed(self, topics: frozenset[str]) -> None:
+        if public := topics - {changes.ACCESS}:
+            await self.send_frame("changed", topics=sorted(public))
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()

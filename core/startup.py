@@ -1,0 +1,50 @@
+"""Makes a home ready for any command: migrated and seeded, even when two commands start at once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from core import home
+
+_seeds: list[Callable[[], None]] = []
+
+
+def register_seed(seed: Callable[[], None]) -> None:
+    """`seed` runs before every command, so it must be quick when there is nothing to do."""
+    _seeds.append(seed)
+
+
+def seed_all() -> None:
+    for seed in _seeds:
+        with transaction.atomic():
+            seed()
+
+
+def prepare() -> None:
+    with home.locked(settings.HOME / "prepare.lock"):
+        try:
+            executor = MigrationExecutor(connection)
+        except DatabaseError as error:
+            where = connection.settings_dict["NAME"]
+            raise ImproperlyConfigured(
+                f"The database {where} cannot be opened: {str(error).strip()}\n"
+                "Check DATABASE_URL and the database server, or restore the file from a backup."
+            ) from error
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        seed_all()
+
+
+def create_schema(using: str, **signal: Any) -> None:
+    database = connections[using]
+    if database.vendor == "postgresql":
+        with database.cursor() as cursor:
+            # IF NOT EXISTS would still need the right to create, which a schema's owner may lack.
+            cursor.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'commander'")
+            if not cursor.fetchone():
+                cursor.execute("CREATE SCHEMA commander")

@@ -1,0 +1,24 @@
+"""Bearer tokens for scripts."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from knox.models import AuthToken
+
+from core import audit, changes
+from core.models import ApiToken
+
+
+@transaction.atomic
+def issue(*, actor: audit.Actor, user: User, name: str) -> tuple[ApiToken, str]:
+    """Returns the row, and the token itself, which cannot be read again."""
+    secret, text = AuthToken.objects.create(user=user)
+    token = ApiToken.objects.create(secret=secret, user=user, name=name)
+    audit.record(actor, "token.create", token)
+    return token, text
+
+
+@transaction.atomic
+def revoke(*, actor: audit.Actor, token: ApiToken) -> None:
+    audit.record(actor, "token.revoke", token)
+    token.secret.delete()
+    changes.announce(changes.ACCESS)

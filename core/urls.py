@@ -1,0 +1,17 @@
+from django.urls import path
+
+from core.api import access, accounts, conventions, projects, settings
+
+router = conventions.router()
+router.register("projects", projects.ProjectViewSet)
+router.register("accounts", accounts.AccountViewSet)
+router.register("tokens", access.TokenViewSet)
+router.register("settings", settings.SettingViewSet, basename="setting")
+
+urlpatterns = [
+    path("me", access.MeView.as_view()),
+    path("audit", access.AuditView.as_view()),
+    path("folders", projects.FoldersView.as_view()),
+    path("cc/status", accounts.CliStatusView.as_view()),
+    *router.urls,
+]

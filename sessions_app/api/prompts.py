@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.conventions import Guarded
+from sessions_app import prompt_queue
+from sessions_app.api.shapes import PromptSerializer
+from sessions_app.models import QueuedPrompt, Session
+
+
+class PromptViewSet(
+    Guarded, mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[QueuedPrompt]
+):
+    """A session's prompts, in the order of delivery."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = QueuedPrompt.objects.all()
+    serializer_class = PromptSerializer
+
+    def session(self) -> Session:
+        return generics.get_object_or_404(Session, pk=self.kwargs["session_id"])
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        return queryset.filter(session=self.session())
+
+    @extend_schema(responses={201: PromptSerializer})
+    def create(self, request: Request, session_id: str) -> Response:
+        """Queues text. It is typed when the agent is idle, and is never run as a command."""
+        prompt = prompt_queue.enqueue(
+            actor=self.user, session=self.session(), **self.parsed(PromptSerializer)
+        )
+        return Response(PromptSerializer(prompt).data, status=201)
+
+    def perform_destroy(self, instance: QueuedPrompt) -> None:
+        prompt_queue.withdraw(actor=self.user, prompt=instance)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resend(self, request: Request, session_id: str, pk: str) -> Response:
+        """Queues an `unknown` prompt again."""
+        return Response(PromptSerializer(prompt_queue.resend(actor=self.user, prompt=self.get_object())).data)

@@ -1,0 +1,120 @@
+import dataclasses
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.conventions import Guarded
+from core.models import Project
+from sessions_app import ending, rows, screens
+from sessions_app.api import shapes
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.plan import plan
+from sessions_app.launch.start import launch
+from sessions_app.models import QueuedPrompt, Session
+
+
+def listed_sessions() -> QuerySet[Session]:
+    """With all that SessionSerializer shows, in one query."""
+    queued = Q(prompts__state=QueuedPrompt.State.QUEUED)
+    stranded = queued & Q(status=Session.Status.STOPPED)
+    sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
+    counted: QuerySet[Session] = sessions.defer("persona__current_prompt", "options").annotate(
+        queued_prompts=Count("prompts", filter=queued),
+        undelivered_prompts=Count("prompts", filter=stranded | Q(prompts__state=QueuedPrompt.State.UNKNOWN)),
+    )
+    return counted.order_by("-id")
+
+
+def described(session_id: int, status: int = 200) -> Response:
+    session = generics.get_object_or_404(listed_sessions(), pk=session_id)
+    return Response(shapes.SessionSerializer(session).data, status=status)
+
+
+@extend_schema_view(list=extend_schema(parameters=[shapes.SessionQuery]))
+class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
+    """Terminals, newest first."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = listed_sessions()
+    serializer_class = shapes.SessionSerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        return queryset.filter(**self.parsed(shapes.SessionQuery)) if self.action == "list" else queryset
+
+    @extend_schema(request=shapes.SessionFieldsSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        session_id = self.get_object().pk
+        rows.change(actor=self.user, session_id=session_id, **self.parsed(shapes.SessionFieldsSerializer))
+        return described(session_id)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Stops the session and deletes its row. Its transcripts stay."""
+        rows.delete(actor=self.user, session_id=self.get_object().pk)
+        return Response(status=204)
+
+    @extend_schema(request=shapes.LaunchSerializer, responses=shapes.LaunchResultSerializer)
+    @action(detail=True, methods=["post"])
+    def launch(self, request: Request, pk: str) -> Response:
+        """Starts the session's program. The server types the boot prompt once the agent is ready."""
+        session = self.get_object()
+        asked = self.parsed(shapes.LaunchSerializer)
+        if asked.pop("dry_run"):
+            result = plan(session, LaunchOptions(**asked))
+        else:
+            result = launch(actor=self.user, session_id=session.pk, options=LaunchOptions(**asked))
+        return Response(shapes.LaunchResultSerializer(result).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def stop(self, request: Request, pk: str) -> Response:
+        """Ends the whole process tree, and answers once it is gone."""
+        session_id = self.get_object().pk
+        ending.stop(actor=self.user, session_id=session_id)
+        return described(session_id)
+
+    @extend_schema(responses=shapes.ScreenSerializer)
+    @action(detail=True)
+    def screen(self, request: Request, pk: str) -> Response:
+        """The screen as text: live, or as the session ended."""
+        return Response({"text": screens.text_of(self.get_object())})
+
+
+class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
+    """A project's sessions."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = listed_sessions()
+    serializer_class = shapes.SessionSerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        return queryset.filter(project=generics.get_object_or_404(Project, pk=self.kwargs["project_id"]))
+
+    @extend_schema(request=shapes.SessionFieldsSerializer, responses={201: shapes.SessionSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Creates a session. Nothing runs until it is launched."""
+        project = generics.get_object_or_404(Project, pk=project_id)
+        session = rows.create(actor=self.user, project=project, **self.parsed(shapes.SessionFieldsSerializer))
+        return described(session.pk, status=201)
+
+
+class LaunchPreviewView(Guarded):
+    writes = roles.OPERATE
+
+    @extend_schema(request=shapes.LaunchDraftSerializer, responses=shapes.LaunchPreviewSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """What a session with these fields would run. Nothing is created."""
+        project = generics.get_object_or_404(Project, pk=project_id)
+        asked = self.parsed(shapes.LaunchDraftSerializer)
+        option_names = {field.name for field in dataclasses.fields(LaunchOptions)} & asked.keys()
+        options = LaunchOptions(**{name: asked.pop(name) for name in option_names})
+        return Response(
+            shapes.LaunchPreviewSerializer(plan(rows.draft(project=project, **asked), options)).data
+        )

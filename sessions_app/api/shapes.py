@@ -1,0 +1,150 @@
+"""The bodies of the session routes."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from claude_code.launch import PERMISSION_MODES
+from core.models import Account
+from personas.models import Persona
+from sessions_app.launch.context import MODES
+from sessions_app.models import QueuedPrompt, Session
+
+
+class TextOrNull(serializers.CharField):
+    """A column whose empty value is null in JSON."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_null=True, allow_blank=True, **kwargs)
+
+    def get_attribute(self, instance: Any) -> Any:
+        return super().get_attribute(instance) or None
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation(data) or ""
+
+
+@extend_schema_field({"type": "string", "enum": Session.Activity.values})
+class ActivityField(TextOrNull):
+    pass
+
+
+class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
+    class Meta:
+        model = Persona
+        fields = ["id", "name", "emoji", "color", "role"]
+
+
+class SessionSerializer(serializers.ModelSerializer[Session]):
+    project_name = serializers.CharField(source="project.name")
+    persona = PersonaCardSerializer(allow_null=True)
+    account_name = serializers.SerializerMethodField()
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+    activity = ActivityField()
+    waiting_for = TextOrNull()
+    claude_session_id = TextOrNull()
+    launch_model = serializers.SerializerMethodField()
+    dangerous = serializers.SerializerMethodField()
+    warnings = serializers.ListField(child=serializers.CharField())
+    queued_prompts = serializers.IntegerField()
+    undelivered_prompts = serializers.IntegerField()
+
+    class Meta:
+        model = Session
+        fields = [
+            *("id", "title", "env_name", "context_file", "model_override", "owner"),
+            *("project_id", "project_name", "persona_id", "persona"),
+            *("account_id", "resolved_account_id", "account_name"),
+            *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
+            *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
+            *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
+            *("created_at", "launched_at", "stopped_at"),
+        ]
+
+    def get_account_name(self, session: Session) -> str | None:
+        account = session.resolved_account or session.account
+        return account.name if account else None
+
+    def get_launch_model(self, session: Session) -> str:
+        return str(session.receipt.get("model", ""))
+
+    def get_dangerous(self, session: Session) -> bool:
+        return bool(session.receipt.get("permission_mode") == "bypassPermissions")
+
+
+class SessionFieldsSerializer(serializers.Serializer[Any]):
+    title = TextOrNull(required=False, max_length=200)
+    persona_id = serializers.PrimaryKeyRelatedField(
+        source="persona",
+        queryset=Persona.objects.all(),
+        pk_field=serializers.CharField(),
+        required=False,
+        allow_null=True,
+    )
+    account_id = serializers.PrimaryKeyRelatedField(
+        source="account",
+        queryset=Account.objects.all(),
+        pk_field=serializers.IntegerField(),
+        required=False,
+        allow_null=True,
+        help_text="The default account, if left out.",
+    )
+    env_name = TextOrNull(required=False, max_length=100, help_text="A label to filter by.")
+    context_file = TextOrNull(required=False, max_length=1024, help_text="Attached to the boot prompt.")
+    model_override = TextOrNull(required=False, max_length=200, help_text="Beats the persona's model.")
+    claude_session_id = serializers.UUIDField(required=False, allow_null=True)
+
+    def validate_model_override(self, name: str) -> str:
+        if name.startswith("-") or not name.isprintable():
+            raise serializers.ValidationError("This is not a model's name.")
+        return name
+
+    def validate_claude_session_id(self, chosen: object) -> str:
+        return str(chosen or "")
+
+
+class LaunchOptionsSerializer(serializers.Serializer[Any]):
+    mode = serializers.ChoiceField(MODES, default="new")
+    task = TextOrNull(required=False, help_text="Follows the boot prompt, in the same message.")
+    permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
+    dangerous = serializers.BooleanField(required=False, allow_null=True)
+
+
+class LaunchSerializer(LaunchOptionsSerializer):
+    dry_run = serializers.BooleanField(default=False, help_text="Only say what would run.")
+
+
+class LaunchDraftSerializer(SessionFieldsSerializer, LaunchOptionsSerializer):
+    pass
+
+
+class LaunchResultSerializer(serializers.Serializer[Any]):
+    command = serializers.CharField()
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class LaunchPreviewSerializer(LaunchResultSerializer):
+    claude_session_id = TextOrNull(
+        source="context.conversation_id",
+        help_text="Create the session with this id to run this very command.",
+    )
+
+
+class SessionQuery(serializers.Serializer[Any]):
+    project = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    status = serializers.ChoiceField(Session.Status.choices, required=False)
+    env_name = serializers.CharField(required=False)
+
+
+class ScreenSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(allow_blank=True)
+
+
+class PromptSerializer(serializers.ModelSerializer[QueuedPrompt]):
+    text = serializers.CharField(trim_whitespace=False)
+
+    class Meta:
+        model = QueuedPrompt
+        fields = ["id", "kind", "label", "text", "state", "detail", "created_at"]
+        read_only_fields = ["kind", "label", "state", "detail"]

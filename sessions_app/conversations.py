@@ -1,0 +1,55 @@
+"""Links a session to its conversations, and reads the end of the current one."""
+
+from pathlib import Path
+
+from claude_code.transcript_tail import TranscriptTail, find_transcript
+from core import changes
+from core.models import Conversation
+from sessions_app import prompt_queue
+from sessions_app.models import SESSIONS_TOPIC, Session
+
+
+def link(session: Session, conversation_id: str) -> None:
+    Conversation.objects.update_or_create(
+        pk=conversation_id,
+        defaults={
+            "project_id": session.project_id,
+            "account_id": session.resolved_account_id,
+            "persona_id": session.persona_id or "",
+            "session_id": session.pk,
+            "cwd": session.cwd,
+        },
+    )
+
+
+class Follower:
+    """Follows one launch's transcript, through /clear and forks."""
+
+    def __init__(self) -> None:
+        self._tail: TranscriptTail | None = None
+
+    def switch(self, session: Session, conversation_id: str) -> None:
+        self.read(session)
+        link(session, conversation_id)
+        _update(session, claude_session_id=conversation_id)
+        self._tail = None
+
+    def read(self, session: Session) -> None:
+        if self._tail is None:
+            path = find_transcript(Path(session.config_dir), session.claude_session_id)
+            if path is None:
+                return
+            Conversation.objects.filter(pk=session.claude_session_id).update(has_messages=True)
+            self._tail = TranscriptTail(path)
+        news = self._tail.read()
+        for message in news.messages:
+            prompt_queue.confirm(session.pk, message.text, at=message.written_at)
+        if news.model and news.model[:200] != session.model:
+            _update(session, model=news.model[:200])
+
+
+def _update(session: Session, **fields: str) -> None:
+    Session.objects.filter(pk=session.pk, launch_id=session.launch_id).update(**fields)
+    for name, value in fields.items():
+        setattr(session, name, value)
+    changes.announce(SESSIONS_TOPIC)

@@ -1,0 +1,88 @@
+"""Types a session's queued prompts, one at a time, and only into an empty input box."""
+
+import time
+
+from django.utils import timezone
+
+from claude_code import paste, screen
+from claude_code.status import Status
+from core.options import Option
+from sessions_app import prompt_queue
+from sessions_app.holder.client import Holder
+from sessions_app.models import QueuedPrompt
+from sessions_app.prompt_queue import State
+
+CONFIRM_TIMEOUT_MS = Option(
+    "inject_confirm_timeout_ms",
+    15_000,
+    "How long Claude Code has to confirm a typed prompt before it is reported as unknown, in milliseconds.",
+    minimum=500,
+)
+
+PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the screen yet
+SECOND_ENTER_AFTER_S = 1.5
+TURN_STARTS_WITHIN_S = 5.0
+BLOCKED_BY_DRAFT = "Waiting for the text in the input box to be sent or cleared."
+UNCONFIRMED = (
+    "It was typed, but Claude Code did not confirm it. Look at the terminal before you send it again."
+)
+
+
+class Courier:
+    def __init__(self, holder: Holder) -> None:
+        self._holder = holder
+        self._typed_at = 0.0
+
+    def turn_is_due(self, status: Status) -> bool:
+        """The status file says idle for a moment after Enter."""
+        return status.changed_at < self._typed_at and time.time() - self._typed_at < TURN_STARTS_WITHIN_S
+
+    def step(self, pending: list[QueuedPrompt], status: Status | None, *, is_ready: bool) -> None:
+        """`pending` holds the queued and sending prompts, in order."""
+        is_idle = is_ready and status is not None and status.activity == "idle"
+        if sending := next((prompt for prompt in pending if prompt.state == State.SENDING), None):
+            self._follow_up(sending, is_idle=is_idle)
+        elif (
+            pending
+            and pending[0].state == State.QUEUED
+            and is_idle
+            and status
+            and not self.turn_is_due(status)
+        ):
+            self._send(pending[0])
+
+    def _draft(self) -> str | None:
+        shown = self._holder.screen()
+        return screen.draft(shown.text, shown.bright)
+
+    def _send(self, prompt: QueuedPrompt) -> None:
+        draft = self._draft()
+        if draft and prompt.detail != BLOCKED_BY_DRAFT:
+            prompt_queue.move(prompt, State.QUEUED, detail=BLOCKED_BY_DRAFT)
+        if draft != "":
+            return
+        keystrokes = paste.message_keystrokes(prompt.text)
+        if prompt_queue.move(prompt, State.SENDING, sent_at=timezone.now()):
+            typed_at = time.time()
+            if self._holder.type_once(prompt.typing_key, keystrokes, quiet_s=PERSON_QUIET_S) == "busy":
+                prompt_queue.move(prompt, State.QUEUED, sent_at=None)
+            else:
+                self._typed_at = typed_at
+
+    def _follow_up(self, prompt: QueuedPrompt, *, is_idle: bool) -> None:
+        waited = (timezone.now() - prompt.sent_at).total_seconds() if prompt.sent_at else 0.0
+        if waited < CONFIRM_TIMEOUT_MS.minimum / 1000:
+            return
+        if not self._holder.has_typed(prompt.typing_key):  # the server died just before typing it
+            prompt_queue.move(prompt, State.QUEUED, sent_at=None)
+        elif waited > CONFIRM_TIMEOUT_MS.get() / 1000:
+            prompt_queue.move(prompt, State.UNKNOWN, detail=UNCONFIRMED)
+        elif is_idle and waited > SECOND_ENTER_AFTER_S:
+            self._press_enter_again(prompt, waited)
+
+    def _press_enter_again(self, prompt: QueuedPrompt, waited: float) -> None:
+        """The CLI swallows Enter while it reads an image, or when it has removed an invisible character."""
+        draft = self._draft()
+        if draft and (draft.startswith(" !") or not paste.is_command(draft)):
+            # Quiet since the paste, so the draft is ours alone.
+            self._holder.type_once(f"{prompt.typing_key}:enter", paste.ENTER, quiet_s=waited)

@@ -1,0 +1,1 @@
+"""From a session row to a running program: `context` decides, `parts` and `plan` describe, `start` acts."""

@@ -1,0 +1,58 @@
+"""Describes a launch without doing any of it. The preview and the launch share this."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from claude_code import paste, routing
+from claude_code.launch import LaunchPart, render_command
+from core import cli_program, shell
+from core.errors import Conflict
+from sessions_app.launch import parts
+from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.models import Session
+
+
+@dataclass(frozen=True)
+class LaunchPlan:
+    context: LaunchContext
+    parts: LaunchPart
+    command: str
+    environment: dict[str, str]
+    warnings: list[str]
+    briefing: str  # the first message, less the task
+
+
+def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
+    context = resolve(session, options)
+    login = shell.login()
+    if options.mode == "shell":
+        program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
+    else:
+        program, total = cli_program.path(), parts.of_agent(context)
+    return LaunchPlan(
+        context=context,
+        parts=total,
+        command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
+        environment={**routing.without_routing(login.variables), **total.variables},
+        warnings=[*total.warnings, *filter(None, [login.problem])],
+        briefing=_briefing(context) if options.mode == "new" else "",
+    )
+
+
+def _briefing(context: LaunchContext) -> str:
+    session = context.session
+    paragraphs = [session.persona.current_prompt.strip() if session.persona else ""]
+    if session.context_file:
+        paragraphs.append(f"Context: {paste.attachment(_context_file(context))}")
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _context_file(context: LaunchContext) -> Path:
+    name = context.session.context_file
+    path = (Path(context.cwd) / name).resolve()
+    if not path.is_relative_to(Path(context.cwd).resolve()) or not path.is_file():
+        raise Conflict(
+            f"The context file {name} is not a file inside {context.cwd}. Correct it, or clear context_file.",
+            code="NO_CONTEXT_FILE",
+        )
+    return path

@@ -1,0 +1,118 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from core.models import Account, Project
+from personas.models import Persona
+
+SESSIONS_TOPIC = "sessions"
+PROMPTS_TOPIC = "prompts"
+
+
+class Session(models.Model):
+    """A terminal that can be launched, stopped and launched again. Its conversations outlive it."""
+
+    class Status(models.TextChoices):
+        NEW = "new"
+        RUNNING = "running"
+        STOPPED = "stopped"
+        PARKED = "parked"
+
+    class Activity(models.TextChoices):
+        STARTING = "starting"
+        WORKING = "working"
+        WAITING = "waiting"
+        IDLE = "idle"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sessions")
+    persona = models.ForeignKey(Persona, models.SET_NULL, null=True, blank=True, related_name="sessions")
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    title = models.CharField(max_length=200, blank=True)
+    env_name = models.CharField(max_length=100, blank=True)
+    context_file = models.CharField(max_length=1024, blank=True)
+    model_override = models.CharField(max_length=200, blank=True)
+    claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)
+    # Chosen ahead of time, so that a preview is the very command that will run.
+    next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.NEW, db_index=True)
+    activity = models.CharField(max_length=16, choices=Activity, blank=True)
+    waiting_for = models.CharField(max_length=200, blank=True)
+    activity_since = models.DateTimeField(null=True, blank=True)
+    model = models.CharField(max_length=200, blank=True, help_text="The one that last answered.")
+
+    # The latest launch.
+    launch_id = models.UUIDField(null=True, blank=True, unique=True)
+    mode = models.CharField(max_length=16, blank=True)
+    options = models.JSONField(default=dict, blank=True)
+    resolved_account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
+    config_dir = models.TextField(blank=True)
+    cwd = models.TextField(blank=True)
+    command = models.TextField(blank=True)
+    warnings = models.JSONField(default=list, blank=True)
+    receipt = models.JSONField(default=dict, blank=True)
+    undo = models.JSONField(default=list, blank=True)
+    pid = models.IntegerField(null=True, blank=True)
+    holder_pid = models.IntegerField(null=True, blank=True)
+    launched_at = models.DateTimeField(null=True, blank=True)
+    stopped_at = models.DateTimeField(null=True, blank=True)
+    exit_code = models.IntegerField(null=True, blank=True)
+    exit_message = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "sessions"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_running(self) -> bool:
+        return self.status == self.Status.RUNNING
+
+    @property
+    def is_shell(self) -> bool:
+        return self.mode == "shell"
+
+
+class QueuedPrompt(models.Model):
+    """Text on its way to an agent: typed at most once for each attempt, and never lost in silence."""
+
+    class Kind(models.TextChoices):
+        BOOT = "boot"
+        MESSAGE = "message"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        SENDING = "sending"
+        CONFIRMED = "confirmed"
+        UNKNOWN = "unknown"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="prompts")
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.MESSAGE)
+    label = models.CharField(max_length=200)
+    text = models.TextField()
+    position = models.IntegerField(default=0, help_text="Lower goes first, and then older.")
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    detail = models.CharField(max_length=300, blank=True)
+    attempt = models.PositiveIntegerField(default=1)
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "session_prompts"
+        ordering = ["position", "id"]
+        indexes = [models.Index(fields=["session", "state"])]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def typing_key(self) -> str:
+        """The holder types each key once."""
+        return f"{self.pk}:{self.attempt}"

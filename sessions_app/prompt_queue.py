@@ -1,0 +1,140 @@
+"""The prompts that wait for an agent, and what became of each. `delivery` types them."""
+
+import textwrap
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import transaction
+
+from claude_code import paste
+from core import audit, changes
+from core.errors import Conflict, Refusal
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
+
+State = QueuedPrompt.State
+Kind = QueuedPrompt.Kind
+
+MAX_PROMPT_BYTES = 256 * 1024
+MAX_QUEUED = 200
+BOOT_POSITION = -1
+CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
+UNDELIVERED = (State.QUEUED, State.UNKNOWN)
+
+
+def check_text(text: str) -> None:
+    if (size := len(text.encode())) > MAX_PROMPT_BYTES:
+        raise Refusal(
+            f"The prompt has {size} bytes, and the limit is {MAX_PROMPT_BYTES}. Put the rest in a file.",
+            code="PROMPT_TOO_LARGE",
+        )
+    if not paste.skeleton(text):
+        raise Refusal("The prompt has no visible text.")
+
+
+def _announce() -> None:
+    changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
+
+
+def _label(text: str) -> str:
+    return textwrap.shorten(text[:400], 80, placeholder="…").removeprefix("…") or f"{text[:79]}…"
+
+
+def _append(session: Session, text: str) -> QueuedPrompt:
+    check_text(text)
+    if session.prompts.filter(state=State.QUEUED).count() >= MAX_QUEUED:
+        raise Conflict(f"{MAX_QUEUED} prompts are already queued, which is the limit.", code="QUEUE_FULL")
+    _announce()
+    return session.prompts.create(text=text, label=_label(text))
+
+
+@transaction.atomic
+def enqueue(*, actor: audit.Actor, session: Session, text: str) -> QueuedPrompt:
+    if session.is_shell:
+        raise Conflict(
+            "A shell takes no prompts, since it would run them. Type in its terminal.", code="SHELL"
+        )
+    prompt = _append(session, text)
+    audit.record(actor, "prompt.queue", session, prompt=prompt.pk)
+    return prompt
+
+
+def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) -> str:
+    """Queues a launch's first message. Returns the task that the session's boot prompt carries."""
+    earlier_task: str = session.options.get("task", "")
+    session.prompts.filter(state=State.QUEUED).update(detail="")
+    _announce()
+    if options.mode != "new":
+        if options.task:
+            _append(session, options.task)
+        return earlier_task
+    stale, _ = session.prompts.filter(kind=Kind.BOOT, state__in=UNDELIVERED).delete()
+    task = options.task or (earlier_task if stale else "")  # a task that never arrived is still owed
+    text = f"{briefing}\n\nYour task:\n{task}" if briefing and task else briefing or task
+    if text:
+        check_text(text)
+        label = f"{session.persona}'s boot prompt" if session.persona else "The launch's task"
+        session.prompts.create(kind=Kind.BOOT, label=label, text=text, position=BOOT_POSITION)
+    return task
+
+
+def move(prompt: QueuedPrompt, state: str, *, detail: str = "", **fields: Any) -> bool:
+    """False if the prompt has changed since it was read."""
+    unchanged = QueuedPrompt.objects.filter(pk=prompt.pk, state=prompt.state, attempt=prompt.attempt)
+    fields |= {"state": state, "detail": detail}
+    if not unchanged.update(**fields):
+        return False
+    for name, value in fields.items():
+        setattr(prompt, name, value)
+    _announce()
+    return True
+
+
+def confirm(session_id: int, received: str, *, at: float) -> None:
+    """The CLI reported a message. Only the last prompt typed before then can be that one."""
+    moment = datetime.fromtimestamp(at + CLOCK_SLACK_S, UTC)
+    typed = (
+        QueuedPrompt.objects.filter(session_id=session_id, sent_at__lte=moment).order_by("-sent_at").first()
+    )
+    if typed and typed.state in (State.SENDING, State.UNKNOWN) and paste.arrived_as(typed.text, received):
+        # The supervisor may be giving it up at this moment.
+        same_attempt = QueuedPrompt.objects.filter(pk=typed.pk, attempt=typed.attempt)
+        same_attempt.update(state=State.CONFIRMED, detail="")
+        _announce()
+
+
+def on_prompt_submitted(call: HookCall) -> None:
+    confirm(call.session.pk, str(call.payload.get("prompt", "")), at=time.time())
+
+
+@transaction.atomic
+def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
+    if prompt.state != State.UNKNOWN or not move(
+        prompt, State.QUEUED, attempt=prompt.attempt + 1, sent_at=None
+    ):
+        raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
+    audit.record(actor, "prompt.resend", prompt.session, prompt=prompt.pk)
+    return prompt
+
+
+@transaction.atomic
+def withdraw(*, actor: audit.Actor, prompt: QueuedPrompt) -> None:
+    removed, _ = QueuedPrompt.objects.filter(pk=prompt.pk, state__in=UNDELIVERED).delete()
+    if not removed:
+        raise Conflict("This prompt has already been typed.")
+    audit.record(actor, "prompt.withdraw", prompt.session, prompt=prompt.pk)
+    _announce()
+
+
+def settle(session: Session) -> list[str]:
+    """For a launch that has ended. Returns the labels of the prompts that have not arrived."""
+    session.prompts.filter(state=State.SENDING).update(
+        state=State.UNKNOWN, detail="The session ended before Claude Code confirmed it."
+    )
+    session.prompts.filter(state=State.QUEUED).update(
+        detail="The session ended first. It is sent when the session is launched again."
+    )
+    _announce()
+    return list(session.prompts.filter(state__in=UNDELIVERED).values_list("label", flat=True))

@@ -1,0 +1,19 @@
+"""A session's screen as text, live or as it ended."""
+
+from core.errors import Unavailable
+from sessions_app.holder import client as holder
+from sessions_app.models import Session
+from sessions_app.places import Places
+
+
+def text_of(session: Session) -> str:
+    if session.launch_id is None:
+        return ""
+    places = Places(session.launch_id)
+    try:
+        return holder.Holder(places.socket).screen().text
+    except holder.HolderTimeout as error:
+        raise Unavailable(f"{error} Try again, or stop the session.") from error
+    except holder.HolderGone:
+        ending = holder.read_ending(places.terminal)
+        return ending.text if ending else ""

@@ -1,0 +1,43 @@
+"""What a terminal socket tells its client about a session, as frames."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sessions_app.models import QueuedPrompt, Session
+
+
+@dataclass(frozen=True)
+class TerminalState:
+    launch_id: UUID | None
+    is_live: bool
+    is_dead: bool
+    revive_mode: str
+    frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
+    obituary: dict[str, Any]
+
+
+def read(session_id: int, *, can_type: bool) -> TerminalState | None:
+    session = Session.objects.filter(pk=session_id).defer("command", "options", "receipt").first()
+    if session is None:
+        return None
+    frames: dict[str, dict[str, Any]] = {
+        "status": {
+            "status": session.status,
+            "activity": session.activity or None,
+            "waiting_for": session.waiting_for or None,
+            "can_type": can_type,
+        }
+    }
+    if boot := session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).values("state", "label").last():
+        frames["boot"] = dict(boot)
+    if session.model:
+        frames["model"] = {"model": session.model}
+    return TerminalState(
+        launch_id=session.launch_id,
+        is_live=session.is_running and session.pid is not None,
+        is_dead=not session.is_running and session.launch_id is not None,
+        revive_mode="shell" if session.is_shell else "full" if session.launch_id else "new",
+        frames=frames,
+        obituary={"exit_code": session.exit_code, "message": session.exit_message},
+    )

@@ -1,0 +1,126 @@
+"""Follows one running launch: its holder, its activity, its transcript and its queue."""
+
+import contextlib
+import time
+from pathlib import Path
+
+from django.utils import timezone
+
+from claude_code import screen
+from claude_code.status import Status, find_status, read_status
+from core import changes
+from core.errors import NotFound
+from sessions_app import conversations, ending, locks
+from sessions_app.delivery import Courier
+from sessions_app.holder import client as holder
+from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.places import Places
+
+Activity = Session.Activity
+
+EAGER_S = 0.025
+CALM_S = 0.25
+EAGER_FOR_S = 10  # after a launch or a change to the queue
+PROBE_S = 2.0
+UNRESPONSIVE_PAUSE_S = 10
+
+
+class Watch:
+    def __init__(self, session: Session) -> None:
+        assert session.launch_id is not None
+        self.session = session
+        self.pending: list[QueuedPrompt] = []
+        self.due_at = 0.0
+        self._places = Places(session.launch_id)
+        self._holder = holder.Holder(self._places.socket)
+        self._courier = Courier(self._holder)
+        self._follower = conversations.Follower()
+        self._cli_pid: int | None = None
+        self._is_ready = False  # the input box has been seen, with no notice of being logged out
+        self._probed_at = 0.0
+        self._eager_until = time.monotonic() + EAGER_FOR_S
+
+    def update(self, session: Session, pending: list[QueuedPrompt]) -> None:
+        if [prompt.typing_key for prompt in pending] != [prompt.typing_key for prompt in self.pending]:
+            self._eager_until = time.monotonic() + EAGER_FOR_S
+            self.due_at = 0.0
+        if session.pid != self.session.pid:
+            self.due_at = 0.0
+        self.session, self.pending = session, pending
+
+    def step(self) -> None:
+        pause = CALM_S
+        try:
+            self._check_alive()
+            if not self.session.is_shell:
+                self._observe()
+                is_awaited = self.session.activity == Activity.STARTING or bool(self.pending)
+                if is_awaited and time.monotonic() < self._eager_until:
+                    pause = EAGER_S
+        except (holder.HolderTimeout, holder.HolderIncompatible):
+            pause = UNRESPONSIVE_PAUSE_S  # each try holds up the other sessions
+        except holder.HolderGone:
+            self._finish()
+        self.due_at = time.monotonic() + pause
+
+    def _check_alive(self) -> None:
+        if self.session.pid is None:
+            raise holder.HolderGone("It is still starting, or the server died while it was.")
+        if time.monotonic() - self._probed_at > PROBE_S or not self._places.socket.exists():
+            self._holder.has_typed("")
+            self._probed_at = time.monotonic()
+
+    def _finish(self) -> None:
+        # A launch or a stop in progress holds the lock, and announces its own outcome.
+        with contextlib.suppress(locks.Busy, NotFound), locks.holding(self.session.pk, wait=False) as row:
+            if row.is_running and (row.launch_id, row.pid) == (self.session.launch_id, self.session.pid):
+                ending.finish(row)
+
+    def _observe(self) -> None:
+        status = self._status()
+        if status and status.conversation_id != self.session.claude_session_id:
+            self._follower.switch(self.session, status.conversation_id)
+        activity, waiting_for = self._activity(status)
+        if status:
+            self._follower.read(self.session)
+        self._courier.step(self.pending, status, is_ready=self._is_ready)
+        if status and activity == Activity.IDLE and self._courier.turn_is_due(status):
+            activity = Activity.WORKING
+        if (activity, waiting_for) != (self.session.activity, self.session.waiting_for):
+            self._record(activity, waiting_for)
+
+    def _status(self) -> Status | None:
+        session = self.session
+        assert session.pid is not None
+        assert session.launched_at is not None
+        config_dir, since = Path(session.config_dir), session.launched_at.timestamp()
+        if self._cli_pid and (status := read_status(config_dir, self._cli_pid, since=since)):
+            return status
+        status = find_status(config_dir, session.pid, since=since)
+        self._cli_pid = status.pid if status else self._cli_pid
+        return status
+
+    def _activity(self, status: Status | None) -> tuple[str, str]:
+        unchanged = (self.session.activity, self.session.waiting_for)
+        if status is None:
+            if self._is_ready:  # the file is being rewritten, or the CLI is leaving
+                return unchanged
+            dialog = screen.startup_dialog(self._holder.screen().text)
+            return (Activity.WAITING, dialog) if dialog else (Activity.STARTING, "")
+        if status.activity == Activity.IDLE and not self._is_ready:
+            # A CLI says idle just before some dialogs, and before some failures.
+            shown = self._holder.screen()
+            if screen.is_logged_out(shown.text):
+                return Activity.WAITING, screen.LOGIN
+            self._is_ready = screen.draft(shown.text, shown.bright) is not None
+            if not self._is_ready and self.session.activity == Activity.STARTING:
+                return unchanged
+        return status.activity, status.waiting_for[:200] if status.activity == Activity.WAITING else ""
+
+    def _record(self, activity: str, waiting_for: str) -> None:
+        same_launch = Session.objects.filter(
+            pk=self.session.pk, launch_id=self.session.launch_id, status=Session.Status.RUNNING
+        )
+        same_launch.update(activity=activity, waiting_for=waiting_for, activity_since=timezone.now())
+        self.session.activity, self.session.waiting_for = activity, waiting_for
+        changes.announce(SESSIONS_TOPIC)

@@ -1,0 +1,75 @@
+import pytest
+from django.contrib.auth.models import User
+from rest_framework.test import APIClient
+
+from core import roles, startup
+from tests.support.commander import Commander
+from tests.support.lab import Lab
+
+
+def pytest_addoption(parser):
+    parser.addoption("--soak", action="store_true", help="also run the long tests")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+    if not config.getoption("--soak"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("soak")])
+        items[:] = [item for item in items if not item.get_closest_marker("soak")]
+
+
+@pytest.fixture
+def lab():
+    lab = Lab()
+    yield lab
+    lab.close()
+
+
+@pytest.fixture
+def make_commander(lab):
+    """Makes a Commander that has not started yet."""
+    made = []
+
+    def make(**options):
+        made.append(Commander(lab, **options))
+        return made[-1]
+
+    yield make
+    for commander in made:
+        commander.close()
+
+
+@pytest.fixture
+def commander(make_commander):
+    """A running server whose default account uses the scripted model. It must log no crash."""
+    commander = make_commander().start().use_scripted_model()
+    yield commander
+    assert "Traceback" not in commander.output()
+
+
+@pytest.fixture
+def seeded(db):
+    """The database in this process, as a first start leaves it."""
+    startup.seed_all()
+
+
+@pytest.fixture
+def client_as(seeded):
+    """`client_as("viewer")` is an in-process client, logged in with that role, for the API and admin."""
+
+    def make(role):
+        user, _ = User.objects.get_or_create(username=role)
+        roles.set_role(actor="test", user=user, role=role)
+        client = APIClient()
+        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return make
+
+
+@pytest.fixture
+def admin(client_as):
+    return client_as("admin")
