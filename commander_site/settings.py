@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "core",
     "personas",
+    "transcripts",
     "sessions_app",
 ]
 

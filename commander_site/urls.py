@@ -9,6 +9,7 @@ api = [
     path("", include("core.urls")),
     path("", include("personas.urls")),
     path("", include("sessions_app.urls")),
+    path("", include("transcripts.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", pages.for_members(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api-docs"),
 ]

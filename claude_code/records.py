@@ -1,0 +1,77 @@
+"""The lines of a transcript, decoded so that no line can stop a scan."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeVar
+
+import msgspec
+
+Record = TypeVar("Record")
+
+ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
+
+
+class Problem(StrEnum):
+    BAD_LINE = "bad_line"
+    BAD_TEXT = "bad_text"
+    UNKNOWN_RECORD = "unknown_record"
+    LONG_LINE = "long_line"
+
+
+def storable(text: str) -> str:
+    """Databases take neither NUL nor half of a surrogate pair."""
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
+
+
+@dataclass
+class Chunk:
+    """Whole lines of a transcript, which start at the byte `offset` of its file."""
+
+    data: bytes
+    offset: int = 0
+    problems: Counter[str] = field(default_factory=Counter)
+
+    def lines(self) -> Iterator[tuple[int, memoryview]]:
+        """Each line that is not empty, with its offset in the file. Only LF ends a line."""
+        data, view, start = self.data, memoryview(self.data), 0
+        while start < len(data):
+            end = data.find(b"\n", start)
+            if end < 0:
+                end = len(data)
+            if end > start:
+                yield self.offset + start, view[start:end]
+            start = end + 1
+
+    def records(self, decoder: msgspec.json.Decoder[Record]) -> Iterator[tuple[int, Record]]:
+        """Each line that fits the decoder's type, with its offset. The others are counted in `problems`.
+
+        Strings may still hold NUL or a lone surrogate, so pass them through `storable`.
+        """
+        decode = decoder.decode
+        for offset, line in self.lines():
+            try:
+                record = decode(line)
+            except (ValueError, RecursionError):
+                mended = self._mend(bytes(line), decoder)
+                if mended is None:
+                    continue
+                record = mended
+            yield offset, record
+
+    def _mend(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
+        """msgspec refuses a byte order mark, bad UTF-8 and lone surrogates, which lose no record here."""
+        text = line.decode("utf-8-sig", "replace")
+        if text.isspace() or not text:
+            return None
+        try:
+            clean = json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace")
+            record = decoder.decode(clean)
+        except (ValueError, RecursionError):
+            self.problems[Problem.BAD_LINE] += 1
+            return None
+        if not line.startswith(b"\xef\xbb\xbf"):
+            self.problems[Problem.BAD_TEXT] += 1
+        return record

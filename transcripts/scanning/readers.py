@@ -1,0 +1,119 @@
+"""What the scanner can be given to run. An app registers these from its `AppConfig.ready`.
+
+- An `Extractor` turns each file's new lines into rows.
+- A `FileStep` does something with each file that has changed, such as copying it.
+- A `Sweep` runs now and then.
+
+All of them run in the indexer process and in `commander scan`, under the scan lock. An exception in one is
+logged and reported for that file, and the scan goes on.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from claude_code.records import Chunk
+
+Row = TypeVar("Row")
+
+FIRST = 0  # the priority of what must be ready before the rest of a backlog is read
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A `TranscriptFile` row as plain values. Its conversation, if any, has a `core.Conversation` row."""
+
+    id: int
+    path: str
+    account_id: int | None
+    kind: str
+    claude_session_id: str
+    agent_id: str
+    cwd: str
+    size: int
+    mtime_ns: int
+
+
+@dataclass(frozen=True, slots=True)
+class Found(Generic[Row]):
+    """What one call of `parse` returned."""
+
+    source: Source
+    rows: Sequence[Row]
+
+
+class Reader:
+    """Has a cursor of its own in each file, under its `name`. A new `version` starts every file afresh.
+
+    A lower `priority` goes first. A large backlog is read for the priority `FIRST` alone, and then once for all
+    the others. Newer files go before older ones.
+    """
+
+    name: str
+    version: int = 1
+    priority: int = 50
+
+    def wanted(self) -> Callable[[Source], bool]:
+        """Asked once a round, so read settings here. A file that is refused waits until it is wanted."""
+        return lambda source: True
+
+
+class Extractor(Reader, ABC, Generic[Row]):
+    """One read of a file feeds every extractor that is behind on it."""
+
+    @abstractmethod
+    def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
+        """The rows in some whole lines: about half a megabyte of them, or one longer line.
+
+        It may run in a forked worker, so it must not touch the database, and its rows must pickle. Chunks come
+        in order, and may be cut at any line. `memo` is small JSON that is kept with the cursor: change it to
+        carry something to the file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
+        """
+
+    @abstractmethod
+    def store(self, batch: Sequence[Found[Row]]) -> None:
+        """Writes rows, in the transaction that moves their cursors, so each chunk is stored exactly once.
+
+        A batch spans files. It holds at least one whole chunk's rows, and is sized to take under 100 ms.
+        """
+
+    def reset(self, source: Source) -> None:
+        """Drops what was stored for a file that shrank or was replaced, or after a change of `version`.
+
+        The file is then read from its start. This runs outside a transaction, so that a large delete can go in
+        batches, and is repeated after a crash. It is not called when a file disappears.
+        """
+
+
+class FileStep(Reader, ABC):
+    """Runs for each file that is new or has changed, after the extractors, and outside a transaction."""
+
+    gap_s: float = 0  # the indexer runs it no more often than this for one file; `commander scan` never waits
+
+    @abstractmethod
+    def run(self, source: Source) -> None:
+        """It is repeated after a crash or an exception. Live turns wait for it, so keep it short."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Runs at the end of `commander scan`, and in the indexer when it has caught up and the time has come."""
+
+    name: str
+    run: Callable[[], object]
+    every_s: Callable[[], float]
+
+
+extractors: dict[str, Extractor[Any]] = {}
+file_steps: dict[str, FileStep] = {}
+sweeps: dict[str, Sweep] = {}
+
+
+def register(work: Extractor[Any] | FileStep | Sweep) -> None:
+    if isinstance(work, Extractor):
+        extractors[work.name] = work
+    elif isinstance(work, FileStep):
+        file_steps[work.name] = work
+    else:
+        sweeps[work.name] = work
