@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -17,6 +18,7 @@ def database_settings(url: str, home: Path) -> dict[str, Any]:
     if scheme not in ("postgres", "postgresql"):
         raise ImproperlyConfigured("DATABASE_URL must start with postgres://. Unset it to use SQLite.")
     config: dict[str, Any] = environ.Env.db_url_config(url)
+    config["HOST"] = unquote(config["HOST"])  # libpq's way to name a socket's folder
     config["OPTIONS"] = {
         "connect_timeout": 10,
         **config.get("OPTIONS", {}),

@@ -9,6 +9,7 @@ from tests.support.lab import Lab
 
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="also run the long tests")
+    parser.addoption("--installed", metavar="PROGRAM", help="also try this installed `commander`")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -16,9 +17,12 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
-    if not config.getoption("--soak"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("soak")])
-        items[:] = [item for item in items if not item.get_closest_marker("soak")]
+    wanted = {"soak": config.getoption("--soak"), "installed": config.getoption("--installed")}
+    left_out = [
+        item for item in items if any(item.get_closest_marker(name) for name in wanted if not wanted[name])
+    ]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture

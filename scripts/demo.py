@@ -1,0 +1,88 @@
+"""A throwaway Commander on the tests' scripted model. Nothing outside its scratch folder is read or kept."""
+
+import argparse
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import webbrowser
+
+from core import home
+from tests.support.lab import CHECKOUT, Lab
+from tests.support.scripted_model import ScriptedModel, text, tool
+
+BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
+ANSWER = (
+    "This answer is scripted: the demo runs the real Claude Code, but no model.\n\n"
+    "Type `RUN:tour` to watch me read a file and ask to write one."
+)
+SEED = """
+import json, os
+from django.contrib.auth.models import User
+from core import accounts, projects, roles
+from core.models import Project
+demo = json.loads(os.environ["DEMO"])
+roles.set_role(actor="demo", user=User.objects.create_user("demo", password=demo["password"]), role="admin")
+accounts.save(actor="demo", account=accounts.default(), env=demo["env"])
+projects.save(actor="demo", project=Project(name="Demo project", path=demo["project"]))
+"""
+
+
+def furnish(lab: Lab) -> None:
+    readme = lab.write("project/README.md", "# Demo project\n\nA scratch folder for trying Commander.\n")
+    lab.model.scripts["tour"] = [
+        [text("First I read the project."), tool("Read", file_path=str(readme))],
+        [tool("Write", file_path=str(lab.project / "NOTES.md"), content="# Notes\n\nWritten in the demo.\n")],
+        [text("That was the scripted tour. Close this tab and come back: I will still be here.")],
+    ]
+
+
+def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
+    program = [sys.executable, str(CHECKOUT / "manage.py")]
+    env = lab.env | {
+        "COMMANDER_HOME": str(lab.root / "commander"),
+        "COMMANDER_CLAUDE_BIN": str(lab.claude),
+        "COMMANDER_BANNER": BANNER,
+        "PATH": os.environ["PATH"],
+    }
+    password = secrets.token_urlsafe(9)
+    demo = json.dumps({"password": password, "env": lab.account_env, "project": str(lab.project)})
+    subprocess.run([*program, "shell", "--no-imports", "-c", SEED], env=env | {"DEMO": demo}, check=True)
+    command = [*program, "serve", "--port", str(port)]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout is not None
+        try:
+            for line in server.stdout:
+                if "is serving" in line:
+                    url = json.loads((lab.root / "commander/server.json").read_text())["url"]
+                    print(f"{BANNER}\nOpen {url}/ and log in as demo, password {password}")
+                    print("Ctrl+C ends the demo and deletes everything in it.", flush=True)
+                    if open_browser:
+                        webbrowser.open(url)
+        finally:
+            server.terminate()
+    return server.returncode
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
+    parser.add_argument("--port", type=int, default=0, help="any free one, if left out")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    arguments = parser.parse_args()
+    for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(ending, signal.default_int_handler)
+    has_screen = sys.platform == "darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    with contextlib.closing(Lab(ScriptedModel(ANSWER))) as lab, contextlib.suppress(KeyboardInterrupt):
+        try:
+            furnish(lab)
+            sys.exit(serve(lab, arguments.port, open_browser=has_screen and not arguments.no_browser))
+        finally:
+            shutil.rmtree(home.socket_folder(lab.root / "commander"), ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+"""Sets a checkout up. Each step is skipped while its inputs are unchanged. Standard library only.
+
+    prepare.py run    the virtual environment, the console, and a Claude Code if there is none
+    prepare.py demo   the same, with the pinned Claude Code
+    prepare.py test   also the development tools and a Chromium
+"""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+CONSOLE = CHECKOUT / "console"
+TOOLS = CHECKOUT / ".tools"
+VENV = CHECKOUT / ".venv"
+PYTHON = VENV / "bin/python"
+CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()
+CLI_FOLDER = TOOLS / f"claude-{CLI_VERSION}"
+CLI = CLI_FOLDER / "node_modules/.bin/claude"
+OLDEST_NODE = 20
+
+
+def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None = None) -> None:
+    if subprocess.run(command, cwd=cwd, env=env, stdout=sys.stderr).returncode:
+        sys.exit(f"`{' '.join(map(str, command))}` failed. Mend the error above, and run this again.")
+
+
+def step(name: str, inputs: Iterable[Path], product: Path, work: Callable[[], None]) -> None:
+    """The stamp lives beside the product, so that deleting one deletes the other."""
+    digest = hashlib.sha256(bytes(CHECKOUT))
+    for path in sorted(path for path in inputs if path.is_file()):
+        digest.update(bytes(path) + path.read_bytes())
+    stamp = product / f".{name.replace(' ', '-')}.stamp"
+    if not stamp.exists() or stamp.read_text() != digest.hexdigest():
+        print(f"Preparing {name}…", file=sys.stderr)
+        work()
+        stamp.write_text(digest.hexdigest())
+
+
+def require_node() -> None:
+    if shutil.which("node") and shutil.which("npm"):
+        version = subprocess.run(["node", "--version"], capture_output=True, text=True).stdout
+        if int(version.lstrip("v").partition(".")[0] or 0) >= OLDEST_NODE:
+            return
+    sys.exit(f"Commander needs Node.js {OLDEST_NODE} or later, with npm. Install it from nodejs.org.")
+
+
+def python_packages(name: str, requirements: str) -> None:
+    def install() -> None:
+        if not PYTHON.exists() or not (VENV / "bin/pip").exists():
+            run(sys.executable, "-m", "venv", "--clear", VENV)
+        pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        run(*map(str, pip), "--requirement", requirements, "--editable", ".")
+
+    step(name, [CHECKOUT / requirements, CHECKOUT / "pyproject.toml"], VENV, install)
+
+
+def console() -> None:
+    def install() -> None:
+        require_node()
+        run("npm", "ci", "--no-audit", "--no-fund", "--include=dev", "--loglevel=error", cwd=CONSOLE)
+
+    def build() -> None:
+        require_node()
+        run("npm", "run", "--silent", "build", cwd=CONSOLE)
+
+    lock = CONSOLE / "package-lock.json"
+    step("console packages", [lock], CONSOLE / "node_modules", install)
+    sources = [lock, CONSOLE / "build.mjs", *(CONSOLE / "src").rglob("*")]
+    step("the console", sources, CHECKOUT / "commander_site/static/console", build)
+
+
+def pinned_cli() -> None:
+    def install() -> None:
+        require_node()
+        CLI_FOLDER.mkdir(exist_ok=True)
+        package = f"@anthropic-ai/claude-code@{CLI_VERSION}"
+        run("npm", "install", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", CLI_FOLDER, package)
+
+    step(f"Claude Code {CLI_VERSION}", [], CLI_FOLDER, install)
+
+
+def has_cli() -> bool:
+    if os.environ.get("COMMANDER_CLAUDE_BIN") or CLI.exists() or shutil.which("claude"):
+        return True
+    # As the server will look: through the login shell.
+    search = (
+        "import sys; from claude_code import probes; from core import shell; "
+        "sys.exit(not probes.find_program(shell.login().variables['PATH']))"
+    )
+    return subprocess.run([PYTHON, "-c", search], cwd=CHECKOUT).returncode == 0
+
+
+def chromium() -> str:
+    """The one on PATH, else Debian's when root, else Playwright's."""
+    if found := shutil.which("chromium") or shutil.which("chromium-browser"):
+        return found
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", "chromium", env=quiet)
+        return "/usr/bin/chromium"
+    run(PYTHON, "-m", "playwright", "install", "chromium")
+    locate = (
+        "from playwright.sync_api import sync_playwright\n"
+        "with sync_playwright() as playwright: print(playwright.chromium.executable_path)"
+    )
+    return subprocess.check_output([PYTHON, "-c", locate], text=True).strip()
+
+
+def main(purpose: str) -> None:
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / "prepare.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if purpose == "test":
+            python_packages("development packages", "requirements-dev.txt")
+        else:
+            python_packages("Python packages", "requirements.txt")
+        console()
+        if purpose != "run" or not has_cli():
+            pinned_cli()
+        if purpose == "test":
+            (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
