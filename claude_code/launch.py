@@ -11,6 +11,10 @@ SETTINGS_FILE = "settings.json"
 PERMISSION_MODES = ("manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 
 
+class Executable(bytes):
+    """The content of a runtime file that may be run."""
+
+
 @dataclass(frozen=True)
 class Undo:
     """Work owed when a launch ends. It is data, since the server may restart in between."""
@@ -27,6 +31,7 @@ class LaunchPart:
     settings: Mapping[str, Any] = field(default_factory=dict)
     files: Mapping[str, str | bytes] = field(default_factory=dict)  # by path in the runtime folder
     variables: Mapping[str, str] = field(default_factory=dict)
+    commands: Sequence[str] = ()  # slash commands, typed before the boot prompt
     warnings: Sequence[str] = ()
     undo: Sequence[Undo] = ()
     receipt: Mapping[str, Any] = field(default_factory=dict)  # shown to people: no secrets
@@ -54,6 +59,7 @@ def combine(parts: Iterable[LaunchPart]) -> LaunchPart:
             settings=merge(total.settings, part.settings),
             files={**total.files, **part.files},
             variables={**total.variables, **part.variables},
+            commands=(*total.commands, *part.commands),
             warnings=(*total.warnings, *part.warnings),
             undo=(*total.undo, *part.undo),
             receipt=merge(total.receipt, part.receipt),

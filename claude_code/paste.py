@@ -59,6 +59,11 @@ def message_keystrokes(text: str) -> bytes:
     return bracketed(text + " ") + ENTER
 
 
+def command_keystrokes(line: str) -> bytes:
+    """For a slash command that the descriptor has passed. The space closes the completion menu."""
+    return bracketed(line + " ") + ENTER
+
+
 def arrived_as(sent: str, received: str) -> bool:
     """Whether a message that the CLI reports is the one that was typed."""
     wanted, found = skeleton(sent), skeleton(received)

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 
+from claude_code.launch import Executable
 from core import home
 
 
@@ -43,7 +44,7 @@ class Places:
         for name, content in files.items():
             path = self.runtime / name
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
+            path.touch(mode=0o700 if isinstance(content, Executable) else 0o600)
             path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def remove_runtime(self) -> None:

@@ -1,0 +1,136 @@
+"""Reads a skill from a folder, a zip or one Markdown file."""
+
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from claude_code import frontmatter
+from claude_code.frontmatter import Unreadable
+from claude_code.launch import Executable
+
+MAX_BYTES = 25 * 1024 * 1024
+MAX_FILES = 2000
+MAX_DESCRIPTION = 1024
+MAIN_FILES = ("skill.md", "readme.md")
+CLUTTER = {".git", "__MACOSX", ".DS_Store", "__pycache__", "node_modules", ".venv"}
+
+
+@dataclass(frozen=True)
+class Skill:
+    title: str
+    description: str
+    fields: dict[str, Any]
+    body: str
+    files: dict[str, bytes]  # all but the main one
+
+
+def kind_of(path: Path) -> str | None:
+    if path.name.startswith(".") or path.name in CLUTTER:
+        return None
+    if path.is_dir():
+        return "dir"
+    return {".zip": "zip", ".md": "md"}.get(path.suffix.lower()) if path.is_file() else None
+
+
+def read(path: Path) -> Skill:
+    kind = kind_of(path)
+    if kind is None:
+        raise Unreadable(f"is no longer at {path}.")
+    try:
+        if kind == "md":
+            files = {"SKILL.md": _bytes(path, frontmatter.MAX_BYTES + 1)}
+        else:
+            files = dict(_folder(path) if kind == "dir" else _archive(path))
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise Unreadable(f"is not a zip that can be unpacked ({error}).") from None
+    by_lower_name = {name.lower(): name for name in files}
+    main = next((by_lower_name[name] for name in MAIN_FILES if name in by_lower_name), None)
+    if main is None:
+        raise Unreadable("has no SKILL.md or README.md at its top.")
+    document = frontmatter.parse(files.pop(main))
+    body = document.body.strip()
+    if not body:
+        raise Unreadable("has no instructions in it.")
+    description = document.fields.get("description") or body.partition("\n")[0].lstrip("# ")
+    return Skill(
+        title=_one_line(document.fields.get("name") or "")[:200],
+        description=_one_line(description)[:MAX_DESCRIPTION],
+        fields=document.fields,
+        body=body,
+        files=files,
+    )
+
+
+def _one_line(value: object) -> str:
+    return " ".join(str(value).replace("\0", "").split())
+
+
+def _bytes(path: Path, limit: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(limit)
+
+
+def _require_within_limits(count: int, size: int) -> None:
+    if count > MAX_FILES:
+        raise Unreadable(f"has more than the limit of {MAX_FILES} files.")
+    if size > MAX_BYTES:
+        raise Unreadable(f"unpacks to more than the limit of {MAX_BYTES >> 20} MB.")
+
+
+def _with_mode(content: bytes, mode: int) -> bytes:
+    return Executable(content) if mode & stat.S_IXUSR else content
+
+
+def _folder(root: Path) -> Iterator[tuple[str, bytes]]:
+    count = size = 0
+    # Links are followed, as dotfile managers make them. The limit on entries ends a cycle.
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        subfolders[:] = sorted(set(subfolders) - CLUTTER)
+        count += len(subfolders)
+        for path in (Path(folder, name) for name in sorted(set(names) - CLUTTER)):
+            if path.is_file():
+                facts = path.stat()
+                count, size = count + 1, size + facts.st_size
+                _require_within_limits(count, size)
+                yield path.relative_to(root).as_posix(), _with_mode(_bytes(path, MAX_BYTES), facts.st_mode)
+        _require_within_limits(count, size)
+
+
+def _archive(path: Path) -> Iterator[tuple[str, bytes]]:
+    with zipfile.ZipFile(path) as archive:
+        entries = archive.infolist()
+        _require_within_limits(len(entries), sum(entry.file_size for entry in entries))
+        located = {_safe_name(entry): entry for entry in entries}
+        files = {
+            name: entry
+            for name, entry in located.items()
+            if not entry.filename.endswith(("/", "\\")) and not CLUTTER & set(name.parts)
+        }
+        if clashes := {parent for name in files for parent in name.parents} & files.keys():
+            raise Unreadable(f"has both a file and a folder named {min(clashes)}.")
+        # Zipping a folder puts everything one level down.
+        is_wrapped = len({name.parts[0] for name in files}) == 1 and all(name.parts[1:] for name in files)
+        for name, entry in files.items():
+            with archive.open(entry) as member:
+                content = member.read(entry.file_size + 1)  # the size in the header may be a lie
+            yield "/".join(name.parts[is_wrapped:]), _with_mode(content, entry.external_attr >> 16)
+
+
+def _safe_name(entry: zipfile.ZipInfo) -> PurePosixPath:
+    name = PurePosixPath(entry.filename.replace("\\", "/"))
+    if name.is_absolute() or ".." in name.parts or str(name)[1:3] == ":/":
+        raise Unreadable(f"has an entry that climbs out of its folder: {entry.filename!r}.")
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        raise Unreadable(f"has a link, {entry.filename!r}. Zip the file itself.")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
+        raise Unreadable("uses an unusual compression. Zip it again with the default one.")
+    if len(str(name).encode()) > 255 or not (name.parts or entry.is_dir()):
+        raise Unreadable(f"has an entry whose path is empty or over 255 bytes: {entry.filename[:60]!r}.")
+    return name
