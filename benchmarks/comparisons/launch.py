@@ -20,6 +20,7 @@ PERSONA = "developer"
 
 def run() -> list[Figure]:
     with serving() as commander:
+        assert commander.api is not None
         persona = commander.api.ok("GET", f"/personas/{PERSONA}")
         ours, theirs = take_turns(
             lambda: _through_commander(commander),

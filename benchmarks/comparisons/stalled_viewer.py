@@ -14,6 +14,7 @@ FLAT = 1.05  # keeping even a fifth of the flood would exceed this
 
 def run() -> list[Figure]:
     with serving() as commander:
+        assert commander.process is not None
         session = commander.launch(mode="shell")
         done = commander.lab.project / "done"
         processes = {"server": psutil.Process(commander.process.pid), "holder": holder_of(session)}

@@ -31,18 +31,22 @@ class Program:
         self.ended = False
         self.exit_code: int | None = None
         self.signal: int | None = None
-        self._unfinished = b""
+        # Reused: a new buffer for each short read fragments the heap by megabytes.
+        self._buffer = memoryview(bytearray(MAX_OUTPUT))
+        self._filled = 0  # between reads, the start of an unfinished character
         self._last_output = 0.0
 
     def read(self) -> bytes:
         """What the program has written, in whole characters; at most MAX_OUTPUT bytes."""
         began = time.monotonic()
-        data = self._unfinished + self._read(MAX_OUTPUT - len(self._unfinished))
-        if len(data) >= BULK_BYTES or began - self._last_output < BULK_GAP_S:
-            data = self._gather(data, began + GATHER_S)
+        self._fill()
+        if self._filled >= BULK_BYTES or began - self._last_output < BULK_GAP_S:
+            self._gather(began + GATHER_S)
         self._last_output = time.monotonic()
+        data = bytes(self._buffer[: self._filled])
         length = whole_length(data)
-        self._unfinished = data[length:]
+        self._filled -= length
+        self._buffer[: self._filled] = data[length:]
         return data[:length]
 
     def write(self, data: bytes | bytearray) -> int:
@@ -73,28 +77,22 @@ class Program:
                     else:
                         self.exit_code = os.WEXITSTATUS(status)
 
-    def _gather(self, first: bytes, deadline: float) -> bytes:
-        pieces = [first]
-        room = MAX_OUTPUT - len(first)
-        while room and self.has_terminal and time.monotonic() < deadline:
-            piece = self._read(room)
-            if piece:
-                pieces.append(piece)
-                room -= len(piece)
-            elif not select.select([self.fd], [], [], BULK_GAP_S)[0]:
-                break
-        return b"".join(pieces)
+    def _gather(self, deadline: float) -> None:
+        while self._filled < MAX_OUTPUT and self.has_terminal and time.monotonic() < deadline:
+            if not self._fill() and not select.select([self.fd], [], [], BULK_GAP_S)[0]:
+                return
 
-    def _read(self, limit: int) -> bytes:
+    def _fill(self) -> int:
         try:
-            data = os.read(self.fd, limit)
+            count = os.readv(self.fd, [self._buffer[self._filled :]])
         except BlockingIOError:
-            return b""
+            return 0
         except OSError:  # Linux reports the end as EIO, macOS as an empty read
-            data = b""
-        if not data:
+            count = 0
+        if not count:
             self.has_terminal = False
-        return data
+        self._filled += count
+        return count
 
 
 def _prepare_child() -> None:
