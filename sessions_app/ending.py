@@ -56,6 +56,8 @@ def finish(session: Session, message: str = "") -> None:
         except Exception:
             logger.exception("Could not undo %s of session %s", step["handler"], session.pk)
     places.remove_runtime()
+    # A program that was told to stop exits with the signal's code, which is no failure.
+    exit_code = ending.exit_code if ending and not ending.stopped else None
     with transaction.atomic():
         message = message or _explain(session, ending)
         if undelivered := prompt_queue.settle(session):
@@ -69,7 +71,7 @@ def finish(session: Session, message: str = "") -> None:
             holder_pid=None,
             undo=[],
             stopped_at=timezone.now(),
-            exit_code=ending.exit_code if ending else None,
+            exit_code=exit_code,
             exit_message=message,
         )
         changes.announce(SESSIONS_TOPIC)

@@ -127,6 +127,7 @@ class TerminalSocket(MemberSocket):
                 await self._show_ending(Places(state.launch_id), state.obituary)
 
     async def _attach(self, places: Places) -> None:
+        self._settled.clear()  # the client has been told that it may type, so its keys wait
         try:
             self._viewer = await holder.Viewer.connect(places.socket, self)
         except holder.HolderIncompatible as error:
@@ -138,6 +139,8 @@ class TerminalSocket(MemberSocket):
         else:
             if self._size:
                 self._viewer.resize(*self._size)
+        finally:
+            self._settled.set()
 
     async def _show_ending(self, places: Places, obituary: dict[str, Any]) -> None:
         if ending := await asyncio.to_thread(holder.read_ending, places.terminal):
