@@ -40,7 +40,7 @@ export function AccountAdvice({ account }: { account: Account }) {
       <Notice tone="warning" actions={copyButton}>
         <p>
           The server's shell sets <code>{status.stray_variables.join(", ")}</code>. Sessions use
-          only what their account has, and {account.name} does not have that.
+          only what their account has, and <strong>{account.name}</strong> does not have that.
           {!isAdmin && " An admin can copy it over."}
         </p>
         {action.error && <p role="alert">{action.error.message}</p>}
@@ -50,8 +50,8 @@ export function AccountAdvice({ account }: { account: Account }) {
   if (status?.logged_in === false) {
     return (
       <Notice tone="info">
-        {account.name} is not logged in. Launch a session on it and log in there: Claude Code asks,
-        or you can type <code>/login</code>.
+        The account <strong>{account.name}</strong> is not logged in. Launch a session on it and log
+        in there: Claude Code asks, or you can type <code>/login</code>.
       </Notice>
     );
   }

@@ -45,7 +45,7 @@ function AccountRow({ account }: { account: Account }) {
   const title = (
     <>
       {account.name}
-      {account.is_default && <span class="badge">default</span>}
+      {account.is_default && <span class="badge">Used unless you pick another</span>}
       <LoginState account={account} />
     </>
   );

@@ -46,8 +46,12 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
       </nav>
       <form class="sidebar-user" method="post" action={serverPath("/logout")}>
         <input type="hidden" name="csrfmiddlewaretoken" value={bootstrap.csrf_token} />
-        <span class="truncate">{bootstrap.me.username}</span>
-        <span class="badge">{bootstrap.me.role}</span>
+        <span class="truncate" title={`Logged in as ${bootstrap.me.username}`}>
+          {bootstrap.me.username}
+        </span>
+        {bootstrap.me.role !== bootstrap.me.username && (
+          <span class="badge">{bootstrap.me.role}</span>
+        )}
         <ThemeSwitch />
         <IconButton type="submit" icon={LogOut} label="Log out" />
       </form>

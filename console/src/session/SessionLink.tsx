@@ -32,7 +32,7 @@ export function SessionLink({ session, current, withProject }: SessionLinkProps)
         <Activity session={session} />
         <span class="truncate">{withProject ? `${about} · ${session.project_name}` : about}</span>
         {session.undelivered_prompts > 0 && (
-          <MailWarning role="img" aria-label="A prompt did not arrive" />
+          <MailWarning role="img" aria-label="A prompt may not have arrived" />
         )}
       </span>
     </Link>

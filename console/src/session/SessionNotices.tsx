@@ -29,7 +29,7 @@ export function UndeliveredPrompt({ sessionId, prompt }: { sessionId: number; pr
 
   return (
     <Notice tone="warning" actions={actions}>
-      <strong>{prompt.label} did not arrive</strong>
+      <strong>{prompt.label} may not have arrived</strong>
       <p>{prompt.detail}</p>
     </Notice>
   );

@@ -1,7 +1,7 @@
 import "./terminal.css";
 import { useEffect, useRef } from "preact/hooks";
 import type { TerminalConnection } from "./connection";
-import { loadTerminalFont, openEmulator } from "./emulator";
+import { loadTerminalFont, openEmulator, redrawWhenFontsLoad } from "./emulator";
 import { allowClipboardWrites, bindKeys } from "./keyboard";
 import { scrollByTouch, selectWhileWatching } from "./pointer";
 
@@ -35,6 +35,7 @@ function mount(host: HTMLElement, connection: TerminalConnection): () => void {
   allowClipboardWrites(terminal);
   scrollByTouch(terminal, host);
   selectWhileWatching(terminal, host);
+  const stopRedrawing = redrawWhenFontsLoad(terminal);
   connection.attach(terminal);
 
   host.addEventListener("click", () => {
@@ -56,6 +57,7 @@ function mount(host: HTMLElement, connection: TerminalConnection): () => void {
 
   return () => {
     stopFocusing();
+    stopRedrawing();
     clearTimeout(settleTimer);
     observer.disconnect();
     connection.detach();

@@ -59,6 +59,13 @@ export function openEmulator(host: HTMLElement): Terminal {
   return terminal;
 }
 
+/** WebGL keeps each glyph as it first drew it, so one whose font came late has to be redrawn. */
+export function redrawWhenFontsLoad(terminal: Terminal): () => void {
+  const redraw = () => terminal.clearTextureAtlas();
+  document.fonts.addEventListener("loadingdone", redraw);
+  return () => document.fonts.removeEventListener("loadingdone", redraw);
+}
+
 function readTheme(): ITheme {
   const theme: Record<string, string> = {
     background: cssVariable("--terminal-background"),
