@@ -21,7 +21,6 @@ class Agent:
     model: str = ""  # empty inherits the delegating agent's
     tools: list[str] | None = None  # None is every tool
     disallowed_tools: list[str] = field(default_factory=list)
-    skills: list[str] = field(default_factory=list)  # preloaded
     effort: str = ""
     max_turns: int | None = None
 
@@ -29,7 +28,6 @@ class Agent:
         """In the CLI's own words."""
         optional = {
             "model": self.model,
-            "skills": self.skills,
             "effort": self.effort,
             "maxTurns": self.max_turns,
         }

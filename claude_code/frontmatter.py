@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -52,6 +53,15 @@ def _require_distinct(keys: list[str]) -> None:
         if key in seen:
             raise Unreadable(f"has the field {key} twice. Keep one.")
         seen.add(key)
+
+
+def content_of(path: Path) -> bytes:
+    """Enough of a file for `parse` to read it or to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {error.strerror}.") from None
 
 
 def parse(content: bytes) -> Document:

@@ -43,7 +43,7 @@ def read(path: Path) -> Skill:
         raise Unreadable(f"is no longer at {path}.")
     try:
         if kind == "md":
-            files = {"SKILL.md": _bytes(path, frontmatter.MAX_BYTES + 1)}
+            files = {"SKILL.md": frontmatter.content_of(path)}
         else:
             files = dict(_folder(path) if kind == "dir" else _archive(path))
     except OSError as error:
@@ -72,11 +72,6 @@ def _one_line(value: object) -> str:
     return " ".join(str(value).replace("\0", "").split())
 
 
-def _bytes(path: Path, limit: int) -> bytes:
-    with path.open("rb") as file:
-        return file.read(limit)
-
-
 def _require_within_limits(count: int, size: int) -> None:
     if count > MAX_FILES:
         raise Unreadable(f"has more than the limit of {MAX_FILES} files.")
@@ -99,7 +94,7 @@ def _folder(root: Path) -> Iterator[tuple[str, bytes]]:
                 facts = path.stat()
                 count, size = count + 1, size + facts.st_size
                 _require_within_limits(count, size)
-                yield path.relative_to(root).as_posix(), _with_mode(_bytes(path, MAX_BYTES), facts.st_mode)
+                yield path.relative_to(root).as_posix(), _with_mode(path.read_bytes(), facts.st_mode)
         _require_within_limits(count, size)
 
 

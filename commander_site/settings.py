@@ -19,6 +19,11 @@ VERSION = __version__
 FIXTURES = APPS_ROOT / "fixtures"
 BANNER = os.environ.get("COMMANDER_BANNER", "")
 
+_prompt_cap = os.environ.get("PERSONA_MAX_PROMPT_BYTES") or "65536"
+if not _prompt_cap.isdecimal():
+    raise ImproperlyConfigured(f"PERSONA_MAX_PROMPT_BYTES is {_prompt_cap!r}. Give a number of bytes.")
+PERSONA_MAX_PROMPT_BYTES = int(_prompt_cap)
+
 try:
     HOME = home.private_folder(home.locate())
     SECRET_KEY = home.stored_secret(HOME / "secret.key")
@@ -74,6 +79,7 @@ INSTALLED_APPS = [
     "core",
     "personas",
     "transcripts",
+    "usage",
     "sessions_app",
 ]
 

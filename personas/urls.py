@@ -1,7 +1,17 @@
+from django.urls import path
+
 from core.api import conventions
-from personas import api
+from personas.api import catalogues, layers, personas
 
 router = conventions.router()
-router.register("personas", api.PersonaViewSet)
+router.register("personas", personas.PersonaViewSet)
 
-urlpatterns = router.urls
+urlpatterns = [
+    path("skill-packs", catalogues.SkillPacksView.as_view()),
+    path("models", catalogues.ModelsView.as_view()),
+    path("cc/agents", catalogues.SubAgentsView.as_view()),
+    path("cc/capability", catalogues.CapabilityView.as_view()),
+    path("cc/config/persona/<str:id>", layers.PersonaLayerView.as_view()),
+    path("cc/config/account/<int:id>", layers.AccountLayerView.as_view()),
+    *router.urls,
+]

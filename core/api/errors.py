@@ -21,7 +21,7 @@ WHOLE_BODY = ("non_field_errors", "__all__")
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, ModelValidationError | exceptions.ValidationError):
-        error = _invalid(error)
+        error = as_refusal(error)
     elif isinstance(error, IntegrityError):
         error = Conflict("Someone changed the same thing at the same moment. Reload and try again.")
     elif isinstance(error, OperationalError | InterfaceError):
@@ -38,7 +38,7 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     return response
 
 
-def _invalid(error: ModelValidationError | exceptions.ValidationError) -> Refusal:
+def as_refusal(error: ModelValidationError | exceptions.ValidationError) -> Refusal:
     fields = {name: list(_messages(detail)) for name, detail in as_serializer_error(error).items()}
     sentences = [
         " ".join(messages) if name in WHOLE_BODY else f"{name}: {' '.join(messages)}"

@@ -1,0 +1,105 @@
+"""Finds skill packs and agent files on disk. A catalogue is brought up to date whenever it is read."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.text import slugify
+
+from claude_code import agents, frontmatter, skills
+from claude_code.frontmatter import Unreadable
+from core import audit, changes
+from personas.models import TOPIC, CatalogueAgent, Discovered, SkillPack
+
+logger = logging.getLogger(__name__)
+
+Row = TypeVar("Row", bound=Discovered)
+FOLDERS = {"SKILLS_DIR": "skills", "CC_AGENTS_DIR": "agents"}
+
+
+def folders(variable: str) -> list[Path]:
+    listed = [Path(entry).expanduser() for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
+    return [folder.absolute() for folder in listed] or [settings.HOME / FOLDERS[variable]]
+
+
+def slug_of(name: str) -> str:
+    return slugify(re.sub(r"[^\w\s-]", "-", name))[:64]
+
+
+def skill_packs() -> dict[str, SkillPack]:
+    return _refreshed(SkillPack, _children("SKILLS_DIR"), _describe_pack)
+
+
+def agent_files() -> dict[str, CatalogueAgent]:
+    files = (path for path in _children("CC_AGENTS_DIR") if skills.kind_of(path) == "md")
+    return _refreshed(CatalogueAgent, files, _describe_agent)
+
+
+def unusable(row: Discovered | None) -> str | None:
+    if row is None:
+        return "not in the catalogue"
+    if row.is_missing:
+        return f"no longer at {row.source_path}"
+    return row.problem or (None if row.enabled else "disabled")
+
+
+@transaction.atomic
+def set_enabled(*, actor: audit.Actor, row: Discovered, enabled: bool) -> None:
+    row.enabled = enabled
+    row.save(update_fields=["enabled"])
+    audit.record(actor, "catalogue.change", row, enabled=enabled)
+    changes.announce(TOPIC)
+
+
+def _children(variable: str) -> Iterator[Path]:
+    for folder in folders(variable):
+        try:
+            yield from sorted(path for path in folder.iterdir() if skills.kind_of(path))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            logger.warning("%s names a folder that cannot be read: %s", variable, error)
+
+
+def _describe_pack(path: Path) -> dict[str, Any]:
+    skill = skills.read(path)
+    return {"name": skill.title or _stem(path), "description": skill.description}
+
+
+def _describe_agent(path: Path) -> dict[str, Any]:
+    agent = agents.read(frontmatter.parse(frontmatter.content_of(path)), fallback_name=path.stem).agent
+    return {"name": agent.name[:255], "description": agent.description, "definition": agent.definition()}
+
+
+def _stem(path: Path) -> str:
+    return path.name if path.is_dir() else path.stem
+
+
+def _refreshed(
+    model: type[Row], paths: Iterator[Path], describe: Callable[[Path], dict[str, Any]]
+) -> dict[str, Row]:
+    found: dict[str, dict[str, Any]] = {}
+    for path in paths:
+        slug = slug_of(_stem(path))
+        if not slug or not str(path).isprintable():
+            logger.warning("%r is skipped. Give it a name with Latin letters or digits.", str(path))
+        elif slug not in found:
+            try:
+                facts = describe(path) | {"problem": ""}
+            except Unreadable as error:
+                facts = {"name": _stem(path), "problem": f"{path.name} {error}"}
+            place = {"source_type": skills.kind_of(path) or "", "source_path": str(path), "is_missing": False}
+            found[slug] = facts | place
+    rows = model._default_manager.in_bulk()
+    for slug in found.keys() | rows.keys():
+        facts = found.get(slug, {"is_missing": True})
+        if slug not in rows or any(getattr(rows[slug], name) != value for name, value in facts.items()):
+            rows[slug], _ = model._default_manager.update_or_create(slug=slug, defaults=facts)
+            if facts.get("problem"):
+                logger.warning("Refused: %s", facts["problem"])
+    return dict(sorted(rows.items()))

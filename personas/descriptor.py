@@ -1,0 +1,63 @@
+"""The capability descriptor that ships with Commander, and the names of models to suggest."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+
+from claude_code import capability
+from core import cli_program
+
+
+@dataclass(frozen=True)
+class ModelName:
+    id: str
+    name: str
+    source: str
+
+
+ModelSource = Callable[[], Iterable[ModelName]]
+
+
+@functools.cache
+def get() -> capability.Descriptor:
+    return capability.load(settings.FIXTURES / "cc-capability.descriptor.json")
+
+
+def served() -> dict[str, Any]:
+    """With what the installed CLI supports marked, so that no client compares versions. It is public."""
+    descriptor, status = get(), cli_program.status()
+
+    def marked(features: Iterable[capability.Command | capability.Tunable]) -> list[dict[str, Any]]:
+        return [
+            dataclasses.asdict(feature) | {"available": capability.is_available(feature, status.version)}
+            for feature in features
+        ]
+
+    return {
+        "descriptor_version": descriptor.descriptor_version,
+        "tested_version": descriptor.tested_version,
+        "cli_version": status.version,
+        "detection_failed": status.problem is not None,
+        "narrative": descriptor.narrative,
+        "commands": marked(descriptor.commands.values()),
+        "tunables": marked(descriptor.tunables.values()),
+    }
+
+
+_model_sources: list[ModelSource] = [
+    lambda: (ModelName(**entry, source="descriptor") for entry in get().models)
+]
+
+
+def register_models(source: ModelSource) -> None:
+    """`source` runs whenever the editor opens, so it answers from a cache and never raises."""
+    _model_sources.append(source)
+
+
+def models() -> list[ModelName]:
+    """A later source's entry replaces an earlier one with the same id."""
+    return list({model.id: model for source in _model_sources for model in source()}.values())

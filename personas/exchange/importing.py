@@ -1,0 +1,111 @@
+"""Imports a set of files, all or nothing. A preview is the very same import, rolled back."""
+
+import contextlib
+import difflib
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from rest_framework import serializers
+
+from claude_code.frontmatter import Unreadable
+from core import audit
+from core.api.errors import as_refusal
+from core.errors import Conflict, Refusal
+from personas import registry, sections
+from personas.exchange import files
+from personas.models import Persona
+
+MAX_FILES = 1000
+
+File = tuple[str, bytes]  # a name and its content
+
+
+class BadFiles(Refusal):
+    code = "BAD_FILES"
+
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__("\n".join(["Nothing was imported.", *problems]), problems=problems)
+        self.problems = problems
+
+
+@dataclass
+class Outcome:
+    file: str
+    persona_id: str
+    before: str  # as an export; empty for a new persona
+    after: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def action(self) -> str:
+        return "create" if not self.before else "unchanged" if self.before == self.after else "update"
+
+    def diff(self) -> list[str]:
+        lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), lineterm="", n=2)
+        return list(lines)[2:]
+
+
+def fingerprint(outcomes: Sequence[Outcome]) -> str:
+    return hashlib.sha256(json.dumps([(item.before, item.after) for item in outcomes]).encode()).hexdigest()
+
+
+@transaction.atomic
+def run(*, actor: audit.Actor, incoming: Sequence[File], preview: bool, shown: str = "") -> list[Outcome]:
+    """`shown` is the fingerprint of the preview that was agreed to."""
+    if not 0 < len(incoming) <= MAX_FILES:
+        raise Refusal(f"An import takes 1 to {MAX_FILES} Markdown files, and this has {len(incoming)}.")
+    problems: list[str] = []
+    outcomes: dict[str, Outcome] = {}
+    for name, content in incoming:
+        with _blaming(name, problems):
+            entry = files.read(name, content)
+            if twin := outcomes.get(entry.persona_id):
+                raise Unreadable(f"is the persona {entry.persona_id}, and so is {twin.file}. Rename one.")
+            outcomes[entry.persona_id] = _apply(actor, name, entry)
+    if problems:
+        raise BadFiles(problems)
+    for outcome in outcomes.values():  # now that the personas which name each other all exist
+        persona = registry.get(outcome.persona_id)
+        outcome.after = files.render(persona)
+        outcome.notes += [note for section in sections.registered.values() for note in section.notes(persona)]
+    if shown and shown != fingerprint(list(outcomes.values())):
+        raise Conflict("A persona changed after the preview, so nothing was imported. Preview it again.")
+    transaction.set_rollback(preview)
+    return list(outcomes.values())
+
+
+@contextlib.contextmanager
+def _blaming(name: str, problems: list[str]) -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except Unreadable as error:
+        problems.append(f"{name} {error}")
+    except (ValidationError, serializers.ValidationError) as error:
+        problems.append(f"{name}: {as_refusal(error)}")
+    except Refusal as error:
+        problems.append(f"{name}: {error}")
+
+
+def _apply(actor: audit.Actor, name: str, entry: files.Incoming) -> Outcome:
+    note = f"imported from {name.rpartition('/')[2]}"
+    Persona._meta.get_field("id").run_validators(entry.persona_id)
+    existing = Persona.objects.filter(pk=entry.persona_id).first()
+    outcome = Outcome(name, entry.persona_id, files.render(existing) if existing else "", notes=entry.notes)
+    if existing is None:
+        registry.create(actor=actor, persona_id=entry.persona_id, values=entry.values, note=note)
+    else:
+        # Only the differences, so that a governed persona's own export is no edit.
+        held = registry.values_of(existing)
+        values = {key: value for key, value in entry.values.items() if _differs(key, value, held[key])}
+        registry.change(actor=actor, persona_id=entry.persona_id, values=values, note=note)
+    return outcome
+
+
+def _differs(key: str, value: Any, held: Any) -> bool:
+    return bool(value != held and (key not in sections.registered or value or held))

@@ -1,0 +1,116 @@
+"""The stored layers of Claude Code settings. `claude_code.tunables` merges them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+
+from claude_code import tunables
+from claude_code.tunables import Dropped, Resolution
+from core import audit, changes, cli_program
+from core.errors import Conflict, Refusal
+from core.models import Account
+from core.options import Option
+from personas import descriptor, registry
+from personas.models import TOPIC, AccountConfig, ConfigLayer, Persona, PersonaConfig
+from personas.sections import Section
+
+ENABLED = Option("cc_config_enabled", True, "Whether the layers of Claude Code settings reach a launch.")
+INSTANCE: Option[dict[str, Any]] = Option(
+    "cc_config", {}, "The lowest layer of Claude Code settings. Claude Code defaults has a form for it."
+)
+STALE = "These settings changed since you loaded them — reload and reapply."
+
+
+class Unchecked:
+    """Stands for a write that names no version. None names the version before the first write."""
+
+
+Expected = datetime | type[Unchecked] | None
+
+
+@dataclass(frozen=True)
+class Stored:
+    config: dict[str, Any] = field(default_factory=dict)
+    updated_at: datetime | None = None
+    dropped: list[Dropped] = field(default_factory=list)
+
+
+def stored(owner: Persona | Account) -> Stored:
+    row: ConfigLayer | None
+    if isinstance(owner, Persona):
+        row = PersonaConfig.objects.filter(persona=owner).first()
+    else:
+        row = AccountConfig.objects.filter(account=owner).first()
+    return Stored(row.config, row.updated_at) if row else Stored()
+
+
+def of_persona(persona: Persona) -> dict[str, Any]:
+    config = stored(persona).config
+    return {key: config[key] for key in descriptor.get().tunables if key in config}
+
+
+def below_session(account: Account, persona: Persona | None) -> dict[str, dict[str, Any]]:
+    return {
+        "instance": INSTANCE.get(),
+        "account": stored(account).config,
+        "persona": stored(persona).config if persona else {},
+    }
+
+
+def resolve(layers: tunables.Layers) -> Resolution:
+    if not ENABLED.get():
+        return Resolution(enabled=False)
+    return tunables.resolve(descriptor.get(), layers, cli_program.status().version)
+
+
+def screened(layer: str, config: Mapping[str, Any]) -> tuple[dict[str, Any], list[Dropped]]:
+    """Without the version gate: a value stays stored for the day that the CLI is updated."""
+    return tunables.screen(descriptor.get(), layer, config)
+
+
+def require_valid(layer: str, config: object) -> dict[str, Any]:
+    if not isinstance(config, Mapping):
+        raise Refusal("The Claude Code settings must be a map of tunables to values.")
+    kept, dropped = screened(layer, {str(key): value for key, value in config.items()})
+    if dropped:
+        raise Refusal(" ".join(map(str, dropped)))
+    return kept
+
+
+def _require_fresh(owner: Persona | Account, expected: Expected) -> None:
+    if expected is not Unchecked and (current := stored(owner).updated_at) != expected:
+        raise Conflict(STALE, code="STALE", updated_at=current)
+
+
+@transaction.atomic
+def save(
+    *, actor: audit.Actor, owner: Persona | Account, config: Mapping[str, Any], expected: Expected = Unchecked
+) -> Stored:
+    """Replaces a layer with the values that count, and returns the others as `dropped`."""
+    type(owner)._default_manager.select_for_update(no_key=True).get(pk=owner.pk)
+    _require_fresh(owner, expected)
+    if isinstance(owner, Persona):
+        kept, dropped = screened("persona", config)
+        registry.change(actor=actor, persona_id=owner.pk, values={SECTION.key: kept})
+    else:
+        kept, dropped = screened("account", config)
+        AccountConfig.objects.update_or_create(account=owner, defaults=_row(actor, kept))
+        audit.record(actor, "account.config", owner, config=kept)
+        changes.announce(TOPIC)
+    return Stored(kept, stored(owner).updated_at, dropped)
+
+
+def _row(actor: audit.Actor, config: dict[str, Any]) -> dict[str, Any]:
+    return {"config": config, "updated_by": str(actor)[:150]}
+
+
+def _write_section(actor: audit.Actor, persona: Persona, config: Any) -> None:
+    kept = require_valid("persona", config or {})
+    if kept != of_persona(persona):
+        PersonaConfig.objects.update_or_create(persona=persona, defaults=_row(actor, kept))
+
+
+SECTION = Section("cc_config", of_persona, _write_section)
