@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.window import PASSWORD, Window
 from tests.support.commander import Commander
-from tests.support.lab import CHECKOUT, Lab
+from tests.support.lab import CHECKOUT, QUIET_CLI, Lab
 
 PATIENCE_MS = 30_000
 # Without WebGL the terminal's text is in the DOM, where a test can read it.
@@ -53,6 +53,7 @@ def open_window(browser):
 @pytest.fixture(scope="package")
 def shared_server():
     lab = Lab()
+    lab.write("home/.bash_profile", "".join(f"export {name}={value}\n" for name, value in QUIET_CLI.items()))
     server = Commander(lab)
     try:
         created = server.run("shell", "--command", CREATE_USERS)

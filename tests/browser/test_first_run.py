@@ -32,9 +32,7 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
 
     window.button("Copy to account").click()
     expect(window.button("Copy to account")).to_be_hidden()
-    # The copy takes only what routes the model; the rest keeps the CLI off the network.
     assert "ANTHROPIC_BASE_URL" in commander.api.results("/accounts")[0]["env_names"]
-    commander.use_scripted_model()
 
     window.page.get_by_role("button", name=str(lab.project)).click()
     window.page.get_by_role("button", name="Developer").click()

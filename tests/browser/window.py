@@ -64,6 +64,7 @@ class Window:
 
     def start_of(self, text):
         """The point on the page where the terminal's last line that starts with `text` begins."""
+        self.shows(text)
         row = self.screen.locator("> div").filter(has_text=re.compile(f"^{re.escape(text)}")).last
         expect(row).to_be_visible()
         box = row.bounding_box()

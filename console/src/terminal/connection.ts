@@ -9,7 +9,6 @@ type Frame =
   | { type: "snapshot"; cols: number; rows: number; owner: boolean }
   | { type: "owner"; owner: boolean }
   | { type: "status"; status: string; can_type: boolean }
-  | { type: "session_dead" }
   | { type: "error"; error: string };
 
 // Even if every character needs a six-byte JSON escape, a frame stays under the server's 1 MiB.
@@ -33,6 +32,9 @@ export class TerminalConnection {
   private consumed = { bytes: 0 };
   private ackTimer?: number;
   private announced = false;
+  private permitted = false;
+  /** A session is running a moment before its terminal exists, which its first snapshot proves. */
+  private program: "absent" | "starting" | "shown" = "absent";
 
   constructor(private readonly sessionId: number) {}
 
@@ -43,7 +45,8 @@ export class TerminalConnection {
       onBytes: (bytes) => this.draw(bytes),
       onDrop: () => {
         this.link.value = "dropped";
-        this.setCanType(false);
+        this.program = "absent";
+        this.updateCanType();
       },
     });
     this.attached = { terminal, sizing: new Sizing(terminal), socket };
@@ -82,16 +85,18 @@ export class TerminalConnection {
         this.setOwner(frame.owner);
         // Output that is still queued was meant for the old size.
         this.attached?.terminal.write("", () => this.resize(frame));
+        if (this.program === "starting") this.program = "shown";
+        this.updateCanType();
         break;
       case "owner":
         this.setOwner(frame.owner);
         this.layOut();
         break;
       case "status":
-        this.setCanType(frame.can_type && frame.status === "running");
-        break;
-      case "session_dead":
-        this.setCanType(false);
+        this.permitted = frame.can_type;
+        if (frame.status !== "running") this.program = "absent";
+        else if (this.program === "absent") this.program = "starting";
+        this.updateCanType();
         break;
       case "error":
         this.error.value = frame.error;
@@ -99,7 +104,8 @@ export class TerminalConnection {
     }
   }
 
-  private setCanType(canType: boolean): void {
+  private updateCanType(): void {
+    const canType = this.permitted && this.program === "shown";
     this.canType.value = canType;
     if (this.attached) this.attached.terminal.options.disableStdin = !canType;
     if (!canType) {
