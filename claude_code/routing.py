@@ -99,6 +99,12 @@ def own_variables(config: ConfigDir, account_variables: Mapping[str, str]) -> di
     return {**from_settings, **account_variables}
 
 
+def has_credential(config: ConfigDir, account_variables: Mapping[str, str]) -> bool:
+    """Whether the account brings a key, a token or a cloud, and so needs no login."""
+    names = routing_in(own_variables(config, account_variables)).keys() - {"ANTHROPIC_BASE_URL"}
+    return bool(names or config.settings().get("apiKeyHelper"))
+
+
 def pinned_routing(
     *,
     config: ConfigDir,

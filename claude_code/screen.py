@@ -38,16 +38,6 @@ def draft(text: str, bright: str) -> str | None:
     return "\n".join(line[len(INPUT_MARK) :] for line in bright.split("\n")[box[0] : box[1]]).rstrip()
 
 
-def is_logged_out(text: str) -> bool:
-    """The notice stands next to the input box, where the conversation's own words cannot."""
-    lines = text.split("\n")
-    box = _input_box(lines)
-    if box is None:
-        return False
-    nearby = [*lines[max(box[0] - 2, 0) : box[0]], *lines[box[1] :]]
-    return any(re.search(r"Not logged in · .*/login", line) for line in nearby)
-
-
 def startup_dialog(text: str) -> str | None:
     """What a CLI with no status file yet is asking a person."""
     if _input_box(text.split("\n")):

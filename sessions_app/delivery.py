@@ -18,6 +18,13 @@ CONFIRM_TIMEOUT_MS = Option(
     "How long Claude Code has to confirm a typed prompt before it is reported as unknown, in milliseconds.",
     minimum=500,
 )
+SETTLE_MS = Option(
+    "inject_settle_ms",
+    300,
+    "The pause after each startup command, in milliseconds.",
+    minimum=50,
+    maximum=10_000,
+)
 
 PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the screen yet
 SECOND_ENTER_AFTER_S = 1.5
@@ -39,16 +46,10 @@ class Courier:
 
     def step(self, pending: list[QueuedPrompt], status: Status | None, *, is_ready: bool) -> None:
         """`pending` holds the queued and sending prompts, in order."""
-        is_idle = is_ready and status is not None and status.activity == "idle"
+        idle = status if is_ready and status and status.activity == "idle" else None
         if sending := next((prompt for prompt in pending if prompt.state == State.SENDING), None):
-            self._follow_up(sending, is_idle=is_idle)
-        elif (
-            pending
-            and pending[0].state == State.QUEUED
-            and is_idle
-            and status
-            and not self.turn_is_due(status)
-        ):
+            self._follow_up(sending, idle)
+        elif pending and pending[0].state == State.QUEUED and idle and not self.turn_is_due(idle):
             self._send(pending[0])
 
     def _draft(self) -> str | None:
@@ -61,28 +62,33 @@ class Courier:
             prompt_queue.move(prompt, State.QUEUED, detail=BLOCKED_BY_DRAFT)
         if draft != "":
             return
-        keystrokes = paste.message_keystrokes(prompt.text)
+        keystrokes = (paste.command_keystrokes if prompt.is_command else paste.message_keystrokes)(
+            prompt.text
+        )
         if prompt_queue.move(prompt, State.SENDING, sent_at=timezone.now()):
             typed_at = time.time()
             if self._holder.type_once(prompt.typing_key, keystrokes, quiet_s=PERSON_QUIET_S) == "busy":
                 prompt_queue.move(prompt, State.QUEUED, sent_at=None)
-            else:
+            elif not prompt.is_command:  # a command starts no turn
                 self._typed_at = typed_at
 
-    def _follow_up(self, prompt: QueuedPrompt, *, is_idle: bool) -> None:
-        waited = (timezone.now() - prompt.sent_at).total_seconds() if prompt.sent_at else 0.0
-        if waited < CONFIRM_TIMEOUT_MS.minimum / 1000:
+    def _follow_up(self, prompt: QueuedPrompt, idle: Status | None) -> None:
+        sent_at = prompt.sent_at.timestamp() if prompt.sent_at else 0.0
+        waited = time.time() - sent_at
+        if waited < (SETTLE_MS.get() if prompt.is_command else CONFIRM_TIMEOUT_MS.minimum) / 1000:
             return
         if not self._holder.has_typed(prompt.typing_key):  # the server died just before typing it
             prompt_queue.move(prompt, State.QUEUED, sent_at=None)
+        elif prompt.is_command and is_idle and self._draft() == "":  # no hook reports a command
+            prompt_queue.move(prompt, State.CONFIRMED)
         elif waited > CONFIRM_TIMEOUT_MS.get() / 1000:
             prompt_queue.move(prompt, State.UNKNOWN, detail=UNCONFIRMED)
-        elif is_idle and waited > SECOND_ENTER_AFTER_S:
+        elif idle and idle.changed_at < sent_at and waited > SECOND_ENTER_AFTER_S:
             self._press_enter_again(prompt, waited)
 
     def _press_enter_again(self, prompt: QueuedPrompt, waited: float) -> None:
         """The CLI swallows Enter while it reads an image, or when it has removed an invisible character."""
         draft = self._draft()
-        if draft and (draft.startswith(" !") or not paste.is_command(draft)):
+        if draft and (prompt.is_command or draft.startswith(" !") or not paste.is_command(draft)):
             # Quiet since the paste, so the draft is ours alone.
             self._holder.type_once(f"{prompt.typing_key}:enter", paste.ENTER, quiet_s=waited)

@@ -2,6 +2,7 @@
 
 import textwrap
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +21,7 @@ Kind = QueuedPrompt.Kind
 MAX_PROMPT_BYTES = 256 * 1024
 MAX_QUEUED = 200
 BOOT_POSITION = -1
+COMMAND_POSITION = -2
 CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
 UNDELIVERED = (State.QUEUED, State.UNKNOWN)
 
@@ -80,6 +82,14 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     return task
 
 
+def queue_startup_commands(session: Session, lines: Sequence[str]) -> None:
+    """They go before the boot prompt. Only lines that the descriptor has passed may come here."""
+    session.prompts.filter(kind=Kind.COMMAND, position=COMMAND_POSITION).delete()
+    for number, line in enumerate(lines, start=1):
+        label = f"Applying startup command {number}/{len(lines)}"
+        session.prompts.create(kind=Kind.COMMAND, label=label, text=line, position=COMMAND_POSITION)
+
+
 def move(prompt: QueuedPrompt, state: str, *, detail: str = "", **fields: Any) -> bool:
     """False if the prompt has changed since it was read."""
     unchanged = QueuedPrompt.objects.filter(pk=prompt.pk, state=prompt.state, attempt=prompt.attempt)
@@ -98,7 +108,7 @@ def confirm(session_id: int, received: str, *, at: float) -> None:
     typed = (
         QueuedPrompt.objects.filter(session_id=session_id, sent_at__lte=moment).order_by("-sent_at").first()
     )
-    if typed and typed.state in (State.SENDING, State.UNKNOWN) and paste.arrived_as(typed.text, received):
+    if typed and typed.state != State.CONFIRMED and paste.arrived_as(typed.text, received):
         # The supervisor may be giving it up at this moment.
         same_attempt = QueuedPrompt.objects.filter(pk=typed.pk, attempt=typed.attempt)
         same_attempt.update(state=State.CONFIRMED, detail="")
@@ -111,9 +121,8 @@ def on_prompt_submitted(call: HookCall) -> None:
 
 @transaction.atomic
 def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
-    if prompt.state != State.UNKNOWN or not move(
-        prompt, State.QUEUED, attempt=prompt.attempt + 1, sent_at=None
-    ):
+    # `sent_at` stays: if the first attempt is still in the input box, an Enter there confirms this one.
+    if prompt.state != State.UNKNOWN or not move(prompt, State.QUEUED, attempt=prompt.attempt + 1):
         raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
     audit.record(actor, "prompt.resend", prompt.session, prompt=prompt.pk)
     return prompt

@@ -13,6 +13,7 @@ from core.errors import NotFound
 from sessions_app import conversations, ending, locks
 from sessions_app.delivery import Courier
 from sessions_app.holder import client as holder
+from sessions_app.login_gate import LoginGate
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 from sessions_app.places import Places
 
@@ -35,8 +36,9 @@ class Watch:
         self._holder = holder.Holder(self._places.socket)
         self._courier = Courier(self._holder)
         self._follower = conversations.Follower()
+        self._login = LoginGate(session.resolved_account_id)
         self._cli_pid: int | None = None
-        self._is_ready = False  # the input box has been seen, with no notice of being logged out
+        self._is_ready = False  # logged in, and the input box has been seen
         self._probed_at = 0.0
         self._eager_until = time.monotonic() + EAGER_FOR_S
 
@@ -77,6 +79,7 @@ class Watch:
                 ending.finish(row)
 
     def _observe(self) -> None:
+        self._login.check()
         status = self._status()
         if status and status.conversation_id != self.session.claude_session_id:
             self._follower.switch(self.session, status.conversation_id)
@@ -109,10 +112,10 @@ class Watch:
             return (Activity.WAITING, dialog) if dialog else (Activity.STARTING, "")
         if status.activity == Activity.IDLE and not self._is_ready:
             # A CLI says idle just before some dialogs, and before some failures.
-            shown = self._holder.screen()
-            if screen.is_logged_out(shown.text):
+            if self._login.is_logged_out:
                 return Activity.WAITING, screen.LOGIN
-            self._is_ready = screen.draft(shown.text, shown.bright) is not None
+            shown = self._holder.screen()
+            self._is_ready = self._login.is_open and screen.draft(shown.text, shown.bright) is not None
             if not self._is_ready and self.session.activity == Activity.STARTING:
                 return unchanged
         return status.activity, status.waiting_for[:200] if status.activity == Activity.WAITING else ""

@@ -118,9 +118,13 @@ class Commander:
         self._cleanup.callback(api.close)
         return api
 
-    def use_scripted_model(self):
+    def set_variables(self, **env):
+        """On the default account."""
         account = self.api.results("/accounts")[0]
-        self.api.ok("PATCH", f"/accounts/{account['id']}", {"env": self.lab.account_env})
+        return self.api.ok("PATCH", f"/accounts/{account['id']}", {"env": env})
+
+    def use_scripted_model(self):
+        self.set_variables(**self.lab.account_env)
         return self
 
     def project(self, path=None):
@@ -189,6 +193,14 @@ class Agent:
 
     def wait_for_screen(self, text):
         self.wait(lambda: text in self.screen(), f"{text!r} on the screen")
+
+    def press_until(self, terminal, keys, condition):
+        """A dialog ignores keys for a moment after it opens."""
+        for _ in range(10):
+            terminal.type(keys)
+            with contextlib.suppress(TimeoutError):
+                return wait_for(condition, "", timeout=3)
+        return self.wait(condition, f"{keys!r} to be taken", timeout=1)
 
     def settle(self):
         """Waits until every prompt has been answered."""

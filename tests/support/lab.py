@@ -63,11 +63,13 @@ class Lab:
         path.chmod(mode)
         return path
 
-    def processes(self):
+    def processes(self, name=None):
         """Every live process that this lab gave rise to, known by its root in their home or arguments."""
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
+                if name not in (None, process.name()):
+                    continue
                 marks = [process.environ().get("HOME", ""), *process.cmdline()]
                 if process.pid != os.getpid() and any(f"{self.root}/" in mark for mark in marks):
                     found.append(process)

@@ -1,0 +1,64 @@
+"""The hook script, as a real process, against the hook server."""
+
+import json
+import subprocess
+import uuid
+
+import pytest
+
+from claude_code import hooks
+from core.models import Project
+from sessions_app import hook_server, places
+from sessions_app.models import Session
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def call(transactional_db, monkeypatch):
+    launch = places.Places(uuid.uuid4())
+    Session.objects.create(
+        project=Project.objects.create(path="/"), status="running", launch_id=launch.launch_id
+    )
+    part = hooks.hook_files(socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right")
+    launch.write_runtime(part.files)
+    monkeypatch.setitem(hook_server._handlers, "Question", [lambda call: {"echo": call.payload["text"]}])
+    started = []
+
+    def start(*, needs_decision, runtime=launch.runtime):
+        settings = hooks.hook("Question", runtime, needs_decision=needs_decision).settings
+        command = settings["hooks"]["Question"][0]["hooks"][0]["command"]
+        process = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={})
+        process.stdin.write('{"text": "日本語"}'.encode())
+        process.stdin.close()
+        started.append(process)
+        return process
+
+    start.files = part.files
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+        process.stdout.close()
+    launch.remove_runtime()
+
+
+def test_while_the_server_is_down_a_notice_passes_and_a_decision_waits(call):
+    decision = call(needs_decision=True)
+    assert call(needs_decision=False).wait(20) == 0
+    assert decision.poll() is None
+
+    with hook_server.running():
+        wait_for(lambda: decision.poll() is not None, "the decision")
+
+    assert (decision.returncode, json.loads(decision.stdout.read())) == (0, {"echo": "日本語"})
+
+
+def test_a_wrong_token_gets_no_answer_and_blocks(call, tmp_path):
+    (tmp_path / "hook.py").write_bytes(call.files["hook.py"])
+    (tmp_path / "hook.json").write_text(call.files["hook.json"].replace("right", "wrong"))
+
+    with hook_server.running():
+        impostor = call(needs_decision=True, runtime=tmp_path)
+        assert impostor.wait(20) == 2
+
+    assert impostor.stdout.read() == b""
