@@ -34,7 +34,7 @@ class TerminalSocket(MemberSocket):
         self._size: tuple[int, int] | None = None
         self._has_typed = False
         self._settled = asyncio.Event()
-        self._outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+        self._outbox: asyncio.Queue[Any] = asyncio.Queue()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
