@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from transcripts.scanning.api import TranscriptStatsView
+
+urlpatterns = [
+    path("transcripts/stats", TranscriptStatsView.as_view()),
+    path("", include("transcripts.api.urls")),
+]

@@ -1,0 +1,36 @@
+"""Where the CLI keeps what belongs to a conversation but is not in its transcript."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def side_folder(transcript: Path, conversation_id: str) -> Path:
+    """`<project>/<id>/`, given the conversation's transcript or that of one of its sub-agents."""
+    inside = (folder for folder in transcript.parents if folder.name == conversation_id)
+    return next(inside, transcript.parent / conversation_id)
+
+
+def tool_result(transcript: Path, conversation_id: str, name: str) -> Path:
+    return side_folder(transcript, conversation_id) / "tool-results" / name
+
+
+def agent_notes(transcript: Path) -> Path:
+    """A JSON object with a sub-agent's `agentType`, `description` and `toolUseId`."""
+    return transcript.with_suffix(".meta.json")
+
+
+def plain_files(folder: Path) -> Iterator[Path]:
+    """Every file at any depth. A link is left out, since it may lead anywhere."""
+    if folder.is_symlink():
+        return
+    for parent, _, names in os.walk(folder):
+        paths = (Path(parent, name) for name in names)
+        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+
+
+def may_be_of(transcript: Path, cwd: str) -> bool:
+    """Whether its project folder is named after `cwd` or a folder inside it. Such names are lossy."""
+    name = re.sub("[^A-Za-z0-9]", "-", cwd)
+    return any(f"{folder.name}-".startswith(f"{name}-") for folder in transcript.parents)

@@ -1,0 +1,73 @@
+"""The SQL of each database. Both keep a table of `rowid` and `body`."""
+
+from typing import Protocol
+
+from core.fulltext import words
+from core.fulltext.query import Phrase, Query
+
+
+class Dialect(Protocol):
+    def create(self, table: str) -> list[str]: ...
+
+    def upsert(self, table: str) -> str: ...
+
+    def values(self, body: str) -> tuple[str, ...]: ...
+
+    def condition(self, table: str, query: Query) -> tuple[str, list[str]]: ...
+
+
+class SQLite:
+    def create(self, table: str) -> list[str]:
+        tokenizer = "unicode61 remove_diacritics 2"
+        return [f"CREATE VIRTUAL TABLE {table} USING fts5(body, columnsize=0, tokenize='{tokenizer}')"]
+
+    def upsert(self, table: str) -> str:
+        return f"INSERT OR REPLACE INTO {table} (rowid, body) VALUES (%s, %s)"
+
+    def values(self, body: str) -> tuple[str, ...]:
+        return (body,)
+
+    def condition(self, table: str, query: Query) -> tuple[str, list[str]]:
+        terms = (" OR ".join(map(self._phrase, term)) for term in query.terms)
+        return f"{table} MATCH %s", [" AND ".join(f"({term})" for term in terms)]
+
+    def _phrase(self, phrase: Phrase) -> str:
+        return f'"{" ".join(phrase.words)}"' + ("*" if phrase.is_prefix else "")
+
+
+class PostgreSQL:
+    """A tsvector keeps only 256 places of a word, so it finds the rows and `words` confirms the order."""
+
+    def create(self, table: str) -> list[str]:
+        vector = "array_to_tsvector(string_to_array(btrim(words), ' '))"
+        return [
+            f"CREATE TABLE {table} (rowid bigint PRIMARY KEY, body text NOT NULL, words text NOT NULL, "
+            f"vector tsvector GENERATED ALWAYS AS ({vector}) STORED)",
+            f"CREATE INDEX {table}_vector ON {table} USING gin (vector)",
+        ]
+
+    def upsert(self, table: str) -> str:
+        return (
+            f"INSERT INTO {table} (rowid, body, words) VALUES (%s, %s, %s) "
+            "ON CONFLICT (rowid) DO UPDATE SET body = excluded.body, words = excluded.words"
+        )
+
+    def values(self, body: str) -> tuple[str, ...]:
+        return body, f" {' '.join(word[: words.MAX_WORD] for word in words.words(body))} "
+
+    def condition(self, table: str, query: Query) -> tuple[str, list[str]]:
+        terms, parameters = [], []
+        for term in query.terms:
+            spellings = []
+            for phrase in term:
+                found = [word[: words.MAX_WORD] for word in phrase.words]
+                parameters.append(" & ".join(f"'{word}'" for word in found) + ":*" * phrase.is_prefix)
+                spellings.append("vector @@ %s::tsquery")
+                if len(found) > 1:
+                    parameters.append(f" {' '.join(found)}" + ("" if phrase.is_prefix else " "))
+                    spellings[-1] += " AND strpos(words, %s) > 0"
+            terms.append(f"({' OR '.join(spellings)})")
+        return " AND ".join(terms), parameters
+
+
+BY_VENDOR: dict[str, Dialect] = {"sqlite": SQLite(), "postgresql": PostgreSQL()}

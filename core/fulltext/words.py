@@ -1,0 +1,61 @@
+"""What counts as a word. Neither database's own parser finds a part of a path, or CJK text."""
+
+import re
+import unicodedata
+
+# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han and (for its particles) Hangul.
+# Each character is a word, and a run of them is searched for as a phrase.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+MAX_WORD = 200  # PostgreSQL refuses a word of 2 KB
+
+# Marks in indexed text, which `original` takes out again.
+_GAP = "\x1f"
+_END = "\x1e"
+
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_UNSTORABLE = re.compile(f"[\0{_GAP}{_END}\ud800-\udfff]")
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_HUMPED_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{1,40}?[A-Z][a-z][A-Za-z0-9]{0,60}")
+_HAS_HUMP = re.compile(r"[A-Z](?<=[A-Za-z0-9][A-Z])[a-z]")
+_LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
+_PLAIN_LETTERS = {
+    code: base for code in _LATIN if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
+}
+
+
+def folded(text: str) -> str:
+    """In lower case and without Latin accents. Every character keeps its place."""
+    return text.lower() if text.isascii() else text.translate(_PLAIN_LETTERS).lower()
+
+
+def split_humps(text: str) -> str:
+    return _HUMP.sub(" ", text)
+
+
+def spaced(text: str) -> str:
+    """With a gap around each character of an unspaced script."""
+    text = _UNSTORABLE.sub(" ", text)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text)
+    return _UNSPACED_RUN.sub(lambda run: _GAP.join(["", *run[0], ""]), text)
+
+
+def indexed(text: str) -> str:
+    """The text as it is stored: spaced, and followed by the parts of its camelCase words."""
+    text = spaced(text)
+    if not _HAS_HUMP.search(text):
+        return text
+    return text + _END + split_humps(" ".join(dict.fromkeys(_HUMPED_WORD.findall(text))))
+
+
+def original(stored: str) -> str:
+    return stored.partition(_END)[0].replace(_GAP, "")
+
+
+def words(spaced_text: str) -> list[str]:
+    return _WORD.findall(folded(spaced_text))

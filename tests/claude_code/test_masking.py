@@ -1,0 +1,57 @@
+import random
+
+import pytest
+
+from claude_code.masking import mask
+from claude_code.messages import messages_of, readable
+from claude_code.tool_calls import full_input, patch, summary
+
+BODY = "Made0Up1" * 5
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("sk-ant-oat01-{}", "sk-proj-{}", "sk-{}", "ghp_{}", "github_pat_{}", "glpat-{}", "xoxb-{}"),
+        *("AIza{:.35}", "npm_{:.36}", "hf_{}", "cmdr_{}", "sk_live_{}", "AWS_SECRET_ACCESS_KEY={}"),
+        *("Authorization: Bearer {}", "postgres://app:{}@db/shop", "eyJ{0}.eyJ{0}.{0}"),
+        "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_secret_is_masked_and_its_surroundings_stay(shape):
+    masked = mask(f'before "{shape.format(BODY)}" after')
+    assert "Made0" not in masked
+    assert masked.startswith('before "')
+    assert masked.endswith('" after')
+
+
+def test_ordinary_text_is_left_alone():
+    text = f"task-{BODY} https://example.com:8080/a@b git@host:repo Bearer authentication-is-used-here {BODY}"
+    assert mask(text) == text
+
+
+def test_a_secret_is_masked_when_cut_or_coloured():
+    assert "Made" not in readable(f"ghp_{BODY}", 12) + readable(f"\x1b[1mghp_\x1b[0m{BODY}", 100)
+
+
+def test_a_record_of_any_shape_gives_messages_or_none():
+    dice = random.Random(3)
+    names = ["content", "type", "text", "source", "media_type", "input", "edits", "structuredPatch", "name"]
+    leaves = [None, 1, "", "Edit", "tool_use", "tool_result", "image", "image/png", "<command-name>", "\0"]
+
+    def value(depth):
+        if not depth or dice.random() < 0.3:
+            return dice.choice(leaves)
+        if dice.random() < 0.3:
+            return [value(depth - 1) for _ in range(2)]
+        return {name: value(depth - 1) for name in dice.sample(names, 6)}
+
+    kinds = set()
+    for _ in range(1500):
+        blocks = [{**{name: value(2) for name in names}, "type": value(0)}]
+        record = {"type": dice.choice(["user", "assistant"]), "message": {"content": blocks}}
+        for message in messages_of(record | {"toolUseResult": value(2)}):
+            kinds.add(message.kind)
+            texts = (message.text, summary(message), full_input(message), patch(message, message))
+            assert all("\0" not in readable(text, 50) for text in texts)
+    assert {"user", "assistant", "tool_call", "tool_result"} <= kinds

@@ -1,0 +1,181 @@
+import random
+
+from django.db import connection
+
+from core.models import Conversation
+from transcripts.search.indexing import INDEXED_CHARS
+
+KEY = "sk-ant-api03-" + "madeup" * 6
+
+
+def test_paths_identifiers_and_cjk_text_are_found(chat, scan, search):
+    chat.user("Why does getUserById fail in the Café?").assistant(
+        "请检查数据库连接。ログイン画面が壊れた 서버가"
+    )
+    chat.call("Bash", "E1234 at src/billing/tax_rate.py:88", command="pytest -k refund_window")
+    scan()
+
+    expected = {
+        "user": [
+            "getUserById",
+            "getuserbyid",
+            "UserById",
+            "getUser",
+            "cafe",
+            "CAFÉ",
+            "cafe\u0301",
+            "fail why",
+        ],
+        "assistant": ["数据库", "连接", "库", "ログイン", "画面", "서버"],
+        "tool_call": ["refund_window", "refund", "pytest -k", "wind"],
+        "tool_result": ["src/billing/tax_rate.py", "tax_rate.py:88", "billing", "e1234", '"E1234 at src"'],
+    }
+    for kind, queries in expected.items():
+        for query in queries:
+            (hit,) = search(query)
+            assert (hit["kind"], hit["claude_session_id"], bool(hit["marks"])) == (kind, chat.sid, True), (
+                query
+            )
+    for query in ["据数", "billing/src", '"fail why"', '"wind"', "refund missing"]:
+        assert search(query) == [], query
+
+
+def test_a_hit_has_a_snippet_and_leads_to_its_message(chat, scan, search, get):
+    agent = chat.user("Start").sub_agent("Look around")
+    agent.assistant("padding " * 500 + "the 😀 Needle\nis here " + "padding " * 500)
+    scan()
+
+    (hit,) = search("needle")
+    assert "Needle is here" in hit["snippet"]
+    assert len(hit["snippet"]) < 250
+    assert [hit["snippet"][start:end] for start, end in hit["marks"]] == ["Needle"]
+    assert (hit["title"], hit["agent_id"]) == ("Start", agent.agent_id)
+    assert "Needle" in get(f"{chat.url}/messages/{hit['message_id']}", agent=agent.agent_id)["text"]
+
+
+def test_quotes_and_operators_are_text(chat, scan, search, admin):
+    chat.user("cats AND dogs NOT NEAR birds").user("cats alone").user("it's 100% a:b")
+    scan()
+
+    assert len(search("cats NOT dogs")) == len(search("it's 100% a:b")) == len(search('"dogs')) == 1
+    assert search("alone OR dogs") == search("") == search("*") == []
+    dice = random.Random(4)
+    pieces = [*"\"'*^():-+&|!<>\\%_{}$?;. \t\x1f\u0301", "NEAR", "cats", "数", "İ", "ß", "²", "x" * 60]
+    for _ in range(150):
+        search("".join(dice.choices(pieces, k=dice.randint(1, 8))))
+    for query in ({"q": "a\0b"}, {"q": "x" * 501}, {"q": "x", "kind": "shout"}, {"q": "x", "since": "soon"}):
+        assert admin.get("/api/search", query).status_code == 400
+
+
+def test_a_phrase_is_found_after_hundreds_of_its_first_word(chat, scan, search):
+    chat.call("Bash", "".join(f"src/file{number}.py\n" for number in range(2000)) + "y" * 3000, command="ls")
+    scan()
+
+    assert len(search("src/file1999.py")) == 1
+
+
+def test_hits_come_newest_first_in_pages(new_chat, scan, get):
+    for day in ("02", "03", "01"):
+        new_chat(day=f"2026-03-{day}").user(f"walrus {day}a").assistant(f"walrus {day}b")
+    scan()
+
+    first = get("/api/search", q="walrus", limit=4)
+    second = get(first["next"])
+    snippets = [hit["snippet"][-3:] for hit in first["results"] + second["results"]]
+    assert (snippets, second["next"]) == (["03b", "03a", "02b", "02a", "01b", "01a"], None)
+
+
+def test_filters_narrow_history_and_search_alike(new_chat, scan, search, listed, admin, tmp_path):
+    """The two folders share one encoded name."""
+    folders = [tmp_path / "a-b", tmp_path / "a/b"]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    old = new_chat(folders[0], day="2026-01-10").user("walrus")
+    new = new_chat(folders[1], day="2026-02-10").assistant("walrus")
+    other = admin.post("/api/accounts", {"name": "other", "config_dir": str(tmp_path / "other")}).json()
+    foreign = type(old)(tmp_path / "other", day="2026-03-10").user("walrus")
+    scan()
+    project = admin.post("/api/projects", {"path": str(folders[0])}).json()
+    Conversation.objects.filter(pk=new.sid).update(persona_id="developer")
+    scan()
+
+    assert old.path.parent == new.path.parent
+    for filters, chats in [
+        ({"project": ""}, [foreign, new, old]),
+        ({"project": project["id"]}, [old]),
+        ({"folder": str(folders[1])}, [new]),
+        ({"account": other["id"]}, [foreign]),
+        ({"persona": "developer"}, [new]),
+        ({"conversation": old.sid}, [old]),
+        ({"since": "2026-02-01", "until": "2026-03-01"}, [new]),
+    ]:
+        found = [hit["claude_session_id"] for hit in search("walrus", **filters)]
+        assert found == listed(**filters) == [chat.sid for chat in chats], filters
+    assert [hit["claude_session_id"] for hit in search("walrus", kind="assistant,thinking")] == [new.sid]
+
+
+def test_secrets_are_masked_in_the_index_the_views_and_the_export(chat, scan, search, get, exported):
+    chat.user(f"Use {KEY} please").record("ai-title", aiTitle=f"About {KEY}")
+    chat.call("Write", f"token={KEY}", file_path=f"/{KEY}", content=f"KEY={KEY}")
+    chat.sub_agent(f"Try {KEY}")
+    scan()
+
+    entries = get(f"{chat.url}/messages")["results"]
+    shown = [
+        search("please"),
+        get("/api/claude-sessions"),
+        entries,
+        get(f"{chat.url}/messages/{entries[1]['id']}", result=entries[2]["id"]),
+        get(f"{chat.url}/prompts"),
+        get(f"{chat.url}/agents"),
+        exported(chat),
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM transcript_text")
+        shown.append(cursor.fetchall())
+    for answer in map(str, shown):
+        assert "madeup" not in answer
+        assert "sk-ant-[masked]" in answer
+    assert search(KEY) == []
+
+
+def test_output_is_indexed_up_to_the_cap_even_from_a_side_file(chat, scan, search):
+    output = "x " * (INDEXED_CHARS // 2 - 10) + "inside " + "x " * 20 + "beyond"
+    path = chat.side_file("tool-results/big.txt", output)
+    chat.call("Bash", "Output too large", noted={"persistedOutputPath": str(path)}, command="make")
+    scan()
+
+    assert (len(search("inside")), len(search("beyond"))) == (1, 0)
+
+
+def test_bytes_that_a_database_dislikes_stop_nothing(new_chat, scan, search, get, listed):
+    odd = (
+        new_chat().user("nul\0inside \ud83d half").call("Ba\0sh", "\x1b[31mred\x1b[0m\0\udc00", command="\0")
+    )
+    odd.raw(b'not json\n[1]\n{"type":"user","message":{"content":"bad \xff byte"}}\n')
+    odd.record("user", message=7).record("novelty").record(
+        "assistant", message={"content": [3, {"text": {}}]}
+    )
+    odd.user("afterwards", timestamp="yesterday", gitBranch="\0")
+    later = new_chat().user("unharmed")
+    scan()
+
+    for word in ("inside", "half", "red", "byte", "afterwards", "unharmed"):
+        assert len(search(word)) == 1, word
+    assert set(listed()) == {odd.sid, later.sid}
+    assert get(f"{odd.url}/messages")["unreadable_lines"] == 2
+
+
+def test_the_index_follows_a_file_that_grows_or_is_replaced(chat, scan, search):
+    chat.user("first")
+    scan()
+    chat.user("second").raw(b'{"type":"user","message":{"content":"thi')
+    scan()
+    chat.raw(b'rd"}}\n')
+    scan()
+    assert [len(search(word)) for word in ("first", "second", "third")] == [1, 1, 1]
+
+    chat.path.unlink()
+    chat.user("fourth")
+    scan()
+    assert [len(search(word)) for word in ("first", "fourth")] == [0, 1]

@@ -1,0 +1,101 @@
+"""Listing, searching, and trash, restore and purge."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from core import roles
+from core.api.conventions import Guarded, whole_list
+from transcripts import conversations, history
+from transcripts.api import shapes
+from transcripts.keeping import disk_use, trash
+from transcripts.search import hits
+
+
+class HistoryView(Guarded):
+    reads = writes = roles.REJOIN
+
+    def summary(self, sid: str) -> Response:
+        return Response(shapes.ConversationSerializer(history.summary(conversations.get(sid))).data)
+
+    def is_forced(self) -> bool:
+        in_query = shapes.ForceSerializer(data=self.request.query_params.dict())
+        in_query.is_valid(raise_exception=True)
+        return bool(in_query.validated_data["force"] or self.parsed(shapes.ForceSerializer)["force"])
+
+
+class ConversationsView(HistoryView, GenericAPIView[Any]):
+    @extend_schema(
+        operation_id="claude_sessions_list",
+        parameters=[shapes.HistoryQuery],
+        responses=shapes.ConversationSerializer(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        """Every account's conversations, newest first."""
+        query = self.parsed(shapes.HistoryQuery)
+        trashed = query.pop("trashed")
+        page = self.paginate_queryset(history.listing(history.Filters(**query), trashed=trashed)) or []
+        summaries = [history.summary(conversation) for conversation in page]
+        return self.get_paginated_response(shapes.ConversationSerializer(summaries, many=True).data)
+
+
+class FoldersView(HistoryView, GenericAPIView[Any]):
+    @extend_schema(responses=shapes.HistoryFolderSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The folders that conversations were held in, whether or not they are projects."""
+        return whole_list(shapes.HistoryFolderSerializer, history.folders())
+
+
+class ConversationView(HistoryView):
+    writes = roles.ADMINISTER
+
+    @extend_schema(responses=shapes.ConversationSerializer)
+    def get(self, request: Request, sid: str) -> Response:
+        return self.summary(sid)
+
+    @extend_schema(parameters=[shapes.ForceSerializer], responses={204: None})
+    def delete(self, request: Request, sid: str) -> Response:
+        """Purges its files, archive copies and search entries. Its token counts stay."""
+        trash.purge(actor=self.user, conversation_id=sid, force=self.is_forced())
+        return Response(status=204)
+
+
+class TrashView(HistoryView):
+    @extend_schema(request=shapes.ForceSerializer, responses=shapes.ConversationSerializer)
+    def post(self, request: Request, sid: str) -> Response:
+        """Moves its files to the trash. Answers 409 `ACTIVE` if an agent may still be using it."""
+        trash.trash(actor=self.user, conversation_id=sid, force=self.is_forced())
+        return self.summary(sid)
+
+
+class RestoreView(HistoryView):
+    @extend_schema(request=None, responses=shapes.ConversationSerializer)
+    def post(self, request: Request, sid: str) -> Response:
+        """Puts its files back where the CLI finds them, from the trash or the archive."""
+        trash.restore(actor=self.user, conversation_id=sid)
+        return self.summary(sid)
+
+
+class SearchView(HistoryView):
+    @extend_schema(parameters=[shapes.SearchQuery], responses=shapes.HitPageSerializer)
+    def get(self, request: Request) -> Response:
+        """Messages, tool calls and tool output that have every word of `q`, newest first."""
+        query = self.parsed(shapes.SearchQuery)
+        typed, limit, below = query.pop("q"), query.pop("limit"), query.pop("cursor")
+        kinds = query.pop("kind", "").replace(",", " ").split()
+        found = hits.search(typed, history.Filters(**query), kinds=kinds, limit=limit + 1, below=below)
+        link = None
+        if len(found) > limit:
+            link = replace_query_param(request.build_absolute_uri(), "cursor", found[limit - 1].key)
+        return Response(shapes.HitPageSerializer({"results": found[:limit], "next": link}).data)
+
+
+class DiskUseView(HistoryView):
+    @extend_schema(responses=shapes.DiskUseSerializer)
+    def get(self, request: Request) -> Response:
+        """What the archive and the trash hold."""
+        return Response(shapes.DiskUseSerializer(disk_use.measure()).data)

@@ -1,0 +1,115 @@
+"""Reading one conversation."""
+
+import itertools
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import msgspec
+from asgiref.sync import sync_to_async
+from django.http import HttpResponse, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from core import roles
+from core.api.conventions import Guarded, whole_list
+from transcripts import conversations, history
+from transcripts.api import shapes
+from transcripts.reading import entries, export, prompts
+
+PIECES_AT_ONCE = 200
+
+
+class ReadingView(Guarded):
+    reads = roles.REJOIN
+
+
+class AnyAcceptHeader(BaseContentNegotiation):
+    """For a route that answers with a file, and with JSON only when it refuses."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class EntriesView(ReadingView):
+    @extend_schema(
+        operation_id="claude_sessions_messages_list",
+        parameters=[shapes.EntriesQuery],
+        responses=shapes.EntryPageSerializer,
+    )
+    def get(self, request: Request, sid: str) -> Response:
+        """Its messages in order, with each tool call as one line."""
+        query = self.parsed(shapes.EntriesQuery)
+        page = entries.page(conversations.transcript(sid, query["agent"]), query["after"])
+        link = replace_query_param(request.build_absolute_uri(), "after", page.cursor)
+        return Response(
+            {
+                "results": msgspec.to_builtins(page.results),  # a serializer takes ten times as long
+                "next": link if page.has_more else None,
+                "cursor": page.cursor,
+                "unreadable_lines": page.unreadable_lines,
+            }
+        )
+
+
+class EntryView(ReadingView):
+    @extend_schema(parameters=[shapes.DetailQuery], responses=shapes.EntryDetailSerializer)
+    def get(self, request: Request, sid: str, message_id: str) -> Response:
+        """All of one message. For a tool call: its input, its result's output, and a diff of an edit."""
+        query = self.parsed(shapes.DetailQuery)
+        transcript = conversations.transcript(sid, query["agent"])
+        result = transcript.message(query["result"]) if "result" in query else None
+        detail = entries.detail(transcript, transcript.message(message_id), result)
+        return Response(shapes.EntryDetailSerializer(detail).data)
+
+
+class ImageView(ReadingView):
+    content_negotiation_class = AnyAcceptHeader
+
+    @extend_schema(parameters=[shapes.AgentQuery], responses={(200, "image/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, sid: str, message_id: str, number: str) -> HttpResponse:
+        transcript = conversations.transcript(sid, self.parsed(shapes.AgentQuery)["agent"])
+        media_type, content = entries.image(transcript.message(message_id), int(number))
+        return HttpResponse(
+            content, content_type=media_type, headers={"Cache-Control": "private, max-age=60"}
+        )
+
+
+class SubAgentsView(ReadingView, GenericAPIView[Any]):
+    @extend_schema(responses=shapes.SubAgentSerializer(many=True))
+    def get(self, request: Request, sid: str) -> Response:
+        return whole_list(shapes.SubAgentSerializer, conversations.sub_agents(conversations.get(sid).pk))
+
+
+class DialogueView(ReadingView):
+    @extend_schema(responses=shapes.DialogueSerializer)
+    def get(self, request: Request, sid: str) -> Response:
+        """The latest 500 prompts and replies, without tool calls."""
+        return Response(shapes.DialogueSerializer(prompts.dialogue(conversations.transcript(sid))).data)
+
+
+class ExportView(ReadingView):
+    content_negotiation_class = AnyAcceptHeader
+
+    @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR})
+    def get(self, request: Request, sid: str) -> StreamingHttpResponse:
+        """The conversation and its sub-agents as Markdown."""
+        transcript = conversations.transcript(sid)
+        with transcript.opened(0):  # a refusal cannot be sent once the file has begun
+            title = history.summary(conversations.get(sid)).title or sid
+        agents = [(agent.name, agent.transcript) for agent in conversations.sub_agents(sid)]
+        return StreamingHttpResponse(
+            _off_the_loop(export.markdown(title, transcript, agents)),
+            content_type="text/markdown; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="{sid}.md"'},
+        )
+
+
+async def _off_the_loop(pieces: Iterator[str]) -> AsyncIterator[bytes]:
+    """Django would read all of a plain iterator into memory first."""
+    while text := await sync_to_async(lambda: "".join(itertools.islice(pieces, PIECES_AT_ONCE)))():
+        yield text.encode()

@@ -1,0 +1,23 @@
+from django.urls import path, re_path
+
+from transcripts.api import history, reading
+from transcripts.api.shapes import OFFSET_PAIR
+
+CONVERSATION = r"^claude-sessions/(?P<sid>[0-9a-fA-F-]{36})"
+MESSAGE = f"{CONVERSATION}/messages/(?P<message_id>{OFFSET_PAIR})"
+
+urlpatterns = [
+    path("search", history.SearchView.as_view()),
+    path("transcripts/archive", history.DiskUseView.as_view()),
+    path("transcripts/folders", history.FoldersView.as_view()),
+    path("claude-sessions", history.ConversationsView.as_view()),
+    re_path(f"{CONVERSATION}$", history.ConversationView.as_view()),
+    re_path(f"{CONVERSATION}/trash$", history.TrashView.as_view()),
+    re_path(f"{CONVERSATION}/restore$", history.RestoreView.as_view()),
+    re_path(f"{CONVERSATION}/prompts$", reading.DialogueView.as_view()),
+    re_path(f"{CONVERSATION}/agents$", reading.SubAgentsView.as_view()),
+    re_path(f"{CONVERSATION}/export$", reading.ExportView.as_view()),
+    re_path(f"{CONVERSATION}/messages$", reading.EntriesView.as_view()),
+    re_path(f"{MESSAGE}$", reading.EntryView.as_view()),
+    re_path(f"{MESSAGE}/images/(?P<number>[0-9]{{1,4}})$", reading.ImageView.as_view()),
+]

@@ -1,0 +1,104 @@
+"""Finds a conversation and its transcripts, even one that the scanner has not reached yet."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from django.db.models import F
+
+from claude_code import side_files
+from claude_code.messages import readable, text_at
+from claude_code.records import ANY_RECORD
+from claude_code.transcript_tail import find_transcript
+from core.errors import NotFound
+from core.models import Conversation
+from transcripts.keeping import places
+from transcripts.models import Outline, TranscriptFile
+from transcripts.reading.transcript import Transcript
+from transcripts.scanning import scanner, survey
+
+NAME_CHARS = 200
+
+
+@dataclass(frozen=True)
+class SubAgent:
+    agent_id: str
+    name: str
+    tool_id: str  # of the call that started it, where the CLI noted that
+    transcript: Transcript
+
+
+def get(conversation_id: str) -> Conversation:
+    """It is unsaved if only its file is known so far."""
+    known = Conversation.objects.filter(pk=conversation_id).first()
+    if known is None and not _on_disk(conversation_id):
+        raise _missing(conversation_id)
+    return known or Conversation(pk=conversation_id)
+
+
+def counted(conversation_id: str) -> Conversation:
+    """With its tokens in the ledger, so that its files may go. Call it outside a transaction."""
+    paths = transcript_paths(conversation_id)
+    if not any(places.place_of(path, conversation_id) for path in paths):
+        if not Outline.objects.filter(pk=conversation_id).exists():
+            raise _missing(conversation_id)
+    elif any(path.exists() for path in paths):
+        scanner.scan(first_only=True)
+    return get(conversation_id)
+
+
+def transcript_paths(conversation_id: str) -> list[Path]:
+    """Its own and its sub-agents', under every account, whether or not they are still there."""
+    known = TranscriptFile.objects.filter(claude_session_id=conversation_id).values_list("path", flat=True)
+    return [Path(path) for path in known] or _on_disk(conversation_id)
+
+
+def transcript(conversation_id: str, agent_id: str = "") -> Transcript:
+    """Of several accounts' copies, the one that went on longest."""
+    kind = TranscriptFile.Kind.SUBAGENT if agent_id else TranscriptFile.Kind.PRIMARY
+    files = TranscriptFile.objects.filter(claude_session_id=conversation_id, kind=kind, agent_id=agent_id)
+    for path in map(Path, files.order_by(F("size").desc(), "pk").values_list("path", flat=True)):
+        if places.place_of(path, conversation_id):
+            return Transcript(path, conversation_id)
+    if not agent_id and (found := _on_disk(conversation_id)):
+        return Transcript(found[0], conversation_id)
+    raise _missing(f"{conversation_id}'s sub-agent {agent_id}" if agent_id else conversation_id)
+
+
+def place(conversation_id: str) -> places.Place | None:
+    with contextlib.suppress(NotFound):
+        return places.place_of(transcript(conversation_id).path, conversation_id)
+    return None
+
+
+def sub_agents(conversation_id: str) -> list[SubAgent]:
+    files = TranscriptFile.objects.filter(claude_session_id=conversation_id).exclude(agent_id="")
+    agents = {}
+    for agent_id, name in files.order_by("mtime_ns").values_list("agent_id", "path"):
+        path = Path(name)
+        if not places.place_of(path, conversation_id):
+            continue
+        notes = {}
+        with (
+            contextlib.suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError),
+            places.opened(side_files.agent_notes(path), conversation_id) as file,
+        ):
+            notes = ANY_RECORD.decode(file.read(places.BLOCK))
+        label = text_at(notes, "description") or text_at(notes, "agentType") or agent_id
+        tool_id = readable(text_at(notes, "toolUseId"), NAME_CHARS)
+        own = Transcript(path, conversation_id)
+        agents[agent_id] = SubAgent(agent_id, readable(label, NAME_CHARS), tool_id, own)
+    return list(agents.values())
+
+
+def _on_disk(conversation_id: str) -> list[Path]:
+    found = (
+        find_transcript(Path(accounts[0].config_dir), conversation_id) for accounts in survey.roots().values()
+    )
+    return [Path(os.path.realpath(path.parent), path.name) for path in found if path]
+
+
+def _missing(what: str) -> NotFound:
+    return NotFound(f"No account, and neither the trash nor the archive, has a transcript of {what}.")

@@ -1,0 +1,1 @@
+"""Keeps conversations, in the archive and the trash, and lets them go."""

@@ -1,0 +1,141 @@
+"""A compressed copy of every transcript and side file. A file that grows gains a Zstandard frame."""
+
+import contextlib
+import itertools
+import os
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import zstandard
+from django.db.models import QuerySet
+
+from claude_code import side_files
+from claude_code.records import storable
+from transcripts.keeping import exclusions, places
+from transcripts.keeping.places import BLOCK, SUFFIX
+from transcripts.models import ArchivedFile, TranscriptFile
+from transcripts.scanning.readers import FileStep, Source
+
+LEVEL = 3
+
+
+class Archiver(FileStep):
+    name = "archive"
+    gap_s = 30  # each copy of a live transcript is one more frame, and small frames compress badly
+
+    def wanted(self) -> Callable[[Source], bool]:
+        return exclusions.allowed()
+
+    def run(self, source: Source) -> None:
+        path, conversation_id = Path(source.path), source.claude_session_id
+        keep(path, conversation_id)
+        if source.kind == TranscriptFile.Kind.PRIMARY:
+            keep_side_files(path, conversation_id)
+        else:
+            keep(side_files.agent_notes(path), conversation_id)
+
+
+def keep_side_files(transcript: Path, conversation_id: str) -> None:
+    for path in side_files.plain_files(side_files.side_folder(transcript, conversation_id)):
+        # A sub-agent's transcript has its own turn.
+        if path.suffix != ".jsonl" and storable(str(path)) == str(path):
+            keep(path, conversation_id)
+
+
+def keep(original: Path, conversation_id: str) -> None:
+    """Brings the copy of one file up to date. Call it under the scan lock."""
+    try:
+        file = original.open("rb")
+    except FileNotFoundError:
+        return
+    with file:
+        facts = os.fstat(file.fileno())
+        row = ArchivedFile.objects.filter(path=original).first() or ArchivedFile(path=str(original))
+        copy = places.in_archive(original)
+        is_whole = row.pk and copy.exists() and copy.stat().st_size >= row.stored_size
+        state = (facts.st_size, facts.st_mtime_ns, conversation_id)
+        if is_whole and state == (row.size, row.mtime_ns, row.claude_session_id):
+            return
+        if not is_whole or _checksum(file, row.size) != row.checksum:
+            _start_again(row, file)
+        _append(row, file, facts.st_size)
+        row.mtime_ns, row.claude_session_id = facts.st_mtime_ns, conversation_id
+        row.save()
+
+
+def _checksum(file: IO[bytes], size: int) -> int | None:
+    checksum = 0
+    while size and (block := file.read(min(size, BLOCK))):
+        checksum, size = zlib.crc32(block, checksum), size - len(block)
+    return None if size else checksum
+
+
+def _start_again(row: ArchivedFile, file: IO[bytes]) -> None:
+    """The file is not what was copied, so the copy is set aside if it holds anything that the file lacks."""
+    copy = places.in_archive(Path(row.path))
+    if row.pk:
+        # After a crash, a row must never describe a copy other than its own.
+        row.delete()
+    if copy.exists() and not _is_start_of(copy, file):
+        copy.rename(_version(copy, len(_earlier_versions(copy)) + 1))
+    row.size = row.checksum = row.stored_size = 0
+    row.earlier_size = sum(path.stat().st_size for path in _earlier_versions(copy))
+
+
+def _version(copy: Path, number: int) -> Path:
+    return copy.with_suffix(f".{number}{SUFFIX}")
+
+
+def _earlier_versions(copy: Path) -> list[Path]:
+    return list(itertools.takewhile(Path.exists, (_version(copy, number) for number in itertools.count(1))))
+
+
+def _is_start_of(copy: Path, file: IO[bytes]) -> bool:
+    file.seek(0)
+    with contextlib.suppress(OSError), places.decompressed(copy) as copied:
+        return all(block == file.read(len(block)) for block in iter(lambda: copied.read(BLOCK), b""))
+    return False
+
+
+def _append(row: ArchivedFile, file: IO[bytes], size: int) -> None:
+    if row.stored_size and row.size == size:
+        return
+    copy = places.in_archive(Path(row.path))
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    file.seek(row.size)
+    with open(copy, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
+        target.truncate(row.stored_size)  # a crash may have left a frame that the row does not know
+        compressor = zstandard.ZstdCompressor(level=LEVEL, write_checksum=True)
+        with compressor.stream_writer(target, closefd=False) as frame:
+            while block := file.read(min(size - row.size, BLOCK)):
+                frame.write(block)
+                row.size, row.checksum = row.size + len(block), zlib.crc32(block, row.checksum)
+        target.flush()
+        row.stored_size = os.fstat(target.fileno()).st_size
+
+
+def put_back(conversation_id: str) -> int:
+    """Writes the conversation's missing files where they were, and counts them. Raises OSError."""
+    sizes = ArchivedFile.objects.filter(claude_session_id=conversation_id).values_list("path", "size")
+    missing = {Path(path): size for path, size in sizes if not os.path.lexists(path)}
+    # The transcript goes last, because it is the sign that the conversation is back.
+    for path in sorted(missing, key=lambda path: path.stem == conversation_id):
+        copy = places.in_archive(path)
+        with places.decompressed(copy) as content:
+            if _checksum(content, missing[path]) is None:  # a frame that is cut short raises nothing
+                raise OSError(f"{copy} is damaged (it ends too early)")
+        with places.decompressed(copy) as content:
+            places.write_whole(path, content)
+    return len(missing)
+
+
+def remove(rows: QuerySet[ArchivedFile]) -> None:
+    for row in list(rows):
+        copy = places.in_archive(Path(row.path))
+        for path in (*reversed(_earlier_versions(copy)), copy):
+            path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.removedirs(copy.parent)  # their names tell where the user worked
+        row.delete()

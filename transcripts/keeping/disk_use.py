@@ -1,0 +1,37 @@
+"""What is kept, where, and how much room it takes."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Sum
+
+from transcripts.keeping import exclusions, places, sweeps
+from transcripts.models import ArchivedFile, Trashed
+
+
+@dataclass(frozen=True)
+class DiskUse:
+    archive_folder: str
+    archived_files: int
+    original_bytes: int
+    archive_bytes: int
+    archive_retention_days: int
+    trashed_conversations: int
+    trash_bytes: int
+    trash_retention_days: int
+    excluded_folders: list[str]
+
+
+def measure() -> DiskUse:
+    archive = ArchivedFile.objects.aggregate(
+        archived_files=Count("pk"),
+        original_bytes=Sum("size", default=0),
+        archive_bytes=Sum("stored_size", default=0) + Sum("earlier_size", default=0),
+    )
+    trash = Trashed.objects.aggregate(trashed_conversations=Count("pk"), trash_bytes=Sum("size", default=0))
+    return DiskUse(
+        archive_folder=str(places.archive_folder()),
+        archive_retention_days=sweeps.ARCHIVE_DAYS.get(),
+        trash_retention_days=sweeps.TRASH_DAYS.get(),
+        excluded_folders=exclusions.EXCLUDED.get(),
+        **{name: int(value) for name, value in (archive | trash).items()},  # type: ignore[arg-type]
+    )

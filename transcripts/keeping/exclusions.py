@@ -1,0 +1,59 @@
+"""Folders whose conversations are neither archived nor searched."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+
+from claude_code import side_files
+from claude_code.records import storable
+from core.models import Conversation
+from core.options import Option
+from transcripts.scanning.readers import Source
+
+
+def _check(folders: list[object]) -> None:
+    for folder in folders:
+        if not isinstance(folder, str) or storable(folder) != folder or not os.path.isabs(_typed(folder)):
+            raise ValidationError(f'{folder!r} is not a whole path. Give a list such as ["/srv/private"].')
+
+
+EXCLUDED: Option[list[str]] = Option(
+    "transcript_excluded_folders",
+    [],
+    "Conversations held in these folders, or below them, are left out of the archive and of search.",
+    check=_check,
+)
+
+
+def _typed(folder: str) -> str:
+    return os.path.expanduser(folder.strip())
+
+
+def folders() -> set[str]:
+    """Each as typed and with its links resolved, which is how the CLI records it. None ends in a slash."""
+    forms = (os.path.normpath, os.path.realpath)
+    return {str(form(_typed(folder))).rstrip("/") for folder in EXCLUDED.get() for form in forms}
+
+
+def conversations() -> QuerySet[Conversation]:
+    inside = Q(pk__in=[])
+    for folder in folders():
+        inside |= Q(cwd=folder) | Q(cwd__startswith=f"{folder}/")
+    return Conversation.objects.filter(inside)
+
+
+def allowed() -> Callable[[Source], bool]:
+    excluded = folders()
+    excluded_ids = set(conversations().values_list("pk", flat=True))
+
+    def is_allowed(source: Source) -> bool:
+        if source.claude_session_id in excluded_ids:
+            return False
+        if not source.cwd:  # no record has named it yet
+            return not any(side_files.may_be_of(Path(source.path), folder) for folder in excluded)
+        return not any(f"{source.cwd}/".startswith(f"{folder}/") for folder in excluded)
+
+    return is_allowed

@@ -1,0 +1,82 @@
+"""A file of the CLI's may be in its own place, in the trash or in the archive. This finds and opens it."""
+
+import contextlib
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import IO
+
+import zstandard
+from django.conf import settings
+
+ARCHIVE_FORMAT = 1
+SUFFIX = ".zst"
+BLOCK = 1 << 20
+
+
+class Place(StrEnum):
+    LIVE = "live"
+    TRASH = "trash"
+    ARCHIVE = "archive"
+
+
+def archive_folder() -> Path:
+    return Path(settings.HOME, "archive", f"v{ARCHIVE_FORMAT}")
+
+
+def trash_folder(conversation_id: str) -> Path:
+    return Path(settings.HOME, "trash", conversation_id)
+
+
+# Both mirror the original's whole path, so each copy says where it came from without the database.
+def in_archive(original: Path) -> Path:
+    return archive_folder() / f"{original.relative_to('/')}{SUFFIX}"
+
+
+def in_trash(original: Path, conversation_id: str) -> Path:
+    return trash_folder(conversation_id) / original.relative_to("/")
+
+
+def place_of(original: Path, conversation_id: str) -> Place | None:
+    if os.path.isfile(original):
+        return Place.LIVE
+    if os.path.isfile(in_trash(original, conversation_id)):
+        return Place.TRASH
+    return Place.ARCHIVE if os.path.isfile(in_archive(original)) else None
+
+
+@contextlib.contextmanager
+def opened(original: Path, conversation_id: str, offset: int = 0) -> Iterator[IO[bytes]]:
+    """The file's bytes from `offset`. Raises OSError if it is nowhere, or cannot be read."""
+    place = place_of(original, conversation_id)
+    if place is Place.ARCHIVE:
+        with decompressed(in_archive(original), offset) as stream:
+            yield stream
+    else:
+        with (in_trash(original, conversation_id) if place is Place.TRASH else original).open("rb") as file:
+            file.seek(offset)
+            yield file
+
+
+@contextlib.contextmanager
+def decompressed(copy: Path, offset: int = 0) -> Iterator[IO[bytes]]:
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(copy.open("rb"), read_across_frames=True) as stream:
+            stream.seek(offset)
+            yield io.BufferedReader(stream, BLOCK)  # type: ignore[type-var]
+    except zstandard.ZstdError as error:
+        raise OSError(f"{copy} is damaged ({error})") from error
+
+
+def write_whole(target: Path, content: IO[bytes]) -> None:
+    """A private file that appears complete or not at all. Raises FileExistsError rather than replace one."""
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=target.parent, suffix=".part") as draft:
+        shutil.copyfileobj(content, draft, BLOCK)
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, target)

@@ -1,0 +1,24 @@
+"""What a launch needs of the archive, to resume a conversation that the CLI has deleted."""
+
+from pathlib import Path
+
+from core.errors import Conflict
+from transcripts.keeping import places, trash
+from transcripts.models import ArchivedFile
+
+
+def can_put_back(conversation_id: str, config_dir: Path) -> bool:
+    """Changes nothing, so a preview may ask."""
+    if trash.is_trashed(conversation_id):
+        raise Conflict(
+            f"The conversation {conversation_id} is in the trash. Restore it from History, or launch the "
+            "session as new.",
+            code="TRANSCRIPT_GONE",
+        )
+    copies = ArchivedFile.objects.filter(claude_session_id=conversation_id)
+    return any(
+        path.stem == conversation_id
+        and path.resolve().is_relative_to((config_dir / "projects").resolve())
+        and places.in_archive(path).is_file()
+        for path in map(Path, copies.values_list("path", flat=True))
+    )

@@ -1,0 +1,93 @@
+"""Sums up each conversation for the history page, as the scanner reads it."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from claude_code import messages
+from claude_code.config import section
+from claude_code.messages import Kind, Record, readable, text_at
+from claude_code.records import Chunk
+from core import changes
+from transcripts.models import HISTORY_TOPIC, Outline, TranscriptFile
+from transcripts.scanning.readers import Extractor, Found, Source
+
+LINE_CHARS = 200
+COUNTED = (Kind.USER, Kind.COMMAND, Kind.ASSISTANT, Kind.TOOL_CALL)
+
+Notes = dict[str, Any]
+
+
+class Outliner(Extractor[Notes]):
+    """Its memo is the summary so far, and each chunk's one row is a copy of that."""
+
+    name = "outline"
+
+    def wanted(self) -> Callable[[Source], bool]:
+        return lambda source: source.kind == TranscriptFile.Kind.PRIMARY
+
+    def parse(self, source: Source, chunk: Chunk, memo: Notes) -> Sequence[Notes]:
+        before = dict(memo)
+        for _, record in chunk.records(messages.RECORD):
+            _note(record, memo)
+        return [dict(memo)] if memo != before and memo.get("count") else []
+
+    def store(self, batch: Sequence[Found[Notes]]) -> None:
+        latest = {found.source: found.rows[-1] for found in batch if found.rows}
+        known = Outline.objects.in_bulk([source.claude_session_id for source in latest])
+        changed = {}
+        for source, notes in latest.items():
+            outline, other = _outline(source, notes), known.get(source.claude_session_id)
+            # Of two accounts' copies of one conversation, the one that went on longest stands for it.
+            if other is None or other.file_id == source.id or other.last_at < outline.last_at:
+                known[outline.pk] = changed[outline.pk] = outline
+        if changed:
+            fields = [field.name for field in Outline._meta.fields if not field.primary_key]
+            Outline.objects.bulk_create(
+                changed.values(), update_conflicts=True, update_fields=fields, unique_fields=["conversation"]
+            )
+            changes.announce(HISTORY_TOPIC)
+
+    def reset(self, source: Source) -> None:
+        Outline.objects.filter(file_id=source.id).delete()
+
+
+def _note(record: Record, notes: Notes) -> None:
+    weight, title = messages.title_of(record)
+    if title and weight >= notes.get("title_weight", 0):
+        notes.update(title=_line(title), title_weight=weight)
+    found = [] if record.get("isSidechain") else messages.messages_of(record)
+    if not found:
+        return
+    for message in found:
+        notes["count"] = notes.get("count", 0) + (message.kind in COUNTED)
+        if message.kind in (Kind.USER, Kind.COMMAND) and not notes.get(message.kind):
+            notes[message.kind.value] = _line(message.text)
+    if moment := messages.written_at(record):
+        notes["first"] = min(notes.get("first", moment.timestamp()), moment.timestamp())
+        notes["last"] = max(notes.get("last", 0), moment.timestamp())
+    if branch := text_at(record, "gitBranch"):
+        notes["branch"] = branch[:LINE_CHARS]
+    model = text_at(section(record, "message"), "model")
+    if model and not model.startswith("<"):
+        notes["model"] = model[:LINE_CHARS]
+
+
+def _line(text: str) -> str:
+    return " ".join(readable(text, LINE_CHARS).split())
+
+
+def _outline(source: Source, notes: Notes) -> Outline:
+    modified = source.mtime_ns / 1e9
+    first_prompt = notes.get(Kind.USER) or notes.get(Kind.COMMAND, "")
+    return Outline(
+        conversation_id=source.claude_session_id,
+        file_id=source.id,
+        title=notes.get("title") or first_prompt,
+        first_prompt=first_prompt,
+        git_branch=_line(notes.get("branch", "")),
+        model=_line(notes.get("model", "")),
+        message_count=notes["count"],
+        started_at=datetime.fromtimestamp(notes.get("first", modified), UTC),
+        last_at=datetime.fromtimestamp(notes.get("last", modified), UTC),
+    )

@@ -1,0 +1,1 @@
+"""Reads one conversation, from wherever it is kept."""

@@ -1,0 +1,83 @@
+"""A conversation as one Markdown document, with secrets masked."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC
+from html import escape
+
+from claude_code import messages, tool_calls
+from claude_code.messages import Kind, Message, readable, text_at
+from transcripts.reading.entries import DETAIL_CHARS, NAME_CHARS
+from transcripts.reading.transcript import Line, Transcript
+
+FORMAT = 1
+SPEAKERS = {
+    Kind.USER: "User",
+    Kind.COMMAND: "User",
+    Kind.ASSISTANT: "Claude",
+    Kind.THINKING: "Claude",
+    Kind.TOOL_CALL: "Claude",
+}
+
+
+def markdown(title: str, transcript: Transcript, agents: Iterable[tuple[str, Transcript]]) -> Iterator[str]:
+    """`agents` are the sub-agents' names and transcripts, which follow the conversation itself."""
+    yield f"<!-- Claude Commander export {FORMAT}: {transcript.conversation_id} -->\n\n# {_inline(title)}\n\n"
+    yield from _turns(transcript)
+    for name, agent in agents:
+        yield f"# Sub-agent: {_inline(name)}\n\n"
+        yield from _turns(agent)
+
+
+def _turns(transcript: Transcript) -> Iterator[str]:
+    speaker = None
+    calls: dict[str, Message] = {}
+    for line in transcript.lines():
+        for message in line.messages:
+            if SPEAKERS.get(message.kind, speaker) != speaker:
+                speaker = SPEAKERS[message.kind]
+                moment = messages.written_at(line.record)
+                yield f"## {speaker}" + (f" · {moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "")
+                yield "\n\n"
+            if message.kind is Kind.TOOL_CALL:
+                calls[message.tool_id] = message
+            call = calls.pop(message.tool_id, None) if message.kind is Kind.TOOL_RESULT else None
+            yield _block(transcript, line, message, call) + "\n\n"
+            if message.images:
+                yield f"*Images not exported: {len(message.images)}*\n\n"
+
+
+def _block(transcript: Transcript, line: Line, message: Message, call: Message | None) -> str:
+    text = _shown(transcript.text_of(message, DETAIL_CHARS))
+    if message.kind is Kind.ASSISTANT:
+        return text
+    if message.kind is Kind.TOOL_CALL:
+        summary = tool_calls.summary(message, text_at(line.record, "cwd"))
+        return _folded(f"{readable(message.tool, NAME_CHARS)}: {summary}", _fenced(text))
+    if message.kind is Kind.TOOL_RESULT:
+        patch = tool_calls.patch(call, message) if call and not message.is_error else ""
+        label = "Error" if message.is_error else "Result"
+        label += f" of {readable(call.tool, NAME_CHARS)}" if call else ""
+        return _folded(label, _fenced(_shown(patch), "diff") if patch else _fenced(text))
+    if message.kind is Kind.THINKING:
+        return _folded("Thinking", _fenced(text))
+    # A prompt is not Markdown, and often holds pasted markup.
+    return _fenced(text)
+
+
+def _shown(text: str) -> str:
+    note = f"\n[Cut after {DETAIL_CHARS:,} characters]" if len(text) > DETAIL_CHARS else ""
+    return readable(text, DETAIL_CHARS) + note
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#]", r"\\\g<0>", text)
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _folded(label: str, body: str) -> str:
+    return f"<details><summary>{escape(' '.join(label.split()))}</summary>\n\n{body}\n\n</details>"

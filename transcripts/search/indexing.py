@@ -1,0 +1,76 @@
+"""Feeds the full-text index from the scanner."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from claude_code import messages
+from claude_code.records import Chunk
+from core.fulltext import FullTextIndex
+from transcripts.keeping import exclusions
+from transcripts.models import Passage, TranscriptFile
+from transcripts.reading.transcript import Transcript
+from transcripts.scanning.readers import Extractor, Found, Source
+
+INDEX = FullTextIndex("transcript_text")
+INDEXED_CHARS = 50_000  # of one message, tool call or output
+DROPPED_AT_ONCE = 200
+
+
+class Text(NamedTuple):
+    offset: int
+    position: int
+    kind: str
+    tool: str
+    at: int
+    prepared: tuple[str, ...]
+
+
+class Indexer(Extractor[Text]):
+    name = "search"
+
+    def wanted(self) -> Callable[[Source], bool]:
+        is_allowed = exclusions.allowed()
+        # A hit in any other file could not be opened.
+        return lambda source: (
+            (source.kind == TranscriptFile.Kind.PRIMARY or bool(source.agent_id))
+            and bool(source.claude_session_id)
+            and is_allowed(source)
+        )
+
+    def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Text]:
+        transcript = Transcript(Path(source.path), source.claude_session_id)
+        texts = []
+        for offset, record in chunk.records(messages.RECORD):
+            for position, message in enumerate(messages.messages_of(record)):
+                if text := messages.readable(transcript.text_of(message, INDEXED_CHARS), INDEXED_CHARS):
+                    moment = messages.written_at(record)
+                    at = int(moment.timestamp()) if moment else max(source.mtime_ns // 10**9, 0)
+                    tool = messages.readable(message.tool, 100) if message.tool else ""
+                    texts.append(Text(offset, position, message.kind.value, tool, at, INDEX.prepare(text)))
+        return texts
+
+    def store(self, batch: Sequence[Found[Text]]) -> None:
+        texts = [(found.source.id, text) for found in batch for text in found.rows]
+        passages = Passage.objects.bulk_create(
+            Passage(None, file_id, text.offset, text.position, text.kind, text.tool, text.at)
+            for file_id, text in texts
+        )
+        INDEX.add_prepared(
+            (passage.pk, text.at, text.prepared) for passage, (_, text) in zip(passages, texts, strict=True)
+        )
+
+    def reset(self, source: Source) -> None:
+        drop(TranscriptFile.objects.filter(pk=source.id))
+
+
+def drop(files: QuerySet[TranscriptFile]) -> None:
+    """In short transactions, so that other writers get their turn."""
+    passages = Passage.objects.filter(file__in=files)
+    while some := dict(passages.values_list("pk", "at")[:DROPPED_AT_ONCE]):
+        with transaction.atomic():
+            INDEX.remove(some.items())
+            Passage.objects.filter(pk__in=some).delete()
