@@ -44,10 +44,17 @@ class ConfigDir:
     def settings(self) -> dict[str, Any]:
         return read_object(self.path / "settings.json")
 
+    def _state(self) -> dict[str, Any]:
+        return read_object((self.path if self.is_named else self.path.parent) / ".claude.json")
+
     def known_projects(self) -> list[str]:
         """The folders where the user has run the CLI."""
-        folder = self.path if self.is_named else self.path.parent
-        return list(section(read_object(folder / ".claude.json"), "projects"))
+        return list(section(self._state(), "projects"))
+
+    def rate_limit_tier(self) -> str:
+        """The subscription's, as the CLI noted it at login."""
+        login = section(self._state(), "oauthAccount")
+        return str(login.get("userRateLimitTier") or login.get("organizationRateLimitTier") or "")
 
     def default_permission_mode(self) -> str:
         mode = section(self.settings(), "permissions").get("defaultMode")

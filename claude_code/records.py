@@ -19,6 +19,7 @@ class Problem(StrEnum):
     BAD_TEXT = "bad_text"
     UNKNOWN_RECORD = "unknown_record"
     LONG_LINE = "long_line"
+    TORN_LINE = "torn_line"
 
 
 def storable(text: str) -> str:
@@ -67,7 +68,7 @@ class Chunk:
         if text.isspace() or not text:
             return None
         try:
-            clean = json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace")
+            clean = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
             record = decoder.decode(clean)
         except (ValueError, RecursionError):
             self.problems[Problem.BAD_LINE] += 1

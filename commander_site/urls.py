@@ -1,14 +1,15 @@
 from django.contrib import admin
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from commander_site import pages
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("", include("core.urls")),
     path("", include("personas.urls")),
     path("", include("sessions_app.urls")),
+    path("", include("usage.urls")),
     path("", include("transcripts.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", pages.for_members(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api-docs"),

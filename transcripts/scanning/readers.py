@@ -46,8 +46,8 @@ class Found(Generic[Row]):
 class Reader:
     """Has a cursor of its own in each file, under its `name`. A new `version` starts every file afresh.
 
-    A lower `priority` goes first. A large backlog is read for the priority `FIRST` alone, and then once for all
-    the others. Newer files go before older ones.
+    A lower `priority` goes first. A large backlog is read for the priority `FIRST` alone, and then once
+    for all the others. Newer files go before older ones.
     """
 
     name: str
@@ -66,9 +66,9 @@ class Extractor(Reader, ABC, Generic[Row]):
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
         """The rows in some whole lines: about half a megabyte of them, or one longer line.
 
-        It may run in a forked worker, so it must not touch the database, and its rows must pickle. Chunks come
-        in order, and may be cut at any line. `memo` is small JSON that is kept with the cursor: change it to
-        carry something to the file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
+        It may run in a forked worker, so it must not touch the database, and its rows must pickle. Chunks
+        come in order, and may be cut at any line. `memo` is small JSON that is kept with the cursor: change
+        it to carry something to the file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
         """
 
     @abstractmethod
@@ -81,8 +81,8 @@ class Extractor(Reader, ABC, Generic[Row]):
     def reset(self, source: Source) -> None:
         """Drops what was stored for a file that shrank or was replaced, or after a change of `version`.
 
-        The file is then read from its start. This runs outside a transaction, so that a large delete can go in
-        batches, and is repeated after a crash. It is not called when a file disappears.
+        The file is then read from its start. This runs outside a transaction, so that a large delete can go
+        in batches, and is repeated after a crash. It is not called when a file disappears.
         """
 
 

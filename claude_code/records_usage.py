@@ -1,0 +1,187 @@
+"""What the API billed, as transcripts record it.
+
+The CLI writes a line for each content block of a response, and forks and sub-agents repeat lines in other
+files. Every such line is one `Sighting`; those of one response have the same key.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+
+from claude_code.records import Chunk, Problem, storable
+
+# Bits of `Bill.terms`.
+FAST, US_ONLY, UNSPLIT_CACHE = 1, 2, 4
+
+MAX_NAME = 200
+MAX_TOKENS = 10**12
+LAST_SECOND = 10**11
+KNOWN_TYPES = frozenset(
+    {
+        *("user", "assistant", "system", "progress", "attachment", "summary", "mode", "permission-mode"),
+        *("ai-title", "custom-title", "agent-name", "last-prompt", "cost-state", "queue-operation"),
+        *("call-started", "tools-used", "file-history-snapshot", "file-history-delta", "atis-latch"),
+        *("api-request", "api-request-shape", "api-request-blob", "api-request-route"),
+        *("frame-link", "pr-link", "worktree-state", "bridge-session", "relocated", "continued-in"),
+    }
+)
+
+# A model, then input, output, cache read, five-minute cache write and one-hour cache write tokens.
+Charge = tuple[str, int, int, int, int, int]
+# Of two bills for one response, the greater is the fuller: all tokens, the charges (the response's own, then
+# any advisor's), web searches and terms. Plain tuples, because a backlog sends so many between processes.
+Bill = tuple[int, tuple[Charge, ...], int, int]
+
+
+class Sighting(NamedTuple):
+    key: str
+    at: int  # seconds since the epoch
+    bill: Bill
+    is_subagent: bool
+    asked_in: str  # the conversation that made the request, where the line tells
+
+
+# A field of an unexpected type must not cost the whole line.
+_Stray = str | float | bool | None
+
+
+class _CacheWrites(msgspec.Struct, gc=False):
+    ephemeral_5m_input_tokens: Any = 0
+    ephemeral_1h_input_tokens: Any = 0
+
+
+class _ServerTools(msgspec.Struct, gc=False):
+    web_search_requests: Any = 0
+
+
+class _Usage(msgspec.Struct, gc=False):
+    input_tokens: Any = 0
+    output_tokens: Any = 0
+    cache_read_input_tokens: Any = 0
+    cache_creation_input_tokens: Any = 0
+    cache_creation: _CacheWrites | list[Any] | _Stray = None
+    server_tool_use: _ServerTools | list[Any] | _Stray = None
+    speed: Any = None
+    inference_geo: Any = None
+    iterations: "list[_Usage | _Stray] | dict[str, Any] | _Stray" = None
+    type: Any = None  # these two are an iteration's
+    model: Any = None
+
+
+class _Message(msgspec.Struct, gc=False):
+    id: Any = None
+    model: Any = None
+    usage: _Usage | list[Any] | _Stray = None
+
+
+class _Progress(msgspec.Struct, gc=False):
+    message: "_Record | list[Any] | _Stray" = None
+
+
+class _Record(msgspec.Struct, rename="camel", gc=False):
+    type: str = ""
+    message: _Message | list[Any] | _Stray = None
+    data: _Progress | list[Any] | _Stray = None
+    timestamp: Any = None
+    uuid: Any = None
+    request_id: Any = None
+    session_id: Any = None
+    request_session_id: Any = None
+    is_sidechain: Any = False
+
+
+_RECORD = msgspec.json.Decoder(_Record)
+
+
+def sightings(chunk: Chunk) -> Iterator[Sighting]:
+    for _, record in chunk.records(_RECORD):
+        is_relayed = False
+        if record.type != "assistant":
+            if record.type not in KNOWN_TYPES:
+                chunk.problems[Problem.UNKNOWN_RECORD] += 1
+            data = record.data
+            if type(data) is not _Progress or type(data.message) is not _Record or record.type != "progress":
+                continue
+            record, is_relayed = data.message, True  # a sub-agent's turn, in its parent's file
+            if record.type != "assistant":
+                continue
+        message = record.message
+        if (
+            type(message) is not _Message
+            or type(message.usage) is not _Usage
+            or message.model == "<synthetic>"
+        ):
+            continue
+        try:
+            at, bill = _seconds(record.timestamp), _bill(_name(message.model or "unknown"), message.usage)
+        except (TypeError, ValueError):
+            chunk.problems[Problem.BAD_LINE] += 1
+            continue
+        asked_in = record.request_session_id or record.session_id or ""
+        key = _key(record, message.id, bill[1][0])
+        yield Sighting(key, at, bill, is_relayed or record.is_sidechain is True, asked_in)
+
+
+def _seconds(timestamp: str) -> int:
+    moment = datetime.fromisoformat(timestamp)
+    seconds = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    if not 0 <= seconds < LAST_SECOND:
+        raise ValueError(timestamp)
+    return seconds
+
+
+def _name(value: object) -> str:
+    name = str(value)[:MAX_NAME]
+    return name if name.isprintable() else storable(name)
+
+
+def _key(record: _Record, message_id: Any, charge: Charge) -> str:
+    """Anthropic's ids are unique. A gateway may give many responses the same one."""
+    if not message_id:
+        parts = ["line", record.uuid, record.timestamp]
+    elif type(message_id) is str and message_id.startswith("msg_"):
+        if len(message_id) <= MAX_NAME and message_id.isprintable():
+            return message_id
+        parts = [message_id]
+    else:
+        parts = [message_id, record.request_id or [charge[1], *charge[3:]]]
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _count(value: object) -> int:
+    return value if type(value) is int and value > 0 else 0
+
+
+def _charge(model: str, usage: _Usage) -> Charge:
+    """A cache write that is not marked as one-hour is five-minute."""
+    short, long = _count(usage.cache_creation_input_tokens), 0
+    if type(split := usage.cache_creation) is _CacheWrites:
+        long = _count(split.ephemeral_1h_input_tokens)
+        short = max(short - long, _count(split.ephemeral_5m_input_tokens))
+    fresh, cached = _count(usage.input_tokens), _count(usage.cache_read_input_tokens)
+    return model, fresh, _count(usage.output_tokens), cached, short, long
+
+
+def _bill(model: str, usage: _Usage) -> Bill:
+    own = _charge(model, usage)
+    charges: tuple[Charge, ...] = (own,)
+    tokens = sum(own[1:])
+    if type(usage.iterations) is list:
+        for step in usage.iterations:
+            # Other kinds of iteration are part of the top-level counts already.
+            if type(step) is _Usage and step.type == "advisor_message":
+                charges += (_charge(_name(step.model or model), step),)
+                tokens += sum(charges[-1][1:])
+    tools = usage.server_tool_use
+    searches = _count(tools.web_search_requests) if type(tools) is _ServerTools else 0
+    if tokens + searches > MAX_TOKENS:
+        raise ValueError(tokens)
+    terms = FAST if usage.speed == "fast" else 0
+    if usage.inference_geo == "us":
+        terms |= US_ONLY
+    if own[4] and type(usage.cache_creation) is not _CacheWrites:
+        terms |= UNSPLIT_CACHE
+    return tokens, charges, searches, terms

@@ -1,0 +1,71 @@
+"""Gives a `core.Conversation` row to each conversation that Commander did not launch."""
+
+import os
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from claude_code.transcript_layout import PRIMARY
+from core import bulk, changes
+from core.models import Conversation, Project
+from transcripts.models import TRANSCRIPTS_TOPIC
+from transcripts.scanning.readers import Source
+
+BATCH = 500
+
+
+def project_folders() -> dict[str, int]:
+    return dict(Project.objects.values_list("path", "pk"))
+
+
+def project_of(cwd: str, folders: dict[str, int]) -> int | None:
+    """The innermost project around a folder. The transcript's own folder has too lossy a name to tell."""
+    if not folders or not os.path.isabs(cwd):
+        return None
+    path = PurePath(cwd)
+    return next((folders[str(place)] for place in (path, *path.parents) if str(place) in folders), None)
+
+
+def adopt(sources: Iterable[Source]) -> None:
+    """A row that a launch made is left as it is."""
+    ranked = sorted(sources, key=lambda source: (bool(source.cwd), source.kind == PRIMARY, source.mtime_ns))
+    best = {source.claude_session_id: source for source in ranked if source.claude_session_id}
+    folders = project_folders()
+    columns = ["claude_session_id", "session_id", "cwd"]
+    for name, session_id, cwd in bulk.select(Conversation, columns, where=columns[0], among=best):
+        source = best.pop(name)
+        if session_id is None and source.cwd not in ("", cwd) and (source.kind == PRIMARY or not cwd):
+            Conversation.objects.filter(pk=name, session_id=None).update(
+                cwd=source.cwd, project_id=project_of(source.cwd, folders), has_messages=True
+            )
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    rows = [
+        (name, project_of(source.cwd, folders), source.account_id, "", source.cwd, bool(source.cwd), now)
+        for name, source in best.items()
+    ]
+    columns = [
+        "claude_session_id",
+        "project_id",
+        "account_id",
+        "persona_id",
+        "cwd",
+        "has_messages",
+        "created_at",
+    ]
+    bulk.insert_missing(Conversation, columns, rows)
+
+
+def match_projects(folders: dict[str, int]) -> None:
+    """After projects were added, moved or deleted."""
+    adopted = Conversation.objects.filter(session_id=None)
+    moves: dict[int | None, list[str]] = {}
+    for name, cwd, project_id in adopted.values_list("pk", "cwd", "project_id"):
+        if (match := project_of(cwd, folders)) not in (None, project_id):
+            moves.setdefault(match, []).append(name)
+    for project_id, names in moves.items():
+        for start in range(0, len(names), BATCH):
+            with transaction.atomic():
+                adopted.filter(pk__in=names[start : start + BATCH]).update(project_id=project_id)
+                changes.announce(TRANSCRIPTS_TOPIC)

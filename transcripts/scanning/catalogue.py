@@ -1,0 +1,128 @@
+"""The file rows and their cursors, kept in memory for as long as nobody else takes the scan lock."""
+
+import os
+import time
+from dataclasses import dataclass, field, fields, replace
+
+from django.db import transaction
+
+from claude_code import transcript_layout as layout
+from claude_code.records import storable
+from core import bulk, changes
+from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
+from transcripts.scanning import adoption
+from transcripts.scanning.readers import Reader, Source
+from transcripts.scanning.reading import Cursor, stamp_of
+from transcripts.scanning.survey import Sighting
+
+SOURCE_COLUMNS = [column.name for column in fields(Source)]
+FILES_PER_COMMIT = 500
+RETRY_S = 30
+
+
+@dataclass(slots=True)
+class Entry:
+    source: Source
+    is_gone: bool = False
+    error: str = ""
+    stamp: str = ""  # as last surveyed
+    cursors: dict[str, Cursor] = field(default_factory=dict)
+    resting_until: dict[str, float] = field(default_factory=dict)  # by reader
+    failed: set[str] = field(default_factory=set)
+
+    def is_behind(self, reader: Reader) -> bool:
+        cursor = self.cursors.get(reader.name)
+        return cursor is None or cursor.stamp != self.stamp or cursor.version != reader.version
+
+    def offset(self, reader: Reader) -> int:
+        cursor = self.cursors.get(reader.name)
+        is_usable = cursor and cursor.version == reader.version and cursor.offset <= self.source.size
+        return cursor.offset if cursor and is_usable else 0
+
+    def rest(self, reader: str, seconds: float) -> None:
+        self.resting_until[reader] = time.monotonic() + seconds
+
+    def fail(self, reader: str, message: str) -> None:
+        self.failed.add(reader)
+        self.rest(reader, RETRY_S)
+        self._save_error(storable(message)[:300])
+
+    def succeed(self, reader: str) -> None:
+        self.failed.discard(reader)
+        if not self.failed:
+            self._save_error("")
+
+    def _save_error(self, message: str) -> None:
+        if message != self.error:
+            TranscriptFile.objects.filter(pk=self.source.id).update(error=message)
+            changes.announce(TRANSCRIPTS_TOPIC)
+            self.error = message
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.by_id = {
+            row[0]: Entry(Source(*row), is_gone, error)
+            for is_gone, error, *row in TranscriptFile.objects.values_list(
+                "is_gone", "error", *SOURCE_COLUMNS
+            )
+        }
+        self.by_path = {entry.source.path: entry for entry in self.by_id.values()}
+        for file_id, reader, *cursor in ScanCursor.objects.values_list("file_id", "reader", *Cursor._fields):
+            self.by_id[file_id].cursors[reader] = Cursor(*cursor)
+
+    def present(self) -> list[Entry]:
+        return [entry for entry in self.by_id.values() if not entry.is_gone]
+
+    def update(self, sighting: Sighting) -> None:
+        changed = []
+        for path, (account_id, facts) in sighting.files.items():
+            entry, stamp = self.by_path.get(path), stamp_of(facts)
+            if entry and not entry.is_gone and entry.source.account_id == account_id:
+                is_as_stored = (entry.source.size, entry.source.mtime_ns) == (
+                    facts.st_size,
+                    facts.st_mtime_ns,
+                )
+                if is_as_stored and entry.stamp in ("", stamp):
+                    entry.stamp = stamp
+                    continue
+            changed.append(Entry(self._describe(path, account_id, facts), stamp=stamp))
+        for start in range(0, len(changed), FILES_PER_COMMIT):
+            self._save(changed[start : start + FILES_PER_COMMIT])
+        if sighting.is_whole:
+            self._mark_gone([entry for entry in self.present() if entry.source.path not in sighting.files])
+
+    def _describe(self, path: str, account_id: int, facts: os.stat_result) -> Source:
+        return Source(0, path, account_id, *layout.identify(path), facts.st_size, facts.st_mtime_ns)
+
+    def _save(self, seen: list[Entry]) -> None:
+        columns = SOURCE_COLUMNS[1:]
+        rows, strangers = [], []
+        for entry in seen:
+            source, known = entry.source, self.by_path.get(entry.source.path)
+            rows.append([*(getattr(source, name) for name in columns), False, known.error if known else ""])
+            if not known or known.is_gone or _belonging(known.source) != _belonging(source):
+                strangers.append(source)
+        with transaction.atomic():
+            bulk.upsert(TranscriptFile, [*columns, "is_gone", "error"], rows, key=["path"])
+            paths = [entry.source.path for entry in seen]
+            ids = dict(bulk.select(TranscriptFile, ["path", "id"], where="path", among=paths))
+            if strangers:
+                adoption.adopt(strangers)
+            changes.announce(TRANSCRIPTS_TOPIC)
+        for entry in seen:
+            source = replace(entry.source, id=ids[entry.source.path])
+            kept = self.by_id[source.id] = self.by_path.setdefault(source.path, entry)
+            kept.source, kept.stamp, kept.is_gone = source, entry.stamp, False
+
+    def _mark_gone(self, entries: list[Entry]) -> None:
+        for start in range(0, len(entries), FILES_PER_COMMIT):
+            ids = [entry.source.id for entry in entries[start : start + FILES_PER_COMMIT]]
+            TranscriptFile.objects.filter(pk__in=ids).update(is_gone=True, error="")
+            changes.announce(TRANSCRIPTS_TOPIC)
+        for entry in entries:
+            entry.is_gone, entry.error = True, ""
+
+
+def _belonging(source: Source) -> tuple[str, str]:
+    return source.claude_session_id, source.cwd

@@ -1,0 +1,127 @@
+"""Commits rows together with their cursors, in transactions too short for anyone else to notice."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection, transaction
+
+from core import bulk
+from transcripts.models import ScanCursor
+from transcripts.scanning import readers
+from transcripts.scanning.catalogue import Catalogue, Entry
+from transcripts.scanning.readers import Found
+from transcripts.scanning.reading import Advance, Cursor, Event, Failure, Restart, explain
+
+logger = logging.getLogger(__name__)
+
+TARGET_S = 0.04
+# A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
+GAP_S = 0.03
+FIRST_BATCH, LARGEST_BATCH = 100, 20_000
+DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one file
+
+
+def save_cursors(advances: Sequence[Advance]) -> None:
+    latest = {(advance.file_id, advance.reader): advance.cursor for advance in advances}
+    rows = [(*key, *cursor) for key, cursor in latest.items()]
+    bulk.upsert(ScanCursor, ["file_id", "reader", *Cursor._fields], rows, key=["file_id", "reader"])
+
+
+class Committer:
+    """Sizes each extractor's batches by how long its last one took."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._pending: dict[str, list[Advance]] = {}
+        self._pending_rows: dict[str, int] = {}
+        self._batch_rows: dict[str, int] = {}
+        self._broken: set[tuple[int, str]] = set()
+        self._last_commit = 0.0
+
+    def take(self, event: Event) -> None:
+        if (event.file_id, event.reader) in self._broken:
+            return
+        entry = self._catalogue.by_id[event.file_id]
+        match event:
+            case Advance(reader=name):
+                weight = len(event.rows) + 1
+                if self._pending_rows.get(name, 0) + weight > self._batch_rows.get(name, FIRST_BATCH):
+                    self._flush(name)
+                if (event.file_id, name) not in self._broken:
+                    self._pending.setdefault(name, []).append(event)
+                    self._pending_rows[name] = self._pending_rows.get(name, 0) + weight
+            case Restart(reader=name):
+                self._restart(entry, name)
+            case Failure(reader=name):
+                self._flush(name)
+                entry.fail(name, event.message)
+
+    def finish(self) -> None:
+        for name in sorted(self._pending, key=lambda name: readers.extractors[name].priority):
+            self._flush(name)
+        self._broken.clear()
+
+    def _restart(self, entry: Entry, name: str) -> None:
+        try:
+            readers.extractors[name].reset(entry.source)
+        except DATABASE_IS_AWAY:
+            raise
+        except Exception as error:
+            self._give_up(entry, name, error)
+            return
+        ScanCursor.objects.filter(file_id=entry.source.id, reader=name).delete()
+        del entry.cursors[name]
+
+    def _flush(self, name: str) -> None:
+        advances, rows = self._pending.pop(name, []), self._pending_rows.pop(name, 0)
+        if not advances:
+            return
+        try:
+            took = self._commit(name, advances)
+        except DATABASE_IS_AWAY:
+            raise
+        except Exception:
+            self._commit_singly(name, advances)
+            return
+        affordable = int(rows * TARGET_S / max(took, 1e-4))
+        limit = self._batch_rows.get(name, FIRST_BATCH)
+        if took > TARGET_S or affordable > limit:
+            self._batch_rows[name] = max(1, min(affordable, limit * 2, LARGEST_BATCH))
+
+    def _commit_singly(self, name: str, advances: list[Advance]) -> None:
+        """Finds the file at fault, so that it holds up no other."""
+        for advance in advances:
+            if (advance.file_id, name) in self._broken:
+                continue
+            try:
+                self._commit(name, [advance])
+            except DATABASE_IS_AWAY:
+                raise
+            except Exception as error:
+                self._give_up(self._catalogue.by_id[advance.file_id], name, error)
+
+    def _commit(self, name: str, advances: list[Advance]) -> float:
+        entries = self._catalogue.by_id
+        batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
+        if connection.vendor == "sqlite" and (settings.HOME / "server.json").exists():
+            time.sleep(max(self._last_commit + GAP_S - time.monotonic(), 0))
+        with transaction.atomic():
+            started = time.monotonic()
+            if batch:
+                readers.extractors[name].store(batch)
+            save_cursors(advances)
+            took = time.monotonic() - started
+        self._last_commit = time.monotonic()
+        for advance in advances:
+            entry = entries[advance.file_id]
+            entry.cursors[name] = advance.cursor
+            if entry.error and advance.cursor.stamp:
+                entry.succeed(name)
+        return took
+
+    def _give_up(self, entry: Entry, name: str, error: Exception) -> None:
+        logger.error("The %s extractor failed on %s", name, entry.source.path, exc_info=error)
+        self._broken.add((entry.source.id, name))
+        entry.fail(name, explain(name, error))

@@ -1,0 +1,96 @@
+"""How far a scan has come, in a file that any process can read."""
+
+import contextlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+
+import psutil
+from django.conf import settings
+
+from claude_code.config import read_object
+from core import changes
+
+TOPIC = "scan"
+FORMAT = 1
+SHOWN_FROM_BYTES = 8 << 20  # less than this is read before anyone could look
+PUBLISH_GAP_S = 0.5
+
+USAGE, INDEX, FILES = "usage", "index", "files"
+LABELS = {USAGE: "Counting usage", INDEX: "Indexing conversations", FILES: "Archiving"}
+
+
+@dataclass
+class Progress:
+    running: bool = False
+    stage: str = ""
+    files_done: int = 0
+    files_total: int = 0
+    bytes_done: int = 0
+    bytes_total: int = 0
+    unreadable_folders: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return LABELS.get(self.stage, "")
+
+    @property
+    def percent(self) -> int:
+        return min(100 * self.bytes_done // self.bytes_total, 100) if self.bytes_total else 100
+
+
+def current() -> Progress:
+    stored = read_object(settings.HOME / "scan.json")
+    if stored.get("format") != FORMAT:
+        return Progress()
+    progress = Progress(**stored["progress"])
+    if progress.running and not psutil.pid_exists(stored["pid"]):
+        return Progress(unreadable_folders=progress.unreadable_folders)
+    return progress
+
+
+class Meter:
+    """Used under the scan lock, so the file has one writer."""
+
+    def __init__(self, watcher: Callable[[Progress], None]) -> None:
+        self._watcher = watcher
+        self._progress = Progress()
+        self._published: Progress | None = None
+        self._next_publish = 0.0
+
+    def note_unreadable(self, folders: dict[str, str]) -> None:
+        self._progress.unreadable_folders = folders
+
+    def begin(self, stage: str, *, files: tuple[int, int], size: tuple[int, int]) -> None:
+        """Each pair is what is left, and the whole."""
+        progress = self._progress
+        if size[0] >= SHOWN_FROM_BYTES or (progress.running and progress.stage == stage):
+            is_new = progress.stage != stage
+            progress.running, progress.stage = True, stage
+            progress.files_done, progress.files_total = files[1] - files[0], files[1]
+            progress.bytes_done, progress.bytes_total = size[1] - size[0], size[1]
+            self._publish(at_once=is_new)
+
+    def advance(self, stage: str, *, files: int, size: int) -> None:
+        if self._progress.stage == stage:
+            self._progress.files_done += files
+            self._progress.bytes_done += size
+            self._publish()
+
+    def end(self) -> None:
+        self._progress = Progress(unreadable_folders=self._progress.unreadable_folders)
+        self._publish(at_once=True)
+
+    def _publish(self, *, at_once: bool = False) -> None:
+        if self._progress == self._published or (not at_once and time.monotonic() < self._next_publish):
+            return
+        self._next_publish = time.monotonic() + PUBLISH_GAP_S
+        self._published = Progress(**asdict(self._progress))
+        self._watcher(self._published)
+        stored = {"format": FORMAT, "pid": psutil.Process().pid, "progress": asdict(self._progress)}
+        with contextlib.suppress(OSError):  # a full disk is reported by the scan itself
+            draft = settings.HOME / "scan.json.new"
+            draft.write_text(json.dumps(stored))
+            draft.replace(settings.HOME / "scan.json")
+        changes.announce(TOPIC)

@@ -1,0 +1,202 @@
+"""Decides what to read next, in rounds so short that a live turn never waits behind a backlog."""
+
+import contextlib
+import logging
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from transcripts.scanning import adoption, limits, lock, progress, readers, workers
+from transcripts.scanning.catalogue import Catalogue, Entry
+from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
+from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
+from transcripts.scanning.reading import Advance, Cursor, Job, explain
+from transcripts.scanning.survey import Surveyor
+
+logger = logging.getLogger(__name__)
+
+ROUND_S = 0.6
+PARALLEL_ROUND_S = 5.0
+LARGE_BACKLOG_BYTES = 16 << 20
+
+Plan = list[tuple[Entry, list[Extractor[Any]]]]
+
+
+def scan(
+    *,
+    first_only: bool = False,
+    may_fork: bool = False,
+    watcher: Callable[[progress.Progress], None] = lambda _: None,
+) -> None:
+    """Brings everything up to date, or only the readers of the priority `FIRST`.
+
+    Call it outside a transaction. `may_fork` is for a process with a single thread.
+    """
+    scanner = Scanner(first_only=first_only, may_fork=may_fork, is_single_pass=True, watcher=watcher)
+    while not scanner.round():
+        pass
+
+
+class Scanner:
+    def __init__(
+        self,
+        *,
+        watcher: Callable[[progress.Progress], None],
+        first_only: bool = False,
+        may_fork: bool = False,
+        is_single_pass: bool = False,
+    ) -> None:
+        self._first_only = first_only
+        self._may_fork = may_fork and workers.count() > 1
+        self._is_single_pass = is_single_pass
+        self._name = secrets.token_hex(8)
+        self._meter = progress.Meter(watcher)
+        self._surveyor = Surveyor()
+        self._is_loaded = False
+        self._projects: dict[str, int] = {}
+        self._swept_at: dict[str, float] = {}
+        self._deadline = 0.0
+
+    def round(self) -> bool:
+        """Returns whether it has caught up."""
+        with lock.exclusive(self._name) as is_unchanged:
+            # After an exception, memory may be ahead of the database.
+            was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
+            if not was_loaded:
+                self._catalogue = Catalogue()
+                self._committer = Committer(self._catalogue)
+            self._survey(whole=not was_loaded)
+            self._deadline = time.monotonic() + ROUND_S
+            has_caught_up = self._extract() and (self._first_only or self._run_file_steps())
+            if has_caught_up:
+                self._meter.end()
+                if not self._first_only:
+                    self._sweep()
+            self._is_loaded = True
+        return has_caught_up
+
+    def _survey(self, *, whole: bool) -> None:
+        known = [entry.source for entry in self._catalogue.present()]
+        sighting = self._surveyor.look(known, whole=whole)
+        self._catalogue.update(sighting)
+        if sighting.is_whole:
+            self._meter.note_unreadable(sighting.unreadable)
+        if (projects := adoption.project_folders()) != self._projects:
+            adoption.match_projects(projects)
+            self._projects = projects
+
+    def _behind(self, reader: Reader) -> list[Entry]:
+        """Newest first."""
+        now, is_wanted = time.monotonic(), reader.wanted()
+        entries = [
+            entry
+            for entry in self._catalogue.present()
+            if entry.is_behind(reader)
+            and entry.resting_until.get(reader.name, 0) <= now
+            and is_wanted(entry.source)
+        ]
+        return sorted(entries, key=lambda entry: entry.source.mtime_ns, reverse=True)
+
+    def _extract(self) -> bool:
+        behind: dict[int, list[Extractor[Any]]] = {}
+        for extractor in sorted(readers.extractors.values(), key=lambda extractor: extractor.priority):
+            if extractor.priority == FIRST or not self._first_only:
+                for entry in self._behind(extractor):
+                    behind.setdefault(entry.source.id, []).append(extractor)
+        plan = [(self._catalogue.by_id[file_id], extractors) for file_id, extractors in behind.items()]
+        backlog = sum(
+            entry.source.size - entry.offset(first) for entry, (first, *_) in plan if first.priority == FIRST
+        )
+        is_large = backlog >= LARGE_BACKLOG_BYTES
+
+        urgent: Plan = []
+        later: Plan = []
+        for entry, extractors in plan:
+            now = [extractor for extractor in extractors if extractor.priority == FIRST]
+            if now and not is_large:
+                now = [
+                    extractor
+                    for extractor in extractors
+                    if extractor in now or entry.offset(extractor) >= entry.offset(now[0])
+                ]
+            if now:
+                urgent.append((entry, now))
+            if rest := [extractor for extractor in extractors if extractor not in now]:
+                later.append((entry, rest))
+        return self._read(progress.USAGE, urgent, in_parallel=is_large and self._may_fork) and self._read(
+            progress.INDEX, later
+        )
+
+    def _read(self, stage: str, plan: Plan, *, in_parallel: bool = False) -> bool:
+        if not plan:
+            return True
+        max_line_bytes = limits.MAX_LINE_BYTES.get()
+        jobs, reached = [], {}
+        for entry, extractors in sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True):
+            cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
+            slowest = min(extractors, key=entry.offset)
+            reached[entry.source.id, slowest.name] = start = entry.offset(slowest)
+            jobs.append(Job(entry.source, cursors, max_line_bytes, entry.source.size - start))
+        self._begin(stage, [job.bytes_to_read for job in jobs])
+        if in_parallel:
+            self._deadline += PARALLEL_ROUND_S
+
+        is_finished = True
+        with contextlib.closing(
+            (workers.read_in_parallel if in_parallel else workers.read_here)(jobs)
+        ) as events:
+            for event in events:
+                self._committer.take(event)
+                if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
+                    size, reached[key] = event.cursor.offset - reached[key], event.cursor.offset
+                    self._meter.advance(stage, files=bool(event.cursor.stamp), size=size)
+                    if time.monotonic() > self._deadline:
+                        is_finished = False
+                        break
+        self._committer.finish()
+        return is_finished
+
+    def _begin(self, stage: str, sizes: Sequence[int]) -> None:
+        present = self._catalogue.present()
+        whole = sum(entry.source.size for entry in present)
+        self._meter.begin(stage, files=(len(sizes), len(present)), size=(sum(sizes), whole))
+
+    def _run_file_steps(self) -> bool:
+        for step in sorted(readers.file_steps.values(), key=lambda step: step.priority):
+            entries = self._behind(step)
+            if entries:
+                self._begin(progress.FILES, [entry.source.size for entry in entries])
+            for entry in entries:
+                self._run_file_step(step, entry)
+                self._meter.advance(progress.FILES, files=1, size=entry.source.size)
+                if time.monotonic() > self._deadline:
+                    return False
+        return True
+
+    def _run_file_step(self, step: FileStep, entry: Entry) -> None:
+        try:
+            step.run(entry.source)
+        except DATABASE_IS_AWAY:
+            raise
+        except Exception as error:
+            if not isinstance(error, OSError):
+                logger.exception("The %s step failed on %s", step.name, entry.source.path)
+            entry.fail(step.name, explain(step.name, error))
+            return
+        cursor = Cursor(step.version, entry.source.size, stamp=entry.stamp)
+        save_cursors([Advance(entry.source.id, step.name, cursor, ())])
+        entry.cursors[step.name] = cursor
+        entry.succeed(step.name)
+        if not self._is_single_pass:
+            entry.rest(step.name, step.gap_s)
+
+    def _sweep(self) -> None:
+        for sweep in readers.sweeps.values():
+            last = self._swept_at.get(sweep.name)
+            if last is None or time.monotonic() - last >= sweep.every_s():
+                self._swept_at[sweep.name] = time.monotonic()
+                try:
+                    sweep.run()
+                except Exception:
+                    logger.exception("The %s sweep failed", sweep.name)

@@ -1,0 +1,80 @@
+"""Finds out which transcripts there are, and how large."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from claude_code import transcript_layout as layout
+from core.models import Account
+from transcripts.scanning.readers import Source
+
+# A whole walk is repeated after this many times its own duration, which bounds an idle indexer's CPU use.
+WALK_GAP = 40
+RECENT_NS = 15 * 60 * 10**9
+
+
+@dataclass
+class Sighting:
+    is_whole: bool
+    files: dict[str, tuple[int, os.stat_result]] = field(default_factory=dict)  # the account, and the facts
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+def roots() -> dict[str, list[Account]]:
+    """Each real `projects` folder, with the accounts that share it, the default one first."""
+    found: dict[str, list[Account]] = {}
+    for account in Account.objects.only("config_dir").order_by("-is_default", "pk"):
+        found.setdefault(os.path.realpath(Path(account.config_dir, "projects")), []).append(account)
+    return found
+
+
+class Surveyor:
+    """Between whole walks, it looks only at open or recent conversations and at folders with new entries."""
+
+    def __init__(self) -> None:
+        self._next_walk = 0.0
+        self._folder_times: dict[str, int] = {}
+
+    def look(self, known: Iterable[Source], *, whole: bool) -> Sighting:
+        started = time.thread_time()
+        sighting = Sighting(is_whole=whole or time.monotonic() >= self._next_walk)
+        for root, accounts in roots().items():
+            changed = self._changed_folders(root)
+            if sighting.is_whole:
+                files = layout.walk(root, sighting.unreadable)
+            else:
+                files = self._glance(root, changed, accounts, known)
+            for path, facts in files:
+                sighting.files.setdefault(path, (accounts[0].pk, facts))
+        if sighting.is_whole:
+            self._next_walk = time.monotonic() + WALK_GAP * (time.thread_time() - started)
+        return sighting
+
+    def _changed_folders(self, root: str) -> list[str]:
+        times = {}
+        with contextlib.suppress(OSError):
+            times = {entry.path: entry.stat().st_mtime_ns for entry in os.scandir(root) if entry.is_dir()}
+        changed = [path for path, mtime_ns in times.items() if self._folder_times.get(path) != mtime_ns]
+        self._folder_times.update(times)
+        return [
+            path for path in changed if not os.path.islink(path)
+        ]  # the walk decides which links to follow
+
+    def _glance(
+        self, root: str, changed: list[str], accounts: list[Account], known: Iterable[Source]
+    ) -> Iterator[tuple[str, os.stat_result]]:
+        for folder in changed:
+            yield from layout.walk(folder, {})
+        live = {name for account in accounts for name in layout.open_conversations(Path(account.config_dir))}
+        recent = time.time_ns() - RECENT_NS
+        for source in known:
+            if (source.mtime_ns > recent or source.claude_session_id in live) and source.path.startswith(
+                f"{root}/"
+            ):
+                with contextlib.suppress(OSError):
+                    yield source.path, os.stat(source.path)
+                if source.kind == layout.PRIMARY:
+                    yield from layout.walk(source.path.removesuffix(layout.SUFFIX), {})

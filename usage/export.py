@@ -1,0 +1,40 @@
+"""Usage as CSV: a row for each day, model, project, persona and account."""
+
+import csv
+import io
+
+from usage import totals
+from usage.models import BUCKETS
+from usage.reports import Span
+
+COUNTS = ("requests", *BUCKETS, "web_searches")
+HEADER = ("day", "model", "project", "persona", "account", "subagent", *COUNTS, "api_list_price_usd", "price")
+
+
+def as_csv(span: Span) -> str:
+    rows = totals.totals_by(
+        span.slices,
+        lambda piece: (
+            span.day(piece),
+            piece.model,
+            span.project(piece).name,
+            span.persona(piece).key,
+            span.account(piece).name,
+            "yes" if piece.is_subagent else "no",
+        ),
+    )
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(HEADER)
+    for labels, sums in sorted(rows.items()):
+        if sums.cost_usd is None:
+            price = ["", "unpriced"]
+        else:
+            price = [f"{sums.cost_usd:.6f}", "estimated" if labels[1] in span.pricer.estimated else "known"]
+        writer.writerow([*map(_as_text, labels), *(getattr(sums, name) for name in COUNTS), *price])
+    return text.getvalue()
+
+
+def _as_text(value: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

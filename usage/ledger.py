@@ -1,0 +1,118 @@
+"""Counts each response once, in whatever order and however often its lines are read."""
+
+import json
+from collections.abc import Sequence
+from operator import add
+from typing import Any
+
+from claude_code import records_usage
+from claude_code.records import Chunk
+from claude_code.records_usage import US_ONLY, Bill
+from claude_code.transcript_layout import SUBAGENT
+from core import bulk, changes
+from core.models import Conversation
+from transcripts.scanning import survey
+from transcripts.scanning.readers import FIRST, Extractor, Found, Source
+from usage.models import BUCKETS, PROMPT_BAND, SLICE_S, TOP_BAND, USAGE_TOPIC, LedgerEntry, Slice
+
+# Who a response is credited to. The least wins: an original before a fork's copy, a conversation's own turn
+# before a sub-agent's replay of it, and then the file that had it first. So when a transcript is copied to
+# another account, its responses stay with the one that paid.
+CLAIM_COLUMNS = ("is_copy", "is_subagent", "seen_ns", "claude_session_id", "account_id")
+Claim = tuple[bool, bool, int, str, int]
+Response = tuple[int, Bill, Claim]  # it starts with when it was first written
+Row = tuple[str, Response]
+
+ENTRY_COLUMNS = ("key", "at", *CLAIM_COLUMNS, "model", *BUCKETS, "web_searches", "terms", "advice")
+SLICE_KEY = ("start", "claude_session_id", "account_id", "is_subagent", "model", "terms", "band")
+SLICE_SUMS = (*BUCKETS, "web_searches", "requests")
+
+
+def merge(kept: Response, seen: Response) -> Response:
+    """The earliest time, the fullest bill and the best claim. Of equal claims, the one that was kept."""
+    claim = seen[2] if seen[2][:3] < kept[2][:3] else kept[2]
+    return min(kept[0], seen[0]), max(kept[1], seen[1]), claim
+
+
+class LedgerExtractor(Extractor[Row]):
+    """It never resets: what was paid for stays paid when its file shrinks or goes."""
+
+    name = "usage"
+    priority = FIRST
+
+    def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> list[Row]:
+        conversation, in_agent_file = source.claude_session_id, source.kind == SUBAGENT
+        owner = (source.mtime_ns, conversation, source.account_id or 0)
+        claims = [[(is_copy, is_agent, *owner) for is_agent in (False, True)] for is_copy in (False, True)]
+        found: dict[str, Response] = {}
+        for key, at, bill, is_subagent, asked_in in records_usage.sightings(chunk):
+            is_copy = asked_in != conversation and asked_in != ""
+            response = (at, bill, claims[is_copy][is_subagent or in_agent_file])
+            found[key] = merge(found[key], response) if key in found else response
+        return list(found.items())
+
+    def store(self, batch: Sequence[Found[Row]]) -> None:
+        payers = _payers([found.source for found in batch])
+        responses: dict[str, Response] = {}
+        for found in batch:
+            payer = payers.get(found.source.id)
+            for key, response in found.rows:
+                if payer:
+                    response = (*response[:2], (*response[2][:4], payer))
+                responses[key] = merge(responses[key], response) if key in responses else response
+
+        sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
+        for row in bulk.select(LedgerEntry, ENTRY_COLUMNS, where="key", among=responses):
+            key, kept = row[0], _stored_response(row)
+            responses[key] = merge(kept, responses[key])
+            if responses[key] == kept:
+                del responses[key]
+            else:
+                _tally(sums, kept, sign=-1)
+        for response in responses.values():
+            _tally(sums, response)
+
+        bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(*item) for item in responses.items()], key=["key"])
+        slices = [key + values for key, values in sums.items() if any(values)]
+        bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
+        if slices:
+            changes.announce(USAGE_TOPIC)
+
+
+def _payers(sources: list[Source]) -> dict[int, int]:
+    """Where accounts share a folder, only the launch knows which of them pays."""
+    sharers = {accounts[0].pk: accounts[1:] for accounts in survey.roots().values() if len(accounts) > 1}
+    shared = [source for source in sources if source.account_id in sharers]
+    columns, names = ["claude_session_id", "account_id"], {source.claude_session_id for source in shared}
+    launched_on = dict(bulk.select(Conversation, columns, where="claude_session_id", among=names))
+    return {
+        source.id: account.pk
+        for source in shared
+        for account in sharers[source.account_id or 0]
+        if launched_on.get(source.claude_session_id) == account.pk
+    }
+
+
+def _entry(key: str, response: Response) -> tuple[Any, ...]:
+    at, (_, charges, searches, terms), claim = response
+    return key, at, *claim, *charges[0], searches, terms, json.dumps(charges[1:]) if len(charges) > 1 else ""
+
+
+def _stored_response(row: tuple[Any, ...]) -> Response:
+    searches, terms, advice = row[13:]
+    charges = (row[7:13], *map(tuple, json.loads(advice) if advice else ()))
+    return row[1], (sum(sum(charge[1:]) for charge in charges), charges, searches, terms), row[2:7]
+
+
+def _tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign: int = 1) -> None:
+    at, (_, charges, searches, terms), (_, is_subagent, _, conversation, account_id) = response
+    for model, fresh, output, cached, short, long in charges:
+        prompt = fresh + cached + short + long
+        if prompt or output:
+            band = min((prompt - 1) // PROMPT_BAND, TOP_BAND) if prompt > PROMPT_BAND else 0
+            key = (at - at % SLICE_S, conversation, account_id, bool(is_subagent), model, terms, band)
+            values: tuple[int, ...] = (fresh, output, cached, short, long, searches, 1)
+            if sign < 0:
+                values = tuple(-value for value in values)
+            sums[key] = tuple(map(add, sums[key], values)) if key in sums else values
+        searches, terms = 0, terms & US_ONLY  # the rest is about the response's own charge

@@ -1,0 +1,167 @@
+"""The ledger, grouped and priced."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from operator import attrgetter
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from claude_code.records_usage import UNSPLIT_CACHE
+from core.models import Account, Conversation, Project
+from usage import totals
+from usage.models import Slice
+from usage.prices import Pricer
+from usage.totals import Priced, Totals
+
+MAX_DAYS = 3650
+NOTE = "Dollars are API list prices, which a subscription does not pay."
+
+
+class Name(NamedTuple):
+    key: str
+    name: str
+
+
+NO_PROJECT, NO_PERSONA = Name("", "Unknown folder"), Name("", "No persona")
+
+
+@dataclass(frozen=True)
+class Group(Totals):
+    key: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Cell(Totals):
+    day: str = ""
+    model: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    totals: Totals
+    subagents: Totals
+    by_model: list[Group]
+    estimated_models: list[str]
+    unpriced_models: list[str]
+    approximate: bool  # some cache writes did not say how long they live, and got the cheaper rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Summary):
+    timezone: str
+    since: date | None
+    today: date
+    subagent_share_pct: float
+    by_day: list[Group]
+    by_day_model: list[Cell]
+    by_hour: list[Group]
+    by_project: list[Group]
+    by_persona: list[Group]
+    by_account: list[Group]
+    pricing_as_of: date
+    pricing_source: str
+    pricing_stale: bool
+    note: str = NOTE
+
+
+class Span:
+    """The priced slices of the last `days` days, today included, and the names to group them by."""
+
+    def __init__(self, *, days: int | None, zone: ZoneInfo, account_id: int | None = None) -> None:
+        self.zone = zone
+        self.today = datetime.now(zone).date()
+        self.since = self.today - timedelta(days=days - 1) if days else None
+        slices = Slice.objects.all()
+        if self.since:
+            slices = slices.filter(start__gte=datetime.combine(self.since, time(), zone).timestamp())
+        if account_id is not None:
+            slices = slices.filter(account_id=account_id)
+        self.pricer = Pricer()
+        self.slices = totals.priced(slices, self.pricer)
+
+        self._local = functools.cache(lambda start: datetime.fromtimestamp(start, zone).isoformat())
+        self._accounts = {pk: Name(str(pk), name) for pk, name in Account.objects.values_list("pk", "name")}
+        projects = {pk: Name(str(pk), name) for pk, name in Project.objects.values_list("pk", "name")}
+        self._projects: dict[str, Name] = {}
+        self._personas: dict[str, Name] = {}
+        for key, project_id, cwd, persona in Conversation.objects.values_list(
+            "pk", "project_id", "cwd", "persona_id"
+        ):
+            if project_id in projects or cwd:
+                self._projects[key] = projects.get(project_id) or Name(cwd, cwd)
+            if persona:
+                self._personas[key] = Name(persona, persona)
+
+    def day(self, piece: Priced) -> str:
+        return self._local(piece.start)[:10]
+
+    def hour(self, piece: Priced) -> str:
+        return self._local(piece.start)[11:13]
+
+    def project(self, piece: Priced) -> Name:
+        """A folder that is no project stands for itself."""
+        return self._projects.get(piece.claude_session_id, NO_PROJECT)
+
+    def persona(self, piece: Priced) -> Name:
+        return self._personas.get(piece.claude_session_id, NO_PERSONA)
+
+    def account(self, piece: Priced) -> Name:
+        account_id = piece.account_id
+        return self._accounts.get(account_id) or Name(str(account_id), f"Deleted account {account_id}")
+
+
+def report(span: Span) -> Report:
+    slices, summary = span.slices, _summarise(span.slices, span.pricer)
+    cells = totals.totals_by(slices, lambda piece: (span.day(piece), piece.model))
+    whole, part = summary.totals, summary.subagents
+    return Report(
+        **vars(summary),
+        timezone=span.zone.key,
+        since=span.since,
+        today=span.today,
+        subagent_share_pct=round(100 * part.tokens / max(whole.tokens, 1), 1),
+        by_day=sorted(_groups(slices, span.day), key=attrgetter("key")),
+        by_day_model=[Cell(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)],
+        by_hour=sorted(_groups(slices, span.hour), key=attrgetter("key")),
+        by_project=_groups(slices, span.project),
+        by_persona=_groups(slices, span.persona),
+        by_account=_groups(slices, span.account),
+        pricing_as_of=span.pricer.as_of,
+        pricing_source=span.pricer.source,
+        pricing_stale=span.pricer.is_stale(),
+    )
+
+
+def of_conversations(conversation_ids: Iterable[str]) -> Summary:
+    """With their sub-agents, and without what a fork copied from its parent."""
+    pricer = Pricer()
+    slices = Slice.objects.filter(claude_session_id__in=[name for name in conversation_ids if name])
+    return _summarise(totals.priced(slices, pricer), pricer)
+
+
+def of_session(session_id: int) -> Summary:
+    """Every conversation that the session has had. The indexer adds a new turn within two seconds."""
+    return of_conversations(Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True))
+
+
+def _summarise(slices: list[Priced], pricer: Pricer) -> Summary:
+    return Summary(
+        totals=totals.total(slices),
+        subagents=totals.total(piece for piece in slices if piece.is_subagent),
+        by_model=_groups(slices, attrgetter("model")),
+        estimated_models=sorted(pricer.estimated),
+        unpriced_models=sorted(pricer.unpriced),
+        approximate=any(piece.terms & UNSPLIT_CACHE for piece in slices),
+    )
+
+
+def _groups(slices: list[Priced], by: Callable[[Priced], Name | str]) -> list[Group]:
+    """The dearest first."""
+    groups = []
+    for label, sums in totals.totals_by(slices, by).items():
+        key, name = (label, label) if isinstance(label, str) else label
+        groups.append(Group(**vars(sums), key=key, name=name))
+    return sorted(groups, key=lambda group: (-(group.cost_usd or 0), -group.tokens, group.key))

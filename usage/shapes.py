@@ -1,0 +1,82 @@
+# ruff: noqa: N815  (these routes answer in camelCase)
+"""What the usage routes take and answer."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from usage import options, reports
+
+
+class UsageQuerySerializer(serializers.Serializer[Any]):
+    days = serializers.IntegerField(min_value=1, max_value=reports.MAX_DAYS, default=30)
+    timezone = serializers.CharField(
+        required=False, validators=[options.time_zone], help_text="Default: the setting usage_timezone."
+    )
+    account = serializers.IntegerField(required=False, min_value=0, max_value=2**62)
+
+
+class UsageTotalsSerializer(serializers.Serializer[Any]):
+    input = serializers.IntegerField()
+    output = serializers.IntegerField()
+    cacheRead = serializers.IntegerField(source="cache_read")
+    cacheWrite5m = serializers.IntegerField(source="cache_write_5m")
+    cacheWrite1h = serializers.IntegerField(source="cache_write_1h")
+    tokens = serializers.IntegerField(help_text="The five buckets together.")
+    webSearches = serializers.IntegerField(source="web_searches")
+    requests = serializers.IntegerField()
+    unpricedTokens = serializers.IntegerField(source="unpriced_tokens", help_text="Left out of costUsd.")
+    costUsd = serializers.FloatField(
+        source="cost_usd", allow_null=True, help_text="At API list prices. Null if no token has a price."
+    )
+
+
+class UsageGroupSerializer(UsageTotalsSerializer):
+    key = serializers.CharField()
+    name = serializers.CharField()
+
+
+class UsageCellSerializer(UsageTotalsSerializer):
+    day = serializers.DateField()
+    model = serializers.CharField()
+
+
+class UsageSummarySerializer(serializers.Serializer[Any]):
+    totals = UsageTotalsSerializer()
+    subagents = UsageTotalsSerializer(help_text="The part of the totals that sub-agents used.")
+    byModel = UsageGroupSerializer(many=True, source="by_model")
+    estimatedModels = serializers.ListField(child=serializers.CharField(), source="estimated_models")
+    unpricedModels = serializers.ListField(child=serializers.CharField(), source="unpriced_models")
+    approximate = serializers.BooleanField()
+
+
+class UsageReportSerializer(UsageSummarySerializer):
+    timezone = serializers.CharField()
+    since = serializers.DateField()
+    today = serializers.DateField()
+    subagentSharePct = serializers.FloatField(source="subagent_share_pct", help_text="Of tokens.")
+    byDay = UsageGroupSerializer(many=True, source="by_day")
+    byDayModel = UsageCellSerializer(many=True, source="by_day_model")
+    byHour = UsageGroupSerializer(many=True, source="by_hour", help_text="By hour of the day.")
+    byProject = UsageGroupSerializer(many=True, source="by_project")
+    byPersona = UsageGroupSerializer(many=True, source="by_persona")
+    byAccount = UsageGroupSerializer(many=True, source="by_account")
+    pricingAsOf = serializers.DateField(source="pricing_as_of")
+    pricingSource = serializers.CharField(source="pricing_source")
+    pricingStale = serializers.BooleanField(source="pricing_stale")
+    note = serializers.CharField()
+
+
+class UsageWindowSerializer(serializers.Serializer[Any]):
+    tokens = serializers.IntegerField(help_text="Input plus output.")
+    budget = serializers.IntegerField(allow_null=True)
+    estimated = serializers.BooleanField(help_text="The budget is the heaviest window so far.")
+    pct = serializers.FloatField()
+    level = serializers.ChoiceField(["ok", "warn", "crit"])
+
+
+class UsageMetersSerializer(serializers.Serializer[Any]):
+    accountId = serializers.IntegerField(source="account_id")
+    name = serializers.CharField()
+    fiveHour = UsageWindowSerializer(source="five_hour")
+    sevenDay = UsageWindowSerializer(source="seven_day")

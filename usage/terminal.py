@@ -1,0 +1,78 @@
+"""A usage report, for a terminal or a script."""
+
+import json
+from typing import Any, TextIO
+
+from usage.models import BUCKETS
+from usage.reports import Report
+from usage.totals import Totals
+
+
+def as_json(report: Report) -> str:
+    by_day_model: dict[str, dict[str, Any]] = {}
+    for cell in report.by_day_model:
+        by_day_model.setdefault(cell.day, {})[cell.model] = {name: getattr(cell, name) for name in BUCKETS}
+    return json.dumps(
+        {**vars(report), "by_day_model": by_day_model},
+        default=lambda value: vars(value) if isinstance(value, Totals) else str(value),
+    )
+
+
+def print_tables(report: Report, stream: TextIO) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(
+        file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
+    )
+    for title, groups in ((f"Day ({report.timezone})", report.by_day), ("Model", report.by_model)):
+        names = ("Input", "Output", "Cache read", "Cache write", "List price")
+        footers = _cells(report.totals)
+        numbers = [
+            Column(*texts, justify="right", no_wrap=True) for texts in zip(names, footers, strict=True)
+        ]
+        table = Table(
+            Column(title, "Total", overflow="fold"),
+            *numbers,
+            box=box.SIMPLE,
+            show_footer=True,
+            collapse_padding=True,
+        )
+        for group in groups:
+            table.add_row(_printable(group.name), *_cells(group))
+        console.print(table)
+    for note in _notes(report):
+        console.print(_printable(note))
+
+
+def _cells(sums: Totals) -> list[str]:
+    counts = (sums.input, sums.output, sums.cache_read, sums.cache_write_5m + sums.cache_write_1h)
+    return [*(f"{count:,}" for count in counts), _dollars(sums)]
+
+
+def _dollars(sums: Totals) -> str:
+    if sums.cost_usd is None:
+        return "no price"
+    amount = "<$0.01" if 0 < sums.cost_usd < 0.005 else f"${sums.cost_usd:,.2f}"
+    return f"{amount}+" if sums.unpriced_tokens else amount
+
+
+def _notes(report: Report) -> list[str]:
+    notes = [report.note, f"Sub-agents used {report.subagent_share_pct:g}% of the tokens."]
+    if report.estimated_models:
+        notes.append(f"Priced as the newest of their family: {', '.join(report.estimated_models)}.")
+    if report.unpriced_models:
+        notes.append(
+            f"No price is known for {', '.join(report.unpriced_models)}. Set one in model_pricing_json."
+        )
+    if report.approximate:
+        notes.append("Some cache writes name no lifetime, and are priced at the five-minute rate.")
+    if report.pricing_stale:
+        notes.append(f"The prices date from {report.pricing_as_of}. Upgrade genai-prices for newer ones.")
+    return notes
+
+
+def _printable(text: str) -> str:
+    """A model's name comes from a transcript, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,0 +1,66 @@
+"""How full each account's rolling five-hour and seven-day windows are, in input plus output tokens."""
+
+import json
+import time
+from dataclasses import dataclass
+
+from django.db.models import F, Sum
+
+from core.models import Account
+from usage import options
+from usage.models import SLICE_S, LedgerEntry, Slice
+
+FIVE_HOURS_S, SEVEN_DAYS_S = 5 * 3600, 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Window:
+    tokens: int
+    budget: int | None  # None until there is a budget or any use
+    estimated: bool  # the budget is only the heaviest window so far
+    pct: float
+    level: str  # ok, warn or crit
+
+
+@dataclass(frozen=True)
+class Meters:
+    account_id: int
+    name: str
+    five_hour: Window
+    seven_day: Window
+
+
+def meters(account: Account) -> Meters:
+    budgets = options.BUDGETS.get()
+    own = {**budgets.get(account.config.rate_limit_tier(), {}), **budgets.get(str(account.pk), {})}
+    slices = Slice.objects.filter(account_id=account.pk).values_list("start").order_by("start")
+    history = list(slices.annotate(tokens=Sum(F("input") + F("output"))))
+    five_hour = _window(account, history, FIVE_HOURS_S, own.get("fiveHour"))
+    return Meters(
+        account.pk, account.name, five_hour, _window(account, history, SEVEN_DAYS_S, own.get("sevenDay"))
+    )
+
+
+def _window(account: Account, history: list[tuple[int, int]], length_s: int, budget: float | None) -> Window:
+    opened = int(time.time()) - length_s
+    first_whole = opened - opened % SLICE_S + SLICE_S
+    tokens = sum(used for start, used in history if start >= first_whole)
+    edge = LedgerEntry.objects.filter(account_id=account.pk, at__gt=opened, at__lt=first_whole)
+    for fresh, output, advice in edge.values_list("input", "output", "advice"):
+        tokens += fresh + output + sum(charge[1] + charge[2] for charge in json.loads(advice or "[]"))
+
+    allowed = int(budget or max(_heaviest(history, length_s), tokens))
+    pct = 100 * tokens / max(allowed, 1)
+    level = "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
+    return Window(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level)
+
+
+def _heaviest(history: list[tuple[int, int]], length_s: int) -> int:
+    heaviest = running = oldest = 0
+    for start, used in history:
+        running += used
+        while history[oldest][0] <= start - length_s:
+            running -= history[oldest][1]
+            oldest += 1
+        heaviest = max(heaviest, running)
+    return heaviest
