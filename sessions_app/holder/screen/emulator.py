@@ -14,7 +14,7 @@ from .grid import Row, read_rows
 from .painting import paint
 
 HISTORY_ROWS = 2000
-PRUNING_SLACK_ROWS = 1000  # the library drops scrollback a page at a time
+UNREACHED_LINE_CAP = 1_000_000  # see native.make_room
 
 # What a program is told when it asks. Viewers differ, and some programs wait for an answer.
 FOREGROUND = (229, 229, 229)
@@ -45,11 +45,10 @@ class Screen:
         self.size = clamp_size(cols, rows)
         self._reply = reply
         self._tail = b""
-        self._terminal = Terminal(
-            *self.size, scrollback=HISTORY_ROWS + PRUNING_SLACK_ROWS, fg=FOREGROUND, bg=BACKGROUND
-        )
+        self._terminal = Terminal(*self.size, scrollback=UNREACHED_LINE_CAP, fg=FOREGROUND, bg=BACKGROUND)
         self._handle: native.Handle = self._terminal._t[0]
         native.configure(self._handle)
+        self._make_room(self.size)
         self._terminal.on_reply(self._answer)
 
     def feed(self, data: bytes) -> None:
@@ -57,8 +56,11 @@ class Screen:
         self._tail = (self._tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def resize(self, cols: int, rows: int) -> None:
-        self.size = clamp_size(cols, rows)
-        self._terminal.resize(*self.size)
+        size = clamp_size(cols, rows)
+        self._make_room(max(size, self.size))  # for the wider of the two, while rows are reflowed
+        self._terminal.resize(*size)
+        self._make_room(size)
+        self.size = size
 
     def text(self) -> tuple[str, str]:
         """The visible rows; and the same with faint cells as spaces."""
@@ -113,6 +115,9 @@ class Screen:
         if before and (text := before[-1].text.encode(errors="replace")) and tail.endswith(text):
             return b"\b" * before[-1].width + text
         return b""
+
+    def _make_room(self, size: tuple[int, int]) -> None:
+        native.make_room(self._handle, size[0], HISTORY_ROWS + size[1])
 
     def _answer(self, data: bytes) -> None:
         if data := KITTY_OFFERS.sub(b"", data):

@@ -11,7 +11,8 @@ Handle: TypeAlias = Any  # a GhosttyTerminal
 GridRef: TypeAlias = Any  # a pointer to a GhosttyGridRef; valid until the terminal changes
 
 MAX_CONTINUATION = 64 << 10
-MAX_SCROLLBACK_BYTES = 32 << 20
+CELL_BYTES = 9  # with its share of the page
+SPARE_BYTES = 1600 << 10  # four pages: one goes at a time, and many styles or links enlarge one
 GRAPHEME_CLUSTERING = 2027
 CANCEL = b"\x18"  # abandons a half-read sequence
 
@@ -24,8 +25,6 @@ _grid_ref = ffi.cast(
 
 def configure(handle: Handle) -> None:
     options = {
-        # The byte cap is separate from the line cap, and its default is tiny.
-        "SCROLLBACK_MAX_BYTES": ffi.new("size_t*", MAX_SCROLLBACK_BYTES),
         "CONTINUATION_MAX_BYTES": ffi.new("size_t*", MAX_CONTINUATION),
         # Programs lay text out by cluster without asking for it. A default survives a reset.
         "MODE_DEFAULT": ffi.new("GhosttyTerminalModeConfig*", {"mode": GRAPHEME_CLUSTERING, "value": True}),
@@ -33,6 +32,16 @@ def configure(handle: Handle) -> None:
     for name, value in options.items():
         option = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{name}")
         check(lib.ghostty_terminal_set(handle, option, value), name)
+
+
+def make_room(handle: Handle, cols: int, rows: int) -> None:
+    """Caps the memory for cells, leaving enough for this many rows.
+
+    At its cap on bytes the library reuses its oldest page. At its cap on lines it maps a new one,
+    which makes bulk output cost ten times as much.
+    """
+    limit = ffi.new("size_t*", (cols + 1) * rows * CELL_BYTES + SPARE_BYTES)
+    check(lib.ghostty_terminal_set(handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, limit), "cap")
 
 
 def number(handle: Handle, name: str, ctype: str = "uint16_t") -> int:

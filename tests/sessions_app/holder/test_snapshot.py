@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from itertools import accumulate
 
 import pytest
@@ -145,6 +146,15 @@ def test_a_snapshot_holds_the_last_2000_lines_of_scrollback():
     screen.feed(b"\r\n".join(b"%d" % number for number in range(9000)))
     [[seen]] = xterm.play([[screen.snapshot()]], COLS, ROWS)
     assert seen["text"] == [str(number) for number in range(9000 - 2000 - ROWS, 9000)]
+
+
+@pytest.mark.parametrize("cols", [20, 120, 500])
+def test_scrollback_is_kept_at_any_width_and_through_resizes(cols):
+    screen = Screen(cols, 5, reply=lambda data: None)
+    screen.feed(b"\r\n".join(b"\x1b[38;5;%dm<%d>" % (number % 256, number) for number in range(9000)))
+    screen.resize(500, 5)
+    screen.resize(20, 5)
+    assert re.findall(rb"<(\d+)>", screen.snapshot()) == [b"%d" % number for number in range(6995, 9000)]
 
 
 def test_a_snapshot_replaces_whatever_the_viewer_had():
