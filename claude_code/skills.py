@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from claude_code import frontmatter
 from claude_code.frontmatter import Unreadable
@@ -45,11 +45,9 @@ def read(path: Path) -> Skill:
         if kind == "md":
             files = {"SKILL.md": frontmatter.content_of(path)}
         else:
-            files = dict(_folder(path) if kind == "dir" else _archive(path))
+            files = dict(_folder(path)) if kind == "dir" else unpack(path)
     except OSError as error:
         raise Unreadable(f"cannot be read: {error}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise Unreadable(f"is not a zip that can be unpacked ({error}).") from None
     by_lower_name = {name.lower(): name for name in files}
     main = next((by_lower_name[name] for name in MAIN_FILES if name in by_lower_name), None)
     if main is None:
@@ -98,8 +96,16 @@ def _folder(root: Path) -> Iterator[tuple[str, bytes]]:
         _require_within_limits(count, size)
 
 
-def _archive(path: Path) -> Iterator[tuple[str, bytes]]:
-    with zipfile.ZipFile(path) as archive:
+def unpack(source: Path | IO[bytes]) -> dict[str, bytes]:
+    """A zip's files, in memory and within the limits."""
+    try:
+        return dict(_archive(source))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise Unreadable(f"is not a zip that can be unpacked ({error}).") from None
+
+
+def _archive(source: Path | IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    with zipfile.ZipFile(source) as archive:
         entries = archive.infolist()
         _require_within_limits(len(entries), sum(entry.file_size for entry in entries))
         located = {_safe_name(entry): entry for entry in entries}

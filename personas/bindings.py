@@ -7,6 +7,7 @@ from django.db.models import Manager
 from rest_framework import serializers
 
 from core import audit
+from core.api.errors import as_refusal
 from core.errors import Refusal
 from personas import catalogues, fleet, validators
 from personas.models import FleetBinding, Persona, SkillBinding
@@ -64,9 +65,10 @@ class FleetBindingSerializer(BindingSerializer):
         return dict(overrides or {})
 
 
-def _validated(shape: type[BindingSerializer], entries: Any) -> list[dict[str, Any]]:
+def _validated(key: str, shape: type[BindingSerializer], entries: Any) -> list[dict[str, Any]]:
     serializer = shape(data=entries or [], many=True, max_length=MAX_BINDINGS)
-    serializer.is_valid(raise_exception=True)
+    if not serializer.is_valid():
+        raise as_refusal(serializers.ValidationError({key: serializer.errors}))
     return [{"sort_order": place, **entry} for place, entry in enumerate(serializer.validated_data)]
 
 
@@ -90,7 +92,7 @@ def read_skills(persona: Persona) -> list[Any]:
 
 
 def _write_skills(actor: audit.Actor, persona: Persona, entries: Any) -> None:
-    _replace(persona.skill_bindings, "skill_pack_slug", _validated(SkillBindingSerializer, entries))
+    _replace(persona.skill_bindings, "skill_pack_slug", _validated("skill_packs", SkillBindingSerializer, entries))
 
 
 def require_known_packs(persona: Persona, entries: list[dict[str, Any]]) -> None:
@@ -112,7 +114,7 @@ def read_fleet(persona: Persona) -> list[Any]:
 
 
 def _write_fleet(actor: audit.Actor, persona: Persona, entries: Any) -> None:
-    _replace(persona.fleet_bindings, "agent_slug", _validated(FleetBindingSerializer, entries))
+    _replace(persona.fleet_bindings, "agent_slug", _validated("agents", FleetBindingSerializer, entries))
 
 
 def with_known_agents(persona: Persona, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:

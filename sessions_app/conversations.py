@@ -15,7 +15,7 @@ def link(session: Session, conversation_id: str) -> None:
         defaults={
             "project_id": session.project_id,
             "account_id": session.resolved_account_id,
-            "persona_id": session.persona_id or "",
+            "persona_id": session.persona_id or (session.persona_snapshot or {}).get("id", ""),
             "session_id": session.pk,
             "cwd": session.cwd,
         },

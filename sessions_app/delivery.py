@@ -62,9 +62,8 @@ class Courier:
             prompt_queue.move(prompt, State.QUEUED, detail=BLOCKED_BY_DRAFT)
         if draft != "":
             return
-        keystrokes = (paste.command_keystrokes if prompt.is_command else paste.message_keystrokes)(
-            prompt.text
-        )
+        spell = paste.command_keystrokes if prompt.is_command else paste.message_keystrokes
+        keystrokes = spell(prompt.text)
         if prompt_queue.move(prompt, State.SENDING, sent_at=timezone.now()):
             typed_at = time.time()
             if self._holder.type_once(prompt.typing_key, keystrokes, quiet_s=PERSON_QUIET_S) == "busy":
@@ -79,7 +78,7 @@ class Courier:
             return
         if not self._holder.has_typed(prompt.typing_key):  # the server died just before typing it
             prompt_queue.move(prompt, State.QUEUED, sent_at=None)
-        elif prompt.is_command and is_idle and self._draft() == "":  # no hook reports a command
+        elif prompt.is_command and idle and self._draft() == "":  # no hook reports a command
             prompt_queue.move(prompt, State.CONFIRMED)
         elif waited > CONFIRM_TIMEOUT_MS.get() / 1000:
             prompt_queue.move(prompt, State.UNKNOWN, detail=UNCONFIRMED)

@@ -35,6 +35,7 @@ class Session(models.Model):
     env_name = models.CharField(max_length=100, blank=True)
     context_file = models.CharField(max_length=1024, blank=True)
     model_override = models.CharField(max_length=200, blank=True)
+    cc_config = models.JSONField(default=dict, blank=True, help_text="The session's layer of settings.")
     claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)
     # Chosen ahead of time, so that a preview is the very command that will run.
     next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -45,6 +46,11 @@ class Session(models.Model):
     waiting_for = models.CharField(max_length=200, blank=True)
     activity_since = models.DateTimeField(null=True, blank=True)
     model = models.CharField(max_length=200, blank=True, help_text="The one that last answered.")
+
+    # What the conversation began with, which a resume keeps. See launch/recipe.py.
+    persona_snapshot = models.JSONField(null=True, blank=True)
+    persona_prompt = models.TextField(blank=True)
+    config_snapshot = models.JSONField(null=True, blank=True)
 
     # The latest launch.
     launch_id = models.UUIDField(null=True, blank=True, unique=True)
@@ -86,6 +92,7 @@ class QueuedPrompt(models.Model):
     class Kind(models.TextChoices):
         BOOT = "boot"
         MESSAGE = "message"
+        COMMAND = "command"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -111,6 +118,10 @@ class QueuedPrompt(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+    @property
+    def is_command(self) -> bool:
+        return self.kind == self.Kind.COMMAND
 
     @property
     def typing_key(self) -> str:

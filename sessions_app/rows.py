@@ -12,6 +12,7 @@ from core import accounts, audit, changes
 from core.errors import Conflict
 from core.models import Account, Conversation, Project
 from sessions_app import ending, locks
+from sessions_app.launch import recipe
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
 
@@ -58,6 +59,8 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
             raise Conflict(
                 f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
             )
+        if FIXED_WHILE_RUNNING & changed.keys():  # another role or conversation than was launched
+            changed |= recipe.FORGOTTEN
         for name, value in changed.items():
             setattr(session, name, value)
         session.title = session.title or _default_title(session)
@@ -87,6 +90,11 @@ def release_project(project: Project) -> None:
         raise Conflict(f"{project} has running sessions. Stop them first.", code="IN_USE")
     for session in project.sessions.all():
         _remove_terminal_on_commit(session)
+
+
+def release_conversation(conversation: Conversation) -> None:
+    if Session.objects.filter(claude_session_id=conversation.pk, status=Session.Status.RUNNING).exists():
+        raise Conflict("A running session has this conversation open. Stop it, or pass force.", code="ACTIVE")
 
 
 def release_account(account: Account) -> None:

@@ -54,7 +54,7 @@ class Supervisor(Loop):
 
     def _reload(self) -> None:
         sessions = Session.objects.filter(status=Session.Status.RUNNING)
-        sessions = sessions.defer("command", "options", "receipt", "warnings", "undo")
+        sessions = sessions.defer("command", "options", "receipt", "warnings", "undo", "persona_prompt")
         unsent = QueuedPrompt.objects.filter(
             session__status=Session.Status.RUNNING,
             state__in=[QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING],

@@ -18,7 +18,9 @@ class TerminalState:
 
 
 def read(session_id: int, *, can_type: bool) -> TerminalState | None:
-    session = Session.objects.filter(pk=session_id).defer("command", "options", "receipt").first()
+    session = (
+        Session.objects.filter(pk=session_id).defer("command", "options", "receipt", "persona_prompt").first()
+    )
     if session is None:
         return None
     frames: dict[str, dict[str, Any]] = {
@@ -29,8 +31,13 @@ def read(session_id: int, *, can_type: bool) -> TerminalState | None:
             "can_type": can_type,
         }
     }
-    if boot := session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).values("state", "label").last():
-        frames["boot"] = dict(boot)
+    kinds, states = QueuedPrompt.Kind, QueuedPrompt.State
+    steps = list(
+        session.prompts.filter(kind__in=[kinds.COMMAND, kinds.BOOT]).values("kind", "state", "label")
+    )
+    if steps:
+        pending = (step for step in steps if step["state"] in (states.QUEUED, states.SENDING))
+        frames["boot"] = dict(next(pending, steps[-1]))
     if session.model:
         frames["model"] = {"model": session.model}
     return TerminalState(

@@ -54,6 +54,12 @@ def render(persona: Persona) -> str:
     return f"---\n{header}---\n\n{prompt}\n"
 
 
+def is_candidate(path: PurePath) -> bool:
+    """Whether a file that was found in a folder or a zip is meant as a persona."""
+    is_hidden = any(part.startswith(".") for part in path.parts)
+    return path.suffix.lower() == ".md" and path.stem.lower() != "readme" and not is_hidden
+
+
 def read(name: str, content: bytes) -> Incoming:
     document = frontmatter.parse(content)
     is_ours = FORMAT_KEY in document.fields or (

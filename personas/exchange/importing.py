@@ -10,7 +10,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from rest_framework import serializers
 
 from claude_code.frontmatter import Unreadable
 from core import audit
@@ -86,7 +85,7 @@ def _blaming(name: str, problems: list[str]) -> Iterator[None]:
             yield
     except Unreadable as error:
         problems.append(f"{name} {error}")
-    except (ValidationError, serializers.ValidationError) as error:
+    except ValidationError as error:
         problems.append(f"{name}: {as_refusal(error)}")
     except Refusal as error:
         problems.append(f"{name}: {error}")

@@ -24,7 +24,9 @@ def listed_sessions() -> QuerySet[Session]:
     queued = Q(prompts__state=QueuedPrompt.State.QUEUED)
     stranded = queued & Q(status=Session.Status.STOPPED)
     sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
-    counted: QuerySet[Session] = sessions.defer("persona__current_prompt", "options").annotate(
+    counted: QuerySet[Session] = sessions.defer(
+        "persona__current_prompt", "persona_prompt", "options"
+    ).annotate(
         queued_prompts=Count("prompts", filter=queued),
         undelivered_prompts=Count("prompts", filter=stranded | Q(prompts__state=QueuedPrompt.State.UNKNOWN)),
     )
@@ -47,6 +49,11 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         return queryset.filter(**self.parsed(shapes.SessionQuery)) if self.action == "list" else queryset
+
+    @extend_schema(responses=shapes.SessionDetailSerializer)
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """One session, with the receipt of its latest launch."""
+        return Response(shapes.SessionDetailSerializer(self.get_object()).data)
 
     @extend_schema(request=shapes.SessionFieldsSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

@@ -7,7 +7,10 @@ from rest_framework import serializers
 
 from claude_code.launch import PERMISSION_MODES
 from core.models import Account
+from personas.api.shapes import ColourField
 from personas.models import Persona
+from sessions_app.api.receipts import ReceiptField, SessionLayerField
+from sessions_app.launch import recipe
 from sessions_app.launch.context import MODES
 from sessions_app.models import QueuedPrompt, Session
 
@@ -31,14 +34,22 @@ class ActivityField(TextOrNull):
 
 
 class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
+    color = ColourField()
+
     class Meta:
         model = Persona
-        fields = ["id", "name", "emoji", "color", "role"]
+        fields = ["id", "name", "emoji", "color", "role", "prompt_version"]
+
+    def get_attribute(self, session: Session) -> Any:
+        return session.persona or session.persona_snapshot  # a deleted persona's sessions keep its face
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
     project_name = serializers.CharField(source="project.name")
     persona = PersonaCardSerializer(allow_null=True)
+    persona_state = serializers.SerializerMethodField(help_text="Since the conversation began.")
+    prompt_version = serializers.SerializerMethodField(help_text="The one that the agent has.")
+    cc_config = serializers.DictField()
     account_name = serializers.SerializerMethodField()
     owner = serializers.CharField(source="owner.username", allow_null=True)
     activity = ActivityField()
@@ -55,12 +66,20 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         fields = [
             *("id", "title", "env_name", "context_file", "model_override", "owner"),
             *("project_id", "project_name", "persona_id", "persona"),
+            *("persona_state", "prompt_version", "cc_config"),
             *("account_id", "resolved_account_id", "account_name"),
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("created_at", "launched_at", "stopped_at"),
         ]
+
+    @extend_schema_field({"type": "string", "enum": ["current", "changed", "deleted"], "nullable": True})
+    def get_persona_state(self, session: Session) -> str | None:
+        return recipe.persona_state(session)
+
+    def get_prompt_version(self, session: Session) -> int | None:
+        return session.persona_snapshot["prompt_version"] if session.persona_snapshot else None
 
     def get_account_name(self, session: Session) -> str | None:
         account = session.resolved_account or session.account
@@ -71,6 +90,13 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
     def get_dangerous(self, session: Session) -> bool:
         return bool(session.receipt.get("permission_mode") == "bypassPermissions")
+
+
+class SessionDetailSerializer(SessionSerializer):
+    receipt = ReceiptField()
+
+    class Meta(SessionSerializer.Meta):
+        fields = [*SessionSerializer.Meta.fields, "receipt"]
 
 
 class SessionFieldsSerializer(serializers.Serializer[Any]):
@@ -93,6 +119,7 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
     env_name = TextOrNull(required=False, max_length=100, help_text="A label to filter by.")
     context_file = TextOrNull(required=False, max_length=1024, help_text="Attached to the boot prompt.")
     model_override = TextOrNull(required=False, max_length=200, help_text="Beats the persona's model.")
+    cc_config = SessionLayerField(required=False, help_text="The highest layer of Claude Code settings.")
     claude_session_id = serializers.UUIDField(required=False, allow_null=True)
 
     def validate_model_override(self, name: str) -> str:
@@ -125,6 +152,7 @@ class LaunchResultSerializer(serializers.Serializer[Any]):
 
 
 class LaunchPreviewSerializer(LaunchResultSerializer):
+    receipt = ReceiptField()
     claude_session_id = TextOrNull(
         source="context.conversation_id",
         help_text="Create the session with this id to run this very command.",

@@ -7,8 +7,11 @@ from claude_code.transcript_tail import find_transcript
 from core import accounts, projects
 from core.errors import Conflict, Refusal
 from core.models import Account, Conversation
+from sessions_app.launch import recipe
+from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Session
 from sessions_app.places import Places
+from transcripts.keeping import resuming
 
 MODES = ("new", "full", "shell")
 
@@ -30,14 +33,16 @@ class LaunchContext:
     account: Account
     cwd: str
     places: Places
+    recipe: Recipe
     conversation_id: str  # empty for a shell
     resumes: bool  # the conversation already has a transcript
+    restores: bool = False  # only the archive has it, so the launch puts it back first
 
 
 def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
     account = session.account or accounts.default()
     cwd = session.project.path
-    conversation_id, resumes = "", False
+    conversation_id, resumes, restores = "", False, False
     if options.mode == "shell":
         if options.task:
             raise Refusal("A shell takes no task. Leave it out, or launch an agent.")
@@ -54,6 +59,8 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         if known:
             account, cwd = known.account or account, known.cwd or cwd
         resumes = find_transcript(account.config.path, conversation_id) is not None
+        if not resumes:
+            resumes = restores = resuming.can_put_back(conversation_id, account.config.path)
         # The CLI writes no transcript before the first message.
         if not resumes and (known is None or known.has_messages):
             raise Conflict(
@@ -62,9 +69,17 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
                 code="TRANSCRIPT_GONE",
             )
     projects.require_folder(cwd)
-    places = Places(session.next_launch_id)
+    places, chosen = Places(session.next_launch_id), recipe.of(session, account, mode=options.mode)
     return LaunchContext(
-        session, _with_defaults(session, options), account, cwd, places, conversation_id, resumes
+        session,
+        _with_defaults(session, options),
+        account,
+        cwd,
+        places,
+        chosen,
+        conversation_id,
+        resumes,
+        restores,
     )
 
 

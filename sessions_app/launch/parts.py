@@ -1,16 +1,28 @@
 """The parts of an agent's launch. Apps above this one add theirs with `register`."""
 
+import dataclasses
 import secrets
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from claude_code import hooks, launch, routing
+from claude_code import hooks, launch, routing, tunables
 from claude_code.launch import LaunchPart
+from claude_code.tunables import Choice
 from core import accounts, cli_program, shell
+from personas import descriptor, recipe
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
 
 PartMaker = Callable[[LaunchContext], LaunchPart]
+
+PERMISSION_MODE = "permission_mode"
+BLANK_RECEIPT: dict[str, Any] = {
+    **dict.fromkeys(["persona", "prompt_version", "tools"]),
+    **{name: [] for name in ("skills", "mcp_servers", "agents", "disallowed_tools", "dropped", "notes")},
+    "model": "",
+    "agents_gated": False,
+}
 
 
 def conversation(context: LaunchContext) -> LaunchPart:
@@ -19,23 +31,52 @@ def conversation(context: LaunchContext) -> LaunchPart:
 
 
 def model(context: LaunchContext) -> LaunchPart:
-    persona = context.session.persona
-    return launch.model(context.session.model_override or (persona.model if persona else ""))
+    role = context.recipe.role
+    return launch.model(context.session.model_override or (role.model if role else ""))
+
+
+def permission_mode(context: LaunchContext) -> Choice:
+    """The launcher's, else a layer's, else the user's own. It is never left to the CLI."""
+    layered = context.recipe.config.choices.get(PERMISSION_MODE)
+    label = descriptor.get().tunables[PERMISSION_MODE].label
+    if asked := "bypassPermissions" if context.options.dangerous else context.options.permission_mode:
+        beaten = [*layered.overrides, layered.layer] if layered else []
+        return Choice(PERMISSION_MODE, label, asked, "launcher", beaten)
+    own = context.account.config.default_permission_mode()
+    return layered or Choice(
+        PERMISSION_MODE, label, own, "default" if own == "manual" else "own settings", []
+    )
 
 
 def permissions(context: LaunchContext) -> LaunchPart:
-    if context.options.dangerous:
-        return launch.combine([launch.permission_mode("bypassPermissions"), launch.dangerous()])
-    return launch.permission_mode(
-        context.options.permission_mode or context.account.config.default_permission_mode()
+    mode = launch.permission_mode(permission_mode(context).value)
+    return launch.combine([mode, launch.dangerous()]) if context.options.dangerous else mode
+
+
+def tuning(context: LaunchContext) -> LaunchPart:
+    config = context.recipe.config
+    choices = config.choices | {PERMISSION_MODE: permission_mode(context)}
+    shown = [dataclasses.asdict(choices[key]) for key in descriptor.get().tunables if key in choices]
+    notes = [] if config.enabled else ["No layer of settings applies, because cc_config_enabled is off."]
+    return launch.combine(
+        [
+            tunables.emit(descriptor.get(), config, without=PERMISSION_MODE),
+            recipe.reported(config.dropped),
+            LaunchPart(receipt={"config": shown, "notes": notes}),
+        ]
     )
 
 
 def role(context: LaunchContext) -> LaunchPart:
-    persona = context.session.persona
-    if persona is None or not persona.current_prompt.strip():
-        return LaunchPart()
-    return launch.standing_instructions(persona.current_prompt, context.places.runtime)
+    session, chosen = context.session, context.recipe
+    if chosen.role:
+        runtime_dir = context.places.runtime
+        return recipe.part(
+            role=chosen.role, prompt=chosen.prompt, persona=session.persona, runtime_dir=runtime_dir
+        )
+    if gone := session.persona_snapshot:
+        return LaunchPart(warnings=[f"The persona {gone['name']} was deleted, so this is plain Claude Code."])
+    return LaunchPart()
 
 
 def billing(context: LaunchContext) -> LaunchPart:
@@ -70,7 +111,7 @@ def program(context: LaunchContext) -> LaunchPart:
     return launch.combine([launch.house_rules(), facts])
 
 
-_makers: list[PartMaker] = [conversation, model, permissions, role, billing, callbacks, program]
+_makers: list[PartMaker] = [conversation, model, permissions, tuning, role, billing, callbacks, program]
 
 
 def register(maker: PartMaker) -> None:
@@ -81,3 +122,8 @@ def register(maker: PartMaker) -> None:
 def of_agent(context: LaunchContext) -> LaunchPart:
     total = launch.combine(maker(context) for maker in _makers)
     return launch.combine([total, launch.settings_file(total, context.places.runtime)])
+
+
+def receipt_of(total: LaunchPart) -> dict[str, Any]:
+    """A shell has none."""
+    return BLANK_RECEIPT | dict(total.receipt) | {"flags": list(total.flags)} if total.receipt else {}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from claude_code import paste, routing
 from claude_code.launch import LaunchPart, render_command
@@ -20,6 +21,10 @@ class LaunchPlan:
     environment: dict[str, str]
     warnings: list[str]
     briefing: str  # the first message, less the task
+
+    @property
+    def receipt(self) -> dict[str, Any]:
+        return parts.receipt_of(self.parts)
 
 
 def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
@@ -41,7 +46,7 @@ def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
 
 def _briefing(context: LaunchContext) -> str:
     session = context.session
-    paragraphs = [session.persona.current_prompt.strip() if session.persona else ""]
+    paragraphs = [context.recipe.prompt.strip()]
     if session.context_file:
         paragraphs.append(f"Context: {paste.attachment(_context_file(context))}")
     return "\n\n".join(filter(None, paragraphs))
@@ -55,4 +60,4 @@ def _context_file(context: LaunchContext) -> Path:
             f"The context file {name} is not a file inside {context.cwd}. Correct it, or clear context_file.",
             code="NO_CONTEXT_FILE",
         )
-    return path
+    return path.relative_to(Path(context.cwd).resolve())  # a mention cannot hold the quotes of a folder

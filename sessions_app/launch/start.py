@@ -14,6 +14,7 @@ from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
+from transcripts.keeping import trash
 
 
 class LaunchFailed(Refusal):
@@ -28,6 +29,8 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
                 "This session is already running. Open it, or stop it first.", code="ALREADY_RUNNING"
             )
         launch_plan = plan(session, options)
+        if launch_plan.context.restores:
+            trash.restore(actor=actor, conversation_id=launch_plan.context.conversation_id)
         previous_launch = session.launch_id
         _record(actor, session, launch_plan)
         if previous_launch:
@@ -55,6 +58,8 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
     """Before anything spawns, so that no process exists which a restarted server would not know of."""
     context, options = launch_plan.context, launch_plan.context.options
     task = prompt_queue.prepare_for_launch(session, options, launch_plan.briefing)
+    if options.mode == "new":
+        prompt_queue.queue_startup_commands(session, launch_plan.parts.commands)
     session.status = Session.Status.RUNNING
     session.mode = options.mode
     session.activity = Session.Activity.IDLE if session.is_shell else Session.Activity.STARTING
@@ -63,7 +68,9 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
     session.options = dataclasses.asdict(options) | {"task": task}
     session.resolved_account, session.config_dir = context.account, context.account.config_dir
     session.cwd, session.command, session.warnings = context.cwd, launch_plan.command, launch_plan.warnings
-    session.receipt = dict(launch_plan.parts.receipt)
+    session.receipt = launch_plan.receipt
+    if not session.is_shell:
+        context.recipe.store_on(session)
     session.undo = [dataclasses.asdict(step) for step in launch_plan.parts.undo]
     session.exit_code = session.stopped_at = None
     session.exit_message = ""

@@ -80,12 +80,7 @@ class Command(BaseCommand):
 def _markdown_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return [
-        file
-        for file in sorted(path.rglob("*.[mM][dD]"))
-        if file.name.lower() != "readme.md"
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
+    return [file for file in sorted(path.rglob("*")) if files.is_candidate(file.relative_to(path))]
 
 
 def _without_controls(text: str) -> str:

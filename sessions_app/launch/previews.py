@@ -1,0 +1,42 @@
+"""Previews of a launch, for the persona editor and the launch-config route."""
+
+from typing import Any
+
+from django.conf import settings
+
+from claude_code import launch, tunables
+from core import accounts
+from core.models import Project
+from personas import descriptor
+from personas.models import Persona
+from personas.preview import Preview
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.plan import plan
+from sessions_app.models import Session
+
+
+def of_persona(persona: Persona) -> Preview:
+    """On the default account, in the project that was used last."""
+    latest = Session.objects.select_related("project").only("project").first()
+    project = latest.project if latest else Project.objects.first() or Project(path=str(settings.HOME.parent))
+    result = plan(Session(project=project, persona=persona, account=accounts.default()), LaunchOptions())
+    return Preview(result.command, result.warnings, result.receipt)
+
+
+def launch_config(session: Session) -> dict[str, Any]:
+    result = plan(session, LaunchOptions())
+    config, receipt = result.context.recipe.config, result.receipt
+    emitted = tunables.emit(descriptor.get(), config)
+    return {
+        "enabled": config.enabled,
+        "flags": list(emitted.flags),
+        "settings": emitted.settings,
+        "settingsPath": str(result.context.places.runtime / launch.SETTINGS_FILE)
+        if emitted.settings
+        else None,
+        "bootCommands": list(emitted.commands),
+        "config": list(config.choices.values()),
+        "agents": receipt["agents"],
+        "agentsGated": receipt["agents_gated"],
+        "dropped": receipt["dropped"],
+    }
