@@ -169,7 +169,7 @@ class TerminalSocket(MemberSocket):
     def on_closed(self) -> None:
         self._viewer = None
 
-    def _post(self, kind: str, **fields: Any) -> None:
+    def _post(self, kind: str, /, **fields: Any) -> None:
         self._outbox.put_nowait({"type": "websocket.send", "text": json.dumps({"type": kind, **fields})})
 
     async def _drain(self) -> None:
