@@ -67,12 +67,14 @@ def shared_server():
 @pytest.fixture
 def server(shared_server):
     """One server for most tests, with a user named after each role. A test starts with no session."""
+    earlier_output = shared_server.output()
     yield shared_server
     for session in shared_server.api.results("/sessions"):
         if session["status"] == "running":
             shared_server.api.ok("POST", f"/sessions/{session['id']}/stop")
         shared_server.api.ok("DELETE", f"/sessions/{session['id']}")
-    assert "Traceback" not in shared_server.output()
+    output = shared_server.output().removeprefix(earlier_output)
+    assert "Traceback" not in output, output
 
 
 @pytest.fixture(scope="package")

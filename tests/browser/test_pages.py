@@ -88,7 +88,7 @@ def test_a_wrong_password_is_explained_and_an_ended_login_leads_back_to_the_form
     expect(window.page.get_by_role("heading", level=1)).to_have_text("Projects")
 
     window.page.context.clear_cookies()
-    window.link("API tokens").dispatch_event("click")
+    server.create()  # the push makes the page fetch again
     expect(window.page).to_have_url(re.compile(r"/login\?next="))
 
 
@@ -96,8 +96,7 @@ def test_admin_and_the_api_reference_work_within_the_content_security_policy(ser
     window = window_as("admin")
     addresses = []
     window.page.on("request", lambda request: addresses.append(request.url))
-    window.visit("/")
-    window.link("API reference").click()
+    window.visit("/api/docs")
     expect(window.page.get_by_text("/api/projects", exact=True).first).to_be_visible()
 
     window.visit("/admin/personas/persona/")

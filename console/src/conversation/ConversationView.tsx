@@ -1,0 +1,156 @@
+import "./conversation.css";
+import { ArrowDownToLine, ArrowLeft, LoaderCircle, MessagesSquare } from "lucide-preact";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { list } from "../api/client";
+import { useResource } from "../state/resource";
+import { Button, IconButton } from "../ui/Button";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Empty } from "../ui/Page";
+import { Feed, type SubAgent } from "./feed";
+import { MessageRow } from "./MessageRow";
+import { useVirtualRows } from "./virtual";
+
+const NEAR_END_PX = 40;
+
+/** A place in a conversation: a sub-agent's transcript or its own, and a message to show. */
+export interface Spot {
+  agent?: string;
+  message?: string;
+}
+
+interface ViewProps {
+  conversationId: string;
+  spot: Spot;
+  onSpot(spot: Spot): void;
+  /** Opens at the latest message, as beside a live terminal. */
+  startAtEnd?: boolean;
+}
+
+/** A conversation that follows its transcript. It fills its parent, which must have a height. */
+export function ConversationView({ conversationId, spot, onSpot, startAtEnd }: ViewProps) {
+  const agent = spot.agent ?? "";
+  const feed = useMemo(() => new Feed(conversationId, agent), [conversationId, agent]);
+  useEffect(() => feed.follow(), [feed]);
+  const path = `/claude-sessions/${conversationId}/agents`;
+  const agents = useResource(path, list<SubAgent>, ["transcripts"]).data.value ?? [];
+  const unreadable = feed.unreadableLines.value;
+
+  return (
+    <section class="conversation" aria-label="Conversation">
+      {(agent || agents.length > 0) && <AgentBar agents={agents} agent={agent} onSpot={onSpot} />}
+      <ErrorNotice error={feed.reading.error.value} />
+      {unreadable > 0 && (
+        <Notice tone="warning">Lines that could not be read, and are left out: {unreadable}</Notice>
+      )}
+      <Rows key={feed} {...{ feed, agents, onSpot, startAtEnd }} target={spot.message} />
+    </section>
+  );
+}
+
+interface AgentBarProps {
+  agents: SubAgent[];
+  agent: string;
+  onSpot(spot: Spot): void;
+}
+
+function AgentBar({ agents, agent, onSpot }: AgentBarProps) {
+  return (
+    <div class="agent-bar field">
+      {agent && (
+        <Button variant="quiet" icon={ArrowLeft} onClick={() => onSpot({})}>
+          Main conversation
+        </Button>
+      )}
+      <select
+        aria-label="Sub-agent"
+        value={agent}
+        onChange={(event) => onSpot({ agent: event.currentTarget.value })}
+      >
+        <option value="">Sub-agents ({agents.length})</option>
+        {agents.map(({ agent_id, name }) => (
+          <option key={agent_id} value={agent_id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+interface RowsProps {
+  feed: Feed;
+  agents: SubAgent[];
+  target?: string;
+  startAtEnd?: boolean;
+  onSpot(spot: Spot): void;
+}
+
+function Rows({ feed, agents, target, startAtEnd, onSpot }: RowsProps) {
+  const rows = feed.rows.value;
+  const isLoading = !feed.reading.data.value && !feed.reading.error.value;
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtual = useVirtualRows(scroller, rows.length);
+  const staysAtEnd = useRef(Boolean(startAtEnd));
+  const targetIndex = useMemo(
+    () => rows.findIndex((row) => target && [row.entry.id, row.result?.id].includes(target)),
+    [rows, target],
+  );
+
+  function goToEnd() {
+    staysAtEnd.current = true;
+    virtual.scrollToIndex(rows.length - 1, { align: "end" });
+  }
+
+  function noteScroll() {
+    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
+    if (!isLoading) staysAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+  }
+
+  useLayoutEffect(() => {
+    if (staysAtEnd.current && rows.length) goToEnd();
+  }, [rows.length]);
+
+  useLayoutEffect(() => {
+    const row = rows[targetIndex];
+    if (!row) return;
+    staysAtEnd.current = false;
+    feed.setOpened(row.entry.id, true);
+    virtual.scrollToIndex(targetIndex, { align: "start" });
+  }, [targetIndex]);
+
+  const items = virtual.getVirtualItems();
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div class="conversation-scroller" ref={scroller} tabIndex={0} onScroll={noteScroll}>
+        <ol style={{ height: virtual.getTotalSize(), paddingTop: items[0]?.start }}>
+          {items.map(({ index }) => {
+            const row = rows[index];
+            return (
+              row && (
+                <li
+                  key={row.entry.id}
+                  ref={virtual.measureElement}
+                  data-index={index}
+                  aria-current={index === targetIndex || undefined}
+                  class={row.entry.is_sidechain && !feed.agent ? "sidechain" : undefined}
+                >
+                  <MessageRow {...{ feed, row, agents }} onAgent={(agent) => onSpot({ agent })} />
+                </li>
+              )
+            );
+          })}
+        </ol>
+        {feed.reading.data.value && !rows.length && (
+          <Empty icon={MessagesSquare}>Nothing has been said yet.</Empty>
+        )}
+      </div>
+      <div class="conversation-corner">
+        {isLoading && <LoaderCircle class="spin" role="img" aria-label="Loading" />}
+        {(items.at(-1)?.index ?? 0) < rows.length - 1 && (
+          <IconButton icon={ArrowDownToLine} label="Go to the end" onClick={goToEnd} />
+        )}
+      </div>
+    </>
+  );
+}

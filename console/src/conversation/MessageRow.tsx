@@ -1,0 +1,70 @@
+import { Brain, Info } from "lucide-preact";
+import { Button } from "../ui/Button";
+import { formatMoment } from "../ui/Elapsed";
+import { ErrorNotice } from "../ui/Notice";
+import { Fold, Images } from "./Fold";
+import type { Feed, Row, SubAgent } from "./feed";
+import { Markdown } from "./Markdown";
+import { ToolCall } from "./ToolCall";
+
+export interface RowProps {
+  feed: Feed;
+  row: Row;
+  agents: SubAgent[];
+  onAgent(agentId: string): void;
+}
+
+export function MessageRow(props: RowProps) {
+  const { feed, row } = props;
+  const { kind, text, at, is_error, is_sidechain } = row.entry;
+  switch (kind) {
+    case "tool_call":
+    case "tool_result":
+      return <ToolCall {...props} />;
+    case "assistant":
+      return <Text {...props} isMarkdown />;
+    case "thinking":
+    case "notice":
+      return (
+        <Fold
+          feed={feed}
+          id={row.entry.id}
+          icon={kind === "thinking" ? Brain : Info}
+          name={kind === "thinking" ? "Thinking" : ""}
+          line={text.slice(0, 200)}
+          isError={is_error}
+        >
+          <div class="fold-text">
+            <Text {...props} />
+          </div>
+        </Fold>
+      );
+    default:
+      return (
+        <div class={`prompt ${kind}`}>
+          <header>
+            <strong>{is_sidechain ? "To the sub-agent" : "You"}</strong>
+            {at && <time dateTime={at}>{formatMoment(at)}</time>}
+          </header>
+          <Text {...props} />
+          <Images urls={feed.imageUrls(row.entry)} />
+        </div>
+      );
+  }
+}
+
+/** A long message comes cut, and the rest is fetched when it is asked for. */
+function Text({ feed, row, isMarkdown }: RowProps & { isMarkdown?: boolean }) {
+  const { id, is_cut } = row.entry;
+  const detail = is_cut && feed.opened.value.has(id) ? feed.detail(row) : undefined;
+  const whole = detail?.data.value;
+  const text = whole?.text ?? row.entry.text;
+  return (
+    <>
+      {isMarkdown ? <Markdown text={text} /> : <p class="verbatim">{text}</p>}
+      {is_cut && !detail && <Button onClick={() => feed.setOpened(id, true)}>Show the rest</Button>}
+      {whole?.is_cut && <small>The transcript's file has the rest.</small>}
+      <ErrorNotice error={detail?.error.value} />
+    </>
+  );
+}

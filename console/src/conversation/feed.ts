@@ -1,0 +1,111 @@
+import { signal } from "@preact/signals";
+import { ApiError, request } from "../api/client";
+import type { components } from "../api/schema";
+import { serverPath } from "../bootstrap";
+import { Resource } from "../state/resource";
+
+type Schemas = components["schemas"];
+export type Entry = Schemas["Entry"];
+export type EntryDetail = Schemas["EntryDetail"];
+export type SubAgent = Schemas["SubAgent"];
+
+/** A message, or a tool call together with its result. */
+export interface Row {
+  entry: Entry;
+  result?: Entry;
+}
+
+const START = "0-0";
+
+/** One transcript's rows, read page by page and then kept up to date. */
+export class Feed {
+  readonly rows = signal<Row[]>([]);
+  readonly unreadableLines = signal(0);
+  /** Kept here because a row that scrolls away is unmounted. */
+  readonly opened = signal<ReadonlySet<string>>(new Set());
+  /** Has data once the end has been reached. */
+  readonly reading = new Resource(() => this.readOn());
+  private readonly details = new Map<string, Resource<EntryDetail>>();
+  private readonly calls = new Map<string, number>();
+  private cursor = START;
+  private isClosed = false;
+
+  constructor(
+    private readonly conversationId: string,
+    readonly agent: string,
+  ) {}
+
+  follow(): () => void {
+    const stop = this.reading.follow(["transcripts"]);
+    return () => {
+      this.isClosed = true;
+      stop();
+    };
+  }
+
+  setOpened(id: string, isOpened: boolean): void {
+    const opened = new Set(this.opened.value);
+    opened[isOpened ? "add" : "delete"](id);
+    this.opened.value = opened;
+  }
+
+  detail({ entry, result }: Row): Resource<EntryDetail> {
+    const path = this.path(`/${entry.id}`, result && { result: result.id });
+    const known = this.details.get(path);
+    if (known) return known;
+    const detail = new Resource(() => request<EntryDetail>("GET", path));
+    this.details.set(path, detail);
+    detail.refresh();
+    return detail;
+  }
+
+  imageUrls({ id, images }: Entry): string[] {
+    const url = (number: number) => serverPath(`/api${this.path(`/${id}/images/${number}`)}`);
+    return Array.from({ length: images }, (_, number) => url(number));
+  }
+
+  private path(rest: string, query?: Record<string, string>): string {
+    const search = new URLSearchParams({ agent: this.agent, ...query });
+    return `/claude-sessions/${this.conversationId}/messages${rest}?${search}`;
+  }
+
+  private async readOn(): Promise<true> {
+    while (!this.isClosed) {
+      try {
+        const path = this.path("", { after: this.cursor });
+        const page = await request<Schemas["EntryPage"]>("GET", path);
+        this.cursor = page.cursor;
+        this.unreadableLines.value += page.unreadable_lines;
+        if (page.results.length) this.append(page.results);
+        if (!page.next) break;
+      } catch (error) {
+        if (!(error instanceof ApiError && error.code === "REPLACED")) throw error;
+        this.startOver();
+      }
+    }
+    return true;
+  }
+
+  private append(entries: Entry[]): void {
+    const rows = [...this.rows.value];
+    for (const entry of entries) {
+      const index = entry.kind === "tool_result" ? (this.calls.get(entry.tool_id) ?? -1) : -1;
+      const call = rows[index];
+      if (call && !call.result) {
+        rows[index] = { ...call, result: entry };
+        continue;
+      }
+      if (entry.kind === "tool_call") this.calls.set(entry.tool_id, rows.length);
+      rows.push({ entry });
+    }
+    this.rows.value = rows;
+  }
+
+  private startOver(): void {
+    this.cursor = START;
+    this.calls.clear();
+    this.details.clear();
+    this.rows.value = [];
+    this.unreadableLines.value = 0;
+  }
+}

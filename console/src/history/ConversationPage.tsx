@@ -1,0 +1,110 @@
+import { ArchiveRestore, ArrowLeft, Download, type LucideIcon, SquareTerminal, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Link, useLocation, useSearchParams } from "wouter-preact";
+import { request } from "../api/client";
+import { isAdmin, serverPath } from "../bootstrap";
+import { ConversationView } from "../conversation/ConversationView";
+import { FindButton } from "../search/Find";
+import { useAction } from "../state/action";
+import { sessions } from "../state/collections";
+import { useResource } from "../state/resource";
+import { Button, IconButton } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+import { toastError } from "../ui/Toasts";
+import { usePageTitle } from "../ui/title";
+import { type Conversation, Facts, titleOf } from "./Facts";
+import { conversationPath } from "./links";
+import { RemoveDialog } from "./RemoveDialog";
+
+export function ConversationPage({ id }: { id: string }) {
+  const load = (path: string) => request<Conversation>("GET", path);
+  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, load, ["history"]);
+  if (data.value) return <OpenConversation conversation={data.value} refresh={refresh} />;
+  return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
+}
+
+interface OpenProps {
+  conversation: Conversation;
+  refresh(): Promise<void>;
+}
+
+function OpenConversation({ conversation, refresh }: OpenProps) {
+  const { claude_session_id: id, session_id, place, trashed_at } = conversation;
+  usePageTitle(titleOf(conversation));
+  const [, navigate] = useLocation();
+  const [params] = useSearchParams();
+  const [removal, setRemoval] = useState<"trash" | "purge">();
+  const action = useAction(toastError);
+  const restore = () => request("POST", `/claude-sessions/${id}/restore`).then(refresh);
+  const restoreButton = (
+    <Button icon={ArchiveRestore} busy={action.busy} onClick={() => action.run(restore)}>
+      Restore
+    </Button>
+  );
+  const purgeButton = isAdmin && (
+    <Button variant="danger" onClick={() => setRemoval("purge")}>
+      Purge
+    </Button>
+  );
+
+  return (
+    <div class="conversation-page">
+      <header>
+        <IconLink href="/history" icon={ArrowLeft} label="Back to history" />
+        <div>
+          <h1 class="truncate">{titleOf(conversation)}</h1>
+          <Facts conversation={conversation} />
+        </div>
+        <div class="actions">
+          {sessions.data.value?.some((session) => session.id === session_id) && (
+            <IconLink href={`/sessions/${session_id}`} icon={SquareTerminal} label="Its session" />
+          )}
+          <FindButton conversationId={id} />
+          <a {...iconOnly("Export as Markdown")} href={serverPath(`/api/claude-sessions/${id}/export`)}>
+            <Download />
+          </a>
+          {!trashed_at && (
+            <IconButton icon={Trash2} label="Move to trash" onClick={() => setRemoval("trash")} />
+          )}
+        </div>
+      </header>
+      {trashed_at ? (
+        <Notice tone="warning" actions={[restoreButton, purgeButton]}>
+          This conversation is in the trash.
+        </Notice>
+      ) : (
+        place === "archive" && (
+          <Notice tone="info" actions={restoreButton}>
+            Claude Code has deleted this conversation. Restore it from the archive to resume it.
+          </Notice>
+        )
+      )}
+      <ConversationView
+        conversationId={id}
+        spot={Object.fromEntries(params)}
+        onSpot={(spot) => navigate(conversationPath(id, spot))}
+      />
+      {removal && (
+        <RemoveDialog
+          conversation={conversation}
+          removal={removal}
+          onDone={removal === "purge" ? () => navigate("/history") : refresh}
+          onClose={() => setRemoval(undefined)}
+        />
+      )}
+    </div>
+  );
+}
+
+function iconOnly(label: string) {
+  return { class: "button quiet icon-only", "aria-label": label, title: label };
+}
+
+function IconLink({ href, icon: Icon, label }: { href: string; icon: LucideIcon; label: string }) {
+  return (
+    <Link href={href} {...iconOnly(label)}>
+      <Icon />
+    </Link>
+  );
+}

@@ -1,0 +1,58 @@
+import { Archive } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { request } from "../api/client";
+import type { components } from "../api/schema";
+import { isAdmin, serverPath } from "../bootstrap";
+import { useResource } from "../state/resource";
+import { CopyBlock } from "../ui/CopyBlock";
+import { Dialog } from "../ui/Dialog";
+
+type DiskUse = components["schemas"]["DiskUse"];
+
+const UNITS = ["bytes", "kB", "MB", "GB", "TB"];
+
+function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), UNITS.length - 1);
+  const amount = (bytes / 1000 ** power).toLocaleString(undefined, { maximumSignificantDigits: 3 });
+  return `${amount} ${UNITS[power]}`;
+}
+
+export function useStorage(): DiskUse | undefined {
+  const load = (path: string) => request<DiskUse>("GET", path);
+  return useResource("/transcripts/archive", load, ["history", "scan"]).data.value;
+}
+
+export function StorageLine({ storage }: { storage: DiskUse }) {
+  const [isOpen, setOpen] = useState(false);
+  const days = storage.archive_retention_days;
+  return (
+    <>
+      <button type="button" class="storage-line" onClick={() => setOpen(true)}>
+        <Archive /> The archive takes {size(storage.archive_bytes)}, and the trash{" "}
+        {size(storage.trash_bytes)}
+      </button>
+      {isOpen && (
+        <Dialog title="What is kept" onClose={() => setOpen(false)}>
+          <div class="dialog-body">
+            <p>
+              The archive has {storage.archived_files.toLocaleString()} files, compressed from{" "}
+              {size(storage.original_bytes)} to {size(storage.archive_bytes)}. <code>zstd -dc</code>{" "}
+              reads any of them. They are exact copies, so secrets in them are not masked.
+            </p>
+            <CopyBlock text={storage.archive_folder} what="The archive's folder" />
+            <p>
+              A conversation that Claude Code has deleted is kept{" "}
+              {days ? `until ${days} days after it was last written` : "for ever"}. One in the trash
+              is purged after {storage.trash_retention_days} days.
+            </p>
+            <p>
+              Left out of the archive and of search:{" "}
+              {storage.excluded_folders.join(", ") || "no folder"}.
+            </p>
+            {isAdmin && <a href={serverPath("/admin/core/setting/")}>Change these in Settings</a>}
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { useMemo } from "preact/hooks";
+import { request } from "../api/client";
+import { useAction } from "../state/action";
+import type { Topic } from "../state/events";
+import { useResource } from "../state/resource";
+import { Button } from "../ui/Button";
+
+/** A list that shows its first page, and one more each time its `more` button is pressed. */
+export function usePages<Item>(path: string, topics: Topic[]) {
+  const wanted = useMemo(() => ({ pages: 1 }), [path]);
+  const action = useAction();
+
+  async function load() {
+    const items: Item[] = [];
+    let next: string | null = path;
+    for (let count = 0; next && count < wanted.pages; count++) {
+      const page: { results: Item[]; next: string | null } = await request("GET", next);
+      items.push(...page.results);
+      next = page.next && path.split("?")[0] + new URL(page.next).search;
+    }
+    return { items, hasMore: Boolean(next) };
+  }
+
+  function showMore() {
+    wanted.pages++;
+    return resource.refresh();
+  }
+
+  const resource = useResource(path, load, topics);
+  const more = resource.data.value?.hasMore && (
+    <Button class="button show-more" busy={action.busy} onClick={() => action.run(showMore)}>
+      Show more
+    </Button>
+  );
+  return { items: resource.data.value?.items, error: resource.error.value, more };
+}

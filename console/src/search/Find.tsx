@@ -1,0 +1,112 @@
+import "../history/history.css";
+import { signal } from "@preact/signals";
+import { Search } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { Link, useLocation } from "wouter-preact";
+import { request } from "../api/client";
+import type { components } from "../api/schema";
+import { conversationPath } from "../history/links";
+import { useResource } from "../state/resource";
+import { IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { formatMoment } from "../ui/Elapsed";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Marked, SearchBox } from "./SearchBox";
+
+type Dialogue = components["schemas"]["Dialogue"];
+
+const [BEFORE, AFTER] = [70, 170];
+
+/** The conversation that the page is about, if any. */
+let onScreen: string | undefined;
+const finding = signal<string | undefined>(undefined);
+
+/** While it is on the page, Ctrl+Shift+F finds in this conversation. */
+export function FindButton({ conversationId }: { conversationId: string }) {
+  useEffect(() => {
+    onScreen = conversationId;
+    return () => {
+      onScreen = undefined;
+    };
+  }, [conversationId]);
+  const open = () => {
+    finding.value = conversationId;
+  };
+  return <IconButton icon={Search} label="Find (Ctrl+Shift+F)" onClick={open} />;
+}
+
+/** Listens for Ctrl+Shift+F. On a page with no conversation, that opens the search of them all. */
+export function FindHost() {
+  const [path, navigate] = useLocation();
+
+  useEffect(() => {
+    function onKey(event: KeyboardEvent) {
+      const isF = /^[ -~]$/.test(event.key) ? /f/i.test(event.key) : event.code === "KeyF";
+      if (!isF || !event.shiftKey || event.altKey || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      event.stopPropagation(); // the terminal would pass it to the agent
+      if (onScreen) finding.value = onScreen;
+      else if (path !== "/search") navigate("/search");
+      else document.querySelector<HTMLElement>(".search-box input")?.focus();
+    }
+    addEventListener("keydown", onKey, { capture: true });
+    return () => removeEventListener("keydown", onKey, { capture: true });
+  }, [path]);
+
+  return finding.value ? <FindDialog conversationId={finding.value} /> : null;
+}
+
+function close() {
+  finding.value = undefined;
+}
+
+function FindDialog({ conversationId }: { conversationId: string }) {
+  const [typed, setTyped] = useState("");
+  const load = (path: string) => request<Dialogue>("GET", path);
+  const { data, error } = useResource(`/claude-sessions/${conversationId}/prompts`, load);
+  const pattern = new RegExp(typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const found = data.value?.messages.filter(({ text }) => pattern.test(text)).reverse();
+  const wider = new URLSearchParams({ q: typed, conversation: conversationId });
+
+  return (
+    <Dialog title="Find in this conversation" variant="wide" onClose={close}>
+      <div class="dialog-body find">
+        <SearchBox label="Find in prompts and replies" value={typed} onValue={setTyped} />
+        <Link href={`/search?${wider}`} onClick={close}>
+          Search all of it, with tool calls and output
+        </Link>
+        <ErrorNotice error={error.value} />
+        {data.value?.truncated && (
+          <Notice tone="info">Only the latest {data.value.messages.length} messages are here.</Notice>
+        )}
+        {found?.length === 0 && <p class="snippet">No prompt or reply has this text.</p>}
+        <ul class="link-rows" aria-label="Results">
+          {found?.map(({ id, role, text, timestamp }) => (
+            <li key={id}>
+              <Link href={conversationPath(conversationId, { message: id })} onClick={close}>
+                <div class="link-row-title">
+                  <strong>{role === "user" ? "You" : "Claude"}</strong>
+                  {timestamp && <time dateTime={timestamp}>{formatMoment(timestamp)}</time>}
+                </div>
+                <p class="snippet">
+                  <Marked {...excerpt(text, pattern)} />
+                </p>
+              </Link>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </Dialog>
+  );
+}
+
+function excerpt(text: string, pattern: RegExp) {
+  const { index = 0, 0: match = "" } = pattern.exec(text) ?? {};
+  const lead = (index > BEFORE ? "…" : "") + text.slice(Math.max(0, index - BEFORE), index);
+  const end = index + match.length + AFTER;
+  const start = [...lead].length;
+  return {
+    text: lead + text.slice(index, end) + (end < text.length ? "…" : ""),
+    marks: match ? [[start, start + [...match].length]] : [],
+  };
+}
