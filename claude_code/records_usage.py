@@ -7,7 +7,7 @@ files. Every such line is one `Sighting`; those of one response have the same ke
 import hashlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -36,12 +36,9 @@ Charge = tuple[str, int, int, int, int, int]
 Bill = tuple[int, tuple[Charge, ...], int, int]
 
 
-class Sighting(NamedTuple):
-    key: str
-    at: int  # seconds since the epoch
-    bill: Bill
-    is_subagent: bool
-    asked_in: str  # the conversation that made the request, where the line tells
+# The response's key, when the line was written (seconds since the epoch), the bill, whether a sub-agent asked,
+# and in which conversation, if the line tells.
+Sighting = tuple[str, int, Bill, bool, str]
 
 
 # A field of an unexpected type must not cost the whole line.
@@ -97,6 +94,7 @@ _RECORD = msgspec.json.Decoder(_Record)
 
 
 def sightings(chunk: Chunk) -> Iterator[Sighting]:
+    previous = None
     for _, record in chunk.records(_RECORD):
         is_relayed = False
         if record.type != "assistant":
@@ -116,13 +114,16 @@ def sightings(chunk: Chunk) -> Iterator[Sighting]:
         ):
             continue
         try:
-            at, bill = _seconds(record.timestamp), _bill(_name(message.model or "unknown"), message.usage)
+            at = _seconds(record.timestamp)
+            if message != previous:  # a response's lines mostly follow each other, and repeat its bill
+                bill = _bill(_name(message.model or "unknown"), message.usage)
+                previous = message
         except (TypeError, ValueError):
             chunk.problems[Problem.BAD_LINE] += 1
             continue
         asked_in = record.request_session_id or record.session_id or ""
         key = _key(record, message.id, bill[1][0])
-        yield Sighting(key, at, bill, is_relayed or record.is_sidechain is True, asked_in)
+        yield key, at, bill, is_relayed or record.is_sidechain is True, asked_in
 
 
 def _seconds(timestamp: str) -> int:

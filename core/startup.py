@@ -25,7 +25,8 @@ def seed_all() -> None:
             seed()
 
 
-def prepare() -> None:
+def prepare(migrate: Callable[[], None] | None = None) -> None:
+    """A process that has loaded only some apps passes `migrate`, which must cover them all."""
     with home.locked(settings.HOME / "prepare.lock"):
         try:
             executor = MigrationExecutor(connection)
@@ -36,8 +37,12 @@ def prepare() -> None:
                 "Check DATABASE_URL and the database server, or restore the file from a backup."
             ) from error
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            (migrate or _migrate)()
         seed_all()
+
+
+def _migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def create_schema(using: str, **signal: Any) -> None:

@@ -18,8 +18,9 @@ from usage.models import BUCKETS, PROMPT_BAND, SLICE_S, TOP_BAND, USAGE_TOPIC, L
 # Who a response is credited to. The least wins: an original before a fork's copy, a conversation's own turn
 # before a sub-agent's replay of it, and then the file that had it first. So when a transcript is copied to
 # another account, its responses stay with the one that paid.
-CLAIM_COLUMNS = ("is_copy", "is_subagent", "seen_ns", "claude_session_id", "account_id")
-Claim = tuple[bool, bool, int, str, int]
+CLAIM_COLUMNS = ("distance", "seen_ns", "claude_session_id", "account_id")
+Claim = tuple[int, int, str, int]
+IN_SUBAGENT, IN_COPY = 1, 2  # the bits of a distance
 Response = tuple[int, Bill, Claim]  # it starts with when it was first written
 Row = tuple[str, Response]
 
@@ -30,8 +31,10 @@ SLICE_SUMS = (*BUCKETS, "web_searches", "requests")
 
 def merge(kept: Response, seen: Response) -> Response:
     """The earliest time, the fullest bill and the best claim. Of equal claims, the one that was kept."""
-    claim = seen[2] if seen[2][:3] < kept[2][:3] else kept[2]
-    return min(kept[0], seen[0]), max(kept[1], seen[1]), claim
+    at, bill, claim = kept
+    if seen[2] is not claim and seen[2][:2] < claim[:2]:
+        claim = seen[2]
+    return seen[0] if seen[0] < at else at, seen[1] if seen[1] > bill else bill, claim
 
 
 class LedgerExtractor(Extractor[Row]):
@@ -43,11 +46,11 @@ class LedgerExtractor(Extractor[Row]):
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> list[Row]:
         conversation, in_agent_file = source.claude_session_id, source.kind == SUBAGENT
         owner = (source.mtime_ns, conversation, source.account_id or 0)
-        claims = [[(is_copy, is_agent, *owner) for is_agent in (False, True)] for is_copy in (False, True)]
+        claims = [(distance, *owner) for distance in range((IN_SUBAGENT | IN_COPY) + 1)]
         found: dict[str, Response] = {}
         for key, at, bill, is_subagent, asked_in in records_usage.sightings(chunk):
             is_copy = asked_in != conversation and asked_in != ""
-            response = (at, bill, claims[is_copy][is_subagent or in_agent_file])
+            response = (at, bill, claims[IN_COPY * is_copy + IN_SUBAGENT * (is_subagent or in_agent_file)])
             found[key] = merge(found[key], response) if key in found else response
         return list(found.items())
 
@@ -58,7 +61,7 @@ class LedgerExtractor(Extractor[Row]):
             payer = payers.get(found.source.id)
             for key, response in found.rows:
                 if payer:
-                    response = (*response[:2], (*response[2][:4], payer))
+                    response = (*response[:2], (*response[2][:3], payer))
                 responses[key] = merge(responses[key], response) if key in responses else response
 
         sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
@@ -95,22 +98,24 @@ def _payers(sources: list[Source]) -> dict[int, int]:
 
 def _entry(key: str, response: Response) -> tuple[Any, ...]:
     at, (_, charges, searches, terms), claim = response
-    return key, at, *claim, *charges[0], searches, terms, json.dumps(charges[1:]) if len(charges) > 1 else ""
+    advice = json.dumps(charges[1:]) if len(charges) > 1 else ""
+    return key, at, *claim, *charges[0], searches, terms, advice
 
 
 def _stored_response(row: tuple[Any, ...]) -> Response:
-    searches, terms, advice = row[13:]
-    charges = (row[7:13], *map(tuple, json.loads(advice) if advice else ()))
-    return row[1], (sum(sum(charge[1:]) for charge in charges), charges, searches, terms), row[2:7]
+    searches, terms, advice = row[12:]
+    charges = (row[6:12], *map(tuple, json.loads(advice) if advice else ()))
+    return row[1], (sum(sum(charge[1:]) for charge in charges), charges, searches, terms), row[2:6]
 
 
 def _tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign: int = 1) -> None:
-    at, (_, charges, searches, terms), (_, is_subagent, _, conversation, account_id) = response
+    at, (_, charges, searches, terms), (distance, _, conversation, account_id) = response
+    is_subagent = bool(distance & IN_SUBAGENT)
     for model, fresh, output, cached, short, long in charges:
         prompt = fresh + cached + short + long
         if prompt or output:
             band = min((prompt - 1) // PROMPT_BAND, TOP_BAND) if prompt > PROMPT_BAND else 0
-            key = (at - at % SLICE_S, conversation, account_id, bool(is_subagent), model, terms, band)
+            key = (at - at % SLICE_S, conversation, account_id, is_subagent, model, terms, band)
             values: tuple[int, ...] = (fresh, output, cached, short, long, searches, 1)
             if sign < 0:
                 values = tuple(-value for value in values)

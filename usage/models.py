@@ -11,7 +11,6 @@ class Spending(models.Model):
     # Plain values, so that nothing that is deleted takes its spending along.
     claude_session_id = models.CharField(max_length=36, blank=True)
     account_id = models.BigIntegerField()
-    is_subagent = models.BooleanField()
     model = models.CharField(max_length=200)
     terms = models.SmallIntegerField(help_text="Fast mode and so on: the bits in claude_code.records_usage.")
     input = models.BigIntegerField()
@@ -29,9 +28,9 @@ class LedgerEntry(Spending):
     """One API response, however many lines and files repeat it. It outlives them all."""
 
     key = models.CharField(primary_key=True, max_length=200)
-    at = models.BigIntegerField(db_index=True, help_text="Seconds since the epoch.")
+    at = models.BigIntegerField(help_text="Seconds since the epoch.")
     advice = models.TextField(blank=True, help_text="Advisors' charges, as JSON.")
-    is_copy = models.BooleanField(help_text="Seen only in a conversation other than the one that asked.")
+    distance = models.SmallIntegerField(help_text="The bits IN_SUBAGENT and IN_COPY of usage.ledger.")
     seen_ns = models.BigIntegerField(
         help_text="The age of the file that it is credited to, when it was read."
     )
@@ -47,6 +46,7 @@ class Slice(Spending):
     """The sum of a quarter of an hour's responses that have the same owner and the same rates."""
 
     start = models.BigIntegerField()
+    is_subagent = models.BooleanField()
     band = models.SmallIntegerField(help_text="How many whole prompt bands each prompt exceeds.")
     requests = models.BigIntegerField()
 

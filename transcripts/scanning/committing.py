@@ -17,6 +17,7 @@ from transcripts.scanning.reading import Advance, Cursor, Event, Failure, Restar
 logger = logging.getLogger(__name__)
 
 TARGET_S = 0.04
+UNSERVED_TARGET_S = 0.15  # with no server, no request waits, and fewer commits write less
 # A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
 GAP_S = 0.03
 FIRST_BATCH, LARGEST_BATCH = 100, 20_000
@@ -27,6 +28,10 @@ def save_cursors(advances: Sequence[Advance]) -> None:
     latest = {(advance.file_id, advance.reader): advance.cursor for advance in advances}
     rows = [(*key, *cursor) for key, cursor in latest.items()]
     bulk.upsert(ScanCursor, ["file_id", "reader", *Cursor._fields], rows, key=["file_id", "reader"])
+
+
+def _is_served() -> bool:
+    return bool((settings.HOME / "server.json").exists())
 
 
 class Committer:
@@ -85,9 +90,10 @@ class Committer:
         except Exception:
             self._commit_singly(name, advances)
             return
-        affordable = int(rows * TARGET_S / max(took, 1e-4))
+        target_s = TARGET_S if _is_served() else UNSERVED_TARGET_S
+        affordable = int(rows * target_s / max(took, 1e-4))
         limit = self._batch_rows.get(name, FIRST_BATCH)
-        if took > TARGET_S or affordable > limit:
+        if took > target_s or affordable > limit:
             self._batch_rows[name] = max(1, min(affordable, limit * 2, LARGEST_BATCH))
 
     def _commit_singly(self, name: str, advances: list[Advance]) -> None:
@@ -105,7 +111,7 @@ class Committer:
     def _commit(self, name: str, advances: list[Advance]) -> float:
         entries = self._catalogue.by_id
         batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
-        if connection.vendor == "sqlite" and (settings.HOME / "server.json").exists():
+        if connection.vendor == "sqlite" and _is_served():
             time.sleep(max(self._last_commit + GAP_S - time.monotonic(), 0))
         with transaction.atomic():
             started = time.monotonic()

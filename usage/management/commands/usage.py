@@ -1,3 +1,4 @@
+import gc
 import sys
 from argparse import ArgumentParser
 from typing import Any, TextIO, cast
@@ -29,6 +30,7 @@ class Command(BaseCommand):
     ) -> None:
         if days is not None and not 1 <= days <= reports.MAX_DAYS:
             raise CommandError(f"--days must be from 1 to {reports.MAX_DAYS}. Leave it out for all days.")
+        gc.disable()  # a backlog makes millions of tuples, and no cycles
         try:
             zone = options.time_zone(timezone or options.TIME_ZONE.get())
             with progress_bar(sys.stderr) as watcher:
