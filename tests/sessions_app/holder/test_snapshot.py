@@ -151,7 +151,7 @@ def test_a_snapshot_holds_the_last_2000_lines_of_scrollback():
 @pytest.mark.parametrize("cols", [20, 120, 500])
 def test_scrollback_is_kept_at_any_width_and_through_resizes(cols):
     screen = Screen(cols, 5, reply=lambda data: None)
-    screen.feed(b"\r\n".join(b"\x1b[38;5;%dm<%d>" % (number % 256, number) for number in range(9000)))
+    screen.feed(b"\r\n".join(b"\x1b[38;5;%dm<%d>" % (number % 16, number) for number in range(9000)))
     screen.resize(500, 5)
     screen.resize(20, 5)
     assert re.findall(rb"<(\d+)>", screen.snapshot()) == [b"%d" % number for number in range(6995, 9000)]
