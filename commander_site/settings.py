@@ -81,6 +81,7 @@ INSTALLED_APPS = [
     "transcripts",
     "usage",
     "sessions_app",
+    "inbox",
 ]
 
 MIDDLEWARE = [
@@ -190,12 +191,24 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
+# The greys and the accent of console/src/styles/tokens.css.
+_shades = ["50", *map(str, range(100, 1000, 100)), "950"]
+_palettes = {
+    "base": "#f7f7f9 #f0f0f3 #e4e4e9 #d2d3da #a4a7b0 #686b76 #565964 #34363d #24262b #131417 #0b0c0e",
+    "primary": "#f4f4fe #e9e9fd #d6d7fc #bcbdfc #a3a5fb #8a8cf2 #5b5bd6 #4b4bc4 #3d3da0 #32327e #1f1f4d",
+}
 UNFOLD: dict[str, Any] = {
     "SITE_TITLE": "Commander admin",
     "SITE_HEADER": "Commander",
     "SITE_URL": f"{BASE_PATH}/",
     "SITE_ICON": f"{STATIC_URL}console/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}console/icon.svg"}],
+    "SITE_SUBHEADER": "Admin",
+    "ENVIRONMENT": [BANNER, "warning"] if BANNER else None,
+    "SIDEBAR": {"navigation": "commander_site.admin_site.sidebar"},
+    "STYLES": [f"{STATIC_URL}admin-theme/theme.css", f"{STATIC_URL}personas/admin.css"],
+    "SCRIPTS": [f"{STATIC_URL}admin-theme/theme.js"],
+    "COLORS": {name: dict(zip(_shades, values.split(), strict=True)) for name, values in _palettes.items()},
 }
 
 LOGGING = {

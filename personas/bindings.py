@@ -92,7 +92,9 @@ def read_skills(persona: Persona) -> list[Any]:
 
 
 def _write_skills(actor: audit.Actor, persona: Persona, entries: Any) -> None:
-    _replace(persona.skill_bindings, "skill_pack_slug", _validated("skill_packs", SkillBindingSerializer, entries))
+    _replace(
+        persona.skill_bindings, "skill_pack_slug", _validated("skill_packs", SkillBindingSerializer, entries)
+    )
 
 
 def require_known_packs(persona: Persona, entries: list[dict[str, Any]]) -> None:

@@ -56,6 +56,13 @@ def set_enabled(*, actor: audit.Actor, row: Discovered, enabled: bool) -> None:
     changes.announce(TOPIC)
 
 
+@transaction.atomic
+def forget(*, actor: audit.Actor, row: Discovered) -> None:
+    audit.record(actor, "catalogue.delete", row)
+    row.delete()
+    changes.announce(TOPIC)
+
+
 def _children(variable: str) -> Iterator[Path]:
     for folder in folders(variable):
         try:

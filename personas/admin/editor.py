@@ -1,0 +1,245 @@
+"""The persona list and the editor."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from unfold.decorators import action, display
+
+from core import cli_program
+from core.admin.base import ServiceAdmin
+from core.api.errors import as_refusal
+from core.errors import Refusal
+from personas import descriptor, diff, factory, preview, registry, validators
+from personas.admin import exchange, forms, history, inlines
+from personas.admin.pages import page, to_editor
+from personas.models import Persona
+
+PREVIEW = "_preview"
+ADMINS = ["change"]
+SOURCE_STYLES = {"Builtin": "", "Builtin, edited": "info", "Local": "primary", "Governed": "warning"}
+
+
+def _fieldsets(*identity: str) -> list[Any]:
+    return [
+        (None, {"fields": [(*identity, "role"), "description"]}),
+        ("Prompt", {"fields": ["current_prompt", "note"]}),
+        ("Runtime", {"fields": ["model", forms.TRI_STATES, ("tools", "disallowed_tools")]}),
+        (
+            "Availability",
+            {"fields": [registry.NARROWINGS, ("task_owner", "skill_tags"), "publish_to_registry"]},
+        ),
+        ("In the launcher", {"fields": [("emoji", "color", "bg_color"), ("shortcut", "sort_order")]}),
+    ]
+
+
+@admin.register(Persona)
+class PersonaAdmin(ServiceAdmin):
+    icon = "theater_comedy"
+    form = forms.PersonaForm
+    change_form_template = "admin/personas/editor.html"
+    fieldsets = _fieldsets("name")
+    add_fieldsets = _fieldsets("name", "id")
+    compressed_fields = False
+    warn_unsaved_form = True
+    list_display = ["card", "model", "version", "skills", "sub_agents", "origin", "enabled"]
+    list_filter = ["enabled", "source", "subagent_eligible"]
+    search_fields = ["id", "name", "role", "model", "skill_tags"]
+    ordering = ["sort_order", "id"]
+    actions = ["export_selected"]
+    actions_list = ["import_files", "export_all"]
+    actions_detail = ["clone", "export_one", "reset"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        counts = {
+            "skill_count": Count("skill_bindings", distinct=True),
+            "fleet_count": Count("fleet_bindings", distinct=True),
+        }
+        return super().get_queryset(request).annotate(**counts)
+
+    @admin.display(description="Persona", ordering="name")
+    def card(self, persona: Persona) -> str:
+        colours = {name: validators.safe_colour(getattr(persona, name)) for name in ("color", "bg_color")}
+        return render_to_string("admin/personas/card.html", {"persona": persona, **colours})
+
+    @admin.display(description="Prompt", ordering="prompt_version")
+    def version(self, persona: Persona) -> str:
+        return f"v{persona.prompt_version}"
+
+    @admin.display(ordering="skill_count")
+    def skills(self, persona: Any) -> int | None:
+        return persona.skill_count or None
+
+    @admin.display(description="Sub-agents", ordering="fleet_count")
+    def sub_agents(self, persona: Any) -> int | None:
+        return persona.fleet_count or None
+
+    @display(description="Source", ordering="source", label=SOURCE_STYLES)  # type: ignore[untyped-decorator]
+    def origin(self, persona: Persona) -> str:
+        is_edited = persona.source == Persona.Source.BUILTIN and persona.operator_modified
+        return "Builtin, edited" if is_edited else persona.get_source_display()
+
+    def get_fieldsets(self, request: HttpRequest, obj: Persona | None = None) -> Any:
+        if obj and obj.is_governed:
+            return [
+                (None, {"fields": [registry.NARROWINGS]}),
+                ("From its source", {"fields": self._fixed(obj)}),
+            ]
+        return super().get_fieldsets(request, obj)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Persona | None = None) -> list[str]:
+        return self._fixed(obj)
+
+    def _fixed(self, persona: Persona | None) -> list[str]:
+        is_governed = persona is not None and persona.is_governed
+        return [name for name in registry.EDITABLE if is_governed and name not in registry.NARROWINGS]
+
+    def get_form(self, request: HttpRequest, obj: Persona | None = None, **options: Any) -> Any:
+        if obj and obj.is_governed:
+            options["form"] = forms.VersionedForm
+        return super().get_form(request, obj, **options)
+
+    def get_inlines(self, request: HttpRequest, obj: Persona | None) -> list[Any]:
+        return [] if obj and obj.is_governed else inlines.registered
+
+    def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
+        """`save_related` has the inlines too, and writes everything as one change."""
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        typed = form.cleaned_data
+        values = {name: typed[name] for name in registry.EDITABLE if name in typed}
+        tabs = {inline.model: inline for inline in self.get_inline_instances(request, form.instance)}
+        values |= {tabs[rows.model].section: tabs[rows.model].section_value(rows) for rows in formsets}
+        write = {"actor": request.user, "persona_id": form.instance.pk, "note": typed.get("note", "")}
+        if change:
+            registry.change(**write, values=values, expected_updated_at=typed["expected_updated_at"])
+        else:
+            registry.create(**write, values=values)
+
+    def construct_change_message(
+        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
+    ) -> Any:
+        return form.cleaned_data.get("note", "")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Persona | None = None) -> bool:
+        return (obj is None or obj.source == Persona.Source.LOCAL) and super().has_delete_permission(
+            request, obj
+        )
+
+    def delete_model(self, request: HttpRequest, obj: Persona) -> None:
+        registry.delete(actor=request.user, persona_id=obj.pk)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if PREVIEW not in request.POST:
+            return super().changeform_view(request, *args, **kwargs)
+        cli_program.status()  # a first detection is slow, and must not hold the database
+        # The preview of an unsaved form is that very save, rolled back.
+        with transaction.atomic():
+            response = super().changeform_view(request, *args, **kwargs)
+            transaction.set_rollback(True)
+        return response
+
+    def response_add(self, request: HttpRequest, obj: Persona, post_url_continue: Any = None) -> Any:
+        return _previewed(request, obj) or super().response_add(request, obj, post_url_continue)
+
+    def response_change(self, request: HttpRequest, obj: Persona) -> Any:
+        return _previewed(request, obj) or super().response_change(request, obj)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
+        form = context["adminform"].form
+        if PREVIEW in request.POST:
+            parts = [form, *(row for tab in context["inline_admin_formsets"] for row in tab.formset.forms)]
+            problems = [*form.non_field_errors()]
+            problems += [
+                f"{field.label}: {error}" for part in parts for field in part for error in field.errors
+            ]
+            return render(
+                request, "admin/personas/preview.html", {"problems": problems or ["A row is listed twice."]}
+            )
+        context["model_names"] = descriptor.models()
+        if form.is_stale:
+            typed = form.cleaned_data.get(registry.PROMPT, form.stored_prompt)
+            context["conflict"] = diff.side_by_side(form.stored_prompt, typed)
+        response = super().render_change_form(request, context, **options)
+        response.status_code = 409 if form.is_stale else 200
+        return response
+
+    def _persona(self, request: HttpRequest, object_id: str) -> Persona:
+        persona: Persona | None = self.get_object(request, unquote(object_id))
+        if persona is None or not self.has_change_permission(request, persona):
+            raise Http404
+        return persona
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        return history.view(request, self._persona(request, object_id))
+
+    @action(description="Clone", icon="content_copy", permissions=ADMINS)  # type: ignore[untyped-decorator]
+    def clone(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        original = self._persona(request, object_id)
+        initial = {"new_id": registry.free_id(original.pk), "name": f"{original.name[:95]} copy"}
+        form = forms.CloneForm(request.POST or None, initial=initial)
+        try:
+            if form.is_valid():
+                copy = registry.clone(actor=request.user, persona_id=original.pk, **form.cleaned_data)
+                messages.success(request, f"{copy} is a copy of {original}.")
+                return to_editor(copy)
+        except (Refusal, ValidationError) as error:
+            form.add_error(None, str(error if isinstance(error, Refusal) else as_refusal(error)))
+        text = "The copy gets the same prompt, skills, sub-agents and settings, and a history of its own."
+        return page(
+            request, "confirm", f"Clone {original}", original=original, form=form, text=text, verb="Clone"
+        )
+
+    def has_reset_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return Persona.objects.filter(pk=unquote(object_id or ""), source=Persona.Source.BUILTIN).exists()
+
+    @action(description="Reset", icon="restart_alt", permissions=["reset", *ADMINS])  # type: ignore[untyped-decorator]
+    def reset(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        persona = self._persona(request, object_id)
+        if request.method == "POST":
+            try:
+                factory.reset(actor=request.user, persona_id=persona.pk)
+                messages.success(request, f"{persona} is as the factory ships it.")
+            except (Refusal, ValidationError) as error:
+                messages.error(request, str(error if isinstance(error, Refusal) else as_refusal(error)))
+            return to_editor(persona)
+        text = (
+            "Every field goes back to the factory's, and all bindings and Claude Code settings are removed. "
+            "The prompt's history stays, and later releases refresh the persona again."
+        )
+        return page(
+            request, "confirm", f"Reset {persona}", original=persona, text=text, verb="Reset to factory"
+        )
+
+    @action(description="Import", icon="upload", url_path="import", permissions=ADMINS)  # type: ignore[untyped-decorator]
+    def import_files(self, request: HttpRequest) -> HttpResponse:
+        return exchange.import_view(request)
+
+    @action(description="Export all", icon="download", permissions=ADMINS)  # type: ignore[untyped-decorator]
+    def export_all(self, request: HttpRequest) -> HttpResponse:
+        return exchange.as_zip(Persona.objects.all())
+
+    @action(description="Export", icon="download", url_path="export", permissions=ADMINS)  # type: ignore[untyped-decorator]
+    def export_one(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return exchange.as_markdown(self._persona(request, object_id))
+
+    @admin.action(description="Export the selected personas")
+    def export_selected(self, request: HttpRequest, queryset: QuerySet[Persona]) -> HttpResponse:
+        return exchange.as_zip(queryset)
+
+
+def _previewed(request: HttpRequest, persona: Persona) -> HttpResponse | None:
+    if PREVIEW not in request.POST:
+        return None
+    context: dict[str, Any]
+    try:
+        context = {"preview": preview.of(registry.get(persona.pk))}
+    except Refusal as refusal:
+        context = {"problems": [str(refusal)]}
+    return render(request, "admin/personas/preview.html", context)

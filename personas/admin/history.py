@@ -1,0 +1,60 @@
+"""The history page: every version, a comparison of any two, and revert."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from core.errors import Refusal
+from personas import diff, registry
+from personas.admin.pages import page
+from personas.models import Persona
+
+PAGE_SIZE = 50
+
+
+class RevertForm(forms.Form):
+    version = forms.IntegerField()
+    expected_updated_at = forms.DateTimeField()
+
+
+def view(request: HttpRequest, persona: Persona) -> HttpResponse:
+    if request.method == "POST":
+        _revert(request, persona)
+        return redirect(request.path)
+    numbers = list(persona.history.values_list("version", flat=True))
+    chosen = {str(number): number for number in numbers}
+    new = chosen.get(request.GET.get("to", ""), persona.prompt_version)
+    old = chosen.get(request.GET.get("from", ""), new - 1)
+    prompts = dict(persona.history.filter(version__in=[old, new]).values_list("version", "prompt"))
+    return page(
+        request,
+        "history",
+        f"History of {persona}",
+        original=persona,
+        versions=Paginator(persona.history.defer("prompt"), PAGE_SIZE).get_page(request.GET.get("page")),
+        numbers=numbers,
+        old=old,
+        new=new,
+        old_title=f"Version {old}" if old else "Nothing",
+        new_title=f"Version {new}",
+        comparison=diff.side_by_side(prompts.get(old, ""), prompts.get(new, "")),
+    )
+
+
+def _revert(request: HttpRequest, persona: Persona) -> None:
+    form = RevertForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refusal("Choose a version to go back to.")
+        saved = registry.revert(actor=request.user, persona_id=persona.pk, **form.cleaned_data)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    else:
+        messages.success(
+            request, f"Version {saved.prompt_version} is a copy of v{form.cleaned_data['version']}."
+        )
