@@ -80,9 +80,11 @@ class ImageView(ReadingView):
 
 
 class SubAgentsView(ReadingView, GenericAPIView[Any]):
-    @extend_schema(responses=shapes.SubAgentSerializer(many=True))
+    @extend_schema(responses=shapes.TranscriptAgentSerializer(many=True))
     def get(self, request: Request, sid: str) -> Response:
-        return whole_list(shapes.SubAgentSerializer, conversations.sub_agents(conversations.get(sid).pk))
+        return whole_list(
+            shapes.TranscriptAgentSerializer, conversations.sub_agents(conversations.get(sid).pk)
+        )
 
 
 class DialogueView(ReadingView):

@@ -89,7 +89,7 @@ class ConversationSerializer(Shape):
     )
 
 
-class SubAgentSerializer(Shape):
+class TranscriptAgentSerializer(Shape):
     agent_id = serializers.CharField()
     name = serializers.CharField()
     tool_id = serializers.CharField()

@@ -19,7 +19,11 @@ export function Fold({ feed, id, icon: Icon, name, line, isError, aside, childre
   return (
     <div class="fold">
       <div class="fold-line">
-        <button type="button" aria-expanded={isOpened} onClick={() => feed.setOpened(id, !isOpened)}>
+        <button
+          type="button"
+          aria-expanded={isOpened}
+          onClick={() => feed.setOpened(id, !isOpened)}
+        >
           <Icon />
           {name && <strong class="truncate">{name}</strong>}
           <span class="truncate">{line}</span>

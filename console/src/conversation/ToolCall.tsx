@@ -36,7 +36,8 @@ export function ToolCall(props: RowProps) {
   const { feed, row, agents, onAgent } = props;
   const { entry, result = entry } = row;
   const agent = agents.find(
-    ({ agent_id, tool_id }) => agent_id === result.agent_id || (tool_id && tool_id === entry.tool_id),
+    ({ agent_id, tool_id }) =>
+      agent_id === result.agent_id || (tool_id && tool_id === entry.tool_id),
   );
   const toAgent = agent && (
     <Button variant="quiet" onClick={() => onAgent(agent.agent_id)}>

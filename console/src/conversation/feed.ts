@@ -7,7 +7,7 @@ import { Resource } from "../state/resource";
 type Schemas = components["schemas"];
 export type Entry = Schemas["Entry"];
 export type EntryDetail = Schemas["EntryDetail"];
-export type SubAgent = Schemas["SubAgent"];
+export type SubAgent = Schemas["TranscriptAgent"];
 
 /** A message, or a tool call together with its result. */
 export interface Row {

@@ -2,8 +2,10 @@ import "./frame.css";
 import { FlaskConical, Menu, WifiOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, Route, Router, Switch } from "wouter-preact";
-import { bootstrap } from "../bootstrap";
+import { bootstrap, canOperate } from "../bootstrap";
+import { ConversationPage } from "../history/ConversationPage";
 import { LauncherHost } from "../launcher/Launcher";
+import { FindHost } from "../search/Find";
 import { SessionPage } from "../session/SessionPage";
 import { isWaiting } from "../session/state";
 import { sessions } from "../state/collections";
@@ -32,6 +34,7 @@ export function App() {
             <Route path="/sessions/:id">
               {({ id }) => <SessionPage key={id} id={Number(id)} />}
             </Route>
+            <Route path="/history/:id">{({ id }) => <ConversationPage key={id} id={id} />}</Route>
             {pages.map(
               ({ path, component: Content }) =>
                 Content && (
@@ -45,6 +48,7 @@ export function App() {
         </main>
       </div>
       <LauncherHost />
+      {canOperate && <FindHost />}
       <Toasts />
     </Router>
   );

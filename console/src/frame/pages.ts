@@ -2,16 +2,20 @@ import {
   BookOpen,
   CircleUserRound,
   Folder,
+  History,
   KeyRound,
   LayoutGrid,
   type LucideIcon,
+  Search,
   Settings,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
 import { canOperate, isAdmin } from "../bootstrap";
+import { HistoryPage } from "../history/HistoryPage";
 import { HomePage } from "../home/HomePage";
 import { ProjectsPage } from "../projects/ProjectsPage";
+import { SearchPage } from "../search/SearchPage";
 import { TokensPage } from "../tokens/TokensPage";
 
 export interface PageEntry {
@@ -25,6 +29,14 @@ export interface PageEntry {
 
 const ALL_PAGES: PageEntry[] = [
   { path: "/", label: "Overview", icon: LayoutGrid, component: HomePage },
+  {
+    path: "/history",
+    label: "History",
+    icon: History,
+    component: HistoryPage,
+    hidden: !canOperate,
+  },
+  { path: "/search", label: "Search", icon: Search, component: SearchPage, hidden: !canOperate },
   { path: "/projects", label: "Projects", icon: Folder, component: ProjectsPage },
   {
     path: "/accounts",

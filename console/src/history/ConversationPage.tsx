@@ -1,4 +1,11 @@
-import { ArchiveRestore, ArrowLeft, Download, type LucideIcon, SquareTerminal, Trash2 } from "lucide-preact";
+import {
+  ArchiveRestore,
+  ArrowLeft,
+  Download,
+  type LucideIcon,
+  SquareTerminal,
+  Trash2,
+} from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, useLocation, useSearchParams } from "wouter-preact";
 import { request } from "../api/client";
@@ -61,7 +68,10 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
             <IconLink href={`/sessions/${session_id}`} icon={SquareTerminal} label="Its session" />
           )}
           <FindButton conversationId={id} />
-          <a {...iconOnly("Export as Markdown")} href={serverPath(`/api/claude-sessions/${id}/export`)}>
+          <a
+            {...iconOnly("Export as Markdown")}
+            href={serverPath(`/api/claude-sessions/${id}/export`)}
+          >
             <Download />
           </a>
           {!trashed_at && (

@@ -20,7 +20,10 @@ export function HistoryPage() {
 
   const actions = (
     <div class="actions">
-      <Button icon={inTrash ? History : Trash2} onClick={() => set({ trashed: inTrash ? "" : "1" })}>
+      <Button
+        icon={inTrash ? History : Trash2}
+        onClick={() => set({ trashed: inTrash ? "" : "1" })}
+      >
         {inTrash ? "History" : "Trash"}
       </Button>
       {!inTrash && (

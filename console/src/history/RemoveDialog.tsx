@@ -8,7 +8,8 @@ const REMOVALS = {
     label: "Move to trash",
     method: "POST",
     route: "/trash",
-    effect: "leaves Claude Code's folder, history and search. You can restore it until it is purged.",
+    effect:
+      "leaves Claude Code's folder, history and search. You can restore it until it is purged.",
   },
   purge: {
     label: "Purge",
@@ -32,11 +33,16 @@ export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveP
 
   async function remove() {
     try {
-      await request(method, `/claude-sessions/${conversation.claude_session_id}${route}`, { force });
+      await request(method, `/claude-sessions/${conversation.claude_session_id}${route}`, {
+        force,
+      });
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "ACTIVE")) throw error;
       setForce(true);
-      throw new ApiError("An agent may still be using it: it is open, or was just written.", "ACTIVE");
+      throw new ApiError(
+        "An agent may still be using it: it is open, or was just written.",
+        "ACTIVE",
+      );
     }
     await onDone();
   }

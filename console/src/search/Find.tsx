@@ -77,7 +77,9 @@ function FindDialog({ conversationId }: { conversationId: string }) {
         </Link>
         <ErrorNotice error={error.value} />
         {data.value?.truncated && (
-          <Notice tone="info">Only the latest {data.value.messages.length} messages are here.</Notice>
+          <Notice tone="info">
+            Only the latest {data.value.messages.length} messages are here.
+          </Notice>
         )}
         {found?.length === 0 && <p class="snippet">No prompt or reply has this text.</p>}
         <ul class="link-rows" aria-label="Results">

@@ -34,5 +34,7 @@ export function Marked({ text, marks }: { text: string; marks: number[][] }) {
   const characters = [...text];
   const edges = [0, ...marks.flat(), characters.length];
   const pieces = edges.slice(1).map((end, index) => characters.slice(edges[index], end).join(""));
-  return <>{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</>;
+  return (
+    <>{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</>
+  );
 }

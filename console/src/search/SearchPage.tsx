@@ -71,7 +71,8 @@ export function SearchPage() {
       <ErrorNotice error={error} />
       {!get("q") && (
         <Empty icon={Search}>
-          Type words, a path or an identifier. Put "quotes" around words that must follow each other.
+          Type words, a path or an identifier. Put "quotes" around words that must follow each
+          other.
         </Empty>
       )}
       {get("q") && items?.length === 0 && (

@@ -14,6 +14,7 @@ import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { FindButton } from "../search/Find";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
@@ -44,6 +45,9 @@ export function SessionHeader({ session }: { session: Session }) {
           <Button class="badge warning" icon={TriangleAlert} onClick={() => setDialog("details")}>
             {warnings} <span class="wide-only">{warnings === 1 ? "warning" : "warnings"}</span>
           </Button>
+        )}
+        {canOperate && session.claude_session_id && !isShell(session) && (
+          <FindButton conversationId={session.claude_session_id} />
         )}
         <IconButton icon={Info} label="Details" onClick={() => setDialog("details")} />
         {canOperate && (

@@ -2,7 +2,15 @@ import { signal } from "@preact/signals";
 import { request } from "../api/client";
 import { LiveSocket } from "../api/socket";
 
-export type Topic = "sessions" | "prompts" | "projects" | "accounts" | "personas";
+export type Topic =
+  | "sessions"
+  | "prompts"
+  | "projects"
+  | "accounts"
+  | "personas"
+  | "history"
+  | "transcripts"
+  | "scan";
 
 type ServerEvent = { type: "hello" } | { type: "changed"; topics: Topic[] };
 

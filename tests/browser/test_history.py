@@ -1,0 +1,111 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.conversation_files import Chat, image
+
+REPLY = """## Plan
+- **one** &amp; `two`
+
+| a | b |
+|---|---|
+| 1 | 2 |
+
+<img src=x onerror="throw 1"> [bad](javascript:throw(1)) [good](https://example.com/) ![far](https://example.com/a.png)
+"""
+
+
+@pytest.fixture
+def new_chat(server):
+    made = []
+
+    def make(*arguments, **options):
+        made.append(Chat(server.lab.config_dir, *arguments, **options))
+        return made[-1]
+
+    yield make
+    for chat in made:
+        server.api.delete(f"/claude-sessions/{chat.sid}?force=1")
+
+
+def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat):
+    chat = new_chat("/work/zoo").user([{"text": "Feed the <b>walrus</b>"}, image()]).assistant(REPLY)
+    chat.call("Edit", "Edited", file_path="/work/zoo/diet.py", old_string="fish = 1", new_string="fish = 2")
+    chat.sub_agent("Count the fish").assistant("There are nine")
+    new_chat("/work/farm").user("Milk the cow")
+    window = window_as("admin")
+    page = window.page
+    window.visit("/history")
+    expect(page.get_by_text("Milk the cow")).to_be_visible()
+    window.field("Project").select_option("/work/zoo")
+    expect(page.get_by_text("Milk the cow")).to_be_hidden()
+    page.get_by_role("link", name="Feed the <b>walrus</b>").click()
+
+    view = page.get_by_role("region", name="Conversation")
+    expect(view.get_by_role("heading", name="Plan")).to_be_visible()
+    expect(view.get_by_role("cell", name="2")).to_be_visible()
+    expect(view).to_contain_text("one & two")
+    expect(view).to_contain_text('<img src=x onerror="throw 1">')
+    expect(view.locator(".markdown a")).to_have_text(["good", "far"])
+    expect(view.locator("img")).to_have_js_property("naturalWidth", 1)
+    view.get_by_role("button", name="Edit diet.py").click()
+    expect(view.locator(".diff .added")).to_contain_text("fish = 2")
+    window.button("Open sub-agent").click()
+    expect(view).to_contain_text("There are nine")
+    window.button("Main conversation").click()
+    chat.assistant("Fed just now")
+    expect(view).to_contain_text("Fed just now")
+    with page.expect_download() as download:
+        window.link("Export as Markdown").click()
+    assert "## Plan" in download.value.path().read_text()
+
+    window.button("Move to trash").click()
+    window.dialog.get_by_role("button", name="Move to trash").click()
+    window.button("Move to trash anyway").click()
+    expect(page.get_by_text("This conversation is in the trash.")).to_be_visible()
+    assert not chat.path.exists()
+    window.button("Restore").click()
+    expect(window.button("Move to trash")).to_be_visible()
+    assert chat.path.exists()
+
+
+def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_as, new_chat):
+    chat = new_chat()
+    for number in range(5000):
+        chat.user(f"Question {number}").assistant(f"Answer **{number}**" + "\n\nmore" * (number % 5))
+        if number == 3500:
+            chat.call("Bash", "failed in src/narwhal.py", command="make")
+    window = window_as("operator")
+    page = window.page
+    window.visit("/")
+    expect(window.link("History")).to_be_visible()
+    window.keyboard.press("Control+Shift+F")
+    page.get_by_role("searchbox").fill("src/narwhal.py")
+    page.locator("mark", has_text="src/narwhal.py").click()
+
+    view = page.get_by_role("region", name="Conversation")
+    expect(view.locator("[aria-current]").get_by_text("failed in src/narwhal.py")).to_be_in_viewport()
+    expect(view.get_by_role("img", name="Loading")).to_be_hidden()
+    assert view.locator("[data-index]").count() < 80
+    window.button("Go to the end").click()
+    expect(view.get_by_text("Answer 4999")).to_be_in_viewport()
+    chat.assistant("The very last")
+    expect(view.get_by_text("The very last")).to_be_in_viewport()
+
+    window.keyboard.press("Control+Shift+F")
+    expect(window.dialog).to_contain_text("Only the latest 500 messages")
+    window.keyboard.insert_text("uestion 4800")
+    window.dialog.get_by_role("link", name=re.compile("4800")).click()
+    expect(view.locator("[aria-current]").get_by_text("Question 4800")).to_be_in_viewport()
+
+
+def test_ctrl_shift_f_at_a_terminal_finds_in_its_conversation(window_as, server):
+    agent = server.launch(task="Remember the okapi")
+    agent.settle()
+    window = window_as("operator")
+    window.open_terminal(agent.id)
+
+    window.keyboard.press("Control+Shift+F")
+    window.dialog.get_by_role("searchbox").fill("OKAPI")
+    expect(window.dialog.locator("mark").first).to_have_text("okapi")
