@@ -36,6 +36,7 @@ def main() -> int:
         "launch": contact["launch"],
         "token": contact["token"],
         "call": os.urandom(12).hex(),  # the same on a retry, so that the server can tell
+        "at": time.time(),
         "event": sys.argv[1],
         "payload": json.load(sys.stdin.buffer),
     }

@@ -37,7 +37,7 @@ class TranscriptTail:
 
     def read(self) -> News:
         news = News()
-        for record in self._new_records():
+        for record in self.new_records():
             message = record.get("message")
             if not isinstance(message, dict) or record.get("isSidechain"):
                 continue
@@ -48,7 +48,7 @@ class TranscriptTail:
                 news.messages.append(said)
         return news
 
-    def _new_records(self) -> Iterator[dict[str, Any]]:
+    def new_records(self) -> Iterator[dict[str, Any]]:
         try:
             size = self.path.stat().st_size
             if size == self.offset:

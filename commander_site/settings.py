@@ -3,6 +3,7 @@
 import os
 import warnings
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ from core import home
 django_stubs_ext.monkeypatch()
 
 VERSION = __version__
+PACKAGE_ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = APPS_ROOT / "fixtures"
 BANNER = os.environ.get("COMMANDER_BANNER", "")
 
@@ -77,6 +79,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "core",
+    "vault",
     "personas",
     "transcripts",
     "usage",

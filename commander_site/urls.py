@@ -7,8 +7,10 @@ from commander_site import pages
 
 api: list[URLPattern | URLResolver] = [
     path("", include("core.urls")),
+    path("", include("vault.urls")),
     path("", include("personas.urls")),
     path("", include("sessions_app.urls")),
+    path("", include("inbox.urls")),
     path("", include("usage.urls")),
     path("", include("transcripts.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),

@@ -36,6 +36,7 @@ class HookCall:
     event: str
     payload: Mapping[str, Any]
     connection: socket.socket  # becomes readable when the script has gone
+    asked_at: float = 0.0  # when the script first called, in seconds since the epoch
 
 
 Handler = Callable[[HookCall], Mapping[str, Any] | None]
@@ -59,6 +60,7 @@ def _admit(line: bytes, connection: socket.socket) -> HookCall:
             raise Unwelcome("This session's hooks are from another release of Commander. Launch it again.")
         launch_id = uuid.UUID(request["launch"])
         offered, event, payload = str(request["token"]), str(request["event"]), dict(request["payload"])
+        asked_at = float(request.get("at", 0))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Unwelcome(
             f"Commander could not read the hook's request (limit: {MAX_REQUEST_BYTES >> 20} MB)."
@@ -67,7 +69,7 @@ def _admit(line: bytes, connection: socket.socket) -> HookCall:
     session = Session.objects.filter(launch_id=launch_id, status=Session.Status.RUNNING).first()
     if session is None or not token or not constant_time_compare(token, offered):
         raise Unwelcome("Commander does not know this session, or it has ended.")
-    return HookCall(session, str(request.get("call", "")), event, payload, connection)
+    return HookCall(session, str(request.get("call", "")), event, payload, connection, asked_at)
 
 
 class Connection(socketserver.StreamRequestHandler):

@@ -12,7 +12,7 @@ from django.db import Error as DatabaseFailure
 from core import changes
 from core.services import Loop
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
-from sessions_app.watch import Watch
+from sessions_app.watch import Watch, holds
 
 logger = logging.getLogger(__name__)
 
@@ -62,10 +62,11 @@ class Supervisor(Loop):
         pending = defaultdict(list)
         for prompt in unsent.defer("text"):
             pending[prompt.session_id].append(prompt)
-        watches = {}
+        watches, held = {}, holds()
         for session in sessions:
             watches[session.launch_id] = self._watches.get(session.launch_id) or Watch(session)
             watches[session.launch_id].update(session, pending[session.pk])
+            watches[session.launch_id].hold(held.get(session.pk, ""))
         self._watches = watches
 
 

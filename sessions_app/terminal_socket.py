@@ -12,7 +12,7 @@ from uuid import UUID
 from core import audit, changes, roles
 from core.errors import Refusal
 from core.sockets import MemberSocket, off_loop
-from sessions_app import terminal_state
+from sessions_app import terminal_state, typists
 from sessions_app.holder import client as holder
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.start import launch
@@ -96,6 +96,7 @@ class TerminalSocket(MemberSocket):
             self._post("error", code="NOT_RUNNING", error="The session is not running, so nothing was typed.")
             return
         self._viewer.input(data)
+        typists.note(self._session_id, self.user.username, data)
         if not self._has_typed:
             self._has_typed = True
             record = off_loop(audit.record, self.user, "session.type", f"session {self._session_id}")

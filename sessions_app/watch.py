@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from django.utils import timezone
@@ -25,6 +26,22 @@ EAGER_FOR_S = 10  # after a launch or a change to the queue
 PROBE_S = 2.0
 UNRESPONSIVE_PAUSE_S = 10
 
+HoldSource = Callable[[], Mapping[int, str]]
+
+_hold_sources: list[HoldSource] = []
+
+
+def register_hold(source: HoldSource) -> None:
+    """`source` gives a reason for each session id that a hook holds, which its status file does not show.
+
+    Such a session is `waiting`, and is typed no prompt. Announce SESSIONS_TOPIC when a hold begins or ends.
+    """
+    _hold_sources.append(source)
+
+
+def holds() -> dict[int, str]:
+    return {session_id: reason for source in _hold_sources for session_id, reason in source().items()}
+
 
 class Watch:
     def __init__(self, session: Session) -> None:
@@ -32,11 +49,12 @@ class Watch:
         self.session = session
         self.pending: list[QueuedPrompt] = []
         self.due_at = 0.0
+        self._hold = ""
         self._places = Places(session.launch_id)
         self._holder = holder.Holder(self._places.socket)
         self._courier = Courier(self._holder)
         self._follower = conversations.Follower()
-        self._login = LoginGate(session.resolved_account_id)
+        self._login = LoginGate(session.resolved_account_id, is_open=bool(session.provider_override))
         self._cli_pid: int | None = None
         self._is_ready = False  # logged in, and the input box has been seen
         self._probed_at = 0.0
@@ -49,6 +67,10 @@ class Watch:
         if session.pid != self.session.pid:
             self.due_at = 0.0
         self.session, self.pending = session, pending
+
+    def hold(self, reason: str) -> None:
+        if reason != self._hold:
+            self._hold, self.due_at = reason, 0.0
 
     def step(self) -> None:
         pause = CALM_S
@@ -86,9 +108,11 @@ class Watch:
         activity, waiting_for = self._activity(status)
         if status:
             self._follower.read(self.session)
-        self._courier.step(self.pending, status, is_ready=self._is_ready)
+        self._courier.step(self.pending, status, is_ready=self._is_ready and not self._hold)
         if status and activity == Activity.IDLE and self._courier.turn_is_due(status):
             activity = Activity.WORKING
+        if self._hold and activity != Activity.WAITING:
+            activity, waiting_for = Activity.WAITING, self._hold
         if (activity, waiting_for) != (self.session.activity, self.session.waiting_for):
             self._record(activity, waiting_for)
 

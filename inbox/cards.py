@@ -1,0 +1,182 @@
+"""Puts cards in the inbox and takes them out. Any app above this one may have its own kinds."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from claude_code.messages import readable
+from core import audit, changes
+from core.errors import Conflict, NotFound, Refusal
+from inbox.models import INBOX_TOPIC, Card
+from sessions_app.models import SESSIONS_TOPIC, Session
+
+State = Card.State
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button. One with a `link` opens that console path, and leaves the card where it is."""
+
+    id: str
+    label: str
+    tone: Literal["primary", "plain", "danger"] = "plain"
+    asks: str = ""  # the label of a text field, whose value arrives as the answer's message
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: str  # an action's id
+    message: str = ""
+    answers: Mapping[str, str] = field(default_factory=dict)  # by question
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Either function may raise a Refusal, which keeps the card."""
+
+    name: str
+    # Runs once, in the transaction that closes the card.
+    act: Callable[[audit.Actor, Card, Answer], None] | None = None
+    # Runs first, outside any transaction, so it may wait. It returns the answer to keep.
+    check: Callable[[Card, Answer], Answer] | None = None
+
+
+_kinds: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    _kinds[kind.name] = kind
+
+
+def pending() -> QuerySet[Card]:
+    return Card.objects.filter(state=State.PENDING)
+
+
+def holds() -> dict[int, str]:
+    """For each held session, the reason on its oldest card."""
+    holding = pending().exclude(hold="").order_by("-id").values_list("session_id", "hold")
+    return {session_id: reason for session_id, reason in holding if session_id}
+
+
+def show(
+    *,
+    kind: str,
+    key: str,
+    title: str,
+    summary: str = "",
+    actions: Sequence[Action] = (),
+    session: Session | None = None,
+    hold: str = "",
+    outlives_launch: bool = False,
+    details: Mapping[str, Any] | None = None,
+    notify: bool = True,
+) -> Card:
+    """Does nothing while a card of this kind and key is pending.
+
+    `hold` makes the session `waiting`, for that reason. `title` and `summary` leave the machine in
+    notifications, so secrets in them are masked. `details` has the shape of `api.shapes.DetailsSerializer`.
+    """
+    if shown := pending().filter(kind=kind, key=key).first():
+        return shown
+    try:
+        with transaction.atomic():
+            card = Card.objects.create(
+                kind=kind,
+                key=key,
+                title=readable(title, 200),
+                summary=readable(summary, 300),
+                actions=[dataclasses.asdict(action) for action in actions],
+                session=session,
+                launch_id=session.launch_id if session and not outlives_launch else None,
+                hold=hold,
+                details=dict(details or {}),
+                is_notified=not notify,
+            )
+    except IntegrityError:
+        if shown := Card.objects.filter(kind=kind, key=key).last():
+            return shown
+        raise
+    _announce(card)
+    return card
+
+
+def withdraw(*, kind: str, key: str) -> None:
+    """For a card whose cause has passed."""
+    for card in pending().filter(kind=kind, key=key):
+        close(card)
+
+
+def close(card: Card, *, by: audit.Actor = "", answer: Answer | None = None) -> bool:
+    """False if something else closed it first. Its details go, since they may hold a file's content."""
+    is_first = (
+        pending()
+        .filter(pk=card.pk)
+        .update(
+            state=State.ANSWERED if answer else State.WITHDRAWN,
+            answer=dataclasses.asdict(answer) if answer else {},
+            answered_by=str(by)[:150],
+            closed_at=timezone.now(),
+            details={},
+        )
+    )
+    if is_first:
+        _announce(card)
+    return bool(is_first)
+
+
+def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
+    card = Card.objects.select_related("session").filter(pk=card_id).first()
+    if card is None:
+        raise NotFound("There is no such card. Its session may have been deleted.")
+    if card.state != State.PENDING:
+        raise too_late(card)
+    offered = [action["id"] for action in card.actions if not action["link"]]
+    if given.decision not in offered:
+        advice = f"Choose one of: {', '.join(offered)}." if offered else "It cannot be answered from here."
+        raise Refusal(f"This card does not offer {given.decision!r}. {advice}", code="NOT_OFFERED")
+    kind = _kinds.get(card.kind, Kind(card.kind))
+    if kind.check:
+        given = kind.check(card, given)
+    with transaction.atomic():
+        if not close(card, by=actor, answer=given):
+            raise too_late(card)
+        if kind.act:
+            kind.act(actor, card, given)
+        record_answer(actor, card, given)
+    return Card.objects.get(pk=card.pk)
+
+
+def record_answer(actor: audit.Actor, card: Card, given: Answer) -> None:
+    said = given.message or "; ".join(given.answers.values())
+    audit.record(
+        actor,
+        "approval.answer",
+        card,
+        decision=given.decision,
+        session=card.session_id,
+        summary=card.summary,
+        message=readable(said, 1000),
+    )
+
+
+def too_late(card: Card) -> Conflict:
+    now = Card.objects.filter(pk=card.pk).first()
+    if now and now.state == State.ANSWERED:
+        decision = now.answer["decision"]
+        return Conflict(
+            f"This was already answered by {now.answered_by} ({decision.replace('_', ' ')}).",
+            code="ALREADY_ANSWERED",
+            answered_by=now.answered_by,
+            decision=decision,
+        )
+    return Conflict("This no longer needs an answer.", code="ALREADY_ANSWERED")
+
+
+def _announce(card: Card) -> None:
+    changes.announce(*([INBOX_TOPIC, SESSIONS_TOPIC] if card.hold else [INBOX_TOPIC]))

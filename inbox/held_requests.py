@@ -1,0 +1,173 @@
+"""Holds the CLI's PermissionRequest hook until its card is answered, here or in the terminal.
+
+Only a stored answer ever allows anything. After a restart the hook asks again with the same id, and
+finds its card.
+"""
+
+import contextlib
+import dataclasses
+import select
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.db import connection, transaction
+
+from claude_code import approvals
+from claude_code.approvals import Output, Request, objects_at
+from claude_code.launch import LaunchPart
+from claude_code.messages import text_at
+from claude_code.status import find_status
+from core import audit
+from core.errors import Refusal, Unavailable
+from inbox import cards, request_cards
+from inbox.cards import Answer
+from inbox.models import Card
+from inbox.request_cards import ALLOW, ALLOW_SESSION, DENY, TERMINAL
+from sessions_app import typists
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchContext
+
+KINDS = (approvals.PERMISSION, approvals.QUESTION, approvals.PLAN)
+LOOK_S = 0.15
+RECONNECT_S = 3.0  # a waiting hook calls four times a second
+UNKNOWN_TYPIST = "(terminal)"
+
+_held: dict[str, "Held"] = {}
+_arrivals = threading.Condition()
+
+
+def launch_part(context: LaunchContext) -> LaunchPart:
+    return approvals.launch_part(context.places.runtime)
+
+
+class Held:
+    def __init__(self, call: HookCall) -> None:
+        self.call = call
+        self.key = f"{call.session.launch_id}:{call.id}"[:200]
+        self.request = Request.parse(call.payload)
+        self.card_changed = threading.Event()
+        self._lookout = approvals.Lookout(self.request, call.asked_at)
+        self._looking = threading.Lock()
+
+    def is_over(self) -> bool:
+        """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
+        session = self.call.session
+        status = None
+        if session.pid and session.launched_at:
+            status = find_status(Path(session.config_dir), session.pid, since=session.launched_at.timestamp())
+        with self._looking:
+            return self._has_hung_up() or self._lookout.is_settled(status)
+
+    def _has_hung_up(self) -> bool:
+        if self.call.connection.fileno() < 0:
+            return True
+        poll = select.poll()
+        poll.register(self.call.connection, select.POLLIN)
+        return bool(poll.poll(0))
+
+    @transaction.atomic
+    def close_as_over(self, card: Card) -> None:
+        typist = typists.since(self.call.session.pk, self._lookout.asked_at)
+        if typist is None and self._has_hung_up():  # stopped, or dropped by the CLI
+            cards.close(card)
+        elif cards.close(card, by=typist or UNKNOWN_TYPIST, answer=Answer(TERMINAL)):
+            cards.record_answer(typist or UNKNOWN_TYPIST, card, Answer(TERMINAL))
+
+    def show(self) -> Card:
+        request = self.request
+        return cards.show(
+            kind=request.kind,
+            key=self.key,
+            session=self.call.session,
+            hold=approvals.REASONS[request.kind],
+            title=request_cards.title(request),
+            summary=request_cards.summary(request),
+            details=request_cards.details(request),
+            actions=request_cards.actions(request),
+        )
+
+    def output(self, given: Answer) -> Output | None:
+        """Without one, the CLI shows its own dialog."""
+        if given.decision == DENY:
+            return approvals.denied(given.message)
+        if given.decision not in (ALLOW, ALLOW_SESSION):
+            return None
+        answers = {
+            question: given.answers[shown]
+            for question in (text_at(one, "question") for one in objects_at(self.request.inputs, "questions"))
+            if (shown := request_cards.visible(question)) in given.answers
+        }
+        return self.request.allowed(for_session=given.decision == ALLOW_SESSION, answers=answers)
+
+
+def on_request(call: HookCall) -> Output | None:
+    held = Held(call)
+    with _attending(held):
+        card = Card.objects.filter(key=held.key).exclude(state=Card.State.WITHDRAWN).last()
+        if card is None and held.is_over():
+            return None
+        card = card or held.show()
+        while card and card.state == Card.State.PENDING:
+            connection.close()  # a wait can last days, and a database has few connections
+            while not held.card_changed.wait(LOOK_S):
+                if held.is_over():
+                    held.close_as_over(card)
+                    break
+            held.card_changed.clear()
+            card = Card.objects.filter(pk=card.pk).first()
+    return held.output(Answer(**card.answer)) if card and card.answer else None
+
+
+@contextlib.contextmanager
+def _attending(held: Held) -> Iterator[None]:
+    with _arrivals:
+        _held[held.key] = held
+        _arrivals.notify_all()
+    try:
+        yield
+    finally:
+        if _held.get(held.key) is held:
+            del _held[held.key]
+
+
+def is_attended(card: Card) -> bool:
+    return card.key in _held
+
+
+def wake_all_but(pending_keys: set[str]) -> None:
+    """Lets go of the hooks whose cards were closed by other means, or deleted."""
+    for key, held in _held.copy().items():
+        if key not in pending_keys:
+            held.card_changed.set()
+
+
+def check(card: Card, given: Answer) -> Answer:
+    """An answer that the CLI would ignore is refused, so that the audit log tells the truth."""
+    if card.kind == approvals.QUESTION and given.decision == ALLOW:
+        given = _with_every_answer(card, given)
+    with _arrivals:
+        held = _arrivals.wait_for(lambda: _held.get(card.key), RECONNECT_S)
+    if held and held.is_over():
+        held.close_as_over(card)
+    if not cards.pending().filter(pk=card.pk).exists():
+        raise cards.too_late(card)
+    if held is None:
+        raise Unavailable("The agent has not asked again since Commander restarted. Try again in a moment.")
+    return given
+
+
+def act(actor: audit.Actor, card: Card, given: Answer) -> None:
+    if held := _held.get(card.key):
+        transaction.on_commit(held.card_changed.set)
+
+
+def _with_every_answer(card: Card, given: Answer) -> Answer:
+    questions = [one["question"] for one in card.details["questions"]]
+    answers = dict(given.answers) or ({questions[0]: given.message} if len(questions) == 1 else {})
+    if missing := [question for question in questions if not answers.get(question, "").strip()]:
+        raise Refusal(
+            f"“{missing[0][:200]}” has no answer. Give `answers`, with a text for each question.",
+            code="UNANSWERED",
+        )
+    return dataclasses.replace(given, answers={question: answers[question] for question in questions})

@@ -1,0 +1,65 @@
+from django.conf import settings
+from django.db import models
+
+from core.models import SealedField
+from sessions_app.models import Session
+
+INBOX_TOPIC = "inbox"
+CHANNELS_TOPIC = "channels"
+
+
+class Card(models.Model):
+    """Something that waits for a person. It is answered at most once."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        ANSWERED = "answered"
+        WITHDRAWN = "withdrawn"
+
+    kind = models.CharField(max_length=32)
+    key = models.CharField(max_length=200, db_index=True, help_text="What it is about, within its kind.")
+    session = models.ForeignKey(Session, models.CASCADE, null=True, blank=True, related_name="+")
+    launch_id = models.UUIDField(null=True, blank=True, help_text="The card goes when this launch ends.")
+    hold = models.CharField(max_length=200, blank=True, help_text="Why its session is waiting, if it is.")
+    title = models.CharField(max_length=200)
+    summary = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict, blank=True)
+    actions = models.JSONField(default=list, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    is_notified = models.BooleanField(default=False)
+
+    state = models.CharField(max_length=16, choices=State, default=State.PENDING, db_index=True)
+    answer = models.JSONField(default=dict, blank=True)
+    answered_by = models.CharField(max_length=150, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "inbox_cards"
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "key"], condition=models.Q(state="pending"), name="one_pending_card"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Channel(models.Model):
+    """An Apprise URL at which one user hears of new cards."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100)
+    service = models.CharField(max_length=100)
+    url_enc = SealedField(editable=False)
+    only_mine = models.BooleanField(default=True, help_text="Leave out the sessions of other users.")
+    last_sent_at = models.DateTimeField(null=True, blank=True)
+    last_error = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        db_table = "notification_channels"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
