@@ -6,6 +6,7 @@ import { openLauncher } from "../launcher/Launcher";
 import { offline } from "../state/events";
 import { ThemeSwitch } from "../theme/ThemeSwitch";
 import { Button, IconButton } from "../ui/Button";
+import { ScanProgress } from "../usage/ScanProgress";
 import { type PageEntry, pages } from "./pages";
 import { SessionList } from "./SessionList";
 
@@ -34,6 +35,7 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
         )}
       </div>
       <SessionList />
+      {canOperate && <ScanProgress />}
       {offline.value && (
         <p class="offline" role="status">
           <WifiOff /> Offline. Reconnecting…

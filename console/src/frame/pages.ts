@@ -1,5 +1,7 @@
 import {
   BookOpen,
+  ChartColumn,
+  CircleHelp,
   CircleUserRound,
   Folder,
   History,
@@ -12,11 +14,13 @@ import {
 import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
 import { canOperate, isAdmin } from "../bootstrap";
+import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
 import { HomePage } from "../home/HomePage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { SearchPage } from "../search/SearchPage";
 import { TokensPage } from "../tokens/TokensPage";
+import { UsagePage } from "../usage/UsagePage";
 
 export interface PageEntry {
   path: string;
@@ -37,6 +41,7 @@ const ALL_PAGES: PageEntry[] = [
     hidden: !canOperate,
   },
   { path: "/search", label: "Search", icon: Search, component: SearchPage, hidden: !canOperate },
+  { path: "/usage", label: "Usage", icon: ChartColumn, component: UsagePage, hidden: !canOperate },
   { path: "/projects", label: "Projects", icon: Folder, component: ProjectsPage },
   {
     path: "/accounts",
@@ -46,6 +51,7 @@ const ALL_PAGES: PageEntry[] = [
     hidden: !canOperate,
   },
   { path: "/tokens", label: "API tokens", icon: KeyRound, component: TokensPage },
+  { path: "/help", label: "Help", icon: CircleHelp, component: HelpPage },
   { path: "/api/docs", label: "API reference", icon: BookOpen },
   { path: "/admin/", label: "Admin", icon: Settings, hidden: !isAdmin },
 ];

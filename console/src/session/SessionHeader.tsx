@@ -14,6 +14,7 @@ import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { ReceiptButton } from "../receipt/ReceiptButton";
 import { FindButton } from "../search/Find";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
@@ -21,6 +22,7 @@ import { rememberOwnership } from "../terminal/ownership";
 import { Avatar } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
 import { toastError } from "../ui/Toasts";
+import { SessionCost } from "../usage/SessionCost";
 import { Activity } from "./Activity";
 import { DeleteDialog, DetailsDialog, RenameDialog } from "./SessionDialogs";
 import { agentName, isRunning, isShell } from "./state";
@@ -49,6 +51,7 @@ export function SessionHeader({ session }: { session: Session }) {
         {canOperate && session.claude_session_id && !isShell(session) && (
           <FindButton conversationId={session.claude_session_id} />
         )}
+        <ReceiptButton session={session} />
         <IconButton icon={Info} label="Details" onClick={() => setDialog("details")} />
         {canOperate && (
           <>
@@ -81,6 +84,7 @@ function Facts({ session }: { session: Session }) {
       <li title={session.cwd}>
         <Folder /> {session.project_name}
       </li>
+      {!isShell(session) && <SessionCost sessionId={session.id} />}
       {session.dangerous && (
         <li class="dangerous">
           <ShieldOff /> Permission checks off

@@ -10,6 +10,8 @@ export type Topic =
   | "personas"
   | "history"
   | "transcripts"
+  | "usage"
+  | "settings"
   | "scan";
 
 type ServerEvent = { type: "hello" } | { type: "changed"; topics: Topic[] };

@@ -1,0 +1,28 @@
+import "./track.css";
+import { request } from "../api/client";
+import { useResource } from "../state/resource";
+import type { Progress } from "./figures";
+
+/** Shows while the indexer works through a backlog. */
+export function ScanProgress() {
+  const load = (path: string) => request<Progress>("GET", path);
+  const progress = useResource("/usage/stats/progress", load, ["scan"]).data.value;
+  if (!progress?.running) return null;
+  const { description, percent, filesDone, filesTotal } = progress;
+  return (
+    <div
+      class="gauge scan-progress"
+      role="progressbar"
+      aria-label={description}
+      aria-valuenow={percent}
+      title={`${filesDone.toLocaleString()} of ${filesTotal.toLocaleString()} transcripts`}
+    >
+      <p>
+        {description} <b>{percent}%</b>
+      </p>
+      <div class="track">
+        <i style={{ width: `${percent}%` }} />
+      </div>
+    </div>
+  );
+}

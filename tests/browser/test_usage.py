@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+from tests.support.billing import append, lines, new_id, reply
+
+
+def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window_as):
+    window = window_as("operator")
+    window.visit("/usage")
+    expect(window.page.get_by_role("region", name="Rolling windows")).to_be_visible()
+
+    markup = "<img src=x onerror=alert(1)>"
+    turns = lines(reply(model="claude-opus-4-1", output_tokens=2_000_000), reply(model=markup), b"{")
+    append(server.lab.config_dir / f"projects/-elsewhere/{new_id()}.jsonl", turns)
+    models = window.page.get_by_role("region", name="By model").get_by_role("listitem")
+    expect(models.filter(has_text="claude-opus-4-1")).to_contain_text("$150.00")
+    expect(models.filter(has_text=markup)).to_contain_text("No price")
+
+    window.button("Output").click()
+    window.page.get_by_role("slider", name="By day").press("ArrowLeft")
+    expect(window.page.locator(".readout")).to_contain_text("claude-opus-4-1 2M")
+    with window.page.expect_download() as download:
+        window.link("Export CSV").click()
+    assert "150.000000" in download.value.path().read_text()
+
+
+def test_a_sessions_header_shows_its_cost(server, window_as):
+    agent = server.launch(task="Hello")
+    window = window_as("viewer")
+    window.visit(agent.path)
+    expect(window.header.get_by_title("API list prices")).to_contain_text("$")
