@@ -93,7 +93,7 @@ def _mapping(text: str) -> dict[str, Any]:
     try:
         value = yaml.load(text, _Loader)
         json.dumps(value, ensure_ascii=False).encode()  # an escape or a tag can spell what no database stores
-    except (RecursionError, ValueError, TypeError, KeyError, OverflowError):
+    except (RecursionError, ValueError, TypeError, LookupError, OverflowError):
         raise yaml.YAMLError("it has a value that is not text, a number, a list or a map") from None
     if not isinstance(value, dict | None):
         raise yaml.YAMLError("it is not a list of `name: value` lines")

@@ -10,6 +10,7 @@ from django.conf import settings
 
 from claude_code import capability
 from core import cli_program
+from vault.integrations import health
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def served() -> dict[str, Any]:
 
 
 _model_sources: list[ModelSource] = [
-    lambda: (ModelName(**entry, source="descriptor") for entry in get().models)
+    lambda: (ModelName(**entry, source="descriptor") for entry in get().models),
+    lambda: (ModelName(**entry, source="anthropic") for entry in health.anthropic_models()),
 ]
 
 

@@ -98,8 +98,9 @@ def _typed(name: str, value: Any, default: Any) -> Any:
         return default
     if isinstance(default, str) and type(value) is int:
         return str(value)
-    if default is not None and type(value) is not type(default):
-        kind = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}[type(default)]
+    wanted = bool if default is None else type(default)
+    if type(value) is not wanted:
+        kind = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}[wanted]
         raise Unreadable(f"has a {name} that is not {kind}.")
     return value
 
