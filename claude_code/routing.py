@@ -111,9 +111,17 @@ def pinned_routing(
     account_variables: Mapping[str, str],
     shell_variables: Mapping[str, str],
     runtime_dir: Path,
+    instead: Mapping[str, str] | None = None,
 ) -> LaunchPart:
-    """`env` in --settings beats a project's, so every routing name is set there, most of them to ""."""
-    chosen = {**without_routing(shell_variables), **own_variables(config, account_variables)}
+    """`env` in --settings beats a project's, so every routing name is set there, most of them to "".
+
+    `instead` replaces all of the account's own routing.
+    """
+    own = own_variables(config, account_variables)
+    if instead:
+        own = {**without_routing(own), **instead}
+        account_variables = {**without_routing(account_variables), **instead}
+    chosen = {**without_routing(shell_variables), **own}
     pins = {name: chosen.get(name, "") for name in routing_names(chosen)} | dict(account_variables)
     files = {}
     key_helper = config.settings().get("apiKeyHelper") or ""

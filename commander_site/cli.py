@@ -1,10 +1,12 @@
 """The `commander` program: Django's commands, on a home that is made ready first."""
 
+import argparse
 import gc
 import os
 import sys
 
 from commander_site import __version__
+from core import instances
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
@@ -15,6 +17,11 @@ def main() -> None:
     if arguments == ["--version"]:
         print(__version__)
         return
+    if arguments[:1] == ["vault"]:  # its arguments choose the home, so it starts Django itself
+        from vault import command_line, local
+
+        sys.exit(command_line.main(arguments[1:], local.answer))
+    arguments = _select_instance(arguments)
     # Set outright: a shell may carry another Django project's.
     is_lean = arguments[:1] == ["usage"]
     os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{'ledger_settings' if is_lean else 'settings'}"
@@ -35,6 +42,19 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     execute_from_command_line(["commander", *arguments])
+
+
+def _select_instance(arguments: list[str]) -> list[str]:
+    """Takes `--instance dev`, which every command accepts, out of the arguments."""
+    parser = argparse.ArgumentParser(prog="commander", add_help=False, allow_abbrev=False)
+    parser.add_argument("--instance", choices=("dev", "prod"), default="prod")
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    chosen, rest = parser.parse_known_args(arguments[:end])
+    try:
+        instances.select(chosen.instance)
+    except OSError as error:
+        sys.exit(f"commander: the home folder cannot be used: {error}")
+    return rest + arguments[end:]
 
 
 def _needs_database(arguments: list[str]) -> bool:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +17,8 @@ from core.models import SealedField
 
 VARIABLE = "COMMANDER_ENCRYPTION_KEY"
 FILE = "encryption.key"
+NEXT_FILE = "encryption.key.next"
+PREVIOUS_FILE = "encryption.key.previous"
 FORMAT = "v1"
 
 
@@ -37,23 +38,40 @@ class Key:
 
 
 def current() -> Key:
+    """The key that seals."""
+    return ring()[0]
+
+
+def ring() -> list[Key]:
+    """Every key that opens, newest first. There are several only during and after a rotation."""
     if text := os.environ.get(VARIABLE):
-        return _parse(text, VARIABLE)
-    path = settings.HOME / FILE
-    if not path.exists():
-        if any(rows.exists() for _, rows in sealed_rows()):
-            raise KeyProblem(
-                f"The encryption key {path} is missing, and stored secrets need it. "
-                f"Restore the file, or set {VARIABLE}."
-            )
-        home.create_once(path, secrets.token_hex(32) + "\n")
+        return [parse(text, VARIABLE)]
+    pending = _read(NEXT_FILE)  # first, since a rotation renames it to the main one
+    main = _read(FILE) or _create()
+    return [key for key in (pending, main, _read(PREVIOUS_FILE)) if key]
+
+
+def _read(name: str) -> Key | None:
+    path = settings.HOME / name
     try:
-        return _parse(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+        return parse(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+    except FileNotFoundError:
+        return None
     except OSError as error:
         raise KeyProblem(f"The encryption key cannot be read: {error}. Check its owner and mode.") from error
 
 
-def _parse(text: str, source: str) -> Key:
+def _create() -> Key:
+    path = settings.HOME / FILE
+    if any(rows.exists() for _, rows in sealed_rows()):
+        raise KeyProblem(
+            f"The encryption key {path} is missing, and stored secrets need it. "
+            f"Restore the file, or set {VARIABLE}."
+        )
+    return parse(home.stored_secret(path), str(path))
+
+
+def parse(text: str, source: str) -> Key:
     if not re.fullmatch(r"[0-9a-fA-F]{64}", text.strip()):
         raise KeyProblem(
             f"The encryption key in {source} is damaged: it must be 64 hexadecimal characters. "
@@ -79,7 +97,9 @@ def wrong_key(key: Key) -> KeyProblem:
 
 def verify() -> None:
     """Raises unless the key is whole and is that of every stored secret."""
-    key = current()
+    known = ring()
     for column, rows in sealed_rows():
-        if rows.exclude(**{f"{column}__startswith": key.prefix}).exists():
-            raise wrong_key(key)
+        for key in known:
+            rows = rows.exclude(**{f"{column}__startswith": key.prefix})
+        if rows.exists():
+            raise wrong_key(known[0])

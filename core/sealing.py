@@ -16,9 +16,15 @@ from core import keys
 NONCE_BYTES = 12
 
 
-def seal(row: models.Model, column: str, secret: str) -> None:
+class DamagedSecret(keys.KeyProblem):
+    code = "DAMAGED_SECRET"
+
+
+def seal(row: models.Model, column: str, secret: str, *, key: keys.Key | None = None) -> None:
     """Sets the column on a row that already has its primary key. The caller saves it."""
-    key = keys.current()
+    if key is None:
+        keys.verify()  # or a wrong key would leave rows that no one key opens
+        key = keys.current()
     nonce = os.urandom(NONCE_BYTES)
     data = AESGCM(key.material).encrypt(nonce, secret.encode(), _place(row, column))
     setattr(row, column, key.prefix + base64.b64encode(nonce + data).decode())
@@ -26,17 +32,16 @@ def seal(row: models.Model, column: str, secret: str) -> None:
 
 def unseal(row: models.Model, column: str) -> str:
     ciphertext: str = getattr(row, column)
-    key = keys.current()
-    if not ciphertext.startswith(key.prefix):
-        raise keys.wrong_key(key)
+    key = next((key for key in keys.ring() if ciphertext.startswith(key.prefix)), None)
+    if key is None:
+        raise keys.wrong_key(keys.current())
     try:
         data = base64.b64decode(ciphertext.removeprefix(key.prefix), validate=True)
         secret = AESGCM(key.material).decrypt(data[:NONCE_BYTES], data[NONCE_BYTES:], _place(row, column))
     except (InvalidTag, ValueError):
-        raise keys.KeyProblem(
+        raise DamagedSecret(
             f"The secret of {row._meta.verbose_name} {row} is damaged, or was copied from another row. "
             "Enter it again.",
-            code="DAMAGED_SECRET",
         ) from None
     return secret.decode()
 

@@ -9,13 +9,15 @@ class SessionsConfig(AppConfig):
         from core import deletion, services
         from core.models import Account, Conversation, Project
         from personas import preview
-        from sessions_app import hook_server, prompt_queue, rows, supervisor
-        from sessions_app.launch import previews
+        from sessions_app import hook_server, prompt_queue, rows, supervisor, vault_access
+        from sessions_app.launch import parts, previews
 
         preview.register(previews.of_persona)
         deletion.guard(Project, rows.release_project)
         deletion.guard(Account, rows.release_account)
         deletion.guard(Conversation, rows.release_conversation)
         hook_server.register("UserPromptSubmit", prompt_queue.on_prompt_submitted)
+        parts.register(vault_access.part)
+        hook_server.register("Vault", vault_access.answer)
         services.register(hook_server.running)
         services.register(supervisor.running)

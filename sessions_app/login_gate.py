@@ -17,8 +17,8 @@ _probing = ThreadPoolExecutor(max_workers=4, thread_name_prefix="login")
 
 
 class LoginGate:
-    def __init__(self, account_id: int | None) -> None:
-        self.is_open = False
+    def __init__(self, account_id: int | None, *, is_open: bool) -> None:
+        self.is_open = is_open
         self.is_logged_out = False
         self._account_id = account_id
         self._answer: Future[probes.Login] | None = None

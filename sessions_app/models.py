@@ -36,6 +36,7 @@ class Session(models.Model):
     context_file = models.CharField(max_length=1024, blank=True)
     model_override = models.CharField(max_length=200, blank=True)
     cc_config = models.JSONField(default=dict, blank=True, help_text="The session's layer of settings.")
+    provider_override = models.CharField(max_length=100, blank=True)
     claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)
     # Chosen ahead of time, so that a preview is the very command that will run.
     next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)

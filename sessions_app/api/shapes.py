@@ -64,7 +64,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     class Meta:
         model = Session
         fields = [
-            *("id", "title", "env_name", "context_file", "model_override", "owner"),
+            *("id", "title", "env_name", "context_file", "model_override", "provider_override", "owner"),
             *("project_id", "project_name", "persona_id", "persona"),
             *("persona_state", "prompt_version", "cc_config"),
             *("account_id", "resolved_account_id", "account_name"),
@@ -120,6 +120,11 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
     context_file = TextOrNull(required=False, max_length=1024, help_text="Attached to the boot prompt.")
     model_override = TextOrNull(required=False, max_length=200, help_text="Beats the persona's model.")
     cc_config = SessionLayerField(required=False, help_text="The highest layer of Claude Code settings.")
+    provider_override = TextOrNull(
+        required=False,
+        max_length=100,
+        help_text="An `anthropic` integration that replaces the account's routing.",
+    )
     claude_session_id = serializers.UUIDField(required=False, allow_null=True)
 
     def validate_model_override(self, name: str) -> str:

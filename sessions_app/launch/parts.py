@@ -10,9 +10,12 @@ from claude_code import hooks, launch, routing, tunables
 from claude_code.launch import LaunchPart
 from claude_code.tunables import Choice
 from core import accounts, cli_program, shell
+from core.errors import Conflict
 from personas import descriptor, recipe
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
+from vault.integrations import rows as integrations
+from vault.models import Integration
 
 PartMaker = Callable[[LaunchContext], LaunchPart]
 
@@ -79,11 +82,26 @@ def role(context: LaunchContext) -> LaunchPart:
     return LaunchPart()
 
 
+def provider_routing(name: str) -> dict[str, str] | None:
+    if not name:
+        return None
+    integration = Integration.objects.filter(name=name, provider="anthropic", enabled=True).first()
+    if integration is None:
+        raise Conflict(
+            f"provider_override is {name!r}, but no enabled Anthropic integration has that name. "
+            "Add one in admin, or clear the field.",
+            code="NO_PROVIDER",
+        )
+    values = integrations.values(integration)
+    return {routing.API_KEY: values["api_key"], "ANTHROPIC_BASE_URL": values["base_url"]}
+
+
 def billing(context: LaunchContext) -> LaunchPart:
     account = context.account
     pinned = routing.pinned_routing(
         config=account.config,
         account_variables=accounts.variables(account),
+        instead=provider_routing(context.session.provider_override),
         shell_variables=shell.login().variables,
         runtime_dir=context.places.runtime,
     )
@@ -93,7 +111,15 @@ def billing(context: LaunchContext) -> LaunchPart:
             f"Your shell sets {', '.join(sorted(stray))}, which agents do not inherit. "
             f"To use that, copy it to the account {account} on the Accounts page."
         )
-    return launch.combine([pinned, LaunchPart(warnings=warnings, receipt={"account": account.name})])
+    return launch.combine(
+        [
+            pinned,
+            LaunchPart(
+                warnings=warnings,
+                receipt={"account": account.name, "provider": context.session.provider_override or None},
+            ),
+        ]
+    )
 
 
 def callbacks(context: LaunchContext) -> LaunchPart:

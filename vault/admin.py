@@ -1,0 +1,192 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from unfold import widgets
+from unfold.decorators import display
+
+from core.admin.base import ServiceAdmin
+from core.errors import Refusal
+from vault import entries
+from vault.integrations import health, providers, rows
+from vault.models import Integration, VaultEntry
+
+
+def secret_input(placeholder: str = "") -> forms.Widget:
+    attributes = {"autocomplete": "new-password", "placeholder": placeholder}
+    widget: forms.Widget = widgets.UnfoldAdminPasswordWidget(attrs=attributes)
+    return widget
+
+
+class SecretAdmin(ServiceAdmin):
+    """Adds buttons that POST, since a reveal is audited and a link could be followed by accident."""
+
+    change_form_outer_after_template = "admin/vault/buttons.html"
+    buttons: dict[str, str] = {}
+
+    def press(self, request: HttpRequest, row: Any, button: str) -> dict[str, str]:
+        """Returns the secrets to show, if any."""
+        raise NotImplementedError
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        button = request.POST.get("_button")
+        row = self.get_object(request, object_id) if button in self.buttons else None
+        if row is None or not self.has_change_permission(request, row):
+            return super().change_view(request, object_id, extra_context={"buttons": self.buttons})
+        try:
+            if secrets := self.press(request, row, str(button)):
+                return self.page(request, "revealed.html", title=str(row), secrets=secrets)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return HttpResponseRedirect(request.get_full_path())
+
+    def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+        context |= {**self.admin_site.each_context(request), "opts": self.opts}
+        return TemplateResponse(request, f"admin/vault/{template}", context)
+
+
+class EntryForm(forms.ModelForm[VaultEntry]):
+    secret = forms.CharField(
+        required=False,
+        strip=False,
+        widget=widgets.UnfoldAdminTextareaWidget(
+            attrs={"rows": 2, "spellcheck": "false", "autocomplete": "off"}
+        ),
+        help_text="Left empty, the stored one stays.",
+    )
+    generate = forms.BooleanField(
+        required=False, label="Generate one", widget=widgets.UnfoldBooleanSwitchWidget
+    )
+    tags = forms.CharField(
+        required=False, widget=widgets.UnfoldAdminTextInputWidget, help_text="Separated by commas."
+    )
+
+    class Meta:
+        model = VaultEntry
+        fields = ["name", "secret", "generate", "category", "username", "url", "tags", "notes"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["tags"] = ", ".join(self.instance.tags)
+
+    def clean_secret(self) -> str:
+        return str(self.cleaned_data["secret"]).replace("\r\n", "\n")  # a browser sends every newline so
+
+    def clean_tags(self) -> list[str]:
+        return str(self.cleaned_data["tags"]).split(",")
+
+
+@admin.register(VaultEntry)
+class VaultEntryAdmin(SecretAdmin):
+    form = EntryForm
+    buttons = {"reveal": "Reveal the secret"}
+    list_display = ["name", "category", "username", "created_by", "reveal_count", "last_revealed_at"]
+    list_filter = ["category", "created_by"]
+    search_fields = ["name", "username", "url", "notes"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["created_by", "rotated_at", "last_revealed_at", "reveal_count"] if obj else []
+
+    def press(self, request: HttpRequest, row: VaultEntry, button: str) -> dict[str, str]:
+        return {"Secret": entries.reveal(actor=request.user, entry=row)}
+
+    def save_model(self, request: HttpRequest, obj: VaultEntry, form: Any, change: bool) -> None:
+        fields = dict(form.cleaned_data)
+        wants_one = fields.pop("generate")
+        secret = fields.pop("secret") or (entries.generated() if wants_one else None)
+        obj.pk = entries.save(actor=request.user, entry_id=obj.pk, secret=secret, **fields).pk
+
+    def delete_model(self, request: HttpRequest, obj: VaultEntry) -> None:
+        entries.delete(actor=request.user, entry=obj)
+
+
+def integration_form(
+    provider: providers.Provider, stored: dict[str, Any]
+) -> type[forms.ModelForm[Integration]]:
+    declared: dict[str, Any] = {}
+    for field in provider.fields:
+        shown = stored.get(field.name)
+        widget: forms.Widget = widgets.UnfoldAdminTextInputWidget()
+        if field.secret:
+            widget = secret_input(
+                f"{rows.MASK}{shown['last4'] or ''} (stored)" if shown and shown["set"] else ""
+            )
+        declared[f"value_{field.name}"] = forms.CharField(
+            label=field.label,
+            help_text=field.help,
+            required=field.required and not stored,
+            initial=None if field.secret else shown,
+            widget=widget,
+        )
+    return type("IntegrationForm", (forms.ModelForm,), declared)
+
+
+@admin.register(Integration)
+class IntegrationAdmin(SecretAdmin):
+    buttons = {"probe": "Test the saved credentials", "reveal": "Reveal the secrets"}
+    list_display = ["name", "kind", "enabled", "state", "health_message", "health_checked_at"]
+    list_filter = ["provider", "health_status"]
+    search_fields = ["name"]
+
+    def provider_for(self, request: HttpRequest, obj: Integration | None) -> providers.Provider | None:
+        return providers.BY_TYPE.get(obj.provider if obj else request.GET.get("provider", ""))
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if self.provider_for(request, None) is None:
+            return self.page(
+                request, "choose_provider.html", title="Add an integration", providers=providers.ALL
+            )
+        return super().add_view(request, *args, **kwargs)
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        provider = self.provider_for(request, obj)
+        own = [f"value_{field.name}" for field in provider.fields] if provider else []
+        return ["name", *own, "enabled", *self.get_readonly_fields(request, obj)]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["kind", "health_status", "health_message", "health_checked_at"] if obj else []
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        if provider := self.provider_for(request, obj):
+            kwargs["form"] = integration_form(provider, rows.masked(obj) if obj else {})
+        return super().get_form(request, obj, **kwargs)
+
+    @admin.display(description="Provider")
+    def kind(self, integration: Integration) -> str:
+        return rows.provider_of(integration).label
+
+    state = display(
+        description="Health",
+        label={
+            "ok": "success",
+            "auth_ok": "warning",
+            "auth_error": "danger",
+            "unreachable": "danger",
+            "error": "danger",
+        },
+    )(lambda self, integration: (integration.health_status, integration.get_health_status_display()))
+
+    def press(self, request: HttpRequest, row: Integration, button: str) -> dict[str, str]:
+        if button == "reveal":
+            return rows.reveal(actor=request.user, integration=row)
+        health.check(actor=request.user, integration=row)
+        level = messages.SUCCESS if row.health_status == Integration.Health.OK else messages.WARNING
+        self.message_user(request, f"{row.get_health_status_display()}: {row.health_message}", level)
+        return {}
+
+    def save_model(self, request: HttpRequest, obj: Integration, form: Any, change: bool) -> None:
+        provider = self.provider_for(request, obj if change else None)
+        assert provider is not None
+        obj.pk = rows.save(
+            actor=request.user,
+            integration_id=obj.pk,
+            provider=provider.type,
+            name=obj.name,
+            enabled=obj.enabled,
+            values={field.name: form.cleaned_data[f"value_{field.name}"] for field in provider.fields},
+        ).pk
+
+    def delete_model(self, request: HttpRequest, obj: Integration) -> None:
+        rows.delete(actor=request.user, integration=obj)

@@ -1,0 +1,103 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.decorators import method_decorator
+from django.views.decorators.cache import never_cache
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.conventions import Guarded, whole_list
+from vault import entries, shapes
+from vault.integrations import health, providers, rows
+from vault.models import Integration, VaultEntry
+
+
+@method_decorator(never_cache, name="dispatch")
+@extend_schema_view(list=extend_schema(parameters=[shapes.VaultQuery]))
+class VaultViewSet(Guarded, viewsets.ReadOnlyModelViewSet[VaultEntry]):
+    """Vault entries. Only `reveal` gives a secret."""
+
+    reads = writes = roles.OPERATE
+    queryset = VaultEntry.objects.all()
+    serializer_class = shapes.VaultEntrySerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        if self.action != "list":
+            return queryset
+        query = self.parsed(shapes.VaultQuery)
+        return entries.matching(query.pop("q")).filter(**query)
+
+    def _save(self, entry_id: int | None) -> Any:
+        fields = self.parsed(shapes.EntryWriteSerializer, partial=entry_id is not None)
+        length, given = fields.pop("length", None), fields.pop("secret", "") or None
+        secret = entries.generated(length) if fields.pop("generate", False) and not given else given
+        entry = entries.save(actor=self.user, entry_id=entry_id, secret=secret, **fields)
+        return shapes.VaultEntrySerializer(entry).data
+
+    @extend_schema(request=shapes.EntryWriteSerializer, responses={201: shapes.VaultEntrySerializer})
+    def create(self, request: Request) -> Response:
+        return Response(self._save(None), status=201)
+
+    @extend_schema(request=shapes.EntryWriteSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        return Response(self._save(self.get_object().pk))
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        entries.delete(actor=self.user, entry=self.get_object())
+        return Response(status=204)
+
+    @extend_schema(request=None, responses=shapes.SecretSerializer)
+    @action(detail=True, methods=["post"])
+    def reveal(self, request: Request, pk: str) -> Response:
+        """The secret. Each reveal is stamped on the entry and audited."""
+        return Response({"secret": entries.reveal(actor=self.user, entry=self.get_object())})
+
+
+@method_decorator(never_cache, name="dispatch")
+class IntegrationViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Integration]):
+    """Credentials for outside services."""
+
+    queryset = Integration.objects.all()
+    serializer_class = shapes.IntegrationSerializer
+
+    def _save(self, integration_id: int | None) -> Any:
+        fields = self.parsed(shapes.IntegrationWriteSerializer, partial=integration_id is not None)
+        return shapes.IntegrationSerializer(
+            rows.save(actor=self.user, integration_id=integration_id, **fields)
+        ).data
+
+    @extend_schema(request=shapes.IntegrationWriteSerializer, responses={201: shapes.IntegrationSerializer})
+    def create(self, request: Request) -> Response:
+        return Response(self._save(None), status=201)
+
+    @extend_schema(request=shapes.IntegrationWriteSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        return Response(self._save(self.get_object().pk))
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        rows.delete(actor=self.user, integration=self.get_object())
+        return Response(status=204)
+
+    @extend_schema(responses=shapes.ProviderSerializer(many=True))
+    @action(detail=False)
+    def providers(self, request: Request) -> Response:
+        """The descriptor of each kind of integration."""
+        return whole_list(shapes.ProviderSerializer, providers.BY_TYPE.values())
+
+    @extend_schema(request=None, responses=shapes.SecretsSerializer)
+    @action(detail=True, methods=["post"])
+    def reveal(self, request: Request, pk: str) -> Response:
+        """The secrets. The audit log names the fields."""
+        return Response({"secrets": rows.reveal(actor=self.user, integration=self.get_object())})
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def probe(self, request: Request, pk: str) -> Response:
+        """Tries the credentials against the service, and stores the outcome."""
+        return Response(
+            shapes.IntegrationSerializer(health.check(actor=self.user, integration=self.get_object())).data
+        )

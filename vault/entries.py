@@ -1,0 +1,137 @@
+"""Writing, finding and revealing vault entries."""
+
+import unicodedata
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from core import audit, changes, deletion, sealing
+from core.errors import Conflict, NotFound
+from core.options import Option
+from vault import command_line
+from vault.models import VaultEntry
+
+TOPIC = "vault"
+MAX_TAGS, MAX_TAG_LENGTH = 16, 40
+
+PASSWORD_LENGTH = Option(
+    "vault_password_length",
+    command_line.DEFAULT_LENGTH,
+    "How many characters a generated vault secret has.",
+    minimum=command_line.SHORTEST,
+    maximum=command_line.LONGEST,
+)
+
+
+def generated(length: int | None = None) -> str:
+    return command_line.generate(length or PASSWORD_LENGTH.get())
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def key_of(name: str) -> str:
+    return unicodedata.normalize("NFC", printable(name.strip())).lower()
+
+
+def find(name: str) -> VaultEntry | None:
+    return VaultEntry.objects.filter(name_key=key_of(name)).first()
+
+
+def named(name: str) -> VaultEntry:
+    if entry := find(name):
+        return entry
+    raise NotFound(f"no entry named '{printable(name)}'")
+
+
+def matching(text: str) -> QuerySet[VaultEntry]:
+    anywhere = Q(name_key__contains=key_of(text))
+    for column in ("username", "url", "notes", "tags"):
+        anywhere |= Q(**{f"{column}__icontains": text})
+    return VaultEntry.objects.filter(anywhere)
+
+
+def _check(entry: VaultEntry, secret: str | None) -> None:
+    problems = {}
+    for column in ("name", "username", "url"):
+        if any(unicodedata.category(character) == "Cc" for character in getattr(entry, column)):
+            problems[column] = "Use one line, without control characters."
+    if len(entry.tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in entry.tags):
+        problems["tags"] = f"Use at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each."
+    if secret is None and entry.pk is None:
+        problems["secret"] = "A new entry needs a secret. Give one, or have one generated."
+    elif secret is not None and (not secret or "\0" in secret):
+        problems["secret"] = "The secret is empty, or holds a NUL character."
+    elif secret and len(secret.encode()) > command_line.MAX_SECRET_BYTES:
+        problems["secret"] = f"A secret may have {command_line.MAX_SECRET_BYTES} bytes."
+    if problems:
+        raise ValidationError(problems)
+    entry.full_clean(exclude=["name_key"])
+
+
+@transaction.atomic
+def save(*, actor: audit.Actor, entry_id: int | None, secret: str | None = None, **fields: Any) -> VaultEntry:
+    """Writes the given fields alone. With no `entry_id`, it creates."""
+    entry = VaultEntry.objects.select_for_update().filter(pk=entry_id).first() if entry_id else VaultEntry()
+    if entry is None:
+        raise NotFound("This entry has been deleted.")
+    if entry.pk and key_of(fields.get("name", entry.name)) != entry.name_key:
+        deletion.check(entry)  # others refer to it by name
+    for name, value in fields.items():
+        setattr(entry, name, value)
+    entry.name_key = key_of(entry.name)
+    entry.tags = list(dict.fromkeys(filter(None, map(str.strip, entry.tags))))
+    _check(entry, secret)
+    if twin := VaultEntry.objects.filter(name_key=entry.name_key).exclude(pk=entry.pk).first():
+        raise Conflict(f"An entry named '{twin}' exists. Edit it, or choose another name.", code="NAME_TAKEN")
+    entry.save()
+    is_new_secret = secret is not None and not _holds(entry, secret)
+    if secret is not None and is_new_secret:
+        entry.rotated_at = timezone.now() if entry_id else None
+        sealing.seal(entry, "secret_enc", secret)
+        entry.save(update_fields=["secret_enc", "rotated_at"])
+    action = "vault.change" if entry_id else "vault.create"
+    audit.record(actor, action, entry, fields=sorted(fields), new_secret=is_new_secret)
+    changes.announce(TOPIC)
+    return entry
+
+
+def _holds(entry: VaultEntry, secret: str) -> bool:
+    try:
+        return bool(entry.secret_enc) and sealing.unseal(entry, "secret_enc") == secret
+    except sealing.DamagedSecret:
+        return False
+
+
+def upsert(
+    *, actor: audit.Actor, name: str, secret: str | None, by: str, **fields: Any
+) -> tuple[VaultEntry, bool]:
+    """Returns the entry, and whether it is new."""
+    if find(name) is None:
+        try:
+            return save(actor=actor, entry_id=None, secret=secret, name=name, created_by=by, **fields), True
+        except (Conflict, IntegrityError):
+            pass  # another writer was first
+    return save(actor=actor, entry_id=named(name).pk, secret=secret, **fields), False
+
+
+@transaction.atomic
+def reveal(*, actor: audit.Actor, entry: VaultEntry, purpose: str = "read") -> str:
+    secret = sealing.unseal(entry, "secret_enc")
+    stamp = {"last_revealed_at": timezone.now(), "reveal_count": F("reveal_count") + 1}
+    VaultEntry.objects.filter(pk=entry.pk).update(**stamp)
+    audit.record(actor, "vault.reveal", entry, purpose=purpose)
+    changes.announce(TOPIC)
+    return secret
+
+
+@transaction.atomic
+def delete(*, actor: audit.Actor, entry: VaultEntry) -> None:
+    deletion.check(entry)
+    audit.record(actor, "vault.delete", entry)
+    entry.delete()
+    changes.announce(TOPIC)

@@ -1,0 +1,75 @@
+"""Runs an integration's probe and keeps the outcome."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core import audit, changes
+from core.errors import Refusal
+from core.services import Loop
+from vault.entries import printable
+from vault.integrations import probes, rows
+from vault.integrations.calls import Caller, CallFailed, Health
+from vault.models import Integration
+
+MODELS_FRESH_FOR = timedelta(days=1)
+REFRESH_CHECK_S = 60
+
+
+def _probe(integration: Integration) -> tuple[str, probes.Finding]:
+    provider, values = rows.provider_of(integration), rows.values(integration)
+    status: str
+    try:
+        status, finding = Health.OK, provider.probe(Caller(), values)
+    except CallFailed as failure:
+        status, finding = failure.status, probes.Finding(str(failure))
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        status, finding = (
+            Health.ERROR,
+            probes.Finding(f"The answer is not one of {provider.label}. Check the address."),
+        )
+    message = finding.message
+    for field in provider.fields:
+        if field.secret and len(values[field.name]) >= 4:  # a service may echo what it was sent
+            message = message.replace(values[field.name], rows.MASK)
+    return status, probes.Finding(printable(message)[:500], finding.count, finding.models)
+
+
+def check(*, actor: audit.Actor, integration: Integration) -> Integration:
+    status, finding = _probe(integration)
+    outcome = {
+        "health_status": status,
+        "health_message": finding.message,
+        "health_count": finding.count and min(finding.count, 2**31 - 1),
+        "health_checked_at": timezone.now(),
+    }
+    if status == Health.OK:
+        outcome["models_seen"] = [model for model in finding.models if "".join(model.values()).isprintable()]
+    # Not if someone has entered another credential meanwhile.
+    Integration.objects.filter(pk=integration.pk, updated_at=integration.updated_at).update(**outcome)
+    for name, value in outcome.items():
+        setattr(integration, name, value)
+    audit.record(actor, "integration.probe", integration, status=status)
+    changes.announce(rows.TOPIC)
+    return integration
+
+
+def anthropic_models() -> Iterator[dict[str, str]]:
+    """As of the last probe that worked."""
+    for integration in Integration.objects.filter(provider="anthropic", enabled=True):
+        yield from integration.models_seen
+
+
+def _refresh_models() -> float:
+    stale = Q(health_checked_at=None) | Q(health_checked_at__lt=timezone.now() - MODELS_FRESH_FOR)
+    for integration in Integration.objects.filter(stale, provider="anthropic", enabled=True):
+        try:
+            check(actor=audit.SYSTEM, integration=integration)
+        except Refusal:
+            continue  # its secret cannot be opened, which Test reports
+    return REFRESH_CHECK_S
+
+
+refresher = Loop("model list refresher", _refresh_models)

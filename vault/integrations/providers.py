@@ -1,0 +1,97 @@
+"""One descriptor for each kind of integration. It drives the form, storage, masking and the probe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from vault.integrations import probes
+from vault.integrations.calls import Caller
+
+COLUMNS = ("base_url", "org_id")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    kind: Literal["text", "url", "password"] = "text"
+    required: bool = False
+    help: str = ""
+
+    @property
+    def secret(self) -> bool:
+        return self.kind == "password"
+
+    @property
+    def store(self) -> str:
+        return "secrets" if self.secret else "column" if self.name in COLUMNS else "metadata"
+
+
+@dataclass(frozen=True)
+class Provider:
+    type: str
+    label: str
+    default_url: str
+    fields: tuple[Field, ...]
+    probe: Callable[[Caller, probes.Values], probes.Finding]
+    # If given, at least one group must be filled in, and each either wholly or not at all.
+    groups: tuple[tuple[str, ...], ...] = ()
+
+
+def _service(
+    kind: str, label: str, url: str, probe: Callable[[Caller, probes.Values], probes.Finding], *fields: Field
+) -> Provider:
+    address = Field("base_url", "API address", "url", help=f"{url}, if left empty.")
+    return Provider(kind, label, url, (*fields, address), probe)
+
+
+API_KEY = Field("api_key", "API key", "password", required=True)
+TOKEN = Field("token", "Token", "password", required=True)
+
+ALL = (
+    _service("anthropic", "Anthropic", "https://api.anthropic.com", probes.anthropic, API_KEY),
+    _service(
+        "openai",
+        "OpenAI",
+        "https://api.openai.com/v1",
+        probes.openai,
+        API_KEY,
+        Field("org_id", "Organisation id"),
+    ),
+    _service("github", "GitHub", "https://api.github.com", probes.github, TOKEN),
+    _service("gitlab", "GitLab", "https://gitlab.com", probes.gitlab, TOKEN),
+    _service(
+        "slack",
+        "Slack",
+        "https://slack.com/api",
+        probes.slack,
+        Field("bot_token", "Bot token", "password", required=True),
+        Field("signing_secret", "Signing secret", "password", help="Stored only: no request can test it."),
+        Field("channel", "Default channel"),
+    ),
+    _service("hetzner", "Hetzner Cloud", "https://api.hetzner.cloud/v1", probes.hetzner, TOKEN),
+    _service("digitalocean", "DigitalOcean", "https://api.digitalocean.com", probes.digitalocean, TOKEN),
+    Provider(
+        "datashield_auth",
+        "OAuth 2 client or manifest source",
+        "",
+        (
+            Field("base_url", "OAuth issuer", "url", help="It must publish its metadata."),
+            Field("client_id", "Client id"),
+            Field("client_secret", "Client secret", "password"),
+            Field("scope", "Scope", help="Asked for when an MCP server names none."),
+            Field("manifest_url", "Manifest address", "url", help="Another Commander's /api/manifest."),
+            Field("manifest_token", "Manifest token", "password"),
+            Field(
+                "manifest_public_key", "Manifest public key", help="Pinned: no other signature is accepted."
+            ),
+        ),
+        probes.datashield_auth,
+        groups=(
+            ("base_url", "client_id", "client_secret"),
+            ("manifest_url", "manifest_token", "manifest_public_key"),
+        ),
+    ),
+)
+
+BY_TYPE = {provider.type: provider for provider in ALL}

@@ -1,0 +1,62 @@
+"""Answers `commander vault` outside a session, from the instance's own database."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from dotenv.parser import parse_stream
+
+from core import instances
+from vault.command_line import MISUSED, Failure, Request
+
+FILE_VARIABLES = ("COMMANDER_HOME", "COMMANDER_ENCRYPTION_KEY", "DATABASE_URL")
+MAX_FILE_BYTES = 1 << 20
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        text = data.decode("utf-8-sig")
+    except OSError as error:
+        raise Failure(f"{path} cannot be read: {error.strerror}", MISUSED) from None
+    except UnicodeDecodeError:
+        raise Failure(f"{path} is not UTF-8 text. Save it as UTF-8", MISUSED) from None
+    if len(data) > MAX_FILE_BYTES or "\0" in text:
+        raise Failure(f"{path} is not a UTF-8 .env file of at most {MAX_FILE_BYTES >> 20} MB", MISUSED)
+    values = {}
+    for line in parse_stream(io.StringIO(text, newline=None)):
+        # A line that is skipped might be the database's, and the secret would go to another one.
+        if line.error or (line.key and line.value is None):
+            raise Failure(f"line {line.original.line} of {path} is not NAME=value", MISUSED)
+        if line.key and line.value:
+            values[line.key] = line.value
+    known = [*FILE_VARIABLES, *instances.OWN_VARIABLES.values()]
+    if not (wanted := {name: values[name] for name in known if name in values}):
+        raise Failure(f"{path} sets none of {', '.join(FILE_VARIABLES)}", MISUSED)
+    return wanted
+
+
+def answer(request: Request) -> dict[str, Any]:
+    from_file = read_env_file(Path(request["file"])) if request["file"] else {}
+    os.environ.update(from_file)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
+
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        instances.select(request["instance"])
+        # The file was given for this instance, so its plain names count for `dev` too.
+        for usual, own in instances.OWN_VARIABLES.items():
+            if usual in from_file and own not in from_file:
+                os.environ[usual] = from_file[usual]
+        django.setup()
+        from core import audit, startup
+        from vault import verbs
+
+        startup.prepare()
+    except (ImproperlyConfigured, OSError) as error:
+        raise Failure(str(error), MISUSED) from None
+    return verbs.answer(request, actor=audit.COMMAND_LINE, may_rotate=True)
