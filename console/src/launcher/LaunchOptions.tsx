@@ -5,7 +5,7 @@ import { Notice } from "../ui/Notice";
 import { DANGEROUS, type Recipe } from "./launch";
 
 const PERMISSIONS = [
-  { id: "", name: "Account's default" },
+  { id: "", name: "As configured" },
   { id: "manual", name: "Ask before acting" },
   { id: "acceptEdits", name: "Accept file edits" },
   { id: "plan", name: "Plan first" },

@@ -5,6 +5,8 @@ import { useLocation } from "wouter-preact";
 import { AccountAdvice } from "../accounts/AccountAdvice";
 import type { Project } from "../api/types";
 import { AddProjectDialog } from "../projects/AddProject";
+import { Equipment } from "../receipt/Equipment";
+import { Layers } from "../receipt/Layers";
 import { useAction } from "../state/action";
 import { accounts, personas, projects } from "../state/collections";
 import { Button } from "../ui/Button";
@@ -113,6 +115,8 @@ function Launcher(props: { project: Project; agent?: Agent }) {
             <LaunchOptions recipe={recipe} account={account} onChange={setRecipe} />
             {account && !agent.shell && <AccountAdvice account={account} />}
             {preview && <Warnings warnings={preview.warnings} />}
+            {preview?.receipt && <Layers choices={preview.receipt.config} />}
+            {preview?.receipt && <Equipment receipt={preview.receipt} />}
             {preview && <CopyBlock what="Command preview" text={preview.command} />}
           </div>
         </div>

@@ -54,6 +54,7 @@ function describe(session: Session, prompts: Prompt[]): string {
     return `${reason} Answer in the terminal${follows}.`;
   }
   if (!pending) return "";
+  if (pending.kind === "command") return `${pending.label}: ${pending.text}. ${pending.detail}`;
   if (pending.state === "sending") return `Sending: ${pending.label}`;
   return `Queued: ${pending.label}${pending.detail && `. ${pending.detail}`}`;
 }
