@@ -1,10 +1,12 @@
 """What every request passes through, beside Django's own middleware."""
 
+import contextlib
 import ipaddress
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from autobahn.exception import Disconnected
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
@@ -42,6 +44,19 @@ def with_body_limit(application: Application) -> Application:
         await send({"type": "http.response.body", "body": json.dumps(refusal).encode()})
 
     return limited
+
+
+def tolerating_hangups(application: Application) -> Application:
+    """daphne raises on a send between a client's leaving and the disconnect event that reports it."""
+
+    async def tolerant(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        async def send_if_open(message: dict[str, Any]) -> None:
+            with contextlib.suppress(Disconnected):
+                await send(message)
+
+        await application(scope, receive, send_if_open)
+
+    return tolerant
 
 
 def admin_script_policy(get_response: View) -> View:

@@ -92,3 +92,16 @@ def test_a_write_from_another_process_is_pushed(commander):
     assert commander.run("shell", "-c", change).returncode == 0
 
     events.read_until(lambda: "settings" in json.dumps(events.frames))
+
+
+def test_a_viewer_that_leaves_during_a_flood_logs_no_error(commander):
+    agent = commander.launch(mode="shell")
+    agent.terminal().type("yes flood\n")
+    for _ in range(10):
+        viewer = agent.terminal()
+        viewer.expect_output("flood")
+        viewer.socket.close()
+
+    agent.stop()
+
+    assert "Disconnected" not in commander.output()

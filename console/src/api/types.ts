@@ -4,6 +4,7 @@ type Schemas = components["schemas"];
 
 export type Account = Schemas["Account"];
 export type AccountStatus = Schemas["AccountStatus"];
+export type Capability = Schemas["Capability"];
 export type CliStatus = Schemas["CliStatus"];
 export type Folder = Schemas["Folder"];
 export type LaunchPreview = Schemas["LaunchPreview"];
@@ -12,5 +13,8 @@ export type NewToken = Schemas["NewToken"];
 export type Persona = Schemas["Persona"];
 export type Project = Schemas["Project"];
 export type Prompt = Schemas["Prompt"];
+export type Receipt = Schemas["Receipt"];
 export type Session = Schemas["Session"];
+export type SessionDetail = Schemas["SessionDetail"];
 export type Token = Schemas["Token"];
+export type VaultEntry = Schemas["VaultEntry"];

@@ -7,6 +7,7 @@ import {
   History,
   KeyRound,
   LayoutGrid,
+  LockKeyhole,
   type LucideIcon,
   Search,
   Settings,
@@ -21,6 +22,7 @@ import { ProjectsPage } from "../projects/ProjectsPage";
 import { SearchPage } from "../search/SearchPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
+import { VaultPage } from "../vault/VaultPage";
 
 export interface PageEntry {
   path: string;
@@ -50,6 +52,7 @@ const ALL_PAGES: PageEntry[] = [
     component: AccountsPage,
     hidden: !canOperate,
   },
+  { path: "/vault", label: "Vault", icon: LockKeyhole, component: VaultPage, hidden: !canOperate },
   { path: "/tokens", label: "API tokens", icon: KeyRound, component: TokensPage },
   { path: "/help", label: "Help", icon: CircleHelp, component: HelpPage },
   { path: "/api/docs", label: "API reference", icon: BookOpen },

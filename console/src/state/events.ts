@@ -8,6 +8,7 @@ export type Topic =
   | "projects"
   | "accounts"
   | "personas"
+  | "vault"
   | "history"
   | "transcripts"
   | "usage"
