@@ -51,7 +51,9 @@ def counted(conversation_id: str) -> Conversation:
 
 def transcript_paths(conversation_id: str) -> list[Path]:
     """Its own and its sub-agents', under every account, whether or not they are still there."""
-    known = TranscriptFile.objects.filter(claude_session_id=conversation_id).values_list("path", flat=True)
+    # A file of no known kind may be someone's own copy.
+    files = TranscriptFile.objects.exclude(kind=TranscriptFile.Kind.UNKNOWN)
+    known = files.filter(claude_session_id=conversation_id).values_list("path", flat=True)
     return [Path(path) for path in known] or _on_disk(conversation_id)
 
 

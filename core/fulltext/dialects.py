@@ -2,8 +2,12 @@
 
 from typing import Protocol
 
+from django.db import connection
+
 from core.fulltext import words
 from core.fulltext.query import Phrase, Query
+
+MAX_COMPLETIONS = 48
 
 
 class Dialect(Protocol):
@@ -19,7 +23,10 @@ class Dialect(Protocol):
 class SQLite:
     def create(self, table: str) -> list[str]:
         tokenizer = "unicode61 remove_diacritics 2"
-        return [f"CREATE VIRTUAL TABLE {table} USING fts5(body, columnsize=0, tokenize='{tokenizer}')"]
+        return [
+            f"CREATE VIRTUAL TABLE {table} USING fts5(body, columnsize=0, tokenize='{tokenizer}')",
+            f"CREATE VIRTUAL TABLE {table}_words USING fts5vocab({table}, instance)",
+        ]
 
     def upsert(self, table: str) -> str:
         return f"INSERT OR REPLACE INTO {table} (rowid, body) VALUES (%s, %s)"
@@ -28,11 +35,29 @@ class SQLite:
         return (body,)
 
     def condition(self, table: str, query: Query) -> tuple[str, list[str]]:
-        terms = (" OR ".join(map(self._phrase, term)) for term in query.terms)
+        terms = (" OR ".join(self._phrase(table, phrase) for phrase in term) for term in query.terms)
         return f"{table} MATCH %s", [" AND ".join(f"({term})" for term in terms)]
 
-    def _phrase(self, phrase: Phrase) -> str:
+    def _phrase(self, table: str, phrase: Phrase) -> str:
+        """FTS5 gathers every match of a prefix first, but can stop early among a few whole words."""
+        *leading, last = phrase.words
+        if phrase.is_prefix and last.isascii():
+            completions = self._completions(table, last)
+            if len(completions) <= MAX_COMPLETIONS:
+                return " OR ".join(f'"{" ".join([*leading, word])}"' for word in completions or [last])
         return f'"{" ".join(phrase.words)}"' + ("*" if phrase.is_prefix else "")
+
+    def _completions(self, table: str, prefix: str) -> list[str]:
+        """Indexed words that begin so, each found by one seek past the one before."""
+        first_from = f"(SELECT term FROM {table}_words WHERE term >= {{}} LIMIT 1)"
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"WITH RECURSIVE found(word) AS (SELECT {first_from.format('%s')} UNION ALL "
+                f"SELECT {first_from.format('word || char(1)')} FROM found WHERE word GLOB %s LIMIT %s) "
+                "SELECT word FROM found WHERE word GLOB %s",
+                [prefix, f"{prefix}*", MAX_COMPLETIONS + 1, f"{prefix}*"],
+            )
+            return [word for (word,) in cursor]
 
 
 class PostgreSQL:

@@ -42,7 +42,11 @@ class FullTextIndex:
             for statement in BY_VENDOR[editor.connection.vendor].create(self.table):
                 editor.execute(statement)
 
-        return migrations.RunPython(create, lambda apps, editor: editor.execute(f"DROP TABLE {self.table}"))
+        def drop(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+            for table in (f"{self.table}_words", self.table):
+                editor.execute(f"DROP TABLE IF EXISTS {table}")
+
+        return migrations.RunPython(create, drop)
 
     def prepare(self, text: str) -> tuple[str, ...]:
         """The slow part of adding a text, for a caller who wants it done outside a transaction."""

@@ -21,6 +21,7 @@ _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _HUMPED_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{1,40}?[A-Z][a-z][A-Za-z0-9]{0,60}")
 _HAS_HUMP = re.compile(r"[A-Z](?<=[A-Za-z0-9][A-Z])[a-z]")
+_LATIN_RUN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]+")
 _LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
 _PLAIN_LETTERS = {
     code: base for code in _LATIN if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
@@ -29,7 +30,9 @@ _PLAIN_LETTERS = {
 
 def folded(text: str) -> str:
     """In lower case and without Latin accents. Every character keeps its place."""
-    return text.lower() if text.isascii() else text.translate(_PLAIN_LETTERS).lower()
+    if not text.isascii():
+        text = _LATIN_RUN.sub(lambda run: run[0].translate(_PLAIN_LETTERS), text)
+    return text.lower()
 
 
 def split_humps(text: str) -> str:

@@ -14,6 +14,11 @@ REPLY = """## Plan
 
 <img src=x onerror="throw 1"> [bad](javascript:throw(1)) [good](https://example.com/) ![far](https://example.com/a.png)
 """
+HIGHLIGHT_IS_ON_TOP = """() => {
+  const [range] = CSS.highlights.get("found") ?? [];
+  const box = range?.getBoundingClientRect();
+  return box && document.elementFromPoint(box.x + 2, box.y + 2) === range.startContainer.parentElement;
+}"""
 
 
 @pytest.fixture
@@ -75,7 +80,7 @@ def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_a
     for number in range(5000):
         chat.user(f"Question {number}").assistant(f"Answer **{number}**" + "\n\nmore" * (number % 5))
         if number == 3500:
-            chat.call("Bash", "failed in src/narwhal.py", command="make")
+            chat.call("Bash", "ok\n" * 500 + "failed in src/narwhal.py", command="make")
     window = window_as("operator")
     page = window.page
     window.visit("/")
@@ -86,6 +91,7 @@ def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_a
 
     view = page.get_by_role("region", name="Conversation")
     expect(view.locator("[aria-current]").get_by_text("failed in src/narwhal.py")).to_be_in_viewport()
+    page.wait_for_function(HIGHLIGHT_IS_ON_TOP)
     expect(view.get_by_role("img", name="Loading")).to_be_hidden()
     assert view.locator("[data-index]").count() < 80
     window.button("Go to the end").click()

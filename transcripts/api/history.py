@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -87,11 +88,9 @@ class SearchView(HistoryView):
         query = self.parsed(shapes.SearchQuery)
         typed, limit, below = query.pop("q"), query.pop("limit"), query.pop("cursor")
         kinds = query.pop("kind", "").replace(",", " ").split()
-        found = hits.search(typed, history.Filters(**query), kinds=kinds, limit=limit + 1, below=below)
-        link = None
-        if len(found) > limit:
-            link = replace_query_param(request.build_absolute_uri(), "cursor", found[limit - 1].key)
-        return Response(shapes.HitPageSerializer({"results": found[:limit], "next": link}).data)
+        found = hits.search(typed, history.Filters(**query), kinds=kinds, limit=limit, below=below)
+        link = found.below and replace_query_param(request.build_absolute_uri(), "cursor", found.below)
+        return Response({"results": msgspec.to_builtins(found.results), "next": link})
 
 
 class DiskUseView(HistoryView):

@@ -18,7 +18,7 @@ def can_put_back(conversation_id: str, config_dir: Path) -> bool:
     copies = ArchivedFile.objects.filter(claude_session_id=conversation_id)
     return any(
         path.stem == conversation_id
-        and path.resolve().is_relative_to((config_dir / "projects").resolve())
+        and path.is_relative_to((config_dir / "projects").resolve())
         and places.in_archive(path).is_file()
         for path in map(Path, copies.values_list("path", flat=True))
     )

@@ -158,16 +158,18 @@ def _leave_trash(conversation_id: str) -> None:
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        source.rename(target)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        target.unlink(missing_ok=True)
-        with source.open("rb") as content:
-            places.write_whole(target, content)
-        shutil.copystat(source, target)
-        source.unlink()
+    if not source.is_symlink():  # a link might lead nowhere from its new place
+        try:
+            source.rename(target)
+            return
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+    target.unlink(missing_ok=True)
+    with source.open("rb") as content:
+        places.write_whole(target, content)
+    shutil.copystat(source, target)
+    source.unlink()
 
 
 def _remove_side_folders(conversation_id: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from core.fulltext import Query
+from core.fulltext import Document, Query
 from core.fulltext.index import MAX_KEY
 from core.models import Conversation
 from transcripts import history
@@ -26,12 +26,17 @@ class Hit:
     marks: list[tuple[int, int]]
     title: str
     cwd: str
-    key: int
+
+
+@dataclass(frozen=True)
+class Hits:
+    results: list[Hit]
+    below: int | None  # gives the next page, if there is one
 
 
 def search(
     typed: str, filters: Filters, *, kinds: Collection[str] = (), limit: int, below: int = MAX_KEY
-) -> list[Hit]:
+) -> Hits:
     """Newest first. The dates apply to each message, not to its conversation."""
     query = Query.parse(typed)
     among = Passage.objects.exclude(file__claude_session_id__in=Trashed.objects.values("pk")).exclude(
@@ -45,8 +50,11 @@ def search(
         among = among.filter(at__lt=filters.until.timestamp())
     if kinds:
         among = among.filter(kind__in=kinds)
-    documents = INDEX.search(query, among=among, limit=limit, below=below)
+    documents = INDEX.search(query, among=among, limit=limit + 1, below=below)
+    return Hits(_described(documents[:limit], query), documents[-2].key if documents[limit:] else None)
 
+
+def _described(documents: list[Document], query: Query) -> list[Hit]:
     found = Passage.objects.filter(pk__in=[document.id for document in documents])
     columns = ("file__claude_session_id", "file__agent_id", "offset", "position", "kind", "tool")
     passages = {row[0]: row[1:] for row in found.values_list("pk", *columns)}
@@ -73,7 +81,6 @@ def search(
                 marks=snippet.marks,
                 title=title,
                 cwd=cwd,
-                key=document.key,
             )
         )
     return hits

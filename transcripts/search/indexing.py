@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from claude_code import messages
 from claude_code.records import Chunk
+from core import bulk
 from core.fulltext import FullTextIndex
 from transcripts.keeping import exclusions
 from transcripts.models import Passage, TranscriptFile
@@ -55,13 +56,18 @@ class Indexer(Extractor[Text]):
 
     def store(self, batch: Sequence[Found[Text]]) -> None:
         texts = [(found.source.id, text) for found in batch for text in found.rows]
-        passages = Passage.objects.bulk_create(
-            Passage(None, file_id, text.offset, text.position, text.kind, text.tool, text.at)
-            for file_id, text in texts
+        # The scan lock admits one writer, so the next ids are known.
+        last_id = Passage.objects.aggregate(last=Max("pk", default=0))["last"]
+        numbered = list(enumerate(texts, start=last_id + 1))
+        bulk.insert_missing(
+            Passage,
+            ["id", "file_id", "offset", "position", "kind", "tool", "at"],
+            [
+                (row_id, file_id, text.offset, text.position, text.kind, text.tool, text.at)
+                for row_id, (file_id, text) in numbered
+            ],
         )
-        INDEX.add_prepared(
-            (passage.pk, text.at, text.prepared) for passage, (_, text) in zip(passages, texts, strict=True)
-        )
+        INDEX.add_prepared((row_id, text.at, text.prepared) for row_id, (_, text) in numbered)
 
     def reset(self, source: Source) -> None:
         drop(TranscriptFile.objects.filter(pk=source.id))

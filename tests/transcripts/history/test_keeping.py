@@ -171,6 +171,32 @@ def test_trash_and_restore_move_every_file(
     assert not places.trash_folder(full.sid).exists()
 
 
+def test_a_users_own_copy_and_a_links_target_are_left_alone(full, scan, admin, tmp_path):
+    content, own_copy = full.path.read_bytes(), full.path.with_name("backup.jsonl")
+    own_copy.write_bytes(content)
+    full.path.symlink_to(full.path.rename(tmp_path / "elsewhere"))
+    scan()
+
+    admin.post(f"{full.url}/trash")
+    admin.post(f"{full.url}/restore")
+    assert full.path.read_bytes() == content
+    assert admin.delete(full.url).status_code == 204
+    assert own_copy.read_bytes() == (tmp_path / "elsewhere").read_bytes() == content
+
+
+def test_a_failed_move_leaves_every_file_in_place(full, admin, monkeypatch, listed):
+    def rename(source, target, rename=Path.rename):
+        if source == full.path:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return rename(source, target)
+
+    files = full.files()
+    monkeypatch.setattr(Path, "rename", rename)
+
+    assert "No space left" in admin.post(f"{full.url}/trash").json()["error"]
+    assert (full.files(), listed(trashed=True)) == (files, [])
+
+
 def test_a_conversation_in_use_is_refused_unless_forced(full, admin, tmp_path):
     def refusals():
         answers = (admin.post(f"{full.url}/trash"), admin.delete(full.url))

@@ -74,6 +74,15 @@ def test_a_phrase_is_found_after_hundreds_of_its_first_word(chat, scan, search):
     assert len(search("src/file1999.py")) == 1
 
 
+def test_a_beginning_finds_its_words_whether_they_are_few_or_many(chat, scan, search):
+    for word in ("walru", "walrus", "walrusé", "walrv", *(f"otter{number}" for number in range(60))):
+        chat.user(f"a {word}")
+    scan()
+
+    counts = [len(search(query, limit=200)) for query in ("walru", "a/walrus", "otter", "otter5", "zzzz")]
+    assert counts == [3, 2, 60, 11, 0]
+
+
 def test_hits_come_newest_first_in_pages(new_chat, scan, get):
     for day in ("02", "03", "01"):
         new_chat(day=f"2026-03-{day}").user(f"walrus {day}a").assistant(f"walrus {day}b")
