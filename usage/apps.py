@@ -5,7 +5,11 @@ class UsageConfig(AppConfig):
     name = "usage"
 
     def ready(self) -> None:
+        from core import startup
+        from core import one_shots
         from transcripts.scanning import readers
-        from usage import ledger, options  # noqa: F401
+        from usage import ledger, options, price_list  # noqa: F401
 
         readers.register(ledger.LedgerExtractor())
+        one_shots.register(ledger.count_one_shot)
+        startup.register_seed(price_list.seed)

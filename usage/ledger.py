@@ -1,16 +1,21 @@
 """Counts each response once, in whatever order and however often its lines are read."""
 
 import json
+import time
+import uuid
 from collections.abc import Sequence
 from operator import add
 from typing import Any
 
+from django.db import transaction
+
 from claude_code import records_usage
+from claude_code.one_shot import Answer
 from claude_code.records import Chunk
 from claude_code.records_usage import US_ONLY, Bill
 from claude_code.transcript_layout import SUBAGENT
 from core import bulk, changes
-from core.models import Conversation
+from core.models import Account, Conversation
 from transcripts.scanning import survey
 from transcripts.scanning.readers import FIRST, Extractor, Found, Source
 from usage.models import BUCKETS, PROMPT_BAND, SLICE_S, TOP_BAND, USAGE_TOPIC, LedgerEntry, Slice
@@ -80,6 +85,21 @@ class LedgerExtractor(Extractor[Row]):
         bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
         if slices:
             changes.announce(USAGE_TOPIC)
+
+
+@transaction.atomic
+def count_one_shot(account: Account, conversation_id: str, answer: Answer) -> None:
+    """A call of Commander's own, which no transcript records."""
+    tokens = sum(sum(charge[1:]) for charge in answer.charges)
+    if not tokens:
+        return
+    response = (int(time.time()), (tokens, answer.charges, 0, 0), (0, 0, conversation_id, account.pk))
+    sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
+    _tally(sums, response)
+    bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(f"one-shot:{uuid.uuid4()}", response)], key=["key"])
+    slices = [key + values for key, values in sums.items()]
+    bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
+    changes.announce(USAGE_TOPIC)
 
 
 def _payers(sources: list[Source]) -> dict[int, int]:

@@ -1,0 +1,58 @@
+"""Commander's own questions to a model, billed to an account like any launch."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from django.conf import settings
+
+from claude_code import one_shot, routing
+from claude_code.one_shot import Answer, Question
+from core import accounts, cli_program, home, shell
+from core.errors import Refusal
+from core.models import Account
+
+Bookkeeper = Callable[[Account, str, Answer], None]
+
+_bookkeepers: list[Bookkeeper] = []
+
+
+class NoAnswer(Refusal):
+    status = 502
+    code = "NO_ANSWER"
+
+
+def register(bookkeeper: Bookkeeper) -> None:
+    """It is told of every call, with the conversation that it was about, since no transcript records one."""
+    _bookkeepers.append(bookkeeper)
+
+
+def ask(
+    question: Question,
+    *,
+    account: Account,
+    conversation_id: str = "",
+    instead: Mapping[str, str] | None = None,
+) -> Answer:
+    """Blocks for seconds, so call it outside a transaction. `instead` replaces the account's routing."""
+    login = shell.login().variables
+    with tempfile.TemporaryDirectory(dir=home.private_folder(settings.HOME / "questions")) as name:
+        pinned = routing.pinned_routing(
+            config=account.config,
+            account_variables=accounts.variables(account),
+            shell_variables=login,
+            runtime_dir=Path(name),
+            instead=instead,
+        )
+        answer = one_shot.ask(
+            question,
+            program=cli_program.path(),
+            variables=routing.without_routing(login),
+            routing=pinned,
+            folder=Path(name),
+        )
+    for bookkeeper in _bookkeepers:
+        bookkeeper(account, conversation_id, answer)
+    if answer.problem:
+        raise NoAnswer(f"The account {account} gave no answer: {answer.problem}")
+    return answer
