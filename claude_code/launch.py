@@ -96,6 +96,10 @@ def resumed_conversation(conversation_id: str) -> LaunchPart:
     return LaunchPart(flags=("--resume", conversation_id))
 
 
+def forked_conversation(parent_id: str, conversation_id: str) -> LaunchPart:
+    return LaunchPart(flags=("--resume", parent_id, "--fork-session", "--session-id", conversation_id))
+
+
 def model(name: str) -> LaunchPart:
     return LaunchPart(flags=("--model", name), receipt={"model": name}) if name else LaunchPart()
 

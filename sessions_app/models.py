@@ -42,6 +42,12 @@ class Session(models.Model):
     next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    pinned = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    archived_at = models.DateTimeField(null=True, blank=True)
+    dismissed_at = models.DateTimeField(null=True, blank=True)
+    interrupted = models.BooleanField(default=False, help_text="It was running, and nobody stopped it.")
+
     status = models.CharField(max_length=16, choices=Status, default=Status.NEW, db_index=True)
     activity = models.CharField(max_length=16, choices=Activity, blank=True)
     waiting_for = models.CharField(max_length=200, blank=True)
@@ -57,6 +63,7 @@ class Session(models.Model):
     launch_id = models.UUIDField(null=True, blank=True, unique=True)
     mode = models.CharField(max_length=16, blank=True)
     options = models.JSONField(default=dict, blank=True)
+    daemon_short = models.CharField(max_length=64, blank=True, help_text="The worker that it attached to.")
     resolved_account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
     config_dir = models.TextField(blank=True)
     cwd = models.TextField(blank=True)
@@ -85,6 +92,10 @@ class Session(models.Model):
     @property
     def is_shell(self) -> bool:
         return self.mode == "shell"
+
+    @property
+    def is_attached(self) -> bool:
+        return self.mode == "attach"
 
 
 class QueuedPrompt(models.Model):
