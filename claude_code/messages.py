@@ -48,7 +48,7 @@ class _Fields(TypedDict, total=False):
     customTitle: Any
 
 
-RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)  # type: ignore[arg-type]
+RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)
 
 
 class Kind(StrEnum):

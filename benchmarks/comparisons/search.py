@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from tests.support.commander import Commander
+from tests.support.commander import Api, Commander
 from tests.support.lab import Lab
 
 from .. import corpus
@@ -26,16 +26,16 @@ def run() -> list[Figure]:
         transcripts = corpus.make(lab.config_dir, megabytes=1000)
         scan = commander.run("scan", timeout=1800)
         assert scan.returncode == 0, scan.stderr
-        commander.start()
-        assert len(commander.api.results("/search", q=corpus.NEEDLE, limit=200)) >= transcripts.needles
-        queries = {"a rare identifier": corpus.NEEDLE, **_common_queries(commander)}
+        api = commander.start().api
+        assert len(api.results("/search", q=corpus.NEEDLE, limit=200)) >= transcripts.needles
+        queries = {"a rare identifier": corpus.NEEDLE, **_common_queries(api)}
         folder = lab.config_dir / "projects"
-        return [_compare(commander, ripgrep, folder, what, query) for what, query in queries.items()]
+        return [_compare(api, ripgrep, folder, what, query) for what, query in queries.items()]
 
 
-def _common_queries(commander: Commander) -> dict[str, str]:
+def _common_queries(api: Api) -> dict[str, str]:
     """Taken from the corpus, whose words are made up."""
-    hits = commander.api.results("/search", q="command", limit=200)
+    hits = api.results("/search", q="command", limit=200)
     text = " ".join(hit["snippet"].replace("command:", "") for hit in hits)
     words = Counter(re.findall(r"[a-z]{4,}", text)).most_common()
     return {
@@ -45,10 +45,10 @@ def _common_queries(commander: Commander) -> dict[str, str]:
     }
 
 
-def _compare(commander: Commander, ripgrep: str, folder: Path, what: str, query: str) -> Figure:
+def _compare(api: Api, ripgrep: str, folder: Path, what: str, query: str) -> Figure:
     def search() -> float:
         started = time.monotonic()
-        assert commander.api.results("/search", q=query)
+        assert api.results("/search", q=query)
         return 1000 * (time.monotonic() - started)
 
     def grep() -> float:

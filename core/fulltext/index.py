@@ -59,7 +59,9 @@ class FullTextIndex:
     def add_prepared(self, texts: Iterable[tuple[int, int, tuple[str, ...]]]) -> None:
         """Takes each text's id, its rank and what `prepare` made of it."""
         # FTS5 writes a new segment whenever a key is lower than the one before.
-        rows = sorted((rank << ID_BITS | row_id, *values) for row_id, rank, values in texts)
+        rows: list[tuple[Any, ...]] = sorted(
+            (rank << ID_BITS | row_id, *values) for row_id, rank, values in texts
+        )
         with connection.cursor() as cursor:
             cursor.executemany(BY_VENDOR[connection.vendor].upsert(self.table), rows)
 

@@ -14,6 +14,7 @@ BODY = "Made0Up1" * 5
     [
         *("sk-ant-oat01-{}", "sk-proj-{}", "sk-{}", "ghp_{}", "github_pat_{}", "glpat-{}", "xoxb-{}"),
         *("AIza{:.35}", "npm_{:.36}", "hf_{}", "cmdr_{}", "sk_live_{}", "AWS_SECRET_ACCESS_KEY={}"),
+        *("quoted\\nsk-ant-{}", "quoted\\neyJ{0}.eyJ{0}.{0}"),
         *("Authorization: Bearer {}", "postgres://app:{}@db/shop", "eyJ{0}.eyJ{0}.{0}"),
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
     ],
@@ -27,7 +28,8 @@ def test_a_secret_is_masked_and_its_surroundings_stay(shape):
 
 def test_ordinary_text_is_left_alone():
     text = f"task-{BODY} https://example.com:8080/a@b git@host:repo Bearer authentication-is-used-here {BODY}"
-    assert mask(text) == text
+    mention = "A key starts with -----BEGIN PRIVATE KEY----- and must stay private."
+    assert (mask(text), mask(mention)) == (text, mention)
 
 
 def test_a_secret_is_masked_when_cut_or_coloured():

@@ -33,5 +33,5 @@ def measure() -> DiskUse:
         archive_retention_days=sweeps.ARCHIVE_DAYS.get(),
         trash_retention_days=sweeps.TRASH_DAYS.get(),
         excluded_folders=exclusions.EXCLUDED.get(),
-        **{name: int(value) for name, value in (archive | trash).items()},  # type: ignore[arg-type]
+        **{name: int(value) for name, value in (archive | trash).items()},
     )

@@ -67,7 +67,7 @@ def decompressed(copy: Path, offset: int = 0) -> Iterator[IO[bytes]]:
     try:
         with zstandard.ZstdDecompressor().stream_reader(copy.open("rb"), read_across_frames=True) as stream:
             stream.seek(offset)
-            yield io.BufferedReader(stream, BLOCK)  # type: ignore[type-var]
+            yield io.BufferedReader(stream, BLOCK)
     except zstandard.ZstdError as error:
         raise OSError(f"{copy} is damaged ({error})") from error
 

@@ -50,7 +50,7 @@ def _turns(transcript: Transcript) -> Iterator[str]:
 def _block(transcript: Transcript, line: Line, message: Message, call: Message | None) -> str:
     text = _shown(transcript.text_of(message, DETAIL_CHARS))
     if message.kind is Kind.ASSISTANT:
-        return text
+        return text if _keeps_to_itself(text) else _fenced(text)
     if message.kind is Kind.TOOL_CALL:
         summary = tool_calls.summary(message, text_at(line.record, "cwd"))
         return _folded(f"{readable(message.tool, NAME_CHARS)}: {summary}", _fenced(text))
@@ -63,6 +63,17 @@ def _block(transcript: Transcript, line: Line, message: Message, call: Message |
         return _folded("Thinking", _fenced(text))
     # A prompt is not Markdown, and often holds pasted markup.
     return _fenced(text)
+
+
+def _keeps_to_itself(reply: str) -> bool:
+    """Whether it has no HTML, and leaves no code block open to swallow what follows."""
+    if not any(mark in reply for mark in ("<", "```", "~~~")):
+        return True
+    from markdown_it import MarkdownIt  # slow to load, and only an export needs it
+
+    blocks = MarkdownIt().enable("table").parse(f"{reply}\n\n# next")
+    kinds = [token.type for block in blocks for token in (block, *(block.children or ()))]
+    return kinds[-1] == "heading_close" and not {"html_block", "html_inline"} & set(kinds)
 
 
 def _shown(text: str) -> str:

@@ -129,11 +129,13 @@ def test_the_prompts_route_keeps_to_its_limits(chat, get):
 
 def test_an_export_keeps_prompts_and_output_as_text(chat, scan, exported):
     chat.user("<b>Fix</b> it").assistant("**Fixed**").call("Bash", "```\n<b>out</b>", command="echo <b>")
+    chat.assistant("Use <b>this</b>").assistant("```\nleft open").assistant("*Fine* with `<b>`")
     chat.sub_agent("Look around").assistant("Nothing here")
     scan()
 
     page = MarkdownIt().render(exported(chat))
     assert "<b>" not in page
+    assert "<em>Fine</em>" in page
     for part in ("<strong>Fixed</strong>", "&lt;b&gt;out", "<h1>Sub-agent: Look around</h1>", "Nothing here"):
         assert part in page
 
