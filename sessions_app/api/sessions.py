@@ -48,7 +48,10 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
     serializer_class = shapes.SessionSerializer
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-        return queryset.filter(**self.parsed(shapes.SessionQuery)) if self.action == "list" else queryset
+        asked = self.parsed(shapes.SessionQuery) if self.action == "list" else {}
+        if asked.pop("mine", False):
+            queryset = queryset.filter(Q(owner=self.user) | Q(owner=None))
+        return queryset.filter(**asked)
 
     @extend_schema(responses=shapes.SessionDetailSerializer)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:

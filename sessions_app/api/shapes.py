@@ -40,7 +40,7 @@ class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
         model = Persona
         fields = ["id", "name", "emoji", "color", "role", "prompt_version"]
 
-    def get_attribute(self, session: Session) -> Any:
+    def get_attribute(self, session: Any) -> Any:
         return session.persona or session.persona_snapshot  # a deleted persona's sessions keep its face
 
 
@@ -168,6 +168,7 @@ class SessionQuery(serializers.Serializer[Any]):
     project = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
     status = serializers.ChoiceField(Session.Status.choices, required=False)
     env_name = serializers.CharField(required=False)
+    mine = serializers.BooleanField(required=False, help_text="Leaves out the sessions of other users.")
 
 
 class ScreenSerializer(serializers.Serializer[Any]):

@@ -2,13 +2,14 @@ import "./frame.css";
 import { FlaskConical, Menu, WifiOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, Route, Router, Switch } from "wouter-preact";
+import { Attention } from "../attention/Attention";
+import { waitingCount } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
 import { ConversationPage } from "../history/ConversationPage";
 import { LauncherHost } from "../launcher/Launcher";
+import { PaletteHost } from "../palette/Palette";
 import { FindHost } from "../search/Find";
 import { SessionPage } from "../session/SessionPage";
-import { isWaiting } from "../session/state";
-import { sessions } from "../state/collections";
 import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -26,10 +27,13 @@ export function App() {
           {bootstrap.banner}
         </p>
       )}
+      <button type="button" class="button skip" onClick={skipSidebar}>
+        Skip to the page
+      </button>
       <PhoneBar />
       <div class="frame">
         <Sidebar />
-        <main>
+        <main tabIndex={-1}>
           <Switch>
             <Route path="/sessions/:id">
               {({ id }) => <SessionPage key={id} id={Number(id)} />}
@@ -48,23 +52,29 @@ export function App() {
         </main>
       </div>
       <LauncherHost />
+      <PaletteHost />
+      <Attention />
       {canOperate && <FindHost />}
       <Toasts />
     </Router>
   );
 }
 
+function skipSidebar(): void {
+  document.querySelector("main")?.focus();
+}
+
 /** On a narrow screen the sidebar is a drawer behind this bar. */
 function PhoneBar() {
   const [open, setOpen] = useState(false);
-  const waiting = sessions.data.value?.filter(isWaiting).length ?? 0;
+  const waiting = waitingCount.value;
   return (
     <header class="phone-bar">
       <IconButton icon={Menu} label="Menu" onClick={() => setOpen(true)} />
       <Brand />
       {offline.value && <WifiOff role="img" aria-label="Offline" />}
       {waiting > 0 && (
-        <Link href="/" class="badge warning">
+        <Link href="/inbox" class="badge warning">
           {waiting} waiting
         </Link>
       )}

@@ -2,20 +2,23 @@ import { Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useRoute } from "wouter-preact";
 import type { Project, Session } from "../api/types";
+import { shownSessions } from "../attention/mine";
+import { need, waitingSessions } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning, runningFirst } from "../session/state";
-import { projects, sessions } from "../state/collections";
+import { projects } from "../state/collections";
 import { IconButton } from "../ui/Button";
 
 const STOPPED_SHOWN = 3;
 
 export function SessionList() {
-  const ordered = (sessions.data.value ?? []).toSorted(runningFirst);
+  const ordered = shownSessions.value.filter((session) => !need(session)).toSorted(runningFirst);
   return (
     <nav class="session-list" aria-label="Sessions">
       {projects.data.value?.length === 0 && <p class="list-note">Sessions will appear here.</p>}
+      <NeedsYou />
       {projects.data.value?.map((project) => (
         <ProjectGroup
           key={project.id}
@@ -24,6 +27,25 @@ export function SessionList() {
         />
       ))}
     </nav>
+  );
+}
+
+function NeedsYou() {
+  const [, route] = useRoute("/sessions/:id");
+  if (waitingSessions.value.length === 0) return null;
+  return (
+    <section aria-label="Needs you">
+      <header>
+        <h2>Needs you</h2>
+      </header>
+      {waitingSessions.value.map((session) => (
+        <SessionLink
+          key={session.id}
+          session={session}
+          current={session.id === Number(route?.id)}
+        />
+      ))}
+    </section>
   );
 }
 

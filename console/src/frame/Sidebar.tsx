@@ -1,8 +1,11 @@
 import "./sidebar.css";
-import { ArrowUpRight, LogOut, Plus, WifiOff } from "lucide-preact";
+import { ArrowUpRight, LogOut, Plus, Search, WifiOff } from "lucide-preact";
 import { Link, useRoute } from "wouter-preact";
+import { MineFilter } from "../attention/MineFilter";
+import { shownCards } from "../attention/waiting";
 import { bootstrap, canOperate, serverPath } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
+import { MOD, overlay } from "../palette/shortcuts";
 import { offline } from "../state/events";
 import { ThemeSwitch } from "../theme/ThemeSwitch";
 import { Button, IconButton } from "../ui/Button";
@@ -19,6 +22,10 @@ export function Brand() {
   );
 }
 
+function openPalette(): void {
+  overlay.value = "palette";
+}
+
 export function Sidebar({ onLeave }: { onLeave?(): void }) {
   function leaveIfNavigating(event: Event) {
     if ((event.target as Element).closest("a, [aria-haspopup]")) onLeave?.();
@@ -33,6 +40,12 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
             New session
           </Button>
         )}
+      </div>
+      <div class="sidebar-tools">
+        <button type="button" class="jump" aria-haspopup="dialog" onClick={openPalette}>
+          <Search /> Jump to… <kbd class="wide-only">{MOD} K</kbd>
+        </button>
+        <MineFilter />
       </div>
       <SessionList />
       {canOperate && <ScanProgress />}
@@ -73,6 +86,9 @@ function PageLink({ page: { path, label, icon: Icon, component } }: { page: Page
   return (
     <Link href={path} aria-current={current ? "page" : undefined}>
       <Icon /> {label}
+      {path === "/inbox" && shownCards.value.length > 0 && (
+        <span class="badge warning">{shownCards.value.length}</span>
+      )}
     </Link>
   );
 }

@@ -5,6 +5,7 @@ import {
   CircleUserRound,
   Folder,
   History,
+  Inbox,
   KeyRound,
   LayoutGrid,
   LockKeyhole,
@@ -18,6 +19,7 @@ import { canOperate, isAdmin } from "../bootstrap";
 import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
 import { HomePage } from "../home/HomePage";
+import { InboxPage } from "../inbox/InboxPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { SearchPage } from "../search/SearchPage";
 import { TokensPage } from "../tokens/TokensPage";
@@ -35,6 +37,7 @@ export interface PageEntry {
 
 const ALL_PAGES: PageEntry[] = [
   { path: "/", label: "Overview", icon: LayoutGrid, component: HomePage },
+  { path: "/inbox", label: "Inbox", icon: Inbox, component: InboxPage },
   {
     path: "/history",
     label: "History",

@@ -1,9 +1,11 @@
 import "./home.css";
 import { Eye } from "lucide-preact";
 import type { Session } from "../api/types";
+import { shownSessions } from "../attention/mine";
+import { need, waitingSessions } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
-import { isRunning, isWaiting } from "../session/state";
+import { isRunning } from "../session/state";
 import { projects, sessions } from "../state/collections";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
@@ -16,14 +18,14 @@ export function HomePage() {
   }
   if (canOperate && known.length === 0) return <Welcome />;
 
-  const running = known.filter(isRunning);
-  const waiting = running.filter(isWaiting);
+  const running = shownSessions.value.filter(isRunning);
+  const waiting = waitingSessions.value;
   const lead = `${running.length} running, ${waiting.length || "none"} waiting for an answer.`;
   return (
     <Page title="Overview" lead={lead}>
       {canOperate && <Readiness />}
       <SessionGrid title="Waiting" members={waiting} />
-      <SessionGrid title="Running" members={running.filter((session) => !isWaiting(session))} />
+      <SessionGrid title="Running" members={running.filter((session) => !need(session))} />
       {canOperate && (
         <section>
           <h2>Start a session</h2>

@@ -2,10 +2,11 @@ import "./session-link.css";
 import { MailWarning } from "lucide-preact";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
+import { need } from "../attention/waiting";
 import { Avatar } from "../ui/Avatar";
 import { Elapsed } from "../ui/Elapsed";
 import { Activity } from "./Activity";
-import { agentName, displayState, isRunning, isShell, isWaiting } from "./state";
+import { agentName, displayState, isRunning, isShell } from "./state";
 
 interface SessionLinkProps {
   session: Session;
@@ -14,8 +15,9 @@ interface SessionLinkProps {
 }
 
 export function SessionLink({ session, current, withProject }: SessionLinkProps) {
-  const since = isRunning(session) ? session.activity_since : session.stopped_at;
-  const about = (isWaiting(session) && session.waiting_for) || agentName(session);
+  const needed = need(session);
+  const since = needed?.since ?? (isRunning(session) ? session.activity_since : session.stopped_at);
+  const about = needed?.why || agentName(session);
   return (
     <Link
       href={`/sessions/${session.id}`}

@@ -4,6 +4,8 @@ import { Link } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { SessionCards } from "../inbox/SessionCards";
+import { Composer } from "../phone/Composer";
 import { sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { TerminalConnection } from "../terminal/connection";
@@ -46,6 +48,7 @@ function OpenSession({ session }: { session: Session }) {
         <TerminalView connection={connection} />
         {/* Notices float, because taking room would resize the agent's screen. */}
         <div class="session-notices">
+          <SessionCards sessionId={session.id} />
           {!isRunning(session) && <EndedNotice session={session} />}
           {prompts
             .filter((prompt) => prompt.state === "unknown")
@@ -55,6 +58,7 @@ function OpenSession({ session }: { session: Session }) {
         </div>
       </div>
       <StatusBar session={session} prompts={prompts} connection={connection} />
+      {canOperate && <Composer connection={connection} />}
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import { list, request } from "../api/client";
-import type { Account, CliStatus, Persona, Project, Session } from "../api/types";
+import type { Account, Card, CliStatus, Persona, Project, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { Resource } from "./resource";
 
 export const sessions = new Resource(() => list<Session>("/sessions"));
+export const cards = new Resource(() => list<Card>("/approvals"));
 export const projects = new Resource(() => list<Project>("/projects"));
 export const accounts = new Resource(() => list<Account>("/accounts"));
 export const cliStatus = new Resource(() => request<CliStatus>("GET", "/cc/status"));
@@ -15,6 +16,7 @@ export const personas = new Resource(async () => {
 export function loadCollections(): void {
   // A session carries the names of its project, persona and account.
   sessions.follow(["sessions", "prompts", "projects", "personas", "accounts"]);
+  cards.follow(["inbox", "sessions"]); // a deleted session takes its cards with it
   projects.follow(["projects"]);
   if (canOperate) {
     personas.follow(["personas"]);

@@ -9,6 +9,8 @@ export type Topic =
   | "accounts"
   | "personas"
   | "vault"
+  | "inbox"
+  | "channels"
   | "history"
   | "transcripts"
   | "usage"

@@ -72,6 +72,19 @@ export class TerminalConnection {
     this.attached?.terminal.focus();
   }
 
+  /** Types keys that came from outside xterm.js. */
+  press(keys: string): void {
+    this.attached?.terminal.input(keys);
+  }
+
+  paste(text: string): void {
+    this.attached?.terminal.paste(text);
+  }
+
+  arrowPrefix(): string {
+    return this.attached?.terminal.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[";
+  }
+
   private opened(): void {
     this.link.value = "open";
     this.error.value = "";

@@ -1,0 +1,44 @@
+import { computed } from "@preact/signals";
+import type { Session } from "../api/types";
+import { isWaiting } from "../session/state";
+import { cards, sessions } from "../state/collections";
+import { shownSessions } from "./mine";
+
+/** The cards that the "mine" filter lets through. One whose session has not loaded yet waits for it. */
+export const shownCards = computed(() => {
+  const ids = new Set(shownSessions.value.map(({ id }) => id));
+  return (cards.data.value ?? []).filter(({ session_id }) => !session_id || ids.has(session_id));
+});
+
+function oldestCard(session: Session) {
+  return cards.data.value?.find((card) => card.session_id === session.id);
+}
+
+/** Why a session needs a person, and since when. */
+export function need(session: Session): { why: string; since: string } | undefined {
+  const card = oldestCard(session);
+  if (card && card.kind !== "dialog") return { why: card.title, since: card.created_at };
+  if (!isWaiting(session)) return undefined;
+  return { why: session.waiting_for ?? "", since: session.activity_since ?? session.created_at };
+}
+
+/** Longest wait first. */
+export const waitingSessions = computed(() => {
+  const since = (session: Session) => Date.parse(need(session)?.since ?? "");
+  return shownSessions.value.filter(need).sort((left, right) => since(left) - since(right));
+});
+
+/** Each waiting session counts once, and so does each card that belongs to none. */
+export const waitingCount = computed(
+  () => waitingSessions.value.length + shownCards.value.filter((card) => !card.session_id).length,
+);
+
+/** Goes round the waiting sessions, so that repeating it visits each one. */
+export function nextWaiting(currentId?: number): Session | undefined {
+  const waiting = waitingSessions.value;
+  return waiting[(waiting.findIndex(({ id }) => id === currentId) + 1) % waiting.length];
+}
+
+export function sessionById(id: number | null): Session | undefined {
+  return sessions.data.value?.find((session) => session.id === id);
+}

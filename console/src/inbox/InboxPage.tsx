@@ -1,0 +1,136 @@
+import "./inbox.css";
+import { Bell, BellRing, Bot, CheckCheck } from "lucide-preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Link, useSearchParams } from "wouter-preact";
+import type { Card } from "../api/types";
+import { MineFilter } from "../attention/MineFilter";
+import { shownSessions } from "../attention/mine";
+import { need, sessionById, shownCards } from "../attention/waiting";
+import { bootstrap, canOperate } from "../bootstrap";
+import { SessionLink } from "../session/SessionLink";
+import { isRunning } from "../session/state";
+import { cards, sessions } from "../state/collections";
+import { Avatar } from "../ui/Avatar";
+import { Button } from "../ui/Button";
+import { Elapsed } from "../ui/Elapsed";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Empty, Page } from "../ui/Page";
+import { CardForm } from "./CardForm";
+import { NotificationsDialog } from "./Notifications";
+
+export function InboxPage() {
+  const [settingUp, setSettingUp] = useState(false);
+  const linkedId = Number(useSearchParams()[0].get("card"));
+  const pending = cards.data.value;
+  if (!pending || !sessions.data.value) {
+    return <ErrorNotice error={cards.error.value ?? sessions.error.value} />;
+  }
+
+  // A notification's card shows, whatever the filter.
+  const shown = pending.filter((card) => card.id === linkedId || shownCards.value.includes(card));
+  const others = shownSessions.value.filter((session) => isRunning(session) && !need(session));
+  const actions = (
+    <div class="actions">
+      <MineFilter />
+      {canOperate && (
+        <Button icon={Bell} aria-haspopup="dialog" onClick={() => setSettingUp(true)}>
+          Notifications
+        </Button>
+      )}
+    </div>
+  );
+  const lead = shown.length ? `${shown.length} to answer, oldest first.` : "Nothing to answer.";
+  return (
+    <Page title="Inbox" lead={<span role="status">{lead}</span>} actions={actions}>
+      {linkedId > 0 && !shown.some(({ id }) => id === linkedId) && (
+        <Notice tone="info">That card has been answered, or is no longer needed.</Notice>
+      )}
+      <CardList shown={shown} linkedId={linkedId} />
+      {others.length > 0 && (
+        <section>
+          <h2>Running</h2>
+          <div class="session-grid">
+            {others.map((session) => (
+              <SessionLink key={session.id} session={session} withProject />
+            ))}
+          </div>
+        </section>
+      )}
+      {settingUp && <NotificationsDialog onClose={() => setSettingUp(false)} />}
+    </Page>
+  );
+}
+
+function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
+  const list = useRef<HTMLDivElement>(null);
+  const focusedIndex = useRef(-1);
+
+  useEffect(() => {
+    const linked = document.getElementById(`card-${linkedId}`);
+    linked?.focus();
+    linked?.scrollIntoView({ block: "nearest" });
+  }, [linkedId]);
+
+  // When the focused card goes, the keyboard moves to the next one, never onto a button.
+  useLayoutEffect(() => {
+    if (focusedIndex.current < 0 || document.activeElement !== document.body) return;
+    const index = Math.min(focusedIndex.current, shown.length - 1);
+    list.current?.querySelectorAll("article")[index]?.focus({ preventScroll: true });
+  }, [shown.length]);
+
+  return (
+    <div class="cards" ref={list}>
+      {shown.map((card, index) => (
+        <article
+          key={card.id}
+          id={`card-${card.id}`}
+          class="inbox-card"
+          tabIndex={-1}
+          aria-labelledby={`card-title-${card.id}`}
+          onFocusIn={() => {
+            focusedIndex.current = index;
+          }}
+        >
+          <CardHeader card={card} />
+          <CardForm card={card} place={index} />
+        </article>
+      ))}
+      {shown.length === 0 && (
+        <Empty icon={CheckCheck}>
+          Permission requests, questions and plans from your agents arrive here.{" "}
+          {sessions.data.value?.length === 0 && <Link href="/">Start a session</Link>}
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function CardHeader({ card }: { card: Card }) {
+  const session = sessionById(card.session_id);
+  const owner = session?.owner !== bootstrap.me.username && session?.owner;
+  return (
+    <header>
+      {session ? (
+        <Avatar persona={session.persona} />
+      ) : (
+        <span class="avatar">
+          <BellRing />
+        </span>
+      )}
+      <h2 id={`card-title-${card.id}`}>
+        {card.title}
+        {card.details.agent && (
+          <span class="badge info" title="A sub-agent asks">
+            <Bot /> {card.details.agent}
+          </span>
+        )}
+      </h2>
+      <Elapsed since={card.created_at} />
+      <p class="truncate">
+        {session && <Link href={`/sessions/${session.id}`}>{session.title}</Link>}
+        {session ? ` · ${session.project_name}` : "Commander"}
+        {owner && ` · ${owner}`}
+      </p>
+    </header>
+  );
+}

@@ -1,0 +1,130 @@
+import { Monitor, Send, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { list, request } from "../api/client";
+import type { Channel } from "../api/types";
+import { alertsOn, canAlert, setAlerts } from "../attention/alerts";
+import { useAction } from "../state/action";
+import { useResource } from "../state/resource";
+import { Button, IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { formatMoment } from "../ui/Elapsed";
+import { SelectField, TextField } from "../ui/Field";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Row } from "../ui/Page";
+
+const CHANNELS = "/notifications/channels";
+const SCOPES = [
+  { id: "mine", name: "My sessions" },
+  { id: "all", name: "Everyone's sessions" },
+];
+
+export function NotificationsDialog({ onClose }: { onClose(): void }) {
+  const channels = useResource(CHANNELS, list<Channel>, ["channels"]);
+  return (
+    <Dialog title="Notifications" onClose={onClose}>
+      <div class="dialog-body notifications">
+        <p>Hear of each new card, except from the session that you are looking at.</p>
+        <ul class="rows">
+          <ThisBrowser />
+          {channels.data.value?.map((channel) => (
+            <ChannelRow key={channel.id} channel={channel} />
+          ))}
+        </ul>
+        <ErrorNotice error={channels.error.value} />
+        <NewChannel />
+      </div>
+    </Dialog>
+  );
+}
+
+function ThisBrowser() {
+  const [refused, setRefused] = useState(false);
+  const on = alertsOn.value;
+  const state = on ? "On, while a Commander tab is open" : "Off";
+  return (
+    <Row
+      icon={Monitor}
+      title="This browser"
+      detail={canAlert ? state : "Needs a desktop browser, on HTTPS or localhost"}
+      actions={
+        canAlert && (
+          <Button onClick={async () => setRefused(!(await setAlerts(!on)))}>
+            {on ? "Turn off" : "Turn on"}
+          </Button>
+        )
+      }
+    >
+      {refused && (
+        <Notice tone="warning">
+          The browser blocks notifications from this site. Allow them in its site settings.
+        </Notice>
+      )}
+    </Row>
+  );
+}
+
+function ChannelRow({ channel }: { channel: Channel }) {
+  const action = useAction();
+  const path = `${CHANNELS}/${channel.id}`;
+  const sent = channel.last_sent_at && `last sent ${formatMoment(channel.last_sent_at)}`;
+  const problem = action.error?.message ?? channel.last_error;
+  return (
+    <Row
+      icon={Send}
+      title={channel.name}
+      detail={`${SCOPES[channel.only_mine ? 0 : 1]?.name} · ${sent || "nothing sent yet"}`}
+      actions={
+        <>
+          <Button
+            busy={action.busy}
+            onClick={() => action.run(() => request("POST", `${path}/test`))}
+          >
+            Test
+          </Button>
+          <IconButton
+            icon={Trash2}
+            label={`Remove ${channel.name}`}
+            onClick={() => action.run(() => request("DELETE", path))}
+          />
+        </>
+      }
+    >
+      {problem && <Notice tone="error">{problem}</Notice>}
+    </Row>
+  );
+}
+
+function NewChannel() {
+  const [url, setUrl] = useState("");
+  const [name, setName] = useState("");
+  const [scope, setScope] = useState("mine");
+  const action = useAction();
+
+  function submit(event: Event) {
+    event.preventDefault();
+    action.run(async () => {
+      await request("POST", CHANNELS, { url, name, only_mine: scope === "mine" });
+      setUrl("");
+      setName("");
+    });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <TextField
+        label="Apprise URL"
+        hint="For phone push, Slack, mail and more. It is stored encrypted, and never shown again."
+        placeholder="ntfys://ntfy.sh/my-topic"
+        required
+        value={url}
+        onValue={setUrl}
+      />
+      <TextField label="Name" placeholder="Optional" value={name} onValue={setName} />
+      <SelectField label="For" value={scope} options={SCOPES} onValue={setScope} />
+      <Button type="submit" variant="primary" busy={action.busy}>
+        Add
+      </Button>
+      <ErrorNotice error={action.error} />
+    </form>
+  );
+}

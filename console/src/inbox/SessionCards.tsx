@@ -1,0 +1,50 @@
+import "./inbox.css";
+import { useState } from "preact/hooks";
+import type { Card } from "../api/types";
+import { cards } from "../state/collections";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
+import { CardForm } from "./CardForm";
+
+const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "dialog"];
+
+/** A session's cards that its terminal does not show, such as a sub-agent's request. */
+export function SessionCards({ sessionId }: { sessionId: number }) {
+  const [openId, setOpenId] = useState<number>();
+  const unseen = (cards.data.value ?? []).filter(
+    (card) =>
+      card.session_id === sessionId &&
+      (card.details.agent || !DRAWN_BY_THE_CLI.includes(card.kind)),
+  );
+  const open = unseen.find(({ id }) => id === openId);
+  return (
+    <>
+      {unseen.map((card) => (
+        <Notice
+          key={card.id}
+          tone="warning"
+          actions={
+            <Button aria-haspopup="dialog" onClick={() => setOpenId(card.id)}>
+              Review
+            </Button>
+          }
+        >
+          <strong>{heading(card)}</strong>
+          <p class="truncate">{card.summary}</p>
+        </Notice>
+      ))}
+      {open && (
+        <Dialog title={heading(open)} variant="wide" onClose={() => setOpenId(undefined)}>
+          <div class="dialog-body">
+            <CardForm card={open} />
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function heading({ title, details }: Card): string {
+  return details.agent ? `${title} (sub-agent ${details.agent})` : title;
+}

@@ -1,0 +1,93 @@
+import { ArrowRightToLine, Keyboard, type LucideIcon, Plus, UserRound } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { h } from "preact";
+import type { Session } from "../api/types";
+import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
+import { need, waitingSessions } from "../attention/waiting";
+import { canOperate, serverPath } from "../bootstrap";
+import { pages } from "../frame/pages";
+import { launchableAgents } from "../launcher/agents";
+import { openLauncher } from "../launcher/Launcher";
+import { agentName, displayState, isShell, runningFirst, STATE_LABELS } from "../session/state";
+import { sessions } from "../state/collections";
+import { Avatar } from "../ui/Avatar";
+import { goToNextWaiting, overlay, type Place } from "./shortcuts";
+
+export interface Entry {
+  label: string;
+  detail?: string;
+  icon: ComponentChildren;
+  run(place: Place): void;
+}
+
+export interface Source {
+  title: string;
+  /** The palette filters what `entries` gives. It may read signals. */
+  entries?(place: Place): Entry[];
+  /** For a source that the server searches. Called once typing pauses, and shown as it answers. */
+  search?(query: string, place: Place): Promise<Entry[]>;
+}
+
+const glyph = (icon: LucideIcon) => h(icon, {});
+
+function sessionEntry(session: Session): Entry {
+  const state = need(session)?.why || STATE_LABELS[displayState(session)];
+  return {
+    label: session.title,
+    detail: `${state} · ${agentName(session)} · ${session.project_name}`,
+    icon: h(Avatar, { persona: session.persona, shell: isShell(session) }),
+    run: ({ navigate }) => navigate(`/sessions/${session.id}`),
+  };
+}
+
+function commands(): Entry[] {
+  const offered: (Entry | false)[] = [
+    canOperate && { label: "New session", icon: glyph(Plus), run: () => openLauncher() },
+    { label: "Next waiting session", icon: glyph(ArrowRightToLine), run: goToNextWaiting },
+    hasOthers.value && {
+      label: onlyMine.value ? "Show everyone's sessions" : "Show only my sessions",
+      icon: glyph(UserRound),
+      run: () => setOnlyMine(!onlyMine.value),
+    },
+    {
+      label: "Keyboard shortcuts",
+      icon: glyph(Keyboard),
+      run() {
+        overlay.value = "help";
+      },
+    },
+  ];
+  return offered.filter((entry) => entry !== false);
+}
+
+/** What the palette offers, in the order that it shows with nothing typed. */
+export const sources: Source[] = [
+  { title: "Needs you", entries: () => waitingSessions.value.map(sessionEntry) },
+  {
+    title: "Sessions",
+    entries: () =>
+      (sessions.data.value ?? [])
+        .filter((session) => !waitingSessions.value.includes(session))
+        .sort(runningFirst)
+        .map(sessionEntry),
+  },
+  { title: "Commands", entries: commands },
+  {
+    title: "Pages",
+    entries: () =>
+      pages.map(({ path, label, icon, component }) => ({
+        label,
+        icon: glyph(icon),
+        run: ({ navigate }) => (component ? navigate(path) : location.assign(serverPath(path))),
+      })),
+  },
+  {
+    title: "Launch",
+    entries: () =>
+      (canOperate ? launchableAgents() : []).map((agent) => ({
+        label: `Launch ${agent.name}`,
+        icon: h(Avatar, agent),
+        run: () => openLauncher({ agent }),
+      })),
+  },
+];
