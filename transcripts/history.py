@@ -6,7 +6,8 @@ from pathlib import Path
 
 from django.db.models import Count, F, Max, QuerySet
 
-from core.models import Conversation
+from claude_code import daemon
+from core.models import Account, Conversation
 from transcripts.conversations import place
 from transcripts.keeping import places
 from transcripts.models import Outline, Trashed
@@ -42,6 +43,7 @@ class Summary:
     session_id: int | None
     trashed_at: datetime | None
     place: places.Place | None
+    daemon: daemon.Worker | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,13 @@ def listing(filters: Filters, *, trashed: bool) -> QuerySet[Conversation]:
     return rows.order_by("-outline__last_at", "pk")
 
 
-def summary(conversation: Conversation) -> Summary:
+def daemon_workers() -> dict[str, daemon.Worker]:
+    """By conversation, a live one before a dead one."""
+    found = [worker for account in Account.objects.all() for worker in daemon.roster(account.config.path)]
+    return {worker.conversation_id: worker for worker in sorted(found, key=lambda worker: worker.live)}
+
+
+def summary(conversation: Conversation, workers: dict[str, daemon.Worker] | None = None) -> Summary:
     outline: Outline | None = getattr(conversation, "outline", None)
     trashed: Trashed | None = getattr(conversation, "trashed", None)
     told = outline or Outline()
@@ -95,6 +103,7 @@ def summary(conversation: Conversation) -> Summary:
         account_name=conversation.account.name if conversation.account else "",
         persona_id=conversation.persona_id,
         session_id=conversation.session_id,
+        daemon=(daemon_workers() if workers is None else workers).get(conversation.pk),
         trashed_at=trashed.at if trashed else None,
         place=(outline and places.place_of(Path(outline.file.path), conversation.pk))
         or place(conversation.pk),

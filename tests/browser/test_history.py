@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import serious_findings
 from tests.support.conversation_files import Chat, image
 
 REPLY = """## Plan
@@ -43,6 +44,7 @@ def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat)
     page = window.page
     window.visit("/history")
     expect(page.get_by_text("Milk the cow")).to_be_visible()
+    assert serious_findings(page) == []
     window.field("Project").select_option("/work/zoo")
     expect(page.get_by_text("Milk the cow")).to_be_hidden()
     page.get_by_role("link", name="Feed the <b>walrus</b>").click()
@@ -56,6 +58,7 @@ def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat)
     expect(view.locator("img")).to_have_js_property("naturalWidth", 1)
     view.get_by_role("button", name="Edit diet.py").click()
     expect(view.locator(".diff .added")).to_contain_text("fish = 2")
+    assert serious_findings(page) == []
     window.button("Open sub-agent").click()
     expect(view).to_contain_text("There are nine")
     window.button("Main conversation").click()

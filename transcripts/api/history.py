@@ -40,7 +40,8 @@ class ConversationsView(HistoryView, GenericAPIView[Any]):
         query = self.parsed(shapes.HistoryQuery)
         trashed = query.pop("trashed")
         page = self.paginate_queryset(history.listing(history.Filters(**query), trashed=trashed)) or []
-        summaries = [history.summary(conversation) for conversation in page]
+        workers = history.daemon_workers()
+        summaries = [history.summary(conversation, workers) for conversation in page]
         return self.get_paginated_response(shapes.ConversationSerializer(summaries, many=True).data)
 
 

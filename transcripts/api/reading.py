@@ -52,6 +52,7 @@ class EntriesView(ReadingView):
                 "next": link if page.has_more else None,
                 "cursor": page.cursor,
                 "unreadable_lines": page.unreadable_lines,
+                "is_torn": page.is_torn,
             }
         )
 

@@ -67,7 +67,16 @@ class ForceSerializer(Shape):
     force = serializers.BooleanField(default=False, help_text="Even if an agent may still be using it.")
 
 
+class DaemonSerializer(Shape):
+    short = serializers.CharField()
+    live = serializers.BooleanField()
+    cwd = serializers.CharField()
+    cliVersion = serializers.CharField(source="cli_version")  # noqa: N815
+    root = serializers.CharField()
+
+
 class ConversationSerializer(Shape):
+    daemon = DaemonSerializer(allow_null=True, help_text="If Claude Code's background service lists it.")
     claude_session_id = serializers.CharField()
     title = serializers.CharField()
     first_prompt = serializers.CharField()
@@ -119,6 +128,7 @@ class EntryPageSerializer(Shape):
     next = serializers.URLField(allow_null=True)
     cursor = serializers.CharField(help_text="Pass it as `after` to get what has been written since.")
     unreadable_lines = serializers.IntegerField()
+    is_torn = serializers.BooleanField(help_text="The transcript ends in a line that is not finished.")
 
 
 class EntryDetailSerializer(Shape):

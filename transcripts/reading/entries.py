@@ -41,6 +41,7 @@ class Page:
     cursor: str
     has_more: bool
     unreadable_lines: int
+    is_torn: bool  # it ends in a line that is not finished
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Detail:
 def page(transcript: Transcript, after: str = START) -> Page:
     """`after` is the last page's `cursor`: an offset, and a checksum of the bytes before it."""
     start = end = int(after.split("-")[0])
-    if after != _cursor(transcript, start):
+    if after != _cursor(transcript, start)[0]:
         raise Conflict("The transcript has been replaced. Read it again from its start.", code="REPLACED")
     entries: list[Entry] = []
     chars = unreadable = 0
@@ -67,12 +68,14 @@ def page(transcript: Transcript, after: str = START) -> Page:
             chars += len(entries[-1].text)
         unreadable += line.is_unreadable
         end = line.end
-    return Page(entries, _cursor(transcript, end), has_more, unreadable)
+    cursor, goes_on = _cursor(transcript, end)
+    return Page(entries, cursor, has_more, unreadable, is_torn=goes_on and not has_more)
 
 
-def _cursor(transcript: Transcript, offset: int) -> str:
+def _cursor(transcript: Transcript, offset: int) -> tuple[str, bool]:
+    """And whether the file goes on."""
     with transcript.opened(max(0, offset - SEAL_BYTES)) as file:
-        return f"{offset}-{zlib.crc32(file.read(min(offset, SEAL_BYTES)))}"
+        return f"{offset}-{zlib.crc32(file.read(min(offset, SEAL_BYTES)))}", bool(file.read(1))
 
 
 def _entry(line: Line, position: int) -> Entry:

@@ -44,6 +44,7 @@ class Indexer(Extractor[Text]):
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Text]:
         transcript = Transcript(Path(source.path), source.claude_session_id)
+        chunk.count_nuls()
         texts = []
         for offset, record in chunk.records(messages.RECORD):
             for position, message in enumerate(messages.messages_of(record)):

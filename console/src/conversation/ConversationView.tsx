@@ -1,12 +1,12 @@
 import "./conversation.css";
 import { ArrowDownToLine, ArrowLeft, LoaderCircle, MessagesSquare } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { list } from "../api/client";
-import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
+import { usePaced } from "../usage/paced";
 import { Feed, type SubAgent } from "./feed";
+import { highlightInCurrentRow } from "./highlight";
 import { MessageRow } from "./MessageRow";
 import { useVirtualRows } from "./virtual";
 
@@ -16,6 +16,8 @@ const NEAR_END_PX = 40;
 export interface Spot {
   agent?: string;
   message?: string;
+  /** Text to highlight in that message. */
+  found?: string;
 }
 
 interface ViewProps {
@@ -32,7 +34,7 @@ export function ConversationView({ conversationId, spot, onSpot, startAtEnd }: V
   const feed = useMemo(() => new Feed(conversationId, agent), [conversationId, agent]);
   useEffect(() => feed.follow(), [feed]);
   const path = `/claude-sessions/${conversationId}/agents`;
-  const agents = useResource(path, list<SubAgent>, ["transcripts"]).data.value ?? [];
+  const agents = usePaced<{ results: SubAgent[] }>(path, ["transcripts"]).data.value?.results ?? [];
   const unreadable = feed.unreadableLines.value;
 
   return (
@@ -42,7 +44,7 @@ export function ConversationView({ conversationId, spot, onSpot, startAtEnd }: V
       {unreadable > 0 && (
         <Notice tone="warning">Lines that could not be read, and are left out: {unreadable}</Notice>
       )}
-      <Rows key={feed} {...{ feed, agents, onSpot, startAtEnd }} target={spot.message} />
+      <Rows key={feed} {...{ feed, agents, spot, onSpot, startAtEnd }} />
     </section>
   );
 }
@@ -80,12 +82,13 @@ function AgentBar({ agents, agent, onSpot }: AgentBarProps) {
 interface RowsProps {
   feed: Feed;
   agents: SubAgent[];
-  target?: string;
+  spot: Spot;
   startAtEnd?: boolean;
   onSpot(spot: Spot): void;
 }
 
-function Rows({ feed, agents, target, startAtEnd, onSpot }: RowsProps) {
+function Rows({ feed, agents, spot, startAtEnd, onSpot }: RowsProps) {
+  const { message: target, found } = spot;
   const rows = feed.rows.value;
   const isLoading = !feed.reading.data.value && !feed.reading.error.value;
   const scroller = useRef<HTMLDivElement>(null);
@@ -118,6 +121,10 @@ function Rows({ feed, agents, target, startAtEnd, onSpot }: RowsProps) {
     virtual.scrollToIndex(targetIndex, { align: "start" });
   }, [targetIndex]);
 
+  useEffect(() => {
+    if (found && scroller.current) return highlightInCurrentRow(scroller.current, found);
+  }, [targetIndex, found]);
+
   const items = virtual.getVirtualItems();
   return (
     <>
@@ -142,7 +149,11 @@ function Rows({ feed, agents, target, startAtEnd, onSpot }: RowsProps) {
           })}
         </ol>
         {feed.reading.data.value && !rows.length && (
-          <Empty icon={MessagesSquare}>Nothing has been said yet.</Empty>
+          <Empty icon={MessagesSquare}>
+            {feed.isTorn.value
+              ? "The transcript ends in an unfinished line."
+              : "Nothing has been said yet."}
+          </Empty>
         )}
       </div>
       <div class="conversation-corner">

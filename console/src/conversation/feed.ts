@@ -21,6 +21,7 @@ const START = "0-0";
 export class Feed {
   readonly rows = signal<Row[]>([]);
   readonly unreadableLines = signal(0);
+  readonly isTorn = signal(false);
   /** Kept here because a row that scrolls away is unmounted. */
   readonly opened = signal<ReadonlySet<string>>(new Set());
   /** Has data once the end has been reached. */
@@ -76,6 +77,7 @@ export class Feed {
         const page = await request<Schemas["EntryPage"]>("GET", path);
         this.cursor = page.cursor;
         this.unreadableLines.value += page.unreadable_lines;
+        this.isTorn.value = page.is_torn;
         if (page.results.length) this.append(page.results);
         if (!page.next) break;
       } catch (error) {

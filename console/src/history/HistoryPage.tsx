@@ -15,7 +15,7 @@ export function HistoryPage() {
   const { get, set, query, params } = useFilters();
   const inTrash = Boolean(get("trashed"));
   const path = `/claude-sessions?limit=${PAGE_SIZE}&${query}`;
-  const { items, error, more } = usePages<Conversation>(path, ["history", "transcripts"]);
+  const { items, error, more } = usePages<Conversation>(path, ["history"]);
   const storage = useStorage();
 
   const actions = (

@@ -1,11 +1,10 @@
 import { Archive } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { request } from "../api/client";
 import type { components } from "../api/schema";
 import { isAdmin, serverPath } from "../bootstrap";
-import { useResource } from "../state/resource";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
+import { usePaced } from "../usage/paced";
 
 type DiskUse = components["schemas"]["DiskUse"];
 
@@ -18,8 +17,7 @@ function size(bytes: number): string {
 }
 
 export function useStorage(): DiskUse | undefined {
-  const load = (path: string) => request<DiskUse>("GET", path);
-  return useResource("/transcripts/archive", load, ["history", "scan"]).data.value;
+  return usePaced<DiskUse>("/transcripts/archive", ["history", "scan"]).data.value;
 }
 
 export function StorageLine({ storage }: { storage: DiskUse }) {

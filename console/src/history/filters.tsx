@@ -1,13 +1,12 @@
 import "./history.css";
 import type { ComponentChildren } from "preact";
 import { useSearchParams } from "wouter-preact";
-import { list } from "../api/client";
 import type { components } from "../api/schema";
 import { accounts, personas, projects } from "../state/collections";
-import { useResource } from "../state/resource";
 import { SelectField, TextField } from "../ui/Field";
+import { usePaced } from "../usage/paced";
 
-type HistoryFolder = components["schemas"]["HistoryFolder"];
+type FolderList = components["schemas"]["PaginatedHistoryFolderList"];
 
 /** The page's filters, kept in its address so that Back and a link bring them back. */
 export function useFilters() {
@@ -38,7 +37,7 @@ export function folderName(path: string): string {
 
 export function FilterBar({ children }: { children?: ComponentChildren }) {
   const { get, set } = useFilters();
-  const folders = useResource("/transcripts/folders", list<HistoryFolder>, ["history"]).data.value;
+  const folders = usePaced<FolderList>("/transcripts/folders", ["history"]).data.value?.results;
   const known = projects.data.value ?? [];
   // History is older than Commander, so most of its folders are not projects.
   const places = [

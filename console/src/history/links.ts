@@ -1,6 +1,6 @@
 import type { Spot } from "../conversation/ConversationView";
 
-export function conversationPath(id: string, { agent, message }: Spot = {}): string {
-  const query = new URLSearchParams({ ...(agent && { agent }), ...(message && { message }) });
+export function conversationPath(id: string, spot: Spot = {}): string {
+  const query = new URLSearchParams(Object.entries(spot).filter(([, value]) => value));
   return `/history/${id}${query.size ? `?${query}` : ""}`;
 }

@@ -5,6 +5,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import type { components } from "../api/schema";
+import { literal } from "../conversation/highlight";
 import { conversationPath } from "../history/links";
 import { useResource } from "../state/resource";
 import { IconButton } from "../ui/Button";
@@ -64,7 +65,7 @@ function FindDialog({ conversationId }: { conversationId: string }) {
   const [typed, setTyped] = useState("");
   const load = (path: string) => request<Dialogue>("GET", path);
   const { data, error } = useResource(`/claude-sessions/${conversationId}/prompts`, load);
-  const pattern = new RegExp(typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const pattern = new RegExp(literal(typed.trim()), "i");
   const found = data.value?.messages.filter(({ text }) => pattern.test(text)).reverse();
   const wider = new URLSearchParams({ q: typed, conversation: conversationId });
 
@@ -85,7 +86,10 @@ function FindDialog({ conversationId }: { conversationId: string }) {
         <ul class="link-rows" aria-label="Results">
           {found?.map(({ id, role, text, timestamp }) => (
             <li key={id}>
-              <Link href={conversationPath(conversationId, { message: id })} onClick={close}>
+              <Link
+                href={conversationPath(conversationId, { message: id, found: typed.trim() })}
+                onClick={close}
+              >
                 <div class="link-row-title">
                   <strong>{role === "user" ? "You" : "Claude"}</strong>
                   {timestamp && <time dateTime={timestamp}>{formatMoment(timestamp)}</time>}

@@ -89,7 +89,8 @@ export function SearchPage() {
 }
 
 function HitRow({ hit }: { hit: Hit }) {
-  const spot = { agent: hit.agent_id, message: hit.message_id };
+  const found = [...hit.snippet].slice(...(hit.marks[0] ?? [0, 0])).join("");
+  const spot = { agent: hit.agent_id, message: hit.message_id, found };
   return (
     <li>
       <Link href={conversationPath(hit.claude_session_id, spot)}>

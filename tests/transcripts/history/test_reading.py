@@ -70,6 +70,14 @@ def test_reading_on_from_each_cursor_gives_every_message_once(new_chat, scan, ge
     assert [entry["text"] for entry in seen] == [f"é{number}" for number in range(30)]
 
 
+def test_windows_line_ends_are_read_and_old_mac_ones_are_reported(new_chat, get):
+    lines = new_chat().user("one").user("two").path.read_bytes()
+    windows = get(new_chat().raw(b"\xef\xbb\xbf" + lines.replace(b"\n", b"\r\n")).url + "/messages")
+    mac = get(new_chat().raw(lines.replace(b"\n", b"\r")).url + "/messages")
+
+    assert [(len(page["results"]), page["is_torn"]) for page in (windows, mac)] == [(2, False), (0, True)]
+
+
 def test_a_cursor_in_a_replaced_transcript_is_refused(chat, get, admin):
     cursor = get(f"{chat.user('one').url}/messages")["cursor"]
     chat.path.unlink()
