@@ -69,7 +69,8 @@ export function SessionHeader({ session }: { session: Session }) {
 function Facts({ session }: { session: Session }) {
   const model = session.model || session.launch_model;
   return (
-    <ul class="session-facts">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways, which keys must reach
+    <ul class="session-facts" tabIndex={0}>
       <li title={session.persona?.role}>{agentName(session)}</li>
       {model && !isShell(session) && (
         <li title={session.model ? "Acting model" : "Model asked for; it has not answered yet"}>
