@@ -1,7 +1,7 @@
 """A made-up Claude config folder of any size, with the totals that it holds.
 
-Its mix follows real transcripts: tool results are about half of the bytes, a response takes several lines whose
-output count may grow, most files are sub-agents', and forks repeat their parents.
+Its mix follows real transcripts: tool results are about half of the bytes, a response takes several lines
+whose output count may grow, most files are sub-agents', and forks repeat their parents.
 """
 
 import itertools

@@ -1,6 +1,7 @@
 """The lines of a transcript, decoded so that no line can stop a scan."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,11 +13,14 @@ import msgspec
 Record = TypeVar("Record")
 
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+SKIMMED_FROM = 1500  # bytes; a shorter line is decoded as quickly as it is recognised
 
 
 class Problem(StrEnum):
     BAD_LINE = "bad_line"
     BAD_TEXT = "bad_text"
+    NUL = "nul"
     UNKNOWN_RECORD = "unknown_record"
     LONG_LINE = "long_line"
     TORN_LINE = "torn_line"
@@ -27,6 +31,12 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
+def _is_user_record(data: bytes, start: int, end: int) -> bool:
+    """A key that comes before any nested object is the record's own."""
+    nested = data.find(b"{", start + 1, start + SKIMMED_FROM)
+    return nested > 0 and data[end - 1] == ord("}") and data.find(b'"type":"user"', start, nested) > 0
+
+
 @dataclass
 class Chunk:
     """Whole lines of a transcript, which start at the byte `offset` of its file."""
@@ -35,24 +45,31 @@ class Chunk:
     offset: int = 0
     problems: Counter[str] = field(default_factory=Counter)
 
-    def lines(self) -> Iterator[tuple[int, memoryview]]:
-        """Each line that is not empty, with its offset in the file. Only LF ends a line."""
+    def lines(self, *, skim: bool = False) -> Iterator[tuple[int, memoryview]]:
+        """Each line that is not empty, with its offset in the file. Only LF ends a line.
+
+        `skim` leaves out long `user` records, which are tool results and images, and half of all the bytes.
+        """
         data, view, start = self.data, memoryview(self.data), 0
         while start < len(data):
             end = data.find(b"\n", start)
             if end < 0:
                 end = len(data)
-            if end > start:
+            if end > start and not (
+                skim and end - start > SKIMMED_FROM and _is_user_record(data, start, end)
+            ):
                 yield self.offset + start, view[start:end]
             start = end + 1
 
-    def records(self, decoder: msgspec.json.Decoder[Record]) -> Iterator[tuple[int, Record]]:
+    def records(
+        self, decoder: msgspec.json.Decoder[Record], *, skim: bool = False
+    ) -> Iterator[tuple[int, Record]]:
         """Each line that fits the decoder's type, with its offset. The others are counted in `problems`.
 
         Strings may still hold NUL or a lone surrogate, so pass them through `storable`.
         """
         decode = decoder.decode
-        for offset, line in self.lines():
+        for offset, line in self.lines(skim=skim):
             try:
                 record = decode(line)
             except (ValueError, RecursionError):
@@ -61,6 +78,11 @@ class Chunk:
                     continue
                 record = mended
             yield offset, record
+
+    def count_nuls(self) -> None:
+        """For a reader that stores text, where they are replaced. As JSON, they are no fault."""
+        if b"\\u0000" in self.data:
+            self.problems[Problem.NUL] += sum(bool(_NUL.search(line)) for _, line in self.lines())
 
     def _mend(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
         """msgspec refuses a byte order mark, bad UTF-8 and lone surrogates, which lose no record here."""

@@ -36,8 +36,8 @@ Charge = tuple[str, int, int, int, int, int]
 Bill = tuple[int, tuple[Charge, ...], int, int]
 
 
-# The response's key, when the line was written (seconds since the epoch), the bill, whether a sub-agent asked,
-# and in which conversation, if the line tells.
+# The response's key, when the line was written (seconds since the epoch), the bill, whether a sub-agent
+# asked, and in which conversation, if the line tells.
 Sighting = tuple[str, int, Bill, bool, str]
 
 
@@ -95,7 +95,7 @@ _RECORD = msgspec.json.Decoder(_Record)
 
 def sightings(chunk: Chunk) -> Iterator[Sighting]:
     previous = None
-    for _, record in chunk.records(_RECORD):
+    for _, record in chunk.records(_RECORD, skim=True):
         is_relayed = False
         if record.type != "assistant":
             if record.type not in KNOWN_TYPES:

@@ -5,8 +5,7 @@ class UsageConfig(AppConfig):
     name = "usage"
 
     def ready(self) -> None:
-        from core import startup
-        from core import one_shots
+        from core import one_shots, startup
         from transcripts.scanning import readers
         from usage import ledger, options, price_list  # noqa: F401
 

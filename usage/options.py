@@ -32,7 +32,7 @@ def rate_table(value: object) -> dict[str, dict[str, float]]:
     table = {}
     for model, entry in value.items():
         typed = entry if isinstance(entry, dict) else {}
-        rates = {SHORT_RATE_NAMES.get(name, name): rate for name, rate in typed.items()}
+        rates = {SHORT_RATE_NAMES.get(name, str(name)): rate for name, rate in typed.items()}
         is_whole = {"input", "output"} <= rates.keys() <= set(RATE_NAMES)
         if not (model.strip() and is_whole and all(map(_is_amount, rates.values()))):
             raise ValidationError(

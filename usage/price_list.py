@@ -65,6 +65,11 @@ def load() -> PriceList:
     return prices
 
 
+def seed() -> None:
+    """So that no report has to wait for the library."""
+    load()
+
+
 def _from_library(source: str) -> PriceList:
     from genai_prices.data_snapshot import get_snapshot
 

@@ -10,10 +10,11 @@ from usage import options, reports
 
 class UsageQuerySerializer(serializers.Serializer[Any]):
     days = serializers.IntegerField(min_value=1, max_value=reports.MAX_DAYS, default=30)
-    timezone = serializers.CharField(
-        required=False, validators=[options.time_zone], help_text="Default: the setting usage_timezone."
-    )
+    timezone = serializers.CharField(required=False, help_text="Default: the setting usage_timezone.")
     account = serializers.IntegerField(required=False, min_value=0, max_value=2**62)
+
+    def validate_timezone(self, name: str) -> str:
+        return options.time_zone(name).key
 
 
 class UsageTotalsSerializer(serializers.Serializer[Any]):

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import shutil
@@ -111,6 +112,13 @@ def test_odd_values_cost_at_most_their_own_line(folder, stats):
     )
     totals = stats()["totals"]
     assert (totals["input"], totals["output"]) == (0, 321)
+
+
+def test_a_long_line_that_only_mentions_a_user_record_is_counted(folder, stats):
+    quoting = {"note": '"type":"user"', "nested": {"type": "user"}, **reply(), "padding": "x" * 9000}
+    result = {"type": "user", "message": {"content": "\0" + "x" * 9000}}
+    folder.write(*(json.dumps(record, separators=(",", ":")).encode() for record in (result, quoting)))
+    assert stats()["totals"]["requests"] == 1
 
 
 def made_up_files(chance):

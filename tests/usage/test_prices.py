@@ -24,7 +24,7 @@ def test_each_response_costs_what_the_price_library_says(folder, stats):
         "aws": ["us.anthropic.claude-sonnet-4-5-20250929-v1:0"],
     }
     models["anthropic"] += ["claude-opus-4-8", "claude-sonnet-4-20250514", "claude-3-7-sonnet-20250219"]
-    for provider, model in [(provider, model) for provider in models for model in models[provider]] * 15:
+    for provider, model in [(seller, name) for seller, names in models.items() for name in names] * 15:
         at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=chance.uniform(0, 355))
         prompt = chance.choice([5000, 100_000, 100_001, 200_000, 200_001])
         speed = chance.choice(["fast", "standard"])

@@ -60,9 +60,9 @@ def adopt(sources: Iterable[Source]) -> None:
 def match_projects(folders: dict[str, int]) -> None:
     """After projects were added, moved or deleted."""
     adopted = Conversation.objects.filter(session_id=None)
-    moves: dict[int | None, list[str]] = {}
+    moves: dict[int, list[str]] = {}
     for name, cwd, project_id in adopted.values_list("pk", "cwd", "project_id"):
-        if (match := project_of(cwd, folders)) not in (None, project_id):
+        if (match := project_of(cwd, folders)) and match != project_id:
             moves.setdefault(match, []).append(name)
     for project_id, names in moves.items():
         for start in range(0, len(names), BATCH):

@@ -83,7 +83,7 @@ class Catalogue:
                     facts.st_size,
                     facts.st_mtime_ns,
                 )
-                if is_as_stored and entry.stamp in ("", stamp):
+                if is_as_stored and entry.stamp in ("", stamp) and not _has_become_readable(entry):
                     entry.stamp = stamp
                     continue
             changed.append(Entry(self._describe(path, account_id, facts), stamp=stamp))
@@ -126,3 +126,8 @@ class Catalogue:
 
 def _belonging(source: Source) -> tuple[str, str]:
     return source.claude_session_id, source.cwd
+
+
+def _has_become_readable(entry: Entry) -> bool:
+    """A change of permissions leaves the stamp as it was."""
+    return bool(entry.error and not entry.source.cwd and layout.identify(entry.source.path).cwd)

@@ -20,7 +20,7 @@ TARGET_S = 0.04
 UNSERVED_TARGET_S = 0.15  # with no server, no request waits, and fewer commits write less
 # A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
 GAP_S = 0.03
-FIRST_BATCH, LARGEST_BATCH = 100, 20_000
+FIRST_BATCH, LARGEST_BATCH = 100, 6000
 DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one file
 
 

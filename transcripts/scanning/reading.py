@@ -138,7 +138,7 @@ class _Reading:
         chunk = Chunk(shared.data[seen:], shared.offset + seen, problems)
         memo = json.loads(cursor.memo) if cursor.memo else {}
         rows = readers.extractors[name].parse(self.job.source, chunk, memo) if chunk.data else ()
-        return rows, json.dumps(memo) if memo else "", json.dumps(problems) if problems else ""
+        return rows, json.dumps(memo) if memo else "", json.dumps(+problems) if problems.total() else ""
 
     def seal(self, offset: int) -> str:
         start = max(offset - SEAL_BYTES, 0)

@@ -17,7 +17,7 @@ from transcripts.scanning.survey import Surveyor
 logger = logging.getLogger(__name__)
 
 ROUND_S = 0.6
-PARALLEL_ROUND_S = 5.0
+PARALLEL_ROUND_S = 15.0
 LARGE_BACKLOG_BYTES = 16 << 20
 
 Plan = list[tuple[Entry, list[Extractor[Any]]]]

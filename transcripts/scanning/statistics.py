@@ -18,7 +18,8 @@ MEANINGS = {
     Problem.LONG_LINE: f"a line longer than the setting {limits.MAX_LINE_BYTES.key}; skipped",
     Problem.BAD_LINE: "a line that is not a JSON record; skipped",
     Problem.TORN_LINE: "an unfinished last line; read once it is whole",
-    Problem.BAD_TEXT: "a line with NUL, half a surrogate pair or bad UTF-8; read with those replaced",
+    Problem.BAD_TEXT: "a line with half a surrogate pair or bad UTF-8; read with that replaced",
+    Problem.NUL: "a line with NUL in its text; read with that replaced",
     Problem.UNKNOWN_RECORD: "a record of an unknown type; ignored",
 }
 
@@ -70,7 +71,7 @@ def problems() -> Problems:
     cursors = ScanCursor.objects.filter(file__is_gone=False).exclude(problems="")
     for path, counts in cursors.values_list("file__path", "problems"):
         # Every extractor meets the same lines, so the largest count is the true one.
-        by_file[path] = by_file.get(path, Counter()) | Counter(json.loads(counts))
+        by_file[path] = by_file.get(path, Counter[str]()) | Counter[str](json.loads(counts))
     errors = dict(TranscriptFile.objects.exclude(error="").values_list("path", "error"))
     errors |= progress.current().unreadable_folders
     for path in errors:
@@ -98,7 +99,7 @@ def problems() -> Problems:
 def gather() -> Statistics:
     kind = TranscriptFile.Kind
     files = TranscriptFile.objects.filter(is_gone=False)
-    counts = Counter(dict(files.values_list("kind").annotate(Count("pk"))))
+    counts = Counter[str](dict(files.values_list("kind").annotate(Count("pk"))))
     unknown_pct = 100 * counts[kind.UNKNOWN] / max(counts.total(), 1)
     alert_pct = limits.UNKNOWN_ALERT_PCT.get()
 

@@ -1,5 +1,7 @@
 """Reads a large backlog in forked processes, while the parent commits."""
 
+import contextlib
+import fcntl
 import gc
 import multiprocessing
 import os
@@ -13,6 +15,7 @@ from transcripts.scanning.reading import Event, Job
 
 MAX_WORKERS = 4  # more than this only wait for the database
 EVENTS_PER_MESSAGE = 16
+PIPE_BYTES = 1 << 20  # room enough for a worker to go on during a commit
 
 
 def count() -> int:
@@ -34,6 +37,8 @@ def read_in_parallel(jobs: Sequence[Job]) -> Generator[Event, None, None]:
         for share in _deal(jobs, count()):
             receiver, sender = context.Pipe(duplex=False)
             receivers.append(receiver)
+            with contextlib.suppress(AttributeError, OSError):  # only Linux can
+                fcntl.fcntl(receiver, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
             process = context.Process(target=_work, args=(share, sender, receivers), daemon=True)
             process.start()
             processes.append(process)

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from core.models import Conversation, Project
 from tests.support.billing import append, lines, new_id
 from transcripts.models import TranscriptFile
-from transcripts.scanning import scanner
+from transcripts.scanning import scanner, statistics
 
 
 def test_kinds_fan_out_and_the_unknown_share(folder, admin, capsys):
@@ -33,6 +33,12 @@ def test_kinds_fan_out_and_the_unknown_share(folder, admin, capsys):
     strange.unlink()
     scanner.scan(first_only=True)
     assert admin.get("/api/transcripts/stats").json()["alert"] is False
+
+
+def test_nul_in_text_is_counted_but_its_spelling_is_not(folder):
+    folder.write(*({"type": "user", "message": {"content": text}} for text in ("a\0b\0", "\\u0000", "\\\0")))
+    scanner.scan()
+    assert [(problem.kind, problem.count) for problem in statistics.problems().kinds] == [("nul", 2)]
 
 
 def test_a_conversation_joins_the_project_around_the_folder_that_its_records_name(folder):

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from claude_code import transcript_layout
 from core import options
 from tests.support.billing import append, lines
 from transcripts.models import ScanCursor, TranscriptFile
@@ -148,7 +149,7 @@ def test_bad_lines_are_counted_once_and_stop_nothing(folder, recorder):
 def test_a_file_that_fails_is_reported_and_tried_again(folder, recorder, monkeypatch):
     extractor = recorder()
     unparsable, unstorable = folder.write({"no": "n"}), folder.write({"n": "poison"})
-    locked, good = folder.write({"n": 1}), folder.write({"n": 2})
+    locked, good = folder.write({"n": 1, "cwd": "/locked"}), folder.write({"n": 2})
     os.mkfifo(folder.path("pipe"))
     (folder.path().parent / "loop").symlink_to(folder.root)
 
@@ -160,7 +161,8 @@ def test_a_file_that_fails_is_reported_and_tried_again(folder, recorder, monkeyp
     monkeypatch.setattr(catalogue, "RETRY_S", 0)
     indexer = scanner.Scanner(watcher=lambda _: None)
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "open", refusing, raising=False)  # root may read any file
+        for module in (reading, transcript_layout):
+            patch.setattr(module, "open", refusing, raising=False)  # root may read any file
         indexer.round()
     assert extractor.kept == {str(good): [2]}
     assert {file.path: file.summary for file in statistics.problems().files} == {
@@ -170,6 +172,7 @@ def test_a_file_that_fails_is_reported_and_tried_again(folder, recorder, monkeyp
     }
     indexer.round()
     assert (extractor.of(locked), problems()) == ([1], {"unreadable": 2})
+    assert TranscriptFile.objects.get(path=locked).cwd == "/locked"
 
 
 def test_file_steps_run_when_a_file_changes_and_sweeps_when_due(folder, recorder):

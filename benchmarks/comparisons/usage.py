@@ -1,0 +1,116 @@
+"""`commander usage` and the usage route, against ccusage on the same gigabyte of transcripts."""
+
+import contextlib
+import functools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.support.commander import Commander
+from tests.support.lab import CHECKOUT, Lab
+
+from .. import corpus
+from ..figures import MB, Figure, PeerMissing, take_turns
+
+CCUSAGE_VERSION = "20.0.24"
+CCUSAGE_FOLDER = f".tools/ccusage-{CCUSAGE_VERSION}"
+CCUSAGE = CHECKOUT / CCUSAGE_FOLDER / "node_modules/.bin/ccusage"
+MEMORY_BUDGET_MB = 150
+ROUNDS = 7
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+MEASURE = """
+import os, sys, time
+started = time.monotonic()
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+class Run(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_mb: float  # of its largest process
+    output: str
+
+
+def run() -> list[Figure]:
+    if not CCUSAGE.exists():
+        raise PeerMissing(f"Run: npm install --prefix {CCUSAGE_FOLDER} ccusage@{CCUSAGE_VERSION}")
+    with contextlib.closing(Lab()) as lab:
+        large = corpus.make(lab.folder("large"), megabytes=1000)
+        small = corpus.make(lab.folder("small"), megabytes=100)
+        env = {**lab.env, "PATH": os.environ["PATH"], "CLAUDE_CONFIG_DIR": str(large.root)}
+        peer = functools.partial(_measure, [str(CCUSAGE), "claude", "daily", "--offline"], env)
+        ours, theirs = take_turns(lambda: _cold_usage(lab, large), peer, rounds=ROUNDS)
+        tenths = [_cold_usage(lab, small) for _ in range(3)]
+        first_s, warm_s = _stats_route(lab, large)
+
+    wall_s, peer_wall_s = median(run.wall_s for run in ours), median(run.wall_s for run in theirs)
+    cpu_s, peer_cpu_s = median(run.cpu_s for run in ours), median(run.cpu_s for run in theirs)
+    against_peer = functools.partial(Figure, unit="s", peer="ccusage", peer_value=peer_wall_s)
+    return [
+        against_peer(what="cold commander usage, 1 GB", value=wall_s, at_most=1),
+        against_peer(what="its CPU time", value=cpu_s, peer_value=peer_cpu_s),
+        Figure(
+            what="its largest process",
+            unit="MB",
+            value=max(run.peak_mb for run in ours),
+            peer="budget",
+            peer_value=MEMORY_BUDGET_MB,
+            at_most=1,
+        ),
+        Figure(
+            what="1 GB",
+            unit="s",
+            value=wall_s,
+            peer="ten times 100 MB",
+            peer_value=10 * median(run.wall_s for run in tenths),
+            at_most=1,
+        ),
+        against_peer(what="warm GET /api/usage/stats", value=warm_s, at_most=1 / 20),
+        against_peer(what="the same, not cached", value=first_s),
+    ]
+
+
+def _measure(command: Sequence[str], env: dict[str, str]) -> Run:
+    done = subprocess.run([sys.executable, "-c", MEASURE, *command], env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    wall_s, cpu_s, peak = map(float, done.stderr.splitlines()[-1].split())
+    return Run(wall_s, cpu_s, peak * (1 if sys.platform == "darwin" else 1024) / MB, done.stdout)
+
+
+def _commander(lab: Lab, root: Path) -> Commander:
+    """On a migrated home with an empty ledger."""
+    shutil.rmtree(lab.root / "commander", ignore_errors=True)
+    return Commander(lab, env={"CLAUDE_CONFIG_DIR": str(root)})
+
+
+def _cold_usage(lab: Lab, transcripts: corpus.Corpus) -> Run:
+    with contextlib.closing(_commander(lab, transcripts.root)) as commander:
+        measured = _measure([*commander.program, "usage", "--json"], commander.env)
+    totals = json.loads(measured.output)["totals"]
+    assert {bucket: totals[bucket] for bucket in transcripts.tokens} == transcripts.tokens
+    return measured
+
+
+def _stats_route(lab: Lab, transcripts: corpus.Corpus) -> tuple[float, float]:
+    """For the whole ledger, while the indexer works on search."""
+    with contextlib.closing(_commander(lab, transcripts.root)) as commander:
+        commander.run("usage")
+        api = commander.start().api
+
+        def timed(days: int) -> float:
+            started = time.monotonic()
+            api.ok("GET", "/usage/stats", params={"days": days})
+            return time.monotonic() - started
+
+        return median(timed(days) for days in range(360, 365)), median(timed(364) for _ in range(21))
