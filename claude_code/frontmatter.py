@@ -13,12 +13,12 @@ MAX_BYTES = 1024 * 1024
 MAX_HEADER_CHARACTERS = 128 * 1024
 OPENING = re.compile(r"\s*---[ \t]*\n")
 CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
-# Where a field starts in a block that is not valid YAML. A restriction is found even if it is indented.
+# Where a field starts in a block that is not YAML. A restriction is found even if it is indented or quoted.
 FIELD_START = re.compile(
     r"^(?:(name|description|model|color|skills|hooks|effort|memory|license|version|context|agent|metadata"
     r"|permissionMode|maxTurns|mcpServers|argument-hint|when_to_use|user-invocable|disable-model-invocation)"
-    r"|[ \t]*((?:(?:dis)?allowed[-_]?)?tools))[ \t]*:",
-    re.MULTILINE | re.IGNORECASE,
+    r"|[^\w\n#]*((?i:(?:(?:dis)?allowed[-_]?)?tools)))[^\w\n:]*:",
+    re.MULTILINE,
 )
 
 
@@ -35,7 +35,7 @@ class Document:
 
 class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError("aliases (*name) are not supported")  # they can expand without bound
         return super().compose_node(parent, index)
 
@@ -44,7 +44,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def _require_distinct(keys: list[str]) -> None:
@@ -83,6 +83,8 @@ def parse(content: bytes) -> Document:
     header, body = text[opening.end() : closing.start()], text[closing.end() :]
     if len(header) > MAX_HEADER_CHARACTERS:
         raise Unreadable(f"has frontmatter longer than the limit of {MAX_HEADER_CHARACTERS} characters.")
+    if control := re.search(r"[\x01-\x08\x0b-\x1f\x7f]", header):  # it could hide a field
+        raise Unreadable(f"has the control character {control[0]!r} in its frontmatter. Remove it.")
     try:
         return Document(_mapping(header), body)
     except yaml.YAMLError as error:

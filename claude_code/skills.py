@@ -37,7 +37,8 @@ def kind_of(path: Path) -> str | None:
     return {".zip": "zip", ".md": "md"}.get(path.suffix.lower()) if path.is_file() else None
 
 
-def read(path: Path) -> Skill:
+def read(path: Path, *, whole: bool = True) -> Skill:
+    """Without `whole` the pack is checked, but only its main file is read."""
     kind = kind_of(path)
     if kind is None:
         raise Unreadable(f"is no longer at {path}.")
@@ -45,7 +46,7 @@ def read(path: Path) -> Skill:
         if kind == "md":
             files = {"SKILL.md": frontmatter.content_of(path)}
         else:
-            files = dict(_folder(path)) if kind == "dir" else unpack(path)
+            files = dict(_folder(path, whole)) if kind == "dir" else unpack(path, whole=whole)
     except OSError as error:
         raise Unreadable(f"cannot be read: {error}.") from None
     by_lower_name = {name.lower(): name for name in files}
@@ -62,7 +63,7 @@ def read(path: Path) -> Skill:
         description=_one_line(description)[:MAX_DESCRIPTION],
         fields=document.fields,
         body=body,
-        files=files,
+        files={name: data for name, data in files.items() if not name.lower().startswith("skill.md/")},
     )
 
 
@@ -81,7 +82,7 @@ def _with_mode(content: bytes, mode: int) -> bytes:
     return Executable(content) if mode & stat.S_IXUSR else content
 
 
-def _folder(root: Path) -> Iterator[tuple[str, bytes]]:
+def _folder(root: Path, whole: bool) -> Iterator[tuple[str, bytes]]:
     count = size = 0
     # Links are followed, as dotfile managers make them. The limit on entries ends a cycle.
     for folder, subfolders, names in os.walk(root, followlinks=True):
@@ -92,19 +93,21 @@ def _folder(root: Path) -> Iterator[tuple[str, bytes]]:
                 facts = path.stat()
                 count, size = count + 1, size + facts.st_size
                 _require_within_limits(count, size)
-                yield path.relative_to(root).as_posix(), _with_mode(path.read_bytes(), facts.st_mode)
+                name = path.relative_to(root).as_posix()
+                if whole or name.lower() in MAIN_FILES:
+                    yield name, _with_mode(path.read_bytes(), facts.st_mode)
         _require_within_limits(count, size)
 
 
-def unpack(source: Path | IO[bytes]) -> dict[str, bytes]:
+def unpack(source: Path | IO[bytes], *, whole: bool = True) -> dict[str, bytes]:
     """A zip's files, in memory and within the limits."""
     try:
-        return dict(_archive(source))
+        return dict(_archive(source, whole))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise Unreadable(f"is not a zip that can be unpacked ({error}).") from None
 
 
-def _archive(source: Path | IO[bytes]) -> Iterator[tuple[str, bytes]]:
+def _archive(source: Path | IO[bytes], whole: bool) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(source) as archive:
         entries = archive.infolist()
         _require_within_limits(len(entries), sum(entry.file_size for entry in entries))
@@ -119,9 +122,11 @@ def _archive(source: Path | IO[bytes]) -> Iterator[tuple[str, bytes]]:
         # Zipping a folder puts everything one level down.
         is_wrapped = len({name.parts[0] for name in files}) == 1 and all(name.parts[1:] for name in files)
         for name, entry in files.items():
-            with archive.open(entry) as member:
-                content = member.read(entry.file_size + 1)  # the size in the header may be a lie
-            yield "/".join(name.parts[is_wrapped:]), _with_mode(content, entry.external_attr >> 16)
+            inner = "/".join(name.parts[is_wrapped:])
+            if whole or inner.lower() in MAIN_FILES:
+                with archive.open(entry) as member:
+                    content = member.read(entry.file_size + 1)  # the size in the header may be a lie
+                yield inner, _with_mode(content, entry.external_attr >> 16)
 
 
 def _safe_name(entry: zipfile.ZipInfo) -> PurePosixPath:

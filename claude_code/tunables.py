@@ -28,7 +28,8 @@ class Dropped:
     detail: str = ""
 
     def __str__(self) -> str:
-        return f"{self.key}: {self.reason.rstrip('.')}. {self.detail}".strip()
+        subject = "" if self.reason.startswith(f"{self.key}.") else f"{self.key}: "  # a file names itself
+        return f"{subject}{self.reason.rstrip('.')}. {self.detail}".strip()
 
 
 @dataclass(frozen=True)

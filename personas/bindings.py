@@ -66,7 +66,7 @@ class FleetBindingSerializer(BindingSerializer):
 
 
 def _validated(key: str, shape: type[BindingSerializer], entries: Any) -> list[dict[str, Any]]:
-    serializer = shape(data=entries or [], many=True, max_length=MAX_BINDINGS)
+    serializer = shape(data=entries or [], many=True, max_length=MAX_BINDINGS)  # type: ignore[call-arg]
     if not serializer.is_valid():
         raise as_refusal(serializers.ValidationError({key: serializer.errors}))
     return [{"sort_order": place, **entry} for place, entry in enumerate(serializer.validated_data)]

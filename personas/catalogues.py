@@ -74,7 +74,7 @@ def _children(variable: str) -> Iterator[Path]:
 
 
 def _describe_pack(path: Path) -> dict[str, Any]:
-    skill = skills.read(path)
+    skill = skills.read(path, whole=False)
     return {"name": skill.title or _stem(path), "description": skill.description}
 
 

@@ -80,6 +80,7 @@ class EntryForm(forms.ModelForm[VaultEntry]):
 
 @admin.register(VaultEntry)
 class VaultEntryAdmin(SecretAdmin):
+    icon = "lock"
     form = EntryForm
     buttons = {"reveal": "Reveal the secret"}
     list_display = ["name", "category", "username", "created_by", "reveal_count", "last_revealed_at"]
@@ -125,6 +126,7 @@ def integration_form(
 
 @admin.register(Integration)
 class IntegrationAdmin(SecretAdmin):
+    icon = "cable"
     buttons = {"probe": "Test the saved credentials", "reveal": "Reveal the secrets"}
     list_display = ["name", "kind", "enabled", "state", "health_message", "health_checked_at"]
     list_filter = ["provider", "health_status"]

@@ -19,7 +19,7 @@ class SectionInline(TabularInline):
     """Its rows become a section's value: a list with one dict of `fields` a row."""
 
     section: str
-    tab = True
+    tab = hide_title = True
     extra = 0
 
     def section_value(self, formset: Any) -> Any:
@@ -40,7 +40,7 @@ class SlugChoiceForm(forms.ModelForm[Any]):
 
 
 def _slug_field(label: str, described: dict[str, str]) -> forms.ChoiceField:
-    choices = [(slug, Truncator(f"{slug}: {text}").chars(60)) for slug, text in described.items()]
+    choices = [(slug, Truncator(f"{slug} · {text}").chars(60)) for slug, text in described.items()]
     return forms.ChoiceField(
         label=label, choices=[("", "Choose…"), *choices], widget=widgets.UnfoldAdminSelectWidget
     )

@@ -73,7 +73,7 @@ class PersonaViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Persona]):
     @action(detail=True, url_path="prompt-history")
     def prompt_history(self, request: Request, pk: str) -> Response:
         """Every version, newest first."""
-        page = self.paginate_queryset(self.get_object().history.all())  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(self.get_object().history.all())  # type: ignore[arg-type]
         return self.get_paginated_response(shapes.PromptVersionSerializer(page, many=True).data)
 
     @extend_schema(request=shapes.RevertSerializer)

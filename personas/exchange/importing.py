@@ -11,6 +11,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from claude_code import tools
 from claude_code.frontmatter import Unreadable
 from core import audit
 from core.api.errors import as_refusal
@@ -101,9 +102,18 @@ def _apply(actor: audit.Actor, name: str, entry: files.Incoming) -> Outcome:
     else:
         # Only the differences, so that a governed persona's own export is no edit.
         held = registry.values_of(existing)
+        if _widens_tools(existing, entry.values):
+            outcome.notes.append("This export gives the persona tools that it does not have now.")
         values = {key: value for key, value in entry.values.items() if _differs(key, value, held[key])}
         registry.change(actor=actor, persona_id=entry.persona_id, values=values, note=note)
     return outcome
+
+
+def _widens_tools(persona: Persona, values: dict[str, Any]) -> bool:
+    """Only Commander's own format can, since it restores a persona exactly."""
+    allowed, common = values["tools"], tools.narrowed(values["tools"], persona.tools)
+    is_wider = set(allowed) != set(common or []) if allowed is not None else common is not None
+    return is_wider or not set(persona.disallowed_tools) <= set(values["disallowed_tools"])
 
 
 def _differs(key: str, value: Any, held: Any) -> bool:

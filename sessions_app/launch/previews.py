@@ -1,5 +1,6 @@
 """Previews of a launch, for the persona editor and the launch-config route."""
 
+import os
 from typing import Any
 
 from django.conf import settings
@@ -18,7 +19,9 @@ from sessions_app.models import Session
 def of_persona(persona: Persona) -> Preview:
     """On the default account, in the project that was used last."""
     latest = Session.objects.select_related("project").only("project").first()
-    project = latest.project if latest else Project.objects.first() or Project(path=str(settings.HOME.parent))
+    project = latest.project if latest else Project.objects.first()
+    if project is None or not os.path.isdir(project.path):
+        project = Project(path=str(settings.HOME))
     result = plan(Session(project=project, persona=persona, account=accounts.default()), LaunchOptions())
     return Preview(result.command, result.warnings, result.receipt)
 

@@ -161,6 +161,13 @@ def test_every_page_in_the_sidebar_opens(admin, skills_dir):
     assert "torn.zip is not a zip" in pages["Skill packs"].text
 
 
+def test_a_pack_can_be_disabled(ok, load, skills_dir):
+    skills_dir.put("notes.md", "Take notes.")
+    assert len(ok("get", "skill-packs")["results"]) == 1
+    assert load("/admin/personas/skillpack/notes/change/")(enabled="").status_code == 302
+    assert ok("get", "skill-packs")["results"] == []
+
+
 def test_each_side_of_a_comparison_is_its_whole_text():
     chance = random.Random(11)
     for _ in range(200):

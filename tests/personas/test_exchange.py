@@ -10,7 +10,16 @@ from personas import registry, sections
 from personas.exchange import files, importing
 from personas.models import Persona
 
-AGENT = "---\nname: code-scout\ndescription: {description}\n{tools}\nmodel: haiku\ncolor: blue\n---\n\nLook around.\n"
+AGENT = """---
+name: code-scout
+description: {description}
+{tools}
+model: haiku
+color: blue
+---
+
+Look around.
+"""
 pytestmark = pytest.mark.usefixtures("seeded")
 
 
@@ -94,7 +103,7 @@ def test_the_command_exports_shows_changes_and_imports(tmp_path):
 
 
 def test_agent_files_are_read_as_people_write_them():
-    colon = "Use when: code is lost. Example:\nuser: where is it?"
+    colon = "Use when: code is lost. Examples:\nContext: one\nuser: where is it?\nContext: two"
     for content, description in [
         (agent(), "Finds code"),
         ("\ufeff" + agent().replace("\n", "\r\n"), "Finds code"),
@@ -104,6 +113,7 @@ def test_agent_files_are_read_as_people_write_them():
         (agent("Tools: Read Grep"), "Finds code"),
         (agent("allowed-tools: 'Read,Grep,'", description='"Quoted: yes"'), "Quoted: yes"),
         (agent("  tools: Read, Grep"), "Finds code"),
+        (agent('\u200b"tools":Read,\xa0Grep', description="Use when: lost"), "Use when: lost"),
     ]:
         take(content)
         scout = registry.get("code-scout")
@@ -133,6 +143,13 @@ def test_an_import_never_widens_tools():
         assert scout.tools == []
 
 
+def test_an_export_that_restores_wider_tools_says_so():
+    exported = files.render(registry.get("tester"))
+    registry.change(actor="test", persona_id="tester", values={"tools": ["Read"]})
+    (outcome,) = take(exported, preview=True)
+    assert outcome.notes == ["This export gives the persona tools that it does not have now."]
+
+
 def test_an_import_is_all_or_nothing_and_names_each_bad_file():
     own = "---\ncommander_persona: 1\nid: mine\nname: Mine\n{}\n---\nText"
     bad = {
@@ -140,6 +157,7 @@ def test_an_import_is_all_or_nothing_and_names_each_bad_file():
         agent(): "and so is file0.md",
         agent("tools: [Read"): "not YAML",
         agent("tools: Read\ntools: Bash"): "twice",
+        agent("\x1b[32mtools: Read"): "control character",
         agent("tool: Read"): "Name it tools",
         agent("tools: {Read: true}"): "list of tools",
         agent("hooks:\n  PreToolUse: [x]"): "hooks",
@@ -148,6 +166,7 @@ def test_an_import_is_all_or_nothing_and_names_each_bad_file():
         own.format("color: #fff"): "quotes",
         own.format("enabled: maybe"): "true or false",
         own.format("default_sandbox: []"): "true or false",
+        own.format("role: !!int ''"): "not YAML",
         own.format("role: a: b"): "line 5",
         own.format("role: &a x\nemoji: *a"): "aliases",
         own.format("cc_config: {effort: huge}"): "invalid value",

@@ -57,4 +57,4 @@ def test_a_launch_leaves_out_itself_and_a_gated_fleet_with_reasons(ok, project, 
     session = ok("post", f"projects/{project.pk}/sessions", {"persona_id": "developer"})
     answer = ok("post", f"cc/sessions/{session['id']}/launch-config")
     assert (answer["agentsGated"], answer["agents"], len(answer["dropped"])) == (True, [], 3)
-    assert "--plugin-dir" not in receipt(persona_id="developer")["flags"]
+    assert receipt(persona_id="developer")["disallowed_tools"] == ["Agent", "Workflow"]

@@ -226,16 +226,16 @@ def test_every_tunable_has_its_effect(commander, lab):
 
 MCP_SERVER = """
 import json, sys
-for line in sys.stdin:
-    call = json.loads(line)
-    results = {
-        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
-                       "serverInfo": {"name": "s", "version": "1"}},
-        "tools/list": {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in ("look", "drop")]},
-        "tools/call": {"content": [{"type": "text", "text": "RAN-" + call.get("params", {}).get("name", "")}]},
-    }
+about = {"name": "s", "version": "1"}
+tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("look", "drop")]
+for call in map(json.loads, sys.stdin):
+    result = {
+        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about},
+        "tools/list": {"tools": tools},
+        "tools/call": {"content": [{"type": "text", "text": f"RAN-{call.get('params', {}).get('name')}"}]},
+    }.get(call["method"], {})
     if "id" in call:
-        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": results.get(call["method"], {})}), flush=True)
+        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": result}), flush=True)
 """
 
 
