@@ -5,6 +5,7 @@ from django.contrib.auth.models import AnonymousUser, Group, Permission, User
 from django.db import transaction
 
 from core import audit, changes
+from core.errors import Forbidden
 
 WATCH = "core.session-watch"
 OPERATE = "core.session-manager"
@@ -32,6 +33,13 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
             if user.has_perm(entitlement):
                 return role
     return None
+
+
+def require(actor: audit.Actor, entitlement: str, deed: str) -> None:
+    """For an entitlement that only some uses of a route need."""
+    if isinstance(actor, User) and not actor.has_perm(entitlement):
+        name = entitlement.removeprefix("core.")
+        raise Forbidden(f"You need the entitlement {name} to {deed}. An admin can grant it.")
 
 
 @transaction.atomic

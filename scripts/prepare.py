@@ -2,7 +2,7 @@
 
     prepare.py run    the virtual environment, the console, and a Claude Code if there is none
     prepare.py demo   the same, with the pinned Claude Code
-    prepare.py test   also the development tools and a Chromium
+    prepare.py test   also the development tools, a Chromium and what the sandbox needs
 """
 
 import fcntl
@@ -96,14 +96,25 @@ def has_cli() -> bool:
     return subprocess.run([PYTHON, "-c", search], cwd=CHECKOUT).returncode == 0
 
 
+def apt_install(*packages: str) -> None:
+    quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    run("apt-get", "update", "-qq")
+    run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages, env=quiet)
+
+
+def sandbox_programs() -> None:
+    """Without them the sandbox's test is skipped, and says why."""
+    is_missing = not (shutil.which("bwrap") and shutil.which("socat"))
+    if is_missing and os.geteuid() == 0 and shutil.which("apt-get"):
+        apt_install("bubblewrap", "socat")
+
+
 def chromium() -> str:
     """The one on PATH, else Debian's when root, else Playwright's."""
     if found := shutil.which("chromium") or shutil.which("chromium-browser"):
         return found
     if os.geteuid() == 0 and shutil.which("apt-get"):
-        quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-        run("apt-get", "update", "-qq")
-        run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", "chromium", env=quiet)
+        apt_install("chromium")
         return "/usr/bin/chromium"
     run(PYTHON, "-m", "playwright", "install", "chromium")
     locate = (
@@ -125,6 +136,7 @@ def main(purpose: str) -> None:
         if purpose != "run" or not has_cli():
             pinned_cli()
         if purpose == "test":
+            sandbox_programs()
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
 
 

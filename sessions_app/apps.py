@@ -9,7 +9,16 @@ class SessionsConfig(AppConfig):
         from core import deletion, services
         from core.models import Account, Conversation, Project
         from personas import preview
-        from sessions_app import hook_server, prompt_queue, rows, supervisor, vault_access
+        from sessions_app import (
+            archiving,
+            checkpoints,
+            hook_server,
+            outside,
+            prompt_queue,
+            rows,
+            supervisor,
+            vault_access,
+        )
         from sessions_app.launch import parts, previews
 
         preview.register(previews.of_persona)
@@ -21,3 +30,6 @@ class SessionsConfig(AppConfig):
         hook_server.register("Vault", vault_access.answer)
         services.register(hook_server.running)
         services.register(supervisor.running)
+        services.register(checkpoints.running)
+        services.register(archiving.running)
+        services.register(outside.running)

@@ -48,7 +48,7 @@ class Courier:
         """`pending` holds the queued and sending prompts, in order."""
         idle = status if is_ready and status and status.activity == "idle" else None
         if sending := next((prompt for prompt in pending if prompt.state == State.SENDING), None):
-            self._follow_up(sending, idle)
+            self._follow_up(sending, status, idle)
         elif pending and pending[0].state == State.QUEUED and idle and not self.turn_is_due(idle):
             self._send(pending[0])
 
@@ -71,7 +71,7 @@ class Courier:
             elif not prompt.is_command:  # a command starts no turn
                 self._typed_at = typed_at
 
-    def _follow_up(self, prompt: QueuedPrompt, idle: Status | None) -> None:
+    def _follow_up(self, prompt: QueuedPrompt, status: Status | None, idle: Status | None) -> None:
         sent_at = prompt.sent_at.timestamp() if prompt.sent_at else 0.0
         waited = time.time() - sent_at
         if waited < (SETTLE_MS.get() if prompt.is_command else CONFIRM_TIMEOUT_MS.minimum) / 1000:
@@ -80,6 +80,8 @@ class Courier:
             prompt_queue.move(prompt, State.QUEUED, sent_at=None)
         elif prompt.is_command and idle and self._draft() == "":  # no hook reports a command
             prompt_queue.move(prompt, State.CONFIRMED)
+        elif prompt.is_command and status and status.activity == "working" and status.changed_at >= sent_at:
+            prompt_queue.move(prompt, State.CONFIRMED)  # a compaction may take minutes
         elif waited > CONFIRM_TIMEOUT_MS.get() / 1000:
             prompt_queue.move(prompt, State.UNKNOWN, detail=UNCONFIRMED)
         elif idle and idle.changed_at < sent_at and waited > SECOND_ENTER_AFTER_S:

@@ -1,13 +1,17 @@
 """The end of a launch, whether it was asked for or not."""
 
+import contextlib
 import logging
+import signal
 from collections.abc import Callable
 from typing import Any
 
+import psutil
 from django.db import transaction
 from django.utils import timezone
 
 from core import audit, changes
+from core.errors import NotFound
 from sessions_app import conversations, locks, prompt_queue
 from sessions_app.holder import client as holder
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -18,6 +22,8 @@ logger = logging.getLogger(__name__)
 LAST_LINES = 6
 MAX_LAST_WORDS = 600
 VANISHED = "The terminal is gone, as happens when the machine restarts. Resume the session to go on."
+PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
+SIGNAL_EXITS = {128 + number for number in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)}
 
 _undo_handlers: dict[str, Callable[[Any], None]] = {}
 
@@ -33,15 +39,46 @@ def stop(*, actor: audit.Actor, session_id: int) -> None:
         if not session.is_running or session.launch_id is None:
             return
         audit.record(actor, "session.stop", session)
-        places = Places(session.launch_id)
-        try:
-            holder.Holder(places.socket).stop()
-        except (holder.HolderGone, holder.HolderTimeout):
-            holder.sweep(places.terminal)
-        finish(session, f"Stopped by {actor}.")
+        _end_processes(session)
+        if session.is_attached:
+            ends_it = f"`claude stop {session.daemon_short}` ends it"
+            finish(session, f"Detached by {actor}. The agent goes on in the background; {ends_it}.")
+        else:
+            finish(session, f"Stopped by {actor}.")
 
 
-def finish(session: Session, message: str = "") -> None:
+def park(session: Session) -> None:
+    """The caller holds the lock of a running session."""
+    audit.record(audit.SYSTEM, "session.park", session)
+    _end_processes(session)
+    finish(session, PARKED, status=Session.Status.PARKED)
+
+
+def _end_processes(session: Session) -> None:
+    assert session.launch_id is not None
+    places = Places(session.launch_id)
+    try:
+        holder.Holder(places.socket).stop()
+    except (holder.HolderGone, holder.HolderTimeout):
+        holder.sweep(places.terminal)
+
+
+def notice_vanished() -> None:
+    """Ends the launches whose holder has gone, without waiting for the supervisor to come to them."""
+    for session_id in list(
+        Session.objects.filter(status=Session.Status.RUNNING).values_list("pk", flat=True)
+    ):
+        with contextlib.suppress(NotFound), locks.holding(session_id) as session:
+            try:
+                if session.is_running and session.launch_id:
+                    holder.Holder(Places(session.launch_id).socket).has_typed("")
+            except (holder.HolderTimeout, holder.HolderIncompatible):
+                pass
+            except holder.HolderGone:
+                finish(session)
+
+
+def finish(session: Session, message: str = "", *, status: str = Session.Status.STOPPED) -> None:
     """Tidies up after a launch whose holder has ended. The caller holds the session's lock."""
     assert session.launch_id is not None
     places = Places(session.launch_id)
@@ -58,12 +95,14 @@ def finish(session: Session, message: str = "") -> None:
     places.remove_runtime()
     # A program that was told to stop exits with the signal's code, which is no failure.
     exit_code = ending.exit_code if ending and not ending.stopped else None
+    interrupted = not message and not session.archived and _was_interrupted(session, ending)
     with transaction.atomic():
         message = message or _explain(session, ending)
         if undelivered := prompt_queue.settle(session):
             message += f"\nNot delivered: {'; '.join(undelivered[:5])}"
         Session.objects.filter(pk=session.pk).update(
-            status=Session.Status.STOPPED,
+            status=status,
+            interrupted=interrupted,
             activity="",
             waiting_for="",
             activity_since=None,
@@ -75,6 +114,13 @@ def finish(session: Session, message: str = "") -> None:
             exit_message=message,
         )
         changes.announce(SESSIONS_TOPIC)
+
+
+def _was_interrupted(session: Session, ending: holder.Ending | None) -> bool:
+    """A shutdown signals every process at once, so the program may seem to have left by itself."""
+    if ending is None or ending.stopped or ending.signal is not None or ending.exit_code in SIGNAL_EXITS:
+        return True
+    return session.launched_at is not None and session.launched_at.timestamp() < psutil.boot_time()
 
 
 def _explain(session: Session, ending: holder.Ending | None) -> str:

@@ -35,6 +35,11 @@ class Places:
         return Path(settings.HOME) / "terminals" / str(self.launch_id)
 
     @property
+    def checkpoint(self) -> Path:
+        """A recent screen, in case the holder is killed."""
+        return self.terminal / "checkpoint"
+
+    @property
     def socket(self) -> Path:
         return sockets() / f"{self.launch_id.hex}.sock"
 

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F, Max
 
 from claude_code import paste
 from core import audit, changes
 from core.errors import Conflict, Refusal
 from sessions_app.hook_server import HookCall
-from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.context import STARTS_AFRESH, LaunchOptions
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
 
 State = QueuedPrompt.State
@@ -22,6 +23,7 @@ MAX_PROMPT_BYTES = 256 * 1024
 MAX_QUEUED = 200
 BOOT_POSITION = -1
 COMMAND_POSITION = -2
+COMPACTION_POSITION = -3
 CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
 UNDELIVERED = (State.QUEUED, State.UNKNOWN)
 
@@ -49,7 +51,11 @@ def _append(session: Session, text: str) -> QueuedPrompt:
     if session.prompts.filter(state=State.QUEUED).count() >= MAX_QUEUED:
         raise Conflict(f"{MAX_QUEUED} prompts are already queued, which is the limit.", code="QUEUE_FULL")
     _announce()
-    return session.prompts.create(text=text, label=_label(text))
+    return session.prompts.create(text=text, label=_label(text), position=_last_position(session))
+
+
+def _last_position(session: Session) -> int:
+    return max(session.prompts.aggregate(last=Max("position"))["last"] or 0, 0)
 
 
 @transaction.atomic
@@ -68,7 +74,7 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     earlier_task: str = session.options.get("task", "")
     session.prompts.filter(state=State.QUEUED).update(detail="")
     _announce()
-    if options.mode != "new":
+    if options.mode not in STARTS_AFRESH:
         if options.task:
             _append(session, options.task)
         return earlier_task
@@ -78,6 +84,8 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     if text:
         check_text(text)
         label = f"{session.persona}'s boot prompt" if session.persona else "The launch's task"
+        if options.mode == "brief":
+            label = "The brief"
         session.prompts.create(kind=Kind.BOOT, label=label, text=text, position=BOOT_POSITION)
     return task
 
@@ -90,9 +98,20 @@ def queue_startup_commands(session: Session, lines: Sequence[str]) -> None:
         session.prompts.create(kind=Kind.COMMAND, label=label, text=line, position=COMMAND_POSITION)
 
 
+def set_compaction(session: Session, *, is_wanted: bool) -> None:
+    """One that an earlier launch never typed is not owed to this one."""
+    session.prompts.filter(kind=Kind.COMMAND, position=COMPACTION_POSITION).delete()
+    if is_wanted:
+        session.prompts.create(
+            kind=Kind.COMMAND, label="Compacting", text="/compact", position=COMPACTION_POSITION
+        )
+
+
 def move(prompt: QueuedPrompt, state: str, *, detail: str = "", **fields: Any) -> bool:
     """False if the prompt has changed since it was read."""
-    unchanged = QueuedPrompt.objects.filter(pk=prompt.pk, state=prompt.state, attempt=prompt.attempt)
+    unchanged = QueuedPrompt.objects.filter(
+        pk=prompt.pk, state=prompt.state, attempt=prompt.attempt, position=prompt.position
+    )
     fields |= {"state": state, "detail": detail}
     if not unchanged.update(**fields):
         return False
@@ -126,6 +145,36 @@ def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
         raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
     audit.record(actor, "prompt.resend", prompt.session, prompt=prompt.pk)
     return prompt
+
+
+@transaction.atomic
+def edit(*, actor: audit.Actor, prompt: QueuedPrompt, text: str) -> QueuedPrompt:
+    if prompt.is_command:
+        raise Conflict("A startup command cannot be edited. Remove it instead.")
+    check_text(text)
+    label = _label(text) if prompt.kind == Kind.MESSAGE else prompt.label
+    # A new attempt, so that a courier which has read the old text cannot type it.
+    queued = QueuedPrompt.objects.filter(pk=prompt.pk, state=State.QUEUED)
+    if not queued.update(text=text, label=label, attempt=F("attempt") + 1):
+        raise Conflict("This prompt has already been typed. Queue your change as a new one.", code="TYPED")
+    audit.record(actor, "prompt.edit", prompt.session, prompt=prompt.pk)
+    _announce()
+    prompt.refresh_from_db()
+    return prompt
+
+
+@transaction.atomic
+def reorder(*, actor: audit.Actor, session: Session, ids: Sequence[int]) -> None:
+    """`ids` names each queued message once. Startup commands and the boot prompt stay ahead of them."""
+    queued = session.prompts.filter(state=State.QUEUED, kind=Kind.MESSAGE)
+    if sorted(ids) != sorted(queued.select_for_update().values_list("pk", flat=True)):
+        raise Conflict(
+            "The queue has changed. Read it again, and name each queued message once.", code="QUEUE_CHANGED"
+        )
+    for position, prompt_id in enumerate(ids, start=_last_position(session) + 1):
+        queued.filter(pk=prompt_id).update(position=position)
+    audit.record(actor, "prompt.reorder", session, prompts=list(ids))
+    _announce()
 
 
 @transaction.atomic

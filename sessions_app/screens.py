@@ -1,6 +1,7 @@
 """A session's screen as text, live or as it ended."""
 
 from core.errors import Unavailable
+from sessions_app import checkpoints
 from sessions_app.holder import client as holder
 from sessions_app.models import Session
 from sessions_app.places import Places
@@ -15,5 +16,5 @@ def text_of(session: Session) -> str:
     except holder.HolderTimeout as error:
         raise Unavailable(f"{error} Try again, or stop the session.") from error
     except holder.HolderGone:
-        ending = holder.read_ending(places.terminal)
+        ending = checkpoints.last_screen(places)
         return ending.text if ending else ""

@@ -12,10 +12,8 @@ from uuid import UUID
 from core import audit, changes, roles
 from core.errors import Refusal
 from core.sockets import MemberSocket, off_loop
-from sessions_app import terminal_state, typists
+from sessions_app import checkpoints, rejoining, terminal_state, typists
 from sessions_app.holder import client as holder
-from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.start import launch
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC
 from sessions_app.places import Places
 
@@ -89,7 +87,7 @@ class TerminalSocket(MemberSocket):
         elif kind == "input":
             self._type(frame["data"].encode(errors="replace"))
         elif self._state:
-            self._spawn(self._revive(self._state.revive_mode))
+            self._spawn(self._revive())
 
     def _type(self, data: bytes) -> None:
         if self._viewer is None:
@@ -102,11 +100,13 @@ class TerminalSocket(MemberSocket):
             record = off_loop(audit.record, self.user, "session.type", f"session {self._session_id}")
             self._spawn(asyncio.wait([asyncio.shield(record)]))  # outlives a quick disconnect
 
-    async def _revive(self, mode: str) -> None:
+    async def _revive(self) -> None:
         try:
-            await off_loop(launch, actor=self.user, session_id=self._session_id, options=LaunchOptions(mode))
+            await off_loop(rejoining.revive, actor=self.user, session_id=self._session_id)
         except Refusal as refusal:
             self._post("error", code=refusal.code, error=str(refusal))
+            if short := refusal.details.get("short"):
+                self._post("cc-watch", **terminal_state.held_by_daemon(short))
 
     async def _refresh(self) -> None:
         state = await off_loop(terminal_state.read, self._session_id, can_type=self._can_type)
@@ -144,7 +144,7 @@ class TerminalSocket(MemberSocket):
             self._settled.set()
 
     async def _show_ending(self, places: Places, obituary: dict[str, Any]) -> None:
-        if ending := await asyncio.to_thread(holder.read_ending, places.terminal):
+        if ending := await asyncio.to_thread(checkpoints.last_screen, places):
             self.on_snapshot(ending.cols, ending.rows, owner=False)
             whole_characters = codecs.getincrementaldecoder("utf-8")(errors="replace")
             for start in range(0, len(ending.snapshot), MAX_FRAME_BYTES):

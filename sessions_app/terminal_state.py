@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from claude_code import daemon
 from sessions_app.models import QueuedPrompt, Session
 
 
@@ -12,9 +13,13 @@ class TerminalState:
     launch_id: UUID | None
     is_live: bool
     is_dead: bool
-    revive_mode: str
     frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
     obituary: dict[str, Any]
+
+
+def held_by_daemon(short: str) -> dict[str, Any]:
+    message = "Claude Code is running this conversation in the background. Attach to it, or fork it."
+    return {"id": daemon.REFUSAL_WATCH, "short": short, "message": message}
 
 
 def read(session_id: int, *, can_type: bool) -> TerminalState | None:
@@ -40,11 +45,12 @@ def read(session_id: int, *, can_type: bool) -> TerminalState | None:
         frames["boot"] = dict(next(pending, steps[-1]))
     if session.model:
         frames["model"] = {"model": session.model}
+    if not session.is_running and (short := daemon.refused_short(session.exit_message)):
+        frames["cc-watch"] = held_by_daemon(short)
     return TerminalState(
         launch_id=session.launch_id,
         is_live=session.is_running and session.pid is not None,
         is_dead=not session.is_running and session.launch_id is not None,
-        revive_mode="shell" if session.is_shell else "full" if session.launch_id else "new",
         frames=frames,
         obituary={"exit_code": session.exit_code, "message": session.exit_message},
     )

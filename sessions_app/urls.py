@@ -1,7 +1,8 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api import prompts, receipts, sessions, usage
+from sessions_app.api import prompts, receipts, rejoining, sessions, usage
+from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
 router.register("sessions", sessions.SessionViewSet)
@@ -12,5 +13,10 @@ urlpatterns = [
     path("projects/<int:project_id>/launch-preview", sessions.LaunchPreviewView.as_view()),
     path("cc/sessions/<int:id>/launch-config", receipts.LaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
+    path("sessions/restore", rejoining.RestoreSessionsView.as_view()),
+    path("sessions/close-policy", rejoining.ClosePolicyView.as_view()),
+    path("outside-agents", rejoining.OutsideAgentsView.as_view()),
+    re_path(f"{CONVERSATION}/resume$", rejoining.ResumeView.as_view()),
+    re_path(f"{CONVERSATION}/brief$", rejoining.BriefView.as_view()),
     *router.urls,
 ]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code import screen
+from claude_code import daemon, screen
 from claude_code.status import Status, find_status, read_status
 from core import changes
 from core.errors import NotFound
@@ -54,7 +54,8 @@ class Watch:
         self._holder = holder.Holder(self._places.socket)
         self._courier = Courier(self._holder)
         self._follower = conversations.Follower()
-        self._login = LoginGate(session.resolved_account_id, is_open=bool(session.provider_override))
+        is_routed = bool(session.provider_override) or session.is_attached
+        self._login = LoginGate(session.resolved_account_id, is_open=is_routed)
         self._cli_pid: int | None = None
         self._is_ready = False  # logged in, and the input box has been seen
         self._probed_at = 0.0
@@ -121,6 +122,8 @@ class Watch:
         assert session.pid is not None
         assert session.launched_at is not None
         config_dir, since = Path(session.config_dir), session.launched_at.timestamp()
+        if session.is_attached:
+            return daemon.status_of(config_dir, session.daemon_short)
         if self._cli_pid and (status := read_status(config_dir, self._cli_pid, since=since)):
             return status
         status = find_status(config_dir, session.pid, since=since)

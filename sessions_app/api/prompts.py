@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from core import roles
 from core.api.conventions import Guarded
 from sessions_app import prompt_queue
-from sessions_app.api.shapes import PromptSerializer
+from sessions_app.api.shapes import PromptOrderSerializer, PromptSerializer
 from sessions_app.models import QueuedPrompt, Session
 
 
@@ -37,6 +37,18 @@ class PromptViewSet(
             actor=self.user, session=self.session(), **self.parsed(PromptSerializer)
         )
         return Response(PromptSerializer(prompt).data, status=201)
+
+    def partial_update(self, request: Request, session_id: str, pk: str) -> Response:
+        """Changes the text of a prompt that is still queued."""
+        prompt = prompt_queue.edit(actor=self.user, prompt=self.get_object(), **self.parsed(PromptSerializer))
+        return Response(PromptSerializer(prompt).data)
+
+    @extend_schema(request=PromptOrderSerializer, responses={204: None})
+    @action(detail=False, methods=["post"])
+    def reorder(self, request: Request, session_id: str) -> Response:
+        """Puts the queued messages in the order of `ids`."""
+        prompt_queue.reorder(actor=self.user, session=self.session(), **self.parsed(PromptOrderSerializer))
+        return Response(status=204)
 
     def perform_destroy(self, instance: QueuedPrompt) -> None:
         prompt_queue.withdraw(actor=self.user, prompt=instance)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core import roles
 from core.api.conventions import Guarded
 from core.models import Project
-from sessions_app import ending, rows, screens
+from sessions_app import archiving, ending, rows, screens
 from sessions_app.api import shapes
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import plan
@@ -22,7 +22,7 @@ from sessions_app.models import QueuedPrompt, Session
 def listed_sessions() -> QuerySet[Session]:
     """With all that SessionSerializer shows, in one query."""
     queued = Q(prompts__state=QueuedPrompt.State.QUEUED)
-    stranded = queued & Q(status=Session.Status.STOPPED)
+    stranded = queued & Q(status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
     counted: QuerySet[Session] = sessions.defer(
         "persona__current_prompt", "persona_prompt", "options"
@@ -87,6 +87,14 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         """Ends the whole process tree, and answers once it is gone."""
         session_id = self.get_object().pk
         ending.stop(actor=self.user, session_id=session_id)
+        return described(session_id)
+
+    @extend_schema(request=shapes.ArchiveSerializer)
+    @action(detail=True, methods=["patch"])
+    def archive(self, request: Request, pk: str) -> Response:
+        """Puts the session away, or brings it back. A running one goes on until it is parked."""
+        session_id = self.get_object().pk
+        archiving.change(actor=self.user, session_id=session_id, **self.parsed(shapes.ArchiveSerializer))
         return described(session_id)
 
     @extend_schema(responses=shapes.ScreenSerializer)

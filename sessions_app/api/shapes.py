@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from claude_code import daemon
 from claude_code.launch import PERMISSION_MODES
 from core.models import Account
 from personas.api.shapes import ColourField
@@ -57,6 +58,8 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     claude_session_id = TextOrNull()
     launch_model = serializers.SerializerMethodField()
     dangerous = serializers.SerializerMethodField()
+    sandbox = serializers.SerializerMethodField()
+    held_by_daemon = serializers.SerializerMethodField(help_text="The CLI refused the last resume for that.")
     warnings = serializers.ListField(child=serializers.CharField())
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
@@ -71,6 +74,15 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
+            *(
+                "sandbox",
+                "held_by_daemon",
+                "interrupted",
+                "pinned",
+                "archived",
+                "archived_at",
+                "dismissed_at",
+            ),
             *("created_at", "launched_at", "stopped_at"),
         ]
 
@@ -90,6 +102,12 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
     def get_dangerous(self, session: Session) -> bool:
         return bool(session.receipt.get("permission_mode") == "bypassPermissions")
+
+    def get_sandbox(self, session: Session) -> bool:
+        return bool(session.receipt.get("sandbox"))
+
+    def get_held_by_daemon(self, session: Session) -> bool:
+        return daemon.refused_short(session.exit_message) is not None
 
 
 class SessionDetailSerializer(SessionSerializer):
@@ -126,6 +144,7 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
         help_text="An `anthropic` integration that replaces the account's routing.",
     )
     claude_session_id = serializers.UUIDField(required=False, allow_null=True)
+    pinned = serializers.BooleanField(required=False)
 
     def validate_model_override(self, name: str) -> str:
         if name.startswith("-") or not name.isprintable():
@@ -141,6 +160,8 @@ class LaunchOptionsSerializer(serializers.Serializer[Any]):
     task = TextOrNull(required=False, help_text="Follows the boot prompt, in the same message.")
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
     dangerous = serializers.BooleanField(required=False, allow_null=True)
+    sandbox = serializers.BooleanField(required=False, allow_null=True)
+    force = serializers.BooleanField(required=False, help_text="Resume it even if it is open elsewhere.")
 
 
 class LaunchSerializer(LaunchOptionsSerializer):
@@ -168,7 +189,23 @@ class SessionQuery(serializers.Serializer[Any]):
     project = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
     status = serializers.ChoiceField(Session.Status.choices, required=False)
     env_name = serializers.CharField(required=False)
+    archived = serializers.BooleanField(required=False)
+    pinned = serializers.BooleanField(required=False)
     mine = serializers.BooleanField(required=False, help_text="Leaves out the sessions of other users.")
+
+
+class ArchiveSerializer(serializers.Serializer[Any]):
+    archived = serializers.BooleanField(required=False)
+    dismissed = serializers.BooleanField(required=False, help_text="Hidden from the archived list too.")
+
+    def validate(self, asked: dict[str, bool]) -> dict[str, bool]:
+        if not asked:
+            raise serializers.ValidationError("Give archived, dismissed or both.")
+        return asked
+
+
+class PromptOrderSerializer(serializers.Serializer[Any]):
+    ids = serializers.ListField(child=serializers.IntegerField(), max_length=1000)
 
 
 class ScreenSerializer(serializers.Serializer[Any]):

@@ -3,17 +3,20 @@
 import dataclasses
 from dataclasses import dataclass
 
+from claude_code.daemon import Worker
 from claude_code.transcript_tail import find_transcript
 from core import accounts, projects
 from core.errors import Conflict, Refusal
 from core.models import Account, Conversation
-from sessions_app.launch import recipe
+from sessions_app.launch import origins, recipe
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Session
 from sessions_app.places import Places
-from transcripts.keeping import resuming
 
-MODES = ("new", "full", "shell")
+RESUMES = ("full", "compact", "brief", "attach", "fork")
+MODES = ("new", *RESUMES, "shell")
+STARTS_AFRESH = ("new", "brief")  # with a boot prompt
+AS_IT_IS = ("shell", "attach")  # no flag or setting applies to these
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class LaunchOptions:
     task: str = ""
     permission_mode: str | None = None
     dangerous: bool | None = None
+    sandbox: bool | None = None
+    force: bool = False  # resume even if another program has the conversation open
 
 
 @dataclass(frozen=True)
@@ -34,52 +39,78 @@ class LaunchContext:
     cwd: str
     places: Places
     recipe: Recipe
-    conversation_id: str  # empty for a shell
-    resumes: bool  # the conversation already has a transcript
+    conversation_id: str = ""  # empty for a shell
+    source_id: str = ""  # the one that it goes on from: the same, except in a fork or a brief
+    resumes: bool = False  # the CLI is given that one's transcript
     restores: bool = False  # only the archive has it, so the launch puts it back first
+    worker: Worker | None = None  # the daemon holds it
+
+    @property
+    def forks(self) -> bool:
+        return self.resumes and self.source_id != self.conversation_id
 
 
 def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
+    _check(session, options)
     account = session.account or accounts.default()
-    cwd = session.project.path
-    conversation_id, resumes, restores = "", False, False
-    if options.mode == "shell":
-        if options.task:
-            raise Refusal("A shell takes no task. Leave it out, or launch an agent.")
-    elif options.mode == "new":
+    context = LaunchContext(
+        session=session,
+        options=_with_defaults(session, options),
+        account=account,
+        cwd=session.project.path,
+        places=Places(session.next_launch_id),
+        recipe=Recipe(),
+    )
+    if options.mode == "new":
+        context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
+    elif options.mode in RESUMES:
+        context = _going_on(context)
+    projects.require_folder(context.cwd)
+    return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
+
+
+def _check(session: Session, options: LaunchOptions) -> None:
+    if options.mode == "shell" and options.task:
+        raise Refusal("A shell takes no task. Leave it out, or launch an agent.")
+    if options.mode in AS_IT_IS and options.sandbox:
+        raise Refusal(f"Mode {options.mode} cannot be sandboxed. Leave sandbox out, or launch an agent.")
+    if options.mode == "new":
         _require_enabled_persona(session)
-        conversation_id = _unused_conversation_id(session, account)
-    else:
-        conversation_id = session.claude_session_id
-        if not conversation_id:
+    if options.mode in RESUMES and not session.claude_session_id:
+        raise Conflict(
+            "This session has no conversation to resume. Launch it as new.", code="NO_CONVERSATION"
+        )
+
+
+def _going_on(context: LaunchContext) -> LaunchContext:
+    session, mode = context.session, context.options.mode
+    conversation_id = source_id = session.claude_session_id
+    origin = origins.locate(source_id, likeliest=context.account)
+    # Until its first message, a fork has no transcript of its own.
+    if origin.is_blank and (parent_id := session.options.get("forks", {}).get(source_id)):
+        source_id, origin = parent_id, origins.locate(parent_id, likeliest=origin.account)
+    if mode == "attach":
+        if origin.worker is None:
             raise Conflict(
-                "This session has no conversation to resume. Launch it as new.", code="NO_CONVERSATION"
+                "Claude Code is not running this conversation in the background. Resume it in full.",
+                code="NOT_IN_DAEMON",
             )
-        known = Conversation.objects.filter(pk=conversation_id).select_related("account").first()
-        if known:
-            account, cwd = known.account or account, known.cwd or cwd
-        resumes = find_transcript(account.config.path, conversation_id) is not None
-        if not resumes:
-            resumes = restores = resuming.can_put_back(conversation_id, account.config.path)
-        # The CLI writes no transcript before the first message.
-        if not resumes and (known is None or known.has_messages):
-            raise Conflict(
-                f"The transcript of {conversation_id} is not in {account.config_dir}, so it cannot be "
-                "resumed. Restore the file, or launch the session as new.",
-                code="TRANSCRIPT_GONE",
-            )
-    projects.require_folder(cwd)
-    places, chosen = Places(session.next_launch_id), recipe.of(session, account, mode=options.mode)
-    return LaunchContext(
-        session,
-        _with_defaults(session, options),
-        account,
-        cwd,
-        places,
-        chosen,
-        conversation_id,
-        resumes,
-        restores,
+    elif mode in ("fork", "brief"):
+        if not origin.has_transcript:
+            raise origins.gone(source_id, origin)
+        conversation_id = str(session.next_launch_id)
+    elif not (origin.has_transcript or origin.is_blank or origin.worker):
+        raise origins.gone(source_id, origin)
+    resumes = mode != "brief" and (origin.has_transcript or origin.worker is not None)
+    return dataclasses.replace(
+        context,
+        account=origin.account,
+        cwd=origin.cwd or context.cwd,
+        conversation_id=conversation_id,
+        source_id=source_id,
+        resumes=resumes,
+        restores=resumes and origin.is_archived,
+        worker=origin.worker,
     )
 
 
@@ -103,12 +134,21 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
 
 
 def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
-    if options.mode == "shell":
-        return LaunchOptions(mode="shell", dangerous=False)
+    if options.mode in AS_IT_IS:
+        return LaunchOptions(options.mode, options.task, dangerous=False, sandbox=False)
     earlier = session.options if options.mode != "new" else {}
     persona = session.persona
-    dangerous = options.dangerous
-    if dangerous is None and options.permission_mode is None:
+    dangerous, sandbox, permission_mode = options.dangerous, options.sandbox, options.permission_mode
+    if dangerous is None and permission_mode is None:
         dangerous = earlier.get("dangerous", persona and persona.default_dangerous)
-    permission_mode = options.permission_mode or earlier.get("permission_mode")
-    return dataclasses.replace(options, permission_mode=permission_mode, dangerous=bool(dangerous))
+    if permission_mode is None:
+        permission_mode = earlier.get("permission_mode")
+        if options.dangerous is False and permission_mode == "bypassPermissions":
+            permission_mode = None
+    if sandbox is None:
+        sandbox = earlier.get("sandbox")
+    if sandbox is None:
+        sandbox = persona.default_sandbox if persona else False
+    return dataclasses.replace(
+        options, permission_mode=permission_mode, dangerous=bool(dangerous), sandbox=bool(sandbox)
+    )

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from claude_code import hooks, launch, routing, tunables
+from claude_code import daemon, hooks, launch, routing, tunables
 from claude_code.launch import LaunchPart
 from claude_code.tunables import Choice
 from core import accounts, cli_program, shell
 from core.errors import Conflict
 from personas import descriptor, recipe
 from sessions_app import places
+from sessions_app.launch import confinement
 from sessions_app.launch.context import LaunchContext
 from vault.integrations import rows as integrations
 from vault.models import Integration
@@ -25,10 +26,13 @@ BLANK_RECEIPT: dict[str, Any] = {
     **{name: [] for name in ("skills", "mcp_servers", "agents", "disallowed_tools", "dropped", "notes")},
     "model": "",
     "agents_gated": False,
+    "sandbox": False,
 }
 
 
 def conversation(context: LaunchContext) -> LaunchPart:
+    if context.forks:
+        return launch.forked_conversation(context.source_id, context.conversation_id)
     make = launch.resumed_conversation if context.resumes else launch.new_conversation
     return make(context.conversation_id)
 
@@ -147,7 +151,25 @@ def register(maker: PartMaker) -> None:
 
 def of_agent(context: LaunchContext) -> LaunchPart:
     total = launch.combine(maker(context) for maker in _makers)
+    total = launch.combine([total, confinement.part(context, total)])
     return launch.combine([total, launch.settings_file(total, context.places.runtime)])
+
+
+def of_attachment(context: LaunchContext) -> LaunchPart:
+    """The agent is the daemon's, and keeps the model, settings and permissions that it started with."""
+    worker, account = context.worker, context.account
+    assert worker is not None
+    own = {name: value for name, value in accounts.variables(account).items() if name != routing.API_KEY}
+    receipt = {
+        "account": account.name,
+        "cli_version": worker.cli_version,
+        "permission_mode": "bypassPermissions" if worker.is_dangerous else "",
+        "config": [],
+        "notes": ["Attached to Claude Code's background service, so none of Commander's settings apply."],
+    }
+    return launch.combine(
+        [daemon.attach(worker), LaunchPart(variables=own | account.config.variables, receipt=receipt)]
+    )
 
 
 def receipt_of(total: LaunchPart) -> dict[str, Any]:

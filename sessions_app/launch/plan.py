@@ -9,7 +9,7 @@ from claude_code.launch import LaunchPart, render_command
 from core import cli_program, shell
 from core.errors import Conflict
 from sessions_app.launch import parts
-from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.launch.context import STARTS_AFRESH, LaunchContext, LaunchOptions, resolve
 from sessions_app.models import Session
 
 
@@ -32,6 +32,8 @@ def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
     login = shell.login()
     if options.mode == "shell":
         program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
+    elif options.mode == "attach":
+        program, total = cli_program.path(), parts.of_attachment(context)
     else:
         program, total = cli_program.path(), parts.of_agent(context)
     return LaunchPlan(
@@ -40,7 +42,7 @@ def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
         environment={**routing.without_routing(login.variables), **total.variables},
         warnings=[*total.warnings, *filter(None, [login.problem])],
-        briefing=_briefing(context) if options.mode == "new" else "",
+        briefing=_briefing(context) if options.mode in STARTS_AFRESH else "",
     )
 
 

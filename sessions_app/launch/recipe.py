@@ -26,7 +26,7 @@ class Recipe:
 
 
 def of(session: Session, account: Account, *, mode: str) -> Recipe:
-    if mode == "shell":
+    if mode in ("shell", "attach"):
         return Recipe()
     if mode != "new" and session.config_snapshot is not None:
         role = Role(**session.persona_snapshot) if session.persona_snapshot else None

@@ -1,20 +1,29 @@
 """Carries out a plan."""
 
 import dataclasses
+import logging
+import threading
 import uuid
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from core import audit, changes
+from core import audit, changes, roles
 from core.errors import Conflict, Refusal
-from sessions_app import conversations, ending, locks, prompt_queue
+from sessions_app import archiving, briefs, conversations, ending, locks, prompt_queue
 from sessions_app.holder import client as holder
-from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch import occupancy, parts
+from sessions_app.launch.context import AS_IT_IS, RESUMES, STARTS_AFRESH, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
 from transcripts.keeping import trash
+
+logger = logging.getLogger(__name__)
+
+
+_claiming = threading.Lock()  # two sessions may want one conversation at the same moment
 
 
 class LaunchFailed(Refusal):
@@ -23,16 +32,25 @@ class LaunchFailed(Refusal):
 
 
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
+    if options.mode in RESUMES:
+        roles.require(actor, roles.REJOIN, "resume a conversation")
     with locks.holding(session_id) as session:
         if session.is_running:
             raise Conflict(
-                "This session is already running. Open it, or stop it first.", code="ALREADY_RUNNING"
+                "This session is already running. Open it, or stop it first.",
+                code="ALREADY_RUNNING",
+                session_id=session_id,
             )
+        archiving.unarchive(actor, session)
         launch_plan = plan(session, options)
         if launch_plan.context.restores:
-            trash.restore(actor=actor, conversation_id=launch_plan.context.conversation_id)
+            trash.restore(actor=actor, conversation_id=launch_plan.context.source_id)
+        if options.mode == "brief":
+            launch_plan = _with_brief(actor, launch_plan)
         previous_launch = session.launch_id
-        _record(actor, session, launch_plan)
+        with _claiming:
+            occupancy.require_free(launch_plan.context)
+            _record(actor, session, launch_plan)
         if previous_launch:
             Places(previous_launch).remove_terminal()
         places = launch_plan.context.places
@@ -50,7 +68,31 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             raise LaunchFailed(message) from error
         Session.objects.filter(pk=session.pk).update(pid=started.pid, holder_pid=started.holder_pid)
         changes.announce(SESSIONS_TOPIC)
+    for item in launch_plan.receipt.get("dropped", []):
+        logger.warning("Session %s launched without %s: %s", session_id, item["key"], item["reason"])
     return launch_plan
+
+
+def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
+    """The one step that a preview leaves out, since it costs money."""
+    context = launch_plan.context
+    brief = briefs.distil(
+        actor=actor,
+        conversation_id=context.source_id,
+        account=context.account,
+        instead=parts.provider_routing(context.session.provider_override),
+    )
+    paragraphs = [launch_plan.briefing, brief.as_briefing(has_task=bool(context.options.task))]
+    return dataclasses.replace(launch_plan, briefing="\n\n".join(filter(None, paragraphs)))
+
+
+def _remembered(launch_plan: LaunchPlan) -> dict[str, Any]:
+    """What the next resume repeats. A shell or an attachment in between changes none of it."""
+    context = launch_plan.context
+    if context.options.mode in AS_IT_IS:
+        return dict(context.session.options)
+    forks = {context.conversation_id: context.source_id} if context.forks else {}
+    return dataclasses.asdict(context.options) | {"forks": forks}
 
 
 @transaction.atomic
@@ -58,18 +100,21 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
     """Before anything spawns, so that no process exists which a restarted server would not know of."""
     context, options = launch_plan.context, launch_plan.context.options
     task = prompt_queue.prepare_for_launch(session, options, launch_plan.briefing)
-    if options.mode == "new":
+    if options.mode in STARTS_AFRESH:
         prompt_queue.queue_startup_commands(session, launch_plan.parts.commands)
+    prompt_queue.set_compaction(session, is_wanted=options.mode == "compact" and context.resumes)
     session.status = Session.Status.RUNNING
     session.mode = options.mode
     session.activity = Session.Activity.IDLE if session.is_shell else Session.Activity.STARTING
     session.activity_since = session.launched_at = timezone.now()
     session.launch_id, session.next_launch_id = context.places.launch_id, uuid.uuid4()
-    session.options = dataclasses.asdict(options) | {"task": task}
+    session.options = _remembered(launch_plan) | {"task": task}
+    session.daemon_short = context.worker.short if context.worker and session.is_attached else ""
+    session.interrupted = False
     session.resolved_account, session.config_dir = context.account, context.account.config_dir
     session.cwd, session.command, session.warnings = context.cwd, launch_plan.command, launch_plan.warnings
     session.receipt = launch_plan.receipt
-    if not session.is_shell:
+    if options.mode not in AS_IT_IS:
         context.recipe.store_on(session)
     session.undo = [dataclasses.asdict(step) for step in launch_plan.parts.undo]
     session.exit_code = session.stopped_at = None

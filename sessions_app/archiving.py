@@ -1,0 +1,108 @@
+"""Putting sessions away: archived ones leave the list, and quiet archived ones give up their process."""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import timedelta
+
+import psutil
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit, changes, options, roles
+from core.errors import NotFound, Refusal
+from core.options import Option
+from core.services import Loop
+from sessions_app import checkpoints, ending, locks
+from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
+
+PARK_ENABLED = Option(
+    "session_park_enabled", True, "End the process of an archived session once it is idle and quiet."
+)
+PARK_IDLE_MINUTES = Option(
+    "session_archive_park_idle_minutes",
+    30.0,
+    "How long an archived session must be quiet before it is parked, in minutes.",
+    maximum=525_600,
+)
+CLOSE_DEFAULT = Option(
+    "session_close_default",
+    "ask",
+    "What a session's Close button does: archive at once, or ask.",
+    choices=("archive", "ask"),
+)
+
+FLUSH_S = 30.0
+UNSENT = (QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING)
+
+
+def change(
+    *, actor: audit.Actor, session_id: int, archived: bool | None = None, dismissed: bool | None = None
+) -> None:
+    """Dismissing archives too, and un-archiving clears a dismissal."""
+    if archived is False and dismissed:
+        raise Refusal("Only an archived session can be dismissed. Leave out one of the two.")
+    with locks.holding(session_id) as session, transaction.atomic():
+        now = timezone.now()
+        if archived is False:
+            unarchive(actor, session)
+        elif archived or dismissed:
+            session.archived, session.archived_at = True, session.archived_at or now
+            session.interrupted = False
+        if dismissed is not None:
+            session.dismissed_at = (session.dismissed_at or now) if dismissed else None
+        session.save(update_fields=["archived", "archived_at", "dismissed_at", "interrupted"])
+        is_dismissed = session.dismissed_at is not None
+        audit.record(actor, "session.archive", session, archived=session.archived, dismissed=is_dismissed)
+        changes.announce(SESSIONS_TOPIC)
+
+
+def unarchive(actor: audit.Actor, session: Session) -> None:
+    """The caller saves the row."""
+    if session.archived:
+        roles.require(actor, roles.REJOIN, "bring an archived session back")
+    session.archived, session.archived_at, session.dismissed_at = False, None, None
+
+
+class Parking(Loop):
+    def __init__(self) -> None:
+        super().__init__("parking", self._flush)
+
+    def on_change(self, topics: frozenset[str]) -> None:
+        if topics & {SESSIONS_TOPIC, options.TOPIC}:
+            self.wake()
+
+    def _flush(self) -> float:
+        pause = FLUSH_S
+        idle = Session.objects.filter(archived=True, activity=Session.Activity.IDLE)
+        for session_id in list(idle.values_list("pk", flat=True)):
+            with contextlib.suppress(locks.Busy, NotFound), locks.holding(session_id, wait=False) as session:
+                left = _seconds_until_parked(session)
+                if left <= 0:
+                    ending.park(session)
+                else:
+                    pause = min(pause, left)
+        return pause
+
+
+def _seconds_until_parked(session: Session) -> float:
+    is_idle = session.is_running and session.activity == Session.Activity.IDLE
+    if not (session.archived and is_idle and session.activity_since and PARK_ENABLED.get()):
+        return FLUSH_S
+    if session.prompts.filter(state__in=UNSENT).exists() or (session.is_shell and _has_jobs(session)):
+        return FLUSH_S
+    quiet_since = max(session.activity_since, checkpoints.changed_at(session) or session.activity_since)
+    return (quiet_since + timedelta(minutes=PARK_IDLE_MINUTES.get()) - timezone.now()).total_seconds()
+
+
+def _has_jobs(session: Session) -> bool:
+    try:
+        return session.pid is None or bool(psutil.Process(session.pid).children())
+    except psutil.Error:
+        return False
+
+
+@contextlib.contextmanager
+def running() -> Iterator[None]:
+    parking = Parking()
+    with changes.feed.listening(parking.on_change), parking.running():
+        yield

@@ -1,0 +1,121 @@
+"""Saves each terminal's scrollback now and then, since a holder that is killed cannot."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import UUID
+
+from core.services import Loop
+from sessions_app.holder import client as holder
+from sessions_app.holder.ending import FILE_NAME, save_ending
+from sessions_app.models import Session
+from sessions_app.places import Places
+
+LOOK_S = 2.0
+RESTLESS_S = 30.0  # how often a screen that never settles is saved
+QUIET_S = 0.05
+MAX_CAPTURE_S = 1.0
+MAX_BYTES = 4 << 20
+
+
+def last_screen(places: Places) -> holder.Ending | None:
+    """As the launch ended, or else as it was last seen."""
+    return holder.read_ending(places.terminal) or holder.read_ending(places.checkpoint)
+
+
+def changed_at(session: Session) -> datetime | None:
+    """When the screen last changed, to within half a minute."""
+    assert session.launch_id is not None
+    try:
+        return datetime.fromtimestamp((Places(session.launch_id).checkpoint / FILE_NAME).stat().st_mtime, UTC)
+    except OSError:
+        return None
+
+
+class _Capture:
+    """A viewer that keeps what it is shown. A snapshot and the output after it draw the screen."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self._viewer: holder.Viewer | None = None
+
+    async def run(self, socket: Path) -> None:
+        self._viewer = await holder.Viewer.connect(socket, self)
+        deadline, size = time.monotonic() + MAX_CAPTURE_S, 0
+        try:
+            while (not size or size != len(self.data)) and time.monotonic() < deadline:
+                size = len(self.data)
+                await asyncio.sleep(QUIET_S)
+        finally:
+            self._viewer.close()
+            await asyncio.sleep(0)  # the transport closes on the loop's next turn
+
+    def on_snapshot(self, cols: int, rows: int, owner: bool) -> None:
+        self.data.clear()
+
+    def on_output(self, data: bytes) -> None:
+        self.data += data
+        if self._viewer and len(self.data) < MAX_BYTES:
+            self._viewer.ack(len(data))
+        elif self._viewer:
+            self._viewer.close()
+
+    def on_owner(self, owner: bool) -> None:
+        pass
+
+    def on_closed(self) -> None:
+        pass
+
+
+@dataclass
+class _Seen:
+    saved: str | None
+    saved_at: float
+    shown: str | None = None
+
+
+class Checkpoints(Loop):
+    def __init__(self) -> None:
+        super().__init__("checkpoints", self._look)
+        self._seen: dict[UUID, _Seen] = {}
+
+    def _look(self) -> float:
+        running = Session.objects.filter(status=Session.Status.RUNNING, pid__isnull=False)
+        launches = [launch_id for launch_id in running.values_list("launch_id", flat=True) if launch_id]
+        self._seen = {launch_id: self._seen.get(launch_id) or _recall(launch_id) for launch_id in launches}
+        for launch_id, seen in self._seen.items():
+            with contextlib.suppress(
+                holder.HolderGone, holder.HolderTimeout, holder.HolderIncompatible, OSError
+            ):
+                _save_if_due(Places(launch_id), seen)
+        return LOOK_S
+
+
+def _recall(launch_id: UUID) -> _Seen:
+    kept = holder.read_ending(Places(launch_id).checkpoint)
+    return _Seen(kept.text if kept else None, time.monotonic())
+
+
+def _save_if_due(places: Places, seen: _Seen) -> None:
+    screen = holder.Holder(places.socket).screen()
+    has_settled, seen.shown = screen.text == seen.shown, screen.text
+    is_overdue = seen.saved is None or time.monotonic() - seen.saved_at > RESTLESS_S
+    if screen.text == seen.saved or not (has_settled or is_overdue):
+        return
+    capture = _Capture()
+    asyncio.run(capture.run(places.socket))
+    if capture.data:
+        places.checkpoint.mkdir(mode=0o700, exist_ok=True)
+        ending = holder.Ending(None, None, False, screen.text, bytes(capture.data), screen.cols, screen.rows)
+        save_ending(places.checkpoint, ending)
+        seen.saved, seen.saved_at = screen.text, time.monotonic()
+
+
+@contextlib.contextmanager
+def running() -> Iterator[None]:
+    with Checkpoints().running():
+        yield

@@ -1,0 +1,40 @@
+"""The sandbox's part of a launch: what of Commander an agent must not see."""
+
+from pathlib import Path
+
+from django.conf import settings
+
+from claude_code import launch, routing, sandbox
+from claude_code.launch import LaunchPart
+from core import instances, shell
+from core.errors import Conflict
+from sessions_app import places
+from sessions_app.launch.context import LaunchContext
+
+# Within a home. The rest of it holds what an agent needs: skills, and an account's own folder.
+SECRETS = (
+    *("*.key", "*.key.*", "*.token", "*.sqlite3*", ".env", "dev/**", "run/**", "questions/**"),
+    *("terminals/**", "archive/**", "trash/**", "accounts/*/.credentials.json"),
+    *("runtime/*/*.json", f"runtime/*/{routing.KEY_FILE}"),
+)
+
+
+def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
+    if not context.options.sandbox:
+        return LaunchPart()
+    if problem := sandbox.problem(shell.login().variables["PATH"]):
+        raise Conflict(problem, code="NO_SANDBOX")
+    own = Path(settings.HOME)
+    homes = [own.parent, own] if instances.current() == "dev" else [own]
+    # Plugins and scripts. The other files of a launch hold its tokens.
+    tops = {Path(name).parts[0] for name in others.files if "/" in name or name.endswith(".py")}
+    shown = [context.places.runtime / name for name in sorted(tops)]
+    needed = (context.account.config.path / "shell-snapshots", own / "skills", Path(context.cwd))
+    shown += [path for path in needed if path.is_relative_to(homes[0]) and path not in homes]
+    hidden = [homes[0], *([] if places.sockets().is_relative_to(own) else [places.sockets()])]
+    rules = [
+        sandbox.denied_to_tools(tool, home, patterns)
+        for home in homes
+        for tool, patterns in (("Read", SECRETS), ("Edit", (*SECRETS, "runtime/**")))
+    ]
+    return launch.combine([sandbox.confined(hidden=hidden, shown=shown), *rules])

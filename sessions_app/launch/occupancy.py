@@ -1,0 +1,39 @@
+"""Keeps two programs from writing one conversation."""
+
+from claude_code.status import live_statuses
+from core.errors import Conflict
+from sessions_app.launch.context import LaunchContext
+from sessions_app.models import Session
+
+IN_PLACE = ("full", "compact")
+
+
+def require_free(context: LaunchContext) -> None:
+    """A fork or a brief only reads, so it may start while the conversation is open."""
+    options, conversation_id = context.options, context.conversation_id
+    if options.mode not in (*IN_PLACE, "attach"):
+        return
+    running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
+    if other := running.exclude(mode="shell").first():
+        raise Conflict(
+            f"The session {other} has this conversation open. Go there, or fork it.",
+            code="ALREADY_RUNNING",
+            session_id=other.pk,
+        )
+    if options.mode not in IN_PLACE or options.force:
+        return
+    if worker := context.worker:
+        raise Conflict(
+            "Claude Code is running this conversation in the background. Attach to it, fork it, "
+            f"or end it with `claude stop {worker.short}`.",
+            code="DAEMON_HELD",
+            short=worker.short,
+        )
+    for status in live_statuses(context.account.config.path):
+        if status.conversation_id == conversation_id:
+            raise Conflict(
+                f"This conversation is still open in another Claude Code (process {status.pid}), and two "
+                "would write over each other. Close that one, fork it, or pass force.",
+                code="OPEN_ELSEWHERE",
+                pid=status.pid,
+            )

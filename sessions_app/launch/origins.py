@@ -1,0 +1,46 @@
+"""Where an earlier conversation was held, which is where it must go on."""
+
+from dataclasses import dataclass
+
+from claude_code import daemon, transcript_layout
+from claude_code.transcript_tail import find_transcript
+from core.errors import Conflict
+from core.models import Account, Conversation
+from transcripts.keeping import resuming
+
+
+@dataclass(frozen=True)
+class Origin:
+    account: Account
+    cwd: str  # empty if nothing says
+    has_transcript: bool = False
+    is_archived: bool = False  # only the archive has it, so a launch puts it back first
+    is_blank: bool = False  # the CLI writes no transcript before the first message
+    worker: daemon.Worker | None = None
+
+
+def locate(conversation_id: str, *, likeliest: Account) -> Origin:
+    """Changes nothing. It also finds a conversation that the scanner has not reached yet."""
+    known = Conversation.objects.filter(pk=conversation_id).select_related("account").first()
+    cwd = known.cwd if known else ""
+    candidates = [known.account] if known and known.account else [likeliest, *Account.objects.all()]
+    for account in candidates:
+        path = find_transcript(account.config.path, conversation_id)
+        worker = daemon.holding(account.config.path, conversation_id)
+        if path or worker:
+            cwd = cwd or (worker.cwd if worker else transcript_layout.identify(str(path)).cwd)
+            return Origin(account, cwd, has_transcript=path is not None, worker=worker)
+    for account in candidates:
+        if resuming.can_put_back(conversation_id, account.config.path):
+            return Origin(account, cwd, has_transcript=True, is_archived=True)
+    return Origin(candidates[0], cwd, is_blank=known is not None and not known.has_messages)
+
+
+def gone(conversation_id: str, origin: Origin) -> Conflict:
+    if origin.is_blank or origin.worker:
+        return Conflict("This conversation has no messages yet. Resume it in full.", code="NO_CONVERSATION")
+    return Conflict(
+        f"The transcript of {conversation_id} is not in {origin.account.config_dir}, and the archive has "
+        "no copy, so it cannot be resumed. Restore the file, or launch the session as new.",
+        code="TRANSCRIPT_GONE",
+    )
