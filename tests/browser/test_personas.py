@@ -48,6 +48,7 @@ def test_an_admin_edits_compares_and_reverts(server, window_as, scout):
     assert server.api.ok("GET", scout)["current_prompt"] == "Look around.\nReport back."
 
 
+@pytest.mark.soak
 def test_an_admin_creates_a_persona_with_a_fleet(server, window_as):
     window = window_as("admin")
     page = window.page
