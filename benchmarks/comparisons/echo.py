@@ -20,17 +20,17 @@ def run() -> list[Figure]:
         ttyd_shell(commander.lab) as ttyd,
         commander_shell(commander.launch(mode="shell")) as shell,
     ):
-        rounds = take_turns(lambda: _type_a_line(shell), lambda: _type_a_line(ttyd), rounds=ROUNDS)
+        rounds = take_turns(lambda: type_a_line(shell), lambda: type_a_line(ttyd), rounds=ROUNDS)
     ours, theirs = (list(chain.from_iterable(side)) for side in rounds)
     return [
         Figure(
             what="echo p50", unit="ms", value=median(ours), peer="ttyd", peer_value=median(theirs), at_most=3
         ),
-        Figure(what="echo p99", unit="ms", value=_p99(ours), peer="ttyd", peer_value=_p99(theirs)),
+        Figure(what="echo p99", unit="ms", value=p99(ours), peer="ttyd", peer_value=p99(theirs)),
     ]
 
 
-def _type_a_line(shell: Shell) -> list[float]:
+def type_a_line(shell: Shell) -> list[float]:
     """Types at the prompt, and returns each key's round trip in milliseconds."""
     times = []
     for _ in range(KEYS_A_ROUND):
@@ -43,5 +43,5 @@ def _type_a_line(shell: Shell) -> list[float]:
     return times
 
 
-def _p99(times: list[float]) -> float:
+def p99(times: list[float]) -> float:
     return quantiles(times, n=100)[-1]

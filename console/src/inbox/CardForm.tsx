@@ -124,7 +124,7 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
       )}
       {canOperate && !asking && card.kind === "permission" && grants.length > 0 && (
         <p class="card-note">
-          For this session allows <code>{grants.join("; ")}</code>
+          Allowing for this session covers <code>{grants.join("; ")}</code>
         </p>
       )}
     </form>

@@ -10,13 +10,17 @@ import { CardForm } from "./CardForm";
 const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "dialog"];
 
 /** A session's cards that its terminal does not show, such as a sub-agent's request. */
-export function SessionCards({ sessionId }: { sessionId: number }) {
-  const [openId, setOpenId] = useState<number>();
-  const unseen = (cards.data.value ?? []).filter(
+export function unseenCards(sessionId: number): Card[] {
+  return (cards.data.value ?? []).filter(
     (card) =>
       card.session_id === sessionId &&
       (card.details.agent || !DRAWN_BY_THE_CLI.includes(card.kind)),
   );
+}
+
+export function SessionCards({ sessionId }: { sessionId: number }) {
+  const [openId, setOpenId] = useState<number>();
+  const unseen = unseenCards(sessionId);
   const open = unseen.find(({ id }) => id === openId);
   return (
     <>

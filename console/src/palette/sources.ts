@@ -1,11 +1,21 @@
-import { ArrowRightToLine, Keyboard, type LucideIcon, Plus, UserRound } from "lucide-preact";
+import {
+  ArrowRightToLine,
+  Keyboard,
+  type LucideIcon,
+  MessageSquare,
+  Plus,
+  UserRound,
+} from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { h } from "preact";
+import { request } from "../api/client";
+import type { components } from "../api/schema";
 import type { Session } from "../api/types";
 import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate, serverPath } from "../bootstrap";
 import { pages } from "../frame/pages";
+import { conversationPath } from "../history/links";
 import { launchableAgents } from "../launcher/agents";
 import { openLauncher } from "../launcher/Launcher";
 import { agentName, displayState, isShell, runningFirst, STATE_LABELS } from "../session/state";
@@ -60,6 +70,19 @@ function commands(): Entry[] {
   return offered.filter((entry) => entry !== false);
 }
 
+async function searchConversations(query: string): Promise<Entry[]> {
+  if (!canOperate || query.length < 3) return [];
+  const path = `/search?${new URLSearchParams({ q: query, limit: "5" })}`;
+  const { results } = await request<components["schemas"]["HitPage"]>("GET", path);
+  return results.map(({ claude_session_id, agent_id, message_id, title, snippet }) => ({
+    label: title || "Untitled",
+    detail: snippet,
+    icon: glyph(MessageSquare),
+    run: ({ navigate }) =>
+      navigate(conversationPath(claude_session_id, { agent: agent_id, message: message_id })),
+  }));
+}
+
 /** What the palette offers, in the order that it shows with nothing typed. */
 export const sources: Source[] = [
   { title: "Needs you", entries: () => waitingSessions.value.map(sessionEntry) },
@@ -90,4 +113,5 @@ export const sources: Source[] = [
         run: () => openLauncher({ agent }),
       })),
   },
+  { title: "Conversations", search: searchConversations },
 ];

@@ -22,8 +22,13 @@ function keepFocus(event: Event): void {
   event.preventDefault();
 }
 
+interface ComposerProps {
+  connection: TerminalConnection;
+  inDialog: boolean;
+}
+
 /** A native text box and the keys that a phone lacks. Its height is fixed, so it never resizes the screen. */
-export function Composer({ connection }: { connection: TerminalConnection }) {
+export function Composer({ connection, inDialog }: ComposerProps) {
   const box = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useState("");
   const [ctrl, setCtrl] = useState(false);
@@ -52,10 +57,10 @@ export function Composer({ connection }: { connection: TerminalConnection }) {
 
   function send(event: Event) {
     event.preventDefault();
-    // A bare Enter would approve whatever the agent is asking.
     if (!live || !text.trim()) return;
     connection.paste(text);
-    press("\r");
+    // In a dialog, Enter would take the highlighted choice.
+    if (!inDialog) press("\r");
     setText("");
   }
 
@@ -92,7 +97,7 @@ export function Composer({ connection }: { connection: TerminalConnection }) {
         ref={box}
         rows={1}
         aria-label="Message"
-        placeholder={ctrl ? "Ctrl + the next letter" : "Message"}
+        placeholder={ctrl ? "Ctrl + the next letter" : inDialog ? "Text for the dialog" : "Message"}
         autocapitalize="off"
         value={text}
         onInput={onInput}

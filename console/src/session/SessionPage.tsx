@@ -16,7 +16,7 @@ import { usePageTitle } from "../ui/title";
 import { SessionHeader } from "./SessionHeader";
 import { EndedNotice, UndeliveredPrompt } from "./SessionNotices";
 import { StatusBar } from "./StatusBar";
-import { isRunning } from "./state";
+import { isRunning, isWaiting } from "./state";
 
 export function SessionPage({ id }: { id: number }) {
   const known = sessions.data.value;
@@ -58,7 +58,7 @@ function OpenSession({ session }: { session: Session }) {
         </div>
       </div>
       <StatusBar session={session} prompts={prompts} connection={connection} />
-      {canOperate && <Composer connection={connection} />}
+      {canOperate && <Composer connection={connection} inDialog={isWaiting(session)} />}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Eye, Scaling } from "lucide-preact";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { unseenCards } from "../inbox/SessionCards";
 import type { TerminalConnection } from "../terminal/connection";
 import { Button } from "../ui/Button";
 import { isRunning, isWaiting } from "./state";
@@ -51,7 +52,8 @@ function describe(session: Session, prompts: Prompt[]): string {
     const reason = session.waiting_for ? `Waiting: ${session.waiting_for}.` : "Waiting.";
     if (!canOperate) return reason;
     const follows = pending ? `; the ${pending.kind === "boot" ? "boot " : ""}prompt follows` : "";
-    return `${reason} Answer in the terminal${follows}.`;
+    const how = unseenCards(session.id).length ? "Review its card" : "Answer in the terminal";
+    return `${reason} ${how}${follows}.`;
   }
   if (!pending) return "";
   if (pending.kind === "command") return `${pending.label}: ${pending.text}. ${pending.detail}`;
