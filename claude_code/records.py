@@ -20,6 +20,7 @@ SKIMMED_FROM = 1500  # bytes; a shorter line is decoded as quickly as it is reco
 class Problem(StrEnum):
     BAD_LINE = "bad_line"
     BAD_TEXT = "bad_text"
+    BAD_COUNT = "bad_count"
     NUL = "nul"
     UNKNOWN_RECORD = "unknown_record"
     LONG_LINE = "long_line"

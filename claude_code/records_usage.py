@@ -43,6 +43,7 @@ Sighting = tuple[str, int, Bill, bool, str]
 
 # A field of an unexpected type must not cost the whole line.
 _Stray = str | float | bool | None
+_COUNT_TYPES = (int, type(None))
 
 
 class _CacheWrites(msgspec.Struct, gc=False):
@@ -117,10 +118,12 @@ def sightings(chunk: Chunk) -> Iterator[Sighting]:
             at = _seconds(record.timestamp)
             if message != previous:  # a response's lines mostly follow each other, and repeat its bill
                 bill = _bill(_name(message.model or "unknown"), message.usage)
-                previous = message
+                previous, is_sound = message, _has_whole_counts(message.usage)
         except (TypeError, ValueError):
             chunk.problems[Problem.BAD_LINE] += 1
             continue
+        if not is_sound:
+            chunk.problems[Problem.BAD_COUNT] += 1
         asked_in = record.request_session_id or record.session_id or ""
         key = _key(record, message.id, bill[1][0])
         yield key, at, bill, is_relayed or record.is_sidechain is True, asked_in
@@ -150,6 +153,15 @@ def _key(record: _Record, message_id: Any, charge: Charge) -> str:
     else:
         parts = [message_id, record.request_id or [charge[1], *charge[3:]]]
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _has_whole_counts(usage: _Usage) -> bool:
+    return (
+        type(usage.input_tokens) in _COUNT_TYPES
+        and type(usage.output_tokens) in _COUNT_TYPES
+        and type(usage.cache_read_input_tokens) in _COUNT_TYPES
+        and type(usage.cache_creation_input_tokens) in _COUNT_TYPES
+    )
 
 
 def _count(value: object) -> int:

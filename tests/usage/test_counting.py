@@ -9,7 +9,7 @@ import pytest
 from core.models import Conversation
 from tests.support.billing import SONNET, Folder, append, lines, new_id, reply
 from transcripts.models import TranscriptFile
-from transcripts.scanning import reading, scanner
+from transcripts.scanning import reading, scanner, statistics
 from usage import reports
 from usage.models import LedgerEntry, Slice
 
@@ -112,6 +112,10 @@ def test_odd_values_cost_at_most_their_own_line(folder, stats):
     )
     totals = stats()["totals"]
     assert (totals["input"], totals["output"]) == (0, 321)
+    assert {found.kind: found.count for found in statistics.problems().kinds}.items() >= {
+        ("bad_count", 1),
+        ("bad_line", 3),
+    }
 
 
 def test_a_long_line_that_only_mentions_a_user_record_is_counted(folder, stats):

@@ -17,6 +17,7 @@ MEANINGS = {
     UNREADABLE: "a file or folder that could not be read; it is tried again",
     Problem.LONG_LINE: f"a line longer than the setting {limits.MAX_LINE_BYTES.key}; skipped",
     Problem.BAD_LINE: "a line that is not a JSON record; skipped",
+    Problem.BAD_COUNT: "a line with a token count that is not a whole number; that count is left out",
     Problem.TORN_LINE: "an unfinished last line; read once it is whole",
     Problem.BAD_TEXT: "a line with half a surrogate pair or bad UTF-8; read with that replaced",
     Problem.NUL: "a line with NUL in its text; read with that replaced",
