@@ -81,6 +81,8 @@ INSTALLED_APPS = [
     "core",
     "vault",
     "personas",
+    "personas.governance",
+    "mcp",
     "transcripts",
     "usage",
     "sessions_app",

@@ -9,6 +9,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("core.urls")),
     path("", include("vault.urls")),
     path("", include("personas.urls")),
+    path("", include("personas.governance.urls")),
+    path("", include("mcp.urls")),
     path("", include("sessions_app.urls")),
     path("", include("inbox.urls")),
     path("", include("usage.urls")),

@@ -21,6 +21,13 @@ logger = logging.getLogger(__name__)
 Row = TypeVar("Row", bound=Discovered)
 FOLDERS = {"SKILLS_DIR": "skills", "CC_AGENTS_DIR": "agents"}
 
+_more_folders: list[Callable[[str], list[Path]]] = []
+
+
+def register_folders(source: Callable[[str], list[Path]]) -> None:
+    """`source("skills")` and `source("agents")` name folders to look in after the user's own."""
+    _more_folders.append(source)
+
 
 def folders(variable: str) -> list[Path]:
     listed = [Path(entry).expanduser() for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
@@ -64,7 +71,8 @@ def forget(*, actor: audit.Actor, row: Discovered) -> None:
 
 
 def _children(variable: str) -> Iterator[Path]:
-    for folder in folders(variable):
+    more = [folder for source in _more_folders for folder in source(FOLDERS[variable])]
+    for folder in [*folders(variable), *more]:
         try:
             yield from sorted(path for path in folder.iterdir() if skills.kind_of(path))
         except FileNotFoundError:

@@ -6,13 +6,17 @@ class SessionsConfig(AppConfig):
     verbose_name = "Agents"
 
     def ready(self) -> None:
+        from claude_code.mcp import HEADERS_EVENT
         from core import deletion, services
         from core.models import Account, Conversation, Project
+        from mcp import launching, tokens
         from personas import preview
         from sessions_app import (
             archiving,
             checkpoints,
+            ending,
             hook_server,
+            mcp_access,
             outside,
             prompt_queue,
             rows,
@@ -28,6 +32,9 @@ class SessionsConfig(AppConfig):
         hook_server.register("UserPromptSubmit", prompt_queue.on_prompt_submitted)
         parts.register(vault_access.part)
         hook_server.register("Vault", vault_access.answer)
+        parts.register(mcp_access.part)
+        hook_server.register(HEADERS_EVENT, mcp_access.headers)
+        ending.register_undo(launching.UNDO, tokens.release)
         services.register(hook_server.running)
         services.register(supervisor.running)
         services.register(checkpoints.running)

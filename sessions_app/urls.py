@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api import prompts, receipts, rejoining, sessions, usage
+from sessions_app.api import mcp_config, prompts, receipts, rejoining, sessions, usage
 from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
@@ -12,6 +12,7 @@ urlpatterns = [
     path("projects/<int:project_id>/sessions", sessions.ProjectSessionsView.as_view()),
     path("projects/<int:project_id>/launch-preview", sessions.LaunchPreviewView.as_view()),
     path("cc/sessions/<int:id>/launch-config", receipts.LaunchConfigView.as_view()),
+    path("mcp/sessions/<int:id>/launch-config", mcp_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
     path("sessions/restore", rejoining.RestoreSessionsView.as_view()),
     path("sessions/close-policy", rejoining.ClosePolicyView.as_view()),

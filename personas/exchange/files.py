@@ -79,12 +79,12 @@ def _own(document: Document, stem: str) -> Incoming:
     persona_id = str(fields.pop("id", None) or catalogues.slug_of(stem))
     if unknown := sorted(fields.keys() - (blank.keys() - {registry.PROMPT})):
         raise Unreadable(f"has the field {', '.join(unknown)}, which a persona here does not have.")
-    values = blank | {name: _typed(name, value, blank[name]) for name, value in fields.items()}
+    values = blank | {name: typed(name, value, blank[name]) for name, value in fields.items()}
     values[registry.PROMPT] = document.body.removeprefix("\n").removesuffix("\n")
     return Incoming(persona_id, values)
 
 
-def _typed(name: str, value: Any, default: Any) -> Any:
+def typed(name: str, value: Any, default: Any) -> Any:
     if name in sections.registered:
         return value
     if name in ("tools", "disallowed_tools"):

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from core import audit, changes, roles
 from core.errors import Conflict, Refusal
-from sessions_app import archiving, briefs, conversations, ending, locks, prompt_queue
+from sessions_app import archiving, briefs, conversations, ending, locks, mcp_access, prompt_queue
 from sessions_app.holder import client as holder
 from sessions_app.launch import occupancy, parts
 from sessions_app.launch.context import AS_IT_IS, RESUMES, STARTS_AFRESH, LaunchOptions
@@ -42,6 +42,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
                 session_id=session_id,
             )
         archiving.unarchive(actor, session)
+        mcp_access.refresh_tools(actor, session, options)
         launch_plan = plan(session, options)
         if launch_plan.context.restores:
             trash.restore(actor=actor, conversation_id=launch_plan.context.source_id)
@@ -53,6 +54,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             _record(actor, session, launch_plan)
         if previous_launch:
             Places(previous_launch).remove_terminal()
+        launch_plan = mcp_access.with_credentials(actor, launch_plan)
         places = launch_plan.context.places
         try:
             places.write_runtime(launch_plan.parts.files)

@@ -67,8 +67,8 @@ class Answer:
 class Caller:
     """All of its requests share one deadline."""
 
-    def __init__(self) -> None:
-        self._timeout_s = TIMEOUT_MS.get() / 1000
+    def __init__(self, timeout_s: float | None = None) -> None:
+        self._timeout_s = timeout_s or TIMEOUT_MS.get() / 1000
         self._deadline = time.monotonic() + self._timeout_s
 
     def get(self, url: str, headers: Mapping[str, str] | None = None, **query: Any) -> Answer:

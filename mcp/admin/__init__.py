@@ -1,0 +1,3 @@
+from mcp.admin import bindings, catalogue
+
+__all__ = ["bindings", "catalogue"]

@@ -1,0 +1,75 @@
+"""The persona editor's MCP tab. Its script draws each server's tools as a checklist."""
+
+import dataclasses
+import json
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from unfold import widgets
+from unfold.admin import StackedInline
+
+from mcp import bindings, servers
+from mcp.models import McpBinding
+from personas.admin import register_inline
+from personas.admin.inlines import SlugChoiceForm
+
+APPROVALS = [
+    ("unknown", "If it is untrusted, or a tool is destructive"),
+    ("true", "Always"),
+    ("false", "Never"),
+]
+
+
+class ToolsField(forms.JSONField):
+    """Null is every tool, so an empty list must not turn into it."""
+
+    empty_values = [None, ""]
+
+
+class BindingsInline(StackedInline):
+    model = McpBinding
+    form = SlugChoiceForm
+    section = bindings.KEY
+    fields = [("server_slug", "require_approval"), "tool_allow", ("enabled", "importance")]
+    tab = True
+    extra = 0
+
+    class Media:
+        js = ["mcp/checklist.js"]
+        css = {"all": ["mcp/admin.css"]}
+
+    def section_value(self, formset: Any) -> Any:
+        rows = [form.cleaned_data for form in formset.forms]
+        return [
+            {name: row[name] for name in bindings.FIELDS} for row in rows if row and not row.get("DELETE")
+        ]
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "server_slug":
+            return _server_field()
+        if db_field.name == "tool_allow":
+            widget = widgets.UnfoldAdminTextInputWidget({"data-tool-allow": ""})
+            return ToolsField(label="Tools", required=False, widget=widget)
+        field = super().formfield_for_dbfield(db_field, request, **options)
+        if db_field.name == "require_approval":
+            field.label, field.widget.choices = "Ask before each tool", APPROVALS
+        return field
+
+
+def _server_field() -> forms.ChoiceField:
+    catalogue = dict(sorted(servers.available().items()))
+    tools = {
+        slug: [
+            dataclasses.asdict(tool)
+            for tool in server.tools
+            if server.entitled_tools is None or tool.name in server.entitled_tools
+        ]
+        for slug, server in catalogue.items()
+    }
+    choices = [(slug, f"{slug} ({server.trust})") for slug, server in catalogue.items()]
+    widget = widgets.UnfoldAdminSelectWidget({"data-tools": json.dumps(tools)})
+    return forms.ChoiceField(label="Server", choices=[("", "Choose…"), *choices], widget=widget)
+
+
+register_inline(BindingsInline)

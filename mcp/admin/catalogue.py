@@ -1,0 +1,155 @@
+"""The list of servers, their editor and the import."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from unfold import widgets
+from unfold.decorators import action, display
+
+from core.admin.base import ServiceAdmin
+from core.errors import Refusal
+from mcp import credentials, importing, listing, servers
+from mcp.models import McpBinding, McpServer
+from personas.governance import subscriptions
+from vault.models import Integration, VaultEntry
+
+TEST = "_test"
+STATES = {"Ready": "success", "Failed": "danger", "No credential": "danger", "Not tested": "", "Disabled": ""}
+
+
+class PairsField(forms.CharField):
+    """A name and a value on each line."""
+
+    def __init__(self, label: str, separator: str, example: str) -> None:
+        attributes = {"rows": 3, "class": "is-code", "placeholder": example, "spellcheck": "false"}
+        super().__init__(
+            label=label,
+            required=False,
+            widget=widgets.UnfoldAdminTextareaWidget(attributes),
+            help_text="One a line. Write a secret as ${vault:NAME}.",
+        )
+        self.separator = separator
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return "\n".join(f"{name}{self.separator}{text}" for name, text in value.items())
+        return value
+
+    def clean(self, value: Any) -> dict[str, str]:
+        pairs = {}
+        for number, line in enumerate(super().clean(value).splitlines(), start=1):
+            name, separator, text = (part.strip() for part in line.partition(self.separator.strip()))
+            if line.strip() and (not separator or name in pairs):
+                raise forms.ValidationError(
+                    f"Line {number} must read NAME{self.separator}value, with a new name."
+                )
+            if line.strip():
+                pairs[name] = text
+        return pairs
+
+
+class ServerForm(forms.ModelForm[McpServer]):
+    env = PairsField("Variables", "=", "API_KEY=${vault:my-key}")
+    headers = PairsField("Headers", ": ", "X-Team: platform")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if field := self.fields.get("auth_ref"):
+            field.widget = widgets.UnfoldAdminSelectWidget(choices=self._credentials())
+            self.fields["command"].widget.attrs["class"] += " is-code"
+
+    def _credentials(self) -> list[Any]:
+        clients = Integration.objects.filter(provider="datashield_auth")
+        oauth = [(credentials.OAUTH + row.name, row.name) for row in clients if row.metadata.get("client_id")]
+        vault = [
+            (credentials.VAULT + name, name) for name in VaultEntry.objects.values_list("name", flat=True)
+        ]
+        held = self.instance.auth_ref
+        others = [(held, held)] if held and held not in dict(oauth + vault) else []
+        return [("", "None"), *others, ("OAuth 2: a token for each session", oauth), ("Vault", vault)]
+
+
+@admin.register(McpServer)
+class McpServerAdmin(ServiceAdmin):
+    icon = "hub"
+    form = ServerForm
+    change_form_template = "admin/mcp/server.html"
+    list_before_template = "admin/mcp/freshness.html"
+    compressed_fields = False
+    fieldsets = [
+        (None, {"fields": [("slug", "name"), ("trust", "enabled")]}),
+        ("Connection", {"fields": ["transport", "command", "env", "endpoint", "headers"]}),
+        ("Credential", {"fields": [("auth_ref", "auth_target"), ("scope", "resource")]}),
+    ]
+    conditional_fields = {
+        **dict.fromkeys(["command", "env"], "transport == 'stdio'"),
+        **dict.fromkeys(["endpoint", "headers"], "transport != 'stdio'"),
+    }
+    list_display = ["slug", "name", "transport", "trust", "tool_count", "origin", "state"]
+    search_fields = ["slug", "name", "command", "endpoint"]
+    actions_list = ["import_file"]
+
+    @admin.display(description="Tools")
+    def tool_count(self, server: McpServer) -> int | None:
+        return None if server.listed_tools is None else len(server.listed_tools)
+
+    @admin.display(description="Source")
+    def origin(self, server: McpServer) -> str:
+        return str(server.subscription or "Local")
+
+    @display(label=STATES)  # type: ignore[untyped-decorator]
+    def state(self, server: McpServer) -> str:
+        if not server.enabled:
+            return "Disabled"
+        if credentials.problem(server):
+            return "No credential"
+        return "Failed" if server.problem else "Ready" if server.checked_at else "Not tested"
+
+    def get_readonly_fields(self, request: HttpRequest, obj: McpServer | None = None) -> list[str]:
+        return ["slug"] if obj else []
+
+    def has_change_permission(self, request: HttpRequest, obj: McpServer | None = None) -> bool:
+        return not (obj and obj.subscription_id) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: McpServer | None = None) -> bool:
+        return not (obj and obj.subscription_id) and super().has_delete_permission(request, obj)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"freshness": subscriptions.freshness()})
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        server = self.get_object(request, object_id)
+        if server and TEST in request.POST and self.has_change_permission(request):
+            listing.check(actor=request.user, server=server)
+            if not server.problem:
+                messages.success(request, f"{server} answered, with {len(server.tools)} tools.")
+            return HttpResponseRedirect(request.get_full_path())
+        bound = McpBinding.objects.filter(server_slug=server.slug if server else "").select_related("persona")
+        return super().change_view(request, object_id, extra_context={"bindings": bound})
+
+    def save_model(self, request: HttpRequest, obj: McpServer, form: Any, change: bool) -> None:
+        obj.pk = servers.save(actor=request.user, server_id=obj.pk, **form.cleaned_data).pk
+
+    def response_add(self, request: HttpRequest, obj: McpServer, post_url_continue: Any = None) -> Any:
+        if "_save" not in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        messages.success(request, f"{obj} is registered. Test it, then bind it in a persona's editor.")
+        return HttpResponseRedirect(reverse("admin:mcp_mcpserver_change", args=[obj.pk]))
+
+    def delete_model(self, request: HttpRequest, obj: McpServer) -> None:
+        servers.delete(actor=request.user, server_id=obj.pk)
+
+    @action(description="Import .mcp.json", icon="upload", url_path="import", permissions=["add"])  # type: ignore[untyped-decorator]
+    def import_file(self, request: HttpRequest) -> HttpResponse:
+        context = {**self.admin_site.each_context(request), "opts": self.opts, "title": "Import MCP servers"}
+        if upload := request.FILES.get("file"):
+            try:
+                document = importing.parse(upload.read(importing.MAX_BYTES + 1))
+                context["outcomes"] = importing.run(actor=request.user, document=document)
+            except Refusal as refusal:
+                context["problem"] = str(refusal)
+        return TemplateResponse(request, "admin/mcp/import.html", context)

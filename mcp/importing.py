@@ -1,0 +1,140 @@
+"""Registers the servers of a .mcp.json, all or none, and moves their inline secrets to the vault."""
+
+import itertools
+import json
+import re
+import shlex
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from rest_framework import serializers
+
+from claude_code.mcp import VARIABLE
+from core import audit
+from core.api.errors import as_refusal
+from core.errors import Refusal
+from mcp import inline_secrets, servers
+from vault import entries
+from vault.models import VaultEntry
+
+MAX_BYTES = 1 << 20
+MAX_SERVERS = 100
+TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse"}
+
+
+@dataclass
+class Imported:
+    slug: str
+    created: bool = True
+    vault_entries: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        moved = [f"Moved to the vault: {', '.join(self.vault_entries)}."] if self.vault_entries else []
+        return " ".join([f"{self.slug}: {'imported' if self.created else 'skipped'}.", *moved, *self.notes])
+
+
+def _text(**options: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=8000, **options)
+
+
+class EntrySerializer(serializers.Serializer[Any]):
+    type = serializers.ChoiceField(list(TRANSPORTS), required=False)
+    command = _text(default="")
+    args = serializers.ListField(child=_text(), default=list, max_length=200)
+    env = serializers.DictField(child=_text(), default=dict)
+    url = _text(default="")
+    headers = serializers.DictField(child=_text(), default=dict)
+    description = _text(default="")
+    disabled = serializers.BooleanField(default=False)
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise Refusal(f"The file has {name[:80]!r} twice in one object. Keep one.")
+        found[name] = value
+    return found
+
+
+def parse(content: bytes) -> Any:
+    if len(content) > MAX_BYTES:
+        raise Refusal(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
+    try:
+        return json.loads(content, object_pairs_hook=_distinct)
+    except json.JSONDecodeError as error:
+        raise Refusal(
+            f"The file is not JSON: {error.msg} (line {error.lineno}, column {error.colno}). "
+            "JSON has no comments and no comma before a closing bracket."
+        ) from None
+    except (ValueError, RecursionError):
+        raise Refusal("The file is not JSON in UTF-8. Save it as that.") from None
+
+
+@transaction.atomic
+def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
+    """A slug that is taken is skipped. Imported servers are untrusted, and none is started."""
+    listed = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
+    if not isinstance(listed, dict) or not listed:
+        raise Refusal('The file has no servers. It should read {"mcpServers": {"name": {"command": …}}}.')
+    if len(listed) > MAX_SERVERS:
+        raise Refusal(f"The file has {len(listed)} servers, and the limit is {MAX_SERVERS}.")
+    taken = set(servers.available())
+    outcomes = []
+    for name, entry in listed.items():
+        outcome = Imported(re.sub(r"_{2,}", "_", re.sub(r"[^\w-]", "_", name, flags=re.ASCII)).strip("_"))
+        shown = entries.printable(name[:80])
+        try:
+            if outcome.slug in taken:
+                outcome.created, outcome.notes = False, ["A server here has that slug."]
+            else:
+                _register(actor, shown, entry, outcome)
+        except (ValidationError, serializers.ValidationError) as error:
+            raise Refusal(f"Nothing was imported. {shown}: {as_refusal(error)}") from None
+        except Refusal as refusal:
+            raise Refusal(f"Nothing was imported. {shown}: {refusal}") from None
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
+    shape = EntrySerializer()
+    entry = shape.run_validation(given)
+    references: dict[str, str] = {}
+
+    def stored(label: str, secret: str) -> str:
+        if secret not in references:
+            stem = f"mcp/{outcome.slug}/" + re.sub(r"[^\w.-]", "_", label[:80])
+            names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+            free = next(name for name in names if entries.find(name) is None)
+            category = VaultEntry.Category.TOKEN
+            entries.save(
+                actor=actor, entry_id=None, name=free, secret=secret, category=category, tags=["mcp"]
+            )
+            outcome.vault_entries.append(free)
+            references[secret] = inline_secrets.reference(free)
+        return references[secret]
+
+    finder = inline_secrets.Finder(stored, eager=True)
+    transport = TRANSPORTS[entry.get("type", "http" if entry["url"] and not entry["command"] else "stdio")]
+    fields: dict[str, Any]
+    if transport == "stdio":
+        command = shlex.join(finder.arguments([entry["command"], *entry["args"]]))
+        fields = {
+            "command": command,
+            "env": {key: finder.value(key, text) for key, text in entry["env"].items()},
+        }
+        if inline_secrets.REFERENCE.search(command):
+            outcome.notes.append("It takes a secret as an argument, which `ps` shows. A variable is safer.")
+    else:
+        headers = {key: finder.value(key, text) for key, text in entry["headers"].items()}
+        fields = {"endpoint": finder.address("url", entry["url"].strip()), "headers": headers}
+    if used := sorted({use[1] for use in VARIABLE.finditer(json.dumps(fields)) if use[2] is None}):
+        outcome.notes.append(f"It reads {', '.join(used)} from the agent's environment.")
+    if ignored := sorted(given.keys() - shape.fields.keys()):
+        outcome.notes.append(f"Not imported: {entries.printable(', '.join(ignored))[:200]}.")
+    fields |= {"transport": transport, "description": entry["description"], "enabled": not entry["disabled"]}
+    servers.save(actor=actor, server_id=None, slug=outcome.slug, name=name, **fields)

@@ -1,0 +1,77 @@
+"""Finds secrets that were typed into a server's definition, where only ${vault:NAME} belongs."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from claude_code import masking
+from claude_code.mcp import VARIABLE
+
+REFERENCE = re.compile(r"\$\{vault:([^}]+)\}")
+SECRET_NAME = re.compile(
+    r"(?:token|secret|password|passwd|passphrase|apikey|authorization|cookie|credentials?"
+    r"|(?:^|[^a-z])(?:key|pat|pass|pwd|pw|auth|dsn|sig))$",
+    re.IGNORECASE,
+)
+HARMLESS = re.compile(r"true|false|none|oauth|basic|bearer|\d{0,3}|(?:~|\.{0,2})/[\w.-]{0,24}(?:/.*)?", re.I)
+SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token) +)?", re.IGNORECASE)
+RANDOM = re.compile(r"(?=.*\d.*\d)(?=.*[A-Za-z])[A-Za-z0-9_+=-]{20,200}")
+URL_PASSWORD = re.compile(r"(://[^\s/:@]*:)([^\s/]+)(?=@)")
+QUERY_PAIR = re.compile(r"(?<=[?&])([\w.-]+)=([^&#\s]+)")
+PATH_SEGMENT = re.compile(r"(?<=[^/:]/)[\w+=-]{32,}(?=[/?#]|$)")
+NAMED_ARGUMENT = re.compile(r"([\w.-]+)(=|: *)(?!//)(.*)", re.DOTALL)
+
+
+def reference(name: str) -> str:
+    return f"${{vault:{name}}}"
+
+
+def is_secret(text: str) -> bool:
+    return masking.mask(text) != text
+
+
+@dataclass(frozen=True)
+class Finder:
+    """Each method returns its text with every secret replaced by `replace(label, secret)`.
+
+    An `eager` one also takes whatever only looks random. That suits an import, which loses nothing by it.
+    """
+
+    replace: Callable[[str, str], str]
+    eager: bool = False
+
+    def value(self, name: str, text: str) -> str:
+        if "://" in text and not SECRET_NAME.search(name):
+            return self.address(name, text)
+        scheme = SCHEME.match(text)
+        assert scheme is not None
+        return scheme[0] + self._whole(name, text[scheme.end() :], is_named=bool(scheme[0]))
+
+    def address(self, name: str, text: str) -> str:
+        text = URL_PASSWORD.sub(lambda found: found[1] + self._whole(name, found[2], is_named=True), text)
+        text = QUERY_PAIR.sub(lambda found: f"{found[1]}={self._whole(found[1], found[2])}", text)
+        text = PATH_SEGMENT.sub(lambda found: self._whole("path", found[0]), text)
+        return self._whole(name, text)
+
+    def arguments(self, words: Sequence[str]) -> list[str]:
+        replaced = list(words[:1])
+        for before, word in itertools.pairwise(words):
+            if named := NAMED_ARGUMENT.fullmatch(word):
+                replaced.append(named[1] + named[2] + self.value(named[1].lstrip("-"), named[3]))
+            elif before.startswith("-") and "=" not in before and not word.startswith("-"):
+                replaced.append(self.value(before.lstrip("-"), word))
+            else:
+                replaced.append(self.value("argument", word))
+        return replaced
+
+    def _whole(self, name: str, text: str, *, is_named: bool = False) -> str:
+        if use := VARIABLE.fullmatch(text):
+            default = use[2] or ""  # a secret there stands for the whole value
+            return text if (found := self._whole(name, default, is_named=is_named)) == default else found
+        if REFERENCE.search(text) or VARIABLE.search(text):
+            rest = VARIABLE.sub("", REFERENCE.sub("", text))
+            return self.replace(name, text) if is_secret(rest) else text
+        is_named = is_named or SECRET_NAME.search(name) is not None
+        is_found = (is_named and not HARMLESS.fullmatch(text)) or is_secret(text)
+        return self.replace(name, text) if is_found or (self.eager and RANDOM.fullmatch(text)) else text

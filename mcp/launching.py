@@ -1,0 +1,108 @@
+"""What a persona's bindings add to a launch. `part` only describes; the other two are for a real launch."""
+
+import dataclasses
+import json
+from datetime import timedelta
+from pathlib import Path
+from uuid import UUID
+
+from django.utils import timezone
+
+from claude_code import launch
+from claude_code import mcp as cli
+from claude_code.launch import LaunchPart, Undo
+from core import audit
+from core.errors import Conflict, Refusal
+from mcp import credentials, listing, policy
+from mcp.models import McpBinding
+from personas import fleet, recipe
+from personas.models import Persona
+
+UNDO = "mcp-tokens"
+LIST_FRESH_FOR = timedelta(days=1)
+FAILURE_FRESH_FOR = timedelta(minutes=5)
+
+
+def part(*, persona: Persona | None, dangerous: bool, launch_id: UUID, runtime_dir: Path) -> LaunchPart:
+    """Bindings are read as they are now, so that a resume never regains a lost right."""
+    access = policy.of(persona)
+    notes = _fleet_notes(persona) if persona else []
+    if not access.is_strict:
+        return LaunchPart(receipt={"notes": notes})
+    if dangerous and access.asking:
+        reasons = "; ".join(f"{grant.slug}, as {grant.approval_reason}" for grant in access.asking)
+        raise Conflict(
+            f"{persona} cannot skip permissions, because an MCP server needs approval: {reasons}. "
+            "Launch it without Dangerous, or have an admin change the binding.",
+            code="APPROVAL_REQUIRED",
+            blocksDangerousSkip=True,
+        )
+    entries = {grant.slug: credentials.entry(grant.server) for grant in access.grants}
+    notes += [f"{grant.slug} asks before each tool, as {grant.approval_reason}." for grant in access.asking]
+    notes += [
+        f"{grant.slug} is limited to: {', '.join(grant.tools) or 'no tools'}."
+        for grant in access.grants
+        if grant.tools is not None
+    ]
+    if not entries:
+        notes.append("It has no MCP server: its bindings leave out the user's own.")
+    return launch.combine(
+        [
+            cli.part(entries, [grant.limits for grant in access.grants], runtime_dir),
+            recipe.reported(access.dropped),
+            LaunchPart(
+                warnings=access.warnings,
+                undo=[Undo(UNDO, str(launch_id))],
+                receipt={"mcp_servers": list(entries), "notes": notes},
+            ),
+        ]
+    )
+
+
+def _fleet_notes(persona: Persona) -> list[str]:
+    slugs = persona.fleet_bindings.filter(enabled=True).values_list("agent_slug", flat=True)
+    members = [slug.removeprefix(fleet.PREFIX) for slug in slugs if slug.startswith(fleet.PREFIX)]
+    bound = McpBinding.objects.filter(persona__in=members).values_list("persona_id", flat=True)
+    return [
+        f"As a sub-agent, {member} has this session's MCP servers and limits, not its own bindings."
+        for member in sorted(set(bound))
+    ]
+
+
+def refresh_tools(*, actor: audit.Actor, persona: Persona | None, cwd: str) -> None:
+    """Lists the tools of each server whose limits depend on them, unless that was done lately."""
+    for grant in policy.of(persona).grants:
+        server = grant.server
+        fresh_for = FAILURE_FRESH_FOR if server.problem else LIST_FRESH_FOR
+        is_due = server.checked_at is None or server.checked_at + fresh_for < timezone.now()
+        if is_due and (grant.follows_hints or grant.tools):
+            listing.check(actor=actor, server=server, cwd=cwd)
+
+
+def with_credentials(
+    *, actor: audit.Actor, persona: Persona | None, total: LaunchPart, launch_id: UUID, runtime_dir: Path
+) -> tuple[LaunchPart, list[str]]:
+    """The launch with its secrets in the config file, and new warnings. A server with none is left out."""
+    planned = json.loads(total.files[cli.CONFIG_FILE])["mcpServers"]
+    bound = {grant.slug: grant.server for grant in policy.of(persona).grants}
+    entries, dropped, warnings = {}, [], []
+    for slug in planned:
+        try:
+            if slug not in bound:
+                raise Conflict("it was unbound during the launch")
+            connection = credentials.connect(actor=actor, server=bound[slug], launch_id=launch_id)
+        except Refusal as refusal:
+            dropped.append(policy.left_out(slug, str(refusal)))
+        else:
+            entry = connection.entry
+            entries[slug] = cli.renewing(entry, slug, runtime_dir) if connection.is_renewable else entry
+            warnings += connection.warnings
+    added = launch.combine(
+        [
+            recipe.reported(dropped),
+            LaunchPart(files={cli.CONFIG_FILE: cli.config(entries)}, warnings=warnings),
+        ]
+    )
+    total = launch.combine([total, added])
+    receipt = {**total.receipt, "mcp_servers": list(entries)}
+    return dataclasses.replace(total, receipt=receipt), list(added.warnings)

@@ -1,0 +1,111 @@
+"""Tests a server by asking for its tools, and keeps the answer."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import psutil
+from django.utils import timezone
+
+from claude_code import masking, routing
+from claude_code import mcp as cli
+from core import audit, changes, shell
+from core.errors import Refusal
+from core.options import Option
+from mcp import credentials, tokens
+from mcp.models import TOPIC, McpServer
+from vault.entries import printable
+
+SCRIPT = Path(__file__).with_name("listing_script.py")
+GRACE_S = 20  # for the SDK to load, and to end the server
+MAX_TEXT = 500
+LAST_WORDS_BYTES = 1 << 17
+
+TIMEOUT_MS = Option(
+    "mcp_test_timeout_ms",
+    20_000,
+    "How long an MCP server has to start and list its tools, in milliseconds.",
+    minimum=100,
+    maximum=300_000,
+)
+
+
+def check(*, actor: audit.Actor, server: McpServer, cwd: str | None = None) -> McpServer:
+    """A failure keeps the last list of tools. A stdio server runs in `cwd`, or else in an empty folder."""
+    trial_id, timeout_s = uuid.uuid4(), TIMEOUT_MS.get() / 1000
+    outcome: dict[str, Any]
+    try:
+        connection = credentials.connect(actor=actor, server=server, launch_id=trial_id)
+        tokens.release_later(trial_id, timeout_s + GRACE_S)
+        outcome = {"listed_tools": _list(connection, timeout_s, cwd), "problem": ""}
+    except Refusal as refusal:
+        outcome = {"problem": str(refusal)}
+    finally:
+        tokens.release(trial_id)
+    outcome["checked_at"] = timezone.now()
+    # Not if someone has pointed it elsewhere meanwhile.
+    McpServer.objects.filter(pk=server.pk, updated_at=server.updated_at).update(**outcome)
+    for name, value in outcome.items():
+        setattr(server, name, value)
+    audit.record(actor, "mcp.test", server, ok=not server.problem)
+    changes.announce(TOPIC)
+    return server
+
+
+def _list(connection: credentials.Connection, timeout_s: float, cwd: str | None) -> list[dict[str, str]]:
+    def shown(text: str) -> str:
+        for secret in sorted(
+            connection.secrets, key=len, reverse=True
+        ):  # a server may echo what it was given
+            text = text.replace(secret, masking.MASK)
+        return printable(" ".join(masking.mask(text).split()))
+
+    variables = routing.without_routing(shell.login().variables)
+    entry = _expanded(connection.entry, variables)
+    if "env" in entry:
+        entry["env"] = {**variables, **entry["env"]}
+    answer, last_words = _run(json.dumps({"entry": entry, "timeout_s": timeout_s}), timeout_s, variables, cwd)
+    if "tools" not in answer:
+        said = f" It said: {shown(last_words)[-MAX_TEXT:]}" if last_words.strip() else ""
+        raise Refusal(shown(answer["error"])[:MAX_TEXT].rstrip(".") + "." + said)
+    return [{name: shown(text)[:MAX_TEXT] for name, text in tool.items()} for tool in answer["tools"]]
+
+
+def _expanded(value: Any, variables: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _expanded(item, variables) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item, variables) for item in value]
+    return cli.expanded(value, variables)
+
+
+def _run(request: str, timeout_s: float, variables: Mapping[str, str], cwd: str | None) -> tuple[Any, str]:
+    """The script's answer, and the end of what the server wrote to standard error."""
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty,
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(
+            [sys.executable, "-I", SCRIPT],
+            env=variables,
+            cwd=cwd or empty,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        ) as process,
+    ):
+        try:
+            printed = process.communicate(request.encode(), timeout_s + GRACE_S)[0]
+        except subprocess.TimeoutExpired:
+            for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+                with contextlib.suppress(psutil.Error):
+                    member.kill()
+            printed = b""
+        errors.seek(max(errors.seek(0, 2) - LAST_WORDS_BYTES, 0))
+        answer = json.loads(printed) if printed else {"error": "The test did not finish."}
+        return answer, errors.read().decode(errors="replace")

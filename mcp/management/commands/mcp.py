@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from core import audit
+from core.errors import Refusal
+from mcp import importing, listing, servers
+
+
+class Command(BaseCommand):
+    help = "Import MCP servers from a .mcp.json, or test one."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        take = verbs.add_parser("import", help="register its servers, and move their secrets to the vault")
+        take.add_argument("file", type=Path, nargs="?", default=Path(".mcp.json"))
+        test = verbs.add_parser("test", help="connect from this folder, and list the server's tools")
+        test.add_argument("slug")
+
+    def handle(self, *args: Any, verb: str, **options: Any) -> None:
+        try:
+            if verb == "import":
+                self._import(options["file"])
+            else:
+                self._test(options["slug"])
+        except (Refusal, OSError) as error:
+            raise CommandError(str(error)) from None
+
+    def _import(self, path: Path) -> None:
+        with path.open("rb") as file:
+            document = importing.parse(file.read(importing.MAX_BYTES + 1))
+        for outcome in importing.run(actor=audit.COMMAND_LINE, document=document):
+            self.stdout.write(str(outcome))
+
+    def _test(self, slug: str) -> None:
+        server = listing.check(actor=audit.COMMAND_LINE, server=servers.named(slug), cwd=str(Path.cwd()))
+        if server.problem:
+            raise CommandError(server.problem)
+        for tool in server.tools:
+            self.stdout.write(f"{tool.name}\t{tool.hint or 'no hint'}")

@@ -1,0 +1,109 @@
+"""What a persona's bindings come to: which servers, which tools, and whether they ask first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from claude_code import mcp as cli
+from claude_code import tools
+from claude_code.tunables import Dropped
+from mcp import credentials, servers
+from mcp.models import McpBinding, McpServer
+from personas.models import Persona
+
+
+@dataclass(frozen=True)
+class Grant:
+    server: McpServer
+    binding: McpBinding
+
+    @property
+    def slug(self) -> str:
+        return self.server.slug
+
+    @property
+    def tools(self) -> list[str] | None:
+        return within(self.binding.tool_allow, self.server.entitled_tools)
+
+    @property
+    def follows_hints(self) -> bool:
+        return self.binding.require_approval is None and self.server.trust == McpServer.Trust.TRUSTED
+
+    @property
+    def approval_reason(self) -> str:
+        """Empty if its tools do not ask first."""
+        if self.binding.require_approval is not None:
+            return "its binding requires it" if self.binding.require_approval else ""
+        if not self.follows_hints:
+            return "it is untrusted"
+        if self.server.listed_tools is None and self.server.problem:
+            return "its tools could not be listed, so some may be destructive"
+        destructive = within([tool.name for tool in self.server.tools if tool.is_destructive], self.tools)
+        return f"{', '.join(destructive[:5])} may be destructive" if destructive else ""
+
+    @property
+    def require_approval(self) -> bool:
+        return bool(self.approval_reason)
+
+    @property
+    def limits(self) -> cli.Limits:
+        known = [tool.name for tool in self.server.tools]
+        # Hints speak only for the tools that were listed.
+        vouched = within(known, self.tools) if self.follows_hints else self.tools
+        return cli.Limits(self.slug, self.tools, known, self.require_approval, vouched)
+
+
+@dataclass(frozen=True)
+class Access:
+    is_strict: bool = False  # the user's own servers are left out
+    grants: list[Grant] = field(default_factory=list)  # most important first
+    dropped: list[Dropped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def asking(self) -> list[Grant]:
+        return [grant for grant in self.grants if grant.require_approval]
+
+
+def within(wanted: Sequence[str] | None, granted: Sequence[str] | None) -> list[str] | None:
+    """None is every tool."""
+    if wanted is None:
+        return None if granted is None else list(granted)
+    return [name for name in wanted if granted is None or name in granted]
+
+
+def left_out(slug: str, reason: str) -> Dropped:
+    return Dropped(slug, reason.rstrip("."), kind="mcp")
+
+
+def of(persona: Persona | None) -> Access:
+    bindings = list(persona.mcp_bindings.all()) if persona else []
+    if persona is None or not bindings:
+        return Access()
+    catalogue, access = servers.available(persona), Access(is_strict=True)
+    for binding in filter(lambda binding: binding.enabled, bindings):
+        server = catalogue.get(binding.server_slug)
+        if server is None or not server.enabled:
+            access.dropped.append(left_out(binding.server_slug, "this MCP server is no longer available"))
+        elif problem := credentials.problem(server):
+            access.dropped.append(left_out(server.slug, problem))
+        else:
+            access.grants.append(Grant(server, binding))
+            access.warnings.extend(_warnings(persona, access.grants[-1]))
+    return access
+
+
+def _warnings(persona: Persona, grant: Grant) -> list[str]:
+    server, found = grant.server, []
+    wanted, known = grant.binding.tool_allow or [], {tool.name for tool in server.tools}
+    if beyond := [name for name in wanted if name not in (grant.tools or [])]:
+        found.append(f"The entitlement to {server} does not grant {', '.join(beyond)}.")
+    if server.listed_tools is not None and (unknown := [name for name in wanted if name not in known]):
+        found.append(f"{server} did not offer {', '.join(unknown)} when it was last tested.")
+    if server.problem:
+        found.append(f"{server} failed its last test. {server.problem}")
+    elif grant.follows_hints and server.listed_tools is None:
+        found.append(f"{server} has not been tested. The launch lists its tools, and they may need approval.")
+    reaching = (cli.rule(server.slug) + "__", f"{tools.MCP}*")
+    if persona.tools is not None and not any(f"{rule}__".startswith(reaching) for rule in persona.tools):
+        found.append(f"The persona's tools leave out {server}. Add {cli.rule(server.slug)} to them.")
+    return found

@@ -1,0 +1,155 @@
+"""OAuth tokens for one launch and server: minted, renewed, and revoked until that works."""
+
+import dataclasses
+import json
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Min
+from django.utils import timezone
+
+from core import audit, sealing
+from core.errors import Refusal, Unavailable
+from core.services import Loop
+from mcp.models import McpServer, MintedToken
+from vault.integrations import oauth, rows
+from vault.integrations.calls import Caller, CallFailed
+from vault.models import Integration
+
+logger = logging.getLogger(__name__)
+
+AUTHORIZATION = "Authorization"
+CLIENT_FIELDS = ("base_url", "client_id", "client_secret")
+REUSE_S = 30  # the CLI connects moments after the launch; a later call for headers means a refusal
+AT_ONCE_S = 2  # how long the end of a launch waits for the OAuth server
+FIRST_RETRY_S, LONGEST_RETRY_S = 2, 900
+IDLE_S = 60
+CLOCK_SKEW = timedelta(hours=1)
+LONGEST_LIFE = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Minted:
+    """Sealed whole, so that the token can be revoked whatever becomes of its integration."""
+
+    client: dict[str, str] = field(repr=False)
+    scope: str
+    resource: str
+    target: str
+    token: str = field(default="", repr=False)
+    lifetime_s: float | None = None
+    is_revocable: bool = True
+
+
+def presented(target: str, secret: str) -> dict[str, str]:
+    """As a header or a variable. A secret that names its own scheme is left as it is."""
+    is_bearer = target.lower() == AUTHORIZATION.lower() and " " not in secret
+    return {target: f"Bearer {secret}" if is_bearer else secret}
+
+
+def mint(
+    *, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration, target: str
+) -> Minted:
+    values = rows.values(integration)
+    client = {name: values[name] for name in CLIENT_FIELDS}
+    wanted = Minted(client, server.scope or values["scope"], server.resource, target)
+    return _mint(actor, MintedToken(launch_id=launch_id, server_slug=server.slug), integration, wanted)
+
+
+def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: Minted) -> Minted:
+    try:
+        client = oauth.Client(wanted.client)
+        token = client.mint(scope=wanted.scope, resource=wanted.resource)
+    except CallFailed as failure:
+        raise Unavailable(f"{integration} gave no token. {failure}") from None
+    lifetime_s = token.expires_in and min(token.expires_in, LONGEST_LIFE.total_seconds())
+    minted = dataclasses.replace(
+        wanted, token=token.value, lifetime_s=lifetime_s, is_revocable=client.can_revoke
+    )
+    row.integration_id = integration.pk
+    row.expires_at = timezone.now() + timedelta(seconds=lifetime_s) if lifetime_s else None
+    with transaction.atomic():
+        row.save()
+        sealing.seal(row, "grant_enc", json.dumps({"format": 1, **dataclasses.asdict(minted)}))
+        row.save(update_fields=["grant_enc"])
+        audit.record(actor, "mcp.token.mint", row, launch=str(row.launch_id), scope=minted.scope)
+    return minted
+
+
+def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
+    """With the client's present secret, unless the integration has become another client."""
+    stored = json.loads(sealing.unseal(row, "grant_enc"))
+    del stored["format"]
+    minted = Minted(**stored)
+    if integration := Integration.objects.filter(pk=row.integration_id).first():
+        values = rows.values(integration)
+        if all(values[name] == minted.client[name] for name in ("base_url", "client_id")):
+            client = {name: values[name] for name in CLIENT_FIELDS}
+            return dataclasses.replace(minted, client=client), integration
+    return minted, None
+
+
+def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> dict[str, str]:
+    """Headers with a token like the one that the launch began with. Raises a Refusal."""
+    held = MintedToken.objects.filter(launch_id=launch_id, server_slug=slug, revoke_at=None)
+    latest = held.last()
+    if latest is None:
+        raise Refusal("This launch has no token for that server.")
+    minted, integration = _opened(latest)
+    age_s = (timezone.now() - latest.minted_at).total_seconds()
+    if age_s > min(REUSE_S, (minted.lifetime_s or REUSE_S * 2) / 2):
+        if integration is None or not integration.enabled:
+            raise Refusal("Its integration is gone, disabled or another client now.")
+        minted = _mint(actor, MintedToken(launch_id=launch_id, server_slug=slug), integration, minted)
+        held.filter(expires_at__lt=timezone.now() - CLOCK_SKEW).delete()
+    return presented(minted.target, minted.token)
+
+
+def release(launch_id: UUID | str) -> None:
+    """Revokes a launch's tokens. What does not work at once is left to the revoker."""
+    if owed := list(MintedToken.objects.filter(launch_id=launch_id).reverse()):
+        release_later(launch_id, AT_ONCE_S + FIRST_RETRY_S)
+        _revoke(owed, Caller(timeout_s=AT_ONCE_S))
+        revoker.wake()
+
+
+def release_later(launch_id: UUID | str, delay_s: float) -> None:
+    """In case this process dies before it has released them."""
+    MintedToken.objects.filter(launch_id=launch_id).update(
+        revoke_at=timezone.now() + timedelta(seconds=delay_s)
+    )
+
+
+def _revoke(owed: Iterable[MintedToken], caller: Caller | None = None) -> None:
+    for row in owed:
+        try:
+            minted, _ = _opened(row)
+            if minted.is_revocable:
+                oauth.Client(minted.client, caller).revoke(minted.token)
+                audit.record(audit.SYSTEM, "mcp.token.revoke", row, launch=str(row.launch_id))
+        except (CallFailed, Refusal) as failure:
+            if timezone.now() < (row.expires_at or row.minted_at + LONGEST_LIFE) + CLOCK_SKEW:
+                _retry_later(row, str(failure))
+                continue
+        MintedToken.objects.filter(pk=row.pk).delete()
+
+
+def _retry_later(row: MintedToken, cause: str) -> None:
+    if row.attempts == 0:
+        logger.warning("A token of the MCP server %s is not revoked yet. %s", row, cause)
+        audit.record(audit.SYSTEM, "mcp.token.revoke_failed", row, launch=str(row.launch_id), cause=cause)
+    pause = timedelta(seconds=min(FIRST_RETRY_S * 2 ** min(row.attempts, 16), LONGEST_RETRY_S))
+    MintedToken.objects.filter(pk=row.pk).update(attempts=row.attempts + 1, revoke_at=timezone.now() + pause)
+
+
+def revoke_due() -> float:
+    _revoke(MintedToken.objects.filter(revoke_at__lte=timezone.now()))
+    due = MintedToken.objects.aggregate(first=Min("revoke_at"))["first"]
+    return float(min(max((due - timezone.now()).total_seconds(), 0), IDLE_S)) if due else IDLE_S
+
+
+revoker = Loop("token revoker", revoke_due)

@@ -1,0 +1,1 @@
+"""Personas that one Commander publishes in a signed manifest, and that others follow as governed."""

@@ -1,0 +1,108 @@
+"""Makes a subscription's personas what its manifest says."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from claude_code.frontmatter import Unreadable
+from core import audit
+from core.errors import Refusal
+from personas import factory, registry, sections
+from personas.exchange import files
+from personas.governance.models import Governed, Subscription
+from personas.models import Persona
+
+
+def apply(actor: audit.Actor, subscription: Subscription, published: Mapping[str, Any]) -> list[str]:
+    """Returns notes on whatever will not work here as it does at the source."""
+    members = subscription.members.in_bulk()
+    notes, followed = [], []
+    for persona_id, fields in published.items():
+        Persona._meta.get_field("id").run_validators(persona_id)
+        values = _values(persona_id, fields)
+        if member := members.get(persona_id) or _enlist(actor, subscription, persona_id, values):
+            _write(actor, member, values)
+            followed.append(persona_id)
+        else:
+            notes.append(
+                f"{persona_id} is left out, because a persona here has that id. "
+                "Clone yours, then delete it or reset it to factory."
+            )
+    for persona_id in members.keys() - published.keys():
+        _write(actor, members[persona_id], None)
+    for persona in Persona.objects.filter(pk__in=followed):
+        for section in sections.registered.values():
+            notes += [f"{persona.pk}: {note}" for note in section.notes(persona)]
+    return notes
+
+
+def _values(persona_id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    blank = files.blank_values()
+    # A field from a later release may be a restriction, so it cannot be ignored.
+    if unknown := sorted(name for name in fields.keys() - blank.keys() if fields[name] not in (None, [], {})):
+        raise Refusal(f"{persona_id} has the field {unknown[0][:80]}. Upgrade this Commander.")
+    given = {name: value for name, value in fields.items() if name in blank and value is not None}
+    try:
+        values = blank | {name: files.typed(name, value, blank[name]) for name, value in given.items()}
+    except Unreadable as error:
+        raise Refusal(f"{persona_id} {error}") from None
+    return values | {"publish_to_registry": False}
+
+
+def _enlist(
+    actor: audit.Actor, subscription: Subscription, persona_id: str, values: Mapping[str, Any]
+) -> Governed | None:
+    """A builtin that nobody has edited gives up its id. No other persona does."""
+    persona = Persona.objects.select_for_update(no_key=True).filter(pk=persona_id).first()
+    before = values
+    if persona is None:
+        registry.create(
+            actor=actor,
+            persona_id=persona_id,
+            values=values,
+            note=f"synced from {subscription}",
+            source=Persona.Source.GOVERNED,
+        )
+    elif _is_as_shipped(persona):
+        Persona.objects.filter(pk=persona_id).update(source=Persona.Source.GOVERNED)
+        before = factory.load()[1].get(persona_id, files.blank_values())
+    else:
+        return None
+    switches = {name: before[name] for name in registry.NARROWINGS}
+    return Governed(persona_id=persona_id, subscription=subscription, published=switches, applied=switches)
+
+
+def _is_as_shipped(persona: Persona) -> bool:
+    is_edited = persona.operator_modified or any(sections.read_all(persona).values())
+    return persona.source == Persona.Source.BUILTIN and not is_edited
+
+
+def _write(actor: audit.Actor, member: Governed, values: Mapping[str, Any] | None) -> None:
+    """None is a withdrawal. A switch set here survives, unless it is on and the source turns it off."""
+    persona = registry.get(member.persona_id, lock=True)
+    offered = values or member.published | {"enabled": False}
+    for name in registry.NARROWINGS:
+        if (held := getattr(persona, name)) != member.applied[name]:
+            member.local[name] = held
+        is_turned_off = not offered[name] and (member.published[name] or values is None)
+        if is_turned_off and member.local.get(name):
+            del member.local[name]
+    member.published = {name: offered[name] for name in registry.NARROWINGS}
+    member.applied = member.published | member.local
+    member.is_withdrawn = values is None
+    member.save()
+    registry.change(
+        actor=actor,
+        persona_id=persona.pk,
+        values={**offered, **member.applied},
+        note=f"synced from {member.subscription}",
+        from_source=True,
+    )
+
+
+def release(actor: audit.Actor, subscription: Subscription) -> None:
+    """Hands the personas to this Commander, disabled."""
+    builtins = factory.load()[1]
+    for persona_id in subscription.members.values_list("pk", flat=True):
+        source = Persona.Source.BUILTIN if persona_id in builtins else Persona.Source.LOCAL
+        Persona.objects.filter(pk=persona_id).update(source=source, operator_modified=True)
+        registry.change(actor=actor, persona_id=persona_id, values={"enabled": False})
