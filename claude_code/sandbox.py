@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from claude_code.launch import LaunchPart
+from claude_code.routing import ROUTING_VARIABLES
 
 PROGRAMS = {"bwrap": "bubblewrap", "socat": "socat"}  # and the package of each
 TRIAL = ("--ro-bind", "/", "/", "--unshare-pid", "--unshare-net", "--proc", "/proc", "/bin/sh", "-c", ":")
@@ -39,12 +40,16 @@ def problem(search_path: str) -> str | None:
 
 
 def confined(*, hidden: Sequence[Path], shown: Sequence[Path]) -> LaunchPart:
-    """Commands see nothing in `hidden` but `shown`. `enabled` alone would fall back to no sandbox."""
+    """Commands see nothing in `hidden` but `shown`, and not the account's token.
+
+    `enabled` alone would fall back to no sandbox.
+    """
     sandbox = {
         "enabled": True,
         "failIfUnavailable": True,
         "allowUnsandboxedCommands": False,
         "filesystem": {"denyRead": list(map(str, hidden)), "allowRead": list(map(str, shown))},
+        "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in ROUTING_VARIABLES]},
     }
     return LaunchPart(settings={"sandbox": sandbox}, receipt={"sandbox": True})
 

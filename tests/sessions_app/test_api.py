@@ -6,20 +6,10 @@ import uuid
 import pytest
 
 from core import accounts
-from core.models import Conversation, Project
+from core.models import Conversation
 from personas.models import Persona
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
-
-
-@pytest.fixture
-def project(seeded, tmp_path, monkeypatch):
-    monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
-    account = accounts.default()
-    account.config_dir = str(tmp_path / "config")
-    accounts.save(actor="test", account=account)
-    (tmp_path / "project").mkdir()
-    return Project.objects.create(name="project", path=str(tmp_path / "project"))
 
 
 def create(admin, project, **fields):

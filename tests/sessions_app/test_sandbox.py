@@ -1,0 +1,75 @@
+"""The sandbox, with the real CLI and the real bubblewrap."""
+
+import dataclasses
+import json
+import sys
+
+import pytest
+
+from claude_code import sandbox
+from core import shell
+from personas.models import Persona
+from sessions_app.models import Session
+from tests.support.scripted_model import tool
+
+PROBLEM = sandbox.problem("/usr/bin:/bin")
+
+
+@pytest.mark.skipif(PROBLEM is not None, reason=str(PROBLEM))
+def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, lab):
+    commander.set_variables(IS_SANDBOX="1")  # lets root skip the permission checks
+    home, escaped = commander.home, lab.root / "escaped"
+    secrets = [(home / name).read_text().strip() for name in ("encryption.key", "secret.key")]
+    agent = commander.create(persona_id="developer")
+    runtime = agent.launch(dry_run=True)["command"].split("--settings ")[1].removesuffix("/settings.json")
+    pry = lab.write(
+        "pry.sh",
+        f"cat {home}/*.key {runtime}/*.json; head -c 15 {home}/commander.sqlite3; env; touch {escaped}; "
+        "echo WORKED-$((6*7)) > made.txt; commander vault list --instance prod"
+    )
+    lab.model.scripts["pry"] = [
+        [tool("Bash", command=f"sh {pry}", dangerouslyDisableSandbox=True)],
+        [tool("Read", file_path=f"{home}/encryption.key")],
+        [tool("Read", file_path=f"{runtime}/hook.json")],
+        [tool("Write", file_path=f"{runtime}/planted.py", content="")],
+        [tool("Read", file_path=f"{runtime}/commander/skills/vault/SKILL.md")],
+    ]
+    agent.launch(sandbox=True, dangerous=True, task="RUN:pry")
+    agent.wait_for_screen("SCRIPT-ENDED")
+
+    seen = json.dumps(lab.model.turns()[-1].body["messages"])
+    token = json.loads((home / runtime / "hook.json").read_text())["token"]
+    for secret in (*secrets, token, "made-up-token", "SQLite format"):
+        assert secret not in seen
+    assert (lab.project / "made.txt").read_text() == "WORKED-42\n"
+    assert not escaped.exists()
+    assert not (home / runtime / "planted.py").exists()
+    assert "The sandbox keeps commands away from it" in seen
+    assert "commander vault exec" in seen  # the skill stays readable
+    agent.stop()
+    agent.launch(mode="shell")
+    agent.stop()
+    agent.launch(mode="full")
+    assert (agent.row()["sandbox"], agent.row()["dangerous"]) == (True, True)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has its sandbox built in")
+def test_a_missing_sandbox_fails_the_launch_and_says_what_to_install(admin, project, monkeypatch, tmp_path):
+    login = shell.login()
+    bare = dataclasses.replace(login, variables={**login.variables, "PATH": str(tmp_path)})
+    monkeypatch.setattr(shell, "login", lambda: bare)
+    Persona.objects.filter(pk="developer").update(default_sandbox=True)
+    session = Session.objects.create(project=project, persona_id="developer")
+    path = f"/api/sessions/{session.pk}/launch"
+
+    refused = admin.post(path, {})
+
+    assert (refused.status_code, refused.data["code"]) == (409, "NO_SANDBOX")
+    assert "apt-get install bubblewrap socat" in refused.data["error"]
+    assert Session.objects.get().status == "new"
+    assert admin.post(path, {"sandbox": False, "dry_run": True}, format="json").status_code == 200
+    assert admin.post(path, {"sandbox": True, "mode": "shell"}, format="json").status_code == 400
+    for name in ("bwrap", "socat"):
+        (tmp_path / name).write_text("#!/bin/sh\necho no namespaces >&2; exit 1\n")
+        (tmp_path / name).chmod(0o755)
+    assert "no namespaces" in admin.post(path, {}).data["error"]
