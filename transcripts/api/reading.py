@@ -1,6 +1,5 @@
 """Reading one conversation."""
 
-import itertools
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -21,7 +20,7 @@ from transcripts import conversations, history
 from transcripts.api import shapes
 from transcripts.reading import entries, export, prompts
 
-PIECES_AT_ONCE = 200
+CHARS_AT_ONCE = 1 << 18
 
 
 class ReadingView(Guarded):
@@ -114,5 +113,12 @@ class ExportView(ReadingView):
 
 async def _off_the_loop(pieces: Iterator[str]) -> AsyncIterator[bytes]:
     """Django would read all of a plain iterator into memory first."""
-    while text := await sync_to_async(lambda: "".join(itertools.islice(pieces, PIECES_AT_ONCE)))():
+    while text := await sync_to_async(_some)(pieces):
         yield text.encode()
+
+
+def _some(pieces: Iterator[str]) -> str:
+    text = ""
+    while len(text) < CHARS_AT_ONCE and (piece := next(pieces, None)) is not None:
+        text += piece
+    return text
