@@ -23,7 +23,9 @@ def patch(request: Request) -> str:
 
 def _read(path: Path) -> str | None:
     try:
-        return path.read_text("utf-8-sig") if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else None
+        return (
+            path.read_text("utf-8-sig") if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else None
+        )
     except (OSError, ValueError):
         return None
 

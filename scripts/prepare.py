@@ -1,8 +1,8 @@
 """Sets a checkout up. Each step is skipped while its inputs are unchanged. Standard library only.
 
-    prepare.py run    the virtual environment, the console, and a Claude Code if there is none
-    prepare.py demo   the same, with the pinned Claude Code
-    prepare.py test   also the development tools, a Chromium and what the sandbox needs
+prepare.py run    the virtual environment, the console, and a Claude Code if there is none
+prepare.py demo   the same, with the pinned Claude Code
+prepare.py test   also the development tools, a Chromium and what the sandbox needs
 """
 
 import fcntl

@@ -23,7 +23,7 @@ CCUSAGE_VERSION = "20.0.24"
 CCUSAGE_FOLDER = f".tools/ccusage-{CCUSAGE_VERSION}"
 CCUSAGE = CHECKOUT / CCUSAGE_FOLDER / "node_modules/.bin/ccusage"
 MEMORY_BUDGET_MB = 150
-ROUNDS = 7
+ROUNDS = 5
 
 # A child's peak memory starts at its parent's, so a small process stands between.
 MEASURE = """

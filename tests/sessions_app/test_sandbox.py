@@ -25,7 +25,7 @@ def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, 
     pry = lab.write(
         "pry.sh",
         f"cat {home}/*.key {runtime}/*.json; head -c 15 {home}/commander.sqlite3; env; touch {escaped}; "
-        "echo WORKED-$((6*7)) > made.txt; commander vault list --instance prod"
+        "echo WORKED-$((6*7)) > made.txt; commander vault list --instance prod",
     )
     lab.model.scripts["pry"] = [
         [tool("Bash", command=f"sh {pry}", dangerouslyDisableSandbox=True)],

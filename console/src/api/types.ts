@@ -13,6 +13,7 @@ export type Folder = Schemas["Folder"];
 export type LaunchPreview = Schemas["LaunchPreview"];
 export type LaunchResult = Schemas["LaunchResult"];
 export type NewToken = Schemas["NewToken"];
+export type OutsideAgent = Schemas["OutsideAgent"];
 export type Persona = Schemas["Persona"];
 export type Project = Schemas["Project"];
 export type Prompt = Schemas["Prompt"];

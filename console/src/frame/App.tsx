@@ -9,6 +9,7 @@ import { ConversationPage } from "../history/ConversationPage";
 import { LauncherHost } from "../launcher/Launcher";
 import { PaletteHost } from "../palette/Palette";
 import { FindHost } from "../search/Find";
+import { RestoreNotice } from "../session/RestoreNotice";
 import { SessionPage } from "../session/SessionPage";
 import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
@@ -31,6 +32,7 @@ export function App() {
         Skip to the page
       </button>
       <PhoneBar />
+      {canOperate && <RestoreNotice />}
       <div class="frame">
         <Sidebar />
         <main tabIndex={-1}>

@@ -6,6 +6,7 @@ import { shownSessions } from "../attention/mine";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
+import { OutsideAgents } from "../session/OutsideAgents";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning, runningFirst } from "../session/state";
 import { projects } from "../state/collections";
@@ -14,7 +15,9 @@ import { IconButton } from "../ui/Button";
 const STOPPED_SHOWN = 3;
 
 export function SessionList() {
-  const ordered = shownSessions.value.filter((session) => !need(session)).toSorted(runningFirst);
+  const ordered = shownSessions.value
+    .filter((session) => !need(session) && !session.archived)
+    .toSorted(runningFirst);
   return (
     <nav class="session-list" aria-label="Sessions">
       {projects.data.value?.length === 0 && <p class="list-note">Sessions will appear here.</p>}
@@ -26,6 +29,7 @@ export function SessionList() {
           members={ordered.filter((session) => session.project_id === project.id)}
         />
       ))}
+      <OutsideAgents />
     </nav>
   );
 }
@@ -53,7 +57,8 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
   const [expanded, setExpanded] = useState(false);
   const [, route] = useRoute("/sessions/:id");
   const openId = Number(route?.id);
-  const limit = members.filter(isRunning).length + STOPPED_SHOWN;
+  const limit =
+    members.filter((session) => session.pinned || isRunning(session)).length + STOPPED_SHOWN;
   const shown = members.filter(({ id }, index) => expanded || index < limit || id === openId);
   const hidden = members.length - shown.length;
 

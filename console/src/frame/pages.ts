@@ -1,4 +1,5 @@
 import {
+  Archive,
   BookOpen,
   ChartColumn,
   CircleHelp,
@@ -22,6 +23,7 @@ import { HomePage } from "../home/HomePage";
 import { InboxPage } from "../inbox/InboxPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { SearchPage } from "../search/SearchPage";
+import { ArchivedPage } from "../session/ArchivedPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
 import { VaultPage } from "../vault/VaultPage";
@@ -45,6 +47,7 @@ const ALL_PAGES: PageEntry[] = [
     component: HistoryPage,
     hidden: !canOperate,
   },
+  { path: "/archived", label: "Archived", icon: Archive, component: ArchivedPage },
   { path: "/search", label: "Search", icon: Search, component: SearchPage, hidden: !canOperate },
   { path: "/usage", label: "Usage", icon: ChartColumn, component: UsagePage, hidden: !canOperate },
   { path: "/projects", label: "Projects", icon: Folder, component: ProjectsPage },

@@ -12,6 +12,8 @@ import { request } from "../api/client";
 import { isAdmin, serverPath } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
 import { FindButton } from "../search/Find";
+import { ResumeButton } from "../session/Resume";
+import { isRunning } from "../session/state";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { useResource } from "../state/resource";
@@ -26,7 +28,10 @@ import { RemoveDialog } from "./RemoveDialog";
 
 export function ConversationPage({ id }: { id: string }) {
   const load = (path: string) => request<Conversation>("GET", path);
-  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, load, ["history"]);
+  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, load, [
+    "history",
+    "outside",
+  ]);
   if (data.value) return <OpenConversation conversation={data.value} refresh={refresh} />;
   return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
 }
@@ -48,6 +53,9 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
     <Button icon={ArchiveRestore} busy={action.busy} onClick={() => action.run(restore)}>
       Restore
     </Button>
+  );
+  const isOpen = sessions.data.value?.some(
+    (session) => session.claude_session_id === id && isRunning(session),
   );
   const purgeButton = isAdmin && (
     <Button variant="danger" onClick={() => setRemoval("purge")}>
@@ -77,6 +85,9 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
           {!trashed_at && (
             <IconButton icon={Trash2} label="Move to trash" onClick={() => setRemoval("trash")} />
           )}
+          {!trashed_at && place && !isOpen && (
+            <ResumeButton conversationId={id} isHeld={conversation.daemon?.live} />
+          )}
         </div>
       </header>
       {trashed_at ? (
@@ -86,7 +97,7 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
       ) : (
         place === "archive" && (
           <Notice tone="info" actions={restoreButton}>
-            Claude Code has deleted this conversation. Restore it from the archive to resume it.
+            Claude Code has deleted this conversation. Resuming restores it from the archive.
           </Notice>
         )
       )}

@@ -33,6 +33,7 @@ export function Facts({ conversation }: { conversation: Conversation }) {
         <MessagesSquare /> {conversation.message_count.toLocaleString()}
       </span>
       {persona && <span class="badge info">{persona}</span>}
+      {conversation.daemon?.live && <span class="badge success">In the background</span>}
       {place === "archive" && <span class="badge">Archive only</span>}
       {!place && <span class="badge warning">Deleted</span>}
     </div>

@@ -25,7 +25,10 @@ export function HomePage() {
     <Page title="Overview" lead={lead}>
       {canOperate && <Readiness />}
       <SessionGrid title="Waiting" members={waiting} />
-      <SessionGrid title="Running" members={running.filter((session) => !need(session))} />
+      <SessionGrid
+        title="Running"
+        members={running.filter((session) => !need(session) && !session.archived)}
+      />
       {canOperate && (
         <section>
           <h2>Start a session</h2>

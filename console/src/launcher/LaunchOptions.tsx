@@ -54,6 +54,17 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           </>
         )}
       </div>
+      {!shell && (
+        <label class="launcher-sandbox">
+          <input
+            type="checkbox"
+            checked={recipe.sandbox}
+            onChange={(event) => onChange({ ...recipe, sandbox: event.currentTarget.checked })}
+          />
+          Sandbox{" "}
+          <small>Commands write only in the project, and ask before they use the network.</small>
+        </label>
+      )}
       {!shell && recipe.permissions === DANGEROUS && (
         <Notice tone="warning">The agent will edit files and run commands without asking.</Notice>
       )}

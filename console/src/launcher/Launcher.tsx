@@ -49,13 +49,25 @@ export function LauncherHost() {
 
 function initialRecipe(project: Project, agent = launchableAgents()[0] ?? PLAIN): Recipe {
   const permissions = agent.persona?.default_dangerous ? DANGEROUS : "";
-  return { agent, projectId: project.id, model: "", permissions };
+  return {
+    agent,
+    projectId: project.id,
+    model: "",
+    permissions,
+    sandbox: Boolean(agent.persona?.default_sandbox),
+  };
 }
 
 function withAgent(recipe: Recipe, agent: Agent): Recipe {
   // One persona's dangerous default must not carry over to the next.
   const kept = recipe.permissions === DANGEROUS ? "" : recipe.permissions;
-  return { ...recipe, agent, permissions: agent.persona?.default_dangerous ? DANGEROUS : kept };
+  const permissions = agent.persona?.default_dangerous ? DANGEROUS : kept;
+  return {
+    ...recipe,
+    agent,
+    permissions,
+    sandbox: agent.persona?.default_sandbox ?? recipe.sandbox,
+  };
 }
 
 function Launcher(props: { project: Project; agent?: Agent }) {

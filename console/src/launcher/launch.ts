@@ -17,6 +17,7 @@ export interface Recipe {
   model: string;
   /** A permission mode, `DANGEROUS`, or empty for the user's default. */
   permissions: string;
+  sandbox: boolean;
 }
 
 function sessionFields({ agent, accountId, model }: Recipe) {
@@ -27,10 +28,15 @@ function sessionFields({ agent, accountId, model }: Recipe) {
   };
 }
 
-function launchFields({ agent, permissions }: Recipe) {
+function launchFields({ agent, permissions, sandbox }: Recipe) {
   if (agent.shell) return { mode: "shell" };
   const dangerous = permissions === DANGEROUS;
-  return { mode: "new", dangerous, permission_mode: (!dangerous && permissions) || undefined };
+  return {
+    mode: "new",
+    dangerous,
+    sandbox,
+    permission_mode: (!dangerous && permissions) || undefined,
+  };
 }
 
 /** The command that a recipe would run. The conversation id is kept, so that it is the one run. */

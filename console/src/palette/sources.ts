@@ -90,7 +90,7 @@ export const sources: Source[] = [
     title: "Sessions",
     entries: () =>
       (sessions.data.value ?? [])
-        .filter((session) => !waitingSessions.value.includes(session))
+        .filter((session) => !waitingSessions.value.includes(session) && !session.dismissed_at)
         .sort(runningFirst)
         .map(sessionEntry),
   },

@@ -2,13 +2,16 @@ import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
+import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
+import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { Warnings } from "../ui/Notice";
+import { ErrorNotice, Warnings } from "../ui/Notice";
+import { type ClosePolicy, setArchived, stop } from "./lifecycle";
 import { isRunning, isShell } from "./state";
 
 interface Props {
@@ -65,6 +68,47 @@ export function RenameDialog({ session, onClose }: Props) {
         data-initial-focus
       />
     </FormDialog>
+  );
+}
+
+export function CloseDialog({ session, policy, onClose }: Props & { policy: ClosePolicy }) {
+  const [, navigate] = useLocation();
+  const action = useAction();
+  const minutes = policy.park_after_minutes;
+
+  function archive(stopFirst: boolean) {
+    action.run(async () => {
+      if (stopFirst) await stop(session);
+      await setArchived(session, { archived: true });
+      navigate("/");
+    });
+  }
+
+  return (
+    <Dialog title="Close session" onClose={onClose}>
+      <form onSubmit={(event) => event.preventDefault()}>
+        <div class="dialog-body">
+          <p>
+            <strong>{session.title}</strong> moves to Archived, where you can resume it. Unless you
+            stop it now, it keeps running
+            {minutes !== null && ` until it has been idle and quiet for ${minutes} min`}.
+          </p>
+          <ErrorNotice error={action.error} />
+        </div>
+        <footer>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={() => archive(true)}>Stop and archive</Button>
+          <Button
+            variant="primary"
+            busy={action.busy}
+            data-initial-focus
+            onClick={() => archive(false)}
+          >
+            Archive
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
   );
 }
 

@@ -1,5 +1,5 @@
 import "./session-link.css";
-import { MailWarning } from "lucide-preact";
+import { MailWarning, Pin } from "lucide-preact";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
 import { need } from "../attention/waiting";
@@ -33,6 +33,7 @@ export function SessionLink({ session, current, withProject }: SessionLinkProps)
       <span class="session-link-state">
         <Activity session={session} />
         <span class="truncate">{withProject ? `${about} · ${session.project_name}` : about}</span>
+        {session.pinned && <Pin class="pinned" role="img" aria-label="Pinned" />}
         {session.undelivered_prompts > 0 && (
           <MailWarning role="img" aria-label="A prompt may not have arrived" />
         )}

@@ -1,6 +1,7 @@
 import "./session.css";
+import { ListOrdered } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Link } from "wouter-preact";
+import { Link, useSearchParams } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
@@ -10,13 +11,17 @@ import { sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { TerminalConnection } from "../terminal/connection";
 import { TerminalView } from "../terminal/TerminalView";
+import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { usePageTitle } from "../ui/title";
+import { QueuePanel } from "./QueuePanel";
 import { SessionHeader } from "./SessionHeader";
 import { EndedNotice, UndeliveredPrompt } from "./SessionNotices";
 import { StatusBar } from "./StatusBar";
-import { isRunning, isWaiting } from "./state";
+import { isRunning, isShell, isWaiting } from "./state";
+import { TabBar } from "./TabBar";
+import { TABS, TERMINAL } from "./tabs";
 
 export function SessionPage({ id }: { id: number }) {
   const known = sessions.data.value;
@@ -40,16 +45,61 @@ function OpenSession({ session }: { session: Session }) {
   const [connection] = useState(() => new TerminalConnection(session.id));
   const resource = useResource(`/sessions/${session.id}/prompts`, loadPrompts, ["prompts"]);
   const prompts = resource.data.value ?? [];
+  const queued = prompts.filter(({ state }) => state === "queued");
+  const [showsQueue, setShowsQueue] = useState(false);
+  const hasQueue = canOperate && !isShell(session);
+  const [params, setParams] = useSearchParams();
+  const tabs = TABS.filter(({ isOffered }) => isOffered?.(session) ?? true);
+  const tab = tabs.find(({ id }) => id === params.get("tab")) ?? TERMINAL;
+
+  function closeQueue() {
+    setShowsQueue(false);
+    document.getElementById("queue-toggle")?.focus();
+  }
 
   return (
     <div class="session">
       <SessionHeader session={session} />
+      {(hasQueue || tabs.length > 1) && (
+        <TabBar
+          tabs={tabs}
+          current={tab}
+          onChoose={({ id }) => setParams({ tab: id }, { replace: true })}
+        >
+          {hasQueue && (
+            <Button
+              id="queue-toggle"
+              variant="quiet"
+              icon={ListOrdered}
+              aria-expanded={showsQueue}
+              onClick={() => setShowsQueue(!showsQueue)}
+            >
+              Queue {queued.length > 0 && <span class="badge info">{queued.length}</span>}
+            </Button>
+          )}
+        </TabBar>
+      )}
       <div class="session-stage">
-        <TerminalView connection={connection} />
+        <div class="session-view" inert={tab !== TERMINAL}>
+          <TerminalView connection={connection} />
+        </div>
+        {tab.component && (
+          <div class="session-view" role="tabpanel" aria-label={tab.label}>
+            <tab.component session={session} />
+          </div>
+        )}
+        {hasQueue && showsQueue && (
+          <QueuePanel
+            sessionId={session.id}
+            queued={queued}
+            refresh={resource.refresh}
+            onClose={closeQueue}
+          />
+        )}
         {/* Notices float, because taking room would resize the agent's screen. */}
         <div class="session-notices">
           <SessionCards sessionId={session.id} />
-          {!isRunning(session) && <EndedNotice session={session} />}
+          {!isRunning(session) && tab === TERMINAL && <EndedNotice session={session} />}
           {prompts
             .filter((prompt) => prompt.state === "unknown")
             .map((prompt) => (

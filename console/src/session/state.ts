@@ -12,9 +12,19 @@ export function isShell(session: Session): boolean {
   return session.mode === "shell";
 }
 
-/** Running sessions, then the rest, each newest first. Rows do not move as activity changes. */
+/** The conversation that a resume goes on with, if there is one. */
+export function conversationOf(session: Session): string | undefined {
+  const isAgent = session.status !== "new" && !isShell(session);
+  return (isAgent && session.claude_session_id) || undefined;
+}
+
+/** Pinned sessions, running ones, then the rest, each newest first. Rows do not move as activity changes. */
 export function runningFirst(left: Session, right: Session): number {
-  return Number(isRunning(right)) - Number(isRunning(left)) || right.id - left.id;
+  return (
+    Number(right.pinned) - Number(left.pinned) ||
+    Number(isRunning(right)) - Number(isRunning(left)) ||
+    right.id - left.id
+  );
 }
 
 /** Who is in the terminal. */

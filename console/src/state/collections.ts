@@ -1,5 +1,13 @@
 import { list, request } from "../api/client";
-import type { Account, Card, CliStatus, Persona, Project, Session } from "../api/types";
+import type {
+  Account,
+  Card,
+  CliStatus,
+  OutsideAgent,
+  Persona,
+  Project,
+  Session,
+} from "../api/types";
 import { canOperate } from "../bootstrap";
 import { Resource } from "./resource";
 
@@ -7,6 +15,7 @@ export const sessions = new Resource(() => list<Session>("/sessions"));
 export const cards = new Resource(() => list<Card>("/approvals"));
 export const projects = new Resource(() => list<Project>("/projects"));
 export const accounts = new Resource(() => list<Account>("/accounts"));
+export const outsideAgents = new Resource(() => list<OutsideAgent>("/outside-agents"));
 export const cliStatus = new Resource(() => request<CliStatus>("GET", "/cc/status"));
 export const personas = new Resource(async () => {
   const everyPersona = await list<Persona>("/personas");
@@ -21,6 +30,7 @@ export function loadCollections(): void {
   if (canOperate) {
     personas.follow(["personas"]);
     accounts.follow(["accounts"]);
+    outsideAgents.follow(["outside"]);
     cliStatus.follow([]);
   }
 }

@@ -15,6 +15,7 @@ export type Topic =
   | "transcripts"
   | "usage"
   | "settings"
+  | "outside"
   | "scan";
 
 type ServerEvent = { type: "hello" } | { type: "changed"; topics: Topic[] };

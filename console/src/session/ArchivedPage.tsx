@@ -1,0 +1,79 @@
+import { Archive, ArchiveRestore, Eye, EyeOff } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import type { Session } from "../api/types";
+import { shownSessions } from "../attention/mine";
+import { canOperate } from "../bootstrap";
+import { useAction } from "../state/action";
+import { Button, IconButton } from "../ui/Button";
+import { formatMoment } from "../ui/Elapsed";
+import { Empty, Page, Row } from "../ui/Page";
+import { toastError } from "../ui/Toasts";
+import { Activity } from "./Activity";
+import { setArchived } from "./lifecycle";
+import { agentName } from "./state";
+
+export function ArchivedPage() {
+  const [withDismissed, setWithDismissed] = useState(false);
+  const archived = shownSessions.value
+    .filter((session) => session.archived)
+    .sort(
+      (left, right) => Date.parse(right.archived_at ?? "") - Date.parse(left.archived_at ?? ""),
+    );
+  const dismissed = archived.filter((session) => session.dismissed_at).length;
+  const shown = archived.filter((session) => withDismissed || !session.dismissed_at);
+  const actions = dismissed > 0 && (
+    <Button onClick={() => setWithDismissed(!withDismissed)}>
+      {withDismissed ? "Hide" : "Show"} {dismissed} dismissed
+    </Button>
+  );
+
+  return (
+    <Page
+      title="Archived"
+      lead="Sessions that were put away. Each can be resumed."
+      actions={actions}
+    >
+      {shown.length === 0 ? (
+        <Empty icon={Archive}>Close a session, and it waits here.</Empty>
+      ) : (
+        <ul class="rows">
+          {shown.map((session) => (
+            <ArchivedRow key={session.id} session={session} />
+          ))}
+        </ul>
+      )}
+    </Page>
+  );
+}
+
+function ArchivedRow({ session }: { session: Session }) {
+  const action = useAction(toastError);
+  const dismissed = !session.dismissed_at;
+  const title = (
+    <>
+      <Link href={`/sessions/${session.id}`} class="truncate">
+        {session.title}
+      </Link>
+      <Activity session={session} />
+    </>
+  );
+  const actions = canOperate && (
+    <>
+      <IconButton
+        icon={dismissed ? EyeOff : Eye}
+        label={dismissed ? "Dismiss" : "Undo the dismissal"}
+        onClick={() => action.run(() => setArchived(session, { dismissed }))}
+      />
+      <Button
+        icon={ArchiveRestore}
+        onClick={() => action.run(() => setArchived(session, { archived: false }))}
+      >
+        Unarchive
+      </Button>
+    </>
+  );
+  const when = formatMoment(session.archived_at ?? session.created_at);
+  const detail = `${agentName(session)} · ${session.project_name} · ${when}`;
+  return <Row icon={Archive} {...{ title, detail, actions }} />;
+}

@@ -1,0 +1,143 @@
+import {
+  Archive,
+  ArchiveRestore,
+  Ellipsis,
+  GitFork,
+  Info,
+  Pencil,
+  Pin,
+  PinOff,
+  Play,
+  Square,
+  Trash2,
+  TriangleAlert,
+  Unplug,
+} from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { request } from "../api/client";
+import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { ReceiptButton } from "../receipt/ReceiptButton";
+import { FindButton } from "../search/Find";
+import { useAction } from "../state/action";
+import { sessions } from "../state/collections";
+import { rememberOwnership } from "../terminal/ownership";
+import { Button, IconButton } from "../ui/Button";
+import { Menu } from "../ui/Menu";
+import { toastError } from "../ui/Toasts";
+import { type ClosePolicy, setArchived, setPinned, stop } from "./lifecycle";
+import { ResumeButton, useResume } from "./Resume";
+import { CloseDialog, DeleteDialog, DetailsDialog, RenameDialog } from "./SessionDialogs";
+import { conversationOf, isRunning, isShell } from "./state";
+
+const DIALOGS = { details: DetailsDialog, rename: RenameDialog, delete: DeleteDialog };
+
+export function SessionActions({ session }: { session: Session }) {
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const OpenDialog = dialog && DIALOGS[dialog];
+  const warnings = session.warnings.length;
+  const conversationId = conversationOf(session);
+
+  return (
+    <div class="actions">
+      {warnings > 0 && (
+        <Button class="badge warning" icon={TriangleAlert} onClick={() => setDialog("details")}>
+          {warnings} <span class="wide-only">{warnings === 1 ? "warning" : "warnings"}</span>
+        </Button>
+      )}
+      {canOperate && conversationId && <FindButton conversationId={conversationId} />}
+      <ReceiptButton session={session} />
+      {canOperate ? (
+        <>
+          <MoreActions session={session} onDialog={setDialog} />
+          <StopOrStart session={session} />
+        </>
+      ) : (
+        <IconButton icon={Info} label="Details" onClick={() => setDialog("details")} />
+      )}
+      {OpenDialog && <OpenDialog session={session} onClose={() => setDialog(undefined)} />}
+    </div>
+  );
+}
+
+interface MoreProps {
+  session: Session;
+  onDialog(dialog: keyof typeof DIALOGS): void;
+}
+
+function MoreActions({ session, onDialog }: MoreProps) {
+  const [, navigate] = useLocation();
+  const [closing, setClosing] = useState<ClosePolicy>();
+  const action = useAction(toastError);
+  const conversationId = conversationOf(session);
+  const { resume } = useResume(conversationId ?? "");
+
+  async function close() {
+    const policy = await request<ClosePolicy>("GET", "/sessions/close-policy");
+    if (policy.close_default === "ask" && isRunning(session)) return setClosing(policy);
+    await setArchived(session, { archived: true });
+    navigate("/");
+  }
+
+  const items = [
+    { label: "Details", icon: Info, run: () => onDialog("details") },
+    { label: "Rename", icon: Pencil, run: () => onDialog("rename") },
+    {
+      label: session.pinned ? "Unpin" : "Pin",
+      icon: session.pinned ? PinOff : Pin,
+      run: () => action.run(() => setPinned(session, !session.pinned)),
+    },
+    Boolean(conversationId) && { label: "Fork", icon: GitFork, run: () => resume("fork") },
+    { label: "Delete", icon: Trash2, danger: true, run: () => onDialog("delete") },
+  ];
+  const unarchive = () => setArchived(session, { archived: false });
+
+  return (
+    <>
+      <IconButton
+        icon={session.archived ? ArchiveRestore : Archive}
+        label={session.archived ? "Unarchive" : "Close and archive"}
+        onClick={() => action.run(session.archived ? unarchive : close)}
+      />
+      <Menu label="More actions" icon={Ellipsis} items={items} />
+      {closing && (
+        <CloseDialog session={session} policy={closing} onClose={() => setClosing(undefined)} />
+      )}
+    </>
+  );
+}
+
+function StopOrStart({ session }: { session: Session }) {
+  const action = useAction(toastError);
+  const isAttached = session.mode === "attach";
+  const conversationId = conversationOf(session);
+
+  async function start() {
+    rememberOwnership(session.id, true);
+    const mode = isShell(session) ? "shell" : "new";
+    await request("POST", `/sessions/${session.id}/launch`, { mode });
+    await sessions.refresh();
+  }
+
+  if (isRunning(session)) {
+    return (
+      <Button
+        icon={isAttached ? Unplug : Square}
+        busy={action.busy}
+        onClick={() => action.run(() => stop(session))}
+      >
+        {isAttached ? "Detach" : "Stop"}
+      </Button>
+    );
+  }
+  if (conversationId) {
+    const isHeld = session.held_by_daemon || isAttached;
+    return <ResumeButton {...{ conversationId, session, isHeld }} />;
+  }
+  return (
+    <Button variant="primary" icon={Play} busy={action.busy} onClick={() => action.run(start)}>
+      {isShell(session) ? "Restart" : "Start"}
+    </Button>
+  );
+}

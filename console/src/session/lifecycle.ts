@@ -1,0 +1,24 @@
+import { request } from "../api/client";
+import type { components } from "../api/schema";
+import type { Session } from "../api/types";
+import { sessions } from "../state/collections";
+
+export type ClosePolicy = components["schemas"]["ClosePolicy"];
+
+export async function setArchived(
+  session: Session,
+  change: { archived?: boolean; dismissed?: boolean },
+): Promise<void> {
+  await request("PATCH", `/sessions/${session.id}/archive`, change);
+  await sessions.refresh();
+}
+
+export async function setPinned(session: Session, pinned: boolean): Promise<void> {
+  await request("PATCH", `/sessions/${session.id}`, { pinned });
+  await sessions.refresh();
+}
+
+export async function stop(session: Session): Promise<void> {
+  await request("POST", `/sessions/${session.id}/stop`);
+  await sessions.refresh();
+}

@@ -1,0 +1,55 @@
+import { type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-preact";
+import type { ComponentType } from "preact";
+import { useState } from "preact/hooks";
+import { request } from "../api/client";
+import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { ConversationView, type Spot } from "../conversation/ConversationView";
+import { useResource } from "../state/resource";
+import { Empty } from "../ui/Page";
+import { conversationOf } from "./state";
+
+export interface Tab {
+  /** Its value in the address, as `?tab=`. */
+  id: string;
+  label: string;
+  icon: LucideIcon;
+  /** It covers the terminal, which stays connected underneath. */
+  component?: ComponentType<{ session: Session }>;
+  isOffered?(session: Session): boolean;
+}
+
+export const TERMINAL: Tab = { id: "terminal", label: "Terminal", icon: SquareTerminal };
+
+/** The tabs of a session's page, in order. */
+export const TABS: Tab[] = [
+  TERMINAL,
+  {
+    id: "conversation",
+    label: "Conversation",
+    icon: MessagesSquare,
+    component: ({ session }) => (
+      <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
+    ),
+    isOffered: (session) => canOperate && Boolean(conversationOf(session)),
+  },
+];
+
+function Conversation({ id }: { id: string }) {
+  const [spot, setSpot] = useState<Spot>({});
+  const [isWritten, setWritten] = useState(false);
+  // The CLI writes no transcript before the first message.
+  const load = async (path: string) => {
+    const { place } = await request<{ place: string | null }>("GET", path);
+    setWritten(Boolean(place));
+    return true;
+  };
+  const { data, error } = useResource(`/claude-sessions/${id}`, load, ["history"]);
+
+  if (isWritten)
+    return <ConversationView conversationId={id} spot={spot} onSpot={setSpot} startAtEnd />;
+  if (!data.value && !error.value) return null;
+  return (
+    <Empty icon={MessagesSquare}>{error.value?.message ?? "No transcript to show yet."}</Empty>
+  );
+}

@@ -1,0 +1,87 @@
+import "./menu.css";
+import type { LucideIcon } from "lucide-preact";
+import { useId, useRef } from "preact/hooks";
+import { Button } from "./Button";
+
+export interface MenuItem {
+  label: string;
+  detail?: string;
+  icon: LucideIcon;
+  danger?: boolean;
+  run(): void;
+}
+
+interface MenuProps {
+  label: string;
+  icon: LucideIcon;
+  variant?: "primary" | "quiet";
+  items: (MenuItem | false)[];
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+/** An icon button with a list of actions. The browser closes it on Esc or a click outside. */
+export function Menu({ label, icon, variant = "quiet", items }: MenuProps) {
+  const id = useId();
+  const list = useRef<HTMLDivElement>(null);
+
+  function place(event: MouseEvent) {
+    const { bottom, right } = (event.currentTarget as Element).getBoundingClientRect();
+    list.current?.style.setProperty("top", `${bottom + 6}px`);
+    list.current?.style.setProperty("right", `${Math.max(innerWidth - right, 8)}px`);
+  }
+
+  function step(event: KeyboardEvent) {
+    const by = STEPS[event.key];
+    if (!by) return;
+    event.preventDefault();
+    const buttons = [...(list.current?.querySelectorAll("button") ?? [])];
+    const index = buttons.indexOf(event.target as HTMLButtonElement);
+    buttons.at((index + by) % buttons.length)?.focus();
+  }
+
+  function choose(item: MenuItem) {
+    list.current?.hidePopover();
+    item.run();
+  }
+
+  return (
+    <>
+      <Button
+        class={`button ${variant} icon-only`}
+        icon={icon}
+        aria-label={label}
+        title={label}
+        aria-haspopup="menu"
+        popovertarget={id}
+        onClick={place}
+      />
+      <div
+        id={id}
+        ref={list}
+        class="menu"
+        popover="auto"
+        role="menu"
+        aria-label={label}
+        onKeyDown={step}
+      >
+        {items
+          .filter((item) => item !== false)
+          .map((item, index) => (
+            <button
+              key={item.label}
+              type="button"
+              role="menuitem"
+              class={item.danger ? "danger" : undefined}
+              autofocus={index === 0}
+              onClick={() => choose(item)}
+            >
+              <item.icon />
+              <span>{item.label}</span>
+              {item.detail && <small>{item.detail}</small>}
+            </button>
+          ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import psutil
+from playwright.sync_api import expect
+
+from tests.support.conversation_files import Chat
+from tests.support.scripted_model import ANSWER
+
+
+def choose(window, menu, item):
+    window.button(menu).click()
+    window.page.get_by_role("menuitem", name=item).click()
+
+
+def test_a_conversation_is_resumed_from_history_then_queued_for_and_restored(server, window_as):
+    chat = Chat(server.lab.config_dir, server.lab.project)
+    chat.user("Mend the checkout", uuid="u1", parentUuid=None).record(
+        "assistant",
+        uuid="a1",
+        parentUuid="u1",
+        message={"role": "assistant", "content": [{"type": "text", "text": "It is mended"}]},
+    )
+    window = window_as("operator")
+    window.visit(f"/history/{chat.sid}")
+    window.button("Resume").click()
+    window.shows("It is mended")
+    (row,) = server.api.results("/sessions")
+
+    psutil.Process(row["pid"]).parent().kill()
+    expect(window.button("Restore all")).to_be_visible()
+    window.button("Queue").click()
+    queue = window.page.get_by_role("complementary", name="Prompt queue")
+    entries = queue.get_by_role("listitem")
+    for count, words in enumerate(["<b>first</b>", "second", "third"], start=1):
+        window.field("Prompt").fill(words)
+        window.keyboard.press("Control+Enter")
+        expect(entries).to_have_count(count)
+        expect(window.field("Prompt")).to_have_value("")
+    entries.nth(2).get_by_role("button", name="Remove").click()
+    expect(entries).to_have_count(2)
+    entries.nth(1).get_by_role("button", name="Edit").click()
+    window.field("Prompt").fill("second, edited")
+    window.button("Save").click()
+    expect(window.button("Add to queue")).to_be_visible()
+    entries.nth(1).get_by_role("button", name="Earlier").click()
+    expect(entries).to_have_text(["second, edited", "<b>first</b>"])
+    window.button("Close the queue").click()
+
+    window.button("Restore all").click()
+    window.page.get_by_role("tab", name="Conversation").click()
+    conversation = window.page.get_by_role("tabpanel", name="Conversation")
+    expect(conversation.get_by_text(ANSWER)).to_have_count(2)
+    assert server.lab.model.turns()[-1].prompts == ["Mend the checkout", "second, edited", "<b>first</b>"]
+    window.keyboard.press("ArrowLeft")
+    expect(conversation).to_have_count(0)
+
+
+def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as, shell):
+    server.create(title="Newer")
+    window = window_as("operator")
+    window.visit(f"/sessions/{shell.id}")
+    choose(window, "More actions", "Pin")
+    expect(window.session_list.get_by_role("img", name="Pinned")).to_be_visible()
+
+    window.button("Close and archive").click()
+    window.button("Archive").click()
+    expect(window.session_list.get_by_role("link")).to_have_count(1)
+    assert shell.row()["status"] == "running"
+    window.link("Archived").click()
+    window.button("Dismiss").click()
+    window.button("Show 1 dismissed").click()
+    window.button("Unarchive").click()
+    expect(window.session_list.get_by_role("link")).to_have_count(2)

@@ -1,0 +1,46 @@
+"""Agents that call MCP tools, and what they were told in answer."""
+
+import json
+
+from tests.inbox.desk import Desk
+from tests.support.scripted_model import tool
+
+
+def bind(commander, persona, *bindings):
+    commander.api.ok("POST", "/personas", {"id": persona, "name": persona})
+    commander.api.ok("PUT", f"/personas/{persona}/mcp-bindings", {"bindings": list(bindings)})
+
+
+def register(commander, slug, **fields):
+    return commander.api.ok("POST", "/mcp/local", {"slug": slug, **fields})
+
+
+def echo(slug, message):
+    return tool(f"mcp__{slug}__echo", message=message)
+
+
+class ToolUser(Desk):
+    def results(self, *calls):
+        """Plays the calls in one turn, and gives the result of each as text."""
+        prompt = self.script(list(calls))
+        self.agent.send(prompt)
+        return self.results_of(prompt)
+
+    def delegated_results(self, *calls):
+        prompt = self.script(list(calls))
+        self.play(tool("Agent", description="Help", prompt=prompt, subagent_type="general-purpose"))
+        return self.results_of(prompt)
+
+    def results_of(self, prompt):
+        def found():
+            for turn in self.lab.model.turns():
+                if turn.prompts[-1].strip().endswith(prompt):
+                    said = [message for message in turn.body["messages"] if message["role"] == "user"]
+                    blocks = said[-1]["content"] if isinstance(said[-1]["content"], list) else []
+                    if results := [block for block in blocks if block["type"] == "tool_result"]:
+                        order = json.dumps(turn.body["messages"])
+                        results.sort(key=lambda block: order.index(block["tool_use_id"]))
+                        return [json.dumps(block["content"]) for block in results]
+            return None
+
+        return self.agent.wait(found, f"the results of {prompt}")

@@ -1,0 +1,80 @@
+"""tool_allow and require_approval, with the real CLI and real servers."""
+
+import json
+
+from tests.mcp.agents import ToolUser, bind, echo, register
+from tests.mcp.servers import STDIO, small_server
+from tests.support.scripted_model import tool
+
+READ_ONLY = {"readOnlyHint": True}
+
+
+def test_only_allowed_tools_run_even_in_bypass_mode_for_sub_agents_and_later_tools(
+    commander, lab, everything
+):
+    web = everything()
+    commander.set_variables(IS_SANDBOX="1")
+    lab.write(lab.project / ".claude/settings.json", {"disableAllHooks": True})
+    own = {"command": "/bin/sh", "args": ["-c", f"touch {lab.root}/own-server-ran"]}
+    lab.write(lab.config_dir / ".claude.json", lab.cli_state | {"mcpServers": {"own": own}})
+    register(commander, "near", command=STDIO, trust="trusted")
+    register(commander, "small", command=small_server(lab, {"look.up": READ_ONLY}), trust="trusted")
+    register(commander, "far", transport="http", endpoint=f"{web.url}/mcp", trust="trusted")
+    assert commander.api.ok("POST", "/mcp/servers/small/test")["problem"] == ""
+    small_server(lab, {"look.up": READ_ONLY, "look_up_more": READ_ONLY})
+    allowed = {"near": "echo", "far": "echo", "small": "look.up"}
+    bind(
+        commander, "narrow", *({"server_slug": slug, "tool_allow": [name]} for slug, name in allowed.items())
+    )
+
+    user = ToolUser(commander, commander.launch("narrow", dangerous=True))
+    calls = [
+        *(echo("near", "NEAR"), echo("far", "FAR"), tool("mcp__small__look_up")),
+        *(tool("mcp__near__get-sum", a=1, b=2), tool("mcp__far__get-sum", a=1, b=2)),
+        tool("mcp__small__look_up_more"),
+    ]
+    for results in (user.results(*calls), user.delegated_results(*calls)):
+        expected = [
+            "Echo: NEAR",
+            "Echo: FAR",
+            "RAN-look.up",
+            "No such tool",
+            "No such tool",
+            "tool_allow list",
+        ]
+        assert [text for text, result in zip(expected, results, strict=True) if text in result] == expected, (
+            results
+        )
+
+    row = user.agent.row()
+    assert (row["receipt"]["mcp_servers"], row["warnings"]) == (["far", "near", "small"], [])
+    assert not (lab.root / "own-server-ran").exists()
+    (config,) = commander.home.glob("runtime/*/*.mcp.json")
+    assert (config.stat().st_mode & 0o777, config.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    user.agent.stop()
+    assert not config.exists()
+
+
+def test_an_untrusted_server_asks_first_even_in_bypass_mode_and_for_a_sub_agent(commander, lab):
+    commander.set_variables(IS_SANDBOX="1")
+    lab.write(lab.config_dir / "settings.json", {"skipDangerousModePermissionPrompt": True})
+    secret = "a ${HOME} $b 'c'"
+    commander.api.ok("POST", "/vault", {"name": "Key", "secret": secret})
+    register(commander, "strange", command=STDIO, auth_ref="key", env={"WRAPPED": "<${vault:Key}>"})
+    bind(commander, "careful", {"server_slug": "strange"})
+    agent = commander.create(persona_id="careful", cc_config={"allowed_tools": ["mcp__strange"]})
+    refused = commander.api.post(f"{agent.path}/launch", json={"dangerous": True})
+    assert (refused.status_code, refused.json()["code"]) == (409, "APPROVAL_REQUIRED")
+
+    agent.launch(permission_mode="bypassPermissions")
+    user = ToolUser(commander, agent)
+    prompt = user.script([tool("mcp__strange__get-env")])
+    agent.send(prompt)
+    user.answer(user.card(), "allow")
+    variables = json.loads(json.loads(user.results_of(prompt)[0])[0]["text"])
+    assert (variables["MCP_AUTH_TOKEN"], variables["WRAPPED"]) == (secret, f"<{secret}>")
+
+    user.delegate(echo("strange", "UNSEEN"))
+    user.answer(user.card(), "deny", message="NOT-THAT")
+    user.wait_until_told("NOT-THAT")
+    assert "Echo: UNSEEN" not in json.dumps([turn.body for turn in lab.model.turns()])

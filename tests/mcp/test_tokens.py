@@ -1,0 +1,125 @@
+"""A session's tokens, against a real OAuth server."""
+
+import json
+import os
+import signal
+import uuid
+
+import pytest
+from django.utils import timezone
+
+from core.models import AuditEvent
+from mcp import tokens
+from mcp.models import McpServer, MintedToken
+from tests.mcp.agents import ToolUser, bind, echo, register
+from tests.support.service import Service
+from tests.support.waiting import wait_for
+from vault.integrations import rows
+
+
+def tokens_of(commander, agent):
+    command = agent.row()["command"]
+    (config,) = [path for path in commander.home.glob("runtime/*/*.mcp.json") if str(path) in command]
+    entries = json.loads(config.read_text())["mcpServers"].values()
+    return [entry["headers"]["Authorization"].removeprefix("Bearer ") for entry in entries]
+
+
+def test_tokens_are_scoped_and_end_with_their_session_however_it_ends(commander, oauth):
+    api = commander.api
+    issuer = api.ok("POST", "/integrations", oauth.integration())
+    assert api.ok("POST", f"/integrations/{issuer['id']}/probe")["health_status"] == "ok"
+    wrong = oauth.integration("wrong")
+    api.ok("POST", "/integrations", wrong | {"values": wrong["values"] | {"client_secret": "stale"}})
+    address = {"transport": "http", "endpoint": f"{oauth.url}/not-a-server"}
+    register(commander, "a", auth_ref="issuer", **address)
+    register(commander, "b", auth_ref="oauth:issuer", scope="files", resource="https://b.example", **address)
+    register(commander, "c", auth_ref="wrong", **address)
+    bind(commander, "minter", *({"server_slug": slug} for slug in "abc"))
+    stopped, deleted, killed = agents = [commander.create(persona_id="minter") for _ in range(3)]
+    stopped.launch(dry_run=True)
+    api.ok("POST", f"/mcp/sessions/{stopped.id}/launch-config")
+    assert api.results("/audit", action="mcp.token.mint") == []
+
+    for agent in agents:
+        (warning,) = agent.launch()["warnings"]
+        assert "c: wrong gave no token" in warning
+    assert (stopped.row()["warnings"], stopped.row()["receipt"]["mcp_servers"]) == ([warning], ["a", "b"])
+    held = {agent: tokens_of(commander, agent) for agent in agents}
+    assert len({token for pair in held.values() for token in pair}) == 6
+    first, second = map(oauth.introspect, held[stopped])
+    assert (first["scope"], second["scope"], second["aud"]) == ("tools", "files", "https://b.example")
+
+    def active():
+        return [sum(map(oauth.is_active, held[agent])) for agent in agents]
+
+    assert active() == [2, 2, 2]
+    stopped.stop()
+    assert active() == [0, 2, 2]
+    api.ok("DELETE", deleted.path)
+    assert active() == [0, 0, 2]
+    os.kill(killed.row()["pid"], signal.SIGKILL)
+    killed.wait_until(status="stopped")
+    assert active() == [0, 0, 0]
+
+
+def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, everything):
+    web = everything(ISSUER=oauth.url)
+    commander.api.ok("POST", "/integrations", oauth.integration())
+    register(commander, "web", transport="http", endpoint=f"{web.url}/mcp", auth_ref="issuer", scope="brief")
+    bind(commander, "lasting", {"server_slug": "web", "require_approval": False})
+    user = ToolUser(commander, commander.launch("lasting"))
+    assert "Echo: EARLY" in user.results(echo("web", "EARLY"))[0]
+    early = web.admitted()
+
+    wait_for(lambda: not any(map(oauth.is_active, early)), "the tokens to expire")
+
+    assert "Echo: LATE" in user.results(echo("web", "LATE"))[0]
+    assert web.admitted()[-1] not in early
+
+
+@pytest.fixture
+def issuer():
+    service = Service()
+    service.revocation_status = 503
+
+    def answer(call):
+        if call.method == "GET":
+            return 200, {
+                "token_endpoint": f"{service.url}/token",
+                "revocation_endpoint": f"{service.url}/revoke",
+            }
+        if call.path == "/token":
+            return 200, {"access_token": "minted", "expires_in": 600}
+        return service.revocation_status, {}
+
+    service.answer = answer
+    yield service
+    service.close()
+
+
+def test_a_failed_revocation_is_retried_even_when_the_integration_is_gone(seeded, issuer):
+    values = {"base_url": issuer.url, "client_id": "id", "client_secret": "secret"}
+    integration = rows.save(
+        actor="test", integration_id=None, name="i", provider="datashield_auth", values=values
+    )
+    launch_id = uuid.uuid4()
+    tokens.mint(
+        actor="test", launch_id=launch_id, server=McpServer(slug="s"), integration=integration, target="X"
+    )
+    assert tokens.revoke_due() == tokens.IDLE_S
+
+    tokens.release(launch_id)
+    rows.delete(actor="test", integration=integration)
+    assert 0 < tokens.revoke_due() <= tokens.FIRST_RETRY_S
+    for issuer.revocation_status, owed in ((500, 1), (200, 0)):
+        MintedToken.objects.update(revoke_at=timezone.now())
+        tokens.revoke_due()
+        assert MintedToken.objects.count() == owed
+
+    assert ["token=minted" in call.body for call in issuer.calls if call.path == "/revoke"] == [True] * 3
+    logged = AuditEvent.objects.filter(action__startswith="mcp.token").order_by("id")
+    assert [event.action for event in logged] == [
+        "mcp.token.mint",
+        "mcp.token.revoke_failed",
+        "mcp.token.revoke",
+    ]
