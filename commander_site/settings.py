@@ -1,6 +1,7 @@
 """Django's settings, from the environment. docs/configuration.md lists the variables."""
 
 import os
+import re
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -55,7 +56,13 @@ CSRF_TRUSTED_ORIGINS = (
 )
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    # Commands and monitors on this machine call the server directly.
+    SECURE_REDIRECT_EXEMPT = [f"^{re.escape(BASE_PATH[1:])}/?(api/|healthz$)"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # HSTS for subdomains, and preloading it, are for the domain's owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Cookies ignore ports, so the usual names would clash with any Django project that an agent runs.
 SESSION_COOKIE_NAME = f"commander_session_{home.fingerprint(HOME)}"
@@ -87,6 +94,9 @@ INSTALLED_APPS = [
     "usage",
     "sessions_app",
     "inbox",
+    "review",
+    "accounts_app",
+    "operations",
 ]
 
 MIDDLEWARE = [

@@ -13,8 +13,10 @@ api: list[URLPattern | URLResolver] = [
     path("", include("mcp.urls")),
     path("", include("sessions_app.urls")),
     path("", include("inbox.urls")),
+    path("", include("review.urls")),
     path("", include("usage.urls")),
     path("", include("transcripts.urls")),
+    path("", include("operations.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", pages.for_members(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api-docs"),
 ]
@@ -24,6 +26,7 @@ urlpatterns = [
     path("login", pages.Login.as_view(), name="login"),
     path("logout", pages.Logout.as_view(), name="logout"),
     path("setup", pages.setup, name="setup"),
+    path("invite", pages.invite, name="invite"),
     path("api/", include(api)),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/login/", pages.admin_login),

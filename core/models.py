@@ -17,6 +17,9 @@ class Project(models.Model):
 
     name = models.CharField(max_length=200, blank=True, help_text="The folder's name, if left empty.")
     path = models.CharField(max_length=MAX_PATH, unique=True)
+    worktree_setup = models.TextField(
+        blank=True, max_length=10_000, help_text="A shell command that runs once in each new worktree."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

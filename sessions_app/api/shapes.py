@@ -8,7 +8,7 @@ from rest_framework import serializers
 from claude_code import daemon
 from claude_code.launch import PERMISSION_MODES
 from core.models import Account
-from personas.api.shapes import ColourField
+from personas.api.shapes import BudgetField, ColourField
 from personas.models import Persona
 from sessions_app.api.receipts import ReceiptField, SessionLayerField
 from sessions_app.launch import recipe
@@ -69,7 +69,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         fields = [
             *("id", "title", "env_name", "context_file", "model_override", "provider_override", "owner"),
             *("project_id", "project_name", "persona_id", "persona"),
-            *("persona_state", "prompt_version", "cc_config"),
+            *("persona_state", "prompt_version", "cc_config", "budget_usd", "polling"),
             *("account_id", "resolved_account_id", "account_name"),
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
@@ -145,6 +145,8 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
     )
     claude_session_id = serializers.UUIDField(required=False, allow_null=True)
     pinned = serializers.BooleanField(required=False)
+    budget_usd = BudgetField(help_text="The spend cap. Left out, it is the persona's default; null is none.")
+    polling = serializers.BooleanField(required=False, allow_null=True, help_text="Take tasks when idle.")
 
     def validate_model_override(self, name: str) -> str:
         if name.startswith("-") or not name.isprintable():
@@ -161,6 +163,10 @@ class LaunchOptionsSerializer(serializers.Serializer[Any]):
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
     dangerous = serializers.BooleanField(required=False, allow_null=True)
     sandbox = serializers.BooleanField(required=False, allow_null=True)
+    polling = serializers.BooleanField(required=False, allow_null=True, help_text="Take tasks when idle.")
+    worktree = serializers.BooleanField(
+        required=False, allow_null=True, help_text="Work in a git worktree and on a branch of its own."
+    )
     force = serializers.BooleanField(required=False, help_text="Resume it even if it is open elsewhere.")
 
 

@@ -8,7 +8,7 @@ from claude_code.transcript_tail import find_transcript
 from core import accounts, projects
 from core.errors import Conflict, Refusal
 from core.models import Account, Conversation
-from sessions_app.launch import origins, recipe
+from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Session
 from sessions_app.places import Places
@@ -28,6 +28,8 @@ class LaunchOptions:
     permission_mode: str | None = None
     dangerous: bool | None = None
     sandbox: bool | None = None
+    polling: bool | None = None
+    worktree: bool | None = None  # None keeps the session's own, if it has one
     force: bool = False  # resume even if another program has the conversation open
 
 
@@ -44,6 +46,7 @@ class LaunchContext:
     resumes: bool = False  # the CLI is given that one's transcript
     restores: bool = False  # only the archive has it, so the launch puts it back first
     worker: Worker | None = None  # the daemon holds it
+    cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
 
     @property
     def forks(self) -> bool:
@@ -65,7 +68,9 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode in RESUMES:
         context = _going_on(context)
-    projects.require_folder(context.cwd)
+    folder = workplace.choose(context)
+    context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
+    projects.require_folder(folder.path if folder.is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 
 
@@ -135,7 +140,9 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
 
 def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
     if options.mode in AS_IT_IS:
-        return LaunchOptions(options.mode, options.task, dangerous=False, sandbox=False)
+        return LaunchOptions(
+            options.mode, options.task, dangerous=False, sandbox=False, worktree=options.worktree
+        )
     earlier = session.options if options.mode != "new" else {}
     persona = session.persona
     dangerous, sandbox, permission_mode = options.dangerous, options.sandbox, options.permission_mode
@@ -149,6 +156,11 @@ def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
         sandbox = earlier.get("sandbox")
     if sandbox is None:
         sandbox = persona.default_sandbox if persona else False
+    wishes = (options.polling, session.polling, persona.default_polling if persona else None)
     return dataclasses.replace(
-        options, permission_mode=permission_mode, dangerous=bool(dangerous), sandbox=bool(sandbox)
+        options,
+        permission_mode=permission_mode,
+        dangerous=bool(dangerous),
+        sandbox=bool(sandbox),
+        polling=next((wish for wish in wishes if wish is not None), False),
     )

@@ -56,10 +56,11 @@ def _briefing(context: LaunchContext) -> str:
 
 def _context_file(context: LaunchContext) -> Path:
     name = context.session.context_file
-    path = (Path(context.cwd) / name).resolve()
-    if not path.is_relative_to(Path(context.cwd).resolve()) or not path.is_file():
+    folder = Path(context.cwd if context.cwd_is_ready else context.session.project.path).resolve()
+    path = (folder / name).resolve()
+    if not path.is_relative_to(folder) or not path.is_file():
         raise Conflict(
-            f"The context file {name} is not a file inside {context.cwd}. Correct it, or clear context_file.",
+            f"The context file {name} is not a file inside {folder}. Correct it, or clear context_file.",
             code="NO_CONTEXT_FILE",
         )
-    return path.relative_to(Path(context.cwd).resolve())  # a mention cannot hold the quotes of a folder
+    return path.relative_to(folder)  # a mention cannot hold the quotes of a folder

@@ -13,7 +13,7 @@ from core import audit, changes, roles
 from core.errors import Conflict, Refusal
 from sessions_app import archiving, briefs, conversations, ending, locks, mcp_access, prompt_queue
 from sessions_app.holder import client as holder
-from sessions_app.launch import occupancy, parts
+from sessions_app.launch import occupancy, parts, workplace
 from sessions_app.launch.context import AS_IT_IS, RESUMES, STARTS_AFRESH, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -44,6 +44,9 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
         archiving.unarchive(actor, session)
         mcp_access.refresh_tools(actor, session, options)
         launch_plan = plan(session, options)
+        workplace.prepare(actor, launch_plan.context)
+        if not launch_plan.context.cwd_is_ready:  # the folder's own files have a say
+            launch_plan = plan(session, options)
         if launch_plan.context.restores:
             trash.restore(actor=actor, conversation_id=launch_plan.context.source_id)
         if options.mode == "brief":
@@ -118,6 +121,7 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
     session.receipt = launch_plan.receipt
     if options.mode not in AS_IT_IS:
         context.recipe.store_on(session)
+        session.polling = options.polling
     session.undo = [dataclasses.asdict(step) for step in launch_plan.parts.undo]
     session.exit_code = session.stopped_at = None
     session.exit_message = ""

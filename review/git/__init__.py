@@ -1,0 +1,1 @@
+"""What Commander asks of git. Nothing here touches the database."""

@@ -1,0 +1,145 @@
+"""Everything that differs between a snapshot and the files as they are now."""
+
+import dataclasses
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from review.git import snapshots
+from review.git.repository import TIMEOUT_S, Repository, failure, legible, listing
+from review.git.snapshots import MAX_FILE_BYTES, MAX_FILES, Snapshot
+
+MAX_PATCH_BYTES = 1 << 20
+MAX_PATCH_LINES = 20_000
+MAX_TOTAL_BYTES = 8 << 20
+
+STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
+# Each of these undoes a setting of the user's that would change the format.
+DIFF = (
+    *("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "diff.suppressBlankEmpty=false"),
+    *("-c", "diff.autoRefreshIndex=true", "diff", "--no-color", "--no-ext-diff", "--no-textconv"),
+    *("--find-renames", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/", "--unified=3"),
+    *("--raw", "--numstat", "--patch", "-z"),
+)
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    path: str
+    old_path: str | None  # if it was renamed
+    status: str
+    additions: int = 0
+    deletions: int = 0
+    patch: str = ""
+    summary: str | None = None  # why there is no patch
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: list[FileDiff]
+    omitted: int  # files past the limit
+
+
+def since(repository: Repository, snapshot: Snapshot, store: Path | None = None) -> Diff:
+    untouched = {
+        path for path, stamp in snapshot.stamps.items() if snapshots.stamp(repository.top / path) == stamp
+    }
+    with snapshots.aside(repository, store=store) as private:
+        others = private.git("ls-files", "--others", "--exclude-standard", "-z", *private.pathspec).fields
+        untracked = [path for path in others if path.removesuffix("/") not in untouched]
+        nested = [path for path in untracked if path.endswith("/")]
+        plain = [path for path in untracked if not path.endswith("/")]
+        base = _base(private, snapshot)
+        if snapshot.tree:  # what the snapshot has would look deleted if the limit left it out
+            had = set(private.git("ls-tree", "-r", "--name-only", "-z", base).fields)
+            plain.sort(key=lambda path: path not in had)
+        _notice(private, plain[:MAX_FILES])
+        outcome = private.attempt(*DIFF, base, *private.pathspec)
+    if outcome.cut_short == "time" or (outcome.code and not outcome.cut_short):
+        raise failure("git diff", dataclasses.replace(outcome, output=b""), TIMEOUT_S)
+    files = [file for file in _parse(outcome.output, bool(outcome.cut_short)) if file.path not in untouched]
+    files += [FileDiff(path[:-1], None, "added", summary="A git repository of its own.") for path in nested]
+    omitted = max(len(files) - MAX_FILES, 0) + max(len(plain) - MAX_FILES, 0)
+    return Diff(list(_within_limits(repository.top, files[:MAX_FILES])), omitted)
+
+
+def _base(repository: Repository, snapshot: Snapshot) -> str:
+    if snapshot.tree and not repository.attempt("cat-file", "-e", snapshot.tree).code:
+        return snapshot.tree
+    return snapshot.commit or repository.git("hash-object", "-t", "tree", "--stdin").text
+
+
+def _notice(repository: Repository, paths: list[str]) -> None:
+    """Makes untracked files part of the diff, without reading them."""
+    add = ("--literal-pathspecs", "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
+    if paths and repository.attempt(*add, stdin=listing(paths)).code:
+        # An agent at work may have just removed one.
+        repository.git(*add, stdin=listing(path for path in paths if os.path.lexists(repository.top / path)))
+
+
+def _parse(output: bytes, is_cut: bool) -> list[FileDiff]:
+    """git lists the files, then their counts, then their patches, each time in the same order."""
+    table, _, text = output.partition(b"\0\0")
+    fields = iter(os.fsdecode(table).split("\0") if table else [])
+    files: list[FileDiff] = []
+    counts: list[list[str]] = []
+    for head in fields:
+        if head.startswith(":"):
+            letter = head.rpartition(" ")[2][0]
+            old_path = next(fields) if letter == "R" else None
+            files.append(FileDiff(next(fields), old_path, STATUSES.get(letter, "modified")))
+        elif head:
+            *numbers, path = head.split("\t", 2)
+            counts.append(numbers)
+            if not path:  # a rename's two names follow
+                next(fields), next(fields)
+    patches = _patches(text)[: -1 if is_cut else None]
+    return [
+        _described(file, numbers, patch)
+        for file, numbers, patch in zip(files, counts, itertools.chain(patches, itertools.repeat(None)))  # noqa: B905
+    ]
+
+
+def _patches(text: bytes) -> list[bytes]:
+    """A file that became a link has two, under one heading."""
+    pieces = re.split(rb"^(?=diff --git )", text, flags=re.MULTILINE)[1:]
+    by_heading = itertools.groupby(pieces, key=lambda piece: piece.partition(b"\n")[0])
+    return [b"".join(group) for _, group in by_heading]
+
+
+def _described(file: FileDiff, numbers: list[str], patch: bytes | None) -> FileDiff:
+    if "-" in numbers:
+        return dataclasses.replace(file, summary="binary")
+    file = dataclasses.replace(file, additions=int(numbers[0]), deletions=int(numbers[1]))
+    if patch is None:
+        return dataclasses.replace(file, summary="crowded")
+    if len(patch) > MAX_PATCH_BYTES or patch.count(b"\n") > MAX_PATCH_LINES:
+        return dataclasses.replace(file, summary="large")
+    return dataclasses.replace(file, patch=patch.decode(errors="replace"))
+
+
+def _within_limits(top: Path, files: list[FileDiff]) -> Iterator[FileDiff]:
+    room = MAX_TOTAL_BYTES
+    for file in files:
+        if len(file.patch) > room:
+            file = dataclasses.replace(file, patch="", summary="crowded")
+        room -= len(file.patch)
+        yield dataclasses.replace(
+            file,
+            path=legible(file.path),
+            old_path=file.old_path and legible(file.old_path),
+            summary=file.summary and _explained(file.summary, snapshots.size(top / file.path)),
+        )
+
+
+def _explained(reason: str, size: int) -> str:
+    if reason == "binary" and size > MAX_FILE_BYTES:
+        return f"A file of {size / (1 << 20):,.1f} MB, which is too large to compare."
+    return {
+        "binary": f"A binary file of {size:,} bytes." if size else "A binary or very large file.",
+        "large": f"Too large to show: the limit is {MAX_PATCH_LINES:,} lines or {MAX_PATCH_BYTES >> 20} MB.",
+        "crowded": f"Not shown, because the whole diff is larger than {MAX_TOTAL_BYTES >> 20} MB.",
+    }.get(reason, reason)

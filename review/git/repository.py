@@ -1,0 +1,125 @@
+"""One checkout of a repository, and the running of git in it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from claude_code.routing import without_routing
+from core import shell
+from core.errors import Conflict
+from review import programs
+from review.programs import Outcome
+
+TIMEOUT_S = 60
+SLOW_TIMEOUT_S = 600  # whatever runs the repository's hooks, or uses the network
+
+REDIRECTIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+# Reading never takes a lock that an agent's own git would trip over, and nothing asks for a password.
+UNATTENDED = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "color.ui=false")
+
+
+class GitFailed(Conflict):
+    code = "GIT_FAILED"
+
+
+def environment() -> dict[str, str]:
+    """The user's own, with their identity and SSH agent."""
+    variables = without_routing(shell.login().variables)
+    return {name: value for name, value in variables.items() if name not in REDIRECTIONS}
+
+
+def legible(name: str) -> str:
+    """A file's or a branch's name may be any bytes."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def listing(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    is_untracked: bool
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+    scope: str = ""  # the folder within it that matters, or all of it
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def attempt(self, *arguments: str, stdin: bytes = b"", timeout_s: float = TIMEOUT_S) -> Outcome:
+        try:
+            return programs.run(
+                ["git", *SETTINGS, *arguments],
+                cwd=self.top,
+                env={**environment(), **UNATTENDED, **self.variables},
+                stdin=stdin,
+                timeout_s=timeout_s,
+            )
+        except OSError as error:
+            raise Conflict(
+                f"git cannot be run: {error}. Install it, and put it on your login shell's PATH.",
+                code="NO_GIT",
+            ) from error
+
+    def git(self, *arguments: str, stdin: bytes = b"", timeout_s: float = TIMEOUT_S) -> Outcome:
+        outcome = self.attempt(*arguments, stdin=stdin, timeout_s=timeout_s)
+        if outcome.code or outcome.cut_short:
+            verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise failure(f"git {verb}", outcome, timeout_s)
+        return outcome
+
+    def answer(self, *arguments: str) -> str:
+        """Empty if git has none."""
+        outcome = self.attempt(*arguments)
+        return "" if outcome.code else outcome.text
+
+    def commit(self, name: str = "HEAD") -> str:
+        return self.answer("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    def branch(self) -> str:
+        """Empty on a detached HEAD."""
+        return self.answer("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+
+    def own_file(self, name: str) -> Path:
+        return self.top / self.git("rev-parse", "--git-path", name).text
+
+    @property
+    def pathspec(self) -> list[str]:
+        return ["--", f":(literal){self.scope}"] if self.scope else ["--"]
+
+    def uncommitted(self) -> list[Change]:
+        arguments = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+        entries = self.git("status", *arguments, *self.pathspec).fields
+        return [Change(entry[3:].removesuffix("/"), entry.startswith("??")) for entry in entries]
+
+    def require_commit(self) -> str:
+        if head := self.commit():
+            return head
+        raise Conflict(
+            f"The repository in {self.top} has no commit yet, so there is nothing to compare with or to "
+            "branch from. Make a first commit.",
+            code="NO_COMMIT",
+        )
+
+
+def failure(what: str, outcome: Outcome, timeout_s: float) -> GitFailed:
+    how = {"time": f"took more than {timeout_s:g} s, and was stopped", "size": "printed too much"}
+    return GitFailed(f"{what} {how.get(outcome.cut_short, 'failed')}.", output=outcome.last_words)
+
+
+def around(folder: str) -> Repository:
+    """The checkout that holds a folder, with that folder as its scope."""
+    if not os.path.isdir(folder):
+        raise Conflict(f"The folder {folder} no longer exists.", code="NO_FOLDER")
+    outcome = Repository(Path(folder)).attempt("rev-parse", "--show-toplevel")
+    if outcome.code:
+        is_plain = b"not a git repository (or any" in outcome.errors
+        advice = "Run `git init` and commit there." if is_plain else f"git said: {outcome.last_words}"
+        raise Conflict(f"{folder} is not in a git repository. {advice}", code="NOT_A_REPOSITORY")
+    scope = os.path.relpath(os.path.realpath(folder), outcome.text)
+    return Repository(Path(outcome.text), "" if scope == "." else scope)

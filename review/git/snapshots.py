@@ -1,0 +1,85 @@
+"""Looks at a working folder through a private index and object store, so that the repository is only read."""
+
+import contextlib
+import dataclasses
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from review.git.repository import Repository, listing
+
+MAX_FILES = 2000
+MAX_FILE_BYTES = 1 << 20
+MAX_SNAPSHOT_BYTES = 32 << 20
+MAX_STAMPS = 50_000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The files as they were at one moment."""
+
+    commit: str
+    tree: str = ""  # with what was not committed, if anything. Its objects are in a store of their own.
+    stamps: dict[str, str] = field(default_factory=dict)  # of the files that were too large or too many
+
+
+@contextlib.contextmanager
+def aside(repository: Repository, *, store: Path | None = None, keeps: bool = False) -> Iterator[Repository]:
+    """`store` is read too, and new objects go there if `keeps`."""
+    with tempfile.TemporaryDirectory(prefix="commander-git-") as scratch:
+        index = Path(scratch) / "index"
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(repository.own_file("index"), index)  # its time tells git which entries to doubt
+        stores = [repository.own_file("objects"), *([store] if store and not keeps else [])]
+        variables = {
+            "GIT_INDEX_FILE": str(index),
+            "GIT_OBJECT_DIRECTORY": str(store if keeps else scratch),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": ":".join(_quoted(path) for path in stores),
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "core.splitIndex",
+            "GIT_CONFIG_VALUE_0": "false",
+        }
+        yield dataclasses.replace(repository, variables=variables)
+
+
+def _quoted(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
+
+
+def size(path: Path) -> int:
+    try:
+        return path.lstat().st_size
+    except OSError:
+        return 0
+
+
+def stamp(path: Path) -> str:
+    try:
+        facts = path.lstat()
+    except OSError:
+        return "absent"
+    return f"{facts.st_size}:{facts.st_mtime_ns}"
+
+
+def take(repository: Repository, store: Path) -> Snapshot:
+    head = repository.require_commit()
+    copied: list[str] = []
+    stamps: dict[str, str] = {}
+    room = MAX_SNAPSHOT_BYTES
+    for change in repository.uncommitted()[:MAX_STAMPS]:
+        path = repository.top / change.path
+        if len(copied) < MAX_FILES and size(path) <= min(room, MAX_FILE_BYTES) and not path.is_dir():
+            copied.append(change.path)
+            room -= size(path)
+        else:
+            stamps[change.path] = stamp(path)
+    if not copied:
+        return Snapshot(head, stamps=stamps)
+    store.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with aside(repository, store=store, keeps=True) as private:
+        private.git("read-tree", head)
+        private.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing(copied))
+        return Snapshot(head, private.git("write-tree").text, stamps)

@@ -1,0 +1,100 @@
+"""Chooses the folder of each launch, and notes where its diff starts."""
+
+import contextlib
+import json
+import logging
+import shutil
+import time
+from pathlib import Path
+
+from core import audit, changes
+from core.errors import Conflict, Refusal
+from review import worktrees
+from review.git import repository, snapshots
+from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
+from sessions_app.launch.context import RESUMES, LaunchContext
+from sessions_app.launch.workplace import Folder
+from sessions_app.models import Session
+
+logger = logging.getLogger(__name__)
+
+KEEP_STORE_S = 3600  # a snapshot that is being taken has no row yet
+
+
+def choose(context: LaunchContext) -> Folder:
+    if worktree := _worktree(context):
+        return Folder(str(worktree.cwd), is_ready=worktree.exists and worktree.is_set_up)
+    return Folder(context.cwd)
+
+
+def prepare(actor: audit.Actor, context: LaunchContext) -> None:
+    session = context.session
+    if worktree := _worktree(context):
+        with worktrees.worktree_locks[worktree.name]:
+            _enter(actor, session, Worktree.objects.filter(name=worktree.name).first() or worktree)
+    else:
+        earlier = Baseline.objects.filter(session=session, folder=context.cwd).exists()
+        is_fresh_work = (
+            context.options.mode == "new" and not HandOff.objects.filter(receiver=session).exists()
+        )
+        if is_fresh_work or not earlier:
+            _note_files(session, context.cwd)
+    changes.announce(REVIEW_TOPIC)
+
+
+def _worktree(context: LaunchContext) -> Worktree | None:
+    session, asked = context.session, context.options.worktree
+    if context.options.mode in RESUMES:
+        held = holding(context.cwd)
+        if asked and not held:
+            raise Conflict(
+                f"This conversation belongs in {context.cwd}, so it cannot go on in a worktree. "
+                "Leave worktree out, or launch the session as new.",
+                code="NOT_IN_WORKTREE",
+            )
+        return held
+    if asked is False:
+        return None
+    own = Worktree.objects.filter(baselines__session=session.pk).first() if session.pk else None
+    return own or (worktrees.draft(session) if asked else None)
+
+
+def holding(folder: str) -> Worktree | None:
+    if not Path(folder).is_relative_to(Worktree.home()):
+        return None
+    return Worktree.objects.filter(name__in=Path(folder).relative_to(Worktree.home()).parts[:1]).first()
+
+
+def _enter(actor: audit.Actor, session: Session, worktree: Worktree) -> None:
+    try:
+        if not worktree.exists:
+            worktrees.check_out(actor=actor, worktree=worktree)
+    finally:
+        if worktree.pk:  # even after a failure, the next launch takes this one
+            start = {"folder": str(worktree.cwd), "commit": worktree.base_commit}
+            Baseline(session=session, worktree=worktree, **start).save()
+    if not worktree.is_set_up:
+        worktrees.set_up(actor=actor, worktree=worktree)
+
+
+def _note_files(session: Session, folder: str) -> None:
+    """Nothing that goes wrong here may stop a launch."""
+    baseline = Baseline(session=session, folder=folder)
+    try:
+        origin = repository.around(folder)
+        baseline.commit = origin.require_commit()
+        snapshot = snapshots.take(origin, baseline.store)
+        baseline.tree, baseline.stamps = snapshot.tree, json.dumps(snapshot.stamps)
+    except (Refusal, OSError) as problem:
+        if baseline.commit:
+            logger.warning("The diff of session %s will start at HEAD: %s", session.pk, problem)
+    baseline.save()
+    _drop_unused_stores()
+
+
+def _drop_unused_stores() -> None:
+    used = {store_id.hex for store_id in Baseline.objects.exclude(tree="").values_list("store_id", flat=True)}
+    with contextlib.suppress(OSError):
+        for store in Baseline.home().iterdir():
+            if store.name not in used and time.time() - store.stat().st_mtime > KEEP_STORE_S:
+                shutil.rmtree(store, ignore_errors=True)

@@ -1,0 +1,94 @@
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from core.models import Project
+from sessions_app.models import Session
+
+REVIEW_TOPIC = "review"
+
+
+class Worktree(models.Model):
+    """A checkout of a project's repository on a branch of its own, outside the project.
+
+    The row outlives the folder, so that resuming a conversation can put it back.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="worktrees")
+    name = models.CharField(max_length=100, unique=True, help_text="Of its folder.")
+    branch = models.CharField(max_length=200)
+    subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
+    base_commit = models.CharField(max_length=64)
+    base_branch = models.TextField(blank=True)
+    last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
+    is_set_up = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    removed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "worktrees"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.branch
+
+    @staticmethod
+    def home() -> Path:
+        return Path(settings.HOME).resolve() / "worktrees"
+
+    @property
+    def path(self) -> Path:
+        return self.home() / self.name
+
+    @property
+    def cwd(self) -> Path:
+        return self.path / self.subfolder
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / ".git").exists()
+
+
+class Baseline(models.Model):
+    """Where a session works, and what the files there were when the work began. Its diff starts here."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="baseline")
+    worktree = models.ForeignKey(Worktree, models.CASCADE, null=True, blank=True, related_name="baselines")
+    folder = models.TextField()
+    commit = models.CharField(max_length=64, blank=True, help_text="Empty if there was none yet.")
+    tree = models.CharField(max_length=64, blank=True, help_text="With the changes that were not committed.")
+    stamps = models.TextField(default="{}", help_text="JSON: size and time of the files not in that tree.")
+    store_id = models.UUIDField(default=uuid.uuid4)
+
+    class Meta:
+        db_table = "session_baselines"
+
+    def __str__(self) -> str:
+        return self.commit
+
+    @staticmethod
+    def home() -> Path:
+        return Path(settings.HOME) / "baselines"
+
+    @property
+    def store(self) -> Path:
+        """A git object store, with what `tree` needs and the repository lacks."""
+        return self.home() / self.store_id.hex
+
+
+class HandOff(models.Model):
+    """One session's work, passed to another. Those with one `chain` descend from the same first session."""
+
+    receiver = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="handed_over")
+    sender = models.ForeignKey(Session, models.SET_NULL, null=True, blank=True, related_name="hand_offs")
+    chain = models.BigIntegerField(db_index=True, help_text="The id of that first session.")
+    task = models.TextField(blank=True)
+    sent_back_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "hand_offs"
+
+    def __str__(self) -> str:
+        return self.task[:80]

@@ -1,0 +1,132 @@
+"""Removing a worktree, which loses nothing that a person has not been shown."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit, changes
+from core.errors import Conflict, NotFound
+from core.models import Project
+from review import worktrees
+from review.git import repository, snapshots
+from review.git.repository import Repository, legible
+from review.models import REVIEW_TOPIC, Worktree
+from sessions_app.models import Session
+
+MAX_NAMED = 200
+IN_MESSAGE = 10
+
+
+@dataclass(frozen=True)
+class AtRisk:
+    uncommitted: list[str]
+    unpushed: list[str]  # each commit's id and subject
+    confirm: str  # changes when either does
+
+
+def of_session(session: Session) -> Worktree:
+    if worktree := Worktree.objects.filter(baselines__session=session, removed_at=None).first():
+        return worktree
+    raise NotFound("This session has no worktree.", code="NO_WORKTREE")
+
+
+def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None:
+    """The branch goes too, unless it has commits that no other branch and no remote has."""
+    with worktrees.worktree_locks[worktree.name]:
+        if user := Session.objects.filter(baseline__worktree=worktree, status=Session.Status.RUNNING).first():
+            raise Conflict(
+                f"The session {user} is running in this worktree. Stop it first.",
+                code="IN_USE",
+                session_id=user.pk,
+            )
+        checkout = Repository(worktree.path)
+        head = checkout.commit() if worktree.exists else ""
+        risk = _at_risk(checkout, worktree.branch) if head else _loose_files(worktree.path)
+        if (risk.uncommitted or risk.unpushed) and confirm != risk.confirm:
+            raise _unconfirmed(risk)
+        _delete(worktree, has_repository=bool(head))
+        with transaction.atomic():
+            worktree.removed_at, worktree.last_commit = timezone.now(), head or worktree.last_commit
+            worktree.save(update_fields=["removed_at", "last_commit"])
+            lost = {"uncommitted": risk.uncommitted[:MAX_NAMED], "unpushed": risk.unpushed[:MAX_NAMED]}
+            audit.record(actor, "worktree.remove", worktree, head=head, **lost)
+            changes.announce(REVIEW_TOPIC)
+
+
+def _only_here(checkout: Repository, branch: str, *tips: str) -> list[str]:
+    elsewhere = ("--not", "--remotes", f"--exclude={branch}", "--branches")
+    log = checkout.git("log", "-z", "--no-show-signature", "--format=%h %s", *tips, *elsewhere, "--")
+    return [legible(line) for line in log.fields]
+
+
+def _at_risk(checkout: Repository, branch: str) -> AtRisk:
+    tips = filter(None, ["HEAD", checkout.commit(f"refs/heads/{branch}")])
+    paths = [change.path for change in checkout.uncommitted()]
+    return _named(checkout.top, paths, _only_here(checkout, branch, *tips))
+
+
+def _loose_files(folder: Path) -> AtRisk:
+    """Without its repository, nothing says which files are saved."""
+    return _named(folder, sorted(path.name for path in folder.glob("*") if path.name != ".git"), [])
+
+
+def _named(folder: Path, paths: list[str], commits: list[str]) -> AtRisk:
+    state = [commits, [(path, snapshots.stamp(folder / path)) for path in paths]]
+    mark = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
+    return AtRisk([legible(path) for path in paths], commits, mark)
+
+
+def _unconfirmed(risk: AtRisk) -> Conflict:
+    kinds = {"uncommitted changes to": risk.uncommitted, "the unpushed commits": risk.unpushed}
+    named = " and ".join(f"{kind} {_some(names)}" for kind, names in kinds.items() if names)
+    return Conflict(
+        f"This worktree has {named}. Commit and push them, or repeat this with ?confirm={risk.confirm}.",
+        code="UNSAVED_WORK",
+        uncommitted=risk.uncommitted[:MAX_NAMED],
+        uncommitted_count=len(risk.uncommitted),
+        unpushed=risk.unpushed[:MAX_NAMED],
+        unpushed_count=len(risk.unpushed),
+        confirm=risk.confirm,
+    )
+
+
+def _some(names: list[str]) -> str:
+    rest = f" and {len(names) - IN_MESSAGE} more" if len(names) > IN_MESSAGE else ""
+    return ", ".join(names[:IN_MESSAGE]) + rest
+
+
+def _delete(worktree: Worktree, *, has_repository: bool) -> None:
+    try:
+        origin = repository.around(worktree.project.path)
+    except Conflict:
+        origin = None
+    with worktrees.project_locks[worktree.project_id]:
+        if origin:
+            # --force is for ignored files and submodules. A worktree that someone has locked still stays.
+            outcome = origin.attempt("worktree", "remove", "--force", str(worktree.path))
+            if has_repository and b"locked" in outcome.errors:
+                raise repository.failure("git worktree remove", outcome, repository.TIMEOUT_S)
+        if worktree.path.exists():
+            _remove_folder(worktree.path)
+        tip = origin and origin.commit(f"refs/heads/{worktree.branch}")
+        if origin and tip and not _only_here(origin, worktree.branch, tip):
+            origin.attempt("branch", "--delete", "--force", worktree.branch)
+
+
+def _remove_folder(path: Path) -> None:
+    try:
+        shutil.rmtree(path)
+    except OSError as error:
+        raise Conflict(f"{path} could not be removed: {error}. Delete it by hand, then try again.") from error
+
+
+def release_project(project: Project) -> None:
+    if count := sum(worktree.path.exists() for worktree in project.worktrees.all()):
+        raise Conflict(
+            f"{project} still has worktrees ({count}). Remove them on the Projects page first.", code="IN_USE"
+        )

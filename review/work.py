@@ -1,0 +1,39 @@
+"""What a session has changed."""
+
+import json
+from dataclasses import dataclass
+
+from core.errors import Conflict
+from review.git import diffs, repository
+from review.git.repository import Repository
+from review.git.snapshots import Snapshot
+from review.models import Baseline
+from sessions_app.models import Session
+
+
+@dataclass(frozen=True)
+class Work:
+    repository: Repository
+    baseline: Baseline
+
+    def diff(self) -> diffs.Diff:
+        baseline = self.baseline
+        snapshot = Snapshot(baseline.commit, baseline.tree, json.loads(baseline.stamps))
+        return diffs.since(self.repository, snapshot, baseline.store if baseline.store.is_dir() else None)
+
+
+def of(session: Session) -> Work:
+    """Its refusals say why there is no diff."""
+    baseline = Baseline.objects.select_related("worktree").filter(session=session).first()
+    if baseline and (worktree := baseline.worktree):
+        if not worktree.exists:
+            raise Conflict(
+                "This session's worktree has been removed. Launching the session puts it back.",
+                code="NO_WORKTREE",
+            )
+        return Work(Repository(worktree.path), baseline)
+    if baseline is None and session.launch_id is None:
+        raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")
+    checkout = repository.around(baseline.folder if baseline else session.cwd)
+    head = checkout.require_commit()
+    return Work(checkout, baseline or Baseline(session=session, folder=session.cwd, commit=head))

@@ -1,0 +1,103 @@
+"""Making a session's worktree, and running the project's set-up command in it."""
+
+import threading
+from collections import defaultdict
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from core import audit, changes, shell
+from core.errors import Conflict
+from core.options import Option
+from review import programs
+from review.git import repository
+from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
+from review.models import REVIEW_TOPIC, Worktree
+from sessions_app.models import Session
+
+BRANCH_PREFIX = "commander/"
+SETUP_TIMEOUT_S = Option(
+    "worktree_setup_timeout_seconds",
+    600,
+    "How long a project's set-up command may run in a new worktree, in seconds.",
+    maximum=86_400,
+)
+
+# Two `git worktree` commands at once read each other's half-written files.
+project_locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+worktree_locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+
+
+def draft(session: Session) -> Worktree:
+    """An unsaved row. Its name comes from the launch's id, so a preview shows the very folder."""
+    project, mark = session.project, session.next_launch_id.hex[:8]
+    origin = repository.around(project.path)
+    head = origin.require_commit()
+    if origin.scope and not origin.answer("ls-tree", head, "--", f":(literal){origin.scope}"):
+        raise Conflict(
+            f"Nothing in {project.path} is committed to the repository in {origin.top}, so a worktree "
+            "would be empty. Commit it first, or launch without a worktree.",
+            code="NO_COMMIT",
+        )
+    return Worktree(
+        project=project,
+        name=f"{_slug(project.name) or 'project'}-{mark}",
+        branch=f"{BRANCH_PREFIX}{_slug(session.title) or 'agent'}-{mark}",
+        subfolder=origin.scope,
+        base_commit=head,
+        base_branch=legible(origin.branch()),
+    )
+
+
+def _slug(text: str) -> str:
+    return slugify(text)[:40].strip("-_")
+
+
+def check_out(*, actor: audit.Actor, worktree: Worktree) -> None:
+    """Makes the folder, or puts it back. The row is saved first, so that no folder is ever unknown."""
+    origin = repository.around(worktree.project.path)
+    worktree.is_set_up, worktree.removed_at = False, None
+    worktree.save()
+    changes.announce(REVIEW_TOPIC)
+    Worktree.home().mkdir(mode=0o700, exist_ok=True)
+    with project_locks[worktree.project_id]:
+        origin.attempt("worktree", "remove", str(worktree.path))  # git's note of one deleted by hand
+        origin.git("worktree", "add", "--quiet", *_start(origin, worktree), timeout_s=SLOW_TIMEOUT_S)
+    audit.record(actor, "worktree.create", worktree, path=str(worktree.path))
+
+
+def _start(origin: Repository, worktree: Worktree) -> list[str]:
+    if origin.commit(f"refs/heads/{worktree.branch}"):
+        return [str(worktree.path), worktree.branch]
+    commit = origin.commit(worktree.last_commit or worktree.base_commit) or origin.require_commit()
+    return ["--no-track", "-b", worktree.branch, str(worktree.path), commit]
+
+
+def set_up(*, actor: audit.Actor, worktree: Worktree) -> None:
+    if command := worktree.project.worktree_setup.strip():
+        _run_setup(worktree, command.replace("\r\n", "\n"))
+    with transaction.atomic():
+        worktree.is_set_up = True
+        worktree.save(update_fields=["is_set_up"])
+        if command:
+            audit.record(actor, "worktree.set_up", worktree)
+        changes.announce(REVIEW_TOPIC)
+
+
+def _run_setup(worktree: Worktree, command: str) -> None:
+    limit_s = SETUP_TIMEOUT_S.get()
+    places = {"PROJECT_DIR": worktree.project.path, "WORKTREE_DIR": str(worktree.path)}
+    outcome = programs.run(
+        ["/bin/sh", "-e", "-c", f"exec 2>&1\n{command}"],
+        cwd=worktree.cwd,
+        env=repository.environment() | places | {"TERM": "dumb", "SHELL": shell.login().shell},
+        timeout_s=limit_s,
+    )
+    if outcome.code or outcome.cut_short:
+        how = {"time": f"took more than {limit_s} s", "size": "printed too much"}
+        raise Conflict(
+            f"The project's set-up command {how.get(outcome.cut_short, f'exited with code {outcome.code}')}. "
+            "The worktree is kept. Mend the command on the Projects page, then launch again.",
+            code="SETUP_FAILED",
+            output=outcome.last_words,
+        )

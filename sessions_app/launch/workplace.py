@@ -1,0 +1,40 @@
+"""Lets an app above this one choose the folder that a launch runs in, and get it ready."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from core import audit
+
+if TYPE_CHECKING:
+    from sessions_app.launch.context import LaunchContext
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: str
+    is_ready: bool = True  # otherwise `prepare` makes it
+
+
+class Keeper(Protocol):
+    def choose(self, context: "LaunchContext") -> Folder:
+        """`context.cwd` is the usual one. It also runs for previews, so it has no side effect."""
+
+    def prepare(self, actor: audit.Actor, context: "LaunchContext") -> None:
+        """Runs before the program starts. A Refusal stops the launch."""
+
+
+_keeper: Keeper | None = None
+
+
+def register(keeper: Keeper) -> None:
+    global _keeper
+    _keeper = keeper
+
+
+def choose(context: "LaunchContext") -> Folder:
+    return _keeper.choose(context) if _keeper else Folder(context.cwd)
+
+
+def prepare(actor: audit.Actor, context: "LaunchContext") -> None:
+    if _keeper:
+        _keeper.prepare(actor, context)
