@@ -32,6 +32,7 @@ class Persona(models.Model):
     default_sandbox = models.BooleanField(null=True, blank=True)
     default_dangerous = models.BooleanField(null=True, blank=True)
     default_polling = models.BooleanField(null=True, blank=True)
+    default_budget_usd = models.FloatField(null=True, blank=True, validators=[validators.budget])
     # Null is every tool, and an empty list is none.
     tools = models.JSONField(null=True, blank=True, validators=[validators.tool_list])
     disallowed_tools = models.JSONField(default=list, blank=True, validators=[validators.tool_list])
@@ -62,6 +63,11 @@ class Persona(models.Model):
     @property
     def is_governed(self) -> bool:
         return self.source == self.Source.GOVERNED
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Governed, and no longer in its source's manifest."""
+        return self.is_governed and hasattr(self, "governed") and self.governed.is_withdrawn
 
 
 class PromptVersion(models.Model):

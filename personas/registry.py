@@ -23,8 +23,8 @@ NARROWINGS = ("enabled", "subagent_eligible", "can_use_subagents")
 ADMIN_ONLY = ("sort_order", "publish_to_registry")
 EDITABLE = (
     *("name", "role", "description", "emoji", "color", "bg_color", "shortcut", "model"),
-    *("default_sandbox", "default_dangerous", "default_polling", "tools", "disallowed_tools"),
-    *("task_owner", "skill_tags", *NARROWINGS, *ADMIN_ONLY, PROMPT),
+    *("default_sandbox", "default_dangerous", "default_polling", "default_budget_usd"),
+    *("tools", "disallowed_tools", "task_owner", "skill_tags", *NARROWINGS, *ADMIN_ONLY, PROMPT),
 )
 REACHES_A_LAUNCH = {PROMPT, "model", "tools", "disallowed_tools", "can_use_subagents"}
 MAX_NOTE = 500
@@ -152,7 +152,7 @@ def delete(*, actor: audit.Actor, persona_id: str) -> None:
     persona = get(persona_id, lock=True)
     if persona.source == Persona.Source.BUILTIN:
         raise Conflict(f"{persona} is builtin. Disable it, or reset it to factory.", code="BUILTIN")
-    if persona.is_governed:
+    if persona.is_governed and not persona.is_withdrawn:
         raise Forbidden(f"{persona} is governed, so only its source can remove it. Disable it instead.")
     deletion.check(persona)
     audit.record(actor, "persona.delete", persona)
@@ -169,6 +169,8 @@ def _require_editable(persona: Persona, values: Values) -> None:
             refused=refused,
             editable=list(NARROWINGS),
         )
+    if values.get("enabled") and persona.is_withdrawn:
+        raise Forbidden(f"{persona} was withdrawn by its source. Clone it, or delete it.", code="WITHDRAWN")
 
 
 def _assign(persona: Persona, values: Values) -> set[str]:

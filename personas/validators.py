@@ -16,6 +16,7 @@ COLOUR = re.compile(
 MAX_DESCRIPTION = 16_000
 MAX_TAGS = 32
 MAX_TAG_LENGTH = 64
+MAX_BUDGET_USD = 1_000_000
 LARGEST_NUMBER = 1_000_000_000
 SMALL_NUMBER = [MinValueValidator(-LARGEST_NUMBER), MaxValueValidator(LARGEST_NUMBER)]
 
@@ -48,6 +49,11 @@ def one_line(value: str) -> None:
 def model_name(value: str) -> None:
     if value.startswith("-") or not value.isprintable() or " " in value:
         raise ValidationError("This is not a model's name. Write it as sonnet, or as claude-sonnet-5.")
+
+
+def budget(value: float) -> None:
+    if not 0 <= value <= MAX_BUDGET_USD:  # NaN fails too
+        raise ValidationError(f"Give a number of US dollars from 0 to {MAX_BUDGET_USD:,}, such as 2.50.")
 
 
 def description(value: str) -> None:

@@ -37,6 +37,8 @@ class Session(models.Model):
     model_override = models.CharField(max_length=200, blank=True)
     cc_config = models.JSONField(default=dict, blank=True, help_text="The session's layer of settings.")
     provider_override = models.CharField(max_length=100, blank=True)
+    budget_usd = models.FloatField(null=True, blank=True, help_text="It pauses once it has spent this.")
+    polling = models.BooleanField(null=True, blank=True, help_text="Null leaves it to the next launch.")
     claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)
     # Chosen ahead of time, so that a preview is the very command that will run.
     next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -96,6 +98,11 @@ class Session(models.Model):
     @property
     def is_attached(self) -> bool:
         return self.mode == "attach"
+
+    @property
+    def can_pause(self) -> bool:
+        """Only a launch with a cap has the hooks for one, since they cost time on every tool call."""
+        return bool(self.receipt.get("can_pause"))
 
 
 class QueuedPrompt(models.Model):

@@ -26,7 +26,7 @@ from transcripts.scanning import adoption
 
 INHERITED = (
     *("persona", "env_name", "context_file", "model_override", "provider_override", "cc_config", "options"),
-    *("persona_snapshot", "persona_prompt", "config_snapshot"),
+    *("persona_snapshot", "persona_prompt", "config_snapshot", "budget_usd"),
 )
 
 _restoring = threading.Lock()

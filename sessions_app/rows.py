@@ -22,6 +22,8 @@ FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
 def draft(*, project: Project, **fields: Any) -> Session:
     """An unsaved row. With a fresh `claude_session_id`, it previews the command that it will run."""
     session = Session(project=project, **fields)
+    if "budget_usd" not in fields and session.persona:
+        session.budget_usd = session.persona.default_budget_usd
     if (chosen := session.claude_session_id) and _is_fresh(chosen, session.account or accounts.default()):
         session.next_launch_id = uuid.UUID(chosen)
     return session
@@ -58,6 +60,12 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
         if session.is_running and (fixed := sorted(FIXED_WHILE_RUNNING & changed.keys())):
             raise Conflict(
                 f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
+            )
+        if session.is_running and changed.get("budget_usd") is not None and not session.can_pause:
+            raise Conflict(
+                "This session was launched without a cap, so nothing could pause it. "
+                "Stop it, set the cap and resume it.",
+                code="LAUNCHED_WITHOUT_CAP",
             )
         if FIXED_WHILE_RUNNING & changed.keys():  # another role or conversation than was launched
             changed |= recipe.FORGOTTEN

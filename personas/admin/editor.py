@@ -30,7 +30,10 @@ def _fieldsets(*identity: str) -> list[Any]:
     return [
         (None, {"fields": [(*identity, "role"), "description"]}),
         ("Prompt", {"fields": ["current_prompt", "note"]}),
-        ("Runtime", {"fields": ["model", forms.TRI_STATES, ("tools", "disallowed_tools")]}),
+        (
+            "Runtime",
+            {"fields": [("model", "default_budget_usd"), forms.TRI_STATES, ("tools", "disallowed_tools")]},
+        ),
         (
             "Availability",
             {"fields": [registry.NARROWINGS, ("task_owner", "skill_tags"), "publish_to_registry"]},
@@ -128,9 +131,8 @@ class PersonaAdmin(ServiceAdmin):
         return form.cleaned_data.get("note", "")
 
     def has_delete_permission(self, request: HttpRequest, obj: Persona | None = None) -> bool:
-        return (obj is None or obj.source == Persona.Source.LOCAL) and super().has_delete_permission(
-            request, obj
-        )
+        is_deletable = obj is None or obj.source == Persona.Source.LOCAL or obj.is_withdrawn
+        return is_deletable and super().has_delete_permission(request, obj)
 
     def delete_model(self, request: HttpRequest, obj: Persona) -> None:
         registry.delete(actor=request.user, persona_id=obj.pk)

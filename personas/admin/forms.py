@@ -103,6 +103,7 @@ class PersonaForm(VersionedForm):
             "default_sandbox": "Sandbox",
             "default_dangerous": "Skip permission prompts",
             "default_polling": "Poll for tasks",
+            "default_budget_usd": "Spend cap in USD",
             "subagent_eligible": "Can be a sub-agent",
             "can_use_subagents": "Can use sub-agents",
             "publish_to_registry": "Publish to other Commanders",
@@ -111,6 +112,7 @@ class PersonaForm(VersionedForm):
             "id": "Scripts and other personas use it. It cannot change.",
             "description": "Another agent reads this to decide when to delegate to the persona.",
             "model": "Empty is the account's default. A sub-agent must name one.",
+            "default_budget_usd": "Each new session pauses there. Empty is no cap.",
             "task_owner": "Polling takes the tasks that are addressed to this name.",
         }
 

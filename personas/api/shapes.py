@@ -20,6 +20,20 @@ class ColourField(serializers.CharField):
         return validators.safe_colour(value)
 
 
+class BudgetField(serializers.FloatField):
+    default_error_messages = {"invalid": "Give a number of US dollars, such as 2.50, or null for no cap."}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, allow_null=True, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, bool):
+            self.fail("invalid")
+        amount = super().to_internal_value(data)
+        validators.budget(amount)
+        return amount
+
+
 class PersonaSerializer(serializers.ModelSerializer[Persona]):
     color = ColourField()
     bg_color = ColourField()
@@ -36,6 +50,7 @@ class PersonaFieldsSerializer(serializers.ModelSerializer[Persona]):
     """The allowlist. Anything else in a body is ignored."""
 
     current_prompt = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False)
+    default_budget_usd = BudgetField(help_text="The spend cap that its new sessions get.")
     skill_tags = strings(required=False)
     tools = strings(required=False, allow_null=True, help_text="null is every tool.")
     disallowed_tools = strings(required=False)

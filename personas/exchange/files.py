@@ -98,6 +98,10 @@ def typed(name: str, value: Any, default: Any) -> Any:
         return default
     if isinstance(default, str) and type(value) is int:
         return str(value)
+    if name == "default_budget_usd":
+        if type(value) not in (int, float) or not 0 <= value <= validators.MAX_BUDGET_USD:
+            raise Unreadable(f"has a {name} that is not a number from 0 to {validators.MAX_BUDGET_USD:,}.")
+        return float(value)
     wanted = bool if default is None else type(default)
     if type(value) is not wanted:
         kind = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}[wanted]

@@ -167,9 +167,10 @@ def of_attachment(context: LaunchContext) -> LaunchPart:
         "config": [],
         "notes": ["Attached to Claude Code's background service, so none of Commander's settings apply."],
     }
-    return launch.combine(
-        [daemon.attach(worker), LaunchPart(variables=own | account.config.variables, receipt=receipt)]
-    )
+    is_capped = context.session.budget_usd is not None
+    warnings = ["The spend cap does not apply to an attached agent."] if is_capped else []
+    ours = LaunchPart(variables=own | account.config.variables, receipt=receipt, warnings=warnings)
+    return launch.combine([daemon.attach(worker), ours])
 
 
 def receipt_of(total: LaunchPart) -> dict[str, Any]:
