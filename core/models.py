@@ -140,6 +140,24 @@ class ApiToken(models.Model):
         return f"{self.name} of {self.user}"
 
 
+class KeyedRequest(models.Model):
+    """A request that came with an Idempotency-Key, and its answer once it has one."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64)
+    status = models.SmallIntegerField(null=True)
+    body = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        db_table = "keyed_requests"
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_request_a_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Entitlement(models.Model):  # noqa: DJ008
     """No table: only a place for the permissions that roles grant."""
 

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
+from core.api.idempotency import idempotent
 from sessions_app import prompt_queue
 from sessions_app.api.shapes import PromptOrderSerializer, PromptSerializer
 from sessions_app.models import QueuedPrompt, Session
@@ -31,6 +32,7 @@ class PromptViewSet(
         return queryset.filter(session=self.session())
 
     @extend_schema(responses={201: PromptSerializer})
+    @idempotent(atomic=True)
     def create(self, request: Request, session_id: str) -> Response:
         """Queues text. It is typed when the agent is idle, and is never run as a command."""
         prompt = prompt_queue.enqueue(

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from core import accounts, roles
 from core.api.conventions import Guarded, whole_list
+from core.api.idempotency import idempotent
 from sessions_app import archiving, briefs, outside, rejoining
 from sessions_app.api import shapes
 from sessions_app.api.sessions import described
@@ -65,6 +66,7 @@ class ResumeView(Guarded):
     writes = roles.OPERATE
 
     @extend_schema(request=ResumeSerializer, responses=shapes.SessionSerializer)
+    @idempotent(atomic=False)
     def post(self, request: Request, sid: str) -> Response:
         """Goes on with a conversation, in its own folder and account. A fork gets a session of its own."""
         roles.require(self.user, roles.REJOIN, "resume a conversation")

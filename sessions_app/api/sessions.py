@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
+from core.api.idempotency import idempotent
 from core.models import Project
 from sessions_app import archiving, ending, rows, screens
 from sessions_app.api import shapes
@@ -71,6 +72,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
 
     @extend_schema(request=shapes.LaunchSerializer, responses=shapes.LaunchResultSerializer)
     @action(detail=True, methods=["post"])
+    @idempotent(atomic=False)
     def launch(self, request: Request, pk: str) -> Response:
         """Starts the session's program. The server types the boot prompt once the agent is ready."""
         session = self.get_object()
@@ -116,6 +118,7 @@ class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
         return queryset.filter(project=generics.get_object_or_404(Project, pk=self.kwargs["project_id"]))
 
     @extend_schema(request=shapes.SessionFieldsSerializer, responses={201: shapes.SessionSerializer})
+    @idempotent(atomic=True)
     def post(self, request: Request, project_id: int) -> Response:
         """Creates a session. Nothing runs until it is launched."""
         project = generics.get_object_or_404(Project, pk=project_id)
