@@ -24,7 +24,8 @@ KEEP_STORE_S = 3600  # a snapshot that is being taken has no row yet
 def choose(context: LaunchContext) -> Folder:
     if worktree := _worktree(context):
         return Folder(str(worktree.cwd), is_ready=worktree.exists and worktree.is_set_up)
-    return Folder(context.cwd)
+    inherited = None if context.options.mode in RESUMES else _inherited(context.session)
+    return Folder(inherited.folder if inherited else context.cwd)
 
 
 def prepare(actor: audit.Actor, context: LaunchContext) -> None:
@@ -34,12 +35,15 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> None:
             _enter(actor, session, Worktree.objects.filter(name=worktree.name).first() or worktree)
     else:
         earlier = Baseline.objects.filter(session=session, folder=context.cwd).exists()
-        is_fresh_work = (
-            context.options.mode == "new" and not HandOff.objects.filter(receiver=session).exists()
-        )
-        if is_fresh_work or not earlier:
+        if not earlier or (context.options.mode == "new" and not _inherited(session)):
             _note_files(session, context.cwd)
     changes.announce(REVIEW_TOPIC)
+
+
+def _inherited(session: Session) -> Baseline | None:
+    """Work that was handed over, outside any worktree, keeps its folder and the start of its diff."""
+    handed = Baseline.objects.filter(session__in=HandOff.objects.values("pk"), worktree=None)
+    return handed.filter(session=session.pk).first() if session.pk else None
 
 
 def _worktree(context: LaunchContext) -> Worktree | None:

@@ -59,7 +59,7 @@ class Baseline(models.Model):
     folder = models.TextField()
     commit = models.CharField(max_length=64, blank=True, help_text="Empty if there was none yet.")
     tree = models.CharField(max_length=64, blank=True, help_text="With the changes that were not committed.")
-    stamps = models.TextField(default="{}", help_text="JSON: size and time of the files not in that tree.")
+    stamps = models.TextField(default="{}", help_text="JSON: the size and time of those files.")
     store_id = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
@@ -79,16 +79,17 @@ class Baseline(models.Model):
 
 
 class HandOff(models.Model):
-    """One session's work, passed to another. Those with one `chain` descend from the same first session."""
+    """One session's work, passed to another. It outlives both, so that a chain's cost stays whole."""
 
-    receiver = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="handed_over")
-    sender = models.ForeignKey(Session, models.SET_NULL, null=True, blank=True, related_name="hand_offs")
-    chain = models.BigIntegerField(db_index=True, help_text="The id of that first session.")
+    receiver_id = models.BigIntegerField(primary_key=True)
+    sender_id = models.BigIntegerField(db_index=True)
+    chain_id = models.BigIntegerField(db_index=True, help_text="The session that all of it began with.")
     task = models.TextField(blank=True)
     sent_back_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         db_table = "hand_offs"
+        ordering = ["receiver_id"]
 
     def __str__(self) -> str:
         return self.task[:80]

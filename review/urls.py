@@ -1,8 +1,21 @@
-from django.urls import path
+from django.urls import include, path
 
+from core.api import conventions
 from review.api import views
 
-urlpatterns = [
-    path("sessions/<int:session_id>/diff", views.DiffView.as_view()),
-    path("sessions/<int:session_id>/worktree", views.SessionWorktreeView.as_view()),
+router = conventions.router()
+router.register("worktrees", views.WorktreeViewSet)
+
+of_session = [
+    path("diff", views.DiffView.as_view()),
+    path("comments", views.CommentsView.as_view()),
+    path("checkout", views.CheckoutView.as_view()),
+    path("commit", views.CommitView.as_view()),
+    path("push", views.PushView.as_view()),
+    path("worktree", views.SessionWorktreeView.as_view()),
+    path("hand-off", views.HandOffView.as_view()),
+    path("send-back", views.SendBackView.as_view()),
+    path("chain", views.ChainView.as_view()),
 ]
+
+urlpatterns = [path("sessions/<int:session_id>/", include(of_session)), *router.urls]

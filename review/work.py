@@ -16,10 +16,13 @@ class Work:
     repository: Repository
     baseline: Baseline
 
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.baseline.commit, self.baseline.tree, json.loads(self.baseline.stamps))
+
     def diff(self) -> diffs.Diff:
-        baseline = self.baseline
-        snapshot = Snapshot(baseline.commit, baseline.tree, json.loads(baseline.stamps))
-        return diffs.since(self.repository, snapshot, baseline.store if baseline.store.is_dir() else None)
+        store = self.baseline.store
+        return diffs.since(self.repository, self.snapshot, store if store.is_dir() else None)
 
 
 def of(session: Session) -> Work:

@@ -4,6 +4,14 @@ from typing import Any
 
 from rest_framework import serializers
 
+from claude_code.launch import PERMISSION_MODES
+from personas.models import Persona
+from review.comments import MAX_COMMENTS
+from review.git.snapshots import MAX_FILES
+from review.models import Worktree
+from sessions_app.api.shapes import TextOrNull
+from usage.shapes import UsageTotalsSerializer
+
 
 class FileDiffSerializer(serializers.Serializer[Any]):
     path = serializers.CharField(help_text="From the top of the repository.")
@@ -24,3 +32,90 @@ class DiffSerializer(serializers.Serializer[Any]):
 
 class RemovalQuery(serializers.Serializer[Any]):
     confirm = serializers.CharField(default="", help_text="From the 409 that named the work at risk.")
+
+
+class UncommittedSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    is_earlier = serializers.BooleanField(help_text="It was changed before the launch, and not since.")
+
+
+class CheckoutSerializer(serializers.Serializer[Any]):
+    branch = serializers.CharField(allow_null=True)
+    head = serializers.CharField()
+    remote = serializers.CharField(allow_null=True, help_text="Where a push goes.")
+    uncommitted = UncommittedSerializer(many=True)
+    uncommitted_count = serializers.IntegerField()
+    unpushed_count = serializers.IntegerField()
+    pull_request_url = serializers.CharField(allow_null=True, help_text="Once it is on GitHub or GitLab.")
+
+
+class CommitSerializer(serializers.Serializer[Any]):
+    message = serializers.CharField(max_length=20_000)
+    paths = serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False),
+        required=False,
+        max_length=MAX_FILES,
+        help_text="By default, whatever has changed since launch.",
+    )
+
+
+class LineCommentSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(trim_whitespace=False, max_length=4096)
+    line = serializers.IntegerField(min_value=1, max_value=2**31)
+    removed = serializers.BooleanField(
+        default=False, help_text="The line's number is from before the change."
+    )
+    code = serializers.CharField(default="", allow_blank=True, help_text="The line, quoted in the prompt.")
+    text = serializers.CharField(max_length=20_000)
+
+
+class NoteSerializer(serializers.Serializer[Any]):
+    note = serializers.CharField(default="", allow_blank=True, max_length=20_000)
+
+
+class ReviewSerializer(NoteSerializer):
+    comments = serializers.ListField(child=LineCommentSerializer(), min_length=1, max_length=MAX_COMMENTS)
+
+
+class HandOffSerializer(serializers.Serializer[Any]):
+    persona_id = serializers.PrimaryKeyRelatedField(
+        source="persona", queryset=Persona.objects.all(), pk_field=serializers.CharField()
+    )
+    task = TextOrNull(required=False)
+    permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
+    dangerous = serializers.BooleanField(required=False, allow_null=True)
+    sandbox = serializers.BooleanField(required=False, allow_null=True)
+
+
+class ChainLinkSerializer(serializers.Serializer[Any]):
+    session_id = serializers.IntegerField(source="session.pk")
+    title = serializers.CharField(source="session.title")
+    sender_id = serializers.IntegerField(source="hand_off.sender_id", allow_null=True)
+    sent_back_at = serializers.DateTimeField(source="hand_off.sent_back_at", allow_null=True)
+    totals = UsageTotalsSerializer()
+
+
+class ChainSerializer(serializers.Serializer[Any]):
+    links = ChainLinkSerializer(many=True, help_text="Oldest first.")
+    totals = UsageTotalsSerializer(help_text="With those of sessions that have been deleted.")
+
+
+class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
+    path = serializers.CharField()
+    session_ids = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Worktree
+        fields = [
+            "id",
+            "project_id",
+            "path",
+            "branch",
+            "base_commit",
+            "is_set_up",
+            "session_ids",
+            "created_at",
+        ]
+
+    def get_session_ids(self, worktree: Worktree) -> list[int]:
+        return sorted(baseline.session_id for baseline in worktree.baselines.all())

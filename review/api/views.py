@@ -1,12 +1,17 @@
 from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
-from review import removal, work
+from review import comments, hand_offs, publishing, removal, work
 from review.api import shapes
+from review.models import Worktree
+from sessions_app.api.sessions import described
+from sessions_app.api.shapes import PromptSerializer, SessionSerializer
+from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
 
 
@@ -35,3 +40,86 @@ class SessionWorktreeView(OfSession):
         confirm = request.query_params.get("confirm", "")
         removal.remove(actor=self.user, worktree=removal.of_session(self.session), confirm=confirm)
         return Response(status=204)
+
+
+class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Worktree]):
+    """Worktrees that have not been removed, newest first. One may outlive its sessions."""
+
+    reads = writes = roles.OPERATE
+    queryset = Worktree.objects.filter(removed_at=None).prefetch_related("baselines")
+    serializer_class = shapes.WorktreeSerializer
+
+    @extend_schema(parameters=[shapes.RemovalQuery])
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Unless confirmed, a 409 names any uncommitted or unpushed work."""
+        confirm = request.query_params.get("confirm", "")
+        removal.remove(actor=self.user, worktree=self.get_object(), confirm=confirm)
+        return Response(status=204)
+
+
+class CommentsView(OfSession):
+    @extend_schema(request=shapes.ReviewSerializer, responses={201: PromptSerializer})
+    def post(self, request: Request, session_id: int) -> Response:
+        """Queues comments on lines of the diff, as one prompt."""
+        asked = self.parsed(shapes.ReviewSerializer)
+        given = [comments.Comment(**fields) for fields in asked["comments"]]
+        prompt = comments.send(actor=self.user, session=self.session, comments=given, note=asked["note"])
+        return Response(PromptSerializer(prompt).data, status=201)
+
+
+def described_checkout(session: Session) -> Response:
+    return Response(shapes.CheckoutSerializer(publishing.checkout(session)).data)
+
+
+class CheckoutView(OfSession):
+    @extend_schema(responses=shapes.CheckoutSerializer)
+    def get(self, request: Request, session_id: int) -> Response:
+        """The branch that the session works on, and what is left to commit and to push."""
+        return described_checkout(self.session)
+
+
+class CommitView(OfSession):
+    @extend_schema(request=shapes.CommitSerializer, responses=shapes.CheckoutSerializer)
+    def post(self, request: Request, session_id: int) -> Response:
+        """Commits, with the repository's hooks. A failure is a 409 with git's `output`."""
+        publishing.commit(actor=self.user, session=self.session, **self.parsed(shapes.CommitSerializer))
+        return described_checkout(self.session)
+
+
+class PushView(OfSession):
+    @extend_schema(request=None, responses=shapes.CheckoutSerializer)
+    def post(self, request: Request, session_id: int) -> Response:
+        """Pushes the branch, never with force. A failure is a 409 with git's `output`."""
+        publishing.push(actor=self.user, session=self.session)
+        return described_checkout(self.session)
+
+
+class HandOffView(OfSession):
+    @extend_schema(request=shapes.HandOffSerializer, responses={201: SessionSerializer})
+    def post(self, request: Request, session_id: int) -> Response:
+        """Launches another persona in the same folder, with this session's task and last answer."""
+        sender, asked = self.session, self.parsed(shapes.HandOffSerializer)
+        persona = asked.pop("persona")
+        receiver = hand_offs.hand_off(
+            actor=self.user, sender=sender, persona=persona, options=LaunchOptions(**asked)
+        )
+        return described(receiver.pk, status=201)
+
+
+class SendBackView(OfSession):
+    @extend_schema(request=shapes.NoteSerializer, responses={201: PromptSerializer})
+    def post(self, request: Request, session_id: int) -> Response:
+        """Queues this session's last answer on the one that handed it the work."""
+        prompt = hand_offs.send_back(
+            actor=self.user, session=self.session, **self.parsed(shapes.NoteSerializer)
+        )
+        return Response(PromptSerializer(prompt).data, status=201)
+
+
+class ChainView(OfSession):
+    reads = roles.WATCH
+
+    @extend_schema(responses=shapes.ChainSerializer)
+    def get(self, request: Request, session_id: int) -> Response:
+        """The sessions that this work has passed through, and what they have cost."""
+        return Response(shapes.ChainSerializer(hand_offs.chain(self.session)).data)

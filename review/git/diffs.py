@@ -44,19 +44,16 @@ class Diff:
 
 
 def since(repository: Repository, snapshot: Snapshot, store: Path | None = None) -> Diff:
-    untouched = {
-        path for path, stamp in snapshot.stamps.items() if snapshots.stamp(repository.top / path) == stamp
-    }
+    untouched = snapshot.untouched(repository.top)
     with snapshots.aside(repository, store=store) as private:
-        others = private.git("ls-files", "--others", "--exclude-standard", "-z", *private.pathspec).fields
-        untracked = [path for path in others if path.removesuffix("/") not in untouched]
-        nested = [path for path in untracked if path.endswith("/")]
-        plain = [path for path in untracked if not path.endswith("/")]
         base = _base(private, snapshot)
-        if snapshot.tree:  # what the snapshot has would look deleted if the limit left it out
-            had = set(private.git("ls-tree", "-r", "--name-only", "-z", base).fields)
-            plain.sort(key=lambda path: path not in had)
-        _notice(private, plain[:MAX_FILES])
+        others = private.git("ls-files", "--others", "--exclude-standard", "-z", *private.pathspec).fields
+        had = set(private.git("ls-tree", "-r", "--name-only", "-z", base).fields) if others else set()
+        fresh = [path for path in others if path not in had and path.removesuffix("/") not in untouched]
+        nested = [path for path in fresh if path.endswith("/")]
+        plain = [path for path in fresh if not path.endswith("/")]
+        # What the base has would look deleted if it were left out.
+        _notice(private, [*had.intersection(others), *plain[:MAX_FILES]])
         outcome = private.attempt(*DIFF, base, *private.pathspec)
     if outcome.cut_short == "time" or (outcome.code and not outcome.cut_short):
         raise failure("git diff", dataclasses.replace(outcome, output=b""), TIMEOUT_S)

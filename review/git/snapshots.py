@@ -23,7 +23,11 @@ class Snapshot:
 
     commit: str
     tree: str = ""  # with what was not committed, if anything. Its objects are in a store of their own.
-    stamps: dict[str, str] = field(default_factory=dict)  # of the files that were too large or too many
+    stamps: dict[str, str] = field(default_factory=dict)  # of the files that were not committed
+
+    def untouched(self, top: Path) -> set[str]:
+        """Changes that were there already, and are still as they were."""
+        return {path for path, then in self.stamps.items() if stamp(top / path) == then}
 
 
 @contextlib.contextmanager
@@ -74,8 +78,7 @@ def take(repository: Repository, store: Path) -> Snapshot:
         if len(copied) < MAX_FILES and size(path) <= min(room, MAX_FILE_BYTES) and not path.is_dir():
             copied.append(change.path)
             room -= size(path)
-        else:
-            stamps[change.path] = stamp(path)
+        stamps[change.path] = stamp(path)
     if not copied:
         return Snapshot(head, stamps=stamps)
     store.mkdir(mode=0o700, parents=True, exist_ok=True)

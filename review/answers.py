@@ -1,0 +1,44 @@
+"""What a session was asked, and what it last answered."""
+
+import contextlib
+from dataclasses import dataclass
+
+from claude_code import paste
+from claude_code.messages import Kind, readable
+from core.errors import NotFound
+from review.models import HandOff
+from sessions_app.models import QueuedPrompt, Session
+from transcripts import conversations
+
+MAX_BYTES = 64 * 1024
+CUT = "\n[The rest was too long to pass on.]"
+
+
+@dataclass(frozen=True)
+class Exchange:
+    task: str
+    answer: str
+
+
+def of(session: Session) -> Exchange:
+    """Secrets are masked. Either is empty if there is none."""
+    handed = HandOff.objects.filter(pk=session.pk).first()
+    task = handed.task if handed else session.options.get("task", "")
+    boot = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).order_by("id").last()
+    answer: list[str] = []
+    is_open = False  # an answer may come in several blocks, with nothing else between them
+    with contextlib.suppress(NotFound):
+        for line in conversations.transcript(session.claude_session_id).lines():
+            for message in [] if line.record.get("isSidechain") else line.messages:
+                if message.kind is Kind.ASSISTANT:
+                    answer = [*answer, message.text] if is_open else [message.text]
+                elif message.kind is Kind.USER and not (task or handed):
+                    task = "" if boot and paste.arrived_as(boot.text, message.text) else message.text
+                if message.kind is not Kind.THINKING:
+                    is_open = message.kind is Kind.ASSISTANT
+    return Exchange(_fitted(task), _fitted("\n\n".join(answer)))
+
+
+def _fitted(text: str) -> str:
+    shown = readable(text, MAX_BYTES + 1).encode()
+    return shown[:MAX_BYTES].decode(errors="ignore") + (CUT if len(shown) > MAX_BYTES else "")

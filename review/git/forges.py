@@ -1,0 +1,43 @@
+"""The page that opens a pull request, on the hosts whose addresses are known."""
+
+import re
+from urllib.parse import quote, urlencode, urlsplit
+
+SCP_FORM = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")
+HOST = re.compile(r"[a-z0-9.-]+")
+# Their other SSH names, and aliases such as github.com-work.
+PUBLIC = re.compile(r"(?:(?:www|ssh|altssh)\.)?(git(?:hub|lab)\.com)(?:-[\w-]+)?")
+
+
+def pull_request_url(remote_url: str, branch: str, base: str = "") -> str | None:
+    """Without `base`, the host proposes its default branch."""
+    if (place := _place(remote_url)) is None:
+        return None
+    site, labels = place
+    if "github" in labels:
+        span = "...".join(quote(name, errors="surrogateescape") for name in (base, branch) if name)
+        return f"{site}/compare/{span}?quick_pull=1"
+    if "gitlab" in labels:
+        branches = {"merge_request[source_branch]": branch, "merge_request[target_branch]": base}
+        query = urlencode({key: name for key, name in branches.items() if name}, errors="surrogateescape")
+        return f"{site}/-/merge_requests/new?{query}"
+    return None
+
+
+def _place(remote_url: str) -> tuple[str, list[str]] | None:
+    """The repository's web address, with no user or password, and the labels of its host."""
+    if scp := SCP_FORM.fullmatch(remote_url):
+        remote_url = f"ssh://{scp[1]}/{scp[2]}"
+    try:
+        parts = urlsplit(remote_url)
+        host, port = parts.hostname or "", parts.port
+    except ValueError:
+        return None
+    path = parts.path.strip("/").removesuffix(".git")
+    if not HOST.fullmatch(host) or not path:
+        return None
+    host = public[1] if (public := PUBLIC.fullmatch(host)) else host
+    origin = f"https://{host}"
+    if parts.scheme in ("http", "https"):
+        origin = f"{parts.scheme}://{host}{f':{port}' if port else ''}"
+    return f"{origin}/{quote(path, safe='/%', errors='surrogateescape')}", host.split(".")

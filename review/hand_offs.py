@@ -1,0 +1,138 @@
+"""Passing one session's work to another persona, and its answer back."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from core import audit, changes
+from core.errors import Conflict, Refusal
+from core.models import Conversation
+from personas.models import Persona
+from review import answers
+from review.models import REVIEW_TOPIC, Baseline, HandOff
+from sessions_app import prompt_queue, rows
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.start import launch
+from sessions_app.models import QueuedPrompt, Session
+from usage import reports
+from usage.totals import Totals
+
+
+@dataclass(frozen=True)
+class Link:
+    session: Session
+    hand_off: HandOff | None  # None for the first
+    totals: Totals
+
+
+@dataclass(frozen=True)
+class Chain:
+    links: list[Link]
+    totals: Totals  # with those of sessions that have been deleted
+
+
+def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: LaunchOptions) -> Session:
+    """`options.task` is the new task. A refused launch leaves no session behind."""
+    if sender.launch_id is None:
+        raise Conflict(
+            "This session has not been launched, so it has nothing to hand over.", code="NOT_LAUNCHED"
+        )
+    baseline = Baseline.objects.select_related("worktree").filter(session=sender).first()
+    baseline = baseline or Baseline(folder=sender.cwd)
+    briefing = _briefing(sender, baseline, options.task)
+    with transaction.atomic():
+        receiver = rows.create(
+            actor=actor,
+            project=sender.project,
+            persona=persona,
+            account=sender.account or sender.resolved_account,
+            env_name=sender.env_name,
+            provider_override=sender.provider_override,
+        )
+        baseline.session = receiver
+        baseline.save(force_insert=True)
+        link = HandOff.objects.create(
+            receiver_id=receiver.pk, sender_id=sender.pk, chain_id=_chain_id(sender), task=options.task
+        )
+    # Work that was sandboxed stays so, unless the request says otherwise.
+    sandbox = (sender.options.get("sandbox") or None) if options.sandbox is None else options.sandbox
+    try:
+        launch(
+            actor=actor,
+            session_id=receiver.pk,
+            options=dataclasses.replace(options, task=briefing, sandbox=sandbox),
+        )
+    except Refusal:
+        link.delete()
+        rows.delete(actor=actor, session_id=receiver.pk)
+        raise
+    audit.record(actor, "session.hand_off", sender, to=receiver.pk, persona=persona.pk)
+    changes.announce(REVIEW_TOPIC)
+    return receiver
+
+
+def _briefing(sender: Session, baseline: Baseline, task: str) -> str:
+    exchange = answers.of(sender)
+    paragraphs = [
+        f'Another agent, "{sender}", has handed you its work, which is in this folder.',
+        exchange.task and f"<its_task>\n{exchange.task}\n</its_task>",
+        f"<its_last_answer>\n{exchange.answer}\n</its_last_answer>"
+        if exchange.answer
+        else "It gave no answer.",
+        _how_to_see(baseline),
+        f"What you are to do:\n{task or 'Go on from here, in your own role.'}",
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _how_to_see(baseline: Baseline) -> str:
+    if not baseline.commit:
+        return ""
+    caution = " Some files had uncommitted changes before it began." if baseline.stamps != "{}" else ""
+    return (
+        f"It began from commit {baseline.commit}. `git diff {baseline.commit}` shows its changes, "
+        f"and `git status` lists the new files that the diff leaves out.{caution}"
+    )
+
+
+def send_back(*, actor: audit.Actor, session: Session, note: str = "") -> QueuedPrompt:
+    link = HandOff.objects.filter(pk=session.pk).first()
+    sender = Session.objects.filter(pk=link.sender_id).first() if link else None
+    if link is None or sender is None:
+        why = "The session that handed it over has been deleted." if link else "Nobody handed it over."
+        raise Conflict(f"This work cannot be sent back. {why}", code="NO_SENDER")
+    if session.activity == Session.Activity.WORKING:
+        raise Conflict("The agent is still working. Wait for its answer.", code="NO_ANSWER")
+    if not (answer := answers.of(session).answer):
+        raise Conflict("The agent has not answered yet.", code="NO_ANSWER")
+    paragraphs = [
+        f'Your work was handed to another agent, "{session}". Here is its answer.',
+        f"<its_answer>\n{answer}\n</its_answer>",
+        note or "Act on it.",
+    ]
+    with transaction.atomic():
+        prompt = prompt_queue.enqueue(actor=actor, session=sender, text="\n\n".join(paragraphs))
+        HandOff.objects.filter(pk=link.pk).update(sent_back_at=timezone.now())
+        audit.record(actor, "session.send_back", session, to=sender.pk)
+        changes.announce(REVIEW_TOPIC)
+    return prompt
+
+
+def _chain_id(session: Session) -> int:
+    link = HandOff.objects.filter(pk=session.pk).first()
+    return link.chain_id if link else session.pk
+
+
+def chain(session: Session) -> Chain:
+    """Oldest first. A session that was never part of a hand-off is a chain of one."""
+    first_id = _chain_id(session)
+    links = HandOff.objects.filter(chain_id=first_id).in_bulk()
+    members = Session.objects.filter(Q(pk=first_id) | Q(pk__in=links)).select_related("persona")
+    held = Conversation.objects.filter(session_id__in=[first_id, *links]).values_list("pk", flat=True)
+    return Chain(
+        [Link(row, links.get(row.pk), reports.of_session(row.pk).totals) for row in members.order_by("id")],
+        reports.of_conversations(held).totals,
+    )
