@@ -10,6 +10,7 @@ from core import instances
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
+PREPARING_ITSELF = {"doctor", "restore"}
 
 
 def main() -> None:
@@ -37,11 +38,11 @@ def main() -> None:
             from core.startup import prepare
 
             prepare(migrate=_migrate_with_every_app if is_lean else None)
+        gc.freeze()
+        gc.enable()
+        execute_from_command_line(["commander", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"commander: {error}")
-    gc.freeze()
-    gc.enable()
-    execute_from_command_line(["commander", *arguments])
 
 
 def _select_instance(arguments: list[str]) -> list[str]:
@@ -58,7 +59,7 @@ def _select_instance(arguments: list[str]) -> list[str]:
 
 
 def _needs_database(arguments: list[str]) -> bool:
-    is_exempt = not arguments or arguments[0] in WITHOUT_DATABASE | ON_A_READY_HOME
+    is_exempt = not arguments or arguments[0] in WITHOUT_DATABASE | ON_A_READY_HOME | PREPARING_ITSELF
     return not is_exempt and not {"-h", "--help"} & set(arguments)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import login
-from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.forms import BaseUserCreationForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, LogoutView, redirect_to_login
 from django.core.exceptions import DisallowedHost
@@ -20,6 +20,9 @@ from django.views.decorators.http import require_safe
 
 from core import changes, first_run, roles
 from core.errors import Refusal
+from operations import invites
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 def banner(request: HttpRequest) -> dict[str, str]:
@@ -89,11 +92,25 @@ def setup(request: HttpRequest) -> HttpResponse:
         first_run.check_token(token)
         if form.is_valid():
             admin = first_run.create_admin(token=token, user=form.save(commit=False))
-            login(request, admin, backend="django.contrib.auth.backends.ModelBackend")
+            login(request, admin, backend=BACKEND)
             return redirect("console")
     except Refusal as refusal:
         return notice(request, refusal.status, refusal.code, "This link does not work", str(refusal))
     return render(request, "setup.html", {"form": form, "token": token, "home": settings.HOME})
+
+
+@never_cache
+def invite(request: HttpRequest) -> HttpResponse:
+    token = request.GET.get("token", "")
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    try:
+        offer = invites.find(token)
+        if form.is_valid():
+            login(request, invites.accept(token=token, user=form.save(commit=False)), backend=BACKEND)
+            return redirect("console")
+    except Refusal as refusal:
+        return notice(request, refusal.status, refusal.code, "This link does not work", str(refusal))
+    return render(request, "invite.html", {"form": form, "invite": offer})
 
 
 @require_safe

@@ -8,9 +8,10 @@ class CoreConfig(AppConfig):
     verbose_name = "Workspace"
 
     def ready(self) -> None:
-        from core import accounts, audit, changes, cli_program, options, roles, services, startup
+        from core import accounts, audit, changes, cli_program, options, roles, services, startup, upgrades
 
         pre_migrate.connect(startup.create_schema, sender=self)
+        pre_migrate.connect(upgrades.before_migrating, sender=self)
         user_logged_in.connect(audit.record_login)
         user_logged_out.connect(audit.record_logout)
         user_login_failed.connect(audit.record_failed_login)

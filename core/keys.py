@@ -37,6 +37,10 @@ class Key:
         return f"{FORMAT}.{hashlib.sha256(b'commander key id' + self.material).hexdigest()[:8]}."
 
 
+def location() -> str:
+    return VARIABLE if os.environ.get(VARIABLE) else str(settings.HOME / FILE)
+
+
 def current() -> Key:
     """The key that seals."""
     return ring()[0]

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from core import home
+from core import home, upgrades
 
 _seeds: list[Callable[[], None]] = []
 
@@ -36,6 +36,7 @@ def prepare(migrate: Callable[[], None] | None = None) -> None:
                 f"The database {where} cannot be opened: {str(error).strip()}\n"
                 "Check DATABASE_URL and the database server, or restore the file from a backup."
             ) from error
+        upgrades.refuse_newer(executor.loader, only_apps=executor.loader.migrated_apps if migrate else None)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             (migrate or _migrate)()
         seed_all()

@@ -84,6 +84,7 @@ def test_everything_stays_under_a_sub_path(make_commander, open_window):
     window.run("echo deep-$((6 * 7))")
     window.shows("deep-42")
 
+    window.button("More").click()
     window.link("Admin").click()
     window.page.wait_for_url(f"{url}/admin/")
     window.visit("/api/docs")

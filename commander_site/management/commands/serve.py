@@ -61,7 +61,8 @@ class Command(BaseCommand):
         except (OSError, OverflowError) as error:
             if getattr(error, "errno", None) == errno.EADDRINUSE:
                 raise CommandError(
-                    f"Port {port} on {host} is already in use. Stop what uses it, or choose another with --port."
+                    f"Port {port} on {host} is already in use. "
+                    "Stop what uses it, or choose another with --port."
                 ) from None
             raise CommandError(
                 f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."

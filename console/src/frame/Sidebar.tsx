@@ -1,8 +1,7 @@
 import "./sidebar.css";
-import { ArrowUpRight, LogOut, Plus, Search, WifiOff } from "lucide-preact";
-import { Link, useRoute } from "wouter-preact";
+import { LogOut, Plus, Search, WifiOff } from "lucide-preact";
+import { Link } from "wouter-preact";
 import { MineFilter } from "../attention/MineFilter";
-import { shownCards } from "../attention/waiting";
 import { bootstrap, canOperate, serverPath } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
 import { MOD, overlay } from "../palette/shortcuts";
@@ -10,7 +9,7 @@ import { offline } from "../state/events";
 import { ThemeSwitch } from "../theme/ThemeSwitch";
 import { Button, IconButton } from "../ui/Button";
 import { ScanProgress } from "../usage/ScanProgress";
-import { type PageEntry, pages } from "./pages";
+import { PageLinks } from "./PageLinks";
 import { SessionList } from "./SessionList";
 
 export function Brand() {
@@ -54,11 +53,7 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
           <WifiOff /> Offline. Reconnecting…
         </p>
       )}
-      <nav class="sidebar-links" aria-label="Pages">
-        {pages.map((page) => (
-          <PageLink key={page.path} page={page} />
-        ))}
-      </nav>
+      <PageLinks />
       <form class="sidebar-user" method="post" action={serverPath("/logout")}>
         <input type="hidden" name="csrfmiddlewaretoken" value={bootstrap.csrf_token} />
         <span class="truncate" title={`Logged in as ${bootstrap.me.username}`}>
@@ -71,24 +66,5 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
         <IconButton type="submit" icon={LogOut} label="Log out" />
       </form>
     </aside>
-  );
-}
-
-function PageLink({ page: { path, label, icon: Icon, component } }: { page: PageEntry }) {
-  const [current] = useRoute(path);
-  if (!component) {
-    return (
-      <a href={serverPath(path)}>
-        <Icon /> {label} <ArrowUpRight class="leaves" />
-      </a>
-    );
-  }
-  return (
-    <Link href={path} aria-current={current ? "page" : undefined}>
-      <Icon /> {label}
-      {path === "/inbox" && shownCards.value.length > 0 && (
-        <span class="badge warning">{shownCards.value.length}</span>
-      )}
-    </Link>
   );
 }

@@ -65,5 +65,8 @@ const ALL_PAGES: PageEntry[] = [
   { path: "/admin/", label: "Admin", icon: Settings, hidden: !isAdmin },
 ];
 
+/** The sidebar always shows these, and folds the rest under More. */
+export const DAILY_PATHS = ["/", "/inbox", "/tasks", "/history", "/artifacts", "/search", "/usage"];
+
 /** The pages that this user may open. Both the routes and the sidebar's links come from here. */
 export const pages = ALL_PAGES.filter((page) => !page.hidden);

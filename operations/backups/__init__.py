@@ -1,0 +1,1 @@
+"""One file that holds a whole Commander: a Zstandard tar of a description, the database and the home."""

@@ -1,0 +1,1 @@
+"""`commander doctor`: what is wrong with this installation, and how to mend it."""

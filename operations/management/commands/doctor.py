@@ -1,0 +1,51 @@
+import dataclasses
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from operations.doctor import checks
+from operations.doctor.findings import Finding
+
+STYLES = {"ok": "SUCCESS", "warning": "WARNING", "failed": "ERROR"}
+
+
+class Command(BaseCommand):
+    help = "Check this installation, and say how to mend what is wrong. Exits 1 if a check fails."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--cli",
+            action="store_true",
+            help="instead, try the installed Claude Code against a scripted model, at no cost",
+        )
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print a list of findings")
+
+    def handle(self, *args: Any, cli: bool, as_json: bool, **options: Any) -> None:
+        findings = []
+        for finding in self.try_cli() if cli else checks.run():
+            findings.append(finding)
+            if not as_json:
+                self.show(finding)
+        if as_json:
+            self.stdout.write(json.dumps(list(map(dataclasses.asdict, findings)), indent=2))
+        if any(finding.state == "failed" for finding in findings):
+            sys.exit(1)
+
+    def try_cli(self) -> Iterator[Finding]:
+        from core import startup
+        from operations.doctor import versions
+
+        startup.prepare()
+        return versions.try_installed()
+
+    def show(self, finding: Finding) -> None:
+        state = getattr(self.style, STYLES[finding.state])(f"{finding.state:8}")
+        self.stdout.write(f"{state} {finding.check}: {finding.detail}")
+        if finding.remedy:
+            self.stdout.write(f"{'':8} {finding.remedy}")
+        self.stdout.flush()

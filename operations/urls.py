@@ -1,0 +1,7 @@
+from core.api import conventions
+from operations import api
+
+router = conventions.router()
+router.register("invites", api.InviteViewSet)
+
+urlpatterns = router.urls

@@ -1,0 +1,92 @@
+"""The files in deploy/, used as docs/server.md says."""
+
+import configparser
+import re
+import shutil
+import socket
+import ssl
+import subprocess
+from pathlib import Path
+
+import httpx
+import pytest
+from websockets.sync.client import connect
+
+from tests.support.commander import Terminal
+from tests.support.lab import CHECKOUT
+from tests.support.waiting import wait_for
+
+PASSWORD = "a long made-up password"
+PROXY_TIMEOUT_S = 25
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def start_caddy(lab, *, site, port, upstream):
+    """With Caddy's own authority in place of a public one, and a timeout on quiet connections."""
+    assert shutil.which("caddy"), "Install Caddy to run this test."
+    recipe = (CHECKOUT / "deploy/Caddyfile").read_text()
+    block = re.search(rf"^{re.escape(site)} (\{{.*?^\}})", recipe, re.MULTILINE | re.DOTALL)[1]
+    impatient = f"127.0.0.1:{upstream} {{\ntransport http {{\nread_timeout {PROXY_TIMEOUT_S}s\n}}\n}}"
+    options = "admin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects"
+    block = block.replace("127.0.0.1:8642", impatient).replace("{", "{\nbind 127.0.0.1", 1)
+    config = lab.write("Caddyfile", f"{{\n{options}\n}}\nlocalhost:{port} {block}\n")
+    log = lab.root / "caddy.log"
+    with log.open("w") as output:
+        subprocess.Popen(["caddy", "run", "--config", config], env=lab.env, stderr=output)
+    wait_for(lambda: "certificate obtained" in log.read_text(), "Caddy's certificate")
+    return ssl.create_default_context(cafile=next(Path(lab.home).rglob("root.crt")))
+
+
+def submit(browser, url, **fields):
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(url).text)[1]
+    return browser.post(url, data={"csrfmiddlewaretoken": token, **fields})
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(("site", "path"), [("commander.example.com", ""), ("example.com", "/commander")])
+def test_behind_caddy_a_terminal_outlasts_the_proxys_timeout(make_commander, lab, site, path):
+    port = free_port()
+    origin = f"https://localhost:{port}"
+    commander = make_commander(env={"COMMANDER_PUBLIC_URL": origin + path}).start()
+    trust = start_caddy(lab, site=site, port=port, upstream=commander.port)
+    shell = commander.launch(mode="shell")
+
+    with httpx.Client(verify=trust, headers={"Origin": origin}, follow_redirects=True) as browser:
+        console = submit(
+            browser, commander.setup_link(), username="a", password1=PASSWORD, password2=PASSWORD
+        )
+        assert (console.url, console.status_code) == (f"{origin}{path}/", 200)
+        assert "max-age" in console.headers["Strict-Transport-Security"]
+        assert browser.get(origin + re.search(r'src="([^"]+main\.js[^"]*)"', console.text)[1]).is_success
+        cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in browser.cookies.items())}
+    assert httpx.get(f"{commander.url}/login").headers["Location"] == f"{origin}{path}/login"
+    assert httpx.get(f"{commander.url}/healthz").is_success
+
+    url = f"wss://localhost:{port}{path}/ws?session={shell.id}"
+    # Like a browser, it sends no ping of its own.
+    with connect(url, ssl=trust, origin=origin, additional_headers=cookies, ping_interval=None) as link:
+        terminal = Terminal(link)
+        terminal.type(f"sleep {2 * PROXY_TIMEOUT_S}; echo awake-$((6 * 7))\n")
+        terminal.read_until(lambda: b"awake-42" in terminal.output, timeout=4 * PROXY_TIMEOUT_S)
+        terminal.type("echo again-$((6 * 7))\n")
+        terminal.expect_output("again-42")
+
+
+def test_a_restart_as_the_unit_makes_it_leaves_terminals_running(commander):
+    unit = configparser.ConfigParser()
+    unit.read(CHECKOUT / "deploy/commander.service")
+    assert unit["Service"]["KillMode"] == "process"  # SIGTERM goes to the server alone
+    shell = commander.launch(mode="shell")
+    pid = shell.row()["pid"]
+
+    commander.process.terminate()
+    assert commander.process.wait(30) == 0
+    commander.start()
+
+    terminal = shell.terminal()
+    terminal.type("echo still-$$\n")
+    terminal.expect_output(f"still-{pid}")
