@@ -46,6 +46,8 @@ class _Fields(TypedDict, total=False):
     summary: Any
     aiTitle: Any
     customTitle: Any
+    path: Any
+    frameUrl: Any
 
 
 RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)

@@ -92,6 +92,8 @@ INSTALLED_APPS = [
     "mcp",
     "transcripts",
     "usage",
+    "artifacts",
+    "prompts",
     "sessions_app",
     "inbox",
     "review",

@@ -15,6 +15,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("inbox.urls")),
     path("", include("review.urls")),
     path("", include("usage.urls")),
+    path("", include("artifacts.urls")),
+    path("", include("prompts.urls")),
     path("", include("transcripts.urls")),
     path("", include("operations.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),

@@ -6,6 +6,7 @@ class SessionsConfig(AppConfig):
     verbose_name = "Agents"
 
     def ready(self) -> None:
+        from artifacts.screenshots import sessions as screenshot_sessions
         from claude_code.mcp import HEADERS_EVENT
         from core import deletion, services
         from core.models import Account, Conversation, Project
@@ -20,12 +21,14 @@ class SessionsConfig(AppConfig):
             outside,
             prompt_queue,
             rows,
+            screenshots,
             supervisor,
             vault_access,
         )
         from sessions_app.launch import parts, previews
 
         preview.register(previews.of_persona)
+        screenshot_sessions.register(screenshots.owner)
         deletion.guard(Project, rows.release_project)
         deletion.guard(Account, rows.release_account)
         deletion.guard(Conversation, rows.release_conversation)

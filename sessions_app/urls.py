@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api import mcp_config, prompts, receipts, rejoining, sessions, usage
+from sessions_app.api import mcp_config, prompts, receipts, rejoining, screenshots, sessions, usage
 from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
@@ -14,6 +14,7 @@ urlpatterns = [
     path("cc/sessions/<int:id>/launch-config", receipts.LaunchConfigView.as_view()),
     path("mcp/sessions/<int:id>/launch-config", mcp_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
+    path("sessions/<int:session_id>/screenshots", screenshots.SendScreenshotsView.as_view()),
     path("sessions/restore", rejoining.RestoreSessionsView.as_view()),
     path("sessions/close-policy", rejoining.ClosePolicyView.as_view()),
     path("outside-agents", rejoining.OutsideAgentsView.as_view()),

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import connection, migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from core.fulltext import words
@@ -72,6 +72,13 @@ class FullTextIndex:
             while some := list(itertools.islice(keys, REMOVED_AT_ONCE)):
                 places = ", ".join(["%s"] * len(some))
                 cursor.execute(f"DELETE FROM {self.table} WHERE rowid IN ({places})", some)
+
+    def matches(self, query: Query) -> Q:
+        """A filter on the model, for a list with an order of its own."""
+        if not query.terms:
+            return Q(pk__in=[])
+        condition, parameters = BY_VENDOR[connection.vendor].condition(self.table, query)
+        return Q(pk__in=RawSQL(f"SELECT rowid & {ID_MASK} FROM {self.table} WHERE {condition}", parameters))
 
     def search(
         self, query: Query, *, among: QuerySet[Any], limit: int, below: int = MAX_KEY

@@ -20,7 +20,7 @@ TARGET_S = 0.04
 UNSERVED_TARGET_S = 0.15  # with no server, no request waits, and fewer commits write less
 # A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
 GAP_S = 0.03
-FIRST_BATCH, LARGEST_BATCH = 100, 6000
+FIRST_BATCH = 100
 DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one file
 
 
@@ -52,7 +52,7 @@ class Committer:
         match event:
             case Advance(reader=name):
                 weight = len(event.rows) + 1
-                if self._pending_rows.get(name, 0) + weight > self._batch_rows.get(name, FIRST_BATCH):
+                if self._pending_rows.get(name, 0) + weight > self._limit(name):
                     self._flush(name)
                 if (event.file_id, name) not in self._broken:
                     self._pending.setdefault(name, []).append(event)
@@ -67,6 +67,9 @@ class Committer:
         for name in sorted(self._pending, key=lambda name: readers.extractors[name].priority):
             self._flush(name)
         self._broken.clear()
+
+    def _limit(self, name: str) -> int:
+        return min(self._batch_rows.get(name, FIRST_BATCH), readers.extractors[name].most_rows)
 
     def _restart(self, entry: Entry, name: str) -> None:
         try:
@@ -92,9 +95,9 @@ class Committer:
             return
         target_s = TARGET_S if _is_served() else UNSERVED_TARGET_S
         affordable = int(rows * target_s / max(took, 1e-4))
-        limit = self._batch_rows.get(name, FIRST_BATCH)
+        limit = self._limit(name)
         if took > target_s or affordable > limit:
-            self._batch_rows[name] = max(1, min(affordable, limit * 2, LARGEST_BATCH))
+            self._batch_rows[name] = max(1, min(affordable, limit * 2))
 
     def _commit_singly(self, name: str, advances: list[Advance]) -> None:
         """Finds the file at fault, so that it holds up no other."""

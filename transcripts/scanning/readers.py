@@ -62,6 +62,8 @@ class Reader:
 class Extractor(Reader, ABC, Generic[Row]):
     """One read of a file feeds every extractor that is behind on it."""
 
+    most_rows = 6000  # in one batch, unless a single chunk has more
+
     @abstractmethod
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
         """The rows in some whole lines: about half a megabyte of them, or one longer line.

@@ -26,14 +26,17 @@ Plan = list[tuple[Entry, list[Extractor[Any]]]]
 def scan(
     *,
     first_only: bool = False,
+    only: str = "",
     may_fork: bool = False,
     watcher: Callable[[progress.Progress], None] = lambda _: None,
 ) -> None:
-    """Brings everything up to date, or only the readers of the priority `FIRST`.
+    """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
 
     Call it outside a transaction. `may_fork` is for a process with a single thread.
     """
-    scanner = Scanner(first_only=first_only, may_fork=may_fork, is_single_pass=True, watcher=watcher)
+    scanner = Scanner(
+        first_only=first_only, only=only, may_fork=may_fork, is_single_pass=True, watcher=watcher
+    )
     while not scanner.round():
         pass
 
@@ -44,10 +47,12 @@ class Scanner:
         *,
         watcher: Callable[[progress.Progress], None],
         first_only: bool = False,
+        only: str = "",
         may_fork: bool = False,
         is_single_pass: bool = False,
     ) -> None:
-        self._first_only = first_only
+        self._is_partial = first_only or bool(only)
+        self._only = only
         self._may_fork = may_fork and workers.count() > 1
         self._is_single_pass = is_single_pass
         self._name = secrets.token_hex(8)
@@ -68,10 +73,10 @@ class Scanner:
                 self._committer = Committer(self._catalogue)
             self._survey(whole=not was_loaded)
             self._deadline = time.monotonic() + ROUND_S
-            has_caught_up = self._extract() and (self._first_only or self._run_file_steps())
+            has_caught_up = self._extract() and (self._is_partial or self._run_file_steps())
             if has_caught_up:
                 self._meter.end()
-                if not self._first_only:
+                if not self._is_partial:
                     self._sweep()
             self._is_loaded = True
         return has_caught_up
@@ -101,7 +106,8 @@ class Scanner:
     def _extract(self) -> bool:
         behind: dict[int, list[Extractor[Any]]] = {}
         for extractor in sorted(readers.extractors.values(), key=lambda extractor: extractor.priority):
-            if extractor.priority == FIRST or not self._first_only:
+            is_chosen = extractor.name == self._only if self._only else extractor.priority == FIRST
+            if is_chosen or not self._is_partial:
                 for entry in self._behind(extractor):
                     behind.setdefault(entry.source.id, []).append(extractor)
         plan = [(self._catalogue.by_id[file_id], extractors) for file_id, extractors in behind.items()]

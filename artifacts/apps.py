@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+
+
+class ArtifactsConfig(AppConfig):
+    name = "artifacts"
+
+    def ready(self) -> None:
+        from artifacts import capture, upkeep
+        from artifacts.screenshots import tagger
+        from core import services
+        from transcripts.scanning import readers
+
+        readers.register(capture.Capturer())
+        readers.register(readers.Sweep("artifacts", upkeep.RootsWatch(), lambda: upkeep.CHECK_ROOTS_EVERY_S))
+        services.register(tagger.loop.running)

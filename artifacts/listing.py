@@ -1,0 +1,41 @@
+"""Which artifacts a list shows."""
+
+from django.db.models import Q, QuerySet
+
+from artifacts import upkeep
+from artifacts.models import Artifact
+from transcripts.keeping import exclusions
+
+
+def visible() -> QuerySet[Artifact]:
+    return (
+        upkeep.present().exclude(conversation__in=exclusions.conversations()).select_related("conversation")
+    )
+
+
+def matching(
+    *,
+    session: int | None = None,
+    project: int | None = None,
+    claude_session_id: str = "",
+    kind: str = "",
+    include_images: bool = False,
+    q: str = "",
+) -> QuerySet[Artifact]:
+    """Newest first. A session's are those of every conversation that it has held."""
+    artifacts = visible()
+    if session is not None:
+        artifacts = artifacts.filter(conversation__session_id=session)
+    if project is not None:
+        artifacts = artifacts.filter(conversation__project_id=project)
+    if claude_session_id:
+        artifacts = artifacts.filter(conversation=claude_session_id)
+    if kind:
+        artifacts = artifacts.filter(kind=kind)
+    elif not include_images:
+        artifacts = artifacts.exclude(kind="image")
+    if q:
+        artifacts = artifacts.filter(
+            Q(title__icontains=q) | Q(local_path__icontains=q) | Q(published_url__icontains=q)
+        )
+    return artifacts

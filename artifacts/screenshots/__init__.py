@@ -1,0 +1,1 @@
+"""Images that people give to agents: kept, tagged, searched and annotated."""

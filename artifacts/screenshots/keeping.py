@@ -1,0 +1,129 @@
+"""Adds, annotates, edits and deletes screenshots."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from artifacts import files, images, thumbnails
+from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
+from artifacts.roots import Gone
+from artifacts.screenshots import data_urls, gallery, sessions, tagger
+from core import audit, changes, home
+from core.errors import NotFound, Refusal
+from core.models import Project
+
+SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "image/gif": "gif"}
+
+
+def add(
+    *,
+    actor: audit.Actor,
+    data_url: str,
+    project: Project | None = None,
+    session_id: int | None = None,
+    **texts: str,
+) -> Screenshot:
+    """With no project, it belongs to its session's."""
+    owner = sessions.owner(session_id)
+    if session_id is not None and not owner:
+        raise Refusal(f"There is no session {session_id}. Name another, or none.")
+    picture = images.checked(*data_urls.decode(data_url, accepted=images.FORMATS))
+    screenshot = Screenshot(
+        project_id=project.pk if project else owner.project_id if owner else None,
+        session_id=session_id,
+        created_by=str(actor)[:150],
+        filename=f"{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.{SUFFIXES[picture.media_type]}",
+        media_type=picture.media_type,
+        tag_status=tagger.first_status(),
+        **_measures(picture),
+        **texts,
+    )
+    with files.writing():
+        files.replace_whole(screenshot.path, picture.content)
+    try:
+        with transaction.atomic():
+            screenshot.save()
+            gallery.index(screenshot)
+            _record(actor, "screenshot.add", screenshot)
+    except BaseException:
+        screenshot.path.unlink()
+        raise
+    tagger.loop.wake()
+    return screenshot
+
+
+def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Screenshot:
+    """The file keeps its path, and so its format: an agent may go by the name."""
+    flattened = data_urls.decode(data_url, accepted=["image/png"])
+    picture = images.checked(*flattened, save_as=screenshot.media_type)
+    with _alone(screenshot):
+        # A second name costs no space, and keeps the bytes when the first is replaced.
+        with contextlib.suppress(FileExistsError, FileNotFoundError):
+            os.link(screenshot.path, screenshot.pristine_path)
+        files.replace_whole(screenshot.path, picture.content)
+        thumbnails.forget(screenshot.sha256)
+        with transaction.atomic():
+            _same_row(screenshot).update(annotated_at=timezone.now(), **_measures(picture))
+            _record(actor, "screenshot.annotate", screenshot)
+        screenshot.refresh_from_db()
+    return screenshot
+
+
+@transaction.atomic
+def change(*, actor: audit.Actor, screenshot: Screenshot, **fields: Any) -> Screenshot:
+    if fields and not _same_row(screenshot).update(**fields):
+        raise NotFound("This screenshot has been deleted.")
+    screenshot.refresh_from_db()
+    gallery.index(screenshot)
+    _record(actor, "screenshot.change", screenshot)
+    return screenshot
+
+
+def delete(*, actor: audit.Actor, screenshot: Screenshot) -> None:
+    with _alone(screenshot):
+        with transaction.atomic():
+            _record(actor, "screenshot.delete", screenshot)
+            _same_row(screenshot).delete()
+            gallery.INDEX.remove([(screenshot.pk, 0)])
+        screenshot.path.unlink(missing_ok=True)
+        screenshot.pristine_path.unlink(missing_ok=True)
+        thumbnails.forget(screenshot.sha256)
+
+
+def content(screenshot: Screenshot, *, pristine: bool = False) -> bytes:
+    for path in (screenshot.pristine_path, screenshot.path) if pristine else (screenshot.path,):
+        with contextlib.suppress(FileNotFoundError):
+            return path.read_bytes()
+    raise Gone(f"{screenshot.path} is gone. Delete this screenshot, and add the image again.")
+
+
+@contextlib.contextmanager
+def _alone(screenshot: Screenshot) -> Iterator[None]:
+    """So that of two changes at once, the file and the row keep the same one."""
+    with files.writing(), home.locked(settings.HOME / "screenshots.lock"):
+        if not _same_row(screenshot).exists():
+            raise NotFound("This screenshot has been deleted.")
+        screenshot.refresh_from_db()
+        yield
+
+
+def _same_row(screenshot: Screenshot) -> QuerySet[Screenshot]:
+    return Screenshot.objects.filter(pk=screenshot.pk)
+
+
+def _measures(picture: images.Picture) -> dict[str, Any]:
+    sha256 = hashlib.sha256(picture.content).hexdigest()
+    return {"size": len(picture.content), "width": picture.width, "height": picture.height, "sha256": sha256}
+
+
+def _record(actor: audit.Actor, action: str, screenshot: Screenshot) -> None:
+    audit.record(actor, action, screenshot)
+    changes.announce(SCREENSHOTS_TOPIC)

@@ -1,0 +1,129 @@
+"""Sync, prune and delete. Each takes the scan lock, under which alone rows and the store change."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from artifacts import options, roots, rows, store
+from artifacts.capture import Capturer
+from artifacts.files import writing
+from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
+from core import audit, changes
+from core.errors import Refusal
+from transcripts.keeping import exclusions
+from transcripts.models import ScanCursor
+from transcripts.scanning import lock, scanner
+
+CHECK_ROOTS_EVERY_S = 3.0
+
+
+@dataclass(frozen=True)
+class Synced:
+    added: int
+    stored: int
+    total: int
+
+
+def present() -> QuerySet[Artifact]:
+    return Artifact.objects.filter(deleted_at=None)
+
+
+def sync(*, actor: audit.Actor, full: bool = False) -> Synced:
+    """Reads what is new, or with `full` every transcript again, and copies the files that have no copy."""
+    rows_before, versions_before = present().count(), Version.objects.count()
+    if full:
+        with lock.exclusive():
+            ScanCursor.objects.filter(reader=Capturer.name).delete()
+    scanner.scan(only=Capturer.name)
+    with lock.exclusive(), writing():
+        copy_missing(roots.current())
+    total = present().count()
+    synced = Synced(max(total - rows_before, 0), max(Version.objects.count() - versions_before, 0), total)
+    audit.record(actor, "artifact.sync", full=full, added=synced.added, stored=synced.stored)
+    return synced
+
+
+def copy_missing(allowed: roots.Roots) -> None:
+    with_files = present().exclude(local_path=None).exclude(conversation__in=exclusions.conversations())
+    for artifact in _in_batches(with_files):
+        path = artifact.local_path or ""
+        if not allowed.holds(path) or _is_stored(artifact):
+            continue
+        try:
+            copy = store.put(allowed.read(path), name=path)
+        except Refusal:
+            continue
+        if copy.sha256 != artifact.sha256:
+            with transaction.atomic():
+                rows.add_version(artifact, copy)
+                changes.announce(ARTIFACTS_TOPIC)
+
+
+class RootsWatch:
+    """A sweep that copies what a new project or a higher limit has brought within reach."""
+
+    def __init__(self) -> None:
+        self._known: roots.Roots | None = None
+
+    def __call__(self) -> None:
+        if (now := roots.current()) != self._known:
+            self._known = now
+            copy_missing(now)
+
+
+def prune(*, actor: audit.Actor) -> int:
+    """Hides each artifact that has no address, no file and no copy. Returns how many."""
+    with lock.exclusive(), writing():
+        lost = [
+            artifact.pk
+            for artifact in _in_batches(present().filter(published_url=None))
+            if not os.path.exists(artifact.local_path or "")
+            and not any(store.path_of(version.sha256).exists() for version in _copies(artifact))
+        ]
+        size = options.BATCH_RECORDS.get()
+        for start in range(0, len(lost), size):
+            _hide(lost[start : start + size])
+        store.keep_only(set(Version.objects.values_list("sha256", flat=True)))
+    audit.record(actor, "artifact.prune", pruned=len(lost))
+    return len(lost)
+
+
+def delete(*, actor: audit.Actor, artifact: Artifact) -> None:
+    """Its copies go, and the agent's own file stays. It returns if the agent writes that again."""
+    with lock.exclusive(), writing():
+        digests = set(artifact.versions.values_list("sha256", flat=True))
+        with transaction.atomic():
+            _hide([artifact.pk])
+            audit.record(actor, "artifact.delete", artifact, path=artifact.local_path)
+        for sha256 in digests:
+            if not Version.objects.filter(sha256=sha256).exists():
+                store.remove(sha256)
+
+
+@transaction.atomic
+def _hide(ids: list[int]) -> None:
+    """The row stays, so that reading its transcript again does not bring it back."""
+    Version.objects.filter(artifact__in=ids).delete()
+    Artifact.objects.filter(pk__in=ids).update(
+        deleted_at=timezone.now(), sha256=None, size=None, stored_at=None, excerpt="", version_count=0
+    )
+    changes.announce(ARTIFACTS_TOPIC)
+
+
+def _is_stored(artifact: Artifact) -> bool:
+    return bool(artifact.sha256 and store.path_of(artifact.sha256).exists())
+
+
+def _copies(artifact: Artifact) -> QuerySet[Version]:
+    return artifact.versions.all() if artifact.version_count else Version.objects.none()
+
+
+def _in_batches(artifacts: QuerySet[Artifact]) -> Iterator[Artifact]:
+    last, size = 0, options.BATCH_RECORDS.get()
+    while batch := list(artifacts.filter(pk__gt=last).order_by("pk")[:size]):
+        yield from batch
+        last = batch[-1].pk

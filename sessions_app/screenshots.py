@@ -1,0 +1,34 @@
+"""Sends screenshots to an agent, and tells the tagger whom to bill."""
+
+from collections.abc import Sequence
+
+from artifacts.models import Screenshot
+from artifacts.roots import Gone
+from artifacts.screenshots.sessions import Owner
+from claude_code import paste
+from core import audit
+from sessions_app import prompt_queue
+from sessions_app.launch import parts
+from sessions_app.models import QueuedPrompt, Session
+
+
+def owner(session_id: int) -> Owner | None:
+    if not (session := Session.objects.filter(pk=session_id).first()):
+        return None
+    return Owner(
+        project_id=session.project_id,
+        account=session.account or session.resolved_account,
+        conversation_id=session.claude_session_id,
+        routing=lambda: parts.provider_routing(session.provider_override),
+    )
+
+
+def send(
+    *, actor: audit.Actor, session: Session, screenshots: Sequence[Screenshot], text: str
+) -> QueuedPrompt:
+    """As one queued message. The CLI reads the files itself when that is typed."""
+    for screenshot in screenshots:
+        if not screenshot.path.exists():
+            raise Gone(f"{screenshot.path} is gone. Add the image again.")
+    attachments = " ".join(paste.attachment(screenshot.path) for screenshot in screenshots)
+    return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{attachments}".lstrip())
