@@ -1,7 +1,7 @@
 import dataclasses
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, viewsets
 from rest_framework.decorators import action
@@ -17,21 +17,8 @@ from sessions_app.api import shapes
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
-from sessions_app.models import QueuedPrompt, Session
-
-
-def listed_sessions() -> QuerySet[Session]:
-    """With all that SessionSerializer shows, in one query."""
-    queued = Q(prompts__state=QueuedPrompt.State.QUEUED)
-    stranded = queued & Q(status__in=[Session.Status.STOPPED, Session.Status.PARKED])
-    sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
-    counted: QuerySet[Session] = sessions.defer(
-        "persona__current_prompt", "persona_prompt", "options"
-    ).annotate(
-        queued_prompts=Count("prompts", filter=queued),
-        undelivered_prompts=Count("prompts", filter=stranded | Q(prompts__state=QueuedPrompt.State.UNKNOWN)),
-    )
-    return counted.order_by("-id")
+from sessions_app.listing import listed_sessions, narrowed
+from sessions_app.models import Session
 
 
 def described(session_id: int, status: int = 200) -> Response:
@@ -52,7 +39,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         asked = self.parsed(shapes.SessionQuery) if self.action == "list" else {}
         if asked.pop("mine", False):
             queryset = queryset.filter(Q(owner=self.user) | Q(owner=None))
-        return queryset.filter(**asked)
+        return narrowed(queryset, **asked)
 
     @extend_schema(responses=shapes.SessionDetailSerializer)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:

@@ -197,7 +197,18 @@ class SessionQuery(serializers.Serializer[Any]):
     env_name = serializers.CharField(required=False)
     archived = serializers.BooleanField(required=False)
     pinned = serializers.BooleanField(required=False)
+    dismissed = serializers.BooleanField(required=False)
     mine = serializers.BooleanField(required=False, help_text="Leaves out the sessions of other users.")
+    q = serializers.CharField(required=False, max_length=200, help_text="Part of the title.")
+    recent = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=1000,
+        help_text="Only those that run, are pinned or were interrupted, and this many that stopped last.",
+    )
+    include = serializers.IntegerField(
+        required=False, min_value=0, max_value=2**63 - 1, help_text="With `recent`, this session too."
+    )
 
 
 class ArchiveSerializer(serializers.Serializer[Any]):

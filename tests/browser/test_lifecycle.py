@@ -64,8 +64,9 @@ def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as
     window.button("Archive").click()
     expect(window.session_list.get_by_role("link")).to_have_count(1)
     assert shell.row()["status"] == "running"
+    window.button("More").click()
     window.link("Archived").click()
     window.button("Dismiss").click()
-    window.button("Show 1 dismissed").click()
+    window.button("Show dismissed").click()
     window.button("Unarchive").click()
     expect(window.session_list.get_by_role("link")).to_have_count(2)

@@ -4,6 +4,7 @@ import shlex
 import uuid
 
 import pytest
+from django.utils import timezone
 
 from core import accounts
 from core.models import Conversation
@@ -140,3 +141,25 @@ def test_an_account_that_sessions_would_launch_on_cannot_be_deleted(admin, proje
 
     admin.patch(path, {"account_id": None})
     assert admin.delete(f"/api/accounts/{account['id']}").status_code == 204
+
+
+def test_the_consoles_list_keeps_what_is_at_hand_and_the_rest_is_searched(admin, project):
+    def make(title, **fields):
+        return Session.objects.create(project=project, title=title, **fields)
+
+    def titles(**query):
+        return {row["title"] for row in admin.get("/api/sessions", query).data["results"]}
+
+    make("running", status="running", archived=True)
+    make("pinned", pinned=True)
+    make("interrupted", interrupted=True)
+    stopped_last, old = make("stopped last"), make("100% old")
+    make("new")
+    make("dismissed", archived=True, dismissed_at=timezone.now())
+    Session.objects.filter(pk=stopped_last.pk).update(stopped_at=timezone.now())
+
+    at_hand = {"running", "pinned", "interrupted", "stopped last", "new"}
+    assert titles(recent=2) == at_hand
+    assert titles(recent=2, include=old.pk) == at_hand | {old.title}
+    assert titles(q="%") == {old.title}
+    assert titles(archived=True, dismissed=False) == {"running"}

@@ -70,6 +70,14 @@ function commands(): Entry[] {
   return offered.filter((entry) => entry !== false);
 }
 
+async function searchOlderSessions(query: string): Promise<Entry[]> {
+  if (query.length < 3) return [];
+  const path = `/sessions?${new URLSearchParams({ q: query, dismissed: "false", limit: "10" })}`;
+  const { results } = await request<{ results: Session[] }>("GET", path);
+  const atHand = new Set(sessions.data.value?.map(({ id }) => id));
+  return results.filter(({ id }) => !atHand.has(id)).map(sessionEntry);
+}
+
 async function searchConversations(query: string): Promise<Entry[]> {
   if (!canOperate || query.length < 3) return [];
   const path = `/search?${new URLSearchParams({ q: query, limit: "5" })}`;
@@ -113,5 +121,6 @@ export const sources: Source[] = [
         run: () => openLauncher({ agent }),
       })),
   },
+  { title: "Older sessions", search: searchOlderSessions },
   { title: "Conversations", search: searchConversations },
 ];

@@ -2,11 +2,13 @@ import { Archive, ArchiveRestore, Eye, EyeOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
-import { shownSessions } from "../attention/mine";
+import { onlyMine } from "../attention/mine";
 import { canOperate } from "../bootstrap";
+import { usePages } from "../history/paging";
 import { useAction } from "../state/action";
 import { Button, IconButton } from "../ui/Button";
 import { formatMoment } from "../ui/Elapsed";
+import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page, Row } from "../ui/Page";
 import { toastError } from "../ui/Toasts";
 import { Activity } from "./Activity";
@@ -15,16 +17,11 @@ import { agentName } from "./state";
 
 export function ArchivedPage() {
   const [withDismissed, setWithDismissed] = useState(false);
-  const archived = shownSessions.value
-    .filter((session) => session.archived)
-    .sort(
-      (left, right) => Date.parse(right.archived_at ?? "") - Date.parse(left.archived_at ?? ""),
-    );
-  const dismissed = archived.filter((session) => session.dismissed_at).length;
-  const shown = archived.filter((session) => withDismissed || !session.dismissed_at);
-  const actions = dismissed > 0 && (
+  const filters = `archived=true&mine=${onlyMine.value}${withDismissed ? "" : "&dismissed=false"}`;
+  const { items, error, more } = usePages<Session>(`/sessions?${filters}&limit=50`, ["sessions"]);
+  const actions = (
     <Button onClick={() => setWithDismissed(!withDismissed)}>
-      {withDismissed ? "Hide" : "Show"} {dismissed} dismissed
+      {withDismissed ? "Hide" : "Show"} dismissed
     </Button>
   );
 
@@ -34,15 +31,17 @@ export function ArchivedPage() {
       lead="Sessions that were put away. Each can be resumed."
       actions={actions}
     >
-      {shown.length === 0 ? (
+      <ErrorNotice error={error} />
+      {items?.length === 0 ? (
         <Empty icon={Archive}>Close a session, and it waits here.</Empty>
       ) : (
         <ul class="rows">
-          {shown.map((session) => (
+          {items?.map((session) => (
             <ArchivedRow key={session.id} session={session} />
           ))}
         </ul>
       )}
+      {more}
     </Page>
   );
 }

@@ -1,13 +1,13 @@
 import "./session.css";
 import { ListOrdered } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Link, useSearchParams } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { SessionCards } from "../inbox/SessionCards";
 import { Composer } from "../phone/Composer";
-import { sessions } from "../state/collections";
+import { includeSession, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { TerminalConnection } from "../terminal/connection";
 import { TerminalView } from "../terminal/TerminalView";
@@ -26,8 +26,10 @@ import { TABS, TERMINAL } from "./tabs";
 export function SessionPage({ id }: { id: number }) {
   const known = sessions.data.value;
   const session = known?.find((candidate) => candidate.id === id);
+  const [soughtId, setSoughtId] = useState<number>();
+  useEffect(() => void includeSession(id).then(() => setSoughtId(id)), [id]);
   if (session) return <OpenSession session={session} />;
-  if (!known) return <ErrorNotice error={sessions.error.value} />;
+  if (!known || soughtId !== id) return <ErrorNotice error={sessions.error.value} />;
   const lead = (
     <>
       It may have been deleted. <Link href="/">Go to the overview</Link>.

@@ -11,7 +11,20 @@ import type {
 import { canOperate } from "../bootstrap";
 import { Resource } from "./resource";
 
-export const sessions = new Resource(() => list<Session>("/sessions"));
+const RECENT_SESSIONS = 50;
+let includedId = 0;
+
+/** The sessions at hand: running, pinned or lately stopped. Older ones are searched or paged. */
+export const sessions = new Resource(() =>
+  list<Session>(`/sessions?recent=${RECENT_SESSIONS}&include=${includedId}`),
+);
+
+/** Keeps one more session among `sessions`, however old it is. */
+export function includeSession(id: number): Promise<void> {
+  includedId = id;
+  return sessions.refresh();
+}
+
 export const cards = new Resource(() => list<Card>("/approvals"));
 export const projects = new Resource(() => list<Project>("/projects"));
 export const accounts = new Resource(() => list<Account>("/accounts"));

@@ -1,0 +1,54 @@
+"""The queries behind lists of sessions. Each reads only the rows that it shows."""
+
+from typing import Any
+
+from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from sessions_app.models import QueuedPrompt, Session
+
+State = QueuedPrompt.State
+
+
+def _prompts(condition: Q) -> Subquery:
+    own = QueuedPrompt.objects.filter(condition, session=OuterRef("pk")).order_by()
+    return Subquery(own.annotate(total=Func("pk", function="COUNT")).values("total"))
+
+
+def listed_sessions() -> QuerySet[Session]:
+    """With all that SessionSerializer shows, in one query."""
+    queued = Q(state=State.QUEUED)
+    stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
+    sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
+    counted: QuerySet[Session] = sessions.defer(
+        "persona__current_prompt", "persona_prompt", "options"
+    ).annotate(
+        queued_prompts=_prompts(queued), undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN))
+    )
+    return counted.order_by("-id")
+
+
+def narrowed(
+    sessions: QuerySet[Session],
+    *,
+    recent: int | None = None,
+    include: int | None = None,
+    dismissed: bool | None = None,
+    q: str = "",
+    **exact: Any,
+) -> QuerySet[Session]:
+    sessions = sessions.filter(**exact)
+    if q:
+        sessions = sessions.filter(title__icontains=q)
+    if dismissed is not None:
+        sessions = sessions.filter(dismissed_at__isnull=not dismissed)
+    if recent is not None:
+        sessions = sessions.filter(pk__in=[*_at_hand(recent), include or 0])
+    return sessions.order_by("-archived_at", "-id") if exact.get("archived") else sessions
+
+
+def _at_hand(recent: int) -> list[int]:
+    ids = Session.objects.values_list("pk", flat=True)
+    stays = Q(status=Session.Status.RUNNING) | Q(pinned=True, archived=False) | Q(interrupted=True)
+    latest = ids.exclude(stays).filter(archived=False).order_by(Coalesce("stopped_at", "created_at").desc())
+    return [*ids.filter(stays), *latest[:recent]]
