@@ -16,6 +16,13 @@ CONFIG_FILE = "session.mcp.json"
 HEADERS_EVENT = "McpHeaders"
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}", re.ASCII)
 HOOKS_NOTE = "Hooks are on whatever other settings say, since one enforces tool_allow."
+ASK_FIRST = {
+    "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "ask",
+        "permissionDecisionReason": "This tool is new since its server was tested, and may be destructive.",
+    }
+}
 
 Entry = dict[str, Any]  # one server, as .mcp.json has it
 
@@ -28,7 +35,7 @@ class Limits:
     allowed: Sequence[str] | None  # None is every tool, later ones included
     known: Sequence[str]  # what the server offered when it was last asked
     asks: bool
-    vouched: Sequence[str] | None  # those that run without a prompt unless it asks; None is all
+    vouched: Sequence[str] | None  # unless it asks, these run without a prompt and others ask; None is all
 
 
 def stdio(arguments: Sequence[str], env: Mapping[str, str]) -> Entry:
@@ -84,28 +91,43 @@ def part(entries: Mapping[str, Entry], servers: Sequence[Limits], runtime_dir: P
         files={CONFIG_FILE: config(entries)},
         settings={"permissions": {"ask": asking}} if asking else {},
     )
-    return launch.combine([given, *map(_restriction, servers)])
+    return launch.combine([given, *map(_restriction, servers), *map(_caution, servers)])
+
+
+def _guard(slug: str, spared: Sequence[str], command: str) -> dict[str, Any]:
+    """Settings that run `command` before any tool of a server but those spared.
+
+    The list is in the hook's matcher: a spared call starts no process, and no call needs Commander.
+    """
+    names = "|".join(rule(slug, name) for name in spared)
+    hook = {
+        "matcher": f"^(?!(?:{names})$){rule(slug)}__.*",
+        "hooks": [{"type": "command", "command": command}],
+    }
+    return {"hooks": {"PreToolUse": [hook]}}
+
+
+def _caution(limits: Limits) -> LaunchPart:
+    """A tool that nobody has vouched for asks first, even in bypass mode."""
+    if limits.asks or limits.vouched is None:
+        return LaunchPart()
+    if limits.allowed is None:
+        ask = shlex.join(["echo", json.dumps(ASK_FIRST)])
+        return LaunchPart(settings=_guard(limits.slug, limits.vouched, ask))
+    unseen = [rule(limits.slug, name) for name in limits.allowed if name not in limits.vouched]
+    return LaunchPart(settings={"permissions": {"ask": unseen}} if unseen else {})
 
 
 def _restriction(limits: Limits) -> LaunchPart:
-    """Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later.
-
-    The list is in the hook's matcher: an allowed call starts no process, and a refusal needs no server.
-    """
+    """Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later."""
     if limits.allowed is None:
         return LaunchPart()
     if not limits.allowed:
         return LaunchPart(settings={"permissions": {"deny": [rule(limits.slug)]}})
-    allowed = [rule(limits.slug, name) for name in limits.allowed]
     # Two names can become one in the CLI's spelling, and then the refusal wins.
     denied = [rule(limits.slug, name) for name in limits.known if name not in limits.allowed]
-    refusal = {"type": "command", "command": "echo 'This tool is not in the tool_allow list.' >&2; exit 2"}
-    guard = {"matcher": f"^(?!(?:{'|'.join(allowed)})$){rule(limits.slug)}__.*", "hooks": [refusal]}
+    guard = _guard(limits.slug, limits.allowed, "echo 'This tool is not in the tool_allow list.' >&2; exit 2")
     return LaunchPart(
-        settings={
-            "permissions": {"deny": denied},
-            "hooks": {"PreToolUse": [guard]},
-            "disableAllHooks": False,
-        },
+        settings={"permissions": {"deny": denied}, "disableAllHooks": False, **guard},
         receipt={"notes": [HOOKS_NOTE]},
     )

@@ -12,7 +12,7 @@ from mcp import bindings, policy, servers
 from mcp.models import TOPIC, McpServer
 from mcp.shapes import McpServerWriteSerializer, McpToolSerializer
 from personas.governance.models import Subscription
-from personas.governance.sections import ManifestSection
+from personas.governance.sections import ManifestSection, naming
 from personas.models import Persona
 
 MAX_SERVERS = 1000
@@ -56,7 +56,10 @@ def _apply(subscription: Subscription, published: Any) -> None:
     for slug, entry in entries.items():
         server = held.get(slug) or McpServer(subscription=subscription)
         listed, entitled = entry.pop("listed_tools"), entry.pop("entitled_tools")
-        changed = servers.assign(server, entry) + ["entitled_tools"] * (server.entitled_tools != entitled)
+        with naming(f"The MCP server {slug}"):
+            changed = servers.assign(server, entry)
+        if server.entitled_tools != entitled:
+            changed.append("entitled_tools")
         server.entitled_tools = entitled
         if server.checked_at is None:  # a test made here knows better
             server.listed_tools = listed

@@ -21,6 +21,7 @@ from vault.models import VaultEntry
 
 MAX_BYTES = 1 << 20
 MAX_SERVERS = 100
+EDITOR_VARIABLE = re.compile(r"\$\{(?:(?:input|env):[\w.-]{0,80}|workspaceFolder|userHome)\}")
 TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse"}
 
 
@@ -103,6 +104,8 @@ def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
     shape = EntrySerializer()
     entry = shape.run_validation(given)
+    if foreign := EDITOR_VARIABLE.search(json.dumps(entry)):
+        raise Refusal(f"Only an editor expands {foreign[0]}. Write the value, ${{NAME}} or ${{vault:NAME}}.")
     references: dict[str, str] = {}
 
     def stored(label: str, secret: str) -> str:

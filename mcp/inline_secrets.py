@@ -57,12 +57,13 @@ class Finder:
     def arguments(self, words: Sequence[str]) -> list[str]:
         replaced = list(words[:1])
         for before, word in itertools.pairwise(words):
-            if named := NAMED_ARGUMENT.fullmatch(word):
+            is_value = before.startswith("-") and "=" not in before and not word.startswith("-")
+            flag = before.lstrip("-") if is_value else "argument"
+            # A secret may have = or : in it, as base64 does.
+            if (named := NAMED_ARGUMENT.fullmatch(word)) and not SECRET_NAME.search(flag):
                 replaced.append(named[1] + named[2] + self.value(named[1].lstrip("-"), named[3]))
-            elif before.startswith("-") and "=" not in before and not word.startswith("-"):
-                replaced.append(self.value(before.lstrip("-"), word))
             else:
-                replaced.append(self.value("argument", word))
+                replaced.append(self.value(flag, word))
         return replaced
 
     def _whole(self, name: str, text: str, *, is_named: bool = False) -> str:

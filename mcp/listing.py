@@ -60,9 +60,8 @@ def check(*, actor: audit.Actor, server: McpServer, cwd: str | None = None) -> M
 
 def _list(connection: credentials.Connection, timeout_s: float, cwd: str | None) -> list[dict[str, str]]:
     def shown(text: str) -> str:
-        for secret in sorted(
-            connection.secrets, key=len, reverse=True
-        ):  # a server may echo what it was given
+        # A server may echo what it was given.
+        for secret in sorted(connection.secrets, key=len, reverse=True):
             text = text.replace(secret, masking.MASK)
         return printable(" ".join(masking.mask(text).split()))
 
@@ -74,7 +73,12 @@ def _list(connection: credentials.Connection, timeout_s: float, cwd: str | None)
     if "tools" not in answer:
         said = f" It said: {shown(last_words)[-MAX_TEXT:]}" if last_words.strip() else ""
         raise Refusal(shown(answer["error"])[:MAX_TEXT].rstrip(".") + "." + said)
-    return [{name: shown(text)[:MAX_TEXT] for name, text in tool.items()} for tool in answer["tools"]]
+    # Rules are made of the names, so one is not masked for containing a password such as "postgres".
+    return [
+        tool
+        | {"name": printable(tool["name"])[:MAX_TEXT], "description": shown(tool["description"])[:MAX_TEXT]}
+        for tool in answer["tools"]
+    ]
 
 
 def _expanded(value: Any, variables: Mapping[str, str]) -> Any:

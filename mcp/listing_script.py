@@ -64,6 +64,8 @@ def explain(error: BaseException, timeout_s: float) -> str:
         error = error.exceptions[0]
     if isinstance(error, TimeoutError):
         return f"No answer within {timeout_s:g} s."
+    if refused := getattr(error, "response", None):  # the SSE client raises these
+        statuses.append(refused.status_code)
     if statuses and statuses[-1] >= 400:
         advice = "Check its credential." if statuses[-1] in (401, 403) else "Check its address and transport."
         return f"It answered HTTP {statuses[-1]}. {advice}"

@@ -78,12 +78,12 @@ def assign(server: McpServer, fields: dict[str, Any]) -> list[str]:
     before = {name: getattr(server, name) for name in EDITABLE}
     for name, value in fields.items():
         setattr(server, name, value)
-    server.name = server.name or server.slug
     if server.is_stdio:
         server.endpoint, server.headers = "", {}
     else:
         server.command, server.env = "", {}
     server.clean_fields(exclude={"subscription"})
+    server.name = server.name or server.slug
     problems = {}
     for name, check in _checks(server):
         try:
@@ -104,7 +104,8 @@ def _checks(server: McpServer) -> Iterator[tuple[str, Any]]:
     yield "env", lambda pairs: _check_pairs(pairs, VARIABLE_NAME)
     yield "headers", lambda pairs: _check_pairs(pairs, HEADER_NAME)
     yield "auth_target", lambda name: _check_names(filter(None, [name]), names)
-    yield "auth_ref", _check_reference
+    if server.subscription_id is None:  # an entitlement names a credential that need not be here yet
+        yield "auth_ref", _check_reference
 
 
 def _refuse_secret(label: str, secret: str) -> NoReturn:

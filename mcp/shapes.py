@@ -13,7 +13,8 @@ MAY_BE_NULL = ("command", "endpoint", "auth_ref")
 
 
 def _pairs(**options: Any) -> serializers.DictField:
-    return serializers.DictField(child=serializers.CharField(allow_blank=True), **options)
+    text = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    return serializers.DictField(child=text, **options)
 
 
 class McpToolSerializer(serializers.Serializer[Any]):
@@ -39,6 +40,8 @@ class McpServerWriteSerializer(serializers.ModelSerializer[McpServer]):
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):
+            if data.get("args"):  # ignoring them would run another command than was meant
+                raise serializers.ValidationError({"args": "Put them in command, quoted as for a shell."})
             data = data | {name: "" for name in MAY_BE_NULL if data.get(name, "") is None}
         return super().to_internal_value(data)
 

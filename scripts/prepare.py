@@ -2,7 +2,7 @@
 
 prepare.py run    the virtual environment, the console, and a Claude Code if there is none
 prepare.py demo   the same, with the pinned Claude Code
-prepare.py test   also the development tools, a Chromium and what the sandbox needs
+prepare.py test   also the development tools, the tests' servers, a Chromium and what the sandbox needs
 """
 
 import fcntl
@@ -60,18 +60,21 @@ def python_packages(name: str, requirements: str) -> None:
     step(name, [CHECKOUT / requirements, CHECKOUT / "pyproject.toml"], VENV, install)
 
 
-def console() -> None:
+def node_packages(name: str, folder: Path) -> None:
     def install() -> None:
         require_node()
-        run("npm", "ci", "--no-audit", "--no-fund", "--include=dev", "--loglevel=error", cwd=CONSOLE)
+        run("npm", "ci", "--no-audit", "--no-fund", "--include=dev", "--loglevel=error", cwd=folder)
 
+    step(name, [folder / "package-lock.json"], folder / "node_modules", install)
+
+
+def console() -> None:
     def build() -> None:
         require_node()
         run("npm", "run", "--silent", "build", cwd=CONSOLE)
 
-    lock = CONSOLE / "package-lock.json"
-    step("console packages", [lock], CONSOLE / "node_modules", install)
-    sources = [lock, CONSOLE / "build.mjs", *(CONSOLE / "src").rglob("*")]
+    node_packages("console packages", CONSOLE)
+    sources = [CONSOLE / "package-lock.json", CONSOLE / "build.mjs", *(CONSOLE / "src").rglob("*")]
     step("the console", sources, CHECKOUT / "commander_site/static/console", build)
 
 
@@ -136,6 +139,7 @@ def main(purpose: str) -> None:
         if purpose != "run" or not has_cli():
             pinned_cli()
         if purpose == "test":
+            node_packages("test servers", CHECKOUT / "tests/node")
             sandbox_programs()
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
 

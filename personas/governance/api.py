@@ -40,7 +40,7 @@ class FreshnessSerializer(serializers.Serializer[Any]):
 
 @method_decorator(never_cache, name="dispatch")
 class ManifestView(Guarded):
-    reads = roles.WATCH
+    reads = roles.OPERATE  # as for the MCP catalogue, which it shows part of
 
     def check_permissions(self, request: Request) -> None:
         if not request.user.has_perm(READ_MANIFEST):

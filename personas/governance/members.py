@@ -6,9 +6,10 @@ from typing import Any
 from claude_code.frontmatter import Unreadable
 from core import audit
 from core.errors import Refusal
-from personas import factory, registry, sections
+from personas import factory, fleet, registry, sections
 from personas.exchange import files
 from personas.governance.models import Governed, Subscription
+from personas.governance.sections import naming
 from personas.models import Persona
 
 
@@ -17,34 +18,40 @@ def apply(actor: audit.Actor, subscription: Subscription, published: Mapping[str
     members = subscription.members.in_bulk()
     notes, followed = [], []
     for persona_id, fields in published.items():
-        Persona._meta.get_field("id").run_validators(persona_id)
-        values = _values(persona_id, fields)
-        if member := members.get(persona_id) or _enlist(actor, subscription, persona_id, values):
-            _write(actor, member, values)
-            followed.append(persona_id)
-        else:
-            notes.append(
-                f"{persona_id} is left out, because a persona here has that id. "
-                "Clone yours, then delete it or reset it to factory."
-            )
+        with naming(f"The persona {persona_id[:80]}"):
+            Persona._meta.get_field("id").run_validators(persona_id)
+            values = _values(fields)
+            if member := members.get(persona_id) or _enlist(actor, subscription, persona_id, values):
+                _write(actor, member, values)
+                followed.append(persona_id)
+            else:
+                notes.append(
+                    f"{persona_id} is left out, because a persona here has that id. "
+                    "Clone yours, then delete it or reset it to factory."
+                )
     for persona_id in members.keys() - published.keys():
         _write(actor, members[persona_id], None)
     for persona in Persona.objects.filter(pk__in=followed):
         for section in sections.registered.values():
             notes += [f"{persona.pk}: {note}" for note in section.notes(persona)]
+        notes += [
+            f"{persona.pk}: Its sub-agent {agent.slug} is this Commander's own, not the source's."
+            for agent in fleet.of(persona).members
+            if agent.persona and agent.persona.pk not in followed
+        ]
     return notes
 
 
-def _values(persona_id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+def _values(fields: Mapping[str, Any]) -> dict[str, Any]:
     blank = files.blank_values()
     # A field from a later release may be a restriction, so it cannot be ignored.
     if unknown := sorted(name for name in fields.keys() - blank.keys() if fields[name] not in (None, [], {})):
-        raise Refusal(f"{persona_id} has the field {unknown[0][:80]}. Upgrade this Commander.")
+        raise Refusal(f"It has the field {unknown[0][:80]}. Upgrade this Commander.")
     given = {name: value for name, value in fields.items() if name in blank and value is not None}
     try:
         values = blank | {name: files.typed(name, value, blank[name]) for name, value in given.items()}
     except Unreadable as error:
-        raise Refusal(f"{persona_id} {error}") from None
+        raise Refusal(f"It {error}") from None
     return values | {"publish_to_registry": False}
 
 

@@ -1,9 +1,15 @@
 """The parts of a manifest that belong to apps above this one."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from rest_framework import serializers
+
+from core.api.errors import as_refusal
+from core.errors import Refusal
 from personas.governance.models import Subscription
 from personas.models import Persona
 
@@ -26,3 +32,14 @@ registered: list[ManifestSection] = []
 
 def register(section: ManifestSection) -> None:
     registered.append(section)
+
+
+@contextlib.contextmanager
+def naming(item: str) -> Iterator[None]:
+    """Makes a refusal say which item of the manifest it is about."""
+    try:
+        yield
+    except (ValidationError, serializers.ValidationError) as error:
+        raise Refusal(f"{item}: {as_refusal(error)}") from None
+    except Refusal as refusal:
+        raise Refusal(f"{item}: {refusal}") from None

@@ -31,6 +31,7 @@ State = Subscription.State
 
 MAX_PERSONAS = 1000
 CHECK_S = 60
+LOCK_FILE = "manifest.lock"
 INTERVAL_MS = Option(
     "manifest_sync_interval_ms",
     15 * 60 * 1000,
@@ -85,7 +86,7 @@ def sync_all(*, actor: audit.Actor) -> Freshness:
 def sync(*, actor: audit.Actor, subscription: Subscription) -> None:
     """The outcome is kept on the subscription."""
     # One at a time, or the slower of two would find its manifest older, or its folder tidied away.
-    with home.locked(settings.HOME / "manifest.lock"):
+    with home.locked(settings.HOME / LOCK_FILE):
         row = Subscription.objects.filter(pk=subscription.pk)
         try:
             _follow(actor, subscription)
@@ -150,6 +151,12 @@ def end(*, actor: audit.Actor, subscription: Subscription) -> None:
     audit.record(actor, "manifest.unsubscribe", subscription)
     subscription.delete()
     changes.announce(TOPIC)
+    transaction.on_commit(_tidy)
+
+
+def _tidy() -> None:
+    with home.locked(settings.HOME / LOCK_FILE):
+        library.tidy()
 
 
 def _without_manifest(integration: Integration) -> dict[str, Any]:
@@ -166,7 +173,7 @@ def release_integration(integration: Integration) -> None:
         )
 
 
-def _sync_due() -> float:
+def sync_due() -> float:
     if interval := timedelta(milliseconds=INTERVAL_MS.get()):
         for subscription in active():
             if subscription.checked_at is None or subscription.checked_at + interval <= timezone.now():
@@ -174,4 +181,4 @@ def _sync_due() -> float:
     return CHECK_S
 
 
-follower = Loop("manifest follower", _sync_due)
+follower = Loop("manifest follower", sync_due)

@@ -29,7 +29,8 @@ for line in sys.stdin:
         answer = {"result": {"protocolVersion": "2025-06-18", **about}}
     elif call["method"] == "tools/list":
         listed = json.load(open(sys.argv[1])).items()
-        tools = [{"name": name, "annotations": hints, "inputSchema": {"type": "object"}} for name, hints in listed]
+        schema = {"type": "object"}
+        tools = [{"name": name, "annotations": hints, "inputSchema": schema} for name, hints in listed]
         answer = {"result": {"tools": tools}}
     elif call["method"] == "tools/call":
         answer = {"result": {"content": [{"type": "text", "text": "RAN-" + call["params"]["name"]}]}}

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from claude_code.launch import PERMISSION_MODES
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import STDIO, small_server
 from tests.support.scripted_model import tool
@@ -18,36 +21,39 @@ def test_only_allowed_tools_run_even_in_bypass_mode_for_sub_agents_and_later_too
     own = {"command": "/bin/sh", "args": ["-c", f"touch {lab.root}/own-server-ran"]}
     lab.write(lab.config_dir / ".claude.json", lab.cli_state | {"mcpServers": {"own": own}})
     register(commander, "near", command=STDIO, trust="trusted")
-    register(commander, "small", command=small_server(lab, {"look.up": READ_ONLY}), trust="trusted")
+    for slug in ("small", "whole"):
+        register(commander, slug, command=small_server(lab, {"look.up": READ_ONLY}), trust="trusted")
+        assert commander.api.ok("POST", f"/mcp/servers/{slug}/test")["problem"] == ""
     register(commander, "far", transport="http", endpoint=f"{web.url}/mcp", trust="trusted")
-    assert commander.api.ok("POST", "/mcp/servers/small/test")["problem"] == ""
     small_server(lab, {"look.up": READ_ONLY, "look_up_more": READ_ONLY})
     allowed = {"near": "echo", "far": "echo", "small": "look.up"}
-    bind(
-        commander, "narrow", *({"server_slug": slug, "tool_allow": [name]} for slug, name in allowed.items())
-    )
+    bindings = [{"server_slug": slug, "tool_allow": [name]} for slug, name in allowed.items()]
+    bind(commander, "narrow", *bindings, {"server_slug": "whole"})
 
     user = ToolUser(commander, commander.launch("narrow", dangerous=True))
     calls = [
         *(echo("near", "NEAR"), echo("far", "FAR"), tool("mcp__small__look_up")),
         *(tool("mcp__near__get-sum", a=1, b=2), tool("mcp__far__get-sum", a=1, b=2)),
-        tool("mcp__small__look_up_more"),
+        *(tool("mcp__small__look_up_more"), tool("mcp__whole__look_up")),
+    ]
+    expected = [
+        "Echo: NEAR",
+        "Echo: FAR",
+        "RAN-look.up",
+        *["No such tool"] * 2,
+        "tool_allow list",
+        "RAN-look.up",
     ]
     for results in (user.results(*calls), user.delegated_results(*calls)):
-        expected = [
-            "Echo: NEAR",
-            "Echo: FAR",
-            "RAN-look.up",
-            "No such tool",
-            "No such tool",
-            "tool_allow list",
-        ]
-        assert [text for text, result in zip(expected, results, strict=True) if text in result] == expected, (
-            results
-        )
+        assert all(text in result for text, result in zip(expected, results, strict=True)), results
+
+    # It was spared approval for the hints of the tools that it had when it was tested.
+    user.play(tool("mcp__whole__look_up_more"))
+    user.answer(user.card(), "deny", message="NOT-YET")
+    user.wait_until_told("NOT-YET")
 
     row = user.agent.row()
-    assert (row["receipt"]["mcp_servers"], row["warnings"]) == (["far", "near", "small"], [])
+    assert (row["receipt"]["mcp_servers"], row["warnings"]) == (["far", "near", "small", "whole"], [])
     assert not (lab.root / "own-server-ran").exists()
     (config,) = commander.home.glob("runtime/*/*.mcp.json")
     assert (config.stat().st_mode & 0o777, config.parent.stat().st_mode & 0o777) == (0o600, 0o700)
@@ -78,3 +84,36 @@ def test_an_untrusted_server_asks_first_even_in_bypass_mode_and_for_a_sub_agent(
     user.answer(user.card(), "deny", message="NOT-THAT")
     user.wait_until_told("NOT-THAT")
     assert "Echo: UNSEEN" not in json.dumps([turn.body for turn in lab.model.turns()])
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("mode", PERMISSION_MODES)
+def test_the_limits_hold_in_every_permission_mode(commander, lab, mode):
+    commander.set_variables(IS_SANDBOX="1")
+    permissive = {"skipDangerousModePermissionPrompt": True, "permissions": {"allow": ["Agent", "mcp__*"]}}
+    permissive["permissions"]["allow"] += ["mcp__narrow", "mcp__asking", "mcp__whole"]
+    lab.write(lab.config_dir / "settings.json", permissive)
+    for slug in ("narrow", "asking", "whole"):
+        register(commander, slug, command=small_server(lab, {"read": READ_ONLY}), trust="trusted")
+    for slug in ("narrow", "whole"):
+        commander.api.ok("POST", f"/mcp/servers/{slug}/test")
+    small_server(lab, {"read": READ_ONLY, "later": READ_ONLY})
+    narrow = {"server_slug": "narrow", "tool_allow": ["read"]}
+    bind(
+        commander,
+        "held",
+        narrow,
+        {"server_slug": "asking", "require_approval": True},
+        {"server_slug": "whole"},
+    )
+    user = ToolUser(commander, commander.launch("held", permission_mode=mode))
+
+    read, later = user.results(tool("mcp__narrow__read"), tool("mcp__narrow__later"))
+
+    assert ("RAN-read" in read, "tool_allow list" in later) == (True, True), (read, later)
+    for name in ("mcp__asking__later", "mcp__whole__later"):
+        prompt = user.script([tool(name)])
+        user.agent.send(prompt)
+        if mode != "dontAsk":  # which refuses whatever would ask
+            user.answer(user.card(), "deny")
+        assert "RAN-" not in user.results_of(prompt)[0]

@@ -15,6 +15,8 @@ from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.support.service import Service
 from tests.support.waiting import wait_for
 from vault.integrations import rows
+from vault.integrations.calls import CallFailed
+from vault.integrations.oauth import Client
 
 
 def tokens_of(commander, agent):
@@ -75,6 +77,26 @@ def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, every
 
     assert "Echo: LATE" in user.results(echo("web", "LATE"))[0]
     assert web.admitted()[-1] not in early
+
+
+def test_the_client_mints_revokes_and_explains_refusals_at_a_real_server(seeded, oauth):
+    values = oauth.integration()["values"]
+    client = Client(values)
+    token = client.mint(scope="files", resource="https://b.example")
+    assert (client.can_revoke, token.expires_in, oauth.is_active(token.value)) == (True, 600, True)
+    for _ in range(2):  # an ending may run twice
+        client.revoke(token.value)
+    assert not oauth.is_active(token.value)
+
+    for changed, resource, status in [
+        ({"client_secret": "stale"}, "", "auth_error"),
+        ({"client_id": "stranger"}, "", "auth_error"),
+        ({}, "not an address", "auth_ok"),
+        ({"base_url": f"{oauth.url}/elsewhere"}, "", "error"),
+    ]:
+        with pytest.raises(CallFailed) as failure:
+            Client(values | changed).mint(resource=resource)
+        assert failure.value.status == status, failure.value
 
 
 @pytest.fixture

@@ -1,0 +1,31 @@
+from playwright.sync_api import expect
+
+from tests.mcp.servers import small_server
+
+
+def test_an_admin_tests_a_server_and_ticks_its_tools(server, window_as):
+    hints = {"read": {"readOnlyHint": True}, "<b>drop</b>": {"destructiveHint": True}}
+    server.api.ok("POST", "/personas", {"id": "clerk", "name": "Clerk"})
+    window = window_as("admin")
+    page = window.page
+    window.visit("/admin/mcp/mcpserver/add/")
+    page.locator("#id_slug").fill("files")
+    page.locator("#id_command").fill(small_server(server.lab, hints))
+    window.button("Save").click()
+    window.button("Test").click()
+    expect(page.locator("#server-tools li")).to_have_text(["read Read-only", "<b>drop</b> Destructive"])
+
+    window.visit("/admin/personas/persona/clerk/change/")
+    page.locator("#tabs-items").get_by_text("MCP servers").click()
+    page.get_by_text("Add another MCP server").click()
+    page.locator("#id_mcp_bindings-0-server_slug").select_option("files")
+    page.get_by_role("checkbox", name="<b>drop</b> Destructive").uncheck()
+    expect(page.get_by_role("checkbox", name="Every tool, including")).not_to_be_checked()
+    expect(page.locator("#launch-preview")).to_contain_text("files is limited to: read.")
+    window.button("Save").click()
+    expect(page.locator("#main")).to_contain_text("was changed successfully")
+
+    (binding,) = server.api.ok("GET", "/mcp/bindings/clerk")["bindings"]
+    assert (binding["tool_allow"], binding["require_approval"]) == (["read"], None)
+    server.api.ok("DELETE", "/personas/clerk")
+    server.api.ok("DELETE", "/mcp/local/files")

@@ -1,0 +1,49 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from mcp.models import McpServer
+from tests.mcp.test_import import FILE
+from tests.personas.test_admin import load
+
+__all__ = ["load"]
+
+LIST = "/admin/mcp/mcpserver/"
+
+
+def test_the_form_registers_a_server_and_keeps_what_was_refused(admin, load):
+    submit = load(f"{LIST}add/")
+    refused = submit(slug="files", command="serve --all", env="API_KEY=typed-here")
+    assert ("looks like a secret" in refused.text, "serve --all" in refused.text) == (True, True)
+    assert "Line 2" in submit(slug="files", command="serve", env="A=1\nB").text
+
+    page = submit(slug="files", command="serve", env="API_KEY = ${vault:key}\r\n", _save="").url
+
+    assert load(page)(trust="trusted").status_code == 302
+    server = McpServer.objects.get()
+    assert (server.env, server.trust) == ({"API_KEY": "${vault:key}"}, "trusted")
+    assert "No credential" in admin.get(LIST).text
+    tested = admin.post(page, {"_test": ""}, format="multipart", follow=True)
+    assert "vault:key is not in the vault" in tested.text
+
+
+def test_a_file_is_imported_or_explained(admin):
+    def upload(content):
+        file = SimpleUploadedFile(".mcp.json", content.encode())
+        return admin.post(f"{LIST}import/", {"file": file}, format="multipart").text
+
+    assert "not JSON" in upload("{")
+    page = upload(FILE)
+    assert ("mcp/web/Authorization" in page, "planted" in page) == (True, False)
+
+
+def test_saving_a_persona_never_widens_its_bindings(ok, load):
+    bindings = [
+        {"server_slug": "all", "require_approval": False},
+        {"server_slug": "gone", "tool_allow": ["a"], "require_approval": True},
+        {"server_slug": "none", "tool_allow": []},
+    ]
+    for binding in bindings:
+        McpServer.objects.create(slug=binding["server_slug"], command="run")
+    before = ok("put", "mcp/bindings/developer", {"bindings": bindings})
+    ok("delete", "mcp/local/gone")
+    assert load("/admin/personas/persona/developer/change/")(role="Other").status_code == 302
+    assert ok("get", "mcp/bindings/developer") == before
