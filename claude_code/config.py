@@ -1,4 +1,4 @@
-"""Reads a Claude config folder and a project's settings. Commander never writes to either."""
+"""Reads a Claude config folder and a project's settings. Only `homes` writes to the former."""
 
 import json
 from dataclasses import dataclass
@@ -44,16 +44,20 @@ class ConfigDir:
     def settings(self) -> dict[str, Any]:
         return read_object(self.path / "settings.json")
 
-    def _state(self) -> dict[str, Any]:
-        return read_object((self.path if self.is_named else self.path.parent) / ".claude.json")
+    @property
+    def state_file(self) -> Path:
+        return (self.path if self.is_named else self.path.parent) / ".claude.json"
+
+    def state(self) -> dict[str, Any]:
+        return read_object(self.state_file)
 
     def known_projects(self) -> list[str]:
         """The folders where the user has run the CLI."""
-        return list(section(self._state(), "projects"))
+        return list(section(self.state(), "projects"))
 
     def rate_limit_tier(self) -> str:
         """The subscription's, as the CLI noted it at login."""
-        login = section(self._state(), "oauthAccount")
+        login = section(self.state(), "oauthAccount")
         return str(login.get("userRateLimitTier") or login.get("organizationRateLimitTier") or "")
 
     def default_permission_mode(self) -> str:

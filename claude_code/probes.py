@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 TIMEOUT_S = 20
@@ -19,6 +20,7 @@ class ProbeFailed(Exception):
 class Login:
     logged_in: bool
     method: str
+    expires_at: datetime | None = None
 
 
 def find_program(search_path: str) -> str | None:
@@ -37,7 +39,9 @@ def login(program: str, variables: Mapping[str, str]) -> Login:
     output = _run([program, "auth", "status"], variables)
     try:
         report = json.loads(output.stdout)
-        return Login(logged_in=bool(report["loggedIn"]), method=str(report.get("authMethod", "")))
+        logged_in, expiry = bool(report["loggedIn"]), report.get("loginExpiresAt")
+        expires_at = datetime.fromisoformat(expiry) if expiry and isinstance(expiry, str) else None
+        return Login(logged_in, str(report.get("authMethod", "")), expires_at)
     except (ValueError, KeyError, TypeError):
         raise ProbeFailed(f"{program} auth status gave no report: {_gist(output)}") from None
 

@@ -14,6 +14,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("sessions_app.urls")),
     path("", include("inbox.urls")),
     path("", include("review.urls")),
+    path("", include("accounts_app.urls")),
+    path("", include("automation.urls")),
     path("", include("usage.urls")),
     path("", include("artifacts.urls")),
     path("", include("prompts.urls")),

@@ -146,5 +146,5 @@ def status(account: Account) -> AccountStatus:
         login = probes.login(cli_program.path(), environment(account))
     except (probes.ProbeFailed, cli_program.NoProgram, keys.KeyProblem) as error:
         return AccountStatus(None, "", str(error), stray)
-    detail = "" if login.logged_in else "Launch a session on this account and type /login."
+    detail = "" if login.logged_in else "Log in on the Accounts page."
     return AccountStatus(login.logged_in, login.method, detail, stray)

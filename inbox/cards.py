@@ -106,6 +106,16 @@ def show(
     return card
 
 
+def keep_current(*, kind: str, key: str, title: str, summary: str, actions: Sequence[Action]) -> None:
+    """Like `show`, but a pending card takes the new words and actions. Nobody is notified again."""
+    card = show(kind=kind, key=key, title=title, summary=summary, actions=actions)
+    offered = [dataclasses.asdict(action) for action in actions]
+    current = {"title": readable(title, 200), "summary": readable(summary, 300), "actions": offered}
+    if any(getattr(card, name) != value for name, value in current.items()):
+        pending().filter(pk=card.pk).update(**current)
+        _announce(card)
+
+
 def withdraw(*, kind: str, key: str) -> None:
     """For a card whose cause has passed."""
     for card in pending().filter(kind=kind, key=key):

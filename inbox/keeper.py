@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import timedelta
 
 from django.utils import timezone
@@ -36,6 +36,13 @@ TITLES = {
     screen.LOGIN: "Log in",
 }
 
+_speakers: list[Callable[[], Collection[int]]] = []
+
+
+def register_speaker(source: Callable[[], Collection[int]]) -> None:
+    """`source` gives the waiting sessions that a card about something wider, such as an account, explains."""
+    _speakers.append(source)
+
 
 class Keeper(Loop):
     def __init__(self) -> None:
@@ -54,6 +61,8 @@ class Keeper(Loop):
         sessions = {row.launch_id: row for row in running.only("launch_id", "activity", "waiting_for")}
         held_requests.wake_all_but({card.key for card in shown})
         explained = {card.launch_id for card in shown if card.hold}
+        spoken_for = {session_id for source in _speakers for session_id in source()}
+        explained |= {launch_id for launch_id, session in sessions.items() if session.pk in spoken_for}
         in_dialog = {
             f"{launch_id}:{session.waiting_for}"[:200]: session
             for launch_id, session in sessions.items()

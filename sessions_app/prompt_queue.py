@@ -42,7 +42,7 @@ def _announce() -> None:
     changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
 
 
-def _label(text: str) -> str:
+def label_of(text: str) -> str:
     return textwrap.shorten(text[:400], 80, placeholder="…").removeprefix("…") or f"{text[:79]}…"
 
 
@@ -51,7 +51,7 @@ def _append(session: Session, text: str) -> QueuedPrompt:
     if session.prompts.filter(state=State.QUEUED).count() >= MAX_QUEUED:
         raise Conflict(f"{MAX_QUEUED} prompts are already queued, which is the limit.", code="QUEUE_FULL")
     _announce()
-    return session.prompts.create(text=text, label=_label(text), position=_last_position(session))
+    return session.prompts.create(text=text, label=label_of(text), position=_last_position(session))
 
 
 def _last_position(session: Session) -> int:
@@ -67,6 +67,13 @@ def enqueue(*, actor: audit.Actor, session: Session, text: str) -> QueuedPrompt:
     prompt = _append(session, text)
     audit.record(actor, "prompt.queue", session, prompt=prompt.pk)
     return prompt
+
+
+def put_first(session: Session, text: str) -> None:
+    """A message of Commander's own, ahead of the queue. It is there at most once."""
+    if not session.prompts.filter(state=State.QUEUED, text=text).exists():
+        session.prompts.create(text=text, label=label_of(text), position=BOOT_POSITION)
+        _announce()
 
 
 def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) -> str:
@@ -152,7 +159,7 @@ def edit(*, actor: audit.Actor, prompt: QueuedPrompt, text: str) -> QueuedPrompt
     if prompt.is_command:
         raise Conflict("A startup command cannot be edited. Remove it instead.")
     check_text(text)
-    label = _label(text) if prompt.kind == Kind.MESSAGE else prompt.label
+    label = label_of(text) if prompt.kind == Kind.MESSAGE else prompt.label
     # A new attempt, so that a courier which has read the old text cannot type it.
     queued = QueuedPrompt.objects.filter(pk=prompt.pk, state=State.QUEUED)
     if not queued.update(text=text, label=label, attempt=F("attempt") + 1):

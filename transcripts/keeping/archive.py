@@ -131,6 +131,18 @@ def put_back(conversation_id: str) -> int:
     return len(missing)
 
 
+def rename(original: Path, moved: Path) -> None:
+    """The copy follows a file that has moved. Call it under the scan lock."""
+    old, new = places.in_archive(original), places.in_archive(moved)
+    if old.exists():
+        remove(ArchivedFile.objects.filter(path=moved))
+        new.parent.mkdir(parents=True, exist_ok=True)
+        for number, version in enumerate(_earlier_versions(old), start=1):
+            version.rename(_version(new, number))
+        old.rename(new)
+        ArchivedFile.objects.filter(path=original).update(path=str(moved))
+
+
 def remove(rows: QuerySet[ArchivedFile]) -> None:
     for row in list(rows):
         copy = places.in_archive(Path(row.path))

@@ -1,0 +1,119 @@
+"""An account's two cards: it is at its limit, or its login has expired. Each speaks for all its sessions."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts_app import limits, logins, moving, stalls
+from accounts_app.models import QUOTA_TOPIC, Standing
+from claude_code import screen
+from core import audit, changes
+from core.errors import Conflict, NotFound
+from core.models import Account
+from inbox import cards
+from inbox.cards import Action, Answer
+from inbox.models import Card
+from usage import options
+
+LIMIT, LOGIN = "account_limit", "account_login"
+MOVE = "move:"
+MAX_OFFERED = 4
+
+
+def show_limit(standing: Standing) -> None:
+    account = standing.account
+    titles = list(stalls.billed_sessions().filter(resolved_account=account).values_list("title", flat=True))
+    moves = [
+        Action(f"{MOVE}{other.pk}", f"Continue on {other}", "plain" if index else "primary")
+        for index, other in enumerate(_alternatives(account) if titles else [])
+    ]
+    if titles and not moves:
+        moves = [Action("accounts", "Add an account", link="/accounts")]
+    wait = Action("wait", "Wait for the reset" if standing.is_reset_known else "Wait five minutes")
+    cards.keep_current(
+        kind=LIMIT,
+        key=str(account.pk),
+        title=f"{account} is at its limit",
+        summary=f"{_reset(standing)} {_named(titles)}",
+        actions=[*moves, wait, Action("retry", "Try again now")],
+    )
+
+
+def _alternatives(account: Account) -> list[Account]:
+    others = Account.objects.exclude(pk=account.pk).exclude(standing__limited_until__gt=timezone.now())
+    return list(others.filter(standing__logged_out_since=None)[:MAX_OFFERED])
+
+
+def _reset(standing: Standing) -> str:
+    if not standing.is_reset_known or standing.limited_until is None:
+        return "The API refuses it (429), and names no reset time."
+    local = standing.limited_until.astimezone(options.time_zone(options.TIME_ZONE.get()))
+    return f"It resets at {local:%H:%M %Z} on {local:%A}."
+
+
+def _named(titles: Sequence[str]) -> str:
+    count = f"{len(titles)} sessions run" if len(titles) > 1 else "One session runs"
+    return f"{count} on it: {', '.join(reversed(titles))}." if titles else "No session runs on it."
+
+
+def _target(given: Answer) -> Account | None:
+    if not given.decision.startswith(MOVE):
+        return None
+    if target := Account.objects.filter(pk=given.decision.removeprefix(MOVE)).first():
+        return target
+    raise NotFound("That account has been deleted. Choose another.")
+
+
+def check_limit(card: Card, given: Answer) -> Answer:
+    if target := _target(given):
+        logins.require(target)
+    return given
+
+
+def answer_limit(actor: audit.Actor, card: Card, given: Answer) -> None:
+    account_id = int(card.key)
+    if given.decision == "retry":
+        limits.lift(account_id)
+        return
+    standing = Standing.objects.filter(pk=account_id)
+    standing.update(answered_at=timezone.now(), is_waiting=given.decision == "wait")
+    if given.decision == "wait":
+        standing.filter(is_reset_known=False).update(limited_until=timezone.now() + limits.GUESS)
+    changes.announce(QUOTA_TOPIC)
+    if target := _target(given):
+        transaction.on_commit(lambda: _move_all(actor, account_id, target))
+
+
+def _move_all(actor: audit.Actor, account_id: int, target: Account) -> None:
+    sessions = stalls.billed_sessions().filter(resolved_account=account_id).order_by("id")
+    if failures := moving.move_all(actor=actor, sessions=list(sessions), account=target):
+        Standing.objects.filter(pk=account_id).update(answered_at=None)  # the card comes back
+        changes.announce(QUOTA_TOPIC)
+        raise Conflict(f"Not every session was moved. {' '.join(failures)}", code="NOT_ALL_MOVED")
+
+
+def show_login(standing: Standing) -> None:
+    account = standing.account
+    if logins.needs_login(account):
+        title = f"Log in to {account}"
+        summary = "Its login has expired, or it has none. Its sessions go on once you have logged in."
+        mend = Action("login", "Log in", "primary", link=f"/accounts?login={account.pk}")
+    else:
+        title = f"The API refuses the credential of {account}"
+        summary = "Replace its key or token, then stop and resume its sessions."
+        mend = Action("accounts", "Open Accounts", "primary", link="/accounts")
+    again = [Action("retry", "Try again now")] if standing.is_login_refused else []
+    cards.keep_current(kind=LOGIN, key=str(account.pk), title=title, summary=summary, actions=[mend, *again])
+
+
+def answer_login(actor: audit.Actor, card: Card, given: Answer) -> None:
+    logins.note_logged_in(int(card.key))
+
+
+def spoken_for() -> set[int]:
+    """Sessions that need no card of their own."""
+    logged_out = stalls.billed_sessions().filter(
+        waiting_for=screen.LOGIN, resolved_account__standing__logged_out_since__isnull=False
+    )
+    return {*stalls.holds(), *logged_out.values_list("pk", flat=True)}

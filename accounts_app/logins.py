@@ -1,0 +1,59 @@
+"""Whether an account's login works."""
+
+from datetime import UTC, datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts_app import limits
+from accounts_app.models import QUOTA_TOPIC, Standing
+from claude_code import probes, routing
+from core import accounts, changes, cli_program
+from core.errors import Conflict
+from core.models import Account
+
+
+def needs_login(account: Account) -> bool:
+    """Otherwise it brings a key, a token or a cloud."""
+    return not routing.has_credential(account.config, accounts.variables(account))
+
+
+@transaction.atomic
+def note_logged_out(account_id: int, *, is_refused: bool) -> None:
+    standing = limits.locked_standing(account_id)
+    if standing.logged_out_since is None or is_refused > standing.is_login_refused:
+        standing.logged_out_since, standing.is_login_refused = timezone.now(), is_refused
+        standing.save()
+        changes.announce(QUOTA_TOPIC)
+
+
+def note_logged_in(account_id: int) -> None:
+    troubled = Standing.objects.filter(pk=account_id).exclude(logged_out_since=None)
+    if troubled.update(logged_out_since=None, is_login_refused=False, login_expires_at=None):
+        changes.announce(QUOTA_TOPIC, accounts.TOPIC)
+
+
+def is_logged_in(account: Account) -> bool:
+    """Asks the CLI, which takes a moment. Raises ProbeFailed or a Refusal if it cannot say."""
+    if not needs_login(account):
+        return True
+    login = probes.login(cli_program.path(), accounts.environment(account))
+    with transaction.atomic():
+        standing = limits.locked_standing(account.pk)
+        # Once that time has passed, the CLI no longer names it, and still says that it is logged in.
+        if login.expires_at:
+            standing.login_expires_at = login.expires_at.astimezone(UTC)
+            standing.save(update_fields=["login_expires_at"])
+    expiry: datetime | None = standing.login_expires_at
+    return login.logged_in and (expiry is None or expiry > timezone.now())
+
+
+def require(account: Account) -> None:
+    try:
+        is_usable = is_logged_in(account)
+    except probes.ProbeFailed as error:
+        raise Conflict(f"Whether {account} is logged in is not known: {error}", code="LOGGED_OUT") from error
+    if not is_usable or Standing.objects.filter(account=account, is_login_refused=True).exists():
+        raise Conflict(
+            f"The account {account} is not logged in. Log in on the Accounts page first.", code="LOGGED_OUT"
+        )

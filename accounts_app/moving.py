@@ -1,0 +1,102 @@
+"""Continues a session on another account. Nothing calls this but a person's request."""
+
+import contextlib
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from accounts_app import logins, stalls
+from claude_code import homes, screen
+from core import accounts, audit, changes
+from core.errors import Conflict, Refusal
+from core.models import Account
+from sessions_app import ending, locks, prompt_queue
+from sessions_app.launch import occupancy
+from sessions_app.launch.context import LaunchContext, LaunchOptions
+from sessions_app.launch.plan import plan
+from sessions_app.launch.start import launch
+from sessions_app.models import SESSIONS_TOPIC, Session
+from transcripts.keeping import relocation
+
+RESUME = LaunchOptions(mode="full")
+
+
+def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
+    """A running session is stopped and resumed. Any other only changes its account."""
+    logins.require(account)
+    _move(actor, session_id, account)
+
+
+def move_all(*, actor: audit.Actor, sessions: Iterable[Session], account: Account) -> list[str]:
+    """For an account whose login has been checked. Returns what failed, which stops none of the others."""
+    failures = []
+    for session in sessions:
+        try:
+            _move(actor, session.pk, account)
+        except Refusal as refusal:
+            failures.append(f"{session}: {refusal}")
+    return failures
+
+
+def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
+    with locks.holding(session_id) as session:
+        context = _checked(session, target)
+        was_running, was_in_turn = session.is_running, _is_in_turn(session)
+        ending.stop(actor=actor, session_id=session_id)
+        try:
+            if context:
+                _carry(context, target)
+            _record(actor, session, target)
+        finally:  # after a failure, it goes on where it was
+            if was_running:
+                if was_in_turn and context and context.resumes:
+                    prompt_queue.put_first(session, stalls.GO_ON)
+                launch(actor=actor, session_id=session_id, options=RESUME)
+
+
+def _checked(session: Session, target: Account) -> LaunchContext | None:
+    """Whatever can be refused is, before anything has changed."""
+    if session.is_running and (session.is_shell or session.is_attached):
+        raise Conflict(
+            "Only an agent that Commander runs can be moved, and this is not one.", code="NOT_MOVABLE"
+        )
+    if session.provider_override:
+        raise Conflict(
+            f"This session is billed through the provider {session.provider_override}, whatever its account. "
+            "Clear provider_override first.",
+            code="NOT_MOVABLE",
+        )
+    context = plan(session, RESUME).context if session.launch_id and session.claude_session_id else None
+    if target == (context.account if context else session.account or accounts.default()):
+        raise Conflict(f"This session is already on {target}.", code="SAME_ACCOUNT")
+    if context:
+        if context.forks:
+            raise Conflict("This fork has no transcript yet. Send it a message first.", code="NOT_MOVABLE")
+        if not session.is_running:
+            occupancy.require_free(context)
+        relocation.require_room(context.conversation_id, context.account, target)
+    return context
+
+
+def _is_in_turn(session: Session) -> bool:
+    if session.activity == Session.Activity.WAITING:
+        return session.waiting_for not in screen.STARTUP_DIALOGS.values()
+    return session.activity == Session.Activity.WORKING or stalls.current().filter(session=session).exists()
+
+
+def _carry(context: LaunchContext, target: Account) -> None:
+    source = context.account
+    relocation.relocate(context.conversation_id, source=source, target=target)
+    if source.config != target.config:
+        homes.copy_conversation_state(source.config, target.config, context.conversation_id)
+        with contextlib.suppress(OSError):  # then the CLI asks
+            homes.skip_onboarding(target.config)
+            homes.copy_trust(source.config, target.config, [context.cwd, context.session.project.path])
+
+
+@transaction.atomic
+def _record(actor: audit.Actor, session: Session, target: Account) -> None:
+    launched = {"resolved_account": target, "config_dir": target.config_dir} if session.launch_id else {}
+    Session.objects.filter(pk=session.pk).update(account=target, **launched)
+    audit.record(actor, "session.move", session, source=session.resolved_account_id, target=target.pk)
+    changes.announce(SESSIONS_TOPIC)

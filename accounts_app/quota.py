@@ -1,0 +1,124 @@
+"""Each account's quota: as its agents' status lines report it, or else as the ledger estimates it."""
+
+import dataclasses
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts_app import limits, logins, stalls
+from accounts_app.models import QUOTA_TOPIC, Standing, Vitals
+from claude_code import hooks, launch, refusals, status_line
+from claude_code.launch import LaunchPart
+from core import changes
+from core.models import Account
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchContext
+from sessions_app.models import Session
+from usage import options, windows
+
+
+@dataclass(frozen=True)
+class Meter:
+    pct: float
+    level: str
+    is_estimate: bool
+    resets_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Quota:
+    account_id: int
+    name: str
+    five_hour: Meter | None  # None with nothing to go by
+    seven_day: Meter | None
+    heard_at: datetime | None
+    limited_until: datetime | None
+    is_reset_known: bool
+    login_expired: bool
+
+
+def launch_part(context: LaunchContext) -> LaunchPart:
+    runtime = context.places.runtime
+    line = status_line.part(context.account.config, Path(context.cwd), runtime)
+    return launch.combine([line, hooks.hook(refusals.EVENT, runtime)])
+
+
+def on_status_line(call: HookCall) -> None:
+    """An idle agent repeats its last reading, which others may have outdated, so only a change counts."""
+    session, reading = call.session, status_line.read(call.payload)
+    fields = {"launch_id": session.launch_id, **dataclasses.asdict(reading)}
+    before = Vitals.objects.filter(session=session).values(*fields).first()
+    if before == fields:
+        return
+    with transaction.atomic():
+        Vitals.objects.update_or_create(session=session, defaults=fields)
+        changes.announce(QUOTA_TOPIC)
+        if session.provider_override or session.resolved_account_id is None:
+            return
+        is_first = before is None or before["launch_id"] != session.launch_id
+        if before and not is_first and reading.context_tokens not in (0, before["context_tokens"]):
+            _note_response(session, session.resolved_account_id)
+        _note_windows(session.resolved_account_id, reading.windows)
+
+
+def _note_response(session: Session, account_id: int) -> None:
+    """An agent that began after the trouble did has been answered. An older one's answer may be older too."""
+    standing = Standing.objects.filter(pk=account_id).first()
+    if standing is None or session.launched_at is None or stalls.current().filter(session=session).exists():
+        return
+    is_full = any((getattr(standing, f"{name}_pct") or 0) >= 100 for name in status_line.WINDOWS)
+    is_later = standing.limited_since and standing.limited_since < session.launched_at
+    if is_later and not standing.is_model_limit and not is_full:
+        limits.lift(account_id)
+    if standing.logged_out_since and standing.logged_out_since < session.launched_at:
+        logins.note_logged_in(account_id)
+
+
+def _note_windows(account_id: int, heard: dict[str, status_line.Window]) -> None:
+    for name, window in heard.items():
+        standing = limits.locked_standing(account_id)
+        resets_at = datetime.fromtimestamp(window.resets_at, UTC)
+        pct, known_reset = getattr(standing, f"{name}_pct"), getattr(standing, f"{name}_resets_at")
+        if resets_at <= timezone.now():
+            continue
+        news = {f"{name}_pct": window.pct, f"{name}_resets_at": resets_at, "heard_at": timezone.now()}
+        Standing.objects.filter(pk=account_id).update(**news)
+        if window.pct >= 100 and (pct, known_reset) != (window.pct, resets_at):
+            limits.reached(account_id, resets_at)
+
+
+def of(account: Account) -> Quota:
+    standing = Standing.objects.filter(account=account).first() or Standing()
+    meters = {name: _reported(standing, name) for name in status_line.WINDOWS}
+    if None in meters.values():
+        estimates = windows.meters(account)
+        meters = {name: meter or _estimated(getattr(estimates, name)) for name, meter in meters.items()}
+    return Quota(
+        account_id=account.pk,
+        name=account.name,
+        **meters,
+        heard_at=standing.heard_at,
+        limited_until=limits.limited_until(account),
+        is_reset_known=standing.is_reset_known,
+        login_expired=standing.logged_out_since is not None,
+    )
+
+
+def _reported(standing: Standing, name: str) -> Meter | None:
+    pct, resets_at = getattr(standing, f"{name}_pct"), getattr(standing, f"{name}_resets_at")
+    if resets_at is None or resets_at <= timezone.now():
+        return None
+    level = "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
+    return Meter(pct, level, False, resets_at)
+
+
+def _estimated(window: windows.Window) -> Meter | None:
+    # Without a budget, a record week is 100%, which is no cause for alarm.
+    return (
+        Meter(window.pct, "ok" if window.estimated else window.level, is_estimate=True)
+        if window.budget
+        else None
+    )

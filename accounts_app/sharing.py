@@ -1,0 +1,31 @@
+"""Gives an account the default one's settings, skills, agents and CLAUDE.md."""
+
+from collections.abc import Collection
+
+from claude_code import homes
+from core import accounts, audit, changes
+from core.errors import Conflict
+from core.models import Account
+
+
+def offered() -> list[str]:
+    folder = accounts.default().config.path
+    return [name for name in homes.SHAREABLE if (folder / name).exists()]
+
+
+def share(*, actor: audit.Actor, account: Account, names: Collection[str]) -> list[str]:
+    """Returns what was shared. Nothing that the account already has is replaced."""
+    source, target = accounts.default().config, account.config
+    if source.path.resolve() == target.path.resolve():
+        return []
+    try:
+        shared = [name for name in homes.SHAREABLE if name in names and homes.share(source, target, name)]
+        if homes.SETTINGS in names:
+            homes.copy_trust(source, target)
+    except OSError as error:
+        raise Conflict(
+            f"{target.path} could not be written: {error}. Mend that and try again.", code="FILE_ERROR"
+        ) from error
+    audit.record(actor, "account.share", account, shared=shared)
+    changes.announce(accounts.TOPIC)
+    return shared

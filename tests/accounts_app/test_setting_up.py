@@ -1,0 +1,117 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from accounts_app import account_cards, keeper, login_terminal
+from accounts_app.models import Standing
+from claude_code.homes import SHAREABLE
+from core import accounts
+from inbox import cards
+from tests.support.lab import QUIET_CLI
+from tests.support.repositories import write
+from tests.support.scripted_model import ScriptedModel
+from tests.support.waiting import wait_for
+
+SECRET = "made-up-secret"
+
+
+def log_in(account, **fields):
+    login = {"accessToken": "made-up", "expiresAt": 2**42, "scopes": ["user:inference"], **fields}
+    write(account.config.path, {".credentials.json": json.dumps({"claudeAiOauth": login})})
+
+
+def test_sharing_brings_everything_but_credentials_and_replaces_nothing(admin, account, other, client_as):
+    env = {"ANTHROPIC_AUTH_TOKEN": SECRET, "GITHUB_TOKEN": SECRET, "ANTHROPIC_BASE_URL": SECRET}
+    settings = {"model": "opus", "apiKeyHelper": SECRET, "env": {**env, "MAX_THINKING_TOKENS": "9"}}
+    trusted = {"hasTrustDialogAccepted": True, "mcpServers": SECRET}
+    state = {"oauthAccount": SECRET, "projects": {"/trusted": trusted, "/other": {}}}
+    files = {"settings.json": json.dumps(settings), ".claude.json": json.dumps(state)}
+    write(
+        account.config.path,
+        {**files, "skills/a/SKILL.md": "a", "CLAUDE.md": "first", ".credentials.json": SECRET},
+    )
+    write(other.config.path, {"CLAUDE.md": "its own"})
+    share = f"/api/accounts/{other.pk}/share"
+    assert admin.get("/api/account-sharing").data["names"] == ["settings.json", "skills", "CLAUDE.md"]
+
+    assert admin.post(share, {"names": SHAREABLE}).data["names"] == ["settings.json", "skills"]
+
+    assert other.config.settings() == {"model": "opus", "env": {"MAX_THINKING_TOKENS": "9"}}
+    assert other.config.state() == {"projects": {"/trusted": {"hasTrustDialogAccepted": True}}}
+    assert (other.config.path / "skills").resolve() == account.config.path / "skills"
+    assert (other.config.path / "CLAUDE.md").read_text() == "its own"
+    assert admin.post(share, {"names": [".credentials.json"]}).status_code == 400
+    assert client_as("operator").post(share, {"names": []}).status_code == 403
+
+
+@pytest.fixture
+def offline(other):
+    """Whatever the CLI would send goes to a proxy on loopback, which refuses it."""
+    proxy = ScriptedModel()
+    accounts.save(actor="test", account=other, env={"HTTPS_PROXY": proxy.url, "BROWSER": "true", **QUIET_CLI})
+    yield other
+    login_terminal.close(other.pk)
+    proxy.close()
+
+
+def test_the_login_terminal_gives_a_link_and_takes_a_code(admin, account, offline):
+    path = f"/api/accounts/{offline.pk}/login"
+    assert admin.post(path).data["state"] == "running"
+
+    wait_for(lambda: "Paste code here" in admin.get(path).data["text"], "the question")
+    assert admin.get(path).data["url"].startswith("https://claude.")
+    assert admin.patch(path, {"text": "not a code"}).status_code == 204
+    wait_for(lambda: "invalid code" in admin.get(path).data["text"].lower(), "the CLI's verdict")
+
+    assert admin.delete(path).status_code == 204
+    assert (admin.get(path).status_code, admin.patch(path, {"text": "x"}).status_code) == (404, 409)
+    accounts.save(actor="test", account=account, env={"ANTHROPIC_API_KEY": SECRET})
+    assert admin.post(f"/api/accounts/{account.pk}/login").data["code"] == "HAS_CREDENTIAL"
+
+
+def test_sessions_that_wait_for_a_login_share_one_card_which_goes_by_itself(account, running):
+    sessions = [running(activity="waiting", waiting_for="login") for _ in range(3)]
+    keeper.Keeper()._tick()
+
+    assert [card.title for card in cards.pending()] == ["Log in to Default"]
+    assert account_cards.spoken_for() == {session.pk for session in sessions}
+
+    log_in(account)
+    keeper.Keeper()._tick()
+    assert not cards.pending().exists()
+
+
+def test_a_login_that_runs_out_is_noticed_with_no_session_and_takes_no_move(
+    admin, account, other, running, monkeypatch
+):
+    monkeypatch.setattr(keeper, "ROUTINE_PROBE_S", 0)
+    log_in(other, refreshToken="made-up", refreshTokenExpiresAt=1_900_000_000_000)
+    keeper.Keeper()._tick()
+    assert (Standing.objects.get(pk=other.pk).login_expires_at.year, cards.pending().count()) == (2030, 0)
+
+    log_in(other, refreshToken="made-up", refreshTokenExpiresAt=1_700_000_000_000)
+    Standing.objects.filter(pk=other.pk).update(login_expires_at=timezone.now() - timedelta(hours=1))
+    keeper.Keeper()._tick()
+
+    assert [card.title for card in cards.pending()] == ["Log in to Other"]
+    assert (
+        admin.post(f"/api/sessions/{running().pk}/move", {"account_id": other.pk}).data["code"]
+        == "LOGGED_OUT"
+    )
+
+
+def test_what_cannot_move_is_refused_and_a_new_session_only_changes_its_account(admin, other, running):
+    accounts.save(actor="test", account=other, env={"ANTHROPIC_API_KEY": SECRET})
+
+    def move(session, account_id=other.pk):
+        return admin.post(f"/api/sessions/{session.pk}/move", {"account_id": account_id}).data
+
+    assert (
+        move(running(mode="shell"))["code"] == move(running(provider_override="x"))["code"] == "NOT_MOVABLE"
+    )
+    assert move(running(), 999)["code"] == "INVALID"
+    fresh = running(status="new", launch_id=None)
+    assert move(fresh)["account_id"] == other.pk
+    assert move(fresh)["code"] == "SAME_ACCOUNT"

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+from tests.support.commander import Agent
+from tests.support.repositories import add_remote, git, init
+from tests.support.scripted_model import text, tool
+
+
+def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work(commander, lab):
+    api = commander.api
+    init(lab.project, {"app.py": "value = 0\n"})
+    bare = add_remote(lab.project, lab.root / "bare.git")
+    for name in ("one", "two"):
+        edit = tool("Bash", command=f"echo 'value = \"{name}\"' > app.py")
+        lab.model.scripts[name] = [[text("Starting."), edit], [text(f"I set it to {name}."), text("Done.")]]
+    lab.model.scripts["review"] = [[text("Rename the variable.")]]
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash"]}})
+    options = {"worktree": True, "permission_mode": "acceptEdits"}
+
+    developer = commander.launch("developer", task="RUN:one", **options)
+    rival = commander.launch(task="RUN:two", **options)
+
+    folders = [Path(agent.settle()["cwd"]) for agent in (developer, rival)]
+    assert [(folder / "app.py").read_text() for folder in folders] == ['value = "one"\n', 'value = "two"\n']
+    assert git(lab.project, "status", "--short", "--branch") == "## main"
+    assert [file["path"] for file in api.results(f"{developer.path}/diff")] == ["app.py"]
+
+    rival.stop()
+    confirm = api.delete(f"{rival.path}/worktree").json()["confirm"]
+    api.ok("DELETE", f"{rival.path}/worktree?confirm={confirm}")
+    rival.launch(mode="full")
+    assert (Path(rival.row()["cwd"]), (folders[1] / "app.py").read_text()) == (folders[1], "value = 0\n")
+    rival.stop()
+
+    earlier = len(lab.model.turns())
+    handed = api.ok("POST", f"{developer.path}/hand-off", {"persona_id": "reviewer", "task": "RUN:review"})
+    reviewer = Agent(commander, handed["id"])
+    assert reviewer.settle()["cwd"] == str(folders[0])
+    first_request = "\n".join(lab.model.turns()[earlier].prompts)
+    assert "<its_task>\nRUN:one\n</its_task>" in first_request
+    assert "<its_last_answer>\nI set it to one.\n\nDone.\n</its_last_answer>" in first_request
+    assert git(lab.project, "rev-parse", "HEAD") in first_request
+    assert api.results(f"{reviewer.path}/diff") == api.results(f"{developer.path}/diff")
+
+    api.ok("POST", f"{reviewer.path}/send-back", {})
+    developer.settle()
+    assert "Rename the variable." in lab.model.turns()[-1].prompts[-1]
+    assert api.post(f"{developer.path}/send-back", json={}).json()["code"] == "NO_SENDER"
+
+    def counted_chain():
+        chain = api.ok("GET", f"{developer.path}/chain")
+        return chain if [link["totals"]["requests"] for link in chain["links"]] == [3, 1] else None
+
+    chain = developer.wait(counted_chain, "the chain's cost")
+    assert [link["sender_id"] for link in chain["links"]] == [None, developer.id]
+    assert chain["totals"]["costUsd"] > max(link["totals"]["costUsd"] for link in chain["links"])
+    api.ok("DELETE", reviewer.path)
+    assert api.ok("GET", f"{developer.path}/chain")["totals"] == chain["totals"]
+
+    api.ok("POST", f"{developer.path}/commit", {"message": "Set the value"})
+    branch = api.ok("POST", f"{developer.path}/push")["branch"]
+    assert git(bare, "show", f"{branch}:app.py") == 'value = "one"'
