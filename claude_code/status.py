@@ -12,7 +12,8 @@ import psutil
 
 from claude_code.config import read_object
 
-ACTIVITIES = {"idle": "idle", "busy": "working", "waiting": "waiting"}
+WITH_JOBS = "shell"  # idle, with a command still running in the background
+ACTIVITIES = {"idle": "idle", WITH_JOBS: "idle", "busy": "working", "waiting": "waiting"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Status:
     version: str
     cwd: str = ""
     name: str = ""
+    has_jobs: bool = False
 
 
 def read_status(config_dir: Path, pid: int, *, since: float) -> Status | None:
@@ -44,6 +46,7 @@ def _parse(record: dict[str, Any], pid: int) -> Status | None:
             version=str(record.get("version", "")),
             cwd=str(record.get("cwd") or ""),
             name=str(record.get("name") or ""),
+            has_jobs=record["status"] == WITH_JOBS,
         )
     except (KeyError, TypeError, ValueError, AttributeError):
         return None

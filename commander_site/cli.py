@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 
+from automation import client
 from commander_site import __version__
 from core import instances
 
@@ -23,6 +24,10 @@ def main() -> None:
 
         sys.exit(command_line.main(arguments[1:], local.answer))
     arguments = _select_instance(arguments)
+    if arguments and arguments[0] in client.COMMANDS:
+        from automation.client.main import main as call_server
+
+        sys.exit(call_server(arguments[0], arguments[1:]))
     # Set outright: a shell may carry another Django project's.
     is_lean = arguments[:1] == ["usage"]
     os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{'ledger_settings' if is_lean else 'settings'}"

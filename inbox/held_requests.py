@@ -8,7 +8,7 @@ import contextlib
 import dataclasses
 import select
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from django.db import connection, transaction
@@ -33,6 +33,9 @@ LOOK_S = 0.15
 RECONNECT_S = 3.0  # a waiting hook calls four times a second
 UNKNOWN_TYPIST = "(terminal)"
 
+Deputy = Callable[[HookCall, Request], Output | None]
+
+_deputies: list[Deputy] = []
 _held: dict[str, "Held"] = {}
 _arrivals = threading.Condition()
 
@@ -101,8 +104,16 @@ class Held:
         return self.request.allowed(for_session=given.decision == ALLOW_SESSION, answers=answers)
 
 
+def register_deputy(deputy: Deputy) -> None:
+    """A request that `deputy` answers gets no card."""
+    _deputies.append(deputy)
+
+
 def on_request(call: HookCall) -> Output | None:
     held = Held(call)
+    for deputy in _deputies:
+        if output := deputy(call, held.request):
+            return output
     with _attending(held):
         card = Card.objects.filter(key=held.key).exclude(state=Card.State.WITHDRAWN).last()
         if card is None and held.is_over():

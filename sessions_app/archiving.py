@@ -3,11 +3,13 @@
 import contextlib
 from collections.abc import Iterator
 from datetime import timedelta
+from pathlib import Path
 
 import psutil
 from django.db import transaction
 from django.utils import timezone
 
+from claude_code.status import find_status
 from core import audit, changes, options, roles
 from core.errors import NotFound, Refusal
 from core.options import Option
@@ -88,15 +90,18 @@ def _seconds_until_parked(session: Session) -> float:
     is_idle = session.is_running and session.activity == Session.Activity.IDLE
     if not (session.archived and is_idle and session.activity_since and PARK_ENABLED.get()):
         return FLUSH_S
-    if session.prompts.filter(state__in=UNSENT).exists() or (session.is_shell and _has_jobs(session)):
+    if session.prompts.filter(state__in=UNSENT).exists() or _has_jobs(session):
         return FLUSH_S
     quiet_since = max(session.activity_since, checkpoints.changed_at(session) or session.activity_since)
     return (quiet_since + timedelta(minutes=PARK_IDLE_MINUTES.get()) - timezone.now()).total_seconds()
 
 
 def _has_jobs(session: Session) -> bool:
+    if session.pid and not session.is_shell:
+        status = find_status(Path(session.config_dir), session.pid, since=0)
+        return bool(status and status.has_jobs)
     try:
-        return session.pid is None or bool(psutil.Process(session.pid).children())
+        return session.is_shell and (session.pid is None or bool(psutil.Process(session.pid).children()))
     except psutil.Error:
         return False
 

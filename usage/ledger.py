@@ -76,9 +76,9 @@ class LedgerExtractor(Extractor[Row]):
             if responses[key] == kept:
                 del responses[key]
             else:
-                _tally(sums, kept, sign=-1)
+                tally(sums, kept, sign=-1)
         for response in responses.values():
-            _tally(sums, response)
+            tally(sums, response)
 
         bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(*item) for item in responses.items()], key=["key"])
         slices = [key + values for key, values in sums.items() if any(values)]
@@ -95,7 +95,7 @@ def count_one_shot(account: Account, conversation_id: str, answer: Answer) -> No
         return
     response = (int(time.time()), (tokens, answer.charges, 0, 0), (0, 0, conversation_id, account.pk))
     sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
-    _tally(sums, response)
+    tally(sums, response)
     bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(f"one-shot:{uuid.uuid4()}", response)], key=["key"])
     slices = [key + values for key, values in sums.items()]
     bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
@@ -128,7 +128,7 @@ def _stored_response(row: tuple[Any, ...]) -> Response:
     return row[1], (sum(sum(charge[1:]) for charge in charges), charges, searches, terms), row[2:6]
 
 
-def _tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign: int = 1) -> None:
+def tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign: int = 1) -> None:
     at, (_, charges, searches, terms), (distance, _, conversation, account_id) = response
     is_subagent = bool(distance & IN_SUBAGENT)
     for model, fresh, output, cached, short, long in charges:

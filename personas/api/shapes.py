@@ -34,6 +34,21 @@ class BudgetField(serializers.FloatField):
         return amount
 
 
+class PersonaField(serializers.PrimaryKeyRelatedField[Persona]):
+    """A persona's id. A wrong one is answered with those that can be launched."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(queryset=Persona.objects.all(), pk_field=serializers.CharField(), **options)
+
+    def to_internal_value(self, data: Any) -> Persona:
+        try:
+            return super().to_internal_value(data)
+        except serializers.ValidationError:
+            known = ", ".join(Persona.objects.filter(enabled=True).values_list("pk", flat=True)[:200])
+            message = f"There is no persona {str(data)[:80]!r}. The known ones are: {known}."
+            raise serializers.ValidationError(message) from None
+
+
 class PersonaSerializer(serializers.ModelSerializer[Persona]):
     color = ColourField()
     bg_color = ColourField()

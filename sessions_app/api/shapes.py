@@ -8,7 +8,7 @@ from rest_framework import serializers
 from claude_code import daemon
 from claude_code.launch import PERMISSION_MODES
 from core.models import Account
-from personas.api.shapes import BudgetField, ColourField
+from personas.api.shapes import BudgetField, ColourField, PersonaField
 from personas.models import Persona
 from sessions_app.api.receipts import ReceiptField, SessionLayerField
 from sessions_app.launch import recipe
@@ -119,13 +119,7 @@ class SessionDetailSerializer(SessionSerializer):
 
 class SessionFieldsSerializer(serializers.Serializer[Any]):
     title = TextOrNull(required=False, max_length=200)
-    persona_id = serializers.PrimaryKeyRelatedField(
-        source="persona",
-        queryset=Persona.objects.all(),
-        pk_field=serializers.CharField(),
-        required=False,
-        allow_null=True,
-    )
+    persona_id = PersonaField(source="persona", required=False, allow_null=True)
     account_id = serializers.PrimaryKeyRelatedField(
         source="account",
         queryset=Account.objects.all(),

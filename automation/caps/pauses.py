@@ -1,0 +1,132 @@
+"""Holds a capped agent's hooks while it may not spend.
+
+Nothing here is stored. A hook waits while the server is down, asks again, and is judged afresh.
+"""
+
+import contextlib
+import logging
+import select
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import Error as DatabaseFailure
+from django.db import connection
+
+from automation import meters
+from automation.caps import asking, verdicts
+from automation.caps.verdicts import Pause
+from claude_code import pausing
+from claude_code.launch import LaunchPart
+from core import changes, options
+from core.services import Loop
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchContext
+from sessions_app.models import SESSIONS_TOPIC, Session
+from usage.models import USAGE_TOPIC
+
+logger = logging.getLogger(__name__)
+
+LOOK_S = 0.5
+CALM_S = 10.0
+FIELDS = ("title", "budget_usd", "launch_id", "claude_session_id", "config_dir")
+
+
+@dataclass
+class Gate:
+    """One session's. Its lock orders the verdicts, so the last one is on the latest cap."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    opened: threading.Event = field(default_factory=threading.Event)
+    pause: Pause | None = None
+    held: set[str] = field(default_factory=set)  # the ids of the calls that wait
+
+
+_gates: dict[int, Gate] = {}
+
+
+def launch_part(context: LaunchContext) -> LaunchPart:
+    is_capped = context.session.budget_usd is not None
+    return pausing.launch_part(context.places.runtime) if is_capped else LaunchPart()
+
+
+def pause_of(session_id: int) -> Pause | None:
+    return gate.pause if (gate := _gates.get(session_id)) else None
+
+
+def is_holding(session_id: int) -> bool:
+    """Whether the agent has more to do. One that is over its cap may also be finishing its turn."""
+    return bool((gate := _gates.get(session_id)) and gate.held)
+
+
+def review(session_id: int) -> Gate:
+    gate = _gates.setdefault(session_id, Gate())
+    with gate.lock:
+        session = Session.objects.filter(pk=session_id, status=Session.Status.RUNNING).only(*FIELDS).first()
+        if session is None:
+            return gate
+        if pause := verdicts.judge(session):
+            gate.opened.clear()
+            gate.pause = pause
+            asking.show(session, pause)
+        elif not gate.opened.is_set():
+            asking.withdraw(session)
+            gate.pause = None
+            gate.opened.set()
+    return gate
+
+
+def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
+    checkpoint = pausing.Checkpoint.parse(call.payload)
+    if call.session.budget_usd is not None:
+        meters.of(call.session).await_response(call.session, checkpoint, call.asked_at)
+    gate = review(call.session.pk)
+    if gate.opened.is_set():
+        return None
+    if checkpoint.ends_turn:
+        return pausing.NO_FURTHER_TURN
+    connection.close()  # a pause can last days, and a database has few connections
+    hang_up = select.poll()
+    hang_up.register(call.connection, select.POLLIN)
+    gate.held.add(call.id)
+    try:
+        while not (gate.opened.wait(LOOK_S) or hang_up.poll(0)):
+            pass
+    finally:
+        gate.held.discard(call.id)
+    return None
+
+
+class Warden(Loop):
+    """Opens a gate when its cap is raised, and asks about an idle session that has reached its own."""
+
+    def __init__(self) -> None:
+        super().__init__("cap warden", self._tick)
+
+    def on_change(self, topics: frozenset[str]) -> None:
+        if topics & {SESSIONS_TOPIC, USAGE_TOPIC, options.TOPIC}:
+            self.wake()
+
+    def _tick(self) -> float:
+        known = set(_gates)  # first, so that a session which starts meanwhile keeps its gate
+        running = Session.objects.filter(status=Session.Status.RUNNING)
+        capped = set(running.filter(receipt__can_pause=True).values_list("pk", flat=True))
+        for session_id in known - capped:
+            del _gates[session_id]
+        for session_id in capped:
+            try:
+                review(session_id)
+            except DatabaseFailure:
+                raise
+            except Exception:
+                logger.exception("Could not check the cap of session %s", session_id)
+        meters.keep_only(set(running.values_list("pk", flat=True)))
+        return CALM_S
+
+
+@contextlib.contextmanager
+def running() -> Iterator[None]:
+    warden = Warden()
+    with changes.feed.listening(warden.on_change), warden.running():
+        yield

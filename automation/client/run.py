@@ -1,0 +1,145 @@
+"""`commander run`."""
+
+import contextlib
+import math
+import os
+import time
+from argparse import Namespace
+from typing import Any
+
+from automation.client import text
+from automation.client.exits import Exit, Failure
+from automation.client.server import Refused, Server
+
+POLL_S = 0.25
+STOPPING_S = 60.0  # what the server gets, past its deadline, to put an unattended run away
+ARTIFACT_FIELDS = ("id", "kind", "name", "local_path", "published_url")
+EXITS = {
+    "done": Exit.DONE,
+    "timed_out": Exit.TIMED_OUT,
+    "over_budget": Exit.OVER_BUDGET,
+    "waiting": Exit.WAITING,
+}
+
+Run = dict[str, Any]
+
+
+def perform(options: Namespace) -> Exit:
+    task = text.given(options.task, "task")
+    server = Server()
+    deadline = time.monotonic() + (math.inf if options.timeout is None else options.timeout)
+    run = server.post("/runs", _request(server, options, task), key=options.idempotency_key or "")
+    session_id, link = run["session_id"], server.link(run["session_id"])
+    for warning in server.get(f"/sessions/{session_id}")["warnings"]:
+        text.tell(f"commander run: {warning}")
+    if not (options.wait or options.unattended or options.timeout is not None):
+        if options.json:
+            text.print_json(_report(server, run))
+        else:
+            text.tell(f"Launched {link}")
+            print(session_id)
+        return Exit.DONE
+    try:
+        run = _outcome(server, run, deadline)
+    except KeyboardInterrupt:
+        text.tell(f"commander run: No longer waiting. The session goes on at {link}")
+        raise
+    if options.json:
+        text.print_json(_report(server, run))
+    elif run["state"] == "done":
+        print(text.inert(run["answer"]))
+    for denial in run["denied"]:
+        text.tell(f"commander run: Denied {denial['tool']}: {denial['summary']}")
+    if run["state"] != "done":
+        where = "See" if run["finished_at"] else "The session is still open at"
+        text.tell(f"commander run: {run['detail']} {where} {link}")
+    return EXITS.get(run["state"], Exit.FAILED)
+
+
+def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
+    path = options.project
+    body = {
+        "persona_id": options.persona,
+        "project_path": path if path.startswith("~") else os.path.abspath(path),
+        "task": task,
+        "worktree": options.worktree,
+        "unattended": options.unattended,
+    }
+    if options.budget is not None:
+        body["budget_usd"] = options.budget
+    if options.unattended and options.timeout is not None:
+        body["timeout_s"] = math.ceil(options.timeout)
+    if options.account is not None:
+        body["account_id"] = _account_id(server, options.account)
+    return body
+
+
+def _account_id(server: Server, name: str) -> int:
+    accounts = server.results("/accounts")
+    for field in ("name", "id"):
+        for account in accounts:
+            if str(account[field]).casefold() == name.casefold():
+                return int(account["id"])
+    known = ", ".join(account["name"] for account in accounts)
+    raise Failure(f"There is no account {name!r}. The known ones are: {known}.", Exit.MISUSED)
+
+
+def _outcome(server: Server, run: Run, deadline: float) -> Run:
+    """With a deadline, a person has until then to answer. An unattended run is ended by the server."""
+    server.give_up_at = deadline + (STOPPING_S if run["unattended"] else 0)
+    told = ""
+    while True:
+        run = server.get(f"/runs/{run['id']}")
+        is_late = time.monotonic() >= server.give_up_at
+        is_stuck = run["state"] == "over_budget" or (run["state"] == "waiting" and deadline == math.inf)
+        if run["finished_at"] or (is_stuck and not run["unattended"]):
+            return run
+        if is_late:
+            late = {"state": "timed_out", "detail": "It has not finished in time."}
+            return run if run["state"] == "waiting" else run | late
+        if run["state"] == "waiting" and not run["unattended"] and run["detail"] != told:
+            told = run["detail"]
+            text.tell(f"commander run: {told} Answer at {server.link(run['session_id'])}")
+        time.sleep(POLL_S)
+
+
+def _report(server: Server, run: Run) -> dict[str, Any]:
+    path = f"/sessions/{run['session_id']}"
+    report = {
+        "state": run["state"],
+        "answer": run["answer"],
+        "detail": run["detail"],
+        "run_id": run["id"],
+        "session_id": run["session_id"],
+        "url": server.link(run["session_id"]),
+        "cwd": None,
+        "claude_session_id": None,
+        "cost_usd": run["cost_usd"],
+        "changed_files": None,
+        "artifacts": [],
+        "denied": run["denied"],
+    }
+    with contextlib.suppress(Refused):  # the session may have been deleted
+        session = server.get(path)
+        report |= {name: session[name] for name in ("cwd", "claude_session_id")}
+        report["changed_files"] = _changed_files(server, path)
+        if run["state"] != "running":
+            report["artifacts"] = _artifacts(server, run["session_id"])
+        if not run["finished_at"]:
+            budget = server.get(f"{path}/budget")
+            report["cost_usd"] = None if budget["unpriced_models"] else budget["spent_usd"]
+    return report
+
+
+def _artifacts(server: Server, session_id: int) -> list[dict[str, Any]]:
+    server.post("/artifacts/sync")  # the indexer may not have read the last turn yet
+    found = server.results("/artifacts", session=session_id, include_images=True)
+    return [{name: artifact[name] for name in ARTIFACT_FIELDS} for artifact in found]
+
+
+def _changed_files(server: Server, path: str) -> list[str] | None:
+    """None where git cannot tell."""
+    try:
+        return [file["path"] for file in server.get(f"{path}/diff")["results"]]
+    except Refused as refusal:
+        return [] if refusal.code == "NO_WORKTREE" else None  # only an unchanged one is removed

@@ -1,0 +1,43 @@
+"""Text on its way in from a script, and out to a terminal."""
+
+import json
+import re
+import sys
+from typing import Any
+
+from automation.client.exits import Exit, Failure
+
+MAX_BYTES = 256 * 1024  # the server's limit for a prompt
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def given(argument: str | None, what: str) -> str:
+    """The argument, or else standard input."""
+    if argument in (None, "-"):
+        if sys.stdin is None or (argument is None and sys.stdin.isatty()):
+            raise Failure(f"Give the {what} as an argument, or on standard input.", Exit.MISUSED)
+        data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    else:
+        data = str(argument).encode(errors="surrogateescape")
+    if len(data) > MAX_BYTES:
+        raise Failure(f"The {what} has more than {MAX_BYTES} bytes. Put the rest in a file.", Exit.MISUSED)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Failure(f"The {what} is not UTF-8 text. Convert it with iconv.", Exit.MISUSED) from None
+    if not text.strip():
+        raise Failure(f"The {what} is empty.", Exit.MISUSED)
+    return text
+
+
+def inert(text: str) -> str:
+    """What an agent wrote must not command the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def tell(message: str) -> None:
+    print(inert(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))

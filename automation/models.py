@@ -1,0 +1,82 @@
+from django.db import models
+
+from core.models import Project
+from sessions_app.models import QueuedPrompt, Session
+
+TASKS_TOPIC = "tasks"
+
+
+class Work(models.Model):
+    """One prompt, followed until its turn and that turn's sub-agents have finished."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+        CANCELLED = "cancelled"
+        # A run's alone.
+        WAITING = "waiting"
+        OVER_BUDGET = "over_budget"
+        TIMED_OUT = "timed_out"
+
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    detail = models.TextField(blank=True, help_text="What it waits for, or why it did not finish.")
+    answer = models.TextField(blank=True)
+    cost_usd = models.FloatField(null=True, blank=True, help_text="Null if a model has no price.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    session = models.ForeignKey(Session, models.SET_NULL, null=True, blank=True, related_name="+")
+    prompt = models.ForeignKey(QueuedPrompt, models.SET_NULL, null=True, blank=True, related_name="+")
+    # Where its turn is to be found, and what the session had spent until then.
+    launch_id = models.UUIDField(null=True, blank=True)
+    claude_session_id = models.CharField(max_length=36, blank=True)
+    transcript_offset = models.BigIntegerField(default=0)
+    spent_before_usd = models.FloatField(default=0.0)
+
+    class Meta:
+        abstract = True
+
+
+class Task(Work):
+    """Work that waits for an idle, polling session of its project and its owner."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
+    task_owner = models.CharField(max_length=64)
+    text = models.TextField()
+    attempt = models.PositiveIntegerField(default=1)
+    created_by = models.CharField(max_length=150)
+
+    class Meta:
+        db_table = "tasks"
+        ordering = ["id"]
+        indexes = [models.Index(fields=["state", "project", "task_owner"], name="tasks_to_take")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session"], condition=models.Q(state="running"), name="one_task_a_session"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"for {self.task_owner}"
+
+
+class Run(Work):
+    """Work that is given a new session of its own. `commander run` makes one."""
+
+    unattended = models.BooleanField(default=False)
+    deadline = models.DateTimeField(null=True, blank=True)
+    denied = models.JSONField(default=list, blank=True, help_text="What an unattended run was refused.")
+    is_ending = models.BooleanField(
+        default=False, help_text="Its outcome stands, and its session is to stop."
+    )
+
+    class Meta:
+        db_table = "runs"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"in session {self.session_id}"

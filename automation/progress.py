@@ -1,0 +1,136 @@
+"""How far a task or a run has got, by its transcript and its status file.
+
+No hook is involved, so whatever happened while the server was down is found afterwards.
+"""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.utils import timezone
+
+from automation.caps import asking, pauses
+from automation.models import Work
+from claude_code.growing import GrowingFile
+from claude_code.status import Status, find_status
+from claude_code.transcript_tail import find_transcript
+from claude_code.turns import Ending, Turn
+from sessions_app.models import QueuedPrompt, Session
+
+State = Work.State
+
+SETTLED_S = 0.3  # the transcript trails the status file
+SILENT_END_S = 10.0  # idle for this long, a turn is over whatever its transcript lacks
+DIALOG_S = 1.0
+REQUEST_S = 4.0  # a request that a hook answers shows as a dialog for a moment
+
+FINAL = {Ending.ANSWERED: State.DONE, Ending.API_ERROR: State.FAILED, Ending.INTERRUPTED: State.INTERRUPTED}
+BY_A_PERSON = "It was interrupted in the terminal."
+UNCONFIRMED = "It was typed, but Claude Code did not confirm it. Look at the session before you retry."
+
+
+@dataclass(frozen=True)
+class Progress:
+    state: str
+    detail: str = ""
+    answer: str = ""
+    is_about_to_change: bool = False
+
+    @property
+    def is_final(self) -> bool:
+        return self.state not in (State.RUNNING, State.WAITING, State.OVER_BUDGET)
+
+
+def status_of(session: Session) -> Status | None:
+    if session.pid is None or session.launched_at is None:
+        return None
+    return find_status(Path(session.config_dir), session.pid, since=session.launched_at.timestamp())
+
+
+def begin(work: Work, session: Session, *, spent_usd: float = 0.0, offset: int = 0) -> None:
+    """Its turn will be found past `offset` in the session's transcript."""
+    work.state, work.started_at, work.spent_before_usd = State.RUNNING, timezone.now(), spent_usd
+    work.session, work.launch_id, work.claude_session_id = (
+        session,
+        session.launch_id,
+        session.claude_session_id,
+    )
+    work.transcript_offset = offset
+    work.save()
+
+
+class Tracker:
+    def __init__(self, work: Work) -> None:
+        self._conversation_id, self._offset = work.claude_session_id, work.transcript_offset
+        self._file: GrowingFile | None = None
+        self._turn: Turn | None = None
+
+    def look(self, session: Session, work: Work) -> Progress:
+        is_live = session.is_running and session.launch_id == work.launch_id
+        status = status_of(session) if is_live else None  # first, so that the transcript is no older
+        looked_at = time.time()
+        turn = self._read(session, work.prompt)
+        if not is_live:
+            return _outcome(turn) or Progress(State.INTERRUPTED, _obituary(session, turn), turn.answer)
+        if turn.has_begun and session.claude_session_id != self._conversation_id:
+            return _outcome(turn) or Progress(State.INTERRUPTED, "The conversation was cleared.", turn.answer)
+        idle_s = looked_at - status.changed_at if status and status.activity == "idle" else -1.0
+        if (outcome := _outcome(turn)) and (turn.is_followed or idle_s >= SETTLED_S):
+            return outcome
+        prompt = work.prompt
+        if not turn.has_begun and prompt is None:
+            return Progress(State.CANCELLED, "Its prompt was removed from the session's queue.")
+        if not turn.has_begun and prompt and prompt.state == QueuedPrompt.State.UNKNOWN:
+            return Progress(State.INTERRUPTED, UNCONFIRMED)
+        has_arrived = turn.has_begun or bool(prompt and prompt.state == QueuedPrompt.State.CONFIRMED)
+        sent_s = looked_at - prompt.sent_at.timestamp() if prompt and prompt.sent_at else idle_s
+        if has_arrived and min(idle_s, sent_s) >= SILENT_END_S and not pauses.is_holding(session.pk):
+            return _silent_end(turn)
+        if (pause := pauses.pause_of(session.pk)) and (pauses.is_holding(session.pk) or not has_arrived):
+            return Progress(State.OVER_BUDGET, pause.explanation, turn.answer)
+        if session.activity == Session.Activity.WAITING and session.waiting_for != asking.HOLD:
+            since = max(session.activity_since.timestamp() if session.activity_since else 0, _changed(status))
+            if looked_at - since >= (REQUEST_S if has_arrived else DIALOG_S):
+                return Progress(
+                    State.WAITING, f"It is waiting for a person: {session.waiting_for}.", turn.answer
+                )
+        detail = prompt.detail if prompt and not has_arrived else ""
+        return Progress(State.RUNNING, detail, is_about_to_change=turn.has_begun and 0 <= idle_s < 1)
+
+    def _read(self, session: Session, prompt: QueuedPrompt | None) -> Turn:
+        if self._turn is None:
+            if prompt is None or prompt.sent_at is None:  # until it is typed, a person may edit it
+                return Turn("", typed_at=0.0)
+            self._turn = Turn(prompt.text, typed_at=prompt.sent_at.timestamp())
+        self._feed(session, self._turn)
+        if not self._turn.has_begun and session.claude_session_id != self._conversation_id:
+            self._conversation_id, self._offset, self._file = session.claude_session_id, 0, None
+            self._feed(session, self._turn)
+        return self._turn
+
+    def _feed(self, session: Session, turn: Turn) -> None:
+        if self._file is None and (path := find_transcript(Path(session.config_dir), self._conversation_id)):
+            self._file = GrowingFile(path, self._offset)
+        for chunk in self._file.new_chunks() if self._file else ():
+            turn.read(chunk)
+
+
+def _changed(status: Status | None) -> float:
+    return status.changed_at if status else 0.0
+
+
+def _outcome(turn: Turn) -> Progress | None:
+    if turn.ending is None:
+        return None
+    detail = {Ending.API_ERROR: turn.error, Ending.INTERRUPTED: BY_A_PERSON}.get(turn.ending, "")
+    return Progress(FINAL[turn.ending], detail, turn.answer)
+
+
+def _silent_end(turn: Turn) -> Progress:
+    detail = "The agent went idle without an answer. It was interrupted, or a hook stopped it."
+    return Progress(State.INTERRUPTED, detail, turn.answer)
+
+
+def _obituary(session: Session, turn: Turn) -> str:
+    when = "while it worked on this" if turn.has_begun else "before this reached it"
+    return f"The session ended {when}. {session.exit_message}".strip()

@@ -1,0 +1,64 @@
+"""Why a polling session is taking no task, and so why a queued task waits."""
+
+from collections import defaultdict
+from datetime import timedelta
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts_app.limits import limited_until
+from automation.models import Task
+from personas.models import Persona
+from sessions_app.launch.context import AS_IT_IS
+from sessions_app.models import Session
+
+# An expired login fails every task at once, and must not run through the whole queue.
+FAILURES_IN_A_ROW = 3
+REST = timedelta(minutes=5)
+
+
+def pollers() -> QuerySet[Session]:
+    running = Session.objects.filter(status=Session.Status.RUNNING, polling=True, archived=False)
+    agents = running.exclude(mode__in=AS_IT_IS).filter(persona__task_owner__gt="")
+    return agents.select_related("persona", "resolved_account").order_by("activity_since")
+
+
+def owner_of(session: Session) -> str:
+    return session.persona.task_owner if session.persona else ""
+
+
+def obstacle(session: Session) -> str:
+    """Anything but being busy."""
+    if session.resolved_account and (until := limited_until(session.resolved_account)):
+        return f"The account {session.resolved_account} is at its limit until {until:%a %H:%M} UTC."
+    if session.activity == Session.Activity.WAITING:
+        return f"{session} is waiting for a person ({session.waiting_for})."
+    recent = Task.objects.filter(launch_id=session.launch_id, finished_at__gt=timezone.now() - REST)
+    states = list(recent.order_by("-finished_at").values_list("state", flat=True)[:FAILURES_IN_A_ROW])
+    if states == [Task.State.FAILED] * FAILURES_IN_A_ROW:
+        return f"{session} is resting, since its last {FAILURES_IN_A_ROW} tasks failed."
+    return ""
+
+
+class Waits:
+    """Explains any number of queued tasks, with queries for each polling session and none for each task."""
+
+    @cached_property
+    def _obstacles(self) -> dict[tuple[int, str], list[str]]:
+        found = defaultdict(list)
+        for session in pollers():
+            found[session.project_id, owner_of(session)].append(obstacle(session))
+        return found
+
+    @cached_property
+    def _owners(self) -> list[str]:
+        return sorted(set(Persona.objects.filter(enabled=True).values_list("task_owner", flat=True)) - {""})
+
+    def of(self, task: Task) -> str:
+        """Empty if it only waits for its turn."""
+        if obstacles := self._obstacles.get((task.project_id, task.task_owner)):
+            return obstacles[0] if all(obstacles) else ""
+        if task.task_owner not in self._owners:
+            return f"No persona has this task_owner. The known ones are: {', '.join(self._owners)}."
+        return f"No session of this project is polling for {task.task_owner}."

@@ -1,0 +1,108 @@
+"""A run: one task in a new session of its own, which an unattended run also puts away."""
+
+import contextlib
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from automation import meters, progress
+from automation.models import TASKS_TOPIC, Run
+from claude_code import approvals
+from claude_code.messages import readable
+from core import audit, changes, folders, projects
+from core.errors import NotFound, Refusal
+from core.models import Project
+from inbox import request_cards
+from review import removal
+from sessions_app import ending, locks, prompt_queue, rows
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.start import launch
+from sessions_app.models import QueuedPrompt, Session
+
+ACTOR = "(unattended run)"
+MAX_DENIED = 200
+DENIAL = "Nobody is here to approve or answer this. Go on without it, and say what you could not do."
+
+
+def project_at(*, actor: audit.Actor, path: str) -> Project:
+    """A folder that is no project yet becomes one."""
+    known = Project.objects.filter(path=str(folders.absolute(path, field="project_path")))
+    try:
+        return known.first() or projects.save(actor=actor, project=Project(path=path))
+    except (ValidationError, IntegrityError):
+        if rival := known.first():  # another run has just added it
+            return rival
+        raise
+
+
+def start(
+    *,
+    actor: audit.Actor,
+    project: Project,
+    options: LaunchOptions,
+    unattended: bool,
+    timeout_s: float | None,
+    **session_fields: Any,
+) -> Run:
+    """A launch that is refused leaves no session behind."""
+    prompt_queue.check_text(options.task)
+    deadline = None if timeout_s is None else timezone.now() + timedelta(seconds=timeout_s)
+    session_fields["title"] = session_fields.get("title") or prompt_queue.label_of(options.task)
+    draft = rows.create(actor=actor, project=project, **session_fields)
+    with locks.holding(draft.pk):
+        # Before the launch, so that no unattended agent exists which a restarted server would not know of.
+        run = Run.objects.create(session=draft, unattended=unattended, deadline=deadline)
+        try:
+            launch(actor=actor, session_id=draft.pk, options=options)
+        except Refusal:
+            _remove_unchanged_worktree(draft)
+            rows.delete(actor=actor, session_id=draft.pk)
+            run.delete()
+            raise
+        with transaction.atomic():
+            adopt(run, Session.objects.get(pk=draft.pk))
+            audit.record(actor, "run.start", run, unattended=unattended)
+    return run
+
+
+def adopt(run: Run, session: Session) -> None:
+    run.prompt = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).first()
+    progress.begin(run, session)
+    changes.announce(TASKS_TOPIC)
+
+
+def deny_if_unattended(call: HookCall, request: approvals.Request) -> approvals.Output | None:
+    runs = Run.objects.filter(session=call.session, unattended=True, finished_at=None)
+    if not runs.exists():
+        return None
+    denial = {"tool": request.tool[:200], "summary": readable(request_cards.summary(request), 300)}
+    with transaction.atomic():
+        for run in runs.select_for_update():
+            if denial not in run.denied:
+                runs.update(denied=[*run.denied, denial][:MAX_DENIED])
+            audit.record(ACTOR, "approval.answer", run, decision="deny", session=call.session.pk, **denial)
+    return approvals.denied(DENIAL)
+
+
+def put_away(run: Run) -> None:
+    """After a crash it runs again."""
+    finished: dict[str, Any] = {}
+    with contextlib.suppress(NotFound), locks.holding(run.session_id or 0) as session:
+        if session.launch_id == run.launch_id:  # or a person has since resumed it
+            meter = meters.of(session)
+            ending.stop(actor=ACTOR, session_id=session.pk)
+            spend = meter.read(session)
+            finished["cost_usd"] = None if spend.unpriced_models else spend.usd
+            _remove_unchanged_worktree(session)
+    Run.objects.filter(pk=run.pk).update(finished_at=timezone.now(), is_ending=False, **finished)
+    changes.announce(TASKS_TOPIC)
+
+
+def _remove_unchanged_worktree(session: Session) -> None:
+    """A removal is refused if it would lose anything."""
+    with contextlib.suppress(Refusal):
+        removal.remove(actor=ACTOR, worktree=removal.of_session(session))
