@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import UUID
@@ -20,11 +20,37 @@ RESTLESS_S = 30.0  # how often a screen that never settles is saved
 QUIET_S = 0.05
 MAX_CAPTURE_S = 1.0
 MAX_BYTES = 4 << 20
+ENTERS_FULL_SCREEN, LEAVES_FULL_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
+UNREACHABLE = (holder.HolderGone, holder.HolderTimeout, holder.HolderIncompatible, OSError)
 
 
 def last_screen(places: Places) -> holder.Ending | None:
     """As the launch ended, or else as it was last seen."""
     return holder.read_ending(places.terminal) or holder.read_ending(places.checkpoint)
+
+
+def take(places: Places) -> holder.Ending | None:
+    """The terminal as it is now."""
+    capture = _Capture()
+    with contextlib.suppress(*UNREACHABLE):
+        screen = holder.Holder(places.socket).screen()  # first, since it gives up sooner on a hung holder
+        asyncio.run(capture.run(places.socket))
+        if data := bytes(capture.data):
+            return holder.Ending(None, None, False, screen.text, data, screen.cols, screen.rows)
+    return None
+
+
+def keep_as_last(places: Places, seen: holder.Ending | None) -> None:
+    """A full-screen program wipes its screen as it leaves, so an earlier sight of it takes that place."""
+    ending = holder.read_ending(places.terminal)
+    if ending and seen and _is_full_screen(seen) and not _is_full_screen(ending):
+        kept = replace(seen, exit_code=ending.exit_code, signal=ending.signal, stopped=ending.stopped)
+        with contextlib.suppress(OSError):  # a full disk must not keep a session from ending
+            save_ending(places.terminal, kept)
+
+
+def _is_full_screen(seen: holder.Ending) -> bool:
+    return seen.snapshot.rfind(ENTERS_FULL_SCREEN) > seen.snapshot.rfind(LEAVES_FULL_SCREEN)
 
 
 def changed_at(session: Session) -> datetime | None:
@@ -88,9 +114,7 @@ class Checkpoints(Loop):
         launches = [launch_id for launch_id in running.values_list("launch_id", flat=True) if launch_id]
         self._seen = {launch_id: self._seen.get(launch_id) or _recall(launch_id) for launch_id in launches}
         for launch_id, seen in self._seen.items():
-            with contextlib.suppress(
-                holder.HolderGone, holder.HolderTimeout, holder.HolderIncompatible, OSError
-            ):
+            with contextlib.suppress(*UNREACHABLE):
                 _save_if_due(Places(launch_id), seen)
         return LOOK_S
 
@@ -106,13 +130,10 @@ def _save_if_due(places: Places, seen: _Seen) -> None:
     is_overdue = seen.saved is None or time.monotonic() - seen.saved_at > RESTLESS_S
     if screen.text == seen.saved or not (has_settled or is_overdue):
         return
-    capture = _Capture()
-    asyncio.run(capture.run(places.socket))
-    if capture.data:
+    if taken := take(places):
         places.checkpoint.mkdir(mode=0o700, exist_ok=True)
-        ending = holder.Ending(None, None, False, screen.text, bytes(capture.data), screen.cols, screen.rows)
-        save_ending(places.checkpoint, ending)
-        seen.saved, seen.saved_at = screen.text, time.monotonic()
+        save_ending(places.checkpoint, taken)
+        seen.saved, seen.saved_at = taken.text, time.monotonic()
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core import audit, changes
 from core.errors import NotFound
-from sessions_app import conversations, locks, prompt_queue
+from sessions_app import checkpoints, conversations, locks, prompt_queue
 from sessions_app.holder import client as holder
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
@@ -57,10 +57,12 @@ def park(session: Session) -> None:
 def _end_processes(session: Session) -> None:
     assert session.launch_id is not None
     places = Places(session.launch_id)
+    seen = None if session.is_shell else checkpoints.take(places)
     try:
         holder.Holder(places.socket).stop()
     except (holder.HolderGone, holder.HolderTimeout):
         holder.sweep(places.terminal)
+    checkpoints.keep_as_last(places, seen)
 
 
 def notice_vanished() -> None:
@@ -87,14 +89,14 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
         holder.sweep(places.terminal)
     if not session.is_shell:
         conversations.Follower().read(session)
+        if _exit_code(ending) in (None, 0, *SIGNAL_EXITS):  # after an error, its last words matter more
+            checkpoints.keep_as_last(places, holder.read_ending(places.checkpoint))
     for step in session.undo:
         try:
             _undo_handlers[step["handler"]](step["argument"])
         except Exception:
             logger.exception("Could not undo %s of session %s", step["handler"], session.pk)
     places.remove_runtime()
-    # A program that was told to stop exits with the signal's code, which is no failure.
-    exit_code = ending.exit_code if ending and not ending.stopped else None
     interrupted = not message and not session.archived and _was_interrupted(session, ending)
     with transaction.atomic():
         message = message or _explain(session, ending)
@@ -110,10 +112,17 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
             holder_pid=None,
             undo=[],
             stopped_at=timezone.now(),
-            exit_code=exit_code,
+            exit_code=_exit_code(ending),
             exit_message=message,
         )
         changes.announce(SESSIONS_TOPIC)
+
+
+def _exit_code(ending: holder.Ending | None) -> int | None:
+    """As a shell reports it. A program that was told to stop has none, since that is no failure."""
+    if ending is None or ending.stopped:
+        return None
+    return 128 + ending.signal if ending.signal else ending.exit_code
 
 
 def _was_interrupted(session: Session, ending: holder.Ending | None) -> bool:
@@ -127,9 +136,11 @@ def _explain(session: Session, ending: holder.Ending | None) -> str:
     if ending is None:
         return VANISHED
     program = "The shell" if session.is_shell else "Claude Code"
-    if ending.stopped or ending.signal is not None:
-        cause = f"signal {ending.signal}" if ending.signal else "a signal"
-        return f"{program} was ended from outside Commander, by {cause}. Resume the session to go on."
+    code = _exit_code(ending)
+    if code is None or ending.signal or code in SIGNAL_EXITS:
+        cause = f"signal {code - 128}" if code else "a signal"
+        step = "Restart" if session.is_shell else "Resume"
+        return f"{program} was ended from outside Commander, by {cause}. {step} the session to go on."
     if session.is_shell or (ending.exit_code == 0 and session.activity != Session.Activity.STARTING):
         return f"{program} exited with code {ending.exit_code}."
     lines = [line.strip() for line in ending.text.splitlines() if any(map(str.isalnum, line))]

@@ -53,7 +53,7 @@ def test_stop_leaves_no_descendant_and_no_secret(commander, lab):
     assert sleepers(lab) == []
     wait_for(lambda: {process.pid for process in lab.processes()} <= family(commander), "the holder to leave")
     assert list((commander.home / "runtime").iterdir()) == []
-    assert stopped["claude_session_id"] in agent.screen()
+    assert "RUN:escape" in agent.screen()
 
 
 def family(commander):
@@ -70,6 +70,9 @@ def test_a_session_follows_clear_and_resumes_the_second_conversation(commander, 
     second = agent.ask("second chat")
     agent.stop()
     terminal.expect("session_dead", message="Stopped by robot.")
+    latecomer = agent.terminal()
+    latecomer.expect("session_dead")
+    assert b"second chat" in latecomer.output, "the CLI wipes its screen as it leaves"
 
     terminal.send("revive")
     agent.wait_until(status="running")
@@ -79,6 +82,13 @@ def test_a_session_follows_clear_and_resumes_the_second_conversation(commander, 
     assert said[-2:] == ["second chat", "still there?"]
     assert "first chat" not in said
     assert f"--resume {second['claude_session_id']}" in agent.row()["command"]
+
+    saved = commander.home / "terminals"
+    agent.wait(lambda: any("still there?" in path.read_text() for path in saved.rglob("*.json")), "a save")
+    psutil.Process(agent.row()["pid"]).terminate()
+    ended = agent.wait_until(status="stopped", exit_code=143, interrupted=True)
+    assert "outside Commander, by signal 15" in ended["exit_message"]
+    assert "still there?" in agent.screen()
 
 
 def test_activity_is_exact_through_a_permission_prompt_and_escape(commander, lab):

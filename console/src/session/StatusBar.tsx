@@ -4,7 +4,7 @@ import { canOperate } from "../bootstrap";
 import { unseenCards } from "../inbox/SessionCards";
 import type { TerminalConnection } from "../terminal/connection";
 import { Button } from "../ui/Button";
-import { isRunning, isWaiting } from "./state";
+import { displayState, isRunning, isWaiting } from "./state";
 
 interface StatusBarProps {
   session: Session;
@@ -45,6 +45,7 @@ export function StatusBar({ session, prompts, connection }: StatusBarProps) {
 
 function describe(session: Session, prompts: Prompt[]): string {
   if (session.status === "new") return "This session has not been started.";
+  if (displayState(session) === "failed") return "This session has failed.";
   if (!isRunning(session)) return `This session is ${session.status}.`;
 
   const pending = prompts.find(({ state }) => state === "queued" || state === "sending");

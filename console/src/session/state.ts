@@ -47,7 +47,6 @@ export const STATE_LABELS = {
 /** Status and activity folded into the one word that the console shows. */
 export function displayState(session: Session): keyof typeof STATE_LABELS {
   if (isRunning(session)) return (!isShell(session) && session.activity) || "running";
-  return session.status === "stopped" && session.exit_code && session.exit_message
-    ? "failed"
-    : session.status;
+  const hasFailed = session.status === "stopped" && (session.exit_code || session.interrupted);
+  return hasFailed ? "failed" : session.status;
 }
