@@ -1,8 +1,13 @@
+import pexpect
 import psutil
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import serious_findings
+from tests.browser.test_inbox import PHONE
+from tests.inbox.desk import COLOUR, Desk
 from tests.support.conversation_files import Chat
-from tests.support.scripted_model import ANSWER
+from tests.support.scripted_model import ANSWER, tool
 
 
 def choose(window, menu, item):
@@ -26,6 +31,7 @@ def test_a_conversation_is_resumed_from_history_then_queued_for_and_restored(ser
 
     psutil.Process(row["pid"]).parent().kill()
     expect(window.button("Restore all")).to_be_visible()
+    expect(window.header).to_contain_text("Failed")
     window.button("Queue").click()
     queue = window.page.get_by_role("complementary", name="Prompt queue")
     entries = queue.get_by_role("listitem")
@@ -59,6 +65,7 @@ def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as
     window.visit(f"/sessions/{shell.id}")
     choose(window, "More actions", "Pin")
     expect(window.session_list.get_by_role("img", name="Pinned")).to_be_visible()
+    assert serious_findings(window.page) == []
 
     window.button("Close and archive").click()
     window.button("Archive").click()
@@ -70,3 +77,50 @@ def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as
     window.button("Show dismissed").click()
     window.button("Unarchive").click()
     expect(window.session_list.get_by_role("link")).to_have_count(2)
+
+
+@pytest.mark.soak
+def test_a_killed_agent_starts_afresh_and_is_answered_from_the_conversation_tab(server, window_as):
+    desk = Desk(server, server.launch(task="the old chat", permission_mode="plan"))
+    before = desk.agent.settle()
+    window = window_as("operator")
+    window.visit(f"{desk.agent.path}?tab=conversation")
+    psutil.Process(before["pid"]).kill()
+    window.button("Leave stopped").click()
+    expect(window.button("Leave stopped")).to_have_count(0)
+    expect(window.header).to_contain_text("Failed")
+
+    choose(window, "Other ways to go on", "Start afresh")
+    after = desk.agent.wait_until(activity="idle")
+    assert after["claude_session_id"] != before["claude_session_id"]
+    assert "--permission-mode plan" in after["command"]
+
+    window.page.get_by_role("tab", name="Conversation").click()
+    desk.play(tool("AskUserQuestion", questions=[COLOUR]))
+    window.button("Review").click()
+    window.page.get_by_role("radio", name="Blue").check()
+    window.button("Send answer").click()
+    desk.wait_until_told('=\\"Blue')
+
+
+@pytest.mark.soak
+def test_an_outside_agent_is_followed_on_a_phone_and_a_resume_asks_first(server, window_as):
+    lab = server.lab
+    window_as("operator")  # logs in
+    window = window_as("operator", **PHONE)
+    arguments = ["--permission-mode", "manual"]
+    with pexpect.spawn(str(lab.claude), arguments, cwd=str(lab.project), env=lab.cli_env) as stranger:
+        stranger.expect("shortcuts", timeout=45)
+        window.visit("/inbox")
+        window.button("Menu").tap()
+        window.dialog.get_by_role("region", name="Outside Commander").get_by_role("link").tap()
+        expect(window.page.get_by_text("It has no messages yet")).to_be_visible()
+
+        stranger.send("\x1b[200~said outside\x1b[201~\r")
+        stranger.expect(ANSWER, timeout=45)
+        window.button("Resume").tap()
+        expect(window.dialog).to_contain_text("It is still open")
+        assert window.page.locator(".conversation-page h1").bounding_box()["width"] > 250
+        window.button("Fork").tap()
+        window.shows("said outside")
+        stranger.kill(9)

@@ -15,7 +15,7 @@ import { FindButton } from "../search/Find";
 import { ResumeButton } from "../session/Resume";
 import { isRunning } from "../session/state";
 import { useAction } from "../state/action";
-import { sessions } from "../state/collections";
+import { outsideAgents, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { Notice } from "../ui/Notice";
@@ -33,6 +33,11 @@ export function ConversationPage({ id }: { id: string }) {
     "outside",
   ]);
   if (data.value) return <OpenConversation conversation={data.value} refresh={refresh} />;
+  const outside = outsideAgents.data.value?.find((agent) => agent.claude_session_id === id);
+  if (outside && error.value?.code === "NOT_FOUND") {
+    const lead = `This agent runs outside Commander, in ${outside.cwd}. It has no messages yet.`;
+    return <Page title={outside.title} lead={lead} />;
+  }
   return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
 }
 

@@ -10,17 +10,23 @@ import { CardForm } from "./CardForm";
 const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "dialog"];
 
 /** A session's cards that its terminal does not show, such as a sub-agent's request. */
-export function unseenCards(sessionId: number): Card[] {
+export function unseenCards(sessionId: number, isCovered = false): Card[] {
   return (cards.data.value ?? []).filter(
     (card) =>
       card.session_id === sessionId &&
-      (card.details.agent || !DRAWN_BY_THE_CLI.includes(card.kind)),
+      (isCovered || card.details.agent || !DRAWN_BY_THE_CLI.includes(card.kind)),
   );
 }
 
-export function SessionCards({ sessionId }: { sessionId: number }) {
+interface SessionCardsProps {
+  sessionId: number;
+  /** Another tab covers the terminal, and with it the CLI's own dialogs. */
+  isCovered: boolean;
+}
+
+export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
   const [openId, setOpenId] = useState<number>();
-  const unseen = unseenCards(sessionId);
+  const unseen = unseenCards(sessionId, isCovered);
   const open = unseen.find(({ id }) => id === openId);
   return (
     <>

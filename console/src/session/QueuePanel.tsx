@@ -78,15 +78,31 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
               <p>{prompt.kind === "boot" ? prompt.label : prompt.text.slice(0, 400)}</p>
               <div class="actions">
                 {place > 0 && (
-                  <IconButton icon={ArrowUp} label="Earlier" onClick={() => move(prompt.id, -1)} />
+                  <IconButton
+                    aria-disabled={action.busy}
+                    icon={ArrowUp}
+                    label="Earlier"
+                    onClick={() => move(prompt.id, -1)}
+                  />
                 )}
                 {place >= 0 && place < movable.length - 1 && (
-                  <IconButton icon={ArrowDown} label="Later" onClick={() => move(prompt.id, 1)} />
+                  <IconButton
+                    aria-disabled={action.busy}
+                    icon={ArrowDown}
+                    label="Later"
+                    onClick={() => move(prompt.id, 1)}
+                  />
                 )}
                 {prompt.kind !== "command" && (
-                  <IconButton icon={Pencil} label="Edit" onClick={() => edit(prompt)} />
+                  <IconButton
+                    aria-disabled={action.busy}
+                    icon={Pencil}
+                    label="Edit"
+                    onClick={() => edit(prompt)}
+                  />
                 )}
                 <IconButton
+                  aria-disabled={action.busy}
                   icon={Trash2}
                   label="Remove"
                   onClick={() => change(() => request("DELETE", `${path}/${prompt.id}`))}

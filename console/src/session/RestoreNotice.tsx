@@ -40,8 +40,7 @@ export function RestoreNotice() {
   return (
     <div class="restore-notice">
       <Notice tone="info" actions={actions}>
-        {count === 1 ? "A running session was" : `${count} running sessions were`} interrupted, as
-        by a restart of the machine.
+        {count === 1 ? "A running session was" : `${count} running sessions were`} interrupted.
       </Notice>
     </div>
   );

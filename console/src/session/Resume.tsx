@@ -1,7 +1,17 @@
-import { ChevronDown, FileText, GitFork, type LucideIcon, Play, Plug, Shrink } from "lucide-preact";
+import {
+  ChevronDown,
+  FileText,
+  GitFork,
+  type LucideIcon,
+  MessageSquarePlus,
+  Play,
+  Plug,
+  Shrink,
+} from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { type ApiError, request } from "../api/client";
+import type { components } from "../api/schema";
 import type { Session } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
@@ -12,7 +22,7 @@ import { Menu } from "../ui/Menu";
 import { toastError } from "../ui/Toasts";
 import "./resume.css";
 
-type Mode = "full" | "compact" | "brief" | "fork" | "attach";
+type Mode = "full" | "compact" | "brief" | "fork" | "attach" | "new";
 
 const MODES: Record<Mode, { label: string; detail: string; icon: LucideIcon }> = {
   full: { label: "Resume", detail: "With the whole conversation.", icon: Play },
@@ -24,9 +34,23 @@ const MODES: Record<Mode, { label: string; detail: string; icon: LucideIcon }> =
   },
   fork: { label: "Fork", detail: "A copy, in a session of its own.", icon: GitFork },
   attach: { label: "Attach", detail: "Open the agent that runs in the background.", icon: Plug },
+  new: {
+    label: "Start afresh",
+    detail: "A new chat. This one stays in History.",
+    icon: MessageSquarePlus,
+  },
 };
 
 const ASKS_FIRST = ["OPEN_ELSEWHERE", "DAEMON_HELD"];
+
+/** Left out, these would fall back to the persona's, which may be looser. */
+async function safeguardsOf({ id }: Session) {
+  const { receipt, sandbox, dangerous } = await request<components["schemas"]["SessionDetail"]>(
+    "GET",
+    `/sessions/${id}`,
+  );
+  return { sandbox, dangerous, permission_mode: receipt?.permission_mode || null };
+}
 
 /** Resumes a conversation and opens its session. `question` must be rendered: it asks first. */
 export function useResume(conversationId: string, own?: Session) {
@@ -37,7 +61,8 @@ export function useResume(conversationId: string, own?: Session) {
 
   async function start(mode: Mode, force: boolean): Promise<number> {
     if (own && mode !== "fork") {
-      await request("POST", `/sessions/${own.id}/launch`, { mode, force });
+      const kept = mode === "new" ? await safeguardsOf(own) : {};
+      await request("POST", `/sessions/${own.id}/launch`, { mode, force, ...kept });
       return own.id;
     }
     const path = `/claude-sessions/${conversationId}/resume`;
@@ -103,6 +128,7 @@ export function ResumeButton({ conversationId, session, isHeld }: ResumeButtonPr
   const { resume, question, busyWith } = useResume(conversationId, session);
   const usual = isHeld ? "attach" : "full";
   const others: Mode[] = isHeld ? ["fork", "brief", "full"] : ["compact", "brief", "fork"];
+  if (session) others.push("new");
   return (
     <div class="split-button">
       <Button

@@ -6,7 +6,9 @@ import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { SessionCards } from "../inbox/SessionCards";
+import { InsertButton } from "../library/LibraryHost";
 import { Composer } from "../phone/Composer";
+import { AttachButton } from "../screenshots/AttachButton";
 import { includeSession, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { TerminalConnection } from "../terminal/connection";
@@ -68,6 +70,8 @@ function OpenSession({ session }: { session: Session }) {
           current={tab}
           onChoose={({ id }) => setParams({ tab: id }, { replace: true })}
         >
+          {hasQueue && <AttachButton sessionId={session.id} />}
+          {hasQueue && <InsertButton sessionId={session.id} connection={connection} />}
           {hasQueue && (
             <Button
               id="queue-toggle"
@@ -100,7 +104,7 @@ function OpenSession({ session }: { session: Session }) {
         )}
         {/* Notices float, because taking room would resize the agent's screen. */}
         <div class="session-notices">
-          <SessionCards sessionId={session.id} />
+          <SessionCards sessionId={session.id} isCovered={tab !== TERMINAL} />
           {!isRunning(session) && tab === TERMINAL && <EndedNotice session={session} />}
           {prompts
             .filter((prompt) => prompt.state === "unknown")
