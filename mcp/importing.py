@@ -103,6 +103,8 @@ def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
 
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
     shape = EntrySerializer()
+    if isinstance(given, dict):
+        given = {key: value for key, value in given.items() if value is not None}
     entry = shape.run_validation(given)
     if foreign := EDITOR_VARIABLE.search(json.dumps(entry)):
         raise Refusal(f"Only an editor expands {foreign[0]}. Write the value, ${{NAME}} or ${{vault:NAME}}.")
@@ -125,7 +127,7 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
     transport = TRANSPORTS[entry.get("type", "http" if entry["url"] and not entry["command"] else "stdio")]
     fields: dict[str, Any]
     if transport == "stdio":
-        command = shlex.join(finder.arguments([entry["command"], *entry["args"]]))
+        command = shlex.join(finder.arguments([entry["command"].strip(), *entry["args"]]))
         fields = {
             "command": command,
             "env": {key: finder.value(key, text) for key, text in entry["env"].items()},

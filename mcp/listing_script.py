@@ -69,6 +69,10 @@ def explain(error: BaseException, timeout_s: float) -> str:
     if statuses and statuses[-1] >= 400:
         advice = "Check its credential." if statuses[-1] in (401, 403) else "Check its address and transport."
         return f"It answered HTTP {statuses[-1]}. {advice}"
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot run {error.filename}: {error.strerror}. Install it, or give its whole path."
+    if isinstance(error, import_module("httpx2").ConnectError):
+        return f"Could not connect: {error}. Check its address, and that it is running."
     return str(error) or type(error).__name__
 
 

@@ -45,7 +45,7 @@ class McpServer(models.Model):
         TRUSTED = "trusted"
 
     slug = models.CharField(
-        max_length=64, validators=[server_slug], help_text="Names its tools: mcp__<slug>__<tool>."
+        max_length=64, validators=[server_slug], help_text="Names its tools, as mcp__slug__tool."
     )
     name = models.CharField(max_length=100, blank=True, validators=[validators.one_line])
     description = models.TextField(blank=True, validators=[validators.description])

@@ -15,7 +15,7 @@ from personas.admin import register_inline
 from personas.admin.inlines import SlugChoiceForm
 
 APPROVALS = [
-    ("unknown", "If it is untrusted, or a tool is destructive"),
+    ("unknown", "If untrusted or destructive"),
     ("true", "Always"),
     ("false", "Never"),
 ]

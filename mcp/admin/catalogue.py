@@ -1,5 +1,6 @@
 """The list of servers, their editor and the import."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils.html import format_html
 from unfold import widgets
 from unfold.decorators import action, display
 
@@ -109,8 +111,19 @@ class McpServerAdmin(ServiceAdmin):
             return "No credential"
         return "Failed" if server.problem else "Ready" if server.checked_at else "Not tested"
 
+    @admin.display(description="Definition")
+    def definition(self, server: McpServer) -> str:
+        text = json.dumps(credentials.entry(server), indent=2, ensure_ascii=False)
+        return format_html('<pre class="definition">{}</pre>', text)
+
+    def get_fieldsets(self, request: HttpRequest, obj: McpServer | None = None) -> Any:
+        """A read-only page has no `transport` input for the conditional fields to follow."""
+        if obj and obj.subscription_id:
+            return [self.fieldsets[0], ("Connection", {"fields": ["definition"]}), self.fieldsets[2]]
+        return self.fieldsets
+
     def get_readonly_fields(self, request: HttpRequest, obj: McpServer | None = None) -> list[str]:
-        return ["slug"] if obj else []
+        return ["slug", "definition"] if obj else []
 
     def has_change_permission(self, request: HttpRequest, obj: McpServer | None = None) -> bool:
         return not (obj and obj.subscription_id) and super().has_change_permission(request, obj)
@@ -129,7 +142,8 @@ class McpServerAdmin(ServiceAdmin):
                 messages.success(request, f"{server} answered, with {len(server.tools)} tools.")
             return HttpResponseRedirect(request.get_full_path())
         bound = McpBinding.objects.filter(server_slug=server.slug if server else "").select_related("persona")
-        return super().change_view(request, object_id, extra_context={"bindings": bound})
+        problem = server and (credentials.problem(server) or server.problem)
+        return super().change_view(request, object_id, extra_context={"bindings": bound, "problem": problem})
 
     def save_model(self, request: HttpRequest, obj: McpServer, form: Any, change: bool) -> None:
         obj.pk = servers.save(actor=request.user, server_id=obj.pk, **form.cleaned_data).pk

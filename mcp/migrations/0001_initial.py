@@ -94,7 +94,7 @@ class Migration(migrations.Migration):
                 (
                     "slug",
                     models.CharField(
-                        help_text="Names its tools: mcp__<slug>__<tool>.",
+                        help_text="Names its tools, as mcp__slug__tool.",
                         max_length=64,
                         validators=[mcp.models.server_slug],
                     ),

@@ -1,17 +1,22 @@
+import shlex
+
 from playwright.sync_api import expect
 
 from tests.mcp.servers import small_server
 
 
-def test_an_admin_tests_a_server_and_ticks_its_tools(server, window_as):
+def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_as):
     hints = {"read": {"readOnlyHint": True}, "<b>drop</b>": {"destructiveHint": True}}
     server.api.ok("POST", "/personas", {"id": "clerk", "name": "Clerk"})
     window = window_as("admin")
     page = window.page
-    window.visit("/admin/mcp/mcpserver/add/")
-    page.locator("#id_slug").fill("files")
-    page.locator("#id_command").fill(small_server(server.lab, hints))
-    window.button("Save").click()
+    window.visit("/admin/mcp/mcpserver/import/")
+    command, *arguments = shlex.split(small_server(server.lab, hints))
+    file = server.lab.write(".mcp.json", {"mcpServers": {"files": {"command": command, "args": arguments}}})
+    window.field("File").set_input_files(file)
+    window.button("Import").click()
+    window.link("See the servers").click()
+    window.link("files").click()
     window.button("Test").click()
     expect(page.locator("#server-tools li")).to_have_text(["read Read-only", "<b>drop</b> Destructive"])
 

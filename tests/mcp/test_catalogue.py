@@ -7,7 +7,7 @@ from mcp import listing
 from mcp.models import McpServer
 from tests.mcp.servers import STDIO, small_server
 
-WEB = {"transport": "http", "endpoint": "https://tools.example/mcp"}
+WEB = {"transport": "http", "endpoint": "http://127.0.0.1:9/mcp"}
 
 
 def test_a_server_is_registered_untrusted_then_changed_and_deleted(admin, ok):
@@ -47,7 +47,7 @@ def test_a_bad_definition_is_refused_by_field_and_a_secret_is_not_repeated(admin
         ("command", {"command": f"run postgres://shop:{secret}@db/shop"}),
         ("env", {"env": {"GITHUB_TOKEN": secret}}),
         ("headers", WEB | {"headers": {"Authorization": f"Bearer {secret}"}}),
-        ("endpoint", WEB | {"endpoint": f"https://tools.example/mcp?token={secret}"}),
+        ("endpoint", WEB | {"endpoint": f"http://127.0.0.1:9/mcp?token={secret}"}),
         ("auth_ref", {"auth_ref": "ghp_" + "a1" * 18}),
     ]
     for field, fields in cases:

@@ -23,7 +23,7 @@ SERVERS = {
     "db": {"command": "serve", "args": ["postgres://shop:planted-2@db/shop", "--api-key=planted-3"]},
     "web": {
         "type": "http",
-        "url": "https://tools.example/mcp?key=planted-4&team=a",
+        "url": "http://127.0.0.1:9/mcp?key=planted-4&team=a",
         "headers": {"Authorization": "Bearer planted-5"},
     },
 }
@@ -98,6 +98,8 @@ def test_a_bad_file_is_explained_and_imports_nothing(send):
 
 def test_the_command_reads_a_file_as_windows_saves_it(seeded, tmp_path, capsys):
     path = tmp_path / ".mcp.json"
-    path.write_text(json.dumps({"mcpServers": SERVERS}, indent=2), encoding="utf-8-sig", newline="\r\n")
+    servers = SERVERS | {"loose": {"command": " run ", "args": None, "env": None}}
+    path.write_text(json.dumps({"mcpServers": servers}, indent=2), encoding="utf-8-sig", newline="\r\n")
     call_command("mcp", "import", path)
     assert "git_hub: imported. Moved to the vault: mcp/git_hub/GITHUB_TOKEN." in capsys.readouterr().out
+    assert launched("loose")["command"] == "run"

@@ -143,7 +143,12 @@ def test_a_manifest_that_is_not_accepted_changes_nothing_and_is_reported(admin, 
 
 def test_a_binding_can_only_narrow_an_entitlement(admin, ok, source, sync, receipt, scout):
     assert admin.patch("/api/mcp/local/files", {"trust": "trusted"}).status_code == 404
-    assert "It grants read." in admin.get(f"/admin/mcp/mcpserver/{McpServer.objects.get().pk}/change/").text
+    page = admin.get(f"/admin/mcp/mcpserver/{McpServer.objects.get().pk}/change/").text
+    assert ("It grants read." in page, "&quot;serve&quot;" in page, "transport ==" in page) == (
+        True,
+        True,
+        False,
+    )
     ok("put", "mcp/bindings/writer", {"bindings": [{"server_slug": "files", "tool_allow": ["read", "drop"]}]})
     for persona_id in ("writer", "scout"):
         assert "files is limited to: read." in receipt(persona_id=persona_id)["notes"]
@@ -175,6 +180,7 @@ def test_unfollowing_leaves_the_personas_disabled_and_editable(
     subscription = Subscription.objects.get()
     assert admin.delete(f"/api/integrations/{subscription.integration_id}").data["code"] == "IN_USE"
 
+    assert "its personas stay" in admin.get(f"{PAGE}{subscription.pk}/delete/").text
     with django_capture_on_commit_callbacks(execute=True):
         admin.post(f"{PAGE}{subscription.pk}/delete/", {"post": "yes"}, format="multipart")
 
