@@ -18,8 +18,8 @@ POLICY = (
     "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; font-src data:; "
     "media-src 'self' data:; sandbox"
 )
-# 'self' would let a page call Commander's own routes as images. A browser obeys both policies.
-POLICY_FOR_PAGES = "img-src data:; media-src data:"
+# 'self' would let a page call Commander's own routes as images or prefetches. A browser obeys both policies.
+POLICY_FOR_PAGES = POLICY.replace("'self' ", "").removesuffix("; sandbox")
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-store",

@@ -16,6 +16,7 @@ LEFT_OUT = (
     *("*.lock", "server.json", "scan.json*", "prices.json", "run", "runtime", "questions"),  # made again
     *(KEYS, "secret.key", "setup.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
+    "thumbnails",  # made again, too
     *("worktrees", "dev"),  # git's own, and the second instance
 )
 

@@ -1,15 +1,8 @@
-import base64
 import json
 
-from tests.support.pictures import data_url, opened, picture, sideways_photo
+from tests.support.pictures import data_url, images_in, picture, sideways_photo
 from tests.support.scripted_model import text, tool
 from tests.support.waiting import wait_for
-
-
-def images_in(request):
-    blocks = [block for message in request.body["messages"] for block in message["content"]]
-    sources = [block["source"] for block in blocks if isinstance(block, dict) and block["type"] == "image"]
-    return [opened(base64.b64decode(source["data"])) for source in sources]
 
 
 def test_what_an_agent_makes_outlives_its_files_and_a_screenshot_reaches_the_model(make_commander, lab):

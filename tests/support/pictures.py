@@ -27,3 +27,9 @@ def data_url(content, media_type="image/png"):
 
 def opened(content):
     return Image.open(io.BytesIO(content))
+
+
+def images_in(request):
+    blocks = [block for message in request.body["messages"] for block in message["content"]]
+    sources = [block["source"] for block in blocks if isinstance(block, dict) and block["type"] == "image"]
+    return [opened(base64.b64decode(source["data"])) for source in sources]

@@ -1,4 +1,5 @@
 import { Brain, Info } from "lucide-preact";
+import { SaveAsPrompt } from "../library/LibraryHost";
 import { Button } from "../ui/Button";
 import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice } from "../ui/Notice";
@@ -17,12 +18,18 @@ export interface RowProps {
 export function MessageRow(props: RowProps) {
   const { feed, row } = props;
   const { kind, text, at, is_error, is_sidechain } = row.entry;
+  const save = text && <SaveAsPrompt text={() => wholeText(feed, row)} />;
   switch (kind) {
     case "tool_call":
     case "tool_result":
       return <ToolCall {...props} />;
     case "assistant":
-      return <Text {...props} isMarkdown />;
+      return (
+        <>
+          {save}
+          <Text {...props} isMarkdown />
+        </>
+      );
     case "thinking":
     case "notice":
       return (
@@ -42,6 +49,7 @@ export function MessageRow(props: RowProps) {
     default:
       return (
         <div class={`prompt ${kind}`}>
+          {save}
           <header>
             <strong>{is_sidechain ? "To the sub-agent" : "You"}</strong>
             {at && <time dateTime={at}>{formatMoment(at)}</time>}
@@ -51,6 +59,14 @@ export function MessageRow(props: RowProps) {
         </div>
       );
   }
+}
+
+async function wholeText(feed: Feed, row: Row): Promise<string> {
+  if (!row.entry.is_cut) return row.entry.text;
+  const detail = feed.detail(row);
+  await detail.refresh();
+  if (!detail.data.value) throw detail.error.value;
+  return detail.data.value.text;
 }
 
 /** A long message comes cut, and the rest is fetched when it is asked for. */

@@ -7,6 +7,7 @@ import { waitingCount } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
 import { ConversationPage } from "../history/ConversationPage";
 import { LauncherHost } from "../launcher/Launcher";
+import { LibraryHost } from "../library/LibraryHost";
 import { PaletteHost } from "../palette/Palette";
 import { FindHost } from "../search/Find";
 import { RestoreNotice } from "../session/RestoreNotice";
@@ -57,6 +58,7 @@ export function App() {
       <PaletteHost />
       <Attention />
       {canOperate && <FindHost />}
+      {canOperate && <LibraryHost />}
       <Toasts />
     </Router>
   );

@@ -1,14 +1,18 @@
 import {
   Archive,
+  BookMarked,
   BookOpen,
   ChartColumn,
   CircleHelp,
   CircleUserRound,
+  FileStack,
   Folder,
   History,
+  Images,
   Inbox,
   KeyRound,
   LayoutGrid,
+  ListChecks,
   LockKeyhole,
   type LucideIcon,
   Search,
@@ -16,14 +20,18 @@ import {
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
+import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { canOperate, isAdmin } from "../bootstrap";
 import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
 import { HomePage } from "../home/HomePage";
 import { InboxPage } from "../inbox/InboxPage";
+import { LibraryPage } from "../library/LibraryPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
+import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
 import { SearchPage } from "../search/SearchPage";
 import { ArchivedPage } from "../session/ArchivedPage";
+import { TasksPage } from "../tasks/TasksPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
 import { VaultPage } from "../vault/VaultPage";
@@ -40,11 +48,33 @@ export interface PageEntry {
 const ALL_PAGES: PageEntry[] = [
   { path: "/", label: "Overview", icon: LayoutGrid, component: HomePage },
   { path: "/inbox", label: "Inbox", icon: Inbox, component: InboxPage },
+  { path: "/tasks", label: "Tasks", icon: ListChecks, component: TasksPage },
   {
     path: "/history",
     label: "History",
     icon: History,
     component: HistoryPage,
+    hidden: !canOperate,
+  },
+  {
+    path: "/artifacts",
+    label: "Artifacts",
+    icon: FileStack,
+    component: ArtifactsPage,
+    hidden: !canOperate,
+  },
+  {
+    path: "/screenshots",
+    label: "Screenshots",
+    icon: Images,
+    component: ScreenshotsPage,
+    hidden: !canOperate,
+  },
+  {
+    path: "/prompts",
+    label: "Prompts",
+    icon: BookMarked,
+    component: LibraryPage,
     hidden: !canOperate,
   },
   { path: "/archived", label: "Archived", icon: Archive, component: ArchivedPage },

@@ -2,19 +2,12 @@ import { Archive } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { components } from "../api/schema";
 import { isAdmin, serverPath } from "../bootstrap";
+import { formatBytes } from "../ui/bytes";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
 import { usePaced } from "../usage/paced";
 
 type DiskUse = components["schemas"]["DiskUse"];
-
-const UNITS = ["bytes", "kB", "MB", "GB", "TB"];
-
-function size(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), UNITS.length - 1);
-  const amount = (bytes / 1000 ** power).toLocaleString(undefined, { maximumSignificantDigits: 3 });
-  return `${amount} ${UNITS[power]}`;
-}
 
 export function useStorage(): DiskUse | undefined {
   return usePaced<DiskUse>("/transcripts/archive", ["history", "scan"]).data.value;
@@ -26,16 +19,17 @@ export function StorageLine({ storage }: { storage: DiskUse }) {
   return (
     <>
       <button type="button" class="storage-line" onClick={() => setOpen(true)}>
-        <Archive /> The archive takes {size(storage.archive_bytes)}, and the trash{" "}
-        {size(storage.trash_bytes)}
+        <Archive /> The archive takes {formatBytes(storage.archive_bytes)}, and the trash{" "}
+        {formatBytes(storage.trash_bytes)}
       </button>
       {isOpen && (
         <Dialog title="What is kept" onClose={() => setOpen(false)}>
           <div class="dialog-body">
             <p>
               The archive has {storage.archived_files.toLocaleString()} files, compressed from{" "}
-              {size(storage.original_bytes)} to {size(storage.archive_bytes)}. <code>zstd -dc</code>{" "}
-              reads any of them. They are exact copies, so secrets in them are not masked.
+              {formatBytes(storage.original_bytes)} to {formatBytes(storage.archive_bytes)}.{" "}
+              <code>zstd -dc</code> reads any of them. They are exact copies, so secrets in them are
+              not masked.
             </p>
             <CopyBlock text={storage.archive_folder} what="The archive's folder" />
             <p>

@@ -18,6 +18,7 @@ import { pages } from "../frame/pages";
 import { conversationPath } from "../history/links";
 import { launchableAgents } from "../launcher/agents";
 import { openLauncher } from "../launcher/Launcher";
+import { promptsAtHand, promptsFound } from "../library/palette";
 import { agentName, displayState, isShell, runningFirst, STATE_LABELS } from "../session/state";
 import { sessions } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
@@ -103,6 +104,7 @@ export const sources: Source[] = [
         .map(sessionEntry),
   },
   { title: "Commands", entries: commands },
+  promptsAtHand,
   {
     title: "Pages",
     entries: () =>
@@ -122,5 +124,6 @@ export const sources: Source[] = [
       })),
   },
   { title: "Older sessions", search: searchOlderSessions },
+  promptsFound,
   { title: "Conversations", search: searchConversations },
 ];

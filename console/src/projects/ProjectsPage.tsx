@@ -1,5 +1,6 @@
-import { Folder, Pencil, Plus, Trash2 } from "lucide-preact";
+import { FileStack, Folder, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
 import { request } from "../api/client";
 import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
@@ -52,6 +53,14 @@ function ProjectRow({ project }: { project: Project }) {
   );
   const actions = canOperate && (
     <>
+      <Link
+        class="button quiet icon-only"
+        href={`/artifacts?project=${project.id}`}
+        title="Artifacts"
+        aria-label={`Artifacts of ${project.name}`}
+      >
+        <FileStack />
+      </Link>
       <IconButton icon={Pencil} label={`Edit ${project.name}`} onClick={() => setDialog("edit")} />
       <IconButton
         icon={Trash2}

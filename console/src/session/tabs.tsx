@@ -1,8 +1,9 @@
-import { type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-preact";
+import { FileStack, type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
+import { SessionArtifacts } from "../artifacts/ArtifactGallery";
 import { canOperate } from "../bootstrap";
 import { ConversationView, type Spot } from "../conversation/ConversationView";
 import { useResource } from "../state/resource";
@@ -31,6 +32,13 @@ export const TABS: Tab[] = [
     component: ({ session }) => (
       <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
     ),
+    isOffered: (session) => canOperate && Boolean(conversationOf(session)),
+  },
+  {
+    id: "artifacts",
+    label: "Artifacts",
+    icon: FileStack,
+    component: SessionArtifacts,
     isOffered: (session) => canOperate && Boolean(conversationOf(session)),
   },
 ];

@@ -43,6 +43,14 @@ function mount(host: HTMLElement, connection: TerminalConnection): () => void {
     if (!terminal.hasSelection()) connection.claim();
   });
 
+  // xterm.js would pass on a control sequence in the clipboard as it is.
+  const paste = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    connection.paste(event.clipboardData?.getData("text/plain") ?? "");
+  };
+  host.addEventListener("paste", paste, { capture: true });
+
   let settleTimer: number | undefined;
   const observer = new ResizeObserver(() => {
     clearTimeout(settleTimer);

@@ -2,6 +2,7 @@ import { computed, signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
 import { LiveSocket } from "../api/socket";
 import { rememberOwnership, wasOwner } from "./ownership";
+import { asPlainText } from "./pasting";
 import { type Size, Sizing, sameSize } from "./sizing";
 
 /** The frames that the terminal needs. What the others say also arrives with the session's row. */
@@ -78,7 +79,16 @@ export class TerminalConnection {
   }
 
   paste(text: string): void {
-    this.attached?.terminal.paste(text);
+    this.attached?.terminal.paste(asPlainText(text));
+  }
+
+  /** Whether the program has asked for bracketed paste, without which each line would be sent. */
+  takesPaste(): boolean {
+    return this.canType.value && Boolean(this.attached?.terminal.modes.bracketedPasteMode);
+  }
+
+  focus(): void {
+    this.attached?.terminal.focus();
   }
 
   arrowPrefix(): string {

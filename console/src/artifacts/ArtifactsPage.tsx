@@ -1,0 +1,98 @@
+import { BrushCleaning, Ellipsis, History, Images, RefreshCw } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { request } from "../api/client";
+import type { components } from "../api/schema";
+import { useFilters } from "../history/filters";
+import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
+import { useAction } from "../state/action";
+import { Button } from "../ui/Button";
+import { Menu } from "../ui/Menu";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+import { ArtifactGallery, PAGE_SIZE } from "./ArtifactGallery";
+
+type Schemas = components["schemas"];
+
+async function sync(full: boolean): Promise<string> {
+  const { added, stored } = await request<Schemas["Synced"]>("POST", "/artifacts/sync", { full });
+  return added || stored ? `New artifacts: ${added}. New versions: ${stored}.` : "All up to date.";
+}
+
+async function prune(): Promise<string> {
+  const { pruned } = await request<Schemas["Pruned"]>("POST", "/artifacts/prune");
+  return pruned ? `Lost artifacts removed: ${pruned}.` : "Nothing is lost.";
+}
+
+export function ArtifactsPage() {
+  const { get, set } = useFilters();
+  const filters = ["q", "project", "include_images"];
+  const { path, isFiltered } = useFilteredPath("/artifacts", filters, { limit: PAGE_SIZE });
+  const action = useAction();
+  const [outcome, setOutcome] = useState("");
+
+  function run(work: () => Promise<string>) {
+    setOutcome("");
+    action.run(() => work().then(setOutcome));
+  }
+
+  const actions = (
+    <div class="actions">
+      <Link class="button quiet" href="/screenshots">
+        <Images /> Screenshots
+      </Link>
+      <Button icon={RefreshCw} busy={action.busy} onClick={() => run(() => sync(false))}>
+        Sync
+      </Button>
+      <Menu
+        label="More actions"
+        icon={Ellipsis}
+        items={[
+          {
+            label: "Read everything again",
+            detail: "After a change to the kinds that are captured",
+            icon: History,
+            run: () => run(() => sync(true)),
+          },
+          {
+            label: "Prune",
+            detail: "Remove those with no file, copy or link",
+            icon: BrushCleaning,
+            run: () => run(prune),
+          },
+        ]}
+      />
+    </div>
+  );
+
+  return (
+    <Page
+      title="Artifacts"
+      lead="What agents wrote and published, with every version."
+      actions={actions}
+    >
+      <ErrorNotice error={action.error} />
+      {outcome && <Notice tone="info">{outcome}</Notice>}
+      <ProjectFilter label="Filter by name or path">
+        <label>
+          <input
+            type="checkbox"
+            checked={Boolean(get("include_images"))}
+            onChange={({ currentTarget }) =>
+              set({ include_images: currentTarget.checked ? "1" : "" })
+            }
+          />
+          Other images
+        </label>
+      </ProjectFilter>
+      <ArtifactGallery
+        path={path}
+        whenEmpty={
+          isFiltered
+            ? "No artifact matches."
+            : "Ask an agent for a report, a diagram or a table, and it will appear here."
+        }
+      />
+    </Page>
+  );
+}

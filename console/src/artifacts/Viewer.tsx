@@ -1,0 +1,108 @@
+import { Download, ExternalLink, Globe, MessagesSquare, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { request } from "../api/client";
+import { conversationPath } from "../history/links";
+import { useResource } from "../state/resource";
+import { IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { formatMoment } from "../ui/Elapsed";
+import { FormDialog } from "../ui/FormDialog";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Empty } from "../ui/Page";
+import { Content } from "./Content";
+import { type ArtifactDetail, fileUrl, lookOf } from "./files";
+
+const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
+
+export function Viewer({ id, onClose }: { id: number; onClose(): void }) {
+  const load = (path: string) => request<ArtifactDetail>("GET", path);
+  const { data, error } = useResource(`/artifacts/${id}`, load, ["artifacts"]);
+  if (data.value) return <OpenArtifact artifact={data.value} onClose={onClose} />;
+  return error.value ? (
+    <Dialog title="Cannot open this" onClose={onClose}>
+      <div class="dialog-body">
+        <ErrorNotice error={error.value} />
+      </div>
+    </Dialog>
+  ) : null;
+}
+
+function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose(): void }) {
+  const { name, local_path, published_url, versions, source } = artifact;
+  const [version, setVersion] = useState("");
+  const [isDeleting, setDeleting] = useState(false);
+  const turn = versions.find(({ id }) => String(id) === version) ?? artifact;
+  const spot = { agent: turn.agent_id, message: turn.message_id };
+  const query: Record<string, string> = version ? { version } : {};
+  const hasFile = Boolean(version || source.place);
+
+  return (
+    <>
+      <Dialog title={name} onClose={onClose}>
+        <div class="viewer-bar">
+          <code class="truncate" title={local_path ?? undefined}>
+            {local_path ?? published_url}
+          </code>
+          <div class="actions">
+            {source.place === "store" && !version && <span class="badge">Stored copy</span>}
+            {versions.length > 0 && (
+              <div class="field">
+                <select
+                  aria-label="Version"
+                  value={version}
+                  onChange={(event) => setVersion(event.currentTarget.value)}
+                >
+                  <option value="">Current</option>
+                  {versions
+                    .map(({ id, made_at }, index) => (
+                      <option key={id} value={id}>
+                        Version {index + 1}, {formatMoment(made_at)}
+                      </option>
+                    ))
+                    .reverse()}
+                </select>
+              </div>
+            )}
+            <Link class="button" href={conversationPath(artifact.claude_session_id, spot)}>
+              <MessagesSquare /> Go to the turn
+            </Link>
+            {published_url && (
+              <a class="button" href={published_url} {...NEW_TAB}>
+                <Globe /> Open the link
+              </a>
+            )}
+            {hasFile && ["page", "vector", "raster"].includes(lookOf(artifact)) && (
+              <a class="button" href={fileUrl(artifact, "raw", query)} {...NEW_TAB}>
+                <ExternalLink /> New tab
+              </a>
+            )}
+            {hasFile && (
+              <a class="button" href={fileUrl(artifact, "raw", { ...query, download: "true" })}>
+                <Download /> Download
+              </a>
+            )}
+            <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
+          </div>
+        </div>
+        {hasFile && <Content artifact={artifact} version={version} />}
+        {!hasFile && local_path && <Notice tone="warning">{source.problem}</Notice>}
+        {!local_path && <Empty icon={Globe}>This is a link, with no file on the server.</Empty>}
+      </Dialog>
+      {isDeleting && (
+        <FormDialog
+          title="Delete artifact"
+          submitLabel="Delete"
+          destructive
+          onSubmit={() => request("DELETE", `/artifacts/${artifact.id}`).then(onClose)}
+          onClose={() => setDeleting(false)}
+        >
+          <p>
+            The stored versions of <strong>{name}</strong> cannot be recovered afterwards. The
+            agent's own file stays where it is.
+          </p>
+        </FormDialog>
+      )}
+    </>
+  );
+}

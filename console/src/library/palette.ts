@@ -1,0 +1,65 @@
+import { BookMarked, PencilLine } from "lucide-preact";
+import { h } from "preact";
+import { request } from "../api/client";
+import { canOperate } from "../bootstrap";
+import { matching } from "../palette/matching";
+import type { Place } from "../palette/shortcuts";
+import type { Entry, Source } from "../palette/sources";
+import { Resource } from "../state/resource";
+import { toastError } from "../ui/Toasts";
+import { insert, picking, projectOf, type SavedPrompt } from "./uses";
+
+async function firstPage(query: Record<string, string>): Promise<SavedPrompt[]> {
+  const path = `/prompts?${new URLSearchParams(query)}`;
+  return (await request<{ results: SavedPrompt[] }>("GET", path)).results;
+}
+
+export const mostUsed = new Resource(() => firstPage({ limit: "50" }));
+
+/** On a session's page it inserts at once. Elsewhere it asks where. */
+function entryOf(prompt: SavedPrompt): Entry {
+  return {
+    label: prompt.title,
+    detail: prompt.body.slice(0, 120),
+    icon: h(BookMarked, {}),
+    run({ sessionId, navigate }) {
+      if (sessionId) insert(prompt, sessionId, navigate).catch(toastError);
+      else picking.value = { prompt };
+    },
+  };
+}
+
+function atHand({ sessionId }: Place): Entry[] {
+  const project = projectOf(sessionId);
+  return (mostUsed.data.value ?? [])
+    .filter(({ project_id }) => !project || !project_id || project_id === project)
+    .map(entryOf);
+}
+
+function entries(place: Place): Entry[] {
+  if (!canOperate) return [];
+  const picker: Entry = {
+    label: "Edit a prompt and insert it",
+    icon: h(PencilLine, {}),
+    run({ sessionId }) {
+      picking.value = { sessionId };
+    },
+  };
+  return [picker, ...atHand(place)];
+}
+
+async function search(q: string, place: Place): Promise<Entry[]> {
+  if (!canOperate) return [];
+  const project = projectOf(place.sessionId);
+  const found = await firstPage({ q, limit: "8", ...(project && { project: String(project) }) });
+  const shown = matching([{ title: "", entries: atHand(place) }], q)[0]?.entries ?? [];
+  return found
+    .map(entryOf)
+    .filter(
+      (entry) =>
+        !shown.some(({ label, detail }) => label === entry.label && detail === entry.detail),
+    );
+}
+
+export const promptsAtHand: Source = { title: "Insert a prompt", entries };
+export const promptsFound: Source = { title: "Prompts", search };
