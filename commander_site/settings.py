@@ -98,6 +98,7 @@ INSTALLED_APPS = [
     "inbox",
     "review",
     "accounts_app",
+    "automation",
     "operations",
 ]
 
@@ -199,7 +200,7 @@ SPECTACULAR_SETTINGS = {
     "SERVERS": [{"url": BASE_PATH or "/"}],
     "SCHEMA_PATH_PREFIX": "/api",
     "SERVE_INCLUDE_SCHEMA": False,
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_PERMISSIONS": ["core.api.policies.Member"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_ADD_EXPLICIT_BLANK_NULL_CHOICE": True,
     "POSTPROCESSING_HOOKS": ["core.api.schema.require_response_fields"],

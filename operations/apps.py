@@ -7,4 +7,8 @@ class OperationsConfig(AppConfig):
     name = "operations"
 
     def ready(self) -> None:
+        from core import services
+        from operations.doctor import versions
+
         import_module("operations.invites")  # declares a setting
+        services.register(versions.running)

@@ -23,6 +23,13 @@ class Entitled(BasePermission):
         return request.user.has_perm(needed)
 
 
+class Member(BasePermission):
+    """For a view of another library's, which names no entitlement."""
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        return request.user.has_perm(roles.WATCH)
+
+
 class BoundedJSONParser(JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from operations.doctor import checks
+from core import startup
+from operations.doctor import checks, versions
 from operations.doctor.findings import Finding
 
 STYLES = {"ok": "SUCCESS", "warning": "WARNING", "failed": "ERROR"}
@@ -37,9 +38,6 @@ class Command(BaseCommand):
             sys.exit(1)
 
     def try_cli(self) -> Iterator[Finding]:
-        from core import startup
-        from operations.doctor import versions
-
         startup.prepare()
         return versions.try_installed()
 

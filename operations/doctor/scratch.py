@@ -1,0 +1,114 @@
+"""A second, throwaway Commander whose only account is the scripted model. It sees no login of the user's."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+
+from claude_code.config import read_object
+from claude_code.scripted_model import ScriptedModel
+from core import home, shell
+from operations.doctor.versions import COMMANDER, IN_TRIAL
+from sessions_app.holder import client as holder
+
+Found = TypeVar("Found")
+
+PATIENCE_S = 45
+POLL_S = 0.05
+OFFLINE = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+
+
+class Broken(Exception):
+    """Says what did not happen."""
+
+
+def expect(condition: Callable[[], Found | None], otherwise: str) -> Found:
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise Broken(otherwise)
+        time.sleep(POLL_S)
+    return found
+
+
+@dataclass(frozen=True)
+class Scratch:
+    project: Path
+    model: ScriptedModel
+    client: httpx.Client
+
+    def call(self, method: str, path: str, /, **body: Any) -> Any:
+        try:
+            response = self.client.request(method, path, json=body or None)
+        except httpx.HTTPError as error:
+            raise Broken(f"{method} {path} got no answer: {error}") from error
+        if not response.is_success:
+            raise Broken(f"{method} {path} failed: {response.text[:300]}")
+        return response.json() if response.content else None
+
+
+@contextlib.contextmanager
+def commander(program: str) -> Iterator[Scratch]:
+    with contextlib.ExitStack() as stack:
+        root = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
+        stack.callback(_end_leftovers, root / "commander")
+        model = stack.enter_context(contextlib.closing(ScriptedModel()))
+        project = home.private_folder(root / "project")
+        trusted = {str(project): {"hasTrustDialogAccepted": True}}
+        state = home.private_folder(root / "claude") / ".claude.json"
+        state.write_text(json.dumps({"hasCompletedOnboarding": True, "projects": trusted}))
+        client = stack.enter_context(_serving(root, program))
+        scratch = Scratch(project, model, client)
+        routing = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "made-up", **OFFLINE}
+        scratch.call("PATCH", "/accounts/1", env=routing)
+        scratch.call("POST", "/projects", path=str(project))
+        yield scratch
+
+
+@contextlib.contextmanager
+def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
+    env = {
+        "HOME": str(root),
+        "SHELL": "/bin/sh",
+        "PATH": shell.login().variables["PATH"],
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "CLAUDE_CONFIG_DIR": str(root / "claude"),
+        "COMMANDER_HOME": str(root / "commander"),
+        "COMMANDER_CLAUDE_BIN": program,
+        IN_TRIAL: "1",
+    }
+    token = subprocess.run(
+        [*COMMANDER, "token", "trial", "--role", "admin"], env=env, capture_output=True, text=True
+    )
+    if token.returncode:
+        raise Broken(f"A scratch Commander could not be made: {token.stderr[-300:]}")
+    serve, quiet = [*COMMANDER, "serve", "--port", "0"], subprocess.DEVNULL
+    with subprocess.Popen(serve, env=env, stdin=quiet, stdout=quiet, stderr=quiet) as server:
+        try:
+            url = expect(
+                lambda: read_object(root / "commander/server.json").get("url"),
+                "A scratch Commander did not start",
+            )
+            headers = {"Authorization": f"Bearer {token.stdout.strip()}"}
+            with httpx.Client(
+                base_url=f"{url}/api", headers=headers, timeout=PATIENCE_S, trust_env=False
+            ) as client:
+                yield client
+        finally:
+            server.kill()
+
+
+def _end_leftovers(scratch_home: Path) -> None:
+    for terminal in scratch_home.glob("terminals/*"):
+        holder.sweep(terminal)
+    shutil.rmtree(home.socket_folder(scratch_home), ignore_errors=True)

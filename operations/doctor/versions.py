@@ -1,0 +1,97 @@
+"""Claude Code updates itself, so each new version is tried, and the inbox is told of a failure."""
+
+import contextlib
+import dataclasses
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from core import cli_program
+from core.options import Option
+from core.services import Loop
+from inbox import cards
+from operations.doctor.findings import Finding
+from operations.models import CliTrial
+from personas import descriptor
+
+CARD = "cli_trial"
+CHECK_S = 60.0
+COMMANDER = (sys.executable, "-P", "-m", "commander_site")
+IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
+
+ENABLED = Option(
+    "cli_trial_enabled", True, "Try each new version of Claude Code against the scripted model, at no cost."
+)
+
+
+def how_to_pin() -> str:
+    tested = descriptor.get().tested_version
+    return (
+        f"To pin the tested version, run `npm install --prefix ~/claude-{tested} "
+        f"@anthropic-ai/claude-code@{tested}`, set {cli_program.VARIABLE} to "
+        f"~/claude-{tested}/node_modules/.bin/claude, and restart Commander."
+    )
+
+
+def try_installed() -> Iterator[Finding]:
+    from operations.doctor import trial
+
+    status = cli_program.status()
+    if status.problem or not status.path or not status.version:
+        yield Finding("Claude Code", "failed", status.problem or "Not found", how_to_pin())
+        return
+    yield Finding("Claude Code", "ok", f"{status.version} at {status.path}")
+    findings = []
+    for finding in trial.run(status.path, remedy=how_to_pin()):
+        findings.append(finding)
+        yield finding
+    _record(status.version, findings)
+
+
+def _record(version: str, findings: list[Finding]) -> None:
+    stored = list(map(dataclasses.asdict, findings))
+    CliTrial.objects.update_or_create(version=version, defaults={"findings": stored})
+    cards.withdraw(kind=CARD, key=version)
+    if failed := [finding for finding in findings if finding.state == "failed"]:
+        lines = [f"{finding.check}: {finding.detail}" for finding in failed]
+        cards.show(
+            kind=CARD,
+            key=version,
+            title=f"Claude Code {version} failed Commander's trial",
+            summary=f"What broke: {', '.join(finding.check for finding in failed)}.",
+            details={"text": how_to_pin(), "inputs": "\n".join(lines)},
+            actions=[cards.Action("dismiss", "Dismiss")],
+        )
+
+
+class Watcher(Loop):
+    def __init__(self) -> None:
+        super().__init__("check of Claude Code's version", self._check)
+        self._started: dict[str, subprocess.Popen[bytes]] = {}
+
+    def _check(self) -> float:
+        version = cli_program.status().version
+        if version is None or any(process.poll() is None for process in self._started.values()):
+            return CHECK_S
+        for card in cards.pending().filter(kind=CARD).exclude(key=version):
+            cards.close(card)
+        known = {
+            descriptor.get().tested_version,
+            *self._started,
+            *CliTrial.objects.values_list("pk", flat=True),
+        }
+        if ENABLED.get() and version not in known:
+            # A process of its own finishes and tidies up, whatever becomes of the server.
+            self._started[version] = subprocess.Popen(
+                [*COMMANDER, "doctor", "--cli"],
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                process_group=0,
+            )
+        return CHECK_S
+
+
+def running() -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext() if os.environ.get(IN_TRIAL) else Watcher().running()
