@@ -98,5 +98,5 @@ def _carry(context: LaunchContext, target: Account) -> None:
 def _record(actor: audit.Actor, session: Session, target: Account) -> None:
     launched = {"resolved_account": target, "config_dir": target.config_dir} if session.launch_id else {}
     Session.objects.filter(pk=session.pk).update(account=target, **launched)
-    audit.record(actor, "session.move", session, source=session.resolved_account_id, target=target.pk)
+    audit.record(actor, "session.move", session, left=session.resolved_account_id, joined=target.pk)
     changes.announce(SESSIONS_TOPIC)

@@ -19,8 +19,14 @@ export function useAccountStatus({ id }: Account): Resource<AccountStatus> {
   return status;
 }
 
+interface AdviceProps {
+  account: Account;
+  isExpired?: boolean;
+  onLogIn?(): void;
+}
+
 /** What an account needs before its sessions can reach a model. */
-export function AccountAdvice({ account }: { account: Account }) {
+export function AccountAdvice({ account, isExpired, onLogIn }: AdviceProps) {
   const resource = useAccountStatus(account);
   const status = resource.data.value;
   const action = useAction();
@@ -30,7 +36,7 @@ export function AccountAdvice({ account }: { account: Account }) {
     await Promise.all([accounts.refresh(), resource.refresh()]);
   }
 
-  if (status?.stray_variables.length) {
+  if (status?.stray_variables.length && !isExpired) {
     const copyButton = isAdmin && (
       <Button busy={action.busy} onClick={() => action.run(copy)}>
         Copy to account
@@ -47,11 +53,11 @@ export function AccountAdvice({ account }: { account: Account }) {
       </Notice>
     );
   }
-  if (status?.logged_in === false) {
+  if (status?.logged_in === false || isExpired) {
     return (
-      <Notice tone="info">
-        The account <strong>{account.name}</strong> is not logged in. Launch a session on it and log
-        in there: Claude Code asks, or you can type <code>/login</code>.
+      <Notice tone="info" actions={onLogIn && <Button onClick={onLogIn}>Log in</Button>}>
+        The account <strong>{account.name}</strong> is not logged in.
+        {!onLogIn && " Log in on the Accounts page, or in the session when Claude Code asks."}
       </Notice>
     );
   }

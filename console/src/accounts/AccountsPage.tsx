@@ -1,8 +1,9 @@
 import "./accounts.css";
 import { CircleUserRound, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { useSearchParams } from "wouter-preact";
 import { request } from "../api/client";
-import type { Account } from "../api/types";
+import type { Account, AccountStatus } from "../api/types";
 import { isAdmin } from "../bootstrap";
 import { accounts } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
@@ -11,12 +12,24 @@ import { ErrorNotice } from "../ui/Notice";
 import { Page, Row } from "../ui/Page";
 import { AccountAdvice, useAccountStatus } from "./AccountAdvice";
 import { AccountDialog } from "./AccountDialog";
+import { LoginDialog } from "./LoginDialog";
+import { type Quota, QuotaGauges, useQuotas } from "./Quota";
 
 export function AccountsPage() {
   const [adding, setAdding] = useState(false);
+  const [params, setParams] = useSearchParams();
+  const loggingIn = accounts.data.value?.find(({ id }) => String(id) === params.get("login"));
+  const quotas = useQuotas();
+  const logIn = ({ id }: Account) => setParams({ login: String(id) }, { replace: true });
+
+  async function logInIfNeeded(account: Account) {
+    const status = await request<AccountStatus>("GET", `/accounts/${account.id}/status`);
+    if (status.logged_in === false) logIn(account);
+  }
+
   const addButton = isAdmin && (
     <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
-      New account
+      Add account
     </Button>
   );
 
@@ -29,15 +42,29 @@ export function AccountsPage() {
       <ErrorNotice error={accounts.error.value} />
       <ul class="rows">
         {accounts.data.value?.map((account) => (
-          <AccountRow key={account.id} account={account} />
+          <AccountRow
+            key={account.id}
+            account={account}
+            quota={quotas.find(({ account_id }) => account_id === account.id)}
+            onLogIn={() => logIn(account)}
+          />
         ))}
       </ul>
-      {adding && <AccountDialog onClose={() => setAdding(false)} />}
+      {adding && <AccountDialog onAdded={logInIfNeeded} onClose={() => setAdding(false)} />}
+      {loggingIn && (
+        <LoginDialog account={loggingIn} onClose={() => setParams({}, { replace: true })} />
+      )}
     </Page>
   );
 }
 
-function AccountRow({ account }: { account: Account }) {
+interface RowProps {
+  account: Account;
+  quota?: Quota;
+  onLogIn(): void;
+}
+
+function AccountRow({ account, quota, onLogIn }: RowProps) {
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const close = () => setDialog(undefined);
   const remove = () => request("DELETE", `/accounts/${account.id}`).then(accounts.refresh);
@@ -46,7 +73,11 @@ function AccountRow({ account }: { account: Account }) {
     <>
       {account.name}
       {account.is_default && <span class="badge">Used unless you pick another</span>}
-      <LoginState account={account} />
+      {quota?.login_expired ? (
+        <span class="badge warning">Not logged in</span>
+      ) : (
+        <LoginState account={account} />
+      )}
     </>
   );
   const detail = account.config_dir ? (
@@ -78,7 +109,8 @@ function AccountRow({ account }: { account: Account }) {
           ))}
         </ul>
       )}
-      <AccountAdvice account={account} />
+      <QuotaGauges quota={quota} />
+      <AccountAdvice account={account} isExpired={quota?.login_expired} onLogIn={onLogIn} />
       {dialog === "edit" && <AccountDialog account={account} onClose={close} />}
       {dialog === "remove" && (
         <FormDialog

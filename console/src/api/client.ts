@@ -5,6 +5,8 @@ type Method = "GET" | "POST" | "PATCH" | "DELETE";
 interface ErrorBody {
   error?: string;
   code?: string;
+  /** What a failed command printed. */
+  output?: string;
   fields?: Record<string, string[]>;
 }
 
@@ -14,6 +16,8 @@ export class ApiError extends Error {
     message: string,
     readonly code: string,
     readonly fields: Record<string, string[]> = {},
+    /** The whole answer, for what a particular refusal adds. */
+    readonly details: ErrorBody = {},
   ) {
     super(message);
   }
@@ -55,7 +59,7 @@ async function refusal(response: Response): Promise<ApiError> {
   // A proxy's error page is not JSON.
   const body: ErrorBody = await response.json().catch(() => ({}));
   const message = body.error ?? `The server answered ${response.status}. Its log has the cause.`;
-  return new ApiError(message, body.code ?? "unknown", body.fields);
+  return new ApiError(message, body.code ?? "unknown", body.fields, body);
 }
 
 /** Every page of a list. */

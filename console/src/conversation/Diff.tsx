@@ -5,7 +5,7 @@ import { Button } from "../ui/Button";
 const LINES_AT_ONCE = 500;
 const HUNK = /^@@(?: -(\d+)(?:,\d+)? \+(\d+))?/;
 
-interface DiffLine {
+export interface DiffLine {
   kind: "hunk" | "added" | "removed" | "same" | "note";
   text: string;
   before?: number;
@@ -13,7 +13,7 @@ interface DiffLine {
 }
 
 /** A hunk whose header is a bare `@@` has no line numbers. File headers are left out. */
-function parse(patch: string): DiffLine[] {
+export function parse(patch: string): DiffLine[] {
   const lines: DiffLine[] = [];
   let [before, after, inHunk] = [Number.NaN, Number.NaN, false];
   for (const line of patch.replace(/\n$/, "").split("\n")) {

@@ -11,14 +11,18 @@ const USUAL_ROW_PX = 48;
 const SPARE_ROWS = 12;
 
 /** Tells which rows are near the viewport, so that only those need be in the page. */
-export function useVirtualRows(scroller: RefObject<HTMLElement>, count: number) {
+export function useVirtualRows(
+  scroller: RefObject<HTMLElement>,
+  count: number,
+  rowPx = USUAL_ROW_PX,
+) {
   const [, setRenders] = useState(0);
   const options = {
     count,
     overscan: SPARE_ROWS,
     paddingStart: 12,
     paddingEnd: 32,
-    estimateSize: () => USUAL_ROW_PX,
+    estimateSize: () => rowPx,
     getScrollElement: () => scroller.current,
     onChange: () => setRenders((renders) => renders + 1),
     useAnimationFrameWithResizeObserver: true,

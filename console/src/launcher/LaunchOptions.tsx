@@ -1,6 +1,7 @@
+import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
 import type { Account } from "../api/types";
 import { accounts, projects } from "../state/collections";
-import { SelectField, TextField } from "../ui/Field";
+import { CheckField, SelectField, TextField } from "../ui/Field";
 import { Notice } from "../ui/Notice";
 import { DANGEROUS, type Recipe } from "./launch";
 
@@ -22,6 +23,8 @@ interface LaunchOptionsProps {
 
 export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
   const { persona, shell } = recipe.agent;
+  const quotas = useQuotas();
+  const quotaOf = (id?: number) => quotas.find(({ account_id }) => account_id === id);
   return (
     <>
       <div class="launcher-options">
@@ -34,7 +37,10 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
         <SelectField
           label="Account"
           value={account?.id ?? ""}
-          options={accounts.data.value ?? []}
+          options={(accounts.data.value ?? []).map(({ id, name }) => ({
+            id,
+            name: name + gist(quotaOf(id)),
+          }))}
           onValue={(id) => onChange({ ...recipe, accountId: Number(id) })}
         />
         {!shell && (
@@ -51,9 +57,23 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
               options={PERMISSIONS}
               onValue={(permissions) => onChange({ ...recipe, permissions })}
             />
+            <TextField
+              label="Spend cap in USD"
+              value={recipe.budget}
+              placeholder="No cap"
+              inputMode="decimal"
+              onValue={(budget) => onChange({ ...recipe, budget })}
+            />
           </>
         )}
       </div>
+      {!shell && <QuotaGauges quota={quotaOf(account?.id)} />}
+      <CheckField
+        label="Worktree"
+        hint="A folder and branch of its own, from the project's last commit."
+        checked={Boolean(recipe.worktree)}
+        onValue={(worktree) => onChange({ ...recipe, worktree })}
+      />
       {!shell && (
         <label class="launcher-sandbox">
           <input
@@ -63,6 +83,16 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           />
           Sandbox{" "}
           <small>Commands write only in the project, and ask before they use the network.</small>
+        </label>
+      )}
+      {persona?.task_owner && (
+        <label class="launcher-sandbox">
+          <input
+            type="checkbox"
+            checked={recipe.polling}
+            onChange={(event) => onChange({ ...recipe, polling: event.currentTarget.checked })}
+          />
+          Polling <small>When idle, it takes this project's oldest task for it.</small>
         </label>
       )}
       {!shell && recipe.permissions === DANGEROUS && (

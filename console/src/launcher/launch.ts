@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, request } from "../api/client";
 import type { LaunchPreview, Session } from "../api/types";
+import { budgetValue } from "../caps/budget";
 import { accounts, personas, sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import type { Agent } from "./agents";
@@ -18,23 +19,30 @@ export interface Recipe {
   /** A permission mode, `DANGEROUS`, or empty for the user's default. */
   permissions: string;
   sandbox: boolean;
+  worktree?: boolean;
+  polling: boolean;
+  /** As typed; empty for no cap. */
+  budget: string;
 }
 
-function sessionFields({ agent, accountId, model }: Recipe) {
+function sessionFields({ agent, accountId, model, budget, polling }: Recipe) {
   return {
     persona_id: agent.persona?.id,
     account_id: accountId,
     model_override: (!agent.shell && model.trim()) || undefined,
+    budget_usd: agent.shell ? null : budgetValue(budget),
+    polling: polling && Boolean(agent.persona?.task_owner),
   };
 }
 
-function launchFields({ agent, permissions, sandbox }: Recipe) {
-  if (agent.shell) return { mode: "shell" };
+function launchFields({ agent, permissions, sandbox, worktree }: Recipe) {
+  if (agent.shell) return { mode: "shell", worktree };
   const dangerous = permissions === DANGEROUS;
   return {
     mode: "new",
     dangerous,
     sandbox,
+    worktree,
     permission_mode: (!dangerous && permissions) || undefined,
   };
 }

@@ -5,10 +5,11 @@ import { request } from "../api/client";
 import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
+import { ProjectWorktrees } from "../review/Worktrees";
 import { isRunning } from "../session/state";
 import { projects, sessions } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
-import { TextField } from "../ui/Field";
+import { TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page, Row } from "../ui/Page";
@@ -73,6 +74,7 @@ function ProjectRow({ project }: { project: Project }) {
 
   return (
     <Row icon={Folder} title={title} detail={<code>{project.path}</code>} actions={actions}>
+      <ProjectWorktrees projectId={project.id} />
       {dialog === "edit" && <EditDialog project={project} onClose={close} />}
       {dialog === "remove" && <RemoveDialog project={project} onClose={close} />}
     </Row>
@@ -87,11 +89,12 @@ interface DialogProps {
 function EditDialog({ project, onClose }: DialogProps) {
   const [name, setName] = useState(project.name ?? "");
   const [path, setPath] = useState(project.path);
+  const [setup, setSetup] = useState(project.worktree_setup ?? "");
 
   async function save() {
     // An unchanged path is left out, so that a project whose folder is missing can be renamed.
     const moved = path === project.path ? {} : { path };
-    await request("PATCH", `/projects/${project.id}`, { name, ...moved });
+    await request("PATCH", `/projects/${project.id}`, { name, worktree_setup: setup, ...moved });
     await projects.refresh();
   }
 
@@ -99,6 +102,16 @@ function EditDialog({ project, onClose }: DialogProps) {
     <FormDialog title="Edit project" submitLabel="Save" onSubmit={save} onClose={onClose}>
       <TextField label="Name" value={name} onValue={setName} required data-initial-focus />
       <FolderField label="Folder" value={path} onValue={setPath} required />
+      <TextAreaField
+        class="mono"
+        label="Worktree set-up command"
+        hint="Runs once in each new worktree, before the agent starts. $PROJECT_DIR is the folder above."
+        placeholder={'cp "$PROJECT_DIR/.env" . && npm ci'}
+        rows={2}
+        spellcheck={false}
+        value={setup}
+        onValue={setSetup}
+      />
     </FormDialog>
   );
 }

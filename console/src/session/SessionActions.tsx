@@ -1,9 +1,14 @@
 import {
   Archive,
   ArchiveRestore,
+  ArrowRightLeft,
   Ellipsis,
+  FolderX,
+  Forward,
+  Gauge,
   GitFork,
   Info,
+  ListChecks,
   Pencil,
   Pin,
   PinOff,
@@ -15,13 +20,17 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
+import { MoveDialog } from "../accounts/MoveDialog";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { CapDialog } from "../caps/CapDialog";
 import { ReceiptButton } from "../receipt/ReceiptButton";
+import { HandOffDialog } from "../review/HandOffs";
+import { RemoveWorktreeDialog, useWorktreeOf } from "../review/Worktrees";
 import { FindButton } from "../search/Find";
 import { useAction } from "../state/action";
-import { sessions } from "../state/collections";
+import { accounts, sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
@@ -31,7 +40,15 @@ import { ResumeButton, useResume } from "./Resume";
 import { CloseDialog, DeleteDialog, DetailsDialog, RenameDialog } from "./SessionDialogs";
 import { conversationOf, isRunning, isShell } from "./state";
 
-const DIALOGS = { details: DetailsDialog, rename: RenameDialog, delete: DeleteDialog };
+const DIALOGS = {
+  details: DetailsDialog,
+  cap: CapDialog,
+  rename: RenameDialog,
+  delete: DeleteDialog,
+  handOff: HandOffDialog,
+  move: MoveDialog,
+  worktree: RemoveWorktreeDialog,
+};
 
 export function SessionActions({ session }: { session: Session }) {
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
@@ -73,6 +90,9 @@ function MoreActions({ session, onDialog }: MoreProps) {
   const conversationId = conversationOf(session);
   const { resume } = useResume(conversationId ?? "");
 
+  const worktree = useWorktreeOf(session);
+  const canMove = Boolean(conversationId) && (accounts.data.value?.length ?? 0) > 1;
+
   async function close() {
     const policy = await request<ClosePolicy>("GET", "/sessions/close-policy");
     if (policy.close_default === "ask" && isRunning(session)) return setClosing(policy);
@@ -88,7 +108,24 @@ function MoreActions({ session, onDialog }: MoreProps) {
       icon: session.pinned ? PinOff : Pin,
       run: () => action.run(() => setPinned(session, !session.pinned)),
     },
+    !isShell(session) && { label: "Spend cap", icon: Gauge, run: () => onDialog("cap") },
+    Boolean(session.persona_id) &&
+      !isShell(session) && {
+        label: session.polling ? "Stop polling for tasks" : "Poll for tasks",
+        icon: ListChecks,
+        run: () =>
+          action.run(() =>
+            request("PATCH", `/sessions/${session.id}`, { polling: !session.polling }),
+          ),
+      },
     Boolean(conversationId) && { label: "Fork", icon: GitFork, run: () => resume("fork") },
+    Boolean(conversationId) && { label: "Hand to…", icon: Forward, run: () => onDialog("handOff") },
+    canMove && { label: "Move to account…", icon: ArrowRightLeft, run: () => onDialog("move") },
+    Boolean(worktree) && {
+      label: "Remove worktree",
+      icon: FolderX,
+      run: () => onDialog("worktree"),
+    },
     { label: "Delete", icon: Trash2, danger: true, run: () => onDialog("delete") },
   ];
   const unarchive = () => setArchived(session, { archived: false });

@@ -1,5 +1,10 @@
-import { Box, CircleUserRound, Cpu, Folder, Plug, ShieldOff } from "lucide-preact";
+import { Box, CircleUserRound, Cpu, Folder, ListChecks, Plug, ShieldOff } from "lucide-preact";
+import { SessionMeters } from "../accounts/Quota";
 import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { CapMeter } from "../caps/CapMeter";
+import { ChainButtons } from "../review/HandOffs";
+import { WorktreeFact } from "../review/Worktrees";
 import { Avatar } from "../ui/Avatar";
 import { SessionCost } from "../usage/SessionCost";
 import { Activity } from "./Activity";
@@ -15,6 +20,7 @@ export function SessionHeader({ session }: { session: Session }) {
         <Activity session={session} />
       </div>
       <Facts session={session} />
+      {canOperate && !isShell(session) && <SessionMeters session={session} />}
       <SessionActions session={session} />
     </header>
   );
@@ -41,6 +47,15 @@ function Facts({ session }: { session: Session }) {
         </li>
       )}
       {session.archived && <li class="badge">Archived</li>}
+      {session.polling && !isShell(session) && (
+        <li class="badge info" title="When idle, it takes the oldest task for its persona">
+          <ListChecks /> Polling
+        </li>
+      )}
+      {!isShell(session) && session.budget_usd !== null && (
+        <CapMeter session={session} cap={session.budget_usd} />
+      )}
+      <ChainButtons session={session} />
       <li title={session.persona?.role}>{agentName(session)}</li>
       {model && !isShell(session) && (
         <li title={session.model ? "Acting model" : "Model asked for; it has not answered yet"}>
@@ -55,7 +70,8 @@ function Facts({ session }: { session: Session }) {
       <li title={session.cwd}>
         <Folder /> {session.project_name}
       </li>
-      {!isShell(session) && <SessionCost sessionId={session.id} />}
+      <WorktreeFact session={session} />
+      {!isShell(session) && session.budget_usd === null && <SessionCost sessionId={session.id} />}
     </ul>
   );
 }

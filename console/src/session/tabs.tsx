@@ -1,4 +1,10 @@
-import { FileStack, type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-preact";
+import {
+  FileDiff,
+  FileStack,
+  type LucideIcon,
+  MessagesSquare,
+  SquareTerminal,
+} from "lucide-preact";
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
@@ -6,6 +12,7 @@ import type { Session } from "../api/types";
 import { SessionArtifacts } from "../artifacts/ArtifactGallery";
 import { canOperate } from "../bootstrap";
 import { ConversationView, type Spot } from "../conversation/ConversationView";
+import { DiffTab } from "../review/DiffTab";
 import { useResource } from "../state/resource";
 import { Empty } from "../ui/Page";
 import { conversationOf } from "./state";
@@ -33,6 +40,13 @@ export const TABS: Tab[] = [
       <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
     ),
     isOffered: (session) => canOperate && Boolean(conversationOf(session)),
+  },
+  {
+    id: "diff",
+    label: "Diff",
+    icon: FileDiff,
+    component: DiffTab,
+    isOffered: (session) => canOperate && session.status !== "new",
   },
   {
     id: "artifacts",

@@ -19,6 +19,8 @@ export type Topic =
   | "transcripts"
   | "usage"
   | "settings"
+  | "review"
+  | "quota"
   | "outside"
   | "scan";
 

@@ -1,4 +1,4 @@
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
 import { useId } from "preact/hooks";
 
 interface FieldProps {
@@ -41,6 +41,50 @@ export function TextField({ label, hint, onValue, ...rest }: TextFieldProps) {
         />
       )}
     </Field>
+  );
+}
+
+interface TextAreaFieldProps extends TextareaHTMLAttributes<HTMLTextAreaElement> {
+  label: string;
+  hint?: string;
+  value: string;
+  onValue(value: string): void;
+}
+
+export function TextAreaField({ label, hint, onValue, ...rest }: TextAreaFieldProps) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <textarea
+          rows={4}
+          onInput={(event) => onValue(event.currentTarget.value)}
+          {...control}
+          {...rest}
+        />
+      )}
+    </Field>
+  );
+}
+
+interface CheckFieldProps {
+  label: ComponentChildren;
+  hint?: string;
+  checked: boolean;
+  onValue(checked: boolean): void;
+}
+
+export function CheckField({ label, hint, checked, onValue }: CheckFieldProps) {
+  return (
+    <label class="check-field">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onValue(event.currentTarget.checked)}
+      />
+      <span>
+        {label} {hint && <small>{hint}</small>}
+      </span>
+    </label>
   );
 }
 

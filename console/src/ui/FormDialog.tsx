@@ -8,6 +8,8 @@ interface FormDialogProps {
   title: string;
   submitLabel: string;
   destructive?: boolean;
+  /** `onSubmit` may lead to a further question, and closes the dialog itself. */
+  staysOpen?: boolean;
   onSubmit(): Promise<unknown>;
   onClose(): void;
   children: ComponentChildren;
@@ -20,7 +22,7 @@ export function FormDialog(props: FormDialogProps) {
 
   function submit(event: Event) {
     event.preventDefault();
-    action.run(() => onSubmit().then(onClose));
+    action.run(() => onSubmit().then(props.staysOpen ? undefined : onClose));
   }
 
   return (

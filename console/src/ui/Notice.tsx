@@ -31,6 +31,12 @@ export function ErrorNotice({ error }: { error?: ApiError }) {
       {[error.message, ...details].map((line) => (
         <p key={line}>{line}</p>
       ))}
+      {error.details.output && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <pre class="notice-output" tabIndex={0}>
+          <code>{error.details.output}</code>
+        </pre>
+      )}
     </Notice>
   );
 }

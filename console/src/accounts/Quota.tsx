@@ -1,0 +1,128 @@
+import "../usage/track.css";
+import "./accounts.css";
+import { useEffect } from "preact/hooks";
+import type { components } from "../api/schema";
+import type { Session } from "../api/types";
+import { formatMoment } from "../ui/Elapsed";
+import { Notice } from "../ui/Notice";
+import { compact } from "../usage/figures";
+import { usePaced } from "../usage/paced";
+
+type Schemas = components["schemas"];
+export type Quota = Schemas["Quota"];
+type Meter = Schemas["QuotaMeter"];
+
+const ROLL_MS = 60_000;
+const DAY_MS = 86_400_000;
+const ESTIMATE =
+  "An estimate from counted tokens. Only a subscription's agents report the true figure.";
+
+/** A window also resets as time passes, which no event announces. */
+function useRolling<Value>(path: string): Value | undefined {
+  const resource = usePaced<Value>(path, ["quota", "accounts", "usage"]);
+  useEffect(() => {
+    const timer = setInterval(resource.refresh, ROLL_MS);
+    return () => clearInterval(timer);
+  }, [resource]);
+  return resource.data.value;
+}
+
+export function useQuotas(): Quota[] {
+  return useRolling<{ results: Quota[] }>("/quota")?.results ?? [];
+}
+
+export function clock(moment: string): string {
+  const date = new Date(moment);
+  const weekday = date.getTime() - Date.now() > DAY_MS / 2 ? "short" : undefined;
+  return date.toLocaleString(undefined, { weekday, hour: "numeric", minute: "2-digit" });
+}
+
+/** A few words on an account, for a list of them. */
+export function gist(quota?: Quota): string {
+  if (quota?.login_expired) return " (not logged in)";
+  if (quota?.limited_until) return " (at its limit)";
+  const meter = quota?.five_hour;
+  return meter && !meter.is_estimate ? ` (${Math.round(meter.pct)}% of 5 hours)` : "";
+}
+
+export function QuotaGauges({ quota }: { quota?: Quota }) {
+  if (!quota) return null;
+  const { five_hour, seven_day, limited_until, is_reset_known } = quota;
+  return (
+    <>
+      {(five_hour || seven_day) && (
+        <div class="quota-gauges">
+          {five_hour && <Gauge label="5 hours" meter={five_hour} />}
+          {seven_day && <Gauge label="7 days" meter={seven_day} />}
+        </div>
+      )}
+      {limited_until && (
+        <Notice tone="warning">
+          <strong>{quota.name}</strong> is at its limit
+          {is_reset_known && ` until ${clock(limited_until)}`}.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Gauge({ label, meter }: { label: string; meter: Meter }) {
+  return (
+    <div class="gauge" title={meter.is_estimate ? ESTIMATE : undefined}>
+      <p>
+        <span>
+          {label} · {meter.resets_at ? `resets ${clock(meter.resets_at)}` : "estimate"}
+        </span>
+        <b>{Math.round(meter.pct)}%</b>
+      </p>
+      <div class={`track ${meter.level}`}>
+        <i style={{ width: `${Math.min(meter.pct, 100)}%` }} />
+      </div>
+    </div>
+  );
+}
+
+/** In a session's header: its context, and the quota of its account. */
+export function SessionMeters({ session }: { session: Session }) {
+  const found = useRolling<Schemas["SessionQuota"]>(`/sessions/${session.id}/quota`);
+  const { context, account } = found ?? {};
+  return (
+    <ul class="session-meters" aria-label="Context and quota">
+      {context && (
+        <Mini
+          label="Context"
+          pct={context.pct}
+          level={context.pct >= 80 ? "warn" : "ok"}
+          note={`of ${compact(context.size)}`}
+          title={`${context.tokens.toLocaleString()} tokens`}
+        />
+      )}
+      {account?.five_hour && <WindowMini label="5h" meter={account.five_hour} />}
+      {account?.seven_day && <WindowMini label="7d" meter={account.seven_day} />}
+    </ul>
+  );
+}
+
+function WindowMini({ label, meter }: { label: string; meter: Meter }) {
+  const { pct, level, resets_at } = meter;
+  const note = resets_at ? `until ${clock(resets_at)}` : "estimate";
+  const title = resets_at ? `Resets on ${formatMoment(resets_at)}` : ESTIMATE;
+  return <Mini {...{ label, pct, level, note, title }} />;
+}
+
+function Mini({
+  label,
+  pct,
+  level,
+  note,
+  title,
+}: { pct: number } & Record<"label" | "level" | "note" | "title", string>) {
+  return (
+    <li title={title}>
+      {label} <b>{Math.round(pct)}%</b> {note}
+      <div class={`track ${level}`}>
+        <i style={{ width: `${Math.min(pct, 100)}%` }} />
+      </div>
+    </li>
+  );
+}

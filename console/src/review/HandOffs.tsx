@@ -1,0 +1,186 @@
+import "./work.css";
+import { Link2, Undo2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { request } from "../api/client";
+import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { SessionLink } from "../session/SessionLink";
+import { isRunning } from "../session/state";
+import { personas, sessions } from "../state/collections";
+import { useResource } from "../state/resource";
+import { rememberOwnership } from "../terminal/ownership";
+import { Dialog } from "../ui/Dialog";
+import { Elapsed } from "../ui/Elapsed";
+import { SelectField, TextAreaField } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/Notice";
+import { LIST_PRICE, price } from "../usage/figures";
+import { usePaced } from "../usage/paced";
+import type { Chain } from "./types";
+
+interface DialogProps {
+  session: Session;
+  onClose(): void;
+}
+
+export function HandOffDialog({ session, onClose }: DialogProps) {
+  const [, navigate] = useLocation();
+  const offered = personas.data.value ?? [];
+  const others = offered.filter(({ id }) => id !== session.persona_id);
+  const [personaId, setPersonaId] = useState(
+    (others.find(({ id }) => id === "reviewer") ?? others[0] ?? offered[0])?.id ?? "",
+  );
+  const [task, setTask] = useState("");
+  const persona = offered.find(({ id }) => id === personaId);
+
+  async function hand() {
+    const body = { persona_id: personaId, task };
+    const receiver = await request<Session>("POST", `/sessions/${session.id}/hand-off`, body);
+    rememberOwnership(receiver.id, true);
+    await sessions.refresh();
+    navigate(`/sessions/${receiver.id}`);
+  }
+
+  return (
+    <FormDialog
+      title="Hand to…"
+      submitLabel={`Hand to ${persona?.name ?? "it"}`}
+      onSubmit={hand}
+      onClose={onClose}
+    >
+      <SelectField label="Persona" value={personaId} options={offered} onValue={setPersonaId} />
+      <TextAreaField
+        label="Task"
+        hint={`It starts in the same folder, and is also given the task and last answer of ${session.title}, and the commit that the diff starts from.`}
+        placeholder="What should it do with this work?"
+        value={task}
+        onValue={setTask}
+        data-initial-focus
+      />
+      {persona?.default_dangerous && (
+        <Notice tone="warning">{persona.name} edits files and runs commands without asking.</Notice>
+      )}
+      {session.activity === "working" && (
+        <Notice tone="warning">
+          {session.title} is still working, so its last answer may not be its final one.
+        </Notice>
+      )}
+    </FormDialog>
+  );
+}
+
+/** The session's chain, if it is in one, and the session that handed it the work. */
+function useChain(session: Session) {
+  const path = `/sessions/${session.id}/chain`;
+  const chain = useResource(path, () => request<Chain>("GET", path), ["review"]).data.value;
+  const senderId = chain?.links.find(({ session_id }) => session_id === session.id)?.sender_id;
+  return {
+    isLinked: Boolean(senderId) || (chain?.links.length ?? 0) > 1,
+    sender: sessions.data.value?.find(({ id }) => id === senderId),
+  };
+}
+
+/** In a session's header: its place in the chain, the chain's cost, and the way back. */
+export function ChainButtons({ session }: { session: Session }) {
+  const { isLinked, sender } = useChain(session);
+  const [isSending, setSending] = useState(false);
+  if (!isLinked) return null;
+  return (
+    <li class="chain-buttons">
+      <ChainButton session={session} />
+      {canOperate && sender && (
+        <button type="button" class="badge info" onClick={() => setSending(true)}>
+          <Undo2 /> Send back
+        </button>
+      )}
+      {isSending && sender && (
+        <SendBackDialog {...{ session, sender }} onClose={() => setSending(false)} />
+      )}
+    </li>
+  );
+}
+
+function ChainButton({ session }: { session: Session }) {
+  const chain = usePaced<Chain>(`/sessions/${session.id}/chain`, ["review", "usage", "sessions"])
+    .data.value;
+  const [isOpen, setOpen] = useState(false);
+  if (!chain) return null;
+  const step = chain.links.findIndex(({ session_id }) => session_id === session.id) + 1;
+  return (
+    <>
+      <button type="button" class="badge" aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        <Link2 /> Chain {step} of {chain.links.length} · {price(chain.totals)}
+      </button>
+      {isOpen && <ChainDialog {...{ session, chain }} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function ChainDialog({ session, chain, onClose }: DialogProps & { chain: Chain }) {
+  return (
+    <Dialog title="Chain of hand-offs" onClose={onClose}>
+      <div class="dialog-body">
+        <ol class="chain">
+          {chain.links.map(({ session_id, sender_id, sent_back_at, totals }) => {
+            const member = sessions.data.value?.find(({ id }) => id === session_id);
+            const from = chain.links.find((link) => link.session_id === sender_id)?.title;
+            return (
+              member && (
+                <li key={session_id}>
+                  {sender_id && (
+                    <small>
+                      ↓ Handed over by {from ?? "a deleted session"}
+                      {sent_back_at && (
+                        <>
+                          {" "}
+                          · sent back <Elapsed since={sent_back_at} />
+                        </>
+                      )}
+                    </small>
+                  )}
+                  <SessionLink session={member} current={member.id === session.id} />
+                  <b>{price(totals)}</b>
+                </li>
+              )
+            );
+          })}
+        </ol>
+        <p class="chain-total" title={`At ${LIST_PRICE}`}>
+          Total at list prices <b>{price(chain.totals)}</b>
+        </p>
+      </div>
+    </Dialog>
+  );
+}
+
+function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Session }) {
+  const [, navigate] = useLocation();
+  const [note, setNote] = useState("");
+
+  async function send() {
+    await request("POST", `/sessions/${session.id}/send-back`, { note });
+    navigate(`/sessions/${sender.id}`);
+  }
+
+  return (
+    <FormDialog
+      title={`Send back to ${sender.title}`}
+      submitLabel="Send the answer"
+      onSubmit={send}
+      onClose={onClose}
+    >
+      <TextAreaField
+        label="Your instructions"
+        hint={`They follow the last answer of ${session.title}, in one queued prompt.`}
+        placeholder="Act on it."
+        value={note}
+        onValue={setNote}
+        data-initial-focus
+      />
+      {!isRunning(sender) && (
+        <Notice tone="info">It waits in the queue until {sender.title} is resumed.</Notice>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,171 @@
+import "./work.css";
+import { GitBranch, Trash2 } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { ApiError, list, request } from "../api/client";
+import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
+import { sessions } from "../state/collections";
+import { Resource } from "../state/resource";
+import { IconButton } from "../ui/Button";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/Notice";
+import { plural, type Worktree } from "./types";
+
+const worktrees = new Resource(async () => (canOperate ? list<Worktree>("/worktrees") : []));
+let isFollowed = false;
+
+function useWorktrees(): Worktree[] {
+  useEffect(() => {
+    if (!isFollowed) worktrees.follow(["review"]);
+    isFollowed = true;
+  }, []);
+  return worktrees.data.value ?? [];
+}
+
+export function useWorktreeOf(session: Session): Worktree | undefined {
+  return useWorktrees().find(({ session_ids }) => session_ids.includes(session.id));
+}
+
+/** One of the facts in a session's header. */
+export function WorktreeFact({ session }: { session: Session }) {
+  const worktree = useWorktreeOf(session);
+  if (!worktree) return null;
+  return (
+    <li title={`On ${worktree.branch}, in ${worktree.path}`}>
+      <GitBranch /> Worktree
+    </li>
+  );
+}
+
+export function ProjectWorktrees({ projectId }: { projectId: number }) {
+  const [removing, setRemoving] = useState<Worktree>();
+  const own = useWorktrees().filter(({ project_id }) => project_id === projectId);
+  return (
+    <>
+      {own.length > 0 && (
+        <ul class="worktrees" aria-label="Worktrees">
+          {own.map((worktree) => (
+            <li key={worktree.id}>
+              <GitBranch />
+              <span class="mono truncate" title={worktree.path}>
+                {worktree.branch}
+              </span>
+              <Users worktree={worktree} />
+              <IconButton
+                icon={Trash2}
+                label={`Remove ${worktree.branch}`}
+                onClick={() => setRemoving(worktree)}
+              />
+            </li>
+          ))}
+        </ul>
+      )}
+      {removing && <RemoveDialog worktree={removing} onClose={() => setRemoving(undefined)} />}
+    </>
+  );
+}
+
+function Users({ worktree }: { worktree: Worktree }) {
+  const users = sessions.data.value?.filter(({ id }) => worktree.session_ids.includes(id)) ?? [];
+  return (
+    <span class="worktree-users truncate">
+      {!worktree.is_set_up && <span class="badge warning">Not set up</span>}
+      {users.length === 0 && "No session"}
+      {users.map(({ id, title }) => (
+        <Link key={id} href={`/sessions/${id}?tab=diff`}>
+          {title}
+        </Link>
+      ))}
+    </span>
+  );
+}
+
+export function RemoveWorktreeDialog({ session, onClose }: { session: Session; onClose(): void }) {
+  const [worktree] = useState(useWorktreeOf(session));
+  return worktree ? <RemoveDialog worktree={worktree} onClose={onClose} /> : null;
+}
+
+interface AtRisk {
+  uncommitted: string[];
+  uncommitted_count: number;
+  unpushed: string[];
+  unpushed_count: number;
+  confirm: string;
+}
+
+function RemoveDialog({ worktree, onClose }: { worktree: Worktree; onClose(): void }) {
+  const [risk, setRisk] = useState<AtRisk>();
+
+  async function remove() {
+    try {
+      await request("DELETE", `/worktrees/${worktree.id}?confirm=${risk?.confirm ?? ""}`);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== "UNSAVED_WORK") throw error;
+      setRisk(error.details as unknown as AtRisk);
+      return;
+    }
+    await worktrees.refresh();
+    onClose();
+  }
+
+  return (
+    <FormDialog
+      key={risk?.confirm}
+      title={risk ? "This worktree has unsaved work" : "Remove worktree"}
+      submitLabel={risk ? "Discard and remove" : "Remove"}
+      destructive
+      staysOpen
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>
+        The folder of <code>{worktree.branch}</code> is deleted, with any files that git ignores.
+        {!risk && " If it has uncommitted or unpushed work, you are asked first."}
+      </p>
+      {risk && (
+        <Named
+          names={risk.uncommitted}
+          count={risk.uncommitted_count}
+          noun="uncommitted file"
+          fate="will be lost"
+        />
+      )}
+      {risk && (
+        <Named
+          names={risk.unpushed}
+          count={risk.unpushed_count}
+          noun="unpushed commit"
+          fate="will be on this server only"
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function Named({
+  names,
+  count,
+  noun,
+  fate,
+}: {
+  names: string[];
+  count: number;
+  noun: string;
+  fate: string;
+}) {
+  if (!count) return null;
+  return (
+    <Notice tone="warning">
+      <strong>
+        {plural(count, noun)} {fate}
+      </strong>
+      <ul class="mono">
+        {names.map((name) => (
+          <li key={name}>{name}</li>
+        ))}
+        {count > names.length && <li>and {count - names.length} more</li>}
+      </ul>
+    </Notice>
+  );
+}
