@@ -23,6 +23,13 @@ ASK_FIRST = {
         "permissionDecisionReason": "This tool is new since its server was tested, and may be destructive.",
     }
 }
+# Each reads all of its input: a hook that breaks the CLI's pipe may count as failed, and so as no objection.
+REFUSE = "cat >/dev/null; echo 'This tool is not in the tool_allow list.' >&2; exit 2"
+# The CLI would show a hook's question even in the mode that promises none.
+ASK = (
+    """case $(cat) in *'"permission_mode":"dontAsk"'*) echo 'It needs approval.' >&2; exit 2;; esac; """
+    + shlex.join(["echo", json.dumps(ASK_FIRST)])
+)
 
 Entry = dict[str, Any]  # one server, as .mcp.json has it
 
@@ -112,8 +119,7 @@ def _caution(limits: Limits) -> LaunchPart:
     if limits.asks or limits.vouched is None:
         return LaunchPart()
     if limits.allowed is None:
-        ask = shlex.join(["echo", json.dumps(ASK_FIRST)])
-        return LaunchPart(settings=_guard(limits.slug, limits.vouched, ask))
+        return LaunchPart(settings=_guard(limits.slug, limits.vouched, ASK))
     unseen = [rule(limits.slug, name) for name in limits.allowed if name not in limits.vouched]
     return LaunchPart(settings={"permissions": {"ask": unseen}} if unseen else {})
 
@@ -126,7 +132,7 @@ def _restriction(limits: Limits) -> LaunchPart:
         return LaunchPart(settings={"permissions": {"deny": [rule(limits.slug)]}})
     # Two names can become one in the CLI's spelling, and then the refusal wins.
     denied = [rule(limits.slug, name) for name in limits.known if name not in limits.allowed]
-    guard = _guard(limits.slug, limits.allowed, "echo 'This tool is not in the tool_allow list.' >&2; exit 2")
+    guard = _guard(limits.slug, limits.allowed, REFUSE)
     return LaunchPart(
         settings={"permissions": {"deny": denied}, "disableAllHooks": False, **guard},
         receipt={"notes": [HOOKS_NOTE]},

@@ -58,7 +58,7 @@ def read(persona: Persona) -> list[Any]:
 
 
 def _write(actor: audit.Actor, persona: Persona, entries: Any) -> None:
-    serializer = McpBindingSerializer(data=entries or [], many=True, max_length=MAX_BINDINGS)
+    serializer = McpBindingSerializer(data=entries or [], many=True, max_length=MAX_BINDINGS)  # type: ignore[call-arg]
     if not serializer.is_valid():
         raise as_refusal(serializers.ValidationError({KEY: serializer.errors}))
     slugs = Counter(entry["server_slug"] for entry in serializer.validated_data)

@@ -106,7 +106,8 @@ def _run(request: str, timeout_s: float, variables: Mapping[str, str], cwd: str 
         try:
             printed = process.communicate(request.encode(), timeout_s + GRACE_S)[0]
         except subprocess.TimeoutExpired:
-            for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+            script = psutil.Process(process.pid)
+            for member in [*script.children(recursive=True), script]:
                 with contextlib.suppress(psutil.Error):
                     member.kill()
             printed = b""

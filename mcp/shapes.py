@@ -69,7 +69,7 @@ class McpCatalogueSerializer(serializers.Serializer[Any]):
 
 
 class McpBindingsSerializer(serializers.Serializer[Any]):
-    bindings = McpBindingSerializer(many=True, max_length=MAX_BINDINGS)
+    bindings = McpBindingSerializer(many=True, max_length=MAX_BINDINGS)  # type: ignore[call-arg]
 
 
 class McpFileSerializer(serializers.Serializer[Any]):

@@ -25,7 +25,7 @@ from core.errors import Refusal
 from personas import catalogues
 from personas.governance.envelope import encoded
 from personas.governance.models import Subscription
-from personas.models import FleetBinding, Persona, SkillBinding
+from personas.models import Discovered, FleetBinding, Persona, SkillBinding
 
 SUFFIXES = {"skills": ".zip", "agents": ".md"}
 
@@ -89,6 +89,7 @@ def store(library: Library) -> str:
 
 def shadowed(name: str, library: Library) -> list[str]:
     """Notes on those whose slug something else here has taken."""
+    found: dict[str, Mapping[str, Discovered]]
     found = {"skills": catalogues.skill_packs(), "agents": catalogues.agent_files()}
     return [
         f"{slug} is taken by {row.source_path}, which is used instead. Rename that to get the published one."

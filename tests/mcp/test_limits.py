@@ -34,7 +34,7 @@ def test_only_allowed_tools_run_even_in_bypass_mode_for_sub_agents_and_later_too
     calls = [
         *(echo("near", "NEAR"), echo("far", "FAR"), tool("mcp__small__look_up")),
         *(tool("mcp__near__get-sum", a=1, b=2), tool("mcp__far__get-sum", a=1, b=2)),
-        *(tool("mcp__small__look_up_more"), tool("mcp__whole__look_up")),
+        *(tool("mcp__small__look_up_more", larger_than_a_pipe="x" * 300_000), tool("mcp__whole__look_up")),
     ]
     expected = [
         "Echo: NEAR",
@@ -87,33 +87,29 @@ def test_an_untrusted_server_asks_first_even_in_bypass_mode_and_for_a_sub_agent(
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("mode", PERMISSION_MODES)
-def test_the_limits_hold_in_every_permission_mode(commander, lab, mode):
+def test_the_limits_hold_in_every_permission_mode_whatever_the_user_allows(commander, lab):
     commander.set_variables(IS_SANDBOX="1")
-    permissive = {"skipDangerousModePermissionPrompt": True, "permissions": {"allow": ["Agent", "mcp__*"]}}
-    permissive["permissions"]["allow"] += ["mcp__narrow", "mcp__asking", "mcp__whole"]
-    lab.write(lab.config_dir / "settings.json", permissive)
+    allowed = {"allow": ["mcp__narrow", "mcp__asking", "mcp__whole"]}
+    lab.write(
+        lab.config_dir / "settings.json", {"skipDangerousModePermissionPrompt": True, "permissions": allowed}
+    )
     for slug in ("narrow", "asking", "whole"):
         register(commander, slug, command=small_server(lab, {"read": READ_ONLY}), trust="trusted")
     for slug in ("narrow", "whole"):
         commander.api.ok("POST", f"/mcp/servers/{slug}/test")
     small_server(lab, {"read": READ_ONLY, "later": READ_ONLY})
     narrow = {"server_slug": "narrow", "tool_allow": ["read"]}
-    bind(
-        commander,
-        "held",
-        narrow,
-        {"server_slug": "asking", "require_approval": True},
-        {"server_slug": "whole"},
-    )
-    user = ToolUser(commander, commander.launch("held", permission_mode=mode))
+    asking = {"server_slug": "asking", "require_approval": True}
+    bind(commander, "held", narrow, asking, {"server_slug": "whole"})
 
-    read, later = user.results(tool("mcp__narrow__read"), tool("mcp__narrow__later"))
-
-    assert ("RAN-read" in read, "tool_allow list" in later) == (True, True), (read, later)
-    for name in ("mcp__asking__later", "mcp__whole__later"):
-        prompt = user.script([tool(name)])
-        user.agent.send(prompt)
-        if mode != "dontAsk":  # which refuses whatever would ask
-            user.answer(user.card(), "deny")
-        assert "RAN-" not in user.results_of(prompt)[0]
+    for mode in PERMISSION_MODES:
+        user = ToolUser(commander, commander.launch("held", permission_mode=mode))
+        read, later = user.results(tool("mcp__narrow__read"), tool("mcp__narrow__later"))
+        assert ("RAN-read" in read, "tool_allow list" in later) == (True, True), (mode, read, later)
+        for name in ("mcp__asking__later", "mcp__whole__later"):
+            prompt = user.script([tool(name)])
+            user.agent.send(prompt)
+            if mode != "dontAsk":  # which refuses whatever would ask
+                user.answer(user.card(), "deny", message="Not that.")
+            assert "RAN-" not in user.results_of(prompt)[0], (mode, name)
+        user.agent.stop()

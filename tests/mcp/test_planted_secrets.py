@@ -134,7 +134,6 @@ def test_no_secret_is_in_the_database_a_log_a_command_line_or_an_answer(
     ]
     secrets.append(base64.b64encode(MARK[:6].encode()).decode())
     assert [(place, secret) for place, text in seen.items() for secret in secrets if secret in text] == []
-    assert "mcp/static/Authorization" in seen.get(
-        "database", seen.get(commander.home / "commander.sqlite3-wal")
-    )
+    stored = [text for place, text in seen.items() if re.search("database|sqlite3", str(place))]
+    assert any("mcp/static/Authorization" in text for text in stored)  # the search does see rows
     assert api.ok("POST", f"/vault/{entry['id']}/reveal")["secret"] == planted("vault")

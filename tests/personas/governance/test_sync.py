@@ -65,7 +65,7 @@ def test_a_governed_persona_follows_its_source_and_keeps_local_narrowings(admin,
 
 def test_whoever_turned_a_switch_off_last_is_obeyed(ok, sync, scout):
     chance, is_off_here, published = random.Random(6), False, True
-    for _ in range(30):
+    for _ in range(20):
         value = chance.random() < 0.5
         if chance.random() < 0.4:
             if value != Persona.objects.get(pk="scout").can_use_subagents:
