@@ -39,6 +39,11 @@ def main() -> None:
 
     try:
         django.setup()
+        if arguments in ([], ["help"], ["--help"], ["-h"]):
+            from commander_site import overview
+
+            print(overview.text())
+            return
         if _needs_database(arguments) and arguments[0] in get_commands():
             from core.startup import prepare
 

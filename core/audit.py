@@ -1,12 +1,15 @@
 """The log of who did what."""
 
+import logging
 from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
-from django.db import models
+from django.db import models, transaction
 
 from core.models import AuditEvent
+
+logger = logging.getLogger("audit")
 
 # A user, or words for whatever else acted.
 Actor = AbstractBaseUser | AnonymousUser | str
@@ -19,7 +22,11 @@ def record(actor: Actor, action: str, target: models.Model | str = "", **details
     """`details` are shown to admins, so they hold no secret."""
     if isinstance(target, models.Model):
         target = f"{target._meta.model_name} {target.pk}: {target}"
-    AuditEvent.objects.create(actor=str(actor)[:150], action=action, target=target[:300], details=details)
+    event = AuditEvent.objects.create(
+        actor=str(actor)[:150], action=action, target=target[:300], details=details
+    )
+    # Quoted, so that no name or title can pass for another line.
+    transaction.on_commit(lambda: logger.info("%r %s %r", event.actor, action, event.target))
 
 
 def record_login(user: AbstractBaseUser, **signal: Any) -> None:

@@ -67,3 +67,12 @@ def test_a_sub_path_is_served_whether_or_not_the_proxy_strips_it(make_commander)
         assert commander.api.get(f"{root}/static/admin/css/base.css").status_code == 200
         assert commander.api.get(root).headers["location"] == "/team/commander/login?next=/team/commander/"
     commander.socket("/ws/events", origin="https://example.com").recv(10)
+
+
+def test_the_log_has_a_line_for_each_change_and_no_title_can_forge_one(commander):
+    commander.create(title="Mend\u2028it\x1b[2J")
+
+    line = next(line for line in commander.output().splitlines() if "session.create" in line)
+    assert line.endswith(r"INFO audit: 'robot' session.create 'session 1: Mend\u2028it\x1b[2J'")
+    listed = commander.run().stdout
+    assert ("  backup " in listed, "sqlmigrate" in listed, "indexer" in listed) == (True, False, False)

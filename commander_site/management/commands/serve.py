@@ -1,6 +1,7 @@
 import contextlib
 import errno
 import json
+import logging
 import os
 import socket
 from argparse import ArgumentParser
@@ -11,7 +12,7 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.core.management.base import BaseCommand, CommandError
 
-from core import cli_program, first_run, home, keys, services
+from core import audit, cli_program, first_run, home, keys, services
 from core.errors import Refusal
 
 DEFAULT_PORT = 8642
@@ -31,6 +32,7 @@ class Command(BaseCommand):
         # Importing Twisted takes over the event loop, so not for `--help`.
         from commander_site.web_server import serve_forever
 
+        audit.logger.setLevel(logging.INFO)
         if not finders.find("console/main.js"):
             self.stderr.write("The console is not built, so only the API works. Start with scripts/run.")
         try:

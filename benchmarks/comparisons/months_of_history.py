@@ -1,0 +1,84 @@
+"""Every page's requests with 10,000 sessions and 10 GB of transcripts, against a hundredth of each."""
+
+import contextlib
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from statistics import median
+
+from tests.support.commander import Commander
+from tests.support.lab import Lab
+
+from .. import corpus
+from ..figures import Figure, take_turns
+
+SESSIONS = 10_000
+MEGABYTES = int(os.environ.get("COMMANDER_TEST_MEGABYTES", "10000"))
+ROUNDS = 5
+PAGES = {
+    "The session list": "/api/sessions?recent=50",
+    "A session by title": "/api/sessions?q=task 77&limit=10",
+    "Archived": "/api/sessions?archived=true&dismissed=false&limit=50",
+    "A session's cost": "/api/sessions/1/usage",
+    "The inbox": "/api/approvals",
+    "Tasks": "/api/tasks?limit=50",
+    "History": "/api/claude-sessions?limit=50",
+    "History's folders": "/api/transcripts/folders",
+    "The archive's size": "/api/transcripts/archive",
+    "Transcript counts": "/api/transcripts/stats",
+    "A rare search": f"/api/search?q={corpus.NEEDLE}",
+    "A common search": "/api/search?q=command",
+    "Usage, 30 days": "/api/usage/stats?days=30",
+    "Usage, all time": "/api/usage/stats?days=3650",
+    "Window meters": "/api/usage/window",
+    "Quota": "/api/quota",
+    "The audit log": "/api/audit?limit=50",
+}
+FURNISH = """
+import itertools, os
+from django.utils import timezone
+conversations = itertools.cycle(Conversation.objects.values_list("pk", flat=True))
+project, now = Project.objects.create(name="Shop", path=os.environ["HOME"]), timezone.now()
+from sessions_app.models import Session
+sessions = Session.objects.bulk_create(
+    Session(
+        project=project, persona_id="developer", title=f"Task {number}", status="stopped", stopped_at=now,
+        archived=number % 2, archived_at=now, claude_session_id=next(conversations), command="claude " * 100,
+        persona_prompt="A role. " * 300, receipt={"flags": ["--flag"] * 100},
+    )
+    for number in range(int(os.environ["SESSIONS"]))
+)
+QueuedPrompt.objects.bulk_create(
+    QueuedPrompt(session=session, text="A task. " * 100, state="confirmed") for session in sessions * 3
+)
+AuditEvent.objects.bulk_create(AuditEvent(actor="robot", action="session.launch") for _ in sessions * 10)
+for session in sessions:
+    Conversation.objects.filter(pk=session.claude_session_id).update(session_id=session.pk)
+"""
+
+
+@contextlib.contextmanager
+def _home(share: float) -> Iterator[Commander]:
+    with contextlib.closing(Lab()) as lab, contextlib.closing(Commander(lab)) as commander:
+        for part in range(10):  # in parts, so that the longest line stays of a real size
+            corpus.make(lab.config_dir, megabytes=round(share * MEGABYTES / 10), seed=part)
+        commander.run("scan", timeout=None, stdin=subprocess.DEVNULL).check_returncode()
+        sessions = {"SESSIONS": str(round(share * SESSIONS))}
+        commander.run("shell", "-c", FURNISH, env=commander.env | sessions, timeout=None).check_returncode()
+        yield commander.start()
+
+
+def run() -> list[Figure]:
+    with _home(share=1) as large, _home(share=0.01) as small:
+        return [_compare(what, path, large, small) for what, path in PAGES.items()]
+
+
+def _compare(what: str, path: str, large: Commander, small: Commander) -> Figure:
+    def fetch(commander: Commander) -> float:
+        started = time.monotonic()
+        commander.api.get(commander.url + path).raise_for_status()
+        return 1000 * (time.monotonic() - started)
+
+    ours, theirs = take_turns(lambda: fetch(large), lambda: fetch(small), rounds=ROUNDS)
+    return Figure(what=what, unit="ms", value=median(ours), peer="a hundredth", peer_value=median(theirs))
