@@ -64,6 +64,7 @@ def test_tokens_are_scoped_and_end_with_their_session_however_it_ends(commander,
     assert active() == [0, 0, 0]
 
 
+@pytest.mark.soak
 def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, everything):
     web = everything(ISSUER=oauth.url)
     commander.api.ok("POST", "/integrations", oauth.integration())
