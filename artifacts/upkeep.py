@@ -41,6 +41,8 @@ def sync(*, actor: audit.Actor, full: bool = False) -> Synced:
     scanner.scan(only=Capturer.name)
     with lock.exclusive(), writing():
         copy_missing(roots.current())
+        if full:  # it has copied the files of deleted artifacts again
+            _remove_unnamed_copies()
     total = present().count()
     synced = Synced(max(total - rows_before, 0), max(Version.objects.count() - versions_before, 0), total)
     audit.record(actor, "artifact.sync", full=full, added=synced.added, stored=synced.stored)
@@ -87,7 +89,7 @@ def prune(*, actor: audit.Actor) -> int:
         size = options.BATCH_RECORDS.get()
         for start in range(0, len(lost), size):
             _hide(lost[start : start + size])
-        store.keep_only(set(Version.objects.values_list("sha256", flat=True)))
+        _remove_unnamed_copies()
     audit.record(actor, "artifact.prune", pruned=len(lost))
     return len(lost)
 
@@ -112,6 +114,10 @@ def _hide(ids: list[int]) -> None:
         deleted_at=timezone.now(), sha256=None, size=None, stored_at=None, excerpt="", version_count=0
     )
     changes.announce(ARTIFACTS_TOPIC)
+
+
+def _remove_unnamed_copies() -> None:
+    store.keep_only(set(Version.objects.values_list("sha256", flat=True)))
 
 
 def _is_stored(artifact: Artifact) -> bool:

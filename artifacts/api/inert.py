@@ -26,6 +26,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Frame-Options": "SAMEORIGIN",
     "X-DNS-Prefetch-Control": "off",
+    "Connection-Allowlist": "()",  # or Chromium connects to a frame's host before it refuses the frame
 }
 MAX_FILENAME = 120
 

@@ -78,11 +78,12 @@ def _delay() -> Figure:
     with contextlib.closing(Lab()) as lab, contextlib.closing(Commander(lab)) as commander:
         lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Write"]}})
         agent, delays = commander.start().use_scripted_model().launch(), []
+        api = commander.client(commander.token)
         for number in range(5):
             report = lab.project / f"report-{number}.html"
             lab.model.scripts["write"] = [[tool("Write", file_path=str(report), content="<h1>Report</h1>")]]
             agent.send("RUN:write")
-            agent.wait(lambda name=report.name: commander.api.results("/artifacts", q=name), "the report")
+            agent.wait(lambda name=report.name: api.results("/artifacts", q=name), "the report")
             delays.append(time.time() - report.stat().st_mtime)
             agent.settle()
     what = "slowest of 5 reports, from the agent's write to the list"

@@ -148,7 +148,7 @@ def test_prune_hides_only_what_is_lost_and_delete_takes_the_copies(shop):
         assert copy.exists() == is_kept
     shop.post("sync", full=True)
     assert (list(shop.listed()), Artifact.objects.count()) == (["The page"], 4)
-    assert (shop.folder / "twin.md").exists()
+    assert ((shop.folder / "twin.md").exists(), copy.exists()) == (True, False)
 
     shop.chat.clock = shop.chat.clock.replace(year=2100)
     shop.write("twin.md", "again")

@@ -74,6 +74,6 @@ function FetchedText({ url, look }: { url: string; look: Look }) {
 }
 
 export function Rendered({ text, look }: { text: string; look: Look }) {
-  if (look === "markdown") return <Markdown text={text} />;
+  if (look === "markdown") return <Markdown text={text} breaks={false} />;
   return look === "table" ? <Table text={text} /> : <pre>{text}</pre>;
 }

@@ -8,14 +8,14 @@ const SAFE_LINK = /^(https?:|mailto:)/i;
 const ENTITY = /&#?\w{1,32};/g;
 
 /** Markdown from anyone. It becomes elements, never HTML, so markup in it shows as text. */
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text, breaks = true }: { text: string; breaks?: boolean }) {
   const content = useMemo(() => {
     try {
-      return render(lexer(text, { gfm: true, breaks: true }));
+      return render(lexer(text, { gfm: true, breaks }));
     } catch {
       return <p class="verbatim">{text}</p>; // nested too deeply to parse
     }
-  }, [text]);
+  }, [text, breaks]);
   return <div class="markdown">{content}</div>;
 }
 
