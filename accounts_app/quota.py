@@ -1,11 +1,12 @@
 """Each account's quota: as its agents' status lines report it, or else as the ledger estimates it."""
 
+import contextlib
 import dataclasses
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from accounts_app import limits, logins, stalls
@@ -53,7 +54,7 @@ def on_status_line(call: HookCall) -> None:
     before = Vitals.objects.filter(session=session).values(*fields).first()
     if before == fields:
         return
-    with transaction.atomic():
+    with contextlib.suppress(IntegrityError), transaction.atomic():  # the session may just have been deleted
         Vitals.objects.update_or_create(session=session, defaults=fields)
         changes.announce(QUOTA_TOPIC)
         if session.provider_override or session.resolved_account_id is None:
@@ -116,9 +117,7 @@ def _reported(standing: Standing, name: str) -> Meter | None:
 
 
 def _estimated(window: windows.Window) -> Meter | None:
-    # Without a budget, a record week is 100%, which is no cause for alarm.
-    return (
-        Meter(window.pct, "ok" if window.estimated else window.level, is_estimate=True)
-        if window.budget
-        else None
-    )
+    """Without a budget it is a share of the heaviest window, which says nothing if that is this one."""
+    if not window.budget or (window.estimated and window.tokens >= window.budget):
+        return None
+    return Meter(window.pct, "ok" if window.estimated else window.level, is_estimate=True)

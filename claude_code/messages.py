@@ -11,7 +11,7 @@ import msgspec
 
 from claude_code.config import section
 from claude_code.masking import mask
-from claude_code.records import storable
+from claude_code.records import Chunk, storable
 
 Record = dict[str, Any]
 
@@ -24,6 +24,7 @@ MASK_MARGIN = 4096
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _COMMAND = re.compile(r"<(command-name|command-args|bash-input)>([^<]*+(?:<(?!/\1>)[^<]*+)*+)")
 _WRAPPER = re.compile(r"</?(?:local-command-std(?:out|err)|bash-std(?:out|err))>")
+_PASTE = re.compile(r'\n?</?pasted_content id="\w{1,32}">\n?')
 _NOTICES = ("<local-command-std", "<bash-std", "<task-notification>", "[Request interrupted")
 _FOR_THE_MODEL = ("<system-reminder>", "<local-command-caveat>", "<ide_")
 
@@ -128,6 +129,17 @@ def messages_of(record: Record) -> list[Message]:
     return []
 
 
+def decoded(chunk: Chunk) -> list[tuple[int, Record, list[Message]]]:
+    """Each record, with its offset and its messages. The work is done once for all of a chunk's readers."""
+    if __name__ not in chunk.shared:
+        own = Chunk(chunk.data, chunk.offset)
+        lines = [(offset, record, messages_of(record)) for offset, record in own.records(RECORD)]
+        chunk.shared[__name__] = lines, own.problems
+    lines, problems = chunk.shared[__name__]
+    chunk.problems.update(problems)
+    return lines
+
+
 def _blocks(content: object) -> list[Record]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
@@ -169,6 +181,8 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
         )
     elif text.startswith(_NOTICES) or record.get("isCompactSummary"):
         kind, text = Kind.NOTICE, _WRAPPER.sub("", text).strip()
+    else:
+        text = _PASTE.sub("\n", text).strip()
     if (images := _images(blocks)) or text:
         yield Message(kind, text, images)
 

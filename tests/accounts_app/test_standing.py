@@ -6,8 +6,9 @@ from django.utils import timezone
 
 from accounts_app import keeper, limits, quota, stalls
 from accounts_app.models import Stall, Standing
-from claude_code import refusals, status_line
+from claude_code import refusals, screen, status_line
 from claude_code.one_shot import Answer
+from core import options
 from inbox import cards
 from sessions_app.hook_server import HookCall
 from usage import ledger
@@ -51,7 +52,9 @@ def test_a_stale_reading_does_not_undo_a_newer_one_and_an_estimate_says_that_it_
 
     Standing.objects.update(five_hour_resets_at=timezone.now())
     ledger.count_one_shot(account, "", Answer(charges=(("claude-sonnet-5", 10, 10, 0, 0, 0),)))
-    assert (five_hour()["is_estimate"], five_hour()["resets_at"]) == (True, None)
+    assert five_hour() is None  # there is nothing yet to compare it with
+    options.change(actor="test", key="usage_window_budgets_json", value={str(account.pk): {"fiveHour": 80}})
+    assert (five_hour()["pct"], five_hour()["is_estimate"], five_hour()["resets_at"]) == (25, True, None)
 
 
 def test_a_full_window_is_one_card_once(admin, account, other, running):
@@ -113,6 +116,13 @@ def test_only_the_clis_own_note_counts_as_retrying():
     assert not is_retrying(f"  {note}")
     assert not is_retrying(note.replace("✻", "●"))
     assert not is_retrying(note, *["later"] * 10)
+
+
+def test_the_hint_after_a_failed_turn_is_no_draft():
+    def draft(shown, bright):
+        return screen.draft(*(f"────\n{screen.INPUT_MARK}{line}\n────" for line in (shown, bright)))
+
+    assert (draft("Once fixed, send a message", "O"), draft("O", "O")) == ("", "O")
 
 
 def test_any_status_line_payload_reads_as_numbers_in_range():

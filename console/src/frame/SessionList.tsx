@@ -47,6 +47,7 @@ function NeedsYou() {
           key={session.id}
           session={session}
           current={session.id === Number(route?.id)}
+          withProject={(projects.data.value?.length ?? 0) > 1}
         />
       ))}
     </section>

@@ -24,6 +24,12 @@ def test_history_sums_up_each_conversation_that_has_messages(new_chat, scan, get
     assert get("/api/transcripts/folders")["results"] == [{"path": "/work/shop", "conversations": 1}]
 
 
+def test_a_long_paste_reads_as_it_was_written(new_chat, scan, get):
+    new_chat().user('\n\n<pasted_content id="ab12">\nFix the\nbuild\n</pasted_content id="ab12">\n')
+    scan()
+    assert get("/api/claude-sessions")["results"][0]["title"] == "Fix the build"
+
+
 def test_each_kind_of_record_becomes_an_entry_before_any_scan(chat, get):
     chat.user([{"type": "text", "text": "<system-reminder>x</system-reminder>"}, {"text": "Hello"}])
     chat.assistant({"type": "thinking", "thinking": "Hmm"}).assistant("**Hi**")
