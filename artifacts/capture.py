@@ -6,14 +6,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from artifacts import options, roots, rows, store
-from artifacts.models import ARTIFACTS_TOPIC
 from artifacts.rows import Sighting
 from claude_code import artifact_kinds
 from claude_code.artifact_kinds import Deed
 from claude_code.messages import readable
 from claude_code.records import Chunk, storable
 from claude_code.records_artifacts import Trace, Tracer
-from core import changes
 from core.errors import Refusal
 from transcripts.keeping import exclusions
 from transcripts.scanning.readers import Extractor, Found, Source
@@ -49,6 +47,7 @@ class Capturer(Extractor[Sighting]):
             if trace and kind:
                 sightings.append(
                     Sighting(
+                        conversation_id=source.claude_session_id,
                         kind=kind,
                         path=trace.path,
                         url=trace.url,
@@ -81,10 +80,7 @@ class Capturer(Extractor[Sighting]):
         return store.put(content, name=trace.path)
 
     def store(self, batch: Sequence[Found[Sighting]]) -> None:
-        for found in batch:
-            for sighting in found.rows:
-                rows.record(found.source.claude_session_id, sighting)
-        changes.announce(ARTIFACTS_TOPIC)
+        rows.record([sighting for found in batch for sighting in found.rows])
 
 
 def _fits(key: str) -> bool:

@@ -1,18 +1,24 @@
 """Folds sightings into rows. They may come in any order, and more than once."""
 
+import bisect
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Q
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from artifacts.models import Artifact
+from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from artifacts.store import Copy
 from claude_code import artifact_kinds
+from core import changes
 
 
 class Sighting(NamedTuple):
+    conversation_id: str
     kind: str
     path: str
     url: str
@@ -23,15 +29,71 @@ class Sighting(NamedTuple):
     copy: Copy | None
 
 
-def record(conversation_id: str, seen: Sighting) -> None:
-    """Call it under the scan lock."""
-    artifact = _known(conversation_id, seen) or Artifact(
-        conversation_id=conversation_id, kind=seen.kind, created_at=seen.at, updated_at=seen.at
+@dataclass
+class _Row:
+    artifact: Artifact
+    versions: list[Version] = field(default_factory=list)  # oldest first
+
+
+@transaction.atomic(savepoint=False)
+def record(sightings: Sequence[Sighting]) -> None:
+    """Call it under the scan lock. A query for each sighting would cost more than all of the parsing."""
+    by_conversation = _load(sightings)
+    for seen in sightings:
+        own = by_conversation[seen.conversation_id]
+        if not (row := _match(own, seen)):
+            artifact = Artifact(conversation_id=seen.conversation_id, kind=seen.kind)
+            artifact.created_at = artifact.updated_at = seen.at
+            artifact.agent_id, artifact.message_id = seen.agent_id, seen.message_id
+            own.append(row := _Row(artifact))
+        _fold(row, seen)
+    _save([row for own in by_conversation.values() for row in own])
+
+
+@transaction.atomic
+def add_copy(artifact: Artifact, copy: Copy) -> None:
+    """A late one, which counts for the turn that last changed the artifact."""
+    row = _Row(artifact, list(artifact.versions.all()))
+    _add_version(row, copy, artifact.updated_at, artifact)
+    _save([row])
+
+
+def _load(sightings: Sequence[Sighting]) -> dict[str, list[_Row]]:
+    named = Artifact.objects.filter(
+        Q(local_path__in={seen.path for seen in sightings})
+        | Q(published_url__in={seen.url for seen in sightings}),
+        conversation__in={seen.conversation_id for seen in sightings},
     )
-    if artifact.deleted_at:
-        if seen.at <= artifact.deleted_at:
-            return
-        artifact.deleted_at = None
+    rows = defaultdict(list)
+    for artifact in named.prefetch_related("versions"):
+        rows[artifact.conversation_id].append(_Row(artifact, list(artifact.versions.all())))
+    return rows
+
+
+def _save(rows: list[_Row]) -> None:
+    for row in rows:
+        if row.artifact.pk:
+            row.artifact.save()
+    Artifact.objects.bulk_create(row.artifact for row in rows if not row.artifact.pk)
+    Version.objects.bulk_create(version for row in rows for version in row.versions if not version.pk)
+    changes.announce(ARTIFACTS_TOPIC)
+
+
+def _match(rows: list[_Row], seen: Sighting) -> _Row | None:
+    """A file that was written and then published is one artifact."""
+    candidates = [row for row in rows if row.artifact.published_url == seen.url] or [
+        row
+        for row in rows
+        if row.artifact.local_path == seen.path and not (seen.url and row.artifact.published_url)
+    ]
+    return max(candidates, key=lambda row: row.artifact.updated_at, default=None)
+
+
+def _fold(row: _Row, seen: Sighting) -> None:
+    artifact = row.artifact
+    if artifact.deleted_at and seen.at <= artifact.deleted_at:
+        return
+    artifact.deleted_at = None
     is_newest = seen.at >= artifact.updated_at
     artifact.kind = min(artifact.kind, seen.kind, key=artifact_kinds.NAMES.index)
     artifact.published_url = seen.url or artifact.published_url
@@ -41,46 +103,33 @@ def record(conversation_id: str, seen: Sighting) -> None:
         artifact.title = seen.title
     artifact.created_at = min(artifact.created_at, seen.at)
 
-    is_change = _is_new_version(artifact, seen) if seen.copy else bool(seen.path and seen.message_id)
-    if not artifact.pk or (is_change and is_newest):
-        artifact.updated_at, artifact.agent_id = seen.at, seen.agent_id
-        artifact.message_id = seen.message_id or artifact.message_id
-    if seen.copy and is_change:
-        add_version(artifact, seen.copy, seen)
-    else:
-        artifact.save()
+    if seen.copy:
+        if _is_known(row.versions, seen, seen.copy):
+            return
+        _add_version(row, seen.copy, seen.at, seen)
+    if is_newest and seen.path and seen.message_id:
+        artifact.updated_at, artifact.agent_id, artifact.message_id = seen.at, seen.agent_id, seen.message_id
 
 
-def _known(conversation_id: str, seen: Sighting) -> Artifact | None:
-    """A file that was written and then published is one artifact."""
-    own = Artifact.objects.filter(conversation_id=conversation_id)
-    if not seen.url:
-        return own.filter(local_path=seen.path).first()
-    keyed = own.alias(key=Coalesce("published_url", "local_path"))
-    matches = list(keyed.filter(Q(key=seen.url) | Q(key=seen.path)))
-    return min(matches, key=lambda artifact: artifact.published_url is None, default=None)
+def _place(versions: list[Version], moment: datetime) -> int:
+    return bisect.bisect(versions, moment, key=lambda version: version.made_at)
 
 
-def _is_new_version(artifact: Artifact, seen: Sighting) -> bool:
-    if not artifact.version_count or not seen.copy:
+def _is_known(versions: list[Version], seen: Sighting, copy: Copy) -> bool:
+    """This turn has been read before, or it left the file as it was."""
+    if not versions:
+        return False
+    if any((version.made_at, version.message_id) == (seen.at, seen.message_id) for version in versions):
         return True
-    before = artifact.versions.filter(made_at__lte=seen.at).last() or artifact.versions.earliest("made_at")
-    is_same_turn = (before.made_at, before.message_id) == (seen.at, seen.message_id)
-    return not is_same_turn and before.sha256 != seen.copy.sha256
+    return versions[max(_place(versions, seen.at) - 1, 0)].sha256 == copy.sha256
 
 
-def add_version(artifact: Artifact, copy: Copy, turn: Sighting | None = None) -> None:
-    """With no `turn`, it belongs to the one that last changed the artifact."""
-    made_at = turn.at if turn else artifact.updated_at
-    if not artifact.version_count or not artifact.versions.filter(made_at__gt=made_at).exists():
+def _add_version(row: _Row, copy: Copy, made_at: datetime, turn: Sighting | Artifact) -> None:
+    artifact = row.artifact
+    version = Version(artifact=artifact, sha256=copy.sha256, size=copy.size, made_at=made_at)
+    version.agent_id, version.message_id = turn.agent_id, turn.message_id
+    row.versions.insert(_place(row.versions, made_at), version)
+    artifact.version_count = len(row.versions)
+    if row.versions[-1] is version:
         artifact.sha256, artifact.size, artifact.excerpt = copy
         artifact.stored_at = timezone.now()
-    artifact.version_count += 1
-    artifact.save()
-    artifact.versions.create(
-        sha256=copy.sha256,
-        size=copy.size,
-        made_at=made_at,
-        agent_id=(turn or artifact).agent_id,
-        message_id=(turn or artifact).message_id,
-    )

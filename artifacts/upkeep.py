@@ -60,9 +60,7 @@ def copy_missing(allowed: roots.Roots) -> None:
         except Refusal:
             continue
         if copy.sha256 != artifact.sha256:
-            with transaction.atomic():
-                rows.add_version(artifact, copy)
-                changes.announce(ARTIFACTS_TOPIC)
+            rows.add_copy(artifact, copy)
 
 
 class RootsWatch:

@@ -26,6 +26,8 @@ def resolved(name: str, folder: str) -> str:
 
 def paths(text: str, folder: str) -> list[str]:
     """Guesses, which may not exist."""
+    if not _ENDING.search(text):
+        return []
     found = dict.fromkeys(resolved(name, folder) for name in _names(text))
     return [path for path in found if path and not OTHERS_FILES.search(path)]
 
@@ -50,6 +52,8 @@ def after_cd(command: str, folder: str) -> tuple[str, str]:
 
 
 def urls(text: str) -> list[str]:
+    if "://" not in text:
+        return []
     found = []
     for match in itertools.islice(WEB_URL.finditer(text), MAX_MENTIONS):
         url = match[0].partition("](")[0].rstrip(".,;:!?*_]")

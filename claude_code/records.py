@@ -45,6 +45,7 @@ class Chunk:
     data: bytes
     offset: int = 0
     problems: Counter[str] = field(default_factory=Counter)
+    shared: dict[str, Any] = field(default_factory=dict)  # by every reader of these very bytes
 
     def lines(self, *, skim: bool = False) -> Iterator[tuple[int, memoryview]]:
         """Each line that is not empty, with its offset in the file. Only LF ends a line.

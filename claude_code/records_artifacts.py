@@ -56,19 +56,18 @@ class Tracer:
         self._fallback_time = fallback_time
 
     def traces(self, chunk: Chunk) -> Iterator[Trace]:
-        for offset, record in chunk.records(messages.RECORD):
-            if record.get("type") == "frame-link":
+        for offset, record, said in messages.decoded(chunk):
+            if not said and record.get("type") == "frame-link":
                 path, url = text_at(record, "path"), text_at(record, "frameUrl")
                 yield self._published(Trace(Deed.PUBLISHED, self._time(record), ""), record, path, url)
-            elif record.get("type") in ("assistant", "user"):
-                for position, message in enumerate(messages.messages_of(record)):
+            for position, message in enumerate(said):
+                if message.kind is Kind.TOOL_CALL:
+                    self._remember(message, self._time(record), self._folder(record))
+                elif message.kind is Kind.TOOL_RESULT:
                     here = Trace(Deed.NAMED, self._time(record), f"{offset}-{position}")
-                    if message.kind is Kind.TOOL_CALL:
-                        self._remember(message, here.at, self._folder(record))
-                    elif message.kind is Kind.TOOL_RESULT:
-                        yield from self._of_result(here, message, record)
-                    elif message.kind is Kind.ASSISTANT:
-                        yield from self._of_reply(here, message, record)
+                    yield from self._of_result(here, message, record)
+                elif message.kind is Kind.ASSISTANT:
+                    yield from self._of_reply(f"{offset}-{position}", message, record)
 
     def as_written(self, named: Trace, modified_at: float) -> Trace | None:
         """A named file is the agent's if it was last changed while one of its latest commands ran."""
@@ -131,9 +130,11 @@ class Tracer:
         elif text_at(noted, "stdout"):
             yield from (here._replace(path=path) for path in mentions.paths(result.text, folder))
 
-    def _of_reply(self, here: Trace, reply: Message, record: Record) -> Iterator[Trace]:
-        yield from (here._replace(path=path) for path in mentions.paths(reply.text, self._folder(record)))
-        yield from (here._replace(deed=Deed.LINKED, url=url) for url in mentions.urls(reply.text))
+    def _of_reply(self, message_id: str, reply: Message, record: Record) -> Iterator[Trace]:
+        for path in mentions.paths(reply.text, self._folder(record)):
+            yield Trace(Deed.NAMED, self._time(record), message_id, path=path)
+        for url in mentions.urls(reply.text):
+            yield Trace(Deed.LINKED, self._time(record), message_id, url=url)
 
     def _published(self, here: Trace, record: Record, path: str, url: str) -> Trace:
         hosted = HOSTED_URL.match(url)

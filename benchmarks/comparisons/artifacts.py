@@ -27,7 +27,7 @@ FEW, MANY = 10, 10_000
 
 
 def run() -> list[Figure]:
-    return [_scan(), _delay(), *_queries()]
+    return [*_scan(), _delay(), *_queries()]
 
 
 def _probe(lab: Lab, call: str) -> Any:
@@ -53,25 +53,26 @@ def _add_documents(lab: Lab) -> int:
     return chats * WRITES_PER_CHAT
 
 
-def _scan() -> Figure:
+def _scan() -> Iterator[Figure]:
     with contextlib.closing(Lab()) as lab:
         corpus.make(lab.config_dir, megabytes=MEGABYTES)
         writes = _add_documents(lab)
 
-        def seconds(with_artifacts: bool) -> float:
+        def times(with_artifacts: bool) -> dict[str, float]:
             result = _probe(lab, f"full_scan({str(lab.project)!r}, {with_artifacts})")
-            assert result["versions"] == writes * with_artifacts
-            return float(result["seconds"])
+            assert result.pop("versions") == writes * with_artifacts
+            return dict(result)
 
-        ours, theirs = take_turns(lambda: seconds(True), lambda: seconds(False), rounds=ROUNDS)
-    return Figure(
-        what=f"full scan of {MEGABYTES} MB with {writes} written documents",
-        unit="s",
-        value=median(ours),
-        peer="without artifacts",
-        peer_value=median(theirs),
-        at_most=1.15,
-    )
+        ours, theirs = take_turns(lambda: times(True), lambda: times(False), rounds=ROUNDS)
+    for clock in ("wall", "CPU"):
+        yield Figure(
+            what=f"full scan of {MEGABYTES} MB with {writes} written documents, {clock}",
+            unit="s",
+            value=median(sample[clock] for sample in ours),
+            peer="without artifacts",
+            peer_value=median(sample[clock] for sample in theirs),
+            at_most=1.15,
+        )
 
 
 def _delay() -> Figure:

@@ -1,11 +1,14 @@
 import hashlib
 import json
 import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from artifacts import store
 from artifacts.models import Artifact
+from artifacts.rows import Sighting, record
+from artifacts.store import Copy
 from claude_code import mentions
 from claude_code.records import Chunk
 from claude_code.records_artifacts import Tracer
@@ -214,3 +217,21 @@ def test_traces_do_not_depend_on_where_a_transcript_is_cut(shop):
 def test_a_name_is_found_as_people_and_programs_write_it(text, path):
     assert path in mentions.paths(text, "/p")
     assert mentions.paths("a.mdx a.md.bak a.html/x", "/p") == []
+
+
+def test_sightings_in_any_order_and_any_batches_give_the_same_row(shop):
+    dice, start = random.Random(7), datetime(2026, 3, 1, tzinfo=UTC)
+    for attempt in range(10):
+        name = Conversation.objects.create(pk=str(attempt)).pk
+        turns = [
+            (start + timedelta(seconds=turn), "", f"{turn}-0", Copy(str(turn), 1, "")) for turn in range(6)
+        ]
+        sightings = [Sighting(name, "document", "/a.md", "", "", *turn) for turn in turns] * 2
+        dice.shuffle(sightings)
+        cut = dice.randrange(len(sightings))
+        record(sightings[:cut])
+        record(sightings[cut:])
+
+        row = Artifact.objects.get(conversation=name)
+        assert (row.sha256, row.message_id, row.version_count, row.created_at) == ("5", "5-0", 6, start)
+        assert [version.sha256 for version in row.versions.all()] == list("012345")

@@ -135,7 +135,7 @@ class _Reading:
         problems.pop(Problem.TORN_LINE, None)
         problems.update(shared.problems)
         seen = max(cursor.offset - shared.offset, 0)
-        chunk = Chunk(shared.data[seen:], shared.offset + seen, problems)
+        chunk = Chunk(shared.data[seen:], shared.offset + seen, problems, {} if seen else shared.shared)
         memo = json.loads(cursor.memo) if cursor.memo else {}
         rows = readers.extractors[name].parse(self.job.source, chunk, memo) if chunk.data else ()
         return rows, json.dumps(memo) if memo else "", json.dumps(+problems) if problems.total() else ""

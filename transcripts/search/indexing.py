@@ -46,8 +46,8 @@ class Indexer(Extractor[Text]):
         transcript = Transcript(Path(source.path), source.claude_session_id)
         chunk.count_nuls()
         texts = []
-        for offset, record in chunk.records(messages.RECORD):
-            for position, message in enumerate(messages.messages_of(record)):
+        for offset, record, said in messages.decoded(chunk):
+            for position, message in enumerate(said):
                 if text := messages.readable(transcript.text_of(message, INDEXED_CHARS), INDEXED_CHARS):
                     moment = messages.written_at(record)
                     at = int(moment.timestamp()) if moment else max(source.mtime_ns // 10**9, 0)
