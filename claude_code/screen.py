@@ -35,7 +35,10 @@ def draft(text: str, bright: str) -> str | None:
     box = _input_box(text.split("\n"))
     if box is None:
         return None
-    return "\n".join(line[len(INPUT_MARK) :] for line in bright.split("\n")[box[0] : box[1]]).rstrip()
+    typed = "\n".join(line[len(INPUT_MARK) :] for line in bright.split("\n")[box[0] : box[1]]).rstrip()
+    shown = text.split("\n")[box[0]][len(INPUT_MARK) :].rstrip()
+    # The cursor may be drawn on a placeholder's first letter, which is then not faint.
+    return "" if len(typed) == 1 and typed.isalpha() and len(shown) > 1 else typed
 
 
 def startup_dialog(text: str) -> str | None:

@@ -25,6 +25,7 @@ class HumanMessage:
 @dataclass
 class News:
     model: str = ""
+    has_failed: bool = False  # the API answered with an error
     messages: list[HumanMessage] = field(default_factory=list)
 
 
@@ -42,6 +43,7 @@ class TranscriptTail:
             if not isinstance(message, dict) or record.get("isSidechain"):
                 continue
             model = message.get("model")
+            news.has_failed |= bool(record.get("isApiErrorMessage"))
             if record.get("type") == "assistant" and isinstance(model, str) and not model.startswith("<"):
                 news.model = model
             elif record.get("type") == "user" and (said := _human_message(record)):

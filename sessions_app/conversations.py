@@ -1,5 +1,6 @@
 """Links a session to its conversations, and reads the end of the current one."""
 
+import time
 from pathlib import Path
 
 from claude_code.transcript_tail import TranscriptTail, find_transcript
@@ -27,6 +28,7 @@ class Follower:
 
     def __init__(self) -> None:
         self._tail: TranscriptTail | None = None
+        self.failed_at = 0.0  # when a turn was last seen to end in an API error
 
     def switch(self, session: Session, conversation_id: str) -> None:
         self.read(session)
@@ -41,7 +43,10 @@ class Follower:
                 return
             Conversation.objects.filter(pk=session.claude_session_id).update(has_messages=True)
             self._tail = TranscriptTail(path)
+        is_past = self._tail.offset == 0 and session.activity == Session.Activity.STARTING
         news = self._tail.read()
+        if news.has_failed and not is_past:
+            self.failed_at = time.time()
         for message in news.messages:
             prompt_queue.confirm(session.pk, message.text, at=message.written_at)
         if news.model and news.model[:200] != session.model:

@@ -25,6 +25,8 @@ CALM_S = 0.25
 EAGER_FOR_S = 10  # after a launch or a change to the queue
 PROBE_S = 2.0
 UNRESPONSIVE_PAUSE_S = 10
+RECORD_LAG_S = 0.25  # the transcript trails the status file
+AFTER_FAILURE_S = 4.0
 
 HoldSource = Callable[[], Mapping[int, str]]
 
@@ -58,6 +60,7 @@ class Watch:
         self._login = LoginGate(session.resolved_account_id, is_open=is_routed)
         self._cli_pid: int | None = None
         self._is_ready = False  # logged in, and the input box has been seen
+        self._has_worked = False
         self._probed_at = 0.0
         self._eager_until = time.monotonic() + EAGER_FOR_S
 
@@ -109,13 +112,20 @@ class Watch:
         activity, waiting_for = self._activity(status)
         if status:
             self._follower.read(self.session)
-        self._courier.step(self.pending, status, is_ready=self._is_ready and not self._hold)
+        may_type = self._is_ready and not self._hold and not self._may_soon_be_held(status)
+        self._courier.step(self.pending, status, is_ready=may_type)
         if status and activity == Activity.IDLE and self._courier.turn_is_due(status):
             activity = Activity.WORKING
         if self._hold and activity != Activity.WAITING:
             activity, waiting_for = Activity.WAITING, self._hold
         if (activity, waiting_for) != (self.session.activity, self.session.waiting_for):
             self._record(activity, waiting_for)
+
+    def _may_soon_be_held(self, status: Status | None) -> bool:
+        """A failed turn's hook arrives after the CLI is idle, and the next prompt would fail the same way."""
+        self._has_worked |= status is not None and status.activity == Activity.WORKING
+        has_just_ended = self._has_worked and status and 0 <= time.time() - status.changed_at < RECORD_LAG_S
+        return bool(has_just_ended) or time.time() - self._follower.failed_at < AFTER_FAILURE_S
 
     def _status(self) -> Status | None:
         session = self.session

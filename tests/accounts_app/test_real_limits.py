@@ -130,14 +130,17 @@ def test_a_refused_login_is_one_card_and_the_sessions_go_on_afterwards(commander
     lab.model.refusal = error(401, "authentication_error")
     agents = [commander.launch(task="Begin."), commander.launch(task="Begin.")]
     for agent in agents:
+        agent.send("Queued before it failed.")
+    for agent in agents:
         agent.wait_until(waiting_for="expired login")
+        assert agent.prompts()[-1]["state"] == "queued"
 
     card = the_card(commander, agents[0])
     assert (card["kind"], card["session_id"]) == ("account_login", None)
 
     lab.model.refusal = None
     commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "retry"})
-    wait_for(lambda: sum(GO_ON in turn.prompts[-1] for turn in lab.model.turns()) == 2, "both to go on")
+    agents[0].wait(lambda: sum(GO_ON in turn.prompts[-1] for turn in lab.model.turns()) == 2, "both to go on")
     assert commander.api.results("/approvals") == []
 
 

@@ -63,7 +63,7 @@ def test_the_login_terminal_gives_a_link_and_takes_a_code(admin, account, offlin
     wait_for(lambda: "Paste code here" in admin.get(path).data["text"], "the question")
     assert admin.get(path).data["url"].startswith("https://claude.")
     assert admin.patch(path, {"text": "not a code"}).status_code == 204
-    wait_for(lambda: "invalid code" in admin.get(path).data["text"].lower(), "the CLI's verdict")
+    wait_for(lambda: "the full code" in admin.get(path).data["text"], "the CLI's verdict")
 
     assert admin.delete(path).status_code == 204
     assert (admin.get(path).status_code, admin.patch(path, {"text": "x"}).status_code) == (404, 409)
@@ -84,14 +84,17 @@ def test_sessions_that_wait_for_a_login_share_one_card_which_goes_by_itself(acco
 
 
 def test_a_login_that_runs_out_is_noticed_with_no_session_and_takes_no_move(
-    admin, account, other, running, monkeypatch
+    admin, other, offline, running, monkeypatch
 ):
+    def ending_at(moment):
+        return {"refreshToken": "made-up", "expiresAt": moment, "refreshTokenExpiresAt": moment}
+
     monkeypatch.setattr(keeper, "ROUTINE_PROBE_S", 0)
-    log_in(other, refreshToken="made-up", refreshTokenExpiresAt=1_900_000_000_000)
+    log_in(other, **ending_at(1_900_000_000_000))
     keeper.Keeper()._tick()
     assert (Standing.objects.get(pk=other.pk).login_expires_at.year, cards.pending().count()) == (2030, 0)
 
-    log_in(other, refreshToken="made-up", refreshTokenExpiresAt=1_700_000_000_000)
+    log_in(other, **ending_at(1_700_000_000_000))
     Standing.objects.filter(pk=other.pk).update(login_expires_at=timezone.now() - timedelta(hours=1))
     keeper.Keeper()._tick()
 

@@ -1,5 +1,8 @@
 from pathlib import Path
 
+import pytest
+
+from claude_code import sandbox
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init
 from tests.support.scripted_model import text, tool
@@ -59,3 +62,17 @@ def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work
     api.ok("POST", f"{developer.path}/commit", {"message": "Set the value"})
     branch = api.ok("POST", f"{developer.path}/push")["branch"]
     assert git(bare, "show", f"{branch}:app.py") == 'value = "one"'
+
+
+@pytest.mark.soak
+def test_a_sandboxed_agent_can_commit_in_its_worktree(commander, lab):
+    if problem := sandbox.problem(lab.env["PATH"]):
+        pytest.skip(problem)
+    init(lab.project, {"app.py": "value = 0\n"})
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash"]}})
+    lab.model.scripts["work"] = [[tool("Bash", command="echo 1 > app.py && git commit -qam Inside")]]
+
+    agent = commander.launch(task="RUN:work", worktree=True, sandbox=True)
+
+    assert git(agent.settle()["cwd"], "log", "-1", "--format=%s") == "Inside", agent.screen()
+    assert [file["path"] for file in commander.api.results(f"{agent.path}/diff")] == ["app.py"]

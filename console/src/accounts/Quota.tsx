@@ -31,9 +31,11 @@ export function useQuotas(): Quota[] {
   return useRolling<{ results: Quota[] }>("/quota")?.results ?? [];
 }
 
-export function clock(moment: string): string {
+function clock(moment: string, isBrief = false): string {
   const date = new Date(moment);
-  const weekday = date.getTime() - Date.now() > DAY_MS / 2 ? "short" : undefined;
+  const left = date.getTime() - Date.now();
+  if (isBrief && left > DAY_MS) return date.toLocaleString(undefined, { weekday: "short" });
+  const weekday = left > DAY_MS / 2 ? "short" : undefined;
   return date.toLocaleString(undefined, { weekday, hour: "numeric", minute: "2-digit" });
 }
 
@@ -105,7 +107,7 @@ export function SessionMeters({ session }: { session: Session }) {
 
 function WindowMini({ label, meter }: { label: string; meter: Meter }) {
   const { pct, level, resets_at } = meter;
-  const note = resets_at ? `until ${clock(resets_at)}` : "estimate";
+  const note = resets_at ? `until ${clock(resets_at, true)}` : "estimate";
   const title = resets_at ? `Resets on ${formatMoment(resets_at)}` : ESTIMATE;
   return <Mini {...{ label, pct, level, note, title }} />;
 }

@@ -64,10 +64,10 @@ export function CodeLine({ file, line, index, drafts }: LineProps) {
     return (
       <div class={`review-line ${line.kind}`}>
         <button type="button" aria-label={label} title={label} onClick={comment}>
-          <span class="wide-only">{line.before}</span>
-          <span class="wide-only">{line.after}</span>
-          <span class="narrow-number">{place.line}</span>
-          <i>{SIGNS[line.kind]}</i>
+          <span class="wide-only" data-text={line.before} />
+          <span class="wide-only" data-text={line.after} />
+          <span class="narrow-number" data-text={place.line} />
+          <i data-text={SIGNS[line.kind]} />
         </button>
         {/* biome-ignore lint/a11y/useKeyWithClickEvents: the button before it is for keys */}
         <code onClick={IS_TOUCH ? commentUnlessSelecting : undefined}>

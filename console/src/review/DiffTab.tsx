@@ -100,7 +100,9 @@ export function DiffTab({ session }: { session: Session }) {
               title={`To ${checkout.remote}`}
               onClick={push}
             >
-              Push {plural(checkout.unpushed_count, "commit")}
+              <span>
+                Push <span class="wide-only">{plural(checkout.unpushed_count, "commit")}</span>
+              </span>
             </Button>
           )}
           {checkout.pull_request_url && (
@@ -110,7 +112,10 @@ export function DiffTab({ session }: { session: Session }) {
           )}
           {written > 0 && !isShell(session) && (
             <Button variant="primary" icon={Send} onClick={() => setDialog("send")}>
-              Send {plural(written, "comment")}
+              <span>
+                Send {written}{" "}
+                <span class="wide-only">{written === 1 ? "comment" : "comments"}</span>
+              </span>
             </Button>
           )}
         </div>

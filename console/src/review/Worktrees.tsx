@@ -32,8 +32,8 @@ export function WorktreeFact({ session }: { session: Session }) {
   const worktree = useWorktreeOf(session);
   if (!worktree) return null;
   return (
-    <li title={`On ${worktree.branch}, in ${worktree.path}`}>
-      <GitBranch /> Worktree
+    <li title={`In the worktree ${worktree.path}, on ${worktree.branch}`}>
+      <GitBranch role="img" aria-label="In a worktree" />
     </li>
   );
 }

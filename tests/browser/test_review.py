@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_findings
+from tests.support.repositories import add_remote, git, init, write
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+ODD_NAME = "<img src=x onerror=alert(1)>.txt"
+
+
+def test_comments_from_a_desktop_and_a_phone_each_reach_the_agent_as_one_prompt(server, window_as):
+    lab = server.lab
+    folder = init(lab.trusted_folder("reviewed"), {"app.py": "def total(items):\n    return 0\n"})
+    agent = server.launch(path=folder)
+    long_file = "".join(f"const line{number} = {number};\n" for number in range(1, 5001))
+    write(
+        folder, {"app.py": "def total(items):\n    return sum(items)\n", "long.js": long_file, ODD_NAME: "x"}
+    )
+
+    def comment(window, text):
+        window.field("Comment").fill(text)
+        window.button("Add to review").click()
+
+    def send(window, label):
+        window.button(label).click()
+        window.button("Send as one prompt").click()
+        expect(window.dialog).to_have_count(0)
+        agent.settle()
+        return lab.model.turns()[-1].prompts[-1]
+
+    desktop = window_as("operator")
+    desktop.visit(f"/sessions/{agent.id}?tab=diff")
+    expect(desktop.page.locator("[data-token=keyword]").first).to_have_text("def")
+    expect(desktop.page.locator(".review-file").first).to_contain_text(ODD_NAME)
+    desktop.button("Comment on removed line 2").click()
+    comment(desktop, "Was zero on purpose?")
+    desktop.page.reload()
+    expect(desktop.page.locator(".review-comment")).to_have_text("Was zero on purpose?")
+    desktop.page.locator(".review-scroller").evaluate("element => element.scrollTo(0, 1e7)")
+    desktop.button("Comment on line 5000").click()
+    comment(desktop, "Generate this file.")
+    assert desktop.page.locator(".review-line").count() < 100
+    prompt = send(desktop, "Send 2 comments")
+    assert "1. app.py, removed line 2\n> return 0\nWas zero on purpose?" in prompt
+    assert "2. long.js:5000\n> const line5000 = 5000;\nGenerate this file." in prompt
+
+    phone = window_as("operator", **PHONE)
+    phone.visit(f"/sessions/{agent.id}?tab=diff")
+    phone.page.locator(".review-line code", has_text="sum(items)").tap()
+    comment(phone, "Skip None.")
+    assert phone.page.evaluate("document.documentElement.scrollWidth") == 390
+    write(folder, {"app.py": '"""Sums."""\ndef total(items):\n    return sum(items)\n'})
+    phone.button("Refresh").click()
+    expect(phone.page.locator(".review-scroller")).to_contain_text("Sums.")
+    assert "1. app.py:3\n> return sum(items)\nSkip None." in send(phone, "Send 1")
+
+
+@pytest.mark.soak
+def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, window_as):
+    folder = init(server.lab.trusted_folder("shipped"), {"app.py": "value = 0\n"})
+    bare = add_remote(folder, server.lab.root / "shipped.git", known_as="git@github.com:team/app.git")
+    project = f"/projects/{server.project(folder)['id']}"
+    server.api.ok("PATCH", project, {"worktree_setup": "echo no such package; false"})
+    window = window_as("operator")
+    window.visit("/projects")
+    row = window.page.locator(".rows > li", has_text="shipped")
+    row.get_by_role("button", name="Launch").click()
+    launch = window.dialog.locator("[type=submit]")
+    window.dialog.get_by_label("Worktree").check()
+    expect(window.dialog).to_contain_text("/worktrees/shipped-")
+    launch.click()
+    expect(window.dialog.get_by_role("alert")).to_contain_text("no such package")
+    server.api.ok("PATCH", project, {"worktree_setup": ""})
+    launch.click()
+    window.wait_for_keyboard()
+    (worktree,) = [row for row in server.api.results("/worktrees") if "/shipped-" in row["path"]]
+    write(Path(worktree["path"]), {"app.py": "value = 1\n", "scratch.txt": "x"})
+
+    window.page.get_by_role("tab", name="Diff").click()
+    window.button("Commit").click()
+    window.dialog.get_by_label("Message").fill("Raise the value")
+    window.dialog.get_by_label("scratch.txt").uncheck()
+    window.button("Commit 1 file").click()
+    window.button("Push 1 commit").click()
+    expect(window.link("Open pull request")).to_be_visible()
+    assert git(bare, "show", f"{worktree['branch']}:app.py") == "value = 1"
+    assert serious_findings(window.page) == []
+
+    window.button("Stop").click()
+    expect(window.header).to_contain_text("Stopped")
+    window.button("More actions").click()
+    window.page.get_by_role("menuitem", name="Remove worktree").click()
+    window.button("Remove").click()
+    expect(window.dialog).to_contain_text("scratch.txt")
+    window.button("Discard and remove").click()
+    expect(window.page.get_by_role("tabpanel")).to_contain_text("worktree has been removed")
