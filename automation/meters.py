@@ -6,7 +6,7 @@ import time
 from collections.abc import Container
 from pathlib import Path
 
-from claude_code.pausing import FLUSH_S, Checkpoint
+from claude_code.pausing import Checkpoint
 from claude_code.transcript_layout import CONVERSATION_ID
 from claude_code.transcript_tail import find_transcript
 from core.models import Conversation
@@ -17,7 +17,7 @@ from usage.live import LiveTally, Spend
 logger = logging.getLogger(__name__)
 
 LOOK_S = 0.005
-WRITTEN_WITHIN_S = 3.0
+WRITTEN_WITHIN_S = 5.0
 RECONCILE_S = 10.0
 
 _meters: dict[int, "Meter"] = {}
@@ -41,29 +41,25 @@ class Meter:
             self._tally.read(self._transcripts)
             return self._tally.spend()
 
-    def await_response(self, session: Session, checkpoint: Checkpoint, asked_at: float) -> None:
-        """A hook can run before the response that led to it is in the transcript."""
+    def await_response(self, session: Session, checkpoint: Checkpoint) -> None:
         path = Path(checkpoint.transcript)
         with self._lock:
             self._locate(session)
             if CONVERSATION_ID.fullmatch(path.stem):  # after a /clear, the hook is the first to know
                 self._transcripts[path.stem] = path
-        if checkpoint.call_id:
-            deadline = time.monotonic() + WRITTEN_WITHIN_S
-            while not self._has_call(checkpoint.call_id):
-                if time.monotonic() > deadline:
-                    if not self.misses_responses:
-                        logger.warning("A response of session %s is missing from its transcript", session.pk)
-                    self.misses_responses = True
-                    return
-                time.sleep(LOOK_S)
-        elif checkpoint.follows_response:
-            time.sleep(min(max(asked_at + FLUSH_S - time.time(), 0.0), FLUSH_S))
+        deadline = time.monotonic() + WRITTEN_WITHIN_S
+        while not self._is_written(checkpoint):
+            if time.monotonic() > deadline:
+                if not self.misses_responses:
+                    logger.warning("A response of session %s is missing from its transcript", session.pk)
+                self.misses_responses = True
+                return
+            time.sleep(LOOK_S)
 
-    def _has_call(self, call_id: str) -> bool:
+    def _is_written(self, checkpoint: Checkpoint) -> bool:
         with self._lock:
             self._tally.read(self._transcripts)
-            return call_id in reversed(self._tally.recent_calls)
+            return self._tally.landmarks.claim(checkpoint)
 
     def _locate(self, session: Session) -> None:
         current = session.claude_session_id

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from accounts_app import stalls
 from automation.caps import asking, pauses
-from automation.models import Work
+from automation.models import Run, Task, Work
 from claude_code.growing import GrowingFile
 from claude_code.status import Status, find_status
 from claude_code.transcript_tail import find_transcript
@@ -24,7 +25,7 @@ SILENT_END_S = 10.0  # idle for this long, a turn is over whatever its transcrip
 DIALOG_S = 1.0
 REQUEST_S = 4.0  # a request that a hook answers shows as a dialog for a moment
 
-FINAL = {Ending.ANSWERED: State.DONE, Ending.API_ERROR: State.FAILED, Ending.INTERRUPTED: State.INTERRUPTED}
+NO_ANSWER = "The agent went idle without an answer. It was interrupted, or a hook stopped it."
 BY_A_PERSON = "It was interrupted in the terminal."
 UNCONFIRMED = "It was typed, but Claude Code did not confirm it. Look at the session before you retry."
 
@@ -50,58 +51,44 @@ def status_of(session: Session) -> Status | None:
 def begin(work: Work, session: Session, *, spent_usd: float = 0.0, offset: int = 0) -> None:
     """Its turn will be found past `offset` in the session's transcript."""
     work.state, work.started_at, work.spent_before_usd = State.RUNNING, timezone.now(), spent_usd
-    work.session, work.launch_id, work.claude_session_id = (
-        session,
-        session.launch_id,
-        session.claude_session_id,
-    )
-    work.transcript_offset = offset
+    work.session, work.launch_id = session, session.launch_id
+    work.claude_session_id, work.transcript_offset = session.claude_session_id, offset
     work.save()
 
 
 class Tracker:
     def __init__(self, work: Work) -> None:
+        self._start_over(work)
+
+    def _start_over(self, work: Work) -> None:
         self._conversation_id, self._offset = work.claude_session_id, work.transcript_offset
         self._file: GrowingFile | None = None
         self._turn: Turn | None = None
 
-    def look(self, session: Session, work: Work) -> Progress:
+    def look(self, session: Session, work: Task | Run) -> Progress:
+        if _has_moved(session, work):
+            work.launch_id = session.launch_id
+            work.save(update_fields=["launch_id"])
+            self._start_over(work)
         is_live = session.is_running and session.launch_id == work.launch_id
         status = status_of(session) if is_live else None  # first, so that the transcript is no older
-        looked_at = time.time()
+        idle_s = time.time() - status.changed_at if status and status.activity == "idle" else -1.0
         turn = self._read(session, work.prompt)
         if not is_live:
             return _outcome(turn) or Progress(State.INTERRUPTED, _obituary(session, turn), turn.answer)
         if turn.has_begun and session.claude_session_id != self._conversation_id:
             return _outcome(turn) or Progress(State.INTERRUPTED, "The conversation was cleared.", turn.answer)
-        idle_s = looked_at - status.changed_at if status and status.activity == "idle" else -1.0
+        if idle_s >= 0 and _will_go_on(session, work, turn, idle_s):
+            return Progress(State.RUNNING, f"It goes on when its account allows. {turn.error}".strip())
         if (outcome := _outcome(turn)) and (turn.is_followed or idle_s >= SETTLED_S):
             return outcome
-        prompt = work.prompt
-        if not turn.has_begun and prompt is None:
-            return Progress(State.CANCELLED, "Its prompt was removed from the session's queue.")
-        if not turn.has_begun and prompt and prompt.state == QueuedPrompt.State.UNKNOWN:
-            return Progress(State.INTERRUPTED, UNCONFIRMED)
-        has_arrived = turn.has_begun or bool(prompt and prompt.state == QueuedPrompt.State.CONFIRMED)
-        sent_s = looked_at - prompt.sent_at.timestamp() if prompt and prompt.sent_at else idle_s
-        if has_arrived and min(idle_s, sent_s) >= SILENT_END_S and not pauses.is_holding(session.pk):
-            return _silent_end(turn)
-        if (pause := pauses.pause_of(session.pk)) and (pauses.is_holding(session.pk) or not has_arrived):
-            return Progress(State.OVER_BUDGET, pause.explanation, turn.answer)
-        if session.activity == Session.Activity.WAITING and session.waiting_for != asking.HOLD:
-            since = max(session.activity_since.timestamp() if session.activity_since else 0, _changed(status))
-            if looked_at - since >= (REQUEST_S if has_arrived else DIALOG_S):
-                return Progress(
-                    State.WAITING, f"It is waiting for a person: {session.waiting_for}.", turn.answer
-                )
-        detail = prompt.detail if prompt and not has_arrived else ""
-        return Progress(State.RUNNING, detail, is_about_to_change=turn.has_begun and 0 <= idle_s < 1)
+        return _without_outcome(session, work.prompt, turn, status, idle_s)
 
     def _read(self, session: Session, prompt: QueuedPrompt | None) -> Turn:
         if self._turn is None:
             if prompt is None or prompt.sent_at is None:  # until it is typed, a person may edit it
                 return Turn("", typed_at=0.0)
-            self._turn = Turn(prompt.text, typed_at=prompt.sent_at.timestamp())
+            self._turn = Turn(prompt.text, typed_at=prompt.sent_at.timestamp(), go_on=stalls.GO_ON)
         self._feed(session, self._turn)
         if not self._turn.has_begun and session.claude_session_id != self._conversation_id:
             self._conversation_id, self._offset, self._file = session.claude_session_id, 0, None
@@ -115,20 +102,59 @@ class Tracker:
             turn.read(chunk)
 
 
-def _changed(status: Status | None) -> float:
-    return status.changed_at if status else 0.0
+def _has_moved(session: Session, work: Work) -> bool:
+    """A move to another account resumes the conversation in a new launch, and tells the agent to go on."""
+    if not (session.is_running and session.launch_id != work.launch_id and work.prompt and work.started_at):
+        return False
+    return session.prompts.filter(text=stalls.GO_ON, created_at__gt=work.started_at).exists()
+
+
+def _will_go_on(session: Session, work: Work, turn: Turn, idle_s: float) -> bool:
+    """A task outwaits its account's limit. A script that waits for a run is told of it at once."""
+    if not turn.has_begun or turn.is_followed or turn.ending == Ending.ANSWERED:
+        return False
+    if isinstance(work, Task) and turn.ending == Ending.ACCOUNT_REFUSED:
+        return idle_s < SILENT_END_S or stalls.current().filter(session=session).exists() or _is_told(session)
+    return _is_told(session)
+
+
+def _is_told(session: Session) -> bool:
+    unsent = [QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING]
+    return session.prompts.filter(state__in=unsent, text=stalls.GO_ON).exists()
 
 
 def _outcome(turn: Turn) -> Progress | None:
     if turn.ending is None:
         return None
-    detail = {Ending.API_ERROR: turn.error, Ending.INTERRUPTED: BY_A_PERSON}.get(turn.ending, "")
-    return Progress(FINAL[turn.ending], detail, turn.answer)
+    if turn.ending == Ending.ANSWERED:
+        return Progress(State.DONE, "", turn.answer)
+    if turn.ending == Ending.INTERRUPTED:
+        return Progress(State.INTERRUPTED, BY_A_PERSON, turn.answer)
+    return Progress(State.FAILED, turn.error, turn.answer)
 
 
-def _silent_end(turn: Turn) -> Progress:
-    detail = "The agent went idle without an answer. It was interrupted, or a hook stopped it."
-    return Progress(State.INTERRUPTED, detail, turn.answer)
+def _without_outcome(
+    session: Session, prompt: QueuedPrompt | None, turn: Turn, status: Status | None, idle_s: float
+) -> Progress:
+    if not turn.has_begun and prompt is None:
+        return Progress(State.CANCELLED, "Its prompt was removed from the session's queue.")
+    if not turn.has_begun and prompt and prompt.state == QueuedPrompt.State.UNKNOWN:
+        return Progress(State.INTERRUPTED, UNCONFIRMED)
+    now, is_held = time.time(), pauses.is_holding(session.pk)
+    has_arrived = turn.has_begun or bool(prompt and prompt.state == QueuedPrompt.State.CONFIRMED)
+    sent_s = now - prompt.sent_at.timestamp() if prompt and prompt.sent_at else idle_s
+    if has_arrived and min(idle_s, sent_s) >= SILENT_END_S and not is_held:
+        return Progress(State.INTERRUPTED, NO_ANSWER, turn.answer)
+    if (pause := pauses.pause_of(session.pk)) and (is_held or not has_arrived):
+        return Progress(State.OVER_BUDGET, f"Paused at the spend cap. {pause.explanation}", turn.answer)
+    if session.activity == Session.Activity.WAITING and session.waiting_for != asking.HOLD:
+        noticed_at = session.activity_since.timestamp() if session.activity_since else 0.0
+        if now - max(noticed_at, status.changed_at if status else 0.0) >= (
+            REQUEST_S if has_arrived else DIALOG_S
+        ):
+            return Progress(State.WAITING, f"It needs a person: {session.waiting_for}.", turn.answer)
+    detail = prompt.detail if prompt and not has_arrived else ""
+    return Progress(State.RUNNING, detail, is_about_to_change=turn.has_begun and 0 <= idle_s < 1)
 
 
 def _obituary(session: Session, turn: Turn) -> str:

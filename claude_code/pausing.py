@@ -1,5 +1,6 @@
 """The hooks with which a live agent is paused before its next request, and what they are told."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from claude_code import hooks, launch
 from claude_code.approvals import objects_at
+from claude_code.config import section
 from claude_code.launch import LaunchPart
 from claude_code.messages import RECORD, messages_of, text_at
 from claude_code.records import Chunk
@@ -14,8 +16,9 @@ from claude_code.records import Chunk
 EVENT = "SpendCheck"
 # A request follows each of these. A user's own hook can make one follow a stop.
 CHECKPOINTS = ("PostToolBatch", "UserPromptSubmit", "PreCompact", "SubagentStop", "Stop")
+NOTE = "Checking the spend cap"
 HOOKS_NOTE = "Hooks are on whatever other settings say, since they enforce the spend cap."
-FLUSH_S = 0.15  # the CLI writes its transcript in batches, a tenth of a second apart
+REMEMBERED_CALLS = 4096
 NO_FURTHER_TURN = {"continue": False, "stopReason": "This session has reached its spend cap."}
 
 
@@ -26,31 +29,59 @@ def launch_part(runtime_dir: Path) -> LaunchPart:
         variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
         receipt={"notes": [HOOKS_NOTE], "can_pause": True},
     )
-    held = (hooks.hook(name, runtime_dir, needs_decision=True, sent_as=EVENT) for name in CHECKPOINTS)
+    held = (
+        hooks.hook(name, runtime_dir, needs_decision=True, sent_as=EVENT, note=NOTE) for name in CHECKPOINTS
+    )
     return launch.combine([own, *held])
 
 
-def call_ids(chunk: Chunk) -> list[str]:
-    responses = (
-        record for _, record in chunk.records(RECORD, skim=True) if record.get("type") == "assistant"
-    )
-    return [message.tool_id for record in responses for message in messages_of(record) if message.tool_id]
+class Landmarks:
+    """What has been read of a conversation's files, by which a checkpoint knows its own response.
+
+    A hook often runs before the response that led to it is written.
+    """
+
+    def __init__(self) -> None:
+        self._calls: deque[str] = deque(maxlen=REMEMBERED_CALLS)
+        self._last_answers: dict[str, str] = {}  # by the file's name
+        self._passed: dict[str, str | None] = {}  # those that an earlier checkpoint has claimed
+
+    def note(self, file_name: str, chunk: Chunk) -> None:
+        for _, record in chunk.records(RECORD, skim=True):
+            if record.get("type") == "assistant":
+                self._calls.extend(message.tool_id for message in messages_of(record) if message.tool_id)
+                if section(record, "message").get("stop_reason") != "tool_use":
+                    self._last_answers[file_name] = text_at(record, "timestamp")
+
+    def claim(self, checkpoint: "Checkpoint") -> bool:
+        """False while its response is still to come."""
+        if checkpoint.call_id:
+            return checkpoint.call_id in reversed(self._calls)
+        latest = self._last_answers.get(checkpoint.file_name)
+        if checkpoint.follows_answer and latest == self._passed.get(checkpoint.file_name):
+            return False
+        self._passed[checkpoint.file_name] = latest
+        return True
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     transcript: str  # the conversation's own, also when a sub-agent is asking
+    file_name: str
     call_id: str  # of a tool call in the response that has just been paid for
-    follows_response: bool
+    follows_answer: bool
     ends_turn: bool  # holding this one would make finished work look unfinished
 
     @classmethod
     def parse(cls, payload: Mapping[str, Any]) -> "Checkpoint":
         record = dict(payload)
         calls, event = objects_at(record, "tool_calls"), text_at(record, "hook_event_name")
+        transcript = text_at(record, "transcript_path")
         return cls(
-            transcript=text_at(record, "transcript_path"),
+            transcript=transcript,
+            file_name=Path(text_at(record, "agent_transcript_path") or transcript).name,
             call_id=text_at(calls[-1], "tool_use_id") if calls else "",
-            follows_response=event in ("PostToolBatch", "SubagentStop", "Stop"),
+            # A compaction ends as a sub-agent with no type, and no transcript.
+            follows_answer=event == "Stop" or (event == "SubagentStop" and bool(record.get("agent_type"))),
             ends_turn=event == "Stop",
         )

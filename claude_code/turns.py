@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import Any
 
-from claude_code import paste
+from claude_code import paste, refusals
 from claude_code.config import section
 from claude_code.messages import Kind, Message, Record, messages_of, text_at, written_at
 from claude_code.records import ANY_RECORD, Chunk
@@ -15,13 +15,16 @@ UNFINISHED = (None, "tool_use", "pause_turn")
 class Ending(Enum):
     ANSWERED = auto()
     API_ERROR = auto()
+    ACCOUNT_REFUSED = auto()  # at its limit, or logged out
     INTERRUPTED = auto()
 
 
 class Turn:
     """An `ending` can be undone by a sub-agent's report, until the CLI is idle or the turn `is_followed`."""
 
-    def __init__(self, prompt: str, *, typed_at: float) -> None:
+    def __init__(self, prompt: str, *, typed_at: float, go_on: str = "") -> None:
+        """The message `go_on` takes up a turn that was cut short."""
+        self._go_on = go_on
         self._prompt = prompt
         self._typed_at = typed_at
         self._response_id: Any = None
@@ -59,7 +62,8 @@ class Turn:
     def _note_response(self, record: Record) -> None:
         response, messages = section(record, "message"), messages_of(record)
         if record.get("isApiErrorMessage"):
-            self.ending, self._has_last_word = Ending.API_ERROR, False
+            self.ending = Ending.ACCOUNT_REFUSED if refusals.cause(record) else Ending.API_ERROR
+            self._has_last_word = False
             self.error = "\n".join(message.text for message in messages) or "The API failed."
             return
         if text_at(response, "model") == "<synthetic>":  # the CLI's own filler, as on a resume
@@ -80,7 +84,9 @@ class Turn:
             self.ending = Ending.ANSWERED
 
     def _note_input(self, message: Message) -> None:
-        if message.kind in (Kind.USER, Kind.COMMAND) and self.ending:
+        if self.ending != Ending.ANSWERED and message.kind == Kind.USER and message.text == self._go_on:
+            self.ending = None
+        elif message.kind in (Kind.USER, Kind.COMMAND) and self.ending:
             self.is_followed = True
         elif message.kind == Kind.NOTICE and message.text.startswith("[Request interrupted"):
             self.ending, self._has_last_word = Ending.INTERRUPTED, False

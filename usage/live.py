@@ -1,6 +1,5 @@
 """What some conversations have cost up to this moment. The ledger is seconds behind, too late for a cap."""
 
-from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,6 @@ from claude_code.records import Chunk
 from usage import ledger, reports
 from usage.prices import Pricer
 
-REMEMBERED_CALLS = 4096
 _ONE_OWNER: ledger.Claim = (0, 0, "", 0)
 
 
@@ -27,7 +25,7 @@ class LiveTally:
     """Counts as the ledger does, from the files themselves. Not for two threads at once."""
 
     def __init__(self) -> None:
-        self.recent_calls: deque[str] = deque(maxlen=REMEMBERED_CALLS)
+        self.landmarks = pausing.Landmarks()
         self._files: dict[str, GrowingFile] = {}
         self._responses: dict[str, ledger.Response] = {}
         self._sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
@@ -45,6 +43,7 @@ class LiveTally:
                     self._files[path] = GrowingFile(path)
                 for chunk in self._files[path].new_chunks(size):
                     self._count(chunk, transcripts.keys())
+                    self.landmarks.note(Path(path).name, chunk)
 
     def reconcile(self, transcripts: Mapping[str, Path | None]) -> None:
         """Adds what only the ledger knows of, such as a transcript that has been deleted."""
@@ -67,7 +66,6 @@ class LiveTally:
                 ledger.tally(self._sums, kept, sign=-1)
             self._responses[key] = response
             ledger.tally(self._sums, response)
-        self.recent_calls.extend(pausing.call_ids(chunk))
 
     def _price(self, pricer: Pricer) -> tuple[float, int]:
         usd, responses = 0.0, 0

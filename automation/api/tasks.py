@@ -54,6 +54,7 @@ class TaskQuery(serializers.Serializer[Any]):
     session = serializers.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
     task_owner = serializers.CharField(required=False)
     state = serializers.ChoiceField(STATES, required=False)
+    retriable = serializers.BooleanField(default=False, help_text="Failed, interrupted or cancelled.")
     finished = serializers.BooleanField(required=False, help_text="If true, the last to finish is first.")
 
 
@@ -71,6 +72,8 @@ class TaskViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewS
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(TaskQuery) if self.action == "list" else {}
+        if asked.pop("retriable", False):
+            queryset = queryset.filter(state__in=tasks.RETRIABLE)
         if (is_finished := asked.pop("finished", None)) is not None:
             queryset = queryset.filter(finished_at__isnull=not is_finished).order_by("-finished_at", "id")
         return queryset.filter(**asked)

@@ -7,6 +7,7 @@ import contextlib
 import logging
 import select
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,7 +25,6 @@ from core.services import Loop
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import SESSIONS_TOPIC, Session
-from usage.models import USAGE_TOPIC
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def review(session_id: int) -> Gate:
 def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
     checkpoint = pausing.Checkpoint.parse(call.payload)
     if call.session.budget_usd is not None:
-        meters.of(call.session).await_response(call.session, checkpoint, call.asked_at)
+        meters.of(call.session).await_response(call.session, checkpoint)
     gate = review(call.session.pk)
     if gate.opened.is_set():
         return None
@@ -99,22 +99,29 @@ def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
 
 
 class Warden(Loop):
-    """Opens a gate when its cap is raised, and asks about an idle session that has reached its own."""
+    """Judges a session again when its launch, its cap or a price changes, which no hook reports."""
 
     def __init__(self) -> None:
         super().__init__("cap warden", self._tick)
+        self._reviewed: set[tuple[Any, ...]] = set()
+        self._review_all_at = 0.0
 
     def on_change(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, USAGE_TOPIC, options.TOPIC}:
+        if options.TOPIC in topics:  # prices
+            self._review_all_at = 0.0
+        if topics & {SESSIONS_TOPIC, options.TOPIC}:
             self.wake()
 
     def _tick(self) -> float:
         known = set(_gates)  # first, so that a session which starts meanwhile keeps its gate
         running = Session.objects.filter(status=Session.Status.RUNNING)
-        capped = set(running.filter(receipt__can_pause=True).values_list("pk", flat=True))
-        for session_id in known - capped:
+        capped = set(running.filter(receipt__can_pause=True).values_list("pk", "launch_id", "budget_usd"))
+        for session_id in known - {session_id for session_id, *_ in capped}:
             del _gates[session_id]
-        for session_id in capped:
+        if time.monotonic() >= self._review_all_at:
+            self._review_all_at, self._reviewed = time.monotonic() + CALM_S, set()
+        changed, self._reviewed = capped - self._reviewed, capped
+        for session_id, *_ in changed:
             try:
                 review(session_id)
             except DatabaseFailure:

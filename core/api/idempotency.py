@@ -10,7 +10,9 @@ from datetime import timedelta
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import APIException
@@ -72,7 +74,7 @@ def _once(claim: KeyedRequest, carry_out: Callable[[], Response], *, atomic: boo
     claim.save()
     try:
         response = carry_out()
-    except (Refusal, APIException):
+    except (Refusal, APIException, ValidationError, Http404):
         if not atomic:
             claim.delete()  # nothing happened, so the key is free for a corrected request
         raise

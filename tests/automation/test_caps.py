@@ -31,13 +31,17 @@ def assert_paused_at(agent, cap, *, agents=1):
 
 
 def test_a_loop_pauses_at_its_cap_and_while_the_server_is_down_and_goes_on_when_it_is_raised(commander, lab):
-    set_prices(commander)
     lab.write(lab.project / ".claude/settings.json", {"disableAllHooks": True})
     lab.model.scripts["loop"] = FOREVER
-    agent = commander.create(budget_usd=0.35)
+    agent = commander.create(budget_usd=0.35, model_override="house-model")
     agent.launch(task="RUN:loop")
+    assert "house-model has no price" in cap_card(agent)["summary"]
+    assert len(costs(lab)) == 1
+
+    set_prices(commander, "house-model")
     before = assert_paused_at(agent, 0.35)
     assert cap_card(agent)["summary"].endswith("of $0.35.")
+    agent.wait_for_screen("Checking the spend cap")
 
     assert [answer(agent, "raise", typed).status_code for typed in ("lots", "0.36", "nan")] == [400] * 3
     assert answer(agent, "raise", "$0.60").status_code == 200
@@ -74,18 +78,6 @@ def test_loops_in_sub_agents_count_and_pause(commander, lab, count):
     assert assert_paused_at(agent, 2.4, agents=count) > before
 
 
-def test_a_model_with_no_price_pauses_until_it_has_one(commander, lab):
-    lab.model.scripts["loop"] = FOREVER
-    agent = commander.create(budget_usd=0.25, model_override="house-model")
-    agent.launch(task="RUN:loop")
-    agent.wait(lambda: waiting_hooks(lab), "the pause")
-    assert "house-model has no price" in cap_card(agent)["summary"]
-    assert len(costs(lab)) == 1
-
-    set_prices(commander, "house-model")
-    assert assert_paused_at(agent, 0.25) == 3
-
-
 @pytest.mark.soak
 def test_neither_a_stop_hook_nor_typing_nor_compaction_nor_a_resume_passes_a_cap(commander, lab):
     set_prices(commander)
@@ -112,6 +104,7 @@ def test_neither_a_stop_hook_nor_typing_nor_compaction_nor_a_resume_passes_a_cap
 
     commander.api.ok("PATCH", agent.path, {"budget_usd": None})
     agent.wait(lambda: "Once more." in lab.model.turns()[-1].prompts[-1], "the message to go through")
+    assert "missing from its transcript" not in commander.output()
 
 
 @pytest.mark.soak

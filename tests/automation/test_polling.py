@@ -7,6 +7,7 @@ from collections import Counter
 import psutil
 import pytest
 
+from tests.accounts_app.test_real_limits import quota_headers, subscribe
 from tests.automation.spending import costs, delegate, set_prices
 from tests.support.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
 from tests.support.waiting import wait_for
@@ -40,7 +41,8 @@ def test_a_polling_session_takes_its_tasks_in_order_and_one_that_dies_can_be_ret
     }
     others = [add(commander, "Not yours.", "tester"), add(commander, "Not here.", path=lab.folder("other"))]
     boss, failing, slow = (add(commander, f"RUN:{name}") for name in ("boss", "fail", "slow"))
-    agent = commander.launch("developer", polling=True)
+    agent = commander.create(persona_id="developer", budget_usd=50)
+    agent.launch(polling=True)
 
     done = reached(agent, boss, "done")
     assert (done["answer"] in (SCRIPT_ENDED, ANSWER), done["session_id"]) == (True, agent.id)
@@ -58,6 +60,7 @@ def test_a_polling_session_takes_its_tasks_in_order_and_one_that_dies_can_be_ret
     retried = reached(agent, slow, "done")
     assert (retried["answer"], retried["attempt"]) == ("At last.", 2)
     assert [task["id"] for task in commander.api.results("/tasks", state="queued")] == others
+    assert "missing from its transcript" not in commander.output()
 
 
 @pytest.mark.soak
@@ -96,6 +99,25 @@ def test_tasks_wait_for_a_draft_a_limit_and_a_cap_and_esc_interrupts_one(command
     agent.wait(lambda: deliveries(lab)["RUN:slow"], "the second task")
     terminal.type("\x1b")
     assert "interrupted" in reached(agent, second, "interrupted")["detail"]
+
+
+@pytest.mark.soak
+def test_a_task_that_meets_a_usage_limit_holds_the_queue_and_goes_on_after_a_move(commander, lab):
+    subscribe(commander)
+    agent = commander.launch("developer", polling=True)
+    agent.settle()
+    lab.model.refusal = error(429, "rate_limit_error")
+    lab.model.response_headers = quota_headers(1.0, status="rejected")
+    first, second = add(commander, "First."), add(commander, "Second.")
+    agent.wait(lambda: "when its account allows" in reached(agent, first, "running")["detail"], "the limit")
+    agent.wait(lambda: "at its limit" in reached(agent, second, "queued")["detail"], "the queue to wait")
+
+    lab.model.refusal, lab.model.response_headers = None, {}
+    other = commander.api.ok("POST", "/accounts", {"name": "Other", "env": lab.account_env})
+    commander.api.ok("POST", f"{agent.path}/move", {"account_id": other["id"]})
+    for task_id in (first, second):
+        task = reached(agent, task_id, "done")
+        assert (task["answer"], task["attempt"]) == (ANSWER, 1)
 
 
 @pytest.mark.soak

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pexpect
@@ -26,6 +27,10 @@ def started(commander, *arguments):
     return subprocess.Popen(
         command, env=commander.env, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
+
+
+def has_rested(lab):
+    return any(b"turn_duration" in path.read_bytes() for path in lab.config_dir.glob("projects/*/*.jsonl"))
 
 
 def session_of(commander, report):
@@ -65,7 +70,8 @@ def test_the_examples_in_the_docs_run(commander, lab, repository):
     assert [task["task_owner"] for task in commander.api.results("/tasks")] == ["tester", "developer"]
 
 
-def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander, lab, repository):
+@pytest.mark.parametrize("restarts", [False, pytest.param(True, marks=pytest.mark.soak)])
+def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander, lab, repository, restarts):
     set_prices(commander)
     release = threading.Event()
     lab.model.scripts["helper"] = [[hold(release), tool("Bash", command="touch forbidden")]]
@@ -75,10 +81,10 @@ def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander,
     ]
     lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Write", "Edit"]}})
     process = started(commander, "--unattended", "--worktree", "--json", "RUN:boss")
-    transcripts = lambda: b"".join(path.read_bytes() for path in lab.config_dir.glob("projects/*/*.jsonl"))  # noqa: E731
-    wait_for(lambda: b"turn_duration" in transcripts(), "the first turn's end", 60)
-    commander.kill()  # and the wait outlasts it
-    commander.start()
+    wait_for(lambda: has_rested(lab), "the first turn's end", 60)
+    if restarts:
+        commander.kill()
+        commander.start()
     assert process.poll() is None
     release.set()
     output, errors = process.communicate(timeout=60)
@@ -161,7 +167,7 @@ def test_a_person_answers_and_the_same_key_joins_the_run(commander, lab):
     assert run(commander, *arguments).returncode == 5
 
     joined = started(commander, "--timeout", "60", *arguments)
-    assert "waiting for a person" in joined.stderr.readline()
+    assert "needs a person" in joined.stderr.readline()
     (card,) = commander.api.results("/approvals")
     commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "allow"})
     output, _ = joined.communicate(timeout=60)
@@ -200,3 +206,19 @@ def test_attach_types_resizes_reconnects_and_detaches(commander):
     terminal.expect_exact("Detached")
     assert terminal.wait() == 0
     shell.wait_for_screen("25 70")
+
+
+@pytest.mark.soak
+def test_launches_that_share_a_key_start_one_program(commander):
+    shell = commander.create()
+
+    def launch(key):
+        headers = {"Idempotency-Key": key}
+        return commander.api.post(f"{shell.path}/launch", json={"mode": "shell"}, headers=headers).status_code
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(launch, ["once"] * 4)) == [200] * 4
+    assert launch("another") == 409
+    shell.stop()
+    assert (launch("once"), shell.row()["status"]) == (200, "stopped")
+    assert (launch("another"), shell.row()["status"]) == (200, "running")

@@ -15,6 +15,11 @@ const PERMISSIONS = [
   { id: DANGEROUS, name: "Skip all checks (dangerous)" },
 ];
 
+const POLLING = [
+  { id: "off", name: "Off" },
+  { id: "on", name: "Take queued tasks when idle" },
+];
+
 interface LaunchOptionsProps {
   recipe: Recipe;
   account?: Account;
@@ -64,6 +69,14 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
               inputMode="decimal"
               onValue={(budget) => onChange({ ...recipe, budget })}
             />
+            {persona?.task_owner && (
+              <SelectField
+                label="Polling"
+                value={recipe.polling ? "on" : "off"}
+                options={POLLING}
+                onValue={(choice) => onChange({ ...recipe, polling: choice === "on" })}
+              />
+            )}
           </>
         )}
       </div>
@@ -83,16 +96,6 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           />
           Sandbox{" "}
           <small>Commands write only in the project, and ask before they use the network.</small>
-        </label>
-      )}
-      {persona?.task_owner && (
-        <label class="launcher-sandbox">
-          <input
-            type="checkbox"
-            checked={recipe.polling}
-            onChange={(event) => onChange({ ...recipe, polling: event.currentTarget.checked })}
-          />
-          Polling <small>When idle, it takes this project's oldest task for it.</small>
         </label>
       )}
       {!shell && recipe.permissions === DANGEROUS && (

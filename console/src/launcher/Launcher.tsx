@@ -47,6 +47,8 @@ export function LauncherHost() {
   return <Launcher project={project} agent={preset.agent} />;
 }
 
+const defaultBudget = ({ persona }: Agent) => String(persona?.default_budget_usd ?? "");
+
 function initialRecipe(project: Project, agent = launchableAgents()[0] ?? PLAIN): Recipe {
   const permissions = agent.persona?.default_dangerous ? DANGEROUS : "";
   return {
@@ -55,6 +57,8 @@ function initialRecipe(project: Project, agent = launchableAgents()[0] ?? PLAIN)
     model: "",
     permissions,
     sandbox: Boolean(agent.persona?.default_sandbox),
+    polling: Boolean(agent.persona?.default_polling),
+    budget: defaultBudget(agent),
   };
 }
 
@@ -67,6 +71,10 @@ function withAgent(recipe: Recipe, agent: Agent): Recipe {
     agent,
     permissions,
     sandbox: agent.persona?.default_sandbox ?? recipe.sandbox,
+    polling:
+      agent.persona?.default_polling ?? (recipe.polling && !recipe.agent.persona?.default_polling),
+    // A cap that was typed stays.
+    budget: recipe.budget === defaultBudget(recipe.agent) ? defaultBudget(agent) : recipe.budget,
   };
 }
 

@@ -1,0 +1,58 @@
+import { useState } from "preact/hooks";
+import { ApiError, request } from "../api/client";
+import type { Session } from "../api/types";
+import { stop } from "../session/lifecycle";
+import { sessions } from "../state/collections";
+import { useResource } from "../state/resource";
+import { TextField } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/Notice";
+import { dollars } from "../usage/figures";
+import { type Budget, budgetValue } from "./budget";
+
+export function CapDialog({ session, onClose }: { session: Session; onClose(): void }) {
+  const path = `/sessions/${session.id}`;
+  const [typed, setTyped] = useState(String(session.budget_usd ?? ""));
+  const budget = useResource(`${path}/budget`, (at) => request<Budget>("GET", at), ["usage"]).data
+    .value;
+  const restarts = budget?.can_pause === false && session.mode !== "attach";
+
+  async function save() {
+    const change = () => request("PATCH", path, { budget_usd: budgetValue(typed) });
+    try {
+      await change();
+    } catch (error) {
+      const needsHooks = error instanceof ApiError && error.code === "LAUNCHED_WITHOUT_CAP";
+      if (!(needsHooks && restarts)) throw error;
+      await stop(session);
+      await change();
+      await request("POST", `${path}/launch`, { mode: "full" });
+    }
+    await sessions.refresh();
+  }
+
+  return (
+    <FormDialog
+      title="Spend cap"
+      submitLabel={restarts && typed.trim() ? "Restart with this cap" : "Save"}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField
+        label="Cap in USD"
+        hint={`${budget ? `It has spent ${dollars(budget.spent_usd)} at list prices. ` : ""}At the cap it pauses and asks.`}
+        placeholder="No cap"
+        inputMode="decimal"
+        data-initial-focus
+        value={typed}
+        onValue={setTyped}
+      />
+      {restarts && (
+        <Notice tone="info">
+          This session was launched without a cap, so setting one stops it and resumes its
+          conversation. A turn in progress is cut short.
+        </Notice>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,8 @@
+import type { components } from "../api/schema";
+
+export type Budget = components["schemas"]["Budget"];
+
+/** What a cap's field sends. The server judges the text, so a typo can never mean "no cap". */
+export function budgetValue(typed: string): string | null {
+  return typed.trim() ? typed.trim().replace(/^\$/, "") || typed : null;
+}

@@ -1,0 +1,33 @@
+import { useRef, useState } from "preact/hooks";
+import type { ApiError } from "../api/client";
+import type { components } from "../api/schema";
+import type { Topic } from "../state/events";
+import { usePaced } from "../usage/paced";
+
+const FIRST = 10;
+const LONGEST_PAGE = 1000;
+
+export type Task = components["schemas"]["Task"];
+
+export interface TaskList {
+  tasks?: Task[];
+  error?: ApiError;
+  more?(): void;
+}
+
+/** The start of a list, which stays in place while a longer one loads. */
+export function useTasks(query: string, topics: Topic[]): TaskList {
+  const [limit, setLimit] = useState(FIRST);
+  const page = usePaced<{ results: Task[]; next: string | null }>(
+    `/tasks?${query}&limit=${limit}`,
+    topics,
+  );
+  const shown = useRef(page.data.value);
+  shown.current = page.data.value ?? shown.current;
+  const hasMore = shown.current?.next && limit < LONGEST_PAGE;
+  return {
+    tasks: shown.current?.results,
+    error: page.error.value,
+    more: hasMore ? () => setLimit(Math.min(limit * 4, LONGEST_PAGE)) : undefined,
+  };
+}

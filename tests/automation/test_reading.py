@@ -1,0 +1,142 @@
+"""The readers behind tasks and `attach`, on made-up bytes."""
+
+import itertools
+import json
+import random
+
+import pytest
+
+from automation.client import arguments, streams
+from claude_code import growing, pausing
+from claude_code.records import Chunk
+from claude_code.turns import Ending, Turn
+
+NOW = "2026-01-01T00:00:10Z"
+TYPED_AT = 1767225605.0  # five seconds earlier
+
+
+def said(content, **more):
+    return {"type": "user", "timestamp": NOW, "message": {"content": content}, **more}
+
+
+def replied(words, stop="end_turn", response="msg_1", **more):
+    message = {"id": response, "stop_reason": stop, "content": [{"type": "text", "text": words}]}
+    return {"type": "assistant", "message": message, **more}
+
+
+def rested(**more):
+    return {"type": "system", "subtype": "turn_duration", **more}
+
+
+PROMPT, REPORT = said("Do it."), said("<task-notification>done</task-notification>")
+DELEGATED = [PROMPT, replied("Started."), rested(pendingBackgroundAgentCount=1)]
+
+
+@pytest.mark.parametrize(
+    ("records", "ending", "answer"),
+    [
+        ([said("Do it.", timestamp="2026-01-01T00:00:00Z"), replied("An earlier time.")], None, ""),
+        ([PROMPT, replied("Looking.", stop="tool_use")], None, "Looking."),
+        ([PROMPT, replied("One."), replied("Two.")], Ending.ANSWERED, "One.\n\nTwo."),
+        ([PROMPT, replied("No reason.", stop=None), rested()], Ending.ANSWERED, "No reason."),
+        (DELEGATED, None, "Started."),
+        ([*DELEGATED, REPORT], None, "Started."),
+        (
+            [*DELEGATED, REPORT, replied("All done.", response="msg_2"), rested()],
+            Ending.ANSWERED,
+            "All done.",
+        ),
+        (
+            [PROMPT, replied("Mine."), said("Next."), replied("Not mine.", response="2")],
+            Ending.ANSWERED,
+            "Mine.",
+        ),
+        ([PROMPT, replied("API Error", isApiErrorMessage=True), rested()], Ending.API_ERROR, ""),
+        (
+            [PROMPT, replied("Ha", stop=None), said("[Request interrupted by user]"), rested()],
+            Ending.INTERRUPTED,
+            "Ha",
+        ),
+        (
+            [PROMPT, [], {"type": "assistant", "message": 7}, {"type": "user", "message": {"content": 7}}],
+            None,
+            "",
+        ),
+    ],
+)
+def test_a_turn_ends_with_its_own_last_answer(records, ending, answer):
+    turn = Turn("Do it.", typed_at=TYPED_AT)
+    turn.read(Chunk("\n".join(map(json.dumps, records)).encode()))
+    assert (turn.ending, turn.answer) == (ending, answer)
+
+
+def test_a_stop_waits_for_its_own_answer_even_if_that_repeats_the_last():
+    landmarks = pausing.Landmarks()
+    stop = pausing.Checkpoint.parse({"hook_event_name": "Stop", "transcript_path": "/c/one.jsonl"})
+    for moment in ("10:00", "10:01"):
+        assert not landmarks.claim(stop)
+        landmarks.note("agent-1.jsonl", Chunk(json.dumps(replied("Same.", timestamp=moment)).encode()))
+        assert not landmarks.claim(stop)
+        landmarks.note("one.jsonl", Chunk(json.dumps(replied("Same.", timestamp=moment)).encode()))
+        assert landmarks.claim(stop)
+
+
+def test_a_growing_file_gives_each_whole_line_once_however_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(growing, "CHUNK_BYTES", 16)
+    chance = random.Random(1)
+    content = b"".join(b"x" * chance.randrange(60) + b"\n" for _ in range(300))
+    file, written, read = growing.GrowingFile(tmp_path / "lines"), 0, []
+    while written < len(content):
+        written += chance.randrange(80)
+        file.path.write_bytes(content[:written])
+        read += [chunk.data for chunk in file.new_chunks() if chunk.data]
+    assert b"".join(read) == content
+    assert all(data.endswith(b"\n") for data in read)
+
+
+def test_queries_are_removed_and_all_else_stays_wherever_the_output_is_cut():
+    queries = [
+        b"\x1b[c",
+        b"\x1b[>0q",
+        b"\x1b[6n",
+        b"\x1b[?u",
+        b"\x1b[?2026$p",
+        b"\x1b]11;?\x07",
+        b"\x1b]52;c;?\x1b\\",
+    ]
+    others = [
+        "é?".encode(),
+        b"\x1b[1;31m",
+        b"\x1b[2 q",
+        b"\x1b[>5u",
+        b"\x1bc",
+        b"\x1b]0;Why?\x07",
+        b"\x1b]8;;\x1b\\",
+    ]
+    chance = random.Random(2)
+    for _ in range(300):
+        pieces = chance.choices(queries + others, k=12)
+        data, output = b"".join(pieces), streams.QueryFilter()
+        cuts = [0, *sorted(chance.sample(range(len(data)), 8)), len(data)]
+        shown = b"".join(output.feed(data[start:end]) for start, end in itertools.pairwise(cuts))
+        assert shown == b"".join(piece for piece in pieces if piece in others)
+
+
+def test_the_detach_key_is_known_from_every_keyboard():
+    assert all(map(streams.detach_pattern("]").search, [b"\x1d", b"\x1b[93;5u", b"\x1b[27;5;93~"]))
+    assert not streams.detach_pattern("]").search(b"]\x1b[93;2u")
+
+
+@pytest.mark.parametrize(
+    ("words", "task"),
+    [
+        (["dev", "--wait", "--project", "x", "Do it."], "Do it."),
+        (["--wait", "dev", "Do it."], "Do it."),
+        (["dev", "--wait", "--", "--help"], "--help"),
+        (["dev", "--wait", "- a list\n- of things"], "- a list\n- of things"),
+        (["dev", "--wait"], None),
+    ],
+)
+def test_the_task_may_come_anywhere_on_the_command_line(words, task):
+    options = arguments.run(words)
+    assert (options.persona, options.task, options.wait) == ("dev", task, True)
