@@ -20,6 +20,7 @@ from sessions_app import places
 from sessions_app.holder import client as holder
 
 LIFETIME_S = 15 * 60
+PATIENCE_S = 15  # a terminal that has just started may be slow to answer
 COLUMNS, ROWS = 100, 40
 
 _lock = threading.RLock()
@@ -41,7 +42,7 @@ def _folder(account_id: int) -> Path:
 
 
 def _holder(account_id: int) -> holder.Holder:
-    return holder.Holder(places.sockets() / f"login-{account_id}.sock")
+    return holder.Holder(places.sockets() / f"login-{account_id}.sock", timeout=PATIENCE_S)
 
 
 def start(*, actor: audit.Actor, account: Account) -> None:
