@@ -25,7 +25,8 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _COMMAND = re.compile(r"<(command-name|command-args|bash-input)>([^<]*+(?:<(?!/\1>)[^<]*+)*+)")
 _WRAPPER = re.compile(r"</?(?:local-command-std(?:out|err)|bash-std(?:out|err))>")
 _PASTE = re.compile(r'\n?</?pasted_content id="\w{1,32}">\n?')
-_NOTICES = ("<local-command-std", "<bash-std", "<task-notification>", "[Request interrupted")
+_TASK_FIELD = re.compile(r"<(summary|result)>([^<]*+(?:<(?!/\1>)[^<]*+)*+)")
+_NOTICES = ("<local-command-std", "<bash-std", "[Request interrupted")
 _FOR_THE_MODEL = ("<system-reminder>", "<local-command-caveat>", "<ide_")
 
 
@@ -82,6 +83,7 @@ class Message:
     # A call's input, or what the CLI noted about a result.
     details: Record = field(default_factory=dict)
     is_error: bool = False
+    is_report: bool = False  # a notice that a background command or agent has ended
 
 
 def readable(text: str, limit: int) -> str:
@@ -171,7 +173,7 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
                 is_error=bool(block.get("is_error")),
             )
     text = "\n\n".join(text for text in _texts(blocks) if not text.startswith(_FOR_THE_MODEL)).strip()
-    kind = Kind.USER
+    kind, is_report = Kind.USER, text.startswith("<task-notification>")
     if text.startswith(("<command-", "<bash-input>")):
         found = dict(_COMMAND.findall(text))
         name = "!" if "bash-input" in found else found.get("command-name", "")
@@ -179,12 +181,14 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
             Kind.COMMAND,
             f"{name} {found.get('bash-input') or found.get('command-args', '')}".strip(),
         )
+    elif is_report:
+        kind, text = Kind.NOTICE, "\n\n".join(told.strip() for _, told in _TASK_FIELD.findall(text)) or text
     elif text.startswith(_NOTICES) or record.get("isCompactSummary"):
         kind, text = Kind.NOTICE, _WRAPPER.sub("", text).strip()
     else:
         text = _PASTE.sub("\n", text).strip()
     if (images := _images(blocks)) or text:
-        yield Message(kind, text, images)
+        yield Message(kind, text, images, is_report=is_report)
 
 
 def _texts(blocks: list[Record]) -> list[str]:

@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePath
 
 from claude_code.messages import Message, Record, readable, text_at
@@ -15,23 +16,40 @@ TELLING_INPUTS = (
     "pattern",
     "url",
     "query",
+    "subject",
     "description",
     "skill",
-    "subject",
     "path",
 )
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write")
 SUMMARY_CHARS = 200
+SUMMARY_INPUTS = 20
 # Comparing takes quadratic time at worst, so a longer edit is shown as a whole replacement.
 MAX_COMPARED_LINES = 2000
 
 
 def summary(call: Message, cwd: str = "") -> str:
-    texts = (text_at(call.details, name) for name in (*TELLING_INPUTS, *call.details))
-    text = next(filter(None, texts), "")
+    texts = (text_at(call.details, name) for name in TELLING_INPUTS)
+    text = next(filter(None, texts), "") or _progress(call.details.get("todos")) or _gist(call.details)
     if cwd:
         text = text.removeprefix(f"{cwd}/")
     return " ".join(readable(text, SUMMARY_CHARS).split())
+
+
+def _progress(todos: object) -> str:
+    items = [todo for todo in todos if isinstance(todo, dict)] if isinstance(todos, list) else []
+    if not items:
+        return ""
+    done = sum(todo.get("status") == "completed" for todo in items)
+    current = next((text_at(todo, "content") for todo in items if todo.get("status") == "in_progress"), "")
+    return f"{done} of {len(items)} done" + (current and f", now: {current}")
+
+
+def _gist(inputs: Record) -> str:
+    """A question, or a lone input, speaks for itself. Several need their names."""
+    leaves = list(islice(_leaves(inputs), SUMMARY_INPUTS))
+    telling = [text for name, text in leaves if name == "question" or len(leaves) == 1]
+    return telling[0] if telling else ", ".join(f"{name}: {text}" for name, text in leaves)
 
 
 def full_input(call: Message) -> str:

@@ -90,5 +90,5 @@ class Turn:
             self.is_followed = True
         elif message.kind == Kind.NOTICE and message.text.startswith("[Request interrupted"):
             self.ending, self._has_last_word = Ending.INTERRUPTED, False
-        elif message.kind == Kind.TOOL_RESULT or message.text.startswith("<task-notification>"):
+        elif message.kind == Kind.TOOL_RESULT or message.is_report:
             self.ending, self._has_last_word = None, False

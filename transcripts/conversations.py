@@ -3,6 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from claude_code import side_files
 from claude_code.messages import readable, text_at
 from claude_code.records import ANY_RECORD
 from claude_code.transcript_tail import find_transcript
-from core.errors import NotFound
+from core.errors import Conflict, NotFound
 from core.models import Conversation
 from transcripts.keeping import places
 from transcripts.models import Outline, TranscriptFile
@@ -20,6 +21,8 @@ from transcripts.reading.transcript import Transcript
 from transcripts.scanning import scanner, survey
 
 NAME_CHARS = 200
+OPENING_CHARS = 60
+OPENING_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,21 @@ def sub_agents(conversation_id: str) -> list[SubAgent]:
             places.opened(side_files.agent_notes(path), conversation_id) as file,
         ):
             notes = ANY_RECORD.decode(file.read(places.BLOCK))
-        label = text_at(notes, "description") or text_at(notes, "agentType") or agent_id
-        tool_id = readable(text_at(notes, "toolUseId"), NAME_CHARS)
         own = Transcript(path, conversation_id)
+        label = text_at(notes, "description") or _opening(own) or text_at(notes, "agentType") or agent_id
+        tool_id = readable(text_at(notes, "toolUseId"), NAME_CHARS)
         agents[agent_id] = SubAgent(agent_id, readable(label, NAME_CHARS), tool_id, own)
     return list(agents.values())
+
+
+def _opening(agent: Transcript) -> str:
+    """How it began, to name a sub-agent of which the CLI noted no description."""
+    with contextlib.suppress(NotFound, Conflict):
+        for line in islice(agent.lines(), OPENING_LINES):
+            for message in line.messages:
+                if text := " ".join(readable(message.text, OPENING_CHARS + 1).split()):
+                    return text if len(message.text) <= OPENING_CHARS else f"{text[:OPENING_CHARS]}…"
+    return ""
 
 
 def _on_disk(conversation_id: str) -> list[Path]:

@@ -55,6 +55,40 @@ def test_each_kind_of_record_becomes_an_entry_before_any_scan(chat, get):
     assert (found[4]["is_error"], found[4]["tool_id"]) == (True, found[3]["tool_id"])
 
 
+def test_a_call_without_a_telling_input_still_says_what_it_does(chat, get):
+    todos = [{"content": "Plan", "status": "completed"}, {"content": "Build", "status": "in_progress"}]
+    chat.call("TodoWrite", "", todos=todos).call("TodoWrite", "", todos=[7])
+    chat.call("AskUserQuestion", "", questions=[{"header": "Size", "question": "How big?"}])
+    chat.call("TaskUpdate", "", taskId="6", status="completed").call("mcp__sums__add", "", a=1, b=2)
+    chat.call("TaskCreate", "", description="At length", subject="Merge").call("TaskList", "")
+
+    found = get(f"{chat.url}/messages")["results"]
+    assert [entry["text"] for entry in found if entry["kind"] == "tool_call"] == [
+        "1 of 2 done, now: Build",
+        "7",
+        "How big?",
+        "taskId: 6, status: completed",
+        "a: 1, b: 2",
+        "Merge",
+        "",
+    ]
+
+
+def test_a_background_tasks_report_reads_without_its_markup(chat, get):
+    fields = "<task-id>b7</task-id>\n<summary>Agent finished</summary>\n<result>1 < 2</result>"
+    chat.user(f"<task-notification>\n{fields}\n</task-notification>")
+    (entry,) = get(f"{chat.url}/messages")["results"]
+    assert (entry["kind"], entry["text"]) == ("notice", "Agent finished\n\n1 < 2")
+
+
+def test_a_sub_agent_with_no_notes_is_named_by_how_it_began(chat, scan, get):
+    for task in ("Count\nthe fish", "x" * 100):
+        chat.sub_agent(task).path.with_suffix(".meta.json").unlink()
+    scan()
+    names = {agent["name"] for agent in get(f"{chat.url}/agents")["results"]}
+    assert names == {"Count the fish", "x" * 60 + "…"}
+
+
 @pytest.mark.parametrize("is_archived", [False, True])
 def test_reading_on_from_each_cursor_gives_every_message_once(new_chat, scan, get, monkeypatch, is_archived):
     monkeypatch.setattr(entries, "PAGE_ENTRIES", 4)
