@@ -1,6 +1,6 @@
 """The command behind every hook: passes the CLI's event to Commander, and prints the answer.
 
-    python -I -S hook.py EVENT [wait]
+    python -I -S hook.py EVENT [wait|hold]
 
 Each launch gets its own copy, beside a hook.json, so an upgrade cannot change it under a running
 agent. It may use the standard library only, and little of it: it starts once for every event.
@@ -8,6 +8,7 @@ agent. It may use the standard library only, and little of it: it starts once fo
 
 import json
 import os
+import signal
 import socket
 import sys
 import time
@@ -15,6 +16,7 @@ import time
 PROTOCOL = 1
 NOTICE_TIMEOUT_S = 5
 RETRY_S = 0.25
+OUTLAST_S = 4
 
 
 def ask(address: str, request: bytes, timeout: float | None) -> dict[str, object]:
@@ -26,9 +28,25 @@ def ask(address: str, request: bytes, timeout: float | None) -> dict[str, object
         return answer
 
 
+def outlast(caller: int) -> None:
+    """A stop signals the hook and the CLI alike. If the hook went first, one more request could go out."""
+
+    def leave_last(*arguments: object) -> None:
+        deadline = time.monotonic() + OUTLAST_S
+        while os.getppid() == caller and time.monotonic() < deadline:
+            time.sleep(0.02)
+        os._exit(1)
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, leave_last)
+
+
 def main() -> int:
-    needs_decision = sys.argv[2:] == ["wait"]
+    holds = sys.argv[2:] == ["hold"]
+    needs_decision = holds or sys.argv[2:] == ["wait"]
     caller = os.getppid()
+    if holds:
+        outlast(caller)
     with open(os.path.join(os.path.dirname(__file__), "hook.json"), "rb") as file:
         contact = json.load(file)
     request = {
@@ -49,6 +67,8 @@ def main() -> int:
                 return 0
             time.sleep(RETRY_S)
             continue
+        if "error" in answer and holds:  # at the end of a turn, exit code 2 would ask for another
+            answer = {"output": {"continue": False, "stopReason": answer["error"]}}
         if "error" in answer:
             print(answer["error"], file=sys.stderr)
             return 2 if needs_decision else 0  # 2 blocks

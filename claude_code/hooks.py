@@ -27,26 +27,13 @@ def script_command(script: Path, *arguments: str) -> str:
     return "exec " + shlex.join([python, "-I", "-S", str(script), *arguments])
 
 
-def hook(
-    event: str,
-    runtime_dir: Path,
-    *,
-    needs_decision: bool = False,
-    matcher: str = "",
-    sent_as: str = "",
-    note: str = "",
-) -> LaunchPart:
-    """While the server is down, a hook that needs a decision waits and any other lets the agent go on.
-
-    With `sent_as`, the server's handlers of that name get the call, in place of the event's own.
-    The terminal shows `note` while it runs.
-    """
-    arguments = [sent_as or event, *(["wait"] if needs_decision else [])]
+def hook(event: str, runtime_dir: Path, *, needs_decision: bool = False, matcher: str = "") -> LaunchPart:
+    """While the server is down, a hook that needs a decision waits and any other lets the agent go on."""
+    arguments = [event, "wait"] if needs_decision else [event]
     command = {
         "type": "command",
         "command": script_command(runtime_dir / SCRIPT_FILE, *arguments),
         "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
-        **({"statusMessage": note} if note else {}),
     }
     entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
     return LaunchPart(settings={"hooks": {event: [entry]}})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code import hooks, launch
+from claude_code import hooks
 from claude_code.approvals import objects_at
 from claude_code.config import section
 from claude_code.launch import LaunchPart
@@ -23,16 +23,18 @@ NO_FURTHER_TURN = {"continue": False, "stopReason": "This session has reached it
 
 
 def launch_part(runtime_dir: Path) -> LaunchPart:
-    own = LaunchPart(
-        settings={"disableAllHooks": False},
+    command = {
+        "type": "command",
+        "command": hooks.script_command(runtime_dir / hooks.SCRIPT_FILE, EVENT, "hold"),
+        "timeout": hooks.DECISION_TIMEOUT_S,
+        "statusMessage": NOTE,
+    }
+    return LaunchPart(
+        settings={"hooks": {name: [{"hooks": [command]}] for name in CHECKPOINTS}, "disableAllHooks": False},
         # Otherwise the model is asked for a summary of each paused sub-agent.
         variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
         receipt={"notes": [HOOKS_NOTE], "can_pause": True},
     )
-    held = (
-        hooks.hook(name, runtime_dir, needs_decision=True, sent_as=EVENT, note=NOTE) for name in CHECKPOINTS
-    )
-    return launch.combine([own, *held])
 
 
 class Landmarks:

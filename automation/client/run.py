@@ -89,7 +89,7 @@ def _outcome(server: Server, run: Run, deadline: float) -> Run:
     server.give_up_at = deadline + (STOPPING_S if run["unattended"] else 0)
     told = ""
     while True:
-        run = server.get(f"/runs/{run['id']}")
+        run = dict(server.get(f"/runs/{run['id']}"))
         is_late = time.monotonic() >= server.give_up_at
         is_stuck = run["state"] == "over_budget" or (run["state"] == "waiting" and deadline == math.inf)
         if run["finished_at"] or (is_stuck and not run["unattended"]):

@@ -61,7 +61,10 @@ def test_a_loop_pauses_at_its_cap_and_while_the_server_is_down_and_goes_on_when_
     assert steps == list(range(len(steps)))  # no pause added, lost or repeated anything
 
     commander.api.ok("PATCH", agent.path, {"budget_usd": 0.1})
+    agent.wait(lambda: waiting_hooks(lab), "the pause")
+    paused_at = len(costs(lab))
     assert answer(agent, "stop").status_code == 200
+    assert len(costs(lab)) == paused_at
     assert agent.row()["status"] == "stopped"
     assert commander.api.results("/approvals") == []
 
@@ -92,14 +95,18 @@ def test_neither_a_stop_hook_nor_typing_nor_compaction_nor_a_resume_passes_a_cap
     terminal, requests = agent.terminal(), len(lab.model.requests)
     terminal.type("\x1b[200~/compact \x1b[201~\r")
     agent.wait(lambda: waiting_hooks(lab), "the compaction to be held")
+    agent.stop()  # which must not let it go first
     assert len(lab.model.requests) == requests
 
-    agent.stop()
     agent.launch(mode="full")
     agent.wait_until(activity="waiting", waiting_for="spend cap")
     agent.wait_for_screen(ANSWER)
     terminal.type("\x1b[200~Once more.\x1b[201~\r")
     agent.wait(lambda: waiting_hooks(lab), "the message to be held")
+    terminal.type("\x1b")
+    agent.wait(lambda: not waiting_hooks(lab), "Esc to end the hold")
+    terminal.type("\x15\x1b[200~Once more.\x1b[201~\r")
+    agent.wait(lambda: waiting_hooks(lab), "the next message to be held")
     assert len(costs(lab)) == 3
 
     commander.api.ok("PATCH", agent.path, {"budget_usd": None})
