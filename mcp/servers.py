@@ -124,7 +124,10 @@ def _check_command(command: str) -> None:
     except ValueError as error:
         raise ValidationError(f"It is not quoted as a shell would need: {error}.") from None
     if not words or not words[0]:
-        raise ValidationError("A stdio server needs a command, such as: npx -y some-mcp-server")
+        raise ValidationError(
+            "A stdio server needs a command, such as: npx -y some-mcp-server. "
+            "For a server at an address, set the transport to http."
+        )
     if re.match(r"\w+=", words[0]):
         raise ValidationError("It starts with a variable. Give that under variables (env).")
     _no_secrets.arguments(words)

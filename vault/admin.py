@@ -23,7 +23,7 @@ def secret_input(placeholder: str = "") -> forms.Widget:
 class SecretAdmin(ServiceAdmin):
     """Adds buttons that POST, since a reveal is audited and a link could be followed by accident."""
 
-    change_form_outer_after_template = "admin/vault/buttons.html"
+    change_form_outer_before_template = "admin/vault/buttons.html"
     buttons: dict[str, str] = {}
 
     def press(self, request: HttpRequest, row: Any, button: str) -> dict[str, str]:

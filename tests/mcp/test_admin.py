@@ -1,3 +1,5 @@
+import re
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mcp.models import McpServer
@@ -47,3 +49,16 @@ def test_saving_a_persona_never_widens_its_bindings(ok, load):
     ok("delete", "mcp/local/gone")
     assert load("/admin/personas/persona/developer/change/")(role="Other").status_code == 302
     assert ok("get", "mcp/bindings/developer") == before
+
+
+def test_the_preview_does_not_promise_the_users_servers_when_every_bound_one_is_missing(ok, load):
+    def shown():
+        page = load("/admin/personas/persona/developer/change/")(_preview=1).text
+        return re.search(r"<dt>MCP servers</dt>\s*<dd>(.*?)</dd>", page)[1]
+
+    assert shown() == "The user's own"
+    McpServer.objects.create(slug="files", command="run")
+    ok("put", "mcp/bindings/developer", {"bindings": [{"server_slug": "files"}]})
+    assert shown() == "files"
+    ok("delete", "mcp/local/files")
+    assert shown() == "None"

@@ -121,6 +121,9 @@ def datashield_auth(caller: Caller, values: Values) -> Finding:
         client.revoke(token.value)
         found.append("A token was granted and revoked.")
     if values["manifest_url"]:
-        caller.get(values["manifest_url"], bearer(values["manifest_token"])).checked().json()
+        manifest = caller.get(values["manifest_url"], bearer(values["manifest_token"])).checked().json()
+        # This only catches a mistaken key. A sync checks the signature.
+        if manifest["public_key"] != values["manifest_public_key"]:
+            raise CallFailed(Health.ERROR, "The source's key is not the pinned one. Ask its admin for it.")
         found.append("The manifest can be read.")
     return Finding(" ".join(found))

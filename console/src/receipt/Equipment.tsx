@@ -9,10 +9,11 @@ export function Equipment({ receipt, whole }: { receipt: Receipt; whole?: boolea
   });
   const agents = receipt.agents.map(({ name, model }) => (model ? `${name} (${model})` : name));
   const tools = receipt.tools && (receipt.tools.length > 0 ? receipt.tools : ["None"]);
+  const isStrict = receipt.flags.includes("--strict-mcp-config");
   const lines = [
     { label: "Skills", items: skills, otherwise: "None" },
     { label: "Sub-agents", items: agents, otherwise: receipt.agents_gated ? "Withheld" : "None" },
-    { label: "MCP servers", items: receipt.mcp_servers, otherwise: "Your own" },
+    { label: "MCP servers", items: receipt.mcp_servers, otherwise: isStrict ? "None" : "Your own" },
     { label: "Tools", items: tools ?? [], otherwise: "All" },
     { label: "Denied tools", items: receipt.disallowed_tools, otherwise: "None" },
   ].filter(({ items }) => whole || items.length > 0);

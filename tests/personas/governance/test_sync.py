@@ -198,3 +198,12 @@ def test_the_follower_syncs_when_that_is_due_and_an_overdue_source_is_stale(ok, 
     assert subscriptions.freshness().stale
     subscriptions.sync_due()
     assert (len(source.calls), subscriptions.freshness().stale) == (calls + 1, False)
+
+
+def test_the_probe_passes_only_a_manifest_of_the_pinned_key(ok, source):
+    probe = f"integrations/{ok('post', 'integrations', source.integration())['id']}/probe"
+    assert ok("post", probe)["health_status"] == "ok"
+    source.key = Ed25519PrivateKey.generate()
+    assert "not the pinned one" in ok("post", probe)["health_message"]
+    source.answer = lambda call: (200, {"results": []})
+    assert ok("post", probe)["health_status"] == "error"
