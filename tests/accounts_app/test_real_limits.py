@@ -125,6 +125,7 @@ def test_one_card_continues_the_sessions_of_a_limited_account_on_another(
     assert transcript.is_relative_to(lab.config_dir)
 
 
+@pytest.mark.soak
 def test_a_refused_login_is_one_card_and_the_sessions_go_on_afterwards(commander, lab):
     subscribe(commander)
     lab.model.refusal = error(401, "authentication_error")

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts_app import account_cards, keeper, login_terminal
+from accounts_app import account_cards, keeper, login_terminal, logins
 from accounts_app.models import Standing
 from claude_code.homes import SHAREABLE
 from core import accounts
@@ -118,3 +118,15 @@ def test_what_cannot_move_is_refused_and_a_new_session_only_changes_its_account(
     fresh = running(status="new", launch_id=None)
     assert move(fresh)["account_id"] == other.pk
     assert move(fresh)["code"] == "SAME_ACCOUNT"
+
+
+def test_a_login_that_ends_well_clears_the_card_and_spares_the_onboarding(admin, offline, monkeypatch):
+    monkeypatch.setattr("claude_code.login_screen.ARGUMENTS", ["--version"])  # a true one needs Anthropic
+    logins.note_logged_out(offline.pk, is_refused=True)
+    path = f"/api/accounts/{offline.pk}/login"
+
+    admin.post(path)
+
+    wait_for(lambda: admin.get(path).data["state"] == "succeeded", "its end")
+    assert Standing.objects.get(pk=offline.pk).logged_out_since is None
+    assert offline.config.state()["hasCompletedOnboarding"]

@@ -52,6 +52,8 @@ function describe(session: Session, prompts: Prompt[]): string {
   if (isWaiting(session)) {
     const reason = session.waiting_for ? `Waiting: ${session.waiting_for}.` : "Waiting.";
     if (!canOperate) return reason;
+    if (["usage limit", "expired login"].includes(session.waiting_for ?? ""))
+      return `${reason} It goes on when its account can; see the inbox or Accounts.`;
     const follows = pending ? `; the ${pending.kind === "boot" ? "boot " : ""}prompt follows` : "";
     const how = unseenCards(session.id).length ? "Review its card" : "Answer in the terminal";
     return `${reason} ${how}${follows}.`;
