@@ -139,7 +139,7 @@ def decoded(chunk: Chunk) -> list[tuple[int, Record, list[Message]]]:
         chunk.shared[__name__] = lines, own.problems
     lines, problems = chunk.shared[__name__]
     chunk.problems.update(problems)
-    return lines
+    return list(lines)
 
 
 def _blocks(content: object) -> list[Record]:

@@ -56,7 +56,10 @@ def test_each_refusal_has_its_status_and_is_as_inert_as_a_file(shop, tmp_path):
     shop.put("large.md", "x" * 11)
     expected = {
         **dict.fromkeys(["link.md", "door/private.md", "../outside/dots.md", "../way-in.md"], 403),
-        **{"../shop-next-door/near.md": 403, "pipe.md": 415, "folder.md": 415, "large.md": 413},
+        "../shop-next-door/near.md": 403,
+        "pipe.md": 415,
+        "folder.md": 415,
+        "large.md": 413,
         "gone.md": 410,
     }
     for name in expected:
