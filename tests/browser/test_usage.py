@@ -1,6 +1,9 @@
+from datetime import UTC, datetime, timedelta
+
 from playwright.sync_api import expect
 
 from tests.support.billing import append, lines, new_id, reply
+from tests.support.conversation_files import Chat
 
 
 def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window_as):
@@ -21,6 +24,14 @@ def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window
     with window.page.expect_download() as download:
         window.link("Export CSV").click()
     assert "150.000000" in download.value.path().read_text()
+
+    long_ago = datetime.now(UTC).date() - timedelta(days=400)
+    Chat(server.lab.config_dir, "/work/bygone", day=str(long_ago)).assistant("Old")
+    window.button("All").click()
+    expect(window.page.get_by_role("region", name="By project")).to_contain_text("/work/bygone")
+    assert int(window.page.get_by_role("slider", name="By day").get_attribute("aria-valuemax")) >= 399
+    window.visit("/")
+    expect(window.link("Read them")).to_have_attribute("href", "/history")
 
 
 def test_a_sessions_header_shows_its_cost(server, window_as):

@@ -2,20 +2,21 @@ import { useState } from "preact/hooks";
 import { ApiError, request } from "../api/client";
 import { FormDialog } from "../ui/FormDialog";
 import { type Conversation, titleOf } from "./Facts";
+import { useStorage } from "./Storage";
 
 const REMOVALS = {
   trash: {
     label: "Move to trash",
     method: "POST",
     route: "/trash",
-    effect:
-      "leaves Claude Code's folder, history and search. You can restore it until it is purged.",
+    effect: "It leaves Claude Code's folder, history and search.",
   },
   purge: {
     label: "Purge",
     method: "DELETE",
     route: "",
-    effect: "is deleted for good, with its archive copy and search entries. Its token counts stay.",
+    effect:
+      "It is deleted for good, with its archive copy and search entries. Its token counts stay.",
   },
 } as const;
 
@@ -29,6 +30,7 @@ interface RemoveProps {
 /** Asks a second time if an agent may still be using the conversation. */
 export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveProps) {
   const { label, method, route, effect } = REMOVALS[removal];
+  const days = useStorage()?.trash_retention_days;
   const [force, setForce] = useState(false);
 
   async function remove() {
@@ -55,8 +57,14 @@ export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveP
       onSubmit={remove}
       onClose={onClose}
     >
+      <p class="truncate">
+        <strong>{titleOf(conversation)}</strong>
+      </p>
       <p>
-        <strong>{titleOf(conversation)}</strong> {effect}
+        {effect}
+        {removal === "trash" &&
+          days !== undefined &&
+          ` It is purged after ${days} days, unless you restore it.`}
       </p>
     </FormDialog>
   );

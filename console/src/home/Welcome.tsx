@@ -1,5 +1,6 @@
 import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { Link } from "wouter-preact";
 import { AccountAdvice } from "../accounts/AccountAdvice";
 import { AgentSummary } from "../launcher/AgentPicker";
 import { launchableAgents } from "../launcher/agents";
@@ -9,6 +10,8 @@ import { accounts, cliStatus, personas, projects } from "../state/collections";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { usePaced } from "../usage/paced";
+import { ALL_DAYS } from "../usage/series";
 
 /** The way from an empty Commander to a first conversation. */
 export function Welcome() {
@@ -38,7 +41,20 @@ export function Welcome() {
           state="later"
         />
       </ol>
+      <EarlierWork />
     </Page>
+  );
+}
+
+function EarlierWork() {
+  const path = "/claude-sessions?limit=1";
+  if (!usePaced<{ results: unknown[] }>(path, ["history"]).data.value?.results.length) return null;
+  return (
+    <Notice tone="info">
+      Your earlier Claude Code conversations are here already.{" "}
+      <Link href="/history">Read them</Link>, <Link href="/search">search them</Link> or{" "}
+      <Link href={`/usage?days=${ALL_DAYS}`}>see what they used</Link>.
+    </Notice>
   );
 }
 

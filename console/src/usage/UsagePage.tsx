@@ -9,10 +9,18 @@ import { Empty, Page } from "../ui/Page";
 import { Breakdown, PriceNotices, Tiles } from "./Breakdown";
 import { COST, LIST_PRICE, MEASURES, type Report } from "./figures";
 import { usePaced } from "./paced";
+import { ALL_DAYS } from "./series";
 import { Transcripts, UnknownAlert, useCorpus } from "./Transcripts";
 import { Windows } from "./Windows";
 
-const SPANS = { "1": "Today", "7": "7 days", "30": "30 days", "90": "90 days", "365": "Year" };
+const SPANS = {
+  "1": "Today",
+  "7": "7 days",
+  "30": "30 days",
+  "90": "90 days",
+  "365": "Year",
+  [ALL_DAYS]: "All",
+};
 
 export function UsagePage() {
   const [chosen, setChosen] = useSearchParams();

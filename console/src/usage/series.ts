@@ -1,9 +1,14 @@
 import type { Column } from "./Columns";
 import type { Measure, Report } from "./figures";
 
+/** The longest period that the server reports on. */
+export const ALL_DAYS = "3650";
+
+const YEAR_DAYS = 365;
 const COLOURS = 6;
 const DAY_MS = 86_400_000;
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeZone: "UTC" });
 
 /** The dearest models have a colour each, and the rest share one. */
 export function modelColour(report: Report, model: string): string {
@@ -13,7 +18,11 @@ export function modelColour(report: Report, model: string): string {
 
 export function dayColumns(report: Report, measure: Measure): Column[] {
   const columns: Column[] = [];
-  for (let time = Date.parse(report.since); time <= Date.parse(report.today); time += DAY_MS) {
+  const today = Date.parse(report.today);
+  const isLong = (since: string) => today - Date.parse(since) >= YEAR_DAYS * DAY_MS;
+  const first = (isLong(report.since) && report.byDay[0]?.key) || report.since;
+  const format = isLong(first) ? DATE : DAY;
+  for (let time = Date.parse(first); time <= today; time += DAY_MS) {
     const day = new Date(time).toISOString().slice(0, 10);
     const whole = report.byDay.find((group) => group.key === day);
     const parts = report.byDayModel
@@ -25,7 +34,11 @@ export function dayColumns(report: Report, measure: Measure): Column[] {
         text: measure.text(cell),
       }))
       .sort((one, other) => one.colour.localeCompare(other.colour));
-    columns.push({ label: DAY.format(time), text: whole ? measure.text(whole) : "No use", parts });
+    columns.push({
+      label: format.format(time),
+      text: whole ? measure.text(whole) : "No use",
+      parts,
+    });
   }
   return columns;
 }
