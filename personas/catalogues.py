@@ -1,8 +1,10 @@
 """Finds skill packs and agent files on disk. A catalogue is brought up to date whenever it is read."""
 
+import hashlib
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,7 +37,13 @@ def folders(variable: str) -> list[Path]:
 
 
 def slug_of(name: str) -> str:
-    return slugify(re.sub(r"[^\w\s-]", "-", name))[:64]
+    """A slug is ASCII. A digest stands in for letters that have no such form, so that names stay distinct."""
+    slug = slugify(re.sub(r"[^\w\s-]", "-", unicodedata.normalize("NFC", name)))
+    decomposed = unicodedata.normalize("NFKD", name)
+    if slug and all(mark.isascii() for mark in decomposed if mark.isalnum()):
+        return slug[:64].rstrip("-_")
+    digest = hashlib.sha256(decomposed.encode(errors="replace")).hexdigest()[:8]
+    return f"{slug[:55].rstrip('-_')}-{digest}".lstrip("-")
 
 
 def skill_packs() -> dict[str, SkillPack]:
@@ -101,8 +109,8 @@ def _refreshed(
     found: dict[str, dict[str, Any]] = {}
     for path in paths:
         slug = slug_of(_stem(path))
-        if not slug or not str(path).isprintable():
-            logger.warning("%r is skipped. Give it a name with Latin letters or digits.", str(path))
+        if any(unicodedata.category(mark) in ("Cc", "Cs") for mark in str(path)):
+            logger.warning("%r is skipped. Give it a name that is plain text.", str(path))
         elif slug not in found:
             try:
                 facts = describe(path) | {"problem": ""}

@@ -18,7 +18,7 @@ class CatalogueAdmin(ServiceAdmin):
     refresh: Callable[[], object]
 
     list_before_template = "admin/personas/catalogue_hint.html"
-    list_display = ["slug", "summary", "source_type", "state"]
+    list_display = ["slug", "name", "summary", "source_type", "state"]
     search_fields = ["slug", "name", "description"]
     readonly_fields = ["name", "description", "source_path", "state"]
     fields = [*readonly_fields, "enabled"]

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 import yaml
+from django.utils.text import slugify
 
 from claude_code import agents, frontmatter, tools
 from claude_code.frontmatter import Document, Unreadable
@@ -113,7 +114,7 @@ def _agent(document: Document, stem: str) -> Incoming:
     """Only what the file speaks of is set, so an existing persona keeps the rest."""
     file = agents.read(document, fallback_name=stem)
     agent = file.agent
-    persona_id = catalogues.slug_of(agent.name) or catalogues.slug_of(stem)
+    persona_id = catalogues.slug_of(agent.name if slugify(agent.name) else stem)
     existing = Persona.objects.filter(pk=persona_id).first()
     held = existing or Persona()
     allowed = tools.narrowed(agent.tools, held.tools)

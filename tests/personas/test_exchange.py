@@ -230,3 +230,13 @@ def test_damaged_frontmatter_is_read_or_refused_and_never_crashes():
         except frontmatter.Unreadable:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+def test_agents_named_in_any_script_import_once_each():
+    names = {"审查员.md": "审查员", "测试员.md": "测试员", "planner.md": "Планировщик"}
+    incoming = [(file, agent().replace("code-scout", name).encode()) for file, name in names.items()]
+    created = importing.run(actor="test", incoming=incoming, preview=False)
+    assert [registry.get(outcome.persona_id).name for outcome in created] == list(names.values())
+    assert created[-1].persona_id == "planner"
+    again = importing.run(actor="test", incoming=incoming, preview=False)
+    assert {outcome.action for outcome in again} == {"unchanged"}

@@ -2,7 +2,7 @@ import io
 import zipfile
 
 from claude_code import skills
-from personas import recipe
+from personas import catalogues, recipe
 
 
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
@@ -97,3 +97,15 @@ def test_a_pack_that_is_gone_or_too_long_to_preload_is_reported(ok, skills_dir, 
     first, second = receipt(persona_id="developer")["dropped"]
     assert "no longer at" in first["reason"]
     assert str(recipe.MAX_PRELOADED_BYTES) in second["reason"]
+
+
+def test_packs_named_in_any_script_load_and_stay_distinct(ok, skills_dir, receipt):
+    names = ["日本語", "Стиль", "代码 review", "测试 review", "👩‍🔬", "設計\u3000書", "cafe\u0301s"]
+    for name in names:
+        skills_dir.put(f"{name}.md", "Body.")
+    slugs = {row["name"]: row["slug"] for row in ok("get", "skill-packs")["results"]}
+    assert sorted(slugs) == sorted(names)
+    assert slugs["cafe\u0301s"] == "cafes"
+    assert all(catalogues.slug_of(slug) == slug for slug in slugs.values())  # as a manifest requires
+    bind(ok, "on_demand", *slugs.values())
+    assert len(receipt(persona_id="developer")["skills"]) == len(names)
