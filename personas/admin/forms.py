@@ -129,6 +129,11 @@ class PersonaForm(VersionedForm):
                 ("false", "Off"),
             ]
 
+    def clean_skill_tags(self) -> Any:
+        """Left untouched, the box must not split a tag that the API stored with a comma in it."""
+        held, typed = self.instance.skill_tags, self.cleaned_data["skill_tags"]
+        return held if typed == self.fields["skill_tags"].to_python(", ".join(held)) else typed
+
 
 class CloneForm(forms.Form):
     new_id = forms.SlugField(label="ID", max_length=64, widget=widgets.UnfoldAdminTextInputWidget)

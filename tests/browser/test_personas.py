@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import serious_findings
+
 
 @pytest.fixture
 def scout(server):
@@ -83,3 +85,24 @@ def test_the_console_shows_layers_the_receipt_and_help(server, window_as, scout)
     window.button("Persona changed").click()
     expect(window.dialog).to_contain_text("is now at v2. This agent keeps v1.")
     expect(window.dialog).to_contain_text("Scout, prompt v1")
+
+
+@pytest.mark.soak
+def test_the_editors_preview_scrolls_by_keyboard(server, window_as):
+    server.project()
+    window = window_as("admin", viewport={"width": 1280, "height": 600})
+    window.visit("/admin/personas/persona/developer/change/")
+    expect(window.page.locator("#launch-preview")).to_contain_text("--model")
+    assert serious_findings(window.page) == []
+
+
+@pytest.mark.soak
+def test_a_shared_shortcut_shows_only_on_the_persona_that_it_picks(server, window_as, scout):
+    server.project()
+    server.api.ok("PATCH", scout, {"shortcut": "t"})
+    window = window_as("operator")
+    window.visit("/")
+    window.page.get_by_role("button", name="New session").first.click()
+    expect(window.dialog.get_by_role("radio", name="Scout")).not_to_have_attribute("aria-keyshortcuts", "t")
+    window.dialog.get_by_role("radio", name="Developer").press("t")
+    expect(window.button("Launch Tester")).to_be_visible()

@@ -175,3 +175,18 @@ def test_each_side_of_a_comparison_is_its_whole_text():
         rows = diff.side_by_side(old, new).rows
         for text, lines in ((old, [row.old for row in rows]), (new, [row.new for row in rows])):
             assert "\n".join("".join(piece for piece, _ in line.pieces) for line in lines if line) == text
+
+
+def test_saving_the_form_leaves_untouched_tags_whole(ok, load, seeded):
+    ok("patch", "personas/developer", {"skill_tags": ["web, api"]})
+    assert load(f"{LIST}developer/change/")(role="Other").status_code == 302
+    assert registry.get("developer").skill_tags == ["web, api"]
+
+
+def test_an_empty_list_offers_only_what_can_be_done(admin, seeded, skills_dir):
+    packs = admin.get("/admin/personas/skillpack/").text
+    assert "No skill packs yet" in packs
+    assert "Add skill pack" not in packs
+    searched = admin.get(f"{LIST}?q=nobody").text
+    assert "No personas match" in searched
+    assert "Show all" in searched

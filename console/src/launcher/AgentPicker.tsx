@@ -24,10 +24,18 @@ interface AgentPickerProps {
 export function AgentPicker({ chosen, onChoose, onShortcut }: AgentPickerProps) {
   const agents = launchableAgents();
 
+  const ownerOf = (key: string) =>
+    agents.find(({ persona }) => persona?.shortcut?.toLowerCase() === key.toLowerCase());
+
+  /** Of personas that share a key, only the one that it picks shows it. */
+  function shortcutOf(agent: Agent) {
+    const key = agent.persona?.shortcut;
+    return key && ownerOf(key) === agent ? key : undefined;
+  }
+
   function chooseByShortcut(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const key = event.key.toLowerCase();
-    const agent = agents.find(({ persona }) => persona?.shortcut?.toLowerCase() === key);
+    const agent = ownerOf(event.key);
     if (!agent) return;
     event.preventDefault();
     onChoose(agent);
@@ -43,11 +51,11 @@ export function AgentPicker({ chosen, onChoose, onShortcut }: AgentPickerProps) 
             name="agent"
             checked={agent.key === chosen.key}
             data-initial-focus={agent.key === chosen.key || undefined}
-            aria-keyshortcuts={agent.persona?.shortcut || undefined}
+            aria-keyshortcuts={shortcutOf(agent)}
             onChange={() => onChoose(agent)}
           />
           <AgentSummary agent={agent} />
-          {agent.persona?.shortcut && <kbd>{agent.persona.shortcut}</kbd>}
+          {shortcutOf(agent) && <kbd>{shortcutOf(agent)}</kbd>}
         </label>
       ))}
     </fieldset>
