@@ -34,8 +34,8 @@ except OSError as error:
     raise ImproperlyConfigured(
         f"The home folder cannot be used: {error}. Set COMMANDER_HOME to a folder of your own."
     ) from error
-if not SECRET_KEY:
-    raise ImproperlyConfigured(f"{HOME / 'secret.key'} is empty. Delete it; everyone will log in again.")
+if len(SECRET_KEY) < 50:  # Django's own floor; ours has 64
+    raise ImproperlyConfigured(f"{HOME / 'secret.key'} is damaged. Delete it; everyone will log in again.")
 
 DATABASES = {"default": database_settings(os.environ.get("DATABASE_URL", ""), HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -23,6 +23,7 @@ def test_two_commands_at_once_make_a_home_that_then_serves(make_commander):
     second = commander.run("serve", "--port", "0")
     assert second.returncode == 1
     assert "already serving" in second.stderr
+    assert f"at {commander.url}/ (pid {commander.process.pid})" in second.stderr
 
 
 def failure(commander, *arguments):
@@ -40,6 +41,8 @@ def test_a_taken_port_and_a_damaged_key_each_name_the_next_step(make_commander):
 
     (commander.home / "encryption.key").write_text("oops")
     assert "encryption.key is damaged" in failure(commander, "serve", "--port", "0")
+    (commander.home / "secret.key").write_text("cut off")
+    assert "secret.key is damaged. Delete it" in failure(commander, "serve", "--port", "0")
 
 
 @pytest.mark.parametrize(

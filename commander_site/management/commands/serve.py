@@ -51,10 +51,17 @@ class Command(BaseCommand):
                 stack.enter_context(home.locked(settings.HOME / "server.lock", wait=False))
             except BlockingIOError:
                 raise CommandError(
-                    f"Another Commander is already serving {settings.HOME}. "
-                    "Stop it, or set COMMANDER_HOME to another folder."
+                    f"Another Commander is already serving {settings.HOME}{self.whereabouts()}. "
+                    "Use that one, stop it, or set COMMANDER_HOME to another folder."
                 ) from None
             yield
+
+    def whereabouts(self) -> str:
+        try:
+            other = json.loads((settings.HOME / "server.json").read_text())
+        except (OSError, ValueError):  # it is still starting
+            return ""
+        return f" at {settings.PUBLIC_URL or other['url']}/ (pid {other['pid']})"
 
     def listen(self, host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
