@@ -1,5 +1,6 @@
 """Every error is `{"error": message, "code": …}` plus details."""
 
+import errno
 import logging
 from collections.abc import Iterator
 from typing import Any
@@ -27,6 +28,11 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     elif isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         error = Unavailable("The database did not answer. Try again; the server's log has the cause.")
+    elif isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
+        error = Refusal("A file's or folder's name is longer than this system allows. Choose a shorter one.")
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        logger.error("The disk is full: %s", error)
+        error = Unavailable("The server's disk is full. Free some space, and try again.")
     if isinstance(error, Refusal):
         return Response({"error": str(error), "code": error.code, **error.details}, status=error.status)
     response = exception_handler(error, context)

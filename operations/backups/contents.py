@@ -14,9 +14,10 @@ STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"
 LEFT_OUT = (
     *("*.lock", "server.json", "scan.json*", "prices.json", "run", "runtime", "questions"),  # made again
-    *(KEYS, "secret.key", "setup.token", "accounts"),  # credentials
+    *(KEYS, "secret.key", "*.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
     "thumbnails",  # made again, too
+    "thumbnails",
     *("worktrees", "dev"),  # git's own, and the second instance
 )
 

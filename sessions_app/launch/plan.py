@@ -1,5 +1,6 @@
 """Describes a launch without doing any of it. The preview and the launch share this."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,8 +58,8 @@ def _briefing(context: LaunchContext) -> str:
 def _context_file(context: LaunchContext) -> Path:
     name = context.session.context_file
     folder = Path(context.cwd if context.cwd_is_ready else context.session.project.path).resolve()
-    path = (folder / name).resolve()
-    if not path.is_relative_to(folder) or not path.is_file():
+    path = Path(os.path.realpath(folder / name))
+    if not path.is_relative_to(folder) or not os.path.isfile(path):
         raise Conflict(
             f"The context file {name} is not a file inside {folder}. Correct it, or clear context_file.",
             code="NO_CONTEXT_FILE",

@@ -74,7 +74,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
         Session.objects.filter(pk=session.pk).update(pid=started.pid, holder_pid=started.holder_pid)
         changes.announce(SESSIONS_TOPIC)
     for item in launch_plan.receipt.get("dropped", []):
-        logger.warning("Session %s launched without %s: %s", session_id, item["key"], item["reason"])
+        logger.warning("Session %s launched without %r: %s", session_id, item["key"], item["reason"])
     return launch_plan
 
 

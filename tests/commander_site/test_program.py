@@ -19,6 +19,7 @@ def test_two_commands_at_once_make_a_home_that_then_serves(make_commander):
     personas = commander.start().api.results("/personas")
     assert len(personas) == len({persona["shortcut"] for persona in personas}) == 9
     assert commander.api.post("/projects", content=b" " * (26 << 20)).json()["code"] == "TOO_LARGE"
+    assert commander.api.get("/search", params={"q": "x" * 20_000}).json()["code"] == "TOO_LARGE"
 
     second = commander.run("serve", "--port", "0")
     assert second.returncode == 1

@@ -1,3 +1,4 @@
+import errno
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from core import first_run, roles, tokens
+from core.api.errors import answer_error
 from core.models import AuditEvent
 
 PASSWORD = "a long passphrase"
@@ -109,3 +111,8 @@ def test_unknown_routes_are_json_and_deep_links_are_the_console(admin, client):
     page = admin.get("/sessions/7")
     assert b'id="app"' in page.content
     assert re.search(r"script-src 'self'(;|$)", page.headers["Content-Security-Policy"])
+
+
+@pytest.mark.parametrize(("number", "status"), [(errno.ENAMETOOLONG, 400), (errno.ENOSPC, 503)])
+def test_a_file_systems_refusal_is_no_crash(number, status):
+    assert answer_error(OSError(number, "Refused"), {}).status_code == status

@@ -61,7 +61,8 @@ def test_a_backup_made_while_serving_restores_to_the_same_commander(commander, m
     key = (commander.home / "encryption.key").read_bytes()
     assert all(original.values())
     assert backup.stat().st_mode & 0o777 == 0o600
-    assert not any(key.strip() in data or SECRET.encode() in data for data in members(backup).values())
+    secrets = [key.strip(), SECRET.encode(), (commander.home / "local.token").read_bytes().strip()]
+    assert not any(secret in data for secret in secrets for data in members(backup).values())
 
     shutil.rmtree(lab.config_dir / "projects")
     report.unlink()
@@ -104,8 +105,14 @@ def test_a_backup_with_its_key_from_an_older_schema_is_upgraded(make_commander, 
 
 def packed(*names, **changes):
     described = {
-        **{"format": 1, "version": "9.0", "created_at": "2026-01-01T00:00:00Z", "home": "/old"},
-        **{"vendor": restoring.connection.vendor, "migrations": [], "has_key": False, **changes},
+        "format": 1,
+        "version": "9.0",
+        "created_at": "2026-01-01T00:00:00Z",
+        "home": "/old",
+        "vendor": restoring.connection.vendor,
+        "migrations": [],
+        "has_key": False,
+        **changes,
     }
     content = {"commander-backup.json": json.dumps(described).encode(), **dict.fromkeys(names, b"x" * 9000)}
     buffer = io.BytesIO()

@@ -42,5 +42,5 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_schema(commander, lab):
         text=True,
     )
 
-    log = (lab.root / "server.log").read_text()
+    log = "".join(line for line in (lab.root / "server.log").open() if " INFO " not in line)
     assert (result.returncode, "Traceback" in log) == (0, False), result.stdout + result.stderr + log

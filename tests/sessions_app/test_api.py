@@ -73,7 +73,8 @@ def test_a_launch_that_cannot_work_says_why_and_what_to_do(admin, project, monke
     assert refusal(admin, path, task="x" * 300_000)[:2] == (400, "PROMPT_TOO_LARGE")
     assert refusal(admin, path, mode="shell", task="rm -r .")[0] == 400
     assert refusal(admin, path, mode="full")[:2] == (409, "NO_CONVERSATION")
-    assert refusal(admin, create(admin, project, context_file="../config"))[:2] == (409, "NO_CONTEXT_FILE")
+    for name in ("../config", "x" * 300):
+        assert refusal(admin, create(admin, project, context_file=name))[:2] == (409, "NO_CONTEXT_FILE")
 
     monkeypatch.setenv("COMMANDER_CLAUDE_BIN", "/nowhere/claude")
     status, code, message = refusal(admin, path)
