@@ -203,7 +203,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         # As in the real API, the true output count arrives only with message_delta.
-        opening = {"content": [], "stop_reason": None, "usage": {**message["usage"], "output_tokens": 1}}
+        usage = {**message["usage"], "output_tokens": 1}
+        opening: Json = {"content": [], "stop_reason": None, "usage": usage}
         self.send_event("message_start", message=message | opening)
         indexes = itertools.count()
         for block in blocks:

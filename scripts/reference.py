@@ -1,6 +1,5 @@
 """Writes docs/reference.md from the code: `python -m scripts.reference`. With --check, only compares."""
 
-import argparse
 import contextlib
 import io
 import json
@@ -10,6 +9,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+import django
+from django.core.management.base import CommandParser
 
 Parse = Callable[[list[str]], object]
 
@@ -38,7 +40,7 @@ def _parsers() -> dict[str, Parse]:
 
     parsers: dict[str, Parse] = {}
     for name, command in overview.own_commands().items():
-        parser = argparse.ArgumentParser(f"commander {name}", description=command.help)
+        parser = CommandParser(prog=f"commander {name}", description=command.help)
         command.add_arguments(parser)
         parsers[name] = parser.parse_args
     parsers |= {name: getattr(arguments, name) for name in client.COMMANDS}
@@ -75,8 +77,6 @@ def _settings() -> Iterator[str]:
 
 
 def main() -> None:
-    import django
-
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"COMMANDER_HOME": scratch, "DJANGO_SETTINGS_MODULE": "commander_site.settings"}
         os.environ |= {"COLUMNS": "110", "NO_COLOR": "1"}

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from tests.support.commander import Commander
+from tests.support.commander import Api, Commander
 from tests.support.lab import Lab
 
 from .. import corpus
@@ -17,23 +17,23 @@ SESSIONS = 10_000
 MEGABYTES = int(os.environ.get("COMMANDER_TEST_MEGABYTES", "10000"))
 ROUNDS = 5
 PAGES = {
-    "The session list": "/api/sessions?recent=50",
-    "A session by title": "/api/sessions?q=task 77&limit=10",
-    "Archived": "/api/sessions?archived=true&dismissed=false&limit=50",
-    "A session's cost": "/api/sessions/1/usage",
-    "The inbox": "/api/approvals",
-    "Tasks": "/api/tasks?limit=50",
-    "History": "/api/claude-sessions?limit=50",
-    "History's folders": "/api/transcripts/folders",
-    "The archive's size": "/api/transcripts/archive",
-    "Transcript counts": "/api/transcripts/stats",
-    "A rare search": f"/api/search?q={corpus.NEEDLE}",
-    "A common search": "/api/search?q=command",
-    "Usage, 30 days": "/api/usage/stats?days=30",
-    "Usage, all time": "/api/usage/stats?days=3650",
-    "Window meters": "/api/usage/window",
-    "Quota": "/api/quota",
-    "The audit log": "/api/audit?limit=50",
+    "The session list": "/sessions?recent=50",
+    "A session by title": "/sessions?q=task 77&limit=10",
+    "Archived": "/sessions?archived=true&dismissed=false&limit=50",
+    "A session's cost": "/sessions/1/usage",
+    "The inbox": "/approvals",
+    "Tasks": "/tasks?limit=50",
+    "History": "/claude-sessions?limit=50",
+    "History's folders": "/transcripts/folders",
+    "The archive's size": "/transcripts/archive",
+    "Transcript counts": "/transcripts/stats",
+    "A rare search": f"/search?q={corpus.NEEDLE}",
+    "A common search": "/search?q=command",
+    "Usage, 30 days": "/usage/stats?days=30",
+    "Usage, all time": "/usage/stats?days=3650",
+    "Window meters": "/usage/window",
+    "Quota": "/quota",
+    "The audit log": "/audit?limit=50",
 }
 FURNISH = """
 import itertools, os
@@ -59,14 +59,14 @@ for session in sessions:
 
 
 @contextlib.contextmanager
-def _home(share: float) -> Iterator[Commander]:
+def _home(share: float) -> Iterator[Api]:
     with contextlib.closing(Lab()) as lab, contextlib.closing(Commander(lab)) as commander:
         for part in range(10):  # in parts, so that the longest line stays of a real size
             corpus.make(lab.config_dir, megabytes=round(share * MEGABYTES / 10), seed=part)
         commander.run("scan", timeout=None, stdin=subprocess.DEVNULL).check_returncode()
         sessions = {"SESSIONS": str(round(share * SESSIONS))}
         commander.run("shell", "-c", FURNISH, env=commander.env | sessions, timeout=None).check_returncode()
-        yield commander.start()
+        yield commander.start().api
 
 
 def run() -> list[Figure]:
@@ -74,10 +74,10 @@ def run() -> list[Figure]:
         return [_compare(what, path, large, small) for what, path in PAGES.items()]
 
 
-def _compare(what: str, path: str, large: Commander, small: Commander) -> Figure:
-    def fetch(commander: Commander) -> float:
+def _compare(what: str, path: str, large: Api, small: Api) -> Figure:
+    def fetch(api: Api) -> float:
         started = time.monotonic()
-        commander.api.get(commander.url + path).raise_for_status()
+        api.get(path).raise_for_status()
         return 1000 * (time.monotonic() - started)
 
     ours, theirs = take_turns(lambda: fetch(large), lambda: fetch(small), rounds=ROUNDS)

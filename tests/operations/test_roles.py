@@ -1,6 +1,6 @@
 """Every route of the URL map, with every method, as every kind of caller.
 
-A route that no table here names must refuse all but admins. So a new one fails until its role is written down.
+A route that no table here names must refuse all but admins. So a new one fails until it is listed.
 """
 
 import re
@@ -152,7 +152,8 @@ def test_each_socket_needs_a_role_and_closes_when_its_user_is_disabled(commander
 
     disable = (
         "from django.test import Client; client = Client(SERVER_NAME='localhost'); "
-        "client.force_login(User.objects.get(username='robot'), 'django.contrib.auth.backends.ModelBackend'); "
+        "from commander_site.pages import BACKEND; "
+        "client.force_login(User.objects.get(username='robot'), BACKEND); "
         "client.post(f'/admin/auth/user/{User.objects.get(username=\"watcher\").pk}/change/', "
         "{'username': 'watcher', 'role': 'viewer'})"
     )

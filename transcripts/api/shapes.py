@@ -72,7 +72,7 @@ class DaemonSerializer(Shape):
     live = serializers.BooleanField()
     cwd = serializers.CharField()
     cliVersion = serializers.CharField(source="cli_version")  # noqa: N815
-    root = serializers.CharField()
+    root = serializers.CharField()  # type: ignore[assignment]
 
 
 class ConversationSerializer(Shape):

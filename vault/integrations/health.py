@@ -39,7 +39,7 @@ def _probe(integration: Integration) -> tuple[str, probes.Finding]:
 
 def check(*, actor: audit.Actor, integration: Integration) -> Integration:
     status, finding = _probe(integration)
-    outcome = {
+    outcome: dict[str, object] = {
         "health_status": status,
         "health_message": finding.message,
         "health_count": finding.count and min(finding.count, 2**31 - 1),

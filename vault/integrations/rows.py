@@ -119,7 +119,7 @@ def _apply(integration: Integration, given: Mapping[str, Any]) -> dict[str, str]
 def save(
     *, actor: audit.Actor, integration_id: int | None, values: Mapping[str, Any] | None = None, **fields: Any
 ) -> Integration:
-    locked = Integration.objects.select_for_update().filter(pk=integration_id)
+    locked = Integration.objects.select_for_update().filter(pk=integration_id or 0)
     integration = locked.first() if integration_id else Integration(provider=fields["provider"])
     if integration is None:
         raise NotFound("This integration has been deleted.")
