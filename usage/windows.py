@@ -1,5 +1,6 @@
 """How full each account's rolling five-hour and seven-day windows are, in input plus output tokens."""
 
+import functools
 import json
 import time
 from dataclasses import dataclass
@@ -45,14 +46,24 @@ def _window(account: Account, history: list[tuple[int, int]], length_s: int, bud
     opened = int(time.time()) - length_s
     first_whole = opened - opened % SLICE_S + SLICE_S
     tokens = sum(used for start, used in history if start >= first_whole)
-    edge = LedgerEntry.objects.filter(account_id=account.pk, at__gt=opened, at__lt=first_whole)
-    for fresh, output, advice in edge.values_list("input", "output", "advice"):
-        tokens += fresh + output + sum(charge[1] + charge[2] for charge in json.loads(advice or "[]"))
+    if straddling := dict(history).get(first_whole - SLICE_S):
+        responses = _responses(account.pk, first_whole - SLICE_S, straddling)
+        tokens += sum(used for at, used in responses if at > opened)
 
     allowed = int(budget or max(_heaviest(history, length_s), tokens))
     pct = 100 * tokens / max(allowed, 1)
     level = "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
     return Window(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level)
+
+
+@functools.lru_cache(maxsize=64)
+def _responses(account_id: int, start: int, total: int) -> list[tuple[int, int]]:
+    """The time and tokens of each in one slice. It reads the whole ledger, so only when `total` changes."""
+    entries = LedgerEntry.objects.filter(account_id=account_id, at__gte=start, at__lt=start + SLICE_S)
+    return [
+        (at, fresh + output + sum(charge[1] + charge[2] for charge in json.loads(advice or "[]")))
+        for at, fresh, output, advice in entries.values_list("at", "input", "output", "advice")
+    ]
 
 
 def _heaviest(history: list[tuple[int, int]], length_s: int) -> int:

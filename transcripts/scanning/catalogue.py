@@ -70,9 +70,19 @@ class Catalogue:
         self.by_path = {entry.source.path: entry for entry in self.by_id.values()}
         for file_id, reader, *cursor in ScanCursor.objects.values_list("file_id", "reader", *Cursor._fields):
             self.by_id[file_id].cursors[reader] = Cursor(*cursor)
+        # Those that may need reading. Asking every file in every round would keep a core busy.
+        self.unsettled = dict(self.by_id)
 
     def present(self) -> list[Entry]:
         return [entry for entry in self.by_id.values() if not entry.is_gone]
+
+    def settle(self, *, read_since: float) -> None:
+        """Every reader has caught up, except where it was resting."""
+        self.unsettled = {
+            file_id: entry
+            for file_id, entry in self.unsettled.items()
+            if max(entry.resting_until.values(), default=0) > read_since
+        }
 
     def update(self, sighting: Sighting) -> None:
         changed = []
@@ -90,6 +100,7 @@ class Catalogue:
         for start in range(0, len(changed), FILES_PER_COMMIT):
             self._save(changed[start : start + FILES_PER_COMMIT])
         if sighting.is_whole:
+            self.unsettled = dict(self.by_id)  # a setting may have changed what the readers want
             self._mark_gone([entry for entry in self.present() if entry.source.path not in sighting.files])
 
     def _describe(self, path: str, account_id: int, facts: os.stat_result) -> Source:
@@ -114,6 +125,7 @@ class Catalogue:
             source = replace(entry.source, id=ids[entry.source.path])
             kept = self.by_id[source.id] = self.by_path.setdefault(source.path, entry)
             kept.source, kept.stamp, kept.is_gone = source, entry.stamp, False
+            self.unsettled[source.id] = kept
 
     def _mark_gone(self, entries: list[Entry]) -> None:
         for start in range(0, len(entries), FILES_PER_COMMIT):

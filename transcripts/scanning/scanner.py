@@ -4,7 +4,7 @@ import contextlib
 import logging
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from transcripts.scanning import adoption, limits, lock, progress, readers, workers
@@ -27,15 +27,22 @@ def scan(
     *,
     first_only: bool = False,
     only: str = "",
+    conversations: Collection[str] | None = None,
     may_fork: bool = False,
     watcher: Callable[[progress.Progress], None] = lambda _: None,
 ) -> None:
     """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
 
-    Call it outside a transaction. `may_fork` is for a process with a single thread.
+    Call it outside a transaction. `may_fork` is for a process with a single thread. A request names its
+    `conversations`, or during a first index the server would read the whole history to answer it.
     """
     scanner = Scanner(
-        first_only=first_only, only=only, may_fork=may_fork, is_single_pass=True, watcher=watcher
+        first_only=first_only,
+        only=only,
+        conversations=conversations,
+        may_fork=may_fork,
+        is_single_pass=True,
+        watcher=watcher,
     )
     while not scanner.round():
         pass
@@ -48,11 +55,13 @@ class Scanner:
         watcher: Callable[[progress.Progress], None],
         first_only: bool = False,
         only: str = "",
+        conversations: Collection[str] | None = None,
         may_fork: bool = False,
         is_single_pass: bool = False,
     ) -> None:
         self._is_partial = first_only or bool(only)
         self._only = only
+        self._conversations = conversations
         self._may_fork = may_fork and workers.count() > 1
         self._is_single_pass = is_single_pass
         self._name = secrets.token_hex(8)
@@ -72,9 +81,11 @@ class Scanner:
                 self._catalogue = Catalogue()
                 self._committer = Committer(self._catalogue)
             self._survey(whole=not was_loaded)
-            self._deadline = time.monotonic() + ROUND_S
+            started = time.monotonic()
+            self._deadline = started + ROUND_S
             has_caught_up = self._extract() and (self._is_partial or self._run_file_steps())
             if has_caught_up:
+                self._catalogue.settle(read_since=started)
                 self._meter.end()
                 if not self._is_partial:
                     self._sweep()
@@ -96,9 +107,11 @@ class Scanner:
         now, is_wanted = time.monotonic(), reader.wanted()
         entries = [
             entry
-            for entry in self._catalogue.present()
-            if entry.is_behind(reader)
+            for entry in self._catalogue.unsettled.values()
+            if not entry.is_gone
+            and entry.is_behind(reader)
             and entry.resting_until.get(reader.name, 0) <= now
+            and (self._conversations is None or entry.source.claude_session_id in self._conversations)
             and is_wanted(entry.source)
         ]
         return sorted(entries, key=lambda entry: entry.source.mtime_ns, reverse=True)

@@ -4,6 +4,7 @@ import type { Topic } from "../state/events";
 import { type Resource, useResource } from "../state/resource";
 
 const GAP_MS = 1000;
+const GAP_PER_WAIT = 5; // a long history takes longer to sum, so it is asked for less often
 
 /** Busy agents change these figures many times a second, and the server would sum them each time. */
 export function usePaced<Value>(path: string, topics: Topic[]): Resource<Value> {
@@ -11,8 +12,10 @@ export function usePaced<Value>(path: string, topics: Topic[]): Resource<Value> 
     let rested: Promise<unknown> = Promise.resolve();
     return async () => {
       await rested;
+      const started = performance.now();
       return request<Value>("GET", path).finally(() => {
-        rested = new Promise((resolve) => setTimeout(resolve, GAP_MS));
+        const gap = Math.max(GAP_MS, GAP_PER_WAIT * (performance.now() - started));
+        rested = new Promise((resolve) => setTimeout(resolve, gap));
       });
     };
   }, [path]);
