@@ -29,6 +29,6 @@ def text() -> str:
         [
             "usage: commander COMMAND [--instance dev] ...\n",
             *rows,
-            "\n`commander COMMAND --help` says more. `commander help --commands` lists Django's commands too.",
+            "\n`commander COMMAND --help` says more. `commander help --commands` lists Django's too.",
         ]
     )

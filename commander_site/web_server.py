@@ -22,7 +22,7 @@ def _refuse_long_line(channel: Any, line: bytes) -> None:
 
 
 def serve_forever(listener: socket.socket, *, on_ready: Callable[[], None]) -> None:
-    HTTPChannel.lineLengthExceeded = _refuse_long_line  # type: ignore[method-assign, assignment]
+    HTTPChannel.lineLengthExceeded = _refuse_long_line  # type: ignore[method-assign]
 
     def adopt() -> None:
         twisted: Any = reactor

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -78,9 +79,13 @@ class MemberSocket(AsyncWebsocketConsumer):
     async def changed(self, topics: frozenset[str]) -> None:
         """Called with what changed since the last call. Calls never overlap."""
 
-    async def dispatch(self, message: Any) -> None:
-        # Channels' own visits the shared sync thread for each frame, which delays every keystroke.
-        await getattr(self, message["type"].replace(".", "_"))(message)
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """For each frame, Channels' own makes a task and visits the shared sync thread, which delays keys."""
+        self.scope, self.base_send = scope, send
+        with contextlib.suppress(StopConsumer):
+            while True:
+                message = await receive()
+                await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def connect(self) -> None:
         user = await off_loop(identify, self.scope)

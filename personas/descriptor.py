@@ -55,11 +55,16 @@ _model_sources: list[ModelSource] = [
 ]
 
 
+_registered: list[ModelSource] = []
+
+
 def register_models(source: ModelSource) -> None:
-    """`source` runs whenever the editor opens, so it answers from a cache and never raises."""
-    _model_sources.append(source)
+    """`source` runs whenever the editor opens, so it is quick and never raises. It only adds ids."""
+    _registered.append(source)
 
 
 def models() -> list[ModelName]:
     """A later source's entry replaces an earlier one with the same id."""
-    return list({model.id: model for source in _model_sources for model in source()}.values())
+    named = {model.id: model for source in _model_sources for model in source()}
+    others = {model.id: model for source in _registered for model in source() if model.id not in named}
+    return [*named.values(), *others.values()]

@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 
 
 class UsageConfig(AppConfig):
@@ -12,3 +12,8 @@ class UsageConfig(AppConfig):
         readers.register(ledger.LedgerExtractor())
         one_shots.register(ledger.count_one_shot)
         startup.register_seed(price_list.seed)
+        if apps.is_installed("personas"):  # `commander usage` leaves it out
+            from personas import descriptor
+            from usage import seen_models
+
+            descriptor.register_models(seen_models.names)

@@ -29,7 +29,7 @@ def run() -> list[Figure]:
             value=median(ours),
             peer="ttyd",
             peer_value=median(theirs),
-            at_least=0.5,
+            at_least=0.8,
         )
     ]
 

@@ -24,7 +24,7 @@ def run() -> list[Figure]:
     ours, theirs = (list(chain.from_iterable(side)) for side in rounds)
     return [
         Figure(
-            what="echo p50", unit="ms", value=median(ours), peer="ttyd", peer_value=median(theirs), at_most=3
+            what="echo p50", unit="ms", value=median(ours), peer="ttyd", peer_value=median(theirs), at_most=2
         ),
         Figure(what="echo p99", unit="ms", value=p99(ours), peer="ttyd", peer_value=p99(theirs)),
     ]

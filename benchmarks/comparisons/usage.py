@@ -58,7 +58,7 @@ def run() -> list[Figure]:
     cpu_s, peer_cpu_s = median(run.cpu_s for run in ours), median(run.cpu_s for run in theirs)
     against_peer = functools.partial(Figure, unit="s", peer="ccusage", peer_value=peer_wall_s)
     return [
-        against_peer(what="cold commander usage, 1 GB", value=wall_s, at_most=1),
+        against_peer(what="cold commander usage, 1 GB", value=wall_s, at_most=0.7),
         against_peer(what="its CPU time", value=cpu_s, peer_value=peer_cpu_s),
         Figure(
             what="its largest process",

@@ -123,3 +123,11 @@ def test_the_command_prints_tables_json_and_problems(folder, capsys, monkeypatch
     ):
         with pytest.raises(CommandError, match=message):
             call_command("usage", flag, value)
+
+
+def test_models_seen_in_transcripts_are_suggested_once(folder, stats, admin):
+    folder.write(reply(model="gateway-large"), reply(model="gateway-large"), reply(model="fable"))
+    stats()
+    suggested = [(model["id"], model["source"]) for model in admin.get("/api/models").data["results"]]
+    wanted = [("fable", "descriptor"), ("gateway-large", "transcripts")]
+    assert [entry for entry in suggested if entry[0] in dict(wanted)] == wanted

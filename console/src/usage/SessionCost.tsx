@@ -11,7 +11,7 @@ export function SessionCost({ sessionId }: { sessionId: number }) {
   const share = subagents.requests ? ` Sub-agents: ${price(subagents)}.` : "";
   return (
     <li title={`${compact(totals.tokens)} tokens at ${LIST_PRICE}.${share}`}>
-      <Coins /> {estimatedModels.length > 0 && "about "}
+      <Coins /> {estimatedModels.length > 0 && !price(totals).startsWith("<") && "about "}
       {price(totals)}
     </li>
   );
