@@ -58,6 +58,13 @@ def shrunk(content: bytes, *, side: int, media_type: str) -> bytes:
         return _encoded(small, media_type, 82)
 
 
+def fitted(content: bytes, *, side: int, most_bytes: int) -> bytes:
+    """An upright WebP, scaled down no further than it takes."""
+    while len(small := shrunk(content, side=side, media_type="image/webp")) > most_bytes and side > 1:
+        side = int(side * min(0.9, (most_bytes / len(small)) ** 0.5))
+    return small
+
+
 @contextlib.contextmanager
 def _opened(content: bytes, formats: list[str]) -> Iterator["Image"]:
     from PIL import Image

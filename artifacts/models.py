@@ -122,3 +122,8 @@ class Screenshot(models.Model):
     def pristine_path(self) -> Path:
         """It exists from the first annotation on."""
         return self.path.with_name(f"{self.filename}.orig")
+
+    @property
+    def reduced_path(self) -> Path:
+        """It exists once the image has been sent, if that is too large to attach."""
+        return self.path.with_name(f"{self.filename}.sent.webp")

@@ -14,6 +14,7 @@ from artifacts.files import writing
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from core import audit, changes
 from core.errors import Refusal
+from core.models import Conversation
 from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor
 from transcripts.scanning import lock, scanner
@@ -32,9 +33,24 @@ def present() -> QuerySet[Artifact]:
     return Artifact.objects.filter(deleted_at=None)
 
 
-def sync(*, actor: audit.Actor, full: bool = False) -> Synced:
-    """Reads what is new, or with `full` every transcript again, and copies the files that have no copy."""
+def sync(*, actor: audit.Actor, full: bool = False, session: int | None = None) -> Synced:
+    """Reads what is new, or with `full` every transcript again, and copies the files that have no copy.
+
+    With `session` it only reads what is new in that session's conversations, whatever the backlog.
+    """
     rows_before, versions_before = present().count(), Version.objects.count()
+    if session is None:
+        _sync_all(full=full)
+    else:
+        held = Conversation.objects.filter(session_id=session).values_list("pk", flat=True)
+        scanner.scan(only=Capturer.name, conversations=set(held))
+    total = present().count()
+    synced = Synced(max(total - rows_before, 0), max(Version.objects.count() - versions_before, 0), total)
+    audit.record(actor, "artifact.sync", full=full, added=synced.added, stored=synced.stored)
+    return synced
+
+
+def _sync_all(*, full: bool) -> None:
     if full:
         with lock.exclusive():
             ScanCursor.objects.filter(reader=Capturer.name).delete()
@@ -43,10 +59,6 @@ def sync(*, actor: audit.Actor, full: bool = False) -> Synced:
         copy_missing(roots.current())
         if full:  # it has copied the files of deleted artifacts again
             _remove_unnamed_copies()
-    total = present().count()
-    synced = Synced(max(total - rows_before, 0), max(Version.objects.count() - versions_before, 0), total)
-    audit.record(actor, "artifact.sync", full=full, added=synced.added, stored=synced.stored)
-    return synced
 
 
 def copy_missing(allowed: roots.Roots) -> None:

@@ -14,6 +14,8 @@ BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 # The CLI never reads a paste of more than three lines as a command.
 LONG_PASTE_PADDING = "\n" * 4
 MATCHED_LENGTH = 2000
+MAX_ATTACHED_BYTES = 256 << 10  # the CLI passes over a larger file without a word
+MAX_ATTACHED_SIDE = 2000  # it scales a larger image down to this
 
 
 def clean(text: str) -> str:

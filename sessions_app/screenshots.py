@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from artifacts.models import Screenshot
-from artifacts.roots import Gone
+from artifacts.screenshots import keeping
 from artifacts.screenshots.sessions import Owner
 from claude_code import paste
 from core import audit
@@ -27,8 +27,7 @@ def send(
     *, actor: audit.Actor, session: Session, screenshots: Sequence[Screenshot], text: str
 ) -> QueuedPrompt:
     """As one queued message. The CLI reads the files itself when that is typed."""
-    for screenshot in screenshots:
-        if not screenshot.path.exists():
-            raise Gone(f"{screenshot.path} is gone. Add the image again.")
-    attachments = " ".join(paste.attachment(screenshot.path) for screenshot in screenshots)
-    return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{attachments}".lstrip())
+    attached = {screenshot.path: keeping.attachable(screenshot) for screenshot in screenshots}
+    lines = [text, " ".join(map(paste.attachment, attached.values()))]
+    lines += [f'(The full-size file is "{whole}".)' for whole, sent in attached.items() if sent != whole]
+    return prompt_queue.enqueue(actor=actor, session=session, text="\n".join(lines).lstrip())

@@ -90,6 +90,12 @@ class ThumbnailQuery(VersionQuery):
 
 class ArtifactSyncSerializer(serializers.Serializer[Any]):
     full = serializers.BooleanField(default=False, help_text="Reads every transcript from its start.")
+    session = serializers.IntegerField(required=False, help_text="Reads only what is new in this session.")
+
+    def validate(self, asked: dict[str, Any]) -> dict[str, Any]:
+        if asked["full"] and "session" in asked:
+            raise serializers.ValidationError("A full sync is of every session. Leave out full or session.")
+        return asked
 
 
 class SyncedSerializer(serializers.Serializer[Any]):

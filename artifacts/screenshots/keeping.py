@@ -5,6 +5,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from artifacts import files, images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, sessions, tagger
+from claude_code import paste
 from core import audit, changes, home
 from core.errors import NotFound, Refusal
 from core.models import Project
@@ -74,7 +76,25 @@ def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Sc
             _same_row(screenshot).update(annotated_at=timezone.now(), **_measures(picture))
             _record(actor, "screenshot.annotate", screenshot)
         screenshot.refresh_from_db()
+        if screenshot.reduced_path.exists():  # a queued message may name it
+            _reduce(screenshot, picture.content)
     return screenshot
+
+
+def attachable(screenshot: Screenshot) -> Path:
+    """The file itself, or a copy that is small enough for the CLI to attach."""
+    with _alone(screenshot):
+        whole = content(screenshot)
+        if len(whole) <= paste.MAX_ATTACHED_BYTES:
+            return screenshot.path
+        _reduce(screenshot, whole)
+    return screenshot.reduced_path
+
+
+def _reduce(screenshot: Screenshot, whole: bytes) -> None:
+    side = min(max(screenshot.width, screenshot.height), paste.MAX_ATTACHED_SIDE)
+    small = images.fitted(whole, side=side, most_bytes=paste.MAX_ATTACHED_BYTES)
+    files.replace_whole(screenshot.reduced_path, small)
 
 
 @transaction.atomic
@@ -93,8 +113,8 @@ def delete(*, actor: audit.Actor, screenshot: Screenshot) -> None:
             _record(actor, "screenshot.delete", screenshot)
             _same_row(screenshot).delete()
             gallery.INDEX.remove([(screenshot.pk, 0)])
-        screenshot.path.unlink(missing_ok=True)
-        screenshot.pristine_path.unlink(missing_ok=True)
+        for path in (screenshot.path, screenshot.pristine_path, screenshot.reduced_path):
+            path.unlink(missing_ok=True)
         thumbnails.forget(screenshot.sha256)
 
 

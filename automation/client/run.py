@@ -76,9 +76,9 @@ def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
 
 def _account_id(server: Server, name: str) -> int:
     accounts = server.results("/accounts")
-    for field in ("name", "id"):
+    for field, fold in (("name", str), ("name", str.casefold), ("id", str)):
         for account in accounts:
-            if str(account[field]).casefold() == name.casefold():
+            if fold(str(account[field])) == fold(name):
                 return int(account["id"])
     known = ", ".join(account["name"] for account in accounts)
     raise Failure(f"There is no account {name!r}. The known ones are: {known}.", Exit.MISUSED)
@@ -132,7 +132,7 @@ def _report(server: Server, run: Run) -> dict[str, Any]:
 
 
 def _artifacts(server: Server, session_id: int) -> list[dict[str, Any]]:
-    server.post("/artifacts/sync")  # the indexer may not have read the last turn yet
+    server.post("/artifacts/sync", {"session": session_id})  # the indexer may not have read the last turn
     found = server.results("/artifacts", session=session_id, include_images=True)
     return [{name: artifact[name] for name in ARTIFACT_FIELDS} for artifact in found]
 

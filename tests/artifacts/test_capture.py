@@ -121,6 +121,17 @@ def test_a_list_is_scoped_to_a_session_a_project_or_nothing(shop, tmp_path, clie
     assert [answer.status_code for answer in answers] == [403] * 4
 
 
+def test_a_sessions_sync_leaves_the_backlog_to_the_indexer(shop):
+    shop.write("mine.md", "a")
+    shop.write("old.md", "b", chat=Chat(shop.chat.config_dir, shop.folder))
+    Conversation.objects.create(pk=shop.chat.sid, session_id=7)
+
+    assert shop.post("sync", session=10**30)["total"] == 0
+    assert shop.post("sync", session=7) == {"added": 1, "stored": 1, "total": 1}
+    assert shop.client.post("/api/artifacts/sync", {"session": 7, "full": True}).status_code == 400
+    assert shop.post("sync") == {"added": 1, "stored": 1, "total": 2}
+
+
 def test_a_file_is_copied_once_its_folder_becomes_a_project(shop, tmp_path):
     shop.write(tmp_path / "later/plan.md", "The plan")
     scanner.scan()

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.pictures import data_url, images_in, picture, sideways_photo
+from tests.support.pictures import data_url, images_in, noisy_picture, picture, sideways_photo
 from tests.support.scripted_model import text, tool
 from tests.support.waiting import wait_for
 
@@ -31,7 +31,7 @@ def test_what_an_agent_makes_outlives_its_files_and_a_screenshot_reaches_the_mod
 
     body = {"data_url": data_url(sideways_photo((4000, 3000)), "image/jpeg"), "session": agent.id}
     photo = api.ok("POST", "/screenshots", {**body, "note": "RUN:tag"})
-    plain = api.ok("POST", "/screenshots", {"data_url": data_url(picture())})
+    plain = api.ok("POST", "/screenshots", {"data_url": data_url(noisy_picture())})
     api.ok(
         "POST", f"{agent.path}/screenshots", {"screenshot_ids": [photo["id"], plain["id"]], "text": "Look"}
     )

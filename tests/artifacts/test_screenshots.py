@@ -9,13 +9,14 @@ import pytest
 
 from artifacts import images
 from artifacts.models import Screenshot
-from artifacts.screenshots import tagger
+from artifacts.screenshots import keeping, tagger
+from claude_code import paste
 from core import accounts, options
 from core.errors import Refusal
 from core.models import Account, Project
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
-from tests.support.pictures import data_url, opened, picture, sideways_photo
+from tests.support.pictures import data_url, noisy_picture, opened, picture, sideways_photo
 from tests.support.scripted_model import error, tool
 from usage import reports
 
@@ -110,6 +111,18 @@ def test_annotating_twice_keeps_the_pristine_image_and_the_path(add, admin, home
     photo = add(picture("JPEG"), "image/jpeg")
     admin.post(f"/api/screenshots/{photo['id']}/annotate", {"data_url": data_url(picture(mode="RGBA"))})
     assert opened(Path(photo["path"]).read_bytes()).format == "JPEG"
+
+
+def test_a_large_image_is_attached_as_a_copy_that_follows_it(add, admin, home):
+    small, large = (Screenshot.objects.get(pk=add(each)["id"]) for each in (PNG, noisy_picture((900, 600))))
+    assert keeping.attachable(small) == small.path
+
+    copy = keeping.attachable(large)
+    assert paste.MAX_ATTACHED_BYTES / 2 < copy.stat().st_size <= paste.MAX_ATTACHED_BYTES
+    admin.post(f"/api/screenshots/{large.pk}/annotate", {"data_url": data_url(PNG)})
+    assert opened(copy.read_bytes()).size == opened(PNG).size
+    admin.delete(f"/api/screenshots/{large.pk}")
+    assert list(home.glob("screenshots/*")) == [small.path]
 
 
 def test_a_full_disk_adds_nothing_and_spoils_nothing(add, admin, home, full_disk):

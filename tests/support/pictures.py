@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 
 from PIL import Image
 
@@ -9,6 +10,13 @@ from PIL import Image
 def picture(format="PNG", size=(60, 40), colour="teal", mode="RGB", **options):
     output = io.BytesIO()
     Image.new(mode, size, colour).save(output, format, **options)
+    return output.getvalue()
+
+
+def noisy_picture(size=(600, 400)):
+    """A PNG that compresses as badly as a real photo, or worse."""
+    output = io.BytesIO()
+    Image.frombytes("RGB", size, random.Random(1).randbytes(size[0] * size[1] * 3)).save(output, "PNG")
     return output.getvalue()
 
 

@@ -36,7 +36,8 @@ def relocate(conversation_id: str, *, source: Account, target: Account) -> None:
 
     The originals go last, so a failure leaves the conversation whole where it was.
     """
-    scanner.scan(first_only=True)  # its last turns are credited to the account that paid
+    # Its last turns are credited to the account that paid.
+    scanner.scan(first_only=True, conversations={conversation_id})
     with lock.exclusive():
         require_room(conversation_id, source, target)
         old, new = _root(source), _root(target)
