@@ -10,6 +10,7 @@ from accounts_app.models import QUOTA_TOPIC, Standing
 from claude_code import screen
 from core import audit, changes
 from core.errors import Conflict, NotFound
+from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards
 from inbox.cards import Action, Answer
@@ -42,7 +43,15 @@ def show_limit(standing: Standing) -> None:
 
 def _alternatives(account: Account) -> list[Account]:
     others = Account.objects.exclude(pk=account.pk).exclude(standing__limited_until__gt=timezone.now())
-    return list(others.filter(standing__logged_out_since=None)[:MAX_OFFERED])
+    return sorted(others.filter(standing__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
+
+
+def _seems_unused(account: Account) -> bool:
+    """From its files, since asking the CLI is slow. It only decides the order."""
+    try:
+        return logins.needs_login(account) and "oauthAccount" not in account.config.state()
+    except KeyProblem:
+        return True
 
 
 def _reset(standing: Standing) -> str:

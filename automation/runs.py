@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from artifacts import upkeep
 from automation import meters, progress
 from automation.models import TASKS_TOPIC, Run
 from claude_code import approvals
@@ -105,4 +106,6 @@ def put_away(run: Run) -> None:
 def _remove_unchanged_worktree(session: Session) -> None:
     """A removal is refused if it would lose anything."""
     with contextlib.suppress(Refusal):
-        removal.remove(actor=ACTOR, worktree=removal.of_session(session))
+        worktree = removal.of_session(session)
+        upkeep.sync(actor=ACTOR, session=session.pk)  # a report in a folder that git ignores goes with it
+        removal.remove(actor=ACTOR, worktree=worktree)

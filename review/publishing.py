@@ -82,6 +82,12 @@ def commit(*, actor: audit.Actor, session: Session, message: str, paths: Sequenc
     """Without `paths`, it takes what has changed since launch. Whatever else is staged stays staged."""
     found = work.of(session)
     git, earlier = found.repository, found.snapshot.untouched(found.repository.top)
+    if git.commit("MERGE_HEAD") or git.commit("CHERRY_PICK_HEAD"):
+        raise Conflict(
+            "A merge or cherry-pick is under way, and git commits one only as a whole. "
+            "Ask the agent to finish it, or run `git commit` in its folder.",
+            code="MERGING",
+        )
     pending = git.uncommitted()
     if unknown := set(paths or ()) - {legible(change.path) for change in pending}:
         raise Conflict(

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from core import audit, changes
@@ -20,6 +22,7 @@ from sessions_app.models import Session
 
 MAX_NAMED = 200
 IN_MESSAGE = 10
+SUBMODULE_MODE = "160000 "
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ def of_session(session: Session) -> Worktree:
 def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None:
     """The branch goes too, unless it has commits that no other branch and no remote has."""
     with worktrees.worktree_locks[worktree.name]:
-        if user := Session.objects.filter(baseline__worktree=worktree, status=Session.Status.RUNNING).first():
+        inside = (
+            Q(baseline__worktree=worktree) | Q(cwd=worktree.path) | Q(cwd__startswith=f"{worktree.path}/")
+        )
+        if user := Session.objects.filter(inside, status=Session.Status.RUNNING).first():
             raise Conflict(
                 f"The session {user} is running in this worktree. Stop it first.",
                 code="IN_USE",
@@ -67,7 +73,19 @@ def _only_here(checkout: Repository, branch: str, *tips: str) -> list[str]:
 def _at_risk(checkout: Repository, branch: str) -> AtRisk:
     tips = filter(None, ["HEAD", checkout.commit(f"refs/heads/{branch}")])
     paths = [change.path for change in checkout.uncommitted()]
+    paths += _in_submodules(checkout)  # with these, since the branch that is kept does not keep them
     return _named(checkout.top, paths, _only_here(checkout, branch, *tips))
+
+
+def _in_submodules(checkout: Repository, prefix: str = "") -> Iterator[str]:
+    """Their unpushed commits, which exist only in this worktree's own clone of each."""
+    for entry in checkout.attempt("ls-files", "--stage", "-z").fields:
+        path = entry.partition("\t")[2]
+        if entry.startswith(SUBMODULE_MODE) and (checkout.top / path / ".git").exists():
+            inner = Repository(checkout.top / path)
+            for commit in _only_here(inner, "*", "HEAD", "--branches"):
+                yield f"{prefix}{path} (its commit {commit})"
+            yield from _in_submodules(inner, f"{prefix}{path}/")
 
 
 def _loose_files(folder: Path) -> AtRisk:

@@ -28,6 +28,7 @@ def send(
 ) -> QueuedPrompt:
     """As one queued message. The CLI reads the files itself when that is typed."""
     attached = {screenshot.path: keeping.attachable(screenshot) for screenshot in screenshots}
-    lines = [text, " ".join(map(paste.attachment, attached.values()))]
-    lines += [f'(The full-size file is "{whole}".)' for whole, sent in attached.items() if sent != whole]
-    return prompt_queue.enqueue(actor=actor, session=session, text="\n".join(lines).lstrip())
+    mentions = " ".join(map(paste.attachment, attached.values()))
+    if reduced := [f'"{whole}"' for whole, sent in attached.items() if sent != whole]:
+        mentions += f" (At full size: {', '.join(reduced)}.)"
+    return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{mentions}".lstrip())

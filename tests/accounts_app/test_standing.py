@@ -8,7 +8,8 @@ from accounts_app import keeper, limits, quota, stalls
 from accounts_app.models import Stall, Standing
 from claude_code import refusals, screen, status_line
 from claude_code.one_shot import Answer
-from core import options
+from core import accounts, options
+from core.models import Account
 from inbox import cards
 from sessions_app.hook_server import HookCall
 from usage import ledger
@@ -74,6 +75,14 @@ def test_a_full_window_is_one_card_once(admin, account, other, running):
     admin.post(f"/api/approvals/{card.pk}", {"decision": "retry"})
     report(first, 100, tokens=2000)  # extra usage pays for it
     assert limits.limited_until(account) is None
+
+
+def test_an_account_that_never_logged_in_is_offered_last(account, other, running, tmp_path):
+    used = accounts.save(actor="test", account=Account(name="Used", config_dir=str(tmp_path / "used")))
+    used.config.state_file.write_text('{"oauthAccount": {}}')
+    report(running(), 100)
+
+    assert [action["id"] for action in tick()[0].actions[:2]] == [f"move:{used.pk}", f"move:{other.pk}"]
 
 
 def test_waiting_holds_the_queue_until_the_reset_and_then_the_turn_goes_on(admin, account, running):

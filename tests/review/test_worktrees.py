@@ -8,7 +8,7 @@ from review.git.forges import pull_request_url
 from review.models import Worktree
 from sessions_app import rows
 from sessions_app.models import Session
-from tests.support.repositories import add_remote, commit, git, write
+from tests.support.repositories import add_remote, commit, git, init, write
 
 
 def remove(work, confirm=""):
@@ -103,6 +103,33 @@ def test_commits_on_no_branch_and_files_without_a_repository_are_named_too(begin
     refusal = remove(work).data
     assert "app.py" in refusal["uncommitted"]
     assert remove(work, refusal["confirm"]).status_code == 204
+
+
+def test_a_submodules_commits_and_another_projects_session_hold_a_worktree(begin, folder, tmp_path):
+    work, stranger = begin(worktree=True), begin()
+    add_remote(folder, tmp_path / "bare.git")
+    library = init(tmp_path / "library", {"a": "a"})
+    git(work.cwd, "-c", "protocol.file.allow=always", "submodule", "add", library, "lib")
+    commit(init(work.cwd / "lib"), {"a": "b"}, "Mend the library")
+    commit(work.cwd, {})
+    work.post("push")
+
+    (named,) = remove(work).data["uncommitted"]
+    assert "Mend the library" in named
+
+    git(work.cwd / "lib", "push", "origin", "HEAD:mended")
+    Session.objects.filter(pk=stranger.session.pk).update(status="running", cwd=work.cwd / "lib")
+    assert remove(work).data["code"] == "IN_USE"
+    Session.objects.update(status="stopped")
+    assert remove(work).status_code == 204
+
+
+def test_a_commit_during_a_merge_says_what_to_do(begin, folder):
+    work = begin(worktree=True)
+    commit(folder, {"theirs": "x"})
+    git(work.cwd, "merge", "--no-ff", "--no-commit", "main")
+
+    assert work.post("commit", message="Merge").data["code"] == "MERGING"
 
 
 def test_a_commit_takes_the_sessions_files_and_a_refused_one_loses_nothing(begin, folder):

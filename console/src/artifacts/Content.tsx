@@ -25,10 +25,12 @@ export function Content({ artifact, version }: { artifact: Artifact; version: st
     case "pdf": {
       const firstPage = fileUrl(artifact, "thumbnail", { ...query, size: "large" });
       return (
-        <>
-          <Notice tone="info">This is its first page. Download it to read on.</Notice>
-          <Picture key={raw} src={firstPage} alt={`The first page of ${artifact.name}`} />
-        </>
+        <Picture
+          key={raw}
+          src={firstPage}
+          alt={`The first page of ${artifact.name}`}
+          note="This is its first page. Download it to read on."
+        />
       );
     }
     case "other":
@@ -42,13 +44,16 @@ function NoPreview() {
   return <Empty icon={FileQuestion}>This file cannot be shown here. Download it instead.</Empty>;
 }
 
-function Picture({ src, alt }: { src: string; alt: string }) {
+function Picture({ src, alt, note }: { src: string; alt: string; note?: string }) {
   const [hasFailed, setFailed] = useState(false);
   if (hasFailed) return <NoPreview />;
   return (
-    <div class="viewer-picture">
-      <img src={src} alt={alt} onError={() => setFailed(true)} />
-    </div>
+    <>
+      {note && <Notice tone="info">{note}</Notice>}
+      <div class="viewer-picture">
+        <img src={src} alt={alt} onError={() => setFailed(true)} />
+      </div>
+    </>
   );
 }
 
