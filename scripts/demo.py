@@ -11,9 +11,9 @@ import subprocess
 import sys
 import webbrowser
 
+from claude_code.scripted_model import ScriptedModel, text, tool
 from core import home
 from tests.support.lab import CHECKOUT, Lab
-from tests.support.scripted_model import ScriptedModel, text, tool
 
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
 ANSWER = (

@@ -3,7 +3,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.scripted_model import ANSWER
+from claude_code.scripted_model import ANSWER
 
 
 @pytest.mark.installed

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
+from claude_code.scripted_model import tool
 from tests.support.commander import Commander
 from tests.support.conversation_files import Chat
 from tests.support.lab import Lab
-from tests.support.scripted_model import tool
 
 from .. import corpus
 from ..figures import Figure, take_turns

@@ -2,9 +2,9 @@
 
 import random
 
+from claude_code.scripted_model import text
 from tests.automation.spending import FOREVER, costs, delegate, set_prices, waiting_hooks
 from tests.support.commander import Commander
-from tests.support.scripted_model import text
 
 from ..figures import Figure
 from ..stage import serving

@@ -16,8 +16,8 @@ from statistics import median
 import pexpect
 
 from claude_code import paste
+from claude_code.scripted_model import tool
 from tests.support.lab import Lab
-from tests.support.scripted_model import tool
 from tests.support.waiting import wait_for
 
 from ..figures import Figure

@@ -9,8 +9,8 @@ import threading
 import time
 from statistics import median
 
+from claude_code.scripted_model import hold, tool
 from tests.support.commander import Agent
-from tests.support.scripted_model import hold, tool
 from tests.support.waiting import wait_for
 
 from ..crowd import gathered

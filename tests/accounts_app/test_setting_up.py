@@ -7,11 +7,11 @@ from django.utils import timezone
 from accounts_app import account_cards, keeper, login_terminal, logins
 from accounts_app.models import Standing
 from claude_code.homes import SHAREABLE
+from claude_code.scripted_model import ScriptedModel
 from core import accounts
 from inbox import cards
 from tests.support.lab import QUIET_CLI
 from tests.support.repositories import write
-from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import wait_for
 
 SECRET = "made-up-secret"

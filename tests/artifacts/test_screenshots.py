@@ -11,13 +11,13 @@ from artifacts import images
 from artifacts.models import Screenshot
 from artifacts.screenshots import keeping, tagger
 from claude_code import paste
+from claude_code.scripted_model import error, tool
 from core import accounts, options
 from core.errors import Refusal
 from core.models import Account, Project
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
 from tests.support.pictures import data_url, noisy_picture, opened, picture, sideways_photo
-from tests.support.scripted_model import error, tool
 from usage import reports
 
 PNG = picture()

@@ -4,7 +4,7 @@ import time
 
 import psutil
 
-from tests.support.scripted_model import tool
+from claude_code.scripted_model import tool
 
 # Only fresh input costs anything, so a scripted response is a little over ten cents.
 RATES = {"input": 1000, "output": 0, "cacheRead": 0, "cacheWrite5m": 0, "cacheWrite1h": 0}

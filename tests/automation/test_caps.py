@@ -2,8 +2,8 @@
 
 import pytest
 
+from claude_code.scripted_model import ANSWER, text
 from tests.automation.spending import FOREVER, costs, delegate, set_prices, waiting_hooks
-from tests.support.scripted_model import ANSWER, text
 from tests.support.waiting import wait_for
 
 

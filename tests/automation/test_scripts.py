@@ -12,9 +12,9 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from claude_code.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
 from tests.automation.spending import FOREVER, costs, delegate, set_prices
 from tests.support.lab import CHECKOUT
-from tests.support.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
 from tests.support.waiting import wait_for
 
 
@@ -110,10 +110,13 @@ def test_bad_input_and_an_api_error_each_say_what_is_wrong(make_commander, lab):
     assert "django" not in absent.stderr
 
     commander.start().use_scripted_model()
+    assert "No agent is running" in commander.run("sessions", "send", "--all", "Hello.").stderr
     lab.model.scripts["fail"] = [[error(400, "invalid_request_error")]]
     failing = started(commander, "--wait", "RUN:fail")
     elsewhere = commander.env | {"COMMANDER_URL": lab.model.url}
+    too_deep = commander.env | {"COMMANDER_URL": f"{commander.url}/api/", "COMMANDER_TOKEN": commander.token}
     for result, expected in [
+        (commander.run("sessions", "list", env=too_deep), "Leave /api off"),
         (commander.run("run", "devloper", "Hello."), "The known ones are: developer, tester"),
         (run(commander, "--budget", "-1", "Hello."), "--budget"),
         (run(commander, "--account", "nobody", "Hello."), "The known ones are"),
@@ -123,9 +126,11 @@ def test_bad_input_and_an_api_error_each_say_what_is_wrong(make_commander, lab):
     ]:
         assert (result.returncode, result.stdout) == (2, "")
         assert expected in result.stderr
-    refused = run(commander, "--worktree", "Hello.")
-    assert refused.returncode == 1
+    refused = run(commander, "--worktree", "--json", "Hello.")
+    report = json.loads(refused.stdout)
+    assert (refused.returncode, report["state"], report["session_id"]) == (1, "failed", None)
     assert "git" in refused.stderr
+    assert "git" in report["detail"]
 
     output, errors = failing.communicate(timeout=60)
     assert (failing.returncode, output) == (1, "")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.scripted_model import ANSWER
+from claude_code.scripted_model import ANSWER
 
 
 @pytest.mark.soak
@@ -30,3 +30,29 @@ def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server,
     done = window.page.get_by_role("region", name="Done")
     expect(done).to_contain_text("Update the <b>changelog</b>.")
     expect(done).to_contain_text(ANSWER)
+
+
+@pytest.mark.soak
+def test_a_cap_is_added_to_a_running_session_by_resuming_it_and_a_typo_stops_nothing(server, window_as):
+    agent = server.launch(polling=True, permission_mode="plan")
+    before = agent.ask("Remember this.")
+    window = window_as("operator")
+    window.open_terminal(agent.id)
+    window.button("More actions").click()
+    window.page.get_by_role("menuitem", name="Spend cap").click()
+    window.field("Cap in USD").fill("five")
+    window.button("Restart with this cap").click()
+    expect(window.dialog.get_by_role("alert")).to_contain_text("Give a number")
+    assert agent.row()["pid"] == before["pid"]
+
+    window.field("Cap in USD").fill("0")
+    window.button("Restart with this cap").click()
+    expect(window.dialog).to_have_count(0)
+    expect(window.header).to_contain_text("of $0.00")
+    agent.send("Go on.")
+    after = agent.wait_until(waiting_for="spend cap")
+    assert (after["polling"], after["receipt"]["permission_mode"]) == (True, "plan")
+    assert server.lab.model.turns()[-1].prompts == ["Remember this."]
+
+    server.api.ok("PATCH", agent.path, {"budget_usd": 5})
+    agent.wait(lambda: server.lab.model.turns()[-1].prompts == ["Remember this.", "Go on."], "the held turn")

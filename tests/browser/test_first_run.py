@@ -2,8 +2,8 @@ import socket
 
 from playwright.sync_api import expect
 
+from claude_code.scripted_model import ANSWER, text
 from tests.browser.window import PASSWORD
-from tests.support.scripted_model import ANSWER, text
 
 
 def create_admin(window, password=PASSWORD):

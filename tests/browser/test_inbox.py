@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from claude_code.scripted_model import tool
 from tests.browser.accessibility import serious_findings
 from tests.inbox.desk import COLOUR, Desk, bash
-from tests.support.scripted_model import tool
 from tests.support.waiting import wait_for
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}

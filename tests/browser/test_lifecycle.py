@@ -3,11 +3,11 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from claude_code.scripted_model import ANSWER, tool
 from tests.browser.accessibility import serious_findings
 from tests.browser.test_inbox import PHONE
 from tests.inbox.desk import COLOUR, Desk
 from tests.support.conversation_files import Chat
-from tests.support.scripted_model import ANSWER, tool
 
 
 def choose(window, menu, item):

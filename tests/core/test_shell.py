@@ -14,7 +14,7 @@ def home(tmp_path, monkeypatch):
 def test_interactive_only_exports_are_read_and_the_servers_path_is_kept_last(home):
     (home / ".bash_profile").write_text(". ~/.bashrc")
     (home / ".bashrc").write_text(
-        'case $- in *i*) ;; *) return;; esac\n'
+        "case $- in *i*) ;; *) return;; esac\n"
         'export PATH=/nvm/bin:/usr/bin LINES_="a\nb=c" DATABASE_URL=x\nread'
     )
 

@@ -5,8 +5,8 @@ import re
 
 import psutil
 
+from claude_code.scripted_model import tool
 from tests.inbox.desk import COLOUR, Desk, bash
-from tests.support.scripted_model import tool
 
 
 def test_a_request_is_allowed_denied_and_allowed_for_the_session(desk, lab):

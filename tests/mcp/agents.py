@@ -2,8 +2,8 @@
 
 import json
 
+from claude_code.scripted_model import tool
 from tests.inbox.desk import Desk
-from tests.support.scripted_model import tool
 
 
 def bind(commander, persona, *bindings):

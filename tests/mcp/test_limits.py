@@ -5,9 +5,9 @@ import json
 import pytest
 
 from claude_code.launch import PERMISSION_MODES
+from claude_code.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import STDIO, small_server
-from tests.support.scripted_model import tool
 
 READ_ONLY = {"readOnlyHint": True}
 

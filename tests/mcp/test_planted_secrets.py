@@ -9,10 +9,10 @@ from urllib.parse import quote_plus
 import httpx
 import psutil
 
+from claude_code.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import CLIENT_SECRET, STDIO
 from tests.personas.governance.conftest import source
-from tests.support.scripted_model import tool
 from vault.integrations import providers
 
 __all__ = ["source"]

@@ -48,6 +48,17 @@ def test_a_spoiled_link_makes_nobody(admin, spoil):
     assert not User.objects.filter(username="newcomer").exists()
 
 
+def test_the_list_does_not_call_a_former_admins_invite_open(admin):
+    admin.post("/api/invites", {"note": "New"})
+    assert ">Open<" in admin.get("/admin/operations/invite/").text
+    Invite.objects.update(created_by="former")
+    assert "Void: former is no longer an admin" in admin.get("/admin/operations/invite/").text
+
+
+def test_the_form_offers_no_way_past_the_link(admin):
+    assert "Save and" not in admin.get("/admin/operations/invite/add/").text
+
+
 def test_a_link_uses_the_public_address(admin, settings):
     settings.PUBLIC_URL = "https://example.com"
     assert (

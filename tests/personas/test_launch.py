@@ -3,9 +3,9 @@
 import json
 import sys
 
+from claude_code.scripted_model import text, tool
 from tests.personas.test_skills import zipped
 from tests.support.lab import PINNED_CLI_VERSION
-from tests.support.scripted_model import text, tool
 
 
 def whole(request):

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from claude_code import sandbox
+from claude_code.scripted_model import text, tool
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init
-from tests.support.scripted_model import text, tool
 
 
 def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work(commander, lab):

@@ -3,7 +3,7 @@
 import threading
 
 from claude_code import paste
-from tests.support.scripted_model import ANSWER, hold, text
+from claude_code.scripted_model import ANSWER, hold, text
 
 
 def said(lab):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripted_model import ANSWER
+from claude_code.scripted_model import ANSWER
 
 
 @pytest.mark.database

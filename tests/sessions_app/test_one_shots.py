@@ -8,9 +8,9 @@ from django.conf import settings
 
 from claude_code.messages import Image
 from claude_code.one_shot import Question
+from claude_code.scripted_model import error, tool
 from core import accounts, one_shots
 from tests.support.conversation_files import PIXEL, Chat
-from tests.support.scripted_model import error, tool
 from usage import reports
 
 

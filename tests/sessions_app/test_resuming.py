@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from claude_code import daemon
+from claude_code.scripted_model import hold, text
 from tests.support.commander import Agent
-from tests.support.scripted_model import hold, text
 from tests.support.waiting import wait_for
 
 

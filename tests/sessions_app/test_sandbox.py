@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from claude_code import sandbox
+from claude_code.scripted_model import tool
 from core import shell
 from personas.models import Persona
 from sessions_app.models import Session
-from tests.support.scripted_model import tool
 
 PROBLEM = sandbox.problem("/usr/bin:/bin")
 

@@ -5,8 +5,8 @@ from collections import Counter
 import psutil
 import pytest
 
+from claude_code.scripted_model import text, thinking, tool
 from tests.support.billing import append, lines, new_id, reply
-from tests.support.scripted_model import text, thinking, tool
 from tests.support.waiting import wait_for
 
 

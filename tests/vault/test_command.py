@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.scripted_model import tool
+from claude_code.scripted_model import tool
 from tests.support.waiting import wait_for
 from vault import command_line, local
 

@@ -6,11 +6,11 @@ import json
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from rest_framework.test import APIClient
 
+from claude_code.scripted_model import tool
 from personas.governance import publishing
 from personas.models import Persona
 from tests.mcp.agents import ToolUser, bind, register
 from tests.mcp.servers import small_server
-from tests.support.scripted_model import tool
 
 
 def test_the_manifest_is_signed_as_documented_and_holds_only_what_is_published(admin, ok):

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 import pytest
 
+from claude_code.scripted_model import text, tool
 from sessions_app.holder.characters import whole_length
 from sessions_app.holder.screen import Screen
 from tests.support.lab import Lab
-from tests.support.scripted_model import text, tool
 
 from . import xterm
 from .rig import python
