@@ -20,6 +20,20 @@ EXITS = {
     "over_budget": Exit.OVER_BUDGET,
     "waiting": Exit.WAITING,
 }
+BLANK_REPORT: dict[str, Any] = {
+    "state": "",
+    "answer": "",
+    "detail": "",
+    "run_id": None,
+    "session_id": None,
+    "url": None,
+    "cwd": None,
+    "claude_session_id": None,
+    "cost_usd": 0.0,
+    "changed_files": None,
+    "artifacts": [],
+    "denied": [],
+}
 
 Run = dict[str, Any]
 
@@ -28,7 +42,7 @@ def perform(options: Namespace) -> Exit:
     task = text.given(options.task, "task")
     server = Server()
     deadline = time.monotonic() + (math.inf if options.timeout is None else options.timeout)
-    run = server.post("/runs", _request(server, options, task), key=options.idempotency_key or "")
+    run = _launch(server, options, task)
     session_id, link = run["session_id"], server.link(run["session_id"])
     for warning in server.get(f"/sessions/{session_id}")["warnings"]:
         text.tell(f"commander run: {warning}")
@@ -54,6 +68,15 @@ def perform(options: Namespace) -> Exit:
         where = "See" if run["finished_at"] else "The session is still open at"
         text.tell(f"commander run: {run['detail']} {where} {link}")
     return EXITS.get(run["state"], Exit.FAILED)
+
+
+def _launch(server: Server, options: Namespace, task: str) -> Run:
+    try:
+        return dict(server.post("/runs", _request(server, options, task), key=options.idempotency_key or ""))
+    except Refused as refusal:
+        if options.json and refusal.exit_code == Exit.FAILED:
+            text.print_json(BLANK_REPORT | {"state": "failed", "detail": str(refusal)})
+        raise
 
 
 def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
@@ -105,20 +128,8 @@ def _outcome(server: Server, run: Run, deadline: float) -> Run:
 
 def _report(server: Server, run: Run) -> dict[str, Any]:
     path = f"/sessions/{run['session_id']}"
-    report = {
-        "state": run["state"],
-        "answer": run["answer"],
-        "detail": run["detail"],
-        "run_id": run["id"],
-        "session_id": run["session_id"],
-        "url": server.link(run["session_id"]),
-        "cwd": None,
-        "claude_session_id": None,
-        "cost_usd": run["cost_usd"],
-        "changed_files": None,
-        "artifacts": [],
-        "denied": run["denied"],
-    }
+    report = BLANK_REPORT | {"run_id": run["id"], "url": server.link(run["session_id"])}
+    report |= {name: run[name] for name in ("state", "answer", "detail", "session_id", "cost_usd", "denied")}
     with contextlib.suppress(Refused):  # the session may have been deleted
         session = server.get(path)
         report |= {name: session[name] for name in ("cwd", "claude_session_id")}

@@ -83,6 +83,8 @@ class Server:
             raise httpx.ReadError(f"status {response.status_code}")
         try:
             body = response.json()
+            if response.status_code == 404 and not self._was_reached and self.address.url.endswith("/api"):
+                raise Failure("Leave /api off COMMANDER_URL. It is the console's address.", Exit.MISUSED)
             if not response.is_success:
                 raise Refused(body["error"], status=response.status_code, code=body["code"])
         except (ValueError, KeyError, TypeError):

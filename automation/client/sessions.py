@@ -44,6 +44,8 @@ def perform(options: Namespace) -> Exit:
         rows = [row for row in rows if options.verb == "stop" or row["mode"] != "shell"]
     else:
         rows = [find(server, name) for name in options.names]
+    if not rows:
+        text.tell("No agent is running, so nothing was done.")
     code = Exit.DONE
     for row in rows:
         try:
