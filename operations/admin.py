@@ -22,7 +22,15 @@ class InviteAdmin(ServiceAdmin):
     def state(self, invite: Invite) -> str:
         if invite.used_by:
             return f"Used by {invite.used_by}"
-        return "Open" if invite.expires_at > timezone.now() else "Expired"
+        if invite.expires_at <= timezone.now():
+            return "Expired"
+        is_usable = invites.usable().filter(pk=invite.pk).exists()
+        return "Open" if is_usable else f"Void: {invite.created_by} is no longer an admin"
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        """Saving can lead only to the link, since that is shown once."""
+        one_button = {"show_save_and_add_another": False, "show_save_and_continue": False}
+        return super().add_view(request, form_url, one_button)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -50,16 +50,14 @@ def withdraw(*, actor: audit.Actor, invite: Invite) -> None:
     invite.delete()
 
 
-def _open(token: str) -> QuerySet[Invite]:
+def usable() -> QuerySet[Invite]:
     """An admin who has lost the role cannot come back through a link made earlier."""
     admins = User.objects.filter(is_active=True, is_superuser=True).values("username")
-    return Invite.objects.filter(
-        digest=_digest(token), used_by="", expires_at__gt=timezone.now(), created_by__in=admins
-    )
+    return Invite.objects.filter(used_by="", expires_at__gt=timezone.now(), created_by__in=admins)
 
 
 def find(token: str) -> Invite:
-    if invite := _open(token).first():
+    if invite := usable().filter(digest=_digest(token)).first():
         return invite
     raise Forbidden(SPENT)
 
