@@ -17,6 +17,8 @@ from transcripts.scanning.survey import Surveyor
 logger = logging.getLogger(__name__)
 
 ROUND_S = 0.6
+READING_PER_PLANNING = 3  # with very many files, planning a round takes as long as a usual round
+FILES_A_ROUND = 2000
 PARALLEL_ROUND_S = 15.0
 LARGE_BACKLOG_BYTES = 16 << 20
 
@@ -70,7 +72,8 @@ class Scanner:
         self._is_loaded = False
         self._projects: dict[str, int] = {}
         self._swept_at: dict[str, float] = {}
-        self._deadline = 0.0
+        self._round_began = 0.0
+        self._deadline: float | None = None
 
     def round(self) -> bool:
         """Returns whether it has caught up."""
@@ -81,16 +84,22 @@ class Scanner:
                 self._catalogue = Catalogue()
                 self._committer = Committer(self._catalogue)
             self._survey(whole=not was_loaded)
-            started = time.monotonic()
-            self._deadline = started + ROUND_S
+            self._round_began, self._deadline = time.monotonic(), None
             has_caught_up = self._extract() and (self._is_partial or self._run_file_steps())
             if has_caught_up:
-                self._catalogue.settle(read_since=started)
+                self._catalogue.settle(read_since=self._round_began)
                 self._meter.end()
                 if not self._is_partial:
                     self._sweep()
             self._is_loaded = True
         return has_caught_up
+
+    def _end_of_round(self) -> float:
+        """Counted from when reading first begins, so that planning cannot use up the round."""
+        if self._deadline is None:
+            now = time.monotonic()
+            self._deadline = now + max(ROUND_S, READING_PER_PLANNING * (now - self._round_began))
+        return self._deadline
 
     def _survey(self, *, whole: bool) -> None:
         known = [entry.source for entry in self._catalogue.present()]
@@ -151,17 +160,17 @@ class Scanner:
         if not plan:
             return True
         max_line_bytes = limits.MAX_LINE_BYTES.get()
+        self._begin(stage, [entry.source.size - min(map(entry.offset, behind)) for entry, behind in plan])
+        newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)
         jobs, reached = [], {}
-        for entry, extractors in sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True):
+        for entry, extractors in newest if in_parallel else newest[:FILES_A_ROUND]:
             cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
             slowest = min(extractors, key=entry.offset)
             reached[entry.source.id, slowest.name] = start = entry.offset(slowest)
             jobs.append(Job(entry.source, cursors, max_line_bytes, entry.source.size - start))
-        self._begin(stage, [job.bytes_to_read for job in jobs])
-        if in_parallel:
-            self._deadline += PARALLEL_ROUND_S
+        deadline = self._end_of_round() + (PARALLEL_ROUND_S if in_parallel else 0)
 
-        is_finished = True
+        is_finished = len(jobs) == len(plan)
         with contextlib.closing(
             (workers.read_in_parallel if in_parallel else workers.read_here)(jobs)
         ) as events:
@@ -170,7 +179,7 @@ class Scanner:
                 if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
                     size, reached[key] = event.cursor.offset - reached[key], event.cursor.offset
                     self._meter.advance(stage, files=bool(event.cursor.stamp), size=size)
-                    if time.monotonic() > self._deadline:
+                    if time.monotonic() > deadline:
                         is_finished = False
                         break
         self._committer.finish()
@@ -187,9 +196,10 @@ class Scanner:
             if entries:
                 self._begin(progress.FILES, [entry.source.size for entry in entries])
             for entry in entries:
+                deadline = self._end_of_round()
                 self._run_file_step(step, entry)
                 self._meter.advance(progress.FILES, files=1, size=entry.source.size)
-                if time.monotonic() > self._deadline:
+                if time.monotonic() > deadline:
                     return False
         return True
 

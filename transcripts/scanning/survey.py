@@ -1,9 +1,10 @@
 """Finds out which transcripts there are, and how large."""
 
 import contextlib
+import heapq
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from transcripts.scanning.readers import Source
 # A whole walk is repeated after this many times its own duration, which bounds an idle indexer's CPU use.
 WALK_GAP = 40
 RECENT_NS = 15 * 60 * 10**9
+MOST_RECENT = 300  # after a copy or a restore, every file is recent
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Surveyor:
         self._next_walk = 0.0
         self._folder_times: dict[str, int] = {}
 
-    def look(self, known: Iterable[Source], *, whole: bool) -> Sighting:
+    def look(self, known: Sequence[Source], *, whole: bool) -> Sighting:
         started = time.thread_time()
         sighting = Sighting(is_whole=whole or time.monotonic() >= self._next_walk)
         for root, accounts in roots().items():
@@ -64,16 +66,18 @@ class Surveyor:
         ]  # the walk decides which links to follow
 
     def _glance(
-        self, root: str, changed: list[str], accounts: list[Account], known: Iterable[Source]
+        self, root: str, changed: list[str], accounts: list[Account], known: Sequence[Source]
     ) -> Iterator[tuple[str, os.stat_result]]:
         for folder in changed:
             yield from layout.walk(folder, {})
         live = {name for account in accounts for name in layout.open_conversations(Path(account.config_dir))}
         recent = time.time_ns() - RECENT_NS
+        lately = heapq.nlargest(
+            MOST_RECENT, (source.mtime_ns for source in known if source.mtime_ns > recent)
+        )
         for source in known:
-            if (source.mtime_ns > recent or source.claude_session_id in live) and source.path.startswith(
-                f"{root}/"
-            ):
+            is_active = source.claude_session_id in live or (lately and source.mtime_ns >= lately[-1])
+            if is_active and source.path.startswith(f"{root}/"):
                 with contextlib.suppress(OSError):
                     yield source.path, os.stat(source.path)
                 if source.kind == layout.PRIMARY:

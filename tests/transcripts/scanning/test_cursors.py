@@ -1,5 +1,6 @@
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -84,6 +85,7 @@ def test_a_live_turn_does_not_wait_for_another_extractors_backlog(folder, record
     first, path = recorder("first"), append(folder.path(), numbered(*range(100)))
     scanner.scan()
     monkeypatch.setattr(scanner, "ROUND_S", 0)
+    monkeypatch.setattr(scanner, "READING_PER_PLANNING", 0)
     monkeypatch.setattr(reading, "CHUNK_BYTES", 64)
     later, indexer = recorder("later", 10), scanner.Scanner(watcher=lambda _: None)
     assert not indexer.round()
@@ -93,6 +95,25 @@ def test_a_live_turn_does_not_wait_for_another_extractors_backlog(folder, record
     while not indexer.round():
         pass
     assert later.of(path) == list(range(101))
+
+
+def test_slow_planning_leaves_time_to_read_and_a_long_plan_takes_several_rounds(
+    folder, recorder, monkeypatch
+):
+    extractor, clock = recorder(), SimpleNamespace(now=0)
+    for number in range(30):
+        append(folder.path(), numbered(number))
+
+    def slowly_wanted():
+        clock.now += 60
+        return lambda source: True
+
+    monkeypatch.setattr(extractor, "wanted", slowly_wanted)
+    monkeypatch.setattr(scanner, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(scanner, "FILES_A_ROUND", 20)
+    indexer = scanner.Scanner(watcher=lambda _: None)
+    assert (indexer.round(), len(extractor.kept)) == (False, 20)
+    assert (indexer.round(), len(extractor.kept)) == (True, 30)
 
 
 def test_between_walks_new_recent_and_open_conversations_are_still_seen(folder, recorder, monkeypatch):
