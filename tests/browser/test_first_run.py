@@ -1,5 +1,6 @@
 import socket
 
+import pytest
 from playwright.sync_api import expect
 
 from claude_code.scripted_model import ANSWER, text
@@ -62,6 +63,7 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
     expect(window.page.get_by_role("main")).to_contain_text("already been created")
 
 
+@pytest.mark.soak
 def test_everything_stays_under_a_sub_path(make_commander, open_window):
     port = free_port()
     url = f"http://127.0.0.1:{port}/sub"
@@ -88,7 +90,7 @@ def test_everything_stays_under_a_sub_path(make_commander, open_window):
     window.link("Admin").click()
     window.page.wait_for_url(f"{url}/admin/")
     window.visit("/api/docs")
-    expect(window.page.get_by_text("/api/projects", exact=True).first).to_be_visible()
+    expect(window.page.get_by_text("/api/accounts", exact=True).first).to_be_visible()
     window.visit("/setup")
     window.link("Go to the console").click()
     window.page.wait_for_url(f"{url}/")

@@ -94,6 +94,7 @@ def test_cards_are_answered_by_keyboard_alone(window_as, server):
     window.button("Review").click()
     window.button("Allow").click()
     desk.wait_for_file("reviewed")
+    expect(window.dialog).to_have_count(0)
     assert page.evaluate("notified.length") == 3, "the session on screen is muted"
 
     desk.agent.wait(lambda: server.api.results("/search", q="by-the-key"), "the index")
@@ -167,6 +168,7 @@ def test_the_palette_and_help_take_no_key_from_the_terminal(at_shell, shell):
 def test_no_page_has_a_serious_axe_finding(window_as, shell, scheme):
     window = window_as("admin", color_scheme=scheme)
     window.visit("/")
+    window.button("More").click()
     links = window.page.get_by_role("navigation", name="Pages").locator("a:not(:has(.leaves))")
     expect(links.first).to_be_visible()
     findings = []

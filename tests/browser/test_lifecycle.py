@@ -59,6 +59,7 @@ def test_a_conversation_is_resumed_from_history_then_queued_for_and_restored(ser
     expect(conversation).to_have_count(0)
 
 
+@pytest.mark.soak
 def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as, shell):
     server.create(title="Newer")
     window = window_as("operator")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -29,6 +30,7 @@ def test_a_project_is_added_renamed_and_removed(server, window_as):
     assert folder.is_dir()
 
 
+@pytest.mark.soak
 def test_editing_an_account_keeps_the_variables_that_were_left_alone(server, window_as):
     config_dir = str(server.lab.folder("second-config"))
     account = {"name": "Second", "config_dir": config_dir, "env": {"KEPT": "one", "DROPPED": "two"}}
@@ -97,7 +99,7 @@ def test_admin_and_the_api_reference_work_within_the_content_security_policy(ser
     addresses = []
     window.page.on("request", lambda request: addresses.append(request.url))
     window.visit("/api/docs")
-    expect(window.page.get_by_text("/api/projects", exact=True).first).to_be_visible()
+    expect(window.page.get_by_text("/api/accounts", exact=True).first).to_be_visible()
 
     window.visit("/admin/personas/persona/")
     window.page.get_by_role("link", name="Developer").first.click()

@@ -65,6 +65,7 @@ def test_a_sub_path_is_served_whether_or_not_the_proxy_strips_it(make_commander)
     commander = make_commander(env={"COMMANDER_PUBLIC_URL": "https://example.com/team/commander/"}).start()
     bare = f"http://127.0.0.1:{commander.port}"
     assert commander.setup_link().startswith("https://example.com/team/commander/setup?token=")
+    commander.api.headers["X-Forwarded-Proto"] = "https"
 
     for root in (bare, f"{bare}/team/commander"):
         assert commander.api.get(f"{root}/api/me").json()["username"] == "robot"

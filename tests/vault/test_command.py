@@ -48,6 +48,7 @@ def test_usage_errors_and_generate_touch_no_home(make_commander):
     assert not commander.home.exists()
 
 
+@pytest.mark.soak
 def test_dev_is_a_second_home_and_a_file_can_hold_its_key(make_commander, lab):
     commander = make_commander(env={"COMMANDER_ENCRYPTION_KEY": "not for dev"})
     assert "64 hexadecimal" in vault_of(commander)("list", code=2).stderr
