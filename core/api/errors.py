@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError as ModelValidationError
-from django.db import IntegrityError, InterfaceError, OperationalError
+from django.db import DataError, IntegrityError, InterfaceError, OperationalError
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
@@ -25,6 +25,8 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
         error = as_refusal(error)
     elif isinstance(error, IntegrityError):
         error = Conflict("Someone changed the same thing at the same moment. Reload and try again.")
+    elif isinstance(error, DataError):  # PostgreSQL is stricter than SQLite
+        error = Refusal("A value holds a NUL character, or is too large for the database.")
     elif isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         error = Unavailable("The database did not answer. Try again; the server's log has the cause.")

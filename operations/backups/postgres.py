@@ -57,6 +57,7 @@ def load(folder: Path, description: Description) -> None:
         executor.migrate([name for name in description.migrations if name in executor.loader.graph.nodes])
         tables = connection.introspection.table_names()
         cursor.execute(f"TRUNCATE {', '.join(map(connection.ops.quote_name, tables))}")
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrations leave some immediate
         for table in tables:
             statement = f"COPY {_copy_target(table, description.columns[table])} FROM STDIN"
             with (

@@ -42,7 +42,8 @@ class PersonaField(serializers.PrimaryKeyRelatedField[Persona]):
 
     def to_internal_value(self, data: Any) -> Persona:
         try:
-            return super().to_internal_value(data)
+            # DRF skips the validators of `pk_field`, and PostgreSQL cannot even look for a NUL.
+            return super().to_internal_value(serializers.CharField().run_validation(data))
         except serializers.ValidationError:
             known = ", ".join(Persona.objects.filter(enabled=True).values_list("pk", flat=True)[:200])
             message = f"There is no persona {str(data)[:80]!r}. The known ones are: {known}."

@@ -116,3 +116,7 @@ def test_unknown_routes_are_json_and_deep_links_are_the_console(admin, client):
 @pytest.mark.parametrize(("number", "status"), [(errno.ENAMETOOLONG, 400), (errno.ENOSPC, 503)])
 def test_a_file_systems_refusal_is_no_crash(number, status):
     assert answer_error(OSError(number, "Refused"), {}).status_code == status
+
+
+def test_a_nul_in_a_path_is_refused_on_either_database(admin):
+    assert admin.get("/api/mcp/bindings/a%00b").status_code in (400, 404)
