@@ -29,7 +29,7 @@ OWN_RESTART = timedelta(minutes=2)  # at a reset that it knows of, the CLI goes 
 
 class Keeper(Loop):
     def __init__(self) -> None:
-        super().__init__("account keeper", self._tick)
+        super().__init__("account keeper", self._tick, gather_s=1.0)
         self._outcomes: dict[str, refusals.Outcomes | None] = {}
         self._probed_at: dict[int, float] = {}
         self._started_at = self._looked_at = time.monotonic()
@@ -39,7 +39,6 @@ class Keeper(Loop):
             self.wake()
 
     def _tick(self) -> float:
-        time.sleep(0.1)  # busy agents would wake it without a pause
         sessions = list(
             stalls.billed_sessions().only("launch_id", "activity", "waiting_for", "resolved_account")
         )

@@ -35,7 +35,7 @@ TOPICS = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPI
 
 class Follower(Loop):
     def __init__(self) -> None:
-        super().__init__("task follower", self._tick)
+        super().__init__("task follower", self._tick, gather_s=0.3)
         self._trackers: dict[tuple[Any, ...], Tracker] = {}
         self._endings: dict[int, threading.Thread] = {}
 

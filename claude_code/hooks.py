@@ -27,13 +27,21 @@ def script_command(script: Path, *arguments: str) -> str:
     return "exec " + shlex.join([python, "-I", "-S", str(script), *arguments])
 
 
-def hook(event: str, runtime_dir: Path, *, needs_decision: bool = False, matcher: str = "") -> LaunchPart:
+def hook(
+    event: str,
+    runtime_dir: Path,
+    *,
+    needs_decision: bool = False,
+    in_background: bool = False,
+    matcher: str = "",
+) -> LaunchPart:
     """While the server is down, a hook that needs a decision waits and any other lets the agent go on."""
     arguments = [event, "wait"] if needs_decision else [event]
     command = {
         "type": "command",
         "command": script_command(runtime_dir / SCRIPT_FILE, *arguments),
         "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
+        **({"async": True} if in_background else {}),
     }
     entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
     return LaunchPart(settings={"hooks": {event: [entry]}})

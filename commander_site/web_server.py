@@ -6,10 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 from daphne.server import Server  # first: it installs the asyncio reactor
+from daphne.ws_protocol import WebSocketProtocol
 from twisted.internet import reactor
 from twisted.web.http import HTTPChannel
 
 from commander_site.asgi import application
+
+SMALL_FRAME = 4096
+
+
+class PromptSocket(WebSocketProtocol):  # type: ignore[misc]
+    def serverSend(self, content: bytes | str, binary: bool = False) -> None:  # noqa: N802
+        """Twisted would write on its loop's next turn, which delays the echo of every key."""
+        super().serverSend(content, binary)
+        if len(content) < SMALL_FRAME:
+            self.transport.doWrite()  # after a failure, the loop tries again and tidies up
 
 
 def _refuse_long_line(channel: Any, line: bytes) -> None:
@@ -25,6 +36,7 @@ def serve_forever(listener: socket.socket, *, on_ready: Callable[[], None]) -> N
     HTTPChannel.lineLengthExceeded = _refuse_long_line  # type: ignore[method-assign]
 
     def adopt() -> None:
+        server.ws_factory.protocol = PromptSocket
         twisted: Any = reactor
         twisted.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
         twisted.callWhenRunning(on_ready)

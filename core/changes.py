@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 
 from django.db import transaction
 from django.db.models import F
@@ -12,12 +13,29 @@ from core.services import Loop
 POLL_S = 0.2
 ACCESS = "access"  # a user, role, login or token changed, so open sockets check theirs again
 
+_gathered: ContextVar[set[str]] = ContextVar("gathered topics")
+
 Listener = Callable[[frozenset[str]], None]
 
 
 def announce(*topics: str) -> None:
     """Takes effect when the current transaction commits."""
-    transaction.on_commit(lambda: _bump(topics), robust=True)
+    if (gathered := _gathered.get(None)) is not None:
+        gathered.update(topics)
+    else:
+        transaction.on_commit(lambda: _bump(topics), robust=True)
+
+
+@contextlib.contextmanager
+def together() -> Iterator[None]:
+    """Announces once, at the end. Each announcement wakes every watcher, which slows the writer."""
+    gathered: set[str] = set()
+    token = _gathered.set(gathered)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+        announce(*sorted(gathered))
 
 
 def _bump(topics: tuple[str, ...]) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 
 from django.db import connections
@@ -30,7 +31,9 @@ def running() -> Iterator[None]:
 class Loop:
     """A thread that repeats `step`, which returns how long to wait. A failure does not end it."""
 
-    def __init__(self, name: str, step: Callable[[], float]) -> None:
+    def __init__(self, name: str, step: Callable[[], float], *, gather_s: float = 0.0) -> None:
+        """After a wake, it waits `gather_s` for more. Busy agents would wake it without a pause."""
+        self._gather_s = gather_s
         self._name = name
         self._step = step
         self._woken = threading.Event()
@@ -65,5 +68,7 @@ class Loop:
                 self._stopping.wait(RETRY_S)
             else:
                 was_failing = False
-                self._woken.wait(pause)
+                due_at = time.monotonic() + pause
+                if self._woken.wait(pause):
+                    self._stopping.wait(min(self._gather_s, max(due_at - time.monotonic(), 0)))
         connections.close_all()

@@ -46,7 +46,7 @@ def register_speaker(source: Callable[[], Collection[int]]) -> None:
 
 class Keeper(Loop):
     def __init__(self) -> None:
-        super().__init__("inbox keeper", self._tick)
+        super().__init__("inbox keeper", self._tick, gather_s=0.1)
         self._odd_since: dict[str, float] = {}
         self._prune_at = 0.0
 

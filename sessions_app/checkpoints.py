@@ -12,12 +12,13 @@ from uuid import UUID
 from core.services import Loop
 from sessions_app.holder import client as holder
 from sessions_app.holder.ending import FILE_NAME, save_ending
+from sessions_app.holder.protocol import MAX_OUTPUT
 from sessions_app.models import Session
 from sessions_app.places import Places
 
 LOOK_S = 2.0
 RESTLESS_S = 30.0  # how often a screen that never settles is saved
-QUIET_S = 0.05
+LONGEST_CHARACTER = 4
 MAX_CAPTURE_S = 1.0
 MAX_BYTES = 4 << 20
 ENTERS_FULL_SCREEN, LEAVES_FULL_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
@@ -63,19 +64,18 @@ def changed_at(session: Session) -> datetime | None:
 
 
 class _Capture:
-    """A viewer that keeps what it is shown. A snapshot and the output after it draw the screen."""
+    """A viewer that keeps the snapshot, and leaves before the output that follows, which may be a flood."""
 
     def __init__(self) -> None:
         self.data = bytearray()
         self._viewer: holder.Viewer | None = None
+        self._is_whole = asyncio.Event()
 
     async def run(self, socket: Path) -> None:
         self._viewer = await holder.Viewer.connect(socket, self)
-        deadline, size = time.monotonic() + MAX_CAPTURE_S, 0
         try:
-            while (not size or size != len(self.data)) and time.monotonic() < deadline:
-                size = len(self.data)
-                await asyncio.sleep(QUIET_S)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._is_whole.wait(), MAX_CAPTURE_S)
         finally:
             self._viewer.close()
             await asyncio.sleep(0)  # the transport closes on the loop's next turn
@@ -84,17 +84,20 @@ class _Capture:
         self.data.clear()
 
     def on_output(self, data: bytes) -> None:
+        assert self._viewer is not None
         self.data += data
-        if self._viewer and len(self.data) < MAX_BYTES:
-            self._viewer.ack(len(data))
-        elif self._viewer:
+        # Every frame of a snapshot but the last is full, to within one character.
+        if len(data) <= MAX_OUTPUT - LONGEST_CHARACTER or len(self.data) >= MAX_BYTES:
             self._viewer.close()
+            self._is_whole.set()
+        else:
+            self._viewer.ack(len(data))
 
     def on_owner(self, owner: bool) -> None:
         pass
 
     def on_closed(self) -> None:
-        pass
+        self._is_whole.set()
 
 
 @dataclass

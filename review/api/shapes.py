@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from claude_code.launch import PERMISSION_MODES
-from personas.models import Persona
+from personas.api.shapes import PersonaField
 from review.comments import MAX_COMMENTS
 from review.git.snapshots import MAX_FILES
 from review.models import Worktree
@@ -78,9 +78,7 @@ class ReviewSerializer(NoteSerializer):
 
 
 class HandOffSerializer(serializers.Serializer[Any]):
-    persona_id = serializers.PrimaryKeyRelatedField(
-        source="persona", queryset=Persona.objects.all(), pk_field=serializers.CharField()
-    )
+    persona_id = PersonaField(source="persona")
     task = TextOrNull(required=False)
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
     dangerous = serializers.BooleanField(required=False, allow_null=True)

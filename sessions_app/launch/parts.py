@@ -130,7 +130,7 @@ def callbacks(context: LaunchContext) -> LaunchPart:
     files = hooks.hook_files(
         socket_path=places.hook_socket(), launch_id=str(context.places.launch_id), token=secrets.token_hex(32)
     )
-    return launch.combine([files, hooks.hook("UserPromptSubmit", context.places.runtime)])
+    return launch.combine([files, hooks.hook("UserPromptSubmit", context.places.runtime, in_background=True)])
 
 
 def program(context: LaunchContext) -> LaunchPart:

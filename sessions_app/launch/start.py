@@ -34,7 +34,7 @@ class LaunchFailed(Refusal):
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
     if options.mode in RESUMES:
         roles.require(actor, roles.REJOIN, "resume a conversation")
-    with locks.holding(session_id) as session:
+    with changes.together(), locks.holding(session_id) as session:
         if session.is_running:
             raise Conflict(
                 "This session is already running. Open it, or stop it first.",
