@@ -67,5 +67,7 @@ def match_projects(folders: dict[str, int]) -> None:
     for project_id, names in moves.items():
         for start in range(0, len(names), BATCH):
             with transaction.atomic():
+                if not Project.objects.select_for_update().filter(pk=project_id).exists():
+                    break  # deleted since `folders` was read
                 adopted.filter(pk__in=names[start : start + BATCH]).update(project_id=project_id)
                 changes.announce(TRANSCRIPTS_TOPIC)

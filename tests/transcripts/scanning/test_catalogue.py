@@ -5,7 +5,7 @@ from django.core.management import call_command
 from core.models import Conversation, Project
 from tests.support.billing import append, lines, new_id
 from transcripts.models import TranscriptFile
-from transcripts.scanning import scanner, statistics
+from transcripts.scanning import adoption, scanner, statistics
 
 
 def test_kinds_fan_out_and_the_unknown_share(folder, admin, capsys):
@@ -60,3 +60,13 @@ def test_a_conversation_joins_the_project_around_the_folder_that_its_records_nam
     assert projects() == [outer, None, inner, None]
     launched.refresh_from_db()
     assert (launched.project, launched.cwd) == (None, "/launched")
+
+
+def test_a_project_deleted_during_a_round_gets_no_conversation(db):
+    Conversation.objects.create(pk=new_id(), cwd="/work/shop")
+    kept = Project.objects.create(name="Shop", path="/work/shop")
+
+    adoption.match_projects({"/work/shop": kept.pk + 1})
+    assert Conversation.objects.get().project_id is None
+    adoption.match_projects({"/work/shop": kept.pk})
+    assert Conversation.objects.get().project_id == kept.pk
