@@ -86,7 +86,7 @@ class Server:
             if response.status_code == 404 and not self._was_reached and self.address.url.endswith("/api"):
                 raise Failure("Leave /api off COMMANDER_URL. It is the console's address.", Exit.MISUSED)
             if not response.is_success:
-                raise Refused(body["error"], status=response.status_code, code=body["code"])
+                raise Refused(_reason(body), status=response.status_code, code=body["code"])
         except (ValueError, KeyError, TypeError):
             raise Failure(
                 f"{url} answered {response.status_code}, and not as Commander does. "
@@ -94,3 +94,9 @@ class Server:
             ) from None
         self._was_reached = True
         return body
+
+
+def _reason(body: Any) -> str:
+    """Without the API's names for its fields, which are not those of the command's options."""
+    message: str = body["error"]
+    return " ".join(text for texts in body.get("fields", {}).values() for text in texts) or message

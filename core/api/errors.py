@@ -2,12 +2,14 @@
 
 import errno
 import logging
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError as ModelValidationError
 from django.db import DataError, IntegrityError, InterfaceError, OperationalError
 from rest_framework import exceptions
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
@@ -19,10 +21,13 @@ logger = logging.getLogger(__name__)
 CODES = {401: "UNAUTHENTICATED", 403: "FORBIDDEN", 404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED"}
 WHOLE_BODY = ("non_field_errors", "__all__")
 
+Invalid = ModelValidationError | exceptions.ValidationError
+
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, ModelValidationError | exceptions.ValidationError):
-        error = as_refusal(error)
+    if isinstance(error, Invalid):
+        is_person = isinstance(context["request"].successful_authenticator, SessionAuthentication)
+        error = in_words(error) if is_person else as_refusal(error)
     elif isinstance(error, IntegrityError):
         error = Conflict("Someone changed the same thing at the same moment. Reload and try again.")
     elif isinstance(error, DataError):  # PostgreSQL is stricter than SQLite
@@ -46,13 +51,30 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     return response
 
 
-def as_refusal(error: ModelValidationError | exceptions.ValidationError) -> Refusal:
+def as_refusal(error: Invalid | Refusal) -> Refusal:
+    """For whoever wrote a request or a file, and so knows the fields by name."""
+    if isinstance(error, Refusal):
+        return error
     fields = {name: list(_messages(detail)) for name, detail in as_serializer_error(error).items()}
     sentences = [
         " ".join(messages) if name in WHOLE_BODY else f"{name}: {' '.join(messages)}"
         for name, messages in fields.items()
     ]
     return Refusal(" ".join(sentences), fields=fields)
+
+
+def in_words(error: Invalid | Refusal) -> Refusal:
+    """For a person at a form, to whom the API's names mean nothing."""
+    if isinstance(error, Refusal):
+        return error
+    fields = {}
+    for name, messages in as_refusal(error).details["fields"].items():
+        subject = re.sub(r"_(id|usd|override)$", "", name).replace("_", " ")
+        fields[name] = [
+            text.replace("This field", f"The {subject}").replace("this field", f"the {subject}")
+            for text in messages
+        ]
+    return Refusal(" ".join(text for messages in fields.values() for text in messages), fields=fields)
 
 
 def _messages(detail: Any) -> Iterator[str]:

@@ -14,7 +14,7 @@ from unfold.decorators import action, display
 
 from core import cli_program
 from core.admin.base import ServiceAdmin
-from core.api.errors import as_refusal
+from core.api.errors import in_words
 from core.errors import Refusal
 from personas import descriptor, diff, factory, preview, registry, validators
 from personas.admin import exchange, forms, history, inlines
@@ -192,7 +192,7 @@ class PersonaAdmin(ServiceAdmin):
                 messages.success(request, f"{copy} is a copy of {original}.")
                 return to_editor(copy)
         except (Refusal, ValidationError) as error:
-            form.add_error(None, str(error if isinstance(error, Refusal) else as_refusal(error)))
+            form.add_error(None, str(in_words(error)))
         text = "The copy gets the same prompt, skills, sub-agents and settings, and a history of its own."
         return page(
             request, "confirm", f"Clone {original}", original=original, form=form, text=text, verb="Clone"
@@ -209,7 +209,7 @@ class PersonaAdmin(ServiceAdmin):
                 factory.reset(actor=request.user, persona_id=persona.pk)
                 messages.success(request, f"{persona} is as the factory ships it.")
             except (Refusal, ValidationError) as error:
-                messages.error(request, str(error if isinstance(error, Refusal) else as_refusal(error)))
+                messages.error(request, str(in_words(error)))
             return to_editor(persona)
         text = (
             "Every field goes back to the factory's, and all bindings and Claude Code settings are removed. "

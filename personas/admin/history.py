@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from core.api.errors import in_words
 from core.errors import Refusal
 from personas import diff, registry
 from personas.admin.pages import page
@@ -50,10 +51,8 @@ def _revert(request: HttpRequest, persona: Persona) -> None:
         if not form.is_valid():
             raise Refusal("Choose a version to go back to.")
         saved = registry.revert(actor=request.user, persona_id=persona.pk, **form.cleaned_data)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
+    except (Refusal, ValidationError) as error:
+        messages.error(request, str(in_words(error)))
     else:
         messages.success(
             request, f"Version {saved.prompt_version} is a copy of v{form.cleaned_data['version']}."

@@ -86,10 +86,8 @@ def _blaming(name: str, problems: list[str]) -> Iterator[None]:
             yield
     except Unreadable as error:
         problems.append(f"{name} {error}")
-    except ValidationError as error:
+    except (Refusal, ValidationError) as error:
         problems.append(f"{name}: {as_refusal(error)}")
-    except Refusal as error:
-        problems.append(f"{name}: {error}")
 
 
 def _apply(actor: audit.Actor, name: str, entry: files.Incoming) -> Outcome:

@@ -39,7 +39,5 @@ def naming(item: str) -> Iterator[None]:
     """Makes a refusal say which item of the manifest it is about."""
     try:
         yield
-    except (ValidationError, serializers.ValidationError) as error:
+    except (Refusal, ValidationError, serializers.ValidationError) as error:
         raise Refusal(f"{item}: {as_refusal(error)}") from None
-    except Refusal as refusal:
-        raise Refusal(f"{item}: {refusal}") from None

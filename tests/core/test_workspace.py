@@ -4,9 +4,11 @@ import json
 
 import pytest
 from django.contrib import admin as django_admin
+from django.contrib.auth.models import User
 from django.urls import reverse
+from rest_framework.test import APIClient
 
-from core import accounts, cli_program
+from core import accounts, cli_program, tokens
 from core.models import Account, AuditEvent, Project
 
 
@@ -36,6 +38,15 @@ def test_a_bad_folder_is_explained(admin, path, cause):
     response = admin.post("/api/projects", {"path": path})
     assert response.status_code == 400
     assert cause in response.data["fields"]["path"][0]
+
+
+def test_a_person_is_told_in_words_and_a_script_by_the_fields_name(admin):
+    _, token = tokens.issue(actor="test", user=User.objects.get(username="admin"), name="script")
+    script = APIClient(headers={"Authorization": f"Bearer {token}"})
+
+    assert admin.post("/api/projects", {"path": "/no/such"}).data["error"].startswith("/no/such does not")
+    assert admin.post("/api/projects", {}).data["error"] == "The path is required."
+    assert script.post("/api/projects", {}).data["error"] == "path: This field is required."
 
 
 def test_a_project_whose_folder_has_gone_can_be_renamed(admin):
