@@ -1,6 +1,7 @@
 """Which artifacts a list shows."""
 
-from django.db.models import Q, QuerySet
+from core.fulltext.parts import has_part
+from django.db.models import QuerySet
 
 from artifacts import upkeep
 from artifacts.models import Artifact
@@ -36,6 +37,6 @@ def matching(
         artifacts = artifacts.exclude(kind="image")
     if q:
         artifacts = artifacts.filter(
-            Q(title__icontains=q) | Q(local_path__icontains=q) | Q(published_url__icontains=q)
+            has_part("title", q) | has_part("local_path", q) | has_part("published_url", q)
         )
     return artifacts

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.fulltext.parts import has_part
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -29,7 +30,7 @@ def matching(
     if tag:
         prompts = prompts.filter(HasTag("tags", tag))
     if q:
-        prompts = prompts.filter(INDEX.matches(Query.parse(q)) | Q(HasTag("tags", q)) | Q(title__icontains=q))
+        prompts = prompts.filter(INDEX.matches(Query.parse(q)) | Q(HasTag("tags", q)) | has_part("title", q))
     return prompts
 
 

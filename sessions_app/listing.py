@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.fulltext.parts import has_part
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -39,7 +40,7 @@ def narrowed(
 ) -> QuerySet[Session]:
     sessions = sessions.filter(**exact)
     if q:
-        sessions = sessions.filter(title__icontains=q)
+        sessions = sessions.filter(has_part("title", q))
     if dismissed is not None:
         sessions = sessions.filter(dismissed_at__isnull=not dismissed)
     if recent is not None:

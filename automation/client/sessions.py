@@ -8,6 +8,7 @@ from automation.client.exits import Exit, Failure
 from automation.client.server import Refused, Server
 
 HEADINGS = ("ID", "STATE", "PERSONA", "PROJECT", "TITLE")
+MAX_TITLE = 200
 
 Row = dict[str, Any]
 
@@ -22,7 +23,9 @@ def find(server: Server, name: str) -> Row:
                 raise
         else:
             return row
-    titled = [row for row in server.results("/sessions") if row["title"].casefold() == name.casefold()]
+    is_searchable = name.strip() and name.isprintable()
+    similar = server.results("/sessions", **({"q": name[:MAX_TITLE]} if is_searchable else {}))
+    titled = [row for row in similar if row["title"].casefold() == name.casefold()]
     titled = [row for row in titled if row["status"] == "running"] or titled
     if not titled:
         raise Failure(f"There is no session {name!r}. `commander sessions list` shows them.", Exit.MISUSED)
@@ -37,7 +40,10 @@ def perform(options: Namespace) -> Exit:
     server = Server()
     if options.verb == "list":
         rows = server.results("/sessions", **({} if options.all else {"status": "running"}))
-        text.print_json(rows) if options.json else _print_table(rows)
+        if options.json:
+            text.print_json(rows)
+        else:
+            _print_table(rows)
         return Exit.DONE
     if options.all:
         rows = server.results("/sessions", status="running")

@@ -100,6 +100,15 @@ def test_a_file_counts_as_a_commands_only_if_it_changed_while_that_ran(shop):
     assert shop.listed().keys() == {"copy.md", "table.csv", "my paper.pdf", "chart.png"}
 
 
+def test_the_filter_ignores_case_in_any_alphabet(shop):
+    shop.write("Été (1).md", "a")
+    shop.write("ОТЧЁТ.md", "b")
+
+    assert list(shop.listed(q="éTÉ (1")) == ["Été (1).md"]
+    assert list(shop.listed(q="отчёт")) == ["ОТЧЁТ.md"]
+    assert shop.listed(q="é.é") == {}
+
+
 def test_a_list_is_scoped_to_a_session_a_project_or_nothing(shop, tmp_path, client_as):
     shop.write("mine.md", "a")
     shop.write(tmp_path / "theirs.md", "b", chat=Chat(shop.chat.config_dir, tmp_path))
