@@ -1,5 +1,6 @@
 """Creating, editing and deleting session rows."""
 
+import re
 import uuid
 from typing import Any
 
@@ -17,6 +18,7 @@ from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
 
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
+PLAIN_AGENT, SHELL = "Claude Code", "Shell"
 
 
 def draft(*, project: Project, **fields: Any) -> Session:
@@ -48,10 +50,18 @@ def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
 
 
 def _default_title(session: Session) -> str:
-    name = session.persona.name if session.persona else "Claude Code"
+    name = session.persona.name if session.persona else SHELL if session.is_shell else PLAIN_AGENT
     taken = set(session.project.sessions.filter(title__startswith=name).values_list("title", flat=True))
     numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
     return next(title for title in (name, *numbered) if title not in taken)
+
+
+def title_after_mode(session: Session) -> None:
+    """A row is given its default title before a launch says whether it is a shell or an agent."""
+    misnomer = PLAIN_AGENT if session.is_shell else SHELL
+    if session.persona_id is None and re.fullmatch(rf"{misnomer}( \d+)?", session.title):
+        Session.objects.filter(pk=session.pk, title=session.title).update(title=_default_title(session))
+        changes.announce(SESSIONS_TOPIC)
 
 
 def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:

@@ -68,6 +68,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
             result = plan(session, LaunchOptions(**asked))
         else:
             result = launch(actor=self.user, session_id=session.pk, options=LaunchOptions(**asked))
+            rows.title_after_mode(result.context.session)
         return Response(shapes.LaunchResultSerializer(result).data)
 
     @extend_schema(request=None)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from core import accounts
 from core.models import Conversation
 from personas.models import Persona
+from sessions_app import rows
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
 
@@ -126,13 +127,23 @@ def test_titles_are_numbered_and_the_list_takes_constant_queries(
         admin.post(f"{create(admin, project, persona_id='tester')}/prompts", {"text": "later"})
 
     with django_assert_max_num_queries(6):
-        rows = admin.get("/api/sessions").data["results"]
+        listed = admin.get("/api/sessions").data["results"]
 
-    assert [row["title"] for row in rows[-3:]] == ["Tester 3", "Tester 2", "Tester"]
-    assert {row["queued_prompts"] for row in rows} == {1}
+    assert [row["title"] for row in listed[-3:]] == ["Tester 3", "Tester 2", "Tester"]
+    assert {row["queued_prompts"] for row in listed} == {1}
     page = admin.get("/api/sessions?limit=5&status=new").data
     assert (page.keys(), len(page["results"])) == ({"results", "next"}, 5)
     assert "offset=5" in page["next"]
+
+
+@pytest.mark.parametrize(
+    ("title", "mode", "expected"),
+    [("Claude Code 2", "shell", "Shell"), ("Shell", "new", "Claude Code"), ("Logs", "shell", "Logs")],
+)
+def test_a_default_title_follows_what_was_launched(admin, project, title, mode, expected):
+    session = Session.objects.create(project=project, title=title, mode=mode)
+    rows.title_after_mode(session)
+    assert Session.objects.get().title == expected
 
 
 def test_an_account_that_sessions_would_launch_on_cannot_be_deleted(admin, project):

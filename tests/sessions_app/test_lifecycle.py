@@ -121,6 +121,7 @@ def test_of_simultaneous_launches_one_wins(commander):
 
 def test_a_killed_holder_is_noticed_and_its_processes_are_ended(commander, lab):
     agent = commander.launch(mode="shell")
+    assert agent.row()["title"] == "Shell"
     agent.terminal().type("nohup sleep 1000 &\n")
     agent.wait(lambda: sleepers(lab), "the background job")
 
