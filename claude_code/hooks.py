@@ -45,3 +45,8 @@ def hook(
     }
     entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
     return LaunchPart(settings={"hooks": {event: [entry]}})
+
+
+def refusing_command(reason: str) -> str:
+    """It reads all of its input: a hook that breaks the CLI's pipe may count as having no objection."""
+    return f"cat >/dev/null; echo {shlex.quote(reason)} >&2; exit 2"

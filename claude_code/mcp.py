@@ -23,8 +23,7 @@ ASK_FIRST = {
         "permissionDecisionReason": "This tool is new since its server was tested, and may be destructive.",
     }
 }
-# Each reads all of its input: a hook that breaks the CLI's pipe may count as failed, and so as no objection.
-REFUSE = "cat >/dev/null; echo 'This tool is not in the tool_allow list.' >&2; exit 2"
+REFUSE = hooks.refusing_command("This tool is not in the tool_allow list.")
 # The CLI would show a hook's question even in the mode that promises none.
 ASK = (
     """case $(cat) in *'"permission_mode":"dontAsk"'*) echo 'It needs approval.' >&2; exit 2;; esac; """

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from claude_code import hooks
 from claude_code.launch import LaunchPart
 
 RULE = re.compile(r"[A-Za-z][\w.*-]*(\([^\0-\x1f]*\))?", re.ASCII)
@@ -70,7 +71,10 @@ def restriction(allowed: Sequence[str] | None, denied: Sequence[str]) -> LaunchP
     settings: dict[str, object] = {"permissions": {"deny": denied if served else [*denied, f"{MCP}*"]}}
     if served:
         patterns = "|".join(re.escape(rule).replace(r"\*", ".*") for rule in served)
-        refusal = {"type": "command", "command": "echo 'This persona may not use that tool.' >&2; exit 2"}
+        refusal = {
+            "type": "command",
+            "command": hooks.refusing_command("This persona may not use that tool."),
+        }
         guard = {"matcher": f"^(?!(?:{patterns})(?:__.*)?$){MCP}.*", "hooks": [refusal]}
         settings |= {"hooks": {"PreToolUse": [guard]}, "disableAllHooks": False}
     notes = ["Hooks are on whatever other settings say, since one enforces the persona's tools."]

@@ -2,7 +2,7 @@ import copy
 import random
 import subprocess
 
-from claude_code import launch
+from claude_code import launch, tools
 
 
 def test_any_argument_reaches_the_program_unchanged(tmp_path):
@@ -15,6 +15,13 @@ def test_any_argument_reaches_the_program_unchanged(tmp_path):
     printed = subprocess.check_output(["/bin/sh", "-c", command], text=True)
 
     assert printed.split("\0")[:-1] == arguments
+
+
+def test_the_hook_that_refuses_a_tool_takes_all_of_a_large_call():
+    (guard,) = tools.restriction(["mcp__docs"], []).settings["hooks"]["PreToolUse"]
+    with subprocess.Popen(guard["hooks"][0]["command"], shell=True, stdin=subprocess.PIPE) as hook:
+        hook.stdin.write(b"x" * (4 << 20))
+    assert hook.returncode == 2
 
 
 def settings(generator, depth=2):
