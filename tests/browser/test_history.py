@@ -37,16 +37,16 @@ def new_chat(server):
 
 @pytest.mark.slow
 def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat):
-    chat = new_chat("/work/zoo").user([{"text": "Feed the <b>walrus</b>"}, image()]).assistant(REPLY)
-    chat.call("Edit", "Edited", file_path="/work/zoo/diet.py", old_string="fish = 1", new_string="fish = 2")
+    chat = new_chat("/srv/zoo").user([{"text": "Feed the <b>walrus</b>"}, image()]).assistant(REPLY)
+    chat.call("Edit", "Edited", file_path="/srv/zoo/diet.py", old_string="fish = 1", new_string="fish = 2")
     chat.sub_agent("Count the fish").assistant("There are nine")
-    new_chat("/work/farm").user("Milk the cow")
+    new_chat("/srv/farm").user("Milk the cow")
     window = window_as("admin")
     page = window.page
     window.visit("/history")
     expect(page.get_by_text("Milk the cow")).to_be_visible()
     assert serious_findings(page) == []
-    window.field("Project").select_option("/work/zoo")
+    window.field("Project").select_option("/srv/zoo")
     expect(page.get_by_text("Milk the cow")).to_be_hidden()
     page.get_by_role("link", name="Feed the <b>walrus</b>").click()
 

@@ -28,9 +28,9 @@ def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window
     assert "150.000000" in download.value.path().read_text()
 
     long_ago = datetime.now(UTC).date() - timedelta(days=400)
-    Chat(server.lab.config_dir, "/work/bygone", day=str(long_ago)).assistant("Old")
+    Chat(server.lab.config_dir, "/srv/bygone", day=str(long_ago)).assistant("Old")
     window.button("All").click()
-    expect(window.page.get_by_role("region", name="By project")).to_contain_text("/work/bygone")
+    expect(window.page.get_by_role("region", name="By project")).to_contain_text("/srv/bygone")
     assert int(window.page.get_by_role("slider", name="By day").get_attribute("aria-valuemax")) >= 399
     window.visit("/")
     expect(window.link("Read them")).to_have_attribute("href", "/history")

@@ -11,7 +11,7 @@ MEMORY_BUDGET = 300_000_000
 def test_600_mb_with_a_12_mb_line_is_archived_read_and_exported_in_bounded_memory(make_commander, lab):
     chat = Chat(lab.config_dir).user([image(bytes(9_000_000))])
     for number in range(600):
-        chat.call("Read", f"line {number}\n" * 110_000, file_path="/work/shop/big.log")
+        chat.call("Read", f"line {number}\n" * 110_000, file_path="/srv/shop/big.log")
     size = chat.user("the walrus at the end").path.stat().st_size
     commander = make_commander()
     assert commander.run("scan", timeout=600).returncode == 0

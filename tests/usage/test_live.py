@@ -70,7 +70,7 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
     for _ in range(files):
         bulky = {"type": "progress", "data": {"output": "x" * 2_000_000}}
         records = [bulky, *(reply(output_tokens=3) for _ in range(responses))]
-        append(lab.config_dir / f"projects/-work/{new_id()}.jsonl", lines(*records))
+        append(lab.config_dir / f"projects/-srv/{new_id()}.jsonl", lines(*records))
     commander = make_commander()
     # The process kills itself inside a transaction: after the rows, and before their cursors.
     killing = (
@@ -96,7 +96,7 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
 
 @pytest.mark.soak
 def test_two_commands_at_once_migrate_a_new_home_whole(make_commander, lab):
-    append(lab.config_dir / f"projects/-work/{new_id()}.jsonl", lines(reply()))
+    append(lab.config_dir / f"projects/-srv/{new_id()}.jsonl", lines(reply()))
     commander = make_commander(fresh=True)
     command = [*commander.program, "usage", "--json"]
     both = [subprocess.Popen(command, env=commander.env, stdout=subprocess.PIPE) for _ in range(2)]

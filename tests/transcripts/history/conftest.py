@@ -26,7 +26,7 @@ def new_chat(config_dir):
 
 @pytest.fixture
 def chat(new_chat):
-    return new_chat()
+    return new_chat("/srv/shop")
 
 
 @pytest.fixture

@@ -111,12 +111,12 @@ def test_a_damaged_copy_is_reported_and_not_put_back(full, scan, admin):
 def test_an_excluded_folder_is_neither_archived_nor_searched(
     new_chat, scan, search, configure, listed, admin
 ):
-    earlier, deleted = (new_chat("/work/secret").user("walrus") for _ in range(2))
+    earlier, deleted = (new_chat("/srv/secret").user("walrus") for _ in range(2))
     scan()
     deleted.vanish()
-    configure("transcript_excluded_folders", ["/work/secret/"])
+    configure("transcript_excluded_folders", ["/srv/secret/"])
     assert search("walrus") == []
-    inside, beside = new_chat("/work/secret/deep").user("walrus"), new_chat("/work/secret-not").user("walrus")
+    inside, beside = new_chat("/srv/secret/deep").user("walrus"), new_chat("/srv/secret-not").user("walrus")
     scan()
 
     assert [hit["claude_session_id"] for hit in search("walrus")] == [beside.sid]

@@ -9,19 +9,20 @@ from transcripts.reading import entries, transcript
 
 
 def test_history_sums_up_each_conversation_that_has_messages(new_chat, scan, get):
-    chat = new_chat().record("mode").user("Be careful", isMeta=True).user("Fix  the\nbuild").assistant("Done")
+    chat = new_chat("/srv/shop").record("mode").user("Be careful", isMeta=True)
+    chat.user("Fix  the\nbuild").assistant("Done")
     new_chat().raw(b"")
     scan()
     (row,) = get("/api/claude-sessions")["results"]
     assert (row["title"], row["message_count"], row["model"]) == ("Fix the build", 2, "claude-sonnet-5")
-    assert (row["cwd"], row["git_branch"], row["place"]) == ("/work/shop", "main", "live")
+    assert (row["cwd"], row["git_branch"], row["place"]) == ("/srv/shop", "main", "live")
 
     chat.record("custom-title", customTitle="My name").record("ai-title", aiTitle="A guess").user("More")
     scan()
     later = get(chat.url)
     assert (later["title"], later["message_count"]) == ("My name", 3)
     assert later["started_at"] == row["started_at"] < row["last_at"] < later["last_at"]
-    assert get("/api/transcripts/folders")["results"] == [{"path": "/work/shop", "conversations": 1}]
+    assert get("/api/transcripts/folders")["results"] == [{"path": "/srv/shop", "conversations": 1}]
 
 
 def test_a_long_paste_reads_as_it_was_written(new_chat, scan, get):
@@ -33,7 +34,7 @@ def test_a_long_paste_reads_as_it_was_written(new_chat, scan, get):
 def test_each_kind_of_record_becomes_an_entry_before_any_scan(chat, get):
     chat.user([{"type": "text", "text": "<system-reminder>x</system-reminder>"}, {"text": "Hello"}])
     chat.assistant({"type": "thinking", "thinking": "Hmm"}).assistant("**Hi**")
-    chat.call("Read", "no such file", is_error=True, file_path="/work/shop/src/app.py")
+    chat.call("Read", "no such file", is_error=True, file_path="/srv/shop/src/app.py")
     chat.user("<command-name>/model</command-name><command-args>opus</command-args>")
     chat.user("<bash-input>ls < in</bash-input>").user("<bash-stdout>a.txt</bash-stdout>")
     chat.record("system", subtype="compact_boundary")

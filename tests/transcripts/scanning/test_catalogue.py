@@ -42,10 +42,10 @@ def test_nul_in_text_is_counted_but_its_spelling_is_not(folder):
 
 
 def test_a_conversation_joins_the_project_around_the_folder_that_its_records_name(folder):
-    outer = Project.objects.create(path="/work/a-b")
+    outer = Project.objects.create(path="/srv/a-b")
     launched = Conversation.objects.create(pk=new_id(), session_id=1, cwd="/launched")
-    folder.write({"cwd": "/work/a-b"}, name=launched.pk)
-    folders = ("/work/a-b", "/work/a/b", "/work/a-b/inner/src", "/work/a-bc")
+    folder.write({"cwd": "/srv/a-b"}, name=launched.pk)
+    folders = ("/srv/a-b", "/srv/a/b", "/srv/a-b/inner/src", "/srv/a-bc")
     paths = [folder.write({"type": "mode"}) for _ in folders]
     scanner.scan(first_only=True)
     for path, cwd in zip(paths, folders, strict=True):
@@ -56,17 +56,17 @@ def test_a_conversation_joins_the_project_around_the_folder_that_its_records_nam
         return [Conversation.objects.get(pk=path.stem, account=folder.account).project for path in paths]
 
     assert projects() == [outer, None, outer, None]
-    inner = Project.objects.create(path="/work/a-b/inner")
+    inner = Project.objects.create(path="/srv/a-b/inner")
     assert projects() == [outer, None, inner, None]
     launched.refresh_from_db()
     assert (launched.project, launched.cwd) == (None, "/launched")
 
 
 def test_a_project_deleted_during_a_round_gets_no_conversation(db):
-    Conversation.objects.create(pk=new_id(), cwd="/work/shop")
-    kept = Project.objects.create(name="Shop", path="/work/shop")
+    Conversation.objects.create(pk=new_id(), cwd="/srv/shop")
+    kept = Project.objects.create(name="Shop", path="/srv/shop")
 
-    adoption.match_projects({"/work/shop": kept.pk + 1})
+    adoption.match_projects({"/srv/shop": kept.pk + 1})
     assert Conversation.objects.get().project_id is None
-    adoption.match_projects({"/work/shop": kept.pk})
+    adoption.match_projects({"/srv/shop": kept.pk})
     assert Conversation.objects.get().project_id == kept.pk
