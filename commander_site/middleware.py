@@ -2,11 +2,9 @@
 
 import contextlib
 import ipaddress
-import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from autobahn.exception import Disconnected
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
@@ -29,29 +27,12 @@ def under_base_path(application: Application) -> Application:
     return prefixed
 
 
-def with_body_limit(application: Application) -> Application:
-    """Django's own limit does not cover a body that is read as a stream, as the API's are."""
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    refusal = {"error": f"The request is larger than the limit of {limit >> 20} MB.", "code": "TOO_LARGE"}
-
-    async def limited(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        length = dict(scope["headers"]).get(b"content-length", b"0")
-        if length.isdigit() and int(length) <= limit:
-            await application(scope, receive, send)
-            return
-        headers = [(b"content-type", b"application/json")]
-        await send({"type": "http.response.start", "status": 413, "headers": headers})
-        await send({"type": "http.response.body", "body": json.dumps(refusal).encode()})
-
-    return limited
-
-
 def tolerating_hangups(application: Application) -> Application:
-    """daphne raises on a send between a client's leaving and the disconnect event that reports it."""
+    """A send raises between a client's leaving and the disconnect event that reports it."""
 
     async def tolerant(scope: dict[str, Any], receive: Any, send: Any) -> None:
         async def send_if_open(message: dict[str, Any]) -> None:
-            with contextlib.suppress(Disconnected):
+            with contextlib.suppress(OSError):
                 await send(message)
 
         await application(scope, receive, send_if_open)

@@ -1,47 +1,49 @@
-"""Runs daphne on a socket that is already bound, so that a taken port is known before anything starts."""
+"""Runs uvicorn on a socket that is already bound, so that a taken port is known before anything starts."""
 
-import json
+import asyncio
+import signal
 import socket
 from collections.abc import Callable
-from typing import Any
 
-from daphne.server import Server  # first: it installs the asyncio reactor
-from daphne.ws_protocol import WebSocketProtocol
-from twisted.internet import reactor
-from twisted.web.http import HTTPChannel
+import uvicorn
+from uvicorn.server import HANDLED_SIGNALS
 
 from commander_site.asgi import application
 
-SMALL_FRAME = 4096
+MAX_MESSAGE_BYTES = 1 << 20
+KEEP_ALIVE_S = 150  # longer than a proxy's or a client's, or a request could meet a closing connection
+FAREWELL_S = 3
 
 
-class PromptSocket(WebSocketProtocol):  # type: ignore[misc]
-    def serverSend(self, content: bytes | str, binary: bool = False) -> None:  # noqa: N802
-        """Twisted would write on its loop's next turn, which delays the echo of every key."""
-        super().serverSend(content, binary)
-        if len(content) < SMALL_FRAME:
-            self.transport.doWrite()  # after a failure, the loop tries again and tidies up
+class Server(uvicorn.Server):
+    def __init__(self, on_ready: Callable[[], None]) -> None:
+        config = uvicorn.Config(
+            application,
+            loop="uvloop",
+            http="h11",  # httptools takes headers of any size
+            ws="websockets-sansio",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            h11_max_incomplete_event_size=MAX_MESSAGE_BYTES,
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            ws_ping_timeout=60,
+            timeout_keep_alive=KEEP_ALIVE_S,
+            timeout_graceful_shutdown=FAREWELL_S,
+        )
+        super().__init__(config)
+        self._on_ready = on_ready
 
-
-def _refuse_long_line(channel: Any, line: bytes) -> None:
-    """Twisted would hang up without a word."""
-    message = f"The address, or a header, is longer than the limit of {channel.MAX_LENGTH} bytes."
-    body = json.dumps({"error": message, "code": "TOO_LARGE"})
-    head = f"HTTP/1.1 414 URI Too Long\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    channel.transport.write(f"{head}\r\nConnection: close\r\n\r\n{body}".encode())
-    channel.transport.loseConnection()
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        await asyncio.to_thread(self._on_ready)
 
 
 def serve_forever(listener: socket.socket, *, on_ready: Callable[[], None]) -> None:
-    HTTPChannel.lineLengthExceeded = _refuse_long_line  # type: ignore[method-assign]
-
-    def adopt() -> None:
-        server.ws_factory.protocol = PromptSocket
-        twisted: Any = reactor
-        twisted.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
-        twisted.callWhenRunning(on_ready)
-
-    # daphne insists on an endpoint, and its own way to adopt a socket cannot do IPv6.
-    server = Server(application, endpoints=["adopted"], websocket_timeout=-1, ready_callable=adopt)
-    server.endpoints = []
-    server.run()
+    server = Server(on_ready)
+    for number in HANDLED_SIGNALS:  # uvicorn raises them again as it ends, before the caller has tidied up
+        signal.signal(number, server.handle_exit)
+    server.run([listener])

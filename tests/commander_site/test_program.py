@@ -19,6 +19,11 @@ def test_two_commands_at_once_make_a_home_that_then_serves(make_commander):
     personas = commander.start().api.results("/personas")
     assert len(personas) == len({persona["shortcut"] for persona in personas}) == 9
     assert commander.api.post("/projects", content=b" " * (26 << 20)).json()["code"] == "TOO_LARGE"
+    assert (
+        commander.api.post("/projects", content=iter([b" " * (1 << 20)] * 26)).json()["code"] == "TOO_LARGE"
+    )
+    in_chunks = {"content": iter([b'{"path": ', b'"/usr"}']), "headers": {"Content-Type": "application/json"}}
+    assert commander.api.post("/projects", **in_chunks).json()["path"] == "/usr"
     assert commander.api.get("/search", params={"q": "x" * 20_000}).json()["code"] == "TOO_LARGE"
 
     second = commander.run("serve", "--port", "0")

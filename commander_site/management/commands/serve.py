@@ -29,8 +29,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        # Importing Twisted takes over the event loop, so not for `--help`.
-        from commander_site.web_server import serve_forever
+        from commander_site.web_server import serve_forever  # slow to load, so not for `--help`
 
         audit.logger.setLevel(logging.INFO)
         if not finders.find("console/main.js"):
