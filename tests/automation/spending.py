@@ -2,9 +2,8 @@
 
 import time
 
-import psutil
-
 from claude_code.scripted_model import tool
+from tests.support.processes import has_argument
 
 # Only fresh input costs anything, so a scripted response is a little over ten cents.
 RATES = {"input": 1000, "output": 0, "cacheRead": 0, "cacheWrite5m": 0, "cacheWrite1h": 0}
@@ -29,15 +28,9 @@ def waiting_hooks(lab):
     return {
         process.pid
         for process in lab.processes()
-        if _is_checkpoint(process) and time.time() - _born.setdefault(process.pid, time.time()) > QUIET_S
+        if has_argument(process, "SpendCheck")
+        and time.time() - _born.setdefault(process.pid, time.time()) > QUIET_S
     }
 
 
 _born = {}
-
-
-def _is_checkpoint(process):
-    try:
-        return "SpendCheck" in process.cmdline()
-    except psutil.Error:
-        return False

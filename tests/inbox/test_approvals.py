@@ -3,11 +3,11 @@
 import json
 import re
 
-import psutil
 import pytest
 
 from claude_code.scripted_model import tool
 from tests.inbox.desk import COLOUR, Desk, bash
+from tests.support.processes import descendants_with
 
 
 def test_a_request_is_allowed_denied_and_allowed_for_the_session(desk, lab):
@@ -110,8 +110,7 @@ def test_a_restart_approves_nothing_and_strands_nobody(desk, commander, lab):
     desk.delegate(bash("touch later"))
     lost.play(bash("touch never"))
     card, lost_card = desk.card(), lost.card()
-    children = psutil.Process(lost.agent.row()["pid"]).children(recursive=True)
-    (hook,) = [child for child in children if "PermissionRequest" in child.cmdline()]
+    (hook,) = descendants_with("PermissionRequest", of=lost.agent.row()["pid"])
     commander.kill()
     hook.kill()
     commander.start()

@@ -15,6 +15,7 @@ import psycopg
 import pytest
 
 from tests.support.conversation_files import Chat
+from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.soak
@@ -47,10 +48,8 @@ def kill(commander, agent, victim):
         assert "Traceback" not in commander.output()
         commander.start()  # as a service manager does
     elif victim == "indexer":
-        for child in psutil.Process(commander.process.pid).children():
-            with contextlib.suppress(psutil.Error):
-                if "indexer" in child.cmdline():
-                    child.kill()
+        for indexer in descendants_with("indexer", of=commander.process.pid):
+            indexer.kill()
     else:
         cli = psutil.Process(agent.row()["pid"])
         (cli.parent() if victim == "holder" else cli).kill()

@@ -7,12 +7,12 @@ import pytest
 
 from claude_code.scripted_model import text, thinking, tool
 from tests.support.billing import append, lines, new_id, reply
+from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 
 
 def indexer_of(commander):
-    children = psutil.Process(commander.process.pid).children()
-    return next((child for child in children if is_alive(child) and "indexer" in child.cmdline()), None)
+    return next(iter(descendants_with("indexer", of=commander.process.pid)), None)
 
 
 def is_alive(process):

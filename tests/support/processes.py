@@ -1,0 +1,14 @@
+"""Questions about processes, any of which may end while it is being asked."""
+
+import psutil
+
+
+def has_argument(process, argument):
+    try:
+        return argument in process.cmdline()
+    except psutil.Error:
+        return False
+
+
+def descendants_with(argument, *, of):
+    return [child for child in psutil.Process(of).children(recursive=True) if has_argument(child, argument)]
