@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Account, AccountStatus } from "../api/types";
 import { isAdmin } from "../bootstrap";
 import { useAction } from "../state/action";
@@ -13,7 +13,7 @@ const statuses = new Map<number, Resource<AccountStatus>>();
 /** Asking the CLI is slow, so the last answer shows while a newer one is fetched. */
 export function useAccountStatus({ id }: Account): Resource<AccountStatus> {
   const status =
-    statuses.get(id) ?? new Resource(() => request<AccountStatus>("GET", `/accounts/${id}/status`));
+    statuses.get(id) ?? new Resource(() => read<AccountStatus>(`/accounts/${id}/status`));
   statuses.set(id, status);
   useEffect(() => status.follow(["accounts"]), [status]);
   return status;

@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Account } from "../api/types";
 import { FolderField } from "../projects/FolderField";
 import { accounts } from "../state/collections";
@@ -29,9 +29,7 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   const [storedNames] = useState(account?.env_names ?? []);
   const [variables, setVariables] = useState(() => storedVariables(storedNames));
   const [declined, setDeclined] = useState<string[]>([]);
-  const shareable = useResource("/account-sharing", (path) =>
-    request<{ names: string[] }>("GET", path),
-  );
+  const shareable = useResource("/account-sharing", read<{ names: string[] }>);
   const offered = account ? [] : (shareable.data.value?.names ?? []);
   const saved = useRef(account); // if sharing fails, the next try must not add a second account
 

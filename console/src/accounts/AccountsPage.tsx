@@ -2,7 +2,7 @@ import "./accounts.css";
 import { CircleUserRound, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Account, AccountStatus } from "../api/types";
 import { isAdmin } from "../bootstrap";
 import { accounts } from "../state/collections";
@@ -23,7 +23,7 @@ export function AccountsPage() {
   const logIn = ({ id }: Account) => setParams({ login: String(id) }, { replace: true });
 
   async function logInIfNeeded(account: Account) {
-    const status = await request<AccountStatus>("GET", `/accounts/${account.id}/status`);
+    const status = await read<AccountStatus>(`/accounts/${account.id}/status`);
     if (status.logged_in === false) logIn(account);
   }
 

@@ -1,8 +1,7 @@
 import { ExternalLink } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { request } from "../api/client";
-import type { components } from "../api/schema";
-import type { Account } from "../api/types";
+import { read, request } from "../api/client";
+import type { Account, Schemas } from "../api/types";
 import { useAction } from "../state/action";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/Button";
@@ -10,7 +9,7 @@ import { Dialog } from "../ui/Dialog";
 import { TextField } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/Notice";
 
-type LoginTerminal = components["schemas"]["LoginTerminal"];
+type LoginTerminal = Schemas["LoginTerminal"];
 
 const POLL_MS = 500;
 
@@ -41,7 +40,7 @@ export function LoginDialog({ account, onClose }: { account: Account; onClose():
 }
 
 function Steps({ path, onRestart, onClose }: { path: string; onRestart(): void; onClose(): void }) {
-  const { data, error, refresh } = useResource(path, () => request<LoginTerminal>("GET", path));
+  const { data, error, refresh } = useResource(path, read<LoginTerminal>);
   const [code, setCode] = useState("");
   const typing = useAction();
   const { state = "running", text, url } = data.value ?? {};

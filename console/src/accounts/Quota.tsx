@@ -1,34 +1,22 @@
-import "../usage/track.css";
+import type { Topic } from "../state/events";
+import { Track } from "../ui/Track";
 import "./accounts.css";
-import { useEffect } from "preact/hooks";
-import type { components } from "../api/schema";
-import type { Session } from "../api/types";
+import type { Schemas, Session } from "../api/types";
 import { formatMoment } from "../ui/Elapsed";
 import { Notice } from "../ui/Notice";
 import { compact } from "../usage/figures";
-import { usePaced } from "../usage/paced";
+import { useRolling } from "../usage/paced";
 
-type Schemas = components["schemas"];
 export type Quota = Schemas["Quota"];
 type Meter = Schemas["QuotaMeter"];
 
-const ROLL_MS = 60_000;
+const TOPICS: Topic[] = ["quota", "accounts", "usage"];
 const DAY_MS = 86_400_000;
 const ESTIMATE =
   "An estimate from counted tokens. Only a subscription's agents report the true figure.";
 
-/** A window also resets as time passes, which no event announces. */
-function useRolling<Value>(path: string): Value | undefined {
-  const resource = usePaced<Value>(path, ["quota", "accounts", "usage"]);
-  useEffect(() => {
-    const timer = setInterval(resource.refresh, ROLL_MS);
-    return () => clearInterval(timer);
-  }, [resource]);
-  return resource.data.value;
-}
-
 export function useQuotas(): Quota[] {
-  return useRolling<{ results: Quota[] }>("/quota")?.results ?? [];
+  return useRolling<{ results: Quota[] }>("/quota", TOPICS)?.results ?? [];
 }
 
 function clock(moment: string, isBrief = false): string {
@@ -77,16 +65,14 @@ function Gauge({ label, meter }: { label: string; meter: Meter }) {
         </span>
         <b>{Math.round(meter.pct)}%</b>
       </p>
-      <div class={`track ${meter.level}`}>
-        <i style={{ width: `${Math.min(meter.pct, 100)}%` }} />
-      </div>
+      <Track pct={meter.pct} level={meter.level} />
     </div>
   );
 }
 
 /** In a session's header: its context, and the quota of its account. */
 export function SessionMeters({ session }: { session: Session }) {
-  const found = useRolling<Schemas["SessionQuota"]>(`/sessions/${session.id}/quota`);
+  const found = useRolling<Schemas["SessionQuota"]>(`/sessions/${session.id}/quota`, TOPICS);
   const { context, account } = found ?? {};
   return (
     <ul class="session-meters" aria-label="Context and quota">
@@ -122,9 +108,7 @@ function Mini({
   return (
     <li title={title}>
       {label} <b>{Math.round(pct)}%</b> {note}
-      <div class={`track ${level}`}>
-        <i style={{ width: `${Math.min(pct, 100)}%` }} />
-      </div>
+      <Track pct={pct} level={level} />
     </li>
   );
 }

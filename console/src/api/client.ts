@@ -62,15 +62,24 @@ async function refusal(response: Response): Promise<ApiError> {
   return new ApiError(message, body.code ?? "unknown", body.fields, body);
 }
 
-/** Every page of a list. */
-export async function list<Item>(path: string): Promise<Item[]> {
+export function read<Answer>(path: string): Promise<Answer> {
+  return request<Answer>("GET", path);
+}
+
+/** The first pages of a list. */
+export async function readPages<Item>(path: string, wanted: number) {
   const items: Item[] = [];
-  let pagePath: string | null = path;
-  while (pagePath) {
-    const page: { results: Item[]; next: string | null } = await request("GET", pagePath);
+  let next: string | null = path;
+  for (let count = 0; next && count < wanted; count++) {
+    const page: { results: Item[]; next: string | null } = await read(next);
     items.push(...page.results);
     // Behind a proxy the link may name another host, so only its query is used.
-    pagePath = page.next && path.split("?")[0] + new URL(page.next, location.href).search;
+    next = page.next && path.split("?")[0] + new URL(page.next, location.href).search;
   }
-  return items;
+  return { items, hasMore: Boolean(next) };
+}
+
+/** Every page of a list. */
+export async function list<Item>(path: string): Promise<Item[]> {
+  return (await readPages<Item>(path, Number.POSITIVE_INFINITY)).items;
 }

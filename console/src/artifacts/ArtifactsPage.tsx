@@ -2,17 +2,16 @@ import { BrushCleaning, Ellipsis, History, Images, RefreshCw } from "lucide-prea
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { request } from "../api/client";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { useFilters } from "../history/filters";
 import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
 import { useAction } from "../state/action";
 import { Button } from "../ui/Button";
+import { CheckField } from "../ui/Field";
 import { Menu } from "../ui/Menu";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { ArtifactGallery, PAGE_SIZE } from "./ArtifactGallery";
-
-type Schemas = components["schemas"];
 
 async function sync(full: boolean): Promise<string> {
   const { added, stored } = await request<Schemas["Synced"]>("POST", "/artifacts/sync", { full });
@@ -74,16 +73,11 @@ export function ArtifactsPage() {
       <ErrorNotice error={action.error} />
       {outcome && <Notice tone="info">{outcome}</Notice>}
       <ProjectFilter label="Filter by name or path">
-        <label>
-          <input
-            type="checkbox"
-            checked={Boolean(get("include_images"))}
-            onChange={({ currentTarget }) =>
-              set({ include_images: currentTarget.checked ? "1" : "" })
-            }
-          />
-          Other images
-        </label>
+        <CheckField
+          label="Other images"
+          checked={Boolean(get("include_images"))}
+          onValue={(isOn) => set({ include_images: isOn ? "1" : "" })}
+        />
       </ProjectFilter>
       <ArtifactGallery
         path={path}

@@ -1,12 +1,13 @@
 import { Download, ExternalLink, Globe, MessagesSquare, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import { conversationPath } from "../history/links";
 import { useResource } from "../state/resource";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
+import { Select } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
@@ -16,8 +17,7 @@ import { type ArtifactDetail, fileUrl, lookOf } from "./files";
 const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 
 export function Viewer({ id, onClose }: { id: number; onClose(): void }) {
-  const load = (path: string) => request<ArtifactDetail>("GET", path);
-  const { data, error } = useResource(`/artifacts/${id}`, load, ["artifacts"]);
+  const { data, error } = useResource(`/artifacts/${id}`, read<ArtifactDetail>, ["artifacts"]);
   if (data.value) return <OpenArtifact artifact={data.value} onClose={onClose} />;
   return error.value ? (
     <Dialog title="Cannot open this" onClose={onClose}>
@@ -35,6 +35,10 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
   const turn = versions.find(({ id }) => String(id) === version) ?? artifact;
   const spot = { agent: turn.agent_id, message: turn.message_id };
   const query: Record<string, string> = version ? { version } : {};
+  const numbered = versions.map(({ id, made_at }, index) => ({
+    id,
+    name: `Version ${index + 1}, ${formatMoment(made_at)}`,
+  }));
   const hasFile = Boolean(version || source.place);
 
   return (
@@ -47,22 +51,12 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
           <div class="actions">
             {source.place === "store" && !version && <span class="badge">Stored copy</span>}
             {versions.length > 0 && (
-              <div class="field">
-                <select
-                  aria-label="Version"
-                  value={version}
-                  onChange={(event) => setVersion(event.currentTarget.value)}
-                >
-                  <option value="">Current</option>
-                  {versions
-                    .map(({ id, made_at }, index) => (
-                      <option key={id} value={id}>
-                        Version {index + 1}, {formatMoment(made_at)}
-                      </option>
-                    ))
-                    .reverse()}
-                </select>
-              </div>
+              <Select
+                label="Version"
+                value={version}
+                options={[{ id: "", name: "Current" }, ...numbered.toReversed()]}
+                onValue={setVersion}
+              />
             )}
             <Link class="button" href={conversationPath(artifact.claude_session_id, spot)}>
               <MessagesSquare /> Go to the turn

@@ -1,8 +1,8 @@
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { serverPath } from "../bootstrap";
 
-export type Artifact = components["schemas"]["Artifact"];
-export type ArtifactDetail = components["schemas"]["ArtifactDetail"];
+export type Artifact = Schemas["Artifact"];
+export type ArtifactDetail = Schemas["ArtifactDetail"];
 
 export type Look = "page" | "vector" | "raster" | "pdf" | "markdown" | "table" | "text" | "other";
 

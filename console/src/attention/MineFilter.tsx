@@ -1,21 +1,20 @@
-import "./attention.css";
+import { Choice } from "../ui/Choice";
 import { hasOthers, onlyMine, setOnlyMine } from "./mine";
+
+const SCOPES = [
+  { id: "all", name: "Everyone" },
+  { id: "mine", name: "Mine" },
+];
 
 /** Absent while it would change nothing. */
 export function MineFilter() {
   if (!hasOthers.value) return null;
   return (
-    <fieldset class="mine-filter" aria-label="Whose sessions">
-      {[false, true].map((mine) => (
-        <button
-          key={mine}
-          type="button"
-          aria-pressed={onlyMine.value === mine}
-          onClick={() => setOnlyMine(mine)}
-        >
-          {mine ? "Mine" : "Everyone"}
-        </button>
-      ))}
-    </fieldset>
+    <Choice
+      label="Whose sessions"
+      value={onlyMine.value ? "mine" : "all"}
+      options={SCOPES}
+      onValue={(id) => setOnlyMine(id === "mine")}
+    />
   );
 }

@@ -1,9 +1,9 @@
 import { effect, signal } from "@preact/signals";
 import type { Card } from "../api/types";
 import { bootstrap } from "../bootstrap";
-import { cards } from "../state/collections";
+import { cards, sessionById } from "../state/collections";
 import { isLookingAt } from "./presence";
-import { sessionById, shownCards } from "./waiting";
+import { shownCards } from "./waiting";
 
 const STORAGE_KEY = `commander.alerts.${bootstrap.me.username}`;
 

@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import type { Session } from "../api/types";
 import { isWaiting } from "../session/state";
-import { cards, sessions } from "../state/collections";
+import { cards } from "../state/collections";
 import { shownSessions } from "./mine";
 
 /** The cards that the "mine" filter lets through. One whose session has not loaded yet waits for it. */
@@ -37,8 +37,4 @@ export const waitingCount = computed(
 export function nextWaiting(currentId?: number): Session | undefined {
   const waiting = waitingSessions.value;
   return waiting[(waiting.findIndex(({ id }) => id === currentId) + 1) % waiting.length];
-}
-
-export function sessionById(id: number | null): Session | undefined {
-  return sessions.data.value?.find((session) => session.id === id);
 }

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { ApiError, request } from "../api/client";
+import { ApiError, read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { stop } from "../session/lifecycle";
 import { sessions } from "../state/collections";
@@ -13,8 +13,7 @@ import { type Budget, budgetValue } from "./budget";
 export function CapDialog({ session, onClose }: { session: Session; onClose(): void }) {
   const path = `/sessions/${session.id}`;
   const [typed, setTyped] = useState(String(session.budget_usd ?? ""));
-  const budget = useResource(`${path}/budget`, (at) => request<Budget>("GET", at), ["usage"]).data
-    .value;
+  const budget = useResource(`${path}/budget`, read<Budget>, ["usage"]).data.value;
   const restarts = budget?.can_pause === false && session.mode !== "attach";
 
   async function save() {

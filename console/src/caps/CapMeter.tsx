@@ -1,3 +1,4 @@
+import { Track } from "../ui/Track";
 import "./caps.css";
 import { Gauge } from "lucide-preact";
 import { useState } from "preact/hooks";
@@ -35,9 +36,7 @@ export function CapMeter({ session, cap }: { session: Session; cap: number }) {
         <Gauge />
         {dollars(budget.spent_usd)}
         {budget.unpriced_models.length > 0 && "+"} of {dollars(cap)}
-        <span class={`track ${level}`}>
-          <i style={{ width: `${100 * share}%` }} />
-        </span>
+        <Track pct={100 * share} level={level} />
       </button>
       {editing && <CapDialog session={session} onClose={() => setEditing(false)} />}
     </li>

@@ -1,6 +1,6 @@
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 
-export type Budget = components["schemas"]["Budget"];
+export type Budget = Schemas["Budget"];
 
 /** What a cap's field sends. The server judges the text, so a typo can never mean "no cap". */
 export function budgetValue(typed: string): string | null {

@@ -1,3 +1,4 @@
+import { Select } from "../ui/Field";
 import "./conversation.css";
 import { ArrowDownToLine, ArrowLeft, LoaderCircle, MessagesSquare } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
@@ -57,24 +58,21 @@ interface AgentBarProps {
 
 function AgentBar({ agents, agent, onSpot }: AgentBarProps) {
   return (
-    <div class="agent-bar field">
+    <div class="agent-bar">
       {agent && (
         <Button variant="quiet" icon={ArrowLeft} onClick={() => onSpot({})}>
           Main conversation
         </Button>
       )}
-      <select
-        aria-label="Sub-agent"
+      <Select
+        label="Sub-agent"
         value={agent}
-        onChange={(event) => onSpot({ agent: event.currentTarget.value })}
-      >
-        <option value="">Sub-agents ({agents.length})</option>
-        {agents.map(({ agent_id, name }) => (
-          <option key={agent_id} value={agent_id}>
-            {name}
-          </option>
-        ))}
-      </select>
+        options={[
+          { id: "", name: `Sub-agents (${agents.length})` },
+          ...agents.map(({ agent_id, name }) => ({ id: agent_id, name })),
+        ]}
+        onValue={(chosen) => onSpot({ agent: chosen })}
+      />
     </div>
   );
 }

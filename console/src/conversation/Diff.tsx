@@ -31,7 +31,7 @@ export function parse(patch: string): DiffLine[] {
   return lines;
 }
 
-const SIGNS: Partial<Record<DiffLine["kind"], string>> = { added: "+", removed: "−" };
+export const SIGNS: Partial<Record<DiffLine["kind"], string>> = { added: "+", removed: "−" };
 
 /** One file's changes, from unified-diff text. */
 export function Diff({ patch }: { patch: string }) {

@@ -1,10 +1,9 @@
 import { signal } from "@preact/signals";
-import { ApiError, request } from "../api/client";
-import type { components } from "../api/schema";
+import { ApiError, read } from "../api/client";
+import type { Schemas } from "../api/types";
 import { serverPath } from "../bootstrap";
 import { Resource } from "../state/resource";
 
-type Schemas = components["schemas"];
 export type Entry = Schemas["Entry"];
 export type EntryDetail = Schemas["EntryDetail"];
 export type SubAgent = Schemas["TranscriptAgent"];
@@ -54,7 +53,7 @@ export class Feed {
     const path = this.path(`/${entry.id}`, result && { result: result.id });
     const known = this.details.get(path);
     if (known) return known;
-    const detail = new Resource(() => request<EntryDetail>("GET", path));
+    const detail = new Resource(() => read<EntryDetail>(path));
     this.details.set(path, detail);
     detail.refresh();
     return detail;
@@ -74,7 +73,7 @@ export class Feed {
     while (!this.isClosed) {
       try {
         const path = this.path("", { after: this.cursor });
-        const page = await request<Schemas["EntryPage"]>("GET", path);
+        const page = await read<Schemas["EntryPage"]>(path);
         this.cursor = page.cursor;
         this.unreadableLines.value += page.unreadable_lines;
         this.isTorn.value = page.is_torn;

@@ -1,10 +1,11 @@
+import { MOD } from "../ui/keys";
 import "./sidebar.css";
 import { LogOut, Plus, Search, WifiOff } from "lucide-preact";
 import { Link } from "wouter-preact";
 import { MineFilter } from "../attention/MineFilter";
 import { bootstrap, canOperate, serverPath } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
-import { MOD, overlay } from "../palette/shortcuts";
+import { overlay } from "../palette/shortcuts";
 import { offline } from "../state/events";
 import { ThemeSwitch } from "../theme/ThemeSwitch";
 import { Button, IconButton } from "../ui/Button";

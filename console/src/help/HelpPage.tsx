@@ -1,5 +1,5 @@
 import "./help.css";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import type { Capability } from "../api/types";
 import { useResource } from "../state/resource";
 import { ErrorNotice, Notice } from "../ui/Notice";
@@ -7,11 +7,9 @@ import { Page } from "../ui/Page";
 import { Availability } from "./Availability";
 import { Commands } from "./Commands";
 
-const load = (path: string) => request<Capability>("GET", path);
-
 /** The capability descriptor, as the server marked it for the installed Claude Code. */
 export function HelpPage() {
-  const { data, error } = useResource("/cc/capability", load);
+  const { data, error } = useResource("/cc/capability", read<Capability>);
   const served = data.value;
   const versions = served
     ? ` Installed: ${served.cli_version ?? "unknown"}. Tested with ${served.tested_version}.`

@@ -1,14 +1,7 @@
-import {
-  ArchiveRestore,
-  ArrowLeft,
-  Download,
-  type LucideIcon,
-  SquareTerminal,
-  Trash2,
-} from "lucide-preact";
+import { ArchiveRestore, ArrowLeft, Download, SquareTerminal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Link, useLocation, useSearchParams } from "wouter-preact";
-import { request } from "../api/client";
+import { useLocation, useSearchParams } from "wouter-preact";
+import { read, request } from "../api/client";
 import { isAdmin, serverPath } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
 import { FindButton } from "../search/Find";
@@ -17,7 +10,7 @@ import { isRunning } from "../session/state";
 import { useAction } from "../state/action";
 import { outsideAgents, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
-import { Button, IconButton } from "../ui/Button";
+import { Button, IconButton, IconLink } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { toastError } from "../ui/Toasts";
@@ -27,8 +20,7 @@ import { conversationPath } from "./links";
 import { RemoveDialog } from "./RemoveDialog";
 
 export function ConversationPage({ id }: { id: string }) {
-  const load = (path: string) => request<Conversation>("GET", path);
-  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, load, [
+  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, read<Conversation>, [
     "history",
     "outside",
   ]);
@@ -82,7 +74,9 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
           )}
           <FindButton conversationId={id} />
           <a
-            {...iconOnly("Export as Markdown")}
+            class="button quiet icon-only"
+            aria-label="Export as Markdown"
+            title="Export as Markdown"
             href={serverPath(`/api/claude-sessions/${id}/export`)}
           >
             <Download />
@@ -120,17 +114,5 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
         />
       )}
     </div>
-  );
-}
-
-function iconOnly(label: string) {
-  return { class: "button quiet icon-only", "aria-label": label, title: label };
-}
-
-function IconLink({ href, icon: Icon, label }: { href: string; icon: LucideIcon; label: string }) {
-  return (
-    <Link href={href} {...iconOnly(label)}>
-      <Icon />
-    </Link>
   );
 }

@@ -1,9 +1,9 @@
 import { CircleUserRound, Folder, GitBranch, MessagesSquare } from "lucide-preact";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { accounts, personas } from "../state/collections";
 import { folderName } from "./filters";
 
-export type Conversation = components["schemas"]["Conversation"];
+export type Conversation = Schemas["Conversation"];
 
 export function titleOf(conversation: { title: string }): string {
   return conversation.title || "Untitled conversation";

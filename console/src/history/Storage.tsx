@@ -1,13 +1,13 @@
 import { Archive } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { isAdmin, serverPath } from "../bootstrap";
 import { formatBytes } from "../ui/bytes";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
 import { usePaced } from "../usage/paced";
 
-type DiskUse = components["schemas"]["DiskUse"];
+type DiskUse = Schemas["DiskUse"];
 
 export function useStorage(): DiskUse | undefined {
   return usePaced<DiskUse>("/transcripts/archive", ["history", "scan"]).data.value;

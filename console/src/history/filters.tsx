@@ -1,12 +1,12 @@
+import type { Schemas } from "../api/types";
 import "./history.css";
 import type { ComponentChildren } from "preact";
 import { useSearchParams } from "wouter-preact";
-import type { components } from "../api/schema";
 import { accounts, personas, projects } from "../state/collections";
 import { SelectField, TextField } from "../ui/Field";
 import { usePaced } from "../usage/paced";
 
-type FolderList = components["schemas"]["PaginatedHistoryFolderList"];
+type FolderList = Schemas["PaginatedHistoryFolderList"];
 
 /** The page's filters, kept in its address so that Back and a link bring them back. */
 export function useFilters() {

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { request } from "../api/client";
+import { readPages } from "../api/client";
 import { useAction } from "../state/action";
 import type { Topic } from "../state/events";
 import { useResource } from "../state/resource";
@@ -10,23 +10,12 @@ export function usePages<Item>(path: string, topics: Topic[]) {
   const wanted = useMemo(() => ({ pages: 1 }), [path]);
   const action = useAction();
 
-  async function load() {
-    const items: Item[] = [];
-    let next: string | null = path;
-    for (let count = 0; next && count < wanted.pages; count++) {
-      const page: { results: Item[]; next: string | null } = await request("GET", next);
-      items.push(...page.results);
-      next = page.next && path.split("?")[0] + new URL(page.next).search;
-    }
-    return { items, hasMore: Boolean(next) };
-  }
-
   function showMore() {
     wanted.pages++;
     return resource.refresh();
   }
 
-  const resource = useResource(path, load, topics);
+  const resource = useResource(path, () => readPages<Item>(path, wanted.pages), topics);
   const more = resource.data.value?.hasMore && (
     <Button class="button show-more" busy={action.busy} onClick={() => action.run(showMore)}>
       Show more

@@ -32,7 +32,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
   const quotaOf = (id?: number) => quotas.find(({ account_id }) => account_id === id);
   return (
     <>
-      <div class="launcher-options">
+      <div class="field-grid">
         <SelectField
           label="Project"
           value={recipe.projectId}
@@ -88,15 +88,12 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
         onValue={(worktree) => onChange({ ...recipe, worktree })}
       />
       {!shell && (
-        <label class="launcher-sandbox">
-          <input
-            type="checkbox"
-            checked={recipe.sandbox}
-            onChange={(event) => onChange({ ...recipe, sandbox: event.currentTarget.checked })}
-          />
-          Sandbox{" "}
-          <small>Commands write only in the project, and ask before they use the network.</small>
-        </label>
+        <CheckField
+          label="Sandbox"
+          hint="Commands write only in the project, and ask before they use the network."
+          checked={recipe.sandbox}
+          onValue={(sandbox) => onChange({ ...recipe, sandbox })}
+        />
       )}
       {!shell && recipe.permissions === DANGEROUS && (
         <Notice tone="warning">The agent will edit files and run commands without asking.</Notice>

@@ -1,3 +1,4 @@
+import { isSubmitChord, MOD } from "../ui/keys";
 import "./launcher.css";
 import { signal } from "@preact/signals";
 import { useRef, useState } from "preact/hooks";
@@ -101,7 +102,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
   }
 
   function submitOnShortcut(event: KeyboardEvent) {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+    if (isSubmitChord(event)) submit(event);
   }
 
   return (
@@ -123,7 +124,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
                 {(control) => (
                   <textarea
                     ref={taskBox}
-                    rows={4}
+                    rows={3}
                     value={task}
                     placeholder="What should it do first? You can also tell it later."
                     onInput={(event) => setTask(event.currentTarget.value)}
@@ -137,13 +138,15 @@ function Launcher(props: { project: Project; agent?: Agent }) {
             {preview && <Warnings warnings={preview.warnings} />}
             {preview?.receipt && <Layers choices={preview.receipt.config} />}
             {preview?.receipt && <Equipment receipt={preview.receipt} />}
-            {preview && <CopyBlock what="Command preview" text={preview.command} />}
+          </div>
+          <div class="launcher-command">
+            {preview && <CopyBlock what="Command preview" text={preview.command} scrolls />}
           </div>
         </div>
         <footer>
           <ErrorNotice error={action.error ?? previewError} />
           <span class="launcher-hint wide-only">
-            <kbd>{navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl"}</kbd> <kbd>Enter</kbd>
+            <kbd>{MOD}</kbd> <kbd>Enter</kbd>
           </span>
           <Button type="submit" variant="primary" busy={action.busy}>
             Launch {agent.name}

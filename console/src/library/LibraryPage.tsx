@@ -9,6 +9,7 @@ import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page, Row } from "../ui/Page";
+import { plural } from "../ui/plural";
 import { CopyButton } from "./Picker";
 import { drafting, picking, type SavedPrompt } from "./uses";
 
@@ -57,7 +58,7 @@ function PromptRow({ prompt }: { prompt: SavedPrompt }) {
   const { id, title, body, category, tags, use_count, project_id } = prompt;
   const [isDeleting, setDeleting] = useState(false);
   const project = projects.data.value?.find((candidate) => candidate.id === project_id);
-  const uses = use_count === 1 ? "1 use" : `${use_count} uses`;
+
   const heading = (
     <>
       {title}
@@ -76,7 +77,9 @@ function PromptRow({ prompt }: { prompt: SavedPrompt }) {
       <Button onClick={() => pick(prompt)}>Insert</Button>
     </>
   );
-  const detail = [project?.name ?? "Every project", category, uses].filter(Boolean).join(" · ");
+  const detail = [project?.name ?? "Every project", category, plural(use_count, "use")]
+    .filter(Boolean)
+    .join(" · ");
 
   return (
     <Row icon={BookMarked} title={heading} detail={detail} actions={actions}>

@@ -6,10 +6,10 @@ import { SearchBox } from "../search/SearchBox";
 import { SessionField, useSessionChoice } from "../session/SessionField";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
-import { BodyField } from "./PromptDialog";
 import { copy, drafting, insert, picking, projectOf, type SavedPrompt } from "./uses";
 
 function close(): void {
@@ -87,7 +87,10 @@ function Review({ prompt, sessionId }: { prompt: SavedPrompt; sessionId?: number
       onSubmit={async () => insert(edited, choice.required(), navigate)}
       onClose={close}
     >
-      <BodyField
+      <TextAreaField
+        label="Text"
+        rows={9}
+        required
         hint="A change is for this time only. Nothing is sent until you press Enter there."
         value={body}
         onValue={setBody}

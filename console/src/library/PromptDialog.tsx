@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import { projects } from "../state/collections";
-import { Field, SelectField, TextField } from "../ui/Field";
+import { SelectField, TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { drafting, type SavedPrompt } from "./uses";
 
@@ -38,7 +38,10 @@ export function PromptDialog({ draft }: { draft: Partial<SavedPrompt> }) {
       onClose={close}
     >
       <TextField label="Title" required data-initial-focus value={title} onValue={setTitle} />
-      <BodyField
+      <TextAreaField
+        label="Text"
+        rows={9}
+        required
         hint="It is inserted as it stands, with no variables."
         value={body}
         onValue={setBody}
@@ -49,32 +52,10 @@ export function PromptDialog({ draft }: { draft: Partial<SavedPrompt> }) {
         options={[{ id: "", name: "Every project" }, ...(projects.data.value ?? [])]}
         onValue={setProject}
       />
-      <div class="library-pair">
+      <div class="field-grid">
         <TextField label="Category" value={category} onValue={setCategory} />
         <TextField label="Tags" placeholder="review, release" value={tags} onValue={setTags} />
       </div>
     </FormDialog>
-  );
-}
-
-interface BodyFieldProps {
-  hint: string;
-  value: string;
-  onValue(value: string): void;
-}
-
-export function BodyField({ hint, value, onValue }: BodyFieldProps) {
-  return (
-    <Field label="Text" hint={hint}>
-      {(control) => (
-        <textarea
-          rows={9}
-          required
-          value={value}
-          onInput={(event) => onValue(event.currentTarget.value)}
-          {...control}
-        />
-      )}
-    </Field>
   );
 }

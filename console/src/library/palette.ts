@@ -1,6 +1,6 @@
 import { BookMarked, PencilLine } from "lucide-preact";
 import { h } from "preact";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import { canOperate } from "../bootstrap";
 import { matching } from "../palette/matching";
 import type { Place } from "../palette/shortcuts";
@@ -11,7 +11,7 @@ import { insert, picking, projectOf, type SavedPrompt } from "./uses";
 
 async function firstPage(query: Record<string, string>): Promise<SavedPrompt[]> {
   const path = `/prompts?${new URLSearchParams(query)}`;
-  return (await request<{ results: SavedPrompt[] }>("GET", path)).results;
+  return (await read<{ results: SavedPrompt[] }>(path)).results;
 }
 
 export const mostUsed = new Resource(() => firstPage({ limit: "50" }));

@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import { ApiError, request } from "../api/client";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { isRunning } from "../session/state";
-import { sessions } from "../state/collections";
+import { sessionById } from "../state/collections";
 import type { TerminalConnection } from "../terminal/connection";
 import { copyText } from "../ui/clipboard";
 import { toastError } from "../ui/Toasts";
 
-export type SavedPrompt = components["schemas"]["SavedPrompt"];
+export type SavedPrompt = Schemas["SavedPrompt"];
 
 const TRIES = 50;
 const PAUSE_MS = 100;
@@ -20,7 +20,7 @@ export const picking = signal<{ prompt?: SavedPrompt; sessionId?: number } | und
 export const drafting = signal<Partial<SavedPrompt> | undefined>(undefined);
 
 export function projectOf(sessionId?: number): number | undefined {
-  return sessions.data.value?.find(({ id }) => id === sessionId)?.project_id;
+  return sessionById(sessionId)?.project_id;
 }
 
 function countUse({ id }: SavedPrompt): void {
@@ -39,7 +39,7 @@ export async function insert(
   sessionId: number,
   navigate: (path: string) => void,
 ): Promise<void> {
-  const session = sessions.data.value?.find(({ id }) => id === sessionId);
+  const session = sessionById(sessionId);
   if (!session || !isRunning(session)) {
     throw new ApiError("This session is not running. Resume it first.", "NOT_RUNNING");
   }

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { nextWaiting } from "../attention/waiting";
+import { IS_APPLE, isChord, MOD } from "../ui/keys";
 
 /** Where the user is, and how to take them elsewhere. */
 export interface Place {
@@ -16,16 +17,7 @@ interface Shortcut {
   run(place: Place): void;
 }
 
-const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
-export const MOD = IS_APPLE ? "⌘" : "Ctrl";
-
 export const overlay = signal<"palette" | "help" | undefined>(undefined);
-
-function isChord(event: KeyboardEvent, key: string, code: string): boolean {
-  // On a non-Latin layout, shortcuts go by the key's position.
-  const isKey = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() === key : event.code === code;
-  return isKey && (event.ctrlKey || event.metaKey) && !event.altKey;
-}
 
 function isPlain(event: KeyboardEvent, key: string): boolean {
   return event.key === key && !event.ctrlKey && !event.metaKey && !event.altKey;
@@ -52,8 +44,7 @@ export const shortcuts: Shortcut[] = [
     anywhere: IS_APPLE ? "⌘ K" : "Ctrl Shift K",
     outside: `${MOD} K`,
     // Ctrl+K deletes to the end of the line there.
-    matches: (event) =>
-      isChord(event, "k", "KeyK") && (event.metaKey || event.shiftKey || !inTerminal()),
+    matches: (event) => isChord(event, "k") && (event.metaKey || event.shiftKey || !inTerminal()),
     run() {
       overlay.value = overlay.value === "palette" ? undefined : "palette";
     },
@@ -62,8 +53,7 @@ export const shortcuts: Shortcut[] = [
     does: "Go to the next waiting session",
     anywhere: `${MOD} .`,
     outside: "N",
-    matches: (event, isTyping) =>
-      isChord(event, ".", "Period") || (!isTyping && isPlain(event, "n")),
+    matches: (event, isTyping) => isChord(event, ".") || (!isTyping && isPlain(event, "n")),
     run: goToNextWaiting,
   },
   {

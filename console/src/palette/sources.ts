@@ -8,9 +8,8 @@ import {
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { h } from "preact";
-import { request } from "../api/client";
-import type { components } from "../api/schema";
-import type { Session } from "../api/types";
+import { read } from "../api/client";
+import type { Schemas, Session } from "../api/types";
 import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate, serverPath } from "../bootstrap";
@@ -74,7 +73,7 @@ function commands(): Entry[] {
 async function searchOlderSessions(query: string): Promise<Entry[]> {
   if (query.length < 3) return [];
   const path = `/sessions?${new URLSearchParams({ q: query, dismissed: "false", limit: "10" })}`;
-  const { results } = await request<{ results: Session[] }>("GET", path);
+  const { results } = await read<{ results: Session[] }>(path);
   const atHand = new Set(sessions.data.value?.map(({ id }) => id));
   return results.filter(({ id }) => !atHand.has(id)).map(sessionEntry);
 }
@@ -82,7 +81,7 @@ async function searchOlderSessions(query: string): Promise<Entry[]> {
 async function searchConversations(query: string): Promise<Entry[]> {
   if (!canOperate || query.length < 3) return [];
   const path = `/search?${new URLSearchParams({ q: query, limit: "5" })}`;
-  const { results } = await request<components["schemas"]["HitPage"]>("GET", path);
+  const { results } = await read<Schemas["HitPage"]>(path);
   return results.map(({ claude_session_id, agent_id, message_id, title, snippet }) => ({
     label: title || "Untitled",
     detail: snippet,

@@ -1,3 +1,4 @@
+import { Select } from "../ui/Field";
 import "../ui/tile.css";
 import type { ComponentChildren } from "preact";
 import { useFilters } from "../history/filters";
@@ -18,20 +19,12 @@ export function ProjectFilter(props: { label: string; children?: ComponentChildr
           onInput={(event) => set({ q: event.currentTarget.value })}
         />
       </div>
-      <div class="field">
-        <select
-          aria-label="Project"
-          value={get("project")}
-          onChange={(event) => set({ project: event.currentTarget.value })}
-        >
-          <option value="">All projects</option>
-          {projects.data.value?.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-      </div>
+      <Select
+        label="Project"
+        value={get("project")}
+        options={[{ id: "", name: "All projects" }, ...(projects.data.value ?? [])]}
+        onValue={(project) => set({ project })}
+      />
       {props.children}
     </div>
   );

@@ -1,6 +1,5 @@
 import { FileStack, Folder, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Link } from "wouter-preact";
 import { request } from "../api/client";
 import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
@@ -8,7 +7,7 @@ import { openLauncher } from "../launcher/Launcher";
 import { ProjectWorktrees } from "../review/Worktrees";
 import { isRunning } from "../session/state";
 import { projects, sessions } from "../state/collections";
-import { Button, IconButton } from "../ui/Button";
+import { Button, IconButton, IconLink } from "../ui/Button";
 import { TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
@@ -54,14 +53,11 @@ function ProjectRow({ project }: { project: Project }) {
   );
   const actions = canOperate && (
     <>
-      <Link
-        class="button quiet icon-only"
+      <IconLink
         href={`/artifacts?project=${project.id}`}
-        title="Artifacts"
-        aria-label={`Artifacts of ${project.name}`}
-      >
-        <FileStack />
-      </Link>
+        icon={FileStack}
+        label={`Artifacts of ${project.name}`}
+      />
       <IconButton icon={Pencil} label={`Edit ${project.name}`} onClick={() => setDialog("edit")} />
       <IconButton
         icon={Trash2}

@@ -1,4 +1,4 @@
-import "./receipt.css";
+import "../ui/ledger.css";
 import type { Receipt } from "../api/types";
 
 type Choice = Receipt["config"][number];

@@ -1,11 +1,12 @@
 import { History, ReceiptText } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import type { Receipt, Session, SessionDetail } from "../api/types";
 import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
+import { Ledger } from "../ui/Ledger";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Equipment } from "./Equipment";
 import { Layers } from "./Layers";
@@ -32,8 +33,7 @@ export function ReceiptButton({ session }: { session: Session }) {
 }
 
 function ReceiptDialog({ session, onClose }: { session: Session; onClose(): void }) {
-  const load = (path: string) => request<SessionDetail>("GET", path);
-  const { data, error } = useResource(`/sessions/${session.id}`, load, ["sessions"]);
+  const { data, error } = useResource(`/sessions/${session.id}`, read<SessionDetail>, ["sessions"]);
   const receipt = data.value?.receipt;
 
   return (
@@ -72,14 +72,7 @@ function Contents({ receipt, command }: { receipt: Receipt; command: string }) {
 
   return (
     <>
-      <dl class="ledger">
-        {Object.entries(facts).map(([label, value]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Ledger facts={facts} />
       <Layers choices={receipt.config} />
       <Equipment receipt={receipt} whole />
       {receipt.dropped.map(({ kind, key, layer, reason, detail }) => (

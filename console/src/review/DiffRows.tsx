@@ -1,13 +1,13 @@
+import { isSubmitChord } from "../ui/keys";
 import "./lines.css";
 import { ChevronDown, ChevronRight, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { DiffLine } from "../conversation/Diff";
+import { type DiffLine, SIGNS } from "../conversation/Diff";
 import { Button, IconButton } from "../ui/Button";
 import type { Comment, Drafts } from "./drafts";
 import { MAX_LINE_CHARS, type ParsedFile, placeOf } from "./rows";
 import type { FileDiff } from "./types";
 
-const SIGNS: Partial<Record<DiffLine["kind"], string>> = { added: "+", removed: "−" };
 const TONES: Record<string, string> = { added: "success", deleted: "error", renamed: "info" };
 
 export function Counts({ additions, deletions }: Pick<FileDiff, "additions" | "deletions">) {
@@ -107,7 +107,7 @@ export function CommentBox({ comment, drafts }: { comment: Comment; drafts: Draf
   }
 
   function finishByKey(event: KeyboardEvent) {
-    if (event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey))) {
+    if (event.key === "Escape" || isSubmitChord(event)) {
       event.stopPropagation();
       finish();
     }

@@ -1,3 +1,4 @@
+import { plural } from "../ui/plural";
 import "./review.css";
 import {
   ArrowUp,
@@ -9,7 +10,7 @@ import {
   X,
 } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { isShell } from "../session/state";
 import { useAction } from "../state/action";
@@ -22,7 +23,7 @@ import { DiffView } from "./DiffView";
 import { Drafts } from "./drafts";
 import { CommitDialog, SendDialog } from "./ReviewDialogs";
 import { parseFile } from "./rows";
-import { type Checkout, type Diff, plural } from "./types";
+import type { Checkout, Diff } from "./types";
 
 const WHILE_WORKING_MS = 5000;
 
@@ -146,6 +147,6 @@ export function DiffTab({ session }: { session: Session }) {
 }
 
 async function load(path: string) {
-  const diff = await request<Diff>("GET", `${path}/diff`);
-  return { diff, checkout: await request<Checkout>("GET", `${path}/checkout`) };
+  const diff = await read<Diff>(`${path}/diff`);
+  return { diff, checkout: await read<Checkout>(`${path}/checkout`) };
 }

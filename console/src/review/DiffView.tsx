@@ -1,5 +1,6 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { useVirtualRows } from "../conversation/virtual";
+import { Select } from "../ui/Field";
 import { CodeLine, CommentBox, Counts, FileHeading } from "./DiffRows";
 import type { Drafts } from "./drafts";
 import { lineOf, type ParsedFile, rowsOf } from "./rows";
@@ -99,18 +100,13 @@ function FilePicker({ files, current, goTo }: PickerProps) {
           </button>
         ))}
       </nav>
-      <div class="review-jump field">
-        <select
-          aria-label="Go to file"
-          value={current}
-          onChange={(event) => goTo(event.currentTarget.value)}
-        >
-          {files.map(({ path }) => (
-            <option key={path} value={path}>
-              {path}
-            </option>
-          ))}
-        </select>
+      <div class="review-jump">
+        <Select
+          label="Go to file"
+          value={current ?? ""}
+          options={files.map(({ path }) => ({ id: path, name: path }))}
+          onValue={goTo}
+        />
       </div>
     </>
   );

@@ -2,12 +2,12 @@ import "./work.css";
 import { Link2, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning } from "../session/state";
-import { personas, sessions } from "../state/collections";
+import { personas, sessionById, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { rememberOwnership } from "../terminal/ownership";
 import { Dialog } from "../ui/Dialog";
@@ -73,11 +73,11 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
 /** The session's chain, if it is in one, and the session that handed it the work. */
 function useChain(session: Session) {
   const path = `/sessions/${session.id}/chain`;
-  const chain = useResource(path, () => request<Chain>("GET", path), ["review"]).data.value;
+  const chain = useResource(path, read<Chain>, ["review"]).data.value;
   const senderId = chain?.links.find(({ session_id }) => session_id === session.id)?.sender_id;
   return {
     isLinked: Boolean(senderId) || (chain?.links.length ?? 0) > 1,
-    sender: sessions.data.value?.find(({ id }) => id === senderId),
+    sender: sessionById(senderId),
   };
 }
 
@@ -123,7 +123,7 @@ function ChainDialog({ session, chain, onClose }: DialogProps & { chain: Chain }
       <div class="dialog-body">
         <ol class="chain">
           {chain.links.map(({ session_id, sender_id, sent_back_at, totals }) => {
-            const member = sessions.data.value?.find(({ id }) => id === session_id);
+            const member = sessionById(session_id);
             const from = chain.links.find((link) => link.session_id === sender_id)?.title;
             return (
               member && (

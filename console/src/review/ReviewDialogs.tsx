@@ -8,9 +8,10 @@ import { IconButton } from "../ui/Button";
 import { CheckField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
+import { plural } from "../ui/plural";
 import type { Drafts } from "./drafts";
 import { lineOf, type ParsedFile } from "./rows";
-import { type Checkout, plural } from "./types";
+import type { Checkout } from "./types";
 
 interface SendProps {
   session: Session;

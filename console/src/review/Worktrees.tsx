@@ -1,3 +1,4 @@
+import { plural } from "../ui/plural";
 import "./work.css";
 import { GitBranch, Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
@@ -10,7 +11,7 @@ import { Resource } from "../state/resource";
 import { IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
-import { plural, type Worktree } from "./types";
+import type { Worktree } from "./types";
 
 const worktrees = new Resource(async () => (canOperate ? list<Worktree>("/worktrees") : []));
 let isFollowed = false;

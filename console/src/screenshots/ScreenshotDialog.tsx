@@ -1,6 +1,6 @@
 import { Download, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import { useAction } from "../state/action";
 import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
@@ -27,9 +27,7 @@ interface DialogProps {
 
 export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
   const path = `/screenshots/${id}`;
-  const { data, refresh } = useResource(path, () => request<Screenshot>("GET", path), [
-    "screenshots",
-  ]);
+  const { data, refresh } = useResource(path, read<Screenshot>, ["screenshots"]);
   const [step, setStep] = useState<"annotate" | "send" | "delete">();
   const back = () => setStep(undefined);
   const screenshot = data.value;

@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ApiError, request } from "../api/client";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import { serverPath } from "../bootstrap";
 import { toast } from "../ui/Toasts";
 
-export type Screenshot = components["schemas"]["Screenshot"];
+export type Screenshot = Schemas["Screenshot"];
 
 type Source = "paste" | "drop" | "upload";
 

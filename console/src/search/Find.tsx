@@ -1,10 +1,11 @@
+import type { Schemas } from "../api/types";
+import { isChord, MOD } from "../ui/keys";
 import "../history/history.css";
 import { signal } from "@preact/signals";
 import { Search } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
-import { request } from "../api/client";
-import type { components } from "../api/schema";
+import { read } from "../api/client";
 import { literal } from "../conversation/highlight";
 import { conversationPath } from "../history/links";
 import { useResource } from "../state/resource";
@@ -14,7 +15,7 @@ import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Marked, SearchBox } from "./SearchBox";
 
-type Dialogue = components["schemas"]["Dialogue"];
+type Dialogue = Schemas["Dialogue"];
 
 const [BEFORE, AFTER] = [70, 170];
 
@@ -33,7 +34,7 @@ export function FindButton({ conversationId }: { conversationId: string }) {
   const open = () => {
     finding.value = conversationId;
   };
-  return <IconButton icon={Search} label="Find (Ctrl+Shift+F)" onClick={open} />;
+  return <IconButton icon={Search} label={`Find (${MOD}+Shift+F)`} onClick={open} />;
 }
 
 /** Listens for Ctrl+Shift+F. On a page with no conversation, that opens the search of them all. */
@@ -42,8 +43,7 @@ export function FindHost() {
 
   useEffect(() => {
     function onKey(event: KeyboardEvent) {
-      const isF = /^[ -~]$/.test(event.key) ? /f/i.test(event.key) : event.code === "KeyF";
-      if (!isF || !event.shiftKey || event.altKey || !(event.ctrlKey || event.metaKey)) return;
+      if (!event.shiftKey || !isChord(event, "f")) return;
       event.preventDefault();
       event.stopPropagation(); // the terminal would pass it to the agent
       if (onScreen) finding.value = onScreen;
@@ -63,8 +63,7 @@ function close() {
 
 function FindDialog({ conversationId }: { conversationId: string }) {
   const [typed, setTyped] = useState("");
-  const load = (path: string) => request<Dialogue>("GET", path);
-  const { data, error } = useResource(`/claude-sessions/${conversationId}/prompts`, load);
+  const { data, error } = useResource(`/claude-sessions/${conversationId}/prompts`, read<Dialogue>);
   const pattern = new RegExp(literal(typed.trim()), "i");
   const found = data.value?.messages.filter(({ text }) => pattern.test(text)).reverse();
   const wider = new URLSearchParams({ q: typed, conversation: conversationId });

@@ -1,8 +1,8 @@
+import type { Schemas } from "../api/types";
 import "./search.css";
 import { Bot, Folder, Search, SearchX } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { components } from "../api/schema";
 import { titleOf } from "../history/Facts";
 import { FilterBar, folderName, useFilters } from "../history/filters";
 import { conversationPath } from "../history/links";
@@ -14,7 +14,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { Marked, SearchBox } from "./SearchBox";
 
-type Hit = components["schemas"]["Hit"];
+type Hit = Schemas["Hit"];
 
 const TYPING_PAUSE_MS = 150;
 const KINDS = [

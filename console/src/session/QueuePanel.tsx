@@ -1,3 +1,4 @@
+import { isSubmitChord } from "../ui/keys";
 import "./queue.css";
 import { ArrowDown, ArrowUp, Pencil, Trash2, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -57,7 +58,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+    if (isSubmitChord(event)) submit(event);
     if (event.key === "Escape") edited ? edit(undefined) : onClose();
   }
 

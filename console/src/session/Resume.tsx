@@ -10,9 +10,8 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { type ApiError, request } from "../api/client";
-import type { components } from "../api/schema";
-import type { Session } from "../api/types";
+import { type ApiError, read, request } from "../api/client";
+import type { Schemas, Session } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
@@ -45,10 +44,7 @@ const ASKS_FIRST = ["OPEN_ELSEWHERE", "DAEMON_HELD"];
 
 /** Left out, these would fall back to the persona's, which may be looser. */
 async function safeguardsOf({ id }: Session) {
-  const { receipt, sandbox, dangerous } = await request<components["schemas"]["SessionDetail"]>(
-    "GET",
-    `/sessions/${id}`,
-  );
+  const { receipt, sandbox, dangerous } = await read<Schemas["SessionDetail"]>(`/sessions/${id}`);
   return { sandbox, dangerous, permission_mode: receipt?.permission_mode || null };
 }
 

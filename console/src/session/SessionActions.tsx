@@ -21,7 +21,7 @@ import {
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { MoveDialog } from "../accounts/MoveDialog";
-import { request } from "../api/client";
+import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { CapDialog } from "../caps/CapDialog";
@@ -94,7 +94,7 @@ function MoreActions({ session, onDialog }: MoreProps) {
   const canMove = Boolean(conversationId) && (accounts.data.value?.length ?? 0) > 1;
 
   async function close() {
-    const policy = await request<ClosePolicy>("GET", "/sessions/close-policy");
+    const policy = await read<ClosePolicy>("/sessions/close-policy");
     if (policy.close_default === "ask" && isRunning(session)) return setClosing(policy);
     await setArchived(session, { archived: true });
     navigate("/");

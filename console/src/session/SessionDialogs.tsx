@@ -10,6 +10,7 @@ import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
+import { Ledger } from "../ui/Ledger";
 import { ErrorNotice, Warnings } from "../ui/Notice";
 import { type ClosePolicy, setArchived, stop } from "./lifecycle";
 import { isRunning, isShell } from "./state";
@@ -20,7 +21,7 @@ interface Props {
 }
 
 export function DetailsDialog({ session, onClose }: Props) {
-  const facts = Object.entries({
+  const facts = {
     Folder: session.cwd,
     Account: session.account_name,
     "Acting model": session.model,
@@ -29,20 +30,13 @@ export function DetailsDialog({ session, onClose }: Props) {
     Process: session.pid,
     Owner: session.owner,
     Launched: session.launched_at && formatMoment(session.launched_at),
-  }).filter(([, value]) => value);
+  };
 
   return (
     <Dialog title="Session details" onClose={onClose}>
       <div class="dialog-body">
         <Warnings warnings={session.warnings} />
-        <dl class="details">
-          {facts.map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
+        <Ledger facts={facts} />
         {session.command && <CopyBlock what="Command" text={session.command} />}
       </div>
     </Dialog>
@@ -116,7 +110,7 @@ export function DeleteDialog({ session, onClose }: Props) {
   const [, navigate] = useLocation();
 
   async function remove() {
-    if (isRunning(session)) await request("POST", `/sessions/${session.id}/stop`);
+    if (isRunning(session)) await stop(session);
     await request("DELETE", `/sessions/${session.id}`);
     navigate("/");
     await sessions.refresh();

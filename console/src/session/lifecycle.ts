@@ -1,9 +1,8 @@
 import { request } from "../api/client";
-import type { components } from "../api/schema";
-import type { Session } from "../api/types";
+import type { Schemas, Session } from "../api/types";
 import { sessions } from "../state/collections";
 
-export type ClosePolicy = components["schemas"]["ClosePolicy"];
+export type ClosePolicy = Schemas["ClosePolicy"];
 
 export async function setArchived(
   session: Session,

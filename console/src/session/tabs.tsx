@@ -7,7 +7,7 @@ import {
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import type { Session } from "../api/types";
 import { SessionArtifacts } from "../artifacts/ArtifactGallery";
 import { canOperate } from "../bootstrap";
@@ -62,7 +62,7 @@ function Conversation({ id }: { id: string }) {
   const [isWritten, setWritten] = useState(false);
   // The CLI writes no transcript before the first message.
   const load = async (path: string) => {
-    const { place } = await request<{ place: string | null }>("GET", path);
+    const { place } = await read<{ place: string | null }>(path);
     setWritten(Boolean(place));
     return true;
   };

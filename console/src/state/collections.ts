@@ -1,4 +1,4 @@
-import { list, request } from "../api/client";
+import { list, read } from "../api/client";
 import type {
   Account,
   Card,
@@ -19,6 +19,10 @@ export const sessions = new Resource(() =>
   list<Session>(`/sessions?recent=${RECENT_SESSIONS}&include=${includedId}`),
 );
 
+export function sessionById(id?: number | null): Session | undefined {
+  return sessions.data.value?.find((session) => session.id === id);
+}
+
 /** Keeps one more session among `sessions`, however old it is. */
 export function includeSession(id: number): Promise<void> {
   includedId = id;
@@ -29,7 +33,7 @@ export const cards = new Resource(() => list<Card>("/approvals"));
 export const projects = new Resource(() => list<Project>("/projects"));
 export const accounts = new Resource(() => list<Account>("/accounts"));
 export const outsideAgents = new Resource(() => list<OutsideAgent>("/outside-agents"));
-export const cliStatus = new Resource(() => request<CliStatus>("GET", "/cc/status"));
+export const cliStatus = new Resource(() => read<CliStatus>("/cc/status"));
 export const personas = new Resource(async () => {
   const everyPersona = await list<Persona>("/personas");
   return everyPersona.filter((persona) => persona.enabled);

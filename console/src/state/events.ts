@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import { LiveSocket } from "../api/socket";
 
 export type Topic =
@@ -55,7 +55,7 @@ export function listenForChanges(): void {
     onDrop() {
       offline.value = true;
       // A browser hides why a handshake failed. If the login has ended, this leads to the form.
-      request("GET", "/projects").catch(() => {});
+      read("/projects").catch(() => {});
     },
   });
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import { personas, projects, sessions } from "../state/collections";
-import { Field, SelectField } from "../ui/Field";
+import { SelectField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
 
@@ -31,19 +31,15 @@ export function NewTaskDialog({ onClose }: { onClose(): void }) {
       onClose={onClose}
     >
       {!known.length && <Notice tone="warning">Add a project first, on the Projects page.</Notice>}
-      <Field label="Task">
-        {(control) => (
-          <textarea
-            rows={6}
-            required
-            data-initial-focus
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-            {...control}
-          />
-        )}
-      </Field>
-      <div class="task-pair">
+      <TextAreaField
+        label="Task"
+        rows={6}
+        required
+        data-initial-focus
+        value={text}
+        onValue={setText}
+      />
+      <div class="field-grid">
         <SelectField
           label="Project"
           value={projectId ?? ""}

@@ -1,13 +1,13 @@
 import { useRef, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
-import type { components } from "../api/schema";
+import type { Schemas } from "../api/types";
 import type { Topic } from "../state/events";
 import { usePaced } from "../usage/paced";
 
 const FIRST = 10;
 const LONGEST_PAGE = 1000;
 
-export type Task = components["schemas"]["Task"];
+export type Task = Schemas["Task"];
 
 export interface TaskList {
   tasks?: Task[];

@@ -1,8 +1,8 @@
 import type { Terminal } from "@xterm/xterm";
 import { copyText } from "../ui/clipboard";
+import { IS_APPLE, keyOf } from "../ui/keys";
 
 const NEWLINE_WITHOUT_SENDING = "\x1b\r";
-const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
 /** Shift+Enter, copy and paste. Every other key is the program's. */
 export function bindKeys(terminal: Terminal): void {
@@ -20,7 +20,7 @@ export function bindKeys(terminal: Terminal): void {
     // On a Mac, Cmd+C and Cmd+V already work, and Ctrl+C always interrupts.
     if (!event.ctrlKey || (IS_APPLE && !event.shiftKey)) return true;
 
-    const letter = letterOf(event);
+    const letter = keyOf(event);
     if (letter === "c" && (event.shiftKey || terminal.hasSelection())) {
       event.preventDefault();
       copySelection(terminal);
@@ -28,11 +28,6 @@ export function bindKeys(terminal: Terminal): void {
     }
     return letter !== "v";
   });
-}
-
-/** On a non-Latin layout, shortcuts go by the key's position. */
-function letterOf(event: KeyboardEvent): string {
-  return (/^[ -~]$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
 }
 
 function copySelection(terminal: Terminal): void {

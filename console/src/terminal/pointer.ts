@@ -1,4 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
+import { IS_APPLE } from "../ui/keys";
 
 /** xterm.js ignores swipes. This turns them into scrolling, one line at a time. */
 export function scrollByTouch(terminal: Terminal, host: HTMLElement): void {
@@ -48,7 +49,7 @@ export function selectWhileWatching(terminal: Terminal, host: HTMLElement): void
     event.preventDefault();
     terminal.focus();
     const { clientX, clientY, detail } = event;
-    const modifier = navigator.platform.startsWith("Mac") ? { altKey: true } : { shiftKey: true };
+    const modifier = IS_APPLE ? { altKey: true } : { shiftKey: true };
     const forced = { clientX, clientY, detail, bubbles: true, ...modifier };
     event.target?.dispatchEvent(new MouseEvent("mousedown", forced));
   }

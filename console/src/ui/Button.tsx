@@ -1,5 +1,6 @@
 import { LoaderCircle, type LucideIcon } from "lucide-preact";
 import type { ButtonHTMLAttributes } from "preact";
+import { Link } from "wouter-preact";
 
 interface ButtonProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon"> {
   variant?: "primary" | "danger" | "quiet";
@@ -18,4 +19,20 @@ export function Button({ variant, icon: Icon, busy, children, ...rest }: ButtonP
 
 export function IconButton({ label, ...rest }: ButtonProps & { label: string; icon: LucideIcon }) {
   return <Button class="button quiet icon-only" aria-label={label} title={label} {...rest} />;
+}
+
+export function IconLink({
+  href,
+  icon: Icon,
+  label,
+}: {
+  href: string;
+  icon: LucideIcon;
+  label: string;
+}) {
+  return (
+    <Link href={href} class="button quiet icon-only" aria-label={label} title={label}>
+      <Icon />
+    </Link>
+  );
 }

@@ -4,7 +4,15 @@ import { IconButton } from "./Button";
 import { copyText } from "./clipboard";
 
 /** Text in a fixed-width font with a button that copies it. */
-export function CopyBlock({ text, what }: { text: string; what: string }) {
+export function CopyBlock({
+  text,
+  what,
+  scrolls,
+}: {
+  text: string;
+  what: string;
+  scrolls?: boolean;
+}) {
   const [copied, setCopied] = useState(false);
 
   async function copy() {
@@ -14,7 +22,7 @@ export function CopyBlock({ text, what }: { text: string; what: string }) {
 
   return (
     <figure class="copy-block" aria-label={what}>
-      <code>{text}</code>
+      <code tabIndex={scrolls ? 0 : undefined}>{text}</code>
       <IconButton icon={copied ? Check : Copy} label={copied ? "Copied" : "Copy"} onClick={copy} />
     </figure>
   );

@@ -88,25 +88,38 @@ export function CheckField({ label, hint, checked, onValue }: CheckFieldProps) {
   );
 }
 
-interface SelectFieldProps {
+export interface SelectProps {
   label: string;
   value: string | number;
   options: { id: string | number; name: string }[];
   onValue(value: string): void;
 }
 
-export function SelectField({ label, value, options, onValue }: SelectFieldProps) {
+export function SelectField({ label, ...rest }: SelectProps) {
+  return <Field label={label}>{({ id }) => <SelectControl id={id} {...rest} />}</Field>;
+}
+
+/** For a toolbar, where the options say enough and the label is only read out. */
+export function Select({ label, ...rest }: SelectProps) {
   return (
-    <Field label={label}>
-      {(control) => (
-        <select value={value} onChange={(event) => onValue(event.currentTarget.value)} {...control}>
-          {options.map((option) => (
-            <option key={option.id} value={option.id}>
-              {option.name}
-            </option>
-          ))}
-        </select>
-      )}
-    </Field>
+    <div class="field">
+      <SelectControl aria-label={label} {...rest} />
+    </div>
+  );
+}
+
+function SelectControl({
+  options,
+  onValue,
+  ...rest
+}: Omit<SelectProps, "label"> & { id?: string }) {
+  return (
+    <select onChange={(event) => onValue(event.currentTarget.value)} {...rest}>
+      {options.map(({ id, name }) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </select>
   );
 }

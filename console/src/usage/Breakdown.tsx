@@ -1,5 +1,6 @@
 import { personas } from "../state/collections";
 import { Notice } from "../ui/Notice";
+import { plural } from "../ui/plural";
 import { Columns } from "./Columns";
 import { compact, type Measure, price, type Report } from "./figures";
 import { Ranking } from "./Ranking";
@@ -33,7 +34,7 @@ export function Tiles({ report }: { report: Report }) {
     [
       "API list price",
       price(totals),
-      `${totals.requests.toLocaleString()} requests${isInexact ? " · approximate" : ""}`,
+      `${plural(totals.requests, "request")}${isInexact ? " · approximate" : ""}`,
     ],
     ["Output tokens", compact(totals.output), `${compact(totals.input)} uncached input`],
     ["Cache reads", compact(totals.cacheRead), `${compact(written)} written`],

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { Button } from "../ui/Button";
+import { Track } from "../ui/Track";
 import { compact, type Group, type Measure, price } from "./figures";
 
 const SHOWN_AT_FIRST = 7;
@@ -30,14 +31,7 @@ export function Ranking({ title, groups, measure, colour, badge }: RankingProps)
               {badge?.(group) && <span class="badge warning">{badge(group)}</span>}
               <b>{measure.text(group)}</b>
             </p>
-            <div class="track">
-              <i
-                style={{
-                  width: `${(100 * measure.of(group)) / highest}%`,
-                  background: colour?.(group),
-                }}
-              />
-            </div>
+            <Track pct={(100 * measure.of(group)) / highest} colour={colour?.(group)} />
           </li>
         ))}
       </ol>

@@ -1,12 +1,11 @@
-import "./track.css";
-import { request } from "../api/client";
+import { read } from "../api/client";
 import { useResource } from "../state/resource";
+import { Track } from "../ui/Track";
 import type { Progress } from "./figures";
 
 /** Shows while the indexer works through a backlog. */
 export function ScanProgress() {
-  const load = (path: string) => request<Progress>("GET", path);
-  const progress = useResource("/usage/stats/progress", load, ["scan"]).data.value;
+  const progress = useResource("/usage/stats/progress", read<Progress>, ["scan"]).data.value;
   if (!progress?.running) return null;
   const { description, percent, filesDone, filesTotal } = progress;
   return (
@@ -20,9 +19,7 @@ export function ScanProgress() {
       <p>
         {description} <b>{percent}%</b>
       </p>
-      <div class="track">
-        <i style={{ width: `${percent}%` }} />
-      </div>
+      <Track pct={percent} />
     </div>
   );
 }

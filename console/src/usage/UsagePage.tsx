@@ -1,4 +1,5 @@
-import "./track.css";
+import { Choice } from "../ui/Choice";
+import { Select } from "../ui/Field";
 import "./usage.css";
 import { ChartColumn, Download } from "lucide-preact";
 import { useSearchParams } from "wouter-preact";
@@ -13,14 +14,14 @@ import { ALL_DAYS } from "./series";
 import { Transcripts, UnknownAlert, useCorpus } from "./Transcripts";
 import { Windows } from "./Windows";
 
-const SPANS = {
-  "1": "Today",
-  "7": "7 days",
-  "30": "30 days",
-  "90": "90 days",
-  "365": "Year",
-  [ALL_DAYS]: "All",
-};
+const SPANS = [
+  { id: "1", name: "Today" },
+  { id: "7", name: "7 days" },
+  { id: "30", name: "30 days" },
+  { id: "90", name: "90 days" },
+  { id: "365", name: "Year" },
+  { id: ALL_DAYS, name: "All" },
+];
 
 export function UsagePage() {
   const [chosen, setChosen] = useSearchParams();
@@ -38,6 +39,7 @@ export function UsagePage() {
   ]);
   const report = stats.data.value;
   const corpus = useCorpus();
+  const known = accounts.data.value ?? [];
 
   function choose(name: string, value: string) {
     setChosen({ ...Object.fromEntries(chosen), [name]: value }, { replace: true });
@@ -54,17 +56,24 @@ export function UsagePage() {
         <div class="usage-controls">
           <Choice
             label="Period"
-            options={Object.entries(SPANS)}
+            options={SPANS}
             value={days}
-            onChoose={(value) => choose("days", value)}
+            onValue={(value) => choose("days", value)}
           />
           <Choice
             label="Show"
-            options={MEASURES.map(({ label }) => [label, label])}
+            options={MEASURES.map(({ label }) => ({ id: label, name: label }))}
             value={measure.label}
-            onChoose={(value) => choose("show", value)}
+            onValue={(value) => choose("show", value)}
           />
-          <AccountChoice value={account} onChoose={(value) => choose("account", value)} />
+          {known.length > 1 && (
+            <Select
+              label="Account"
+              value={account}
+              options={[{ id: "", name: "All accounts" }, ...known]}
+              onValue={(value) => choose("account", value)}
+            />
+          )}
         </div>
         <ErrorNotice error={stats.error.value} />
         <UnknownAlert corpus={corpus} />
@@ -88,53 +97,5 @@ export function UsagePage() {
         )}
       </div>
     </Page>
-  );
-}
-
-interface ChoiceProps {
-  value: string;
-  onChoose(value: string): void;
-}
-
-function Choice({
-  label,
-  options,
-  value,
-  onChoose,
-}: ChoiceProps & { label: string; options: [string, string][] }) {
-  return (
-    <fieldset class="usage-choice" aria-label={label}>
-      {options.map(([option, text]) => (
-        <button
-          type="button"
-          key={option}
-          aria-pressed={option === value}
-          onClick={() => onChoose(option)}
-        >
-          {text}
-        </button>
-      ))}
-    </fieldset>
-  );
-}
-
-function AccountChoice({ value, onChoose }: ChoiceProps) {
-  const known = accounts.data.value ?? [];
-  if (known.length < 2) return null;
-  return (
-    <div class="field">
-      <select
-        aria-label="Account"
-        value={value}
-        onChange={(event) => onChoose(event.currentTarget.value)}
-      >
-        <option value="">All accounts</option>
-        {known.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </div>
   );
 }

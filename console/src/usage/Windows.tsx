@@ -1,27 +1,20 @@
-import { useEffect } from "preact/hooks";
+import { Track } from "../ui/Track";
 import { compact, type Meter, type Meters } from "./figures";
-import { usePaced } from "./paced";
-
-const ROLL_MS = 60_000;
+import { useRolling } from "./paced";
 
 export function Windows() {
-  const meters = usePaced<{ results: Meters[] }>("/usage/window", [
+  const meters = useRolling<{ results: Meters[] }>("/usage/window", [
     "usage",
     "accounts",
     "settings",
   ]);
-  // A window also empties as time passes, which no event announces.
-  useEffect(() => {
-    const timer = setInterval(meters.refresh, ROLL_MS);
-    return () => clearInterval(timer);
-  }, [meters]);
 
   return (
     <section class="panel" aria-label="Rolling windows">
       <h2>
         Rolling windows <small>input plus output tokens</small>
       </h2>
-      {meters.data.value?.results.map(({ accountId, name, fiveHour, sevenDay }) => (
+      {meters?.results.map(({ accountId, name, fiveHour, sevenDay }) => (
         <div class="windows" key={accountId}>
           <h3 class="truncate">{name}</h3>
           <Gauge label="Last 5 hours" meter={fiveHour} />
@@ -45,9 +38,7 @@ function Gauge({
       <p>
         {label} <b>{Math.round(pct)}%</b>
       </p>
-      <div class={`track ${level}`}>
-        <i style={{ width: `${Math.min(pct, 100)}%` }} />
-      </div>
+      <Track pct={pct} level={level} />
       <small>{budget ? `${compact(tokens)} of ${compact(budget)}, ${basis}` : "No use yet"}</small>
     </div>
   );

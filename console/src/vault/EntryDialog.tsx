@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { VaultEntry } from "../api/types";
-import { Field, SelectField, TextField } from "../ui/Field";
+import { CheckField, SelectField, TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { CATEGORIES } from "./categories";
 
@@ -46,45 +46,30 @@ export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose():
         data-initial-focus
         {...bound("name")}
       />
-      <Field label="Secret" hint={entry && "Left empty, the stored one stays."}>
-        {(control) => (
-          <textarea
-            class="vault-secret"
-            rows={2}
-            spellcheck={false}
-            autocomplete="off"
-            disabled={generate}
-            required={!entry}
-            value={form.secret}
-            onInput={(event) => bound("secret").onValue(event.currentTarget.value)}
-            {...control}
-          />
-        )}
-      </Field>
-      <label class="vault-generate">
-        <input
-          type="checkbox"
-          checked={generate}
-          onChange={(event) => setGenerate(event.currentTarget.checked)}
-        />
-        Generate a new one
-      </label>
-      <div class="vault-pair">
+      <TextAreaField
+        label="Secret"
+        hint={entry && "Left empty, the stored one stays."}
+        class="vault-secret"
+        rows={2}
+        spellcheck={false}
+        autocomplete="off"
+        disabled={generate}
+        required={!entry}
+        {...bound("secret")}
+      />
+      <CheckField label="Generate a new one" checked={generate} onValue={setGenerate} />
+      <div class="field-grid">
         <SelectField label="Category" options={CATEGORY_OPTIONS} {...bound("category")} />
         <TextField label="Username" {...bound("username")} />
         <TextField label="URL" {...bound("url")} />
         <TextField label="Tags" placeholder="prod, billing" {...bound("tags")} />
       </div>
-      <Field label="Notes" hint="Only the secret is encrypted.">
-        {(control) => (
-          <textarea
-            rows={2}
-            value={form.notes}
-            onInput={(event) => bound("notes").onValue(event.currentTarget.value)}
-            {...control}
-          />
-        )}
-      </Field>
+      <TextAreaField
+        label="Notes"
+        hint="Only the secret is encrypted."
+        rows={2}
+        {...bound("notes")}
+      />
     </FormDialog>
   );
 }
