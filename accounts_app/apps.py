@@ -20,4 +20,4 @@ class AccountsConfig(AppConfig):
         cards.register(cards.Kind(account_cards.LIMIT, account_cards.answer_limit, account_cards.check_limit))
         cards.register(cards.Kind(account_cards.LOGIN, account_cards.answer_login))
         register_speaker(account_cards.spoken_for)
-        services.register(keeper.running)
+        services.register(keeper.Keeper().running)

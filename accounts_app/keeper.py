@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
 from datetime import timedelta
 
 from django.utils import timezone
@@ -14,7 +13,6 @@ from core import accounts, changes
 from core.errors import Refusal
 from core.keys import KeyProblem
 from core.models import Account
-from core.services import Loop
 from inbox import cards
 from sessions_app import screens
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -27,16 +25,14 @@ SETTLING = timedelta(seconds=stalls.RECORD_WAIT_S + 1)  # a stall is noted just 
 OWN_RESTART = timedelta(minutes=2)  # at a reset that it knows of, the CLI goes on by itself
 
 
-class Keeper(Loop):
+class Keeper(changes.Reactor):
+    topics = {SESSIONS_TOPIC, QUOTA_TOPIC, accounts.TOPIC}
+
     def __init__(self) -> None:
         super().__init__("account keeper", self._tick, gather_s=1.0)
         self._outcomes: dict[str, refusals.Outcomes | None] = {}
         self._probed_at: dict[int, float] = {}
         self._started_at = self._looked_at = time.monotonic()
-
-    def on_change(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, QUOTA_TOPIC, accounts.TOPIC}:
-            self.wake()
 
     def _tick(self) -> float:
         sessions = list(
@@ -72,7 +68,7 @@ class Keeper(Loop):
             ):
                 continue
             self._probed_at[account.pk] = time.monotonic()
-            with contextlib.suppress(probes.ProbeFailed, Refusal, KeyProblem):
+            with contextlib.suppress(probes.ProbeFailed, Refusal):
                 if logins.is_logged_in(account):
                     logins.note_logged_in(account.pk)
                 elif (
@@ -142,10 +138,3 @@ def _asks_about_limit(standing: Standing, stalled: list[Stall]) -> bool:
         return answered_at is None
     # The sessions of that time were moved, so only a later one asks again.
     return any((stall.session.launched_at or answered_at) > answered_at for stall in stalled)
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    keeper = Keeper()
-    with changes.feed.listening(keeper.on_change), keeper.running():
-        yield

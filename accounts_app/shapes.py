@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from accounts_app.models import Vitals
 from claude_code.homes import SHAREABLE
+from core.api.conventions import row_by_id
 from core.models import Account
 
 
@@ -42,9 +43,7 @@ class SessionQuotaSerializer(serializers.Serializer[Any]):
 
 
 class MoveSerializer(serializers.Serializer[Any]):
-    account_id = serializers.PrimaryKeyRelatedField(
-        source="account", queryset=Account.objects.all(), pk_field=serializers.IntegerField()
-    )
+    account_id = row_by_id(Account, source="account")
 
 
 class SharingSerializer(serializers.Serializer[Any]):

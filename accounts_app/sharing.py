@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from claude_code import homes
 from core import accounts, audit, changes
-from core.errors import Conflict
+from core.files import FileError
 from core.models import Account
 
 
@@ -23,9 +23,7 @@ def share(*, actor: audit.Actor, account: Account, names: Collection[str]) -> li
         if homes.SETTINGS in names:
             homes.copy_trust(source, target)
     except OSError as error:
-        raise Conflict(
-            f"{target.path} could not be written: {error}. Mend that and try again.", code="FILE_ERROR"
-        ) from error
+        raise FileError(f"{target.path} could not be written", error) from error
     audit.record(actor, "account.share", account, shared=shared)
     changes.announce(accounts.TOPIC)
     return shared

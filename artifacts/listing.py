@@ -1,10 +1,10 @@
 """Which artifacts a list shows."""
 
-from core.fulltext.parts import has_part
 from django.db.models import QuerySet
 
 from artifacts import upkeep
 from artifacts.models import Artifact
+from core.fulltext.parts import has_part
 from transcripts.keeping import exclusions
 
 

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from artifacts import thumbnails
 from claude_code.records import storable
-from transcripts.keeping.places import write_whole
+from core.files import create_whole
 
 FORMAT = 1
 EXCERPT_BYTES = 700
@@ -37,7 +37,7 @@ def put(content: bytes, *, name: str) -> Copy:
     sha256 = hashlib.sha256(content).hexdigest()
     if not path_of(sha256).exists():
         with contextlib.suppress(FileExistsError):
-            write_whole(path_of(sha256), io.BytesIO(content))
+            create_whole(path_of(sha256), io.BytesIO(content))
     opening = content[:EXCERPT_BYTES] if PurePath(name).suffix.lower() in EXCERPTED else b""
     return Copy(sha256, len(content), storable(opening.decode("utf-8-sig", "ignore")))
 

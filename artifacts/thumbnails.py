@@ -9,7 +9,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from artifacts import files, images
+from artifacts import images
+from core import files
 from core.errors import Refusal
 
 MEDIA_TYPE = "image/webp"

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from artifacts import options, roots, rows, store
 from artifacts.capture import Capturer
-from artifacts.files import writing
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from core import audit, changes
 from core.errors import Refusal
+from core.files import writing
 from core.models import Conversation
 from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor

@@ -20,5 +20,5 @@ class AutomationConfig(AppConfig):
         ending.register_undo(polling.UNDO, polling.take_back)
         held_requests.register_deputy(runs.deny_if_unattended)
         services.register(local_access.running)
-        services.register(pauses.running)
-        services.register(following.running)
+        services.register(pauses.Warden().running)
+        services.register(following.Follower().running)

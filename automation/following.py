@@ -1,9 +1,7 @@
 """One thread that records how each task and run is doing, and hands out the queued tasks."""
 
-import contextlib
 import logging
 import threading
-from collections.abc import Iterator
 from typing import Any
 
 from django.db import Error as DatabaseFailure
@@ -17,7 +15,6 @@ from automation.progress import Progress, Tracker
 from claude_code.records import storable
 from core import changes
 from core.errors import NotFound
-from core.services import Loop
 from personas.models import TOPIC as PERSONAS_TOPIC
 from sessions_app import locks
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
@@ -30,18 +27,15 @@ SOON_S = 0.1
 BUSY_S = 1.0
 CALM_S = 5.0
 MAX_ANSWER = 1_000_000
-TOPICS = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPIC}
 
 
-class Follower(Loop):
+class Follower(changes.Reactor):
+    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPIC}
+
     def __init__(self) -> None:
         super().__init__("task follower", self._tick, gather_s=0.3)
         self._trackers: dict[tuple[Any, ...], Tracker] = {}
         self._endings: dict[int, threading.Thread] = {}
-
-    def on_change(self, topics: frozenset[str]) -> None:
-        if topics & TOPICS:
-            self.wake()
 
     def _tick(self) -> float:
         under_way: list[Task | Run] = [
@@ -128,10 +122,3 @@ def _of_run(run: Run, seen: Progress) -> dict[str, Any]:
     if seen.state == State.RUNNING and run.deadline and timezone.now() >= run.deadline:
         fields = {"state": State.TIMED_OUT, "detail": "It ran out of time."}
     return fields | {"is_ending": fields["state"] != State.RUNNING}
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    follower = Follower()
-    with changes.feed.listening(follower.on_change), follower.running():
-        yield

@@ -62,7 +62,7 @@ def hand_out() -> bool:
 
 def _offer(session: Session) -> bool:
     """False if it has only just gone idle, and its transcript may not have all of its last turn."""
-    status = progress.status_of(session)
+    status = session.cli_status()
     if status is None or status.activity != "idle":
         return True
     if time.time() - status.changed_at < progress.SETTLED_S:
@@ -73,13 +73,12 @@ def _offer(session: Session) -> bool:
 
 
 def _has_nothing_else(session: Session) -> bool:
-    unsent = session.prompts.filter(state__in=[QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING])
-    if unsent.exists():
+    if session.prompts.filter(state__in=QueuedPrompt.UNSENT).exists():
         return False
     assert session.launch_id is not None
     try:
         shown = holder.Holder(Places(session.launch_id).socket).screen()
-    except (holder.HolderGone, holder.HolderTimeout, holder.HolderIncompatible):
+    except (holder.HolderGone, holder.HolderTimeout):
         return False
     return screen.draft(shown.text, shown.bright) == ""
 

@@ -13,7 +13,7 @@ from accounts_app import stalls
 from automation.caps import asking, pauses
 from automation.models import Run, Task, Work
 from claude_code.growing import GrowingFile
-from claude_code.status import Status, find_status
+from claude_code.status import Status
 from claude_code.transcript_tail import find_transcript
 from claude_code.turns import Ending, Turn
 from sessions_app.models import QueuedPrompt, Session
@@ -42,12 +42,6 @@ class Progress:
         return self.state not in (State.RUNNING, State.WAITING, State.OVER_BUDGET)
 
 
-def status_of(session: Session) -> Status | None:
-    if session.pid is None or session.launched_at is None:
-        return None
-    return find_status(Path(session.config_dir), session.pid, since=session.launched_at.timestamp())
-
-
 def begin(work: Work, session: Session, *, spent_usd: float = 0.0, offset: int = 0) -> None:
     """Its turn will be found past `offset` in the session's transcript."""
     work.state, work.started_at, work.spent_before_usd = State.RUNNING, timezone.now(), spent_usd
@@ -71,7 +65,7 @@ class Tracker:
             work.save(update_fields=["launch_id"])
             self._start_over(work)
         is_live = session.is_running and session.launch_id == work.launch_id
-        status = status_of(session) if is_live else None  # first, so that the transcript is no older
+        status = session.cli_status() if is_live else None  # first, so that the transcript is no older
         idle_s = time.time() - status.changed_at if status and status.activity == "idle" else -1.0
         turn = self._read(session, work.prompt)
         if not is_live:
@@ -119,8 +113,7 @@ def _will_go_on(session: Session, work: Work, turn: Turn, idle_s: float) -> bool
 
 
 def _is_told(session: Session) -> bool:
-    unsent = [QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING]
-    return session.prompts.filter(state__in=unsent, text=stalls.GO_ON).exists()
+    return session.prompts.filter(state__in=QueuedPrompt.UNSENT, text=stalls.GO_ON).exists()
 
 
 def _outcome(turn: Turn) -> Progress | None:

@@ -20,7 +20,9 @@ def create(*, actor: audit.Actor, project: Project, task_owner: str, text: str) 
     prompt_queue.check_text(text)
     if Task.objects.filter(state=State.QUEUED).count() >= MAX_QUEUED:
         raise Conflict(f"{MAX_QUEUED:,} tasks are queued, which is the limit. Try later.", code="QUEUE_FULL")
-    task = Task.objects.create(project=project, task_owner=task_owner, text=text, created_by=str(actor)[:150])
+    task = Task.objects.create(
+        project=project, task_owner=task_owner, text=text, created_by=audit.name_of(actor)
+    )
     audit.record(actor, "task.create", task, project=project.path)
     changes.announce(TASKS_TOPIC)
     return task

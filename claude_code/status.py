@@ -86,9 +86,8 @@ def is_same_process(pid: int, started: object) -> bool:
         if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
             return False
         if sys.platform == "linux" and started:
-            return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode() == str(
-                started
-            )
+            after_command = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2]
+            return after_command.split()[19].decode() == str(started)
     except (psutil.Error, OSError, ValueError, OverflowError):
         return False
     return True

@@ -1,6 +1,5 @@
 """The status line: the one place where the CLI tells its quota and its use of context."""
 
-import math
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,7 +53,7 @@ def part(config: ConfigDir, cwd: Path, runtime_dir: Path) -> LaunchPart:
 def _number(value: object, otherwise: float = 0) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return otherwise
-    return value if 0 <= value < LATEST_TIME and math.isfinite(value) else otherwise
+    return value if 0 <= value < LATEST_TIME else otherwise
 
 
 def read(payload: Mapping[str, Any]) -> Reading:

@@ -18,12 +18,17 @@ COMMAND_LINE = "(command line)"
 SYSTEM = "(commander)"
 
 
+def name_of(actor: Actor) -> str:
+    """As long as a username may be."""
+    return str(actor)[:150]
+
+
 def record(actor: Actor, action: str, target: models.Model | str = "", **details: Any) -> None:
     """`details` are shown to admins, so they hold no secret."""
     if isinstance(target, models.Model):
         target = f"{target._meta.model_name} {target.pk}: {target}"
     event = AuditEvent.objects.create(
-        actor=str(actor)[:150], action=action, target=target[:300], details=details
+        actor=name_of(actor), action=action, target=target[:300], details=details
     )
     # Quoted, so that no name or title can pass for another line.
     transaction.on_commit(lambda: logger.info("%r %s %r", event.actor, action, event.target))

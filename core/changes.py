@@ -1,7 +1,7 @@
 """Change events between processes: a write bumps its topic's counter, and the server watches them."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextvars import ContextVar
 
 from django.db import transaction
@@ -73,3 +73,18 @@ class Feed(Loop):
 
 
 feed = Feed()
+
+
+class Reactor(Loop):
+    """A loop that also steps as soon as one of its `topics` changes."""
+
+    topics: Set[str]
+
+    def on_change(self, topics: frozenset[str]) -> None:
+        if topics & self.topics:
+            self.wake()
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        with feed.listening(self.on_change), super().running():
+            yield

@@ -3,14 +3,16 @@
 import contextlib
 import fcntl
 import hashlib
+import io
 import os
 import secrets
 import stat
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
+
+from core import files
 
 # A socket's path may have 103 bytes on macOS, and its name takes up to 38 of them.
 MAX_SOCKET_FOLDER = 64
@@ -50,12 +52,8 @@ def socket_folder(home: Path) -> Path:
 
 def create_once(path: Path, content: str) -> None:
     """Writes a private file whole, unless it exists. Of two racing writers, one wins."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-        with contextlib.suppress(FileExistsError):
-            os.link(draft.name, path)
+    with contextlib.suppress(FileExistsError):
+        files.create_whole(path, io.BytesIO(content.encode()))
 
 
 def stored_secret(path: Path) -> str:

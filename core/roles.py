@@ -14,6 +14,8 @@ ANALYSE = "core.token-analytics"
 ADMINISTER = "core.administer"
 
 ROLES = ("viewer", "operator", "admin")
+CHOICES = [(role, role.capitalize()) for role in ROLES]
+HELP = "A viewer watches. An operator has a shell as the server's OS user. An admin also curates."
 GRANTS = {"viewer": (WATCH,), "operator": (WATCH, OPERATE, REJOIN, ANALYSE)}  # an admin has everything
 
 

@@ -48,11 +48,6 @@ def login() -> Login:
     return latest
 
 
-def forget() -> None:
-    global _latest
-    _latest = None
-
-
 def _refresh() -> Login:
     global _latest
     with _lock:

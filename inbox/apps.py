@@ -17,5 +17,5 @@ class InboxConfig(AppConfig):
         parts.register(held_requests.launch_part)
         hook_server.register(approvals.EVENT, held_requests.on_request)
         watch.register_hold(cards.holds)
-        services.register(keeper.running)
-        services.register(dispatch.running)
+        services.register(keeper.Keeper().running)
+        services.register(dispatch.Dispatcher().running)

@@ -130,7 +130,7 @@ def close(card: Card, *, by: audit.Actor = "", answer: Answer | None = None) -> 
         .update(
             state=State.ANSWERED if answer else State.WITHDRAWN,
             answer=dataclasses.asdict(answer) if answer else {},
-            answered_by=str(by)[:150],
+            answered_by=audit.name_of(by),
             closed_at=timezone.now(),
             details={},
         )

@@ -9,7 +9,6 @@ import dataclasses
 import select
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from django.db import connection, transaction
 
@@ -17,7 +16,6 @@ from claude_code import approvals
 from claude_code.approvals import Output, Request, objects_at
 from claude_code.launch import LaunchPart
 from claude_code.messages import text_at
-from claude_code.status import find_status
 from core import audit
 from core.errors import Refusal, Unavailable
 from inbox import cards, request_cards
@@ -55,10 +53,7 @@ class Held:
 
     def is_over(self) -> bool:
         """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
-        session = self.call.session
-        status = None
-        if session.pid and session.launched_at:
-            status = find_status(Path(session.config_dir), session.pid, since=session.launched_at.timestamp())
+        status = self.call.session.cli_status()
         with self._looking:
             return self._has_hung_up() or self._lookout.is_settled(status)
 

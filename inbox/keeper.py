@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from django.utils import timezone
@@ -10,7 +10,6 @@ from django.utils import timezone
 from claude_code import screen
 from core import changes
 from core.errors import Unavailable
-from core.services import Loop
 from inbox import cards, held_requests, request_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
@@ -44,15 +43,13 @@ def register_speaker(source: Callable[[], Collection[int]]) -> None:
     _speakers.append(source)
 
 
-class Keeper(Loop):
+class Keeper(changes.Reactor):
+    topics = {SESSIONS_TOPIC, INBOX_TOPIC}
+
     def __init__(self) -> None:
         super().__init__("inbox keeper", self._tick, gather_s=0.1)
         self._odd_since: dict[str, float] = {}
         self._prune_at = 0.0
-
-    def on_change(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, INBOX_TOPIC}:
-            self.wake()
 
     def _tick(self) -> float:
         # Cards first: a card's launch began before it did, so it is not missed among the sessions.
@@ -118,10 +115,3 @@ def _show_dialog(key: str, session: Session) -> None:
         actions=[Action("open", "Open the terminal", "primary", link=f"/sessions/{session.pk}")],
         notify=not just_sent_there.exists(),
     )
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    keeper = Keeper()
-    with changes.feed.listening(keeper.on_change), keeper.running():
-        yield

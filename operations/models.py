@@ -7,12 +7,7 @@ class Invite(models.Model):
     """A link with which one person makes their own login. Only a hash of its token is kept."""
 
     note = models.CharField("For", max_length=150, help_text="Who it is meant for. They choose their name.")
-    role = models.CharField(
-        max_length=16,
-        choices=[(role, role.capitalize()) for role in roles.ROLES],
-        default="operator",
-        help_text="A viewer watches. An operator has a shell as the server's OS user. An admin also curates.",
-    )
+    role = models.CharField(max_length=16, choices=roles.CHOICES, default="operator", help_text=roles.HELP)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_by = models.CharField(max_length=150, editable=False)
     expires_at = models.DateTimeField(editable=False)

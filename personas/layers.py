@@ -104,7 +104,7 @@ def save(
 
 
 def _row(actor: audit.Actor, config: dict[str, Any]) -> dict[str, Any]:
-    return {"config": config, "updated_by": str(actor)[:150]}
+    return {"config": config, "updated_by": audit.name_of(actor)}
 
 
 def _write_section(actor: audit.Actor, persona: Persona, config: Any) -> None:

@@ -1,7 +1,6 @@
 """The one write path for personas: admin, the API, imports and the factory all come through here."""
 
 import itertools
-import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
+from django.utils.text import normalize_newlines
 
 from core import audit, changes, deletion
 from core.errors import Conflict, Forbidden, NotFound
@@ -43,11 +43,6 @@ def get(persona_id: str, *, lock: bool = False) -> Persona:
 def values_of(persona: Persona) -> dict[str, Any]:
     """All that `change` can write: the editable fields, and each section by its key."""
     return {name: getattr(persona, name) for name in EDITABLE} | sections.read_all(persona)
-
-
-def require_fresh(updated_at: datetime | None, expected: datetime | None) -> None:
-    if updated_at != expected:
-        raise Conflict(STALE, code="STALE", updated_at=updated_at)
 
 
 @transaction.atomic
@@ -87,8 +82,8 @@ def change(
     persona = get(persona_id, lock=True)
     if not from_source:
         _require_editable(persona, values)
-    if expected_updated_at is not None:
-        require_fresh(persona.updated_at, expected_updated_at)
+    if expected_updated_at not in (None, persona.updated_at):
+        raise Conflict(STALE, code="STALE", updated_at=persona.updated_at)
     changed = _assign(persona, values)
     persona.clean_fields(exclude={field.name for field in Persona._meta.fields} - changed)
     changed_sections = _write_sections(actor, persona, values)
@@ -180,7 +175,7 @@ def _assign(persona: Persona, values: Values) -> set[str]:
             raise ValidationError(f"A persona has no field {name}.")
         value = values[name]
         if isinstance(value, str):
-            value = re.sub(r"\r\n?", "\n", value)  # browsers submit CRLF
+            value = normalize_newlines(value)  # browsers submit CRLF
         if value != getattr(persona, name):
             setattr(persona, name, value)
             changed.add(name)
@@ -205,7 +200,7 @@ def _append_version(actor: audit.Actor, persona: Persona, note: str) -> None:
         version=persona.prompt_version,
         prompt=persona.current_prompt,
         note=note[:MAX_NOTE],
-        author=str(actor)[:150],
+        author=audit.name_of(actor),
     )
 
 

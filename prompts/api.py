@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
-from core.api.conventions import Guarded
+from core.api.conventions import Guarded, row_by_id
 from core.models import Project
 from prompts import library
 from prompts.models import SavedPrompt
@@ -24,13 +24,8 @@ class TextField(serializers.CharField):
 
 
 class SavedPromptSerializer(serializers.ModelSerializer[SavedPrompt]):
-    project_id = serializers.PrimaryKeyRelatedField(
-        source="project",
-        queryset=Project.objects.all(),
-        pk_field=serializers.IntegerField(),
-        required=False,
-        allow_null=True,
-        help_text="Null for a global prompt.",
+    project_id = row_by_id(
+        Project, source="project", required=False, allow_null=True, help_text="Null for a global prompt."
     )
     title = TextField()
     body = TextField(trim_whitespace=False)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from core.fulltext.parts import has_part
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -11,6 +10,7 @@ from claude_code import paste
 from core import audit, changes
 from core.errors import NotFound, Refusal, TooLarge
 from core.fulltext import Document, FullTextIndex, Query
+from core.fulltext.parts import has_part
 from core.fulltext.tags import HasTag
 from prompts import models
 from prompts.models import LIBRARY_TOPIC, SavedPrompt
@@ -55,7 +55,7 @@ def check_caps(fields: dict[str, Any]) -> None:
 @transaction.atomic
 def save(*, actor: audit.Actor, prompt_id: int | None = None, **fields: Any) -> SavedPrompt:
     check_caps(fields)
-    prompt = _locked(prompt_id) if prompt_id else SavedPrompt(created_by=str(actor)[:150])
+    prompt = _locked(prompt_id) if prompt_id else SavedPrompt(created_by=audit.name_of(actor))
     for name, value in fields.items():
         setattr(prompt, name, value)
     if not paste.skeleton(prompt.body):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core import audit, changes
 from core.errors import Conflict
 from review import work
-from review.git import forges, repository
+from review.git import forges
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible, listing
 from review.git.snapshots import MAX_FILES
 from review.models import REVIEW_TOPIC
@@ -119,8 +119,6 @@ def push(*, actor: audit.Actor, session: Session) -> None:
         raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
     tracking = [] if git.answer("config", "--get", f"branch.{branch}.merge") else ["--set-upstream"]
     ref = f"refs/heads/{branch}"
-    outcome = git.attempt("push", *tracking, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
-    if outcome.code or outcome.cut_short:
-        raise repository.failure("git push", outcome, SLOW_TIMEOUT_S)
+    git.git("push", *tracking, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
     audit.record(actor, "review.push", session, remote=legible(remote), branch=legible(branch))
     changes.announce(REVIEW_TOPIC)

@@ -1,7 +1,6 @@
 """Putting sessions away: archived ones leave the list, and quiet archived ones give up their process."""
 
 import contextlib
-from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from claude_code.status import find_status
 from core import audit, changes, options, roles
 from core.errors import NotFound, Refusal
 from core.options import Option
-from core.services import Loop
 from sessions_app import checkpoints, ending, locks
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 
@@ -34,7 +32,6 @@ CLOSE_DEFAULT = Option(
 )
 
 FLUSH_S = 30.0
-UNSENT = (QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING)
 
 
 def change(
@@ -65,13 +62,11 @@ def unarchive(actor: audit.Actor, session: Session) -> None:
     session.archived, session.archived_at, session.dismissed_at = False, None, None
 
 
-class Parking(Loop):
+class Parking(changes.Reactor):
+    topics = {SESSIONS_TOPIC, options.TOPIC}
+
     def __init__(self) -> None:
         super().__init__("parking", self._flush)
-
-    def on_change(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, options.TOPIC}:
-            self.wake()
 
     def _flush(self) -> float:
         pause = FLUSH_S
@@ -90,7 +85,7 @@ def _seconds_until_parked(session: Session) -> float:
     is_idle = session.is_running and session.activity == Session.Activity.IDLE
     if not (session.archived and is_idle and session.activity_since and PARK_ENABLED.get()):
         return FLUSH_S
-    if session.prompts.filter(state__in=UNSENT).exists() or _has_jobs(session):
+    if session.prompts.filter(state__in=QueuedPrompt.UNSENT).exists() or _has_jobs(session):
         return FLUSH_S
     quiet_since = max(session.activity_since, checkpoints.changed_at(session) or session.activity_since)
     return (quiet_since + timedelta(minutes=PARK_IDLE_MINUTES.get()) - timezone.now()).total_seconds()
@@ -104,10 +99,3 @@ def _has_jobs(session: Session) -> bool:
         return session.is_shell and (session.pid is None or bool(psutil.Process(session.pid).children()))
     except psutil.Error:
         return False
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    parking = Parking()
-    with changes.feed.listening(parking.on_change), parking.running():
-        yield

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,7 +21,7 @@ LONGEST_CHARACTER = 4
 MAX_CAPTURE_S = 1.0
 MAX_BYTES = 4 << 20
 ENTERS_FULL_SCREEN, LEAVES_FULL_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
-UNREACHABLE = (holder.HolderGone, holder.HolderTimeout, holder.HolderIncompatible, OSError)
+UNREACHABLE = (holder.HolderGone, holder.HolderTimeout, OSError)
 
 
 def last_screen(places: Places) -> holder.Ending | None:
@@ -137,9 +136,3 @@ def _save_if_due(places: Places, seen: _Seen) -> None:
         places.checkpoint.mkdir(mode=0o700, exist_ok=True)
         save_ending(places.checkpoint, taken)
         seen.saved, seen.saved_at = taken.text, time.monotonic()
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    with Checkpoints().running():
-        yield

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from core.fulltext.parts import has_part
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from core.fulltext.parts import has_part
 from sessions_app.models import QueuedPrompt, Session
 
 State = QueuedPrompt.State

@@ -1,8 +1,10 @@
 import uuid
+from pathlib import Path
 
 from django.conf import settings
 from django.db import models
 
+from claude_code import status as status_file
 from core.models import Account, Project
 from personas.models import Persona
 
@@ -104,6 +106,12 @@ class Session(models.Model):
         """Only a launch with a cap has the hooks for one, since they cost time on every tool call."""
         return bool(self.receipt.get("can_pause"))
 
+    def cli_status(self) -> status_file.Status | None:
+        """What the latest launch's CLI says that it is doing."""
+        if self.pid is None or self.launched_at is None:
+            return None
+        return status_file.find_status(Path(self.config_dir), self.pid, since=self.launched_at.timestamp())
+
 
 class QueuedPrompt(models.Model):
     """Text on its way to an agent: typed at most once for each attempt, and never lost in silence."""
@@ -118,6 +126,8 @@ class QueuedPrompt(models.Model):
         SENDING = "sending"
         CONFIRMED = "confirmed"
         UNKNOWN = "unknown"
+
+    UNSENT = (State.QUEUED, State.SENDING)
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="prompts")
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.MESSAGE)

@@ -1,8 +1,6 @@
 """Agents that run on an account's folder without Commander. It lists them, and leaves them alone."""
 
-import contextlib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -90,9 +88,3 @@ class Lookout(Loop):
             self._last = found
             changes.announce(TOPIC)
         return LOOK_S
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    with Lookout().running():
-        yield

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from artifacts.models import Screenshot
+from core.api.conventions import row_by_id
 from core.models import Project
 
 
@@ -38,9 +39,7 @@ class ScreenshotTextsSerializer(serializers.ModelSerializer[Screenshot]):
 
 class NewScreenshotSerializer(serializers.ModelSerializer[Screenshot]):
     data_url = DataUrlField(help_text="A PNG, JPEG, WebP or GIF, in base64.")
-    project = serializers.PrimaryKeyRelatedField(
-        queryset=Project.objects.all(), pk_field=serializers.IntegerField(), required=False, allow_null=True
-    )
+    project = row_by_id(Project, required=False, allow_null=True)
     session = serializers.IntegerField(source="session_id", required=False, allow_null=True)
 
     class Meta:

@@ -13,12 +13,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from artifacts import files, images, thumbnails
+from artifacts import images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, sessions, tagger
 from claude_code import paste
-from core import audit, changes, home
+from core import audit, changes, files, home
 from core.errors import NotFound, Refusal
 from core.models import Project
 
@@ -41,7 +41,7 @@ def add(
     screenshot = Screenshot(
         project_id=project.pk if project else owner.project_id if owner else None,
         session_id=session_id,
-        created_by=str(actor)[:150],
+        created_by=audit.name_of(actor),
         filename=f"{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.{SUFFIXES[picture.media_type]}",
         media_type=picture.media_type,
         tag_status=tagger.first_status(),

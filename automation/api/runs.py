@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from automation import local_access, runs
 from automation.models import Run
 from core import audit, roles
-from core.api.conventions import Guarded
+from core.api.conventions import Guarded, row_by_id
 from core.api.idempotency import idempotent
 from core.models import MAX_PATH, Account
 from personas.api.shapes import BudgetField, PersonaField
@@ -41,13 +41,7 @@ class NewRunSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(
         required=False, max_length=200, help_text="By default, how the task starts."
     )
-    account_id = serializers.PrimaryKeyRelatedField(
-        source="account",
-        queryset=Account.objects.all(),
-        pk_field=serializers.IntegerField(),
-        required=False,
-        allow_null=True,
-    )
+    account_id = row_by_id(Account, source="account", required=False, allow_null=True)
     budget_usd = BudgetField(help_text="Left out, it is the persona's default.")
     worktree = serializers.BooleanField(default=False)
     unattended = serializers.BooleanField(

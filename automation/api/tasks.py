@@ -10,14 +10,13 @@ from rest_framework.response import Response
 from automation import readiness, tasks
 from automation.models import Task
 from core import roles
-from core.api.conventions import Guarded
+from core.api.conventions import Guarded, id_filter, row_by_id
 from core.api.idempotency import idempotent
 from core.models import Project
 from personas import validators
 
 State = Task.State
 STATES = [state.value for state in (State.QUEUED, State.RUNNING, State.DONE, *tasks.RETRIABLE)]
-LARGEST_ID = 2**63 - 1
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):
@@ -40,9 +39,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
 
 
 class NewTaskSerializer(serializers.Serializer[Any]):
-    project_id = serializers.PrimaryKeyRelatedField(
-        source="project", queryset=Project.objects.all(), pk_field=serializers.IntegerField()
-    )
+    project_id = row_by_id(Project, source="project")
     task_owner = serializers.CharField(
         max_length=64, validators=[validators.one_line], help_text="As on the persona that is to take it."
     )
@@ -50,8 +47,8 @@ class NewTaskSerializer(serializers.Serializer[Any]):
 
 
 class TaskQuery(serializers.Serializer[Any]):
-    project = serializers.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
-    session = serializers.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
+    project = id_filter()
+    session = id_filter()
     task_owner = serializers.CharField(required=False)
     state = serializers.ChoiceField(STATES, required=False)
     retriable = serializers.BooleanField(default=False, help_text="Failed, interrupted or cancelled.")

@@ -3,12 +3,11 @@
 Nothing here is stored. A hook waits while the server is down, asks again, and is judged afresh.
 """
 
-import contextlib
 import logging
 import select
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +20,6 @@ from automation.caps.verdicts import Pause
 from claude_code import pausing
 from claude_code.launch import LaunchPart
 from core import changes, options
-from core.services import Loop
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -98,8 +96,10 @@ def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
     return None
 
 
-class Warden(Loop):
+class Warden(changes.Reactor):
     """Judges a session again when its launch, its cap or a price changes, which no hook reports."""
+
+    topics = {SESSIONS_TOPIC, options.TOPIC}
 
     def __init__(self) -> None:
         super().__init__("cap warden", self._tick)
@@ -109,8 +109,7 @@ class Warden(Loop):
     def on_change(self, topics: frozenset[str]) -> None:
         if options.TOPIC in topics:  # prices
             self._review_all_at = 0.0
-        if topics & {SESSIONS_TOPIC, options.TOPIC}:
-            self.wake()
+        super().on_change(topics)
 
     def _tick(self) -> float:
         known = set(_gates)  # first, so that a session which starts meanwhile keeps its gate
@@ -130,10 +129,3 @@ class Warden(Loop):
                 logger.exception("Could not check the cap of session %s", session_id)
         meters.keep_only(set(running.values_list("pk", flat=True)))
         return CALM_S
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    warden = Warden()
-    with changes.feed.listening(warden.on_change), warden.running():
-        yield

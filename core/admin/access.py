@@ -19,10 +19,7 @@ admin.site.unregister([User, Group, AuthToken])
 
 def role_field() -> forms.ChoiceField:
     return forms.ChoiceField(
-        choices=[(role, role.capitalize()) for role in roles.ROLES],
-        initial="operator",
-        widget=UnfoldAdminSelectWidget,
-        help_text="A viewer watches. An operator has a shell as the server's OS user. An admin also curates.",
+        choices=roles.CHOICES, initial="operator", widget=UnfoldAdminSelectWidget, help_text=roles.HELP
     )
 
 

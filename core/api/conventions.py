@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from django.contrib.auth.models import User
+from django.db.models import Model
 from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.response import Response
@@ -13,6 +14,7 @@ from rest_framework.views import APIView
 from core import roles
 
 WITHOUT_PUT = ["get", "post", "patch", "delete", "head", "options"]
+LARGEST_ID = 2**63 - 1
 
 
 class Guarded(APIView):
@@ -31,6 +33,16 @@ class Guarded(APIView):
         serializer = form(data=data, partial=partial)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+def row_by_id(model: type[Model], **options: Any) -> "serializers.PrimaryKeyRelatedField[Any]":
+    """DRF's own would hand the database an id that is no number."""
+    rows = model._default_manager.all()
+    return serializers.PrimaryKeyRelatedField(queryset=rows, pk_field=serializers.IntegerField(), **options)
+
+
+def id_filter(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(required=False, min_value=0, max_value=LARGEST_ID, **options)
 
 
 def whole_list(form: type[serializers.BaseSerializer[Any]], items: Iterable[Any]) -> Response:

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
+from core import files
 from core.errors import Conflict, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -37,9 +38,9 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
         error = Unavailable("The database did not answer. Try again; the server's log has the cause.")
     elif isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG:
         error = Refusal("A file's or folder's name is longer than this system allows. Choose a shorter one.")
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    elif isinstance(error, OSError) and error.errno in files.NO_ROOM:
         logger.error("The disk is full: %s", error)
-        error = Unavailable("The server's disk is full. Free some space, and try again.")
+        error = Unavailable(files.DISK_IS_FULL)
     if isinstance(error, Refusal):
         return Response({"error": str(error), "code": error.code, **error.details}, status=error.status)
     response = exception_handler(error, context)

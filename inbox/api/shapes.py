@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from core.api.conventions import id_filter
 from inbox.models import Card, Channel
 
 MAX_MESSAGE_CHARS = 20_000
@@ -61,7 +62,7 @@ class CardSerializer(serializers.ModelSerializer[Card]):
 
 
 class CardQuery(serializers.Serializer[Any]):
-    session = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    session = id_filter()
     mine = serializers.BooleanField(default=False, help_text="Leaves out the sessions of other users.")
 
 

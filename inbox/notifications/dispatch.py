@@ -11,7 +11,6 @@ from django.db.models import Q
 
 from core import changes, roles
 from core.errors import Refusal
-from core.services import Loop
 from inbox import cards
 from inbox.models import INBOX_TOPIC, Card, Channel
 from inbox.notifications import channels, presence
@@ -29,25 +28,31 @@ def audience(card: Card) -> list[Channel]:
     return [channel for channel in wanted if channel.user.has_perm(roles.OPERATE)]
 
 
-class Dispatcher(Loop):
+class Dispatcher(changes.Reactor):
+    topics = {INBOX_TOPIC}
+
     def __init__(self) -> None:
         super().__init__("notifier", self._tick)
-        self.senders = ThreadPoolExecutor(max_workers=4, thread_name_prefix="notify")
+        self._senders = ThreadPoolExecutor(max_workers=4, thread_name_prefix="notify")
         self._retries: list[tuple[float, int, int, int]] = []  # when, card, channel, failures
 
-    def on_change(self, topics: frozenset[str]) -> None:
-        if INBOX_TOPIC in topics:
-            self.wake()
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with super().running():
+                yield
+        finally:
+            self._senders.shutdown(wait=False, cancel_futures=True)
 
     def _tick(self) -> float:
         for card in cards.pending().filter(is_notified=False).select_related("session").defer("details"):
             recipients = audience(card)
             if Card.objects.filter(pk=card.pk, is_notified=False).update(is_notified=True):
                 for channel in recipients:
-                    self.senders.submit(self._send, card.pk, channel.pk, 0)
+                    self._senders.submit(self._send, card.pk, channel.pk, 0)
         for retry in [retry for retry in self._retries if retry[0] <= time.monotonic()]:
             self._retries.remove(retry)
-            self.senders.submit(self._send, *retry[1:])
+            self._senders.submit(self._send, *retry[1:])
         return min([CALM_S, *(max(retry[0] - time.monotonic(), 0) for retry in self._retries)])
 
     def _send(self, card_id: int, channel_id: int, failures: int) -> None:
@@ -68,13 +73,3 @@ class Dispatcher(Loop):
             logger.exception("Could not notify channel %s", channel_id)
         finally:
             connections.close_all()
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    dispatcher = Dispatcher()
-    try:
-        with changes.feed.listening(dispatcher.on_change), dispatcher.running():
-            yield
-    finally:
-        dispatcher.senders.shutdown(wait=False, cancel_futures=True)

@@ -13,11 +13,10 @@ from sessions_app.holder import mark
 STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"
 LEFT_OUT = (
-    *("*.lock", "server.json", "scan.json*", "prices.json", "run", "runtime", "questions"),  # made again
+    *("*.lock", "server.json", "run", "runtime", "questions"),  # a running server's
+    *("scan.json*", "prices.json", "thumbnails"),  # made again
     *(KEYS, "secret.key", "*.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
-    "thumbnails",  # made again, too
-    "thumbnails",
     *("worktrees", "dev"),  # git's own, and the second instance
 )
 

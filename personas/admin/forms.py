@@ -1,11 +1,11 @@
 """The persona's own form."""
 
-import re
 from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.text import normalize_newlines
 from unfold import widgets
 
 from claude_code import tools
@@ -23,7 +23,7 @@ class PromptWidget(widgets.UnfoldAdminTextareaWidget):
 
 class PromptField(forms.CharField):
     def to_python(self, value: Any) -> str:
-        return re.sub(r"\r\n?", "\n", value or "")  # or every line would count one byte too many
+        return normalize_newlines(value or "")  # or every line would count one byte too many
 
 
 class ListField(forms.CharField):

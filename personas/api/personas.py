@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
+from core.fulltext.tags import HasTag
 from personas import bindings, factory, registry
 from personas.api import shapes
 from personas.models import Persona
@@ -31,8 +32,8 @@ class PersonaViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Persona]):
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         wanted = self.parsed(shapes.PersonaQuery)
-        if tag := wanted.pop("skill_tag", None):  # SQLite cannot look inside a JSON list
-            wanted["pk__in"] = [pk for pk, tags in queryset.values_list("pk", "skill_tags") if tag in tags]
+        if tag := wanted.pop("skill_tag", None):
+            queryset = queryset.filter(HasTag("skill_tags", tag))
         return queryset.filter(**wanted)
 
     @extend_schema(request=shapes.NewPersonaSerializer, responses={201: shapes.PersonaSerializer})

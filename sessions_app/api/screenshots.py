@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from artifacts.models import Screenshot
 from core import roles
-from core.api.conventions import Guarded
+from core.api.conventions import Guarded, row_by_id
 from sessions_app import screenshots
 from sessions_app.api.shapes import PromptSerializer
 from sessions_app.models import Session
@@ -18,9 +18,7 @@ MAX_AT_ONCE = 10
 class SendScreenshotsSerializer(serializers.Serializer[Any]):
     screenshot_ids = serializers.ListField(
         source="screenshots",
-        child=serializers.PrimaryKeyRelatedField(
-            queryset=Screenshot.objects.all(), pk_field=serializers.IntegerField()
-        ),
+        child=row_by_id(Screenshot),
         allow_empty=False,
         max_length=MAX_AT_ONCE,
     )

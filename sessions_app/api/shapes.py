@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from claude_code import daemon
 from claude_code.launch import PERMISSION_MODES
+from core.api.conventions import id_filter, row_by_id
 from core.models import Account
 from personas.api.shapes import BudgetField, ColourField, PersonaField
 from personas.models import Persona
@@ -74,15 +75,8 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
-            *(
-                "sandbox",
-                "held_by_daemon",
-                "interrupted",
-                "pinned",
-                "archived",
-                "archived_at",
-                "dismissed_at",
-            ),
+            *("sandbox", "held_by_daemon", "interrupted"),
+            *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]
 
@@ -120,10 +114,9 @@ class SessionDetailSerializer(SessionSerializer):
 class SessionFieldsSerializer(serializers.Serializer[Any]):
     title = TextOrNull(required=False, max_length=200)
     persona_id = PersonaField(source="persona", required=False, allow_null=True)
-    account_id = serializers.PrimaryKeyRelatedField(
+    account_id = row_by_id(
+        Account,
         source="account",
-        queryset=Account.objects.all(),
-        pk_field=serializers.IntegerField(),
         required=False,
         allow_null=True,
         help_text="The default account, if left out.",
@@ -186,7 +179,7 @@ class LaunchPreviewSerializer(LaunchResultSerializer):
 
 
 class SessionQuery(serializers.Serializer[Any]):
-    project = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    project = id_filter()
     status = serializers.ChoiceField(Session.Status.choices, required=False)
     env_name = serializers.CharField(required=False)
     archived = serializers.BooleanField(required=False)
@@ -200,9 +193,7 @@ class SessionQuery(serializers.Serializer[Any]):
         max_value=1000,
         help_text="Only those that run, are pinned or were interrupted, and this many that stopped last.",
     )
-    include = serializers.IntegerField(
-        required=False, min_value=0, max_value=2**63 - 1, help_text="With `recent`, this session too."
-    )
+    include = id_filter(help_text="With `recent`, this session too.")
 
 
 class ArchiveSerializer(serializers.Serializer[Any]):

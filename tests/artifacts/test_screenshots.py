@@ -133,7 +133,7 @@ def test_a_full_disk_adds_nothing_and_spoils_nothing(add, admin, home, full_disk
         admin.post(url, body) for url in ("/api/screenshots", f"/api/screenshots/{row['id']}/annotate")
     ]
 
-    assert [answer.status_code for answer in answers] == [507, 507]
+    assert [answer.status_code for answer in answers] == [503, 503]
     assert {path.read_bytes() for path in home.glob("screenshots/*")} == {PNG}
     assert Screenshot.objects.get().sha256 == row["sha256"]
 

@@ -85,7 +85,7 @@ def test_bad_values_are_400s_that_name_the_cause(ok, admin):
         ({"expectedUpdatedAt": "yesterday"}, "expectedUpdatedAt"),
     ]:
         response = admin.patch("/api/personas/developer", body)
-        assert (response.status_code, cause in response.json()["error"]) == (400, True), body
+        assert (response.status_code, cause in str(response.json()["fields"])) == (400, True), body
     assert len(history(ok, "developer")) == 2
     assert admin.post("/api/personas", {"id": "Not a slug", "name": "x"}).status_code == 400
     assert admin.post("/api/personas", {"id": "tester", "name": "x"}).status_code == 409

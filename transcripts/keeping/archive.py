@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 
 from claude_code import side_files
 from claude_code.records import storable
+from core.files import create_whole
 from transcripts.keeping import exclusions, places
 from transcripts.keeping.places import BLOCK, SUFFIX
 from transcripts.models import ArchivedFile, TranscriptFile
@@ -127,7 +128,7 @@ def put_back(conversation_id: str) -> int:
             if _checksum(content, missing[path]) is None:  # a frame that is cut short raises nothing
                 raise OSError(f"{copy} is damaged (it ends too early)")
         with places.decompressed(copy) as content:
-            places.write_whole(path, content)
+            create_whole(path, content)
     return len(missing)
 
 

@@ -3,8 +3,6 @@
 import contextlib
 import io
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -70,13 +68,3 @@ def decompressed(copy: Path, offset: int = 0) -> Iterator[IO[bytes]]:
             yield io.BufferedReader(stream, BLOCK)
     except zstandard.ZstdError as error:
         raise OSError(f"{copy} is damaged ({error})") from error
-
-
-def write_whole(target: Path, content: IO[bytes]) -> None:
-    """A private file that appears complete or not at all. Raises FileExistsError rather than replace one."""
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=target.parent, suffix=".part") as draft:
-        shutil.copyfileobj(content, draft, BLOCK)
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.link(draft.name, target)

@@ -11,8 +11,9 @@ from claude_code import side_files
 from claude_code.transcript_tail import find_transcript
 from core import changes
 from core.errors import Conflict
+from core.files import FileError, create_whole
 from core.models import Account, Conversation
-from transcripts.keeping import archive, places
+from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, TranscriptFile
 from transcripts.scanning import lock, scanner, survey
 from transcripts.search import indexing
@@ -73,13 +74,11 @@ def _copy(conversation_id: str, source: Account, new: Path, copies: dict[Path, P
             copy = new / path.relative_to(old)
             copy.unlink(missing_ok=True)  # without its transcript, it is left over from a crash
             with path.open("rb") as content:
-                places.write_whole(copy, content)
+                create_whole(copy, content)
             copies[path] = copy
             shutil.copystat(path, copy)
     except OSError as error:
-        raise Conflict(
-            f"The transcript could not be copied: {error}. Mend that and try again.", code="FILE_ERROR"
-        ) from error
+        raise FileError("The transcript could not be copied", error) from error
 
 
 def _repoint(copies: dict[Path, Path], owner: Account) -> None:

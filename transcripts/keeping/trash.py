@@ -16,6 +16,7 @@ from django.utils import timezone
 from claude_code import side_files
 from core import audit, changes, deletion
 from core.errors import Conflict
+from core.files import create_whole, writing
 from core.models import Conversation
 from transcripts import conversations
 from transcripts.keeping import archive, places
@@ -106,13 +107,9 @@ def is_trashed(conversation_id: str) -> bool:
 
 @contextlib.contextmanager
 def _changing_files() -> Iterator[None]:
-    with lock.exclusive():
+    with lock.exclusive(), writing():
         try:
             yield
-        except OSError as error:
-            raise Conflict(
-                f"A file could not be changed: {error}. Mend that and try again.", code="FILE_ERROR"
-            ) from error
         finally:
             changes.announce(HISTORY_TOPIC)
 
@@ -167,7 +164,7 @@ def _move(source: Path, target: Path) -> None:
                 raise
     target.unlink(missing_ok=True)
     with source.open("rb") as content:
-        places.write_whole(target, content)
+        create_whole(target, content)
     shutil.copystat(source, target)
     source.unlink()
 

@@ -193,7 +193,7 @@ def test_a_failed_move_leaves_every_file_in_place(full, admin, monkeypatch, list
     files = full.files()
     monkeypatch.setattr(Path, "rename", rename)
 
-    assert "No space left" in admin.post(f"{full.url}/trash").json()["error"]
+    assert "disk is full" in admin.post(f"{full.url}/trash").json()["error"]
     assert (full.files(), listed(trashed=True)) == (files, [])
 
 
