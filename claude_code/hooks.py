@@ -21,10 +21,13 @@ def hook_files(*, socket_path: Path, launch_id: str, token: str) -> LaunchPart:
     return LaunchPart(files={SCRIPT_FILE: script, CONTACT_FILE: json.dumps(contact)})
 
 
-def script_command(script: Path, *arguments: str) -> str:
+def script_arguments(script: Path, *arguments: str) -> list[str]:
     # The base interpreter outlives a virtual environment that an upgrade rebuilds.
-    python = os.path.realpath(sys.executable)
-    return "exec " + shlex.join([python, "-I", "-S", str(script), *arguments])
+    return [os.path.realpath(sys.executable), "-I", "-S", str(script), *arguments]
+
+
+def script_command(script: Path, *arguments: str) -> str:
+    return "exec " + shlex.join(script_arguments(script, *arguments))
 
 
 def hook(

@@ -1,6 +1,5 @@
 """Turns a server's definition into a connection, with the secrets that it names."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import UUID
@@ -8,9 +7,9 @@ from uuid import UUID
 from claude_code import mcp as cli
 from core import audit
 from core.errors import Conflict
-from mcp import tokens
+from mcp import arguments, tokens
 from mcp.inline_secrets import REFERENCE
-from mcp.models import DEFAULT_VARIABLE, McpServer
+from mcp.models import McpServer
 from vault import entries
 from vault.models import Integration, VaultEntry
 
@@ -21,7 +20,7 @@ VAULT, OAUTH = "vault:", "oauth:"
 class Connection:
     entry: cli.Entry = field(repr=False)
     secrets: list[str] = field(repr=False)
-    is_renewable: bool
+    token: tokens.Held | None
     warnings: list[str]
 
 
@@ -34,7 +33,7 @@ def find(auth_ref: str) -> VaultEntry | Integration | None:
 
 
 def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:
-    texts = [server.command, server.endpoint, *server.env.values(), *server.headers.values()]
+    texts = [server.endpoint, *server.env.values(), *server.headers.values()]
     references = [server.auth_ref, *(VAULT + name for text in texts for name in REFERENCE.findall(text))]
     return {reference: find(reference) for reference in references if reference}
 
@@ -46,14 +45,14 @@ def problem(server: McpServer) -> str | None:
             return f"its credential {reference} is not in the vault or the integrations"
         if isinstance(row, Integration) and not (row.enabled and row.metadata.get("client_id")):
             return f"the integration {row} is disabled, or has no OAuth client"
-    return None
+    return arguments.problem(server)
 
 
 def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
-    """`fill` is given each text. Without it, the entry holds no secret."""
+    """`fill` is given each text but the arguments. Without it, the entry holds no secret."""
     if server.is_stdio:
         env = {name: fill(value) for name, value in server.env.items()}
-        return cli.stdio([fill(word) for word in shlex.split(server.command)], env)
+        return cli.stdio(arguments.for_cli(server), env)
     headers = {name: fill(value) for name, value in server.headers.items()}
     return cli.remote(server.transport, fill(server.endpoint), headers)
 
@@ -71,24 +70,15 @@ def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> Connec
     filled = entry(server, lambda text: REFERENCE.sub(lambda use: revealed(entries.named(use[1])), text))
     source = find(server.auth_ref) if server.auth_ref else None
     given = filled["env" if server.is_stdio else "headers"]
-    target = server.auth_target or (DEFAULT_VARIABLE if server.is_stdio else tokens.AUTHORIZATION)
+    token = None
     if isinstance(source, VaultEntry):
-        given |= tokens.presented(target, revealed(source))
+        given |= tokens.presented(server.credential_target, revealed(source))
     elif source:
-        minted = tokens.mint(
-            actor=actor, launch_id=launch_id, server=server, integration=source, target=target
-        )
-        secrets.append(minted.token)
-        given |= tokens.presented(target, cli.literal(minted.token))
-        if not minted.is_revocable:
+        token = tokens.mint(actor=actor, launch_id=launch_id, server=server, integration=source)
+        secrets.append(token.minted.token)
+        given |= {name: cli.literal(value) for name, value in token.presented.items()}
+        if not token.minted.is_revocable:
             warnings.append(f"{source} cannot revoke tokens, so that of {server} lasts until it expires.")
-        if server.is_stdio and minted.lifetime_s:
-            warnings.append(
-                f"The token of {server} lasts {minted.lifetime_s:g} s, and a stdio server cannot be handed "
-                "another. Stop and resume the session then."
-            )
     if not server.is_stdio and not all(value.isascii() and value.isprintable() for value in given.values()):
         raise Conflict("a header's value is not one line of ASCII text")
-    if REFERENCE.search(server.command):
-        warnings.append(f"{server} takes a secret as an argument, which `ps` shows. A variable is safer.")
-    return Connection(filled, secrets, isinstance(source, Integration) and not server.is_stdio, warnings)
+    return Connection(filled, secrets, token, warnings)

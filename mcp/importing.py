@@ -1,9 +1,10 @@
-"""Registers the servers of a .mcp.json, all or none, and moves their inline secrets to the vault."""
+"""Registers the servers of a .mcp.json, and moves their inline secrets to the vault."""
 
 import itertools
 import json
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +16,8 @@ from claude_code.mcp import VARIABLE
 from core import audit
 from core.api.errors import as_refusal
 from core.errors import Refusal
-from mcp import inline_secrets, servers
+from mcp import arguments, credentials, inline_secrets, servers
+from mcp.models import McpServer
 from vault import entries
 from vault.models import VaultEntry
 
@@ -77,7 +79,7 @@ def parse(content: bytes) -> Any:
 
 @transaction.atomic
 def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
-    """A slug that is taken is skipped. Imported servers are untrusted, and none is started."""
+    """Skips a slug that is taken, and a server with a secret in its arguments. None is trusted or started."""
     listed = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
     if not isinstance(listed, dict) or not listed:
         raise Refusal('The file has no servers. It should read {"mcpServers": {"name": {"command": …}}}.')
@@ -99,6 +101,20 @@ def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
             raise Refusal(f"Nothing was imported. {shown}: {refusal}") from None
         outcomes.append(outcome)
     return outcomes
+
+
+def _has_secret(words: Sequence[str]) -> str | None:
+    return arguments.named_secret(words) or arguments.typed_secret(words, eager=True)
+
+
+def _reasons_to_skip(command: str, env: dict[str, str]) -> list[str]:
+    """Before anything is stored, so that a skipped server leaves nothing in the vault."""
+    finder = inline_secrets.Finder(lambda label, secret: inline_secrets.reference(label), eager=True)
+    server = McpServer(command=command, env={name: finder.value(name, text) for name, text in env.items()})
+    if flaw := arguments.flaw(server):
+        return [flaw]
+    guess = arguments.flaw(server, eager=True)
+    return [guess, "If it only looks like a secret, register the server by hand."] if guess else []
 
 
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
@@ -127,19 +143,31 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
     transport = TRANSPORTS[entry.get("type", "http" if entry["url"] and not entry["command"] else "stdio")]
     fields: dict[str, Any]
     if transport == "stdio":
-        command = shlex.join(finder.arguments([entry["command"].strip(), *entry["args"]]))
-        fields = {
-            "command": command,
-            "env": {key: finder.value(key, text) for key, text in entry["env"].items()},
-        }
-        if inline_secrets.REFERENCE.search(command):
-            outcome.notes.append("It takes a secret as an argument, which `ps` shows. A variable is safer.")
+        words = [entry["command"].strip(), *entry["args"]]
+        draft = McpServer(command=shlex.join(words), env=entry["env"])
+        arguments.move(draft, _has_secret)
+        command, env = draft.command, draft.env
+        if reasons := _reasons_to_skip(command, env):
+            outcome.created, outcome.notes = False, reasons
+            return
+        if added := sorted(env.keys() - entry["env"].keys()):
+            outcome.notes.append(f"It gets {', '.join(added)} as a variable, since `ps` shows arguments.")
+        fields = {"command": command, "env": {key: finder.value(key, text) for key, text in env.items()}}
     else:
         headers = {key: finder.value(key, text) for key, text in entry["headers"].items()}
         fields = {"endpoint": finder.address("url", entry["url"].strip()), "headers": headers}
-    if used := sorted({use[1] for use in VARIABLE.finditer(json.dumps(fields)) if use[2] is None}):
+    server = servers.save(
+        actor=actor,
+        server_id=None,
+        slug=outcome.slug,
+        name=name,
+        transport=transport,
+        description=entry["description"],
+        enabled=not entry["disabled"],
+        **fields,
+    )
+    uses = VARIABLE.finditer(json.dumps(credentials.entry(server)))
+    if used := sorted({use[1] for use in uses if use[2] is None}):
         outcome.notes.append(f"It reads {', '.join(used)} from the agent's environment.")
     if ignored := sorted(given.keys() - shape.fields.keys()):
         outcome.notes.append(f"Not imported: {entries.printable(', '.join(ignored))[:200]}.")
-    fields |= {"transport": transport, "description": entry["description"], "enabled": not entry["disabled"]}
-    servers.save(actor=actor, server_id=None, slug=outcome.slug, name=name, **fields)

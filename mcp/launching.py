@@ -13,7 +13,7 @@ from claude_code import mcp as cli
 from claude_code.launch import LaunchPart, Undo
 from core import audit
 from core.errors import Conflict, Refusal
-from mcp import credentials, listing, policy
+from mcp import credentials, listing, policy, relay
 from mcp.models import McpBinding
 from personas import fleet, recipe
 from personas.models import Persona
@@ -86,6 +86,7 @@ def with_credentials(
     planned = json.loads(total.files[cli.CONFIG_FILE])["mcpServers"]
     bound = {grant.slug: grant.server for grant in policy.of(persona).grants}
     entries, dropped, warnings = {}, [], []
+    files: dict[str, str | bytes] = {}
     for slug in planned:
         try:
             if slug not in bound:
@@ -95,14 +96,15 @@ def with_credentials(
             dropped.append(policy.left_out(slug, str(refusal)))
         else:
             entry = connection.entry
-            entries[slug] = cli.renewing(entry, slug, runtime_dir) if connection.is_renewable else entry
+            if connection.token and bound[slug].is_stdio:
+                entry = relay.around(entry, slug, connection.token, runtime_dir)
+                files |= relay.files()
+            elif connection.token:
+                entry = cli.renewing(entry, slug, runtime_dir)
+            entries[slug] = entry
             warnings += connection.warnings
-    added = launch.combine(
-        [
-            recipe.reported(dropped),
-            LaunchPart(files={cli.CONFIG_FILE: cli.config(entries)}, warnings=warnings),
-        ]
-    )
+    files[cli.CONFIG_FILE] = cli.config(entries)
+    added = launch.combine([recipe.reported(dropped), LaunchPart(files=files, warnings=warnings)])
     total = launch.combine([total, added])
     receipt = {**total.receipt, "mcp_servers": list(entries)}
     return dataclasses.replace(total, receipt=receipt), list(added.warnings)

@@ -10,7 +10,7 @@ from personas.governance.models import Subscription
 from personas.models import Persona
 
 TOPIC = "mcp"
-DEFAULT_VARIABLE = "MCP_AUTH_TOKEN"
+DEFAULT_VARIABLE, AUTHORIZATION = "MCP_AUTH_TOKEN", "Authorization"
 
 
 def server_slug(value: str) -> None:
@@ -120,6 +120,10 @@ class McpServer(models.Model):
     @property
     def is_stdio(self) -> bool:
         return self.transport == self.Transport.STDIO
+
+    @property
+    def credential_target(self) -> str:
+        return self.auth_target or (DEFAULT_VARIABLE if self.is_stdio else AUTHORIZATION)
 
     @property
     def source(self) -> str:

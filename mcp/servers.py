@@ -12,7 +12,7 @@ from django.db import transaction
 from claude_code.mcp import VARIABLE
 from core import audit, changes
 from core.errors import Conflict, Forbidden, NotFound
-from mcp import credentials, inline_secrets
+from mcp import arguments, credentials, inline_secrets
 from mcp.models import TOPIC, McpServer
 from personas import validators
 from personas.models import Persona
@@ -92,10 +92,21 @@ def assign(server: McpServer, fields: dict[str, Any]) -> list[str]:
             problems[name] = error.messages
     if problems:
         raise ValidationError(problems)
+    _clear_arguments(server)
     changed = [name for name in EDITABLE if getattr(server, name) != before[name]]
     if set(changed) & set(CONNECTION):  # it may be another server altogether
         server.listed_tools, server.checked_at, server.problem = None, None, ""
     return changed
+
+
+def _clear_arguments(server: McpServer) -> None:
+    arguments.move(server)
+    if flaw := arguments.flaw(server):
+        raise ValidationError({"command": flaw})
+    try:
+        _check_pairs(server.env, VARIABLE_NAME)  # what has moved there, too
+    except ValidationError as error:
+        raise ValidationError({"command": error.messages}) from None
 
 
 def _checks(server: McpServer) -> Iterator[tuple[str, Any]]:
@@ -130,7 +141,6 @@ def _check_command(command: str) -> None:
         )
     if re.match(r"\w+=", words[0]):
         raise ValidationError("It starts with a variable. Give that under variables (env).")
-    _no_secrets.arguments(words)
 
 
 def _check_endpoint(endpoint: str) -> None:

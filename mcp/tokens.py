@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -15,14 +15,13 @@ from django.utils import timezone
 from core import audit, sealing
 from core.errors import Refusal, Unavailable
 from core.services import Loop
-from mcp.models import McpServer, MintedToken
+from mcp.models import AUTHORIZATION, McpServer, MintedToken
 from vault.integrations import oauth, rows
 from vault.integrations.calls import Caller, CallFailed
 from vault.models import Integration
 
 logger = logging.getLogger(__name__)
 
-AUTHORIZATION = "Authorization"
 CLIENT_FIELDS = ("base_url", "client_id", "client_secret")
 REUSE_S = 30  # the CLI connects moments after the launch; a later call for headers means a refusal
 AT_ONCE_S = 2  # how long the end of a launch waits for the OAuth server
@@ -45,22 +44,33 @@ class Minted:
     is_revocable: bool = True
 
 
+@dataclass(frozen=True)
+class Held:
+    """A token that a launch holds. A later one has a higher `serial`."""
+
+    serial: int
+    minted_at: datetime
+    minted: Minted
+
+    @property
+    def presented(self) -> dict[str, str]:
+        return presented(self.minted.target, self.minted.token)
+
+
 def presented(target: str, secret: str) -> dict[str, str]:
     """As a header or a variable. A secret that names its own scheme is left as it is."""
     is_bearer = target.lower() == AUTHORIZATION.lower() and " " not in secret
     return {target: f"Bearer {secret}" if is_bearer else secret}
 
 
-def mint(
-    *, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration, target: str
-) -> Minted:
+def mint(*, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration) -> Held:
     values = rows.values(integration)
     client = {name: values[name] for name in CLIENT_FIELDS}
-    wanted = Minted(client, server.scope or values["scope"], server.resource, target)
+    wanted = Minted(client, server.scope or values["scope"], server.resource, server.credential_target)
     return _mint(actor, MintedToken(launch_id=launch_id, server_slug=server.slug), integration, wanted)
 
 
-def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: Minted) -> Minted:
+def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: Minted) -> Held:
     try:
         client = oauth.Client(wanted.client)
         token = client.mint(scope=wanted.scope, resource=wanted.resource)
@@ -77,7 +87,7 @@ def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted
         sealing.seal(row, "grant_enc", json.dumps({"format": 1, **dataclasses.asdict(minted)}))
         row.save(update_fields=["grant_enc"])
         audit.record(actor, "mcp.token.mint", row, launch=str(row.launch_id), scope=minted.scope)
-    return minted
+    return Held(row.pk, row.minted_at, minted)
 
 
 def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
@@ -93,20 +103,28 @@ def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
     return minted, None
 
 
-def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> dict[str, str]:
-    """Headers with a token like the one that the launch began with. Raises a Refusal."""
+def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> Held:
+    """A token like the one that the launch began with. Raises a Refusal."""
     held = MintedToken.objects.filter(launch_id=launch_id, server_slug=slug, revoke_at=None)
     latest = held.last()
     if latest is None:
         raise Refusal("This launch has no token for that server.")
     minted, integration = _opened(latest)
     age_s = (timezone.now() - latest.minted_at).total_seconds()
-    if age_s > min(REUSE_S, (minted.lifetime_s or REUSE_S * 2) / 2):
-        if integration is None or not integration.enabled:
-            raise Refusal("Its integration is gone, disabled or another client now.")
-        minted = _mint(actor, MintedToken(launch_id=launch_id, server_slug=slug), integration, minted)
-        held.filter(expires_at__lt=timezone.now() - CLOCK_SKEW).delete()
-    return presented(minted.target, minted.token)
+    if age_s <= min(REUSE_S, (minted.lifetime_s or REUSE_S * 2) / 2):
+        return Held(latest.pk, latest.minted_at, minted)
+    if integration is None or not integration.enabled:
+        raise Refusal("Its integration is gone, disabled or another client now.")
+    fresh = _mint(actor, MintedToken(launch_id=launch_id, server_slug=slug), integration, minted)
+    held.filter(expires_at__lt=timezone.now() - CLOCK_SKEW).delete()
+    return fresh
+
+
+def release_replaced(*, launch_id: UUID, slug: str, serial: int) -> None:
+    """Has the revoker take the tokens that came before the one now in use."""
+    replaced = MintedToken.objects.filter(launch_id=launch_id, server_slug=slug, pk__lt=serial)
+    replaced.filter(revoke_at=None).update(revoke_at=timezone.now())
+    revoker.wake()
 
 
 def release(launch_id: UUID | str) -> None:

@@ -10,7 +10,7 @@ class SessionsConfig(AppConfig):
         from claude_code.mcp import HEADERS_EVENT
         from core import deletion, services
         from core.models import Account, Conversation, Project
-        from mcp import launching, tokens
+        from mcp import launching, relay, tokens
         from personas import preview
         from sessions_app import (
             archiving,
@@ -37,6 +37,8 @@ class SessionsConfig(AppConfig):
         hook_server.register("Vault", vault_access.answer)
         parts.register(mcp_access.part)
         hook_server.register(HEADERS_EVENT, mcp_access.headers)
+        hook_server.register(relay.TOKEN_EVENT, mcp_access.relay_token)
+        hook_server.register(relay.IN_USE_EVENT, mcp_access.relay_token_in_use)
         ending.register_undo(launching.UNDO, tokens.release)
         services.register(hook_server.running)
         services.register(supervisor.running)

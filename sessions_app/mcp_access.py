@@ -3,12 +3,13 @@
 import dataclasses
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 from claude_code import mcp as cli
 from claude_code.launch import LaunchPart
 from core import audit
 from core.errors import NotFound, Refusal
-from mcp import launching, tokens
+from mcp import launching, relay, tokens
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import AS_IT_IS, LaunchContext, LaunchOptions
@@ -52,16 +53,42 @@ def with_credentials(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
 
 def headers(call: HookCall) -> Mapping[str, str]:
     """With no answer, the CLI goes on with the token that the launch gave it."""
-    session, slug = call.session, str(call.payload.get("slug"))[:64]
+    try:
+        return _renewed(call).presented
+    except Refusal:
+        return {}
+
+
+def relay_token(call: HookCall) -> Mapping[str, Any]:
+    if call.payload.get("format") != relay.FORMAT:
+        return {"refused": "This session is from another release of Commander. Stop and resume it."}
+    try:
+        return relay.answer(_renewed(call))
+    except Refusal as refusal:
+        return {"refused": str(refusal)}
+
+
+def relay_token_in_use(call: HookCall) -> None:
+    launch_id, serial = call.session.launch_id, call.payload.get("serial")
+    if launch_id and call.payload.get("format") == relay.FORMAT and isinstance(serial, int):
+        tokens.release_replaced(launch_id=launch_id, slug=_slug(call), serial=serial)
+
+
+def _slug(call: HookCall) -> str:
+    return str(call.payload.get("slug"))[:64]
+
+
+def _renewed(call: HookCall) -> tokens.Held:
+    session, slug = call.session, _slug(call)
     assert session.launch_id is not None
     try:
         renewed = tokens.renewed(actor=f"(session {session.pk})", launch_id=session.launch_id, slug=slug)
     except Refusal as refusal:
         logger.warning("Session %s got no new token for the MCP server %r. %s", session.pk, slug, refusal)
-        return {}
+        raise
     if _has_ended(session):
         tokens.release(session.launch_id)
-        return {}
+        raise Refusal("The session has ended.")
     return renewed
 
 

@@ -20,7 +20,7 @@ SERVERS = {
         "env": {"GITHUB_TOKEN": "planted-1", "LOG": " debug", "REGION": "${REGION}"},
         "timeout": 5,
     },
-    "db": {"command": "serve", "args": ["postgres://shop:planted-2@db/shop", "--api-key=planted-3"]},
+    "db": {"command": "serve", "env": {"DB": "postgres://shop:planted-2@db/shop", "KEY": "planted-3"}},
     "web": {
         "type": "http",
         "url": "http://127.0.0.1:9/mcp?key=planted-4&team=a",
@@ -47,10 +47,9 @@ def test_secrets_move_to_the_vault_and_each_server_launches_as_it_did(ok, send):
 
     answer = send(FILE)
 
-    hub, db, web = answer.json()["results"]
+    hub, _, web = answer.json()["results"]
     assert (hub["slug"], hub["vault_entries"]) == ("git_hub", ["mcp/git_hub/GITHUB_TOKEN"])
     assert hub["notes"] == ["It reads REGION from the agent's environment.", "Not imported: timeout."]
-    assert "`ps` shows" in db["notes"][0]
     assert web["vault_entries"] == ["mcp/web/Authorization", "mcp/web/key-2"]
     assert "planted" not in answer.text + str(list(McpServer.objects.values()))
     assert set(McpServer.objects.values_list("trust", flat=True)) == {"untrusted"}
@@ -67,7 +66,7 @@ def test_any_secret_comes_back_as_it_went_in(seeded):
     alphabet = [*string.ascii_letters, *"$&'()*+,;=?@[]^`{|}~ é", "${", "://", "${vault:"]
     for number in range(60):
         secret = "x" + "".join(chance.choices(alphabet, k=chance.randint(8, 30))).replace("}", ")") + "x"
-        entry = {"command": "run", "args": ["--password", secret], "env": {"API_KEY": secret}}
+        entry = {"command": "run", "args": [], "env": {"API_KEY": secret}}
         importing.run(actor="test", document={"mcpServers": {f"s{number}": entry}})
         assert launched(f"s{number}") == {"type": "stdio", **entry}
         assert secret not in str(McpServer.objects.values().get(slug=f"s{number}"))

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import re
+import shlex
 from urllib.parse import quote_plus
 
 import httpx
@@ -11,7 +12,7 @@ import psutil
 
 from claude_code.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
-from tests.mcp.servers import CLIENT_SECRET, STDIO
+from tests.mcp.servers import CLIENT_SECRET, NODE, STDIO
 from tests.personas.governance.conftest import source
 from vault.integrations import providers
 
@@ -90,20 +91,30 @@ def test_no_secret_is_in_the_database_a_log_a_command_line_or_an_answer(
     imported = {
         "static": {"url": f"{by_token.url}/mcp", "headers": {"Authorization": f"Bearer {planted('header')}"}},
         "loud": {"command": "sh", "args": ["-c", "printenv API_KEY >&2"], "env": {"API_KEY": planted("env")}},
+        "moved": {
+            "command": NODE,
+            "args": [*shlex.split(STDIO)[1:], "@stripe/mcp", "--api-key", planted("flag")],
+        },
+        "skipped": {"command": "run", "args": ["--token", planted("argument")]},
     }
     api.ok("POST", "/mcp/import", {"mcpServers": imported})
     assert "[masked]" in api.ok("POST", "/mcp/servers/loud/test")["problem"]
     assert api.post("/mcp/local", json={"slug": "s", "command": f"run --token {planted('typed')}"}).is_error
-    register(commander, "near", command=STDIO, auth_ref="key")
+    register(commander, "near", command=STDIO, auth_ref="issuer", env={"KEY": "${vault:key}"})
+    commander.set_variables(REGION=planted("account"))
+    register(commander, "expanding", command=STDIO + " ${REGION}")
     register(commander, "minted", transport="http", endpoint=f"{by_oauth.url}/mcp", auth_ref="issuer")
-    slugs = ("near", "static", "minted")
-    bind(commander, "keeper", *({"server_slug": slug, "require_approval": False} for slug in slugs))
+    slugs = ("near", "moved", "static", "minted")
+    bindings = [{"server_slug": slug, "require_approval": False} for slug in (*slugs, "expanding")]
+    bind(commander, "keeper", *bindings)
     cookie, signing_key, reader_token = commander.run("shell", "--no-imports", "-c", INSIDE).stdout.split()
 
     agent = commander.create(persona_id="keeper", cc_config={"allowed_tools": ["Bash"]})
     agent.launch(dry_run=True)
     api.ok("POST", f"/mcp/sessions/{agent.id}/launch-config")
-    agent.launch()
+    assert "expanding: ${REGION}, an encrypted variable" in str(agent.launch()["warnings"])
+    (config,) = commander.home.glob("runtime/*/*.mcp.json")
+    relayed = json.loads(config.read_text())["mcpServers"]["near"]["env"]["MCP_AUTH_TOKEN"]
     count = "commander vault exec --instance prod --env KEY=key -- sh -c 'printf %s \"$KEY\" | wc -c'"
     *echoes, length = ToolUser(commander, agent).results(
         *(echo(slug, "WORKS") for slug in slugs), tool("Bash", command=count)
@@ -130,6 +141,7 @@ def test_no_secret_is_in_the_database_a_log_a_command_line_or_an_answer(
         quote_plus(CLIENT_SECRET),
         signing_key,
         reader_token,
+        relayed,
         *by_oauth.admitted(),
     ]
     secrets.append(base64.b64encode(MARK[:6].encode()).decode())

@@ -4,19 +4,23 @@ import json
 import os
 import signal
 import uuid
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from claude_code.scripted_model import tool
 from core.models import AuditEvent
-from mcp import tokens
+from mcp import relay, tokens
 from mcp.models import McpServer, MintedToken
 from tests.mcp.agents import ToolUser, bind, echo, register
+from tests.mcp.servers import STDIO
 from tests.support.service import Service
 from tests.support.waiting import wait_for
 from vault.integrations import rows
 from vault.integrations.calls import CallFailed
 from vault.integrations.oauth import Client
+from vault.models import Integration
 
 
 def tokens_of(commander, agent):
@@ -80,6 +84,40 @@ def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, every
     assert web.admitted()[-1] not in early
 
 
+@pytest.mark.soak
+def test_a_stdio_server_outlives_its_tokens_and_a_restart_of_commander(commander, oauth):
+    commander.api.ok("POST", "/integrations", oauth.integration())
+    register(commander, "near", command=STDIO, auth_ref="issuer", scope="brief")
+    bind(commander, "lasting", {"server_slug": "near", "require_approval": False})
+    user = ToolUser(commander, commander.launch("lasting"))
+
+    def token_in_use():
+        (variables,) = user.results(tool("mcp__near__get-env"))
+        return json.loads(json.loads(variables)[0]["text"])["MCP_AUTH_TOKEN"]
+
+    first = token_in_use()
+    slow = tool("mcp__near__trigger-long-running-operation", duration=13, steps=2)
+    assert "operation completed" in user.results(slow)[0]
+    assert not oauth.is_active(first)
+    second = token_in_use()
+    assert oauth.is_active(second)
+
+    commander.kill()
+    wait_for(lambda: not oauth.is_active(second), "the token to expire")
+    commander.start()
+
+    third = token_in_use()
+    assert oauth.is_active(third)
+
+    def count(action):
+        return len(commander.api.results("/audit", action=f"mcp.token.{action}"))
+
+    wait_for(lambda: count("revoke") >= count("mint") - 1 >= 2, "the replaced tokens to be revoked")
+    user.agent.stop()
+    assert not oauth.is_active(third)
+    wait_for(lambda: not commander.lab.processes("node"), "the server to end")
+
+
 def test_the_client_mints_revokes_and_explains_refusals_at_a_real_server(seeded, oauth):
     values = oauth.integration()["values"]
     client = Client(values)
@@ -120,15 +158,33 @@ def issuer():
     service.close()
 
 
+def test_a_token_is_reused_while_young_and_revoked_once_its_successor_is_in_use(ok, oauth):
+    ok("post", "integrations", oauth.integration())
+    launch = {"launch_id": uuid.uuid4()}
+    first, other = (
+        tokens.mint(
+            actor="test", server=McpServer(slug=slug), integration=Integration.objects.get(), **launch
+        )
+        for slug in "st"
+    )
+    assert tokens.renewed(actor="test", slug="s", **launch) == first
+    MintedToken.objects.update(minted_at=timezone.now() - timedelta(seconds=301))
+    second = tokens.renewed(actor="test", slug="s", **launch)
+    assert relay.answer(second)["variables"] == {"MCP_AUTH_TOKEN": second.minted.token}
+
+    for in_use, active in ((first, [True, True, True]), (second, [False, True, True])):
+        tokens.release_replaced(slug="s", serial=in_use.serial, **launch)
+        tokens.revoke_due()
+        assert [oauth.is_active(held.minted.token) for held in (first, other, second)] == active
+
+
 def test_a_failed_revocation_is_retried_even_when_the_integration_is_gone(seeded, issuer):
     values = {"base_url": issuer.url, "client_id": "id", "client_secret": "secret"}
     integration = rows.save(
         actor="test", integration_id=None, name="i", provider="datashield_auth", values=values
     )
     launch_id = uuid.uuid4()
-    tokens.mint(
-        actor="test", launch_id=launch_id, server=McpServer(slug="s"), integration=integration, target="X"
-    )
+    tokens.mint(actor="test", launch_id=launch_id, server=McpServer(slug="s"), integration=integration)
     assert tokens.revoke_due() == tokens.IDLE_S
 
     tokens.release(launch_id)

@@ -1,4 +1,4 @@
-// A real OAuth 2 server on loopback. It prints its address. Tokens for the scope `brief` last two seconds.
+// A real OAuth 2 server on loopback. It prints its address. Tokens for the scope `brief` last twelve seconds.
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 
@@ -16,7 +16,7 @@ const server = createServer().listen(0, "127.0.0.1", () => {
       },
     ],
     scopes: ["tools", "files", "brief"],
-    ttl: { ClientCredentials: (context, token) => (token.scope === "brief" ? 2 : 600) },
+    ttl: { ClientCredentials: (context, token) => (token.scope === "brief" ? 12 : 600) },
     features: {
       clientCredentials: { enabled: true },
       devInteractions: { enabled: false },

@@ -125,6 +125,7 @@ def test_a_manifest_that_is_not_accepted_changes_nothing_and_is_reported(admin, 
         ("invalid", "The persona ../z", 200, with_persona("../z")),
         ("invalid", "not a slug", 200, source.signed(skills={"../out": AGENT})),
         ("invalid", "The MCP server files", 200, source.signed(mcp_servers=[SERVER | {"command": "'"}])),
+        ("invalid", "`ps` shows", 200, source.signed(mcp_servers=[SERVER | {"command": "run ${vault:a}"}])),
     ]
     for state, cause, status, body in cases:
         source.answer = lambda call, answer=(status, body): answer

@@ -1,0 +1,39 @@
+"""Commander's side of `relay_script.py`: how it is started, and what it is told of a token."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from claude_code import hooks
+from claude_code import mcp as cli
+from mcp.tokens import Held
+
+FORMAT = 1
+SCRIPT_FILE = "mcp-relay.py"
+TOKEN_EVENT, IN_USE_EVENT = "McpToken", "McpTokenInUse"
+ASSUMED_LIFE_S = 3600  # of a token that came with no expires_in
+RENEW_AFTER, SPENT_AFTER = 0.5, 0.9  # of its life
+
+
+def files() -> dict[str, bytes]:
+    return {SCRIPT_FILE: Path(__file__).with_name("relay_script.py").read_bytes()}
+
+
+def around(entry: cli.Entry, slug: str, held: Held, runtime_dir: Path) -> cli.Entry:
+    """The first token stays in the entry's variables, so the server starts even if Commander is down."""
+    plan = json.dumps({"slug": slug, "lease": _lease(held)})
+    relay = hooks.script_arguments(runtime_dir / SCRIPT_FILE, plan, entry["command"], *entry["args"])
+    return cli.stdio(relay, entry["env"])
+
+
+def answer(held: Held) -> dict[str, Any]:
+    return {"lease": _lease(held), "variables": held.presented}
+
+
+def _lease(held: Held) -> dict[str, float]:
+    born, life_s = held.minted_at.timestamp(), held.minted.lifetime_s or ASSUMED_LIFE_S
+    return {
+        "serial": held.serial,
+        "renew_at": born + life_s * RENEW_AFTER,
+        "spent_at": born + life_s * SPENT_AFTER,
+    }

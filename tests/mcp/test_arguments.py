@@ -1,0 +1,127 @@
+"""No secret reaches a server's arguments: it moves to a variable, or the server is refused."""
+
+import dataclasses
+import json
+import shlex
+
+import pytest
+
+from claude_code import mcp as cli
+from core import accounts, shell
+from mcp import credentials
+from mcp.models import McpServer
+from tests.mcp.test_import import launched
+from vault.models import VaultEntry
+
+POSTGRES = "npx -y @modelcontextprotocol/server-postgres"
+BRIDGE = "npx mcp-remote@0.1.0 https://a.example --header"
+# As it was written, with SECRET; as it runs; and the variable that it gains.
+MOVES = [
+    (
+        "npx @upstash/context7-mcp@latest --api-key SECRET",
+        "npx @upstash/context7-mcp@latest",
+        "CONTEXT7_API_KEY",
+    ),
+    (
+        "npx figma-developer-mcp --figma-api-key=SECRET --stdio",
+        "npx figma-developer-mcp --stdio",
+        "FIGMA_API_KEY",
+    ),
+    (
+        "docker run -e HOME=/a -e API_TOKEN=SECRET image",
+        "docker run -e HOME=/a -e API_TOKEN image",
+        "API_TOKEN",
+    ),
+    (f"{POSTGRES} postgres://shop:SECRET@db/shop", f"{POSTGRES} postgres://shop@db/shop", "PGPASSWORD"),
+    (f"{BRIDGE} 'X-Key: SECRET'", f"{BRIDGE} X-Key:${{MCP_HEADER_X_KEY}}", "MCP_HEADER_X_KEY"),
+]
+
+
+def as_file(commands):
+    entries = {slug: shlex.split(command) for slug, command in commands.items()}
+    return {"mcpServers": {slug: {"command": words[0], "args": words[1:]} for slug, words in entries.items()}}
+
+
+def test_a_known_server_gets_its_secret_as_a_variable_whether_registered_or_imported(ok):
+    ok("post", "vault", {"name": "key", "secret": "planted"})
+    for number, (written, runs, variable) in enumerate(MOVES):
+        ok(
+            "post",
+            "mcp/local",
+            {"slug": f"typed{number}", "command": written.replace("SECRET", "${vault:key}")},
+        )
+        file = as_file({f"read{number}": written.replace("SECRET", "planted")})
+        (outcome,) = ok("post", "mcp/import", file)["results"]
+        assert outcome["notes"] == [f"It gets {variable} as a variable, since `ps` shows arguments."]
+        for slug in (f"typed{number}", f"read{number}"):
+            assert launched(slug) == cli.stdio(shlex.split(runs), {variable: "planted"})
+    assert "planted" not in str(list(McpServer.objects.values()))
+
+    ok("post", "mcp/import", as_file({"encoded": f"{POSTGRES} postgres://shop:a%40b@db/shop"}))
+    assert launched("encoded")["env"] == {"PGPASSWORD": "a@b"}
+
+
+def test_the_bridge_fills_in_its_own_header_whatever_the_cli_has_under_that_name(ok):
+    command = f"{BRIDGE} 'Authorization: Bearer ${{MCP_AUTH_TOKEN}}'"
+    ok("post", "mcp/local", {"slug": "s", "command": command, "auth_ref": "key"})
+    header = credentials.entry(McpServer.objects.get())["args"][-1]
+    assert cli.expanded(header, {"MCP_AUTH_TOKEN": "planted"}) == shlex.split(command)[-1]
+
+
+def test_any_other_secret_in_arguments_is_refused_and_an_import_takes_the_rest(admin, ok):
+    refused = [
+        "run ${vault:key}",
+        "${vault:key}",
+        "run --token planted",
+        "run --token=${ANYTHING}",
+        "run ${GITHUB_TOKEN}",
+        "run ${A:-${vault:key}}",
+        "run postgres://shop:${WORD}@db/shop",
+        "sh -c 'run --api-key planted'",
+        "sh -c 'run --api-key \"$KEY\"'",
+        """run --config '{"region": "a", "apiKey": "planted"}'""",
+        "docker run image @stripe/mcp --api-key=${vault:key}",
+        "npx mcp-remote https://a.example/?key=${vault:key}",
+    ]
+    definitions = [{"command": command} for command in refused] + [
+        {"command": "run ${OWN}", "env": {"OWN": "${vault:key}"}},
+        {"command": "run ${OWN}", "auth_ref": "key", "auth_target": "OWN"},
+        {"command": "docker run -e OTHER=${MCP_AUTH_TOKEN} image", "auth_ref": "key"},
+        {"command": "npx @stripe/mcp --api-key ${vault:a}", "env": {"STRIPE_SECRET_KEY": "${vault:b}"}},
+    ]
+    for fields in definitions:
+        answer = admin.post("/api/mcp/local", {"slug": "s", **fields}, format="json")
+        assert (answer.status_code, "under variables (env)" in answer.text) == (400, True), fields
+        assert "planted" not in answer.text
+
+    harmless = [
+        "docker run -v ${PWD}:/work -e GITHUB_TOKEN image",
+        "run --credentials ${HOME}/key.json --region=${REGION:-eu}",
+        "sh -c 'cd /tmp; run --auth none --verbose'",
+    ]
+    commands = {f"s{number}": command for number, command in enumerate([*harmless, *refused])}
+    file = as_file(commands | {"guessed": "run planted0123456789abcdef"})
+    file["mcpServers"]["own"] = {"command": "run", "args": ["${OWN}"], "env": {"OWN": "Bearer planted"}}
+    outcomes = ok("post", "mcp/import", file)["results"]
+    assert [outcome["created"] for outcome in outcomes] == [True] * len(harmless) + [False] * (
+        len(refused) + 2
+    )
+    assert all("`ps` shows it" in outcome["notes"][0] for outcome in outcomes[len(harmless) :])
+    assert "planted" not in json.dumps(outcomes)
+    assert (McpServer.objects.count(), VaultEntry.objects.count()) == (len(harmless), 0)
+
+
+@pytest.mark.parametrize("origin", ["account Default", "your shell"])
+def test_a_test_starts_nothing_whose_arguments_would_expand_to_a_secret(ok, monkeypatch, origin):
+    ok("post", "mcp/local", {"slug": "s", "command": "run ${SHOP}"})
+    exported = {"SHOP": "postgres://shop:planted@db/shop"}
+    if origin == "your shell":
+        login = dataclasses.replace(shell.login(), variables=exported)
+        monkeypatch.setattr(shell, "login", lambda: login)
+    else:
+        accounts.save(actor="test", account=accounts.default(), env=exported)
+
+    tested = ok("post", "mcp/servers/s/test")
+
+    assert tested["problem"] == tested["credential_problem"]
+    assert (origin in tested["problem"], "planted" in tested["problem"]) == (True, False)
