@@ -73,7 +73,8 @@ def typed_secret(words: Sequence[str], *, eager: bool = False) -> str | None:
 
 def move(server: McpServer, is_secret: Callable[[Sequence[str]], object] = named_secret) -> None:
     """Turns secret arguments into variables, as far as the server is known to read them there."""
-    words, env = shlex.split(server.command), server.env
+    words = shlex.split(server.command)
+    env: dict[str, str] = server.env
     packages, variables = _packages(words), dict(env)
     flags = dict(FLAG_VARIABLES[name] for name in packages & FLAG_VARIABLES.keys())
     is_container = bool(words) and os.path.basename(words[0]) in CONTAINERS

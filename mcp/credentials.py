@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from claude_code import mcp as cli
 from core import audit
 from core.errors import Conflict
@@ -24,12 +26,16 @@ class Connection:
     warnings: list[str]
 
 
+def oauth_integrations() -> QuerySet[Integration]:
+    return Integration.objects.filter(provider="datashield_auth")
+
+
 def find(auth_ref: str) -> VaultEntry | Integration | None:
     """A bare name is an OAuth integration's if one has it, and otherwise a vault entry's."""
     if auth_ref.startswith(VAULT):
         return entries.find(auth_ref.removeprefix(VAULT))
-    integration = Integration.objects.filter(provider="datashield_auth", name=auth_ref.removeprefix(OAUTH))
-    return integration.first() or (None if auth_ref.startswith(OAUTH) else entries.find(auth_ref))
+    integration = oauth_integrations().filter(name=auth_ref.removeprefix(OAUTH)).first()
+    return integration or (None if auth_ref.startswith(OAUTH) else entries.find(auth_ref))
 
 
 def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:

@@ -141,6 +141,7 @@ class Relay:
             if "result" in message or "error" in message:
                 self.has_worked |= "result" in message
                 self.in_flight.discard(message.get("id"))
+                self.setup.pop(message.get("id"), None)  # an answer ends a subscription
                 self.changed.set()
             elif "method" in message and "id" in message:
                 self.asked.add(message["id"])

@@ -17,7 +17,7 @@ from core.errors import Refusal
 from mcp import credentials, importing, listing, servers
 from mcp.models import McpBinding, McpServer
 from personas.governance import subscriptions
-from vault.models import Integration, VaultEntry
+from vault.models import VaultEntry
 
 TEST = "_test"
 STATES = {"Ready": "success", "Failed": "danger", "No credential": "danger", "Not tested": "", "Disabled": ""}
@@ -65,7 +65,7 @@ class ServerForm(forms.ModelForm[McpServer]):
             self.fields["command"].widget.attrs["class"] += " is-code"
 
     def _credentials(self) -> list[Any]:
-        clients = Integration.objects.filter(provider="datashield_auth")
+        clients = credentials.oauth_integrations()
         oauth = [(credentials.OAUTH + row.name, row.name) for row in clients if row.metadata.get("client_id")]
         vault = [
             (credentials.VAULT + name, name) for name in VaultEntry.objects.values_list("name", flat=True)
