@@ -26,6 +26,12 @@ class ToolUser(Desk):
         self.agent.send(prompt)
         return self.results_of(prompt)
 
+    def connected(self, *slugs):
+        """The CLI waits only some seconds for its servers before the first turn."""
+        calls = [echo(slug, "READY") for slug in slugs]
+        self.agent.wait(lambda: all("Echo: READY" in result for result in self.results(*calls)), slugs)
+        return self
+
     def delegated_results(self, *calls):
         prompt = self.script(list(calls))
         self.play(tool("Agent", description="Help", prompt=prompt, subagent_type="general-purpose"))

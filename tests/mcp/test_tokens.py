@@ -74,8 +74,7 @@ def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, every
     commander.api.ok("POST", "/integrations", oauth.integration())
     register(commander, "web", transport="http", endpoint=f"{web.url}/mcp", auth_ref="issuer", scope="brief")
     bind(commander, "lasting", {"server_slug": "web", "require_approval": False})
-    user = ToolUser(commander, commander.launch("lasting"))
-    assert "Echo: EARLY" in user.results(echo("web", "EARLY"))[0]
+    user = ToolUser(commander, commander.launch("lasting")).connected("web")
     early = web.admitted()
 
     wait_for(lambda: not any(map(oauth.is_active, early)), "the tokens to expire")
@@ -89,7 +88,7 @@ def test_a_stdio_server_outlives_its_tokens_and_a_restart_of_commander(commander
     commander.api.ok("POST", "/integrations", oauth.integration())
     register(commander, "near", command=STDIO, auth_ref="issuer", scope="brief")
     bind(commander, "lasting", {"server_slug": "near", "require_approval": False})
-    user = ToolUser(commander, commander.launch("lasting"))
+    user = ToolUser(commander, commander.launch("lasting")).connected("near")
 
     def token_in_use():
         (variables,) = user.results(tool("mcp__near__get-env"))
