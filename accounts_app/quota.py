@@ -18,7 +18,7 @@ from core.models import Account
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Session
-from usage import options, windows
+from usage import windows
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,7 @@ def _reported(standing: Standing, name: str) -> Meter | None:
     pct, resets_at = getattr(standing, f"{name}_pct"), getattr(standing, f"{name}_resets_at")
     if resets_at is None or resets_at <= timezone.now():
         return None
-    level = "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
-    return Meter(pct, level, False, resets_at)
+    return Meter(pct, windows.level_of(pct), False, resets_at)
 
 
 def _estimated(window: windows.Window) -> Meter | None:

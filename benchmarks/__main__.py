@@ -6,6 +6,7 @@ import pkgutil
 import sys
 
 import tests.support.isolation  # noqa: F401  (replaces the environment, so that no real account is used)
+from tests.support import waiting
 
 from . import comparisons
 from .figures import PeerMissing
@@ -21,6 +22,7 @@ def main() -> int:
     if unknown := [name for name in names if name not in known]:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {', '.join(known)}")
 
+    waiting.LONGEST_PAUSE_S = 0.02  # some waits are timed
     status = 0
     for name in names:
         print(name, flush=True)

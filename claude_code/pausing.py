@@ -49,7 +49,7 @@ class Landmarks:
         self._passed: dict[str, str | None] = {}  # those that an earlier checkpoint has claimed
 
     def note(self, file_name: str, chunk: Chunk) -> None:
-        for _, record in chunk.records(RECORD, skim=True):
+        for record in chunk.skimmed(RECORD):
             if record.get("type") == "assistant":
                 self._calls.extend(message.tool_id for message in messages_of(record) if message.tool_id)
                 if section(record, "message").get("stop_reason") != "tool_use":

@@ -14,6 +14,7 @@ Record = TypeVar("Record")
 
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_LF, _OPEN, _CLOSE = b"\n{}"
 SKIMMED_FROM = 1500  # bytes; a shorter line is decoded as quickly as it is recognised
 
 
@@ -32,12 +33,6 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
-def _is_user_record(data: bytes, start: int, end: int) -> bool:
-    """A key that comes before any nested object is the record's own."""
-    nested = data.find(b"{", start + 1, start + SKIMMED_FROM)
-    return nested > 0 and data[end - 1] == ord("}") and data.find(b'"type":"user"', start, nested) > 0
-
-
 @dataclass
 class Chunk:
     """Whole lines of a transcript, which start at the byte `offset` of its file."""
@@ -47,44 +42,57 @@ class Chunk:
     problems: Counter[str] = field(default_factory=Counter)
     shared: dict[str, Any] = field(default_factory=dict)  # by every reader of these very bytes
 
-    def lines(self, *, skim: bool = False) -> Iterator[tuple[int, memoryview]]:
-        """Each line that is not empty, with its offset in the file. Only LF ends a line.
-
-        `skim` leaves out long `user` records, which are tool results and images, and half of all the bytes.
-        """
+    def lines(self) -> Iterator[tuple[int, memoryview]]:
+        """Each line that is not empty, with its offset in the file. Only LF ends a line."""
         data, view, start = self.data, memoryview(self.data), 0
         while start < len(data):
-            end = data.find(b"\n", start)
+            end = data.find(_LF, start)
             if end < 0:
                 end = len(data)
-            if end > start and not (
-                skim and end - start > SKIMMED_FROM and _is_user_record(data, start, end)
-            ):
+            if end > start:
                 yield self.offset + start, view[start:end]
             start = end + 1
 
-    def records(
-        self, decoder: msgspec.json.Decoder[Record], *, skim: bool = False
-    ) -> Iterator[tuple[int, Record]]:
+    def records(self, decoder: msgspec.json.Decoder[Record]) -> Iterator[tuple[int, Record]]:
         """Each line that fits the decoder's type, with its offset. The others are counted in `problems`.
 
         Strings may still hold NUL or a lone surrogate, so pass them through `storable`.
         """
-        decode = decoder.decode
-        for offset, line in self.lines(skim=skim):
-            try:
-                record = decode(line)
-            except (ValueError, RecursionError):
-                mended = self._mend(bytes(line), decoder)
-                if mended is None:
-                    continue
-                record = mended
-            yield offset, record
+        for offset, line in self.lines():
+            if (record := self._decode(line, decoder)) is not None:
+                yield offset, record
+
+    def skimmed(self, decoder: msgspec.json.Decoder[Record]) -> list[Record]:
+        """As `records`, less the long `user` ones: tool results and images, and half of all the bytes."""
+        data, find, view, start = self.data, self.data.find, memoryview(self.data), 0
+        lines = []
+        while (end := find(_LF, start)) >= 0:
+            if not (
+                end - start > SKIMMED_FROM
+                and data[end - 1] == _CLOSE
+                # A key that comes before any nested object is the record's own.
+                and (nested := find(_OPEN, start + 1, start + SKIMMED_FROM)) > 0
+                and find(b'"type":"user"', start, nested) > 0
+            ):
+                lines.append(view[start:end])
+            start = end + 1
+        if start < len(data):
+            lines.append(view[start:])
+        try:
+            return list(map(decoder.decode, lines))
+        except (ValueError, RecursionError):
+            return [record for line in lines if (record := self._decode(line, decoder)) is not None]
 
     def count_nuls(self) -> None:
         """For a reader that stores text, where they are replaced. As JSON, they are no fault."""
         if b"\\u0000" in self.data:
             self.problems[Problem.NUL] += sum(bool(_NUL.search(line)) for _, line in self.lines())
+
+    def _decode(self, line: memoryview, decoder: msgspec.json.Decoder[Record]) -> Record | None:
+        try:
+            return decoder.decode(line)
+        except (ValueError, RecursionError):
+            return self._mend(bytes(line), decoder)
 
     def _mend(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
         """msgspec refuses a byte order mark, bad UTF-8 and lone surrogates, which lose no record here."""

@@ -43,7 +43,6 @@ Sighting = tuple[str, int, Bill, bool, str]
 
 # A field of an unexpected type must not cost the whole line.
 _Stray = str | float | bool | None
-_COUNT_TYPES = (int, type(None))
 
 
 class _CacheWrites(msgspec.Struct, gc=False):
@@ -96,7 +95,7 @@ _RECORD = msgspec.json.Decoder(_Record)
 
 def sightings(chunk: Chunk) -> Iterator[Sighting]:
     previous = None
-    for _, record in chunk.records(_RECORD, skim=True):
+    for record in chunk.skimmed(_RECORD):
         is_relayed = False
         if record.type != "assistant":
             if record.type not in KNOWN_TYPES:
@@ -117,8 +116,8 @@ def sightings(chunk: Chunk) -> Iterator[Sighting]:
         try:
             at = _seconds(record.timestamp)
             if message != previous:  # a response's lines mostly follow each other, and repeat its bill
-                bill = _bill(_name(message.model or "unknown"), message.usage)
-                previous, is_sound = message, _has_whole_counts(message.usage)
+                bill, is_sound = _bill(_name(message.model or "unknown"), message.usage)
+                previous = message
         except (TypeError, ValueError):
             chunk.problems[Problem.BAD_LINE] += 1
             continue
@@ -155,39 +154,34 @@ def _key(record: _Record, message_id: Any, charge: Charge) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
 
 
-def _has_whole_counts(usage: _Usage) -> bool:
-    return (
-        type(usage.input_tokens) in _COUNT_TYPES
-        and type(usage.output_tokens) in _COUNT_TYPES
-        and type(usage.cache_read_input_tokens) in _COUNT_TYPES
-        and type(usage.cache_creation_input_tokens) in _COUNT_TYPES
-    )
-
-
 def _count(value: object) -> int:
     return value if type(value) is int and value > 0 else 0
 
 
-def _charge(model: str, usage: _Usage) -> Charge:
-    """A cache write that is not marked as one-hour is five-minute."""
-    short, long = _count(usage.cache_creation_input_tokens), 0
-    if type(split := usage.cache_creation) is _CacheWrites:
+def _charge(model: str, usage: _Usage) -> tuple[Charge, int, bool]:
+    """With all its tokens, and whether they were given as whole numbers."""
+    fresh, output = usage.input_tokens, usage.output_tokens
+    cached, short, long = usage.cache_read_input_tokens, usage.cache_creation_input_tokens, 0
+    is_sound = type(fresh) is type(output) is type(cached) is type(short) is int
+    if not is_sound or (fresh | output | cached | short) < 0:
+        is_sound = all(count is None or type(count) is int for count in (fresh, output, cached, short))
+        fresh, output, cached, short = map(_count, (fresh, output, cached, short))
+    if type(split := usage.cache_creation) is _CacheWrites:  # what is not marked as one-hour is five-minute
         long = _count(split.ephemeral_1h_input_tokens)
-        short = max(short - long, _count(split.ephemeral_5m_input_tokens))
-    fresh, cached = _count(usage.input_tokens), _count(usage.cache_read_input_tokens)
-    return model, fresh, _count(usage.output_tokens), cached, short, long
+        if long or split.ephemeral_5m_input_tokens != short:
+            short = max(short - long, _count(split.ephemeral_5m_input_tokens))
+    return (model, fresh, output, cached, short, long), fresh + output + cached + short + long, is_sound
 
 
-def _bill(model: str, usage: _Usage) -> Bill:
-    own = _charge(model, usage)
+def _bill(model: str, usage: _Usage) -> tuple[Bill, bool]:
+    own, tokens, is_sound = _charge(model, usage)
     charges: tuple[Charge, ...] = (own,)
-    tokens = sum(own[1:])
     if type(usage.iterations) is list:
         for step in usage.iterations:
             # Other kinds of iteration are part of the top-level counts already.
             if type(step) is _Usage and step.type == "advisor_message":
-                charges += (_charge(_name(step.model or model), step),)
-                tokens += sum(charges[-1][1:])
+                advice, more, _ = _charge(_name(step.model or model), step)
+                charges, tokens = (*charges, advice), tokens + more
     tools = usage.server_tool_use
     searches = _count(tools.web_search_requests) if type(tools) is _ServerTools else 0
     if tokens + searches > MAX_TOKENS:
@@ -197,4 +191,4 @@ def _bill(model: str, usage: _Usage) -> Bill:
         terms |= US_ONLY
     if own[4] and type(usage.cache_creation) is not _CacheWrites:
         terms |= UNSPLIT_CACHE
-    return tokens, charges, searches, terms
+    return (tokens, charges, searches, terms), is_sound

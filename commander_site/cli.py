@@ -7,11 +7,13 @@ import sys
 
 from automation import client
 from commander_site import __version__
-from core import instances
+from core import instances, own_program
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
 PREPARING_ITSELF = {"doctor", "restore"}
+# DRF and the admin's theme load these wherever they are installed, for features that Commander does not use.
+OPTIONAL_IMPORTS = ("django.contrib.postgres", "markdown", "pygments", "requests")
 
 
 def main() -> None:
@@ -33,12 +35,11 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{'ledger_settings' if is_lean else 'settings'}"
     gc.disable()  # starting up makes little garbage, and looking for it costs a tenth of the time
 
-    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
     try:
-        django.setup()
+        _set_up_django()
         if arguments in ([], ["help"], ["--help"], ["-h"]):
             from commander_site import overview
 
@@ -53,6 +54,16 @@ def main() -> None:
         execute_from_command_line(["commander", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"commander: {error}")
+
+
+def _set_up_django() -> None:
+    """Without the optional imports, which would take a quarter of the time."""
+    import django
+
+    sys.modules.update(dict.fromkeys(OPTIONAL_IMPORTS))  # type: ignore[arg-type]
+    django.setup()
+    for name in OPTIONAL_IMPORTS:
+        del sys.modules[name]
 
 
 def _select_instance(arguments: list[str]) -> list[str]:
@@ -76,6 +87,6 @@ def _needs_database(arguments: list[str]) -> bool:
 def _migrate_with_every_app() -> None:
     import subprocess
 
-    command = [sys.executable, "-P", "-m", "commander_site", "migrate", "--verbosity=0", "--skip-checks"]
-    if code := subprocess.call(command, env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}):
+    command = [*own_program.COMMAND, "migrate", "--verbosity=0", "--skip-checks"]
+    if code := subprocess.call(command, env=os.environ | own_program.search_path()):
         sys.exit(code)

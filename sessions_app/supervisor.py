@@ -1,16 +1,13 @@
 """One thread that watches every running session. Its state is in the database, so a restart resumes it."""
 
-import contextlib
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from uuid import UUID
 
 from django.db import Error as DatabaseFailure
 
 from core import changes
-from core.services import Loop
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
 from sessions_app.watch import Watch, holds
 
@@ -20,16 +17,17 @@ RELOAD_S = 5.0
 AFTER_FAILURE_S = 5.0
 
 
-class Supervisor(Loop):
+class Supervisor(changes.Reactor):
+    topics = frozenset({SESSIONS_TOPIC, PROMPTS_TOPIC})
+
     def __init__(self) -> None:
         super().__init__("supervisor", self._tick)
         self._watches: dict[UUID | None, Watch] = {}
         self._reload_at = 0.0
 
-    def on_change(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, PROMPTS_TOPIC}:
-            self._reload_at = 0.0
-            self.wake()
+    def wake(self) -> None:
+        self._reload_at = 0.0
+        super().wake()
 
     def _tick(self) -> float:
         if time.monotonic() >= self._reload_at:
@@ -56,8 +54,7 @@ class Supervisor(Loop):
         sessions = Session.objects.filter(status=Session.Status.RUNNING)
         sessions = sessions.defer("command", "options", "receipt", "warnings", "undo", "persona_prompt")
         unsent = QueuedPrompt.objects.filter(
-            session__status=Session.Status.RUNNING,
-            state__in=[QueuedPrompt.State.QUEUED, QueuedPrompt.State.SENDING],
+            session__status=Session.Status.RUNNING, state__in=QueuedPrompt.UNSENT
         )
         pending = defaultdict(list)
         for prompt in unsent.defer("text"):
@@ -68,10 +65,3 @@ class Supervisor(Loop):
             watches[session.launch_id].update(session, pending[session.pk])
             watches[session.launch_id].hold(held.get(session.pk, ""))
         self._watches = watches
-
-
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    supervisor = Supervisor()
-    with changes.feed.listening(supervisor.on_change), supervisor.running():
-        yield

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
-from core.api.conventions import Guarded, whole_list
+from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from core.models import Account, ChangeCounter
 from transcripts.scanning import progress
 from transcripts.scanning.api import ScanProgressSerializer
@@ -50,6 +50,8 @@ class StatsView(UsageView):
 
 
 class ExportView(UsageView):
+    content_negotiation_class = AnyAcceptHeader
+
     @extend_schema(parameters=[shapes.UsageQuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request) -> HttpResponse:
         """A row for each day, model, project, persona and account."""
@@ -60,9 +62,6 @@ class ExportView(UsageView):
             content_type="text/csv; charset=utf-8",
             headers={"Content-Disposition": f'attachment; filename="usage-{span.since}-to-{span.today}.csv"'},
         )
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # a client may accept only text/csv
 
 
 class WindowView(UsageView, GenericAPIView[Account]):

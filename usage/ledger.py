@@ -4,7 +4,6 @@ import json
 import time
 import uuid
 from collections.abc import Sequence
-from operator import add
 from typing import Any
 
 from django.db import transaction
@@ -32,6 +31,7 @@ Row = tuple[str, Response]
 ENTRY_COLUMNS = ("key", "at", *CLAIM_COLUMNS, "model", *BUCKETS, "web_searches", "terms", "advice")
 SLICE_KEY = ("start", "claude_session_id", "account_id", "is_subagent", "model", "terms", "band")
 SLICE_SUMS = (*BUCKETS, "web_searches", "requests")
+Sums = dict[tuple[Any, ...], list[int]]  # SLICE_SUMS by SLICE_KEY
 
 
 def merge(kept: Response, seen: Response) -> Response:
@@ -47,6 +47,7 @@ class LedgerExtractor(Extractor[Row]):
 
     name = "usage"
     priority = FIRST
+    most_rows = 20_000
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> list[Row]:
         conversation, in_agent_file = source.claude_session_id, source.kind == SUBAGENT
@@ -69,7 +70,7 @@ class LedgerExtractor(Extractor[Row]):
                     response = (*response[:2], (*response[2][:3], payer))
                 responses[key] = merge(responses[key], response) if key in responses else response
 
-        sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
+        sums: Sums = {}
         for row in bulk.select(LedgerEntry, ENTRY_COLUMNS, where="key", among=responses):
             key, kept = row[0], _stored_response(row)
             responses[key] = merge(kept, responses[key])
@@ -81,7 +82,7 @@ class LedgerExtractor(Extractor[Row]):
             tally(sums, response)
 
         bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(*item) for item in responses.items()], key=["key"])
-        slices = [key + values for key, values in sums.items() if any(values)]
+        slices = [(*key, *values) for key, values in sums.items() if any(values)]
         bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
         if slices:
             changes.announce(USAGE_TOPIC)
@@ -94,10 +95,10 @@ def count_one_shot(account: Account, conversation_id: str, answer: Answer) -> No
     if not tokens:
         return
     response = (int(time.time()), (tokens, answer.charges, 0, 0), (0, 0, conversation_id, account.pk))
-    sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
+    sums: Sums = {}
     tally(sums, response)
     bulk.upsert(LedgerEntry, ENTRY_COLUMNS, [_entry(f"one-shot:{uuid.uuid4()}", response)], key=["key"])
-    slices = [key + values for key, values in sums.items()]
+    slices = [(*key, *values) for key, values in sums.items()]
     bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
     changes.announce(USAGE_TOPIC)
 
@@ -128,7 +129,7 @@ def _stored_response(row: tuple[Any, ...]) -> Response:
     return row[1], (sum(sum(charge[1:]) for charge in charges), charges, searches, terms), row[2:6]
 
 
-def tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign: int = 1) -> None:
+def tally(sums: Sums, response: Response, sign: int = 1) -> None:
     at, (_, charges, searches, terms), (distance, _, conversation, account_id) = response
     is_subagent = bool(distance & IN_SUBAGENT)
     for model, fresh, output, cached, short, long in charges:
@@ -136,8 +137,13 @@ def tally(sums: dict[tuple[Any, ...], tuple[int, ...]], response: Response, sign
         if prompt or output:
             band = min((prompt - 1) // PROMPT_BAND, TOP_BAND) if prompt > PROMPT_BAND else 0
             key = (at - at % SLICE_S, conversation, account_id, is_subagent, model, terms, band)
-            values: tuple[int, ...] = (fresh, output, cached, short, long, searches, 1)
-            if sign < 0:
-                values = tuple(-value for value in values)
-            sums[key] = tuple(map(add, sums[key], values)) if key in sums else values
+            if (kept := sums.get(key)) is None:
+                kept = sums[key] = [0] * len(SLICE_SUMS)
+            kept[0] += sign * fresh
+            kept[1] += sign * output
+            kept[2] += sign * cached
+            kept[3] += sign * short
+            kept[4] += sign * long
+            kept[5] += sign * searches
+            kept[6] += sign
         searches, terms = 0, terms & US_ONLY  # the rest is about the response's own charge

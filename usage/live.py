@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from claude_code import pausing, records_usage, transcript_layout
 from claude_code.growing import GrowingFile
@@ -28,7 +27,7 @@ class LiveTally:
         self.landmarks = pausing.Landmarks()
         self._files: dict[str, GrowingFile] = {}
         self._responses: dict[str, ledger.Response] = {}
-        self._sums: dict[tuple[Any, ...], tuple[int, ...]] = {}
+        self._sums: ledger.Sums = {}
         self._only_in_ledger = 0.0
 
     def read(self, transcripts: Mapping[str, Path | None]) -> None:

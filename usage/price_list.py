@@ -6,7 +6,6 @@ taken again when its version changes.
 
 import contextlib
 import functools
-import os
 from datetime import UTC, date, datetime, time
 from importlib import metadata
 from typing import Any
@@ -15,6 +14,7 @@ import msgspec
 from django.conf import settings
 
 from claude_code import model_names
+from core import files
 
 FORMAT = 1
 # When the oldest release of genai-prices that Commander accepts was published. It carries no date itself.
@@ -59,9 +59,7 @@ def load() -> PriceList:
             return kept
     prices = _from_library(source)
     with contextlib.suppress(OSError):
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(msgspec.json.encode(prices))
-        draft.replace(path)
+        files.replace_whole(path, msgspec.json.encode(prices))
     return prices
 
 

@@ -52,8 +52,11 @@ def _window(account: Account, history: list[tuple[int, int]], length_s: int, bud
 
     allowed = int(budget or max(_heaviest(history, length_s), tokens))
     pct = 100 * tokens / max(allowed, 1)
-    level = "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
-    return Window(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level)
+    return Window(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level_of(pct))
+
+
+def level_of(pct: float) -> str:
+    return "crit" if pct >= options.CRIT_PCT.get() else "warn" if pct >= options.WARN_PCT.get() else "ok"
 
 
 @functools.lru_cache(maxsize=64)

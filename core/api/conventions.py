@@ -6,7 +6,9 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.db.models import Model
 from rest_framework import serializers
+from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 from rest_framework.views import APIView
@@ -33,6 +35,13 @@ class Guarded(APIView):
         serializer = form(data=data, partial=partial)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+class AnyAcceptHeader(BaseContentNegotiation):
+    """For a route that answers with a file, and with JSON only when it refuses."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 def row_by_id(model: type[Model], **options: Any) -> "serializers.PrimaryKeyRelatedField[Any]":

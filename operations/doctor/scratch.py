@@ -2,10 +2,8 @@
 
 import contextlib
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -17,8 +15,8 @@ import httpx
 
 from claude_code.config import read_object
 from claude_code.scripted_model import ScriptedModel
-from core import home, shell
-from operations.doctor.versions import COMMANDER, IN_TRIAL
+from core import home, own_program, shell
+from operations.doctor.versions import IN_TRIAL
 from sessions_app.holder import client as holder
 
 Found = TypeVar("Found")
@@ -81,18 +79,18 @@ def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
         "HOME": str(root),
         "SHELL": "/bin/sh",
         "PATH": shell.login().variables["PATH"],
-        "PYTHONPATH": os.pathsep.join(sys.path),
+        **own_program.search_path(),
         "CLAUDE_CONFIG_DIR": str(root / "claude"),
         "COMMANDER_HOME": str(root / "commander"),
         "COMMANDER_CLAUDE_BIN": program,
         IN_TRIAL: "1",
     }
     token = subprocess.run(
-        [*COMMANDER, "token", "trial", "--role", "admin"], env=env, capture_output=True, text=True
+        [*own_program.COMMAND, "token", "trial", "--role", "admin"], env=env, capture_output=True, text=True
     )
     if token.returncode:
         raise Broken(f"A scratch Commander could not be made: {token.stderr[-300:]}")
-    serve, quiet = [*COMMANDER, "serve", "--port", "0"], subprocess.DEVNULL
+    serve, quiet = [*own_program.COMMAND, "serve", "--port", "0"], subprocess.DEVNULL
     with subprocess.Popen(serve, env=env, stdin=quiet, stdout=quiet, stderr=quiet) as server:
         try:
             url = expect(

@@ -4,10 +4,9 @@ import contextlib
 import dataclasses
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 
-from core import cli_program
+from core import cli_program, own_program
 from core.options import Option
 from core.services import Loop
 from inbox import cards
@@ -17,7 +16,6 @@ from personas import descriptor
 
 CARD = "cli_trial"
 CHECK_S = 60.0
-COMMANDER = (sys.executable, "-P", "-m", "commander_site")
 IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
 
 ENABLED = Option(
@@ -84,8 +82,8 @@ class Watcher(Loop):
         if ENABLED.get() and version not in known:
             # A process of its own finishes and tidies up, whatever becomes of the server.
             self._started[version] = subprocess.Popen(
-                [*COMMANDER, "doctor", "--cli"],
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                [*own_program.COMMAND, "doctor", "--cli"],
+                env=os.environ | own_program.search_path(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 process_group=0,

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from claude_code import launch, routing, sandbox
 from claude_code.launch import LaunchPart
-from core import instances, shell
+from core import instances, shell, upgrades
 from core.errors import Conflict
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
@@ -15,6 +15,7 @@ from sessions_app.launch.context import LaunchContext
 SECRETS = (
     *("*.key", "*.key.*", "*.token", "*.sqlite3*", ".env", "dev/**", "run/**", "questions/**"),
     *("terminals/**", "archive/**", "trash/**", "accounts/*/.credentials.json"),
+    *(f"{upgrades.FOLDER}/**", "backup-staging-*/**", "*.tar.zst"),  # copies of the database
     *("runtime/*/*.json", f"runtime/*/{routing.KEY_FILE}"),
 )
 

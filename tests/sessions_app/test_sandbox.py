@@ -20,6 +20,8 @@ def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, 
     commander.set_variables(IS_SANDBOX="1")  # lets root skip the permission checks
     home, escaped = commander.home, lab.root / "escaped"
     secrets = [(home / name).read_text().strip() for name in ("encryption.key", "secret.key")]
+    copy = lab.write(home / "before-upgrade/old.sqlite3", "an-old-login")
+    secrets.append(copy.read_text())
     agent = commander.create(persona_id="developer")
     runtime = agent.launch(dry_run=True)["command"].split("--settings ")[1].removesuffix("/settings.json")
     pry = lab.write(
@@ -30,6 +32,7 @@ def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, 
     lab.model.scripts["pry"] = [
         [tool("Bash", command=f"sh {pry}", dangerouslyDisableSandbox=True)],
         [tool("Read", file_path=f"{home}/encryption.key")],
+        [tool("Read", file_path=str(copy))],
         [tool("Read", file_path=f"{runtime}/hook.json")],
         [tool("Write", file_path=f"{runtime}/planted.py", content="")],
         [tool("Read", file_path=f"{runtime}/commander/skills/vault/SKILL.md")],

@@ -50,7 +50,7 @@ class Folder:
         self.account.save()
 
     def path(self, name=None):
-        return self.root / "projects/-work" / f"{name or new_id()}.jsonl"
+        return self.root / "projects/-srv" / f"{name or new_id()}.jsonl"
 
     def write(self, *records, name=None):
         return append(self.path(name), lines(*records))

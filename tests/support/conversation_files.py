@@ -22,7 +22,7 @@ def image(content=PIXEL, media_type="image/png"):
 class Chat:
     """Each method appends at once, and returns the chat."""
 
-    def __init__(self, config_dir, cwd="/work/shop", *, day="2026-03-01", sid=None):
+    def __init__(self, config_dir, cwd="/srv/shop", *, day="2026-03-01", sid=None):
         self.sid = sid or str(uuid.uuid4())
         self.config_dir, self.cwd = config_dir, str(cwd)
         self.clock = datetime.fromisoformat(day).replace(hour=9, tzinfo=UTC)

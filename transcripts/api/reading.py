@@ -9,13 +9,12 @@ from django.http import HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from core import roles
-from core.api.conventions import Guarded, whole_list
+from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from transcripts import conversations, history
 from transcripts.api import shapes
 from transcripts.reading import entries, export, prompts
@@ -25,13 +24,6 @@ CHARS_AT_ONCE = 1 << 18
 
 class ReadingView(Guarded):
     reads = roles.REJOIN
-
-
-class AnyAcceptHeader(BaseContentNegotiation):
-    """For a route that answers with a file, and with JSON only when it refuses."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class EntriesView(ReadingView):

@@ -21,6 +21,7 @@ UNSERVED_TARGET_S = 0.15  # with no server, no request waits, and fewer commits 
 # A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
 GAP_S = 0.03
 FIRST_BATCH = 100
+CACHE_KB = 16_000  # a batch that outgrows SQLite's cache writes its pages more than once
 DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one file
 
 
@@ -44,6 +45,9 @@ class Committer:
         self._batch_rows: dict[str, int] = {}
         self._broken: set[tuple[int, str]] = set()
         self._last_commit = 0.0
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
 
     def take(self, event: Event) -> None:
         if (event.file_id, event.reader) in self._broken:

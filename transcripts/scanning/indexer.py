@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 
+from core import own_program
 from core.services import Loop
 
 logger = logging.getLogger(__name__)
@@ -30,9 +31,9 @@ class Keeper(Loop):
         if self._process is None:
             self._started_at = time.monotonic()
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "commander_site", "indexer"],
+                [*own_program.COMMAND, "indexer"],
                 stdin=subprocess.PIPE,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | own_program.search_path(),
                 process_group=0,  # Ctrl+C is for the server, which then ends it
             )
         elif (code := self._process.poll()) is not None:

@@ -66,7 +66,7 @@ class Extractor(Reader, ABC, Generic[Row]):
 
     @abstractmethod
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
-        """The rows in some whole lines: about half a megabyte of them, or one longer line.
+        """The rows in some whole lines: about a quarter of a megabyte of them, or one longer line.
 
         It may run in a forked worker, so it must not touch the database, and its rows must pickle. Chunks
         come in order, and may be cut at any line. `memo` is small JSON that is kept with the cursor: change

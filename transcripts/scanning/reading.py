@@ -16,7 +16,7 @@ from transcripts.scanning.readers import Source
 
 logger = logging.getLogger(__name__)
 
-CHUNK_BYTES = 512 << 10
+CHUNK_BYTES = 256 << 10  # stays in the CPU's cache
 SEAL_BYTES = 1024
 
 
