@@ -41,7 +41,7 @@ class SessionsConfig(AppConfig):
         hook_server.register(relay.IN_USE_EVENT, mcp_access.relay_token_in_use)
         ending.register_undo(launching.UNDO, tokens.release)
         services.register(hook_server.running)
-        services.register(supervisor.running)
+        services.register(supervisor.Supervisor().running)
         services.register(checkpoints.Checkpoints().running)
         services.register(archiving.Parking().running)
         services.register(outside.Lookout().running)
