@@ -12,8 +12,6 @@ from core import instances, own_program
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
 PREPARING_ITSELF = {"doctor", "restore"}
-# DRF and the admin's theme load these wherever they are installed, for features that Commander does not use.
-OPTIONAL_IMPORTS = ("django.contrib.postgres", "markdown", "pygments", "requests")
 
 
 def main() -> None:
@@ -39,7 +37,7 @@ def main() -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     try:
-        _set_up_django()
+        own_program.set_up_django()
         if arguments in ([], ["help"], ["--help"], ["-h"]):
             from commander_site import overview
 
@@ -54,16 +52,6 @@ def main() -> None:
         execute_from_command_line(["commander", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"commander: {error}")
-
-
-def _set_up_django() -> None:
-    """Without the optional imports, which would take a quarter of the time."""
-    import django
-
-    sys.modules.update(dict.fromkeys(OPTIONAL_IMPORTS))  # type: ignore[arg-type]
-    django.setup()
-    for name in OPTIONAL_IMPORTS:
-        del sys.modules[name]
 
 
 def _select_instance(arguments: list[str]) -> list[str]:

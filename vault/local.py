@@ -7,7 +7,7 @@ from typing import Any
 
 from dotenv.parser import parse_stream
 
-from core import instances
+from core import instances, own_program
 from vault.command_line import MISUSED, Failure, Request
 
 FILE_VARIABLES = ("COMMANDER_HOME", "COMMANDER_ENCRYPTION_KEY", "DATABASE_URL")
@@ -43,7 +43,6 @@ def answer(request: Request) -> dict[str, Any]:
     os.environ.update(from_file)
     os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
 
-    import django
     from django.core.exceptions import ImproperlyConfigured
 
     try:
@@ -52,7 +51,7 @@ def answer(request: Request) -> dict[str, Any]:
         for usual, own in instances.OWN_VARIABLES.items():
             if usual in from_file and own not in from_file:
                 os.environ[usual] = from_file[usual]
-        django.setup()
+        own_program.set_up_django()
         from core import audit, startup
         from vault import verbs
 
