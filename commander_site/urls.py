@@ -5,6 +5,8 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from commander_site import pages
 
+api_reference = SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api_reference.html")
+
 api: list[URLPattern | URLResolver] = [
     path("", include("core.urls")),
     path("", include("vault.urls")),
@@ -22,7 +24,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("transcripts.urls")),
     path("", include("operations.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs", pages.for_members(SpectacularSwaggerSplitView.as_view(url_name="schema")), name="api-docs"),
+    path("docs", pages.for_members(api_reference), name="api-docs"),
 ]
 
 urlpatterns = [

@@ -38,6 +38,13 @@ const bundles = await build({
   loader: { ".woff2": "file", ".svg": "copy" },
   assetNames: "fonts/[name]-[hash]",
 });
-await build({ ...common, entryPoints: { theme: "src/theme/before-paint.ts" }, format: "iife" });
+await build({
+  ...common,
+  entryPoints: {
+    theme: "src/theme/before-paint.ts",
+    "api-reference": "src/theme/api-reference.ts",
+  },
+  format: "iife",
+});
 const licences = await collectLicences(Object.keys(bundles.metafile.inputs));
 await writeFile(join(outdir, "licenses.txt"), licences);

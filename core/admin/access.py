@@ -92,5 +92,6 @@ class ApiTokenAdmin(ServiceAdmin):
 @admin.register(AuditEvent)
 class AuditEventAdmin(ReadOnlyAdmin):
     list_display = ["at", "actor", "action", "target"]
+    fields = readonly_fields = ["at", "actor", "action", "target", "details"]
     list_filter = ["action"]
     search_fields = ["actor", "target"]

@@ -37,10 +37,11 @@ class ActivityField(TextOrNull):
 
 class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
     color = ColourField()
+    bg_color = ColourField(default="")
 
     class Meta:
         model = Persona
-        fields = ["id", "name", "emoji", "color", "role", "prompt_version"]
+        fields = ["id", "name", "emoji", "color", "bg_color", "role", "prompt_version"]
 
     def get_attribute(self, session: Any) -> Any:
         return session.persona or session.persona_snapshot  # a deleted persona's sessions keep its face

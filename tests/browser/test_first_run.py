@@ -39,11 +39,12 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
     window.page.get_by_role("button", name="Developer").click()
     preview = window.page.get_by_role("figure", name="Command preview")
     expect(preview).to_contain_text("claude-fable-5")
+    expect(preview).to_be_in_viewport(ratio=1)
     window.field("Task").fill("Say hello.")
     window.button("Launch Developer").click()
 
     window.shows(ANSWER)
-    for fact in ("Developer", "Idle", commander.api.results("/accounts")[0]["name"]):
+    for fact in ("Say hello.", "Developer", "Idle", commander.api.results("/accounts")[0]["name"]):
         expect(window.header).to_contain_text(fact)
     expect(window.header.get_by_title("Acting model")).to_contain_text("claude-fable-5")
     [first_message] = lab.model.turns()[0].prompts

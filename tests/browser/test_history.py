@@ -111,7 +111,7 @@ def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_a
     expect(view.locator("[aria-current]").get_by_text("Question 4800")).to_be_in_viewport()
 
 
-def test_ctrl_shift_f_at_a_terminal_finds_in_its_conversation(window_as, server):
+def test_a_terminals_shortcut_and_menu_find_in_its_conversation(window_as, server):
     agent = server.launch(task="Remember the okapi")
     agent.settle()
     window = window_as("operator")
@@ -120,3 +120,8 @@ def test_ctrl_shift_f_at_a_terminal_finds_in_its_conversation(window_as, server)
     window.keyboard.press("Control+Shift+F")
     window.dialog.get_by_role("searchbox").fill("OKAPI")
     expect(window.dialog.locator("mark").first).to_have_text("okapi")
+
+    window.button("Close").click()
+    window.page.get_by_role("region", name="Terminal").click(button="right")
+    window.page.get_by_role("menuitem", name="Find in the conversation").click()
+    expect(window.dialog).to_contain_text("Remember the okapi")

@@ -70,6 +70,7 @@ def test_an_admin_creates_a_persona_with_a_fleet(server, window_as):
 @pytest.mark.slow
 def test_the_console_shows_layers_the_receipt_and_help(server, window_as, scout):
     server.project()
+    server.api.ok("PATCH", scout, {"bg_color": "#010203"})
     server.api.ok("PUT", "/cc/config/persona/scout", {"config": {"effort": "high"}})
     window = window_as("operator")
     window.visit("/help")
@@ -81,6 +82,7 @@ def test_the_console_shows_layers_the_receipt_and_help(server, window_as, scout)
     expect(window.dialog.locator(".ledger").first).to_contain_text("Efforthighpersona")
     window.button("Launch Scout").click()
     expect(window.button("Launch receipt")).to_be_visible()
+    expect(window.header.locator(".avatar")).to_have_css("background-color", "rgb(1, 2, 3)")
 
     server.api.ok("PATCH", scout, {"current_prompt": "Something else."})
     window.button("Persona changed").click()

@@ -11,7 +11,6 @@ export type Channel = Schemas["Channel"];
 export type CliStatus = Schemas["CliStatus"];
 export type Folder = Schemas["Folder"];
 export type LaunchPreview = Schemas["LaunchPreview"];
-export type LaunchResult = Schemas["LaunchResult"];
 export type NewToken = Schemas["NewToken"];
 export type OutsideAgent = Schemas["OutsideAgent"];
 export type Persona = Schemas["Persona"];

@@ -1,6 +1,6 @@
 import { ArchiveRestore, ArrowLeft, Download, SquareTerminal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { useLocation, useSearchParams } from "wouter-preact";
+import { Link, useLocation, useSearchParams } from "wouter-preact";
 import { read, request } from "../api/client";
 import { isAdmin, serverPath } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
@@ -29,6 +29,14 @@ export function ConversationPage({ id }: { id: string }) {
   if (outside && error.value?.code === "NOT_FOUND") {
     const lead = `This agent runs outside Commander, in ${outside.cwd}. It has no messages yet.`;
     return <Page title={outside.title} lead={lead} />;
+  }
+  if (error.value?.code === "NOT_FOUND") {
+    const lead = (
+      <>
+        It may have been purged. <Link href="/history">Go to the history</Link>.
+      </>
+    );
+    return <Page title="No such conversation" lead={lead} />;
   }
   return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
 }

@@ -19,7 +19,7 @@ export function Facts({ conversation }: { conversation: Conversation }) {
           <Folder /> {project_name || folderName(cwd)}
         </span>
       )}
-      {git_branch && (
+      {git_branch && git_branch !== "HEAD" && (
         <span title="Branch">
           <GitBranch /> {git_branch}
         </span>

@@ -20,7 +20,8 @@ export function HomePage() {
 
   const running = shownSessions.value.filter(isRunning);
   const waiting = waitingSessions.value;
-  const lead = `${running.length} running, ${waiting.length || "none"} waiting for an answer.`;
+  const archived = running.filter((session) => session.archived).length;
+  const lead = `${running.length} running${archived ? ` (${archived} archived)` : ""}, ${waiting.length || "none"} waiting for an answer.`;
   return (
     <Page title="Overview" lead={lead}>
       {canOperate && <Readiness />}

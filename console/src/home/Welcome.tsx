@@ -1,6 +1,6 @@
 import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { Link } from "wouter-preact";
+import { Link, useLocation } from "wouter-preact";
 import { AccountAdvice } from "../accounts/AccountAdvice";
 import { AgentSummary } from "../launcher/AgentPicker";
 import { launchableAgents } from "../launcher/agents";
@@ -97,6 +97,7 @@ export function AgentGrid() {
 
 /** What would get in the way of a launch, said before anyone tries. */
 export function Readiness() {
+  const [, navigate] = useLocation();
   const problem = cliStatus.data.value?.problem;
   const account = accounts.data.value?.find((candidate) => candidate.is_default);
   if (problem) {
@@ -106,5 +107,8 @@ export function Readiness() {
       </Notice>
     );
   }
-  return account ? <AccountAdvice account={account} /> : null;
+  if (!account) return null;
+  return (
+    <AccountAdvice account={account} onLogIn={() => navigate(`/accounts?login=${account.id}`)} />
+  );
 }

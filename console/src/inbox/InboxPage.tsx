@@ -28,7 +28,9 @@ export function InboxPage() {
 
   // A notification's card shows, whatever the filter.
   const shown = pending.filter((card) => card.id === linkedId || shownCards.value.includes(card));
-  const others = shownSessions.value.filter((session) => isRunning(session) && !need(session));
+  const others = shownSessions.value.filter(
+    (session) => isRunning(session) && !need(session) && !session.archived,
+  );
   const actions = (
     <div class="actions">
       <MineFilter />

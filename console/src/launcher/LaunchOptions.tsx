@@ -1,8 +1,9 @@
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
-import type { Account } from "../api/types";
+import { list } from "../api/client";
+import type { Account, Schemas } from "../api/types";
 import { accounts, projects } from "../state/collections";
+import { useResource } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
-import { Notice } from "../ui/Notice";
 import { DANGEROUS, type Recipe } from "./launch";
 
 const PERMISSIONS = [
@@ -28,6 +29,7 @@ interface LaunchOptionsProps {
 
 export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
   const { persona, shell } = recipe.agent;
+  const models = useResource("/models", list<Schemas["ModelName"]>).data.value;
   const quotas = useQuotas();
   const quotaOf = (id?: number) => quotas.find(({ account_id }) => account_id === id);
   return (
@@ -52,6 +54,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           <>
             <TextField
               label="Model"
+              list="model-names"
               value={recipe.model}
               placeholder={persona?.model || "Account's default"}
               onValue={(model) => onChange({ ...recipe, model })}
@@ -80,6 +83,11 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           </>
         )}
       </div>
+      <datalist id="model-names">
+        {models?.map(({ id, name }) => (
+          <option key={id} value={id} label={name} />
+        ))}
+      </datalist>
       {!shell && <QuotaGauges quota={quotaOf(account?.id)} />}
       <CheckField
         label="Worktree"
@@ -94,9 +102,6 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           checked={recipe.sandbox}
           onValue={(sandbox) => onChange({ ...recipe, sandbox })}
         />
-      )}
-      {!shell && recipe.permissions === DANGEROUS && (
-        <Notice tone="warning">The agent will edit files and run commands without asking.</Notice>
       )}
     </>
   );

@@ -14,7 +14,7 @@ import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { ErrorNotice, Warnings } from "../ui/Notice";
+import { ErrorNotice, Notice, Warnings } from "../ui/Notice";
 import { AgentPicker } from "./AgentPicker";
 import { type Agent, launchableAgents, PLAIN } from "./agents";
 import { LaunchOptions } from "./LaunchOptions";
@@ -134,12 +134,21 @@ function Launcher(props: { project: Project; agent?: Agent }) {
               </Field>
             )}
             <LaunchOptions recipe={recipe} account={account} onChange={setRecipe} />
-            {account && !agent.shell && <AccountAdvice account={account} />}
-            {preview && <Warnings warnings={preview.warnings} />}
+
             {preview?.receipt && <Layers choices={preview.receipt.config} />}
             {preview?.receipt && <Equipment receipt={preview.receipt} />}
           </div>
-          <div class="launcher-command">
+          <div class="launcher-outcome">
+            <div class="launcher-warnings">
+              {account && !agent.shell && <AccountAdvice account={account} />}
+              {!agent.shell && recipe.permissions === DANGEROUS && (
+                <Notice tone="warning">
+                  The agent will edit files and run commands without asking.
+                </Notice>
+              )}
+              {preview && <Warnings warnings={preview.warnings} />}
+            </div>
+
             {preview && <CopyBlock what="Command preview" text={preview.command} scrolls />}
           </div>
         </div>

@@ -4,6 +4,7 @@ import type { LaunchPreview, Session } from "../api/types";
 import { budgetValue } from "../caps/budget";
 import { accounts, personas, sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
+import { firstLine } from "../ui/words";
 import type { Agent } from "./agents";
 
 const PREVIEW_DELAY_MS = 120;
@@ -80,6 +81,7 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
 export async function launch(recipe: Recipe, task: string, preview?: LaunchPreview) {
   const session = await request<Session>("POST", `/projects/${recipe.projectId}/sessions`, {
     ...sessionFields(recipe),
+    title: recipe.agent.shell ? undefined : firstLine(task),
     claude_session_id: preview?.claude_session_id ?? undefined,
   });
   try {

@@ -1,3 +1,4 @@
+import { firstLine } from "../ui/words";
 import "./library.css";
 import { BookMarked, BookmarkPlus } from "lucide-preact";
 import { useEffect } from "preact/hooks";
@@ -7,9 +8,7 @@ import { toastError } from "../ui/Toasts";
 import { Picker } from "./Picker";
 import { PromptDialog } from "./PromptDialog";
 import { mostUsed } from "./palette";
-import { drafting, picking, terminals } from "./uses";
-
-const TITLE_CHARS = 60;
+import { drafting, pick, picking, terminals } from "./uses";
 
 /** The library's two dialogs, which any page may open. */
 export function LibraryHost() {
@@ -30,18 +29,15 @@ export function InsertButton(props: { sessionId: number; connection: TerminalCon
     return () => void terminals.delete(sessionId);
   }, [sessionId, connection]);
 
-  function open() {
-    picking.value = { sessionId };
-  }
-
-  return <IconButton icon={BookMarked} label="Insert a prompt" onClick={open} />;
+  return (
+    <IconButton icon={BookMarked} label="Insert a prompt" onClick={() => pick({ sessionId })} />
+  );
 }
 
 /** `text` may have to fetch the whole message. */
 export function SaveAsPrompt({ text }: { text(): Promise<string> }) {
   function draft(body: string) {
-    const [firstLine = ""] = body.trim().split("\n", 1);
-    drafting.value = { title: [...firstLine].slice(0, TITLE_CHARS).join(""), body };
+    drafting.value = { title: firstLine(body), body };
   }
 
   return (

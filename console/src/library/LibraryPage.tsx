@@ -9,16 +9,12 @@ import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page, Row } from "../ui/Page";
-import { plural } from "../ui/plural";
+import { plural } from "../ui/words";
 import { CopyButton } from "./Picker";
-import { drafting, picking, type SavedPrompt } from "./uses";
+import { drafting, pick, type SavedPrompt } from "./uses";
 
 function edit(draft: Partial<SavedPrompt>): void {
   drafting.value = draft;
-}
-
-function pick(prompt: SavedPrompt): void {
-  picking.value = { prompt };
 }
 
 export function LibraryPage() {
@@ -44,7 +40,7 @@ export function LibraryPage() {
             : "Write a prompt, or save a message from any conversation."}
         </Empty>
       )}
-      <ul class="rows library-rows">
+      <ul class="rows">
         {items?.map((prompt) => (
           <PromptRow key={prompt.id} prompt={prompt} />
         ))}
@@ -74,7 +70,7 @@ function PromptRow({ prompt }: { prompt: SavedPrompt }) {
       <IconButton icon={Pencil} label={`Edit ${title}`} onClick={() => edit(prompt)} />
       <IconButton icon={Trash2} label={`Delete ${title}`} onClick={() => setDeleting(true)} />
       <CopyButton prompt={prompt} />
-      <Button onClick={() => pick(prompt)}>Insert</Button>
+      <Button onClick={() => pick({ prompt })}>Insert</Button>
     </>
   );
   const detail = [project?.name ?? "Every project", category, plural(use_count, "use")]

@@ -10,10 +10,10 @@ import { TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
-import { copy, drafting, insert, picking, projectOf, type SavedPrompt } from "./uses";
+import { copy, drafting, insert, pick, projectOf, type SavedPrompt } from "./uses";
 
 function close(): void {
-  picking.value = undefined;
+  pick(undefined);
 }
 
 /** First the choice of a prompt, and then its text, to change before it is inserted. */
@@ -36,7 +36,7 @@ function Choice({ sessionId }: { sessionId?: number }) {
   const { items, error, more } = usePages<SavedPrompt>(`/prompts?${query}`, ["library"]);
 
   function choose(prompt?: SavedPrompt) {
-    picking.value = { prompt, sessionId };
+    pick({ prompt, sessionId });
   }
 
   function chooseFirst(event: Event) {

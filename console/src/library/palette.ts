@@ -7,7 +7,7 @@ import type { Place } from "../palette/shortcuts";
 import type { Entry, Source } from "../palette/sources";
 import { Resource } from "../state/resource";
 import { toastError } from "../ui/Toasts";
-import { insert, picking, projectOf, type SavedPrompt } from "./uses";
+import { insert, pick, projectOf, type SavedPrompt } from "./uses";
 
 async function firstPage(query: Record<string, string>): Promise<SavedPrompt[]> {
   const path = `/prompts?${new URLSearchParams(query)}`;
@@ -24,7 +24,7 @@ function entryOf(prompt: SavedPrompt): Entry {
     icon: h(BookMarked, {}),
     run({ sessionId, navigate }) {
       if (sessionId) insert(prompt, sessionId, navigate).catch(toastError);
-      else picking.value = { prompt };
+      else pick({ prompt });
     },
   };
 }
@@ -41,9 +41,7 @@ function entries(place: Place): Entry[] {
   const picker: Entry = {
     label: "Edit a prompt and insert it",
     icon: h(PencilLine, {}),
-    run({ sessionId }) {
-      picking.value = { sessionId };
-    },
+    run: ({ sessionId }) => pick({ sessionId }),
   };
   return [picker, ...atHand(place)];
 }

@@ -19,6 +19,10 @@ export const picking = signal<{ prompt?: SavedPrompt; sessionId?: number } | und
 /** The prompt in the open editor. One with no id is new. */
 export const drafting = signal<Partial<SavedPrompt> | undefined>(undefined);
 
+export function pick(start: typeof picking.value): void {
+  picking.value = start;
+}
+
 export function projectOf(sessionId?: number): number | undefined {
   return sessionById(sessionId)?.project_id;
 }

@@ -1,7 +1,7 @@
 import { Dialog } from "../ui/Dialog";
 import { shortcuts } from "./shortcuts";
 
-export function Keys({ keys }: { keys?: string }) {
+function Keys({ keys }: { keys?: string }) {
   return (
     <span class="keys">
       {keys?.split(" ").map((key) => (

@@ -1,4 +1,4 @@
-import { plural } from "../ui/plural";
+import { plural } from "../ui/words";
 import "./review.css";
 import {
   ArrowUp,

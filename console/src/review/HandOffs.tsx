@@ -6,7 +6,7 @@ import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
-import { isRunning } from "../session/state";
+import { agentName, isRunning } from "../session/state";
 import { personas, sessionById, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
 import { rememberOwnership } from "../terminal/ownership";
@@ -52,7 +52,7 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
       <SelectField label="Persona" value={personaId} options={offered} onValue={setPersonaId} />
       <TextAreaField
         label="Task"
-        hint={`It starts in the same folder, and is also given the task and last answer of ${session.title}, and the commit that the diff starts from.`}
+        hint="It starts in the same folder, and is also given this session's task and last answer, and the commit that the diff starts from."
         placeholder="What should it do with this work?"
         value={task}
         onValue={setTask}
@@ -63,7 +63,7 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
       )}
       {session.activity === "working" && (
         <Notice tone="warning">
-          {session.title} is still working, so its last answer may not be its final one.
+          This agent is still working, so its last answer may not be its final one.
         </Notice>
       )}
     </FormDialog>
@@ -165,21 +165,21 @@ function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Se
 
   return (
     <FormDialog
-      title={`Send back to ${sender.title}`}
+      title={`Send back to ${agentName(sender)}`}
       submitLabel="Send the answer"
       onSubmit={send}
       onClose={onClose}
     >
       <TextAreaField
         label="Your instructions"
-        hint={`They follow the last answer of ${session.title}, in one queued prompt.`}
+        hint="They follow this session's last answer, in one queued prompt."
         placeholder="Act on it."
         value={note}
         onValue={setNote}
         data-initial-focus
       />
       {!isRunning(sender) && (
-        <Notice tone="info">It waits in the queue until {sender.title} is resumed.</Notice>
+        <Notice tone="info">It waits in the queue until that session is resumed.</Notice>
       )}
     </FormDialog>
   );

@@ -8,7 +8,7 @@ import { IconButton } from "../ui/Button";
 import { CheckField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
-import { plural } from "../ui/plural";
+import { plural } from "../ui/words";
 import type { Drafts } from "./drafts";
 import { lineOf, type ParsedFile } from "./rows";
 import type { Checkout } from "./types";

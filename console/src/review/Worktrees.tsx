@@ -1,4 +1,4 @@
-import { plural } from "../ui/plural";
+import { plural } from "../ui/words";
 import "./work.css";
 import { GitBranch, Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";

@@ -16,7 +16,7 @@ const SIGNATURES = {
   "image/webp": /^RIFF....WEBP/s,
   "image/gif": /^GIF8/,
 };
-export const ACCEPTED = Object.keys(SIGNATURES).join(",");
+const ACCEPTED = Object.keys(SIGNATURES).join(",");
 
 /** The server ignores `at`, which makes the browser fetch an annotated image again. */
 export function imageUrl({ id, sha256 }: Screenshot, form: "image" | "base" | "thumbnail"): string {

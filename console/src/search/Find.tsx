@@ -23,6 +23,10 @@ const [BEFORE, AFTER] = [70, 170];
 let onScreen: string | undefined;
 const finding = signal<string | undefined>(undefined);
 
+export function find(conversationId: string): void {
+  finding.value = conversationId;
+}
+
 /** While it is on the page, Ctrl+Shift+F finds in this conversation. */
 export function FindButton({ conversationId }: { conversationId: string }) {
   useEffect(() => {
@@ -31,10 +35,14 @@ export function FindButton({ conversationId }: { conversationId: string }) {
       onScreen = undefined;
     };
   }, [conversationId]);
-  const open = () => {
-    finding.value = conversationId;
-  };
-  return <IconButton icon={Search} label={`Find (${MOD}+Shift+F)`} onClick={open} />;
+
+  return (
+    <IconButton
+      icon={Search}
+      label={`Find (${MOD}+Shift+F)`}
+      onClick={() => find(conversationId)}
+    />
+  );
 }
 
 /** Listens for Ctrl+Shift+F. On a page with no conversation, that opens the search of them all. */
@@ -46,7 +54,7 @@ export function FindHost() {
       if (!event.shiftKey || !isChord(event, "f")) return;
       event.preventDefault();
       event.stopPropagation(); // the terminal would pass it to the agent
-      if (onScreen) finding.value = onScreen;
+      if (onScreen) find(onScreen);
       else if (path !== "/search") navigate("/search");
       else document.querySelector<HTMLElement>(".search-box input")?.focus();
     }

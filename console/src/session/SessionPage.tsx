@@ -1,3 +1,4 @@
+import { TerminalMenu } from "./TerminalMenu";
 import "./session.css";
 import { ListOrdered } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
@@ -87,7 +88,9 @@ function OpenSession({ session }: { session: Session }) {
       )}
       <div class="session-stage">
         <div class="session-view" inert={tab !== TERMINAL}>
-          <TerminalView connection={connection} />
+          <TerminalMenu session={session} connection={connection}>
+            <TerminalView connection={connection} />
+          </TerminalMenu>
         </div>
         {tab.component && (
           <div class="session-view" role="tabpanel" aria-label={tab.label}>
@@ -113,7 +116,12 @@ function OpenSession({ session }: { session: Session }) {
             ))}
         </div>
       </div>
-      <StatusBar session={session} prompts={prompts} connection={connection} />
+      <StatusBar
+        session={session}
+        prompts={prompts}
+        connection={connection}
+        isCovered={tab !== TERMINAL}
+      />
       {canOperate && <Composer connection={connection} inDialog={isWaiting(session)} />}
     </div>
   );

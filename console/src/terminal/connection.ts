@@ -87,6 +87,10 @@ export class TerminalConnection {
     return this.canType.value && Boolean(this.attached?.terminal.modes.bracketedPasteMode);
   }
 
+  selection(): string {
+    return this.attached?.terminal.getSelection() ?? "";
+  }
+
   focus(): void {
     this.attached?.terminal.focus();
   }

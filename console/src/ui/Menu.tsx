@@ -1,3 +1,4 @@
+import type { RefObject } from "preact";
 import "./menu.css";
 import type { LucideIcon } from "lucide-preact";
 import { useId, useRef } from "preact/hooks";
@@ -31,6 +32,29 @@ export function Menu({ label, icon, variant = "quiet", items }: MenuProps) {
     list.current?.style.setProperty("right", `${Math.max(innerWidth - right, 8)}px`);
   }
 
+  return (
+    <>
+      <Button
+        class={`button ${variant} icon-only`}
+        icon={icon}
+        aria-label={label}
+        title={label}
+        aria-haspopup="menu"
+        popovertarget={id}
+        onClick={place}
+      />
+      <MenuList {...{ id, list, label, items }} />
+    </>
+  );
+}
+
+interface ListProps extends Pick<MenuProps, "label" | "items"> {
+  id?: string;
+  list: RefObject<HTMLDivElement>;
+}
+
+/** The popover alone, for whoever places and opens it. */
+export function MenuList({ id, list, label, items }: ListProps) {
   function step(event: KeyboardEvent) {
     const by = STEPS[event.key];
     if (!by) return;
@@ -46,42 +70,31 @@ export function Menu({ label, icon, variant = "quiet", items }: MenuProps) {
   }
 
   return (
-    <>
-      <Button
-        class={`button ${variant} icon-only`}
-        icon={icon}
-        aria-label={label}
-        title={label}
-        aria-haspopup="menu"
-        popovertarget={id}
-        onClick={place}
-      />
-      <div
-        id={id}
-        ref={list}
-        class="menu"
-        popover="auto"
-        role="menu"
-        aria-label={label}
-        onKeyDown={step}
-      >
-        {items
-          .filter((item) => item !== false)
-          .map((item, index) => (
-            <button
-              key={item.label}
-              type="button"
-              role="menuitem"
-              class={item.danger ? "danger" : undefined}
-              autofocus={index === 0}
-              onClick={() => choose(item)}
-            >
-              <item.icon />
-              <span>{item.label}</span>
-              {item.detail && <small>{item.detail}</small>}
-            </button>
-          ))}
-      </div>
-    </>
+    <div
+      id={id}
+      ref={list}
+      class="menu"
+      popover="auto"
+      role="menu"
+      aria-label={label}
+      onKeyDown={step}
+    >
+      {items
+        .filter((item) => item !== false)
+        .map((item, index) => (
+          <button
+            key={item.label}
+            type="button"
+            role="menuitem"
+            class={item.danger ? "danger" : undefined}
+            autofocus={index === 0}
+            onClick={() => choose(item)}
+          >
+            <item.icon />
+            <span>{item.label}</span>
+            {item.detail && <small>{item.detail}</small>}
+          </button>
+        ))}
+    </div>
   );
 }

@@ -1,6 +1,6 @@
 import { personas } from "../state/collections";
 import { Notice } from "../ui/Notice";
-import { plural } from "../ui/plural";
+import { plural } from "../ui/words";
 import { Columns } from "./Columns";
 import { compact, type Measure, price, type Report } from "./figures";
 import { Ranking } from "./Ranking";
