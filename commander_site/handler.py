@@ -40,8 +40,26 @@ class PooledHandler(ASGIHandler):
         except TooLarge as refusal:
             response = refusal.response
         with contextlib.closing(response):
-            async with ThreadSensitiveContext():  # a streamed response is read on a thread of its own
+            if response.streaming:
+                await self._stream(response, receive, send)
+            else:
                 await self.send_response(response, send)
+
+    async def _stream(self, response: HttpResponseBase, receive: Any, send: Any) -> None:
+        """Reads it on a thread of its own, and no further once the client has left."""
+        hangup = asyncio.create_task(receive())
+
+        async def send_if_wanted(message: Any) -> None:
+            if hangup.done():
+                raise RequestAborted
+            await send(message)
+
+        try:
+            with contextlib.suppress(RequestAborted):
+                async with ThreadSensitiveContext():
+                    await self.send_response(response, send_if_wanted)
+        finally:
+            hangup.cancel()
 
     def _answer(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
         set_script_prefix(get_script_prefix(scope))

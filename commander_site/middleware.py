@@ -28,11 +28,11 @@ def under_base_path(application: Application) -> Application:
 
 
 def tolerating_hangups(application: Application) -> Application:
-    """A send raises between a client's leaving and the disconnect event that reports it."""
+    """A send raises between either side's closing and the disconnect event that reports it."""
 
     async def tolerant(scope: dict[str, Any], receive: Any, send: Any) -> None:
         async def send_if_open(message: dict[str, Any]) -> None:
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, RuntimeError):  # the client closed; the server did
                 await send(message)
 
         await application(scope, receive, send_if_open)

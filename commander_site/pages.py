@@ -1,6 +1,7 @@
 """The pages around the console: login, first run, health and errors."""
 
 import functools
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,8 @@ from django.views.decorators.http import require_safe
 from core import changes, first_run, roles
 from core.errors import Refusal
 from operations import invites
+
+logger = logging.getLogger(__name__)
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -138,6 +141,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = "The request could not be read."
     if isinstance(exception, DisallowedHost):
         message = "Commander does not know this host name. Set COMMANDER_PUBLIC_URL to this address."
+        logger.warning("Refused a request for %.200r. %s", request.headers.get("Host"), message)
     return notice(request, 400, "INVALID", "Bad request", message)
 
 

@@ -237,6 +237,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # its page logs one line instead
         "axes": {"level": "ERROR"},
+        "uvicorn": {"level": "ERROR"},  # it warns of each request that offers HTTP/2, or is not HTTP
     },
 }

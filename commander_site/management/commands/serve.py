@@ -39,9 +39,12 @@ class Command(BaseCommand):
                 keys.verify()
                 url = self.address(host, listener.getsockname()[1])
                 with services.running(), self.advertised(url):
-                    serve_forever(listener, on_ready=lambda: self.announce(settings.PUBLIC_URL or url))
+                    public_url = settings.PUBLIC_URL or url
+                    cut_off = serve_forever(listener, on_ready=lambda: self.announce(public_url))
         except (Refusal, home.UnsafeFolder) as error:
             raise CommandError(error) from error
+        if cut_off:
+            os._exit(0)  # Python would wait for their threads, perhaps beside the next server
 
     @contextlib.contextmanager
     def sole_server(self) -> Iterator[None]:
