@@ -26,10 +26,6 @@ BRIDGE = "mcp-remote"  # it fills in the ${NAME} of a --header by itself, from i
 CONTAINERS = ("docker", "podman")  # `-e NAME` hands on their own variable
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.ASCII | re.DOTALL)
 HEADER = re.compile(r"([\w-]+): *(.*)", re.ASCII | re.DOTALL)
-# Inside one argument: a flag in a script, or a member of JSON.
-INNER_PAIR = re.compile(
-    r"""(?:\s--|"(?=[\w-]{1,80}"))([\w-]{1,80})(?:[= ]|" ?: ?(?="))["']?([^\s"'-][^\s"']*)"""
-)
 
 NEXT_STEP = (
     "Give it under variables (env), as NAME=${vault:ENTRY}: the server's documentation has the name. "
@@ -66,8 +62,6 @@ def typed_secret(words: Sequence[str], *, eager: bool = False) -> str | None:
         return secret
 
     Finder(note, eager).arguments(words)
-    for name, value in (pair for word in words for pair in INNER_PAIR.findall(word)):
-        Finder(note).value(name, value)
     return ("An argument" if labels[0] == "argument" else f"The argument {labels[0]}") if labels else None
 
 

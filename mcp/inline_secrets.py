@@ -1,6 +1,5 @@
 """Finds secrets that were typed into a server's definition, where only ${vault:NAME} belongs."""
 
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,13 +9,28 @@ from claude_code.mcp import VARIABLE
 
 REFERENCE = re.compile(r"\$\{vault:([^}]+)\}")
 SECRET_NAME = re.compile(
-    r"(?:token|secret|password|passwd|passphrase|apikey|authorization|cookie|credentials?"
-    r"|(?:^|[^a-z])(?:key|pat|pass|pwd|pw|auth|dsn|sig))$",
+    r"(?:token|secret|password|passwd|passphrase|apikey|authorization|cookie|credentials?|bearer"
+    r"|(?:^|[^a-z]|access|secret|private|license)(?:key|pat|pass|pwd|pw|auth|dsn|sig))$",
     re.IGNORECASE,
 )
-HARMLESS = re.compile(r"true|false|none|oauth|basic|bearer|\d{0,3}|(?:~|\.{0,2})/[\w.-]{0,24}(?:/.*)?", re.I)
+HARMLESS = re.compile(
+    r"true|false|none|oauth|basic|bearer|\d{0,3}|(?:~|\.{0,2})/[\w.-]{0,24}(?:/.*)?"
+    r"|[\w./-]{1,200}\.(?:json|pem|ya?ml)",
+    re.IGNORECASE,
+)
 SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token) +)?", re.IGNORECASE)
-RANDOM = re.compile(r"(?=.*\d.*\d)(?=.*[A-Za-z])[A-Za-z0-9_+=-]{20,200}")
+RANDOM = re.compile(
+    r"(?!(?:[a-z]*+\d*+[a-z]*+-){2,}[a-z]*+\d*+[a-z]*+$)"  # not a name, such as a package's or a model's
+    r"(?=.*\d.*\d)(?=.*[A-Za-z])(?:\w{20,200}/\w{20,200}:)?[A-Za-z0-9_+=-]{20,200}"
+)
+SWITCH = re.compile(r"-y|--yes|--no-.*")
+HEADER_FLAGS = ("-H", "--header", "--headers")
+# Inside one text: a script's flag, a member of JSON, or a setting of a script or a connection string.
+INNER_PAIR = re.compile(
+    r"""(?:\s--(?P<flag>[\w-]{1,80})[= ]|"(?P<member>[\w-]{1,80})\\?" ?: ?\\?(?=")"""
+    r"""|(?:^|(?<=[\s;]))(?P<setting>\w{1,80})=(?!["']?\$))"""
+    r"""["']?(?:(?i:Bearer|Basic|Token) )?(?P<value>(?!-)(?:\$\{[^}]{0,200}\}|[^\s"';\\])+)"""
+)
 URL_PASSWORD = re.compile(r"(://[^\s/:@]*:)([^\s/]+)(?=@)")
 QUERY_PAIR = re.compile(r"(?<=[?&])([\w.-]+)=([^&#\s]+)")
 PATH_SEGMENT = re.compile(r"(?<=[^/:]/)[\w+=-]{32,}(?=[/?#]|$)")
@@ -42,11 +56,20 @@ class Finder:
     eager: bool = False
 
     def value(self, name: str, text: str) -> str:
+        if name.lower().endswith("dsn") and "://" in text and "@" not in text:
+            name = "address"  # it names no user
         if "://" in text and not SECRET_NAME.search(name):
-            return self.address(name, text)
+            return self.inner(self.address(name, text))
         scheme = SCHEME.match(text)
         assert scheme is not None
-        return scheme[0] + self._whole(name, text[scheme.end() :], is_named=bool(scheme[0]))
+        return self.inner(scheme[0] + self._whole(name, text[scheme.end() :], is_named=bool(scheme[0])))
+
+    def inner(self, text: str) -> str:
+        def replaced(pair: re.Match[str]) -> str:
+            name = pair["flag"] or pair["member"] or pair["setting"]
+            return pair[0].removesuffix(pair["value"]) + Finder(self.replace)._whole(name, pair["value"])
+
+        return INNER_PAIR.sub(replaced, text)
 
     def address(self, name: str, text: str) -> str:
         text = URL_PASSWORD.sub(lambda found: found[1] + self._whole(name, found[2], is_named=True), text)
@@ -55,10 +78,13 @@ class Finder:
         return self._whole(name, text)
 
     def arguments(self, words: Sequence[str]) -> list[str]:
-        replaced = list(words[:1])
-        for before, word in itertools.pairwise(words):
-            is_value = before.startswith("-") and "=" not in before and not word.startswith("-")
-            flag = before.lstrip("-") if is_value else "argument"
+        replaced = [self.inner(word) for word in words[:1]]
+        for earlier, before, word in zip(["", *words], words, words[1:], strict=False):
+            is_flag = before.startswith("-") and "=" not in before and not SWITCH.fullmatch(before)
+            is_header = earlier in HEADER_FLAGS and re.fullmatch(
+                r"[\w-]+", before
+            )  # its name, then its value
+            flag = before.lstrip("-") if (is_flag or is_header) and not word.startswith("-") else "argument"
             # A secret may have = or : in it, as base64 does.
             if (named := NAMED_ARGUMENT.fullmatch(word)) and not SECRET_NAME.search(flag):
                 replaced.append(named[1] + named[2] + self.value(named[1].lstrip("-"), named[3]))

@@ -27,9 +27,19 @@ class ToolUser(Desk):
         return self.results_of(prompt)
 
     def connected(self, *slugs):
-        """The CLI waits only some seconds for its servers before the first turn."""
-        calls = [echo(slug, "READY") for slug in slugs]
-        self.agent.wait(lambda: all("Echo: READY" in result for result in self.results(*calls)), slugs)
+        """The CLI waits only some seconds for its servers before the first turn.
+
+        It calls no tool, since one might ask first.
+        """
+
+        def are_offered():
+            before = len(self.lab.model.turns())
+            self.agent.ask("Which tools do you have?")
+            turns = self.agent.wait(lambda: self.lab.model.turns()[before:], "a turn")
+            names = [offered["name"] for offered in turns[-1].body["tools"]]
+            return all(any(name.startswith(f"mcp__{slug}__") for name in names) for slug in slugs)
+
+        self.agent.wait(are_offered, slugs, timeout=90)
         return self
 
     def delegated_results(self, *calls):

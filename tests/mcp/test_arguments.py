@@ -61,6 +61,18 @@ def test_a_known_server_gets_its_secret_as_a_variable_whether_registered_or_impo
     assert launched("encoded")["env"] == {"PGPASSWORD": "a@b"}
 
 
+def test_a_secret_inside_a_variable_moves_to_the_vault_and_comes_back_whole(ok):
+    env = {
+        "CONNECTION": "Server=db;User Id=shop;Password=planted-1;Encrypt=true",
+        "HEADERS": '{"Authorization": "Bearer planted-2", "Version": "2022-06-28"}',
+        "awsSecretAccessKey": "planted-3",
+    }
+    ok("post", "mcp/import", {"mcpServers": {"s": {"command": "run", "env": env}}})
+
+    assert "planted" not in str(list(McpServer.objects.values()))
+    assert (launched("s")["env"], VaultEntry.objects.count()) == (env, 3)
+
+
 def test_the_bridge_fills_in_its_own_header_whatever_the_cli_has_under_that_name(ok):
     command = f"{BRIDGE} 'Authorization: Bearer ${{MCP_AUTH_TOKEN}}'"
     ok("post", "mcp/local", {"slug": "s", "command": command, "auth_ref": "key"})
@@ -80,6 +92,11 @@ def test_any_other_secret_in_arguments_is_refused_and_an_import_takes_the_rest(a
         "sh -c 'run --api-key planted'",
         "sh -c 'run --api-key \"$KEY\"'",
         """run --config '{"region": "a", "apiKey": "planted"}'""",
+        r"""run --config '"{\"accessKey\":\"planted\"}"'""",
+        "sh -c 'cd /tmp && export API_TOKEN=planted && run'",
+        "run 'Server=db;User Id=shop;Password=planted;'",
+        "run --oauth2Bearer planted",
+        "run -H X-API-Key planted",
         "docker run image @stripe/mcp --api-key=${vault:key}",
         "npx mcp-remote https://a.example/?key=${vault:key}",
     ]
@@ -98,6 +115,9 @@ def test_any_other_secret_in_arguments_is_refused_and_an_import_takes_the_rest(a
         "docker run -v ${PWD}:/work -e GITHUB_TOKEN image",
         "run --credentials ${HOME}/key.json --region=${REGION:-eu}",
         "sh -c 'cd /tmp; run --auth none --verbose'",
+        "sh -c 'cd /tmp; API_TOKEN=$(cat token) run'",
+        "npx -y mcp-server-k8s-route53-tools --model claude-3-5-sonnet-20241022",
+        "run --dsn postgres://db/shop --credentials key.json --no-auth stdio",
     ]
     commands = {f"s{number}": command for number, command in enumerate([*harmless, *refused])}
     file = as_file(commands | {"guessed": "run planted0123456789abcdef"})

@@ -30,7 +30,7 @@ def test_only_allowed_tools_run_even_in_bypass_mode_for_sub_agents_and_later_too
     bindings = [{"server_slug": slug, "tool_allow": [name]} for slug, name in allowed.items()]
     bind(commander, "narrow", *bindings, {"server_slug": "whole"})
 
-    user = ToolUser(commander, commander.launch("narrow", dangerous=True))
+    user = ToolUser(commander, commander.launch("narrow", dangerous=True)).connected(*allowed, "whole")
     calls = [
         *(echo("near", "NEAR"), echo("far", "FAR"), tool("mcp__small__look_up")),
         *(tool("mcp__near__get-sum", a=1, b=2), tool("mcp__far__get-sum", a=1, b=2)),
@@ -73,7 +73,7 @@ def test_an_untrusted_server_asks_first_even_in_bypass_mode_and_for_a_sub_agent(
     assert (refused.status_code, refused.json()["code"]) == (409, "APPROVAL_REQUIRED")
 
     agent.launch(permission_mode="bypassPermissions")
-    user = ToolUser(commander, agent)
+    user = ToolUser(commander, agent).connected("strange")
     prompt = user.script([tool("mcp__strange__get-env")])
     agent.send(prompt)
     user.answer(user.card(), "allow")
@@ -104,6 +104,7 @@ def test_the_limits_hold_in_every_permission_mode_whatever_the_user_allows(comma
 
     for mode in PERMISSION_MODES:
         user = ToolUser(commander, commander.launch("held", permission_mode=mode))
+        user.connected("narrow", "asking", "whole")
         read, later = user.results(tool("mcp__narrow__read"), tool("mcp__narrow__later"))
         assert ("RAN-read" in read, "tool_allow list" in later) == (True, True), (mode, read, later)
         for name in ("mcp__asking__later", "mcp__whole__later"):

@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 from claude_code.scripted_model import tool
-from tests.mcp.agents import ToolUser, bind, register
+from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import CLIENT_SECRET, NODE, STDIO
 from tests.personas.governance.conftest import source
 from vault.integrations import providers
@@ -116,7 +116,9 @@ def test_no_secret_is_in_the_database_a_log_a_command_line_or_an_answer(
     (config,) = commander.home.glob("runtime/*/*.mcp.json")
     relayed = json.loads(config.read_text())["mcpServers"]["near"]["env"]["MCP_AUTH_TOKEN"]
     count = "commander vault exec --instance prod --env KEY=key -- sh -c 'printf %s \"$KEY\" | wc -c'"
-    (length,) = ToolUser(commander, agent).connected(*slugs).results(tool("Bash", command=count))
+    user = ToolUser(commander, agent).connected(*slugs)
+    *echoes, length = user.results(*(echo(slug, "WORKS") for slug in slugs), tool("Bash", command=count))
+    assert all("Echo: WORKS" in result for result in echoes), echoes
     assert length == f'"{len(planted("vault"))}"'
     seen["command lines"] = ""
     for process in lab.processes():

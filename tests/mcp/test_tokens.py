@@ -75,6 +75,7 @@ def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, every
     register(commander, "web", transport="http", endpoint=f"{web.url}/mcp", auth_ref="issuer", scope="brief")
     bind(commander, "lasting", {"server_slug": "web", "require_approval": False})
     user = ToolUser(commander, commander.launch("lasting")).connected("web")
+    assert "Echo: EARLY" in user.results(echo("web", "EARLY"))[0]
     early = web.admitted()
 
     wait_for(lambda: not any(map(oauth.is_active, early)), "the tokens to expire")

@@ -72,7 +72,7 @@ def test_two_commanders_sync_and_the_second_runs_the_persona(commander, make_com
     (report,) = commander.api.ok("POST", "/mcp/sync")["sources"]
 
     assert (report["state"], report["notes"]) == ("ok", [])
-    user = ToolUser(commander, commander.launch("lead"))
+    user = ToolUser(commander, commander.launch("lead")).connected("small")
     read, drop = user.results(tool("mcp__small__read"), tool("mcp__small__drop"))
     assert ("RAN-read" in read, "No such tool" in drop) == (True, True)
     told = json.dumps(lab.model.turns()[-1].body)
