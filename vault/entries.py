@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from core import audit, changes, deletion, sealing
 from core.errors import Conflict, NotFound
+from core.fulltext.parts import has_part
 from core.options import Option
 from vault import command_line
 from vault.models import VaultEntry
@@ -50,8 +51,10 @@ def named(name: str) -> VaultEntry:
 
 def matching(text: str) -> QuerySet[VaultEntry]:
     anywhere = Q(name_key__contains=key_of(text))
-    for column in ("username", "url", "notes", "tags"):
-        anywhere |= Q(**{f"{column}__icontains": text})
+    for column in ("username", "url", "notes"):
+        anywhere |= has_part(column, text)
+    tagged = VaultEntry.objects.values_list("pk", "tags")  # SQLite stores what is not ASCII as JSON's escapes
+    anywhere |= Q(pk__in=[pk for pk, tags in tagged if any(key_of(text) in key_of(tag) for tag in tags)])
     return VaultEntry.objects.filter(anywhere)
 
 

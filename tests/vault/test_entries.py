@@ -32,6 +32,14 @@ def test_only_a_reveal_gives_the_secret_and_it_is_stamped(client_as):
 
 
 @pytest.mark.parametrize(
+    "fields", [{"name": "Émile"}, {"username": "Émile"}, {"notes": "Émile"}, {"tags": ["Émile"]}]
+)
+def test_the_filter_ignores_case_beyond_ascii(db, fields):
+    entry = entries.save(actor="test", entry_id=None, secret="s", **{"name": "a", **fields})
+    assert [list(entries.matching(text)) for text in ("éMIL", "ümil")] == [[entry], []]
+
+
+@pytest.mark.parametrize(
     "fields",
     [
         {"secret": ""},
