@@ -17,8 +17,7 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
-    soak = config.getoption("--soak")
-    wanted = {"soak": soak, "slow": soak, "installed": config.getoption("--installed")}
+    wanted = {"soak": config.getoption("--soak"), "installed": config.getoption("--installed")}
     left_out = [
         item for item in items if any(item.get_closest_marker(name) for name in wanted if not wanted[name])
     ]

@@ -101,7 +101,6 @@ def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander,
     assert lab.processes("claude") == []
 
 
-@pytest.mark.slow
 def test_bad_input_and_an_api_error_each_say_what_is_wrong(make_commander, lab):
     commander = make_commander()
     importing = [sys.executable, "-X", "importtime", *commander.program[1:], "sessions", "list"]
@@ -191,7 +190,6 @@ def test_a_command_inside_a_session_finds_its_own_server(commander, lab):
     assert "Claude Code" in (lab.project / "listed.txt").read_text()
 
 
-@pytest.mark.slow
 def test_attach_types_resizes_reconnects_and_detaches(commander):
     shell = commander.launch(mode="shell")
     program, *arguments = [*commander.program, "attach", str(shell.id)]

@@ -1,6 +1,5 @@
 import socket
 
-import pytest
 from playwright.sync_api import expect
 
 from claude_code.scripted_model import ANSWER, text
@@ -64,7 +63,6 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
     expect(window.page.get_by_role("main")).to_contain_text("already been created")
 
 
-@pytest.mark.slow
 def test_everything_stays_under_a_sub_path(make_commander, open_window):
     port = free_port()
     url = f"http://127.0.0.1:{port}/sub"

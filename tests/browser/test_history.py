@@ -35,7 +35,6 @@ def new_chat(server):
         server.api.delete(f"/claude-sessions/{chat.sid}?force=1")
 
 
-@pytest.mark.slow
 def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat):
     chat = new_chat("/srv/zoo").user([{"text": "Feed the <b>walrus</b>"}, image()]).assistant(REPLY)
     chat.call("Edit", "Edited", file_path="/srv/zoo/diet.py", old_string="fish = 1", new_string="fish = 2")
@@ -79,7 +78,6 @@ def test_a_conversation_is_listed_read_trashed_and_restored(window_as, new_chat)
     assert chat.path.exists()
 
 
-@pytest.mark.slow
 def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_as, new_chat):
     chat = new_chat()
     for number in range(5000):

@@ -15,7 +15,6 @@ def choose(window, menu, item):
     window.page.get_by_role("menuitem", name=item).click()
 
 
-@pytest.mark.slow
 def test_a_conversation_is_resumed_from_history_then_queued_for_and_restored(server, window_as):
     chat = Chat(server.lab.config_dir, server.lab.project)
     chat.user("Mend the checkout", uuid="u1", parentUuid=None).record(
@@ -60,7 +59,6 @@ def test_a_conversation_is_resumed_from_history_then_queued_for_and_restored(ser
     expect(conversation).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as, shell):
     server.create(title="Newer")
     window = window_as("operator")

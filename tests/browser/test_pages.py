@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 
@@ -30,7 +29,6 @@ def test_a_project_is_added_renamed_and_removed(server, window_as):
     assert folder.is_dir()
 
 
-@pytest.mark.slow
 def test_editing_an_account_keeps_the_variables_that_were_left_alone(server, window_as):
     config_dir = str(server.lab.folder("second-config"))
     account = {"name": "Second", "config_dir": config_dir, "env": {"KEPT": "one", "DROPPED": "two"}}
@@ -81,7 +79,6 @@ def test_the_chosen_theme_beats_the_systems_and_outlasts_a_reload(window_as):
     expect(window.page.get_by_role("main")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-@pytest.mark.slow
 def test_a_wrong_password_is_explained_and_an_ended_login_leads_back_to_the_form(server, open_window):
     window = open_window(server.url)
     window.visit("/projects")
@@ -95,7 +92,6 @@ def test_a_wrong_password_is_explained_and_an_ended_login_leads_back_to_the_form
     expect(window.page).to_have_url(re.compile(r"/login\?next="))
 
 
-@pytest.mark.slow
 def test_admin_and_the_api_reference_work_within_the_content_security_policy(server, window_as):
     window = window_as("admin")
     addresses = []

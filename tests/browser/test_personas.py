@@ -67,7 +67,6 @@ def test_an_admin_creates_a_persona_with_a_fleet(server, window_as):
     server.api.ok("DELETE", "/personas/team-lead")
 
 
-@pytest.mark.slow
 def test_the_console_shows_layers_the_receipt_and_help(server, window_as, scout):
     server.project()
     server.api.ok("PATCH", scout, {"bg_color": "#010203"})

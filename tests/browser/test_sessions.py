@@ -1,5 +1,4 @@
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from claude_code.scripted_model import ANSWER
@@ -22,7 +21,6 @@ def test_the_list_follows_what_a_script_does(server, window_as):
     expect(entry).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_launch_by_keyboard_runs_the_previewed_command_and_waits_for_trust(server, window_as):
     project = server.project(server.lab.folder("it's 未知"))
     tester = server.api.ok("GET", "/personas/tester")
@@ -50,7 +48,6 @@ def test_a_launch_by_keyboard_runs_the_previewed_command_and_waits_for_trust(ser
     expect(window.header).to_contain_text("Stopped")
 
 
-@pytest.mark.slow
 def test_a_prompt_that_did_not_arrive_is_named_and_can_be_sent_again(server, window_as):
     session = server.launch()
     window = window_as("operator")

@@ -1,6 +1,5 @@
 import base64
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.waiting import wait_for
@@ -61,7 +60,6 @@ def test_a_program_may_write_the_clipboard_and_gets_no_answers_from_the_browser(
     assert [frame for frame in sent if r"\u001b" in frame] == []
 
 
-@pytest.mark.slow
 def test_the_terminal_comes_back_after_the_server_is_killed(at_shell, server, shell):
     at_shell.run("kept=$((6 * 7)); echo before-$kept")
     at_shell.shows("before-42")
@@ -82,7 +80,6 @@ def test_the_terminal_comes_back_after_the_server_is_killed(at_shell, server, sh
     expect(at_shell.session_list).to_contain_text("Still pushed")
 
 
-@pytest.mark.slow
 def test_a_viewer_on_a_phone_watches_and_scrolls_but_neither_types_nor_resizes(at_shell, window_as, shell):
     size = at_shell.status_bar.get_by_title("Columns × rows").inner_text()
     viewer = window_as("viewer", **PHONE)
@@ -106,7 +103,6 @@ def test_a_viewer_on_a_phone_watches_and_scrolls_but_neither_types_nor_resizes(a
     viewer.shows("ready-2")
 
 
-@pytest.mark.slow
 def test_the_last_window_to_type_sets_the_size(at_shell, window_as, shell):
     size = at_shell.status_bar.get_by_title("Columns × rows")
     wide = size.inner_text()
@@ -121,7 +117,6 @@ def test_the_last_window_to_type_sets_the_size(at_shell, window_as, shell):
     expect(size).to_have_text(wide)
 
 
-@pytest.mark.slow
 def test_a_stopped_session_keeps_its_screen_and_restarts_in_place(at_shell):
     at_shell.button("Stop").click()
     expect(at_shell.header).to_contain_text("Stopped")

@@ -1,13 +1,11 @@
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.billing import append, lines, new_id, reply
 from tests.support.conversation_files import Chat
 
 
-@pytest.mark.slow
 def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window_as):
     window = window_as("operator")
     window.visit("/usage")

@@ -13,7 +13,6 @@ from commander_site.middleware import tolerating_hangups
 from tests.support.waiting import wait_for
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_cuts_off_a_long_request_without_waiting_for_its_thread(commander, lab, ending):
     commander.api.ok("PATCH", "/settings/mcp_test_timeout_ms", {"value": 300_000})

@@ -3,8 +3,6 @@
 import json
 import re
 
-import pytest
-
 from claude_code.scripted_model import tool
 from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.processes import descendants_with
@@ -83,7 +81,6 @@ def test_a_sub_agents_request_holds_the_session_and_can_move_to_the_terminal(des
     desk.wait_until_gone(dialog)
 
 
-@pytest.mark.slow
 def test_an_answer_in_the_terminal_takes_the_card_away(desk, lab):
     terminal = desk.agent.terminal()
     desk.play(bash("touch begun; until [ -e done ]; do sleep 0.1; done"))

@@ -29,15 +29,15 @@ class ToolUser(Desk):
     def connected(self, *slugs):
         """The CLI waits only some seconds for its servers before the first turn.
 
-        It calls no tool, since one might ask first.
+        It calls no tool, since one might ask first. A message names the tools, or else the list has them.
         """
 
         def are_offered():
             before = len(self.lab.model.turns())
             self.agent.ask("Which tools do you have?")
             turns = self.agent.wait(lambda: self.lab.model.turns()[before:], "a turn")
-            names = [offered["name"] for offered in turns[-1].body["tools"]]
-            return all(any(name.startswith(f"mcp__{slug}__") for name in names) for slug in slugs)
+            told = json.dumps(turns[-1].body)
+            return all(f"mcp__{slug}__" in told for slug in slugs)
 
         self.agent.wait(are_offered, slugs, timeout=90)
         return self

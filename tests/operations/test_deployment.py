@@ -76,7 +76,6 @@ def test_behind_caddy_a_terminal_outlasts_the_proxys_timeout(make_commander, lab
         terminal.expect_output("again-42")
 
 
-@pytest.mark.slow
 def test_a_restart_as_the_unit_makes_it_leaves_terminals_running(commander):
     unit = configparser.ConfigParser()
     unit.read(CHECKOUT / "deploy/commander.service")

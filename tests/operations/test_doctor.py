@@ -12,7 +12,6 @@ def findings(result):
     return {finding["check"]: finding for finding in json.loads(result.stdout)}
 
 
-@pytest.mark.slow
 def test_a_sound_installation_passes_and_each_fault_has_a_remedy(commander, lab):
     sound = commander.run("doctor")
     assert sound.returncode == 0, sound.stdout

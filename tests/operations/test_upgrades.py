@@ -35,7 +35,6 @@ def test_an_upgrade_waits_for_the_old_server_and_copies_the_database_first(on_sq
     assert execute(database, "SELECT count(*) FROM invites") == [(0,)]
 
 
-@pytest.mark.slow
 def test_a_database_from_a_newer_release_is_refused(on_sqlite):
     execute(
         on_sqlite.home / "commander.sqlite3",

@@ -3,8 +3,6 @@
 import json
 import sys
 
-import pytest
-
 from claude_code.scripted_model import text, tool
 from tests.personas.test_skills import zipped
 from tests.support.lab import PINNED_CLI_VERSION
@@ -241,7 +239,6 @@ for call in map(json.loads, sys.stdin):
 """
 
 
-@pytest.mark.slow
 def test_an_imported_agent_launches_with_no_more_tools_than_its_file(commander, lab):
     server = {
         "command": sys.executable,

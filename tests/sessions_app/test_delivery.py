@@ -2,8 +2,6 @@
 
 import threading
 
-import pytest
-
 from claude_code import paste
 from claude_code.scripted_model import ANSWER, hold, text
 
@@ -92,7 +90,6 @@ def test_the_prompt_waits_for_the_theme_and_trust_dialogs(commander, lab):
     assert turn.body["model"] == "claude-sonnet-5"
 
 
-@pytest.mark.slow
 def test_a_logged_out_account_waits_for_a_login_and_keeps_its_prompt(commander, lab):
     commander.set_variables(ANTHROPIC_AUTH_TOKEN=None)
     agent = commander.launch("writer")

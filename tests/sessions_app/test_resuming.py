@@ -64,7 +64,6 @@ def test_fork_brief_and_compact_go_on_with_the_flags_of_the_session(commander, l
             assert flag in command
 
 
-@pytest.mark.slow
 def test_an_outside_agent_is_listed_and_resumed_in_its_own_folder_and_account(commander, lab):
     folder, config = lab.folder("elsewhere"), lab.folder("second-config")
     trusted = {"hasCompletedOnboarding": True, "projects": {str(folder): {"hasTrustDialogAccepted": True}}}
@@ -151,7 +150,6 @@ def test_one_request_restores_everything_after_every_holder_is_killed(commander,
     assert commander.api.ok("POST", "/sessions/restore") == {"restored": [], "failed": []}
 
 
-@pytest.mark.slow
 def test_an_archived_agent_is_parked_only_after_its_edited_queue_has_run(commander, lab):
     release = threading.Event()
     lab.model.scripts["slow"] = [[hold(release), text("SLOW-DONE")]]

@@ -94,7 +94,6 @@ def test_a_write_from_another_process_is_pushed(commander):
     events.read_until(lambda: "settings" in json.dumps(events.frames))
 
 
-@pytest.mark.slow
 def test_a_viewer_that_leaves_during_a_flood_logs_no_error(commander):
     agent = commander.launch(mode="shell")
     agent.terminal().type("yes flood\n")

@@ -1,9 +1,6 @@
-import pytest
-
 from claude_code.transcript_tail import find_transcript
 
 
-@pytest.mark.slow
 def test_a_conversation_that_the_cli_deleted_is_found_and_resumed(commander, lab):
     api = commander.api
     agent = commander.launch(task="Remember the walrus")

@@ -22,7 +22,6 @@ def vault_of(commander, instance="prod"):
     return vault
 
 
-@pytest.mark.slow
 def test_the_verbs_keep_their_streams_and_exit_codes(make_commander):
     vault = vault_of(make_commander())
 
@@ -49,7 +48,6 @@ def test_usage_errors_and_generate_touch_no_home(make_commander):
     assert not commander.home.exists()
 
 
-@pytest.mark.slow
 def test_dev_is_a_second_home_and_a_file_can_hold_its_key(make_commander, lab):
     commander = make_commander(env={"COMMANDER_ENCRYPTION_KEY": "not for dev"})
     assert "64 hexadecimal" in vault_of(commander)("list", code=2).stderr
