@@ -24,17 +24,10 @@ class Capturer(Extractor[Sighting]):
     priority = 40
 
     def wanted(self) -> Callable[[Source], bool]:
-        is_allowed: Callable[[Source], bool] | None = None
-
-        def is_wanted(source: Source) -> bool:
-            nonlocal is_allowed
-            if is_allowed is None:  # most rounds have nothing to read
-                is_allowed = exclusions.allowed()
-                self._roots, self._kinds = roots.current(), options.KINDS.get()
-                self.most_rows = options.BATCH_RECORDS.get()
-            return bool(source.claude_session_id) and is_allowed(source)
-
-        return is_wanted
+        is_allowed = exclusions.allowed()
+        self._roots, self._kinds = roots.current(), options.KINDS.get()
+        self.most_rows = options.BATCH_RECORDS.get()
+        return lambda source: bool(source.claude_session_id) and is_allowed(source)
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Sighting]:
         tracer = Tracer(memo, cwd=source.cwd, fallback_time=source.mtime_ns / 1e9)

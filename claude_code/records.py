@@ -15,7 +15,10 @@ Record = TypeVar("Record")
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _LF, _OPEN, _CLOSE = b"\n{}"
-SKIMMED_FROM = 1500  # bytes; a shorter line is decoded as quickly as it is recognised
+# How the first object inside a record begins, where the record cannot hold a response.
+_PROGRESS = (b'{"type":"hook_progress"', b'{"type":"bash_progress"')
+_PROGRESS_OR_USER = (b'{"role":"user"', *_PROGRESS)
+LONG_USER_BYTES = 1000
 
 
 class Problem(StrEnum):
@@ -63,17 +66,12 @@ class Chunk:
                 yield offset, record
 
     def skimmed(self, decoder: msgspec.json.Decoder[Record]) -> list[Record]:
-        """As `records`, less the long `user` ones: tool results and images, and half of all the bytes."""
+        """As `records`, less tools' progress and the long `user` ones, which are most of the bytes."""
         data, find, view, start = self.data, self.data.find, memoryview(self.data), 0
         lines = []
         while (end := find(_LF, start)) >= 0:
-            if not (
-                end - start > SKIMMED_FROM
-                and data[end - 1] == _CLOSE
-                # A key that comes before any nested object is the record's own.
-                and (nested := find(_OPEN, start + 1, start + SKIMMED_FROM)) > 0
-                and find(b'"type":"user"', start, nested) > 0
-            ):
+            skipped = _PROGRESS_OR_USER if end - start > LONG_USER_BYTES else _PROGRESS
+            if not (data.startswith(skipped, find(_OPEN, start + 1, end)) and data[end - 1] == _CLOSE):
                 lines.append(view[start:end])
             start = end + 1
         if start < len(data):

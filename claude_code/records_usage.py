@@ -5,6 +5,7 @@ files. Every such line is one `Sighting`; those of one response have the same ke
 """
 
 import hashlib
+import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -137,8 +138,9 @@ def _seconds(timestamp: str) -> int:
 
 
 def _name(value: object) -> str:
+    """Interned, so that a backlog holds and sends each name once."""
     name = str(value)[:MAX_NAME]
-    return name if name.isprintable() else storable(name)
+    return sys.intern(name if name.isprintable() else storable(name))
 
 
 def _key(record: _Record, message_id: Any, charge: Charge) -> str:

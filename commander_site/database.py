@@ -6,6 +6,9 @@ from urllib.parse import unquote
 
 from django.core.exceptions import ImproperlyConfigured
 
+# Checkpoints are rare enough for a scan to make them itself, and not a request.
+PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "wal_autocheckpoint=8000")
+
 
 def database_settings(url: str, home: Path) -> dict[str, Any]:
     if not url:
@@ -36,6 +39,6 @@ def _sqlite(path: str) -> dict[str, Any]:
         "OPTIONS": {
             "timeout": 20,
             "transaction_mode": "IMMEDIATE",
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in PRAGMAS),
         },
     }

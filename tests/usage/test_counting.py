@@ -119,10 +119,15 @@ def test_odd_values_cost_at_most_their_own_line(folder, stats):
 
 
 def test_a_long_line_that_only_mentions_a_user_record_is_counted(folder, stats):
-    quoting = {"note": '"type":"user"', "nested": {"type": "user"}, **reply(), "padding": "x" * 9000}
-    result = {"type": "user", "message": {"content": "\0" + "x" * 9000}}
-    folder.write(*(json.dumps(record, separators=(",", ":")).encode() for record in (result, quoting)))
-    assert stats()["totals"]["requests"] == 1
+    said = {"role": "user", "content": "x" * 9000}
+    records = [
+        {"message": said, "type": "user"},
+        {"data": {"type": "hook_progress"}, "type": "progress"},
+        {"note": '{"role":"user"', **reply("msg_1"), "later": said},
+        {"data": {"type": "agent_progress", "prompt": said, "message": reply("msg_2")}, "type": "progress"},
+    ]
+    folder.write(*(json.dumps(record, separators=(",", ":")).encode() for record in records))
+    assert stats()["totals"]["requests"] == 2
 
 
 def made_up_files(chance):

@@ -16,12 +16,15 @@ from transcripts.scanning.reading import Advance, Cursor, Event, Failure, Restar
 
 logger = logging.getLogger(__name__)
 
-TARGET_S = 0.04
-UNSERVED_TARGET_S = 0.15  # with no server, no request waits, and fewer commits write less
-# A writer that waits for SQLite looks again every 25 ms at first, so a shorter gap could starve it.
+# How long a commit should take, and how many times larger than the last a batch may be.
+SERVED = (0.05, 2)
+UNSERVED = (0.15, 10)  # with no server, no request waits, and fewer commits write less
+# A writer that waits for SQLite looks again every 25 ms at first, and later after half the time that it has
+# waited. A shorter gap between commits could starve it.
 GAP_S = 0.03
 FIRST_BATCH = 100
 CACHE_KB = 16_000  # a batch that outgrows SQLite's cache writes its pages more than once
+CHECKPOINT_S = 0.5  # before SQLite would ask it of whichever request commits next
 DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one file
 
 
@@ -44,7 +47,7 @@ class Committer:
         self._pending_rows: dict[str, int] = {}
         self._batch_rows: dict[str, int] = {}
         self._broken: set[tuple[int, str]] = set()
-        self._last_commit = 0.0
+        self._next_commit = self._next_checkpoint = 0.0
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
                 cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
@@ -97,11 +100,11 @@ class Committer:
         except Exception:
             self._commit_singly(name, advances)
             return
-        target_s = TARGET_S if _is_served() else UNSERVED_TARGET_S
+        target_s, growth = SERVED if _is_served() else UNSERVED
         affordable = int(rows * target_s / max(took, 1e-4))
         limit = self._limit(name)
         if took > target_s or affordable > limit:
-            self._batch_rows[name] = max(1, min(affordable, limit * 2))
+            self._batch_rows[name] = max(1, min(affordable, limit * growth))
 
     def _commit_singly(self, name: str, advances: list[Advance]) -> None:
         """Finds the file at fault, so that it holds up no other."""
@@ -119,20 +122,28 @@ class Committer:
         entries = self._catalogue.by_id
         batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
         if connection.vendor == "sqlite" and _is_served():
-            time.sleep(max(self._last_commit + GAP_S - time.monotonic(), 0))
+            self._let_others_write()
         with transaction.atomic():
             started = time.monotonic()
             if batch:
                 readers.extractors[name].store(batch)
             save_cursors(advances)
-            took = time.monotonic() - started
-        self._last_commit = time.monotonic()
+        took = time.monotonic() - started
+        self._next_commit = time.monotonic() + max(GAP_S, took / 2)
         for advance in advances:
             entry = entries[advance.file_id]
             entry.cursors[name] = advance.cursor
             if entry.error and advance.cursor.stamp:
                 entry.succeed(name)
         return took
+
+    def _let_others_write(self) -> None:
+        is_busy = time.monotonic() < self._next_commit + CHECKPOINT_S
+        if is_busy and time.monotonic() > self._next_checkpoint:
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._next_checkpoint = time.monotonic() + CHECKPOINT_S
+        time.sleep(max(self._next_commit - time.monotonic(), 0))
 
     def _give_up(self, entry: Entry, name: str, error: Exception) -> None:
         logger.error("The %s extractor failed on %s", name, entry.source.path, exc_info=error)

@@ -55,7 +55,7 @@ class Reader:
     priority: int = 50
 
     def wanted(self) -> Callable[[Source], bool]:
-        """Asked once a round, so read settings here. A file that is refused waits until it is wanted."""
+        """Asked once in a round that has work, so read settings here. A refused file is offered again."""
         return lambda source: True
 
 

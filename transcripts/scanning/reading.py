@@ -131,9 +131,9 @@ class _Reading:
                 return
 
     def parse(self, name: str, cursor: Cursor, shared: Chunk) -> tuple[Sequence[Any], str, str]:
-        problems: Counter[str] = Counter(json.loads(cursor.problems) if cursor.problems else None)
-        problems.pop(Problem.TORN_LINE, None)
-        problems.update(shared.problems)
+        problems = shared.problems.copy()
+        if cursor.problems:
+            problems.update(json.loads(cursor.problems) | {Problem.TORN_LINE: 0})
         seen = max(cursor.offset - shared.offset, 0)
         chunk = Chunk(shared.data[seen:], shared.offset + seen, problems, {} if seen else shared.shared)
         memo = json.loads(cursor.memo) if cursor.memo else {}

@@ -113,7 +113,7 @@ class Scanner:
 
     def _behind(self, reader: Reader) -> list[Entry]:
         """Newest first."""
-        now, is_wanted = time.monotonic(), reader.wanted()
+        now = time.monotonic()
         entries = [
             entry
             for entry in self._catalogue.unsettled.values()
@@ -121,8 +121,10 @@ class Scanner:
             and entry.is_behind(reader)
             and entry.resting_until.get(reader.name, 0) <= now
             and (self._conversations is None or entry.source.claude_session_id in self._conversations)
-            and is_wanted(entry.source)
         ]
+        if entries:  # asking costs queries
+            is_wanted = reader.wanted()
+            entries = [entry for entry in entries if is_wanted(entry.source)]
         return sorted(entries, key=lambda entry: entry.source.mtime_ns, reverse=True)
 
     def _extract(self) -> bool:

@@ -15,6 +15,9 @@ from transcripts.scanning.reading import Event, Job
 
 MAX_WORKERS = 4  # more than this only wait for the database
 EVENTS_PER_MESSAGE = 16
+# Once glibc has freed a block of this size, it keeps smaller ones for reuse. Otherwise it would hand each
+# chunk's memory back, and fault it in again.
+KEPT_HEAP_BYTES = 4 << 20
 PIPE_BYTES = 1 << 20  # room enough for a worker to go on during a commit
 
 
@@ -24,6 +27,7 @@ def count() -> int:
 
 
 def read_here(jobs: Sequence[Job]) -> Generator[Event, None, None]:
+    bytes(KEPT_HEAP_BYTES)
     for job in jobs:
         yield from reading.read(job)
 
