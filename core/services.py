@@ -16,8 +16,9 @@ RETRY_S = 1.0
 _services: list[Service] = []
 
 
-def register(service: Service) -> None:
-    _services.append(service)
+def register(service: Service, *, first: bool = False) -> None:
+    """The `first` starts before the server has a second thread."""
+    _services.insert(0 if first else len(_services), service)
 
 
 @contextlib.contextmanager

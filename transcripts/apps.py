@@ -13,4 +13,4 @@ class TranscriptsConfig(AppConfig):
 
         for work in (outlines.Outliner(), indexing.Indexer(), archive.Archiver(), *sweeps.SWEEPS):
             readers.register(work)
-        services.register(indexer.running)
+        services.register(indexer.running, first=True)

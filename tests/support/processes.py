@@ -4,8 +4,9 @@ import psutil
 
 
 def has_argument(process, argument):
+    """A forked process has its parent's arguments, so its name counts too."""
     try:
-        return argument in process.cmdline()
+        return argument in process.cmdline() or argument == process.name()
     except psutil.Error:
         return False
 
