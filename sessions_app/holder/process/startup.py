@@ -1,6 +1,7 @@
 """From the launcher's order to a running holder."""
 
 import contextlib
+import gc
 import json
 import os
 import socket
@@ -14,6 +15,7 @@ from .tree import ProcessTree, process_tree, survivors
 
 
 def main() -> int:
+    gc.disable()  # while loading, which makes many objects and little garbage
     order = json.loads(sys.stdin.buffer.read())
     signals = Signals()
     with contextlib.ExitStack() as on_failure:
@@ -41,6 +43,7 @@ def main() -> int:
         try:
             from .service import Service
 
+            gc.enable()
             service = Service(program, tree, signals, listener, order["size"])
             ending = service.run()
         except Exception as error:

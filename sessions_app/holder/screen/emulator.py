@@ -45,6 +45,7 @@ class Screen:
         self.size = clamp_size(cols, rows)
         self._reply = reply
         self._tail = b""
+        self._text: tuple[str, str] | None = None  # it is asked for far more often than it changes
         self._terminal = Terminal(*self.size, scrollback=UNREACHED_LINE_CAP, fg=FOREGROUND, bg=BACKGROUND)
         self._handle: native.Handle = self._terminal._t[0]
         native.configure(self._handle)
@@ -52,10 +53,12 @@ class Screen:
         self._terminal.on_reply(self._answer)
 
     def feed(self, data: bytes) -> None:
+        self._text = None
         self._terminal.feed(data)
         self._tail = (self._tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def resize(self, cols: int, rows: int) -> None:
+        self._text = None
         size = clamp_size(cols, rows)
         self._make_room(max(size, self.size))  # for the wider of the two, while rows are reflowed
         self._terminal.resize(*size)
@@ -64,10 +67,12 @@ class Screen:
 
     def text(self) -> tuple[str, str]:
         """The visible rows; and the same with faint cells as spaces."""
-        rows = list(read_rows(self._handle))
-        text = "\n".join(_line(row).rstrip(" ") for row in rows)
-        bright = "\n".join(_line(row, hide_faint=True).rstrip(" ") for row in rows)
-        return text, bright
+        if self._text is None:
+            rows = list(read_rows(self._handle))
+            text = "\n".join(_line(row).rstrip(" ") for row in rows)
+            bright = "\n".join(_line(row, hide_faint=True).rstrip(" ") for row in rows)
+            self._text = text, bright
+        return self._text
 
     def unwrapped_text(self) -> str:
         """The visible rows, with wrapped lines joined and no blank lines around them."""
