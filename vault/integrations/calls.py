@@ -1,6 +1,8 @@
 """Requests to an outside service: bounded in time and size, and never redirected."""
 
+import functools
 import json
+import ssl
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -64,6 +66,14 @@ class Answer:
         return CallFailed(Health.UNKNOWN, f"The service is rate limiting. Try again {when}.")
 
 
+@functools.cache
+def _trust() -> ssl.SSLContext:
+    """Made once, because reading the authorities' certificates takes longer than most requests."""
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
 class Caller:
     """All of its requests share one deadline."""
 
@@ -78,7 +88,7 @@ class Caller:
         import httpx  # slow to import, and most commands never need it
 
         try:
-            with httpx.stream(method, url, timeout=self._time_left(), **options) as response:
+            with httpx.stream(method, url, timeout=self._time_left(), verify=_trust(), **options) as response:
                 body = bytearray()
                 for chunk in response.iter_bytes():
                     self._time_left()
