@@ -1,5 +1,9 @@
+import gc
+
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
+from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
 from core import roles, startup
@@ -23,6 +27,10 @@ def pytest_collection_modifyitems(config, items):
     ]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all of Django again
 
 
 @pytest.fixture
@@ -54,10 +62,19 @@ def commander(make_commander):
     assert "Traceback" not in commander.output()
 
 
+def seed(**signal):
+    startup.seed_all()
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    """Seeds once, and not for each test: after the last app's permissions are made, as a flush also does."""
+    post_migrate.connect(seed, sender=[app for app in apps.get_app_configs() if app.models_module][-1])
+
+
 @pytest.fixture
 def seeded(db):
     """The database in this process, as a first start leaves it."""
-    startup.seed_all()
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -20,23 +21,24 @@ from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for
 
 PROGRAM = (sys.executable, str(CHECKOUT / "manage.py"))
-_template = {}
 
 
 def migrated_home():
-    """A home with an admin token, made once and copied for each test: migrating takes seconds."""
-    if not _template:
-        folder = Path(os.environ["HOME"]) / f"template-{uuid.uuid4().hex[:8]}"
-        env = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "COMMANDER_HOME": str(folder)}
-        token = subprocess.run(
-            [*PROGRAM, "token", "robot", "--role", "admin"], env=env, capture_output=True, text=True
-        )
-        assert token.returncode == 0, token.stderr
-        # The default account is made again by the first command, from that test's environment.
-        clear = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript('DELETE FROM accounts')"
-        subprocess.run([sys.executable, "-c", clear, folder / "commander.sqlite3"], check=True)
-        _template.update(folder=folder, token=token.stdout.strip())
-    return _template["folder"], _template["token"]
+    """A home with an admin token, made once in a run and copied for each test: migrating takes seconds."""
+    shared = Path(os.environ.get("COMMANDER_TEST_RUN_FOLDER") or os.environ["HOME"])
+    folder, token_file = shared / "template", shared / "template.token"
+    with home.locked(shared / "template.lock"):
+        if not token_file.exists():
+            env = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "COMMANDER_HOME": str(folder)}
+            token = subprocess.run(
+                [*PROGRAM, "token", "robot", "--role", "admin"], env=env, capture_output=True, text=True
+            )
+            assert token.returncode == 0, token.stderr
+            # The default account is made again by the first command, from that test's environment.
+            with contextlib.closing(sqlite3.connect(folder / "commander.sqlite3")) as database:
+                database.executescript("DELETE FROM accounts")
+            token_file.write_text(token.stdout.strip())
+    return folder, token_file.read_text()
 
 
 class Api(httpx.Client):

@@ -14,6 +14,7 @@ scratch = tempfile.mkdtemp(prefix="commander-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 
 kept = {name: value for name, value in os.environ.items() if name.startswith(KEPT_PREFIXES)}
+kept.setdefault("COMMANDER_TEST_RUN_FOLDER", scratch)  # the workers of a run share their parent's
 search_path = os.environ["PATH"]
 os.environ.clear()
 os.environ.update(

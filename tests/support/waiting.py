@@ -1,15 +1,18 @@
 import time
 
-LONGEST_PAUSE_S = 0.12  # a request every 20 ms would take half a core from the other tests
+SHORTEST_PAUSE_S = 0.02
+LONGEST_PAUSE_S = 0.4
+PAUSE_PER_CHECK = 15  # times as long as the check took, so that waiting leaves the cores to the other tests
 
 
 def wait_for(condition, what, timeout=30):
     """Poll until `condition()` is truthy, and return that value."""
     deadline = time.monotonic() + timeout
-    pause = 0.02
-    while not (value := condition()):
-        if time.monotonic() > deadline:
+    while True:
+        asked_at = time.monotonic()
+        if value := condition():
+            return value
+        if asked_at > deadline:
             raise TimeoutError(f"Waited {timeout} s for {what}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, LONGEST_PAUSE_S)
-    return value
+        pause = PAUSE_PER_CHECK * (time.monotonic() - asked_at)
+        time.sleep(min(max(pause, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))
