@@ -48,6 +48,7 @@ def main() -> None:
 
             prepare(migrate=_migrate_with_every_app if is_lean else None)
         gc.freeze()
+        gc.set_threshold(20_000)  # at the usual 700, looking for garbage doubles a long report's time
         gc.enable()
         execute_from_command_line(["commander", *arguments])
     except ImproperlyConfigured as error:

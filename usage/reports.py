@@ -114,8 +114,14 @@ class Span:
 
 
 def report(span: Span) -> Report:
-    slices, summary = span.slices, _summarise(span.slices, span.pricer)
-    cells = totals.totals_by(slices, lambda piece: (span.day(piece), piece.model))
+    daily = totals.merged(
+        span.slices, lambda piece: (span.day(piece), piece.model, piece.is_subagent, piece.terms)
+    )
+    owned = totals.merged(
+        span.slices, lambda piece: (span.project(piece), span.persona(piece), piece.account_id)
+    )
+    summary = _summarise(daily, span.pricer)
+    cells = totals.totals_by(daily, lambda piece: (span.day(piece), piece.model))
     whole, part = summary.totals, summary.subagents
     return Report(
         **vars(summary),
@@ -123,12 +129,12 @@ def report(span: Span) -> Report:
         since=span.since,
         today=span.today,
         subagent_share_pct=round(100 * part.tokens / max(whole.tokens, 1), 1),
-        by_day=sorted(_groups(slices, span.day), key=attrgetter("key")),
+        by_day=sorted(_groups(daily, span.day), key=attrgetter("key")),
         by_day_model=[Cell(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)],
-        by_hour=sorted(_groups(slices, span.hour), key=attrgetter("key")),
-        by_project=_groups(slices, span.project),
-        by_persona=_groups(slices, span.persona),
-        by_account=_groups(slices, span.account),
+        by_hour=sorted(_groups(span.slices, span.hour), key=attrgetter("key")),
+        by_project=_groups(owned, span.project),
+        by_persona=_groups(owned, span.persona),
+        by_account=_groups(owned, span.account),
         pricing_as_of=span.pricer.as_of,
         pricing_source=span.pricer.source,
         pricing_stale=span.pricer.is_stale(),

@@ -1,7 +1,7 @@
 """Priced slices of the ledger, and their sums."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -48,21 +48,30 @@ def priced(slices: QuerySet[Slice], pricer: Pricer) -> list[Priced]:
     return found
 
 
-def total(slices: Iterable[Priced]) -> Totals:
-    return _add_up([piece.amounts for piece in slices])
-
-
 def totals_by(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key, Totals]:
+    return {name: total(group) for name, group in _grouped(slices, key).items()}
+
+
+def merged(slices: Iterable[Priced], key: Callable[[Priced], Hashable]) -> list[Priced]:
+    """One for each key, so that several groupings need few additions. Only what the key tells holds."""
+    return [group[0]._replace(amounts=_sums(group)) for group in _grouped(slices, key).values()]
+
+
+def _grouped(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key, list[Priced]]:
     groups = defaultdict(list)
     for piece in slices:
-        groups[key(piece)].append(piece.amounts)
-    return {name: _add_up(amounts) for name, amounts in groups.items()}
+        groups[key(piece)].append(piece)
+    return groups
 
 
-def _add_up(amounts: Sequence[tuple[float, ...]]) -> Totals:
-    if not amounts:
+def _sums(slices: Iterable[Priced]) -> tuple[float, ...]:
+    return tuple(map(sum, zip(*[piece.amounts for piece in slices], strict=True)))
+
+
+def total(slices: Iterable[Priced]) -> Totals:
+    if not (sums := _sums(slices)):
         return Totals()
-    *counts, cost = map(sum, zip(*amounts, strict=True))
+    *counts, cost = sums
     fresh, output, cached, short, long, searches, requests, unpriced = map(int, counts)
     tokens = fresh + output + cached + short + long
     cost_usd = None if unpriced == tokens else round(cost, 6)

@@ -1,6 +1,7 @@
 """Every page's requests with 10,000 sessions and 10 GB of transcripts, against a hundredth of each."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import time
@@ -29,8 +30,8 @@ PAGES = {
     "Transcript counts": "/transcripts/stats",
     "A rare search": f"/search?q={corpus.NEEDLE}",
     "A common search": "/search?q=command",
-    "Usage, 30 days": "/usage/stats?days=30",
-    "Usage, all time": "/usage/stats?days=3650",
+    "Usage, a month": "/usage/stats?days=3{round}",  # another span each time, so that none is cached
+    "Usage, all time": "/usage/stats?days=364{round}",
     "Window meters": "/usage/window",
     "Quota": "/quota",
     "The audit log": "/audit?limit=50",
@@ -75,9 +76,11 @@ def run() -> list[Figure]:
 
 
 def _compare(what: str, path: str, large: Api, small: Api) -> Figure:
+    rounds = {large: itertools.count(), small: itertools.count()}
+
     def fetch(api: Api) -> float:
         started = time.monotonic()
-        api.get(path).raise_for_status()
+        api.get(path.format(round=next(rounds[api]))).raise_for_status()
         return 1000 * (time.monotonic() - started)
 
     ours, theirs = take_turns(lambda: fetch(large), lambda: fetch(small), rounds=ROUNDS)
