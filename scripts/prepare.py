@@ -5,6 +5,7 @@ prepare.py demo   the same, with the pinned Claude Code
 prepare.py test   also the development tools, the tests' servers, a Chromium and what the sandbox needs
 """
 
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -23,6 +24,7 @@ CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()
 CLI_FOLDER = TOOLS / f"claude-{CLI_VERSION}"
 CLI = CLI_FOLDER / "node_modules/.bin/claude"
 OLDEST_NODE = 20
+HEADLESS_SHELL = "chromium-headless-shell"
 
 
 def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None = None) -> None:
@@ -113,12 +115,13 @@ def sandbox_programs() -> None:
 
 
 def chromium() -> str:
-    """The one on PATH, else Debian's when root, else Playwright's."""
-    if found := shutil.which("chromium") or shutil.which("chromium-browser"):
-        return found
-    if os.geteuid() == 0 and shutil.which("apt-get"):
-        apt_install("chromium")
-        return "/usr/bin/chromium"
+    """Debian's when root, else one on PATH, else Playwright's. The headless shell takes half the CPU."""
+    if not shutil.which(HEADLESS_SHELL) and os.geteuid() == 0 and shutil.which("apt-get"):
+        with contextlib.suppress(SystemExit):  # not every distribution has it
+            apt_install(HEADLESS_SHELL)
+    for name in (HEADLESS_SHELL, "chromium", "chromium-browser"):
+        if found := shutil.which(name):
+            return found
     run(PYTHON, "-m", "playwright", "install", "chromium")
     locate = (
         "from playwright.sync_api import sync_playwright\n"

@@ -26,7 +26,8 @@ for role in ("viewer", "operator", "admin"):
 def browser():
     if not (CHECKOUT / "commander_site/static/console/main.js").exists():
         pytest.fail("The console is not built. Run scripts/test, or `npm run build` in console/.")
-    executable = os.environ.get("COMMANDER_TEST_CHROMIUM") or shutil.which("chromium")
+    on_path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    executable = os.environ.get("COMMANDER_TEST_CHROMIUM") or on_path
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
