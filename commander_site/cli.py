@@ -12,6 +12,7 @@ from core import instances, own_program
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
 PREPARING_ITSELF = {"doctor", "restore"}
+SETTINGS = {"check": "settings", "serve": "settings", "usage": "ledger_settings"}
 
 
 def main() -> None:
@@ -28,9 +29,10 @@ def main() -> None:
         from automation.client.main import main as call_server
 
         sys.exit(call_server(arguments[0], arguments[1:]))
+    module = SETTINGS.get(arguments[0] if arguments else "", "command_settings")
+    is_lean = module == "ledger_settings"
     # Set outright: a shell may carry another Django project's.
-    is_lean = arguments[:1] == ["usage"]
-    os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{'ledger_settings' if is_lean else 'settings'}"
+    os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{module}"
     gc.disable()  # starting up makes little garbage, and looking for it costs a tenth of the time
 
     from django.core.exceptions import ImproperlyConfigured

@@ -1,4 +1,7 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,6 +11,13 @@ from mcp import bindings, importing, listing, servers, shapes
 from mcp.models import McpServer
 from personas import registry
 from personas.governance import subscriptions
+from personas.governance.api import FreshnessSerializer
+
+
+class McpCatalogueSerializer(serializers.Serializer[Any]):
+    results = shapes.McpServerSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+    freshness = FreshnessSerializer()
 
 
 def described(server: McpServer, status: int = 200) -> Response:
@@ -17,11 +27,11 @@ def described(server: McpServer, status: int = 200) -> Response:
 class CatalogueView(Guarded):
     reads = roles.OPERATE
 
-    @extend_schema(responses=shapes.McpCatalogueSerializer)
+    @extend_schema(responses=McpCatalogueSerializer)
     def get(self, request: Request) -> Response:
         """Entitlements and local servers, and how fresh the entitlements are."""
         found = {"results": McpServer.objects.all(), "next": None, "freshness": subscriptions.freshness()}
-        return Response(shapes.McpCatalogueSerializer(found).data)
+        return Response(McpCatalogueSerializer(found).data)
 
 
 class TestView(Guarded):

@@ -7,7 +7,6 @@ from rest_framework import serializers
 from mcp import credentials, servers
 from mcp.bindings import MAX_BINDINGS, McpBindingSerializer
 from mcp.models import McpServer
-from personas.governance.api import FreshnessSerializer
 
 MAY_BE_NULL = ("command", "endpoint", "auth_ref")
 
@@ -60,12 +59,6 @@ class McpServerSerializer(McpServerWriteSerializer):
 
     def get_credential_problem(self, server: McpServer) -> str | None:
         return credentials.problem(server)
-
-
-class McpCatalogueSerializer(serializers.Serializer[Any]):
-    results = McpServerSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
-    freshness = FreshnessSerializer()
 
 
 class McpBindingsSerializer(serializers.Serializer[Any]):

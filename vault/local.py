@@ -41,7 +41,7 @@ def read_env_file(path: Path) -> dict[str, str]:
 def answer(request: Request) -> dict[str, Any]:
     from_file = read_env_file(Path(request["file"])) if request["file"] else {}
     os.environ.update(from_file)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.command_settings"
 
     from django.core.exceptions import ImproperlyConfigured
 

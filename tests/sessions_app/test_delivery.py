@@ -4,10 +4,19 @@ import threading
 
 from claude_code import paste
 from claude_code.scripted_model import ANSWER, hold, text
+from tests.support.waiting import wait_for
 
 
 def said(lab):
     return lab.model.turns()[-1].prompts
+
+
+def stays_on_screen(agent, words):
+    try:
+        wait_for(lambda: words not in agent.screen(), "it to go", timeout=2)
+    except TimeoutError:
+        return True
+    return False
 
 
 def test_a_64_kb_prompt_arrives_once_and_whole(commander, lab):
@@ -81,7 +90,7 @@ def test_the_prompt_waits_for_the_theme_and_trust_dialogs(commander, lab):
         if answer:
             agent.press_until(terminal, answer, lambda asked=dialog: agent.row()["waiting_for"] != asked)
     # The dialog puts its selection back once, just after it opens.
-    agent.press_until(terminal, "\x1b[B", lambda: all("❯ Yes" in agent.screen() for _ in range(60)))
+    agent.press_until(terminal, "\x1b[B", lambda: stays_on_screen(agent, "❯ Yes"))
     terminal.type("\r")
     agent.settle()
 
