@@ -115,13 +115,14 @@ def sandbox_programs() -> None:
 
 
 def chromium() -> str:
-    """Debian's when root, else one on PATH, else Playwright's. The headless shell takes half the CPU."""
-    if not shutil.which(HEADLESS_SHELL) and os.geteuid() == 0 and shutil.which("apt-get"):
-        with contextlib.suppress(SystemExit):  # not every distribution has it
-            apt_install(HEADLESS_SHELL)
+    """The one on PATH, else Debian's when root, else Playwright's. The headless shell takes half the CPU."""
     for name in (HEADLESS_SHELL, "chromium", "chromium-browser"):
         if found := shutil.which(name):
             return found
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        with contextlib.suppress(SystemExit):  # not every distribution has it
+            apt_install(HEADLESS_SHELL)
+            return f"/usr/bin/{HEADLESS_SHELL}"
     run(PYTHON, "-m", "playwright", "install", "chromium")
     locate = (
         "from playwright.sync_api import sync_playwright\n"

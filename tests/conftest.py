@@ -9,6 +9,8 @@ from rest_framework.test import APIClient
 from core import roles, startup
 from tests.support.commander import Commander
 from tests.support.lab import Lab
+from usage import windows
+from usage.api import cached_report
 
 
 def pytest_addoption(parser):
@@ -31,6 +33,13 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection walks all of Django again
+
+
+@pytest.fixture(autouse=True)
+def _no_cached_usage():
+    """These caches are keyed by counters, which start again with each test's database."""
+    cached_report.cache_clear()
+    windows._responses.cache_clear()
 
 
 @pytest.fixture
