@@ -10,9 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
-from core.api.conventions import Guarded
+from core.api.conventions import AnyAcceptHeader, Guarded
 from core.api.policies import Entitled
-from transcripts.api.reading import AnyAcceptHeader
 
 POLICY = (
     "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; font-src data:; "

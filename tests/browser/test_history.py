@@ -109,6 +109,15 @@ def test_search_jumps_into_ten_thousand_messages_of_which_few_are_drawn(window_a
     expect(view.locator("[aria-current]").get_by_text("Question 4800")).to_be_in_viewport()
 
 
+def test_an_open_search_shows_what_is_said_later(window_as, new_chat):
+    window = window_as("operator")
+    window.visit("/search?q=pangolin")
+    expect(window.page.get_by_text("No message has all of these words.")).to_be_visible()
+
+    new_chat().user("Feed the pangolin")
+    expect(window.page.get_by_role("list", name="Results")).to_contain_text("Feed the pangolin")
+
+
 def test_a_terminals_shortcut_and_menu_find_in_its_conversation(window_as, server):
     agent = server.launch(task="Remember the okapi")
     agent.settle()

@@ -9,13 +9,14 @@ from django.db.models import Max, QuerySet
 
 from claude_code import messages
 from claude_code.records import Chunk
-from core import bulk
+from core import bulk, changes
 from core.fulltext import FullTextIndex
 from transcripts.keeping import exclusions
 from transcripts.models import Passage, TranscriptFile
 from transcripts.reading.transcript import Transcript
 from transcripts.scanning.readers import Extractor, Found, Source
 
+TOPIC = "search"
 INDEX = FullTextIndex("transcript_text")
 INDEXED_CHARS = 50_000  # of one message, tool call or output
 DROPPED_AT_ONCE = 200
@@ -69,6 +70,7 @@ class Indexer(Extractor[Text]):
             ],
         )
         INDEX.add_prepared((row_id, text.at, text.prepared) for row_id, (_, text) in numbered)
+        changes.announce(TOPIC)
 
     def reset(self, source: Source) -> None:
         drop(TranscriptFile.objects.filter(pk=source.id))
@@ -81,3 +83,4 @@ def drop(files: QuerySet[TranscriptFile]) -> None:
         with transaction.atomic():
             INDEX.remove(some.items())
             Passage.objects.filter(pk__in=some).delete()
+            changes.announce(TOPIC)

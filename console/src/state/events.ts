@@ -22,6 +22,7 @@ export type Topic =
   | "review"
   | "quota"
   | "outside"
+  | "search"
   | "scan";
 
 type ServerEvent = { type: "hello" } | { type: "changed"; topics: Topic[] };
