@@ -77,10 +77,10 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
         "import itertools, os, sys\n"
         "from commander_site import cli\n"
         "from core import bulk\n"
-        "from transcripts.scanning import committing\n"
-        "committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed
         "upsert, commits = bulk.upsert, itertools.count(1)\n"
         "def dying(model, *rest, **options):\n"
+        "    from transcripts.scanning import committing\n"
+        "    committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed
         "    if model.__name__ == 'ScanCursor' and next(commits) == 3:\n"
         "        os.kill(os.getpid(), 9)\n"
         "    upsert(model, *rest, **options)\n"
