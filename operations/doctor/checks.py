@@ -16,6 +16,7 @@ from core import accounts, cli_program, home, keys, sealing, shell, startup
 from core.models import Account
 from operations.doctor.findings import Finding
 from personas import descriptor
+from transcripts.models import TranscriptFile
 
 LOW_DISK = 2 << 30
 NO_DISK = 200 << 20
@@ -110,7 +111,11 @@ def _program() -> Finding:
 
 
 def _account(account: Account) -> Finding:
-    check, status = f"Account {account.name}", accounts.status(account)
+    check = f"Account {account.name}"
+    if not os.path.isdir(account.config_dir) and TranscriptFile.objects.filter(account=account).exists():
+        remedy = "If it has moved, change the account's config folder in admin. Its history follows."
+        return Finding(check, "failed", f"Its config folder {account.config_dir} is gone", remedy)
+    status = accounts.status(account)
     if status.logged_in is None:
         return _from_message(check, f"Its login is unknown: {status.detail}")
     if not status.logged_in:

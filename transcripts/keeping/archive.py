@@ -133,14 +133,14 @@ def put_back(conversation_id: str) -> int:
 
 
 def rename(original: Path, moved: Path) -> None:
-    """The copy follows a file that has moved. Call it under the scan lock."""
+    """The copy follows a file that has moved. Call it under the scan lock, and again after a crash."""
     old, new = places.in_archive(original), places.in_archive(moved)
     if old.exists():
         remove(ArchivedFile.objects.filter(path=moved))
-        new.parent.mkdir(parents=True, exist_ok=True)
-        for number, version in enumerate(_earlier_versions(old), start=1):
-            version.rename(_version(new, number))
-        old.rename(new)
+        for number, version in reversed(list(enumerate(_earlier_versions(old), start=1))):
+            os.renames(version, _version(new, number))
+        os.renames(old, new)
+    if not ArchivedFile.objects.filter(path=moved).exists():
         ArchivedFile.objects.filter(path=original).update(path=str(moved))
 
 

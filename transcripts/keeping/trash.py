@@ -105,6 +105,14 @@ def is_trashed(conversation_id: str) -> bool:
     return Trashed.objects.filter(pk=conversation_id).exists()
 
 
+def originals(conversation_id: str) -> list[Path]:
+    """Where each of its files in the trash belongs."""
+    folder = places.trash_folder(conversation_id)
+    return [
+        "/" / path.relative_to(folder) for path in side_files.plain_files(folder) if path.parent != folder
+    ]
+
+
 @contextlib.contextmanager
 def _changing_files() -> Iterator[None]:
     with lock.exclusive(), writing():
@@ -133,9 +141,7 @@ def _require_quiet(conversation: Conversation, files: list[Path]) -> None:
 
 
 def _empty_into_place(conversation_id: str) -> None:
-    folder = places.trash_folder(conversation_id)
-    kept = (path for path in side_files.plain_files(folder) if path.parent != folder)
-    moves = [(path, "/" / path.relative_to(folder)) for path in kept]
+    moves = [(places.in_trash(path, conversation_id), path) for path in originals(conversation_id)]
     for path, original in moves:
         if original.exists() and not filecmp.cmp(path, original, shallow=False):
             raise Conflict(

@@ -1,4 +1,4 @@
-from transcripts.models.files import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
+from transcripts.models.files import TRANSCRIPTS_TOPIC, ScanCursor, ScannedRoot, TranscriptFile
 from transcripts.models.history import HISTORY_TOPIC, ArchivedFile, Outline, Passage, Trashed
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Outline",
     "Passage",
     "ScanCursor",
+    "ScannedRoot",
     "TranscriptFile",
     "Trashed",
 ]

@@ -35,6 +35,19 @@ class TranscriptFile(models.Model):
         return self.path
 
 
+class ScannedRoot(models.Model):
+    """The real `projects` folder in which an account's transcripts were last looked for."""
+
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="+")
+    path = models.TextField()
+
+    class Meta:
+        db_table = "transcript_roots"
+
+    def __str__(self) -> str:
+        return self.path
+
+
 class ScanCursor(models.Model):
     """How far one extractor or file step has come in one file."""
 

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from transcripts.scanning import adoption, limits, lock, progress, readers, workers
+from core.models import Account
+from transcripts.scanning import adoption, limits, lock, moves, progress, readers, survey, workers
 from transcripts.scanning.catalogue import Catalogue, Entry
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
 from transcripts.scanning.reading import Advance, Cursor, Job, explain
-from transcripts.scanning.survey import Surveyor
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class Scanner:
         self._is_single_pass = is_single_pass
         self._name = secrets.token_hex(8)
         self._meter = progress.Meter(watcher)
-        self._surveyor = Surveyor()
+        self._surveyor = survey.Surveyor()
         self._is_loaded = False
         self._projects: dict[str, int] = {}
         self._swept_at: dict[str, float] = {}
@@ -80,10 +80,13 @@ class Scanner:
         with lock.exclusive(self._name) as is_unchanged:
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
+            roots = survey.roots()
+            if moves.follow(roots):
+                was_loaded = False
             if not was_loaded:
                 self._catalogue = Catalogue()
                 self._committer = Committer(self._catalogue)
-            self._survey(whole=not was_loaded)
+            self._survey(roots, whole=not was_loaded)
             self._round_began, self._deadline = time.monotonic(), None
             has_caught_up = self._extract() and (self._is_partial or self._run_file_steps())
             if has_caught_up:
@@ -101,9 +104,9 @@ class Scanner:
             self._deadline = now + max(ROUND_S, READING_PER_PLANNING * (now - self._round_began))
         return self._deadline
 
-    def _survey(self, *, whole: bool) -> None:
+    def _survey(self, roots: dict[str, list[Account]], *, whole: bool) -> None:
         known = [entry.source for entry in self._catalogue.present()]
-        sighting = self._surveyor.look(known, whole=whole)
+        sighting = self._surveyor.look(roots, known, whole=whole)
         self._catalogue.update(sighting)
         if sighting.is_whole:
             self._meter.note_unreadable(sighting.unreadable)

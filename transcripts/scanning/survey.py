@@ -40,10 +40,10 @@ class Surveyor:
         self._next_walk = 0.0
         self._folder_times: dict[str, int] = {}
 
-    def look(self, known: Sequence[Source], *, whole: bool) -> Sighting:
+    def look(self, folders: dict[str, list[Account]], known: Sequence[Source], *, whole: bool) -> Sighting:
         started = time.thread_time()
         sighting = Sighting(is_whole=whole or time.monotonic() >= self._next_walk)
-        for root, accounts in roots().items():
+        for root, accounts in folders.items():
             changed = self._changed_folders(root)
             if sighting.is_whole:
                 files = layout.walk(root, sighting.unreadable)
