@@ -11,7 +11,7 @@ from core import instances, own_program
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
-PREPARING_ITSELF = {"doctor", "restore"}
+PREPARING_ITSELF = {"backup", "doctor", "restore"}
 SETTINGS = {"check": "settings", "serve": "settings", "usage": "ledger_settings"}
 
 

@@ -150,7 +150,8 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return notice(request, 404, "NOT_FOUND", "Not found", "Nothing is here. Routes have no trailing slash.")
+    hint = " Routes have no trailing slash." if request.path.endswith("/") else ""
+    return notice(request, 404, "NOT_FOUND", "Not found", f"Nothing is here.{hint}")
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -20,6 +20,7 @@ FILE = "encryption.key"
 NEXT_FILE = "encryption.key.next"
 PREVIOUS_FILE = "encryption.key.previous"
 FORMAT = "v1"
+RESTORE_IT = "Restore it from your backup. If no secret is stored yet, remove it and a new one is made."
 
 
 class KeyProblem(Refusal):
@@ -75,11 +76,10 @@ def _create() -> Key:
     return parse(home.stored_secret(path), str(path))
 
 
-def parse(text: str, source: str) -> Key:
+def parse(text: str, source: str, *, remedy: str = RESTORE_IT) -> Key:
     if not re.fullmatch(r"[0-9a-fA-F]{64}", text.strip()):
         raise KeyProblem(
-            f"The encryption key in {source} is damaged: it must be 64 hexadecimal characters. "
-            "Restore it from your backup. If no secret is stored yet, remove it and a new one is made."
+            f"The encryption key in {source} is damaged: it must be 64 hexadecimal characters. {remedy}"
         )
     return Key(bytes.fromhex(text.strip()), source)
 

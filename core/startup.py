@@ -28,18 +28,26 @@ def seed_all() -> None:
 def prepare(migrate: Callable[[], None] | None = None) -> None:
     """A process that has loaded only some apps passes `migrate`, which must cover them all."""
     with home.locked(settings.HOME / "prepare.lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except DatabaseError as error:
-            where = connection.settings_dict["NAME"]
-            raise ImproperlyConfigured(
-                f"The database {where} cannot be opened: {str(error).strip()}\n"
-                "Check DATABASE_URL and the database server, or restore the file from a backup."
-            ) from error
+        executor = _executor()
         upgrades.refuse_newer(executor.loader, only_apps=executor.loader.migrated_apps if migrate else None)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             (migrate or _migrate)()
         seed_all()
+
+
+def is_new() -> bool:
+    return not _executor().loader.applied_migrations
+
+
+def _executor() -> MigrationExecutor:
+    try:
+        return MigrationExecutor(connection)
+    except DatabaseError as error:
+        where = connection.settings_dict["NAME"]
+        raise ImproperlyConfigured(
+            f"The database {where} cannot be opened: {str(error).strip()}\n"
+            "Check DATABASE_URL and the database server, or restore the file from a backup."
+        ) from error
 
 
 def _migrate() -> None:

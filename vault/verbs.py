@@ -70,7 +70,8 @@ def _set(request: Request, actor: audit.Actor) -> dict[str, Any]:
 
 def _rotate(request: Request, actor: audit.Actor) -> dict[str, Any]:
     variable = request["new_key_env"]
-    new_key = keys.parse(os.environ.get(variable, ""), variable) if variable else None
+    remedy = "Make one with `openssl rand -hex 32`."
+    new_key = keys.parse(os.environ.get(variable, ""), variable, remedy=remedy) if variable else None
     count = key_rotation.rotate(actor=actor, new_key=new_key)
     next_step = f"Set {keys.VARIABLE} to the new key." if new_key else "Back the new key file up."
     return {"message": f"Encrypted {count} secrets with a new key. {next_step}"}

@@ -1,8 +1,11 @@
 """Text on its way in from a script, and out to a terminal."""
 
+import fcntl
 import json
+import os
 import re
 import sys
+import termios
 from typing import Any
 
 from automation.client.exits import Exit, Failure
@@ -19,6 +22,8 @@ def given(argument: str | None, what: str) -> str:
         data = sys.stdin.buffer.read(MAX_BYTES + 1)
     else:
         data = str(argument).encode(errors="surrogateescape")
+        if _has_piped_input():  # reading it could block, or eat the input of a `while read` loop
+            print(f"commander: standard input is not sent, since the {what} is an argument.", file=sys.stderr)
     if len(data) > MAX_BYTES:
         raise Failure(f"The {what} has more than {MAX_BYTES} bytes. Put the rest in a file.", Exit.MISUSED)
     try:
@@ -28,6 +33,13 @@ def given(argument: str | None, what: str) -> str:
     if not text.strip():
         raise Failure(f"The {what} is empty.", Exit.MISUSED)
     return text
+
+
+def _has_piped_input() -> bool:
+    try:
+        return not os.isatty(0) and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+    except OSError:  # closed, or /dev/null
+        return False
 
 
 def inert(text: str) -> str:

@@ -121,6 +121,7 @@ def test_bad_input_and_an_api_error_each_say_what_is_wrong(make_commander, lab):
         (run(commander, "--budget", "-1", "Hello."), "--budget"),
         (run(commander, "--account", "nobody", "Hello."), "The known ones are"),
         (run(commander, input=" \n"), "empty"),
+        (run(commander, "--account", "nobody", "Review this.", input="a diff"), "standard input is not sent"),
         (run(commander, "Hello.", env=elsewhere), "Set COMMANDER_TOKEN"),  # the home's token stays at home
         (commander.run("sessions", "stop", "77"), "no session '77'"),
     ]:

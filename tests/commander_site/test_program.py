@@ -13,7 +13,7 @@ def test_two_commands_at_once_make_a_home_that_then_serves(make_commander):
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda name: commander.run("token", name, "--role", "admin"), ["one", "two"]))
 
-    assert [(result.returncode, result.stderr) for result in results] == [(0, "")] * 2
+    assert [result.stderr for result in results] == ["Created the admin one.\n", "Created the admin two.\n"]
     assert commander.home.stat().st_mode & 0o777 == 0o700
     commander.token = results[0].stdout.removesuffix("\n")
     personas = commander.start().api.results("/personas")
@@ -64,6 +64,12 @@ def test_bad_configuration_is_explained(make_commander, env, cause):
     message = failure(make_commander(env=env, fresh=True), "token", "someone")
     assert cause in message
     assert "hunter2" not in message
+
+
+@pytest.mark.database
+def test_a_mistyped_home_is_not_backed_up(make_commander, lab):
+    assert "has never run in" in failure(make_commander(fresh=True), "backup", "typo.tar.zst")
+    assert not (lab.root / "typo.tar.zst").exists()
 
 
 def test_a_sub_path_is_served_whether_or_not_the_proxy_strips_it(make_commander):

@@ -240,3 +240,9 @@ def test_agents_named_in_any_script_import_once_each():
     assert created[-1].persona_id == "planner"
     again = importing.run(actor="test", incoming=incoming, preview=False)
     assert {outcome.action for outcome in again} == {"unchanged"}
+
+
+def test_the_command_says_what_to_do_with_a_zip(seeded, tmp_path):
+    (tmp_path / "Team.ZIP").write_bytes(b"PK\x05\x06" + bytes(18))
+    with pytest.raises(CommandError, match="Unpack"):
+        call_command("personas", "import", tmp_path / "Team.ZIP")

@@ -57,6 +57,7 @@ def test_dev_is_a_second_home_and_a_file_can_hold_its_key(make_commander, lab):
     dev("set", "--file", old, "--name", "a", "--secret-stdin", input="dev's own")
     assert (commander.home / "dev/commander.sqlite3").exists()
 
+    assert "openssl rand" in dev("rotate-key", "--file", old, "--new-key-env", "UNSET", code=2).stderr
     dev("rotate-key", "--file", old, "--new-key-env", "NEW", env=commander.env | {"NEW": "cd" * 32})
 
     assert dev("get", "--file", new, "--name", "a", "--reveal").stdout == "dev's own\n"

@@ -18,6 +18,10 @@ def _check(folders: list[object]) -> None:
     for folder in folders:
         if not isinstance(folder, str) or storable(folder) != folder or not os.path.isabs(_typed(folder)):
             raise ValidationError(f'{folder!r} is not a whole path. Give a list such as ["/srv/private"].')
+        if "*" in folder and not os.path.isdir(_typed(folder)):
+            raise ValidationError(
+                f"{folder!r} would match nothing. Give a folder: all below it is left out too."
+            )
 
 
 EXCLUDED: Option[list[str]] = Option(

@@ -28,9 +28,18 @@ class Command(BaseCommand):
             owner, is_new = User.objects.get_or_create(
                 username=user, defaults={"password": make_password(None)}
             )
+            if is_new and (twin := User.objects.filter(username__iexact=user).exclude(pk=owner.pk).first()):
+                raise CommandError(f"{user} differs only in case from the user {twin}. Give that name.")
             if not owner.is_active:
                 raise CommandError(f"{user} is disabled. Enable the user in admin first.")
+            before = roles.role_of(owner)
             if role or is_new:
                 roles.set_role(actor=audit.COMMAND_LINE, user=owner, role=role or "operator")
             _, text = tokens.issue(actor=audit.COMMAND_LINE, user=owner, name=name[:100])
+        if is_new:
+            self.stderr.write(f"Created the {role or 'operator'} {user}.")
+        elif role and role != before:
+            self.stderr.write(
+                f"{user} is now {role}, for every token and login. The role was {before or 'none'}."
+            )
         self.stdout.write(text)

@@ -26,8 +26,10 @@ class Command(BaseCommand):
                 self._import(options["file"])
             else:
                 self._test(options["slug"])
-        except (Refusal, OSError) as error:
+        except Refusal as error:
             raise CommandError(str(error)) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}." if error.filename else error) from None
 
     def _import(self, path: Path) -> None:
         with path.open("rb") as file:

@@ -3,12 +3,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 from django.template.defaultfilters import filesizeformat
 
-from core import audit, keys
+from core import audit, keys, startup
 from core.errors import Refusal
 from operations.backups import making
 
@@ -25,6 +26,12 @@ class Command(BaseCommand):
         target = file.expanduser().absolute()
         if not target.parent.is_dir():
             raise CommandError(f"The folder {target.parent} does not exist.")
+        if startup.is_new():
+            raise CommandError(
+                f"Commander has never run in {settings.HOME}, so there is nothing to back up. "
+                "Set COMMANDER_HOME and DATABASE_URL as they are for the server."
+            )
+        startup.prepare()
         call_command("scan", stdout=self.stderr)  # so that the archive has the latest turns
         try:
             making.back_up(actor=audit.COMMAND_LINE, target=target, with_key=with_key)

@@ -78,6 +78,8 @@ class Command(BaseCommand):
 
 
 def _markdown_in(path: Path) -> list[Path]:
+    if path.suffix.lower() == ".zip" and path.is_file():
+        raise CommandError(f"Unpack {path} and give its folder, or upload it in admin.")
     if not path.is_dir():
         return [path]
     return [file for file in sorted(path.rglob("*")) if files.is_candidate(file.relative_to(path))]

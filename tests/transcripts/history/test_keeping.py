@@ -127,7 +127,8 @@ def test_an_excluded_folder_is_neither_archived_nor_searched(
     configure("transcript_excluded_folders", [])
     scan()
     assert len(search("walrus")) == ArchivedFile.objects.count() == 4
-    assert admin.patch("/api/settings/transcript_excluded_folders", {"value": ["secret"]}).status_code == 400
+    for typed in ("secret", "/srv/secret/*"):
+        assert admin.patch("/api/settings/transcript_excluded_folders", {"value": [typed]}).status_code == 400
 
 
 def test_retention_drops_only_old_conversations_that_the_cli_has_deleted(new_chat, scan, configure, listed):
