@@ -116,7 +116,7 @@ def _answer(result: dict[str, Any], *, wants_structure: bool) -> Answer:
     if result.get("is_error"):
         problem = text[:300] or f"Claude Code reported {result.get('subtype')}."
     elif structured is None if wants_structure else not text.strip():
-        problem = "The model gave no usable answer."
+        problem = "The model's reply was empty or malformed."
     usage = section(result, "modelUsage")
     charges = tuple(_charge(model, section(usage, model)) for model in usage)
     return Answer(text, structured, float(result.get("total_cost_usd") or 0), charges, problem)

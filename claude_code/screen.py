@@ -12,6 +12,7 @@ STARTUP_DIALOGS = {
     "Paste code here": LOGIN,
     "Security notes": "security notes",
     "Trust this folder": "folder trust",
+    "Trust this repository": "folder trust",
     "Bypass Permissions mode": "bypass warning",
     "MCP server": "project MCP server",
     "Adding a new directory": "directory trust",

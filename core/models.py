@@ -68,6 +68,9 @@ class Conversation(models.Model):
     persona_id = models.CharField(max_length=64, blank=True, db_index=True)
     session_id = models.BigIntegerField(null=True, db_index=True)
     cwd = models.TextField(blank=True)
+    name = models.CharField(
+        max_length=200, blank=True, db_default="", help_text="As its session was renamed."
+    )
     has_messages = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -106,6 +106,8 @@ def send_back(*, actor: audit.Actor, session: Session, note: str = "") -> Queued
         raise Conflict(f"This work cannot be sent back. {why}", code="NO_SENDER")
     if session.activity == Session.Activity.WORKING:
         raise Conflict("The agent is still working. Wait for its answer.", code="NO_ANSWER")
+    if session.activity == Session.Activity.WAITING:
+        raise Conflict("The agent is waiting for a person, so its answer is not final.", code="NO_ANSWER")
     if not (answer := answers.of(session).answer):
         raise Conflict("The agent has not answered yet.", code="NO_ANSWER")
     paragraphs = [

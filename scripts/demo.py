@@ -33,10 +33,14 @@ projects.save(actor="demo", project=Project(name="Demo project", path=demo["proj
 
 
 def furnish(lab: Lab) -> None:
-    readme = lab.write("project/README.md", "# Demo project\n\nA scratch folder for trying Commander.\n")
+    lab.write("project/README.md", "# Demo project\n\nA scratch repository for trying Commander.\n")
+    lab.write("home/.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
+    if git := shutil.which("git"):
+        for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start the project"]):
+            subprocess.run([git, *words], cwd=lab.project, env=lab.env, check=True)
     lab.model.scripts["tour"] = [
-        [text("First I read the project."), tool("Read", file_path=str(readme))],
-        [tool("Write", file_path=str(lab.project / "NOTES.md"), content="# Notes\n\nWritten in the demo.\n")],
+        [text("First I read the project."), tool("Read", file_path="README.md")],
+        [tool("Write", file_path="NOTES.md", content="# Notes\n\nWritten in the demo.\n")],
         [text("That was the scripted tour. Close this tab and come back: I will still be here.")],
     ]
 

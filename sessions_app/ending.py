@@ -146,5 +146,5 @@ def _explain(session: Session, ending: holder.Ending | None) -> str:
     lines = [line.strip() for line in ending.text.splitlines() if any(map(str.isalnum, line))]
     last_words = "\n".join(lines[-LAST_LINES:])[-MAX_LAST_WORDS:]
     said = f"It said:\n{last_words}" if last_words else "It printed nothing."
-    advice = "Mend the cause, then launch the session again."
+    advice = "Mend the cause, then resume the session."
     return f"{program} exited with code {ending.exit_code}. {said}\n{advice}"

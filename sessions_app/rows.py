@@ -16,6 +16,7 @@ from sessions_app import ending, locks
 from sessions_app.launch import recipe
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
+from transcripts.models import HISTORY_TOPIC
 
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
 PLAIN_AGENT, SHELL = "Claude Code", "Shell"
@@ -81,6 +82,9 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
             changed |= recipe.FORGOTTEN
         for name, value in changed.items():
             setattr(session, name, value)
+        if "title" in changed:
+            Conversation.objects.filter(pk=session.claude_session_id).update(name=session.title)
+            changes.announce(HISTORY_TOPIC)
         session.title = session.title or _default_title(session)
         session.save(update_fields=["title", *changed])
         audit.record(actor, "session.change", session, fields=sorted(changed))

@@ -95,7 +95,7 @@ class TerminalSocket(MemberSocket):
             return
         self._viewer.input(data)
         typists.note(self._session_id, self.user.username, data)
-        if not self._has_typed:
+        if not self._has_typed and not typists.ONLY_LOOKING.fullmatch(data):
             self._has_typed = True
             record = off_loop(audit.record, self.user, "session.type", f"session {self._session_id}")
             self._spawn(asyncio.wait([asyncio.shield(record)]))  # outlives a quick disconnect

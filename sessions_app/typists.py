@@ -5,6 +5,7 @@ import time
 
 # What a terminal sends by itself: focus, pointer movement and replies to queries.
 REPORT = re.compile(rb"\x1b(\[[IO]|\[<(?!0;)|\[[?>]|[\]P_])")
+ONLY_LOOKING = re.compile(rb"(\x1b\[([IO]|<(?!0;)\d+;\d+;\d+[Mm]))+")  # focus, and a pointer without a click
 
 _latest: dict[int, tuple[str, float]] = {}
 

@@ -89,7 +89,7 @@ def summary(conversation: Conversation, workers: dict[str, daemon.Worker] | None
     told = outline or Outline()
     return Summary(
         claude_session_id=conversation.pk,
-        title=told.title,
+        title=conversation.name or told.title,
         first_prompt=told.first_prompt,
         cwd=conversation.cwd,
         git_branch=told.git_branch,

@@ -39,7 +39,7 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
     preview = window.page.get_by_role("figure", name="Command preview")
     expect(preview).to_contain_text("claude-fable-5")
     expect(preview).to_be_in_viewport(ratio=1)
-    window.field("Task").fill("Say hello.")
+    window.keyboard.type("Say hello.")
     window.button("Launch Developer").click()
 
     window.shows(ANSWER)

@@ -83,3 +83,19 @@ def test_a_refused_launch_says_why_and_keeps_the_task(server, window_as):
     expect(window.dialog.get_by_role("alert")).to_contain_text(str(folder))
     expect(window.field("Task")).to_have_value("Hard-won words")
     assert server.api.results("/sessions") == []
+
+
+def test_typing_after_a_click_on_a_persona_goes_to_the_task(server, window_as):
+    project = server.project()
+    window = window_as("operator")
+    window.visit("/")
+    window.button(f"Start a session in {project['name']}").click()
+    expect(window.dialog.get_by_role("radio", name="Developer")).to_be_focused()
+    window.keyboard.press("ArrowDown")
+    expect(window.dialog.get_by_role("radio", name="Tester")).to_be_focused()
+
+    window.dialog.get_by_role("radio", name="Developer").click()
+    expect(window.field("Task")).to_be_focused()
+    window.keyboard.type("Add a guide")
+    expect(window.field("Task")).to_have_value("Add a guide")
+    expect(window.button("Launch Developer")).to_be_visible()

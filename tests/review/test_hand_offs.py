@@ -33,6 +33,8 @@ def test_outside_a_worktree_the_receiver_keeps_the_senders_diff(begin, folder, m
 
     assert list(receiver.diff()) == ["app.py"]
     assert receiver.post("send-back").data["code"] == "NO_ANSWER"
+    Session.objects.update(activity="waiting")
+    assert "not final" in receiver.post("send-back").data["error"]
     third = receiver.post("hand-off", persona_id="tester").data["id"]
     assert [link["session_id"] for link in work.get("chain").data["links"]] == [
         work.session.pk,

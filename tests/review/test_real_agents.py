@@ -64,6 +64,14 @@ def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work
     assert git(bare, "show", f"{branch}:app.py") == 'value = "one"'
 
 
+def test_the_trust_dialog_of_a_worktree_is_named(commander, lab):
+    folder = lab.folder("untrusted")
+    init(folder, {"app.py": ""})
+    agent = commander.launch(path=folder, worktree=True)
+
+    agent.wait_until(activity="waiting", waiting_for="folder trust")
+
+
 @pytest.mark.soak
 def test_a_sandboxed_agent_can_commit_in_its_worktree(commander, lab):
     if problem := sandbox.problem(lab.env["PATH"]):

@@ -105,3 +105,16 @@ def test_a_viewer_that_leaves_during_a_flood_logs_no_error(commander):
     agent.stop()
 
     assert "Disconnected" not in commander.output()
+
+
+def test_looking_at_a_terminal_is_not_audited_as_typing(commander):
+    agent = commander.launch(mode="shell")
+    typist, glancer = agent.terminal(), agent.terminal(token=commander.new_token("glancer", "operator"))
+    typist.type("echo ready-$((1 + 1)); cat -v\n")
+    typist.expect_output("ready-2")
+
+    glancer.type("\x1b[O\x1b[<35;4;2M")
+    typist.expect_output("35;4;2M")
+
+    events = agent.wait(lambda: commander.api.results("/audit", action="session.type"), "the audit event")
+    assert [event["actor"] for event in events] == ["robot"]

@@ -164,6 +164,7 @@ class HitSerializer(Shape):
     )
     title = serializers.CharField()
     cwd = serializers.CharField()
+    project_name = serializers.CharField()
 
 
 class HitPageSerializer(Shape):

@@ -26,6 +26,7 @@ class Hit:
     marks: list[tuple[int, int]]
     title: str
     cwd: str
+    project_name: str
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,14 @@ def _described(documents: list[Document], query: Query) -> list[Hit]:
     columns = ("file__claude_session_id", "file__agent_id", "offset", "position", "kind", "tool")
     passages = {row[0]: row[1:] for row in found.values_list("pk", *columns)}
     conversations = Conversation.objects.filter(pk__in={passage[0] for passage in passages.values()})
-    labels = {
-        pk: (title or "", cwd) for pk, title, cwd in conversations.values_list("pk", "outline__title", "cwd")
-    }
+    rows = conversations.values_list("pk", "name", "outline__title", "cwd", "project__name")
+    labels = {pk: (name or title or "", cwd, project or "") for pk, name, title, cwd, project in rows}
     hits = []
     for document in documents:
         if document.id not in passages:  # purged a moment ago
             continue
         conversation_id, agent_id, offset, position, kind, tool = passages[document.id]
-        title, cwd = labels.get(conversation_id, ("", ""))
+        title, cwd, project_name = labels.get(conversation_id, ("", "", ""))
         snippet = query.snippet(document.text)
         hits.append(
             Hit(
@@ -81,6 +81,7 @@ def _described(documents: list[Document], query: Query) -> list[Hit]:
                 marks=snippet.marks,
                 title=title,
                 cwd=cwd,
+                project_name=project_name,
             )
         )
     return hits

@@ -17,11 +17,15 @@ export function AgentSummary({ agent }: { agent: Agent }) {
 interface AgentPickerProps {
   chosen: Agent;
   onChoose(agent: Agent): void;
-  /** The choice was made by its shortcut key, so the user is ready to go on. */
-  onShortcut(): void;
+  /** The choice was made by its shortcut key or the mouse, so the user is ready to go on. */
+  onDone(): void;
+  takesFocus?: boolean;
 }
 
-export function AgentPicker({ chosen, onChoose, onShortcut }: AgentPickerProps) {
+/** On a touch screen, focusing a text box would cover the dialog with the keyboard. */
+export const hasMouse = () => matchMedia("(pointer: fine)").matches;
+
+export function AgentPicker({ chosen, onChoose, onDone, takesFocus = true }: AgentPickerProps) {
   const agents = launchableAgents();
 
   const ownerOf = (key: string) =>
@@ -39,18 +43,28 @@ export function AgentPicker({ chosen, onChoose, onShortcut }: AgentPickerProps) 
     if (!agent) return;
     event.preventDefault();
     onChoose(agent);
-    onShortcut();
+    onDone();
+  }
+
+  function finishByMouse(event: MouseEvent) {
+    // Arrow keys click too, with a count of 0.
+    if (event.detail > 0 && hasMouse()) onDone();
   }
 
   return (
-    <fieldset class="agent-picker" aria-label="Persona" onKeyDown={chooseByShortcut}>
+    <fieldset
+      class="agent-picker"
+      aria-label="Persona"
+      onKeyDown={chooseByShortcut}
+      onClick={finishByMouse}
+    >
       {agents.map((agent) => (
         <label class="agent" key={agent.key} title={agent.persona?.description}>
           <input
             type="radio"
             name="agent"
             checked={agent.key === chosen.key}
-            data-initial-focus={agent.key === chosen.key || undefined}
+            data-initial-focus={(takesFocus && agent.key === chosen.key) || undefined}
             aria-keyshortcuts={shortcutOf(agent)}
             onChange={() => onChoose(agent)}
           />

@@ -15,7 +15,7 @@ import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { ErrorNotice, Notice, Warnings } from "../ui/Notice";
-import { AgentPicker } from "./AgentPicker";
+import { AgentPicker, hasMouse } from "./AgentPicker";
 import { type Agent, launchableAgents, PLAIN } from "./agents";
 import { LaunchOptions } from "./LaunchOptions";
 import { DANGEROUS, launch, type Recipe, usePreview } from "./launch";
@@ -87,6 +87,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
   const { preview, error: previewError } = usePreview(recipe);
   const action = useAction();
   const { agent } = recipe;
+  const isChosen = props.agent !== undefined && !props.agent.shell && hasMouse();
   const account = accounts.data.value?.find(({ id, is_default }) =>
     recipe.accountId ? id === recipe.accountId : is_default,
   );
@@ -112,7 +113,8 @@ function Launcher(props: { project: Project; agent?: Agent }) {
           <AgentPicker
             chosen={agent}
             onChoose={(chosen) => setRecipe(withAgent(recipe, chosen))}
-            onShortcut={() => setTimeout(() => taskBox.current?.focus())}
+            onDone={() => setTimeout(() => taskBox.current?.focus())}
+            takesFocus={!isChosen}
           />
           <div class="dialog-body">
             <div class="launcher-about">
@@ -124,6 +126,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
                 {(control) => (
                   <textarea
                     ref={taskBox}
+                    data-initial-focus={isChosen || undefined}
                     rows={3}
                     value={task}
                     placeholder="What should it do first? You can also tell it later."

@@ -104,7 +104,7 @@ function HitRow({ hit }: { hit: Hit }) {
         <div class="history-facts">
           <span class="badge">{hit.tool || KIND_NAMES[hit.kind]}</span>
           <span title={hit.cwd}>
-            <Folder /> {folderName(hit.cwd)}
+            <Folder /> {hit.project_name || folderName(hit.cwd)}
           </span>
           {hit.agent_id && (
             <span>

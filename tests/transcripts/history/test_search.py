@@ -2,7 +2,8 @@ import random
 
 from django.db import connection
 
-from core.models import Conversation
+from core.models import Conversation, Project
+from sessions_app.models import Session
 from transcripts.search.indexing import INDEXED_CHARS
 
 KEY = "sk-ant-api03-" + "madeup" * 6
@@ -188,3 +189,22 @@ def test_the_index_follows_a_file_that_grows_or_is_replaced(chat, scan, search):
     chat.user("fourth")
     scan()
     assert [len(search(word)) for word in ("first", "fourth")] == [0, 1]
+
+
+def test_a_renamed_session_names_its_conversation_even_after_it_is_deleted(
+    new_chat, tmp_path, scan, admin, get, search
+):
+    chat = new_chat(tmp_path / "shop/src").user("okapi")
+    project = Project.objects.create(name="Shop", path=tmp_path / "shop")
+    session = Session.objects.create(project=project, claude_session_id=chat.sid)
+    scan()
+
+    assert admin.patch(f"/api/sessions/{session.pk}", {"title": "Quarterly sales"}).status_code == 200
+    session.delete()
+
+    (hit,) = search("okapi")
+    assert (get(chat.url)["title"], hit["title"], hit["project_name"]) == (
+        "Quarterly sales",
+        "Quarterly sales",
+        "Shop",
+    )
