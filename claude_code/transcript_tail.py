@@ -2,6 +2,7 @@
 
 import glob
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -73,6 +74,12 @@ class TranscriptTail:
                 continue
             if isinstance(record, dict):
                 yield record
+
+
+def is_stub(path: Path) -> bool:
+    """Left by a CLI that died before it wrote its first message. It neither resumes nor reuses that id."""
+    is_small = os.access(path, os.R_OK) and path.stat().st_size <= TAIL_BYTES
+    return is_small and not any("message" in record for record in TranscriptTail(path).new_records())
 
 
 def _human_message(record: dict[str, Any]) -> HumanMessage | None:

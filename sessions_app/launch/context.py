@@ -91,6 +91,8 @@ def _going_on(context: LaunchContext) -> LaunchContext:
     session, mode = context.session, context.options.mode
     conversation_id = source_id = session.claude_session_id
     origin = origins.locate(source_id, likeliest=context.account)
+    if origin.is_spent:
+        conversation_id = str(session.next_launch_id)
     # Until its first message, a fork has no transcript of its own.
     if origin.is_blank and (parent_id := session.options.get("forks", {}).get(source_id)):
         source_id, origin = parent_id, origins.locate(parent_id, likeliest=origin.account)

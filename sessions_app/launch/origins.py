@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from claude_code import daemon, transcript_layout
-from claude_code.transcript_tail import find_transcript
+from claude_code.transcript_tail import find_transcript, is_stub
 from core.errors import Conflict
 from core.models import Account, Conversation
 from transcripts.keeping import resuming
@@ -16,6 +16,7 @@ class Origin:
     has_transcript: bool = False
     is_archived: bool = False  # only the archive has it, so a launch puts it back first
     is_blank: bool = False  # the CLI writes no transcript before the first message
+    is_spent: bool = False  # blank, and the CLI will not take its id again
     worker: daemon.Worker | None = None
 
 
@@ -27,6 +28,8 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     for account in candidates:
         path = find_transcript(account.config.path, conversation_id)
         worker = daemon.holding(account.config.path, conversation_id)
+        if path and not worker and is_stub(path):
+            return Origin(account, cwd, is_blank=True, is_spent=True)
         if path or worker:
             cwd = cwd or (worker.cwd if worker else transcript_layout.identify(str(path)).cwd)
             return Origin(account, cwd, has_transcript=path is not None, worker=worker)

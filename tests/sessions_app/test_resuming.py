@@ -171,3 +171,17 @@ def test_an_archived_agent_is_parked_only_after_its_edited_queue_has_run(command
     assert (parked["archived"], parked["interrupted"]) == (True, False)
     agent.terminal().send("revive")
     assert not agent.wait_until(status="running")["archived"]
+
+
+def test_a_transcript_cut_off_before_its_first_message_goes_on_under_a_new_id(commander, lab):
+    agent = commander.launch()
+    spent = agent.ask("Lost in the crash")["claude_session_id"]
+    agent.stop()
+    (transcript,) = lab.config_dir.glob(f"projects/*/{spent}.jsonl")
+    written = transcript.read_text()
+    transcript.write_text(written[: written.index("Lost in the crash")])
+
+    agent.launch(mode="full")
+
+    assert agent.ask("Hello again")["claude_session_id"] != spent
+    assert "Hello again" in heard(lab)
