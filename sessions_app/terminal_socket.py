@@ -94,8 +94,7 @@ class TerminalSocket(MemberSocket):
             self._post("error", code="NOT_RUNNING", error="The session is not running, so nothing was typed.")
             return
         self._viewer.input(data)
-        typists.note(self._session_id, self.user.username, data)
-        if not self._has_typed and not typists.ONLY_LOOKING.fullmatch(data):
+        if typists.note(self._session_id, self.user.username, data) and not self._has_typed:
             self._has_typed = True
             record = off_loop(audit.record, self.user, "session.type", f"session {self._session_id}")
             self._spawn(asyncio.wait([asyncio.shield(record)]))  # outlives a quick disconnect

@@ -3,16 +3,19 @@
 import re
 import time
 
-# What a terminal sends by itself: focus, pointer movement and replies to queries.
-REPORT = re.compile(rb"\x1b(\[[IO]|\[<(?!0;)|\[[?>]|[\]P_])")
-ONLY_LOOKING = re.compile(rb"(\x1b\[([IO]|<(?!0;)\d+;\d+;\d+[Mm]))+")  # focus, and a pointer without a click
+# What a terminal sends by itself: focus, a pointer without a click, and replies to queries.
+REPORTS = re.compile(
+    rb"(\x1b(\[[IO]|\[<(?!0;)[\d;]+[Mm]|\[[?>][\d;]*\$?[A-Za-z]|[\]P_][ -~]*(\x07|\x1b\\)))+"
+)
 
 _latest: dict[int, tuple[str, float]] = {}
 
 
-def note(session_id: int, username: str, keys: bytes) -> None:
-    if not REPORT.match(keys):
+def note(session_id: int, username: str, keys: bytes) -> bool:
+    """Returns whether a person typed any of it."""
+    if is_typed := not REPORTS.fullmatch(keys):
         _latest[session_id] = (username, time.time())
+    return is_typed
 
 
 def since(session_id: int, moment: float) -> str | None:

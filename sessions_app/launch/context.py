@@ -45,6 +45,7 @@ class LaunchContext:
     source_id: str = ""  # the one that it goes on from: the same, except in a fork or a brief
     resumes: bool = False  # the CLI is given that one's transcript
     restores: bool = False  # only the archive has it, so the launch puts it back first
+    starts_over: bool = False  # its transcript holds no message, so the CLI cannot resume it
     worker: Worker | None = None  # the daemon holds it
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
 
@@ -91,7 +92,7 @@ def _going_on(context: LaunchContext) -> LaunchContext:
     session, mode = context.session, context.options.mode
     conversation_id = source_id = session.claude_session_id
     origin = origins.locate(source_id, likeliest=context.account)
-    if origin.is_spent:
+    if is_spent := origin.is_spent:
         conversation_id = str(session.next_launch_id)
     # Until its first message, a fork has no transcript of its own.
     if origin.is_blank and (parent_id := session.options.get("forks", {}).get(source_id)):
@@ -117,6 +118,7 @@ def _going_on(context: LaunchContext) -> LaunchContext:
         source_id=source_id,
         resumes=resumes,
         restores=resumes and origin.is_archived,
+        starts_over=is_spent and not origin.has_transcript,
         worker=origin.worker,
     )
 

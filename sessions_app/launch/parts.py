@@ -34,7 +34,11 @@ def conversation(context: LaunchContext) -> LaunchPart:
     if context.forks:
         return launch.forked_conversation(context.source_id, context.conversation_id)
     make = launch.resumed_conversation if context.resumes else launch.new_conversation
-    return make(context.conversation_id)
+    part = make(context.conversation_id)
+    if context.starts_over:
+        warning = f"The transcript of {context.source_id} holds no message, so this is a new conversation."
+        return dataclasses.replace(part, warnings=[warning])
+    return part
 
 
 def model(context: LaunchContext) -> LaunchPart:

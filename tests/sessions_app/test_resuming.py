@@ -185,3 +185,4 @@ def test_a_transcript_cut_off_before_its_first_message_goes_on_under_a_new_id(co
 
     assert agent.ask("Hello again")["claude_session_id"] != spent
     assert "Hello again" in heard(lab)
+    assert any(f"{spent} holds no message" in warning for warning in agent.row()["warnings"])

@@ -113,7 +113,7 @@ def test_looking_at_a_terminal_is_not_audited_as_typing(commander):
     typist.type("echo ready-$((1 + 1)); cat -v\n")
     typist.expect_output("ready-2")
 
-    glancer.type("\x1b[O\x1b[<35;4;2M")
+    glancer.type("\x1b[O\x1b[?1;2c\x1b]11;rgb:00/00/00\x07\x1b[<35;4;2M")
     typist.expect_output("35;4;2M")
 
     events = agent.wait(lambda: commander.api.results("/audit", action="session.type"), "the audit event")
