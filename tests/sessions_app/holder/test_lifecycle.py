@@ -159,10 +159,12 @@ def test_a_start_that_cannot_work_says_why(folder, change, reason):
 def test_the_program_gets_only_what_it_was_given_and_the_holder_is_detached(run):
     terminal = run(["/bin/cat"], env={"FOLDER": "資料 'a'"})
     program = psutil.Process(terminal.pid)
+    wait_for(program.environ, "the program's start")
     assert {name: value for name, value in program.environ().items() if name != VARIABLE} == {
         "FOLDER": "資料 'a'"
     }
-    assert program.num_fds() == 3
+    # The loader closes its libraries, but nothing would close an inherited descriptor.
+    wait_for(lambda: program.num_fds() == 3, "only the three standard descriptors")
     assert terminal.holder not in psutil.Process().children()
     assert os.getsid(terminal.holder.pid) != os.getsid(0)
     assert stat.S_IMODE(terminal.socket_path.stat().st_mode) == 0o600
