@@ -125,7 +125,6 @@ def test_one_card_continues_the_sessions_of_a_limited_account_on_another(
     assert transcript.is_relative_to(lab.config_dir)
 
 
-@pytest.mark.soak
 def test_a_refused_login_is_one_card_and_the_sessions_go_on_afterwards(commander, lab):
     subscribe(commander)
     lab.model.refusal = error(401, "authentication_error")
@@ -145,7 +144,6 @@ def test_a_refused_login_is_one_card_and_the_sessions_go_on_afterwards(commander
     assert commander.api.results("/approvals") == []
 
 
-@pytest.mark.soak
 def test_a_gateways_429s_are_noticed_while_the_cli_retries(commander, lab, second, second_model):
     agent = commander.launch(task="Remember the heron.")
     agent.settle()
@@ -159,7 +157,6 @@ def test_a_gateways_429s_are_noticed_while_the_cli_retries(commander, lab, secon
     assert all(bird in "".join(second_model.turns()[0].prompts) for bird in ("heron", "egret"))
 
 
-@pytest.mark.soak
 def test_accounts_that_share_a_folder_each_pay_their_own_part_of_a_turn_that_moved(
     commander, lab, second_model
 ):

@@ -69,7 +69,7 @@ def test_a_loop_pauses_at_its_cap_and_while_the_server_is_down_and_goes_on_when_
     assert commander.api.results("/approvals") == []
 
 
-@pytest.mark.parametrize("count", [2, pytest.param(4, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("count", [2, 4])
 def test_loops_in_sub_agents_count_and_pause(commander, lab, count):
     set_prices(commander)
     lab.model.scripts |= {"loop": FOREVER, "boss": [[delegate("RUN:loop")] * count, [text("Started.")]]}
@@ -81,7 +81,6 @@ def test_loops_in_sub_agents_count_and_pause(commander, lab, count):
     assert assert_paused_at(agent, 2.4, agents=count) > before
 
 
-@pytest.mark.soak
 def test_neither_a_stop_hook_nor_typing_nor_compaction_nor_a_resume_passes_a_cap(commander, lab):
     set_prices(commander)
     block = {"type": "command", "command": """echo '{"decision": "block", "reason": "Go on."}'"""}
@@ -114,7 +113,6 @@ def test_neither_a_stop_hook_nor_typing_nor_compaction_nor_a_resume_passes_a_cap
     assert "missing from its transcript" not in commander.output()
 
 
-@pytest.mark.soak
 def test_spending_is_counted_across_a_clear_and_not_inherited_by_a_fork(commander, lab):
     set_prices(commander)
     lab.model.scripts["loop"] = FOREVER

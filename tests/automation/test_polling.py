@@ -63,7 +63,6 @@ def test_a_polling_session_takes_its_tasks_in_order_and_one_that_dies_can_be_ret
     assert "missing from its transcript" not in commander.output()
 
 
-@pytest.mark.soak
 def test_tasks_wait_for_a_draft_a_limit_and_a_cap_and_esc_interrupts_one(commander, lab):
     def set_limit(until):
         code = (
@@ -101,7 +100,6 @@ def test_tasks_wait_for_a_draft_a_limit_and_a_cap_and_esc_interrupts_one(command
     assert "interrupted" in reached(agent, second, "interrupted")["detail"]
 
 
-@pytest.mark.soak
 def test_a_task_that_meets_a_usage_limit_holds_the_queue_and_goes_on_after_a_move(commander, lab):
     subscribe(commander)
     agent = commander.launch("developer", polling=True)

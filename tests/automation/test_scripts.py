@@ -72,7 +72,7 @@ def test_the_examples_in_the_docs_run(commander, lab, repository):
     assert [task["task_owner"] for task in commander.api.results("/tasks")] == ["tester", "developer"]
 
 
-@pytest.mark.parametrize("restarts", [False, pytest.param(True, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("restarts", [False, True])
 def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander, lab, repository, restarts):
     set_prices(commander)
     release = threading.Event()
@@ -141,7 +141,6 @@ def test_bad_input_and_an_api_error_each_say_what_is_wrong(make_commander, lab):
     assert len(commander.api.results("/sessions")) == 1
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize("unattended", [False, True])
 def test_exit_codes_tell_a_timeout_a_cap_and_a_dialog_apart(commander, lab, unattended):
     set_prices(commander)
@@ -160,7 +159,6 @@ def test_exit_codes_tell_a_timeout_a_cap_and_a_dialog_apart(commander, lab, unat
     assert "folder trust" in result.stderr
 
 
-@pytest.mark.soak
 def test_a_logged_out_account_ends_an_unattended_run(commander):
     commander.set_variables(ANTHROPIC_AUTH_TOKEN=None)
     result = run(commander, "--unattended", "Hello.")
@@ -168,7 +166,6 @@ def test_a_logged_out_account_ends_an_unattended_run(commander):
     assert "login" in result.stderr
 
 
-@pytest.mark.soak
 def test_a_person_answers_and_the_same_key_joins_the_run(commander, lab):
     lab.model.scripts["ask"] = [[tool("Bash", command="touch asked")], [text("Touched.\x1b]0;title\x07")]]
     arguments = ["--wait", "--idempotency-key", "monday", "RUN:ask"]
@@ -183,7 +180,6 @@ def test_a_person_answers_and_the_same_key_joins_the_run(commander, lab):
     assert len(commander.api.results("/sessions")) == 1
 
 
-@pytest.mark.soak
 def test_a_command_inside_a_session_finds_its_own_server(commander, lab):
     lab.model.scripts["look"] = [[tool("Bash", command="commander sessions list > listed.txt")]]
     agent = commander.launch(permission_mode="manual", task="RUN:look")
@@ -216,7 +212,6 @@ def test_attach_types_resizes_reconnects_and_detaches(commander):
     shell.wait_for_screen("25 70")
 
 
-@pytest.mark.soak
 def test_launches_that_share_a_key_start_one_program(commander):
     shell = commander.create()
 

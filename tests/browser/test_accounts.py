@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.repositories import write
 
 
-@pytest.mark.soak
 def test_adding_an_account_shares_what_is_ticked_and_opens_its_login(server, window_as):
     write(server.lab.config_dir, {"CLAUDE.md": "Be brief.", "agents/helper.md": "x"})
     window = window_as("admin")

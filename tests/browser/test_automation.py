@@ -1,10 +1,8 @@
-import pytest
 from playwright.sync_api import expect
 
 from claude_code.scripted_model import ANSWER
 
 
-@pytest.mark.soak
 def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server, window_as):
     server.project()
     window = window_as("operator")
@@ -32,7 +30,6 @@ def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server,
     expect(done).to_contain_text(ANSWER)
 
 
-@pytest.mark.soak
 def test_a_cap_is_added_to_a_running_session_by_resuming_it_and_a_typo_stops_nothing(server, window_as):
     agent = server.launch(polling=True, permission_mode="plan")
     before = agent.ask("Remember this.")

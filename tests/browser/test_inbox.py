@@ -163,7 +163,6 @@ def test_the_palette_and_help_take_no_key_from_the_terminal(at_shell, shell):
     wait_for(lambda: window.page.title().startswith("Inbox"), "the inbox, since nothing waits")
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_no_page_has_a_serious_axe_finding(window_as, shell, scheme):
     window = window_as("admin", color_scheme=scheme)

@@ -1,6 +1,5 @@
 import pexpect
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from claude_code.scripted_model import ANSWER, tool
@@ -79,7 +78,6 @@ def test_a_session_is_pinned_closed_dismissed_and_brought_back(server, window_as
     expect(window.session_list.get_by_role("link")).to_have_count(2)
 
 
-@pytest.mark.soak
 def test_a_killed_agent_starts_afresh_and_is_answered_from_the_conversation_tab(server, window_as):
     desk = Desk(server, server.launch(task="the old chat", permission_mode="plan"))
     before = desk.agent.settle()
@@ -103,7 +101,6 @@ def test_a_killed_agent_starts_afresh_and_is_answered_from_the_conversation_tab(
     desk.wait_until_told('=\\"Blue')
 
 
-@pytest.mark.soak
 def test_an_outside_agent_is_followed_on_a_phone_and_a_resume_asks_first(server, window_as):
     lab = server.lab
     window_as("operator")  # logs in

@@ -1,12 +1,10 @@
 import shlex
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.mcp.servers import small_server
 
 
-@pytest.mark.soak
 def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_as):
     hints = {"read": {"readOnlyHint": True}, "<b>drop</b>": {"destructiveHint": True}}
     server.api.ok("POST", "/personas", {"id": "clerk", "name": "Clerk"})

@@ -50,7 +50,6 @@ def test_an_admin_edits_compares_and_reverts(server, window_as, scout):
     assert server.api.ok("GET", scout)["current_prompt"] == "Look around.\nReport back."
 
 
-@pytest.mark.soak
 def test_an_admin_creates_a_persona_with_a_fleet(server, window_as):
     window = window_as("admin")
     page = window.page
@@ -89,7 +88,6 @@ def test_the_console_shows_layers_the_receipt_and_help(server, window_as, scout)
     expect(window.dialog).to_contain_text("Scout, prompt v1")
 
 
-@pytest.mark.soak
 def test_the_editors_preview_scrolls_by_keyboard(server, window_as):
     server.project()
     window = window_as("admin", viewport={"width": 1280, "height": 600})
@@ -98,7 +96,6 @@ def test_the_editors_preview_scrolls_by_keyboard(server, window_as):
     assert serious_findings(window.page) == []
 
 
-@pytest.mark.soak
 def test_a_shared_shortcut_shows_only_on_the_persona_that_it_picks(server, window_as, scout):
     server.project()
     server.api.ok("PATCH", scout, {"shortcut": "t"})

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_findings
@@ -57,7 +56,6 @@ def test_comments_from_a_desktop_and_a_phone_each_reach_the_agent_as_one_prompt(
     assert "1. app.py:3\n> return sum(items)\nSkip None." in send(phone, "Send 1")
 
 
-@pytest.mark.soak
 def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, window_as):
     folder = init(server.lab.trusted_folder("shipped"), {"app.py": "value = 0\n"})
     bare = add_remote(folder, server.lab.root / "shipped.git", known_as="git@github.com:team/app.git")

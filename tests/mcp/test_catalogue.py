@@ -100,7 +100,6 @@ def test_a_test_lists_tools_with_their_hints_and_a_failure_keeps_them(ok, lab):
     assert (failed["tools"], failed["problem"].endswith("It said: Bad password [masked]")) == (tools, True)
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize(("transport", "script", "path"), [("http", "streamableHttp", "mcp"), ("sse",) * 3])
 def test_a_remote_server_is_tested_with_its_credential(ok, everything, transport, script, path):
     web = everything(script, STATIC_TOKEN="right")
@@ -114,7 +113,6 @@ def test_a_remote_server_is_tested_with_its_credential(ok, everything, transport
     assert "connect" in ok("post", "mcp/servers/s/test")["problem"]
 
 
-@pytest.mark.soak
 def test_a_silent_or_missing_program_is_reported_and_leaves_no_process(ok, lab):
     ok("post", "mcp/local", {"slug": "s", "command": STDIO})
     assert "echo" in [tool["name"] for tool in ok("post", "mcp/servers/s/test")["tools"]]

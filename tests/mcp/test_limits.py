@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from claude_code.launch import PERMISSION_MODES
 from claude_code.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
@@ -86,7 +84,6 @@ def test_an_untrusted_server_asks_first_even_in_bypass_mode_and_for_a_sub_agent(
     assert "Echo: UNSEEN" not in json.dumps([turn.body for turn in lab.model.turns()])
 
 
-@pytest.mark.soak
 def test_the_limits_hold_in_every_permission_mode_whatever_the_user_allows(commander, lab):
     commander.set_variables(IS_SANDBOX="1")
     allowed = {"allow": ["mcp__narrow", "mcp__asking", "mcp__whole"]}

@@ -68,7 +68,6 @@ def test_tokens_are_scoped_and_end_with_their_session_however_it_ends(commander,
     assert active() == [0, 0, 0]
 
 
-@pytest.mark.soak
 def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, everything):
     web = everything(ISSUER=oauth.url)
     commander.api.ok("POST", "/integrations", oauth.integration())
@@ -84,7 +83,6 @@ def test_a_session_that_outlives_its_token_keeps_working(commander, oauth, every
     assert web.admitted()[-1] not in early
 
 
-@pytest.mark.soak
 def test_a_stdio_server_outlives_its_tokens_and_a_restart_of_commander(commander, oauth):
     commander.api.ok("POST", "/integrations", oauth.integration())
     register(commander, "near", command=STDIO, auth_ref="issuer", scope="brief")

@@ -82,7 +82,6 @@ def test_a_backup_made_while_serving_restores_to_the_same_commander(commander, m
     assert "is not empty" in copy.run("restore", backup).stderr
 
 
-@pytest.mark.soak
 @pytest.mark.database
 def test_a_backup_with_its_key_from_an_older_schema_is_upgraded(make_commander, lab):
     old = make_commander()

@@ -46,7 +46,6 @@ def submit(browser, url, **fields):
     return browser.post(url, data={"csrfmiddlewaretoken": token, **fields})
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize(("site", "path"), [("commander.example.com", ""), ("example.com", "/commander")])
 def test_behind_caddy_a_terminal_outlasts_the_proxys_timeout(make_commander, lab, site, path):
     port = free_port()

@@ -1,8 +1,6 @@
 import json
 import sys
 
-import pytest
-
 from operations.doctor import trial
 from tests.support.lab import PINNED_CLI_VERSION
 from tests.support.waiting import wait_for
@@ -43,7 +41,6 @@ def test_djangos_deployment_check_is_clean(make_commander):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.soak
 def test_the_pinned_cli_passes_its_trial_without_the_users_account(commander, lab):
     result = commander.run("doctor", "--cli", "--json", timeout=200)
 
@@ -54,7 +51,6 @@ def test_the_pinned_cli_passes_its_trial_without_the_users_account(commander, la
     assert commander.api.results("/approvals") == []
 
 
-@pytest.mark.soak
 def test_a_new_version_that_ignores_hooks_gets_a_card(make_commander, lab):
     without_hooks = f"""#!{sys.executable}
 import json, os, sys

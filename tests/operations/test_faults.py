@@ -18,8 +18,6 @@ from tests.support.conversation_files import Chat
 from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.soak
-
 STAGES = ("queued", "sending", "confirmed", "answered")
 VICTIMS = ("server", "indexer", "holder", "cli")
 

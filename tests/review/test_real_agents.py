@@ -72,7 +72,6 @@ def test_the_trust_dialog_of_a_worktree_is_named(commander, lab):
     agent.wait_until(activity="waiting", waiting_for="folder trust")
 
 
-@pytest.mark.soak
 def test_a_sandboxed_agent_can_commit_in_its_worktree(commander, lab):
     if problem := sandbox.problem(lab.env["PATH"]):
         pytest.skip(problem)

@@ -96,7 +96,6 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
     assert (totals["requests"], totals["output"]) == (files * responses, 3 * files * responses)
 
 
-@pytest.mark.soak
 def test_two_commands_at_once_migrate_a_new_home_whole(make_commander, lab):
     append(lab.config_dir / f"projects/-srv/{new_id()}.jsonl", lines(reply()))
     commander = make_commander(fresh=True)

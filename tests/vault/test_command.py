@@ -137,7 +137,6 @@ def test_a_provider_override_replaces_the_accounts_routing(commander, lab):
     assert (headers["x-api-key"], "made-up-token" in str(headers)) == ("sk-team", False)
 
 
-@pytest.mark.soak
 def test_a_rotation_survives_kill_9(make_commander):
     commander = make_commander()
     save = "entries.save(actor='test', entry_id=None, name=str(number), secret='s')"
