@@ -107,5 +107,5 @@ def _remove_unchanged_worktree(session: Session) -> None:
     """A removal is refused if it would lose anything."""
     with contextlib.suppress(Refusal):
         worktree = removal.of_session(session)
-        upkeep.sync(actor=ACTOR, session=session.pk)  # a report in a folder that git ignores goes with it
+        upkeep.sync(actor=ACTOR, session=session.pk)  # its artifacts are read while the folder is still there
         removal.remove(actor=ACTOR, worktree=worktree)

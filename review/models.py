@@ -24,6 +24,9 @@ class Worktree(models.Model):
     base_branch = models.TextField(blank=True)
     last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
     is_set_up = models.BooleanField(default=False)
+    set_up_stamps = models.TextField(
+        default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     removed_at = models.DateTimeField(null=True, blank=True)
 

@@ -1,25 +1,31 @@
 """Committing and pushing a session's work, as the user's own git would."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from core import audit, changes
 from core.errors import Conflict
 from review import work
-from review.git import forges
-from review.git.repository import SLOW_TIMEOUT_S, Repository, legible, listing
+from review.git import commits, forges, pending
+from review.git.pending import PendingChange
+from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.git.snapshots import MAX_FILES
 from review.models import REVIEW_TOPIC
 from sessions_app.models import Session
 
-FROM_INPUT = ("--pathspec-from-file=-", "--pathspec-file-nul")
 USUAL_TRUNKS = ("main", "master")
 
 
 @dataclass(frozen=True)
 class Uncommitted:
+    """A file that a commit could take."""
+
     path: str
+    status: str
+    fingerprint: str
     is_earlier: bool  # it was changed before the launch, and not since
+    has_earlier_changes: bool  # committing it takes changes that the session's diff leaves out
+    warning: str | None
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,8 @@ class Checkout:
 def checkout(session: Session) -> Checkout:
     found = work.of(session)
     git, earlier = found.repository, found.snapshot.untouched(found.repository.top)
-    paths = sorted({change.path for change in git.uncommitted()}, key=lambda path: (path in earlier, path))
+    waiting = sorted(pending.changes(git), key=lambda change: (change.path in earlier, change.path))
+    changed_at_launch = found.snapshot.stamps
     branch = git.branch()
     remote = _remote(git, branch)
     pushed = git.commit(f"refs/remotes/{remote}/{branch}") if remote else ""
@@ -48,12 +55,31 @@ def checkout(session: Session) -> Checkout:
         branch=legible(branch) or None,
         head=git.commit(),
         remote=legible(remote) or None,
-        uncommitted=[Uncommitted(legible(path), path in earlier) for path in paths[:MAX_FILES]],
-        uncommitted_count=len(paths),
+        uncommitted=[
+            Uncommitted(
+                path=legible(change.path),
+                status=change.status,
+                fingerprint=change.fingerprint(git.top),
+                is_earlier=change.path in earlier,
+                has_earlier_changes=change.path in changed_at_launch,
+                warning=_warning(change),
+            )
+            for change in waiting[:MAX_FILES]
+        ],
+        uncommitted_count=len(waiting),
         unpushed_count=int(git.answer("rev-list", "--count", "HEAD", "--not", *elsewhere, "--") or 0),
         pull_request_url=_link(git, remote, branch, worktree.base_branch if worktree else "")
         if pushed
         else None,
+    )
+
+
+def _warning(change: PendingChange) -> str | None:
+    if not change.is_nested_repository:
+        return None
+    return (
+        f"{legible(change.path)} is a git repository of its own. A commit holds only a pointer to it, "
+        "and none of its files. Make it a submodule, or delete its .git folder."
     )
 
 
@@ -78,8 +104,20 @@ def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
 
 
-def commit(*, actor: audit.Actor, session: Session, message: str, paths: Sequence[str] | None = None) -> None:
-    """Without `paths`, it takes what has changed since launch. Whatever else is staged stays staged."""
+def commit(
+    *,
+    actor: audit.Actor,
+    session: Session,
+    message: str,
+    paths: Sequence[str] | None = None,
+    seen: Mapping[str, str] | None = None,
+    hooks_may_change: bool = False,
+) -> list[str]:
+    """Commits `paths`, or else what has changed since launch, and returns any warnings.
+
+    `seen` has the fingerprints of the files as they were shown. With it, the commit holds exactly that or
+    is refused. Whatever else is staged stays staged.
+    """
     found = work.of(session)
     git, earlier = found.repository, found.snapshot.untouched(found.repository.top)
     if git.commit("MERGE_HEAD") or git.commit("CHERRY_PICK_HEAD"):
@@ -88,31 +126,56 @@ def commit(*, actor: audit.Actor, session: Session, message: str, paths: Sequenc
             "Ask the agent to finish it, or run `git commit` in its folder.",
             code="MERGING",
         )
-    pending = git.uncommitted()
-    if unknown := set(paths or ()) - {legible(change.path) for change in pending}:
+    parent = git.commit()
+    waiting = pending.changes(git)
+    if paths is None:
+        considered = [change for change in waiting if change.path not in earlier]
+        chosen = [change for change in considered if not change.is_nested_repository]
+    else:
+        considered = chosen = _named(waiting, paths)
+    warnings = [warning for change in considered if (warning := _warning(change))]
+    if not chosen:
+        raise Conflict(" ".join(["There is nothing to commit.", *warnings]), code="NOTHING_TO_COMMIT")
+    with commits.draft(git, parent, chosen) as draft:
+        if seen is not None:  # after staging, so that a later write cannot slip in
+            _require_as_seen(git, chosen, seen)
+        draft.commit(message, hooks_may_change=hooks_may_change or seen is None)
+    audit.record(actor, "review.commit", session, commit=git.commit(), files=len(chosen))
+    changes.announce(REVIEW_TOPIC)
+    return warnings
+
+
+def _named(waiting: list[PendingChange], paths: Sequence[str]) -> list[PendingChange]:
+    by_name = {legible(change.path): change for change in waiting}
+    if unknown := set(paths) - by_name.keys():
         raise Conflict(
             f"{min(unknown)} has no uncommitted change. Look at the diff again.", code="NOT_CHANGED"
         )
-    wanted = set(paths or ())
-    chosen = [
-        change
-        for change in pending
-        if (change.path not in earlier if paths is None else legible(change.path) in wanted)
-    ]
-    if not chosen:
-        raise Conflict("There is nothing to commit.", code="NOTHING_TO_COMMIT")
-    if untracked := [change.path for change in chosen if change.is_untracked]:
-        git.git("--literal-pathspecs", "add", "--intent-to-add", *FROM_INPUT, stdin=listing(untracked))
-    # Not --literal-pathspecs, which the repository's hooks would inherit.
-    literal = listing(f":(literal){change.path}" for change in chosen)
-    git.git("commit", "--only", f"--message={message}", *FROM_INPUT, stdin=literal, timeout_s=SLOW_TIMEOUT_S)
-    audit.record(actor, "review.commit", session, commit=git.commit(), files=len(chosen))
-    changes.announce(REVIEW_TOPIC)
+    return [by_name[path] for path in dict.fromkeys(paths)]
 
 
-def push(*, actor: audit.Actor, session: Session) -> None:
-    """The current branch alone, under its own name, and never with force."""
+def _require_as_seen(git: Repository, chosen: list[PendingChange], seen: Mapping[str, str]) -> None:
+    now = {legible(change.path): change.fingerprint(git.top) for change in chosen}
+    if changed := [path for path, fingerprint in now.items() if seen.get(path) != fingerprint]:
+        subject = f"{changed[0]} and {len(changed) - 1} more have" if changed[1:] else f"{changed[0]} has"
+        raise Conflict(
+            f"{subject} changed since the diff was shown, so nothing was committed. Look at the diff again.",
+            code="CHANGED",
+            paths=changed[:MAX_FILES],
+        )
+
+
+def push(*, actor: audit.Actor, session: Session, head: str = "") -> None:
+    """Pushes the current branch alone, under its own name, and never with force.
+
+    `head` is the commit that was shown. If the branch has moved on, nothing is pushed.
+    """
     git = work.of(session).repository
+    if head and head != git.commit():
+        raise Conflict(
+            "The branch has changed since the diff was shown, so nothing was pushed. Look at the diff again.",
+            code="CHANGED",
+        )
     if not (branch := git.branch()):
         raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
     if not (remote := _remote(git, branch)):

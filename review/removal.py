@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -15,21 +16,27 @@ from core import audit, changes
 from core.errors import Conflict, NotFound
 from core.models import Project
 from review import worktrees
-from review.git import repository, snapshots
+from review.git import ignored, repository
 from review.git.repository import Repository, legible
 from review.models import REVIEW_TOPIC, Worktree
 from sessions_app.models import Session
 
 MAX_NAMED = 200
 IN_MESSAGE = 10
-SUBMODULE_MODE = "160000 "
 
 
 @dataclass(frozen=True)
 class AtRisk:
+    """The work that exists only in a worktree."""
+
+    ignored: list[str]  # a folder that git ignores as a whole is one entry
     uncommitted: list[str]
     unpushed: list[str]  # each commit's id and subject
-    confirm: str  # changes when either does
+    confirm: str  # changes when any of them does
+
+    @property
+    def lists(self) -> dict[str, list[str]]:
+        return {"ignored": self.ignored, "uncommitted": self.uncommitted, "unpushed": self.unpushed}
 
 
 def of_session(session: Session) -> Worktree:
@@ -52,15 +59,18 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
             )
         checkout = Repository(worktree.path)
         head = checkout.commit() if worktree.exists else ""
-        risk = _at_risk(checkout, worktree.branch) if head else _loose_files(worktree.path)
-        if (risk.uncommitted or risk.unpushed) and confirm != risk.confirm:
-            raise _unconfirmed(risk)
+        risk = _at_risk(checkout, worktree) if head else _loose_files(worktree.path)
+        rescue_branch = _rescue_branch(checkout, worktree, head) if head else None
+        if any(risk.lists.values()) and confirm != risk.confirm:
+            raise _unconfirmed(risk, rescue_branch)
+        if rescue_branch:
+            checkout.git("branch", "--no-track", rescue_branch, head)
         _delete(worktree, has_repository=bool(head))
         with transaction.atomic():
             worktree.removed_at, worktree.last_commit = timezone.now(), head or worktree.last_commit
             worktree.save(update_fields=["removed_at", "last_commit"])
-            lost = {"uncommitted": risk.uncommitted[:MAX_NAMED], "unpushed": risk.unpushed[:MAX_NAMED]}
-            audit.record(actor, "worktree.remove", worktree, head=head, **lost)
+            lost = {kind: names[:MAX_NAMED] for kind, names in risk.lists.items()}
+            audit.record(actor, "worktree.remove", worktree, head=head, rescue_branch=rescue_branch, **lost)
             changes.announce(REVIEW_TOPIC)
 
 
@@ -70,46 +80,61 @@ def _only_here(checkout: Repository, branch: str, *tips: str) -> list[str]:
     return [legible(line) for line in log.fields]
 
 
-def _at_risk(checkout: Repository, branch: str) -> AtRisk:
-    tips = filter(None, ["HEAD", checkout.commit(f"refs/heads/{branch}")])
-    paths = [change.path for change in checkout.uncommitted()]
+def _rescue_branch(checkout: Repository, worktree: Worktree, head: str) -> str | None:
+    """The name for a new branch, if HEAD has commits that no branch or remote would keep."""
+    if checkout.git("rev-list", "--max-count=1", head, "--not", "--branches", "--remotes", "--").text:
+        return f"{worktree.branch}-detached-{head[:8]}"
+    return None
+
+
+def _at_risk(checkout: Repository, worktree: Worktree) -> AtRisk:
+    tips = filter(None, ["HEAD", checkout.commit(f"refs/heads/{worktree.branch}")])
+    paths = checkout.uncommitted() + ignored.hidden_edits(checkout)
     paths += _in_submodules(checkout)  # with these, since the branch that is kept does not keep them
-    return _named(checkout.top, paths, _only_here(checkout, branch, *tips))
+    from_set_up = json.loads(worktree.set_up_stamps)
+    made_here = {
+        name: stamp for name, stamp in ignored.stamps(checkout).items() if from_set_up.get(name) != stamp
+    }
+    return _named(checkout.top, made_here, paths, _only_here(checkout, worktree.branch, *tips))
 
 
 def _in_submodules(checkout: Repository, prefix: str = "") -> Iterator[str]:
     """Their unpushed commits, which exist only in this worktree's own clone of each."""
-    for entry in checkout.attempt("ls-files", "--stage", "-z").fields:
-        path = entry.partition("\t")[2]
-        if entry.startswith(SUBMODULE_MODE) and (checkout.top / path / ".git").exists():
-            inner = Repository(checkout.top / path)
-            for commit in _only_here(inner, "*", "HEAD", "--branches"):
-                yield f"{prefix}{path} (its commit {commit})"
-            yield from _in_submodules(inner, f"{prefix}{path}/")
+    for path in checkout.submodules():
+        inner = Repository(checkout.top / path)
+        for commit in _only_here(inner, "*", "HEAD", "--branches"):
+            yield f"{prefix}{path} (its commit {commit})"
+        yield from _in_submodules(inner, f"{prefix}{path}/")
 
 
 def _loose_files(folder: Path) -> AtRisk:
     """Without its repository, nothing says which files are saved."""
-    return _named(folder, sorted(path.name for path in folder.glob("*") if path.name != ".git"), [])
+    return _named(folder, {}, sorted(path.name for path in folder.glob("*") if path.name != ".git"), [])
 
 
-def _named(folder: Path, paths: list[str], commits: list[str]) -> AtRisk:
-    state = [commits, [(path, snapshots.stamp(folder / path)) for path in paths]]
+def _named(folder: Path, ignored_stamps: dict[str, str], paths: list[str], commits: list[str]) -> AtRisk:
+    state = [commits, ignored_stamps, [(path, ignored.deep_stamp(folder / path)) for path in paths]]
     mark = hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
-    return AtRisk([legible(path) for path in paths], commits, mark)
+    # Single files near the top come first: a .env matters more than the caches in every folder.
+    names = sorted(ignored_stamps, key=lambda name: (name.count("/"), name))
+    return AtRisk([legible(name) for name in names], [legible(path) for path in paths], commits, mark)
 
 
-def _unconfirmed(risk: AtRisk) -> Conflict:
-    kinds = {"uncommitted changes to": risk.uncommitted, "the unpushed commits": risk.unpushed}
+def _unconfirmed(risk: AtRisk, rescue_branch: str | None) -> Conflict:
+    kinds = {
+        "the ignored files": risk.ignored,
+        "uncommitted changes to": risk.uncommitted,
+        "the unpushed commits": risk.unpushed,
+    }
     named = " and ".join(f"{kind} {_some(names)}" for kind, names in kinds.items() if names)
+    details: dict[str, Any] = {kind: names[:MAX_NAMED] for kind, names in risk.lists.items()}
+    details |= {f"{kind}_count": len(names) for kind, names in risk.lists.items()}
     return Conflict(
-        f"This worktree has {named}. Commit and push them, or repeat this with ?confirm={risk.confirm}.",
+        f"This worktree has {named}. Save what you need, or repeat this with ?confirm={risk.confirm}.",
         code="UNSAVED_WORK",
-        uncommitted=risk.uncommitted[:MAX_NAMED],
-        uncommitted_count=len(risk.uncommitted),
-        unpushed=risk.unpushed[:MAX_NAMED],
-        unpushed_count=len(risk.unpushed),
+        rescue_branch=rescue_branch,
         confirm=risk.confirm,
+        **details,
     )
 
 

@@ -24,6 +24,10 @@ class Work:
         store = self.baseline.store
         return diffs.since(self.repository, self.snapshot, store if store.is_dir() else None)
 
+    def uncommitted_diff(self) -> diffs.Diff:
+        """Everything that differs from HEAD, whenever it was changed."""
+        return diffs.since(self.repository, Snapshot(self.repository.commit()))
+
 
 def of(session: Session) -> Work:
     """Its refusals say why there is no diff."""

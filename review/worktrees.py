@@ -1,5 +1,6 @@
 """Making a session's worktree, and running the project's set-up command in it."""
 
+import json
 import threading
 from collections import defaultdict
 
@@ -10,7 +11,7 @@ from core import audit, changes, shell
 from core.errors import Conflict
 from core.options import Option
 from review import programs
-from review.git import repository
+from review.git import ignored, repository
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.models import REVIEW_TOPIC, Worktree
 from sessions_app.models import Session
@@ -75,10 +76,14 @@ def _start(origin: Repository, worktree: Worktree) -> list[str]:
 
 def set_up(*, actor: audit.Actor, worktree: Worktree) -> None:
     if command := worktree.project.worktree_setup.strip():
+        checkout = Repository(worktree.path)
+        before = ignored.stamps(checkout)
         _run_setup(worktree, command.replace("\r\n", "\n"))
+        made = {name: stamp for name, stamp in ignored.stamps(checkout).items() if name not in before}
+        worktree.set_up_stamps = json.dumps(made)
     with transaction.atomic():
         worktree.is_set_up = True
-        worktree.save(update_fields=["is_set_up"])
+        worktree.save(update_fields=["is_set_up", "set_up_stamps"])
         if command:
             audit.record(actor, "worktree.set_up", worktree)
         changes.announce(REVIEW_TOPIC)

@@ -30,13 +30,21 @@ class DiffSerializer(serializers.Serializer[Any]):
     omitted = serializers.IntegerField(help_text="How many more files have changed than are listed.")
 
 
+class DiffQuery(serializers.Serializer[Any]):
+    uncommitted = serializers.BooleanField(default=False, help_text="Compare with HEAD, not with the launch.")
+
+
 class RemovalQuery(serializers.Serializer[Any]):
     confirm = serializers.CharField(default="", help_text="From the 409 that named the work at risk.")
 
 
 class UncommittedSerializer(serializers.Serializer[Any]):
     path = serializers.CharField()
+    status = serializers.CharField(help_text="`added`, `modified` or `deleted`.")
+    fingerprint = serializers.CharField(help_text="For a commit's `seen`.")
     is_earlier = serializers.BooleanField(help_text="It was changed before the launch, and not since.")
+    has_earlier_changes = serializers.BooleanField(help_text="It had uncommitted changes at the launch.")
+    warning = serializers.CharField(allow_null=True, help_text="Why it is left out unless it is named.")
 
 
 class CheckoutSerializer(serializers.Serializer[Any]):
@@ -49,6 +57,10 @@ class CheckoutSerializer(serializers.Serializer[Any]):
     pull_request_url = serializers.CharField(allow_null=True, help_text="Once it is on GitHub or GitLab.")
 
 
+class CommittedSerializer(CheckoutSerializer):
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
 class CommitSerializer(serializers.Serializer[Any]):
     message = serializers.CharField(max_length=20_000)
     paths = serializers.ListField(
@@ -57,6 +69,18 @@ class CommitSerializer(serializers.Serializer[Any]):
         max_length=MAX_FILES,
         help_text="By default, whatever has changed since launch.",
     )
+    seen = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Each path's `fingerprint`. The commit is refused if it would hold anything else.",
+    )
+    hooks_may_change = serializers.BooleanField(
+        default=False, help_text="With `seen`: accept what the repository's hooks add or rewrite."
+    )
+
+
+class PushSerializer(serializers.Serializer[Any]):
+    head = serializers.CharField(default="", help_text="The commit that was seen. Any other is refused.")
 
 
 class LineCommentSerializer(serializers.Serializer[Any]):

@@ -24,19 +24,22 @@ class OfSession(Guarded):
 
 
 class DiffView(OfSession):
-    @extend_schema(responses=shapes.DiffSerializer)
+    @extend_schema(parameters=[shapes.DiffQuery], responses=shapes.DiffSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """Everything changed since launch, commits and untracked files included. A 409 says why not."""
         found = work.of(self.session)
-        diff = found.diff()
-        answer = {"results": diff.files, "next": None, "base": found.baseline.commit, "omitted": diff.omitted}
+        if self.parsed(shapes.DiffQuery)["uncommitted"]:
+            diff, base = found.uncommitted_diff(), found.repository.commit()
+        else:
+            diff, base = found.diff(), found.baseline.commit
+        answer = {"results": diff.files, "next": None, "base": base, "omitted": diff.omitted}
         return Response(shapes.DiffSerializer(answer).data)
 
 
 class SessionWorktreeView(OfSession):
     @extend_schema(parameters=[shapes.RemovalQuery], responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:
-        """Removes the worktree. Unless confirmed, a 409 names any uncommitted or unpushed work."""
+        """Removes the worktree. Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
         removal.remove(actor=self.user, worktree=removal.of_session(self.session), confirm=confirm)
         return Response(status=204)
@@ -51,7 +54,7 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
 
     @extend_schema(parameters=[shapes.RemovalQuery])
     def destroy(self, request: Request, pk: str) -> Response:
-        """Unless confirmed, a 409 names any uncommitted or unpushed work."""
+        """Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
         removal.remove(actor=self.user, worktree=self.get_object(), confirm=confirm)
         return Response(status=204)
@@ -79,18 +82,19 @@ class CheckoutView(OfSession):
 
 
 class CommitView(OfSession):
-    @extend_schema(request=shapes.CommitSerializer, responses=shapes.CheckoutSerializer)
+    @extend_schema(request=shapes.CommitSerializer, responses=shapes.CommittedSerializer)
     def post(self, request: Request, session_id: int) -> Response:
         """Commits, with the repository's hooks. A failure is a 409 with git's `output`."""
-        publishing.commit(actor=self.user, session=self.session, **self.parsed(shapes.CommitSerializer))
-        return described_checkout(self.session)
+        session, asked = self.session, self.parsed(shapes.CommitSerializer)
+        warnings = publishing.commit(actor=self.user, session=session, **asked)
+        return Response({**described_checkout(session).data, "warnings": warnings})
 
 
 class PushView(OfSession):
-    @extend_schema(request=None, responses=shapes.CheckoutSerializer)
+    @extend_schema(request=shapes.PushSerializer, responses=shapes.CheckoutSerializer)
     def post(self, request: Request, session_id: int) -> Response:
         """Pushes the branch, never with force. A failure is a 409 with git's `output`."""
-        publishing.push(actor=self.user, session=self.session)
+        publishing.push(actor=self.user, session=self.session, **self.parsed(shapes.PushSerializer))
         return described_checkout(self.session)
 
 

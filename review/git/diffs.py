@@ -47,13 +47,13 @@ def since(repository: Repository, snapshot: Snapshot, store: Path | None = None)
     untouched = snapshot.untouched(repository.top)
     with snapshots.aside(repository, store=store) as private:
         base = _base(private, snapshot)
-        others = private.git("ls-files", "--others", "--exclude-standard", "-z", *private.pathspec).fields
-        had = set(private.git("ls-tree", "-r", "--name-only", "-z", base).fields) if others else set()
+        others = private.untracked()
+        had = set(private.files_in(base)) if others else set()
         fresh = [path for path in others if path not in had and path.removesuffix("/") not in untouched]
         nested = [path for path in fresh if path.endswith("/")]
         plain = [path for path in fresh if not path.endswith("/")]
         # What the base has would look deleted if it were left out.
-        _notice(private, [*had.intersection(others), *plain[:MAX_FILES]])
+        include_untracked(private, [*had.intersection(others), *plain[:MAX_FILES]])
         outcome = private.attempt(*DIFF, base, *private.pathspec)
     if outcome.cut_short == "time" or (outcome.code and not outcome.cut_short):
         raise failure("git diff", dataclasses.replace(outcome, output=b""), TIMEOUT_S)
@@ -66,10 +66,10 @@ def since(repository: Repository, snapshot: Snapshot, store: Path | None = None)
 def _base(repository: Repository, snapshot: Snapshot) -> str:
     if snapshot.tree and not repository.attempt("cat-file", "-e", snapshot.tree).code:
         return snapshot.tree
-    return snapshot.commit or repository.git("hash-object", "-t", "tree", "--stdin").text
+    return snapshot.commit or repository.empty_tree()
 
 
-def _notice(repository: Repository, paths: list[str]) -> None:
+def include_untracked(repository: Repository, paths: list[str]) -> None:
     """Makes untracked files part of the diff, without reading them."""
     add = ("--literal-pathspecs", "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
     if paths and repository.attempt(*add, stdin=listing(paths)).code:

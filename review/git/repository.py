@@ -14,6 +14,7 @@ from review.programs import Outcome
 TIMEOUT_S = 60
 SLOW_TIMEOUT_S = 600  # whatever runs the repository's hooks, or uses the network
 
+POINTER_MODE = "160000"  # git's mode for a link to another repository's commit
 REDIRECTIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 # Reading never takes a lock that an agent's own git would trip over, and nothing asks for a password.
 UNATTENDED = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
@@ -37,12 +38,6 @@ def legible(name: str) -> str:
 
 def listing(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-@dataclass(frozen=True)
-class Change:
-    path: str
-    is_untracked: bool
 
 
 @dataclass(frozen=True)
@@ -92,10 +87,27 @@ class Repository:
     def pathspec(self) -> list[str]:
         return ["--", f":(literal){self.scope}"] if self.scope else ["--"]
 
-    def uncommitted(self) -> list[Change]:
+    def uncommitted(self) -> list[str]:
+        """Every path that `git status` reports."""
         arguments = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
         entries = self.git("status", *arguments, *self.pathspec).fields
-        return [Change(entry[3:].removesuffix("/"), entry.startswith("??")) for entry in entries]
+        return list(dict.fromkeys(entry[3:].removesuffix("/") for entry in entries))
+
+    def untracked(self) -> list[str]:
+        """The files that git neither tracks nor ignores. A repository among them ends in a slash."""
+        return self.git("ls-files", "--others", "--exclude-standard", "-z", *self.pathspec).fields
+
+    def files_in(self, tree: str) -> list[str]:
+        return self.git("ls-tree", "-r", "--name-only", "-z", tree).fields
+
+    def empty_tree(self) -> str:
+        return self.git("hash-object", "-t", "tree", "--stdin").text
+
+    def submodules(self) -> list[str]:
+        """The paths of those that are checked out."""
+        entries = self.attempt("ls-files", "--stage", "-z").fields
+        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
+        return [path for path in paths if (self.top / path / ".git").exists()]
 
     def require_commit(self) -> str:
         if head := self.commit():

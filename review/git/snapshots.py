@@ -73,12 +73,12 @@ def take(repository: Repository, store: Path) -> Snapshot:
     copied: list[str] = []
     stamps: dict[str, str] = {}
     room = MAX_SNAPSHOT_BYTES
-    for change in repository.uncommitted()[:MAX_STAMPS]:
-        path = repository.top / change.path
+    for name in repository.uncommitted()[:MAX_STAMPS]:
+        path = repository.top / name
         if len(copied) < MAX_FILES and size(path) <= min(room, MAX_FILE_BYTES) and not path.is_dir():
-            copied.append(change.path)
+            copied.append(name)
             room -= size(path)
-        stamps[change.path] = stamp(path)
+        stamps[name] = stamp(path)
     if not copied:
         return Snapshot(head, stamps=stamps)
     store.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -81,7 +81,7 @@ def test_removal_names_the_work_and_a_confirmation_covers_only_that(begin, folde
 
 def test_a_worktree_with_nothing_to_lose_leaves_no_trace_even_without_its_session(begin, folder, admin):
     clean, by_hand = begin(worktree=True), begin(worktree=True)
-    write(clean.cwd, {"ignored/cache": "x"})
+    (clean.cwd / "ignored/empty").mkdir(parents=True)
     admin.delete(clean.path)
     shutil.rmtree(by_hand.cwd)
 
@@ -91,6 +91,41 @@ def test_a_worktree_with_nothing_to_lose_leaves_no_trace_even_without_its_sessio
     assert list(clean.cwd.parent.iterdir()) == []
     assert (git(folder, "branch"), git(folder, "status", "--short")) == ("* main", "")
     assert not (folder / ".git/worktrees").exists()
+
+
+def test_ignored_files_that_were_made_or_changed_there_are_named_first(begin, folder, project):
+    commit(folder, {".gitignore": ".env*\n*.sqlite3\nbuild/\nnode_modules/\n"})
+    project.worktree_setup = "mkdir node_modules; echo a | tee .env .env.test node_modules/left-pad"
+    project.save()
+    assert remove(begin(worktree=True)).status_code == 204
+
+    work = begin(worktree=True)
+    write(work.cwd, {".env": "KEY=new", "dev.sqlite3": "rows", "build/a.js": "a", "build/b/c.js": "c"})
+    git(work.cwd, "update-index", "--assume-unchanged", "app.py")
+    write(work.cwd, {"app.py": "edited out of sight\n"})
+
+    refusal = remove(work).data
+    assert (refusal["ignored"], refusal["uncommitted"]) == ([".env", "dev.sqlite3", "build/"], ["app.py"])
+    assert refusal["error"].startswith("This worktree has the ignored files .env, dev.sqlite3, build/ and")
+
+    write(work.cwd, {"build/b/c.js": "changed since"})
+    again = remove(work, refusal["confirm"])
+    assert again.status_code == 409
+    assert remove(work, again.data["confirm"]).status_code == 204
+
+
+def test_a_branch_keeps_the_commits_of_a_detached_head(begin, folder):
+    work = begin(worktree=True)
+    git(work.cwd, "switch", "--detach")
+    commit(work.cwd, {"x": "x"}, "Adrift")
+
+    refusal = remove(work).data
+    assert remove(work, refusal["confirm"]).status_code == 204
+
+    git(folder, "gc", "--prune=now")
+    assert "Adrift" in git(folder, "log", "--all", "--format=%s")
+    assert git(folder, "log", "-1", "--format=%s", refusal["rescue_branch"]) == "Adrift"
+    assert list(begin(work.session).diff()) == ["x"]
 
 
 def test_commits_on_no_branch_and_files_without_a_repository_are_named_too(begin, folder):
@@ -145,9 +180,9 @@ def test_a_commit_takes_the_sessions_files_and_a_refused_one_loses_nothing(begin
     assert work.post("commit", message="x", paths=["../elsewhere"]).data["code"] == "NOT_CHANGED"
 
     (folder / ".git/hooks/pre-commit").unlink()
-    assert work.post("commit", message="Add new").data["uncommitted"] == [
-        {"path": "notes.txt", "is_earlier": True}
-    ]
+    (left,) = work.post("commit", message="Add new").data["uncommitted"]
+    assert (left["path"], left["is_earlier"]) == ("notes.txt", True)
+    assert git(folder, "status", "--short") == "M  notes.txt"
     assert git(folder, "show", "--format=", "--name-status") == "D\tapp.py\nA\tnew.py"
     assert work.post("commit", message="Again").data["code"] == "NOTHING_TO_COMMIT"
 
