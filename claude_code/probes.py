@@ -2,12 +2,10 @@
 
 import json
 import re
-import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 TIMEOUT_S = 20
 
@@ -21,11 +19,6 @@ class Login:
     logged_in: bool
     method: str
     expires_at: datetime | None = None
-
-
-def find_program(search_path: str) -> str | None:
-    """On the path, or where the CLI's own installer puts it."""
-    return shutil.which("claude", path=search_path) or shutil.which(Path.home() / ".local/bin/claude")
 
 
 def version(program: str, variables: Mapping[str, str]) -> str:

@@ -126,7 +126,7 @@ def delete(*, actor: audit.Actor, account: Account) -> None:
 
 def stray_variables(account: Account) -> dict[str, str]:
     """Routing that the user's shell or the server's environment sets, and that this account does not."""
-    offered = routing.routing_in({**shell.login().variables, **os.environ})
+    offered = routing.routing_in({**shell.login().cli_variables, **os.environ})
     own = {*account.env_names, *routing.own_variables(account.config, {})}
     return {name: value for name, value in offered.items() if name not in own}
 
@@ -137,7 +137,8 @@ def copy_shell_variables(*, actor: audit.Actor, account: Account) -> Account:
 
 def environment(account: Account) -> dict[str, str]:
     """For running the CLI outside a project, on this account."""
-    return routing.without_routing(shell.login().variables) | variables(account) | account.config.variables
+    inherited = routing.without_routing(shell.login().cli_variables)
+    return inherited | variables(account) | account.config.variables
 
 
 def status(account: Account) -> AccountStatus:

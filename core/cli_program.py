@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from claude_code import probes, routing
+from claude_code import installation, probes, routing
 from core import shell
 from core.errors import Refusal
 from core.options import Option
@@ -37,19 +37,28 @@ class CliStatus:
 
 def path() -> str:
     """The absolute path that every launch and probe uses."""
-    search_path = shell.login().variables["PATH"]
-    if chosen := os.environ.get(VARIABLE):
-        found = shutil.which(os.path.expanduser(chosen), path=search_path)
-        problem = f"{VARIABLE} is {chosen}, which is not an executable file. Correct it, or unset it."
-    else:
-        found = probes.find_program(search_path)
-        problem = (
-            "Claude Code was not found on your login shell's PATH. Install it with "
-            f"`npm install -g @anthropic-ai/claude-code`, or set {VARIABLE} to its path."
-        )
+    login = shell.login()
+    search_path = login.variables["PATH"]
+    try:
+        if chosen := os.environ.get(VARIABLE):
+            return os.path.abspath(_chosen_program(chosen, search_path))
+        return os.path.abspath(installation.find_program(search_path, login.claude_alias))
+    except installation.NotFound as error:
+        if login.problem:
+            remedy = f"{login.problem} Mend that"
+        else:
+            remedy = f"Install it with `{installation.install_command()}`"
+        raise NoProgram(f"{error} {remedy}, or set {VARIABLE} to Claude Code's path.") from None
+    except installation.NotInstalled as error:
+        raise NoProgram(f"{error} You can set {VARIABLE} to the path of a working Claude Code.") from None
+
+
+def _chosen_program(chosen: str, search_path: str) -> str:
+    found = shutil.which(os.path.expanduser(chosen), path=search_path)
     if found is None:
-        raise NoProgram(problem)
-    return os.path.abspath(found)
+        raise NoProgram(f"{VARIABLE} is {chosen}, which is not an executable file. Correct it, or unset it.")
+    installation.require_finished(found)
+    return found
 
 
 _lock = threading.Lock()

@@ -35,7 +35,7 @@ def ask(
     instead: Mapping[str, str] | None = None,
 ) -> Answer:
     """Blocks for seconds, so call it outside a transaction. `instead` replaces the account's routing."""
-    login = shell.login().variables
+    login = shell.login().cli_variables
     with tempfile.TemporaryDirectory(dir=home.private_folder(settings.HOME / "questions")) as name:
         pinned = routing.pinned_routing(
             config=account.config,

@@ -4,14 +4,17 @@ import contextlib
 import os
 import pwd
 import re
-import shlex
 import signal
 import subprocess
 import tempfile
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from claude_code.installation import Alias, read_alias
+from core import shell_scripts
 
 TIMEOUT_S = 10
 FRESH_FOR_S = 60
@@ -32,6 +35,20 @@ class Login:
     variables: dict[str, str]
     problem: str  # why the shell's own exports are missing, if they are
     read_at: float
+    claude_alias: Alias = field(default_factory=Alias)
+
+    @property
+    def cli_variables(self) -> dict[str, str]:
+        """What the CLI is given when the user types `claude`, with any variables that an alias adds."""
+        return self.variables | self.claude_alias.variables
+
+
+@dataclass(frozen=True)
+class Report:
+    """What one run of the shell wrote."""
+
+    variables: dict[str, str]
+    claude: str = ""  # its description of the command `claude`
 
 
 _lock = threading.Lock()
@@ -61,17 +78,20 @@ def read_login() -> Login:
     inherited = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
     start = {"HOME": str(Path.home()), "SHELL": shell, "PATH": os.defpath, **inherited, **TERMINAL}
     try:
-        exported, problem = _exports(shell, start), ""
+        report, problem = _read_shell(shell, start), ""
     except (OSError, subprocess.TimeoutExpired) as error:
-        exported = start
-        problem = f"Your login shell ({shell}) could not be read, so its exports are missing: {error}"
-    variables = {name: value for name, value in exported.items() if not WITHHELD.fullmatch(name)} | TERMINAL
+        report = Report(start)
+        timed_out = isinstance(error, subprocess.TimeoutExpired)
+        cause = f"its start-up files did not finish in {TIMEOUT_S} seconds" if timed_out else error
+        problem = f"Your login shell ({shell}) could not be read, so its exports are missing: {cause}."
+    variables = {name: value for name, value in report.variables.items() if not WITHHELD.fullmatch(name)}
+    variables |= TERMINAL
     # Some profiles replace PATH outright.
     folders = [*variables.get("PATH", "").split(os.pathsep), *start["PATH"].split(os.pathsep)]
     variables["PATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
     if not variables.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
         variables["LANG"] = "C.UTF-8"
-    return Login(shell, variables, problem, time.monotonic())
+    return Login(shell, variables, problem, time.monotonic(), read_alias(report.claude, start | variables))
 
 
 def _registered_shell() -> str:
@@ -81,13 +101,27 @@ def _registered_shell() -> str:
         return "/bin/sh"
 
 
-def _exports(shell: str, start: dict[str, str]) -> dict[str, str]:
-    # Through a file, because a profile may print anything.
-    with tempfile.NamedTemporaryFile() as listing:
+def _read_shell(shell: str, start: dict[str, str]) -> Report:
+    """A profile may hand over to tmux or another shell and never return. A second try gets past that."""
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        return _run(shell_scripts.as_login, shell, start)
+    markers = shell_scripts.INSIDE_MULTIPLEXER
+    report = _run(shell_scripts.without_exec, shell, start | markers)
+    variables = {name: value for name, value in report.variables.items() if name not in markers}
+    return Report(variables, report.claude)
+
+
+def _run(command_line: Callable[[str, Path, str], list[str]], shell: str, start: dict[str, str]) -> Report:
+    home = Path(start["HOME"])
+    # Through files, because a profile may print anything.
+    with tempfile.TemporaryDirectory() as folder:
+        variables_file, claude_file = Path(folder, "variables"), Path(folder, "claude")
+        variables_file.touch()
+        claude_file.touch()
         process = subprocess.Popen(
-            [shell, "-l", "-i", "-c", f"/usr/bin/env -0 >> {shlex.quote(listing.name)}"],
+            command_line(shell, home, shell_scripts.report(variables_file, claude_file)),
             env=start,
-            cwd=start["HOME"] if os.path.isdir(start["HOME"]) else "/",
+            cwd=home if home.is_dir() else "/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -100,7 +134,8 @@ def _exports(shell: str, start: dict[str, str]) -> dict[str, str]:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
             raise
-        entries = [os.fsdecode(entry).partition("=") for entry in listing.read().split(b"\0")]
+        entries = [os.fsdecode(entry).partition("=") for entry in variables_file.read_bytes().split(b"\0")]
+        claude = os.fsdecode(claude_file.read_bytes())
     if not any(name for name, _, _ in entries):
-        raise OSError(f"it ended with code {process.returncode} before running a command")
-    return {name: value for name, _, value in entries if name}
+        raise OSError(f"its start-up files ended it with code {process.returncode}, by `exit` or `exec`")
+    return Report({name: value for name, _, value in entries if name}, claude)

@@ -16,5 +16,6 @@ class ConsoleBuild(BuildHookInterface):  # type: ignore[misc]
         if npm is None:
             raise RuntimeError("Building Commander's console needs Node.js 20 or later, with npm.")
         console = Path(self.root) / "console"
-        subprocess.run([npm, "ci", "--no-audit", "--no-fund", "--include=dev"], cwd=console, check=True)
+        flags = ["--no-audit", "--no-fund", "--ignore-scripts", "--include=dev", "--include=optional"]
+        subprocess.run([npm, "ci", *flags], cwd=console, check=True)
         subprocess.run([npm, "run", "build"], cwd=console, check=True)

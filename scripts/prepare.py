@@ -1,8 +1,10 @@
-"""Sets a checkout up. Each step is skipped while its inputs are unchanged. Standard library only.
+"""Sets a checkout up. A step is skipped while its inputs are unchanged and its result runs.
+
+It uses the standard library only.
 
 prepare.py run    the virtual environment, the console, and a Claude Code if there is none
 prepare.py demo   the same, with the pinned Claude Code
-prepare.py test   also the development tools, the tests' servers, a Chromium and what the sandbox needs
+prepare.py test   also the development tools, the tests' servers, a Chromium and the programs that tests run
 """
 
 import contextlib
@@ -12,7 +14,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -21,10 +24,24 @@ TOOLS = CHECKOUT / ".tools"
 VENV = CHECKOUT / ".venv"
 PYTHON = VENV / "bin/python"
 CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()
+CLI_PACKAGE = "@anthropic-ai/claude-code"
 CLI_FOLDER = TOOLS / f"claude-{CLI_VERSION}"
 CLI = CLI_FOLDER / "node_modules/.bin/claude"
 OLDEST_NODE = 20
 HEADLESS_SHELL = "chromium-headless-shell"
+# npm 12 skips install scripts and earlier releases run them. Skipping them always makes all releases alike.
+# Native programs come as optional packages, which a user's npmrc may leave out.
+NPM_FLAGS = ("--no-audit", "--no-fund", "--loglevel=error", "--ignore-scripts", "--include=optional")
+# The programs that some tests need, each with its Debian package.
+TEST_PROGRAMS = {
+    "bwrap": "bubblewrap",
+    "socat": "socat",
+    "tmux": "tmux",
+    "zsh": "zsh",
+    "fish": "fish",
+}
+
+Command = Sequence[str | Path]
 
 
 def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None = None) -> None:
@@ -32,16 +49,36 @@ def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None =
         sys.exit(f"`{' '.join(map(str, command))}` failed. Mend the error above, and run this again.")
 
 
-def step(name: str, inputs: Iterable[Path], product: Path, work: Callable[[], None]) -> None:
-    """The stamp lives beside the product, so that deleting one deletes the other."""
+def failure_of(check: Command) -> str:
+    """Why a command does not succeed, or nothing if it does. Claude Code is given a scratch config folder."""
+    with tempfile.TemporaryDirectory() as home:
+        env = {**os.environ, "CLAUDE_CONFIG_DIR": home}
+        try:
+            result = subprocess.run(check, cwd=CHECKOUT, env=env, capture_output=True, errors="replace")
+        except OSError as error:
+            return str(error)
+    return (result.stderr.strip() or f"exit code {result.returncode}") if result.returncode else ""
+
+
+def step(name: str, inputs: Iterable[Path], product: Path, work: Callable[[], None], check: Command) -> None:
+    """Does `work`, unless it was done for these inputs and `check` still succeeds.
+
+    The stamp lives beside the product, so that deleting one deletes the other.
+    """
     digest = hashlib.sha256(bytes(CHECKOUT))
     for path in sorted(path for path in inputs if path.is_file()):
         digest.update(bytes(path) + path.read_bytes())
     stamp = product / f".{name.replace(' ', '-')}.stamp"
-    if not stamp.exists() or stamp.read_text() != digest.hexdigest():
-        print(f"Preparing {name}…", file=sys.stderr)
-        work()
-        stamp.write_text(digest.hexdigest())
+    if stamp.exists() and stamp.read_text() == digest.hexdigest() and not failure_of(check):
+        return
+    print(f"Preparing {name}…", file=sys.stderr)
+    stamp.unlink(missing_ok=True)
+    work()
+    if failure := failure_of(check):
+        sys.exit(
+            f"{failure}\nPreparing {name} gave a result that does not run. Mend that, and run this again."
+        )
+    stamp.write_text(digest.hexdigest())
 
 
 def require_node() -> None:
@@ -59,15 +96,16 @@ def python_packages(name: str, requirements: str) -> None:
         pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
         run(*map(str, pip), "--requirement", requirements, "--editable", ".")
 
-    step(name, [CHECKOUT / requirements, CHECKOUT / "pyproject.toml"], VENV, install)
+    check: Command = [PYTHON, "-c", "import django, cryptography.hazmat.primitives.ciphers.aead"]
+    step(name, [CHECKOUT / requirements, CHECKOUT / "pyproject.toml"], VENV, install, check)
 
 
-def node_packages(name: str, folder: Path) -> None:
+def node_packages(name: str, folder: Path, check: Command) -> None:
     def install() -> None:
         require_node()
-        run("npm", "ci", "--no-audit", "--no-fund", "--include=dev", "--loglevel=error", cwd=folder)
+        run("npm", "ci", *NPM_FLAGS, "--include=dev", cwd=folder)
 
-    step(name, [folder / "package-lock.json"], folder / "node_modules", install)
+    step(name, [folder / "package-lock.json"], folder / "node_modules", install, check)
 
 
 def console() -> None:
@@ -75,30 +113,32 @@ def console() -> None:
         require_node()
         run("npm", "run", "--silent", "build", cwd=CONSOLE)
 
-    node_packages("console packages", CONSOLE)
+    node_packages("console packages", CONSOLE, [CONSOLE / "node_modules/.bin/esbuild", "--version"])
     sources = [CONSOLE / "package-lock.json", CONSOLE / "build.mjs", *(CONSOLE / "src").rglob("*")]
-    step("the console", sources, CHECKOUT / "commander_site/static/console", build)
+    built = CHECKOUT / "commander_site/static/console"
+    step("the console", sources, built, build, ["test", "-s", built / "main.js"])
 
 
 def pinned_cli() -> None:
     def install() -> None:
         require_node()
         CLI_FOLDER.mkdir(exist_ok=True)
-        package = f"@anthropic-ai/claude-code@{CLI_VERSION}"
-        run("npm", "install", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", CLI_FOLDER, package)
+        run("npm", "install", *NPM_FLAGS, "--prefix", CLI_FOLDER, f"{CLI_PACKAGE}@{CLI_VERSION}")
+        # Until its install script has run, the package's `claude` is a placeholder.
+        run("node", CLI_FOLDER / "node_modules" / CLI_PACKAGE / "install.cjs")
 
-    step(f"Claude Code {CLI_VERSION}", [], CLI_FOLDER, install)
+    step(f"Claude Code {CLI_VERSION}", [], CLI_FOLDER, install, [CLI, "--version"])
 
 
 def has_cli() -> bool:
-    if os.environ.get("COMMANDER_CLAUDE_BIN") or CLI.exists() or shutil.which("claude"):
+    """Whether the server will find a Claude Code. It looks through the login shell."""
+    if os.environ.get("COMMANDER_CLAUDE_BIN"):
         return True
-    # As the server will look: through the login shell.
     search = (
-        "import sys; from claude_code import probes; from core import shell; "
-        "sys.exit(not probes.find_program(shell.login().variables['PATH']))"
+        "from claude_code import installation; from core import shell; login = shell.login(); "
+        "installation.find_program(login.variables['PATH'], login.claude_alias)"
     )
-    return subprocess.run([PYTHON, "-c", search], cwd=CHECKOUT).returncode == 0
+    return subprocess.run([PYTHON, "-c", search], cwd=CHECKOUT, capture_output=True).returncode == 0
 
 
 def apt_install(*packages: str) -> None:
@@ -107,11 +147,11 @@ def apt_install(*packages: str) -> None:
     run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages, env=quiet)
 
 
-def sandbox_programs() -> None:
-    """Without them the sandbox's test is skipped, and says why."""
-    is_missing = not (shutil.which("bwrap") and shutil.which("socat"))
-    if is_missing and os.geteuid() == 0 and shutil.which("apt-get"):
-        apt_install("bubblewrap", "socat")
+def test_programs() -> None:
+    """A test whose program is missing is skipped, and says why."""
+    missing = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
+    if missing and os.geteuid() == 0 and shutil.which("apt-get"):
+        apt_install(*missing)
 
 
 def chromium() -> str:
@@ -140,11 +180,12 @@ def main(purpose: str) -> None:
         else:
             python_packages("Python packages", "requirements.txt")
         console()
-        if purpose != "run" or not has_cli():
+        if purpose != "run" or CLI_FOLDER.exists() or not has_cli():
             pinned_cli()
         if purpose == "test":
-            node_packages("test servers", CHECKOUT / "tests/node")
-            sandbox_programs()
+            servers = CHECKOUT / "tests/node"
+            node_packages("test servers", servers, ["test", "-d", servers / "node_modules/oidc-provider"])
+            test_programs()
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
 
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 from collections.abc import Iterator
 
+from claude_code import installation
 from core import cli_program, own_program
 from core.options import Option
 from core.services import Loop
@@ -25,10 +26,10 @@ ENABLED = Option(
 
 def how_to_pin() -> str:
     tested = descriptor.get().tested_version
+    folder = f"~/claude-{tested}"
     return (
-        f"To pin the tested version, run `npm install --prefix ~/claude-{tested} "
-        f"@anthropic-ai/claude-code@{tested}`, set {cli_program.VARIABLE} to "
-        f"~/claude-{tested}/node_modules/.bin/claude, and restart Commander."
+        f"To pin the tested version, run `{installation.install_command(prefix=folder, version=tested)}`, "
+        f"set {cli_program.VARIABLE} to {folder}/bin/claude, and restart Commander."
     )
 
 

@@ -110,7 +110,7 @@ def billing(context: LaunchContext) -> LaunchPart:
         config=account.config,
         account_variables=accounts.variables(account),
         instead=provider_routing(context.session.provider_override),
-        shell_variables=shell.login().variables,
+        shell_variables=shell.login().cli_variables,
         runtime_dir=context.places.runtime,
     )
     warnings = routing.project_warnings(Path(context.cwd), account.config)

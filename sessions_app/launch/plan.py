@@ -37,11 +37,12 @@ def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
         program, total = cli_program.path(), parts.of_attachment(context)
     else:
         program, total = cli_program.path(), parts.of_agent(context)
+    inherited = login.variables if options.mode == "shell" else login.cli_variables
     return LaunchPlan(
         context=context,
         parts=total,
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
-        environment={**routing.without_routing(login.variables), **total.variables},
+        environment={**routing.without_routing(inherited), **total.variables},
         warnings=[*total.warnings, *filter(None, [login.problem])],
         briefing=_briefing(context) if options.mode in STARTS_AFRESH else "",
     )

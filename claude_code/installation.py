@@ -1,0 +1,104 @@
+"""Finds the CLI's program the way the user's terminal does, and says how to install one."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+
+PACKAGE = "@anthropic-ai/claude-code"
+MAX_PLACEHOLDER_BYTES = 4096
+# How `command -v claude` shows an alias in bash, zsh and dash, and how `type claude` shows one in fish.
+POSIX_ALIAS = re.compile(r"^alias claude=(.+)$", re.MULTILINE)
+FISH_ALIAS = re.compile(r"--description 'alias claude[= ](.+)'$", re.MULTILINE)
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+
+
+class NotInstalled(Exception):
+    """There is no CLI that can be run. The message gives the cause."""
+
+
+class NotFound(NotInstalled):
+    """The user's shell knows no `claude` at all."""
+
+
+@dataclass(frozen=True)
+class Alias:
+    """What `claude` means in the user's shell, where that is an alias or a function."""
+
+    text: str = ""  # how a message refers to it; empty if there is none
+    program: str = ""  # empty unless it plainly starts the CLI
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+def install_command(*, prefix: str = "", version: str = "") -> str:
+    """The npm command that installs a working CLI.
+
+    npm 12 skips the package's install script unless it is allowed by name, and takes that flag only with
+    --global. Earlier releases run the script with or without the flag.
+    """
+    place = f" --prefix {prefix}" if prefix else ""
+    return f"npm install --global{place} --allow-scripts={PACKAGE} {PACKAGE}{version and '@'}{version}"
+
+
+def read_alias(description: str, variables: Mapping[str, str]) -> Alias:
+    """Reads the shell's description of `claude`. An alias's flags are left out: a launch chooses its own."""
+    try:
+        if match := POSIX_ALIAS.search(description):
+            words = shlex.split(" ".join(shlex.split(match[1])))
+        elif match := FISH_ALIAS.search(description):
+            words = shlex.split(re.sub(r"\\(['\\])", r"\1", match[1]))
+        else:
+            return Alias("a shell function" if "function" in description.partition("is a")[2] else "")
+    except ValueError:
+        return Alias("an alias")
+    words = [_expanded(word, variables) for word in words]
+    assigned = {}
+    while words and (words[0] in ("env", "command") or ASSIGNMENT.fullmatch(words[0])):
+        if assignment := ASSIGNMENT.fullmatch(words.pop(0)):
+            assigned[assignment[1]] = _expanded(assignment[2], {"HOME": variables["HOME"]})
+    if not words:
+        return Alias("an alias")
+    # With arguments, another program is a launcher such as npx, which is not the CLI without them.
+    is_cli = len(words) == 1 or Path(words[0]).name.startswith("claude")
+    return Alias(f"an alias that runs {words[0]}", words[0] if is_cli else "", assigned)
+
+
+def _expanded(word: str, variables: Mapping[str, str]) -> str:
+    if word.startswith("~/"):
+        word = variables["HOME"] + word[1:]
+    return Template(word).safe_substitute(variables)
+
+
+def find_program(search_path: str, alias: Alias) -> str:
+    """The alias's program, else the first on the path, else the one that the CLI's own installer leaves."""
+    places = [*search_path.split(os.pathsep), str(Path.home() / ".local/bin")]
+    candidates = [shutil.which(alias.program, path=search_path) if alias.program else None]
+    candidates += [shutil.which("claude", path=place) for place in places]
+    found = [program for program in candidates if program]
+    for program in found:
+        if not _missed_install_script(program):
+            return program
+    if found:
+        require_finished(found[0])
+    if alias.text:
+        raise NotInstalled(f"In your shell `claude` is {alias.text}, which Commander cannot start.")
+    raise NotFound("Claude Code was not found on your login shell's PATH.")
+
+
+def require_finished(program: str) -> None:
+    """Refuses the placeholder that npm leaves when it skips the package's install script."""
+    if script := _missed_install_script(program):
+        raise NotInstalled(
+            f"{program} is only a placeholder, because npm skipped Claude Code's install script. "
+            f"Run `node {shlex.quote(str(script))}` to finish the installation."
+        )
+
+
+def _missed_install_script(program: str) -> Path | None:
+    real = Path(program).resolve()
+    script = real.parent.parent / "install.cjs"
+    return script if script.is_file() and real.stat().st_size < MAX_PLACEHOLDER_BYTES else None
