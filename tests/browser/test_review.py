@@ -57,7 +57,7 @@ def test_comments_from_a_desktop_and_a_phone_each_reach_the_agent_as_one_prompt(
 
 
 def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, window_as):
-    folder = init(server.lab.trusted_folder("shipped"), {"app.py": "value = 0\n"})
+    folder = init(server.lab.trusted_folder("shipped"), {"app.py": "value = 0\n", ".gitignore": ".env\n"})
     bare = add_remote(folder, server.lab.root / "shipped.git", known_as="git@github.com:team/app.git")
     project = f"/projects/{server.project(folder)['id']}"
     server.api.ok("PATCH", project, {"worktree_setup": "echo no such package; false"})
@@ -74,11 +74,18 @@ def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, wi
     launch.click()
     window.wait_for_keyboard()
     (worktree,) = [row for row in server.api.results("/worktrees") if "/shipped-" in row["path"]]
-    write(Path(worktree["path"]), {"app.py": "value = 1\n", "scratch.txt": "x"})
+    write(Path(worktree["path"]), {"app.py": "value = 2\n", "scratch.txt": "x", ".env": "KEY=1"})
 
     window.page.get_by_role("tab", name="Diff").click()
     window.button("Commit").click()
     window.dialog.get_by_label("Message").fill("Raise the value")
+    write(Path(worktree["path"]), {"app.py": "value = 1\n"})
+    window.button("Commit 2 files").click()
+    expect(window.dialog.get_by_role("alert")).to_contain_text("app.py has changed since the diff was shown")
+    window.button("Cancel").click()
+    expect(window.page.locator(".review-scroller")).to_contain_text("value = 1")
+    window.button("Commit").click()
+    expect(window.dialog.get_by_label("Message")).to_have_value("Raise the value")
     window.dialog.get_by_label("scratch.txt").uncheck()
     window.button("Commit 1 file").click()
     window.button("Push 1 commit").click()
@@ -92,5 +99,6 @@ def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, wi
     window.page.get_by_role("menuitem", name="Remove worktree").click()
     window.button("Remove").click()
     expect(window.dialog).to_contain_text("scratch.txt")
+    expect(window.dialog).to_contain_text("1 ignored item will be lost.env")
     window.button("Discard and remove").click()
     expect(window.page.get_by_role("tabpanel")).to_contain_text("worktree has been removed")

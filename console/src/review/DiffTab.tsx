@@ -18,10 +18,11 @@ import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
+import { CommitDialog } from "./CommitDialog";
 import { Counts } from "./DiffRows";
 import { DiffView } from "./DiffView";
 import { Drafts } from "./drafts";
-import { CommitDialog, SendDialog } from "./ReviewDialogs";
+import { SendDialog } from "./ReviewDialogs";
 import { parseFile } from "./rows";
 import type { Checkout, Diff } from "./types";
 
@@ -32,6 +33,7 @@ export function DiffTab({ session }: { session: Session }) {
   const [drafts] = useState(() => new Drafts(session.id));
   const [dialog, setDialog] = useState<"send" | "commit">();
   const { data, error, refresh } = useResource(path, load, ["review"]);
+  const [message, setMessage] = useState("");
   const pushing = useAction();
   const [seenError, setSeenError] = useState<unknown>();
   const { diff, checkout } = data.value ?? {};
@@ -67,7 +69,8 @@ export function DiffTab({ session }: { session: Session }) {
     files.reduce((total, file) => total + file[name], 0);
   const written = drafts.written.length;
   const close = () => setDialog(undefined);
-  const push = () => pushing.run(() => request("POST", `${path}/push`).then(refresh));
+  const push = () =>
+    pushing.run(() => request("POST", `${path}/push`, { head: checkout.head }).finally(refresh));
   return (
     <div class="review">
       <div class="review-bar">
@@ -140,13 +143,18 @@ export function DiffTab({ session }: { session: Session }) {
       )}
       {dialog === "send" && <SendDialog {...{ session, drafts, files }} onClose={close} />}
       {dialog === "commit" && (
-        <CommitDialog {...{ session, checkout }} onDone={refresh} onClose={close} />
+        <CommitDialog
+          {...{ session, checkout, message, refresh }}
+          onMessage={setMessage}
+          onClose={close}
+        />
       )}
     </div>
   );
 }
 
 async function load(path: string) {
-  const diff = await read<Diff>(`${path}/diff`);
-  return { diff, checkout: await read<Checkout>(`${path}/checkout`) };
+  // In this order, a file that changes between the two requests cannot be committed unseen.
+  const checkout = await read<Checkout>(`${path}/checkout`);
+  return { checkout, diff: await read<Diff>(`${path}/diff`) };
 }

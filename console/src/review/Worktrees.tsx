@@ -88,10 +88,13 @@ export function RemoveWorktreeDialog({ session, onClose }: { session: Session; o
 }
 
 interface AtRisk {
+  ignored: string[];
+  ignored_count: number;
   uncommitted: string[];
   uncommitted_count: number;
   unpushed: string[];
   unpushed_count: number;
+  rescue_branch: string | null;
   confirm: string;
 }
 
@@ -121,9 +124,17 @@ function RemoveDialog({ worktree, onClose }: { worktree: Worktree; onClose(): vo
       onClose={onClose}
     >
       <p>
-        The folder of <code>{worktree.branch}</code> is deleted, with any files that git ignores.
-        {!risk && " If it has uncommitted or unpushed work, you are asked first."}
+        The folder of <code>{worktree.branch}</code> is deleted.
+        {!risk && " If it has ignored, uncommitted or unpushed work, you are asked first."}
       </p>
+      {risk && (
+        <Named
+          names={risk.ignored}
+          count={risk.ignored_count}
+          noun="ignored item"
+          fate="will be lost"
+        />
+      )}
       {risk && (
         <Named
           names={risk.uncommitted}
@@ -137,7 +148,7 @@ function RemoveDialog({ worktree, onClose }: { worktree: Worktree; onClose(): vo
           names={risk.unpushed}
           count={risk.unpushed_count}
           noun="unpushed commit"
-          fate="will be on this server only"
+          fate={`will be on this server only${risk.rescue_branch ? `. The branch ${risk.rescue_branch} keeps those that are on no branch` : ""}`}
         />
       )}
     </FormDialog>
