@@ -103,7 +103,8 @@ def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
         cost = round(max(spend.usd - work.spent_before_usd, 0.0), 6)
         fields["cost_usd"] = None if spend.unpriced_models else cost
     with transaction.atomic():
-        type(work).objects.filter(pk=work.pk).update(**fields)
+        # A purge may have ended it meanwhile, and its answer must not come back.
+        type(work).objects.filter(pk=work.pk, finished_at=None).update(**fields)
         if isinstance(work, Task) and seen.is_final:  # from now on, only a retry sends it again
             QueuedPrompt.objects.filter(pk=work.prompt_id or 0).exclude(state="confirmed").delete()
         changes.announce(TASKS_TOPIC, *([PROMPTS_TOPIC] if seen.is_final else []))

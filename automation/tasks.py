@@ -8,6 +8,7 @@ from core import audit, changes
 from core.errors import Conflict
 from core.models import Project
 from sessions_app import prompt_queue
+from transcripts.keeping.purging import PURGED
 
 State = Task.State
 
@@ -31,6 +32,10 @@ def create(*, actor: audit.Actor, project: Project, task_owner: str, text: str) 
 @transaction.atomic
 def retry(*, actor: audit.Actor, task: Task) -> Task:
     """It keeps its place among the oldest, and what it has cost so far."""
+    if task.text == PURGED:
+        raise Conflict(
+            "This task's text was purged with its conversation. Add it as a new task.", code="NOT_RETRIABLE"
+        )
     cleared = dict.fromkeys(["session", "prompt", "launch_id", "started_at", "finished_at"])
     is_reopened = Task.objects.filter(pk=task.pk, state__in=RETRIABLE).update(
         state=State.QUEUED, attempt=F("attempt") + 1, detail="", answer="", **cleared

@@ -18,6 +18,7 @@ Record = dict[str, Any]
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 # Titles by the record's type, the one that a person chose last.
 TITLE_FIELDS = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
+CHOSEN_TITLE = len(TITLE_FIELDS)  # the weight of that one
 # A secret that a cut would split is masked whole, if it ends within this many characters.
 MASK_MARGIN = 4096
 

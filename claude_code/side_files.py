@@ -1,5 +1,6 @@
 """Where the CLI keeps what belongs to a conversation but is not in its transcript."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -34,3 +35,9 @@ def may_be_of(transcript: Path, cwd: str) -> bool:
     """Whether its project folder is named after `cwd` or a folder inside it. Such names are lossy."""
     name = re.sub("[^A-Za-z0-9]", "-", cwd)
     return any(f"{folder.name}-".startswith(f"{name}-") for folder in transcript.parents)
+
+
+def outside_projects(config_dir: Path, conversation_id: str) -> list[Path]:
+    """The conversation's files and folders elsewhere in a config folder, such as backups for /rewind."""
+    folders = ("file-history", "session-env", "tasks", "todos", "debug")
+    return [path for name in folders for path in (config_dir / name).glob(f"{glob.escape(conversation_id)}*")]

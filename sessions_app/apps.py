@@ -18,6 +18,7 @@ class SessionsConfig(AppConfig):
             ending,
             hook_server,
             mcp_access,
+            naming,
             outside,
             prompt_queue,
             rows,
@@ -26,7 +27,9 @@ class SessionsConfig(AppConfig):
             vault_access,
         )
         from sessions_app.launch import parts, previews
+        from transcripts import outlines
 
+        outlines.register_title_listener(naming.follow_titles)
         preview.register(previews.of_persona)
         screenshot_sessions.register(screenshots.owner)
         deletion.guard(Project, rows.release_project)

@@ -1,16 +1,20 @@
 """Links a session to its conversations, and reads the end of the current one."""
 
 import time
+from datetime import datetime
 from pathlib import Path
+
+from django.utils import timezone
 
 from claude_code.transcript_tail import TranscriptTail, find_transcript
 from core import changes
 from core.models import Conversation
-from sessions_app import prompt_queue
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app import naming, prompt_queue
+from sessions_app.models import SESSIONS_TOPIC, ConversationSpan, Session
 
 
-def link(session: Session, conversation_id: str) -> None:
+def link(session: Session, conversation_id: str, *, since: datetime | None = None) -> None:
+    """Notes that the session holds this conversation, from now on or from `since`."""
     Conversation.objects.update_or_create(
         pk=conversation_id,
         defaults={
@@ -21,6 +25,13 @@ def link(session: Session, conversation_id: str) -> None:
             "cwd": session.cwd,
         },
     )
+    latest = ConversationSpan.objects.filter(session_id=session.pk).last()
+    previous_id = latest.claude_session_id if latest else ""
+    if previous_id != conversation_id:
+        ConversationSpan.objects.create(
+            session_id=session.pk, claude_session_id=conversation_id, since=since or timezone.now()
+        )
+    naming.share_name(session, conversation_id, previous_id=previous_id)
 
 
 class Follower:

@@ -113,6 +113,25 @@ class Session(models.Model):
         return status_file.find_status(Path(self.config_dir), self.pid, since=self.launched_at.timestamp())
 
 
+class ConversationSpan(models.Model):
+    """From when a session held a conversation. It did so until the session's next span began.
+
+    A purge goes by these rows to find a conversation's prompts, cards and audit entries.
+    """
+
+    # Plain values, because the audit log outlives the session.
+    session_id = models.BigIntegerField(db_index=True)
+    claude_session_id = models.CharField(max_length=36, db_index=True)
+    since = models.DateTimeField()
+
+    class Meta:
+        db_table = "conversation_spans"
+        ordering = ["since", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.claude_session_id} in session {self.session_id}"
+
+
 class QueuedPrompt(models.Model):
     """Text on its way to an agent: typed at most once for each attempt, and never lost in silence."""
 

@@ -56,5 +56,8 @@ class Places:
         shutil.rmtree(self.runtime, ignore_errors=True)
         self.socket.unlink(missing_ok=True)
 
+    def remove_checkpoint(self) -> None:
+        shutil.rmtree(self.checkpoint, ignore_errors=True)
+
     def remove_terminal(self) -> None:
         shutil.rmtree(self.terminal, ignore_errors=True)

@@ -15,13 +15,12 @@ from core import accounts, audit, changes, projects
 from core.errors import Conflict, NotFound, Refusal
 from core.models import Conversation, Project
 from personas.models import Persona
-from sessions_app import ending, rows
+from sessions_app import ending, naming, rows
 from sessions_app.launch import origins
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.origins import Origin
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Session
-from transcripts.models import Outline
 from transcripts.scanning import adoption
 
 INHERITED = (
@@ -124,14 +123,13 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
 def _fields(
     conversation_id: str, known: Conversation | None, earlier: Session | None, options: LaunchOptions
 ) -> dict[str, Any]:
-    outline = Outline.objects.filter(pk=conversation_id).first()
-    title = " ".join((outline.title or outline.first_prompt).split())[:80] if outline else ""
+    title = naming.title_of(conversation_id)
     if earlier:
         fields = {name: getattr(earlier, name) for name in INHERITED}
         fields["options"] = earlier.options | {"task": ""}
-        title = earlier.title[:180] if earlier.claude_session_id == conversation_id else title
+        title = earlier.title if earlier.claude_session_id == conversation_id else title
     else:
         persona = Persona.objects.filter(pk=known.persona_id).first() if known else None
         # How it ran is forgotten, and a persona's default must not switch the checks off unasked.
         fields = {"persona": persona, "options": dataclasses.asdict(LaunchOptions(dangerous=False))}
-    return fields | {"title": f"{title} (fork)" if title and options.mode == "fork" else title}
+    return fields | {"title": f"{title[:180]} (fork)" if title and options.mode == "fork" else title}

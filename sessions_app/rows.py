@@ -12,14 +12,12 @@ from claude_code.transcript_tail import find_transcript
 from core import accounts, audit, changes
 from core.errors import Conflict
 from core.models import Account, Conversation, Project
-from sessions_app import ending, locks
+from sessions_app import ending, locks, naming
 from sessions_app.launch import recipe
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
-from transcripts.models import HISTORY_TOPIC
 
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
-PLAIN_AGENT, SHELL = "Claude Code", "Shell"
 
 
 def draft(*, project: Project, **fields: Any) -> Session:
@@ -43,25 +41,18 @@ def _is_fresh(conversation_id: str, account: Account) -> bool:
 @transaction.atomic
 def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
     session = draft(project=project, owner=actor if isinstance(actor, User) else None, **fields)
-    session.title = session.title or _default_title(session)
+    session.title = session.title or naming.default_title(session)
     session.save()
     audit.record(actor, "session.create", session, project=project.path, persona=session.persona_id)
     changes.announce(SESSIONS_TOPIC)
     return session
 
 
-def _default_title(session: Session) -> str:
-    name = session.persona.name if session.persona else SHELL if session.is_shell else PLAIN_AGENT
-    taken = set(session.project.sessions.filter(title__startswith=name).values_list("title", flat=True))
-    numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
-    return next(title for title in (name, *numbered) if title not in taken)
-
-
 def title_after_mode(session: Session) -> None:
     """A row is given its default title before a launch says whether it is a shell or an agent."""
-    misnomer = PLAIN_AGENT if session.is_shell else SHELL
+    misnomer = naming.PLAIN_AGENT if session.is_shell else naming.SHELL
     if session.persona_id is None and re.fullmatch(rf"{misnomer}( \d+)?", session.title):
-        Session.objects.filter(pk=session.pk, title=session.title).update(title=_default_title(session))
+        Session.objects.filter(pk=session.pk, title=session.title).update(title=naming.default_title(session))
         changes.announce(SESSIONS_TOPIC)
 
 
@@ -83,9 +74,10 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
         for name, value in changed.items():
             setattr(session, name, value)
         if "title" in changed:
-            Conversation.objects.filter(pk=session.claude_session_id).update(name=session.title)
-            changes.announce(HISTORY_TOPIC)
-        session.title = session.title or _default_title(session)
+            naming.name_conversation(session.claude_session_id, session.title)
+        session.title = (
+            session.title or naming.title_of(session.claude_session_id) or naming.default_title(session)
+        )
         session.save(update_fields=["title", *changed])
         audit.record(actor, "session.change", session, fields=sorted(changed))
         changes.announce(SESSIONS_TOPIC)

@@ -1,6 +1,7 @@
 """Sums up each conversation for the history page, as the scanner reads it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,11 +12,31 @@ from claude_code.records import Chunk
 from core import changes
 from transcripts.models import HISTORY_TOPIC, Outline, TranscriptFile
 from transcripts.scanning.readers import Extractor, Found, Source
+from transcripts.search import titles
 
 LINE_CHARS = 200
 COUNTED = (Kind.USER, Kind.COMMAND, Kind.ASSISTANT, Kind.TOOL_CALL)
 
 Notes = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class NewTitle:
+    """Says that the title in a conversation's transcript has changed."""
+
+    conversation_id: str
+    before: str
+    is_renamed: bool  # by a person, with /rename
+
+
+TitleListener = Callable[[Sequence[NewTitle]], None]
+
+_title_listeners: list[TitleListener] = []
+
+
+def register_title_listener(listener: TitleListener) -> None:
+    """It is called in the transaction that stores the titles."""
+    _title_listeners.append(listener)
 
 
 class Outliner(Extractor[Notes]):
@@ -35,18 +56,26 @@ class Outliner(Extractor[Notes]):
     def store(self, batch: Sequence[Found[Notes]]) -> None:
         latest = {found.source: found.rows[-1] for found in batch if found.rows}
         known = Outline.objects.in_bulk([source.claude_session_id for source in latest])
-        changed = {}
+        changed, retitled = {}, []
         for source, notes in latest.items():
             outline, other = _outline(source, notes), known.get(source.claude_session_id)
             # Of two accounts' copies of one conversation, the one that went on longest stands for it.
             if other is None or other.file_id == source.id or other.last_at < outline.last_at:
                 known[outline.pk] = changed[outline.pk] = outline
+                if other is None or (other.title, other.file_id) != (outline.title, source.id):
+                    is_renamed = other is not None and notes.get("title_weight") == messages.CHOSEN_TITLE
+                    before = other.title if other else ""
+                    retitled.append(NewTitle(outline.pk, before, is_renamed and before != outline.title))
         if changed:
             fields = [field.name for field in Outline._meta.fields if not field.primary_key]
             Outline.objects.bulk_create(
                 changed.values(), update_conflicts=True, update_fields=fields, unique_fields=["conversation"]
             )
             changes.announce(HISTORY_TOPIC)
+        if retitled:
+            titles.index([new.conversation_id for new in retitled])
+            for listener in _title_listeners:
+                listener(retitled)
 
     def reset(self, source: Source) -> None:
         Outline.objects.filter(file_id=source.id).delete()

@@ -73,6 +73,15 @@ class FullTextIndex:
                 places = ", ".join(["%s"] * len(some))
                 cursor.execute(f"DELETE FROM {self.table} WHERE rowid IN ({places})", some)
 
+    def documents(self, *, below: int = MAX_KEY, limit: int = MAX_KEY) -> list[Document]:
+        """The stored texts, highest key first."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT rowid, body FROM {self.table} WHERE rowid < %s ORDER BY rowid DESC LIMIT %s",
+                [below, limit],
+            )
+            return [_document(key, body) for key, body in cursor]
+
     def matches(self, query: Query) -> Q:
         """A filter on the model, for a list with an order of its own."""
         if not query.terms:
@@ -95,4 +104,8 @@ class FullTextIndex:
                 "ORDER BY rowid DESC LIMIT %s",
                 [*parameters, below, *more_parameters, limit],
             )
-            return [Document(key & ID_MASK, words.original(body), key >> ID_BITS) for key, body in cursor]
+            return [_document(key, body) for key, body in cursor]
+
+
+def _document(key: int, body: str) -> Document:
+    return Document(key & ID_MASK, words.original(body), key >> ID_BITS)

@@ -129,7 +129,7 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
         session.model = ""
     if context.conversation_id:
         session.claude_session_id = context.conversation_id
-        conversations.link(session, context.conversation_id)
+        conversations.link(session, context.conversation_id, since=session.launched_at)
     session.save()
     audit.record(actor, "session.launch", session, mode=options.mode, command=launch_plan.command)
     changes.announce(SESSIONS_TOPIC)

@@ -13,7 +13,7 @@ from core import roles
 from core.api.conventions import Guarded, whole_list
 from transcripts import conversations, history
 from transcripts.api import shapes
-from transcripts.keeping import disk_use, trash
+from transcripts.keeping import disk_use, purging, trash
 from transcripts.search import hits
 
 
@@ -23,10 +23,11 @@ class HistoryView(Guarded):
     def summary(self, sid: str) -> Response:
         return Response(shapes.ConversationSerializer(history.summary(conversations.get(sid))).data)
 
-    def is_forced(self) -> bool:
-        in_query = shapes.ForceSerializer(data=self.request.query_params.dict())
+    def flags(self, shape: type[shapes.ForceSerializer]) -> dict[str, bool]:
+        """Each may be set in the query or in the body."""
+        in_query = shape(data=self.request.query_params.dict())
         in_query.is_valid(raise_exception=True)
-        return bool(in_query.validated_data["force"] or self.parsed(shapes.ForceSerializer)["force"])
+        return {name: is_set or in_query.validated_data[name] for name, is_set in self.parsed(shape).items()}
 
 
 class ConversationsView(HistoryView, GenericAPIView[Any]):
@@ -59,10 +60,13 @@ class ConversationView(HistoryView):
     def get(self, request: Request, sid: str) -> Response:
         return self.summary(sid)
 
-    @extend_schema(parameters=[shapes.ForceSerializer], responses={204: None})
+    @extend_schema(parameters=[shapes.PurgeSerializer], responses={204: None})
     def delete(self, request: Request, sid: str) -> Response:
-        """Purges its files, archive copies and search entries. Its token counts stay."""
-        trash.purge(actor=self.user, conversation_id=sid, force=self.is_forced())
+        """Purges its files, and its words wherever Commander keeps them. Its token counts stay."""
+        flags = self.flags(shapes.PurgeSerializer)
+        purging.purge(
+            actor=self.user, conversation_id=sid, force=flags["force"], with_artifacts=flags["artifacts"]
+        )
         return Response(status=204)
 
 
@@ -70,7 +74,7 @@ class TrashView(HistoryView):
     @extend_schema(request=shapes.ForceSerializer, responses=shapes.ConversationSerializer)
     def post(self, request: Request, sid: str) -> Response:
         """Moves its files to the trash. Answers 409 `ACTIVE` if an agent may still be using it."""
-        trash.trash(actor=self.user, conversation_id=sid, force=self.is_forced())
+        trash.trash(actor=self.user, conversation_id=sid, **self.flags(shapes.ForceSerializer))
         return self.summary(sid)
 
 

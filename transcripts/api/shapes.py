@@ -67,6 +67,12 @@ class ForceSerializer(Shape):
     force = serializers.BooleanField(default=False, help_text="Even if an agent may still be using it.")
 
 
+class PurgeSerializer(ForceSerializer):
+    artifacts = serializers.BooleanField(
+        default=False, help_text="Also delete its artifacts, and the screenshots that were added to it."
+    )
+
+
 class DaemonSerializer(Shape):
     short = serializers.CharField()
     live = serializers.BooleanField()
@@ -182,3 +188,6 @@ class DiskUseSerializer(Shape):
     trash_bytes = serializers.IntegerField()
     trash_retention_days = serializers.IntegerField()
     excluded_folders = serializers.ListField(child=serializers.CharField())
+    is_scrub_due = serializers.BooleanField(
+        help_text="The database's file may still hold purged or newly masked text, until it is rewritten."
+    )

@@ -152,3 +152,20 @@ def remove(rows: QuerySet[ArchivedFile]) -> None:
         with contextlib.suppress(OSError):
             os.removedirs(copy.parent)  # their names tell where the user worked
         row.delete()
+
+
+def remove_if_redundant(row: ArchivedFile) -> None:
+    """Removes a copy whose original still has all of it.
+
+    A copy with earlier versions stays, since a purge finds those through its row.
+    """
+    copy = places.in_archive(Path(row.path))
+    if _earlier_versions(copy):
+        return
+    try:
+        with open(row.path, "rb") as original:
+            is_redundant = not copy.exists() or _is_start_of(copy, original)
+    except OSError:
+        return
+    if is_redundant:
+        remove(ArchivedFile.objects.filter(pk=row.pk))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Sum
 
+from core import scrubbing
 from transcripts.keeping import exclusions, places, sweeps
 from transcripts.models import ArchivedFile, Trashed
 
@@ -19,6 +20,7 @@ class DiskUse:
     trash_bytes: int
     trash_retention_days: int
     excluded_folders: list[str]
+    is_scrub_due: bool
 
 
 def measure() -> DiskUse:
@@ -33,5 +35,6 @@ def measure() -> DiskUse:
         archive_retention_days=sweeps.ARCHIVE_DAYS.get(),
         trash_retention_days=sweeps.TRASH_DAYS.get(),
         excluded_folders=exclusions.EXCLUDED.get(),
+        is_scrub_due=scrubbing.is_due(),
         **{name: int(value) for name, value in (archive | trash).items()},
     )

@@ -1,7 +1,6 @@
 """What runs now and then: emptying the trash, and bringing the archive in line with its settings."""
 
 import logging
-import os
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -9,17 +8,18 @@ from pathlib import Path
 from django.db.models import Max
 from django.utils import timezone
 
-from core import audit, changes
+from core import scrubbing
 from core.options import Option
-from transcripts import conversations
-from transcripts.keeping import archive, exclusions, trash
-from transcripts.models import HISTORY_TOPIC, ArchivedFile, ScanCursor, TranscriptFile, Trashed
+from transcripts.keeping import archive, exclusions, purging
+from transcripts.models import ArchivedFile, ScanCursor, TranscriptFile, Trashed
+from transcripts.scanning import lock
 from transcripts.scanning.readers import Sweep
 from transcripts.search import indexing
 
 logger = logging.getLogger(__name__)
 
 MAX_DAYS = 36_500
+LEFTOVERS_EVERY_S = 10.0
 
 TRASH_DAYS = Option(
     "claude_trash_retention_days", 7, "Days until a conversation in the trash is purged.", 1, MAX_DAYS
@@ -39,9 +39,7 @@ INTERVAL_MS = Option(
 def sweep_trash() -> None:
     expired = Trashed.objects.filter(at__lt=timezone.now() - timedelta(days=TRASH_DAYS.get()))
     for conversation_id in list(expired.values_list("pk", flat=True)):
-        # A transcript that the CLI has written again was never thrown away.
-        if not any(path.exists() for path in conversations.transcript_paths(conversation_id)):
-            _drop(conversation_id, "conversation.purge")
+        purging.purge_if_unused(conversation_id, action="conversation.purge")
 
 
 def sweep_archive() -> None:
@@ -51,23 +49,21 @@ def sweep_archive() -> None:
         _drop_expired(days)
 
 
-def _drop(conversation_id: str, action: str) -> None:
-    trash.forget(conversation_id)
-    audit.record(audit.SYSTEM, action, f"conversation {conversation_id}")
-    changes.announce(HISTORY_TOPIC)
-
-
 def _withdraw_excluded() -> None:
-    """A copy that is the only one left stays, since a setting is too easy a way to lose it."""
+    """Takes excluded conversations out of search and the archive.
+
+    A copy that holds anything its original lacks stays, since a setting is too easy a way to lose it.
+    """
     excluded = exclusions.conversations()
     files = TranscriptFile.objects.filter(claude_session_id__in=excluded, is_gone=False)
-    indexing.drop(files)
     readers = (archive.Archiver.name, indexing.Indexer.name)
-    ScanCursor.objects.filter(file__in=files, reader__in=readers).delete()
-    copies = ArchivedFile.objects.filter(claude_session_id__in=excluded)
-    for path in list(copies.values_list("path", flat=True)):
-        if os.path.exists(path):
-            archive.remove(copies.filter(path=path))
+    cursors = ScanCursor.objects.filter(file__in=files, reader__in=readers)
+    if cursors.exists():
+        with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
+            indexing.drop(files)
+            cursors.delete()
+    for row in list(ArchivedFile.objects.filter(claude_session_id__in=excluded)):
+        archive.remove_if_redundant(row)
 
 
 def _catch_late_side_files() -> None:
@@ -91,12 +87,16 @@ def _drop_expired(days: int) -> None:
         .filter(last_written__lt=cutoff)
     )
     for conversation_id in [row["claude_session_id"] for row in old if row["claude_session_id"]]:
-        if not any(path.exists() for path in conversations.transcript_paths(conversation_id)):
-            _drop(conversation_id, "conversation.expire")
+        purging.purge_if_unused(conversation_id, action="conversation.expire")
 
 
 def _every_s() -> float:
     return INTERVAL_MS.get() / 1000
 
 
-SWEEPS = (Sweep("trash", sweep_trash, _every_s), Sweep("archive", sweep_archive, _every_s))
+SWEEPS = (
+    Sweep("trash", sweep_trash, _every_s),
+    Sweep("archive", sweep_archive, _every_s),
+    Sweep("purges", purging.finish_pending, lambda: LEFTOVERS_EVERY_S),
+    Sweep("scrub", scrubbing.catch_up, lambda: LEFTOVERS_EVERY_S),
+)

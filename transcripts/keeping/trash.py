@@ -1,4 +1,4 @@
-"""Trash, restore and purge. They act on a conversation's files, never on a session or on token counts."""
+"""Trash and restore. They act on a conversation's files, never on a session or on token counts."""
 
 import contextlib
 import errno
@@ -20,10 +20,8 @@ from core.files import create_whole, writing
 from core.models import Conversation
 from transcripts import conversations
 from transcripts.keeping import archive, places
-from transcripts.models import HISTORY_TOPIC, ArchivedFile, Outline, ScanCursor, TranscriptFile, Trashed
-from transcripts.outlines import Outliner
+from transcripts.models import HISTORY_TOPIC, Trashed
 from transcripts.scanning import lock
-from transcripts.search import indexing
 
 ACTIVE_S = 300
 SIDECAR = ".trashmeta.json"
@@ -32,12 +30,12 @@ SIDECAR_FORMAT = 1
 
 def trash(*, actor: audit.Actor, conversation_id: str, force: bool = False) -> None:
     conversation = conversations.counted(conversation_id)
-    with _changing_files():
+    with changing_files():
         if is_trashed(conversation_id):
             raise Conflict("This conversation is already in the trash.", code="ALREADY_TRASHED")
-        files = _live_files(conversation_id)
+        files = live_files(conversation_id)
         if not force:
-            _require_quiet(conversation, files)
+            require_quiet(conversation, files)
         now = timezone.now()
         folder = places.trash_folder(conversation_id)
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,44 +59,19 @@ def trash(*, actor: audit.Actor, conversation_id: str, force: bool = False) -> N
         except OSError:
             _empty_into_place(conversation_id)
             raise
-        _remove_side_folders(conversation_id)
+        remove_side_folders(conversation_id)
 
 
 def restore(*, actor: audit.Actor, conversation_id: str) -> None:
     """Out of the trash, and out of the archive for whatever the CLI has deleted."""
     conversation = conversations.get(conversation_id)
-    with _changing_files():
+    with changing_files():
         was_trashed = is_trashed(conversation_id)
         if was_trashed:
             _empty_into_place(conversation_id)
         if not archive.put_back(conversation_id) and not was_trashed:
             raise Conflict("This conversation is not in the trash, and lacks no file.", code="NOT_TRASHED")
         audit.record(actor, "conversation.restore", conversation)
-
-
-def purge(*, actor: audit.Actor, conversation_id: str, force: bool = False) -> None:
-    conversation = conversations.counted(conversation_id)
-    with _changing_files():
-        files = _live_files(conversation_id)
-        if not force:
-            _require_quiet(conversation, files)
-        for path in files:
-            path.unlink(missing_ok=True)
-        _remove_side_folders(conversation_id)
-        forget(conversation_id)
-        audit.record(actor, "conversation.purge", conversation, force=force)
-
-
-def forget(conversation_id: str) -> None:
-    """Drops all that Commander keeps of a conversation's text. Call it under the scan lock."""
-    files = TranscriptFile.objects.filter(claude_session_id=conversation_id)
-    # Without cursors, a file that comes back is read from its start.
-    readers = (archive.Archiver.name, indexing.Indexer.name, Outliner.name)
-    indexing.drop(files)
-    ScanCursor.objects.filter(file__in=files, reader__in=readers).delete()
-    archive.remove(ArchivedFile.objects.filter(claude_session_id=conversation_id))
-    Outline.objects.filter(pk=conversation_id).delete()
-    _leave_trash(conversation_id)
 
 
 def is_trashed(conversation_id: str) -> bool:
@@ -114,7 +87,7 @@ def originals(conversation_id: str) -> list[Path]:
 
 
 @contextlib.contextmanager
-def _changing_files() -> Iterator[None]:
+def changing_files() -> Iterator[None]:
     with lock.exclusive(), writing():
         try:
             yield
@@ -122,7 +95,7 @@ def _changing_files() -> Iterator[None]:
             changes.announce(HISTORY_TOPIC)
 
 
-def _live_files(conversation_id: str) -> list[Path]:
+def live_files(conversation_id: str) -> list[Path]:
     files: set[Path] = set()
     for path in conversations.transcript_paths(conversation_id):
         files.update(file for file in (path, side_files.agent_notes(path)) if file.is_file())
@@ -130,7 +103,7 @@ def _live_files(conversation_id: str) -> list[Path]:
     return sorted(files)
 
 
-def _require_quiet(conversation: Conversation, files: list[Path]) -> None:
+def require_quiet(conversation: Conversation, files: list[Path]) -> None:
     deletion.check(conversation)
     if any(time.time() - path.stat().st_mtime < ACTIVE_S for path in files):
         raise Conflict(
@@ -150,10 +123,10 @@ def _empty_into_place(conversation_id: str) -> None:
             )
     for path, original in moves:
         _move(path, original)
-    _leave_trash(conversation_id)
+    leave_trash(conversation_id)
 
 
-def _leave_trash(conversation_id: str) -> None:
+def leave_trash(conversation_id: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         shutil.rmtree(places.trash_folder(conversation_id))
     Trashed.objects.filter(pk=conversation_id).delete()
@@ -175,7 +148,7 @@ def _move(source: Path, target: Path) -> None:
     source.unlink()
 
 
-def _remove_side_folders(conversation_id: str) -> None:
+def remove_side_folders(conversation_id: str) -> None:
     """Only what is empty by now."""
     for path in conversations.transcript_paths(conversation_id):
         for folder, _, _ in os.walk(side_files.side_folder(path, conversation_id), topdown=False):

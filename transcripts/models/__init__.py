@@ -1,5 +1,5 @@
 from transcripts.models.files import TRANSCRIPTS_TOPIC, ScanCursor, ScannedRoot, TranscriptFile
-from transcripts.models.history import HISTORY_TOPIC, ArchivedFile, Outline, Passage, Trashed
+from transcripts.models.history import HISTORY_TOPIC, ArchivedFile, Outline, Passage, PendingPurge, Trashed
 
 __all__ = [
     "HISTORY_TOPIC",
@@ -7,6 +7,7 @@ __all__ = [
     "ArchivedFile",
     "Outline",
     "Passage",
+    "PendingPurge",
     "ScanCursor",
     "ScannedRoot",
     "TranscriptFile",

@@ -77,3 +77,17 @@ class Trashed(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+
+class PendingPurge(models.Model):
+    """A purge that has begun and not finished. After a crash, a sweep finishes it."""
+
+    claude_session_id = models.CharField(primary_key=True, max_length=36)
+    asked_at = models.DateTimeField()
+    with_artifacts = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "pending_purges"
+
+    def __str__(self) -> str:
+        return self.claude_session_id

@@ -10,8 +10,10 @@ from django.utils import timezone
 
 from core.models import Project
 from sessions_app.models import Session
-from transcripts.keeping import archive, places
+from transcripts.keeping import archive, places, sweeps
 from transcripts.models import ArchivedFile, Passage, Trashed
+from transcripts.scanning import readers
+from transcripts.scanning.scanner import Scanner
 
 
 @pytest.fixture
@@ -129,6 +131,38 @@ def test_an_excluded_folder_is_neither_archived_nor_searched(
     assert len(search("walrus")) == ArchivedFile.objects.count() == 4
     for typed in ("secret", "/srv/secret/*"):
         assert admin.patch("/api/settings/transcript_excluded_folders", {"value": [typed]}).status_code == 400
+
+
+@pytest.mark.parametrize("is_scanned", [True, False])
+def test_excluding_a_folder_keeps_what_only_the_archive_has(chat, scan, configure, is_scanned):
+    first = chat.user("The first version").path.read_bytes()
+    scan()
+    chat.path.unlink()
+    chat.user("Another")
+    if is_scanned:
+        scan()
+    configure("transcript_excluded_folders", ["/srv/shop"])
+    scan()
+
+    assert first in map(unpacked, places.in_archive(chat.path).parent.iterdir())
+
+
+def test_a_folder_that_is_included_again_while_serving_returns_whole(chat, search, configure, monkeypatch):
+    def catch_up():
+        while not indexer.round():
+            pass
+
+    monkeypatch.setitem(readers.sweeps, "archive", readers.Sweep("archive", sweeps.sweep_archive, lambda: 0))
+    indexer = Scanner(watcher=lambda progress: None)
+    chat.user("walrus")
+    catch_up()
+    for folders in (["/srv/shop"], []):
+        configure("transcript_excluded_folders", folders)
+        catch_up()
+    chat.user("narwhal")
+    catch_up()
+
+    assert (len(search("walrus")), len(search("narwhal"))) == (1, 1)
 
 
 def test_retention_drops_only_old_conversations_that_the_cli_has_deleted(new_chat, scan, configure, listed):

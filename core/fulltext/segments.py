@@ -1,0 +1,45 @@
+"""Removes deleted texts' words from SQLite's full-text indexes.
+
+FTS5 deletes a text by writing each of its words again, with a mark. Both stay in the file until all of
+the index's segments are merged into one. Its `secure-delete` option needs SQLite 3.42.
+"""
+
+import time
+
+from django.db import connection
+from django.db.backends.utils import CursorWrapper
+
+REBUILT_UP_TO_PAGES = 200
+PAGES_A_STEP = 1000
+PAUSE_S = 0.05  # between steps, for other writers
+
+
+def drop_deleted_words() -> None:
+    """Call it outside a transaction."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'")
+        for (table,) in cursor.fetchall():
+            (pages,) = cursor.execute(f"SELECT count(*) FROM {table}_data").fetchone()
+            if pages > REBUILT_UP_TO_PAGES:
+                # A merge keeps the marks unless it ends on the index's top level, which only a second
+                # one is sure to do.
+                _merge_all(cursor, table)
+                _merge_all(cursor, table)
+                (pages,) = cursor.execute(f"SELECT count(*) FROM {table}_data").fetchone()
+            if pages <= REBUILT_UP_TO_PAGES:
+                cursor.execute(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+
+
+def _merge_all(cursor: CursorWrapper, table: str) -> None:
+    """Does what FTS5's `optimize` does, in short transactions."""
+    # An index of one segment is never merged, so this adds another. No real text has the key 0.
+    cursor.execute(f"INSERT OR REPLACE INTO {table} (rowid, body) VALUES (0, 'x')")
+    cursor.execute(f"DELETE FROM {table} WHERE rowid = 0")
+    pages = -PAGES_A_STEP  # a negative number begins a merge of every segment, and a positive one goes on
+    while True:
+        changes_before = connection.connection.total_changes
+        cursor.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', %s)", [pages])
+        if connection.connection.total_changes - changes_before < 2:  # FTS5's sign that nothing was left
+            return
+        pages = PAGES_A_STEP
+        time.sleep(PAUSE_S)

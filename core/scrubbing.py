@@ -1,0 +1,121 @@
+"""Removes what the database still holds of rows that were deleted or changed.
+
+SQLite keeps old text in its full-text segments, in free pages, in the unused parts of live pages and in
+its log. PostgreSQL keeps it in dead rows and in the samples of its statistics.
+"""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, OperationalError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from core import home
+from core.errors import Unavailable
+from core.fulltext import segments
+
+logger = logging.getLogger(__name__)
+
+MARK = "scrub-due"
+# Nothing else can write while SQLite rewrites its file, so a larger one waits until no agent is busy.
+AT_ONCE_BYTES = 500 << 20
+RETRY_S = 300
+CHECKPOINT_TRIES = 10
+CHECKPOINT_WAIT_MS = 1000  # writers wait as long as a checkpoint does
+
+_busy_checks: list[Callable[[], bool]] = []
+_retry_at = 0.0
+
+
+def register_busy_check(check: Callable[[], bool]) -> None:
+    """While `check` is true, a large SQLite file is not rewritten."""
+    _busy_checks.append(check)
+
+
+def overwrite_deleted_rows(connection: BaseDatabaseWrapper, **signal: Any) -> None:
+    """Has SQLite write zeros over what it deletes. Only some of its builds do so unasked."""
+    if connection.vendor == "sqlite":
+        connection.connection.execute("PRAGMA secure_delete = ON")
+
+
+def mark_due() -> None:
+    """Notes that text has been deleted which must not stay. The note outlives a crash."""
+    _mark().write_text(secrets.token_hex(8))
+
+
+def is_due() -> bool:
+    return _mark().exists()
+
+
+def scrub() -> None:
+    """Scrubs if that is due, once the current transaction has ended. Raises Unavailable if it fails."""
+    transaction.on_commit(_scrub_if_due)
+
+
+def catch_up() -> None:
+    """Like `scrub`, for a sweep. A failure is logged, and is not tried again for a while."""
+    global _retry_at
+    if time.monotonic() >= _retry_at:
+        try:
+            scrub()
+        except Unavailable as failure:
+            logger.warning("%s", failure)
+            _retry_at = time.monotonic() + RETRY_S
+
+
+def _mark() -> Path:
+    return Path(settings.HOME, MARK)
+
+
+def _scrub_if_due() -> None:
+    if not is_due():
+        return
+    with home.locked(settings.HOME / "scrub.lock"):
+        if not is_due() or _must_wait():
+            return
+        marked = _mark().read_text()
+        try:
+            (_scrub_sqlite if connection.vendor == "sqlite" else _scrub_postgresql)()
+        except DatabaseError as error:
+            raise Unavailable(
+                f"The text is deleted, but the database's file may still hold traces of it: {error}. "
+                "Commander keeps trying to remove them.",
+                code="NOT_SCRUBBED",
+            ) from error
+        if _mark().read_text() == marked:  # otherwise more was deleted meanwhile
+            _mark().unlink()
+
+
+def _must_wait() -> bool:
+    if connection.vendor != "sqlite":
+        return False
+    size = Path(connection.settings_dict["NAME"]).stat().st_size
+    return size > AT_ONCE_BYTES and any(check() for check in _busy_checks)
+
+
+def _scrub_sqlite() -> None:
+    segments.drop_deleted_words()
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        (usual_wait_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {CHECKPOINT_WAIT_MS}")
+        try:
+            for _ in range(CHECKPOINT_TRIES):
+                is_blocked, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                if not is_blocked:
+                    return
+                time.sleep(0.2)  # lets the writers in
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual_wait_ms}")
+    raise OperationalError("another program, such as a backup, is reading it")
+
+
+def _scrub_postgresql() -> None:
+    tables = ", ".join(map(connection.ops.quote_name, connection.introspection.table_names()))
+    with connection.cursor() as cursor:
+        cursor.execute(f"VACUUM (ANALYZE) {tables}")

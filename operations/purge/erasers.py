@@ -1,0 +1,194 @@
+"""One function for each place that keeps a conversation's words. Each may run twice."""
+
+import contextlib
+import json
+import re
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from artifacts import store
+from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
+from artifacts.screenshots import keeping
+from automation.models import TASKS_TOPIC, Run, Task, Work
+from core import audit, changes
+from core.errors import Refusal
+from core.models import AuditEvent, Conversation, KeyedRequest
+from inbox.models import INBOX_TOPIC, Card
+from operations.purge.scope import Scope
+from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
+from review.worktrees import BRANCH_PREFIX
+from sessions_app import naming
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.places import Places
+from transcripts.keeping import archive, trash
+from transcripts.keeping.purging import PURGED
+from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
+from transcripts.scanning import readers
+from transcripts.search import indexing, titles
+
+WAS_PURGED = "Its conversation was purged."
+# The fields of the API's answers, and of audit entries' details, that can quote a conversation.
+ANSWER_FIELDS = ("title", "label", "text", "detail", "answer", "exit_message")
+AUDIT_FIELDS = ("summary", "message")
+TITLE_START = 30  # a card may have cut a title short
+
+
+def copies(scope: Scope) -> None:
+    archive.remove(ArchivedFile.objects.filter(claude_session_id=scope.conversation_id))
+    trash.leave_trash(scope.conversation_id)
+
+
+def scanned_text(scope: Scope) -> None:
+    files = TranscriptFile.objects.filter(claude_session_id=scope.conversation_id)
+    indexing.drop(files)
+    # Without cursors, a file that comes back is read from its start. The ledger's hold no words.
+    counters = [name for name, reader in readers.extractors.items() if reader.priority == readers.FIRST]
+    ScanCursor.objects.filter(file__in=files).exclude(reader__in=counters).delete()
+    files.update(error="")
+    Outline.objects.filter(pk=scope.conversation_id).delete()
+    titles.drop_unused()
+
+
+def artifacts(scope: Scope) -> None:
+    """A deleted artifact's row always goes: it was kept only so that the transcript would not revive it."""
+    doomed = Artifact.objects.filter(conversation=scope.conversation_id)
+    if not scope.with_artifacts:
+        doomed.exclude(deleted_at=None).delete()
+        return
+    own = Version.objects.filter(artifact__in=doomed)
+    others = Version.objects.exclude(artifact__in=doomed)
+    for sha256 in set(own.exclude(sha256__in=others.values("sha256")).values_list("sha256", flat=True)):
+        store.remove(sha256)
+    for artifact_id in doomed.values_list("pk", flat=True):
+        _retitle(AuditEvent.objects.filter(target__startswith=f"artifact {artifact_id}: "))
+    doomed.delete()
+    changes.announce(ARTIFACTS_TOPIC)
+
+
+def screenshots(scope: Scope) -> None:
+    if scope.with_artifacts:
+        for screenshot in Screenshot.objects.filter(scope.during("session_id", "created_at")):
+            with contextlib.suppress(Refusal):  # another session's queue still needs it
+                keeping.delete(actor=audit.SYSTEM, screenshot=screenshot)
+
+
+def screens(scope: Scope) -> None:
+    """Of each launch that showed the conversation. One that has gone on to another keeps running."""
+    for period in scope.periods:
+        session = Session.objects.filter(pk=period.session_id).first()
+        if session is None or session.launch_id is None or session.launched_at is None:
+            continue
+        if period.until and period.until <= session.launched_at:
+            continue
+        places = Places(session.launch_id)
+        if session.is_running:
+            places.remove_checkpoint()
+        else:
+            places.remove_runtime()
+            places.remove_terminal()
+            same_launch = Session.objects.filter(pk=session.pk, launch_id=session.launch_id)
+            same_launch.update(exit_message="" if period.until else WAS_PURGED, interrupted=False)
+
+
+def tasks_and_runs(scope: Scope) -> None:
+    """Their rows stay, with their states and costs. A task that is queued again keeps its text."""
+    own = Q(claude_session_id=scope.conversation_id) | Q(prompt__in=scope.prompt_ids)
+    tasks = Task.objects.filter(own).exclude(state=Work.State.QUEUED)
+    runs = Run.objects.filter(own)
+    ended = {"state": Work.State.INTERRUPTED, "finished_at": timezone.now()}
+    tasks.filter(finished_at=None).update(**ended)
+    runs.filter(finished_at=None, is_ending=False).update(**ended)
+    tasks.update(text=PURGED, answer="", detail=WAS_PURGED)
+    runs.update(answer="", detail=WAS_PURGED, denied=[])
+    changes.announce(TASKS_TOPIC)
+
+
+def prompts(scope: Scope) -> None:
+    QueuedPrompt.objects.filter(pk__in=scope.prompt_ids).delete()
+    for session in Session.objects.filter(pk__in=scope.session_ids):
+        task = session.options.get("task")
+        if task and not session.prompts.filter(kind=QueuedPrompt.Kind.BOOT, text__endswith=task).exists():
+            same_launch = Session.objects.filter(pk=session.pk, launch_id=session.launch_id)
+            same_launch.update(options=session.options | {"task": ""})
+    changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
+
+
+def hand_offs(scope: Scope) -> None:
+    """The task of a hand-off began the receiver's first conversation."""
+    receivers = [period.session_id for period in scope.periods if period.since is None]
+    HandOff.objects.filter(pk__in=receivers).update(task="")
+    changes.announce(REVIEW_TOPIC)
+
+
+def branch_names(scope: Scope) -> None:
+    """A worktree's branch is named after its session. Once the worktree is removed, any name will do."""
+    used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
+    for worktree in Worktree.objects.filter(pk__in=used).exclude(removed_at=None):
+        _retitle(AuditEvent.objects.filter(target__startswith=f"worktree {worktree.pk}: "))
+        if named := re.fullmatch(f"{BRANCH_PREFIX}.+-([0-9a-f]{{8}})", worktree.branch):
+            Worktree.objects.filter(pk=worktree.pk).update(branch=f"{BRANCH_PREFIX}agent-{named[1]}")
+
+
+def cards(scope: Scope) -> None:
+    Card.objects.filter(scope.during("session_id", "created_at")).delete()
+    for title in scope.titles:  # an account's card names its sessions
+        Card.objects.filter(session=None, summary__contains=title[:TITLE_START]).update(summary="")
+    changes.announce(INBOX_TOPIC)
+
+
+def repeatable_answers(scope: Scope) -> None:
+    """The rows stay, so that a repeated request is still not carried out twice."""
+    for request in KeyedRequest.objects.exclude(body=""):
+        answer = json.loads(request.body)
+        if isinstance(answer, dict) and _describes(scope, answer):
+            erased = {name: PURGED for name in ANSWER_FIELDS if answer.get(name)}
+            erased_lists: dict[str, list[str]] = {"denied": []} if "denied" in answer else {}
+            body = json.dumps(answer | erased | erased_lists)
+            KeyedRequest.objects.filter(pk=request.pk).update(body=body)
+
+
+def _describes(scope: Scope, answer: dict[str, Any]) -> bool:
+    """Tells by its fields whether an answer is a prompt, a task, a run or a session."""
+    if "label" in answer:
+        return answer.get("id") in scope.prompt_ids
+    if "task_owner" in answer:
+        return answer.get("id") in scope.task_ids
+    if "unattended" in answer:
+        return answer.get("session_id") in scope.session_ids
+    return answer.get("claude_session_id") == scope.conversation_id or answer.get("title") in scope.titles
+
+
+def audit_details(scope: Scope) -> None:
+    """Who did what, and when, stays."""
+    quoting = scope.during("details__session", "at")
+    for title in scope.titles:
+        quoting |= Q(details__session=None, details__summary__icontains=title[:TITLE_START])
+    answers = AuditEvent.objects.filter(quoting, action="approval.answer")
+    for event in answers:
+        erased = {name: PURGED for name in AUDIT_FIELDS if event.details.get(name)}
+        AuditEvent.objects.filter(pk=event.pk).update(details=event.details | erased)
+
+
+@transaction.atomic
+def names(scope: Scope) -> None:
+    """The titles go from the conversation, from its sessions, and from later ones that took them over."""
+    purged = Conversation.objects.filter(pk=scope.conversation_id)
+    later = Conversation.objects.filter(
+        session_id__in=scope.session_ids, created_at__gte=purged.values("created_at"), name__in=scope.titles
+    )
+    renamed = [scope.conversation_id, *later.values_list("pk", flat=True)]
+    Conversation.objects.filter(pk__in=renamed).update(name="")
+    titles.index(renamed)
+    for session in Session.objects.filter(pk__in=scope.session_ids, title__in=scope.titles):
+        naming.forget_title(session)
+    targets = [f"session {number}: {title}" for number in scope.session_ids for title in scope.titles]
+    _retitle(AuditEvent.objects.filter(target__in=targets))
+
+
+def _retitle(events: QuerySet[AuditEvent]) -> None:
+    """Takes the title out of targets such as "session 7: Fix the refund"."""
+    for target in set(events.values_list("target", flat=True)):
+        events.filter(target=target).update(target=f"{target.partition(': ')[0]}: {PURGED}")

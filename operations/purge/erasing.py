@@ -1,0 +1,25 @@
+"""The part of a purge that reaches beyond the transcript's own files."""
+
+from core import audit
+from operations.purge import places, scope
+from sessions_app import ending
+from sessions_app.models import Session
+from transcripts.models import PendingPurge
+
+
+def stop_sessions(actor: audit.Actor, conversation_id: str) -> None:
+    """An agent that ran on would keep the words on its screen, and write them to its transcript again."""
+    running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
+    for session_id in list(running.exclude(mode="shell").values_list("pk", flat=True)):
+        ending.stop(actor=actor, session_id=session_id)
+
+
+def erase(pending: PendingPurge) -> None:
+    found = scope.of(pending)
+    for place in places.WITH_WORDS:
+        place.erase(found)
+
+
+def is_an_agent_busy() -> bool:
+    running = Session.objects.filter(status=Session.Status.RUNNING)
+    return running.filter(activity__in=[Session.Activity.STARTING, Session.Activity.WORKING]).exists()

@@ -1,0 +1,119 @@
+"""The list of where a conversation's words are kept.
+
+Every text column of the database, and every entry of the home, is named here once. A test fails for one
+that is not. A new one that can quote a conversation goes in `WITH_WORDS`, with a function that erases it.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from operations.purge import erasers
+from operations.purge.scope import Scope
+
+EVERY_COLUMN = "*"
+
+
+@dataclass(frozen=True)
+class Place:
+    """`columns` gives each table's columns, with spaces between. `files` are entries of the home."""
+
+    erase: Callable[[Scope], None]
+    columns: Mapping[str, str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+
+
+# In the order of erasing. A purge that is repeated after a crash finds its rows through the prompts and
+# the titles, so those go last. `core.scrubbing` then removes what the database keeps of deleted rows.
+WITH_WORDS = (
+    Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash")),
+    Place(erasers.screens, {"sessions": "exit_message"}, files=("terminals", "runtime")),
+    Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
+    Place(erasers.cards, {"inbox_cards": "key hold title summary details actions answer"}),
+    Place(erasers.hand_offs, {"hand_offs": "task"}),
+    Place(erasers.branch_names, {"worktrees": "branch"}),
+    Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
+    Place(erasers.audit_details, {"audit_log": "details"}),
+    Place(erasers.prompts, {"session_prompts": "label text detail", "sessions": "options"}),
+    # These two go only when the purge is asked to take artifacts.
+    Place(
+        erasers.artifacts,
+        {"artifacts": "title local_path published_url excerpt"},
+        files=("artifacts", "thumbnails"),
+    ),
+    Place(
+        erasers.screenshots,
+        {
+            "screenshots": "note context category ai_description ai_tags visible_text tag_error",
+            "screenshot_text": EVERY_COLUMN,
+        },
+        files=("screenshots",),
+    ),
+    Place(
+        erasers.scanned_text,
+        {
+            "transcript_text": EVERY_COLUMN,
+            "title_text": EVERY_COLUMN,
+            "transcript_passages": "tool",
+            "transcript_cursors": "memo",
+            "transcript_files": "error",
+            "conversation_outlines": "title first_prompt git_branch",
+        },
+    ),
+    Place(erasers.names, {"conversations": "name", "sessions": "title", "audit_log": "target"}),
+)
+
+# In tables whose rows belong to a conversation or a session: ids, states, paths and Commander's own words.
+COLUMNS_WITHOUT_WORDS = {
+    "archived_files": "claude_session_id",
+    "artifact_versions": "sha256 agent_id message_id",
+    "artifacts": "claude_session_id kind agent_id message_id sha256",
+    "audit_log": "actor action",
+    "conversation_outlines": "conversation_id model",
+    "conversation_spans": "claude_session_id",
+    "conversations": "claude_session_id persona_id cwd",
+    "inbox_cards": "kind state answered_by",
+    "keyed_requests": "key fingerprint",
+    "mcp_session_tokens": "server_slug grant_enc",
+    "pending_purges": "claude_session_id",
+    "runs": "state claude_session_id",
+    "screenshots": "source created_by filename media_type sha256 tag_status",
+    "session_baselines": "folder commit tree stamps",
+    "session_prompts": "kind state",
+    "session_stalls": "cause",
+    "session_vitals": "windows",
+    "sessions": (
+        "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
+        "status activity waiting_for model persona_snapshot persona_prompt config_snapshot mode "
+        "daemon_short config_dir cwd command warnings receipt undo"
+    ),
+    "tasks": "state claude_session_id task_owner created_by",
+    "transcript_cursors": "reader seal stamp problems",
+    "transcript_files": "path kind claude_session_id agent_id cwd",
+    "transcript_passages": "kind",
+    "trashed_conversations": "conversation_id",
+    "usage_ledger": "key claude_session_id model advice",
+    "usage_slices": "claude_session_id model",
+    "worktrees": "name subfolder base_commit base_branch last_commit set_up_stamps",
+}
+
+# No row of these belongs to a conversation. A saved prompt is its author's, whatever it was copied from.
+UNRELATED_TABLES = (
+    *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "change_counters", "cli_trials", "django_*"),
+    *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
+    *("external_integrations", "invites", "knox_*", "mcp_available_servers", "notification_channels"),
+    *("projects", "prompt_text", "prompts", "settings", "transcript_roots", "vault_entries"),
+)
+
+FILES_WITHOUT_WORDS = (
+    *("*.key*", "*.lock", "*.token", "prices.json", "run", "scan.json*", "scrub-due", "server.json"),
+    *("agents", "governed", "skills"),
+    "commander.sqlite3*",  # once its rows are erased, and it is scrubbed
+    "questions",  # a folder there lasts as long as its question to a model
+)
+
+# What a purge leaves on purpose. The dialog and docs/history.md name these.
+FILES_THAT_STAY = (
+    "accounts",  # Claude Code's own prompt history
+    *("worktrees", "baselines"),  # project files
+    *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
+)

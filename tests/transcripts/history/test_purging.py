@@ -1,0 +1,84 @@
+"""The ways into a purge. tests/operations/test_purge.py looks at every byte afterwards."""
+
+from datetime import timedelta
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.utils import timezone
+
+from artifacts.models import Artifact
+from automation.models import Task
+from core import audit
+from core.models import AuditEvent, Conversation, Project
+from inbox.models import Card
+from review.models import Baseline, HandOff, Worktree
+from sessions_app import conversations
+from sessions_app.models import ConversationSpan, QueuedPrompt, Session
+from transcripts.keeping import archive
+from transcripts.models import PendingPurge, Trashed
+
+
+@pytest.fixture
+def session(chat, tmp_path):
+    """A stopped session that has typed one prompt into `chat`."""
+    project = Project.objects.create(path=tmp_path)
+    session = Session.objects.create(project=project, title="walrus", claude_session_id=chat.sid)
+    conversations.link(session, chat.sid)
+    session.prompts.create(text="walrus", state="confirmed", sent_at=timezone.now())
+    chat.user("walrus").aged()
+    return session
+
+
+def test_the_timed_purge_erases_rows_and_keeps_artifacts(chat, session, scan, admin):
+    now = timezone.now()
+    Artifact.objects.create(conversation_id=chat.sid, local_path="/a.md", created_at=now, updated_at=now)
+    task = Task.objects.create(
+        project=session.project, text="walrus", state="failed", claude_session_id=chat.sid
+    )
+    HandOff.objects.create(receiver_id=session.pk, sender_id=0, chain_id=0, task="walrus")
+    removed = Worktree.objects.create(
+        project=session.project, branch="commander/walrus-0123abcd", removed_at=now
+    )
+    Baseline.objects.create(session=session, worktree=removed)
+    card = Card.objects.create(kind="account_limit", summary="One session runs on it: walrus.")
+    audit.record("admin", "approval.answer", card, session=None, summary=card.summary)
+    admin.post(f"{chat.url}/trash")
+    Trashed.objects.update(at=now - timedelta(days=8))
+
+    scan()
+
+    erased = (Session, QueuedPrompt, Task, HandOff, Worktree, Card, AuditEvent, Conversation)
+    assert "walrus" not in str([list(model.objects.values()) for model in erased])
+    assert Artifact.objects.count() == 1
+    assert "purged" in admin.post(f"/api/tasks/{task.pk}/retry").json()["error"]
+
+
+def test_a_purge_that_fails_halfway_is_finished_by_a_sweep(chat, session, scan, admin, monkeypatch, search):
+    def fail(rows):
+        raise PermissionError("The archive is read-only")
+
+    scan()
+    with monkeypatch.context() as patched:
+        patched.setattr(archive, "remove", fail)
+        assert admin.delete(chat.url).json()["code"] == "FILE_ERROR"
+
+    scan()
+
+    assert (search("walrus"), session.prompts.count(), PendingPurge.objects.count()) == ([], 0, 0)
+
+
+def test_the_upgrade_finishes_an_earlier_releases_purge(chat, session, scan):
+    chat.vanish()
+    ConversationSpan.objects.all().delete()
+    Conversation.objects.update(session_id=None)
+    audit.record("admin", "session.launch", session, command=f"exec claude --session-id {chat.sid}")
+    audit.record("admin", "conversation.purge", Conversation.objects.get())
+    later = session.prompts.create(text="Queued since")
+
+    import_module("sessions_app.migrations.0006_conversation_spans").recall_spans(apps, None)
+    import_module("transcripts.migrations.0004_purges_and_titles").repeat_earlier_purges(apps, None)
+    scan()
+
+    assert ConversationSpan.objects.get().session_id == session.pk
+    assert list(session.prompts.all()) == [later]

@@ -1,0 +1,115 @@
+"""Purges a conversation: its files go, and so do its words wherever Commander keeps them.
+
+`operations.purge.places` lists those places. Most belong to apps above this one, so it registers an `Eraser`.
+"""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from claude_code import side_files
+from core import audit, deletion, scrubbing
+from core.errors import Conflict
+from core.models import Account, Conversation
+from transcripts import conversations
+from transcripts.keeping import trash
+from transcripts.models import PendingPurge
+
+PURGED = "[purged]"  # stands where a text was, in a row that stays
+
+
+@dataclass(frozen=True)
+class Eraser:
+    """`erase` runs under the scan lock, and again after a crash.
+
+    `prepare` runs before a forced purge, without that lock, and ends whatever would write the words again.
+    """
+
+    prepare: Callable[[audit.Actor, str], None]
+    erase: Callable[[PendingPurge], None]
+
+
+_erasers: list[Eraser] = []
+
+
+def register(eraser: Eraser) -> None:
+    _erasers.append(eraser)
+
+
+def purge(
+    *, actor: audit.Actor, conversation_id: str, force: bool = False, with_artifacts: bool = False
+) -> None:
+    """With `force`, a running session that has the conversation open is stopped first."""
+    conversation = conversations.counted(conversation_id)
+    if force:
+        for eraser in _erasers:
+            eraser.prepare(actor, conversation_id)
+        conversations.counted(conversation_id)  # an agent writes its last records as it stops
+    with trash.changing_files():
+        files = trash.live_files(conversation_id)
+        if not force:
+            trash.require_quiet(conversation, files)
+        with transaction.atomic():
+            pending = _begin(conversation_id, with_artifacts=with_artifacts)
+            audit.record(actor, "conversation.purge", conversation, force=force, artifacts=with_artifacts)
+        for path in files:
+            path.unlink(missing_ok=True)
+        trash.remove_side_folders(conversation_id)
+        _finish(pending)
+    scrubbing.scrub()
+
+
+def purge_if_unused(conversation_id: str, *, action: str) -> None:
+    """For a sweep, whose audit entry is `action`. The sweep that follows scrubs the database."""
+    if _is_in_use(conversation_id):
+        return
+    with trash.changing_files():
+        with transaction.atomic():
+            pending = _begin(conversation_id, with_artifacts=False)
+            audit.record(audit.SYSTEM, action, f"conversation {conversation_id}")
+        _finish(pending)
+
+
+def finish_pending() -> None:
+    """Finishes the purges that were cut short. One whose conversation has gone on since is dropped."""
+    for pending in list(PendingPurge.objects.all()):
+        if _has_transcript(pending.pk):
+            pending.delete()
+        elif not _is_in_use(pending.pk):
+            with trash.changing_files():
+                _finish(pending)
+
+
+def _begin(conversation_id: str, *, with_artifacts: bool) -> PendingPurge:
+    pending = PendingPurge(conversation_id, timezone.now(), with_artifacts)
+    pending.save()
+    return pending
+
+
+def _finish(pending: PendingPurge) -> None:
+    for account in Account.objects.all():
+        for path in side_files.outside_projects(account.config.path, pending.pk):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    for eraser in _erasers:
+        eraser.erase(pending)
+    scrubbing.mark_due()
+    pending.delete()
+
+
+def _has_transcript(conversation_id: str) -> bool:
+    return any(path.exists() for path in conversations.transcript_paths(conversation_id))
+
+
+def _is_in_use(conversation_id: str) -> bool:
+    """Whether the CLI has written its transcript again, or a running session has it open."""
+    try:
+        deletion.check(Conversation(pk=conversation_id))
+    except Conflict:
+        return True
+    return _has_transcript(conversation_id)
