@@ -1,11 +1,12 @@
 """Feeds artifacts from the scanner. Files are copied while parsing, outside any transaction."""
 
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from artifacts import options, roots, rows, store
+from artifacts import late_copies, options, roots, rows, store
 from artifacts.rows import Sighting
 from claude_code import artifact_kinds
 from claude_code.artifact_kinds import Deed
@@ -38,6 +39,8 @@ class Capturer(Extractor[Sighting]):
             trace = self._if_written(found, tracer) if found.deed is Deed.NAMED else found
             kind = trace and artifact_kinds.kind_of(trace.deed, trace.path, trace.url, enabled=self._kinds)
             if trace and kind:
+                at = datetime.fromtimestamp(trace.at, UTC)
+                copy, read_at = self._copy(trace, at, tracer) if trace.path else (None, None)
                 sightings.append(
                     Sighting(
                         conversation_id=source.claude_session_id,
@@ -45,10 +48,11 @@ class Capturer(Extractor[Sighting]):
                         path=trace.path,
                         url=trace.url,
                         title=readable(trace.title, 200),
-                        at=datetime.fromtimestamp(trace.at, UTC),
+                        at=at,
                         agent_id=source.agent_id,
                         message_id=trace.message_id,
-                        copy=self._copy(trace) if trace.path else None,
+                        copy=copy,
+                        read_at=read_at,
                     )
                 )
         return sightings
@@ -59,18 +63,40 @@ class Capturer(Extractor[Sighting]):
         except OSError:
             return None
 
-    def _copy(self, trace: Trace) -> store.Copy | None:
-        """A full disk raises, so that the scanner reports it and reads these lines again."""
+    def _copy(self, trace: Trace, at: datetime, tracer: Tracer) -> tuple[store.Copy | None, datetime | None]:
+        """Stores what the turn wrote, or else the file as it is now. Also returns `Version.read_at`.
+
+        A full disk raises, so that the scanner reports it and reads these lines again.
+        """
         try:
-            if trace.content is None:
+            self._roots.resolve(trace.path)
+            content, read_at = self._as_recorded(trace, tracer), None
+            if content is None:
                 content = self._roots.read(trace.path)
-            else:
-                content = trace.content.encode(errors="replace")
-                self._roots.resolve(trace.path)
-                self._roots.check_size(trace.path, len(content))
+                read_at = late_copies.read_at(trace.path, turn_at=at)
+            self._roots.check_size(trace.path, len(content))
         except Refusal:
+            return None, None
+        copy = store.put(content, name=trace.path)
+        if trace.edit and not read_at:
+            tracer.remember_text(trace.path, copy.sha256)
+        return copy, read_at
+
+    def _as_recorded(self, trace: Trace, tracer: Tracer) -> bytes | None:
+        if trace.edit is None:
             return None
-        return store.put(content, name=trace.path)
+        earlier = tracer.take_text(trace.path)
+        stored = store.get(earlier) if earlier and not trace.edit.follows_unseen_change else None
+        before = None if stored is None else stored.decode(errors="replace").replace("\r\n", "\n")
+        if (text := trace.edit.text_after(before)) is None:
+            return None
+        content = text.encode(errors="replace")
+        # The record of an edit has plain line feeds, whatever the file has.
+        with contextlib.suppress(Refusal):
+            if "content" not in trace.edit.noted:
+                live = self._roots.read(trace.path)
+                return live if live.replace(b"\r\n", b"\n") == content else content
+        return content
 
     def store(self, batch: Sequence[Found[Sighting]]) -> None:
         rows.record([sighting for found in batch for sighting in found.rows])

@@ -61,6 +61,9 @@ class Version(models.Model):
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.BigIntegerField()
     made_at = models.DateTimeField()
+    read_at = models.DateTimeField(
+        null=True, help_text="When the file was read, if it had changed since the turn. Otherwise null."
+    )
     agent_id = models.CharField(max_length=100, blank=True)
     message_id = models.CharField(max_length=40, blank=True)
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from artifacts import options, roots, rows, store
+from artifacts import late_copies, options, roots, rows, store
 from artifacts.capture import Capturer
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from core import audit, changes
@@ -56,12 +56,20 @@ def _sync_all(*, full: bool) -> None:
             ScanCursor.objects.filter(reader=Capturer.name).delete()
     scanner.scan(only=Capturer.name)
     with lock.exclusive(), writing():
-        copy_missing(roots.current())
-        if full:  # it has copied the files of deleted artifacts again
+        has_more_to_read = copy_missing(roots.current())
+    if has_more_to_read:
+        scanner.scan(only=Capturer.name)
+    if full:  # it has copied the files of deleted artifacts again
+        with lock.exclusive(), writing():
             _remove_unnamed_copies()
 
 
-def copy_missing(allowed: roots.Roots) -> None:
+def copy_missing(allowed: roots.Roots) -> bool:
+    """Copies the files that have no copy, and returns whether the next scan has more to do.
+
+    An artifact's first copy makes that scan read its transcript again, for what each turn wrote.
+    """
+    first_copied = set()
     with_files = present().exclude(local_path=None).exclude(conversation__in=exclusions.conversations())
     for artifact in _in_batches(with_files):
         path = artifact.local_path or ""
@@ -72,7 +80,13 @@ def copy_missing(allowed: roots.Roots) -> None:
         except Refusal:
             continue
         if copy.sha256 != artifact.sha256:
-            rows.add_copy(artifact, copy)
+            if not artifact.version_count:
+                first_copied.add(artifact.conversation_id)
+            rows.add_copy(artifact, copy, late_copies.read_at(path, turn_at=artifact.updated_at))
+    for conversation in first_copied:
+        with lock.exclusive():  # which makes the scanner load its cursors again
+            ScanCursor.objects.filter(reader=Capturer.name, file__claude_session_id=conversation).delete()
+    return bool(first_copied)
 
 
 class RootsWatch:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from claude_code import mentions, messages
 from claude_code.artifact_kinds import HOSTED_URL, SUFFIXES, Deed
 from claude_code.messages import Kind, Message, Record, text_at
+from claude_code.recorded_edits import RecordedEdit
 from claude_code.records import Chunk
 
 FILE_TOOLS = {
@@ -18,8 +19,10 @@ FILE_TOOLS = {
     "Read": Deed.VIEWED,
 }
 RUNNING_TOOLS = ("Bash", "PowerShell", "mcp__")
+EDIT_KEYS = {"newString", "edits"}
 REMEMBERED_CALLS = 32
 REMEMBERED_RUNS = 12
+REMEMBERED_TEXTS = 32
 CLOCK_SLACK_S = 0.02  # a file's time comes from a coarser clock than a record's
 
 _PUBLISHED = re.compile(rf"Published (/.{{1,4096}}) at ({HOSTED_URL.pattern})")
@@ -33,7 +36,7 @@ class Trace(NamedTuple):
     path: str = ""
     url: str = ""
     title: str = ""
-    content: str | None = None  # all of the file, if the record has it
+    edit: RecordedEdit | None = None  # the record of a Write or an Edit
 
 
 class _Call(NamedTuple):
@@ -51,6 +54,7 @@ class Tracer:
     def __init__(self, memo: dict[str, Any], *, cwd: str, fallback_time: float) -> None:
         self._calls: dict[str, Any] = memo.setdefault("calls", {})
         self._runs: list[Any] = memo.setdefault("runs", [])
+        self._texts: dict[str, str] = memo.setdefault("texts", {})
         self._cwd = cwd
         self._memo = memo
         self._fallback_time = fallback_time
@@ -60,6 +64,8 @@ class Tracer:
             if not said and record.get("type") == "frame-link":
                 path, url = text_at(record, "path"), text_at(record, "frameUrl")
                 yield self._published(Trace(Deed.PUBLISHED, self._time(record), ""), record, path, url)
+            if record.get("type") == "attachment":  # how the CLI reports that someone else edited a file
+                self._texts.pop(text_at(messages.section(record, "attachment"), "filename"), None)
             for position, message in enumerate(said):
                 if message.kind is Kind.TOOL_CALL:
                     self._remember(message, self._time(record), self._folder(record))
@@ -76,6 +82,16 @@ class Tracer:
                 return Trace(Deed.WROTE, end, message_id, named.path)
         return None
 
+    def remember_text(self, path: str, key: str) -> None:
+        """Keeps the caller's key for what a file now holds, until something else may have changed it."""
+        self._texts[path] = key
+        if len(self._texts) > REMEMBERED_TEXTS:
+            del self._texts[next(iter(self._texts))]
+
+    def take_text(self, path: str) -> str | None:
+        """Returns and forgets the key that `remember_text` was given."""
+        return self._texts.pop(path, None)
+
     def _time(self, record: Record) -> float:
         """A record with no time of its own has that of the one before."""
         if moment := messages.written_at(record):
@@ -91,7 +107,10 @@ class Tracer:
             if not (path.lower().endswith(SUFFIXES) or (path and call.tool == "Artifact")):
                 return
             paths = [path]
+            if call.tool == "Read":  # the CLI demands one once the file has changed
+                self._texts.pop(path, None)
         elif call.tool.startswith(RUNNING_TOOLS):
+            self._texts.clear()
             command, folder = mentions.after_cd(text_at(call.details, "command"), folder)
             if _GIT_ALONE.fullmatch(command):  # what a checkout writes is not the agent's work
                 return
@@ -120,10 +139,10 @@ class Tracer:
                 path = call.paths[0]
             if call.tool or HOSTED_URL.match(url):
                 yield self._published(here._replace(title=text_at(noted, "title")), record, path, url)
-        elif "filePath" in noted and (noted.get("type") in ("create", "update") or "newString" in noted):
+        elif "filePath" in noted and (noted.get("type") in ("create", "update") or noted.keys() & EDIT_KEYS):
             path = mentions.resolved(text_at(noted, "filePath"), folder)
             if path.lower().endswith(SUFFIXES):
-                yield here._replace(deed=Deed.WROTE, path=path, content=_content(noted))
+                yield here._replace(deed=Deed.WROTE, path=path, edit=RecordedEdit(noted))
         elif call.tool:
             yield here._replace(deed=FILE_TOOLS[call.tool], path=call.paths[0])
             yield here._replace(path=call.paths[0])
@@ -140,14 +159,3 @@ class Tracer:
         hosted = HOSTED_URL.match(url)
         path = mentions.resolved(path, self._folder(record))
         return here._replace(deed=Deed.PUBLISHED, path=path, url=hosted[0] if hosted else "")
-
-
-def _content(noted: Record) -> str | None:
-    """The file after a Write or an Edit."""
-    if isinstance(content := noted.get("content"), str):
-        return content or None  # the CLI leaves a very long one out
-    before, old, new = (text_at(noted, name) for name in ("originalFile", "oldString", "newString"))
-    # An edit that deletes may take a line break too, and one of many places may be huge.
-    if old and new and before.count(old) == 1 and not noted.get("userModified"):
-        return before.replace(old, new)
-    return None

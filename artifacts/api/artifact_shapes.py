@@ -35,7 +35,7 @@ class ArtifactSerializer(serializers.ModelSerializer[Artifact]):
 class ArtifactVersionSerializer(serializers.ModelSerializer[Version]):
     class Meta:
         model = Version
-        fields = ["id", "sha256", "size", "made_at", "agent_id", "message_id"]
+        fields = ["id", "sha256", "size", "made_at", "read_at", "agent_id", "message_id"]
 
 
 class ArtifactSourceSerializer(serializers.Serializer[Any]):

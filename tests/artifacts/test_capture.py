@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from artifacts import store
-from artifacts.models import Artifact
+from artifacts.models import Artifact, Version
 from artifacts.rows import Sighting, record
 from artifacts.store import Copy
 from claude_code import mentions
@@ -151,6 +151,53 @@ def test_a_file_is_copied_once_its_folder_becomes_a_project(shop, tmp_path):
 
     (tmp_path / "later/plan.md").unlink()
     assert shop.raw("plan.md").content == b"The plan"
+
+
+def test_an_old_folders_versions_hold_what_the_agent_wrote_or_say_that_they_were_read_later(shop, tmp_path):
+    plan = shop.write(tmp_path / "old/plan.md", "The agent's first")
+    shop.write(plan, "The agent's second")
+    shop.publish(shop.put(tmp_path / "old/page.html", "The agent's page"))
+    shop.run(f"make {tmp_path}/old/kept.csv", makes=[tmp_path / "old/kept.csv"])
+    scanner.scan()
+    plan.write_text("Edited by hand")
+    (tmp_path / "old/page.html").write_text("Edited by hand too")
+
+    Project.objects.create(name="old", path=tmp_path / "old")
+    indexer = scanner.Scanner(watcher=lambda _: None)
+    for _ in range(3):
+        indexer.round()
+
+    def read_later(name):
+        return [
+            bool(version.read_at) for version in Version.objects.filter(artifact__local_path__endswith=name)
+        ]
+
+    assert [store.get(version.sha256) for version in Version.objects.filter(artifact__local_path=plan)] == [
+        b"The agent's first",
+        b"The agent's second",
+    ]
+    assert [read_later(name) for name in ("plan.md", "page.html", "kept.csv")] == [
+        [False] * 2,
+        [True],
+        [False],
+    ]
+    row = shop.listed()["plan.md"]
+    assert (row["excerpt"], row["version_count"]) == ("The agent's second", 2)
+    assert shop.client.get(f"/api/artifacts/{shop.listed()['page.html']['id']}").data["versions"][0][
+        "read_at"
+    ]
+
+
+def test_an_edit_is_not_replayed_on_text_that_a_command_may_have_changed(shop):
+    path = shop.write("long.md", "one\n")
+    shop.run("sed -i '$a two' *")
+    hunk = {"oldStart": 1, "lines": ["-one", "+1"]}
+    noted = {"filePath": str(path), "oldString": "one", "newString": "1", "structuredPatch": [hunk]}
+    shop.chat.call("Edit", "Edited", noted=noted, file_path=str(path))
+    path.write_text("1\ntwo\nthree\n")
+
+    assert shop.versions("long.md") == ["one\n", "1\ntwo\nthree\n"]
+    assert [bool(version.read_at) for version in Version.objects.all()] == [False, True]
 
 
 def test_prune_hides_only_what_is_lost_and_delete_takes_the_copies(shop):

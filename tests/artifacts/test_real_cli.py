@@ -64,3 +64,40 @@ def test_what_an_agent_makes_outlives_its_files_and_a_screenshot_reaches_the_mod
     assert api.get(f"{path}/raw", params={"version": first["id"]}).text == "<h1>Draft</h1>\n"
     assert api.get(f"/artifacts/{listed()['chart.png']['id']}/raw").content == picture()
     assert "Traceback" not in commander.output()
+
+
+def test_each_of_many_quick_edits_is_a_version_of_its_own(commander, lab):
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Write", "Edit"]}})
+    # The CLI records the earlier text of a short file, and leaves out that of a long one.
+    tails = {"short.md": "", "long.md": "".join(f"\n\tline {number}" for number in range(2000))}
+    edits = [
+        {"old_string": "Drop me", "new_string": ""},
+        {"old_string": '"said"', "new_string": '"told" $&\n\tindented'},
+        {"old_string": "x", "new_string": "y", "replace_all": True},
+    ]
+    texts = [
+        "Drop me\n\t“said” x\nx",
+        "\t“said” x\nx",
+        "\t“told” $&\n\tindented x\nx",
+        "\t“told” $&\n\tindented y\ny",
+    ]
+    lab.model.scripts["edits"] = []
+    for name, tail in tails.items():
+        path = str(lab.project / name)
+        lab.model.scripts["edits"] += [[tool("Write", file_path=path, content=texts[0] + tail)]]
+        lab.model.scripts["edits"] += [[tool("Edit", file_path=path, **edit)] for edit in edits]
+    api = commander.api
+    api.ok("PATCH", "/settings/artifact_kinds", {"value": ["image"]})  # nothing is read until all is written
+    agent = commander.launch(task="RUN:edits")
+    agent.wait(lambda: len(lab.model.turns()) > 8, "the edits")
+    agent.settle()
+    api.ok("PATCH", "/settings/artifact_kinds", {"value": None})
+    api.ok("POST", "/artifacts/sync", {"full": True})
+
+    rows = {row["name"]: f"/artifacts/{row['id']}" for row in api.results("/artifacts")}
+    for name, tail in tails.items():
+        versions = api.ok("GET", rows[name])["versions"]
+        stored = [api.get(f"{rows[name]}/raw", params={"version": one["id"]}).content for one in versions]
+        assert stored == [(text + tail).encode() for text in texts]
+        assert stored[-1] == (lab.project / name).read_bytes()
+        assert [version["read_at"] for version in versions] == [None] * 4

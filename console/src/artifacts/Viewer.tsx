@@ -32,12 +32,14 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
   const { name, local_path, published_url, versions, source } = artifact;
   const [version, setVersion] = useState("");
   const [isDeleting, setDeleting] = useState(false);
-  const turn = versions.find(({ id }) => String(id) === version) ?? artifact;
+  const chosen = versions.find(({ id }) => String(id) === version);
+  const turn = chosen ?? artifact;
+  const readAt = (chosen ?? (source.place === "store" ? versions.at(-1) : undefined))?.read_at;
   const spot = { agent: turn.agent_id, message: turn.message_id };
   const query: Record<string, string> = version ? { version } : {};
-  const numbered = versions.map(({ id, made_at }, index) => ({
+  const numbered = versions.map(({ id, made_at, read_at }, index) => ({
     id,
-    name: `Version ${index + 1}, ${formatMoment(made_at)}`,
+    name: `Version ${index + 1}, ${formatMoment(made_at)}${read_at ? " (read later)" : ""}`,
   }));
   const hasFile = Boolean(version || source.place);
 
@@ -79,6 +81,12 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
             <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
           </div>
         </div>
+        {readAt && (
+          <Notice tone="warning">
+            This copy was read later, {formatMoment(readAt)}. The file had changed since the turn,
+            so it may not be what the agent wrote.
+          </Notice>
+        )}
         {hasFile && <Content artifact={artifact} version={version} />}
         {!hasFile && local_path && <Notice tone="warning">{source.problem}</Notice>}
         {!local_path && <Empty icon={Globe}>This is a link, with no file on the server.</Empty>}
