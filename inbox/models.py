@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from core.models import SealedField
 from sessions_app.models import Session
@@ -63,3 +64,19 @@ class Channel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Notification(models.Model):
+    """A card that has yet to be sent to one channel. The row goes once it is sent, or given up."""
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="+")
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="+")
+    failures = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "unsent_notifications"
+        ordering = ["due_at", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.card} to {self.channel}"

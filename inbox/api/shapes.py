@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from claude_code.masking import mask
+from core import roles
 from core.api.conventions import id_filter
 from inbox.models import Card, Channel
 
@@ -59,6 +61,22 @@ class CardSerializer(serializers.ModelSerializer[Card]):
 
     def get_holds(self, card: Card) -> bool:
         return bool(card.hold)
+
+    def to_representation(self, card: Card) -> dict[str, Any]:
+        """Whoever can answer must see exactly what will run. For anyone else, secrets are masked."""
+        shown = super().to_representation(card)
+        request = self.context.get("request")
+        if not (request and request.user.has_perm(roles.OPERATE)):
+            shown |= {name: _masked(shown[name]) for name in ("title", "summary", "details")}
+        return shown
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _masked(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(inner) for inner in value]
+    return mask(value) if isinstance(value, str) else value
 
 
 class CardQuery(serializers.Serializer[Any]):

@@ -1,18 +1,23 @@
-"""Sends each new card once, to those who want it and are not looking at its session."""
+"""Sends each new card to those who want it and are not looking at its session.
+
+What is unsent is kept in the database, so it is sent after a restart. One that was on its way at a crash
+may arrive twice.
+"""
 
 import contextlib
 import logging
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
-from django.db import connections
+from django.db import connections, transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from core import changes, roles
 from core.errors import Refusal
 from inbox import cards
-from inbox.models import INBOX_TOPIC, Card, Channel
+from inbox.models import INBOX_TOPIC, Card, Channel, Notification
 from inbox.notifications import channels, presence
 
 logger = logging.getLogger(__name__)
@@ -28,13 +33,47 @@ def audience(card: Card) -> list[Channel]:
     return [channel for channel in wanted if channel.user.has_perm(roles.OPERATE)]
 
 
+def _queue_new_cards() -> None:
+    for card in cards.pending().filter(is_notified=False).select_related("session").defer("details"):
+        with transaction.atomic():
+            if Card.objects.filter(pk=card.pk, is_notified=False).update(is_notified=True):
+                Notification.objects.bulk_create(
+                    Notification(card=card, channel=channel) for channel in audience(card)
+                )
+
+
+def _attempt(notification_id: int) -> None:
+    """Sends it, unless it is no longer needed or allowed. After a failure it is due again later."""
+    row = Notification.objects.filter(pk=notification_id)
+    notification = row.select_related("card__session__project", "channel__user").first()
+    if notification is None:
+        return
+    card, channel = notification.card, notification.channel
+    try:
+        if card.state == Card.State.PENDING and channel.user.has_perm(roles.OPERATE):
+            title = f"{card.session.title}: {card.title}" if card.session else card.title
+            where = card.session.project.name if card.session else ""
+            text = " · ".join(filter(None, [where, card.summary]))
+            channels.send(channel, title=title, text=text, path=f"/inbox?card={card.pk}")
+    except Exception as error:
+        if not isinstance(error, Refusal):
+            logger.exception("Could not notify channel %s", channel.pk)
+        if notification.failures < len(RETRY_AFTER_S):
+            wait = timedelta(seconds=RETRY_AFTER_S[notification.failures])
+            row.update(failures=notification.failures + 1, due_at=timezone.now() + wait)
+            return
+    row.delete()
+
+
 class Dispatcher(changes.Reactor):
+    """Hands each notification that is due to a pool of sending threads."""
+
     topics = {INBOX_TOPIC}
 
     def __init__(self) -> None:
         super().__init__("notifier", self._tick)
         self._senders = ThreadPoolExecutor(max_workers=4, thread_name_prefix="notify")
-        self._retries: list[tuple[float, int, int, int]] = []  # when, card, channel, failures
+        self._sending: set[int] = set()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -45,31 +84,22 @@ class Dispatcher(changes.Reactor):
             self._senders.shutdown(wait=False, cancel_futures=True)
 
     def _tick(self) -> float:
-        for card in cards.pending().filter(is_notified=False).select_related("session").defer("details"):
-            recipients = audience(card)
-            if Card.objects.filter(pk=card.pk, is_notified=False).update(is_notified=True):
-                for channel in recipients:
-                    self._senders.submit(self._send, card.pk, channel.pk, 0)
-        for retry in [retry for retry in self._retries if retry[0] <= time.monotonic()]:
-            self._retries.remove(retry)
-            self._senders.submit(self._send, *retry[1:])
-        return min([CALM_S, *(max(retry[0] - time.monotonic(), 0) for retry in self._retries)])
+        _queue_new_cards()
+        for notification in Notification.objects.exclude(pk__in=self._sending.copy()):
+            if (wait_s := (notification.due_at - timezone.now()).total_seconds()) > 0:
+                return min(wait_s, CALM_S)
+            self._sending.add(notification.pk)
+            self._senders.submit(self._send, notification.pk)
+        return CALM_S
 
-    def _send(self, card_id: int, channel_id: int, failures: int) -> None:
+    def _send(self, notification_id: int) -> None:
         try:
-            card = cards.pending().select_related("session__project").filter(pk=card_id).first()
-            channel = Channel.objects.filter(pk=channel_id).first()
-            if card and channel:
-                title = f"{card.session.title}: {card.title}" if card.session else card.title
-                where = card.session.project.name if card.session else ""
-                text = " · ".join(filter(None, [where, card.summary]))
-                channels.send(channel, title=title, text=text, path=f"/inbox?card={card.pk}")
-        except Refusal:
-            if failures < len(RETRY_AFTER_S):
-                due_at = time.monotonic() + RETRY_AFTER_S[failures]
-                self._retries.append((due_at, card_id, channel_id, failures + 1))
-                self.wake()
+            _attempt(notification_id)
         except Exception:
-            logger.exception("Could not notify channel %s", channel_id)
+            # It stays marked as being sent, or a full disk would have it sent over and over.
+            logger.exception("A notification waits for the next start, because the database failed")
+        else:
+            self._sending.discard(notification_id)
+            self.wake()
         finally:
             connections.close_all()

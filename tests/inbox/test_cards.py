@@ -94,3 +94,20 @@ def test_mine_leaves_out_only_the_sessions_of_other_users(client_as):
     assert listed(viewer) == [mine, theirs, orphan, general]
     assert listed(operator, "?mine=true") == [mine, orphan, general]
     assert len(operator.get("/api/sessions?mine=true").json()["results"]) == 2
+
+
+def test_a_cards_secrets_are_masked_for_those_who_cannot_answer_it(client_as):
+    secret = "git clone https://me:hunter2@example.com/repo"
+    question = {
+        "question": "",
+        "header": "",
+        "multiple": False,
+        "options": [{"label": secret, "description": ""}],
+    }
+    details = dict.fromkeys(("command", "patch", "inputs", "plan", "screen"), secret)
+    show(details={**details, "grants": [secret], "questions": [question]})
+
+    seen = {role: client_as(role).get("/api/approvals").content.decode() for role in ("viewer", "operator")}
+
+    assert seen["operator"].count("hunter2") == 7
+    assert seen["viewer"] == seen["operator"].replace("hunter2", "[masked]")

@@ -66,3 +66,18 @@ def test_a_request_is_pushed_with_its_link_and_without_its_secret_after_a_failur
     assert "git clone https://me:[masked]@example.com/repo" in message["message"]
     assert message["message"].endswith(f"{commander.url}/inbox?card={card['id']}")
     assert "made-up-secret" not in commander.output()
+
+
+def test_a_notification_that_is_unsent_at_a_restart_is_sent_after_it(desk, commander, receiver):
+    commander.api.ok("POST", "/notifications/channels", {"url": receiver.url})
+    receiver.failures.extend([503] * 100)
+    desk.play(bash("touch made"))
+    card = desk.card()
+    desk.agent.wait(lambda: len(receiver.failures) < 100, "the first attempt")
+
+    commander.kill()
+    receiver.failures.clear()
+    commander.start()
+
+    (message,) = desk.agent.wait(lambda: receiver.messages, "the notification")
+    assert message["message"].endswith(f"/inbox?card={card['id']}")
