@@ -1,8 +1,17 @@
-"""Hides well-known shapes of secret in text that came from a transcript."""
+"""Hides secrets in text that came from a transcript.
 
+`mask` hides well-known shapes alone, so it also tells whether a value is a secret. `mask_all` is for text
+that is shown or indexed: it also hides what is assigned to a secret's name, and the secrets that are stored.
+"""
+
+import json
 import re
+import string
+from collections.abc import Iterable
+from urllib.parse import quote
 
 MASK = "[masked]"
+VERSION = 2  # raise it when more is masked, so that text which is already indexed is masked again
 # Not inside a word, as in "task-". In quoted JSON, an escaped line break may come first.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 
@@ -46,3 +55,102 @@ def mask(text: str) -> str:
         if literal in text:
             text = pattern.sub(rf"\g<keep>{MASK}", text)
     return text
+
+
+_NAME_ENDINGS = (
+    r"pass(?:word|wd|phrase)|_(?:pass|pwd)|secret|token"
+    r"|(?:api|access|secret|private|encryption|signing|master)[_-]?key(?:_base)?"
+)
+_SECRET_NAME = re.compile(rf"(?:{_NAME_ENDINGS})\Z", re.IGNORECASE)
+# Looking for each of these is many times quicker than one search with the whole pattern.
+_LAST_WORDS = [re.compile(word) for word in (b"pass", b"pwd", b"secret", b"token", b"key")]
+_ASSIGNMENT = re.compile(
+    r"(?P<ending>[a-z]{3,10}(?:_base)?)(?:\\?[\"'])?(?P<sign>[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}| )"
+    r"(?:(?P<quote>\\?[\"'])(?P<quoted>[^\n]{1,500}?)(?<!\\)(?P=quote)|(?P<bare>[^\s\"'`]{1,2000}))",
+    re.ASCII | re.IGNORECASE,
+)
+_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_-"
+_REFERENCE = re.compile(r"\$[({]|\$[A-Z_]+\Z|\$[a-z_]+\Z|[<{\[]|%[(s]|[*.\u2022\u2026]+\Z")
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+!?\Z|\(", re.ASCII)
+_END_OF_VALUE = re.compile(r"\\[nrt]|[&;](?=[\w ]{1,30}=)|[,;)}]+:?\Z")
+_NO_SECRETS = {"true", "false", "none", "null", "nil", "undefined", "str", "string", "bytes", "required"}
+_SHORTEST_STORED = 4
+_SHORTEST_INSIDE_A_WORD = 8
+_SHORTEST_LINE = 20
+
+_stored: list[tuple[str, re.Pattern[str]]] = []
+
+
+def set_stored_secrets(secrets: Iterable[str]) -> None:
+    """Replaces the values that `mask_all` hides wherever they occur, in this process."""
+    global _stored
+    forms = {form for secret in secrets for form in _forms(secret.strip())}
+    _stored = [
+        (form, re.compile(re.escape(form) if len(form) >= _SHORTEST_INSIDE_A_WORD else _alone(form)))
+        for form in sorted(forms, key=len, reverse=True)
+        if len(form) >= _SHORTEST_STORED and form not in MASK
+    ]
+
+
+def mask_all(text: str) -> str:
+    for secret, pattern in _stored:
+        if secret in text:
+            text = pattern.sub(MASK, text)
+    return _mask_assignments(mask(text))
+
+
+def _forms(secret: str) -> set[str]:
+    """As it is, in JSON and in a URL. A tool may number or indent the lines of a key, so each counts too."""
+    lines = [line.strip() for line in secret.splitlines()]
+    long_lines = [line for line in lines if len(line) >= _SHORTEST_LINE and not line.startswith("-----")]
+    return {secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"), *long_lines}
+
+
+def _alone(secret: str) -> str:
+    return f"{_START}{re.escape(secret)}(?![A-Za-z0-9])"
+
+
+def _mask_assignments(text: str) -> str:
+    lowered = text.encode("ascii", "replace").lower()  # every character keeps its place
+    pieces, copied_to = [], 0
+    for start in sorted(found.start() for word in _LAST_WORDS for found in word.finditer(lowered)):
+        found = _ASSIGNMENT.match(text, start) if start >= copied_to else None
+        if found and (span := _secret_in(found)):
+            pieces += [text[copied_to : span[0]], MASK]
+            copied_to = span[1]
+    return "".join([*pieces, text[copied_to:]])
+
+
+def _secret_in(found: re.Match[str]) -> tuple[int, int] | None:
+    """Where an assignment's value is, unless that is code, a placeholder or ordinary prose."""
+    before = found.string[max(found.start() - 60, 0) : found.start()]
+    name, sign = before[len(before.rstrip(_NAME_CHARACTERS)) :] + found["ending"], found["sign"]
+    if (sign == " " and not name.startswith("--")) or not _SECRET_NAME.search(name):
+        return None
+    group = "quoted" if found["quote"] else "bare"
+    value, start = found[group], found.start(group)
+    if group == "bare" and (end := _END_OF_VALUE.search(value)):
+        value = value[: end.start()]
+    if not value or MASK in value or value.lower() in _NO_SECRETS or _REFERENCE.match(value):
+        return None
+    if group == "bare":
+        ends_line = found.string[start + len(value) :][:1] in ("", "\n", "\r")
+        if not _is_literal(name, sign, value, ends_line=ends_line):
+            return None
+    elif value != value.strip() or value[0] in "),":  # the quote closed a string, as in input("Password: ")
+        return None
+    return start, start + len(value)
+
+
+def _is_literal(name: str, sign: str, value: str, *, ends_line: bool) -> bool:
+    """Whether a value without quotes is the secret itself, and not a variable, a type or the next word."""
+    if name.isupper() and sign == "=":
+        return not value.startswith(("os.", "process.", "settings.", "self."))
+    if _CODE.match(value) or value.startswith("-") or len(value) < _SHORTEST_STORED:
+        return False
+    if not value.replace("_", "").isalpha():
+        return any(character.isdigit() for character in value) or ends_line
+    # Letters alone: only where nothing follows, as in YAML or a command line.
+    is_variable = "_" in value or not value.islower() or re.search(_NAME_ENDINGS, value)
+    is_setting = name.isupper() or "pass" in name.lower()
+    return is_setting and not is_variable and sign != " = " and (ends_line or sign == " ")

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from claude_code.config import section
-from claude_code.masking import mask
+from claude_code.masking import mask_all
 from claude_code.records import Chunk, storable
 
 Record = dict[str, Any]
@@ -85,12 +85,13 @@ class Message:
     details: Record = field(default_factory=dict)
     is_error: bool = False
     is_report: bool = False  # a notice that a background command or agent has ended
+    attached: str = ""  # the path of an image that the prompt before this mentioned
 
 
 def readable(text: str, limit: int) -> str:
     """At most `limit` characters that any database and page accept, with secrets masked."""
     text = storable(text[: limit + MASK_MARGIN])
-    return mask(_ESCAPES.sub("", text) if "\x1b" in text else text)[:limit]
+    return mask_all(_ESCAPES.sub("", text) if "\x1b" in text else text)[:limit]
 
 
 def text_at(record: Record, name: str) -> str:
@@ -127,6 +128,8 @@ def messages_of(record: Record) -> list[Message]:
     attachment = section(record, "attachment")
     if kind == "attachment" and attachment.get("type") == "queued_command":  # typed during a turn
         return list(_from_user(record, _blocks(attachment.get("prompt"))))
+    if kind == "attachment" and attachment.get("type") == "file":  # mentioned in the prompt before it
+        return _attached_image(attachment)
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return [Message(Kind.NOTICE, "Conversation compacted")]
     return []
@@ -190,6 +193,13 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
         text = _PASTE.sub("\n", text).strip()
     if (images := _images(blocks)) or text:
         yield Message(kind, text, images, is_report=is_report)
+
+
+def _attached_image(attachment: Record) -> list[Message]:
+    file = section(section(attachment, "content"), "file")
+    if file.get("type") not in IMAGE_TYPES or not (data := text_at(file, "base64")):
+        return []
+    return [Message(Kind.USER, images=(Image(file["type"], data),), attached=text_at(attachment, "filename"))]
 
 
 def _texts(blocks: list[Record]) -> list[str]:

@@ -11,7 +11,6 @@ from core import audit, changes
 from core.errors import NotFound, Refusal, TooLarge
 from core.fulltext import Document, FullTextIndex, Query
 from core.fulltext.parts import has_part
-from core.fulltext.tags import HasTag
 from prompts import models
 from prompts.models import LIBRARY_TOPIC, SavedPrompt
 
@@ -28,10 +27,16 @@ def matching(
     if scope:
         prompts = prompts.filter(project__isnull=scope == "global")
     if tag:
-        prompts = prompts.filter(HasTag("tags", tag))
+        prompts = prompts.filter(_tagged(tag))
     if q:
-        prompts = prompts.filter(INDEX.matches(Query.parse(q)) | Q(HasTag("tags", q)) | has_part("title", q))
+        prompts = prompts.filter(INDEX.matches(Query.parse(q)) | _tagged(q) | has_part("title", q))
     return prompts
+
+
+def _tagged(tag: str) -> Q:
+    """Has this whole tag, in any case."""
+    rows = SavedPrompt.objects.values_list("pk", "tags")
+    return Q(pk__in=[pk for pk, tags in rows if tag.casefold() in map(str.casefold, tags)])
 
 
 def check_caps(fields: dict[str, Any]) -> None:
@@ -62,7 +67,7 @@ def save(*, actor: audit.Actor, prompt_id: int | None = None, **fields: Any) -> 
         raise Refusal("The body has no visible text.")
     prompt.tags = list(dict.fromkeys(filter(None, prompt.tags)))
     prompt.save()
-    INDEX.add([Document(prompt.pk, f"{prompt.title}\n{prompt.body}\n{prompt.category}")])
+    INDEX.add([Document(prompt.pk, "\n".join([prompt.title, prompt.body, prompt.category, *prompt.tags]))])
     _record(actor, "library.change" if prompt_id else "library.create", prompt)
     return prompt
 

@@ -9,6 +9,8 @@ from core.errors import NotFound
 from review.models import HandOff
 from sessions_app.models import QueuedPrompt, Session
 from transcripts import conversations
+from transcripts.reading import rewinds
+from transcripts.reading.transcript import Transcript
 
 MAX_BYTES = 64 * 1024
 CUT = "\n[The rest was too long to pass on.]"
@@ -28,7 +30,10 @@ def of(session: Session) -> Exchange:
     answer: list[str] = []
     is_open = False  # an answer may come in several blocks, with nothing else between them
     with contextlib.suppress(NotFound):
-        for line in conversations.transcript(session.claude_session_id).lines():
+        transcript = conversations.transcript(session.claude_session_id)
+        if task and _is_rewound(task, transcript):
+            task, handed = "", None
+        for line in rewinds.standing_lines(transcript):
             for message in [] if line.record.get("isSidechain") else line.messages:
                 if message.kind is Kind.ASSISTANT:
                     answer = [*answer, message.text] if is_open else [message.text]
@@ -37,6 +42,15 @@ def of(session: Session) -> Exchange:
                 if message.kind is not Kind.THINKING:
                     is_open = message.kind is Kind.ASSISTANT
     return Exchange(_fitted(task), _fitted("\n\n".join(answer)))
+
+
+def _is_rewound(task: str, transcript: Transcript) -> bool:
+    """Whether the conversation was rewound to before the prompt that gave the task."""
+    rewound = rewinds.of(transcript)
+    for line in transcript.lines() if rewound.ranges else ():
+        if any(said.kind is Kind.USER and paste.arrived_as(task, said.text) for said in line.messages):
+            return line.offset in rewound
+    return False
 
 
 def _fitted(text: str) -> str:

@@ -32,6 +32,7 @@ class SessionsConfig(AppConfig):
         outlines.register_title_listener(naming.follow_titles)
         preview.register(previews.of_persona)
         screenshot_sessions.register(screenshots.owner)
+        screenshot_sessions.register_message_search(screenshots.sent_with)
         deletion.guard(Project, rows.release_project)
         deletion.guard(Account, rows.release_account)
         deletion.guard(Conversation, rows.release_conversation)

@@ -12,6 +12,7 @@ from core.errors import Conflict
 from core.models import Account
 from core.options import Option
 from transcripts import conversations
+from transcripts.reading import rewinds
 from transcripts.reading.transcript import Transcript
 
 MODEL = Option("session_brief_model", "haiku", "The model that distils a conversation for a brief resume.")
@@ -54,7 +55,7 @@ def distil(
 
 
 def _passages(transcript: Transcript) -> Iterator[str]:
-    for line in transcript.lines():
+    for line in rewinds.standing_lines(transcript):
         for message in [] if line.record.get("isSidechain") else line.messages:
             if message.kind is Kind.TOOL_CALL:
                 yield f"Agent used {messages.readable(message.tool, 200)}: {tool_calls.summary(message)}"

@@ -1,5 +1,6 @@
 """Sends screenshots to an agent, and tells the tagger whom to bill."""
 
+import re
 from collections.abc import Sequence
 
 from artifacts.models import Screenshot
@@ -7,9 +8,14 @@ from artifacts.screenshots import keeping
 from artifacts.screenshots.sessions import Owner
 from claude_code import paste
 from core import audit
+from core.fulltext import Query
 from sessions_app import prompt_queue
 from sessions_app.launch import parts
 from sessions_app.models import QueuedPrompt, Session
+
+# A mention of a screenshot or of its smaller copy, and the note that names it at full size.
+MENTION = re.compile(r'@"[^"]*/screenshots/([^"/]+?)(?:\.sent\.webp)?"')
+FULL_SIZE_NOTE = re.compile(r" \(At full size: .*\)$")
 
 
 def owner(session_id: int) -> Owner | None:
@@ -32,3 +38,12 @@ def send(
     if reduced := [f'"{whole}"' for whole, sent in attached.items() if sent != whole]:
         mentions += f" (At full size: {', '.join(reduced)}.)"
     return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{mentions}".lstrip())
+
+
+def sent_with(query: Query) -> set[str]:
+    """The file names of the screenshots whose message the query finds."""
+    found: set[str] = set()
+    for text in QueuedPrompt.objects.filter(text__contains="/screenshots/").values_list("text", flat=True):
+        if query.finds(MENTION.sub("", FULL_SIZE_NOTE.sub("", text))):
+            found.update(MENTION.findall(text))
+    return found

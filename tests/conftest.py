@@ -9,6 +9,7 @@ from rest_framework.test import APIClient
 from core import roles, startup
 from tests.support.commander import Commander
 from tests.support.lab import Lab
+from transcripts import stored_secrets
 from usage import windows
 from usage.api import cached_report
 
@@ -41,6 +42,13 @@ def _no_cached_usage():
     """These caches are keyed by counters, which start again with each test's database."""
     cached_report.cache_clear()
     windows._responses.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def _no_stored_secrets():
+    """What one test stored must not be masked in the next."""
+    yield
+    stored_secrets.forget()
 
 
 @pytest.fixture

@@ -6,12 +6,15 @@ class TranscriptsConfig(AppConfig):
 
     def ready(self) -> None:
         from core import services
-        from transcripts import outlines
+        from transcripts import outlines, stored_secrets
         from transcripts.keeping import archive, following, sweeps
         from transcripts.scanning import indexer, limits, readers  # noqa: F401
-        from transcripts.search import indexing
+        from transcripts.search import indexing, refreshing
 
-        for work in (outlines.Outliner(), indexing.Indexer(), archive.Archiver(), *sweeps.SWEEPS):
+        for work in (outlines.Outliner(), indexing.Indexer(), archive.Archiver()):
             readers.register(work)
+        for sweep in (*refreshing.SWEEPS, *sweeps.SWEEPS):  # the last one scrubs what the others deleted
+            readers.register(sweep)
         readers.register(following.COPIES)
         services.register(indexer.running, first=True)
+        services.register(stored_secrets.Reloader().running)

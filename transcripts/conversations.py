@@ -15,6 +15,7 @@ from claude_code.records import ANY_RECORD
 from claude_code.transcript_tail import find_transcript
 from core.errors import Conflict, NotFound
 from core.models import Conversation
+from transcripts import stored_secrets
 from transcripts.keeping import places
 from transcripts.models import Outline, TranscriptFile
 from transcripts.reading.transcript import Transcript
@@ -41,6 +42,13 @@ def get(conversation_id: str) -> Conversation:
     return known or Conversation(pk=conversation_id)
 
 
+def require_kept(conversation_id: str) -> None:
+    """Raises NotFound for a conversation that had messages, of which nothing is left."""
+    emptied = Conversation.objects.filter(pk=conversation_id, has_messages=True, outline=None, trashed=None)
+    if emptied.exists() and place(conversation_id) is None:
+        raise NotFound("This conversation has been purged, or its transcript is gone.")
+
+
 def counted(conversation_id: str) -> Conversation:
     """With its tokens in the ledger, so that its files may go. Call it outside a transaction."""
     paths = transcript_paths(conversation_id)
@@ -62,6 +70,7 @@ def transcript_paths(conversation_id: str) -> list[Path]:
 
 def transcript(conversation_id: str, agent_id: str = "") -> Transcript:
     """Of several accounts' copies, the one that went on longest."""
+    stored_secrets.load()  # whoever asks is about to show its text
     kind = TranscriptFile.Kind.SUBAGENT if agent_id else TranscriptFile.Kind.PRIMARY
     files = TranscriptFile.objects.filter(claude_session_id=conversation_id, kind=kind, agent_id=agent_id)
     for path in map(Path, files.order_by(F("size").desc(), "pk").values_list("path", flat=True)):

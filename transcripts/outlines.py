@@ -1,5 +1,6 @@
 """Sums up each conversation for the history page, as the scanner reads it."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,7 +11,9 @@ from claude_code.config import section
 from claude_code.messages import Kind, Record, readable, text_at
 from claude_code.records import Chunk
 from core import changes
-from transcripts.models import HISTORY_TOPIC, Outline, TranscriptFile
+from transcripts import stored_secrets
+from transcripts.models import HISTORY_TOPIC, Outline, ScanCursor, TranscriptFile
+from transcripts.scanning import lock
 from transcripts.scanning.readers import Extractor, Found, Source
 from transcripts.search import titles
 
@@ -45,6 +48,7 @@ class Outliner(Extractor[Notes]):
     name = "outline"
 
     def wanted(self) -> Callable[[Source], bool]:
+        stored_secrets.load()
         return lambda source: source.kind == TranscriptFile.Kind.PRIMARY
 
     def parse(self, source: Source, chunk: Chunk, memo: Notes) -> Sequence[Notes]:
@@ -73,12 +77,37 @@ class Outliner(Extractor[Notes]):
             )
             changes.announce(HISTORY_TOPIC)
         if retitled:
-            titles.index([new.conversation_id for new in retitled])
-            for listener in _title_listeners:
-                listener(retitled)
+            _publish(retitled)
 
     def reset(self, source: Source) -> None:
         Outline.objects.filter(file_id=source.id).delete()
+
+
+def mask_again() -> bool:
+    """Masks the stored outlines by the present rules, under the scan lock. Returns whether any changed."""
+    retitled = []
+    for pk, title, first_prompt in list(Outline.objects.values_list("pk", "title", "first_prompt")):
+        masked = {"title": _line(title), "first_prompt": _line(first_prompt)}
+        if masked != {"title": title, "first_prompt": first_prompt}:
+            Outline.objects.filter(pk=pk).update(**masked)
+            retitled.append(NewTitle(pk, title, is_renamed=False))
+    cursors = ScanCursor.objects.filter(reader=Outliner.name).exclude(memo="")
+    for pk, memo in list(cursors.values_list("pk", "memo")):
+        notes = json.loads(memo)
+        masked = {name: _line(note) if isinstance(note, str) else note for name, note in notes.items()}
+        if masked != notes:
+            with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
+                cursors.filter(pk=pk).update(memo=json.dumps(masked))
+    if retitled:
+        _publish(retitled)
+        changes.announce(HISTORY_TOPIC)
+    return bool(retitled)
+
+
+def _publish(retitled: Sequence[NewTitle]) -> None:
+    titles.index([new.conversation_id for new in retitled])
+    for listener in _title_listeners:
+        listener(retitled)
 
 
 def _note(record: Record, notes: Notes) -> None:
@@ -89,7 +118,7 @@ def _note(record: Record, notes: Notes) -> None:
     if not found:
         return
     for message in found:
-        notes["count"] = notes.get("count", 0) + (message.kind in COUNTED)
+        notes["count"] = notes.get("count", 0) + (message.kind in COUNTED and not message.attached)
         if message.kind in (Kind.USER, Kind.COMMAND) and not notes.get(message.kind):
             notes[message.kind.value] = _line(message.text)
     if moment := messages.written_at(record):

@@ -1,17 +1,21 @@
 """Searches screenshots."""
 
+import re
+
 from django.db.models import Q, QuerySet
 
 from artifacts.models import Screenshot
+from artifacts.screenshots import sessions
 from core.fulltext import Document, FullTextIndex, Query
 from core.fulltext.tags import HasTag
 
 INDEX = FullTextIndex("screenshot_text")
+FILE_NAME_PART = re.compile(r"[\w.-]{4,}", re.ASCII)  # a shorter one is in most of the names
 
 
 def index(screenshot: Screenshot) -> None:
     texts = (screenshot.ai_description, screenshot.note, screenshot.visible_text, screenshot.category)
-    INDEX.add([Document(screenshot.pk, "\n".join(texts))])
+    INDEX.add([Document(screenshot.pk, "\n".join([*texts, screenshot.context, *screenshot.ai_tags]))])
 
 
 def matching(
@@ -20,7 +24,7 @@ def matching(
     """Newest first. Tags are kept in lower case."""
     screenshots = Screenshot.objects.all()
     if q:
-        screenshots = screenshots.filter(INDEX.matches(Query.parse(q)) | Q(HasTag("ai_tags", q.lower())))
+        screenshots = screenshots.filter(_found_by(q))
     if tag:
         screenshots = screenshots.filter(HasTag("ai_tags", tag.lower()))
     if project is not None:
@@ -28,3 +32,12 @@ def matching(
     if session is not None:
         screenshots = screenshots.filter(session_id=session)
     return screenshots
+
+
+def _found_by(typed: str) -> Q:
+    """Its words, a whole tag, its file's name, or a message that it was sent with."""
+    query = Query.parse(typed)
+    sent = Q(filename__in=sessions.sent_with(query))
+    is_file_name = FILE_NAME_PART.fullmatch(name := typed.strip().rpartition("/")[2])
+    named = Q(filename__icontains=name) if is_file_name else Q(pk__in=[])
+    return INDEX.matches(query) | Q(HasTag("ai_tags", typed.lower())) | sent | named

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from core.fulltext import Query
 from core.models import Account
 
 
@@ -17,6 +18,7 @@ class Owner:
 Lookup = Callable[[int], Owner | None]
 
 _lookups: list[Lookup] = []
+_message_searches: list[Callable[[Query], set[str]]] = []
 
 
 def register(lookup: Lookup) -> None:
@@ -25,3 +27,12 @@ def register(lookup: Lookup) -> None:
 
 def owner(session_id: int | None) -> Owner | None:
     return next((lookup(session_id) for lookup in _lookups), None) if session_id is not None else None
+
+
+def register_message_search(search: Callable[[Query], set[str]]) -> None:
+    _message_searches.append(search)
+
+
+def sent_with(query: Query) -> set[str]:
+    """The file names of the screenshots that were sent with a message that the query finds."""
+    return {name for search in _message_searches for name in search(query)}

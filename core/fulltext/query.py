@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from core.errors import Refusal
 from core.fulltext import words
@@ -13,6 +13,7 @@ SNIPPET_BEFORE = 70
 SNIPPET_CHARS = 240
 
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
+_VERSION_MARK = re.compile(r"^[vV](?=[0-9]+\.[0-9])")
 _LETTER = f"[^\\W_{words.UNSPACED}]"
 
 
@@ -43,23 +44,33 @@ class Query:
         terms = []
         for quoted, bare in _TERM.findall(typed):
             text = words.spaced(quoted or bare)
-            spellings = dict.fromkeys(tuple(words.words(form)) for form in (text, words.split_humps(text)))
+            forms = (text, words.split_humps(text), words.respelled(text), _VERSION_MARK.sub("", text))
+            spellings = dict.fromkeys(tuple(words.words(form)) for form in forms)
             phrases = tuple(_phrase(found, is_quoted=bool(quoted)) for found in spellings if found)
             if phrases:
                 terms.append(phrases)
         return cls(tuple(dict.fromkeys(terms)))
 
+    def finds(self, text: str) -> bool:
+        """Whether an index would find `text`. For a few texts that are in none."""
+        held = f" {' '.join(words.words(words.indexed(text)))} "
+        return bool(self.terms) and all(
+            any(f" {' '.join(phrase.words)}{'' if phrase.is_prefix else ' '}" in held for phrase in term)
+            for term in self.terms
+        )
+
     def snippet(self, text: str) -> Snippet:
         """One line of `text` around its first match."""
-        plain = words.folded(text)
+        plain = words.folded(words.respelled(text))
         first = self._whole_words.search(plain) or self._anywhere.search(plain)
-        start = max(0, first.start() - SNIPPET_BEFORE) if first else 0
+        start = max(0, words.place_before_respelling(text, first.start()) - SNIPPET_BEFORE) if first else 0
         end = start + SNIPPET_CHARS
         line = " ".join(text[start:end].split())
         line = ("…" if start else "") + line + ("…" if end < len(text) else "")
-        plain = words.folded(line)
+        plain = words.folded(words.respelled(line))
         matches = list(self._whole_words.finditer(plain)) or list(self._anywhere.finditer(plain))
-        return Snippet(line, [match.span() for match in matches])
+        place = partial(words.place_before_respelling, line)
+        return Snippet(line, [(place(match.start()), place(match.end())) for match in matches])
 
     @cached_property
     def _anywhere(self) -> re.Pattern[str]:

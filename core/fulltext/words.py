@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han and (for its particles) Hangul.
 # Each character is a word, and a run of them is searched for as a phrase.
@@ -26,6 +27,37 @@ _LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
 _PLAIN_LETTERS = {
     code: base for code in _LATIN if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
 }
+# Latin letters that are not a plain letter with an accent, so that neither database folds them.
+_RESPELLINGS = {
+    "ł": "l",
+    "ø": "o",
+    "đ": "d",
+    "ð": "d",
+    "ħ": "h",
+    "ŧ": "t",
+    "ı": "i",
+    "ß": "ss",
+    "æ": "ae",
+    "œ": "oe",
+    "þ": "th",
+}
+_RESPELLINGS |= {letter.upper(): plain for letter, plain in _RESPELLINGS.items() if letter not in "ıß"}
+_RESPELLED_LETTER = re.compile(f"[{''.join(_RESPELLINGS)}]")
+_DOTTED_NUMBER = re.compile(r"[0-9][0-9]{0,8}+(?:\.[0-9]{1,9})+")
+
+
+def respelled(text: str) -> str:
+    """With plain letters for those such as ł and ß."""
+    return text if text.isascii() else _RESPELLED_LETTER.sub(lambda letter: _RESPELLINGS[letter[0]], text)
+
+
+def place_before_respelling(text: str, place: int) -> int:
+    """Where in `text` the character is that `respelled(text)` has at `place`."""
+    for letter in _RESPELLED_LETTER.finditer(text):
+        if letter.start() + 1 >= place:
+            break
+        place -= len(_RESPELLINGS[letter[0]]) - 1
+    return place
 
 
 def folded(text: str) -> str:
@@ -49,11 +81,23 @@ def spaced(text: str) -> str:
 
 
 def indexed(text: str) -> str:
-    """The text as it is stored: spaced, and followed by the parts of its camelCase words."""
+    """The text as it is stored: spaced, and followed by the other spellings that should find it."""
     text = spaced(text)
-    if not _HAS_HUMP.search(text):
-        return text
-    return text + _END + split_humps(" ".join(dict.fromkeys(_HUMPED_WORD.findall(text))))
+    spellings = []
+    if _HAS_HUMP.search(text):
+        spellings.append(split_humps(" ".join(dict.fromkeys(_HUMPED_WORD.findall(text)))))
+    spellings += dict.fromkeys(_versions_inside_words(text))
+    if not text.isascii() and _RESPELLED_LETTER.search(text):
+        spellings += [respelled(line) for line in text.split("\n") if _RESPELLED_LETTER.search(line)]
+    return f"{text}{_END}{' '.join(spellings)}" if spellings else text
+
+
+def _versions_inside_words(text: str) -> Iterator[str]:
+    """The numbers in v2.14.3, python3.11 or 1.2.0rc1."""
+    for number in _DOTTED_NUMBER.finditer(text):
+        start, end = number.span()
+        if text[start - 1 : start].isalpha() or text[end : end + 1].isalpha():
+            yield number[0]
 
 
 def original(stored: str) -> str:

@@ -100,7 +100,14 @@ COLUMNS_WITHOUT_WORDS = {
 UNRELATED_TABLES = (
     *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "change_counters", "cli_trials", "django_*"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
-    *("external_integrations", "invites", "knox_*", "mcp_available_servers", "notification_channels"),
+    *(
+        "external_integrations",
+        "invites",
+        "knox_*",
+        "masking_pass",
+        "mcp_available_servers",
+        "notification_channels",
+    ),
     *("projects", "prompt_text", "prompts", "settings", "transcript_roots", "vault_entries"),
 )
 

@@ -140,15 +140,17 @@ def test_a_full_disk_adds_nothing_and_spoils_nothing(add, admin, home, full_disk
 
 def test_the_gallery_finds_words_and_whole_tags_in_capped_pages(add, admin, client_as):
     first, second, _ = (add(note=note)["id"] for note in ("The checkout is broken", "", ""))
-    found = {"ai_description": "A login form", "visible_text": "Wrong password", "ai_tags": ["c++", "été"]}
+    found = {"ai_description": "A login form", "visible_text": "Wrong password", "context": "signin-bug.png"}
+    found["ai_tags"] = ["c++", "été", "dark mode"]
     Screenshot.objects.filter(pk=second).update(**found)
     admin.patch(f"/api/screenshots/{second}", {"category": "bugs"})
 
     def ids(**query):
         return [row["id"] for row in admin.get("/api/screenshots", query).json()["results"]]
 
+    file = Screenshot.objects.get(pk=second).path
     assert ids(q="checkout") == [first]
-    for words in ("login", "password wrong", "bugs", "C++"):
+    for words in ("login", "password wrong", "bugs", "C++", "dark", "signin-bug.png", file.name, str(file)):
         assert ids(q=words) == [second]
     assert (ids(tag="été"), ids(tag="ét"), ids(q="'; --%")) == ([second], [], [])
     options.change(actor="test", key="screenshots_page_max", value=2)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_findings
 from tests.support.conversation_files import Chat, image
+from tests.support.pictures import data_url, picture
 
 REPLY = """## Plan
 - **one** &amp; `two`
@@ -132,3 +133,62 @@ def test_a_terminals_shortcut_and_menu_find_in_its_conversation(window_as, serve
     window.page.get_by_role("region", name="Terminal").click(button="right")
     window.page.get_by_role("menuitem", name="Find in the conversation").click()
     expect(window.dialog).to_contain_text("Remember the okapi")
+
+
+def test_back_from_a_sub_agent_is_the_same_place_and_a_rewind_is_marked(window_as, new_chat):
+    chat = new_chat()
+    for number in range(120):
+        chat.user(f"Question {number}").assistant(f"Answer {number}")
+        if number == 117:
+            chat.sub_agent("Count the fish").assistant("There are nine")
+    window = window_as("operator")
+    page = window.page
+    window.visit(f"/history/{chat.sid}")
+    window.button("Go to the end").click()
+    opener = window.button("Open sub-agent")
+    for go_back in (window.button("Main conversation").click, page.go_back):
+        opener.click()
+        expect(page.get_by_text("There are nine")).to_be_visible()
+        expect(page.get_by_text("Answer 117")).to_be_hidden()
+        go_back()
+        expect(opener).to_be_in_viewport()
+
+    chat.user("Sell the fish", uuid="a", parentUuid="unknown").assistant("Sold")
+    expect(page.get_by_text("Sold")).to_be_visible()
+    chat.user("Keep the fish", uuid="b", parentUuid=None)
+    expect(page.locator("[data-rewound]")).to_contain_text([re.compile("Rewound.*Sell the fish"), "Sold"])
+    assert serious_findings(page) == []
+
+
+def test_a_sent_screenshot_is_shown_and_found_and_a_purge_leaves_a_way_back(window_as, server):
+    api = server.api
+    agent = server.launch()
+    shot = api.ok("POST", "/screenshots", {"data_url": data_url(picture(), "image/png"), "session": agent.id})
+    api.ok(
+        "POST", f"{agent.path}/screenshots", {"screenshot_ids": [shot["id"]], "text": "The okapi is askew"}
+    )
+    sid = agent.settle()["claude_session_id"]
+    assert [row["id"] for row in api.results("/screenshots", q="askew")] == [shot["id"]]
+    window = window_as("admin")
+    page = window.page
+    window.visit(f"/history/{sid}")
+    prompt = page.locator(".prompt")
+    expect(prompt.locator("img")).to_have_js_property("naturalWidth", shot["width"])
+    expect(prompt.locator(".verbatim")).to_have_text("The okapi is askew")
+    expect(window.session_list).to_contain_text("Scripted conversation")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Scripted conversation")
+
+    agent.stop()
+    api.ok("POST", f"/claude-sessions/{sid}/trash", {"force": True})
+    window.button("Purge").click()
+    for stays in ("Forks", "Project files", "Earlier backups", "before upgrades", "own prompt history"):
+        expect(window.dialog).to_contain_text(stays)
+    window.dialog.get_by_label("Delete its artifacts too").check()
+    window.dialog.get_by_role("button", name="Purge").click()
+    page.wait_for_url("**/history")
+
+    for missing in (f"/history/{sid}", "/history/abc", "/sessions/abc"):
+        window.visit(missing)
+        expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+        expect(page.get_by_role("link", name="Go to the")).to_be_visible()
+        expect(window.session_list).to_contain_text("Claude Code")

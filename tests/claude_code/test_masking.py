@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from claude_code.masking import mask
+from claude_code.masking import mask, mask_all
 from claude_code.messages import messages_of, readable
 from claude_code.tool_calls import full_input, patch, summary
 
@@ -57,3 +57,63 @@ def test_a_record_of_any_shape_gives_messages_or_none():
             texts = (message.text, summary(message), full_input(message), patch(message, message))
             assert all("\0" not in readable(text, 50) for text in texts)
     assert {"user", "assistant", "tool_call", "tool_result"} <= kinds
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("DB_PASSWORD={}", "export PGPASSWORD='{}'", "MYSQL_PWD={}", "   12\tSMTP_PASS={}", "+API_KEY={}"),
+        *('"password": "{}",', '{{\\"clientSecret\\":\\"{}\\"}}', "  password: {}", "auth_token = {}"),
+        *("Server=db;Password={};User=app", "https://host/?access_token={}&page=2", "X-Api-Key: {}"),
+        *("mysql --password={} shop", "login --token {} --verbose", "A=1\\nSECRET_KEY={}\\nB=2"),
+    ],
+)
+def test_what_is_assigned_to_a_secrets_name_is_masked(line):
+    assert mask_all(line.format("quokka99")) == line.format("[masked]")
+
+
+@pytest.mark.parametrize("value", ["quokka", "p@ss(w0rd)x", "$2b$12$abc", "1234", "a.b.c", "żółw"])
+def test_a_variable_is_masked_whatever_its_value_looks_like(value):
+    assert mask_all(f"DB_PASSWORD={value}\nPORT=5432") == "DB_PASSWORD=[masked]\nPORT=5432"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("password = form.cleaned_data['password']", "login(password=password)", "token = self.token"),
+        *("password: string;", "token: Token", "max_tokens=4096", "if password == other:", "PWD=/srv/shop"),
+        *(
+            "DB_PASSWORD=$DB_PASSWORD",
+            "API_KEY=<your key>",
+            "TOKEN=${{ secrets.TOKEN }}",
+            "DB_PASSWORD=\nA=1",
+        ),
+        *("The secret: nobody knows it.", 'input("Password: ") or "x"', "primary_key=True", "bypass=12345"),
+    ],
+)
+def test_code_and_placeholders_are_left_alone(line):
+    assert mask_all(line) == line
+
+
+def test_masking_twice_changes_nothing_more():
+    dice = random.Random(5)
+    parts = [
+        "DB_PASSWORD",
+        "token",
+        "--secret",
+        "=",
+        ": ",
+        " ",
+        '"',
+        "'",
+        "\\",
+        "\n",
+        "x9y8",
+        "ab",
+        "&",
+        "é",
+        ")",
+    ]
+    for _ in range(3000):
+        once = mask_all("".join(dice.choices(parts, k=8)))
+        assert mask_all(once) == once

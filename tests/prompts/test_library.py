@@ -24,9 +24,13 @@ def test_search_finds_words_whole_tags_and_parts_of_titles(save, titles, admin):
     save("100% coverage", "Add tests")
 
     assert review["tags"] == ["c++", "Pre-merge"]
-    for typed in ("races", "quality", "c++", "Pre-merge", "EVIE"):
+    for typed in ("races", "quality", "C++", "pre-merge", "merge", "EVIE"):
         assert titles(q=typed) == ["Review"], typed
-    assert (titles(q="merge"), titles(q="%"), titles(tag="c++")) == ([], ["100% coverage"], ["Review"])
+    assert (titles(tag="merge"), titles(q="%"), titles(tag="pre-MERGE")) == (
+        [],
+        ["100% coverage"],
+        ["Review"],
+    )
 
     url = f"/api/prompts/{review['id']}"
     admin.patch(url, {"body": "Look for leaks"})

@@ -58,6 +58,8 @@ class ConversationView(HistoryView):
 
     @extend_schema(responses=shapes.ConversationSerializer)
     def get(self, request: Request, sid: str) -> Response:
+        """Its summary. One that has been purged is not found."""
+        conversations.require_kept(sid)
         return self.summary(sid)
 
     @extend_schema(parameters=[shapes.PurgeSerializer], responses={204: None})
@@ -89,7 +91,7 @@ class RestoreView(HistoryView):
 class SearchView(HistoryView):
     @extend_schema(parameters=[shapes.SearchQuery], responses=shapes.HitPageSerializer)
     def get(self, request: Request) -> Response:
-        """Messages, tool calls and tool output that have every word of `q`, newest first."""
+        """Titles, and then messages, tool calls and tool output, that have every word of `q`."""
         query = self.parsed(shapes.SearchQuery)
         typed, limit, below = query.pop("q"), query.pop("limit"), query.pop("cursor")
         kinds = query.pop("kind", "").replace(",", " ").split()

@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from claude_code.masking import mask_all
 from core import roles
 from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from transcripts import conversations, history
@@ -44,6 +45,7 @@ class EntriesView(ReadingView):
                 "cursor": page.cursor,
                 "unreadable_lines": page.unreadable_lines,
                 "is_torn": page.is_torn,
+                "rewound": page.rewound,
             }
         )
 
@@ -94,7 +96,7 @@ class ExportView(ReadingView):
         """The conversation and its sub-agents as Markdown."""
         transcript = conversations.transcript(sid)
         with transcript.opened(0):  # a refusal cannot be sent once the file has begun
-            title = history.summary(conversations.get(sid)).title or sid
+            title = mask_all(history.summary(conversations.get(sid)).title) or sid
         agents = [(agent.name, agent.transcript) for agent in conversations.sub_agents(sid)]
         return StreamingHttpResponse(
             _off_the_loop(export.markdown(title, transcript, agents)),

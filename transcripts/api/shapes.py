@@ -7,10 +7,12 @@ from rest_framework import serializers
 from claude_code.messages import Kind
 from transcripts.keeping.places import Place
 from transcripts.reading.entries import START
+from transcripts.search.hits import TITLE
 
 MAX_ID = (1 << 63) - 1
 OFFSET_PAIR = r"[0-9]{1,15}-[0-9]{1,10}"
 KINDS = [kind.value for kind in Kind]
+HIT_KINDS = [*KINDS, TITLE]
 
 Shape = serializers.Serializer[Any]
 
@@ -40,10 +42,10 @@ class HistoryQuery(FiltersQuery):
 class SearchQuery(FiltersQuery):
     q = serializers.CharField(default="", allow_blank=True)
     kind = serializers.RegexField(
-        f"^({'|'.join(KINDS)})(,({'|'.join(KINDS)}))*$",
+        f"^({'|'.join(HIT_KINDS)})(,({'|'.join(HIT_KINDS)}))*$",
         required=False,
-        help_text=f"Any of {', '.join(KINDS)}, with commas between.",
-        error_messages={"invalid": f"Give any of {', '.join(KINDS)}, with commas between."},
+        help_text=f"Any of {', '.join(HIT_KINDS)}, with commas between.",
+        error_messages={"invalid": f"Give any of {', '.join(HIT_KINDS)}, with commas between."},
     )
     limit = serializers.IntegerField(default=20, min_value=1, max_value=200)
     cursor = serializers.IntegerField(default=MAX_ID, min_value=0, max_value=MAX_ID)
@@ -127,6 +129,8 @@ class EntrySerializer(Shape):
     tool_id = serializers.CharField()
     agent_id = serializers.CharField()
     images = serializers.IntegerField()
+    attached = serializers.CharField(help_text="The path by which the prompt before it mentioned its image.")
+    is_rewound = serializers.BooleanField(help_text="Its turn was undone with /rewind.")
 
 
 class EntryPageSerializer(Shape):
@@ -135,6 +139,11 @@ class EntryPageSerializer(Shape):
     cursor = serializers.CharField(help_text="Pass it as `after` to get what has been written since.")
     unreadable_lines = serializers.IntegerField()
     is_torn = serializers.BooleanField(help_text="The transcript ends in a line that is not finished.")
+    rewound = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="Where each rewound part of the whole transcript starts and ends. An entry is in one if "
+        "the number before the hyphen in its `id` is, the end not included.",
+    )
 
 
 class EntryDetailSerializer(Shape):
@@ -149,6 +158,7 @@ class SaidSerializer(Shape):
     role = serializers.CharField()
     text = serializers.CharField()
     timestamp = serializers.DateTimeField(allow_null=True)
+    is_rewound = serializers.BooleanField()
 
 
 class DialogueSerializer(Shape):
@@ -160,7 +170,7 @@ class HitSerializer(Shape):
     claude_session_id = serializers.CharField()
     agent_id = serializers.CharField()
     message_id = serializers.CharField()
-    kind = serializers.ChoiceField(KINDS)
+    kind = serializers.ChoiceField(HIT_KINDS)
     tool = serializers.CharField()
     at = serializers.DateTimeField()
     snippet = serializers.CharField()

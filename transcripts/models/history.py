@@ -91,3 +91,16 @@ class PendingPurge(models.Model):
 
     def __str__(self) -> str:
         return self.claude_session_id
+
+
+class MaskingPass(models.Model):
+    """How far the indexed text has been masked with the present secrets. There is one row."""
+
+    fingerprint = models.CharField(max_length=64, help_text="Of the secrets' ciphertexts, and of the rules.")
+    below = models.BigIntegerField(default=0, help_text="Texts with a lower key are still to do.")
+
+    class Meta:
+        db_table = "masking_pass"
+
+    def __str__(self) -> str:
+        return self.fingerprint

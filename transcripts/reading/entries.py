@@ -8,6 +8,7 @@ from datetime import datetime
 from claude_code import messages, tool_calls
 from claude_code.messages import Kind, Message, readable, text_at
 from core.errors import Conflict, NotFound
+from transcripts.reading import rewinds
 from transcripts.reading.transcript import Line, Transcript
 
 PAGE_ENTRIES = 2000
@@ -33,6 +34,8 @@ class Entry:
     tool_id: str
     agent_id: str
     images: int
+    attached: str  # the path by which the prompt before it mentioned its image
+    is_rewound: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Page:
     has_more: bool
     unreadable_lines: int
     is_torn: bool  # it ends in a line that is not finished
+    rewound: list[tuple[int, int]]  # see `Rewound.ranges`
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ def page(transcript: Transcript, after: str = START) -> Page:
     start = end = int(after.split("-")[0])
     if after != _cursor(transcript, start)[0]:
         raise Conflict("The transcript has been replaced. Read it again from its start.", code="REPLACED")
+    rewound = rewinds.of(transcript)
     entries: list[Entry] = []
     chars = unreadable = 0
     has_more = False
@@ -64,12 +69,14 @@ def page(transcript: Transcript, after: str = START) -> Page:
         if has_more := len(entries) >= PAGE_ENTRIES or chars >= PAGE_CHARS or end - start >= PAGE_BYTES:
             break
         for position in range(len(line.messages)):
-            entries.append(_entry(line, position))
+            entries.append(_entry(line, position, is_rewound=line.offset in rewound))
             chars += len(entries[-1].text)
         unreadable += line.is_unreadable
         end = line.end
     cursor, goes_on = _cursor(transcript, end)
-    return Page(entries, cursor, has_more, unreadable, is_torn=goes_on and not has_more)
+    return Page(
+        entries, cursor, has_more, unreadable, is_torn=goes_on and not has_more, rewound=rewound.ranges
+    )
 
 
 def _cursor(transcript: Transcript, offset: int) -> tuple[str, bool]:
@@ -78,7 +85,7 @@ def _cursor(transcript: Transcript, offset: int) -> tuple[str, bool]:
         return f"{offset}-{zlib.crc32(file.read(min(offset, SEAL_BYTES)))}", bool(file.read(1))
 
 
-def _entry(line: Line, position: int) -> Entry:
+def _entry(line: Line, position: int, *, is_rewound: bool) -> Entry:
     message = line.messages[position]
     is_result = message.kind is Kind.TOOL_RESULT
     if message.kind is Kind.TOOL_CALL:
@@ -97,6 +104,8 @@ def _entry(line: Line, position: int) -> Entry:
         tool_id=_name(message.tool_id),
         agent_id=_name(tool_calls.sub_agent(message)) if is_result else "",
         images=len(message.images),
+        attached=message.attached and readable(message.attached, ENTRY_CHARS),
+        is_rewound=is_rewound,
     )
 
 

@@ -7,10 +7,13 @@ from html import escape
 
 from claude_code import messages, tool_calls
 from claude_code.messages import Kind, Message, readable, text_at
+from transcripts.reading import rewinds
 from transcripts.reading.entries import DETAIL_CHARS, NAME_CHARS
 from transcripts.reading.transcript import Line, Transcript
 
 FORMAT = 1
+REWOUND = "*Rewound: what follows was undone, and the agent no longer sees it.*"
+GOES_ON = "*The conversation goes on from before the rewound part.*"
 SPEAKERS = {
     Kind.USER: "User",
     Kind.COMMAND: "User",
@@ -32,17 +35,22 @@ def markdown(title: str, transcript: Transcript, agents: Iterable[tuple[str, Tra
 def _turns(transcript: Transcript) -> Iterator[str]:
     speaker = None
     calls: dict[str, Message] = {}
+    rewound, was_rewound = rewinds.of(transcript), False
     for line in transcript.lines():
+        if line.messages and (line.offset in rewound) != was_rewound:
+            speaker, was_rewound = None, not was_rewound
+            yield f"{REWOUND if was_rewound else GOES_ON}\n\n"
         for message in line.messages:
             if SPEAKERS.get(message.kind, speaker) != speaker:
                 speaker = SPEAKERS[message.kind]
                 moment = messages.written_at(line.record)
                 yield f"## {speaker}" + (f" · {moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "")
-                yield "\n\n"
+                yield " · rewound\n\n" if was_rewound else "\n\n"
             if message.kind is Kind.TOOL_CALL:
                 calls[message.tool_id] = message
             call = calls.pop(message.tool_id, None) if message.kind is Kind.TOOL_RESULT else None
-            yield _block(transcript, line, message, call) + "\n\n"
+            if not message.attached:
+                yield _block(transcript, line, message, call) + "\n\n"
             if message.images:
                 yield f"*Images not exported: {len(message.images)}*\n\n"
 

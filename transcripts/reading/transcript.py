@@ -13,6 +13,7 @@ from core.errors import Conflict, NotFound
 from transcripts.keeping import places
 
 MAX_LINE_BYTES = 64 << 20
+CHUNK_BYTES = 256 << 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,16 @@ class Transcript:
                 is_unreadable, record = record is None and not is_blank, record or {}
                 yield Line(offset, offset + size, record, messages.messages_of(record), is_unreadable)
                 offset += size
+
+    def chunks(self, offset: int = 0) -> Iterator[Chunk]:
+        """Whole lines, many at a time. A torn last line is left for later, and an overlong one is cut up."""
+        with self.opened(offset) as file:
+            while data := file.read(CHUNK_BYTES) + file.readline(MAX_LINE_BYTES):
+                if not data.endswith(b"\n") and len(data) < CHUNK_BYTES + MAX_LINE_BYTES:
+                    yield Chunk(data[: data.rfind(b"\n") + 1], offset)
+                    return
+                yield Chunk(data, offset)
+                offset += len(data)
 
     @contextlib.contextmanager
     def opened(self, offset: int) -> Iterator[IO[bytes]]:

@@ -20,6 +20,7 @@ from claude_code.records import Chunk
 Row = TypeVar("Row")
 
 FIRST = 0  # the priority of what must be ready before the rest of a backlog is read
+UNFINISHED = object()  # see `Sweep`
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +103,11 @@ class FileStep(Reader, ABC):
 
 @dataclass(frozen=True)
 class Sweep:
-    """Runs at the end of `commander scan`, and in the indexer when it has caught up and the time has come."""
+    """Runs at the end of `commander scan`, and in the indexer when it has caught up and the time has come.
+
+    One with much to do does a part and returns `UNFINISHED`. It then runs again in the next round, and
+    the sweeps that were registered after it wait.
+    """
 
     name: str
     run: Callable[[], object]

@@ -93,7 +93,7 @@ class Scanner:
                 self._catalogue.settle(read_since=self._round_began)
                 self._meter.end()
                 if not self._is_partial:
-                    self._sweep()
+                    has_caught_up = self._sweep()
             self._is_loaded = True
         return has_caught_up
 
@@ -225,12 +225,16 @@ class Scanner:
         if not self._is_single_pass:
             entry.rest(step.name, step.gap_s)
 
-    def _sweep(self) -> None:
+    def _sweep(self) -> bool:
+        """Returns whether every sweep has finished."""
         for sweep in readers.sweeps.values():
             last = self._swept_at.get(sweep.name)
             if last is None or time.monotonic() - last >= sweep.every_s():
                 self._swept_at[sweep.name] = time.monotonic()
                 try:
-                    sweep.run()
+                    if sweep.run() is readers.UNFINISHED:
+                        del self._swept_at[sweep.name]
+                        return False
                 except Exception:
                     logger.exception("The %s sweep failed", sweep.name)
+        return True

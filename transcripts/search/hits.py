@@ -3,15 +3,25 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
-from core.fulltext import Document, Query
+from django.db.models import Exists, OuterRef, QuerySet
+
+from claude_code.masking import mask_all
+from core.fulltext import Document, Query, Snippet
 from core.fulltext.index import MAX_KEY
 from core.models import Conversation
-from transcripts import history
+from transcripts import history, stored_secrets
 from transcripts.history import Filters
 from transcripts.keeping import exclusions
-from transcripts.models import Passage, Trashed
-from transcripts.search.indexing import INDEX
+from transcripts.models import Outline, Passage, TranscriptFile, Trashed
+from transcripts.search import titles
+from transcripts.search.indexing import INDEX, INDEXED_CHARS, OVERLAP_CHARS, PIECE_CHARS
+
+TITLE = "title"  # the kind of a hit in a conversation's title
+MOST_PIECES = INDEXED_CHARS // (PIECE_CHARS - OVERLAP_CHARS) + 1
+
+Row = TypeVar("Row", Passage, TranscriptFile)
 
 
 @dataclass(frozen=True)
@@ -38,37 +48,109 @@ class Hits:
 def search(
     typed: str, filters: Filters, *, kinds: Collection[str] = (), limit: int, below: int = MAX_KEY
 ) -> Hits:
-    """Newest first. The dates apply to each message, not to its conversation."""
+    """Titles, and then messages, newest first. The dates apply to each message, not to its conversation."""
     query = Query.parse(typed)
-    among = Passage.objects.exclude(file__claude_session_id__in=Trashed.objects.values("pk")).exclude(
-        file__claude_session_id__in=exclusions.conversations()
+    stored_secrets.load()
+    wants_titles = not kinds or TITLE in kinds
+    named = (
+        titles.INDEX.search(query, among=_titled(filters), limit=limit + 1, below=below)
+        if wants_titles
+        else []
+    )
+    said = INDEX.search(query, among=_passages(filters, kinds), limit=limit + 1 - len(named), below=below)
+    shown = [*named, *said][:limit]
+    hits = _title_hits(named[:limit], query) + _message_hits(shown[len(named) :], query)
+    return Hits(hits, _key_below(shown[-1]) if len(named) + len(said) > limit else None)
+
+
+def _searched(rows: QuerySet[Row], column: str, filters: Filters) -> QuerySet[Row]:
+    """The rows whose conversation, in `column`, is searched under every filter but the dates."""
+    among = f"{column}__in"
+    rows = rows.exclude(**{among: Trashed.objects.values("pk")}).exclude(
+        **{among: exclusions.conversations()}
     )
     if replace(filters, since=None, until=None) != Filters():
-        among = among.filter(file__claude_session_id__in=history.conversations(filters))
+        rows = rows.filter(**{among: history.conversations(filters)})
+    return rows
+
+
+def _passages(filters: Filters, kinds: Collection[str]) -> QuerySet[Passage]:
+    among = _searched(Passage.objects.all(), "file__claude_session_id", filters)
     if filters.since:
         among = among.filter(at__gte=filters.since.timestamp())
     if filters.until:
         among = among.filter(at__lt=filters.until.timestamp())
-    if kinds:
-        among = among.filter(kind__in=kinds)
-    documents = INDEX.search(query, among=among, limit=limit + 1, below=below)
-    return Hits(_described(documents[:limit], query), documents[-2].key if documents[limit:] else None)
+    return among.filter(kind__in=kinds) if kinds else among
 
 
-def _described(documents: list[Document], query: Query) -> list[Hit]:
+def _titled(filters: Filters) -> QuerySet[TranscriptFile]:
+    outlines = Outline.objects.filter(file=OuterRef("pk"))
+    if filters.since:
+        outlines = outlines.filter(last_at__gte=filters.since)
+    if filters.until:
+        outlines = outlines.filter(started_at__lt=filters.until)
+    return _searched(TranscriptFile.objects.filter(Exists(outlines)), "claude_session_id", filters)
+
+
+def _key_below(last: Document) -> int:
+    """Where the next page starts: past every piece of the last message, whose ids follow each other."""
+    passage = None if last.rank == titles.RANK else Passage.objects.filter(pk=last.id).first()
+    if passage is None:
+        return last.key
+    pieces = Passage.objects.filter(file=passage.file_id, offset=passage.offset, position=passage.position)
+    nearby = pieces.filter(pk__range=(last.id - MOST_PIECES, last.id))
+    return replace(last, id=min(nearby.values_list("pk", flat=True), default=last.id)).key
+
+
+def _snippet(document: Document, query: Query) -> Snippet | None:
+    """None if it was found by a secret that the index has yet to lose."""
+    text = mask_all(document.text)
+    return query.snippet(text) if text == document.text or query.finds(text) else None
+
+
+def _title_hits(documents: list[Document], query: Query) -> list[Hit]:
+    """Each opens at its conversation's first message."""
+    snippets = {document.id: _snippet(document, query) for document in documents}
+    outlines = Outline.objects.filter(file__in=snippets).select_related("conversation__project")
+    hits = []
+    for outline in outlines.order_by("-last_at"):
+        conversation, snippet = outline.conversation, snippets[outline.file_id]
+        first = Passage.objects.filter(file=outline.file_id).order_by("pk").first()
+        if first and snippet:
+            hits.append(
+                Hit(
+                    claude_session_id=outline.pk,
+                    agent_id="",
+                    message_id=str(first),
+                    kind=TITLE,
+                    tool="",
+                    at=outline.last_at,
+                    snippet=snippet.text,
+                    marks=snippet.marks,
+                    title=conversation.name or outline.title,
+                    cwd=conversation.cwd,
+                    project_name=conversation.project.name if conversation.project else "",
+                )
+            )
+    return hits
+
+
+def _message_hits(documents: list[Document], query: Query) -> list[Hit]:
     found = Passage.objects.filter(pk__in=[document.id for document in documents])
     columns = ("file__claude_session_id", "file__agent_id", "offset", "position", "kind", "tool")
     passages = {row[0]: row[1:] for row in found.values_list("pk", *columns)}
     conversations = Conversation.objects.filter(pk__in={passage[0] for passage in passages.values()})
     rows = conversations.values_list("pk", "name", "outline__title", "cwd", "project__name")
     labels = {pk: (name or title or "", cwd, project or "") for pk, name, title, cwd, project in rows}
-    hits = []
+    hits, seen = [], set()
     for document in documents:
         if document.id not in passages:  # purged a moment ago
             continue
+        if passages[document.id] in seen or not (snippet := _snippet(document, query)):
+            continue
+        seen.add(passages[document.id])  # the pieces of a long message are one hit
         conversation_id, agent_id, offset, position, kind, tool = passages[document.id]
         title, cwd, project_name = labels.get(conversation_id, ("", "", ""))
-        snippet = query.snippet(document.text)
         hits.append(
             Hit(
                 claude_session_id=conversation_id,

@@ -11,14 +11,18 @@ from claude_code import messages
 from claude_code.records import Chunk
 from core import bulk, changes
 from core.fulltext import FullTextIndex
+from core.fulltext.query import MAX_QUERY_CHARS
+from transcripts import stored_secrets
 from transcripts.keeping import exclusions
-from transcripts.models import Passage, TranscriptFile
+from transcripts.models import MaskingPass, Outline, Passage, TranscriptFile
 from transcripts.reading.transcript import Transcript
 from transcripts.scanning.readers import Extractor, Found, Source
 
 TOPIC = "search"
 INDEX = FullTextIndex("transcript_text")
-INDEXED_CHARS = 50_000  # of one message, tool call or output
+INDEXED_CHARS = 20_000_000  # of one message, tool call or output
+PIECE_CHARS = 200_000  # PostgreSQL indexes a megabyte of a text's words, so a longer one is split
+OVERLAP_CHARS = 2 * MAX_QUERY_CHARS
 DROPPED_AT_ONCE = 200
 
 
@@ -33,8 +37,12 @@ class Text(NamedTuple):
 
 class Indexer(Extractor[Text]):
     name = "search"
+    version = 2
 
     def wanted(self) -> Callable[[Source], bool]:
+        fingerprint = stored_secrets.load()
+        if not (MaskingPass.objects.exists() or Outline.objects.exists() or Passage.objects.exists()):
+            MaskingPass.objects.create(fingerprint=fingerprint)  # no earlier text needs masking
         is_allowed = exclusions.allowed()
         # A hit in any other file could not be opened.
         return lambda source: (
@@ -53,7 +61,10 @@ class Indexer(Extractor[Text]):
                     moment = messages.written_at(record)
                     at = int(moment.timestamp()) if moment else max(source.mtime_ns // 10**9, 0)
                     tool = messages.readable(message.tool, 100) if message.tool else ""
-                    texts.append(Text(offset, position, message.kind.value, tool, at, INDEX.prepare(text)))
+                    texts += [
+                        Text(offset, position, message.kind.value, tool, at, INDEX.prepare(piece))
+                        for piece in _pieces(text)
+                    ]
         return texts
 
     def store(self, batch: Sequence[Found[Text]]) -> None:
@@ -74,6 +85,12 @@ class Indexer(Extractor[Text]):
 
     def reset(self, source: Source) -> None:
         drop(TranscriptFile.objects.filter(pk=source.id))
+
+
+def _pieces(text: str) -> list[str]:
+    """They overlap, so that every phrase is whole in one of them."""
+    starts = range(0, max(len(text) - OVERLAP_CHARS, 1), PIECE_CHARS - OVERLAP_CHARS)
+    return [text[start : start + PIECE_CHARS] for start in starts]
 
 
 def drop(files: QuerySet[TranscriptFile]) -> None:

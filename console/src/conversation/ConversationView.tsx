@@ -1,7 +1,7 @@
 import { Select } from "../ui/Field";
 import "./conversation.css";
-import { ArrowDownToLine, ArrowLeft, LoaderCircle, MessagesSquare } from "lucide-preact";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { ArrowDownToLine, ArrowLeft, LoaderCircle, MessagesSquare, Undo2 } from "lucide-preact";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
@@ -32,21 +32,38 @@ interface ViewProps {
 /** A conversation that follows its transcript. It fills its parent, which must have a height. */
 export function ConversationView({ conversationId, spot, onSpot, startAtEnd }: ViewProps) {
   const agent = spot.agent ?? "";
-  const feed = useMemo(() => new Feed(conversationId, agent), [conversationId, agent]);
-  useEffect(() => feed.follow(), [feed]);
   const path = `/claude-sessions/${conversationId}/agents`;
   const agents = usePaced<{ results: SubAgent[] }>(path, ["transcripts"]).data.value?.results ?? [];
-  const unreadable = feed.unreadableLines.value;
+  // Each transcript that was opened stays in the page, so that coming back finds the same place.
+  const visited = useMemo(() => new Map<string, Spot>(), [conversationId]);
+  visited.set(agent, spot);
 
   return (
     <section class="conversation" aria-label="Conversation">
       {(agent || agents.length > 0) && <AgentBar agents={agents} agent={agent} onSpot={onSpot} />}
+      <div class="transcripts">
+        {[...visited].map(([id, spot]) => (
+          <div key={`${conversationId} ${id}`} class="transcript" inert={id !== agent}>
+            <Transcript {...{ conversationId, agents, spot, onSpot, startAtEnd }} />
+          </div>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function Transcript({ conversationId, ...props }: ViewProps & { agents: SubAgent[] }) {
+  const [feed] = useState(() => new Feed(conversationId, props.spot.agent ?? ""));
+  useEffect(() => feed.follow(), [feed]);
+  const unreadable = feed.unreadableLines.value;
+  return (
+    <>
       <ErrorNotice error={feed.reading.error.value} />
       {unreadable > 0 && (
         <Notice tone="warning">Lines that could not be read, and are left out: {unreadable}</Notice>
       )}
-      <Rows key={feed} {...{ feed, agents, spot, onSpot, startAtEnd }} />
-    </section>
+      <Rows feed={feed} {...props} />
+    </>
   );
 }
 
@@ -131,6 +148,7 @@ function Rows({ feed, agents, spot, startAtEnd, onSpot }: RowsProps) {
         <ol style={{ height: virtual.getTotalSize(), paddingTop: items[0]?.start }}>
           {items.map(({ index }) => {
             const row = rows[index];
+            const isRewound = feed.isRewound(row);
             return (
               row && (
                 <li
@@ -139,7 +157,13 @@ function Rows({ feed, agents, spot, startAtEnd, onSpot }: RowsProps) {
                   data-index={index}
                   aria-current={index === targetIndex || undefined}
                   class={row.entry.is_sidechain && !feed.agent ? "sidechain" : undefined}
+                  data-rewound={isRewound || undefined}
                 >
+                  {isRewound && !feed.isRewound(rows[index - 1]) && (
+                    <p class="rewound-note">
+                      <Undo2 /> Rewound: the agent no longer sees this part.
+                    </p>
+                  )}
                   <MessageRow {...{ feed, row, agents }} onAgent={(agent) => onSpot({ agent })} />
                 </li>
               )

@@ -4,7 +4,7 @@ import { Button } from "../ui/Button";
 import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice } from "../ui/Notice";
 import { Fold, Images } from "./Fold";
-import type { Feed, Row, SubAgent } from "./feed";
+import type { Entry, Feed, Row, SubAgent } from "./feed";
 import { Markdown } from "./Markdown";
 import { ToolCall } from "./ToolCall";
 
@@ -55,7 +55,9 @@ export function MessageRow(props: RowProps) {
             {at && <time dateTime={at}>{formatMoment(at)}</time>}
           </header>
           <Text {...props} />
-          <Images urls={feed.imageUrls(row.entry)} />
+          <Images
+            urls={[row.entry, ...(row.attachments ?? [])].flatMap((entry) => feed.imageUrls(entry))}
+          />
         </div>
       );
   }
@@ -69,15 +71,23 @@ async function wholeText(feed: Feed, row: Row): Promise<string> {
   return detail.data.value.text;
 }
 
+/** The picture is shown, so the path that attached it is not. */
+function withoutMentions(text: string, attachments: Entry[] = []): string {
+  return attachments.reduce(
+    (left, { attached }) => left.replace(`@"${attached}"`, "").trim(),
+    text,
+  );
+}
+
 /** A long message comes cut, and the rest is fetched when it is asked for. */
 function Text({ feed, row, isMarkdown }: RowProps & { isMarkdown?: boolean }) {
   const { id, is_cut } = row.entry;
   const detail = is_cut && feed.opened.value.has(id) ? feed.detail(row) : undefined;
   const whole = detail?.data.value;
-  const text = whole?.text ?? row.entry.text;
+  const text = withoutMentions(whole?.text ?? row.entry.text, row.attachments);
   return (
     <>
-      {isMarkdown ? <Markdown text={text} /> : <p class="verbatim">{text}</p>}
+      {isMarkdown ? <Markdown text={text} /> : text && <p class="verbatim">{text}</p>}
       {is_cut && !detail && <Button onClick={() => feed.setOpened(id, true)}>Show the rest</Button>}
       {whole?.is_cut && <small>The transcript's file has the rest.</small>}
       <ErrorNotice error={detail?.error.value} />

@@ -12,6 +12,8 @@ export type SubAgent = Schemas["TranscriptAgent"];
 export interface Row {
   entry: Entry;
   result?: Entry;
+  /** The images that a prompt mentioned by their paths. */
+  attachments?: Entry[];
 }
 
 const START = "0-0";
@@ -21,6 +23,8 @@ export class Feed {
   readonly rows = signal<Row[]>([]);
   readonly unreadableLines = signal(0);
   readonly isTorn = signal(false);
+  /** Where the parts that /rewind has undone start and end. A later rewind changes earlier rows. */
+  private readonly rewound = signal<number[][]>([]);
   /** Kept here because a row that scrolls away is unmounted. */
   readonly opened = signal<ReadonlySet<string>>(new Set());
   /** Has data once the end has been reached. */
@@ -41,6 +45,11 @@ export class Feed {
       this.isClosed = true;
       stop();
     };
+  }
+
+  isRewound(row?: Row): boolean {
+    const offset = Number.parseInt(row?.entry.id ?? "", 10);
+    return this.rewound.value.some(([start = 0, end = 0]) => start <= offset && offset < end);
   }
 
   setOpened(id: string, isOpened: boolean): void {
@@ -77,6 +86,7 @@ export class Feed {
         this.cursor = page.cursor;
         this.unreadableLines.value += page.unreadable_lines;
         this.isTorn.value = page.is_torn;
+        if (`${page.rewound}` !== `${this.rewound.value}`) this.rewound.value = page.rewound;
         if (page.results.length) this.append(page.results);
         if (!page.next) break;
       } catch (error) {
@@ -94,6 +104,11 @@ export class Feed {
       const call = rows[index];
       if (call && !call.result) {
         rows[index] = { ...call, result: entry };
+        continue;
+      }
+      const last = rows.at(-1);
+      if (entry.attached && last?.entry.kind === "user") {
+        rows[rows.length - 1] = { ...last, attachments: [...(last.attachments ?? []), entry] };
         continue;
       }
       if (entry.kind === "tool_call") this.calls.set(entry.tool_id, rows.length);

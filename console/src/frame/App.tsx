@@ -15,10 +15,12 @@ import { SessionPage } from "../session/SessionPage";
 import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { Page } from "../ui/Page";
 import { Toasts } from "../ui/Toasts";
+import { NotFound } from "./NotFound";
 import { pages } from "./pages";
 import { Brand, Sidebar } from "./Sidebar";
+
+const ROW_ID = /^[1-9][0-9]{0,14}$/;
 
 export function App() {
   return (
@@ -39,7 +41,13 @@ export function App() {
         <main tabIndex={-1}>
           <Switch>
             <Route path="/sessions/:id">
-              {({ id }) => <SessionPage key={id} id={Number(id)} />}
+              {({ id }) =>
+                ROW_ID.test(id) ? (
+                  <SessionPage key={id} id={Number(id)} />
+                ) : (
+                  <NotFound>There is no such session.</NotFound>
+                )
+              }
             </Route>
             <Route path="/history/:id">{({ id }) => <ConversationPage key={id} id={id} />}</Route>
             {pages.map(
@@ -50,7 +58,9 @@ export function App() {
                   </Route>
                 ),
             )}
-            <Route component={NotFound} />
+            <Route>
+              <NotFound>There is no such page for your role.</NotFound>
+            </Route>
           </Switch>
         </main>
       </div>
@@ -89,13 +99,4 @@ function PhoneBar() {
       )}
     </header>
   );
-}
-
-function NotFound() {
-  const lead = (
-    <>
-      There is no such page for your role. <Link href="/">Go to the overview</Link>.
-    </>
-  );
-  return <Page title="Page not found" lead={lead} />;
 }

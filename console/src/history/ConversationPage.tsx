@@ -1,9 +1,10 @@
 import { ArchiveRestore, ArrowLeft, Download, SquareTerminal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Link, useLocation, useSearchParams } from "wouter-preact";
+import { useLocation, useSearchParams } from "wouter-preact";
 import { read, request } from "../api/client";
 import { isAdmin, serverPath } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
+import { NotFound } from "../frame/NotFound";
 import { FindButton } from "../search/Find";
 import { ResumeButton } from "../session/Resume";
 import { isRunning } from "../session/state";
@@ -24,21 +25,22 @@ export function ConversationPage({ id }: { id: string }) {
     "history",
     "outside",
   ]);
+  if (error.value?.code === "NOT_FOUND") return <Missing id={id} />;
   if (data.value) return <OpenConversation conversation={data.value} refresh={refresh} />;
+  return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
+}
+
+function Missing({ id }: { id: string }) {
   const outside = outsideAgents.data.value?.find((agent) => agent.claude_session_id === id);
-  if (outside && error.value?.code === "NOT_FOUND") {
+  if (outside) {
     const lead = `This agent runs outside Commander, in ${outside.cwd}. It has no messages yet.`;
     return <Page title={outside.title} lead={lead} />;
   }
-  if (error.value?.code === "NOT_FOUND") {
-    const lead = (
-      <>
-        It may have been purged. <Link href="/history">Go to the history</Link>.
-      </>
-    );
-    return <Page title="No such conversation" lead={lead} />;
-  }
-  return error.value ? <Page title="Cannot open this" lead={error.value.message} /> : null;
+  return (
+    <NotFound back={{ path: "/history", name: "the history" }}>
+      There is no such conversation. It may have been purged.
+    </NotFound>
+  );
 }
 
 interface OpenProps {

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { ApiError, request } from "../api/client";
+import { CheckField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { type Conversation, titleOf } from "./Facts";
 import { useStorage } from "./Storage";
@@ -16,7 +17,9 @@ const REMOVALS = {
     method: "DELETE",
     route: "",
     effect:
-      "It is deleted for good, with its archive copy and search entries. Its token counts stay.",
+      "Its words are deleted for good: the transcript and its archive copy, its search entries, " +
+      "its session's title, last screen and prompts (queued ones too), and what its tasks, cards " +
+      "and audit entries quote. Its token counts stay.",
   },
 } as const;
 
@@ -32,17 +35,21 @@ export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveP
   const { label, method, route, effect } = REMOVALS[removal];
   const days = useStorage()?.trash_retention_days;
   const [force, setForce] = useState(false);
+  const [artifacts, setArtifacts] = useState(false);
 
   async function remove() {
     try {
       await request(method, `/claude-sessions/${conversation.claude_session_id}${route}`, {
         force,
+        ...(removal === "purge" && { artifacts }),
       });
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "ACTIVE")) throw error;
       setForce(true);
       throw new ApiError(
-        "An agent may still be using it: it is open, or was just written.",
+        `An agent may still be using it: it is open, or was just written.${
+          removal === "purge" ? " Purging stops its session." : ""
+        }`,
         "ACTIVE",
       );
     }
@@ -66,6 +73,31 @@ export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveP
           days !== undefined &&
           ` It is purged after ${days} days, unless you restore it.`}
       </p>
+      {removal === "purge" && (
+        <>
+          <CheckField
+            label="Delete its artifacts too"
+            hint="Commander's copies of the files that it wrote, and the screenshots that were added to it."
+            checked={artifacts}
+            onValue={setArtifacts}
+          />
+          <WhatStays />
+        </>
+      )}
     </FormDialog>
+  );
+}
+
+function WhatStays() {
+  return (
+    <div class="what-stays">
+      <strong>These stay, and may quote it</strong>
+      <ul>
+        <li>Forks of it, and conversations that began with a brief or a hand-off from it</li>
+        <li>Project files, worktrees and git branches</li>
+        <li>Earlier backups, and the copies of the database made before upgrades</li>
+        <li>Claude Code's own prompt history</li>
+      </ul>
+    </div>
   );
 }

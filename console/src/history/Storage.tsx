@@ -5,6 +5,7 @@ import { isAdmin, serverPath } from "../bootstrap";
 import { formatBytes } from "../ui/bytes";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
 import { usePaced } from "../usage/paced";
 
 type DiskUse = Schemas["DiskUse"];
@@ -22,6 +23,12 @@ export function StorageLine({ storage }: { storage: DiskUse }) {
         <Archive /> The archive takes {formatBytes(storage.archive_bytes)}, and the trash{" "}
         {formatBytes(storage.trash_bytes)}
       </button>
+      {storage.is_scrub_due && (
+        <Notice tone="info">
+          The database may still hold traces of purged or newly masked text. Commander removes them
+          as soon as it can, which in a large database is when no agent is working.
+        </Notice>
+      )}
       {isOpen && (
         <Dialog title="What is kept" onClose={() => setOpen(false)}>
           <div class="dialog-body">

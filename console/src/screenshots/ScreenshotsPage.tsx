@@ -32,7 +32,7 @@ export function ScreenshotsPage() {
         </Button>
       }
     >
-      <ProjectFilter label="Search descriptions, notes, text and tags">
+      <ProjectFilter label="Search descriptions, text, tags, messages and file names">
         {get("tag") && (
           <Button icon={X} title="Show every tag" onClick={() => set({ tag: "" })}>
             {get("tag")}

@@ -51,7 +51,14 @@ export function useUploads(owner: object, onAdded: (screenshot: Screenshot) => v
     setUnderWay((count) => count + 1);
     for (const file of files) {
       try {
-        const body = { ...owner, source, data_url: await asDataUrl(await trulyTyped(file)) };
+        // A pasted image has no name of its own. Any other can be searched for by its name.
+        const context = source === "paste" ? "" : file.name;
+        const body = {
+          ...owner,
+          source,
+          context,
+          data_url: await asDataUrl(await trulyTyped(file)),
+        };
         onAdded(await request<Screenshot>("POST", "/screenshots", body));
       } catch (error) {
         toast(`${file.name}: ${(error as Error).message}`);

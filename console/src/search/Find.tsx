@@ -91,14 +91,17 @@ function FindDialog({ conversationId }: { conversationId: string }) {
         )}
         {found?.length === 0 && <p class="snippet">No prompt or reply has this text.</p>}
         <ul class="link-rows" aria-label="Results">
-          {found?.map(({ id, role, text, timestamp }) => (
+          {found?.map(({ id, role, text, timestamp, is_rewound }) => (
             <li key={id}>
               <Link
                 href={conversationPath(conversationId, { message: id, found: typed.trim() })}
                 onClick={close}
               >
                 <div class="link-row-title">
-                  <strong>{role === "user" ? "You" : "Claude"}</strong>
+                  <strong>
+                    {role === "user" ? "You" : "Claude"}
+                    {is_rewound && " (rewound)"}
+                  </strong>
                   {timestamp && <time dateTime={timestamp}>{formatMoment(timestamp)}</time>}
                 </div>
                 <p class="snippet">

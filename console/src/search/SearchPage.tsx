@@ -19,12 +19,14 @@ type Hit = Schemas["Hit"];
 const TYPING_PAUSE_MS = 150;
 const KINDS = [
   { id: "", name: "Everything" },
+  { id: "title", name: "Titles" },
   { id: "user,command", name: "Prompts" },
   { id: "assistant,thinking", name: "Replies" },
   { id: "tool_call", name: "Tool calls" },
   { id: "tool_result", name: "Tool output" },
 ];
 const KIND_NAMES: Record<Hit["kind"], string> = {
+  title: "Title",
   user: "Prompt",
   command: "Command",
   assistant: "Reply",
@@ -48,7 +50,10 @@ export function SearchPage() {
   }, [typed]);
 
   return (
-    <Page title="Search" lead="Prompts, replies, tool calls and their output, newest first.">
+    <Page
+      title="Search"
+      lead="Titles, then prompts, replies, tool calls and their output, newest first."
+    >
       <div class="search-controls">
         <SearchBox label="Search every conversation" value={typed} onValue={setTyped} />
         <FilterBar>
@@ -80,7 +85,10 @@ export function SearchPage() {
       )}
       <ul class="link-rows" aria-label="Results">
         {shown.current?.map((hit) => (
-          <HitRow key={`${hit.claude_session_id} ${hit.agent_id} ${hit.message_id}`} hit={hit} />
+          <HitRow
+            key={`${hit.claude_session_id} ${hit.agent_id} ${hit.message_id} ${hit.kind}`}
+            hit={hit}
+          />
         ))}
       </ul>
       {more}
@@ -90,17 +98,22 @@ export function SearchPage() {
 
 function HitRow({ hit }: { hit: Hit }) {
   const found = [...hit.snippet].slice(...(hit.marks[0] ?? [0, 0])).join("");
-  const spot = { agent: hit.agent_id, message: hit.message_id, found };
+  const isTitle = hit.kind === "title";
+  const spot = isTitle ? {} : { agent: hit.agent_id, message: hit.message_id, found };
   return (
     <li>
       <Link href={conversationPath(hit.claude_session_id, spot)}>
         <div class="link-row-title">
-          <strong class="truncate">{titleOf(hit)}</strong>
+          <strong class="truncate">
+            {isTitle ? <Marked text={hit.snippet} marks={hit.marks} /> : titleOf(hit)}
+          </strong>
           <time dateTime={hit.at}>{formatMoment(hit.at)}</time>
         </div>
-        <p class={`snippet ${hit.kind.startsWith("tool") ? "mono" : ""}`}>
-          <Marked text={hit.snippet} marks={hit.marks} />
-        </p>
+        {!isTitle && (
+          <p class={`snippet ${hit.kind.startsWith("tool") ? "mono" : ""}`}>
+            <Marked text={hit.snippet} marks={hit.marks} />
+          </p>
+        )}
         <div class="history-facts">
           <span class="badge">{hit.tool || KIND_NAMES[hit.kind]}</span>
           <span title={hit.cwd}>

@@ -68,7 +68,7 @@ function Conversation({ id }: { id: string }) {
   };
   const { data, error } = useResource(`/claude-sessions/${id}`, load, ["history"]);
 
-  if (isWritten)
+  if (isWritten && error.value?.code !== "NOT_FOUND")
     return <ConversationView conversationId={id} spot={spot} onSpot={setSpot} startAtEnd />;
   if (!data.value && !error.value) return null;
   return (

@@ -29,7 +29,7 @@ def hold(tmp_path):
 def names(scan, get, search):
     def everywhere(session, chat):
         scan()
-        (hit,) = search("okapi", conversation=chat.sid)
+        (hit,) = search("okapi", conversation=chat.sid, kind="user")
         return {get(f"/api/sessions/{session.pk}")["title"], get(chat.url)["title"], hit["title"]}
 
     return everywhere

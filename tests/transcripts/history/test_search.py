@@ -1,10 +1,14 @@
 import random
+from dataclasses import replace
 
+import pytest
 from django.db import connection
 
+from core import scrubbing
 from core.models import Conversation, Project
 from sessions_app.models import Session
-from transcripts.search.indexing import INDEXED_CHARS
+from transcripts.models import MaskingPass, ScanCursor
+from transcripts.search.indexing import INDEX, PIECE_CHARS
 
 KEY = "sk-ant-api03-" + "madeup" * 6
 
@@ -149,13 +153,99 @@ def test_secrets_are_masked_in_the_index_the_views_and_the_export(chat, scan, se
     assert search(KEY) == []
 
 
-def test_output_is_indexed_up_to_the_cap_even_from_a_side_file(chat, scan, search):
-    output = "x " * (INDEXED_CHARS // 2 - 10) + "inside " + "x " * 20 + "beyond"
-    path = chat.side_file("tool-results/big.txt", output)
-    chat.call("Bash", "Output too large", noted={"persistedOutputPath": str(path)}, command="make")
+def test_long_output_is_found_to_its_end_and_once(chat, scan, search, get):
+    filler = "walrus " * (PIECE_CHARS // 7 - 1)
+    path = chat.side_file("tool-results/big.txt", f"{filler}across the seam {filler * 2}beyond")
+    chat.user("walrus").call("Bash", "Too large", noted={"persistedOutputPath": str(path)}, command="make")
+    chat.assistant("early " + "x " * 30_000 + "late")
     scan()
 
-    assert (len(search("inside")), len(search("beyond"))) == (1, 0)
+    assert [len(search(typed)) for typed in ('"across the seam"', "beyond", "early late")] == [1, 1, 1]
+    assert [hit["kind"] for hit in search("walrus")] == ["tool_result", "user"]
+    first = get("/api/search", q="walrus", limit=1)
+    assert [hit["kind"] for hit in first["results"] + get(first["next"])["results"]] == [
+        "tool_result",
+        "user",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said", "marked"),
+    [
+        ("2.14.3", "Released v2.14.3 today", "2.14.3"),
+        ("v2.14.3", "Released 2.14.3 today", "2.14.3"),
+        ("3.11", "Run python3.11 now", "3.11"),
+        ("1.2.0", "Try 1.2.0rc1", "1.2.0"),
+        ("lodz", "Flights to Łódź today", "Łódź"),
+        ('"to lodz today"', "Flights to Łódź today", "to Łódź today"),
+        ("Łódź", "Flights to Lodz", "Lodz"),
+        ("strasse", "Große Æther Straße 5", "Straße"),
+        ("tromso", "TROMSØ", "TROMSØ"),
+    ],
+)
+def test_another_spelling_is_found_and_marked(chat, scan, search, typed, said, marked):
+    chat.user(said)
+    scan()
+
+    (hit,) = search(typed)
+    assert (hit["snippet"], [said[start:end] for start, end in hit["marks"]]) == (said, [marked])
+
+
+def test_a_title_is_found_first_and_follows_a_rename(new_chat, scan, search, get, admin, tmp_path):
+    chat = new_chat().user("hello").record("ai-title", aiTitle="Quarterly refunds")
+    new_chat().user("refunds")
+    scan()
+
+    first = get("/api/search", q="refunds", limit=1)
+    title, message = first["results"] + get(first["next"])["results"]
+    assert (title["kind"], title["snippet"], message["kind"]) == ("title", "Quarterly refunds", "user")
+    assert get(f"{chat.url}/messages/{title['message_id']}")["text"] == "hello"
+    assert search("quarterly", kind="user") == search("quarterly", since="2027-01-01") == []
+
+    session = Session.objects.create(
+        project=Project.objects.create(path=tmp_path), claude_session_id=chat.sid
+    )
+    admin.patch(f"/api/sessions/{session.pk}", {"title": "Annual returns"})
+    assert (search("quarterly"), len(search("annual"))) == ([], 1)
+    admin.post(f"{chat.url}/trash", {"force": True})
+    assert search("annual") == []
+
+
+def indexed_text():
+    return " ".join(document.text for document in INDEX.documents())
+
+
+def test_a_stored_secret_is_masked_even_in_what_was_indexed_before(chat, scan, search, get, admin, exported):
+    chat.user("Log in with tapir&crumpet").call("Bash", "DB_PASSWORD=quokka99 tapir%26crumpet", command="env")
+    scan()
+    assert "quokka99" not in indexed_text() + exported(chat)
+    assert search("tapir")
+
+    assert admin.post("/api/vault", {"name": "Shop", "secret": "tapir&crumpet"}).status_code == 201
+
+    assert search("tapir") == []
+    assert "tapir" not in str(search("log")[0]["snippet"]) + exported(chat)
+    scan()
+    chat.assistant("Done with tapir&crumpet")
+    scan()
+    assert "tapir" not in indexed_text() + str(get(chat.url)) + str(list(ScanCursor.objects.values()))
+    assert [hit["snippet"] for hit in search("log")] == ["Log in with [masked]"]
+    assert scrubbing.is_due()
+
+
+@pytest.mark.parametrize("is_only_archived", [False, True])
+def test_an_index_of_the_first_release_is_made_again(chat, scan, search, is_only_archived):
+    chat.user("DB_PASSWORD=quokka99 in Łódź")
+    scan()
+    INDEX.add(replace(document, text="DB_PASSWORD quokka99") for document in INDEX.documents())
+    ScanCursor.objects.filter(reader="search").update(version=1)
+    MaskingPass.objects.all().delete()
+    if is_only_archived:
+        chat.vanish()
+
+    scan()
+
+    assert (len(search("lodz")), "quokka99" in indexed_text(), scrubbing.is_due()) == (1, False, True)
 
 
 def test_bytes_that_a_database_dislikes_stop_nothing(new_chat, scan, search, get, listed):

@@ -1,0 +1,75 @@
+"""Turns that /rewind has undone."""
+
+import json
+import random
+
+from claude_code.branches import Branches
+from claude_code.records import Chunk
+from claude_code.scripted_model import text
+from tests.support.conversation_files import Chat
+from transcripts.reading import rewinds
+from transcripts.reading.transcript import Transcript
+
+
+def test_exactly_the_turns_off_the_last_prompts_path_are_rewound(tmp_path):
+    dice = random.Random(11)
+    for _ in range(30):
+        chat, standing = Chat(tmp_path), []
+        for turn in map(str, range(dice.randint(1, 12))):
+            if dice.random() < 0.3:
+                del standing[dice.randint(0, len(standing)) :]
+            chat.user(turn, uuid=turn, parentUuid=f"{standing[-1]} end" if standing else None)
+            standing.append(turn)
+            # Each of two calls at once is the parent of its own result.
+            for name, parent in (("first", turn), ("second", f"{turn} first")):
+                chat.record("assistant", uuid=f"{turn} {name}", parentUuid=parent, message={"content": turn})
+            result = [{"type": "tool_result", "content": turn}]
+            chat.user(result, uuid=f"{turn} result", parentUuid=f"{turn} first")
+            ending = dice.choice([{"parentUuid": f"{turn} result"}, {"logicalParentUuid": f"{turn} result"}])
+            chat.record("system", uuid=f"{turn} end", **{"parentUuid": None, **ending})
+
+            lines = rewinds.standing_lines(Transcript(chat.path, chat.sid))
+            assert [message.text for line in lines for message in line.messages] == [
+                name for name in standing for _ in range(4)
+            ]
+
+
+def test_a_missing_parent_or_an_early_clis_shell_command_undoes_nothing():
+    records = [
+        {"uuid": "caveat", "parentUuid": None, "isMeta": True},
+        {"uuid": "first", "parentUuid": "caveat"},
+        {"uuid": "shell", "parentUuid": "caveat"},
+        {"uuid": "last", "parentUuid": "lost"},
+    ]
+    branches = Branches()
+    lines = [json.dumps({"type": "user", "message": {"content": "hello"}, **record}) for record in records]
+    branches.read(Chunk("\n".join(lines).encode()))
+
+    assert branches.rewound() == []
+
+
+def test_a_real_rewind_is_marked_and_left_out_of_briefs_and_hand_offs(commander, lab):
+    api = commander.api
+    lab.model.scripts["sell"] = [[text("Sold the walrus")]]
+    agent = commander.launch(task="Sell it RUN:sell")
+    url = f"/claude-sessions/{agent.settle()['claude_session_id']}"
+    terminal = agent.terminal()
+    terminal.type("/rewind \r")
+    agent.wait_for_screen("Rewind")
+    agent.wait_for_screen("(current)")
+    agent.press_until(terminal, "\x1b[A", lambda: "❯ (current)" not in agent.screen())
+    agent.press_until(terminal, "\r", lambda: "Restore conversation" in agent.screen())
+    agent.press_until(terminal, "\r", lambda: "Restore conversation" not in agent.screen())
+    agent.press_until(terminal, "\x15", lambda: "RUN:sell" not in agent.screen())
+    agent.ask("Feed it")
+    agent.wait(lambda: len(api.results(f"{url}/messages")) == 4, "the second answer")
+
+    assert [entry["is_rewound"] for entry in api.results(f"{url}/messages")] == [True, True, False, False]
+    before, _, after = api.get(f"{url}/export").text.partition("The conversation goes on")
+    assert ("Sold the walrus" in before.partition("*Rewound")[2], "Feed it" in after) == (True, True)
+    asked = len(lab.model.requests)
+    api.ok("POST", f"{url}/brief")
+    receiver = api.ok("POST", f"{agent.path}/hand-off", {"persona_id": "tester"})
+    (boot,) = api.results(f"/sessions/{receiver['id']}/prompts")
+    for passed_on in (str(lab.model.requests[asked].prompts), boot["text"]):
+        assert ("Feed it" in passed_on, "Sell it" in passed_on, "Sold" in passed_on) == (True, False, False)

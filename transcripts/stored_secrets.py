@@ -1,0 +1,72 @@
+"""Tells the masking which secrets Commander stores, so that they are hidden wherever an agent printed them.
+
+They are the vault's entries, integrations' secrets and accounts' credentials.
+"""
+
+import contextlib
+import hashlib
+import json
+import re
+import threading
+from collections.abc import Callable, Iterable
+
+from django.db import models
+
+from claude_code import masking
+from core import accounts, changes, keys, sealing
+
+CREDENTIAL = re.compile(r"(TOKEN|KEY|SECRET|PASSWORD)$|_TOKEN_")
+IDLE_S = 60.0
+
+Opener = Callable[[str], Iterable[str]]
+
+# By table: the secrets in one of its opened ciphertexts.
+OPENERS: dict[str, Opener] = {
+    "vault_entries": lambda secret: [secret],
+    "external_integrations": lambda fields: json.loads(fields).values(),
+    "accounts": lambda env: [value for name, value in json.loads(env).items() if CREDENTIAL.search(name)],
+}
+
+_loading = threading.Lock()
+_opened: dict[str, list[str]] = {}  # by ciphertext
+
+
+def load() -> str:
+    """Brings this process's masking up to date. Returns a fingerprint that changes whenever that does."""
+    global _opened
+    with _loading:
+        opened = {}
+        for column, rows in keys.sealed_rows():
+            for row in rows.only(column) if rows.model._meta.db_table in OPENERS else ():
+                ciphertext = getattr(row, column)
+                with contextlib.suppress(keys.KeyProblem):  # `doctor` reports it
+                    opened[ciphertext] = _opened[ciphertext] if ciphertext in _opened else _open(row, column)
+        if opened != _opened:
+            masking.set_stored_secrets(secret for secrets in opened.values() for secret in secrets)
+            _opened = opened
+    ciphertexts = sorted(ciphertext for ciphertext, secrets in opened.items() if secrets)
+    return hashlib.sha256(json.dumps([masking.VERSION, ciphertexts]).encode()).hexdigest()
+
+
+def forget() -> None:
+    """Drops the secrets from memory, until the next `load`."""
+    with _loading:
+        _opened.clear()
+        masking.set_stored_secrets([])
+
+
+def _open(row: models.Model, column: str) -> list[str]:
+    return list(OPENERS[row._meta.db_table](sealing.unseal(row, column)))
+
+
+class Reloader(changes.Reactor):
+    """Keeps the server's masking current for text that comes from no transcript, such as a card's."""
+
+    topics = {"vault", "integrations", accounts.TOPIC}
+
+    def __init__(self) -> None:
+        super().__init__("stored secrets", self._reload)
+
+    def _reload(self) -> float:
+        load()
+        return IDLE_S
