@@ -12,7 +12,7 @@ from django.conf import settings
 
 from accounts_app import logins
 from accounts_app.models import Standing
-from claude_code import homes, login_screen, paste
+from claude_code import homes, login_screen, paste, routing
 from core import accounts, audit, changes, cli_program, home
 from core.errors import Conflict, NotFound, Unavailable
 from core.models import Account
@@ -47,7 +47,7 @@ def _holder(account_id: int) -> holder.Holder:
 
 def start(*, actor: audit.Actor, account: Account) -> None:
     """Replaces any that is open."""
-    if not logins.needs_login(account):
+    if routing.replaces_login(account.config, accounts.variables(account)):
         raise Conflict(
             f"{account} has a key, a token or a cloud of its own, so a login would not be used. "
             "Change or remove those variables instead.",

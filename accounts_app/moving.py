@@ -10,7 +10,7 @@ from claude_code import homes, screen
 from core import accounts, audit, changes
 from core.errors import Conflict, Refusal
 from core.models import Account
-from sessions_app import ending, locks, prompt_queue
+from sessions_app import ending, locks, prompt_queue, slow_start
 from sessions_app.launch import occupancy
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import plan
@@ -80,7 +80,8 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
 
 def _is_in_turn(session: Session) -> bool:
     if session.activity == Session.Activity.WAITING:
-        return session.waiting_for not in screen.STARTUP_DIALOGS.values()
+        has_stalled = session.waiting_for.startswith(slow_start.PREFIX)
+        return not has_stalled and session.waiting_for not in screen.STARTUP_DIALOGS.values()
     return session.activity == Session.Activity.WORKING or stalls.current().filter(session=session).exists()
 
 

@@ -1,17 +1,15 @@
 """The few writes to a config folder: furnishing a new one, and readying one for a conversation that moves."""
 
 import contextlib
-import json
 import os
 import re
 import shutil
-import tempfile
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from claude_code.config import ConfigDir, read_object, section
+from claude_code import state_file
+from claude_code.config import ConfigDir, section
 from claude_code.masking import mask
 from claude_code.routing import CLOUD_VARIABLES, ROUTING_VARIABLES
 
@@ -25,7 +23,6 @@ SECRET_NAME = re.compile(
     r"(?i)(?:^|_)(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|CREDENTIALS?|AUTH|HEADERS|PAT)(?:_|$)"
 )
 CONVERSATION_FOLDERS = ("file-history", "tasks")  # checkpoints for /rewind, and the agent's to-do list
-LOCK_WAIT_S = 3
 
 
 def share(source: ConfigDir, target: ConfigDir, name: str) -> bool:
@@ -36,10 +33,14 @@ def share(source: ConfigDir, target: ConfigDir, name: str) -> bool:
     original, shared = source.path / name, target.path / name
     if os.path.lexists(shared) or not original.exists():
         return False
-    if name == SETTINGS:
-        _write(shared, _without_credentials(source.settings()))
-    else:
-        shared.symlink_to(original.absolute())
+    try:
+        if name == SETTINGS:
+            with state_file.draft_of(shared, _without_credentials(source.settings())) as draft:
+                os.link(draft, shared)
+        else:
+            shared.symlink_to(original.absolute())
+    except FileExistsError:  # the target's CLI has just made its own
+        return False
     return True
 
 
@@ -57,7 +58,7 @@ def _without_credentials(settings: dict[str, Any]) -> dict[str, Any]:
 
 def skip_onboarding(config: ConfigDir) -> None:
     """Otherwise the first session asks for a theme, and for the login again."""
-    _change_state(config, lambda state: state.update(hasCompletedOnboarding=True))
+    state_file.change(config.state_file, lambda state: state.update(hasCompletedOnboarding=True))
 
 
 def copy_trust(source: ConfigDir, target: ConfigDir, within: Iterable[str] | None = None) -> None:
@@ -75,7 +76,7 @@ def copy_trust(source: ConfigDir, target: ConfigDir, within: Iterable[str] | Non
             projects = state["projects"] = section(state, "projects")
             projects[folder] = {**section(projects, folder), "hasTrustDialogAccepted": True}
 
-    _change_state(target, trust)
+    state_file.change(target.state_file, trust)
 
 
 def copy_conversation_state(source: ConfigDir, target: ConfigDir, conversation_id: str) -> None:
@@ -84,35 +85,3 @@ def copy_conversation_state(source: ConfigDir, target: ConfigDir, conversation_i
             shutil.copytree(
                 source.path / name / conversation_id, target.path / name / conversation_id, dirs_exist_ok=True
             )
-
-
-def _change_state(config: ConfigDir, change: Callable[[dict[str, Any]], None]) -> None:
-    """A file that cannot be read is left for the CLI to mend."""
-    path = config.state_file
-    with _locked(path):
-        state = read_object(path)
-        before = json.dumps(state)
-        change(state)
-        is_unreadable = before == "{}" and path.exists() and path.read_bytes().strip() not in (b"", b"{}")
-        if json.dumps(state) != before and not is_unreadable:
-            _write(path.resolve(), state)
-
-
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """The CLI's own lock, which is a folder. One that lasts is left over from a crash."""
-    lock, deadline = Path(f"{path}.lock"), time.monotonic() + LOCK_WAIT_S
-    while lock.exists() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    lock.mkdir(exist_ok=True)
-    try:
-        yield
-    finally:
-        with contextlib.suppress(OSError):
-            lock.rmdir()
-
-
-def _write(path: Path, content: dict[str, Any]) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-        json.dump(content, draft, indent=2)
-    os.replace(draft.name, path)

@@ -51,19 +51,19 @@ def bracketed(text: str) -> bytes:
     return PASTE_START + clean(text).encode() + PASTE_END
 
 
-def message_keystrokes(text: str) -> bytes:
+def message_keystrokes(text: str, submit: bytes = ENTER) -> bytes:
     text = clean(text)
     if skeleton(text).startswith("!"):
         text = " " + text  # or it would run in a shell, unapproved
     elif is_command(text):
         text += LONG_PASTE_PADDING
     # The last space closes a completion menu, and keeps a final backslash from escaping Enter.
-    return bracketed(text + " ") + ENTER
+    return bracketed(text + " ") + submit
 
 
-def command_keystrokes(line: str) -> bytes:
+def command_keystrokes(line: str, submit: bytes = ENTER) -> bytes:
     """For a slash command that the descriptor has passed. The space closes the completion menu."""
-    return bracketed(line + " ") + ENTER
+    return bracketed(line + " ") + submit
 
 
 def arrived_as(sent: str, received: str) -> bool:

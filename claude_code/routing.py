@@ -1,7 +1,9 @@
 """Decides who is billed: the account alone, whatever a shell or a project's settings say."""
 
+import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,46 +12,80 @@ from claude_code.launch import LaunchPart
 
 API_KEY = "ANTHROPIC_API_KEY"
 
-ROUTING_VARIABLES = (
+# Each of these proves who is calling, so an account that has one needs no login.
+CREDENTIAL_VARIABLES = (
     API_KEY,
     "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_CONFIG_DIR",
+    "ANTHROPIC_FEDERATION_RULE_ID",
+    "ANTHROPIC_IDENTITY_TOKEN",
+    "ANTHROPIC_IDENTITY_TOKEN_FILE",
+    "ANTHROPIC_PROFILE",
+    "ANTHROPIC_UNIX_SOCKET",
+    "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
+    "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR",
+)
+
+# So does a cloud, while its switch is on.
+CLOUD_SWITCHES = (
+    "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+    "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_GATEWAY",
+    "CLAUDE_CODE_USE_MANTLE",
+    "CLAUDE_CODE_USE_VERTEX",
+)
+
+# These say where requests go, or matter only to a cloud. A login works beside them.
+ENDPOINT_VARIABLES = (
     "ANTHROPIC_AWS_API_KEY",
     "ANTHROPIC_AWS_BASE_URL",
     "ANTHROPIC_AWS_WORKSPACE_ID",
     "ANTHROPIC_BASE_URL",
     "ANTHROPIC_BEDROCK_BASE_URL",
     "ANTHROPIC_BEDROCK_MANTLE_BASE_URL",
-    "ANTHROPIC_CONFIG_DIR",
     "ANTHROPIC_CUSTOM_HEADERS",
-    "ANTHROPIC_FEDERATION_RULE_ID",
     "ANTHROPIC_FOUNDRY_API_KEY",
     "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
     "ANTHROPIC_FOUNDRY_BASE_URL",
     "ANTHROPIC_FOUNDRY_RESOURCE",
+    "ANTHROPIC_GOOGLE_CLOUD_BASE_URL",
     "ANTHROPIC_GOOGLE_CLOUD_PROJECT",
     "ANTHROPIC_GOOGLE_CLOUD_WORKSPACE_ID",
-    "ANTHROPIC_IDENTITY_TOKEN",
-    "ANTHROPIC_IDENTITY_TOKEN_FILE",
     "ANTHROPIC_ORGANIZATION_ID",
-    "ANTHROPIC_PROFILE",
-    "ANTHROPIC_UNIX_SOCKET",
     "ANTHROPIC_VERTEX_BASE_URL",
     "ANTHROPIC_VERTEX_PROJECT_ID",
     "ANTHROPIC_WORKSPACE_ID",
     "AWS_BEARER_TOKEN_BEDROCK",
-    "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
     "CLAUDE_CODE_CUSTOM_OAUTH_URL",
-    "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR",
-    "CLAUDE_CODE_USE_ANTHROPIC_AWS",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_FOUNDRY",
-    "CLAUDE_CODE_USE_GATEWAY",
-    "CLAUDE_CODE_USE_MANTLE",
-    "CLAUDE_CODE_USE_VERTEX",
     "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST",
 )
+
+# By the CLI's alias for each family.
+FAMILY_PINS = {
+    family: f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL" for family in ("fable", "opus", "sonnet", "haiku")
+}
+
+# A model's name belongs to one provider, so it is wrong on any other account.
+MODEL_VARIABLES = (
+    *(
+        f"{pin}{detail}"
+        for pin in (*FAMILY_PINS.values(), "ANTHROPIC_CUSTOM_MODEL_OPTION")
+        for detail in ("", "_NAME", "_DESCRIPTION", "_SUPPORTED_CAPABILITIES")
+    ),
+    "ANTHROPIC_DEFAULT_MODEL",
+    "ANTHROPIC_MODEL",
+    "ANTHROPIC_SMALL_FAST_MODEL",
+    "ANTHROPIC_SMALL_FAST_MODEL_AWS_REGION",
+    "CLAUDE_CODE_SUBAGENT_MODEL",
+    "CLAUDE_CODE_WEB_SEARCH_MODEL",
+    "CLAUDE_CODE_WORKFLOW_SUBAGENT_MODEL",
+)
+
+ROUTING_VARIABLES = (*CREDENTIAL_VARIABLES, *CLOUD_SWITCHES, *ENDPOINT_VARIABLES, *MODEL_VARIABLES)
 
 # Other tools use these too, so they are routing only while the cloud's switch is on.
 CLOUD_VARIABLES = {
@@ -75,8 +111,29 @@ PARENT_MARKERS = (
     "CLAUDE_PROJECT_DIR",
 )
 
+# With one of these among its custom headers, the CLI asks for no login. It still uses one that it has.
+CREDENTIAL_HEADER = re.compile(r"^\s*(authorization|x-api-key)\s*:", re.IGNORECASE | re.MULTILINE)
+
 KEY_FILE = "api-key"
 SHELL_SETUP_FILE = "shell-setup.sh"
+
+
+@dataclass(frozen=True)
+class ModelPin:
+    """The model that an account's variable makes one of the CLI's aliases stand for."""
+
+    alias: str
+    variable: str
+    model: str
+
+
+def model_pins(variables: Mapping[str, str]) -> dict[str, ModelPin]:
+    """The pins among an account's variables, by family."""
+    return {
+        family: ModelPin(family, name, variables[name])
+        for family, name in FAMILY_PINS.items()
+        if variables.get(name)
+    }
 
 
 def routing_names(variables: Mapping[str, Any]) -> list[str]:
@@ -100,9 +157,20 @@ def own_variables(config: ConfigDir, account_variables: Mapping[str, str]) -> di
 
 
 def has_credential(config: ConfigDir, account_variables: Mapping[str, str]) -> bool:
-    """Whether the account brings a key, a token or a cloud, and so needs no login."""
-    names = routing_in(own_variables(config, account_variables)).keys() - {"ANTHROPIC_BASE_URL"}
-    return bool(names or config.settings().get("apiKeyHelper"))
+    """Whether the account can make requests without a login."""
+    headers = own_variables(config, account_variables).get("ANTHROPIC_CUSTOM_HEADERS", "")
+    return replaces_login(config, account_variables) or bool(CREDENTIAL_HEADER.search(headers))
+
+
+def replaces_login(config: ConfigDir, account_variables: Mapping[str, str]) -> bool:
+    """Whether the account brings a key, a token or a cloud, which the CLI would prefer to any login."""
+    own = own_variables(config, account_variables)
+    uses_cloud = any(
+        own.get(name, "").strip().lower() in ("1", "true", "yes", "on") for name in CLOUD_SWITCHES
+    )
+    return (
+        uses_cloud or any(map(own.get, CREDENTIAL_VARIABLES)) or bool(config.settings().get("apiKeyHelper"))
+    )
 
 
 def pinned_routing(
@@ -157,6 +225,7 @@ def project_warnings(project: Path, config: ConfigDir) -> list[str]:
             names.append("apiKeyHelper")
         if names and path != config.path / "settings.json":
             warnings.append(
-                f"{path} sets {', '.join(names)}. That is ignored: the account decides who is billed."
+                f"{path} sets {', '.join(names)}. That is ignored: "
+                "the account decides who is billed, and for which models."
             )
     return warnings

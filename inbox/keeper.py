@@ -13,7 +13,7 @@ from core.errors import Unavailable
 from inbox import cards, held_requests, request_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
-from sessions_app import screens
+from sessions_app import screens, slow_start
 from sessions_app.models import SESSIONS_TOPIC, Session
 
 DIALOG = "dialog"
@@ -33,6 +33,7 @@ TITLES = {
     "project MCP server": "Review the project's MCP server",
     "settings error": "Mend the settings",
     screen.LOGIN: "Log in",
+    slow_start.PREFIX: "Look at a start that has stalled",
 }
 
 _speakers: list[Callable[[], Collection[int]]] = []
@@ -109,7 +110,7 @@ def _show_dialog(key: str, session: Session) -> None:
         kind=DIALOG,
         key=key,
         session=session,
-        title=TITLES.get(session.waiting_for, "Answer a dialog"),
+        title=TITLES.get(session.waiting_for.partition(" (")[0], "Answer a dialog"),
         summary="Only the terminal can answer this.",
         details={"screen": request_cards.visible("\n".join(lines[-SCREEN_LINES:]))},
         actions=[Action("open", "Open the terminal", "primary", link=f"/sessions/{session.pk}")],

@@ -1,7 +1,7 @@
 """What a persona contributes to a launch: its role, skills, fleet and tools. Nothing here is written."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 from claude_code import launch, plugin, skills, tools
 from claude_code.frontmatter import Unreadable
 from claude_code.launch import LaunchPart
+from claude_code.routing import ModelPin
 from claude_code.skills import Skill
 from claude_code.tunables import Dropped
-from personas import catalogues, fleet
+from personas import catalogues, fleet, model_pins
 from personas.models import Persona, SkillBinding, SkillPack
 
 MAX_PRELOADED_BYTES = 256 * 1024
@@ -99,20 +100,28 @@ class _Shelf:
         return skills.read(Path(self.packs[slug].source_path))
 
 
-def part(*, role: Role, prompt: str, persona: Persona | None, runtime_dir: Path) -> LaunchPart:
+def part(
+    *, role: Role, prompt: str, persona: Persona | None, runtime_dir: Path, pins: Mapping[str, ModelPin]
+) -> LaunchPart:
     """Skills, fleet and tools follow `persona` as it is now, so that a resume never regains a lost right."""
     shelf = _Shelf(runtime_dir)
     instructions = _joined(prompt, shelf.stock(persona) if persona else "")
     sub_agents = fleet.of(persona) if persona else fleet.Fleet()
-    definitions = []
+    definitions, listed, notes = [], [], []
     for member in sub_agents.members:
         known = shelf.stock(member.persona, agent=member.slug) if member.persona else ""
-        definitions.append(dataclasses.replace(member.agent, prompt=_joined(member.agent.prompt, known)))
+        agent = dataclasses.replace(member.agent, prompt=_joined(member.agent.prompt, known))
+        if pin := model_pins.followed(member.persona, agent.model, pins):
+            agent = dataclasses.replace(agent, model=pin.alias)
+            notes.append(model_pins.note(member.name, pin))
+        definitions.append(agent)
+        listed.append({"name": plugin.qualified(agent.name), "model": pin.model if pin else agent.model})
     receipt = {
         "persona": {"id": role.id, "name": role.name},
         "prompt_version": role.prompt_version,
         "skills": shelf.listed,
-        "agents": [{"name": plugin.qualified(agent.name), "model": agent.model} for agent in definitions],
+        "agents": listed,
+        "notes": notes,
         "agents_gated": sub_agents.is_gated,
     }
     return launch.combine(

@@ -1,10 +1,11 @@
 """Types a session's queued prompts, one at a time, and only into an empty input box."""
 
 import time
+from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code import paste, screen
+from claude_code import keybindings, paste, screen
 from claude_code.status import Status
 from core.options import Option
 from sessions_app import prompt_queue
@@ -30,14 +31,19 @@ PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the scre
 SECOND_ENTER_AFTER_S = 1.5
 TURN_STARTS_WITHIN_S = 5.0
 BLOCKED_BY_DRAFT = "Waiting for the text in the input box to be sent or cleared."
+NO_SUBMIT_KEY = (
+    "The account's keybindings.json leaves no key that Commander can press to send a message. "
+    "Bind chat:submit to one, such as meta+enter."
+)
 UNCONFIRMED = (
     "It was typed, but Claude Code did not confirm it. Look at the terminal before you send it again."
 )
 
 
 class Courier:
-    def __init__(self, holder: Holder) -> None:
+    def __init__(self, holder: Holder, config_dir: Path) -> None:
         self._holder = holder
+        self._config_dir = config_dir
         self._typed_at = 0.0
 
     def turn_is_due(self, status: Status) -> bool:
@@ -58,12 +64,14 @@ class Courier:
 
     def _send(self, prompt: QueuedPrompt) -> None:
         draft = self._draft()
-        if draft and prompt.detail != BLOCKED_BY_DRAFT:
-            prompt_queue.move(prompt, State.QUEUED, detail=BLOCKED_BY_DRAFT)
-        if draft != "":
+        submit = keybindings.submit_keys(self._config_dir)
+        obstacle = NO_SUBMIT_KEY if submit is None else BLOCKED_BY_DRAFT if draft else ""
+        if obstacle and prompt.detail != obstacle:
+            prompt_queue.move(prompt, State.QUEUED, detail=obstacle)
+        if draft != "" or submit is None:
             return
         spell = paste.command_keystrokes if prompt.is_command else paste.message_keystrokes
-        keystrokes = spell(prompt.text)
+        keystrokes = spell(prompt.text, submit)
         if prompt_queue.move(prompt, State.SENDING, sent_at=timezone.now()):
             typed_at = time.time()
             if self._holder.type_once(prompt.typing_key, keystrokes, quiet_s=PERSON_QUIET_S) == "busy":
@@ -90,6 +98,7 @@ class Courier:
     def _press_enter_again(self, prompt: QueuedPrompt, waited: float) -> None:
         """The CLI swallows Enter while it reads an image, or when it has removed an invisible character."""
         draft = self._draft()
-        if draft and (prompt.is_command or draft.startswith(" !") or not paste.is_command(draft)):
+        submit = keybindings.submit_keys(self._config_dir)
+        if submit and draft and (prompt.is_command or draft.startswith(" !") or not paste.is_command(draft)):
             # Quiet since the paste, so the draft is ours alone.
-            self._holder.type_once(f"{prompt.typing_key}:enter", paste.ENTER, quiet_s=waited)
+            self._holder.type_once(f"{prompt.typing_key}:enter", submit, quiet_s=waited)

@@ -11,12 +11,13 @@ from claude_code import daemon, screen
 from claude_code.status import Status, find_status, read_status
 from core import changes
 from core.errors import NotFound
-from sessions_app import conversations, ending, locks
+from sessions_app import conversations, ending, locks, slow_start
 from sessions_app.delivery import Courier
 from sessions_app.holder import client as holder
 from sessions_app.login_gate import LoginGate
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 from sessions_app.places import Places
+from sessions_app.slow_start import SlowStart
 
 Activity = Session.Activity
 
@@ -54,7 +55,8 @@ class Watch:
         self._hold = ""
         self._places = Places(session.launch_id)
         self._holder = holder.Holder(self._places.socket)
-        self._courier = Courier(self._holder)
+        self._courier = Courier(self._holder, Path(session.config_dir))
+        self._slow_start = SlowStart()
         self._follower = conversations.Follower()
         is_routed = bool(session.provider_override) or session.is_attached
         self._login = LoginGate(session.resolved_account_id, is_open=is_routed)
@@ -145,17 +147,30 @@ class Watch:
         if status is None:
             if self._is_ready:  # the file is being rewritten, or the CLI is leaving
                 return unchanged
-            dialog = screen.startup_dialog(self._holder.screen().text)
-            return (Activity.WAITING, dialog) if dialog else (Activity.STARTING, "")
+            text = self._holder.screen().text
+            if dialog := screen.startup_dialog(text):
+                self._slow_start = SlowStart()  # the time that a person takes does not count
+                return Activity.WAITING, dialog
+            return self._starting(text, has_status=False)
         if status.activity == Activity.IDLE and not self._is_ready:
             # A CLI says idle just before some dialogs, and before some failures.
             if self._login.is_logged_out:
                 return Activity.WAITING, screen.LOGIN
             shown = self._holder.screen()
-            self._is_ready = self._login.is_open and screen.draft(shown.text, shown.bright) is not None
+            has_input_box = screen.draft(shown.text, shown.bright) is not None
+            self._is_ready = self._login.is_open and has_input_box
+            if not has_input_box and (self.session.activity == Activity.STARTING or self._has_stalled()):
+                return self._starting(shown.text, has_status=True)
             if not self._is_ready and self.session.activity == Activity.STARTING:
                 return unchanged
         return status.activity, status.waiting_for[:200] if status.activity == Activity.WAITING else ""
+
+    def _starting(self, text: str, *, has_status: bool) -> tuple[str, str]:
+        reason = self._slow_start.reason(text, has_status=has_status, now=time.monotonic())
+        return (Activity.WAITING, reason[:200]) if reason else (Activity.STARTING, "")
+
+    def _has_stalled(self) -> bool:
+        return self.session.waiting_for.startswith(slow_start.PREFIX)
 
     def _record(self, activity: str, waiting_for: str) -> None:
         same_launch = Session.objects.filter(

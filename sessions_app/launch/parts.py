@@ -11,7 +11,7 @@ from claude_code.launch import LaunchPart
 from claude_code.tunables import Choice
 from core import accounts, cli_program, shell
 from core.errors import Conflict
-from personas import descriptor, recipe
+from personas import descriptor, model_pins, recipe
 from sessions_app import places
 from sessions_app.launch import confinement
 from sessions_app.launch.context import LaunchContext
@@ -41,9 +41,23 @@ def conversation(context: LaunchContext) -> LaunchPart:
     return part
 
 
+def account_pins(context: LaunchContext) -> dict[str, routing.ModelPin]:
+    """The account's model pins. A provider_override replaces them, with the rest of its routing."""
+    if context.session.provider_override:
+        return {}
+    return routing.model_pins(
+        routing.own_variables(context.account.config, accounts.variables(context.account))
+    )
+
+
 def model(context: LaunchContext) -> LaunchPart:
-    role = context.recipe.role
-    return launch.model(context.session.model_override or (role.model if role else ""))
+    session, role = context.session, context.recipe.role
+    if session.model_override or role is None:
+        return launch.model(session.model_override or "")
+    if pin := model_pins.followed(session.persona, role.model, account_pins(context)):
+        receipt = {"model": pin.model, "notes": [model_pins.note(role.name, pin)]}
+        return dataclasses.replace(launch.model(pin.alias), receipt=receipt)
+    return launch.model(role.model)
 
 
 def permission_mode(context: LaunchContext) -> Choice:
@@ -81,9 +95,12 @@ def tuning(context: LaunchContext) -> LaunchPart:
 def role(context: LaunchContext) -> LaunchPart:
     session, chosen = context.session, context.recipe
     if chosen.role:
-        runtime_dir = context.places.runtime
         return recipe.part(
-            role=chosen.role, prompt=chosen.prompt, persona=session.persona, runtime_dir=runtime_dir
+            role=chosen.role,
+            prompt=chosen.prompt,
+            persona=session.persona,
+            runtime_dir=context.places.runtime,
+            pins=account_pins(context),
         )
     if gone := session.persona_snapshot:
         return LaunchPart(warnings=[f"The persona {gone['name']} was deleted, so this is plain Claude Code."])
