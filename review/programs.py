@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from claude_code.masking import mask
+from claude_code.masking import mask_all
 
 MAX_OUTPUT_BYTES = 32 << 20
 SHOWN_BYTES = 8000
@@ -38,7 +38,7 @@ class Outcome:
     def last_words(self) -> str:
         """For people to read."""
         said = (self.output + self.errors)[-SHOWN_BYTES:].decode(errors="replace")
-        return mask(said.replace("\0", "")).strip()
+        return mask_all(said.replace("\0", "")).strip()
 
 
 def run(

@@ -45,6 +45,7 @@ def title_of(conversation_id: str) -> str:
 
 def share_name(session: Session, conversation_id: str, *, previous_id: str) -> None:
     """For a session that has just taken up a conversation. `previous_id` is the one that it held before."""
+    session.refresh_from_db(fields=["title"])  # the scanner may have changed it
     is_chosen = _is_chosen(session, [conversation_id, previous_id])
     has_name = Conversation.objects.filter(pk=conversation_id).exclude(name="").exists()
     if is_chosen and not (has_name and previous_id not in ("", conversation_id)):
@@ -68,7 +69,7 @@ def follow_titles(news: Sequence[NewTitle]) -> None:
             name_conversation(new.conversation_id, "")
         elif session.title != new.before and not is_default(session.title):
             continue
-        _retitle(session, title_of(new.conversation_id))
+        _retitle(session, title_of(new.conversation_id) or session.title)
 
 
 def forget_title(session: Session) -> None:

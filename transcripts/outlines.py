@@ -18,6 +18,7 @@ from transcripts.scanning.readers import Extractor, Found, Source
 from transcripts.search import titles
 
 LINE_CHARS = 200
+CLEAR = "/clear"  # opens the conversation that follows it, and says nothing about that
 COUNTED = (Kind.USER, Kind.COMMAND, Kind.ASSISTANT, Kind.TOOL_CALL)
 
 Notes = dict[str, Any]
@@ -119,7 +120,11 @@ def _note(record: Record, notes: Notes) -> None:
         return
     for message in found:
         notes["count"] = notes.get("count", 0) + (message.kind in COUNTED and not message.attached)
-        if message.kind in (Kind.USER, Kind.COMMAND) and not notes.get(message.kind):
+        if (
+            message.kind in (Kind.USER, Kind.COMMAND)
+            and not notes.get(message.kind)
+            and message.text != CLEAR
+        ):
             notes[message.kind.value] = _line(message.text)
     if moment := messages.written_at(record):
         notes["first"] = min(notes.get("first", moment.timestamp()), moment.timestamp())

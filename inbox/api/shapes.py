@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from claude_code.masking import mask
+from claude_code.masking import mask_all
 from core import roles
 from core.api.conventions import id_filter
 from inbox.models import Card, Channel
@@ -76,7 +76,7 @@ def _masked(value: Any) -> Any:
         return {name: _masked(inner) for name, inner in value.items()}
     if isinstance(value, list):
         return [_masked(inner) for inner in value]
-    return mask(value) if isinstance(value, str) else value
+    return mask_all(value) if isinstance(value, str) else value
 
 
 class CardQuery(serializers.Serializer[Any]):

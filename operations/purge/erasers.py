@@ -56,14 +56,14 @@ def artifacts(scope: Scope) -> None:
     """A deleted artifact's row always goes: it was kept only so that the transcript would not revive it."""
     doomed = Artifact.objects.filter(conversation=scope.conversation_id)
     if not scope.with_artifacts:
-        doomed.exclude(deleted_at=None).delete()
-        return
+        doomed = doomed.exclude(deleted_at=None)
     own = Version.objects.filter(artifact__in=doomed)
     others = Version.objects.exclude(artifact__in=doomed)
     for sha256 in set(own.exclude(sha256__in=others.values("sha256")).values_list("sha256", flat=True)):
         store.remove(sha256)
     for artifact_id in doomed.values_list("pk", flat=True):
-        _retitle(AuditEvent.objects.filter(target__startswith=f"artifact {artifact_id}: "))
+        events = AuditEvent.objects.filter(target__startswith=f"artifact {artifact_id}: ")
+        events.update(target=f"artifact {artifact_id}: {PURGED}", details={})
     doomed.delete()
     changes.announce(ARTIFACTS_TOPIC)
 

@@ -11,12 +11,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from claude_code import side_files
-from core import audit, deletion, scrubbing
+from core import audit, changes, deletion, scrubbing
 from core.errors import Conflict
 from core.models import Account, Conversation
 from transcripts import conversations
 from transcripts.keeping import trash
-from transcripts.models import PendingPurge
+from transcripts.models import HISTORY_TOPIC, PendingPurge
 
 PURGED = "[purged]"  # stands where a text was, in a row that stays
 
@@ -60,6 +60,7 @@ def purge(
         trash.remove_side_folders(conversation_id)
         _finish(pending)
     scrubbing.scrub()
+    changes.announce(HISTORY_TOPIC)  # History says whether a scrub is due
 
 
 def purge_if_unused(conversation_id: str, *, action: str) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from django.db.models import Max
 from django.utils import timezone
 
-from core import scrubbing
+from core import changes, scrubbing
 from core.options import Option
 from transcripts.keeping import archive, exclusions, purging
-from transcripts.models import ArchivedFile, ScanCursor, TranscriptFile, Trashed
+from transcripts.models import HISTORY_TOPIC, ArchivedFile, ScanCursor, TranscriptFile, Trashed
 from transcripts.scanning import lock
 from transcripts.scanning.readers import Sweep
 from transcripts.search import indexing
@@ -47,6 +47,12 @@ def sweep_archive() -> None:
     _catch_late_side_files()
     if days := ARCHIVE_DAYS.get():
         _drop_expired(days)
+
+
+def sweep_database() -> None:
+    if scrubbing.is_due():
+        scrubbing.catch_up()
+        changes.announce(HISTORY_TOPIC)
 
 
 def _withdraw_excluded() -> None:
@@ -98,5 +104,5 @@ SWEEPS = (
     Sweep("trash", sweep_trash, _every_s),
     Sweep("archive", sweep_archive, _every_s),
     Sweep("purges", purging.finish_pending, lambda: LEFTOVERS_EVERY_S),
-    Sweep("scrub", scrubbing.catch_up, lambda: LEFTOVERS_EVERY_S),
+    Sweep("scrub", sweep_database, lambda: LEFTOVERS_EVERY_S),
 )

@@ -47,12 +47,15 @@ def test_a_chosen_title_names_each_of_the_sessions_conversations(hold, new_chat,
     assert names(session, second.record("custom-title", customTitle="By /rename")) == {"By /rename"}
 
 
-def test_an_untitled_session_follows_its_conversations_title(hold, new_chat, names, admin):
+def test_an_untitled_session_follows_its_conversations_title(hold, new_chat, names, admin, scan):
     first, second = new_chat().user("okapi"), new_chat()
     session = hold(first)
     assert names(session, first) == {"okapi"}
     assert names(session, first.record("ai-title", aiTitle="Count okapis")) == {"Count okapis"}
     assert hold(second, session).title == "Claude Code"
+    second.user("<command-name>/clear</command-name>")
+    scan()
+    assert Session.objects.get().title == "Claude Code"
     assert names(session, titled(second, "Feed them")) == {"Feed them"}
     for title, expected in (("Mine", "Mine"), ("", "Feed them")):
         admin.patch(f"/api/sessions/{session.pk}", {"title": title})
