@@ -137,14 +137,13 @@ def test_a_purge_takes_one_of_a_sessions_conversations_and_leaves_the_other(comm
 
 
 def test_a_conversation_of_the_first_release_is_purged_with_its_free_pages(make_commander):
-    commander = make_commander(fresh=True)
+    commander = make_commander(fresh=True, env={"DATABASE_URL": None})  # that release's backup is of SQLite
     assert commander.run("restore", RELEASED_BACKUP).returncode == 0
-    if "DATABASE_URL" not in commander.env:
-        with contextlib.closing(sqlite3.connect(commander.home / "commander.sqlite3")) as database:
-            database.executescript(
-                "PRAGMA secure_delete = OFF; CREATE TABLE old (text);"
-                f"INSERT INTO old VALUES ('{'walrus ' * 100_000}'); DROP TABLE old;"
-            )
+    with contextlib.closing(sqlite3.connect(commander.home / "commander.sqlite3")) as database:
+        database.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE old (text);"
+            f"INSERT INTO old VALUES ('{'walrus ' * 100_000}'); DROP TABLE old;"
+        )
     api = commander.start().api
     (conversation,) = api.results("/claude-sessions")
     wait_for(lambda: api.results("/search", q="walrus"), "the hits")
