@@ -1,8 +1,10 @@
 """Sub-agent definitions, and the `.claude/agents/*.md` files that people write them in."""
 
 import dataclasses
+import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from claude_code import frontmatter, tools
@@ -10,6 +12,8 @@ from claude_code.frontmatter import Document, Unreadable
 
 ALLOWLISTS = ("tools", "allowedtools")
 UNDERSTOOD = {*ALLOWLISTS, "disallowedtools", "name", "description", "model", "effort", "maxturns"}
+NOT_SEARCHED = {".git", "node_modules"}
+MAX_FOLDERS = 2000
 EDITORS = ("Edit", "Write", "NotebookEdit")
 
 
@@ -61,7 +65,39 @@ def forbid_nesting(agent: Agent) -> Agent:
     return dataclasses.replace(agent, tools=allowed, disallowed_tools=denied)
 
 
-def read(document: Document, *, fallback_name: str) -> AgentFile:
+def find(folder: Path) -> list[Path]:
+    """The Markdown files directly in an agents folder."""
+    return [path for path in sorted(folder.iterdir()) if _is_markdown(path)]
+
+
+def find_nested(folder: Path) -> list[Path]:
+    """Those in its subfolders, at any depth and through links, where the CLI looks too."""
+    found: list[Path] = []
+    visited: set[str] = set()
+    for place, subfolders, names in os.walk(folder, followlinks=True):
+        real_place = os.path.realpath(place)
+        if real_place in visited or len(visited) >= MAX_FOLDERS:
+            subfolders.clear()
+            continue
+        if visited:
+            found += [Path(place, name) for name in sorted(names) if name.lower() != "readme.md"]
+        visited.add(real_place)
+        subfolders[:] = sorted(set(subfolders) - NOT_SEARCHED)
+    return [path for path in found if _is_markdown(path)]
+
+
+def _is_markdown(path: Path) -> bool:
+    is_macos_metadata = path.name.startswith("._")
+    return path.suffix.lower() == ".md" and not is_macos_metadata and os.path.isfile(path)
+
+
+def load(path: Path) -> Agent:
+    """The agent in a file of an agents folder."""
+    document = frontmatter.parse(frontmatter.content_of(path), like_cli=True)
+    return read(document, fallback_name=path.stem, needs_prompt=False).agent
+
+
+def read(document: Document, *, fallback_name: str, needs_prompt: bool = True) -> AgentFile:
     """Any doubt about the agent's tools is settled towards fewer of them, or refused."""
     fields = {_plain(key): value for key, value in document.fields.items()}
     if not fields:
@@ -75,7 +111,7 @@ def read(document: Document, *, fallback_name: str) -> AgentFile:
         )
     if strays := [key for key in document.fields if "tool" in _plain(key) and _plain(key) not in UNDERSTOOD]:
         raise Unreadable(f"has the field {strays[0]}. Name it tools or disallowedTools.")
-    if not document.body.strip():
+    if needs_prompt and not document.body.strip():
         raise Unreadable("has no prompt below its frontmatter.")
     allowed = None
     for key in ALLOWLISTS:
@@ -87,7 +123,7 @@ def read(document: Document, *, fallback_name: str) -> AgentFile:
         denied = list(dict.fromkeys([*denied, *EDITORS]))
     agent = Agent(
         name=_text(fields, "name") or fallback_name,
-        description=_text(fields, "description"),
+        description=_text(fields, "description").replace("\\n", "\n"),  # as the CLI does
         prompt=document.body.strip(),
         model="" if model.lower() == "inherit" else model,
         tools=allowed,

@@ -1,5 +1,6 @@
 """Markdown that opens with a YAML block, as the CLI's skills and agents do."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -9,13 +10,21 @@ from typing import Any
 
 import yaml
 
+from claude_code.header_yaml import CliLoader, Loader, RepeatedField, StrictLoader, mapping, require_distinct
+
 MAX_BYTES = 1024 * 1024
 MAX_HEADER_CHARACTERS = 128 * 1024
 OPENING = re.compile(r"\s*---[ \t]*\n")
 CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
+LOOSE_CLOSING = re.compile(r"---+[ \t]*\n?")
+CONTROL = re.compile(r"[\x01-\x08\x0b-\x1f\x7f]")
+ONE_LINE_FIELD = re.compile(r"^([\w-]+):[ \t]+(\S.*)$", re.MULTILINE)
+QUOTED_OR_BLOCK = re.compile(r"([\"']).*\1|[|>][-+\d]{0,2}")
+NEEDS_QUOTES = re.compile(r"[][{}*&#!|>%@`\x01-\x1f]|: ")
 # Where a field starts in a block that is not YAML. A restriction is found even if it is indented or quoted.
 FIELD_START = re.compile(
     r"^(?:(name|description|model|color|skills|hooks|effort|memory|license|version|context|agent|metadata"
+    r"|author|globs|paths|tags"
     r"|permissionMode|maxTurns|mcpServers|argument-hint|when_to_use|user-invocable|disable-model-invocation)"
     r"|[^\w\n#]*((?i:(?:(?:dis)?allowed[-_]?)?tools)))[^\w\n:]*:",
     re.MULTILINE,
@@ -26,33 +35,19 @@ class Unreadable(Exception):
     """The message completes a sentence that starts with the file's name."""
 
 
+class BadHeader(Unreadable):
+    """The frontmatter cannot be read, though the text below it can."""
+
+    def __init__(self, message: str, body: str) -> None:
+        super().__init__(message)
+        self.body = body
+
+
 @dataclass(frozen=True)
 class Document:
     fields: dict[str, Any]
     body: str
-    yaml_problem: str = ""  # why the block had to be read field by field
-
-
-class _Loader(yaml.SafeLoader):
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.YAMLError("aliases (*name) are not supported")  # they can expand without bound
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        _require_distinct([str(key.value) for key, _ in node.value])
-        return super().construct_mapping(node, deep)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
-
-
-def _require_distinct(keys: list[str]) -> None:
-    seen = set()
-    for key in keys:
-        if key in seen:
-            raise Unreadable(f"has the field {key} twice. Keep one.")
-        seen.add(key)
+    yaml_problem: str = ""  # why the block could not be read as it stands
 
 
 def content_of(path: Path) -> bytes:
@@ -64,42 +59,77 @@ def content_of(path: Path) -> bytes:
         raise Unreadable(f"cannot be read: {error.strerror}.") from None
 
 
-def parse(content: bytes) -> Document:
-    """A file with no block has no fields."""
-    if len(content) > MAX_BYTES:
-        raise Unreadable(f"is larger than the limit of {MAX_BYTES} bytes.")
-    try:
-        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise Unreadable(f"is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
-    if "\0" in text:
-        raise Unreadable("is not UTF-8 text (it has NUL bytes). Save it as UTF-8.")
+def parse(content: bytes, *, like_cli: bool = False) -> Document:
+    """A file with no block has no fields.
+
+    An import refuses whatever is doubtful, since a person is there to mend it. With `like_cli`, a file that
+    the CLI would load is read as the CLI reads it.
+    """
+    text = _decoded(content, errors="replace" if like_cli else "strict")
     opening = OPENING.match(text)
     if opening is None:
         return Document({}, text)
     closing = CLOSING.search(text, opening.end())
+    if like_cli and not (closing := closing or LOOSE_CLOSING.search(text, opening.end())):
+        return Document({}, text)
     if closing is None:
         raise Unreadable("opens its frontmatter with --- and never closes it. Add a second --- line.")
     header, body = text[opening.end() : closing.start()], text[closing.end() :]
     if len(header) > MAX_HEADER_CHARACTERS:
         raise Unreadable(f"has frontmatter longer than the limit of {MAX_HEADER_CHARACTERS} characters.")
-    if control := re.search(r"[\x01-\x08\x0b-\x1f\x7f]", header):  # it could hide a field
-        raise Unreadable(f"has the control character {control[0]!r} in its frontmatter. Remove it.")
     try:
-        return Document(_mapping(header), body)
+        return _read_header(header, body, CliLoader if like_cli else StrictLoader)
+    except RepeatedField as error:
+        raise Unreadable(f"has the field {error} twice. Keep one.") from None
+
+
+def _decoded(content: bytes, errors: str) -> str:
+    if len(content) > MAX_BYTES:
+        raise Unreadable(f"is larger than the limit of {MAX_BYTES} bytes.")
+    try:
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors))
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise Unreadable("is not UTF-8 text (it has NUL bytes). Save it as UTF-8.")
+    return text
+
+
+def _read_header(header: str, body: str, loader: Loader) -> Document:
+    """Tries YAML, then YAML with careless values quoted as the CLI does, and then one field at a time."""
+    control = CONTROL.search(header)
+    try:
+        return Document(mapping(header, loader), body)
     except yaml.YAMLError as error:
-        return Document(_field_by_field(header, _gist(error)), body, _gist(error))
+        problem = _gist(error)
+    if not control or loader is CliLoader:
+        with contextlib.suppress(yaml.YAMLError, RepeatedField):
+            return Document(mapping(_with_values_quoted(header), loader), body, problem)
+    if control:  # it could hide a field
+        raise BadHeader(f"has the control character {control[0]!r} in its frontmatter. Remove it.", body)
+    return Document(_field_by_field(header, body, problem, loader), body, problem)
 
 
-def _mapping(text: str) -> dict[str, Any]:
+def _with_values_quoted(header: str) -> str:
+    def quoted(line: re.Match[str]) -> str:
+        key, value = line[1], line[2].rstrip()
+        is_list = value.startswith("[") and ("tools" in key.lower() or _is_yaml(line[0]))
+        if is_list or QUOTED_OR_BLOCK.fullmatch(value) or not NEEDS_QUOTES.search(value):
+            return f"{key}: {value}"
+        if "tools" in key.lower() and _is_yaml(line[0]):  # a comment after the list stays a comment
+            return line[0]
+        return f"{key}: {json.dumps(value, ensure_ascii=False)}"
+
+    indented = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), header)
+    return ONE_LINE_FIELD.sub(quoted, indented)
+
+
+def _is_yaml(line: str) -> bool:
     try:
-        value = yaml.load(text, _Loader)
-        json.dumps(value, ensure_ascii=False).encode()  # an escape or a tag can spell what no database stores
-    except (RecursionError, ValueError, TypeError, LookupError, OverflowError):
-        raise yaml.YAMLError("it has a value that is not text, a number, a list or a map") from None
-    if not isinstance(value, dict | None):
-        raise yaml.YAMLError("it is not a list of `name: value` lines")
-    return {str(key): item for key, item in (value or {}).items()}
+        mapping(line, CliLoader)
+    except yaml.YAMLError:
+        return False
+    return True
 
 
 def _gist(error: yaml.YAMLError) -> str:
@@ -108,21 +138,23 @@ def _gist(error: yaml.YAMLError) -> str:
     return " ".join(str(error).split())
 
 
-def _field_by_field(header: str, problem: str) -> dict[str, Any]:
-    """People leave colons unquoted, and the CLI forgives it. Such a value is taken as it stands."""
+def _field_by_field(header: str, body: str, problem: str, loader: Loader) -> dict[str, Any]:
+    """Splits the block at the fields that are known. A value that is not YAML is taken as it stands."""
     starts = list(FIELD_START.finditer(header))
     if not starts:
-        raise Unreadable(f"has frontmatter that is not YAML ({problem}).")
+        raise BadHeader(f"has frontmatter that is not YAML ({problem}).", body)
     keys = [start[1] or start[2] for start in starts]
-    _require_distinct(keys)
+    if loader is StrictLoader:
+        require_distinct(keys)
     fields: dict[str, Any] = {}
     for key, start, end in zip(keys, starts, [*(later.start() for later in starts[1:]), None], strict=True):
         value = header[start.end() : end]
         try:
-            fields = _mapping(f"{key}: {value}") | fields
+            read = mapping(f"{key}: {value}", loader)
+            fields = read | fields | {key: read[key]}
         except yaml.YAMLError:
             if value.lstrip().startswith("[") and "tools" in key.lower():
-                raise Unreadable(f"has a {key} list that is not YAML ({problem}).") from None
+                raise BadHeader(f"has a {key} list that is not YAML ({problem}).", body) from None
             fields[key] = value.strip()
     return fields
 

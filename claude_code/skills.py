@@ -17,6 +17,7 @@ MAX_BYTES = 25 * 1024 * 1024
 MAX_FILES = 2000
 MAX_DESCRIPTION = 1024
 MAIN_FILES = ("skill.md", "readme.md")
+PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 CLUTTER = {".git", "__MACOSX", ".DS_Store", "__pycache__", "node_modules", ".venv"}
 
 
@@ -30,11 +31,32 @@ class Skill:
 
 
 def kind_of(path: Path) -> str | None:
-    if path.name.startswith(".") or path.name in CLUTTER:
-        return None
     if path.is_dir():
         return "dir"
     return {".zip": "zip", ".md": "md"}.get(path.suffix.lower()) if path.is_file() else None
+
+
+def find(folder: Path) -> list[Path]:
+    """The packs directly in a skills folder. A hidden one counts only if the CLI would load it."""
+    return [
+        path
+        for path in sorted(folder.iterdir())
+        if kind_of(path) and path.name not in CLUTTER
+        if os.path.isfile(path / "SKILL.md") or not (path.name.startswith(".") or _is_bare_plugin(path))
+    ]
+
+
+def find_in_plugins(folder: Path) -> list[Path]:
+    """The skills of the plugins that lie in a skills folder."""
+    plugins = [path for path in sorted(folder.iterdir()) if os.path.isfile(path / PLUGIN_MANIFEST)]
+    return [main.parent for plugin in plugins for main in sorted(plugin.glob("skills/*/SKILL.md"))]
+
+
+def _is_bare_plugin(path: Path) -> bool:
+    """Whether it is a plugin that is not a pack itself."""
+    return os.path.isfile(path / PLUGIN_MANIFEST) and not any(
+        name.lower() in MAIN_FILES for name in os.listdir(path)
+    )
 
 
 def read(path: Path, *, whole: bool = True) -> Skill:
@@ -53,11 +75,15 @@ def read(path: Path, *, whole: bool = True) -> Skill:
     main = next((by_lower_name[name] for name in MAIN_FILES if name in by_lower_name), None)
     if main is None:
         raise Unreadable("has no SKILL.md or README.md at its top.")
-    document = frontmatter.parse(files.pop(main))
-    body = document.body.strip()
-    if not body:
+    try:
+        document = frontmatter.parse(files.pop(main), like_cli=True)
+    except frontmatter.BadHeader as error:  # the CLI ignores the block, and loads the skill
+        document = frontmatter.Document({}, error.body)
+    body, description = document.body.strip(), document.fields.get("description")
+    if not description or isinstance(description, list | dict):
+        description = body.partition("\n")[0].lstrip("# ")
+    if not (body or description):
         raise Unreadable("has no instructions in it.")
-    description = document.fields.get("description") or body.partition("\n")[0].lstrip("# ")
     return Skill(
         title=_one_line(document.fields.get("name") or "")[:200],
         description=_one_line(description)[:MAX_DESCRIPTION],

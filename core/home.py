@@ -24,6 +24,8 @@ class UnsafeFolder(OSError):
 
 def locate() -> Path:
     chosen = os.environ.get("COMMANDER_HOME") or platformdirs.user_data_dir("claude-commander")
+    if not os.path.isdir(chosen):  # systemd and Docker pass ${HOME} on as it is written
+        chosen = os.path.expandvars(chosen)
     return Path(chosen).expanduser().resolve()
 
 

@@ -10,7 +10,15 @@ from claude_code import mcp as cli
 from claude_code.mcp import VARIABLE
 from core import shell
 from core.models import Account
-from mcp.inline_secrets import REFERENCE, SECRET_NAME, URL_PASSWORD, Finder
+from mcp.inline_secrets import (
+    NO_SECRET_HINT,
+    REFERENCE,
+    URL_PASSWORD,
+    Finder,
+    is_secret_name,
+    unmarked,
+    unvouched,
+)
 from mcp.models import McpServer
 
 # By package: a flag, and the variable that the server reads in its absence.
@@ -29,7 +37,7 @@ HEADER = re.compile(r"([\w-]+): *(.*)", re.ASCII | re.DOTALL)
 
 NEXT_STEP = (
     "Give it under variables (env), as NAME=${vault:ENTRY}: the server's documentation has the name. "
-    "A server that takes its secret only as an argument cannot be used."
+    "A server that takes its secret only as an argument cannot be used. " + NO_SECRET_HINT
 )
 
 
@@ -43,11 +51,12 @@ def _packages(words: Sequence[str]) -> set[str]:
 
 def named_secret(words: Sequence[str]) -> str | None:
     """The first ${…} that stands for a secret, by its kind, its name or its place."""
+    words = [unvouched(word) for word in words]
     for word in words:
         if use := REFERENCE.search(word):
             return use[0]
         for use in VARIABLE.finditer(word):
-            if SECRET_NAME.search(use[1]) and use[1] != "PWD":
+            if is_secret_name(use[1]) and use[1] != "PWD":
                 return use[0]
     filled = [VARIABLE.sub("value", re.sub(r"\$\{\w+\}(?=/)", "/folder", word)) for word in words]
     return None if filled == list(words) else typed_secret(filled)
@@ -61,7 +70,7 @@ def typed_secret(words: Sequence[str], *, eager: bool = False) -> str | None:
         labels.append(label)
         return secret
 
-    Finder(note, eager).arguments(words)
+    Finder(note, eager).arguments([unvouched(word) for word in words])
     return ("An argument" if labels[0] == "argument" else f"The argument {labels[0]}") if labels else None
 
 
@@ -129,11 +138,11 @@ def _words(server: McpServer) -> list[tuple[str, bool]]:
 
 
 def for_cli(server: McpServer) -> list[str]:
-    return [cli.literal(word) if is_own else word for word, is_own in _words(server)]
+    return [cli.literal(word) if is_own else unmarked(word) for word, is_own in _words(server)]
 
 
 def _exposed(server: McpServer) -> list[str]:
-    return ["" if is_own else word for word, is_own in _words(server)]
+    return ["" if is_own else unvouched(word) for word, is_own in _words(server)]
 
 
 def flaw(server: McpServer, *, eager: bool = False) -> str | None:

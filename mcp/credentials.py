@@ -10,7 +10,7 @@ from claude_code import mcp as cli
 from core import audit
 from core.errors import Conflict
 from mcp import arguments, tokens
-from mcp.inline_secrets import REFERENCE
+from mcp.inline_secrets import REFERENCE, unmarked
 from mcp.models import McpServer
 from vault import entries
 from vault.models import Integration, VaultEntry
@@ -40,7 +40,10 @@ def find(auth_ref: str) -> VaultEntry | Integration | None:
 
 def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:
     texts = [server.endpoint, *server.env.values(), *server.headers.values()]
-    references = [server.auth_ref, *(VAULT + name for text in texts for name in REFERENCE.findall(text))]
+    references = [
+        server.auth_ref,
+        *(VAULT + name for text in texts for name in REFERENCE.findall(unmarked(text))),
+    ]
     return {reference: find(reference) for reference in references if reference}
 
 
@@ -57,10 +60,10 @@ def problem(server: McpServer) -> str | None:
 def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
     """`fill` is given each text but the arguments. Without it, the entry holds no secret."""
     if server.is_stdio:
-        env = {name: fill(value) for name, value in server.env.items()}
+        env = {name: fill(unmarked(value)) for name, value in server.env.items()}
         return cli.stdio(arguments.for_cli(server), env)
-    headers = {name: fill(value) for name, value in server.headers.items()}
-    return cli.remote(server.transport, fill(server.endpoint), headers)
+    headers = {name: fill(unmarked(value)) for name, value in server.headers.items()}
+    return cli.remote(server.transport, fill(unmarked(server.endpoint)), headers)
 
 
 def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> Connection:

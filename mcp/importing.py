@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -24,6 +25,7 @@ from vault.models import VaultEntry
 MAX_BYTES = 1 << 20
 MAX_SERVERS = 100
 EDITOR_VARIABLE = re.compile(r"\$\{(?:(?:input|env):[\w.-]{0,80}|workspaceFolder|userHome)\}")
+PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"  # the CLI fills it in only for a plugin that it loads itself
 TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse"}
 
 
@@ -77,10 +79,33 @@ def parse(content: bytes) -> Any:
         raise Refusal("The file is not JSON in UTF-8. Save it as that.") from None
 
 
+def _is_server(value: Any) -> bool:
+    return isinstance(value, dict) and any(isinstance(value.get(key), str) for key in ("command", "url"))
+
+
+def _servers_in(document: Any) -> Any:
+    """A project's file has its servers under a key. A plugin's may have them at the top."""
+    if not isinstance(document, dict):
+        return None
+    for key in ("mcpServers", "servers"):
+        if key in document and not _is_server(document[key]):
+            return document[key]
+    at_top = {name: value for name, value in document.items() if isinstance(value, dict)}
+    return at_top if any(map(_is_server, at_top.values())) else None
+
+
+def _in_plugin(entry: Any, folder: Path) -> Any:
+    """The entry with the plugin's folder filled in."""
+    return json.loads(json.dumps(entry).replace(PLUGIN_ROOT, json.dumps(str(folder))[1:-1]))
+
+
 @transaction.atomic
-def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
-    """Skips a slug that is taken, and a server with a secret in its arguments. None is trusted or started."""
-    listed = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
+def run(*, actor: audit.Actor, document: Any, folder: Path | None = None) -> list[Imported]:
+    """Skips a slug that is taken, and a server with a secret in its arguments. None is trusted or started.
+
+    `folder` is where the file lies, if that is known.
+    """
+    listed = _servers_in(document)
     if not isinstance(listed, dict) or not listed:
         raise Refusal('The file has no servers. It should read {"mcpServers": {"name": {"command": …}}}.')
     if len(listed) > MAX_SERVERS:
@@ -94,7 +119,7 @@ def run(*, actor: audit.Actor, document: Any) -> list[Imported]:
             if outcome.slug in taken:
                 outcome.created, outcome.notes = False, ["A server here has that slug."]
             else:
-                _register(actor, shown, entry, outcome)
+                _register(actor, shown, _in_plugin(entry, folder) if folder else entry, outcome)
         except (ValidationError, serializers.ValidationError) as error:
             raise Refusal(f"Nothing was imported. {shown}: {as_refusal(error)}") from None
         except Refusal as refusal:
@@ -114,7 +139,7 @@ def _reasons_to_skip(command: str, env: dict[str, str]) -> list[str]:
     if flaw := arguments.flaw(server):
         return [flaw]
     guess = arguments.flaw(server, eager=True)
-    return [guess, "If it only looks like a secret, register the server by hand."] if guess else []
+    return [guess] if guess else []
 
 
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
@@ -166,7 +191,10 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
         enabled=not entry["disabled"],
         **fields,
     )
-    uses = VARIABLE.finditer(json.dumps(credentials.entry(server)))
+    launched = json.dumps(credentials.entry(server))
+    if PLUGIN_ROOT in launched:
+        outcome.notes.append(f"Edit it, and replace {PLUGIN_ROOT} with the plugin's folder.")
+    uses = VARIABLE.finditer(launched.replace(PLUGIN_ROOT, ""))
     if used := sorted({use[1] for use in uses if use[2] is None}):
         outcome.notes.append(f"It reads {', '.join(used)} from the agent's environment.")
     if ignored := sorted(given.keys() - shape.fields.keys()):

@@ -8,9 +8,25 @@ from claude_code import masking
 from claude_code.mcp import VARIABLE
 
 REFERENCE = re.compile(r"\$\{vault:([^}]+)\}")
+# ${plain:TEXT} is an admin's word that TEXT is no secret. TEXT may hold the CLI's own ${VARIABLE}.
+PLAIN = re.compile(r"\$\{plain:((?:\$\{\w+(?::-[^{}]*)?\}|[^{}])*)\}")
+NO_SECRET_HINT = "If it is no secret, write it as ${plain:VALUE}."
 SECRET_NAME = re.compile(
     r"(?:token|secret|password|passwd|passphrase|apikey|authorization|cookie|credentials?|bearer"
     r"|(?:^|[^a-z]|access|secret|private|license)(?:key|pat|pass|pwd|pw|auth|dsn|sig))$",
+    re.IGNORECASE,
+)
+# Keys that identify something, and open nothing.
+IDENTIFIER_NAME = re.compile(
+    r"(?:project|space|issue|board|repo|repository|component|partition|sort|primary|foreign|cache|object|row"
+    r"|group|routing|idempotency|public)[-_.]?key$",
+    re.IGNORECASE,
+)
+# What follows --auth when it chooses a way to log in.
+AUTH_METHOD = re.compile(
+    r"adc|anonymous|api[-_]?key|auto|az(?:ure)?[-_]?cli|browser|cli|client[-_]credentials|cookie|default"
+    r"|device(?:[-_](?:code|flow))?|digest|disabled|env(?:var)?|header|iam|interactive|jwt|kerberos|keychain"
+    r"|keyring|managed[-_]identity|no|ntlm|oauth2|off|oidc|on|optional|pat|required|saml|sso|token|yes",
     re.IGNORECASE,
 )
 HARMLESS = re.compile(
@@ -41,6 +57,20 @@ def reference(name: str) -> str:
     return f"${{vault:{name}}}"
 
 
+def is_secret_name(name: str) -> bool:
+    return bool(SECRET_NAME.search(name)) and not IDENTIFIER_NAME.search(name)
+
+
+def unmarked(text: str) -> str:
+    """The text that the server is given, with each ${plain:TEXT} reduced to TEXT."""
+    return PLAIN.sub(lambda mark: mark[1], text)
+
+
+def unvouched(text: str) -> str:
+    """The part of a text that is searched for secrets: all but what an admin has marked as plain."""
+    return PLAIN.sub("", text)
+
+
 def is_secret(text: str) -> bool:
     return masking.mask(text) != text
 
@@ -56,9 +86,11 @@ class Finder:
     eager: bool = False
 
     def value(self, name: str, text: str) -> str:
+        if PLAIN.search(text):
+            return text  # a check passes `unvouched(text)`
         if name.lower().endswith("dsn") and "://" in text and "@" not in text:
             name = "address"  # it names no user
-        if "://" in text and not SECRET_NAME.search(name):
+        if "://" in text and not is_secret_name(name):
             return self.inner(self.address(name, text))
         scheme = SCHEME.match(text)
         assert scheme is not None
@@ -72,6 +104,8 @@ class Finder:
         return INNER_PAIR.sub(replaced, text)
 
     def address(self, name: str, text: str) -> str:
+        if PLAIN.search(text):
+            return text
         text = URL_PASSWORD.sub(lambda found: found[1] + self._whole(name, found[2], is_named=True), text)
         text = QUERY_PAIR.sub(lambda found: f"{found[1]}={self._whole(found[1], found[2])}", text)
         text = PATH_SEGMENT.sub(lambda found: self._whole("path", found[0]), text)
@@ -86,7 +120,7 @@ class Finder:
             )  # its name, then its value
             flag = before.lstrip("-") if (is_flag or is_header) and not word.startswith("-") else "argument"
             # A secret may have = or : in it, as base64 does.
-            if (named := NAMED_ARGUMENT.fullmatch(word)) and not SECRET_NAME.search(flag):
+            if (named := NAMED_ARGUMENT.fullmatch(word)) and not is_secret_name(flag):
                 replaced.append(named[1] + named[2] + self.value(named[1].lstrip("-"), named[3]))
             else:
                 replaced.append(self.value(flag, word))
@@ -99,6 +133,7 @@ class Finder:
         if REFERENCE.search(text) or VARIABLE.search(text):
             rest = VARIABLE.sub("", REFERENCE.sub("", text))
             return self.replace(name, text) if is_secret(rest) else text
-        is_named = is_named or SECRET_NAME.search(name) is not None
+        is_method = name.lower().endswith("auth") and AUTH_METHOD.fullmatch(text)
+        is_named = is_named or (is_secret_name(name) and not is_method)
         is_found = (is_named and not HARMLESS.fullmatch(text)) or is_secret(text)
         return self.replace(name, text) if is_found or (self.eager and RANDOM.fullmatch(text)) else text

@@ -121,7 +121,8 @@ def _checks(server: McpServer) -> Iterator[tuple[str, Any]]:
 
 def _refuse_secret(label: str, secret: str) -> NoReturn:
     raise ValidationError(
-        f"{label[:100]} looks like a secret. Store it in the vault, and write ${{vault:NAME}} in its place."
+        f"{label[:100]} looks like a secret. Store it in the vault, and write ${{vault:NAME}} in its place. "
+        + inline_secrets.NO_SECRET_HINT
     )
 
 
@@ -143,7 +144,8 @@ def _check_command(command: str) -> None:
         raise ValidationError("It starts with a variable. Give that under variables (env).")
 
 
-def _check_endpoint(endpoint: str) -> None:
+def _check_endpoint(marked: str) -> None:
+    endpoint = inline_secrets.unmarked(marked)
     try:
         parts = urlsplit(VARIABLE.sub("0", inline_secrets.REFERENCE.sub("0", endpoint)))
         is_address = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != -1
@@ -151,7 +153,7 @@ def _check_endpoint(endpoint: str) -> None:
         is_address = False
     if not is_address and not endpoint.startswith("${"):
         raise ValidationError("Give the server's address, such as https://example.com/mcp.")
-    _no_secrets.address("A part of it", endpoint)
+    _no_secrets.address("A part of it", inline_secrets.unvouched(marked))
 
 
 def _check_names(names: Iterable[str], shape: re.Pattern[str]) -> None:
@@ -169,7 +171,7 @@ def _check_pairs(pairs: Any, shape: re.Pattern[str]) -> None:
     _check_names(pairs, shape)
     for name, value in pairs.items():
         validators.one_line(value)
-        _no_secrets.value(name, value)
+        _no_secrets.value(name, inline_secrets.unvouched(value))
 
 
 def _check_reference(auth_ref: str) -> None:

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
-from claude_code import agents, frontmatter, skills
+from claude_code import agents, skills
 from claude_code.frontmatter import Unreadable
 from core import audit, changes
 from personas.models import TOPIC, CatalogueAgent, Discovered, SkillPack
@@ -21,6 +21,7 @@ from personas.models import TOPIC, CatalogueAgent, Discovered, SkillPack
 logger = logging.getLogger(__name__)
 
 Row = TypeVar("Row", bound=Discovered)
+Search = Callable[[Path], list[Path]]
 FOLDERS = {"SKILLS_DIR": "skills", "CC_AGENTS_DIR": "agents"}
 
 _more_folders: list[Callable[[str], list[Path]]] = []
@@ -47,11 +48,11 @@ def slug_of(name: str) -> str:
 
 
 def skill_packs() -> dict[str, SkillPack]:
-    return _refreshed(SkillPack, _children("SKILLS_DIR"), _describe_pack)
+    return _refreshed(SkillPack, _found("SKILLS_DIR", skills.find, skills.find_in_plugins), _describe_pack)
 
 
 def agent_files() -> dict[str, CatalogueAgent]:
-    files = (path for path in _children("CC_AGENTS_DIR") if skills.kind_of(path) == "md")
+    files = _found("CC_AGENTS_DIR", agents.find, agents.find_nested)
     return _refreshed(CatalogueAgent, files, _describe_agent)
 
 
@@ -78,15 +79,43 @@ def forget(*, actor: audit.Actor, row: Discovered) -> None:
     changes.announce(TOPIC)
 
 
-def _children(variable: str) -> Iterator[Path]:
+def _found(variable: str, at_top: Search, nested: Search) -> dict[str, Path]:
+    """The paths by slug. At the top of a folder the first of a name wins.
+
+    A nested or hidden one comes after all of those, and is named by its whole path if its name is taken.
+    """
     more = [folder for source in _more_folders for folder in source(FOLDERS[variable])]
-    for folder in [*folders(variable), *more]:
+    roots = [*folders(variable), *more]
+    found: dict[str, Path] = {}
+    later = []
+    for root, path in _searched(variable, roots, at_top):
+        if path.name.startswith("."):
+            later.append((root, path))
+        else:
+            found.setdefault(slug_of(_stem(path)), path)
+    for root, path in [*later, *_searched(variable, roots, nested)]:
+        slug = slug_of(_stem(path))
+        if slug in found:
+            slug = slug_of("-".join([*path.parent.relative_to(root).parts, _stem(path)]))
+        found.setdefault(slug, path)
+    return found
+
+
+def _searched(variable: str, roots: list[Path], search: Search) -> Iterator[tuple[Path, Path]]:
+    """Each path that `search` finds, after the folder in which it did."""
+    for root in roots:
         try:
-            yield from sorted(path for path in folder.iterdir() if skills.kind_of(path))
+            paths = search(root)
         except FileNotFoundError:
             continue
         except OSError as error:
             logger.warning("%s names a folder that cannot be read: %s", variable, error)
+            continue
+        for path in paths:
+            if any(unicodedata.category(mark) in ("Cc", "Cs") for mark in str(path)):
+                logger.warning("%r is skipped. Give it a name that is plain text.", str(path))
+            else:
+                yield root, path
 
 
 def _describe_pack(path: Path) -> dict[str, Any]:
@@ -95,7 +124,7 @@ def _describe_pack(path: Path) -> dict[str, Any]:
 
 
 def _describe_agent(path: Path) -> dict[str, Any]:
-    agent = agents.read(frontmatter.parse(frontmatter.content_of(path)), fallback_name=path.stem).agent
+    agent = agents.load(path)
     return {"name": agent.name[:255], "description": agent.description, "definition": agent.definition()}
 
 
@@ -104,20 +133,16 @@ def _stem(path: Path) -> str:
 
 
 def _refreshed(
-    model: type[Row], paths: Iterator[Path], describe: Callable[[Path], dict[str, Any]]
+    model: type[Row], paths: dict[str, Path], describe: Callable[[Path], dict[str, Any]]
 ) -> dict[str, Row]:
     found: dict[str, dict[str, Any]] = {}
-    for path in paths:
-        slug = slug_of(_stem(path))
-        if any(unicodedata.category(mark) in ("Cc", "Cs") for mark in str(path)):
-            logger.warning("%r is skipped. Give it a name that is plain text.", str(path))
-        elif slug not in found:
-            try:
-                facts = describe(path) | {"problem": ""}
-            except Unreadable as error:
-                facts = {"name": _stem(path), "problem": f"{path.name} {error}"}
-            place = {"source_type": skills.kind_of(path) or "", "source_path": str(path), "is_missing": False}
-            found[slug] = facts | place
+    for slug, path in paths.items():
+        try:
+            facts = describe(path) | {"problem": ""}
+        except Unreadable as error:
+            facts = {"name": _stem(path), "problem": f"{path.name} {error}"}
+        place = {"source_type": skills.kind_of(path) or "", "source_path": str(path), "is_missing": False}
+        found[slug] = facts | place
     rows = model._default_manager.in_bulk()
     for slug in found.keys() | rows.keys():
         facts = found.get(slug, {"is_missing": True})

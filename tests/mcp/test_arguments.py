@@ -145,3 +145,51 @@ def test_a_test_starts_nothing_whose_arguments_would_expand_to_a_secret(ok, monk
 
     assert tested["problem"] == tested["credential_problem"]
     assert (origin in tested["problem"], "planted" in tested["problem"]) == (True, False)
+
+
+def test_an_identifier_or_a_way_to_log_in_is_no_secret(ok):
+    command = "run --project-key SHOP --spaceKey=DOCS --auth browser --auth=device-code ${JIRA_PROJECT_KEY}"
+    env = {"JIRA_PROJECT_KEY": "SHOP", "AUTH": "sso"}
+
+    ok("post", "mcp/local", {"slug": "typed", "command": command, "env": env})
+    ok("post", "mcp/import", as_file({"read": command}))
+
+    assert launched("typed")["env"] == env
+    assert launched("read")["args"][:5] == shlex.split(command)[1:6]
+
+
+def test_an_admin_can_say_of_any_value_that_it_is_no_secret(admin, ok):
+    def definitions(value):
+        return [
+            {"command": f"run --token {value} --key={value} postgres://shop:{value}@db/shop"},
+            {"command": f"npx @stripe/mcp --api-key {value}"},
+            {"command": "run", "env": {"API_KEY": value}},
+            {
+                "transport": "http",
+                "endpoint": f"https://a.example/?key={value}",
+                "headers": {"Cookie": value},
+            },
+        ]
+
+    value = "ghp_" + "a1" * 18
+    for number, (bare, marked) in enumerate(
+        zip(definitions(value), definitions(f"${{plain:{value}}}"), strict=True)
+    ):
+        refusal = admin.post("/api/mcp/local", {"slug": "s", **bare}, format="json")
+        assert (refusal.status_code, "${plain:VALUE}" in refusal.text) == (400, True)
+        ok("post", "mcp/local", {"slug": f"s{number}", **marked})
+        assert launched(f"s{number}") == credentials.entry(McpServer(**bare))
+
+    entry = {"command": "run", "args": ["${plain:${SIGN_KEY}}"], "env": {"KEY": "${plain:SHOP}"}}
+    ok("post", "mcp/import", {"mcpServers": {"read": entry}})
+    assert credentials.entry(McpServer.objects.get(slug="read")) == cli.stdio(
+        ["run", "${SIGN_KEY}"], {"KEY": "SHOP"}
+    )
+    assert not VaultEntry.objects.exists()
+
+    for command in (
+        "run --key ${plain:SHOP} --token planted",
+        "run ${plain:${vault:key}}",
+        "run --auth planted",
+    ):
+        assert admin.post("/api/mcp/local", {"slug": "s", "command": command}).status_code == 400

@@ -102,3 +102,17 @@ def test_the_command_reads_a_file_as_windows_saves_it(seeded, tmp_path, capsys):
     call_command("mcp", "import", path)
     assert "git_hub: imported. Moved to the vault: mcp/git_hub/GITHUB_TOKEN." in capsys.readouterr().out
     assert launched("loose")["command"] == "run"
+
+
+def test_a_plugins_file_has_its_servers_at_the_top_and_names_its_own_folder(send, tmp_path):
+    own = {"command": "${CLAUDE_PLUGIN_ROOT}/bin/serve"}
+    notes, servers = send(
+        json.dumps({"$schema": "x", "notes": {"command": "notes-server"}, "servers": own})
+    ).data["results"]
+    assert (notes["created"], launched("notes")["command"]) == (True, "notes-server")
+    assert servers["notes"] == ["Edit it, and replace ${CLAUDE_PLUGIN_ROOT} with the plugin's folder."]
+    assert "has no servers" in send('{"name": "shop", "scripts": {"test": "jest"}}').data["error"]
+
+    (tmp_path / ".mcp.json").write_text(json.dumps({"local": own}))
+    call_command("mcp", "import", tmp_path / ".mcp.json")
+    assert launched("local")["command"] == f"{tmp_path}/bin/serve"

@@ -55,7 +55,6 @@ def test_a_bad_pack_is_refused_by_name_and_the_others_load(ok, skills_dir, recei
         "clash.zip": (zipped({"SKILL.md": "x", "a": "x", "a/b": "x"}), "both a file and a folder"),
         "torn.zip": (zipped({"SKILL.md": "x"})[:40], "not a zip"),
         "bare.zip": (zipped({"other.txt": "x"}), "no SKILL.md"),
-        "unclosed.md": ("---\nname: x\nBody", "never closes"),
         "wide.md": ("Body".encode("utf-16"), "UTF-8"),
         "empty.md": ("", "no instructions"),
     }

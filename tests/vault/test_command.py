@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from claude_code.scripted_model import tool
+from core import home
 from tests.support.waiting import wait_for
 from vault import command_line, local
 
@@ -158,3 +159,28 @@ def test_a_rotation_survives_kill_9(make_commander):
     assert database.execute(
         "SELECT count(DISTINCT substr(secret_enc, 1, 12)) FROM vault_entries"
     ).fetchone() == (1,)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("COMMANDER_HOME=${HOME}/shop", "/home/ada/shop"),
+        ('BASE=$HOME/data\nCOMMANDER_HOME="$BASE/${NAME:-shop}"', "/home/ada/data/shop"),
+        ("DATABASE_URL=postgres://a:pa$word@db/${HOME:-x}", "postgres://a:pa$word@db//home/ada"),
+        ("DATABASE_URL='postgres://a:${HOME}@db'", "postgres://a:${HOME}@db"),
+    ],
+)
+def test_an_env_files_variables_are_expanded(tmp_path, monkeypatch, content, expected):
+    monkeypatch.setenv("HOME", "/home/ada")
+    (tmp_path / ".env").write_text(content)
+    assert list(local.read_env_file(tmp_path / ".env").values()) == [expected]
+
+
+def test_a_home_is_never_a_folder_named_after_a_variable(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("BASE=${UNSET}\nCOMMANDER_HOME=${BASE}/shop")
+    with pytest.raises(local.Failure, match="UNSET"):
+        local.read_env_file(tmp_path / ".env")
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("COMMANDER_HOME", "${HOME}/shop")
+    assert home.locate() == tmp_path / "shop"

@@ -34,7 +34,9 @@ class Command(BaseCommand):
     def _import(self, path: Path) -> None:
         with path.open("rb") as file:
             document = importing.parse(file.read(importing.MAX_BYTES + 1))
-        for outcome in importing.run(actor=audit.COMMAND_LINE, document=document):
+        for outcome in importing.run(
+            actor=audit.COMMAND_LINE, document=document, folder=path.resolve().parent
+        ):
             self.stdout.write(str(outcome))
 
     def _test(self, slug: str) -> None:
