@@ -99,7 +99,10 @@ def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
     if all(getattr(work, name) == value for name, value in fields.items()):
         return
     if session:
-        spend = meters.of(session).read(session)
+        meter = meters.of(session)
+        spend = (
+            meter.read_after_turn(session) if seen.is_final and session.is_running else meter.read(session)
+        )
         cost = round(max(spend.usd - work.spent_before_usd, 0.0), 6)
         fields["cost_usd"] = None if spend.unpriced_models else cost
     with transaction.atomic():

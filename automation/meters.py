@@ -1,36 +1,51 @@
-"""A session's spending, read from its transcripts while it runs."""
+"""A session's spending, read from its transcripts and its events while it runs."""
 
 import logging
 import threading
 import time
-from collections.abc import Container
+from collections.abc import Callable, Container
 from pathlib import Path
 
+from claude_code import status_line
 from claude_code.pausing import Checkpoint
+from claude_code.telemetry import spool
 from claude_code.transcript_layout import CONVERSATION_ID
 from claude_code.transcript_tail import find_transcript
 from core.models import Conversation
+from sessions_app.hook_server import HookCall
 from sessions_app.models import Session
-from usage import reports
+from usage import reports, side_requests
 from usage.live import LiveTally, Spend
 
 logger = logging.getLogger(__name__)
 
 LOOK_S = 0.005
 WRITTEN_WITHIN_S = 5.0
+HEARD_WITHIN_S = 2.0
 RECONCILE_S = 10.0
 
 _meters: dict[int, "Meter"] = {}
+_choosing = threading.Lock()
 
 
 class Meter:
-    def __init__(self, session_id: int) -> None:
-        self._session_id = session_id
+    """Follows one launch of a session, and counts the earlier ones too."""
+
+    def __init__(self, session: Session) -> None:
+        self.launch_id = session.launch_id
+        self._session_id = session.pk
         self._lock = threading.Lock()
-        self._tally = LiveTally()
+        self._tally = LiveTally(session.launch_id)
+        self._compactions_awaited = 0
         self._transcripts: dict[str, Path | None] = {}
         self._reconcile_at = 0.0
-        self.misses_responses = False  # a hook told of one, and no transcript has any
+        self._misses_responses = False  # a hook told of one that no transcript has
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether the CLI is writing no transcript at all."""
+        with self._lock:
+            return self._misses_responses and not self._tally.has_recorded_response()
 
     def read(self, session: Session) -> Spend:
         with self._lock:
@@ -47,19 +62,38 @@ class Meter:
             self._locate(session)
             if CONVERSATION_ID.fullmatch(path.stem):  # after a /clear, the hook is the first to know
                 self._transcripts[path.stem] = path
-        deadline = time.monotonic() + WRITTEN_WITHIN_S
-        while not self._is_written(checkpoint):
-            if time.monotonic() > deadline:
-                if not self.misses_responses:
-                    logger.warning("A response of session %s is missing from its transcript", session.pk)
-                self.misses_responses = True
-                return
-            time.sleep(LOOK_S)
+        tally = self._tally
+        if not self._wait(lambda: tally.landmarks.claim(checkpoint), WRITTEN_WITHIN_S):
+            if not self._misses_responses:
+                logger.warning("A response of session %s is missing from its transcript", session.pk)
+            self._misses_responses = True
+        self._await_events(lambda: checkpoint.asking_call_ids <= tally.events.finished_calls)
+        if checkpoint.follows_compaction:
+            self._await_events(lambda: len(tally.compactions) > self._compactions_awaited)
+            self._compactions_awaited = len(tally.compactions)
 
-    def _is_written(self, checkpoint: Checkpoint) -> bool:
-        with self._lock:
-            self._tally.read(self._transcripts)
-            return self._tally.landmarks.claim(checkpoint)
+    def read_after_turn(self, session: Session) -> Spend:
+        """As `read`, once the events of the turn that has just ended have come."""
+        self.read(session)
+        self._await_events(
+            lambda: self._tally.events.heard_until >= self._tally.landmarks.last_answered_at() - 0.001
+        )
+        return self.read(session)
+
+    def _await_events(self, have_come: Callable[[], bool]) -> None:
+        """The CLI sends its events a moment late. A launch that has sent none is not waited for."""
+        self._wait(lambda: not self._tally.events.heard_until or have_come(), HEARD_WITHIN_S)
+
+    def _wait(self, is_there: Callable[[], bool], longest_s: float) -> bool:
+        deadline = time.monotonic() + longest_s
+        while True:
+            with self._lock:
+                self._tally.read(self._transcripts)
+                if is_there():
+                    return True
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(LOOK_S)
 
     def _locate(self, session: Session) -> None:
         current = session.claude_session_id
@@ -72,13 +106,26 @@ class Meter:
 
 
 def of(session: Session) -> Meter:
-    return _meters.get(session.pk) or _meters.setdefault(session.pk, Meter(session.pk))
+    with _choosing:
+        meter = _meters.get(session.pk)
+        if meter is None or meter.launch_id != session.launch_id:
+            meter = _meters[session.pk] = Meter(session)
+        return meter
+
+
+def on_status_line(call: HookCall) -> None:
+    """Keeps the CLI's own total for a capped session, in case its events are lost or go elsewhere."""
+    session, usd = call.session, status_line.total_cost(call.payload)
+    if session.can_pause and usd is not None:
+        total = spool.RunningTotal(str(call.payload.get("session_id"))[:36], call.asked_at, usd)
+        path = spool.path_of(side_requests.spools(), session.launch_id)
+        spool.append(path, spool.Line(session.resolved_account_id or 0, total=total))
 
 
 def spend_of(session: Session) -> Spend:
     """For showing. A session that nothing here follows is not read just for that."""
-    if meter := _meters.get(session.pk):
-        return meter.read(session)
+    if session.pk in _meters:
+        return of(session).read(session)
     summary = reports.of_session(session.pk)
     return Spend(summary.totals.cost_usd or 0.0, summary.totals.requests, tuple(summary.unpriced_models))
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from claude_code.config import section
 from claude_code.launch import LaunchPart
 from claude_code.messages import RECORD, messages_of, text_at
 from claude_code.records import Chunk
+from claude_code.telemetry.events import ASKING_TOOLS
 
 EVENT = "SpendCheck"
 # A request follows each of these. A user's own hook can make one follow a stop.
@@ -55,6 +57,13 @@ class Landmarks:
                 if section(record, "message").get("stop_reason") != "tool_use":
                     self._last_answers[file_name] = text_at(record, "timestamp")
 
+    def last_answered_at(self) -> float:
+        """When the latest answer of any agent was written, or zero."""
+        try:
+            return datetime.fromisoformat(max(self._last_answers.values(), default="")).timestamp()
+        except ValueError:
+            return 0.0
+
     def claim(self, checkpoint: "Checkpoint") -> bool:
         """False while its response is still to come."""
         if checkpoint.call_id:
@@ -73,17 +82,24 @@ class Checkpoint:
     call_id: str  # of a tool call in the response that has just been paid for
     follows_answer: bool
     ends_turn: bool  # holding this one would make finished work look unfinished
+    asking_call_ids: frozenset[str]  # of the calls that made requests of their own, such as a search
+    follows_compaction: bool
 
     @classmethod
     def parse(cls, payload: Mapping[str, Any]) -> "Checkpoint":
         record = dict(payload)
         calls, event = objects_at(record, "tool_calls"), text_at(record, "hook_event_name")
         transcript = text_at(record, "transcript_path")
+        # A compaction ends as a sub-agent with no type, and no transcript.
+        follows_compaction = event == "SubagentStop" and not record.get("agent_type")
         return cls(
             transcript=transcript,
             file_name=Path(text_at(record, "agent_transcript_path") or transcript).name,
             call_id=text_at(calls[-1], "tool_use_id") if calls else "",
-            # A compaction ends as a sub-agent with no type, and no transcript.
-            follows_answer=event == "Stop" or (event == "SubagentStop" and bool(record.get("agent_type"))),
+            follows_answer=event in ("Stop", "SubagentStop") and not follows_compaction,
             ends_turn=event == "Stop",
+            asking_call_ids=frozenset(
+                text_at(call, "tool_use_id") for call in calls if call.get("tool_name") in ASKING_TOOLS
+            ),
+            follows_compaction=follows_compaction,
         )

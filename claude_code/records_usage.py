@@ -4,18 +4,23 @@ The CLI writes a line for each content block of a response, and forks and sub-ag
 files. Every such line is one `Sighting`; those of one response have the same key.
 """
 
+import functools
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from claude_code import model_names
 from claude_code.records import Chunk, Problem, storable
 
 # Bits of `Bill.terms`.
 FAST, US_ONLY, UNSPLIT_CACHE = 1, 2, 4
+SIDE = 8  # no transcript has it as a response
+REGIONAL = 16  # asked of one region of Bedrock, which the response's own model name does not tell
 
 MAX_NAME = 200
 MAX_TOKENS = 10**12
@@ -32,9 +37,27 @@ KNOWN_TYPES = frozenset(
 
 # A model, then input, output, cache read, five-minute cache write and one-hour cache write tokens.
 Charge = tuple[str, int, int, int, int, int]
-# Of two bills for one response, the greater is the fuller: all tokens, the charges (the response's own, then
-# any advisor's), web searches and terms. Plain tuples, because a backlog sends so many between processes.
-Bill = tuple[int, tuple[Charge, ...], int, int]
+
+
+class Bill(NamedTuple):
+    """Of two bills for one response, the greater is the fuller.
+
+    Output comes first: when a response falls back to another model, its prompt may be counted smaller.
+    """
+
+    output: int
+    tokens: int
+    charges: tuple[Charge, ...]  # the response's own, then any advisor's
+    searches: int
+    terms: int
+
+
+def bill_of(charges: Sequence[Charge], searches: int, terms: int) -> Bill:
+    output = tokens = 0
+    for _, fresh, written, cached, short, long in charges:
+        output += written
+        tokens += fresh + written + cached + short + long
+    return Bill(output, tokens, tuple(charges), searches, terms)
 
 
 # The response's key, when the line was written (seconds since the epoch), the bill, whether a sub-agent
@@ -76,10 +99,12 @@ class _Message(msgspec.Struct, gc=False):
 
 
 class _Progress(msgspec.Struct, gc=False):
-    message: "_Record | list[Any] | _Stray" = None
+    message: "Record | list[Any] | _Stray" = None
 
 
-class _Record(msgspec.Struct, rename="camel", gc=False):
+class Record(msgspec.Struct, rename="camel", gc=False):
+    """The fields of a transcript's line that bear on its cost."""
+
     type: str = ""
     message: _Message | list[Any] | _Stray = None
     data: _Progress | list[Any] | _Stray = None
@@ -88,21 +113,28 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     request_id: Any = None
     session_id: Any = None
     request_session_id: Any = None
+    requested_model: Any = None
     is_sidechain: Any = False
+    model_usage: Any = None  # these two are a cost state's
+    start_time: Any = None
 
 
-_RECORD = msgspec.json.Decoder(_Record)
+_RECORD = msgspec.json.Decoder(Record)
 
 
-def sightings(chunk: Chunk) -> Iterator[Sighting]:
+def records_in(chunk: Chunk) -> list[Record]:
+    return chunk.skimmed(_RECORD)
+
+
+def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sighting]:
     previous = None
-    for record in chunk.skimmed(_RECORD):
+    for record in records:
         is_relayed = False
         if record.type != "assistant":
             if record.type not in KNOWN_TYPES:
-                chunk.problems[Problem.UNKNOWN_RECORD] += 1
+                problems[Problem.UNKNOWN_RECORD] += 1
             data = record.data
-            if type(data) is not _Progress or type(data.message) is not _Record or record.type != "progress":
+            if type(data) is not _Progress or type(data.message) is not Record or record.type != "progress":
                 continue
             record, is_relayed = data.message, True  # a sub-agent's turn, in its parent's file
             if record.type != "assistant":
@@ -115,35 +147,35 @@ def sightings(chunk: Chunk) -> Iterator[Sighting]:
         ):
             continue
         try:
-            at = _seconds(record.timestamp)
+            at = seconds(record.timestamp)
             if message != previous:  # a response's lines mostly follow each other, and repeat its bill
-                bill, is_sound = _bill(_name(message.model or "unknown"), message.usage)
+                bill, is_sound = _bill(clean_name(message.model or "unknown"), message.usage, record)
                 previous = message
         except (TypeError, ValueError):
-            chunk.problems[Problem.BAD_LINE] += 1
+            problems[Problem.BAD_LINE] += 1
             continue
         if not is_sound:
-            chunk.problems[Problem.BAD_COUNT] += 1
+            problems[Problem.BAD_COUNT] += 1
         asked_in = record.request_session_id or record.session_id or ""
-        key = _key(record, message.id, bill[1][0])
+        key = _key(record, message.id, bill.charges[0])
         yield key, at, bill, is_relayed or record.is_sidechain is True, asked_in
 
 
-def _seconds(timestamp: str) -> int:
+def seconds(timestamp: str) -> int:
     moment = datetime.fromisoformat(timestamp)
-    seconds = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
-    if not 0 <= seconds < LAST_SECOND:
+    since_epoch = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    if not 0 <= since_epoch < LAST_SECOND:
         raise ValueError(timestamp)
-    return seconds
+    return since_epoch
 
 
-def _name(value: object) -> str:
+def clean_name(value: object) -> str:
     """Interned, so that a backlog holds and sends each name once."""
     name = str(value)[:MAX_NAME]
     return sys.intern(name if name.isprintable() else storable(name))
 
 
-def _key(record: _Record, message_id: Any, charge: Charge) -> str:
+def _key(record: Record, message_id: Any, charge: Charge) -> str:
     """Anthropic's ids are unique. A gateway may give many responses the same one."""
     if not message_id:
         parts = ["line", record.uuid, record.timestamp]
@@ -175,14 +207,20 @@ def _charge(model: str, usage: _Usage) -> tuple[Charge, int, bool]:
     return (model, fresh, output, cached, short, long), fresh + output + cached + short + long, is_sound
 
 
-def _bill(model: str, usage: _Usage) -> tuple[Bill, bool]:
+@functools.lru_cache(maxsize=256)
+def _is_regional(requested_model: str) -> bool:
+    name = model_names.parse(requested_model)
+    return name is not None and name.is_regional
+
+
+def _bill(model: str, usage: _Usage, record: Record) -> tuple[Bill, bool]:
     own, tokens, is_sound = _charge(model, usage)
     charges: tuple[Charge, ...] = (own,)
     if type(usage.iterations) is list:
         for step in usage.iterations:
             # Other kinds of iteration are part of the top-level counts already.
             if type(step) is _Usage and step.type == "advisor_message":
-                advice, more, _ = _charge(_name(step.model or model), step)
+                advice, more, _ = _charge(clean_name(step.model or model), step)
                 charges, tokens = (*charges, advice), tokens + more
     tools = usage.server_tool_use
     searches = _count(tools.web_search_requests) if type(tools) is _ServerTools else 0
@@ -193,4 +231,6 @@ def _bill(model: str, usage: _Usage) -> tuple[Bill, bool]:
         terms |= US_ONLY
     if own[4] and type(usage.cache_creation) is not _CacheWrites:
         terms |= UNSPLIT_CACHE
-    return (tokens, charges, searches, terms), is_sound
+    if type(record.requested_model) is str and _is_regional(record.requested_model[:MAX_NAME]):
+        terms |= REGIONAL
+    return bill_of(charges, searches, terms), is_sound

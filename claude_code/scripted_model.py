@@ -18,6 +18,7 @@ Json = dict[str, Any]
 
 ANSWER = "SCRIPTED-ANSWER"
 SCRIPT_ENDED = "SCRIPT-ENDED"
+SEARCHES_A_CALL = 5
 
 
 def text(value: str) -> Json:
@@ -39,6 +40,11 @@ def hold(event: threading.Event) -> Json:
 
 def error(status: int, kind: str) -> Json:
     return {"type": "error", "status": status, "kind": kind}
+
+
+def is_search(body: Json) -> bool:
+    """The WebSearch tool makes a request of its own, in which the API does the searching."""
+    return any(str(offered.get("type")).startswith("web_search") for offered in body.get("tools", []))
 
 
 def spoken(message: Json) -> list[str]:
@@ -90,11 +96,13 @@ class ScriptedModel(ThreadingHTTPServer):
         """The CLI hangs up in mid-answer when it is interrupted or stopped."""
 
     def turns(self) -> list[Request]:
-        """The agent's own requests. Side requests, such as for a title, carry no tools."""
-        return [request for request in self.requests if request.body.get("tools")]
+        """The agent's own requests. A side request, such as for a title, has no tools of the agent's."""
+        return [
+            request for request in self.requests if request.body.get("tools") and not is_search(request.body)
+        ]
 
     def reply(self, body: Json) -> list[Json]:
-        if not body.get("tools"):
+        if not body.get("tools") or is_search(body):
             wants_json = "format" in body.get("output_config", {})
             return [text('{"title": "Scripted conversation"}' if wants_json else "SCRIPTED-ASIDE")]
         step = 0
@@ -114,7 +122,7 @@ class ScriptedModel(ThreadingHTTPServer):
         script = self.scripts.get(names[-1], [])
         return script[step] if step < len(script) else [text(SCRIPT_ENDED)]
 
-    def bill(self) -> Json:
+    def bill(self, body: Json) -> Json:
         """Every request costs a different amount, so that counting one twice shows."""
         serial = next(self.counter)
         return {
@@ -123,6 +131,7 @@ class ScriptedModel(ThreadingHTTPServer):
             "cache_read_input_tokens": 1000 + serial,
             "cache_creation_input_tokens": 300 + serial,
             "cache_creation": {"ephemeral_5m_input_tokens": 200 + serial, "ephemeral_1h_input_tokens": 100},
+            "server_tool_use": {"web_search_requests": SEARCHES_A_CALL if is_search(body) else 0},
         }
 
 
@@ -154,7 +163,7 @@ class Handler(BaseHTTPRequestHandler):
             headers={name.lower(): value for name, value in self.headers.items()},
             body=body,
             message_id=f"msg_{uuid.uuid4().hex[:24]}",
-            billed={} if failed else self.server.bill(),
+            billed={} if failed else self.server.bill(body),
         )
         self.server.requests.append(request)
         if failed:

@@ -68,3 +68,9 @@ def read(payload: Mapping[str, Any]) -> Reading:
             windows[name] = Window(round(min(pct, 100), 1), resets_at)
     tokens = sum(int(_number(usage.get(name))) for name in parts)
     return Reading(tokens, int(_number(context.get("context_window_size"))), windows)
+
+
+def total_cost(payload: Mapping[str, Any]) -> float | None:
+    """What the conversation has cost by the CLI's own count and prices, side requests included."""
+    usd = _number(section(dict(payload), "cost").get("total_cost_usd"), -1)
+    return usd if usd >= 0 else None

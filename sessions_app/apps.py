@@ -26,7 +26,7 @@ class SessionsConfig(AppConfig):
             supervisor,
             vault_access,
         )
-        from sessions_app.launch import parts, previews
+        from sessions_app.launch import counting, parts, previews
         from transcripts import outlines
 
         outlines.register_title_listener(naming.follow_titles)
@@ -44,6 +44,7 @@ class SessionsConfig(AppConfig):
         hook_server.register(relay.TOKEN_EVENT, mcp_access.relay_token)
         hook_server.register(relay.IN_USE_EVENT, mcp_access.relay_token_in_use)
         ending.register_undo(launching.UNDO, tokens.release)
+        services.register(counting.receiver.running)
         services.register(hook_server.running)
         services.register(supervisor.Supervisor().running)
         services.register(checkpoints.Checkpoints().running)

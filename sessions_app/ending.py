@@ -54,6 +54,13 @@ def park(session: Session) -> None:
     finish(session, PARKED, status=Session.Status.PARKED)
 
 
+def refuse(session: Session, reason: str) -> None:
+    """Ends a launch that turned out to be unsafe. The caller holds the lock of a running session."""
+    audit.record(audit.SYSTEM, "session.stop", session)
+    _end_processes(session)
+    finish(session, reason)
+
+
 def _end_processes(session: Session) -> None:
     assert session.launch_id is not None
     places = Places(session.launch_id)

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code import daemon, screen
+from claude_code import daemon, hook_proof, screen
 from claude_code.status import Status, find_status, read_status
 from core import changes
 from core.errors import NotFound
 from sessions_app import conversations, ending, locks, slow_start
 from sessions_app.delivery import Courier
 from sessions_app.holder import client as holder
+from sessions_app.launch import policy
 from sessions_app.login_gate import LoginGate
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 from sessions_app.places import Places
@@ -28,6 +29,7 @@ PROBE_S = 2.0
 UNRESPONSIVE_PAUSE_S = 10
 RECORD_LAG_S = 0.25  # the transcript trails the status file
 AFTER_FAILURE_S = 4.0
+HOOKS_RUN_WITHIN_S = 8.0  # of the CLI being idle
 
 HoldSource = Callable[[], Mapping[int, str]]
 
@@ -63,6 +65,7 @@ class Watch:
         self._cli_pid: int | None = None
         self._is_ready = False  # logged in, and the input box has been seen
         self._has_worked = False
+        self._hooks_due_at: float | None = None
         self._probed_at = 0.0
         self._eager_until = time.monotonic() + EAGER_FOR_S
 
@@ -111,6 +114,8 @@ class Watch:
         status = self._status()
         if status and status.conversation_id != self.session.claude_session_id:
             self._follower.switch(self.session, status.conversation_id)
+        if status and not self._hooks_are_proven(status):
+            return
         activity, waiting_for = self._activity(status)
         if status:
             self._follower.read(self.session)
@@ -122,6 +127,20 @@ class Watch:
             activity, waiting_for = Activity.WAITING, self._hold
         if (activity, waiting_for) != (self.session.activity, self.session.waiting_for):
             self._record(activity, waiting_for)
+
+    def _hooks_are_proven(self, status: Status) -> bool:
+        """Whether the launch may go on. One that relies on hooks is stopped if the CLI does not run them."""
+        if self._is_ready or not hook_proof.is_outstanding(self._places.runtime):
+            return True
+        if status.activity == Activity.WAITING:  # a dialog comes before the first hook
+            self._hooks_due_at = None
+            return True
+        self._hooks_due_at = self._hooks_due_at or time.monotonic() + HOOKS_RUN_WITHIN_S
+        if time.monotonic() > self._hooks_due_at:
+            with contextlib.suppress(locks.Busy, NotFound), locks.holding(self.session.pk, wait=False) as row:
+                if row.is_running and row.launch_id == self.session.launch_id:
+                    ending.refuse(row, policy.HOOKS_DID_NOT_RUN)
+        return False
 
     def _may_soon_be_held(self, status: Status | None) -> bool:
         """A failed turn's hook arrives after the CLI is idle, and the next prompt would fail the same way."""

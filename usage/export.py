@@ -1,14 +1,16 @@
-"""Usage as CSV: a row for each day, model, project, persona and account."""
+"""Usage as CSV: a row for each day, model, project, persona and account, with side requests apart."""
 
 import csv
 import io
 
+from claude_code.records_usage import SIDE
 from usage import totals
 from usage.models import BUCKETS
 from usage.reports import Span
 
 COUNTS = ("requests", *BUCKETS, "web_searches")
-HEADER = ("day", "model", "project", "persona", "account", "subagent", *COUNTS, "api_list_price_usd", "price")
+LABELS = ("day", "model", "project", "persona", "account", "subagent")
+HEADER = (*LABELS, *COUNTS, "api_list_price_usd", "price", "side")
 
 
 def as_csv(span: Span) -> str:
@@ -21,17 +23,18 @@ def as_csv(span: Span) -> str:
             span.persona(piece).key,
             span.account(piece).name,
             "yes" if piece.is_subagent else "no",
+            "yes" if piece.terms & SIDE else "no",
         ),
     )
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(HEADER)
-    for labels, sums in sorted(rows.items()):
+    for (*labels, side), sums in sorted(rows.items()):
         if sums.cost_usd is None:
             price = ["", "unpriced"]
         else:
             price = [f"{sums.cost_usd:.6f}", "estimated" if labels[1] in span.pricer.estimated else "known"]
-        writer.writerow([*map(_as_text, labels), *(getattr(sums, name) for name in COUNTS), *price])
+        writer.writerow([*map(_as_text, labels), *(getattr(sums, name) for name in COUNTS), *price, side])
     return text.getvalue()
 
 

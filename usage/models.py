@@ -7,6 +7,10 @@ PROMPT_BAND = 100_000  # and every price tier on a multiple of this
 TOP_BAND = 20
 
 
+def band_of(prompt_tokens: int) -> int:
+    return min((prompt_tokens - 1) // PROMPT_BAND, TOP_BAND) if prompt_tokens > PROMPT_BAND else 0
+
+
 class Spending(models.Model):
     # Plain values, so that nothing that is deleted takes its spending along.
     claude_session_id = models.CharField(max_length=36, blank=True)
@@ -37,6 +41,7 @@ class LedgerEntry(Spending):
 
     class Meta:
         db_table = "usage_ledger"
+        indexes = [models.Index(fields=["claude_session_id"], name="ledger_of_conversation")]
 
     def __str__(self) -> str:
         return self.key
@@ -62,3 +67,43 @@ class Slice(Spending):
 
     def __str__(self) -> str:
         return f"{self.model} at {self.start}"
+
+
+class StoredCostState(models.Model):
+    """The CLI's own totals for a conversation, as `claude_code.cost_state.CostState` describes them."""
+
+    key = models.CharField(primary_key=True, max_length=32)
+    claude_session_id = models.CharField(max_length=36)
+    account_id = models.BigIntegerField()
+    started_ms = models.BigIntegerField()
+    by_model = models.TextField(help_text="Each model's amounts, as JSON.")
+    ended_at = models.BigIntegerField()
+    answered_at = models.BigIntegerField()
+    parent_id = models.CharField(max_length=36, blank=True)
+    forked_at = models.BigIntegerField()
+    resumed_at = models.BigIntegerField(null=True, help_text="The first line after it, if there is one.")
+
+    class Meta:
+        db_table = "usage_cost_states"
+        indexes = [
+            models.Index(fields=["claude_session_id"], name="states_of_conversation"),
+            models.Index(fields=["started_ms"], name="states_of_one_start"),
+            models.Index(fields=["parent_id"], name="states_of_forks"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Coverage(models.Model):
+    """How well a conversation's side requests are known. Without a row, its total is a lower bound."""
+
+    claude_session_id = models.CharField(primary_key=True, max_length=36)
+    heard = models.TextField(default="{}", help_text="The times in which no event was lost, as JSON.")
+    is_whole = models.BooleanField(default=False, help_text="Events or a cost state cover every response.")
+
+    class Meta:
+        db_table = "usage_coverage"
+
+    def __str__(self) -> str:
+        return self.claude_session_id

@@ -17,7 +17,7 @@ from claude_code import model_names
 from core import files
 
 FORMAT = 1
-# When the oldest release of genai-prices that Commander accepts was published. It carries no date itself.
+# No release of genai-prices that Commander accepts is older than this. It carries no date itself.
 RELEASED = date(2026, 12, 16)
 PRICE_KEYS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok")
 # Where a model states no cache rate: its share of the input rate.

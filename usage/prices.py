@@ -7,7 +7,7 @@ from operator import mul
 from django.core.exceptions import ValidationError
 
 from claude_code import model_names
-from claude_code.records_usage import FAST, US_ONLY
+from claude_code.records_usage import FAST, REGIONAL, US_ONLY
 from core.errors import Conflict
 from usage import options, price_list
 from usage.models import PROMPT_BAND
@@ -21,13 +21,14 @@ US_ONLY_FACTOR = 1.1
 class Pricer:
     """For one report. It notes the models that it had to estimate, and those that it could not price."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, list_only: bool = False) -> None:
+        """`list_only` leaves out the operator's rates, for a comparison with the CLI's own figures."""
         try:
-            self._overrides = options.rate_table(options.PRICES.get())
+            self._overrides = {} if list_only else options.rate_table(options.PRICES.get())
         except ValidationError as error:
             raise Conflict(f"{error.messages[0]} Correct it in the settings.", code="BAD_PRICES") from None
         self._list = price_list.load()
-        self._periods: dict[str, list[Period] | None] = {}
+        self._periods: dict[tuple[str, bool], list[Period] | None] = {}
         self._rates: dict[tuple[str, int, int, int], Rates | None] = {}
         self.estimated: dict[str, str] = {}  # and what each is priced as
         self.unpriced: set[str] = set()
@@ -50,9 +51,10 @@ class Pricer:
         return dollars + searches * price_list.WEB_SEARCH_USD
 
     def _look_up(self, model: str, day: int, terms: int, band: int) -> Rates | None:
-        if model not in self._periods:
-            self._periods[model] = self._override(model) or self._listed(model)
-        if not (periods := self._periods[model]):
+        served = (model, bool(terms & REGIONAL))
+        if served not in self._periods:
+            self._periods[served] = self._override(model) or self._listed(*served)
+        if not (periods := self._periods[served]):
             self.unpriced.add(model)
             return None
         period = [period for period in periods if period.since <= EPOCH + timedelta(days=day)][-1]
@@ -68,7 +70,7 @@ class Pricer:
         tiers = [(0, price_list.with_cache_rates([entry.get(name) for name in options.RATE_NAMES]))]
         return [Period(EPOCH, tiers, tiers)]
 
-    def _listed(self, model: str) -> list[Period] | None:
+    def _listed(self, model: str, is_regional: bool) -> list[Period] | None:
         name = model_names.parse(model)
         if name is None:
             return None
@@ -79,7 +81,8 @@ class Pricer:
                 return None
             name = name._replace(version=max(family).version)
             self.estimated[model] = str(name)
-        return (name.is_regional and self._list.regional.get(str(name))) or self._list.models[str(name)]
+        regional = self._list.regional.get(str(name)) if is_regional or name.is_regional else None
+        return regional or self._list.models[str(name)]
 
 
 def _covers(key: str, model: str) -> bool:

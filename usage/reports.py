@@ -8,10 +8,11 @@ from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from claude_code.records_usage import UNSPLIT_CACHE
+from claude_code.records_usage import SIDE, UNSPLIT_CACHE
+from core import bulk
 from core.models import Account, Conversation, Project
 from usage import totals
-from usage.models import Slice
+from usage.models import Coverage, Slice
 from usage.prices import Pricer
 from usage.totals import Priced, Totals
 
@@ -43,6 +44,8 @@ class Cell(Totals):
 class Summary:
     totals: Totals
     subagents: Totals
+    side: Totals  # the requests that no transcript has as responses
+    lower_bound: bool  # some conversation may have made side requests that nothing tells of
     by_model: list[Group]
     estimated_models: list[str]
     unpriced_models: list[str]
@@ -57,6 +60,7 @@ class Report(Summary):
     subagent_share_pct: float
     by_day: list[Group]
     by_day_model: list[Cell]
+    side_by_day_model: list[Cell]
     by_hour: list[Group]
     by_project: list[Group]
     by_persona: list[Group]
@@ -120,8 +124,7 @@ def report(span: Span) -> Report:
     owned = totals.merged(
         span.slices, lambda piece: (span.project(piece), span.persona(piece), piece.account_id)
     )
-    summary = _summarise(daily, span.pricer)
-    cells = totals.totals_by(daily, lambda piece: (span.day(piece), piece.model))
+    summary = _summarise(daily, span.pricer, lower_bound=_is_lower_bound(span.slices))
     whole, part = summary.totals, summary.subagents
     return Report(
         **vars(summary),
@@ -130,7 +133,8 @@ def report(span: Span) -> Report:
         today=span.today,
         subagent_share_pct=round(100 * part.tokens / max(whole.tokens, 1), 1),
         by_day=sorted(_groups(daily, span.day), key=attrgetter("key")),
-        by_day_model=[Cell(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)],
+        by_day_model=_cells(span, daily),
+        side_by_day_model=_cells(span, [piece for piece in daily if piece.terms & SIDE]),
         by_hour=sorted(_groups(span.slices, span.hour), key=attrgetter("key")),
         by_project=_groups(owned, span.project),
         by_persona=_groups(owned, span.persona),
@@ -145,7 +149,8 @@ def of_conversations(conversation_ids: Iterable[str]) -> Summary:
     """With their sub-agents, and without what a fork copied from its parent."""
     pricer = Pricer()
     slices = Slice.objects.filter(claude_session_id__in=[name for name in conversation_ids if name])
-    return _summarise(totals.priced(slices, pricer), pricer)
+    priced = totals.priced(slices, pricer)
+    return _summarise(priced, pricer, lower_bound=_is_lower_bound(priced))
 
 
 def of_session(session_id: int) -> Summary:
@@ -153,10 +158,23 @@ def of_session(session_id: int) -> Summary:
     return of_conversations(Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True))
 
 
-def _summarise(slices: list[Priced], pricer: Pricer) -> Summary:
+def _is_lower_bound(slices: list[Priced]) -> bool:
+    names = {piece.claude_session_id for piece in slices if not piece.terms & SIDE}
+    verdicts = bulk.select(Coverage, ["is_whole"], where="claude_session_id", among=names)
+    return sum(is_whole for (is_whole,) in verdicts) < len(names)
+
+
+def _cells(span: Span, slices: list[Priced]) -> list[Cell]:
+    cells = totals.totals_by(slices, lambda piece: (span.day(piece), piece.model))
+    return [Cell(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)]
+
+
+def _summarise(slices: list[Priced], pricer: Pricer, *, lower_bound: bool) -> Summary:
     return Summary(
         totals=totals.total(slices),
         subagents=totals.total(piece for piece in slices if piece.is_subagent),
+        side=totals.total(piece for piece in slices if piece.terms & SIDE),
+        lower_bound=lower_bound,
         by_model=_groups(slices, attrgetter("model")),
         estimated_models=sorted(pricer.estimated),
         unpriced_models=sorted(pricer.unpriced),

@@ -45,6 +45,11 @@ class UsageCellSerializer(UsageTotalsSerializer):
 class UsageSummarySerializer(serializers.Serializer[Any]):
     totals = UsageTotalsSerializer()
     subagents = UsageTotalsSerializer(help_text="The part of the totals that sub-agents used.")
+    side = UsageTotalsSerializer(help_text="The part that was for searches, compaction, titles and the like.")
+    lowerBound = serializers.BooleanField(
+        source="lower_bound",
+        help_text="Some conversation's side requests are unknown, so more may be billed.",
+    )
     byModel = UsageGroupSerializer(many=True, source="by_model")
     estimatedModels = serializers.ListField(child=serializers.CharField(), source="estimated_models")
     unpricedModels = serializers.ListField(child=serializers.CharField(), source="unpriced_models")
@@ -58,6 +63,7 @@ class UsageReportSerializer(UsageSummarySerializer):
     subagentSharePct = serializers.FloatField(source="subagent_share_pct", help_text="Of tokens.")
     byDay = UsageGroupSerializer(many=True, source="by_day")
     byDayModel = UsageCellSerializer(many=True, source="by_day_model")
+    sideByDayModel = UsageCellSerializer(many=True, source="side_by_day_model")
     byHour = UsageGroupSerializer(many=True, source="by_hour", help_text="By hour of the day.")
     byProject = UsageGroupSerializer(many=True, source="by_project")
     byPersona = UsageGroupSerializer(many=True, source="by_persona")

@@ -4,18 +4,25 @@ import json
 from typing import Any, TextIO
 
 from usage.models import BUCKETS
-from usage.reports import Report
+from usage.reports import Cell, Report
 from usage.totals import Totals
 
 
 def as_json(report: Report) -> str:
-    by_day_model: dict[str, dict[str, Any]] = {}
-    for cell in report.by_day_model:
-        by_day_model.setdefault(cell.day, {})[cell.model] = {name: getattr(cell, name) for name in BUCKETS}
+    nested = {
+        name: _by_day_and_model(getattr(report, name)) for name in ("by_day_model", "side_by_day_model")
+    }
     return json.dumps(
-        {**vars(report), "by_day_model": by_day_model},
+        {**vars(report), **nested},
         default=lambda value: vars(value) if isinstance(value, Totals) else str(value),
     )
+
+
+def _by_day_and_model(cells: list[Cell]) -> dict[str, dict[str, Any]]:
+    nested: dict[str, dict[str, Any]] = {}
+    for cell in cells:
+        nested.setdefault(cell.day, {})[cell.model] = {name: getattr(cell, name) for name in BUCKETS}
+    return nested
 
 
 def print_tables(report: Report, stream: TextIO) -> None:
@@ -60,6 +67,10 @@ def _dollars(sums: Totals) -> str:
 
 def _notes(report: Report) -> list[str]:
     notes = [report.note, f"Sub-agents used {report.subagent_share_pct:g}% of the tokens."]
+    if report.side.requests:
+        notes.append(f"Side requests, such as searches and compaction, came to {_dollars(report.side)}.")
+    if report.lower_bound:
+        notes.append("The total is a lower bound: some conversations left no record of their side requests.")
     if report.estimated_models:
         notes.append(f"Priced as the newest of their family: {', '.join(report.estimated_models)}.")
     if report.unpriced_models:

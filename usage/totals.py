@@ -74,5 +74,5 @@ def total(slices: Iterable[Priced]) -> Totals:
     *counts, cost = sums
     fresh, output, cached, short, long, searches, requests, unpriced = map(int, counts)
     tokens = fresh + output + cached + short + long
-    cost_usd = None if unpriced == tokens else round(cost, 6)
+    cost_usd = None if unpriced and unpriced == tokens else round(cost, 6)
     return Totals(fresh, output, cached, short, long, searches, requests, unpriced, cost_usd, tokens)

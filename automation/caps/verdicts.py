@@ -37,6 +37,6 @@ def judge(session: Session) -> Pause | None:
             f"The model {spend.unpriced_models[0]} has no price, so the cap cannot count it. "
             "An admin can add one to the setting model_pricing_json.",
         )
-    if meter.misses_responses and not spend.responses:
+    if meter.is_blind:
         return Pause(UNCOUNTABLE, "Claude Code is writing no transcript, so the cap cannot count anything.")
     return None

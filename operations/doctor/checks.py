@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 from django.template.defaultfilters import filesizeformat
 
-from claude_code import sandbox
+from claude_code import managed, sandbox
 from core import accounts, cli_program, home, keys, sealing, shell, startup
 from core.models import Account
 from operations.doctor.findings import Finding
@@ -32,6 +32,7 @@ def run() -> Iterator[Finding]:
         yield _file_modes()
         yield _program()
         yield from map(_account, Account.objects.all())
+    yield from _managed_settings()
     yield _sandbox()
     yield _server()
 
@@ -121,6 +122,18 @@ def _account(account: Account) -> Finding:
     if not status.logged_in:
         return Finding(check, "failed", "Not logged in", status.detail)
     return Finding(check, "ok", f"Logged in ({status.method})")
+
+
+def _managed_settings() -> Iterator[Finding]:
+    """Most machines have none, and then there is nothing to say."""
+    check = "Managed settings"
+    if blocker := managed.hook_blocker():
+        detail = (
+            f"{blocker} is set in {managed.FOLDER}, so spend caps, limits on tools and approvals cannot work"
+        )
+        yield Finding(check, "failed", detail, "Ask whoever manages Claude Code here to allow hooks.")
+    elif managed.settings():
+        yield Finding(check, "ok", f"Those in {managed.FOLDER} allow hooks")
 
 
 def _sandbox() -> Finding:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from claude_code.scripted_model import Json, hold, text, tool
+from claude_code.scripted_model import SEARCHES_A_CALL, Json, hold, text, tool
 from operations.doctor import scratch, trial_tools
 from operations.doctor.findings import Finding
 from operations.doctor.scratch import Broken, Scratch, expect
@@ -126,18 +126,23 @@ def caps(stage: Scratch) -> str:
 
 
 def counting(stage: Scratch) -> str:
-    agent = Agent(stage)
-    agent.play([text("Looking"), tool("Bash", command="true")], [text("Done")])
+    """The agent is still running, so only its events can have told of the search."""
+    agent = Agent(stage, cc_config={"allowed_tools": ["WebSearch"]})
+    agent.play([text("Looking"), tool("WebSearch", query="trial")], [text("Done")])
     agent.finish(turns=2)
-    fields = {"input": "input_tokens", "output": "output_tokens", "cacheRead": "cache_read_input_tokens"}
-    billed = {
-        ours: sum(turn.billed[theirs] for turn in stage.model.turns()) for ours, theirs in fields.items()
-    }
-    expect(
-        lambda: billed.items() <= stage.call("GET", f"{agent.path}/usage").get("totals", {}).items(),
-        "The ledger differs from what the model billed",
-    )
-    return "The ledger equals what the model billed"
+
+    def is_counted() -> bool:
+        bills = [request.billed for request in stage.model.requests]
+        billed = {
+            "input": sum(bill["input_tokens"] for bill in bills),
+            "output": sum(bill["output_tokens"] for bill in bills),
+            "cacheRead": sum(bill["cache_read_input_tokens"] for bill in bills),
+            "webSearches": SEARCHES_A_CALL,
+        }
+        return bool(billed.items() <= stage.call("GET", f"{agent.path}/usage").get("totals", {}).items())
+
+    expect(is_counted, "The ledger differs from what the model billed for a turn with a web search")
+    return "The ledger equals what the model billed, side requests included"
 
 
 STEPS: dict[str, Callable[[Scratch], str]] = {

@@ -14,7 +14,7 @@ from sessions_app.launch.context import LaunchContext
 # Within a home. The rest of it holds what an agent needs: skills, and an account's own folder.
 SECRETS = (
     *("*.key", "*.key.*", "*.token", "*.sqlite3*", ".env", "dev/**", "run/**", "questions/**"),
-    *("terminals/**", "archive/**", "trash/**", "accounts/*/.credentials.json"),
+    *("terminals/**", "spools/**", "archive/**", "trash/**", "accounts/*/.credentials.json"),
     *(f"{upgrades.FOLDER}/**", "backup-staging-*/**", "*.tar.zst"),  # copies of the database
     *("runtime/*/*.json", f"runtime/*/{routing.KEY_FILE}"),
 )

@@ -13,7 +13,7 @@ from core import accounts, cli_program, shell
 from core.errors import Conflict
 from personas import descriptor, model_pins, recipe
 from sessions_app import places
-from sessions_app.launch import confinement
+from sessions_app.launch import confinement, counting, policy
 from sessions_app.launch.context import LaunchContext
 from vault.integrations import rows as integrations
 from vault.models import Integration
@@ -172,7 +172,8 @@ def register(maker: PartMaker) -> None:
 
 def of_agent(context: LaunchContext) -> LaunchPart:
     total = launch.combine(maker(context) for maker in _makers)
-    total = launch.combine([total, confinement.part(context, total)])
+    for finisher in (counting.part, policy.part, confinement.part):  # these depend on the other parts
+        total = launch.combine([total, finisher(context, total)])
     return launch.combine([total, launch.settings_file(total, context.places.runtime)])
 
 

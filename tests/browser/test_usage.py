@@ -13,10 +13,16 @@ def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window
 
     markup = "<img src=x onerror=alert(1)>"
     turns = lines(reply(model="claude-opus-4-1", output_tokens=2_000_000), reply(model=markup), b"{")
-    append(server.lab.config_dir / f"projects/-elsewhere/{new_id()}.jsonl", turns)
+    path = append(server.lab.config_dir / f"projects/-elsewhere/{new_id()}.jsonl", turns)
     models = window.page.get_by_role("region", name="By model").get_by_role("listitem")
     expect(models.filter(has_text="claude-opus-4-1")).to_contain_text("$150.00")
     expect(models.filter(has_text=markup)).to_contain_text("No price")
+
+    tiles = window.page.locator(".tiles")
+    expect(tiles).to_contain_text("lower bound")
+    searched = {"claude-opus-4-1": {"outputTokens": 2_000_000, "webSearchRequests": 300}}
+    append(path, lines({"type": "cost-state", "modelUsage": searched}))
+    expect(tiles).to_contain_text("Side requests$3.00")
 
     window.button("Output").click()
     window.page.get_by_role("slider", name="By day").press("ArrowLeft")

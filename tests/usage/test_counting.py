@@ -2,15 +2,18 @@ import json
 import os
 import random
 import shutil
+import time
 from collections import Counter
 
 import pytest
 
+from claude_code.telemetry import spool
+from claude_code.telemetry.events import Batch, SideRequest
 from core.models import Conversation
 from tests.support.billing import SONNET, Folder, append, lines, new_id, reply
 from transcripts.models import TranscriptFile
 from transcripts.scanning import reading, scanner, statistics
-from usage import reports
+from usage import reports, side_requests
 from usage.models import LedgerEntry, Slice
 
 
@@ -178,3 +181,34 @@ def test_the_older_of_two_copies_is_credited_on_a_first_scan(folder, stats, tmp_
     os.utime(Folder(tmp_path / "other").write(line, name=name), (1000, 1000))
     folder.write(line, name=name)
     assert by_name(stats()["byAccount"]) == {"other": 8}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_response_that_falls_back_to_another_model_counts_as_its_last_line(folder, stats, order):
+    abandoned = reply("msg_1", model="claude-opus-5", input_tokens=9000, output_tokens=2)
+    for line in [abandoned, reply("msg_1", input_tokens=8000, output_tokens=310)][::order]:
+        folder.write(line, name="one")
+        report = stats()
+    assert [(group["key"], group["output"]) for group in report["byModel"]] == [("claude-sonnet-5", 310)]
+
+
+def test_an_event_about_a_response_that_a_transcript_has_too_counts_once(folder, stats):
+    name, now = new_id(), time.time()
+    cut_short = [
+        SideRequest(
+            f"{size}",
+            name,
+            now,
+            "repl_main_thread",
+            "claude-sonnet-5",
+            (size, 3, 0, 0, 0),
+            0,
+            may_be_recorded=True,
+        )
+        for size in (700, 50)
+    ]
+    line = spool.Line(folder.account.pk, batch=Batch(0, 1, now, now, [name], cut_short, []))
+    spool.append(spool.path_of(side_requests.spools(), new_id()), line)
+    assert stats()["totals"]["input"] == 750
+    folder.write(reply(input_tokens=700, output_tokens=1), name=name)
+    assert (stats()["totals"]["input"], stats()["side"]["input"]) == (750, 50)

@@ -110,3 +110,11 @@ def test_old_prices_are_flagged(folder, stats):
     for limit, is_stale in ((age, False), (age - 1, True)):
         Setting.objects.filter(key="pricing_stale_days").update(value=limit)
         assert stats()["pricingStale"] is is_stale
+
+
+def test_regional_bedrock_is_known_by_the_model_that_was_asked_for_and_opus_5_6_is_listed(folder, stats):
+    for region in ("us", "global"):
+        asked = {"requestedModel": f"{region}.anthropic.claude-opus-5-6"}
+        folder.write(reply(model="claude-opus-5-6", record=asked, output_tokens=MILLION))
+    report = stats()
+    assert (report["totals"]["costUsd"], report["estimatedModels"]) == (22 + 20, [])

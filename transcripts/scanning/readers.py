@@ -2,6 +2,7 @@
 
 - An `Extractor` turns each file's new lines into rows.
 - A `FileStep` does something with each file that has changed, such as copying it.
+- An `Intake` takes in something other than transcripts, in every round.
 - A `Sweep` runs now and then.
 - A `Follower` moves what is kept under a file's path, when its account's folder has moved.
 
@@ -102,6 +103,14 @@ class FileStep(Reader, ABC):
 
 
 @dataclass(frozen=True)
+class Intake:
+    """Runs in every round, also during a backlog and in `commander usage`. Keep it short."""
+
+    name: str
+    run: Callable[[], None]
+
+
+@dataclass(frozen=True)
 class Sweep:
     """Runs at the end of `commander scan`, and in the indexer when it has caught up and the time has come.
 
@@ -126,15 +135,18 @@ class Follower:
 
 extractors: dict[str, Extractor[Any]] = {}
 file_steps: dict[str, FileStep] = {}
+intakes: dict[str, Intake] = {}
 sweeps: dict[str, Sweep] = {}
 followers: list[Follower] = []
 
 
-def register(work: Extractor[Any] | FileStep | Sweep | Follower) -> None:
+def register(work: Extractor[Any] | FileStep | Intake | Sweep | Follower) -> None:
     if isinstance(work, Extractor):
         extractors[work.name] = work
     elif isinstance(work, FileStep):
         file_steps[work.name] = work
+    elif isinstance(work, Intake):
+        intakes[work.name] = work
     elif isinstance(work, Follower):
         followers.append(work)
     else:

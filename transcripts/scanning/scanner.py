@@ -88,7 +88,9 @@ class Scanner:
                 self._committer = Committer(self._catalogue)
             self._survey(roots, whole=not was_loaded)
             self._round_began, self._deadline = time.monotonic(), None
-            has_caught_up = self._extract() and (self._is_partial or self._run_file_steps())
+            has_read_all = self._extract()
+            self._run_intakes()
+            has_caught_up = has_read_all and (self._is_partial or self._run_file_steps())
             if has_caught_up:
                 self._catalogue.settle(read_since=self._round_began)
                 self._meter.end()
@@ -194,6 +196,15 @@ class Scanner:
         present = self._catalogue.present()
         whole = sum(entry.source.size for entry in present)
         self._meter.begin(stage, files=(len(sizes), len(present)), size=(sum(sizes), whole))
+
+    def _run_intakes(self) -> None:
+        for intake in readers.intakes.values():
+            try:
+                intake.run()
+            except DATABASE_IS_AWAY:
+                raise
+            except Exception:
+                logger.exception("The intake of %s failed", intake.name)
 
     def _run_file_steps(self) -> bool:
         for step in sorted(readers.file_steps.values(), key=lambda step: step.priority):

@@ -26,16 +26,18 @@ export function PriceNotices({ report }: { report: Report }) {
 }
 
 export function Tiles({ report }: { report: Report }) {
-  const { totals, subagents } = report;
+  const { totals, subagents, side } = report;
   const written = totals.cacheWrite5m + totals.cacheWrite1h;
   const isInexact =
     totals.costUsd !== null && (report.approximate || report.estimatedModels.length > 0);
+  const caveat = (report.lowerBound ? " · lower bound" : "") + (isInexact ? " · approximate" : "");
   const tiles = [
     [
       "API list price",
       price(totals),
-      `${plural(totals.requests, "request")}${isInexact ? " · approximate" : ""}`,
+      `${plural(totals.requests, "request")}${caveat}`,
     ],
+    ["Side requests", price(side), "Searches, compaction, titles"],
     ["Output tokens", compact(totals.output), `${compact(totals.input)} uncached input`],
     ["Cache reads", compact(totals.cacheRead), `${compact(written)} written`],
     ["Sub-agent share", `${report.subagentSharePct}%`, `of tokens · ${price(subagents)}`],

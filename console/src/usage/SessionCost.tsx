@@ -7,11 +7,17 @@ export function SessionCost({ sessionId }: { sessionId: number }) {
   const usage = usePaced<SessionUsage>(`/sessions/${sessionId}/usage`, ["usage", "settings"]).data
     .value;
   if (!usage || !("totals" in usage) || !usage.totals.requests) return null;
-  const { totals, subagents, estimatedModels } = usage;
-  const share = subagents.requests ? ` Sub-agents: ${price(subagents)}.` : "";
+  const { totals, subagents, side, lowerBound, estimatedModels } = usage;
+  const explanation = [
+    `${compact(totals.tokens)} tokens at ${LIST_PRICE}.`,
+    subagents.requests > 0 && `Sub-agents: ${price(subagents)}.`,
+    side.requests > 0 && `Searches, compaction and other side requests: ${price(side)}.`,
+    lowerBound && "Some side requests may be missing.",
+  ];
+  const caveat = lowerBound ? "at least " : estimatedModels.length > 0 ? "about " : "";
   return (
-    <li title={`${compact(totals.tokens)} tokens at ${LIST_PRICE}.${share}`}>
-      <Coins /> {estimatedModels.length > 0 && !price(totals).startsWith("<") && "about "}
+    <li title={explanation.filter(Boolean).join(" ")}>
+      <Coins /> {!price(totals).startsWith("<") && caveat}
       {price(totals)}
     </li>
   );

@@ -1,0 +1,49 @@
+"""What an organisation's managed settings mean for a launch."""
+
+from urllib.parse import urlsplit
+
+from claude_code import hook_proof, managed, routing
+from claude_code.launch import LaunchPart, combine
+from core.errors import Conflict
+from sessions_app.launch.context import LaunchContext
+
+NEEDS_HOOKS = "a spend cap or a limit on tools cannot be enforced"
+REMEDY = "Launch without them, or ask whoever manages Claude Code here to allow hooks."
+HOOKS_DID_NOT_RUN = f"Claude Code did not run Commander's hooks, so {NEEDS_HOOKS}. It was stopped. {REMEDY}"
+
+
+def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
+    return combine([_proof_of_hooks(context, others), _managed_routing()])
+
+
+def _proof_of_hooks(context: LaunchContext, others: LaunchPart) -> LaunchPart:
+    if not hook_proof.is_needed(others):
+        return LaunchPart()
+    if blocker := managed.hook_blocker():
+        raise Conflict(
+            f"The managed settings in {managed.FOLDER} set {blocker}, so {NEEDS_HOOKS}. {REMEDY}",
+            code="HOOKS_BLOCKED",
+        )
+    return hook_proof.part(context.places.runtime)
+
+
+def _managed_routing() -> LaunchPart:
+    routed = routing.routing_in(managed.variables())
+    named = [_shown(name, value) for name, value in routed.items()]
+    if managed.settings().get("apiKeyHelper"):
+        named.append("apiKeyHelper")
+    if not named:
+        return LaunchPart()
+    note = f"The managed settings in {managed.FOLDER} set {', '.join(named)}, whatever the account says."
+    return LaunchPart(receipt={"notes": [note]})
+
+
+def _shown(name: str, value: str) -> str:
+    """An endpoint is shown without its credentials and its query. Any other value may be a secret."""
+    if not name.endswith("_URL"):
+        return name
+    try:
+        address = urlsplit(value)
+    except ValueError:
+        return name
+    return f"{name} to {address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"

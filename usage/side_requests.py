@@ -1,0 +1,97 @@
+"""Takes the side requests of Commander's own launches from their spools into the ledger."""
+
+import json
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from claude_code.records_usage import FAST, SIDE, bill_of
+from claude_code.telemetry import spool
+from claude_code.telemetry.events import SEARCH_SOURCE, SideRequest
+from claude_code.telemetry.spool import SpoolReader
+from usage import ledger, price_list, reconciling
+from usage.ledger import Claim, Response
+from usage.models import Coverage, band_of
+from usage.prices import Pricer
+
+MOST_SEARCHES = 100
+
+
+def spools() -> Path:
+    return Path(settings.HOME) / "spools"
+
+
+def as_response(request: SideRequest, account_id: int, place_terms: int = 0) -> tuple[str, Response]:
+    """With its key in the ledger. An event does not say where it was served, so `place_terms` does."""
+    terms = SIDE | (FAST if request.is_fast else 0)
+    bill = bill_of(((request.model, *request.tokens),), _searches(request, terms), terms | place_terms)
+    claim = Claim(ledger.IN_SUBAGENT if request.is_subagent else 0, 0, request.conversation_id, account_id)
+    prefix = ledger.MAYBE_SIDE if request.may_be_recorded else ledger.SURELY_SIDE
+    return prefix + request.id, Response(int(request.at), bill, claim)
+
+
+def _searches(request: SideRequest, terms: int) -> int:
+    """An event has no count of searches, but its cost has their fees.
+
+    If the CLI's prices are not the list's, it counts as one search, until the CLI's totals tell the rest.
+    """
+    if request.source != SEARCH_SOURCE:
+        return 0
+    fresh, _, *cache = request.tokens
+    band = band_of(fresh + sum(cache))
+    for_tokens = Pricer(list_only=True).cost(request.model, int(request.at), terms, band, request.tokens, 0)
+    if for_tokens is not None:
+        fees = (request.cost_usd - for_tokens) / price_list.WEB_SEARCH_USD
+        if abs(fees - round(fees)) < 0.001 and 0 <= round(fees) <= MOST_SEARCHES:
+            return round(fees)
+    return 1
+
+
+class SpoolIntake:
+    """Runs in each round of a scan. Reading a spool again changes nothing, so it stores no cursor."""
+
+    def __init__(self) -> None:
+        self._readers: dict[Path, SpoolReader] = {}
+
+    def run(self) -> None:
+        known, self._readers = self._readers, {}
+        for path in spools().glob(f"*{spool.SUFFIX}"):
+            # Looked at before the spool is read: once a launch's folder is gone, nothing more is written.
+            has_ended = not (Path(settings.HOME) / "runtime" / path.stem).exists()
+            reader = known.get(path) or SpoolReader(path)
+            before = _heard(path.stem, reader, has_ended=False)
+            requests = reader.read()
+            heard = _heard(path.stem, reader, has_ended=has_ended)
+            if requests or heard != before:
+                _store(requests, reader.account_id, heard)
+            if has_ended:
+                path.unlink()
+            else:
+                self._readers[path] = reader  # only now, so that after a failure it is read afresh
+
+
+Times = dict[str, list[int | None]]  # from when and until when, by a name for each stretch
+
+
+def _heard(launch_id: str, reader: SpoolReader, *, has_ended: bool) -> dict[str, Times]:
+    """For each conversation, the times in which no event was lost. One that still lasts has no end."""
+    heard: dict[str, Times] = {}
+    for stretch in reader.stretches:
+        end = int(stretch.last_at) if has_ended or stretch is not reader.stretches[-1] else None
+        for name in stretch.conversation_ids:
+            heard.setdefault(name, {})[f"{launch_id}:{stretch.first_number}"] = [int(stretch.first_at), end]
+    return heard
+
+
+@transaction.atomic
+def _store(requests: list[SideRequest], account_id: int, heard: dict[str, Times]) -> None:
+    for name, times in heard.items():
+        coverage, _ = Coverage.objects.get_or_create(pk=name)
+        coverage.heard = json.dumps(json.loads(coverage.heard) | times)
+        coverage.save()
+    places = {name: ledger.place_terms_of(name) for name in {request.conversation_id for request in requests}}
+    ledger.add(
+        dict(as_response(request, account_id, places[request.conversation_id]) for request in requests)
+    )
+    reconciling.reconcile(heard)
