@@ -169,7 +169,13 @@ class Agent:
         return self.commander.api.ok("POST", f"{self.path}/stop")
 
     def screen(self):
-        return self.commander.api.ok("GET", f"{self.path}/screen")["text"]
+        """A new terminal answers 503, "try again", until it has loaded its emulator."""
+
+        def answered():
+            response = self.commander.api.get(f"{self.path}/screen")
+            return None if response.status_code == 503 else response
+
+        return wait_for(answered, "the terminal to answer").raise_for_status().json()["text"]
 
     def prompts(self):
         return self.commander.api.results(f"{self.path}/prompts")

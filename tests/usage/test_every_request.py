@@ -15,8 +15,6 @@ from tests.support.waiting import wait_for
 
 
 def test_searches_compaction_titles_sub_agents_a_resume_a_fork_and_a_killed_server_add_up(commander, lab):
-    # With this switch on, the CLI asks for no title.
-    commander.set_variables(**lab.account_env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": None})
     lab.model.scripts |= {
         "main": [SEARCH, [delegate("RUN:helper")], [text("Delegated")]],
         "helper": [SEARCH, [text("Found")]],

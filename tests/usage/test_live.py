@@ -45,7 +45,7 @@ def test_the_ledger_equals_what_the_model_billed_and_the_indexer_follows_its_ser
         of_child = [turn for turn in turns if "RUN:child" in turn.prompts]
         return (
             len(of_child) == 2
-            and billed(turns).items() <= counted.get("totals", {}).items()
+            and billed(lab.model.requests).items() <= counted.get("totals", {}).items()
             and billed(of_child).items() <= counted["subagents"].items()
         )
 
