@@ -74,6 +74,13 @@ class Login(LoginView):
         return super().get(request, *args, **kwargs)
 
 
+@require_safe
+@never_cache
+def login_status(request: HttpRequest) -> HttpResponse:
+    """Who is logged in, and the CSRF token. Each login replaces the token that older pages hold."""
+    return JsonResponse({"username": request.user.get_username(), "csrf_token": get_token(request)})
+
+
 class Logout(LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().post(request, *args, **kwargs)
@@ -133,6 +140,11 @@ def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if request.path == reverse("login") and request.user.is_authenticated:
+        # Another tab has logged in since this form was drawn.
+        if request.POST.get("username") == request.user.get_username():
+            return redirect(Login(request=request).get_success_url())
+        return redirect_to_login(Login(request=request).get_success_url())
     message = f"{reason} Reload the page and try again. Behind a proxy, set COMMANDER_PUBLIC_URL."
     return notice(request, 403, "FORBIDDEN", "The form was refused", message)
 

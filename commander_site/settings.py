@@ -225,7 +225,7 @@ UNFOLD: dict[str, Any] = {
     "ENVIRONMENT": [BANNER, "warning"] if BANNER else None,
     "SIDEBAR": {"navigation": "commander_site.admin_site.sidebar"},
     "STYLES": [f"{STATIC_URL}admin-theme/theme.css", f"{STATIC_URL}personas/admin.css"],
-    "SCRIPTS": [f"{STATIC_URL}admin-theme/theme.js"],
+    "SCRIPTS": [f"{STATIC_URL}admin-theme/{name}.js" for name in ("theme", "submitting", "drafts")],
     "COLORS": {name: dict(zip(_shades, values.split(), strict=True)) for name, values in _palettes.items()},
 }
 

@@ -32,6 +32,7 @@ api: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("healthz", pages.health),
     path("login", pages.Login.as_view(), name="login"),
+    path("login/status", pages.login_status),
     path("logout", pages.Logout.as_view(), name="logout"),
     path("setup", pages.setup, name="setup"),
     path("invite", pages.invite, name="invite"),

@@ -67,13 +67,14 @@ def check_variables(env: Mapping[str, str | None]) -> None:
 
 @transaction.atomic
 def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] | None = None) -> Account:
-    """`env` is merged into the stored variables, and None removes one."""
+    """`env` is merged into the stored variables, None removes one, and white space alone changes nothing."""
+    env = {name: value for name, value in (env or {}).items() if not (value and value.isspace())}
     before = Account.objects.select_for_update().filter(pk=account.pk).first()
     if before:
         account.env_enc, account.env_names = before.env_enc, before.env_names
         if before.is_default and not account.is_default:
             raise ValidationError({"is_default": "Make another account the default instead."})
-    check_variables(env or {})
+    check_variables(env)
     account.full_clean(validate_constraints=False)
     if before is None or before.config_dir != account.config_dir:
         _settle_folder(account)
@@ -83,7 +84,7 @@ def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] 
     if env:
         _merge_variables(account, env)
     action = "account.change" if before else "account.create"
-    audit.record(actor, action, account, config_dir=account.config_dir, variables=sorted(env or {}))
+    audit.record(actor, action, account, config_dir=account.config_dir, variables=sorted(env))
     changes.announce(TOPIC)
     return account
 

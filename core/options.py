@@ -28,7 +28,7 @@ class Option(Generic[Value]):
     minimum: int = 0
     maximum: int = LARGEST_NUMBER
     choices: tuple[str, ...] = ()
-    check: Callable[[Any], object] | None = None  # raises ValidationError
+    check: Callable[[Any], object] | None = None  # raises a ValidationError or a Refusal
 
     def __post_init__(self) -> None:
         declared[self.key] = self

@@ -36,8 +36,13 @@ TIMEOUT_MS = Option(
 )
 
 
-def check(*, actor: audit.Actor, server: McpServer, cwd: str | None = None) -> McpServer:
-    """A failure keeps the last list of tools. A stdio server runs in `cwd`, or else in an empty folder."""
+def check(
+    *, actor: audit.Actor, server: McpServer, cwd: str | None = None, is_saved: bool = True
+) -> McpServer:
+    """A failure keeps the last list of tools. A stdio server runs in `cwd`, or else in an empty folder.
+
+    Without `is_saved`, `server` holds unsaved edits, so the outcome is not stored.
+    """
     trial_id, timeout_s = uuid.uuid4(), TIMEOUT_MS.get() / 1000
     outcome: dict[str, Any]
     try:
@@ -49,11 +54,11 @@ def check(*, actor: audit.Actor, server: McpServer, cwd: str | None = None) -> M
     finally:
         tokens.release(trial_id)
     outcome["checked_at"] = timezone.now()
-    # Not if someone has pointed it elsewhere meanwhile.
-    McpServer.objects.filter(pk=server.pk, updated_at=server.updated_at).update(**outcome)
+    if is_saved:  # and not if someone has pointed it elsewhere meanwhile
+        McpServer.objects.filter(pk=server.pk, updated_at=server.updated_at).update(**outcome)
     for name, value in outcome.items():
         setattr(server, name, value)
-    audit.record(actor, "mcp.test", server, ok=not server.problem)
+    audit.record(actor, "mcp.test", server, ok=not server.problem, is_saved=is_saved)
     changes.announce(TOPIC)
     return server
 

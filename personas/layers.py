@@ -19,7 +19,10 @@ from personas.sections import Section
 
 ENABLED = Option("cc_config_enabled", True, "Whether the layers of Claude Code settings reach a launch.")
 INSTANCE: Option[dict[str, Any]] = Option(
-    "cc_config", {}, "The lowest layer of Claude Code settings. Claude Code defaults has a form for it."
+    "cc_config",
+    {},
+    "The lowest layer of Claude Code settings. Claude Code defaults has a form for it.",
+    check=lambda config: require_valid("instance", config),
 )
 STALE = "These settings changed since you loaded them — reload and reapply."
 

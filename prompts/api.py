@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded, row_by_id
 from core.models import Project
 from prompts import library
@@ -66,6 +67,7 @@ class LibraryViewSet(Guarded, viewsets.ReadOnlyModelViewSet[SavedPrompt]):
         prompt = library.save(actor=self.user, **self.parsed(SavedPromptSerializer))
         return Response(SavedPromptSerializer(prompt).data, status=201)
 
+    @refuses_clashes
     def partial_update(self, request: Request, pk: str) -> Response:
         fields = self.parsed(SavedPromptSerializer, partial=True)
         prompt = library.save(actor=self.user, prompt_id=self.get_object().pk, **fields)

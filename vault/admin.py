@@ -2,12 +2,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from unfold import widgets
 from unfold.decorators import display
 
-from core.admin.base import ServiceAdmin
+from core.admin.base import ServiceAdmin, problems_of
+from core.api.errors import in_words
 from core.errors import Refusal
 from vault import entries
 from vault.integrations import health, providers, rows
@@ -16,7 +18,8 @@ from vault.models import Integration, VaultEntry
 
 def secret_input(placeholder: str = "") -> forms.Widget:
     attributes = {"autocomplete": "new-password", "placeholder": placeholder}
-    widget: forms.Widget = widgets.UnfoldAdminPasswordWidget(attrs=attributes)
+    # It is never given a stored secret. A typed one must outlast a refused save, or the next would omit it.
+    widget: forms.Widget = widgets.UnfoldAdminPasswordWidget(attrs=attributes, render_value=True)
     return widget
 
 
@@ -24,17 +27,21 @@ class SecretAdmin(ServiceAdmin):
     """Adds buttons that POST, since a reveal is audited and a link could be followed by accident."""
 
     change_form_outer_before_template = "admin/vault/buttons.html"
-    buttons: dict[str, str] = {}
+
+    def buttons(self, row: Any) -> dict[str, str]:
+        """The label of each button, by its value."""
+        raise NotImplementedError
 
     def press(self, request: HttpRequest, row: Any, button: str) -> dict[str, str]:
         """Returns the secrets to show, if any."""
         raise NotImplementedError
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        button = request.POST.get("_button")
-        row = self.get_object(request, object_id) if button in self.buttons else None
-        if row is None or not self.has_change_permission(request, row):
-            return super().change_view(request, object_id, extra_context={"buttons": self.buttons})
+        button, row = request.POST.get("_button"), self.get_object(request, object_id)
+        if row is None or not button or not self.has_change_permission(request, row):
+            return super().change_view(
+                request, object_id, extra_context={"buttons": row and self.buttons(row)}
+            )
         try:
             if secrets := self.press(request, row, str(button)):
                 return self.page(request, "revealed.html", title=str(row), secrets=secrets)
@@ -52,7 +59,7 @@ class EntryForm(forms.ModelForm[VaultEntry]):
         required=False,
         strip=False,
         widget=widgets.UnfoldAdminTextareaWidget(
-            attrs={"rows": 2, "spellcheck": "false", "autocomplete": "off"}
+            attrs={"rows": 2, "spellcheck": "false", "autocomplete": "off", "data-secret": ""}
         ),
         help_text="Left empty, the stored one stays.",
     )
@@ -82,7 +89,6 @@ class EntryForm(forms.ModelForm[VaultEntry]):
 class VaultEntryAdmin(SecretAdmin):
     icon = "lock"
     form = EntryForm
-    buttons = {"reveal": "Reveal the secret"}
     list_display = ["name", "category", "username", "created_by", "reveal_count", "last_revealed_at"]
     list_filter = ["category", "created_by"]
     search_fields = ["name", "username", "url", "notes"]
@@ -90,13 +96,25 @@ class VaultEntryAdmin(SecretAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["created_by", "rotated_at", "last_revealed_at", "reveal_count"] if obj else []
 
+    def buttons(self, row: VaultEntry) -> dict[str, str]:
+        earlier = {
+            str(secret.pk): f"Bring back the secret replaced on {secret.replaced_at:%d %b at %H:%M:%S} UTC"
+            for secret in row.replaced_secrets.all()
+        }
+        return {"reveal": "Reveal the secret", **earlier}
+
     def press(self, request: HttpRequest, row: VaultEntry, button: str) -> dict[str, str]:
-        return {"Secret": entries.reveal(actor=request.user, entry=row)}
+        if button == "reveal":
+            return {"Secret": entries.reveal(actor=request.user, entry=row)}
+        if button not in self.buttons(row):
+            raise Refusal("That secret has been brought back already, or is no longer kept.")
+        entries.restore(actor=request.user, entry_id=row.pk, replaced_id=int(button))
+        self.message_user(request, f"{row} has its earlier secret again.", messages.SUCCESS)
+        return {}
 
     def save_model(self, request: HttpRequest, obj: VaultEntry, form: Any, change: bool) -> None:
-        fields = dict(form.cleaned_data)
-        wants_one = fields.pop("generate")
-        secret = fields.pop("secret") or (entries.generated() if wants_one else None)
+        fields = self.edited(request, form)
+        secret = entries.typed_secret(fields.pop("secret", ""), generate=fields.pop("generate", False))
         obj.pk = entries.save(actor=request.user, entry_id=obj.pk, secret=secret, **fields).pk
 
     def delete_model(self, request: HttpRequest, obj: VaultEntry) -> None:
@@ -127,7 +145,6 @@ def integration_form(
 @admin.register(Integration)
 class IntegrationAdmin(SecretAdmin):
     icon = "cable"
-    buttons = {"probe": "Test the saved credentials", "reveal": "Reveal the secrets"}
     list_display = ["name", "kind", "enabled", "state", "health_message", "health_checked_at"]
     list_filter = ["provider", "health_status"]
     search_fields = ["name"]
@@ -170,13 +187,51 @@ class IntegrationAdmin(SecretAdmin):
         },
     )(lambda self, integration: (integration.health_status, integration.get_health_status_display()))
 
+    def buttons(self, row: Integration) -> dict[str, str]:
+        return {"reveal": "Reveal the secrets"}
+
     def press(self, request: HttpRequest, row: Integration, button: str) -> dict[str, str]:
-        if button == "reveal":
-            return rows.reveal(actor=request.user, integration=row)
-        health.check(actor=request.user, integration=row)
-        level = messages.SUCCESS if row.health_status == Integration.Health.OK else messages.WARNING
-        self.message_user(request, f"{row.get_health_status_display()}: {row.health_message}", level)
-        return {}
+        return rows.reveal(actor=request.user, integration=row) if button == "reveal" else {}
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Any = None,
+    ) -> Any:
+        if "_test" in request.POST:
+            return self.page(request, "tested.html", **self._test(request, object_id))
+        return super().changeform_view(
+            request, object_id, form_url, {**(extra_context or {}), "can_test": True}
+        )
+
+    def _test(self, request: HttpRequest, object_id: str | None) -> dict[str, Any]:
+        """Probes the service with what is typed, and saves none of it."""
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        stored = self.get_object(request, object_id) if object_id else None
+        provider = self.provider_for(request, stored)
+        if provider is None:
+            return {"problems": ["This integration has been deleted."]}
+        form = self.typed_form(request, stored)
+        if form.errors:
+            return {"problems": problems_of(form)}
+        integration = stored or Integration(name=form.cleaned_data["name"], provider=provider.type)
+        typed = self._typed_values(request, form)
+        is_saved = stored is not None and not typed
+        try:
+            values = rows.values_after(integration, typed)
+            health.check(actor=request.user, integration=integration, unsaved=None if is_saved else values)
+        except (Refusal, ValidationError) as refusal:
+            return {"problems": [str(in_words(refusal))]}
+        return {"integration": integration, "is_saved": is_saved}
+
+    def _typed_values(self, request: HttpRequest, form: Any) -> dict[str, str]:
+        typed = self.edited(request, form)
+        return {
+            name.removeprefix("value_"): text for name, text in typed.items() if name.startswith("value_")
+        }
 
     def save_model(self, request: HttpRequest, obj: Integration, form: Any, change: bool) -> None:
         provider = self.provider_for(request, obj if change else None)
@@ -187,7 +242,7 @@ class IntegrationAdmin(SecretAdmin):
             provider=provider.type,
             name=obj.name,
             enabled=obj.enabled,
-            values={field.name: form.cleaned_data[f"value_{field.name}"] for field in provider.fields},
+            values=self._typed_values(request, form),
         ).pk
 
     def delete_model(self, request: HttpRequest, obj: Integration) -> None:

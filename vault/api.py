@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded, whole_list
 from vault import entries, shapes
 from vault.integrations import health, providers, rows
@@ -33,8 +34,11 @@ class VaultViewSet(Guarded, viewsets.ReadOnlyModelViewSet[VaultEntry]):
 
     def _save(self, entry_id: int | None) -> Any:
         fields = self.parsed(shapes.EntryWriteSerializer, partial=entry_id is not None)
-        length, given = fields.pop("length", None), fields.pop("secret", "") or None
-        secret = entries.generated(length) if fields.pop("generate", False) and not given else given
+        secret = entries.typed_secret(
+            fields.pop("secret", ""),
+            generate=fields.pop("generate", False),
+            length=fields.pop("length", None),
+        )
         entry = entries.save(actor=self.user, entry_id=entry_id, secret=secret, **fields)
         return shapes.VaultEntrySerializer(entry).data
 
@@ -43,6 +47,7 @@ class VaultViewSet(Guarded, viewsets.ReadOnlyModelViewSet[VaultEntry]):
         return Response(self._save(None), status=201)
 
     @extend_schema(request=shapes.EntryWriteSerializer)
+    @refuses_clashes
     def partial_update(self, request: Request, pk: str) -> Response:
         return Response(self._save(self.get_object().pk))
 
@@ -55,6 +60,20 @@ class VaultViewSet(Guarded, viewsets.ReadOnlyModelViewSet[VaultEntry]):
     def reveal(self, request: Request, pk: str) -> Response:
         """The secret. Each reveal is stamped on the entry and audited."""
         return Response({"secret": entries.reveal(actor=self.user, entry=self.get_object())})
+
+    @extend_schema(responses=shapes.ReplacedSecretSerializer(many=True))
+    @action(detail=True)
+    def replaced(self, request: Request, pk: str) -> Response:
+        """When each of the entry's earlier secrets was replaced, and by whom. The latest is first."""
+        return whole_list(shapes.ReplacedSecretSerializer, self.get_object().replaced_secrets.all())
+
+    @extend_schema(request=shapes.RestoreSecretSerializer)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, pk: str) -> Response:
+        """Brings back an earlier secret. The present one joins the replaced ones."""
+        fields = self.parsed(shapes.RestoreSecretSerializer)
+        entry = entries.restore(actor=self.user, entry_id=self.get_object().pk, **fields)
+        return Response(shapes.VaultEntrySerializer(entry).data)
 
 
 @method_decorator(never_cache, name="dispatch")

@@ -79,6 +79,7 @@ def parser() -> argparse.ArgumentParser:
     source.add_argument("--generate", action="store_true")
     source.add_argument("--secret-stdin", action="store_true")
     source.add_argument("--secret-env", metavar="VAR")
+    verb("restore", "Bring back the secret that was replaced last.", named=True)
     verb("delete", "Delete an entry.", named=True)
     verb("generate", "Print a password, and store nothing.").add_argument("--length", type=_length)
     runner = verb("exec", "Run a program with secrets in its environment, without printing them.")
@@ -157,6 +158,8 @@ def _perform(options: argparse.Namespace, ask: Backend) -> None:
         _set(options, ask)
     elif options.verb == "exec":
         _exec(options, ask)
+    elif options.verb == "restore":
+        print(f"Restored the earlier secret of '{ask({'name': options.name})['name']}'.", file=sys.stderr)
     elif options.verb == "delete":
         print(f"Deleted '{ask({'name': options.name})['name']}'.", file=sys.stderr)
     else:

@@ -13,10 +13,11 @@ from core.errors import Conflict, NotFound
 from core.fulltext.parts import has_part
 from core.options import Option
 from vault import command_line
-from vault.models import VaultEntry
+from vault.models import ReplacedSecret, VaultEntry
 
 TOPIC = "vault"
 MAX_TAGS, MAX_TAG_LENGTH = 16, 40
+REPLACED_SECRETS_KEPT = 5
 
 PASSWORD_LENGTH = Option(
     "vault_password_length",
@@ -29,6 +30,13 @@ PASSWORD_LENGTH = Option(
 
 def generated(length: int | None = None) -> str:
     return command_line.generate(length or PASSWORD_LENGTH.get())
+
+
+def typed_secret(text: str, *, generate: bool, length: int | None = None) -> str | None:
+    """What a form's Secret box asks for. None keeps the stored secret, as white space alone does."""
+    if text.strip():
+        return text
+    return generated(length) if generate else None
 
 
 def printable(text: str) -> str:
@@ -67,8 +75,8 @@ def _check(entry: VaultEntry, secret: str | None) -> None:
         problems["tags"] = f"Use at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each."
     if secret is None and entry.pk is None:
         problems["secret"] = "A new entry needs a secret. Give one, or have one generated."
-    elif secret is not None and (not secret or "\0" in secret):
-        problems["secret"] = "The secret is empty, or holds a NUL character."
+    elif secret is not None and (not secret.strip() or "\0" in secret):
+        problems["secret"] = "The secret is empty, is white space alone, or holds a NUL character."
     elif secret and len(secret.encode()) > command_line.MAX_SECRET_BYTES:
         problems["secret"] = f"A secret may have {command_line.MAX_SECRET_BYTES} bytes."
     if problems:
@@ -92,22 +100,49 @@ def save(*, actor: audit.Actor, entry_id: int | None, secret: str | None = None,
     if twin := VaultEntry.objects.filter(name_key=entry.name_key).exclude(pk=entry.pk).first():
         raise Conflict(f"An entry named '{twin}' exists. Edit it, or choose another name.", code="NAME_TAKEN")
     entry.save()
-    is_new_secret = secret is not None and not _holds(entry, secret)
-    if secret is not None and is_new_secret:
-        entry.rotated_at = timezone.now() if entry_id else None
-        sealing.seal(entry, "secret_enc", secret)
-        entry.save(update_fields=["secret_enc", "rotated_at"])
+    is_new_secret = secret is not None and _store_secret(actor, entry, secret)
     action = "vault.change" if entry_id else "vault.create"
     audit.record(actor, action, entry, fields=sorted(fields), new_secret=is_new_secret)
     changes.announce(TOPIC)
     return entry
 
 
-def _holds(entry: VaultEntry, secret: str) -> bool:
+def _store_secret(actor: audit.Actor, entry: VaultEntry, secret: str) -> bool:
+    """Sets the entry's secret and keeps the one that it replaces. Returns whether it changed."""
     try:
-        return bool(entry.secret_enc) and sealing.unseal(entry, "secret_enc") == secret
+        held = sealing.unseal(entry, "secret_enc") if entry.secret_enc else None
     except sealing.DamagedSecret:
+        held = None
+    if held == secret:
         return False
+    if held is not None:
+        replaced = entry.replaced_secrets.create(replaced_by=audit.name_of(actor))
+        sealing.seal(replaced, "secret_enc", held)
+        replaced.save(update_fields=["secret_enc"])
+        for oldest in entry.replaced_secrets.all()[REPLACED_SECRETS_KEPT:]:
+            oldest.delete()
+    entry.rotated_at = timezone.now() if entry.secret_enc else None
+    sealing.seal(entry, "secret_enc", secret)
+    entry.save(update_fields=["secret_enc", "rotated_at", "updated_at"])
+    return True
+
+
+@transaction.atomic
+def restore(*, actor: audit.Actor, entry_id: int, replaced_id: int | None = None) -> VaultEntry:
+    """Brings back a replaced secret, by default the latest. The present one is kept in its turn."""
+    entry = VaultEntry.objects.select_for_update().filter(pk=entry_id).first()
+    if entry is None:
+        raise NotFound("This entry has been deleted.")
+    kept = ReplacedSecret.objects.filter(entry=entry)
+    replaced = (kept if replaced_id is None else kept.filter(pk=replaced_id)).first()
+    if replaced is None:
+        raise NotFound(f"'{entry}' has no such earlier secret. It keeps the last {REPLACED_SECRETS_KEPT}.")
+    secret = sealing.unseal(replaced, "secret_enc")
+    replaced.delete()
+    _store_secret(actor, entry, secret)
+    audit.record(actor, "vault.restore", entry, replaced_at=replaced.replaced_at.isoformat())
+    changes.announce(TOPIC)
+    return entry
 
 
 def upsert(

@@ -43,6 +43,22 @@ class VaultEntry(models.Model):
         return self.name
 
 
+class ReplacedSecret(models.Model):
+    """A secret that a vault entry held before, kept so that a mistaken change can be undone."""
+
+    entry = models.ForeignKey(VaultEntry, on_delete=models.CASCADE, related_name="replaced_secrets")
+    secret_enc = SealedField(blank=True, editable=False)
+    replaced_at = models.DateTimeField(auto_now_add=True)
+    replaced_by = models.CharField(max_length=150)
+
+    class Meta:
+        db_table = "vault_replaced_secrets"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.entry}, until {self.replaced_at:%Y-%m-%d %H:%M} UTC"
+
+
 class Integration(models.Model):
     """Credentials for an outside service. Its provider's descriptor says which fields it has."""
 

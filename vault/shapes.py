@@ -4,9 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
+from core.api.conventions import id_filter
 from vault import command_line
 from vault.integrations import providers, rows
-from vault.models import Integration, VaultEntry
+from vault.models import Integration, ReplacedSecret, VaultEntry
 
 
 class VaultEntrySerializer(serializers.ModelSerializer[VaultEntry]):
@@ -32,7 +33,10 @@ class EntryFieldsSerializer(serializers.ModelSerializer[VaultEntry]):
 
 class EntryWriteSerializer(EntryFieldsSerializer):
     secret = serializers.CharField(
-        required=False, allow_blank=True, trim_whitespace=False, help_text="Empty keeps the stored one."
+        required=False,
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="Empty, or white space alone, keeps the stored one.",
     )
     generate = serializers.BooleanField(required=False, help_text="Reveal the entry to read what was made.")
     length = serializers.IntegerField(
@@ -41,6 +45,21 @@ class EntryWriteSerializer(EntryFieldsSerializer):
 
     class Meta(EntryFieldsSerializer.Meta):
         fields = [*EntryFieldsSerializer.Meta.fields, "created_by", "secret", "generate", "length"]
+
+
+class ReplacedSecretSerializer(serializers.ModelSerializer[ReplacedSecret]):
+    class Meta:
+        model = ReplacedSecret
+        fields = ["id", "replaced_at", "replaced_by"]
+
+
+class RestoreSecretSerializer(serializers.Serializer[Any]):
+    replaced_id = id_filter(help_text="Without it, the latest is brought back.")
+
+    def validate(self, attrs: Any) -> Any:
+        if self.initial_data.keys() - self.fields.keys():
+            raise serializers.ValidationError("The only field here is replaced_id.")
+        return attrs
 
 
 class VaultQuery(serializers.Serializer[Any]):

@@ -53,6 +53,8 @@ def _perform(request: Request, actor: audit.Actor) -> dict[str, Any]:
     if verb == "delete":
         entries.delete(actor=actor, entry=entry)
         return {"name": entry.name}
+    if verb == "restore":
+        return {"name": entries.restore(actor=actor, entry_id=entry.pk).name}
     if request["reveal"]:
         return {"secret": entries.reveal(actor=actor, entry=entry)}
     return dict(VaultEntrySerializer(entry).data)

@@ -15,6 +15,7 @@ from artifacts.api.inert import InertView, file_response
 from artifacts.models import Screenshot
 from artifacts.screenshots import gallery, keeping, tagger
 from core import roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.policies import Pages
 
@@ -42,6 +43,7 @@ class ScreenshotViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Screenshot]):
         return Response(self.get_serializer(screenshot).data, status=201)
 
     @extend_schema(request=shapes.ScreenshotTextsSerializer)
+    @refuses_clashes
     def partial_update(self, request: Request, pk: str) -> Response:
         fields = self.parsed(shapes.ScreenshotTextsSerializer, partial=True)
         screenshot = keeping.change(actor=self.user, screenshot=self.get_object(), **fields)

@@ -94,4 +94,4 @@ class AuditEventAdmin(ReadOnlyAdmin):
     list_display = ["at", "actor", "action", "target"]
     fields = readonly_fields = ["at", "actor", "action", "target", "details"]
     list_filter = ["action"]
-    search_fields = ["actor", "target"]
+    search_fields = ["actor", "action", "target", "details"]

@@ -63,4 +63,5 @@ class SettingAdmin(ServiceAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Setting, form: Any, change: bool) -> None:
-        options.change(actor=request.user, key=obj.key, value=form.cleaned_data["value"])
+        if self.edited(request, form):  # or today's default would be pinned
+            options.change(actor=request.user, key=obj.key, value=form.cleaned_data["value"])

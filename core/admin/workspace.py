@@ -33,7 +33,7 @@ class AccountForm(forms.ModelForm[Account]):
     env = forms.CharField(
         label="Set variables",
         required=False,
-        widget=UnfoldAdminTextareaWidget(attrs={"rows": 4, "spellcheck": "false"}),
+        widget=UnfoldAdminTextareaWidget(attrs={"rows": 4, "spellcheck": "false", "data-secret": ""}),
         help_text="One NAME=value a line. NAME= removes one. Values are encrypted and never shown again.",
     )
 

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import accounts, cli_program, roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
 from core.models import Account
 
@@ -46,6 +47,10 @@ class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
     http_method_names = WITHOUT_PUT
     queryset = Account.objects.all()
     serializer_class = AccountSerializer
+
+    @refuses_clashes
+    def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().partial_update(request, *args, **kwargs)
 
     def perform_create(self, serializer: serializers.BaseSerializer[Account]) -> None:
         self.perform_update(serializer)

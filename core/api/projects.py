@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import folders, projects, roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
 from core.models import Project
 
@@ -42,6 +43,10 @@ class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
     http_method_names = WITHOUT_PUT
     queryset = Project.objects.all()
     serializer_class = ProjectSerializer
+
+    @refuses_clashes
+    def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().partial_update(request, *args, **kwargs)
 
     def perform_create(self, serializer: serializers.BaseSerializer[Project]) -> None:
         self.perform_update(serializer)

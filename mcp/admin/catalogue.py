@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -12,7 +13,7 @@ from django.utils.html import format_html
 from unfold import widgets
 from unfold.decorators import action, display
 
-from core.admin.base import ServiceAdmin
+from core.admin.base import ServiceAdmin, add_refusal, problems_of
 from core.errors import Refusal
 from mcp import credentials, importing, listing, servers
 from mcp.models import McpBinding, McpServer
@@ -20,6 +21,7 @@ from personas.governance import subscriptions
 from vault.models import VaultEntry
 
 TEST = "_test"
+MAY_HOLD_A_SECRET = ("command", "env", "endpoint", "headers")  # until a save refuses it
 STATES = {"Ready": "success", "Failed": "danger", "No credential": "danger", "Not tested": "", "Disabled": ""}
 
 
@@ -63,6 +65,8 @@ class ServerForm(forms.ModelForm[McpServer]):
         if field := self.fields.get("auth_ref"):
             field.widget = widgets.UnfoldAdminSelectWidget(choices=self._credentials())
             self.fields["command"].widget.attrs["class"] += " is-code"
+            for name in MAY_HOLD_A_SECRET:
+                self.fields[name].widget.attrs["data-secret"] = ""
 
     def _credentials(self) -> list[Any]:
         clients = credentials.oauth_integrations()
@@ -134,19 +138,38 @@ class McpServerAdmin(ServiceAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"freshness": subscriptions.freshness()})
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        server = self.get_object(request, object_id)
-        if server and TEST in request.POST and self.has_change_permission(request):
-            listing.check(actor=request.user, server=server)
-            if not server.problem:
-                messages.success(request, f"{server} answered, with {len(server.tools)} tools.")
-            return HttpResponseRedirect(request.get_full_path())
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        server = self.get_object(request, object_id) if object_id else None
+        if TEST in request.POST:
+            return TemplateResponse(request, "admin/mcp/tools.html", self._test(request, server))
         bound = McpBinding.objects.filter(server_slug=server.slug if server else "").select_related("persona")
         problem = server and (credentials.problem(server) or server.problem)
-        return super().change_view(request, object_id, extra_context={"bindings": bound, "problem": problem})
+        context = {"server": server, "bindings": bound, "problems": [problem] if problem else []}
+        return super().changeform_view(request, object_id, extra_context=context)
+
+    def _test(self, request: HttpRequest, stored: McpServer | None) -> dict[str, Any]:
+        """Connects to the server as the form describes it, and saves nothing that was typed."""
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        server, changed = stored or McpServer(), []
+        if not server.subscription_id:
+            form = self.typed_form(request, stored)
+            try:
+                if not form.errors:
+                    changed = servers.assign(server, self.edited(request, form))
+            except (Refusal, ValidationError) as refusal:
+                add_refusal(form, refusal)
+            if form.errors:
+                return {"is_fresh": True, "problems": problems_of(form)}
+        is_saved = stored is not None and not set(changed) & {*servers.CONNECTION, "scope", "resource"}
+        listing.check(actor=request.user, server=server, is_saved=is_saved)
+        problems = [server.problem] if server.problem else []
+        return {"is_fresh": True, "server": server, "is_saved": is_saved, "problems": problems}
 
     def save_model(self, request: HttpRequest, obj: McpServer, form: Any, change: bool) -> None:
-        obj.pk = servers.save(actor=request.user, server_id=obj.pk, **form.cleaned_data).pk
+        obj.pk = servers.save(actor=request.user, server_id=obj.pk, **self.edited(request, form)).pk
 
     def response_add(self, request: HttpRequest, obj: McpServer, post_url_continue: Any = None) -> Any:
         if "_save" not in request.POST:

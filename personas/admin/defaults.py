@@ -1,16 +1,19 @@
 """One page for the two layers below personas: the instance's and each account's."""
 
-import json
+import contextlib
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from core import options, roles
+from core.admin import stale_forms
 from core.admin.base import ReadOnlyAdmin
-from core.models import Account
+from core.admin.form_values import FormValues
+from core.models import Account, Setting
 from personas import layers
 from personas.admin import tunable_form
 from personas.admin.pages import page
@@ -30,27 +33,41 @@ class DefaultsAdmin(ReadOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not request.user.has_perm(roles.ADMINISTER):
             raise PermissionDenied
+        with transaction.atomic() if request.method == "POST" else contextlib.nullcontext():
+            return self._page(request)
+
+    def _page(self, request: HttpRequest) -> HttpResponse:
         accounts = {str(account.pk): account for account in Account.objects.all()}
         account = accounts.get(request.GET.get("account", ""))
         layer = "account" if account else "instance"
+        if request.method == "POST":  # so that no other save comes between the merge and ours
+            owner = (
+                Account.objects.filter(pk=account.pk)
+                if account
+                else Setting.objects.filter(key=layers.INSTANCE.key)
+            )
+            list(owner.select_for_update(no_key=True))
         config, dropped = layers.screened(
             layer, layers.stored(account).config if account else layers.INSTANCE.get()
         )
-        form = tunable_form.form_for(layer)(request.POST or None, initial=config)
-        loaded = json.dumps(config, sort_keys=True)
-        if form.is_valid():
-            if request.POST.get("loaded") == loaded:
-                self._save(request, account, tunable_form.config_of(form))
-                messages.success(request, "Saved. The next new launch uses it.")
-                return redirect(request.get_full_path())
-            form.add_error(None, layers.STALE)
+        form_class = tunable_form.form_for(layer)
+        submission = stale_forms.merge(request.POST, FormValues(form_class(initial=config)))
+        form = form_class(submission.data or None, initial=config)
+        if form.is_valid() and submission.may_be_saved:
+            self._save(request, account, tunable_form.config_of(form))
+            messages.success(request, "Saved. The next new launch uses it.")
+            response = redirect(request.get_full_path())
+            stale_forms.report_saved(request, response)
+            return response
         return page(
             request,
             "defaults",
             "Claude Code defaults",
             opts=self.opts,
             form=form,
-            loaded=request.POST.get("loaded", loaded),
+            status=409 if submission.clashes else 200,
+            loaded=submission.loaded,
+            clashes=submission.clashes,
             dropped=dropped,
             accounts=accounts.values(),
             account=account,

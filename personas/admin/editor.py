@@ -7,17 +7,18 @@ from django.contrib.admin.utils import unquote
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, QuerySet
+from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from unfold.decorators import action, display
 
 from core import cli_program
-from core.admin.base import ServiceAdmin
+from core.admin.base import ServiceAdmin, problems_of
 from core.api.errors import in_words
 from core.errors import Refusal
-from personas import descriptor, diff, factory, preview, registry, validators
-from personas.admin import exchange, forms, history, inlines
+from personas import descriptor, factory, preview, registry, validators
+from personas.admin import exchange, forms, governed, history, inlines
 from personas.admin.pages import page, to_editor
 from personas.models import Persona
 
@@ -90,22 +91,12 @@ class PersonaAdmin(ServiceAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Persona | None = None) -> Any:
         if obj and obj.is_governed:
-            return [
-                (None, {"fields": [registry.NARROWINGS]}),
-                ("From its source", {"fields": self._fixed(obj)}),
-            ]
+            return [(None, {"fields": [registry.NARROWINGS]})]
         return super().get_fieldsets(request, obj)
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Persona | None = None) -> list[str]:
-        return self._fixed(obj)
-
-    def _fixed(self, persona: Persona | None) -> list[str]:
-        is_governed = persona is not None and persona.is_governed
-        return [name for name in registry.EDITABLE if is_governed and name not in registry.NARROWINGS]
 
     def get_form(self, request: HttpRequest, obj: Persona | None = None, **options: Any) -> Any:
         if obj and obj.is_governed:
-            options["form"] = forms.VersionedForm
+            options["form"] = ModelForm
         return super().get_form(request, obj, **options)
 
     def get_inlines(self, request: HttpRequest, obj: Persona | None) -> list[Any]:
@@ -115,15 +106,16 @@ class PersonaAdmin(ServiceAdmin):
         """`save_related` has the inlines too, and writes everything as one change."""
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        typed = form.cleaned_data
+        typed = self.edited(request, form)
         values = {name: typed[name] for name in registry.EDITABLE if name in typed}
         tabs = {inline.model: inline for inline in self.get_inline_instances(request, form.instance)}
-        values |= {tabs[rows.model].section: tabs[rows.model].section_value(rows) for rows in formsets}
-        write = {"actor": request.user, "persona_id": form.instance.pk, "note": typed.get("note", "")}
-        if change:
-            registry.change(**write, values=values, expected_updated_at=typed["expected_updated_at"])
-        else:
-            registry.create(**write, values=values)
+        for rows in self.submission(request).edited({rows.prefix: rows for rows in formsets}).values():
+            values[tabs[rows.model].section] = tabs[rows.model].section_value(rows)
+        write = registry.change if change else registry.create
+        write(actor=request.user, persona_id=form.instance.pk, values=values, note=typed.get("note", ""))
+
+    def may_save(self, request: HttpRequest) -> bool:
+        return PREVIEW in request.POST or super().may_save(request)  # a preview's save is rolled back
 
     def construct_change_message(
         self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
@@ -156,21 +148,13 @@ class PersonaAdmin(ServiceAdmin):
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
         form = context["adminform"].form
         if PREVIEW in request.POST:
-            parts = [form, *(row for tab in context["inline_admin_formsets"] for row in tab.formset.forms)]
-            problems = [*form.non_field_errors()]
-            problems += [
-                f"{field.label}: {error}" for part in parts for field in part for error in field.errors
-            ]
-            return render(
-                request, "admin/personas/preview.html", {"problems": problems or ["A row is listed twice."]}
-            )
+            rows = [row for tab in context["inline_admin_formsets"] for row in tab.formset.forms]
+            problems = problems_of(form, *rows) or ["A row is listed twice."]
+            return render(request, "admin/personas/preview.html", {"problems": problems})
         context["model_names"] = descriptor.models()
-        if form.is_stale:
-            typed = form.cleaned_data.get(registry.PROMPT, form.stored_prompt)
-            context["conflict"] = diff.side_by_side(form.stored_prompt, typed)
-        response = super().render_change_form(request, context, **options)
-        response.status_code = 409 if form.is_stale else 200
-        return response
+        if (persona := context["original"]) and persona.is_governed:
+            context["governed_facts"] = governed.facts(persona)
+        return super().render_change_form(request, context, **options)
 
     def _persona(self, request: HttpRequest, object_id: str) -> Persona:
         persona: Persona | None = self.get_object(request, unquote(object_id))

@@ -12,8 +12,8 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 
 from claude_code import frontmatter, skills
+from core import diff
 from core.errors import Refusal
-from personas import diff
 from personas.admin.pages import page
 from personas.exchange import files, importing
 from personas.models import Persona

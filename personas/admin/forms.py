@@ -1,6 +1,5 @@
 """The persona's own form."""
 
-from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -53,28 +52,7 @@ class AllowlistField(ToolsField):
         return [] if listed == [NOTHING] else listed or None
 
 
-class VersionedForm(forms.ModelForm[Persona]):
-    """Carries the version that it was loaded from, as the API's `expectedUpdatedAt` does."""
-
-    expected_updated_at = forms.CharField(widget=forms.HiddenInput, required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.is_stale = False
-        self.stored_prompt = self.instance.current_prompt
-        self.initial["expected_updated_at"] = self.instance.updated_at.isoformat()
-
-    def clean_expected_updated_at(self) -> datetime | None:
-        if self.instance._state.adding:
-            return None
-        # The service checks again under its lock. Checking here as well puts the message above any other.
-        if self.cleaned_data["expected_updated_at"] != self.instance.updated_at.isoformat():
-            self.is_stale = True
-            self.add_error(None, registry.STALE)
-        return self.instance.updated_at
-
-
-class PersonaForm(VersionedForm):
+class PersonaForm(forms.ModelForm[Persona]):
     current_prompt = PromptField(label="Boot prompt", required=False, strip=False)
     note = forms.CharField(
         label="Change note",
@@ -128,11 +106,6 @@ class PersonaForm(VersionedForm):
                 ("true", "On"),
                 ("false", "Off"),
             ]
-
-    def clean_skill_tags(self) -> Any:
-        """Left untouched, the box must not split a tag that the API stored with a comma in it."""
-        held, typed = self.instance.skill_tags, self.cleaned_data["skill_tags"]
-        return held if typed == self.fields["skill_tags"].to_python(", ".join(held)) else typed
 
 
 class CloneForm(forms.Form):

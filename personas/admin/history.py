@@ -4,12 +4,14 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from core import diff
 from core.api.errors import in_words
-from core.errors import Refusal
-from personas import diff, registry
+from core.errors import Conflict, Refusal
+from personas import registry
 from personas.admin.pages import page
 from personas.models import Persona
 
@@ -18,7 +20,7 @@ PAGE_SIZE = 50
 
 class RevertForm(forms.Form):
     version = forms.IntegerField()
-    expected_updated_at = forms.DateTimeField()
+    seen_version = forms.IntegerField()
 
 
 def view(request: HttpRequest, persona: Persona) -> HttpResponse:
@@ -50,10 +52,24 @@ def _revert(request: HttpRequest, persona: Persona) -> None:
     try:
         if not form.is_valid():
             raise Refusal("Choose a version to go back to.")
-        saved = registry.revert(actor=request.user, persona_id=persona.pk, **form.cleaned_data)
+        saved = _revert_once(request, persona.pk, **form.cleaned_data)
     except (Refusal, ValidationError) as error:
         messages.error(request, str(in_words(error)))
     else:
         messages.success(
             request, f"Version {saved.prompt_version} is a copy of v{form.cleaned_data['version']}."
         )
+
+
+@transaction.atomic
+def _revert_once(request: HttpRequest, persona_id: str, version: int, seen_version: int) -> Persona:
+    """A revert changes the prompt alone, so only a newer prompt stands in its way."""
+    persona = registry.get(persona_id, lock=True)
+    if persona.prompt_version == seen_version:
+        return registry.revert(actor=request.user, persona_id=persona_id, version=version)
+    if persona.history.filter(version=version, prompt=persona.current_prompt).exists():
+        return persona  # the same request has already arrived
+    raise Conflict(
+        f"Nothing was reverted, because someone has saved v{persona.prompt_version} meanwhile. "
+        "Look at it below, then revert again."
+    )

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
 from sessions_app import prompt_queue
@@ -40,6 +41,7 @@ class PromptViewSet(
         )
         return Response(PromptSerializer(prompt).data, status=201)
 
+    @refuses_clashes
     def partial_update(self, request: Request, session_id: str, pk: str) -> Response:
         """Changes the text of a prompt that is still queued."""
         prompt = prompt_queue.edit(actor=self.user, prompt=self.get_object(), **self.parsed(PromptSerializer))

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles
+from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
 from core.models import Project
@@ -47,6 +48,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         return Response(shapes.SessionDetailSerializer(self.get_object()).data)
 
     @extend_schema(request=shapes.SessionFieldsSerializer)
+    @refuses_clashes
     def partial_update(self, request: Request, pk: str) -> Response:
         session_id = self.get_object().pk
         rows.change(actor=self.user, session_id=session_id, **self.parsed(shapes.SessionFieldsSerializer))

@@ -3,6 +3,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mcp.models import McpServer
+from tests.mcp.servers import small_server
 from tests.mcp.test_import import FILE
 from tests.personas.test_admin import load
 
@@ -23,8 +24,25 @@ def test_the_form_registers_a_server_and_keeps_what_was_refused(admin, load):
     server = McpServer.objects.get()
     assert (server.env, server.trust) == ({"API_KEY": "${vault:key}"}, "trusted")
     assert "No credential" in admin.get(LIST).text
-    tested = admin.post(page, {"_test": ""}, format="multipart", follow=True)
-    assert "vault:key is not in the vault" in tested.text
+    assert "vault:key is not in the vault" in load(page)(_test=1).text
+
+
+def test_the_test_button_tries_what_is_typed_and_saves_none_of_it(load, lab):
+    server = McpServer.objects.create(slug="files", command=small_server(lab, {"stored": {}}))
+    submit = load(f"{LIST}{server.pk}/change/")
+    assert "<code>stored</code>" in submit(_test=1, name="Renamed").text
+
+    assert "<code>typed</code>" in submit(_test=1, command=small_server(lab, {"typed": {}}) + " edited").text
+    assert "is-error" in submit(_test=1, command="no-such-program").text
+    assert "looks like a secret" in submit(_test=1, env="API_KEY=typed-here").text
+    assert (
+        "<code>new</code>"
+        in load(f"{LIST}add/")(_test=1, slug="new", command=small_server(lab, {"new": {}})).text
+    )
+
+    after = McpServer.objects.get()
+    assert (after.command, after.name, after.problem) == (server.command, "", "")
+    assert [tool.name for tool in after.tools] == ["stored"]
 
 
 def test_a_file_is_imported_or_explained(admin):

@@ -49,6 +49,8 @@ LEAST_ROLE = {
         GET POST /api/vault /api/notifications/channels /api/screenshots /api/prompts
         GET PATCH DELETE /api/vault/* /api/notifications/channels/* /api/screenshots/* /api/prompts/*
         POST /api/vault/*/reveal /api/notifications/presence /api/notifications/channels/*/test
+        GET /api/vault/*/replaced
+        POST /api/vault/*/restore
         GET /api/sessions/*/diff /api/sessions/*/checkout /api/worktrees
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

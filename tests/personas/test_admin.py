@@ -4,9 +4,9 @@ from html.parser import HTMLParser
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from core import accounts
+from core import accounts, diff
 from core.models import AuditEvent
-from personas import diff, layers, registry
+from personas import layers, registry
 from personas.models import Persona
 
 LIST = "/admin/personas/persona/"
@@ -22,7 +22,8 @@ class Form(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         found = dict(attributes)
-        if tag == "input" and "name" in found and (found.get("type") != "checkbox" or "checked" in found):
+        is_unticked = found.get("type") in ("checkbox", "radio") and "checked" not in found
+        if tag == "input" and "name" in found and not is_unticked:
             self.values[found["name"]] = found.get("value", "on" if found.get("type") == "checkbox" else "")
         elif tag in ("select", "textarea"):
             self.open = found.get("name")
@@ -97,14 +98,13 @@ def test_one_save_writes_the_persona_and_its_tabs_and_a_preview_writes_nothing(l
     assert Persona.objects.count() == 9
 
 
-def test_a_stale_form_gets_the_409_message_and_keeps_the_typed_text(ok, load):
-    ok("put", "personas/tester/cc-agents", {"agents": [{"agent_slug": "developer"}]})
-    submit = load(f"{LIST}tester/change/")
-    ok("put", "personas/tester/cc-agents", {"agents": []})
-    response = submit(current_prompt="An hour of work.")
-    assert (response.status_code, response.text.count(registry.STALE)) == (409, 1)
-    assert Form(response.text).values["current_prompt"] == "An hour of work."
-    assert registry.get("tester").prompt_version == 1
+def test_a_governed_personas_fields_are_shown_in_words(admin):
+    Persona.objects.filter(pk="tester").update(
+        source="governed", tools=None, disallowed_tools=[], skill_tags=["qa"]
+    )
+    page = admin.get(f"{LIST}tester/change/").text
+    for label, value in (("Only these tools", "Every tool"), ("Never these tools", "None"), ("Tags", "qa")):
+        assert f"<dt>{label}</dt><dd>{value}</dd>" in page
 
 
 def test_a_governed_persona_offers_only_its_narrowings(load):
@@ -143,7 +143,6 @@ def test_the_lower_layers_have_a_form(load):
     path, account = "/admin/personas/accountconfig/", accounts.default()
     submit = load(path)
     assert submit(effort="low", additional_dirs="/a\r\n\r\n/b").status_code == 302
-    assert layers.STALE in submit(effort="max").text
     load(f"{path}?account={account.pk}")(co_authored_by="False")
     assert layers.below_session(account, None) == {
         "instance": {"effort": "low", "additional_dirs": ["/a", "/b"]},

@@ -1,7 +1,11 @@
+import json
 import random
+
+import pytest
 
 from claude_code import tunables
 from core import accounts
+from core.models import Setting
 from personas import descriptor
 from tests.support.lab import PINNED_CLI_VERSION
 
@@ -19,6 +23,16 @@ def test_the_descriptor_is_public_and_marked_for_the_installed_version(client, o
     assert {persona["model"] for persona in ok("get", "personas")["results"]} <= suggested
 
 
+@pytest.mark.parametrize("value", [{"nope": 1}, {"effort": "loud"}, {"startup_commands": ["/plan"]}])
+def test_the_instance_layer_refuses_what_a_launch_would_drop(admin, value):
+    refused = admin.patch("/api/settings/cc_config", {"value": value})
+    assert (refused.status_code, next(iter(value)) in refused.data["error"]) == (400, True)
+    form = admin.post(
+        "/admin/core/setting/cc_5Fconfig/change/", {"value": json.dumps(value)}, format="multipart"
+    )
+    assert (form.status_code, Setting.objects.get(key="cc_config").value) == (200, None)
+
+
 def test_the_later_layer_wins_and_a_bad_value_lets_the_one_below_through(ok, project, receipt):
     instance = {
         "effort": "low",
@@ -26,7 +40,7 @@ def test_the_later_layer_wins_and_a_bad_value_lets_the_one_below_through(ok, pro
         "co_authored_by": False,
         "startup_commands": ["/plan"],
     }
-    ok("patch", "settings/cc_config", {"value": instance})
+    Setting.objects.filter(key="cc_config").update(value=instance)  # as an earlier release could store it
     ok(
         "put",
         f"cc/config/account/{accounts.default().pk}",

@@ -5,9 +5,12 @@ import pytest
 
 from core import options
 from core.models import AuditEvent
+from tests.personas.test_admin import Form, load
 from tests.support.service import Service
 from vault.integrations import providers
 from vault.models import Integration
+
+__all__ = ["load"]
 
 SECRET = "planted-secret-1234"
 SERVICES = [provider.type for provider in providers.ALL if provider.default_url]
@@ -186,7 +189,7 @@ def test_bad_fields_store_nothing(admin, provider, values):
     assert not Integration.objects.exists()
 
 
-def test_the_descriptor_drives_the_admin_form(admin, client_as, service):
+def test_the_descriptor_drives_the_admin_form(admin, client_as, service, load):
     assert len(admin.get("/api/integrations/providers").data["results"]) == 8
     assert client_as("operator").get("/api/integrations").status_code == 403
     add_page = "/admin/vault/integration/add/"
@@ -198,9 +201,24 @@ def test_the_descriptor_drives_the_admin_form(admin, client_as, service):
     assert SECRET.encode() not in admin.get(page).content
     assert admin.post(page, form | {"value_token": ""}, format="multipart").status_code == 302
     service.answer = lambda call: (200, {"login": "robot"})
-    assert (
-        b"Signed in as robot"
-        in admin.post(page, {"_button": "probe"}, format="multipart", follow=True).content
-    )
+    assert "Signed in as robot" in load(page)(_test=1).text
+    assert Integration.objects.get().health_status == "ok"
     assert SECRET.encode() in admin.post(page, {"_button": "reveal"}, format="multipart").content
     assert b"GitHub" in admin.get("/admin/vault/integration/").content
+
+
+def test_the_test_button_tries_what_is_typed_and_saves_none_of_it(admin, service, load):
+    path = add(admin, "github", service.url)
+    submit = load(f"/admin/vault/integration/{Integration.objects.get().pk}/change/")
+    service.answer = lambda call: (200, {"login": "robot"}) if SECRET in str(call.headers) else (401, {})
+    assert "Signed in as robot" in submit(_test=1).text
+    before = admin.get(path).data
+
+    assert "Refused" in submit(_test=1, value_token="mistyped-token").text
+    assert "http or https" in submit(_test=1, value_base_url="nowhere").text
+    new = load("/admin/vault/integration/add/?provider=github")
+    assert "robot" in new(_test=1, name="New", value_token=SECRET, value_base_url=service.url).text
+    assert (admin.get(path).data, Integration.objects.count()) == (before, 1)
+
+    refused = submit(value_token="typed-token", value_base_url="nowhere")
+    assert Form(refused.text).values["value_token"] == "typed-token"

@@ -18,8 +18,8 @@ MODELS_FRESH_FOR = timedelta(days=1)
 REFRESH_CHECK_S = 60
 
 
-def _probe(integration: Integration) -> tuple[str, probes.Finding]:
-    provider, values = rows.provider_of(integration), rows.values(integration)
+def _probe(integration: Integration, values: dict[str, str]) -> tuple[str, probes.Finding]:
+    provider = rows.provider_of(integration)
     status: str
     try:
         status, finding = Health.OK, provider.probe(Caller(), values)
@@ -37,8 +37,11 @@ def _probe(integration: Integration) -> tuple[str, probes.Finding]:
     return status, probes.Finding(printable(message)[:500], finding.count, finding.models)
 
 
-def check(*, actor: audit.Actor, integration: Integration) -> Integration:
-    status, finding = _probe(integration)
+def check(
+    *, actor: audit.Actor, integration: Integration, unsaved: dict[str, str] | None = None
+) -> Integration:
+    """Probes with the stored values and keeps the outcome, or probes with `unsaved` and keeps nothing."""
+    status, finding = _probe(integration, unsaved or rows.values(integration))
     outcome: dict[str, object] = {
         "health_status": status,
         "health_message": finding.message,
@@ -47,11 +50,11 @@ def check(*, actor: audit.Actor, integration: Integration) -> Integration:
     }
     if status == Health.OK:
         outcome["models_seen"] = [model for model in finding.models if "".join(model.values()).isprintable()]
-    # Not if someone has entered another credential meanwhile.
-    Integration.objects.filter(pk=integration.pk, updated_at=integration.updated_at).update(**outcome)
+    if unsaved is None:  # and not if someone has entered another credential meanwhile
+        Integration.objects.filter(pk=integration.pk, updated_at=integration.updated_at).update(**outcome)
     for name, value in outcome.items():
         setattr(integration, name, value)
-    audit.record(actor, "integration.probe", integration, status=status)
+    audit.record(actor, "integration.probe", integration, status=status, is_saved=unsaved is None)
     changes.announce(rows.TOPIC)
     return integration
 

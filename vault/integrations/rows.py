@@ -1,5 +1,6 @@
 """Writing and reading integrations. A secret goes in once, and comes out only through `reveal`."""
 
+import copy
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -51,7 +52,26 @@ def masked(integration: Integration) -> dict[str, Any]:
 
 def values(integration: Integration) -> dict[str, str]:
     """Every field, secrets included, for Commander's own calls."""
-    provider, secrets = provider_of(integration), _secrets(integration)
+    return _values(integration, _secrets(integration))
+
+
+def values_after(integration: Integration, given: Mapping[str, Any]) -> dict[str, str]:
+    """What `values` would be once `given` was saved. It refuses what a save would, and changes nothing."""
+    edited = copy.copy(integration)
+    changed = _apply(edited, given)
+    found = _values(edited, _secrets_after(integration, changed))
+    _require_complete(provider_of(integration), {name for name in found if found[name]})
+    return found
+
+
+def _secrets_after(integration: Integration, changed: dict[str, str]) -> dict[str, str]:
+    # Replacing every secret needs none of them back, which is how a damaged row is mended.
+    kept = {} if integration.secret_hints.keys() <= changed.keys() else _secrets(integration)
+    return {name: text for name, text in (kept | changed).items() if text}
+
+
+def _values(integration: Integration, secrets: dict[str, str]) -> dict[str, str]:
+    provider = provider_of(integration)
     found = {
         field.name: secrets.get(field.name, "") or _plain(integration, field) for field in provider.fields
     }
@@ -132,8 +152,7 @@ def save(
         setattr(integration, name, value)
     changed = _apply(integration, values or {})
     if changed:
-        kept = {} if integration.secret_hints.keys() <= changed.keys() else _secrets(integration)
-        secrets = {name: text for name, text in (kept | changed).items() if text}
+        secrets = _secrets_after(integration, changed)
         integration.secret_hints = {
             name: text[-4:] * (len(text) >= SHORTEST_HINTED) for name, text in secrets.items()
         }

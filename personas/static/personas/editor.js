@@ -1,8 +1,7 @@
-// The persona editor's byte count, live preview and recovery from a stale save.
+// The persona editor's byte count, suggested ID and live preview.
 const form = document.getElementById("persona_form");
 const promptBox = form.elements.current_prompt;
 const PREVIEW_DELAY_MS = 500;
-const DRAFT_KEY = `commander.draft:${location.pathname}`;
 
 function countBytes() {
   const limit = Number(promptBox.dataset.byteLimit);
@@ -16,16 +15,6 @@ function countBytes() {
   };
   promptBox.addEventListener("input", show);
   show();
-}
-
-function keepDraftAcrossReload() {
-  const draft = JSON.parse(sessionStorage.getItem(DRAFT_KEY));
-  sessionStorage.removeItem(DRAFT_KEY);
-  if (draft) [promptBox.value, form.elements.note.value] = draft;
-  document.getElementById("reapply")?.addEventListener("click", () => {
-    sessionStorage.setItem(DRAFT_KEY, JSON.stringify([promptBox.value, form.elements.note.value]));
-    location.assign(location.pathname);
-  });
 }
 
 function suggestId() {
@@ -44,13 +33,12 @@ function followWithPreview() {
   let latest = 0;
   const refresh = async () => {
     const turn = ++latest;
-    const body = new FormData(form);
-    body.set("_preview", "1");
-    const answer = await fetch(location.pathname, { method: "POST", body, redirect: "error" }).catch(() => null);
-    const html = answer?.ok ? await answer.text() : null;
-    if (turn !== latest) return;
-    if (html === null) panel.textContent = "The server gave no preview. Your edits are still here.";
-    else panel.innerHTML = html; // escaped by the server's template
+    try {
+      const html = await commanderForms.ask(form, "_preview");
+      if (turn === latest) panel.innerHTML = html; // escaped by the server's template
+    } catch (error) {
+      if (turn === latest) panel.textContent = error.message;
+    }
   };
   const schedule = () => {
     clearTimeout(timer);
@@ -61,9 +49,6 @@ function followWithPreview() {
   refresh();
 }
 
-if (promptBox) {
-  keepDraftAcrossReload();
-  countBytes();
-}
+if (promptBox) countBytes();
 suggestId();
 followWithPreview();
