@@ -28,20 +28,25 @@ def test_an_admin_edits_compares_and_reverts(server, window_as, scout):
     page.locator("#id_note").fill("Mind the café")
     page.locator("#id_model").fill("opus")
     expect(preview).to_contain_text("--model opus")
-    assert server.api.ok("PATCH", scout, {"role": "Changed meanwhile"})["model"] == "haiku"
+    assert (
+        server.api.ok("PATCH", scout, {"role": "Changed meanwhile", "model": "sonnet"})["prompt_version"] == 1
+    )
 
     window.button("Save and continue editing").click()
-    expect(page.locator("#content")).to_contain_text("Persona changed since you loaded it")
-    window.button("Reload, keeping my prompt").click()
+    expect(page.locator(".clash :is(.old, .new)")).to_have_text(["sonnet", "opus"])
+    assert serious_findings(page) == []
+    page.get_by_label("Keep the saved one").check()
     expect(page.locator("#id_role")).to_have_value("Changed meanwhile")
     expect(prompt).to_have_value("Look around, café.\nReport back.")
     window.button("Save and continue editing").click()
     expect(page.locator("#main")).to_contain_text("was changed successfully")
+    expect(page.locator("#id_model")).to_have_value("sonnet")
+    expect(page.locator(".draft-offer")).to_be_hidden()
 
     page.get_by_role("link", name="History").click()
     expect(page.locator(".versions li").first).to_contain_text("v2 Mind the café admin")
     expect(page.locator(".comparison ins")).to_have_text(", café")
-    window.button("Revert to v1").click()
+    window.button("Revert to v1").dblclick()
     expect(page.locator(".versions li").first).to_contain_text("v3 revert to v1")
     page.locator("select[name=from]").select_option("1")
     window.button("Compare").click()

@@ -16,6 +16,17 @@ def test_an_operator_stores_reveals_and_deletes_a_secret(server, window_as):
     expect(row).to_contain_text("correct horse")
     expect(row).to_contain_text("revealed 1×")
 
+    for typed in ("\n", "a mistake"):
+        window.button("Edit <b>Shop database</b>").click()
+        window.dialog.get_by_label("Secret").fill(typed)
+        window.button("Save").click()
+        expect(window.dialog).to_have_count(0)
+    window.button("Earlier secrets of <b>Shop database</b>").click()
+    window.button("Bring back").click()
+    expect(window.dialog).to_have_count(0)
+    (entry,) = server.api.results("/vault")
+    assert server.api.ok("POST", f"/vault/{entry['id']}/reveal") == {"secret": "correct horse"}
+
     window.button("Delete <b>Shop database</b>").click()
     window.dialog.get_by_role("button", name="Delete").click()
     expect(row).to_have_count(0)

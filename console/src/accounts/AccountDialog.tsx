@@ -3,6 +3,7 @@ import { read, request } from "../api/client";
 import type { Account } from "../api/types";
 import { FolderField } from "../projects/FolderField";
 import { accounts } from "../state/collections";
+import { useForm } from "../state/form";
 import { useResource } from "../state/resource";
 import { CheckField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
@@ -23,8 +24,11 @@ interface AccountDialogProps {
 
 /** Edits an account, or creates one when none is given. */
 export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps) {
-  const [name, setName] = useState(account?.name ?? "");
-  const [configDir, setConfigDir] = useState(account?.config_dir ?? "");
+  const form = useForm({
+    draft: `account.${account?.id ?? "new"}`,
+    row: account ?? {},
+    fields: { name: String, config_dir: String },
+  });
   // As they were on opening: a variable that someone adds meanwhile must not count as removed.
   const [storedNames] = useState(account?.env_names ?? []);
   const [variables, setVariables] = useState(() => storedVariables(storedNames));
@@ -33,12 +37,18 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   const offered = account ? [] : (shareable.data.value?.names ?? []);
   const saved = useRef(account); // if sharing fails, the next try must not add a second account
 
+  function write(): Promise<Account> {
+    const env = changedVariables(storedNames, variables);
+    if (account) return form.patch(`/accounts/${account.id}`, { env });
+    const { name, config_dir } = form.values();
+    const body = { name, config_dir: config_dir || undefined, env };
+    return saved.current
+      ? request("PATCH", `/accounts/${saved.current.id}`, body)
+      : request("POST", "/accounts", body);
+  }
+
   async function save() {
-    const folder = configDir || saved.current === account ? { config_dir: configDir } : {};
-    const body = { name, ...folder, env: changedVariables(storedNames, variables) };
-    saved.current = saved.current
-      ? await request<Account>("PATCH", `/accounts/${saved.current.id}`, body)
-      : await request<Account>("POST", "/accounts", body);
+    saved.current = await write();
     const names = offered.filter((one) => !declined.includes(one));
     if (names.length) await request("POST", `/accounts/${saved.current.id}/share`, { names });
     await accounts.refresh();
@@ -49,15 +59,15 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
     <FormDialog
       title={account ? "Edit account" : "Add account"}
       submitLabel={account || variables.length ? "Save" : "Add and log in"}
+      draft={form}
       onSubmit={save}
       onClose={onClose}
     >
-      <TextField label="Name" value={name} onValue={setName} required data-initial-focus />
+      <TextField label="Name" {...form.bind("name")} required data-initial-focus />
       <FolderField
         label="Config folder"
         hint="Holds the login, settings and transcripts. Leave it empty for a new one."
-        value={configDir}
-        onValue={setConfigDir}
+        {...form.bind("config_dir")}
       />
       {offered.length > 0 && (
         <fieldset class="sharing">

@@ -8,6 +8,8 @@ interface ErrorBody {
   /** What a failed command printed. */
   output?: string;
   fields?: Record<string, string[]>;
+  /** For `EDIT_CLASH`: what someone else has saved in the fields that clash. */
+  stored?: Record<string, unknown>;
 }
 
 /** A refused or failed request, with a message fit to show. */
@@ -28,21 +30,54 @@ export function goToLogin(): void {
   location.assign(serverPath(`/login?next=${here}`));
 }
 
+let csrfToken = bootstrap.csrf_token;
+let writes = 0;
+
+/** How many requests other than GET this page has made. */
+export function writesSent(): number {
+  return writes;
+}
+
+/** Fetches the CSRF token again, since each login in any tab replaces it. Also says who is logged in. */
+export async function renewLogin(): Promise<{ username: string; csrf_token: string }> {
+  const login = await (await fetch(serverPath("/login/status"))).json();
+  if (login.username === bootstrap.me.username) csrfToken = login.csrf_token;
+  return login;
+}
+
+async function send(method: Method, path: string, body?: object): Promise<Response> {
+  const attempt = () =>
+    fetch(serverPath(`/api${path}`), {
+      method,
+      headers: {
+        Accept: "application/json",
+        "Content-Type": "application/json",
+        "X-CSRFToken": csrfToken,
+      },
+      body: body && JSON.stringify(body),
+    });
+  const response = await attempt();
+  if (response.status !== 403 || !(await response.clone().text()).includes("CSRF Failed")) {
+    return response;
+  }
+  const { username } = await renewLogin();
+  if (username && username !== bootstrap.me.username) {
+    throw new ApiError(
+      `${username} has logged in since this page opened. Reload it.`,
+      "OTHER_USER",
+    );
+  }
+  return attempt(); // the first was refused before it could do anything
+}
+
 export async function request<Answer = void>(
   method: Method,
   path: string,
   body?: object,
 ): Promise<Answer> {
+  if (method !== "GET") writes++;
   try {
-    const response = await fetch(serverPath(`/api${path}`), {
-      method,
-      headers: {
-        Accept: "application/json",
-        "Content-Type": "application/json",
-        "X-CSRFToken": bootstrap.csrf_token,
-      },
-      body: body && JSON.stringify(body),
-    });
+    const response = await send(method, path, body);
     if (response.status === 401) goToLogin();
     if (!response.ok) throw await refusal(response);
     return response.status === 204 ? (undefined as Answer) : await response.json();

@@ -1,8 +1,8 @@
-import { useState } from "preact/hooks";
 import { ApiError, read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { stop } from "../session/lifecycle";
 import { sessions } from "../state/collections";
+import { useForm } from "../state/form";
 import { useResource } from "../state/resource";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
@@ -12,12 +12,17 @@ import { type Budget, budgetValue } from "./budget";
 
 export function CapDialog({ session, onClose }: { session: Session; onClose(): void }) {
   const path = `/sessions/${session.id}`;
-  const [typed, setTyped] = useState(String(session.budget_usd ?? ""));
+  const form = useForm({
+    draft: `cap.${session.id}`,
+    row: session,
+    fields: { budget_usd: budgetValue },
+  });
+  const cap = form.bind("budget_usd");
   const budget = useResource(`${path}/budget`, read<Budget>, ["usage"]).data.value;
   const restarts = budget?.can_pause === false && session.mode !== "attach";
 
   async function save() {
-    const change = () => request("PATCH", path, { budget_usd: budgetValue(typed) });
+    const change = () => form.patch(path);
     try {
       await change();
     } catch (error) {
@@ -33,7 +38,8 @@ export function CapDialog({ session, onClose }: { session: Session; onClose(): v
   return (
     <FormDialog
       title="Spend cap"
-      submitLabel={restarts && typed.trim() ? "Restart with this cap" : "Save"}
+      submitLabel={restarts && cap.value.trim() ? "Restart with this cap" : "Save"}
+      draft={form}
       onSubmit={save}
       onClose={onClose}
     >
@@ -43,8 +49,7 @@ export function CapDialog({ session, onClose }: { session: Session; onClose(): v
         placeholder="No cap"
         inputMode="decimal"
         data-initial-focus
-        value={typed}
-        onValue={setTyped}
+        {...cap}
       />
       {restarts && (
         <Notice tone="info">

@@ -1,3 +1,4 @@
+import { renewLogin } from "../api/client";
 import { MOD } from "../ui/keys";
 import "./sidebar.css";
 import { LogOut, Plus, Search, WifiOff } from "lucide-preact";
@@ -55,7 +56,7 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
         </p>
       )}
       <PageLinks />
-      <form class="sidebar-user" method="post" action={serverPath("/logout")}>
+      <form class="sidebar-user" method="post" action={serverPath("/logout")} onSubmit={logOut}>
         <input type="hidden" name="csrfmiddlewaretoken" value={bootstrap.csrf_token} />
         <span class="truncate" title={`Logged in as ${bootstrap.me.username}`}>
           {bootstrap.me.username}
@@ -68,4 +69,13 @@ export function Sidebar({ onLeave }: { onLeave?(): void }) {
       </form>
     </aside>
   );
+}
+
+/** The page's own CSRF token is out of date after a login in another tab. */
+async function logOut(event: Event): Promise<void> {
+  event.preventDefault();
+  const form = event.currentTarget as HTMLFormElement;
+  const login = await renewLogin().catch(() => undefined);
+  if (login) form.csrfmiddlewaretoken.value = login.csrf_token;
+  form.submit();
 }

@@ -6,32 +6,23 @@ import type { Card, CardAction } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { useAction } from "../state/action";
 import { cards } from "../state/collections";
+import { useDraft } from "../state/drafts";
 import { Button } from "../ui/Button";
 import { TextField } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
+import { useSteady } from "../ui/steady";
 import { toastError } from "../ui/Toasts";
 import { CardBody } from "./CardBody";
 import { NO_REPLY, QuestionField, type Reply, replyText } from "./Questions";
 
-const STEADY_MS = 400;
-
-/** False just after a card appears or moves, so that a click meant for another cannot answer it. */
-function useSteady(place: unknown): boolean {
-  const [steady, setSteady] = useState(false);
-  useLayoutEffect(() => {
-    setSteady(false);
-    const timer = setTimeout(() => setSteady(true), STEADY_MS);
-    return () => clearTimeout(timer);
-  }, [place]);
-  return steady;
-}
-
 /** A card's content and its answers. `place` changes whenever the card moves on the page. */
 export function CardForm({ card, place }: { card: Card; place?: unknown }) {
   const [, navigate] = useLocation();
-  const [replies, setReplies] = useState<Record<string, Reply>>({});
+  const repliesDraft = useDraft<Record<string, Reply>>(`replies.${card.id}`, {});
+  const { value: replies, set: setReplies } = repliesDraft;
   const [asking, setAsking] = useState<CardAction>();
-  const [message, setMessage] = useState("");
+  const messageDraft = useDraft(`answer.${card.id}`, "");
+  const { value: message, set: setMessage } = messageDraft;
   const form = useRef<HTMLFormElement>(null);
   const steady = useSteady(place);
   // The card is about to go, and would take its own notice with it.
@@ -49,6 +40,8 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
     sending.run(async () => {
       const body = { decision: id, message: asking ? message : "", answers };
       await request("POST", `/approvals/${card.id}`, body);
+      repliesDraft.discard();
+      messageDraft.discard();
       if (id === "terminal") navigate(`/sessions/${card.session_id}`);
       await cards.refresh();
     });

@@ -13,6 +13,7 @@ import { cards, sessionById, sessions } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
+import { offerFocus } from "../ui/focus";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { CardForm } from "./CardForm";
@@ -69,7 +70,7 @@ function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
 
   useEffect(() => {
     const linked = document.getElementById(`card-${linkedId}`);
-    linked?.focus();
+    offerFocus(linked);
     linked?.scrollIntoView({ block: "nearest" });
   }, [linkedId]);
 

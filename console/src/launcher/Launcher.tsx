@@ -1,3 +1,5 @@
+import { useDraft } from "../state/drafts";
+import { DraftNotice } from "../ui/DraftNotice";
 import { isSubmitChord, MOD } from "../ui/keys";
 import "./launcher.css";
 import { signal } from "@preact/signals";
@@ -82,7 +84,8 @@ function withAgent(recipe: Recipe, agent: Agent): Recipe {
 function Launcher(props: { project: Project; agent?: Agent }) {
   const [, navigate] = useLocation();
   const [recipe, setRecipe] = useState(() => initialRecipe(props.project, props.agent));
-  const [task, setTask] = useState("");
+  const draft = useDraft("launch", "");
+  const { value: task, set: setTask } = draft;
   const taskBox = useRef<HTMLTextAreaElement>(null);
   const { preview, error: previewError } = usePreview(recipe);
   const action = useAction();
@@ -97,6 +100,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
     action.run(async () => {
       const session = await launch(recipe, task, preview);
       localStorage.setItem(LAST_PROJECT_KEY, String(recipe.projectId));
+      if (!agent.shell) draft.discard();
       close();
       navigate(`/sessions/${session.id}`);
     });
@@ -121,6 +125,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
               <h3>{agent.name}</h3>
               <p>{agent.persona?.description || agent.role}</p>
             </div>
+            {!agent.shell && <DraftNotice draft={draft} />}
             {!agent.shell && (
               <Field label="Task">
                 {(control) => (

@@ -1,6 +1,6 @@
-import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import { projects } from "../state/collections";
+import { asTags, useForm } from "../state/form";
 import { SelectField, TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { drafting, type SavedPrompt } from "./uses";
@@ -9,52 +9,50 @@ function close(): void {
   drafting.value = undefined;
 }
 
-export function PromptDialog({ draft }: { draft: Partial<SavedPrompt> }) {
-  const [title, setTitle] = useState(draft.title ?? "");
-  const [body, setBody] = useState(draft.body ?? "");
-  const [category, setCategory] = useState(draft.category ?? "");
-  const [tags, setTags] = useState(draft.tags?.join(", ") ?? "");
-  const [project, setProject] = useState(String(draft.project_id ?? ""));
+export function PromptDialog({ draft: prompt }: { draft: Partial<SavedPrompt> }) {
+  const form = useForm({
+    // One that is made from a selection must not open with the draft of another.
+    draft: `prompt.${prompt.id ?? `new.${prompt.title ?? ""}`}`,
+    row: prompt,
+    fields: {
+      title: String,
+      body: String,
+      category: String,
+      tags: asTags,
+      project_id: (text) => Number(text) || null,
+    },
+  });
 
   function save() {
-    const names = tags.split(",").map((tag) => tag.trim());
-    const fields = {
-      title,
-      body,
-      category,
-      tags: names.filter(Boolean),
-      project_id: Number(project) || null,
-    };
-    return draft.id
-      ? request("PATCH", `/prompts/${draft.id}`, fields)
-      : request("POST", "/prompts", fields);
+    return prompt.id
+      ? form.patch(`/prompts/${prompt.id}`)
+      : request("POST", "/prompts", form.values());
   }
 
   return (
     <FormDialog
-      title={draft.id ? "Edit prompt" : "New prompt"}
+      title={prompt.id ? "Edit prompt" : "New prompt"}
       submitLabel="Save"
+      draft={form}
       onSubmit={save}
       onClose={close}
     >
-      <TextField label="Title" required data-initial-focus value={title} onValue={setTitle} />
+      <TextField label="Title" required data-initial-focus {...form.bind("title")} />
       <TextAreaField
         label="Text"
         rows={9}
         required
         hint="It is inserted as it stands, with no variables."
-        value={body}
-        onValue={setBody}
+        {...form.bind("body")}
       />
       <SelectField
         label="Offered in"
-        value={project}
         options={[{ id: "", name: "Every project" }, ...(projects.data.value ?? [])]}
-        onValue={setProject}
+        {...form.bind("project_id")}
       />
       <div class="field-grid">
-        <TextField label="Category" value={category} onValue={setCategory} />
-        <TextField label="Tags" placeholder="review, release" value={tags} onValue={setTags} />
+        <TextField label="Category" {...form.bind("category")} />
+        <TextField label="Tags" placeholder="review, release" {...form.bind("tags")} />
       </div>
     </FormDialog>
   );

@@ -8,6 +8,7 @@ import {
   SendHorizontal,
 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
+import { useDraft } from "../state/drafts";
 import type { TerminalConnection } from "../terminal/connection";
 
 const ARROWS = [
@@ -25,12 +26,14 @@ function keepFocus(event: Event): void {
 interface ComposerProps {
   connection: TerminalConnection;
   inDialog: boolean;
+  /** Undefined for a shell, where the text may be a password. */
+  draftName?: string;
 }
 
 /** A native text box and the keys that a phone lacks. Its height is fixed, so it never resizes the screen. */
-export function Composer({ connection, inDialog }: ComposerProps) {
+export function Composer({ connection, inDialog, draftName }: ComposerProps) {
   const box = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useState("");
+  const { value: text, set: setText } = useDraft(draftName, "");
   const [ctrl, setCtrl] = useState(false);
   const live = connection.canType.value;
 

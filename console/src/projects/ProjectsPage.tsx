@@ -7,6 +7,7 @@ import { openLauncher } from "../launcher/Launcher";
 import { ProjectWorktrees } from "../review/Worktrees";
 import { isRunning } from "../session/state";
 import { projects, sessions } from "../state/collections";
+import { useForm } from "../state/form";
 import { Button, IconButton, IconLink } from "../ui/Button";
 import { TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
@@ -83,21 +84,23 @@ interface DialogProps {
 }
 
 function EditDialog({ project, onClose }: DialogProps) {
-  const [name, setName] = useState(project.name ?? "");
-  const [path, setPath] = useState(project.path);
-  const [setup, setSetup] = useState(project.worktree_setup ?? "");
-
-  async function save() {
-    // An unchanged path is left out, so that a project whose folder is missing can be renamed.
-    const moved = path === project.path ? {} : { path };
-    await request("PATCH", `/projects/${project.id}`, { name, worktree_setup: setup, ...moved });
-    await projects.refresh();
-  }
+  const form = useForm({
+    draft: `project.${project.id}`,
+    row: project,
+    fields: { name: String, path: String, worktree_setup: String },
+  });
+  const save = () => form.patch(`/projects/${project.id}`).then(projects.refresh);
 
   return (
-    <FormDialog title="Edit project" submitLabel="Save" onSubmit={save} onClose={onClose}>
-      <TextField label="Name" value={name} onValue={setName} required data-initial-focus />
-      <FolderField label="Folder" value={path} onValue={setPath} required />
+    <FormDialog
+      title="Edit project"
+      submitLabel="Save"
+      draft={form}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField label="Name" {...form.bind("name")} required data-initial-focus />
+      <FolderField label="Folder" {...form.bind("path")} required />
       <TextAreaField
         class="mono"
         label="Worktree set-up command"
@@ -105,8 +108,7 @@ function EditDialog({ project, onClose }: DialogProps) {
         placeholder={'cp "$PROJECT_DIR/.env" . && npm ci'}
         rows={2}
         spellcheck={false}
-        value={setup}
-        onValue={setSetup}
+        {...form.bind("worktree_setup")}
       />
     </FormDialog>
   );

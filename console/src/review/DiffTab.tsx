@@ -14,6 +14,7 @@ import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { isShell } from "../session/state";
 import { useAction } from "../state/action";
+import { useDraft } from "../state/drafts";
 import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
@@ -33,7 +34,7 @@ export function DiffTab({ session }: { session: Session }) {
   const [drafts] = useState(() => new Drafts(session.id));
   const [dialog, setDialog] = useState<"send" | "commit">();
   const { data, error, refresh } = useResource(path, load, ["review"]);
-  const [message, setMessage] = useState("");
+  const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
   const pushing = useAction();
   const [seenError, setSeenError] = useState<unknown>();
   const { diff, checkout } = data.value ?? {};

@@ -8,6 +8,7 @@ import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
 import { agentName, isRunning } from "../session/state";
 import { personas, sessionById, sessions } from "../state/collections";
+import { useDraft } from "../state/drafts";
 import { useResource } from "../state/resource";
 import { rememberOwnership } from "../terminal/ownership";
 import { Dialog } from "../ui/Dialog";
@@ -31,7 +32,8 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
   const [personaId, setPersonaId] = useState(
     (others.find(({ id }) => id === "reviewer") ?? others[0] ?? offered[0])?.id ?? "",
   );
-  const [task, setTask] = useState("");
+  const draft = useDraft(`hand-off.${session.id}`, "");
+  const { value: task, set: setTask } = draft;
   const persona = offered.find(({ id }) => id === personaId);
 
   async function hand() {
@@ -45,6 +47,7 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
   return (
     <FormDialog
       title="Hand to…"
+      draft={draft}
       submitLabel={`Hand to ${persona?.name ?? "it"}`}
       onSubmit={hand}
       onClose={onClose}
@@ -156,7 +159,8 @@ function ChainDialog({ session, chain, onClose }: DialogProps & { chain: Chain }
 
 function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Session }) {
   const [, navigate] = useLocation();
-  const [note, setNote] = useState("");
+  const draft = useDraft(`send-back.${session.id}`, "");
+  const { value: note, set: setNote } = draft;
 
   async function send() {
     await request("POST", `/sessions/${session.id}/send-back`, { note });
@@ -167,6 +171,7 @@ function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Se
     <FormDialog
       title={`Send back to ${agentName(sender)}`}
       submitLabel="Send the answer"
+      draft={draft}
       onSubmit={send}
       onClose={onClose}
     >

@@ -1,9 +1,9 @@
 import { Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { isRunning } from "../session/state";
+import { useDraft } from "../state/drafts";
 import { IconButton } from "../ui/Button";
 import { TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
@@ -20,7 +20,8 @@ interface SendProps {
 
 export function SendDialog({ session, drafts, files, onClose }: SendProps) {
   const [, setParams] = useSearchParams();
-  const [note, setNote] = useState("");
+  const draft = useDraft(`review.${session.id}`, "");
+  const { value: note, set: setNote } = draft;
   const comments = drafts.written.map((comment) => {
     const now = lineOf(comment, files);
     return { ...comment, line: (comment.removed ? now?.before : now?.after) ?? comment.line };
@@ -35,6 +36,7 @@ export function SendDialog({ session, drafts, files, onClose }: SendProps) {
   return (
     <FormDialog
       title="Send the review"
+      draft={draft}
       submitLabel="Send as one prompt"
       onSubmit={send}
       onClose={onClose}

@@ -3,8 +3,10 @@ import { MoveUpRight, Pen, Square, Type, Undo2 } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError, request } from "../api/client";
 import { useAction } from "../state/action";
+import { useDraft } from "../state/drafts";
 import { Button, IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { DraftNotice } from "../ui/DraftNotice";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { flatten, type Mark, type Point, paint, type Tool } from "./marks";
 import { asDataUrl, imageUrl, type Screenshot } from "./uploads";
@@ -23,6 +25,7 @@ const COLOURS = {
   Black: "#000000",
   White: "#ffffff",
 };
+const NO_MARKS: Mark[] = [];
 const SHOWN_SIDE = 2400;
 
 interface EditorProps {
@@ -37,7 +40,8 @@ export function Editor({ screenshot, onSaved, onClose }: EditorProps) {
   const words = useRef<HTMLInputElement>(null);
   const isDrawing = useRef(false);
   const [image, setImage] = useState<HTMLImageElement | null>();
-  const [marks, setMarks] = useState<Mark[]>([]);
+  const draft = useDraft(`marks.${screenshot.id}`, NO_MARKS);
+  const { value: marks, set: setMarks } = draft;
   const [tool, setTool] = useState<Tool>("arrow");
   const [colour, setColour] = useState(COLOURS.Red);
   const action = useAction();
@@ -109,6 +113,7 @@ export function Editor({ screenshot, onSaved, onClose }: EditorProps) {
     if (!png) throw new ApiError("The browser could not draw this image.", "BAD_IMAGE");
     const body = { data_url: await asDataUrl(png) };
     onSaved(await request<Screenshot>("POST", `/screenshots/${screenshot.id}/annotate`, body));
+    draft.discard();
     onClose();
   }
 
@@ -165,6 +170,7 @@ export function Editor({ screenshot, onSaved, onClose }: EditorProps) {
           </Button>
         </div>
       </div>
+      <DraftNotice draft={draft} />
       {screenshot.annotated_at && (
         <Notice tone="info">This is the original. Saving replaces the earlier marks.</Notice>
       )}

@@ -2,6 +2,7 @@ import { Download, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact"
 import { useState } from "preact/hooks";
 import { read, request } from "../api/client";
 import { useAction } from "../state/action";
+import { useForm } from "../state/form";
 import { useResource } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { formatBytes } from "../ui/bytes";
@@ -91,9 +92,10 @@ interface FactsProps {
 
 function Facts({ screenshot, onTag, refresh }: FactsProps) {
   const { id, ai_description, ai_tags, visible_text, tag_status, tag_error, context } = screenshot;
-  const [note, setNote] = useState(screenshot.note);
+  const form = useForm({ draft: `note.${id}`, row: screenshot, fields: { note: String } });
+  const note = form.bind("note");
   const action = useAction();
-  const saveNote = () => action.run(() => request("PATCH", `/screenshots/${id}`, { note }));
+  const saveNote = () => action.run(() => form.patch(`/screenshots/${id}`));
   const tag = () => action.run(() => request("POST", `/screenshots/${id}/tag`).then(refresh));
   const tagButton = (label: string) => (
     <Button icon={RefreshCw} onClick={tag}>
@@ -103,7 +105,20 @@ function Facts({ screenshot, onTag, refresh }: FactsProps) {
 
   return (
     <aside class="dialog-body">
-      <TextField label="Note" maxLength={2000} value={note} onValue={setNote} onChange={saveNote} />
+      <TextField
+        label="Note"
+        maxLength={2000}
+        {...note}
+        onChange={note.clash ? undefined : saveNote}
+      />
+      {form.isEdited && (form.isRestored || action.error) && (
+        <div class="actions">
+          <Button variant="primary" busy={action.busy} onClick={saveNote}>
+            Save the note
+          </Button>
+          <Button onClick={form.discard}>Discard</Button>
+        </div>
+      )}
       <ErrorNotice error={action.error} />
       {context && <p>{context}</p>}
       {tag_status === "failed" && (

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import { SessionField, useSessionChoice } from "../session/SessionField";
+import { useDraft } from "../state/drafts";
 import { Button, IconButton } from "../ui/Button";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
@@ -20,7 +21,8 @@ interface SendDialogProps {
 export function SendDialog({ screenshots, sessionId, onChange }: SendDialogProps) {
   const [path, navigate] = useLocation();
   const choice = useSessionChoice(sessionId, screenshots[0]?.session_id);
-  const [text, setText] = useState("");
+  const draft = useDraft(`attachment.${sessionId ?? "any"}`, "");
+  const { value: text, set: setText } = draft;
   const [editing, setEditing] = useState<Screenshot>();
 
   async function send() {
@@ -36,6 +38,7 @@ export function SendDialog({ screenshots, sessionId, onChange }: SendDialogProps
     <>
       <FormDialog
         title="Send to the agent"
+        draft={draft}
         submitLabel="Send"
         onSubmit={send}
         onClose={() => onChange([])}

@@ -1,6 +1,7 @@
 import "./search.css";
 import { Search } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
+import { offerFocus } from "../ui/focus";
 
 interface SearchBoxProps {
   label: string;
@@ -10,7 +11,7 @@ interface SearchBoxProps {
 
 export function SearchBox({ label, value, onValue }: SearchBoxProps) {
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => input.current?.focus(), []);
+  useEffect(() => offerFocus(input.current), []);
   return (
     <div class="field search-box">
       <Search />

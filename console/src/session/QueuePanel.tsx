@@ -1,4 +1,8 @@
+import { useDraft } from "../state/drafts";
+import { useForm } from "../state/form";
+import { ClashNote } from "../ui/Field";
 import { isSubmitChord } from "../ui/keys";
+import { useSteady } from "../ui/steady";
 import "./queue.css";
 import { ArrowDown, ArrowUp, Pencil, Trash2, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -8,9 +12,6 @@ import { useAction } from "../state/action";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 
-/** By session, so that what was typed outlives the panel. */
-const drafts = new Map<number, string>();
-
 interface QueuePanelProps {
   sessionId: number;
   queued: Prompt[];
@@ -19,26 +20,34 @@ interface QueuePanelProps {
 }
 
 export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelProps) {
-  const [text, setText] = useState(drafts.get(sessionId) ?? "");
-  const [editedId, setEditedId] = useState<number>();
+  const draft = useDraft(`queue.${sessionId}`, "");
+  const [editing, setEditing] = useState<Prompt>();
   const box = useRef<HTMLTextAreaElement>(null);
   const action = useAction();
   const path = `/sessions/${sessionId}/prompts`;
   const movable = queued.filter(({ kind }) => kind === "message").map(({ id }) => id);
   // A prompt that is typed while it is being edited leaves the words here, to queue anew.
-  const edited = queued.find(({ id }) => id === editedId);
+  const edited = queued.find(({ id }) => id === editing?.id);
+  const form = useForm({
+    draft: `queued.${editing?.id}`,
+    row: edited ?? editing ?? {},
+    fields: { text: String },
+  });
+  const field = editing
+    ? form.bind("text")
+    : { value: draft.value, onValue: draft.set, clash: undefined };
+  const isSteady = useSteady(queued.map(({ id }) => id).join());
   const change = (work: () => Promise<unknown>) => action.run(() => work().finally(refresh));
 
-  useEffect(() => box.current?.focus(), [editedId]);
+  useEffect(() => box.current?.focus(), [editing]);
 
-  function type(words: string) {
-    setText(words);
-    if (!edited) drafts.set(sessionId, words);
+  function stopEditing() {
+    form.discard();
+    setEditing(undefined);
   }
 
-  function edit(prompt?: Prompt) {
-    setEditedId(prompt?.id);
-    setText(prompt?.text ?? drafts.get(sessionId) ?? "");
+  function remove(id: number) {
+    if (isSteady) change(() => request("DELETE", `${path}/${id}`));
   }
 
   function move(id: number, by: number) {
@@ -48,18 +57,18 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
 
   function submit(event: Event) {
     event.preventDefault();
+    const text = field.value;
     change(async () => {
-      await (edited
-        ? request("PATCH", `${path}/${edited.id}`, { text })
-        : request("POST", path, { text }));
-      if (!edited) drafts.delete(sessionId);
-      edit(undefined);
+      await (edited ? form.patch(`${path}/${edited.id}`) : request("POST", path, { text }));
+      if (editing) stopEditing();
+      // What was typed while the request was under way stays.
+      else draft.set((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     });
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (isSubmitChord(event)) submit(event);
-    if (event.key === "Escape") edited ? edit(undefined) : onClose();
+    if (event.key === "Escape") edited ? setEditing(undefined) : onClose();
   }
 
   return (
@@ -99,14 +108,14 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
                     aria-disabled={action.busy}
                     icon={Pencil}
                     label="Edit"
-                    onClick={() => edit(prompt)}
+                    onClick={() => setEditing(prompt)}
                   />
                 )}
                 <IconButton
-                  aria-disabled={action.busy}
+                  aria-disabled={action.busy || !isSteady}
                   icon={Trash2}
                   label="Remove"
-                  onClick={() => change(() => request("DELETE", `${path}/${prompt.id}`))}
+                  onClick={() => remove(prompt.id)}
                 />
               </div>
             </li>
@@ -114,7 +123,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
         })}
       </ol>
       <form class="field" onSubmit={submit}>
-        {editedId && !edited && (
+        {editing && !edited && (
           <small role="status">That prompt has left the queue. Add your change as a new one.</small>
         )}
         <ErrorNotice error={action.error} />
@@ -124,11 +133,12 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
           aria-label="Prompt"
           placeholder="What should it do next?"
           required
-          value={text}
-          onInput={(event) => type(event.currentTarget.value)}
+          value={field.value}
+          onInput={(event) => field.onValue(event.currentTarget.value)}
         />
+        <ClashNote clash={field.clash} />
         <div class="actions">
-          {edited && <Button onClick={() => edit(undefined)}>Cancel</Button>}
+          {editing && <Button onClick={stopEditing}>Cancel</Button>}
           <Button type="submit" variant="primary" busy={action.busy}>
             {edited ? "Save" : "Add to queue"}
           </Button>

@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
+import { useForm } from "../state/form";
 import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
@@ -44,19 +44,20 @@ export function DetailsDialog({ session, onClose }: Props) {
 }
 
 export function RenameDialog({ session, onClose }: Props) {
-  const [title, setTitle] = useState(session.title);
-
-  async function rename() {
-    await request("PATCH", `/sessions/${session.id}`, { title });
-    await sessions.refresh();
-  }
+  const form = useForm({ draft: `title.${session.id}`, row: session, fields: { title: String } });
+  const rename = () => form.patch(`/sessions/${session.id}`).then(sessions.refresh);
 
   return (
-    <FormDialog title="Rename session" submitLabel="Save" onSubmit={rename} onClose={onClose}>
+    <FormDialog
+      title="Rename session"
+      submitLabel="Save"
+      draft={form}
+      onSubmit={rename}
+      onClose={onClose}
+    >
       <TextField
         label="Title"
-        value={title}
-        onValue={setTitle}
+        {...form.bind("title")}
         onFocus={(event) => event.currentTarget.select()}
         required
         data-initial-focus

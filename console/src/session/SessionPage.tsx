@@ -122,7 +122,13 @@ function OpenSession({ session }: { session: Session }) {
         connection={connection}
         isCovered={tab !== TERMINAL}
       />
-      {canOperate && <Composer connection={connection} inDialog={isWaiting(session)} />}
+      {canOperate && (
+        <Composer
+          connection={connection}
+          inDialog={isWaiting(session)}
+          draftName={isShell(session) ? undefined : `message.${session.id}`}
+        />
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import { personas, projects, sessions } from "../state/collections";
+import { useDraft } from "../state/drafts";
 import { SelectField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
@@ -16,7 +17,8 @@ function owners() {
 
 export function NewTaskDialog({ onClose }: { onClose(): void }) {
   const [chosen, setChosen] = useState<{ projectId?: number; owner?: string }>({});
-  const [text, setText] = useState("");
+  const draft = useDraft("task", "");
+  const { value: text, set: setText } = draft;
   const known = projects.data.value ?? [];
   const poller = sessions.data.value?.find((one) => one.polling && one.status === "running");
   const pollerPersona = personas.data.value?.find(({ id }) => id === poller?.persona_id);
@@ -26,6 +28,7 @@ export function NewTaskDialog({ onClose }: { onClose(): void }) {
   return (
     <FormDialog
       title="New task"
+      draft={draft}
       submitLabel="Queue"
       onSubmit={() => request("POST", "/tasks", { project_id: projectId, task_owner: owner, text })}
       onClose={onClose}

@@ -58,13 +58,7 @@ function mount(host: HTMLElement, connection: TerminalConnection): () => void {
   });
   observer.observe(host);
 
-  // On a phone, focus would raise the keyboard over half of the screen.
-  const stopFocusing = connection.canType.subscribe((canType) => {
-    if (canType && matchMedia("(pointer: fine)").matches) terminal.focus();
-  });
-
   return () => {
-    stopFocusing();
     stopRedrawing();
     clearTimeout(settleTimer);
     observer.disconnect();

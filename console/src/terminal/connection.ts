@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Terminal } from "@xterm/xterm";
 import { LiveSocket } from "../api/socket";
+import { offerFocus } from "../ui/focus";
 import { rememberOwnership, wasOwner } from "./ownership";
 import { asPlainText } from "./pasting";
 import { type Size, Sizing, sameSize } from "./sizing";
@@ -34,6 +35,7 @@ export class TerminalConnection {
   private ackTimer?: number;
   private announced = false;
   private permitted = false;
+  private isReconnecting = false;
   /** A session is running a moment before its terminal exists, which its first snapshot proves. */
   private program: "absent" | "starting" | "shown" = "absent";
 
@@ -46,6 +48,7 @@ export class TerminalConnection {
       onBytes: (bytes) => this.draw(bytes),
       onDrop: () => {
         this.link.value = "dropped";
+        this.isReconnecting ||= this.canType.value;
         this.program = "absent";
         this.updateCanType();
       },
@@ -121,6 +124,7 @@ export class TerminalConnection {
         break;
       case "status":
         this.permitted = frame.can_type;
+        this.isReconnecting &&= frame.status === "running";
         if (frame.status !== "running") this.program = "absent";
         else if (this.program === "absent") this.program = "starting";
         this.updateCanType();
@@ -141,7 +145,16 @@ export class TerminalConnection {
     } else if (!this.announced) {
       this.announced = true;
       this.sendWish(wasOwner(this.sessionId));
+      this.offerKeyboard();
     }
+  }
+
+  /** A reconnection leaves the focus where it is. On a phone, focus would raise the keyboard. */
+  private offerKeyboard(): void {
+    if (!this.isReconnecting && matchMedia("(pointer: fine)").matches) {
+      offerFocus(this.attached?.terminal);
+    }
+    this.isReconnecting = false;
   }
 
   private setOwner(owner: boolean): void {

@@ -1,6 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
-import { FONT_SIZE } from "./emulator";
+
+export const FONT_SIZE = 13;
 
 export interface Size {
   cols: number;

@@ -1,20 +1,36 @@
 import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
 import { useId } from "preact/hooks";
+import type { Clash } from "../state/form";
+import { Button } from "./Button";
+
+/** The value that someone else has saved, to show under the one that was typed. */
+export function ClashNote({ clash }: { clash?: Clash }) {
+  if (!clash) return null;
+  return (
+    <div class="field-clash" role="status">
+      <small>Someone else has saved:</small>
+      <p>{clash.stored || <i>Nothing</i>}</p>
+      <Button onClick={clash.takeStored}>Use theirs</Button>
+    </div>
+  );
+}
 
 interface FieldProps {
   label: string;
   hint?: string;
+  clash?: Clash;
   children(control: { id: string; "aria-describedby"?: string }): ComponentChildren;
 }
 
 /** A label and a hint, tied to the control that `children` renders. */
-export function Field({ label, hint, children }: FieldProps) {
+export function Field({ label, hint, clash, children }: FieldProps) {
   const id = useId();
   const hintId = hint && `${id}-hint`;
   return (
     <div class="field">
       <label for={id}>{label}</label>
       {children({ id, "aria-describedby": hintId })}
+      <ClashNote clash={clash} />
       {hint && <small id={hintId}>{hint}</small>}
     </div>
   );
@@ -23,13 +39,14 @@ export function Field({ label, hint, children }: FieldProps) {
 export interface TextFieldProps extends InputHTMLAttributes<HTMLInputElement> {
   label: string;
   hint?: string;
+  clash?: Clash;
   value: string;
   onValue(value: string): void;
 }
 
-export function TextField({ label, hint, onValue, ...rest }: TextFieldProps) {
+export function TextField({ label, hint, clash, onValue, ...rest }: TextFieldProps) {
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} clash={clash}>
       {(control) => (
         <input
           autocomplete="off"
@@ -47,13 +64,14 @@ export function TextField({ label, hint, onValue, ...rest }: TextFieldProps) {
 interface TextAreaFieldProps extends TextareaHTMLAttributes<HTMLTextAreaElement> {
   label: string;
   hint?: string;
+  clash?: Clash;
   value: string;
   onValue(value: string): void;
 }
 
-export function TextAreaField({ label, hint, onValue, ...rest }: TextAreaFieldProps) {
+export function TextAreaField({ label, hint, clash, onValue, ...rest }: TextAreaFieldProps) {
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} clash={clash}>
       {(control) => (
         <textarea
           rows={4}
@@ -95,8 +113,14 @@ export interface SelectProps {
   onValue(value: string): void;
 }
 
-export function SelectField({ label, ...rest }: SelectProps) {
-  return <Field label={label}>{({ id }) => <SelectControl id={id} {...rest} />}</Field>;
+export function SelectField({ label, clash, ...rest }: SelectProps & { clash?: Clash }) {
+  const stored = rest.options.find(({ id }) => String(id) === clash?.stored);
+  const named = clash && { ...clash, stored: stored?.name ?? clash.stored };
+  return (
+    <Field label={label} clash={named}>
+      {({ id }) => <SelectControl id={id} {...rest} />}
+    </Field>
+  );
 }
 
 /** For a toolbar, where the options say enough and the label is only read out. */

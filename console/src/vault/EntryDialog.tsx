@@ -1,41 +1,42 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { VaultEntry } from "../api/types";
+import { asTags, useForm } from "../state/form";
 import { CheckField, SelectField, TextAreaField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { CATEGORIES } from "./categories";
 
 const CATEGORY_OPTIONS = Object.entries(CATEGORIES).map(([id, { name }]) => ({ id, name }));
+const NEW_ENTRY = { category: "login" };
 
 export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose(): void }) {
   const [generate, setGenerate] = useState(false);
-  const [form, setForm] = useState({
-    name: entry?.name ?? "",
-    category: entry?.category ?? "login",
-    username: entry?.username ?? "",
-    url: entry?.url ?? "",
-    tags: entry?.tags.join(", ") ?? "",
-    notes: entry?.notes ?? "",
-    secret: "",
+  const [secret, setSecret] = useState("");
+  const form = useForm({
+    draft: `vault.${entry?.id ?? "new"}`,
+    row: entry ?? NEW_ENTRY,
+    fields: {
+      name: String,
+      category: String,
+      username: String,
+      url: String,
+      tags: asTags,
+      notes: String,
+    },
   });
 
-  function bound(name: keyof typeof form) {
-    return {
-      value: form[name],
-      onValue: (value: string) => setForm((before) => ({ ...before, [name]: value })),
-    };
-  }
-
   function save() {
-    const secret = generate ? "" : form.secret;
-    const body = { ...form, secret, generate, tags: form.tags.split(",") };
-    return entry ? request("PATCH", `/vault/${entry.id}`, body) : request("POST", "/vault", body);
+    const unkept = { secret: generate ? "" : secret, generate };
+    return entry
+      ? form.patch(`/vault/${entry.id}`, unkept)
+      : request("POST", "/vault", { ...form.values(), ...unkept });
   }
 
   return (
     <FormDialog
       title={entry ? "Edit entry" : "New entry"}
       submitLabel="Save"
+      draft={form}
       onSubmit={save}
       onClose={onClose}
     >
@@ -44,7 +45,7 @@ export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose():
         hint="What it unlocks."
         required
         data-initial-focus
-        {...bound("name")}
+        {...form.bind("name")}
       />
       <TextAreaField
         label="Secret"
@@ -55,20 +56,21 @@ export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose():
         autocomplete="off"
         disabled={generate}
         required={!entry}
-        {...bound("secret")}
+        value={secret}
+        onValue={setSecret}
       />
       <CheckField label="Generate a new one" checked={generate} onValue={setGenerate} />
       <div class="field-grid">
-        <SelectField label="Category" options={CATEGORY_OPTIONS} {...bound("category")} />
-        <TextField label="Username" {...bound("username")} />
-        <TextField label="URL" {...bound("url")} />
-        <TextField label="Tags" placeholder="prod, billing" {...bound("tags")} />
+        <SelectField label="Category" options={CATEGORY_OPTIONS} {...form.bind("category")} />
+        <TextField label="Username" {...form.bind("username")} />
+        <TextField label="URL" {...form.bind("url")} />
+        <TextField label="Tags" placeholder="prod, billing" {...form.bind("tags")} />
       </div>
       <TextAreaField
         label="Notes"
         hint="Only the secret is encrypted."
         rows={2}
-        {...bound("notes")}
+        {...form.bind("notes")}
       />
     </FormDialog>
   );

@@ -1,4 +1,4 @@
-import { Eye, EyeOff, Pencil, Trash2 } from "lucide-preact";
+import { Eye, EyeOff, History, Pencil, Trash2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { VaultEntry } from "../api/types";
@@ -15,6 +15,7 @@ const HIDE_AFTER_MS = 60_000;
 interface EntryRowProps {
   entry: VaultEntry;
   onEdit(): void;
+  onShowReplaced(): void;
   onDelete(): void;
 }
 
@@ -24,7 +25,7 @@ function history({ created_by, reveal_count, last_revealed_at }: VaultEntry): st
   return `${maker}, revealed ${reveal_count}×, last ${formatMoment(last_revealed_at)}`;
 }
 
-export function EntryRow({ entry, onEdit, onDelete }: EntryRowProps) {
+export function EntryRow({ entry, onEdit, onShowReplaced, onDelete }: EntryRowProps) {
   const [secret, setSecret] = useState<string>();
   const action = useAction();
   const hidden = secret === undefined;
@@ -61,6 +62,13 @@ export function EntryRow({ entry, onEdit, onDelete }: EntryRowProps) {
           >
             {hidden ? "Reveal" : "Hide"}
           </Button>
+          {entry.rotated_at && (
+            <IconButton
+              icon={History}
+              label={`Earlier secrets of ${entry.name}`}
+              onClick={onShowReplaced}
+            />
+          )}
           <IconButton icon={Pencil} label={`Edit ${entry.name}`} onClick={onEdit} />
           <IconButton icon={Trash2} label={`Delete ${entry.name}`} onClick={onDelete} />
         </>

@@ -10,6 +10,7 @@ import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { EntryDialog } from "./EntryDialog";
 import { EntryRow } from "./EntryRow";
+import { ReplacedDialog } from "./ReplacedDialog";
 
 const SHOWN_AT_ONCE = 200;
 
@@ -23,6 +24,7 @@ export function VaultPage() {
   const [words, setWords] = useState("");
   const [editing, setEditing] = useState<VaultEntry | "new">();
   const [deleting, setDeleting] = useState<VaultEntry>();
+  const [restoring, setRestoring] = useState<VaultEntry>();
   const entries = vault.data.value;
   const found = entries?.filter((entry) => matches(entry, words)) ?? [];
 
@@ -60,6 +62,7 @@ export function VaultPage() {
             key={`${entry.id} ${entry.rotated_at}`}
             entry={entry}
             onEdit={() => setEditing(entry)}
+            onShowReplaced={() => setRestoring(entry)}
             onDelete={() => setDeleting(entry)}
           />
         ))}
@@ -73,6 +76,7 @@ export function VaultPage() {
           onClose={() => setEditing(undefined)}
         />
       )}
+      {restoring && <ReplacedDialog entry={restoring} onClose={() => setRestoring(undefined)} />}
       {deleting && (
         <FormDialog
           title="Delete entry"
