@@ -125,7 +125,7 @@ def current() -> Roots:
     chosen = options.ROOTS.get()
     folders: list[str | Path] = [os.path.expanduser(root) for root in chosen if root != options.PROJECTS]
     if options.PROJECTS in chosen:
-        folders.append(own / "worktrees")
+        folders += [own / "worktrees", home.worktree_folder(own)]
         for project in Project.objects.values_list("path", flat=True):
             folders += [project, *_git_worktrees(Path(project))]
     accounts = Account.objects.values_list("config_dir", flat=True)

@@ -49,6 +49,8 @@ def main() -> None:
             from core.startup import prepare
 
             prepare(migrate=_migrate_with_every_app if is_lean else None)
+            if arguments[0] == "scan":
+                _refuse_other_home()
         gc.freeze()
         gc.set_threshold(20_000)  # at the usual 700, looking for garbage doubles a long report's time
         gc.enable()
@@ -73,6 +75,15 @@ def _select_instance(arguments: list[str]) -> list[str]:
 def _needs_database(arguments: list[str]) -> bool:
     is_exempt = not arguments or arguments[0] in WITHOUT_DATABASE | ON_A_READY_HOME | PREPARING_ITSELF
     return not is_exempt and not {"-h", "--help"} & set(arguments)
+
+
+def _refuse_other_home() -> None:
+    from operations import ownership
+
+    try:
+        ownership.refuse_stranger()
+    except ownership.OtherHome as refusal:
+        sys.exit(f"commander: {refusal}")
 
 
 def _migrate_with_every_app() -> None:

@@ -22,11 +22,9 @@ def database_settings(url: str, home: Path) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must start with postgres://. Unset it to use SQLite.")
     config: dict[str, Any] = environ.Env.db_url_config(url)
     config["HOST"] = unquote(config["HOST"])  # libpq's way to name a socket's folder
-    config["OPTIONS"] = {
-        "connect_timeout": 10,
-        **config.get("OPTIONS", {}),
-        "options": "-c search_path=commander",
-    }
+    config["ENGINE"] = "commander_site.postgresql"
+    config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+    config["DISABLE_SERVER_SIDE_CURSORS"] = True  # they outlive a transaction, which a pooler does not allow
     return config
 
 

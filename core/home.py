@@ -52,6 +52,13 @@ def socket_folder(home: Path) -> Path:
     return Path(f"/tmp/commander-{os.geteuid()}-{fingerprint(home)}")
 
 
+def worktree_folder(home: Path) -> Path:
+    """Where new worktrees go. Native builds fail on a path with a space, as the usual home has on macOS."""
+    inside = home.resolve() / "worktrees"
+    outside = Path.home().resolve() / ".local/share/claude-commander-worktrees" / fingerprint(home)
+    return outside if " " in str(inside) and " " not in str(outside) else inside
+
+
 def create_once(path: Path, content: str) -> None:
     """Writes a private file whole, unless it exists. Of two racing writers, one wins."""
     with contextlib.suppress(FileExistsError):

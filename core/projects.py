@@ -1,10 +1,13 @@
 """Adding, changing and removing projects."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from core import audit, changes, deletion, folders
 from core.errors import Conflict
@@ -12,6 +15,30 @@ from core.folders import Folder
 from core.models import Account, Project
 
 TOPIC = "projects"
+
+MoveHandler = Callable[[Project, str], None]
+
+_move_handlers: list[MoveHandler] = []
+
+
+def register_move_handler(handler: MoveHandler) -> None:
+    """`handler(project, old_path)` runs in the transaction that gives a moved project its new path."""
+    _move_handlers.append(handler)
+
+
+def rewrite_paths(rows: QuerySet[Any], column: str, old: str, new: str) -> None:
+    """Makes each path in `column` that is the folder `old`, or lies inside it, name its place in `new`."""
+    for path in set(rows.values_list(column, flat=True)):
+        if Path(path).is_relative_to(old):
+            rows.filter(**{column: path}).update(**{column: str(new / Path(path).relative_to(old))})
+
+
+def _follow_move(project: Project, old_path: str) -> None:
+    """If the old folder is still there, it has not moved, and its conversations stay in it."""
+    if not os.path.isdir(old_path) or os.path.samefile(old_path, project.path):
+        rewrite_paths(project.conversations.all(), "cwd", old_path, project.path)
+        for handler in _move_handlers:
+            handler(project, old_path)
 
 
 def checked_path(typed: str, project: Project) -> str:
@@ -32,7 +59,10 @@ def save(*, actor: audit.Actor, project: Project) -> Project:
     project.path = checked_path(project.path, project)
     project.name = project.name or Path(project.path).name[:200] or project.path
     project.full_clean()
+    old_path = Project.objects.filter(pk=project.pk).values_list("path", flat=True).first()
     project.save()
+    if old_path and old_path != project.path:
+        _follow_move(project, old_path)
     audit.record(actor, action, project, path=project.path)
     changes.announce(TOPIC, "sessions")
     return project

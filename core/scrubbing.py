@@ -116,6 +116,9 @@ def _scrub_sqlite() -> None:
 
 
 def _scrub_postgresql() -> None:
-    tables = ", ".join(map(connection.ops.quote_name, connection.introspection.table_names()))
+    quoted = connection.ops.quote_name
     with connection.cursor() as cursor:
+        # Behind a pooler the schema is selected for each transaction, and VACUUM runs outside any.
+        schema = quoted(cursor.execute("SELECT current_schema()").fetchone()[0])
+        tables = ", ".join(f"{schema}.{quoted(name)}" for name in connection.introspection.table_names())
         cursor.execute(f"VACUUM (ANALYZE) {tables}")

@@ -33,3 +33,19 @@ class CliTrial(models.Model):
 
     def __str__(self) -> str:
         return self.version
+
+
+class DatabaseOwner(models.Model):
+    """The home that this database belongs to. There is one row, and none if the database is in the home."""
+
+    home_id = models.CharField(max_length=64)
+    path = models.TextField()
+    host = models.CharField(max_length=255)
+    is_serving = models.BooleanField(default=False)
+    beats = models.BigIntegerField(default=0, help_text="Its server counts this up every few seconds.")
+
+    class Meta:
+        db_table = "database_owner"
+
+    def __str__(self) -> str:
+        return f"{self.path} on {self.host}"

@@ -3,12 +3,14 @@
 import contextlib
 import json
 import logging
+import os
 import shutil
 import time
 from pathlib import Path
 
 from core import audit, changes
 from core.errors import Conflict, Refusal
+from core.models import Project
 from review import worktrees
 from review.git import repository, snapshots
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
@@ -25,7 +27,13 @@ def choose(context: LaunchContext) -> Folder:
     if worktree := _worktree(context):
         return Folder(str(worktree.cwd), is_ready=worktree.exists and worktree.is_set_up)
     inherited = None if context.options.mode in RESUMES else _inherited(context.session)
-    return Folder(inherited.folder if inherited else context.cwd)
+    return Folder(inherited.folder if inherited else _still_there(context.cwd, context.session.project))
+
+
+def _still_there(folder: str, project: Project) -> str:
+    """A conversation's folder, or its project's if it went after the project was given a new path."""
+    has_moved = not os.path.isdir(folder) and not Path(folder).is_relative_to(project.path)
+    return project.path if has_moved else folder
 
 
 def prepare(actor: audit.Actor, context: LaunchContext) -> None:
@@ -64,15 +72,15 @@ def _worktree(context: LaunchContext) -> Worktree | None:
 
 
 def holding(folder: str) -> Worktree | None:
-    if not Path(folder).is_relative_to(Worktree.home()):
-        return None
-    return Worktree.objects.filter(name__in=Path(folder).relative_to(Worktree.home()).parts[:1]).first()
+    """The worktree that a folder is in. Its name is unique, and holds even after the home has moved."""
+    return Worktree.objects.filter(name__in=Path(folder).parts).first()
 
 
 def _enter(actor: audit.Actor, session: Session, worktree: Worktree) -> None:
     try:
         if not worktree.exists:
             worktrees.check_out(actor=actor, worktree=worktree)
+        worktrees.relink(worktree)
     finally:
         if worktree.pk:  # even after a failure, the next launch takes this one
             start = {"folder": str(worktree.cwd), "commit": worktree.base_commit}

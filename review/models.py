@@ -18,6 +18,9 @@ class Worktree(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="worktrees")
     name = models.CharField(max_length=100, unique=True, help_text="Of its folder.")
+    parent = models.TextField(
+        blank=True, db_default="", help_text="The folder that holds it. Empty for worktrees/ in the home."
+    )
     branch = models.CharField(max_length=200)
     subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
     base_commit = models.CharField(max_length=64)
@@ -43,7 +46,7 @@ class Worktree(models.Model):
 
     @property
     def path(self) -> Path:
-        return self.home() / self.name
+        return Path(self.parent or self.home()) / self.name
 
     @property
     def cwd(self) -> Path:

@@ -48,6 +48,7 @@ def of_session(session: Session) -> Worktree:
 def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None:
     """The branch goes too, unless it has commits that no other branch and no remote has."""
     with worktrees.worktree_locks[worktree.name]:
+        worktrees.relink(worktree)
         inside = (
             Q(baseline__worktree=worktree) | Q(cwd=worktree.path) | Q(cwd__startswith=f"{worktree.path}/")
         )

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from core.errors import Conflict
+from review import worktrees
 from review.git import diffs, repository
 from review.git.repository import Repository
 from review.git.snapshots import Snapshot
@@ -38,6 +39,7 @@ def of(session: Session) -> Work:
                 "This session's worktree has been removed. Launching the session puts it back.",
                 code="NO_WORKTREE",
             )
+        worktrees.relink(worktree)
         return Work(Repository(worktree.path), baseline)
     if baseline is None and session.launch_id is None:
         raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")

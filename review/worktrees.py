@@ -1,13 +1,16 @@
 """Making a session's worktree, and running the project's set-up command in it."""
 
+import contextlib
 import json
+import os
 import threading
 from collections import defaultdict
 
+from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
-from core import audit, changes, shell
+from core import audit, changes, home, shell
 from core.errors import Conflict
 from core.options import Option
 from review import programs
@@ -40,8 +43,10 @@ def draft(session: Session) -> Worktree:
             "would be empty. Commit it first, or launch without a worktree.",
             code="NO_COMMIT",
         )
+    parent = home.worktree_folder(settings.HOME)
     return Worktree(
         project=project,
+        parent="" if parent == Worktree.home() else str(parent),
         name=f"{_slug(project.name) or 'project'}-{mark}",
         branch=f"{BRANCH_PREFIX}{_slug(session.title) or 'agent'}-{mark}",
         subfolder=origin.scope,
@@ -60,11 +65,26 @@ def check_out(*, actor: audit.Actor, worktree: Worktree) -> None:
     worktree.is_set_up, worktree.removed_at = False, None
     worktree.save()
     changes.announce(REVIEW_TOPIC)
-    Worktree.home().mkdir(mode=0o700, exist_ok=True)
+    worktree.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with project_locks[worktree.project_id]:
         origin.attempt("worktree", "remove", str(worktree.path))  # git's note of one deleted by hand
         origin.git("worktree", "add", "--quiet", *_start(origin, worktree), timeout_s=SLOW_TIMEOUT_S)
     audit.record(actor, "worktree.create", worktree, path=str(worktree.path))
+
+
+def relink(worktree: Worktree) -> None:
+    """Mends git's links between a worktree and its repository, if either has been moved."""
+    link = worktree.path / ".git"
+    try:
+        notes = worktree.path / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+    except OSError:
+        return  # it has been removed
+    with contextlib.suppress(OSError):
+        if (notes / os.fsdecode((notes / "gitdir").read_bytes()).rstrip("\n")).exists():
+            return
+    # Whatever needs the repository next reports that it is missing.
+    with project_locks[worktree.project_id], contextlib.suppress(Conflict):
+        repository.around(worktree.project.path).attempt("worktree", "repair", str(worktree.path))
 
 
 def _start(origin: Repository, worktree: Worktree) -> list[str]:

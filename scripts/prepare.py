@@ -39,6 +39,7 @@ TEST_PROGRAMS = {
     "tmux": "tmux",
     "zsh": "zsh",
     "fish": "fish",
+    "pgbouncer": "pgbouncer",
 }
 
 Command = Sequence[str | Path]
@@ -149,7 +150,10 @@ def apt_install(*packages: str) -> None:
 
 def test_programs() -> None:
     """A test whose program is missing is skipped, and says why."""
-    missing = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
+    places = f"{os.environ['PATH']}:/usr/sbin"
+    missing = [
+        package for program, package in TEST_PROGRAMS.items() if not shutil.which(program, path=places)
+    ]
     if missing and os.geteuid() == 0 and shutil.which("apt-get"):
         apt_install(*missing)
 

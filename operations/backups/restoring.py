@@ -13,6 +13,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from core import audit, home, startup, upgrades
 from core.errors import Conflict
+from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
 from operations.backups.description import DATABASE_FOLDER, HOME_FOLDER, MEMBER, BadBackup, Description
@@ -46,6 +47,7 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
                         entry.rename(staging / HOME_FOLDER / entry.name)
                 raise
     startup.prepare()
+    ownership.claim_restored()
     # Those launches, and the tokens that their end would revoke, belong to the original.
     Session.objects.filter(status=Session.Status.RUNNING).update(undo=[])
     Login.objects.all().delete()

@@ -93,7 +93,7 @@ COLUMNS_WITHOUT_WORDS = {
     "trashed_conversations": "conversation_id",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
-    "worktrees": "name subfolder base_commit base_branch last_commit set_up_stamps",
+    "worktrees": "name parent subfolder base_commit base_branch last_commit set_up_stamps",
 }
 
 # No row of these belongs to a conversation. A saved prompt is its author's, whatever it was copied from.
@@ -108,6 +108,7 @@ UNRELATED_TABLES = (
         "mcp_available_servers",
         "notification_channels",
     ),
+    "database_owner",
     *("projects", "prompt_text", "prompts", "settings", "transcript_roots", "vault_entries"),
 )
 

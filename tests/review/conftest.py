@@ -23,7 +23,7 @@ def folder(tmp_path):
 @pytest.fixture
 def project(seeded, folder, tmp_path, settings, monkeypatch):
     monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
-    settings.HOME = tmp_path / 'our home: "odd" ü'
+    settings.HOME = tmp_path / 'our-home:"odd"ü'
     settings.HOME.mkdir()
     return Project.objects.create(name="project", path=str(folder))
 

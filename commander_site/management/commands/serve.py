@@ -14,6 +14,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from core import audit, cli_program, first_run, home, keys, services
 from core.errors import Refusal
+from operations import ownership
 
 DEFAULT_PORT = 8642
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -37,6 +38,7 @@ class Command(BaseCommand):
         try:
             with self.sole_server(), self.listen(host, port) as listener:
                 keys.verify()
+                ownership.require()
                 url = self.address(host, listener.getsockname()[1])
                 with services.running(), self.advertised(url):
                     public_url = settings.PUBLIC_URL or url

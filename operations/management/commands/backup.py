@@ -11,6 +11,7 @@ from django.template.defaultfilters import filesizeformat
 
 from core import audit, keys, startup
 from core.errors import Refusal
+from operations import ownership
 from operations.backups import making
 
 
@@ -32,8 +33,9 @@ class Command(BaseCommand):
                 "Set COMMANDER_HOME and DATABASE_URL as they are for the server."
             )
         startup.prepare()
-        call_command("scan", stdout=self.stderr)  # so that the archive has the latest turns
         try:
+            ownership.refuse_stranger()
+            call_command("scan", stdout=self.stderr)  # so that the archive has the latest turns
             making.back_up(actor=audit.COMMAND_LINE, target=target, with_key=with_key)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal

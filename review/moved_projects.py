@@ -1,0 +1,22 @@
+"""Keeps sessions and worktrees working after a project's folder has been renamed or moved."""
+
+from django.db import transaction
+
+from core import projects
+from core.models import Project
+from review import worktrees
+from review.models import Baseline
+from sessions_app.models import Session
+
+
+def follow(project: Project, old_path: str) -> None:
+    projects.rewrite_paths(Session.objects.filter(project=project), "cwd", old_path, project.path)
+    projects.rewrite_paths(
+        Baseline.objects.filter(session__project=project), "folder", old_path, project.path
+    )
+    transaction.on_commit(lambda: _relink_worktrees(project))
+
+
+def _relink_worktrees(project: Project) -> None:
+    for worktree in project.worktrees.all():
+        worktrees.relink(worktree)
