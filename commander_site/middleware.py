@@ -1,7 +1,6 @@
 """What every request passes through, beside Django's own middleware."""
 
 import contextlib
-import ipaddress
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -50,14 +49,3 @@ def admin_script_policy(get_response: View) -> View:
         return response
 
     return middleware
-
-
-def client_address(request: HttpRequest) -> str:
-    """The last forwarded address is the one that our own proxy wrote."""
-    direct = str(request.META.get("REMOTE_ADDR", ""))
-    forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
-    try:
-        behind_proxy = settings.PUBLIC_URL and ipaddress.ip_address(direct).is_loopback
-        return str(ipaddress.ip_address(forwarded)) if behind_proxy else direct
-    except ValueError:
-        return direct

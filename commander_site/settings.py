@@ -1,5 +1,6 @@
 """Django's settings, from the environment. docs/configuration.md lists the variables."""
 
+import ipaddress
 import os
 import re
 import warnings
@@ -47,6 +48,13 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostna
     raise ImproperlyConfigured(
         f"COMMANDER_PUBLIC_URL is {PUBLIC_URL!r}. Give a whole address, such as https://example.com/commander."
     )
+try:
+    _proxies = os.environ.get("COMMANDER_TRUSTED_PROXIES", "").replace(",", " ").split()
+    TRUSTED_PROXIES = [ipaddress.ip_network(proxy, strict=False) for proxy in _proxies]
+except ValueError as error:
+    raise ImproperlyConfigured(
+        f"COMMANDER_TRUSTED_PROXIES is not a list of addresses, such as 10.0.0.5, 172.18.0.0/16: {error}."
+    ) from None
 BASE_PATH = _public.path
 FORCE_SCRIPT_NAME = BASE_PATH or None
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
@@ -165,13 +173,13 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
-AXES_FAILURE_LIMIT = 5
+AXES_FAILURE_LIMIT = "commander_site.proxies.failure_limit"
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "commander_site.pages.locked_out"
-AXES_CLIENT_IP_CALLABLE = "commander_site.middleware.client_address"
+AXES_CLIENT_IP_CALLABLE = "commander_site.proxies.client_address"
 AXES_DISABLE_ACCESS_LOG = True  # the audit log has it
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
