@@ -10,6 +10,7 @@ from django.db import transaction
 
 from core import audit, changes
 from core.errors import NotFound
+from core.json_limits import LimitedJSONField
 from core.models import Setting
 
 Value = TypeVar("Value")
@@ -48,7 +49,7 @@ class Option(Generic[Value]):
             return forms.ChoiceField(choices=[(choice, choice) for choice in self.choices])
         if isinstance(self.default, str):
             return forms.CharField(required=False)
-        return forms.JSONField(required=False)
+        return LimitedJSONField(required=False)
 
     def validate(self, value: object) -> None:
         kind = type(self.default)

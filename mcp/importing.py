@@ -14,7 +14,7 @@ from django.db import transaction
 from rest_framework import serializers
 
 from claude_code.mcp import VARIABLE
-from core import audit
+from core import audit, json_limits
 from core.api.errors import as_refusal
 from core.errors import Refusal
 from mcp import arguments, credentials, inline_secrets, servers
@@ -69,13 +69,15 @@ def parse(content: bytes) -> Any:
     if len(content) > MAX_BYTES:
         raise Refusal(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
     try:
-        return json.loads(content, object_pairs_hook=_distinct)
+        return json_limits.loads(content.decode(json.detect_encoding(content)), object_pairs_hook=_distinct)
+    except json_limits.TooComplex as error:
+        raise Refusal(str(error)) from None
     except json.JSONDecodeError as error:
         raise Refusal(
             f"The file is not JSON: {error.msg} (line {error.lineno}, column {error.colno}). "
             "JSON has no comments and no comma before a closing bracket."
         ) from None
-    except (ValueError, RecursionError):
+    except ValueError:
         raise Refusal("The file is not JSON in UTF-8. Save it as that.") from None
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
-from core import audit, changes, roles
+from core import audit, changes, json_limits, roles
 from core.errors import Refusal
 from core.sockets import MemberSocket, off_loop
 from sessions_app import checkpoints, rejoining, terminal_state, typists
@@ -66,8 +66,10 @@ class TerminalSocket(MemberSocket):
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         await self._settled.wait()
         try:
-            self._obey(json.loads(text_data or ""))
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+            self._obey(json_limits.loads(text_data or ""))
+        except json_limits.TooComplex as error:
+            self._post("error", code="INVALID", error=str(error))
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
             self._post("error", code="INVALID", error="Send JSON text: input, resize, ack or revive.")
 
     def _obey(self, frame: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from unfold import widgets
 
 from core import options
 from core.admin.base import ServiceAdmin
+from core.json_limits import LimitedJSONField
 from core.models import Setting
 
 WIDGETS = {
@@ -15,7 +16,7 @@ WIDGETS = {
     forms.IntegerField: widgets.UnfoldAdminIntegerFieldWidget,
     forms.FloatField: widgets.UnfoldAdminTextInputWidget,
     forms.CharField: widgets.UnfoldAdminTextInputWidget,
-    forms.JSONField: widgets.UnfoldAdminTextareaWidget,
+    LimitedJSONField: widgets.UnfoldAdminTextareaWidget,
 }
 
 
@@ -23,6 +24,7 @@ class SettingForm(forms.ModelForm[Setting]):
     class Meta:
         model = Setting
         fields = ["value"]
+        field_classes = {"value": LimitedJSONField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,6 +1,7 @@
 """Every error is `{"error": message, "code": …}` plus details."""
 
 import errno
+import itertools
 import logging
 import re
 from collections.abc import Iterator
@@ -21,6 +22,10 @@ logger = logging.getLogger(__name__)
 
 CODES = {401: "UNAUTHENTICATED", 403: "FORBIDDEN", 404: "NOT_FOUND", 405: "METHOD_NOT_ALLOWED"}
 WHOLE_BODY = ("non_field_errors", "__all__")
+MAX_ERROR_CHARS = 4000
+MAX_FIELDS = 40
+MAX_MESSAGES = 10  # for each field
+MAX_MESSAGE_CHARS = 1000
 
 Invalid = ModelValidationError | exceptions.ValidationError
 
@@ -42,11 +47,12 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
         logger.error("The disk is full: %s", error)
         error = Unavailable(files.DISK_IS_FULL)
     if isinstance(error, Refusal):
-        return Response({"error": str(error), "code": error.code, **error.details}, status=error.status)
+        message = _shortened(str(error), MAX_ERROR_CHARS)
+        return Response({"error": message, "code": error.code, **error.details}, status=error.status)
     response = exception_handler(error, context)
     if response is not None:
         response.data = {
-            "error": str(response.data["detail"]),
+            "error": _shortened(str(response.data["detail"]), MAX_ERROR_CHARS),
             "code": CODES.get(response.status_code, "INVALID"),
         }
     return response
@@ -56,7 +62,8 @@ def as_refusal(error: Invalid | Refusal) -> Refusal:
     """For whoever wrote a request or a file, and so knows the fields by name."""
     if isinstance(error, Refusal):
         return error
-    fields = {name: list(_messages(detail)) for name, detail in as_serializer_error(error).items()}
+    faults = itertools.islice(as_serializer_error(error).items(), MAX_FIELDS)
+    fields = {_shortened(name, MAX_MESSAGE_CHARS): _first_messages(detail) for name, detail in faults}
     sentences = [
         " ".join(messages) if name in WHOLE_BODY else f"{name}: {' '.join(messages)}"
         for name, messages in fields.items()
@@ -76,6 +83,18 @@ def in_words(error: Invalid | Refusal) -> Refusal:
             for text in messages
         ]
     return Refusal(" ".join(text for messages in fields.values() for text in messages), fields=fields)
+
+
+def _shortened(text: str, limit: int) -> str:
+    """A message may quote input of any length. Its end is kept, since that says what to do."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
+
+
+def _first_messages(detail: Any) -> list[str]:
+    messages = _messages(detail)
+    first = [_shortened(message, MAX_MESSAGE_CHARS) for message in itertools.islice(messages, MAX_MESSAGES)]
+    rest = sum(1 for _ in messages)
+    return [*first, f"There are {rest:,} more."] if rest else first
 
 
 def _messages(detail: Any) -> Iterator[str]:

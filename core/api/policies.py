@@ -9,8 +9,9 @@ from rest_framework.parsers import JSONParser
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.json import strict_constant
 
-from core import roles
+from core import json_limits, roles
 
 
 class Entitled(BasePermission):
@@ -31,13 +32,18 @@ class Member(BasePermission):
 
 
 class BoundedJSONParser(JSONParser):
+    """Measures a body before it parses it."""
+
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
         try:
-            return super().parse(stream, media_type, parser_context)
-        except RecursionError:
-            raise ParseError("The JSON is nested too deeply.") from None
+            text = stream.read().decode((parser_context or {}).get("encoding", "utf-8"))
+            return json_limits.loads(text, parse_constant=strict_constant)
+        except json_limits.TooComplex as error:
+            raise ParseError(str(error)) from None
+        except (ValueError, LookupError) as error:
+            raise ParseError(f"JSON parse error - {error}") from None
 
 
 class Pages(LimitOffsetPagination):

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from unfold import widgets
 from unfold.admin import StackedInline
 
+from core.json_limits import LimitedJSONField
 from mcp import bindings, servers
 from mcp.models import McpBinding
 from personas.admin import register_inline
@@ -21,7 +22,7 @@ APPROVALS = [
 ]
 
 
-class ToolsField(forms.JSONField):
+class ToolsField(LimitedJSONField):
     """Null is every tool, so an empty list must not turn into it."""
 
     empty_values = [None, ""]

@@ -10,6 +10,7 @@ from unfold import widgets
 from unfold.admin import StackedInline, TabularInline
 
 from core.api.errors import as_refusal
+from core.json_limits import LimitedJSONField
 from personas import bindings, catalogues, fleet, layers
 from personas.admin import tunable_form
 from personas.models import FleetBinding, PersonaConfig, SkillBinding
@@ -59,7 +60,7 @@ class SkillsInline(SectionInline):
         return _slug_field("Skill pack", {pack.slug: pack.description for pack in packs})
 
 
-class OverridesField(forms.JSONField):
+class OverridesField(LimitedJSONField):
     def prepare_value(self, value: Any) -> Any:
         return super().prepare_value(value) if value else ""
 

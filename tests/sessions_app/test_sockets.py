@@ -66,6 +66,8 @@ def test_viewers_share_a_screen_and_only_operators_type_or_resize(commander):
     ):
         phone.socket.send(nonsense)
         phone.expect("error", code="INVALID")
+    phone.socket.send('{"type": "ack", "bytes": 0, "more": [' + "[]," * 100_000 + "[]]}")
+    assert "5,000 entries" in phone.expect("error", code="INVALID")["error"]
     phone.type("echo last-$(stty size)\n")
     watcher.expect_output("last-20 40")
     assert "from-the-watcher" not in agent.screen()
