@@ -3,7 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from commander_site import pages
+from commander_site import own_password, pages
 
 admin.autodiscover()  # `command_settings` puts it off until here
 
@@ -40,6 +40,7 @@ urlpatterns = [
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/login/", pages.admin_login),
     path("admin/logout/", pages.Logout.as_view()),
+    path("admin/password_change/", admin.site.admin_view(own_password.page)),
     path("admin/", admin.site.urls),
     path("", pages.console, name="console"),
     re_path(r"^(?!api/|static/|favicon\.ico$)", pages.console),

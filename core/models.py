@@ -132,6 +132,13 @@ class ApiToken(models.Model):
     secret = models.OneToOneField("knox.AuthToken", models.CASCADE, related_name="api_token")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
+    scope = models.CharField(
+        max_length=32,
+        blank=True,
+        db_default="",
+        default="",
+        help_text="If set, the one thing that it may read.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

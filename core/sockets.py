@@ -17,7 +17,7 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 
 from core import changes, roles
 from core.authentication import BearerAuthentication
@@ -58,8 +58,8 @@ def identify(scope: Any) -> User | None:
     user: object = None
     if headers.get("authorization", "").lower().startswith("bearer "):
         request.META["HTTP_AUTHORIZATION"] = headers["authorization"]
-        with contextlib.suppress(AuthenticationFailed):
-            user, _ = BearerAuthentication().authenticate(request)
+        with contextlib.suppress(AuthenticationFailed, PermissionDenied):
+            user, _ = BearerAuthentication().authenticate(request) or (None, None)
     elif origin is not None:
         key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)

@@ -9,10 +9,13 @@ from core.models import ApiToken
 
 
 @transaction.atomic
-def issue(*, actor: audit.Actor, user: User, name: str) -> tuple[ApiToken, str]:
-    """Returns the row, and the token itself, which cannot be read again."""
+def issue(*, actor: audit.Actor, user: User, name: str, scope: str = "") -> tuple[ApiToken, str]:
+    """Returns the row, and the token itself, which cannot be read again.
+
+    With a `scope`, it opens only the views that have that `token_scope`, whatever its user's role.
+    """
     secret, text = AuthToken.objects.create(user=user)
-    token = ApiToken.objects.create(secret=secret, user=user, name=name)
+    token = ApiToken.objects.create(secret=secret, user=user, name=name, scope=scope)
     audit.record(actor, "token.create", token)
     return token, text
 

@@ -4,22 +4,28 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.http import HttpRequest
 from knox.models import AuthToken
-from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.forms import UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from core import audit, changes, roles, tokens
+from core import audit, changes, passwords, roles, tokens
 from core.admin.base import ReadOnlyAdmin, ServiceAdmin
+from core.admin.passwords import END_TOKENS, PasswordResetForm
 from core.errors import Conflict
 from core.models import ApiToken, AuditEvent
 
 admin.site.unregister([User, Group, AuthToken])
 
 
-def role_field() -> forms.ChoiceField:
+def role_field(*, is_optional: bool = False) -> forms.ChoiceField:
     return forms.ChoiceField(
-        choices=roles.CHOICES, initial="operator", widget=UnfoldAdminSelectWidget, help_text=roles.HELP
+        choices=[("", "No role"), *roles.CHOICES] if is_optional else roles.CHOICES,
+        required=not is_optional,
+        initial="operator",
+        widget=UnfoldAdminSelectWidget,
+        help_text=roles.HELP,
     )
 
 
@@ -32,7 +38,9 @@ class UserForm(UserChangeForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["role"] = granted_role(self.instance) or "viewer"
+        self.initial["role"] = granted_role(self.instance) or ""
+        if not self.initial["role"]:  # such as the holder of the subscribers' tokens
+            self.fields["role"] = role_field(is_optional=True)
 
 
 def granted_role(user: User) -> str | None:
@@ -45,7 +53,8 @@ def granted_role(user: User) -> str | None:
 class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
     form = UserForm
     add_form = NewUserForm
-    change_password_form = AdminPasswordChangeForm
+    change_password_form = PasswordResetForm
+    change_user_password_template = "admin/core/reset_password.html"
     list_display = ["username", "granted", "is_active", "last_login"]
     list_filter = ["groups", "is_active"]
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "email"]})]
@@ -64,7 +73,18 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
             raise Conflict("You cannot take away your own access. Ask another admin.")
         obj.save()
         audit.record(request.user, "user.change" if change else "user.create", obj, is_active=obj.is_active)
-        roles.set_role(actor=request.user, user=obj, role=role)
+        if role:
+            roles.set_role(actor=request.user, user=obj, role=role)
+        changes.announce(changes.ACCESS)
+
+    @transaction.atomic
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        before = self.get_object(request, id)
+        response = super().user_change_password(request, id, form_url)
+        user = self.get_object(request, id)
+        if before and user and user.password != before.password:
+            passwords.record_change(actor=request.user, user=user, end_tokens=END_TOKENS in request.POST)
+        return response
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         if obj == request.user:
@@ -76,8 +96,8 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ServiceAdmin):
-    list_display = ["name", "user", "created_at"]
-    fields = readonly_fields = ["name", "user", "created_at"]
+    list_display = ["name", "user", "scope", "created_at"]
+    fields = readonly_fields = ["name", "user", "scope", "created_at"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
+from core.authentication import scope_of
 from personas.governance import publishing, subscriptions
-from personas.governance.models import READ_MANIFEST, Subscription
+from personas.governance.models import READ_MANIFEST, TOKEN_SCOPE, Subscription
 
 
 class ManifestSerializer(serializers.Serializer[Any]):
@@ -41,9 +42,10 @@ class FreshnessSerializer(serializers.Serializer[Any]):
 @method_decorator(never_cache, name="dispatch")
 class ManifestView(Guarded):
     reads = roles.OPERATE  # as for the MCP catalogue, which it shows part of
+    token_scope = TOKEN_SCOPE
 
     def check_permissions(self, request: Request) -> None:
-        if not request.user.has_perm(READ_MANIFEST):
+        if scope_of(request.auth) != TOKEN_SCOPE and not request.user.has_perm(READ_MANIFEST):
             super().check_permissions(request)
 
     @extend_schema(responses=ManifestSerializer)

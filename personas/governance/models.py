@@ -5,6 +5,7 @@ from personas.models import Persona
 from vault.models import Integration
 
 READ_MANIFEST = "governance.read_manifest"
+TOKEN_SCOPE = "manifest"
 
 
 class Publisher(models.Model):

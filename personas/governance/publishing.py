@@ -12,7 +12,7 @@ from core import audit, sealing, tokens
 from core.errors import Conflict
 from personas import registry
 from personas.governance import envelope, library, sections
-from personas.governance.models import Publisher
+from personas.governance.models import TOKEN_SCOPE, Publisher
 from personas.models import Persona
 
 MAX_PAYLOAD_BYTES = 24 << 20
@@ -69,11 +69,9 @@ def _described(persona: Persona) -> dict[str, Any]:
 
 @transaction.atomic
 def issue_token(*, actor: audit.Actor, subscriber: str) -> str:
-    """A token that reads the manifest and nothing else: its user has no role."""
+    """A token that reads the manifest and nothing else, whatever role its user is given."""
     user = User.objects.filter(username=READER).first() or User.objects.create_user(READER)
-    if user.is_superuser or user.groups.exists():
-        raise Conflict(f"The user {READER} has a role, so its tokens could do more. Rename that user.")
     user.user_permissions.add(
         Permission.objects.get(content_type__app_label="governance", codename="read_manifest")
     )
-    return tokens.issue(actor=actor, user=user, name=subscriber[:100])[1]
+    return tokens.issue(actor=actor, user=user, name=subscriber[:100], scope=TOKEN_SCOPE)[1]

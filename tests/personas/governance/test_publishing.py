@@ -1,12 +1,18 @@
 """The publisher's side, and two real Commanders."""
 
 import base64
+import importlib
 import json
 
+import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from django.apps import apps
+from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from claude_code.scripted_model import tool
+from core import roles, sockets, tokens
+from core.models import ApiToken
 from personas.governance import publishing
 from personas.models import Persona
 from tests.mcp.agents import ToolUser, bind, register
@@ -38,6 +44,38 @@ def test_a_subscribers_token_reads_the_manifest_and_nothing_else(client_as):
     for path in ("personas", "sessions", "vault", "mcp/servers", "tokens", "integrations", "projects"):
         assert reader.get(f"/api/{path}").status_code == 403, path
     assert reader.post("/api/tokens", {"name": "more"}).status_code == 403
+
+
+@pytest.mark.parametrize("is_from_the_first_release", [False, True])
+def test_a_subscribers_token_gains_nothing_when_its_user_is_given_a_role(admin, is_from_the_first_release):
+    header = f"Bearer {publishing.issue_token(actor='test', subscriber='branch')}"
+    user = User.objects.get(username=publishing.READER)
+    tokens.issue(actor="test", user=User.objects.get(username="admin"), name="ordinary")
+    roles.set_role(actor="test", user=user, role="admin")
+    User.objects.filter(pk=user.pk).update(username="renamed")
+    if is_from_the_first_release:
+        ApiToken.objects.update(scope="")
+        migration = importlib.import_module("personas.governance.migrations.0002_scope_subscriber_tokens")
+        migration.scope_tokens(apps, None)
+
+    reader = APIClient(headers={"Authorization": header})
+    for path in ("sessions", "sessions/1/screen", "artifacts", "tokens", "schema", "audit"):
+        assert reader.get(f"/api/{path}").status_code == 403, path
+    assert sockets.identify({"headers": [(b"authorization", header.encode())]}) is None
+    assert reader.get("/api/manifest").status_code == 200
+    assert ApiToken.objects.get(name="ordinary").scope == ""
+
+
+def test_saving_a_user_who_has_no_role_gives_them_none(admin):
+    publishing.issue_token(actor="test", subscriber="branch")
+    user = User.objects.get(username=publishing.READER)
+    path = f"/admin/auth/user/{user.pk}/change/"
+    role = admin.get(path).context["adminform"].form["role"].value()
+
+    typed = {"username": user.username, "is_active": "on", "role": role, "email": "a@example.invalid"}
+    assert admin.post(path, typed, format="multipart").status_code == 302
+
+    assert roles.role_of(User.objects.get(pk=user.pk)) is None
 
 
 def test_two_commanders_sync_and_the_second_runs_the_persona(commander, make_commander, lab):
