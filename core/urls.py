@@ -1,6 +1,6 @@
 from django.urls import path
 
-from core.api import access, accounts, conventions, projects, settings
+from core.api import access, accounts, conventions, deletions, projects, settings
 
 router = conventions.router()
 router.register("projects", projects.ProjectViewSet)
@@ -11,6 +11,7 @@ router.register("settings", settings.SettingViewSet, basename="setting")
 urlpatterns = [
     path("me", access.MeView.as_view()),
     path("audit", access.AuditView.as_view()),
+    path("deletions/<str:kind>/<str:id>", deletions.DeletionView.as_view()),
     path("folders", projects.FoldersView.as_view()),
     path("cc/status", accounts.CliStatusView.as_view()),
     *router.urls,

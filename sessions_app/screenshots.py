@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from django.db import transaction
+
 from artifacts.models import Screenshot
 from artifacts.screenshots import keeping
 from artifacts.screenshots.sessions import Owner
@@ -37,7 +39,9 @@ def send(
     mentions = " ".join(map(paste.attachment, attached.values()))
     if reduced := [f'"{whole}"' for whole, sent in attached.items() if sent != whole]:
         mentions += f" (At full size: {', '.join(reduced)}.)"
-    return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{mentions}".lstrip())
+    with transaction.atomic():
+        keeping.hold(screenshots)
+        return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{mentions}".lstrip())
 
 
 def sent_with(query: Query) -> set[str]:

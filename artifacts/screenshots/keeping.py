@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, sessions, tagger
 from claude_code import paste
-from core import audit, changes, files, home
+from core import audit, changes, deletion, files, home
 from core.errors import NotFound, Refusal
 from core.models import Project
 
@@ -107,9 +107,18 @@ def change(*, actor: audit.Actor, screenshot: Screenshot, **fields: Any) -> Scre
     return screenshot
 
 
+def hold(screenshots: Sequence[Screenshot]) -> None:
+    """Keeps anyone else from deleting them until this transaction ends."""
+    ids = {screenshot.pk for screenshot in screenshots}
+    if len(Screenshot.objects.select_for_update().filter(pk__in=ids).only("pk")) < len(ids):
+        raise NotFound("This screenshot has been deleted.")
+
+
 def delete(*, actor: audit.Actor, screenshot: Screenshot) -> None:
     with _alone(screenshot):
         with transaction.atomic():
+            hold([screenshot])
+            deletion.check(screenshot)
             _record(actor, "screenshot.delete", screenshot)
             _same_row(screenshot).delete()
             gallery.INDEX.remove([(screenshot.pk, 0)])

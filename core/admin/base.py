@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from unfold.admin import ModelAdmin
 
+from core import deletion
 from core.admin import stale_forms
 from core.admin.form_values import FormValues
 from core.errors import Refusal
@@ -47,6 +48,8 @@ class ServiceAdmin(ModelAdmin):
     """
 
     change_form_before_template = "admin/core/form_state.html"
+    delete_confirmation_template = "admin/core/delete.html"
+    delete_selected_confirmation_template = "admin/core/delete_selected.html"
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
@@ -125,6 +128,11 @@ class ServiceAdmin(ModelAdmin):
         if submission.clashes:
             response.status_code = 409
         return response
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Replaces Django's list with `core.deletion`'s, which also has what refers to a row by name."""
+        refused = {str(row) for row in objs if not self.has_delete_permission(request, row)}
+        return [deletion.preview(row) for row in objs], {}, refused, []
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         with transaction.atomic():

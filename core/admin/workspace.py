@@ -23,11 +23,6 @@ class ProjectAdmin(ServiceAdmin):
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
         projects.delete(actor=request.user, project=obj)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        # Session rows are read-only here, yet they go with their project.
-        listing, counts, _, protected = super().get_deleted_objects(objs, request)
-        return listing, counts, set(), protected
-
 
 class AccountForm(forms.ModelForm[Account]):
     env = forms.CharField(

@@ -49,9 +49,5 @@ class SubscriptionAdmin(ServiceAdmin):
         add_never_cache_headers(response)
         return response
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        effect = "its personas stay, disabled and editable; its skills, agents and MCP servers go"
-        return [f"{subscription}: {effect}" for subscription in objs], {}, set(), []
-
     def delete_model(self, request: HttpRequest, obj: Subscription) -> None:
         subscriptions.end(actor=request.user, subscription=obj)

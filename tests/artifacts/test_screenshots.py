@@ -188,3 +188,23 @@ def test_the_tagger_bills_the_sessions_account_shows_a_failure_and_can_be_off(ad
     tagger.tag_next()
     assert Screenshot.objects.get(pk=waiting["id"]).tag_status == add()["tag_status"] == "off"
     assert (admin.post(f"{url}/tag").status_code, len(lab.model.requests)) == (409, asked)
+
+
+def test_a_screenshot_stays_until_its_message_has_gone(add, admin, tmp_path):
+    session = Session.objects.create(project=Project.objects.create(name="shop", path=tmp_path), title="Cart")
+    add()
+    screenshot = Screenshot.objects.get()
+    path = f"/api/screenshots/{screenshot.pk}"
+    admin.post(f"/api/sessions/{session.pk}/screenshots", {"screenshot_ids": [screenshot.pk], "text": "Look"})
+
+    for state in ("queued", "sending", "unknown"):
+        session.prompts.update(state=state)
+        refusal = admin.delete(path)
+        assert (refusal.status_code, screenshot.path.exists()) == (409, True)
+        assert "the session Cart" in refusal.data["error"]
+    assert admin.get(f"/api/deletions/screenshot/{screenshot.pk}").data["in_use"] == refusal.data["error"]
+
+    session.prompts.update(state="confirmed")
+    assert admin.delete(path).status_code == 204
+    with pytest.raises(Refusal, match="has been deleted"):
+        keeping.hold([screenshot])

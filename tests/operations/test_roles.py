@@ -32,7 +32,7 @@ LEAST_ROLE = {
         GET /api/models /api/cc/agents /api/cc/config/persona/* /api/projects/*/sessions /api/approvals
         GET /api/sessions /api/sessions/* /api/sessions/*/screen /api/sessions/*/prompts /api/sessions/*/usage
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
-        GET /api/tasks /api/tasks/* /api/runs /api/runs/*
+        GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/*
         POST /api/tokens
         DELETE /api/tokens/*
     """,

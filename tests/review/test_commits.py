@@ -166,7 +166,8 @@ def test_whatever_was_done_to_the_index_the_commit_equals_the_diff(begin, folder
                 case "forget":
                     git(folder, "update-index", "--force-remove", "--", name)
                 case "ignore":
-                    write(folder, {".gitignore": f"{name}\n"})
+                    git(folder, "update-index", "--force-remove", "--", name)
+                    write(folder, {".gitignore": f"{name}\n", name: f"private {round_number} {step}\n"})
                 case "delete":
                     (folder / name).unlink(missing_ok=True)
         write(folder, {"round": str(round_number)})

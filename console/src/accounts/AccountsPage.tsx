@@ -5,6 +5,7 @@ import { useSearchParams } from "wouter-preact";
 import { read, request } from "../api/client";
 import type { Account, AccountStatus } from "../api/types";
 import { isAdmin } from "../bootstrap";
+import { Consequences } from "../deletion/Consequences";
 import { accounts } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
@@ -124,6 +125,7 @@ function AccountRow({ account, quota, onLogIn }: RowProps) {
             <strong>{account.name}</strong> and its variables leave Commander. Its config folder is
             not touched.
           </p>
+          <Consequences kind="account" id={account.id} />
         </FormDialog>
       )}
     </Row>

@@ -2,6 +2,7 @@ import { Download, ExternalLink, Globe, MessagesSquare, Trash2 } from "lucide-pr
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { read, request } from "../api/client";
+import { Consequences } from "../deletion/Consequences";
 import { conversationPath } from "../history/links";
 import { useResource } from "../state/resource";
 import { IconButton } from "../ui/Button";
@@ -103,6 +104,7 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
             The stored versions of <strong>{name}</strong> cannot be recovered afterwards. The
             agent's own file stays where it is.
           </p>
+          <Consequences kind="artifact" id={artifact.id} />
         </FormDialog>
       )}
     </>

@@ -1,6 +1,7 @@
 import { BookMarked, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
+import { Consequences } from "../deletion/Consequences";
 import { useFilters } from "../history/filters";
 import { usePages } from "../history/paging";
 import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
@@ -91,6 +92,7 @@ function PromptRow({ prompt }: { prompt: SavedPrompt }) {
           <p>
             <strong>{title}</strong> cannot be recovered afterwards.
           </p>
+          <Consequences kind="saved-prompt" id={id} />
         </FormDialog>
       )}
     </Row>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { Consequences } from "../deletion/Consequences";
 import { openLauncher } from "../launcher/Launcher";
 import { ProjectWorktrees } from "../review/Worktrees";
 import { isRunning } from "../session/state";
@@ -127,6 +128,7 @@ function RemoveDialog({ project, onClose }: DialogProps) {
       <p>
         <strong>{project.name}</strong> and its sessions leave Commander. The folder is not touched.
       </p>
+      <Consequences kind="project" id={project.id} />
     </FormDialog>
   );
 }

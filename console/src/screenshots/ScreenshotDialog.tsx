@@ -1,6 +1,7 @@
 import { Download, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { read, request } from "../api/client";
+import { Consequences } from "../deletion/Consequences";
 import { useAction } from "../state/action";
 import { useForm } from "../state/form";
 import { useResource } from "../state/resource";
@@ -78,6 +79,7 @@ export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
           onClose={back}
         >
           <p>Its file and its original go too, and cannot be recovered.</p>
+          <Consequences kind="screenshot" id={id} />
         </FormDialog>
       )}
     </>

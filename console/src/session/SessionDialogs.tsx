@@ -1,6 +1,7 @@
 import { useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
+import { Consequences } from "../deletion/Consequences";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { useForm } from "../state/form";
@@ -129,6 +130,7 @@ export function DeleteDialog({ session, onClose }: Props) {
         <strong>{session.title}</strong> leaves the list. The project's files and Claude Code's
         transcript stay where they are.
       </p>
+      <Consequences kind="session" id={session.id} />
     </FormDialog>
   );
 }

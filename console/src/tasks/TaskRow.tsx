@@ -15,6 +15,7 @@ import { Link } from "wouter-preact";
 import { request } from "../api/client";
 import { canOperate } from "../bootstrap";
 import { Markdown } from "../conversation/Markdown";
+import { Consequences } from "../deletion/Consequences";
 import { useAction } from "../state/action";
 import { Button, IconButton } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
@@ -91,6 +92,7 @@ export function TaskRow({ task }: { task: Task }) {
           <p>
             {task.finished_at ? "Its conversation stays in History." : "No agent will be given it."}
           </p>
+          <Consequences kind="task" id={task.id} />
         </FormDialog>
       )}
     </Row>

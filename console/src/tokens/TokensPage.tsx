@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { list, request } from "../api/client";
 import type { NewToken, Token } from "../api/types";
 import { serverPath } from "../bootstrap";
+import { Consequences } from "../deletion/Consequences";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
@@ -62,6 +63,7 @@ export function TokensPage() {
           <p>
             Scripts that use <strong>{revoking.name}</strong> stop working at once.
           </p>
+          <Consequences kind="token" id={revoking.id} />
         </FormDialog>
       )}
     </Page>

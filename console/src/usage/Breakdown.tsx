@@ -32,11 +32,7 @@ export function Tiles({ report }: { report: Report }) {
     totals.costUsd !== null && (report.approximate || report.estimatedModels.length > 0);
   const caveat = (report.lowerBound ? " · lower bound" : "") + (isInexact ? " · approximate" : "");
   const tiles = [
-    [
-      "API list price",
-      price(totals),
-      `${plural(totals.requests, "request")}${caveat}`,
-    ],
+    ["API list price", price(totals), `${plural(totals.requests, "request")}${caveat}`],
     ["Side requests", price(side), "Searches, compaction, titles"],
     ["Output tokens", compact(totals.output), `${compact(totals.input)} uncached input`],
     ["Cache reads", compact(totals.cacheRead), `${compact(written)} written`],

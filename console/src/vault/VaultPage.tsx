@@ -3,6 +3,7 @@ import { LockKeyhole, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { list, request } from "../api/client";
 import type { VaultEntry } from "../api/types";
+import { Consequences } from "../deletion/Consequences";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
@@ -88,6 +89,7 @@ export function VaultPage() {
           <p>
             The secret of <strong>{deleting.name}</strong> cannot be recovered afterwards.
           </p>
+          <Consequences kind="vault-entry" id={deleting.id} />
         </FormDialog>
       )}
     </Page>

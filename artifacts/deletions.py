@@ -1,0 +1,22 @@
+"""What deleting an artifact or a screenshot does, and what other deletions do to screenshots."""
+
+from artifacts import listing
+from artifacts.models import Artifact, Screenshot
+from core import deletion, roles
+from core.deletion import Deletable, Dependants, Outcome
+
+deletion.register(
+    Deletable(
+        "artifact",
+        Artifact,
+        "The agent's own file stays where it is.",
+        roles.OPERATE,
+        visible=lambda user: listing.visible(),
+    ),
+    Deletable("screenshot", Screenshot, "Its files go, annotations included.", roles.OPERATE),
+    Dependants("artifacts.Version.artifact", Outcome.DELETED, "Stored versions", name=None),
+    Dependants(
+        "artifacts.Screenshot.project", Outcome.CHANGED, "Screenshots that lose their project", name=None
+    ),
+)
+deletion.leave_unlisted("artifacts.Screenshot.session_id", because="it stays in its project's gallery")

@@ -1,0 +1,47 @@
+"""What deleting a task does, and what other deletions do to tasks and runs."""
+
+from django.db.models import Q
+
+from automation.models import Task, Work
+from core import deletion, roles
+from core.deletion import Deletable, Dependants, Outcome, Rows
+from personas.models import Persona
+
+QUEUED = Q(state=Work.State.QUEUED)
+UNFINISHED = Q(state__in=[Work.State.QUEUED, Work.State.RUNNING])
+
+
+def _text(task: Task) -> str:
+    return task.text
+
+
+def _only_for(personas: Rows) -> Q:
+    """Matches the tasks that no other persona would take."""
+    others = Persona.objects.filter(enabled=True).exclude(pk__in=personas.values("pk"))
+    return Q(task_owner__in=personas.values("task_owner")) & ~Q(task_owner__in=others.values("task_owner"))
+
+
+deletion.register(
+    Deletable("task", Task, "Its text and its answer go. Its conversation stays.", roles.OPERATE),
+    Dependants("automation.Task.project", Outcome.DELETED, "Queued tasks", UNFINISHED, _text),
+    Dependants(
+        "automation.Task.project", Outcome.DELETED, "Ended tasks, with their answers", ~UNFINISHED, _text
+    ),
+    Dependants("automation.Task.session", Outcome.BROKEN, "Tasks under way", UNFINISHED, _text),
+    Dependants("automation.Run.session", Outcome.BROKEN, "Runs under way", UNFINISHED, name=None),
+    Dependants(
+        "automation.Task.prompt", Outcome.BROKEN, "Tasks that wait for an unsent prompt", UNFINISHED, _text
+    ),
+    Dependants(
+        "automation.Run.prompt", Outcome.BROKEN, "Runs that wait for an unsent prompt", UNFINISHED, name=None
+    ),
+    Dependants(
+        "automation.Task.task_owner",
+        Outcome.BROKEN,
+        "Queued tasks that no other persona takes",
+        QUEUED,
+        _text,
+        target=Persona,
+        matching=_only_for,
+    ),
+)

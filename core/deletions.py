@@ -1,0 +1,34 @@
+"""What deleting a project, an account, a user or a token does to this app's rows."""
+
+from django.contrib.auth.models import User
+
+from core import deletion, roles
+from core.deletion import Deletable, Dependants, Outcome
+from core.models import Account, ApiToken, Project
+
+deletion.register(
+    Deletable("project", Project, "Its folder and its conversations stay.", roles.OPERATE),
+    Deletable("account", Account, "Its stored variables go. Its config folder stays."),
+    Deletable("user", User, "Their entries in the audit log stay."),
+    Deletable(
+        "token",
+        ApiToken,
+        "Whatever uses this token is refused from now on.",
+        roles.WATCH,
+        visible=lambda user: user.api_tokens.all(),
+    ),
+    Dependants(
+        "core.Conversation.project", Outcome.CHANGED, "Conversations that lose their project", name=None
+    ),
+    Dependants(
+        "core.Conversation.account", Outcome.CHANGED, "Conversations that lose their account", name=None
+    ),
+    Dependants("core.ApiToken.user", Outcome.DELETED, "API tokens", name=lambda token: token.name),
+)
+deletion.leave_unlisted("knox.AuthToken.user", "core.ApiToken.secret", because="listed as API tokens")
+deletion.leave_unlisted("auth.User_groups.user", "auth.User_user_permissions.user", because="the role")
+deletion.leave_unlisted("admin.LogEntry.user", because="the audit log has the same")
+deletion.leave_unlisted("core.KeyedRequest.user", because="only that user could repeat a request")
+deletion.leave_unlisted(
+    "core.Conversation.persona_id", "core.Conversation.session_id", because="history keeps the id"
+)

@@ -1,0 +1,31 @@
+"""What deleting an MCP server does, and what other deletions do to this app's rows."""
+
+from django.db.models import Q
+
+from core import deletion
+from core.deletion import Deletable, Dependants, Outcome
+from mcp.models import McpServer
+
+deletion.register(
+    Deletable(
+        "mcp-server",
+        McpServer,
+        "Agents that are running keep it until they stop. Its credential stays.",
+        key="slug",
+        visible=lambda user: McpServer.objects.filter(subscription=None),
+    ),
+    Dependants("mcp.McpServer.subscription", Outcome.DELETED, "MCP servers"),
+    Dependants("mcp.McpBinding.persona", Outcome.DELETED, "Its bindings to MCP servers"),
+    Dependants(
+        "mcp.McpBinding.server_slug",
+        Outcome.BROKEN,
+        "Personas that are bound to the server",
+        name=lambda binding: f"{binding.persona.name} ({binding.server_slug})",
+        target=McpServer,
+        matching=lambda servers: Q(server_slug__in=servers.values("slug")),
+    ),
+)
+deletion.leave_unlisted("mcp.McpServer.auth_ref", because="a credential that is in use cannot be deleted")
+deletion.leave_unlisted(
+    "mcp.MintedToken.server_slug", "mcp.MintedToken.integration_id", because="it is revoked as usual"
+)

@@ -1,0 +1,20 @@
+"""What withdrawing an invite does, and what deleting an admin does to their invites."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from core import deletion
+from core.deletion import Deletable, Dependants, Outcome
+from operations import invites
+from operations.models import Invite
+
+deletion.register(
+    Deletable("invite", Invite, "Its link stops working. A user who has already joined stays."),
+    Dependants(
+        "operations.Invite.created_by",
+        Outcome.BROKEN,
+        "Invites that they made",
+        target=User,
+        matching=lambda users: Q(created_by__in=users.values("username"), pk__in=invites.usable()),
+    ),
+)

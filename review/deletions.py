@@ -1,0 +1,33 @@
+"""What deleting a project or a session does to worktrees and hand-offs. `removal` removes a worktree."""
+
+from django.db.models import Q
+
+from core import deletion
+from core.deletion import Dependants, Outcome
+from sessions_app.models import Session
+
+deletion.register(
+    Dependants("review.Worktree.project", Outcome.BROKEN, "Worktrees that a resume can no longer put back"),
+    Dependants(
+        "review.Baseline.session",
+        Outcome.CHANGED,
+        "Worktrees that stay on the Projects page",
+        Q(worktree__isnull=False, worktree__removed_at=None),
+        name=lambda baseline: baseline.worktree.branch,
+    ),
+    Dependants(
+        "review.HandOff.sender_id",
+        Outcome.BROKEN,
+        "Sessions that can no longer send their answer back",
+        name=lambda hand_off: str(Session.objects.filter(pk=hand_off.receiver_id).first()),
+        target=Session,
+        matching=lambda senders: Q(
+            sender_id__in=senders.values("pk"),
+            receiver_id__in=Session.objects.exclude(pk__in=senders.values("pk")).values("pk"),
+        ),
+    ),
+)
+deletion.leave_unlisted("review.Baseline.worktree", because="it goes with its session")
+deletion.leave_unlisted(
+    "review.HandOff.receiver_id", "review.HandOff.chain_id", because="a chain keeps its cost"
+)
