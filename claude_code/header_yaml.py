@@ -46,9 +46,9 @@ class CliLoader(yaml.SafeLoader):
 
 
 StrictLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
-CliLoader.add_multi_constructor("!", lambda loader, tag, node: loader.construct_scalar(node))  # type: ignore[no-untyped-call]
+CliLoader.add_multi_constructor("!", lambda loader, tag, node: loader.construct_scalar(node))
 for _tag, _pattern in CLI_SCALARS.items():
-    CliLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
+    CliLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 Loader = type[StrictLoader] | type[CliLoader]
 

@@ -51,9 +51,10 @@ def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None =
 
 
 def failure_of(check: Command) -> str:
-    """Why a command does not succeed, or nothing if it does. Claude Code is given a scratch config folder."""
+    """Why a command does not succeed, or nothing if it does."""
     with tempfile.TemporaryDirectory() as home:
-        env = {**os.environ, "CLAUDE_CONFIG_DIR": home}
+        # Claude Code must not see the user's login. Other programs may need a version manager's variables.
+        env = {"HOME": home, "PATH": os.defpath} if check[0] == CLI else None
         try:
             result = subprocess.run(check, cwd=CHECKOUT, env=env, capture_output=True, errors="replace")
         except OSError as error:

@@ -30,7 +30,7 @@ class Method(enum.Enum):
     NEVER = enum.auto()  # the tables were made in the default schema, by a pooler that dropped the option
 
 
-class SchemaCursor(base.Cursor):  # type: ignore[name-defined,misc]
+class SchemaCursor(psycopg.ClientCursor[Any]):
     """Selects the schema whenever its statement is the first of a transaction."""
 
     def execute(self, query: Any, params: Any = None, **options: Any) -> Any:
@@ -55,7 +55,7 @@ class SchemaCursor(base.Cursor):  # type: ignore[name-defined,misc]
             yield rows
 
     def _is_between_transactions(self) -> bool:
-        return bool(self.connection.info.transaction_status == TransactionStatus.IDLE)
+        return self.connection.info.transaction_status == TransactionStatus.IDLE
 
     @contextlib.contextmanager
     def _in_schema(self) -> Iterator[None]:

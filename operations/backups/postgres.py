@@ -12,12 +12,12 @@ BLOCK = 1 << 20
 STORED_COLUMNS = """
     SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position)
     FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-    WHERE table_schema = 'commander' AND table_type = 'BASE TABLE' AND is_generated = 'NEVER'
+    WHERE table_schema = current_schema() AND table_type = 'BASE TABLE' AND is_generated = 'NEVER'
     GROUP BY table_name
 """
 USED_SEQUENCES = """
     SELECT sequencename::text, last_value FROM pg_sequences
-    WHERE schemaname = 'commander' AND last_value IS NOT NULL
+    WHERE schemaname = current_schema() AND last_value IS NOT NULL
 """
 
 
