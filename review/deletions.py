@@ -11,7 +11,7 @@ deletion.register(
     Dependants(
         "review.Baseline.session",
         Outcome.CHANGED,
-        "Worktrees that stay on the Projects page",
+        "Worktrees that lose a session",
         Q(worktree__isnull=False, worktree__removed_at=None),
         name=lambda baseline: baseline.worktree.branch,
     ),

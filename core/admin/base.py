@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.contrib.admin.utils import flatten_fieldsets, unquote
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import JSONField, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from unfold.admin import ModelAdmin
 
@@ -17,6 +17,7 @@ from core import deletion
 from core.admin import stale_forms
 from core.admin.form_values import FormValues
 from core.errors import Refusal
+from core.json_limits import LimitedJSONField
 
 REFUSED = "_commander_refusal"
 SUBMISSION = "_commander_submission"
@@ -128,6 +129,11 @@ class ServiceAdmin(ModelAdmin):
         if submission.clashes:
             response.status_code = 409
         return response
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if isinstance(db_field, JSONField):
+            options.setdefault("form_class", LimitedJSONField)
+        return super().formfield_for_dbfield(db_field, request, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Replaces Django's list with `core.deletion`'s, which also has what refers to a row by name."""

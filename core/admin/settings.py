@@ -24,7 +24,6 @@ class SettingForm(forms.ModelForm[Setting]):
     class Meta:
         model = Setting
         fields = ["value"]
-        field_classes = {"value": LimitedJSONField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -175,3 +175,18 @@ def test_whatever_was_done_to_the_index_the_commit_equals_the_diff(begin, folder
 
         assert commit_as_shown(work, offered(work)).data["uncommitted"] == []
         assert git(folder, "show", "--format=", "--find-renames") == shown
+
+
+def test_the_users_git_settings_change_neither_the_message_nor_the_files(begin, folder):
+    commit(folder, {"elsewhere/kept": "x"})
+    write(folder, {".git/template": "From the template"})
+    settings = {"commit.verbose": "true", "commit.template": ".git/template", "core.editor": "false"}
+    for key, value in {**settings, "core.splitIndex": "true", "core.autocrlf": "input"}.items():
+        git(folder, "config", key, value)
+    git(folder, "sparse-checkout", "set", "--cone", "here")
+    work = begin()
+    write(folder, {"app.py": "new\r\n", "here/new": "x"})
+
+    assert commit_as_shown(work, offered(work)).data["uncommitted"] == []
+    assert (git(folder, "log", "-1", "--format=%B"), git(folder, "status", "--short")) == ("As shown", "")
+    assert last_commit(folder) == ["M\tapp.py", "A\there/new"]

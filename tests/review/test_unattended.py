@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from claude_code.scripted_model import tool
+from tests.support.repositories import init
+from tests.support.waiting import wait_for
+
+
+def test_an_unattended_run_keeps_its_worktree_only_for_what_it_made_there(commander, lab):
+    api, project = (
+        commander.api,
+        commander.project(init(lab.trusted_folder("shop"), {".gitignore": ".env*\n"})),
+    )
+    api.ok("PATCH", f"/projects/{project['id']}", {"worktree_setup": "echo made by set-up > .env.test"})
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash"]}})
+    lab.model.scripts["key"] = [[tool("Bash", command="echo KEY=new > .env")]]
+
+    body = {"persona_id": "developer", "project_path": project["path"], "unattended": True, "worktree": True}
+    runs = [api.ok("POST", "/runs", {**body, "task": task}) for task in ("Hello.", "RUN:key")]
+    wait_for(lambda: all(api.ok("GET", f"/runs/{run['id']}")["finished_at"] for run in runs), "the runs", 120)
+
+    (kept,) = api.results("/worktrees")
+    assert Path(kept["path"], ".env").read_text() == "KEY=new\n"
