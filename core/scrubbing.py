@@ -22,8 +22,9 @@ from core.fulltext import segments
 logger = logging.getLogger(__name__)
 
 MARK = "scrub-due"
-# Nothing else can write while SQLite rewrites its file, so a larger one waits until no agent is busy.
-AT_ONCE_BYTES = 500 << 20
+# Scrubbing a larger SQLite file takes too long for a request, and nothing else can write while the file is
+# rewritten. It is left to a sweep, which waits until no agent is busy.
+AT_ONCE_BYTES = 250 << 20
 RETRY_S = 300
 CHECKPOINT_TRIES = 10
 CHECKPOINT_WAIT_MS = 1000  # writers wait as long as a checkpoint does
@@ -53,16 +54,18 @@ def is_due() -> bool:
 
 
 def scrub() -> None:
-    """Scrubs if that is due, once the current transaction has ended. Raises Unavailable if it fails."""
-    transaction.on_commit(_scrub_if_due)
+    """Scrubs if that is due and quick, once the transaction has ended. Raises Unavailable if it fails."""
+    if not _is_large():
+        transaction.on_commit(_scrub_if_due)
 
 
 def catch_up() -> None:
-    """Like `scrub`, for a sweep. A failure is logged, and is not tried again for a while."""
+    """Scrubs a database of any size, for a sweep. A failure is logged, and is not tried again for a while."""
     global _retry_at
-    if time.monotonic() >= _retry_at:
+    must_wait = _is_large() and any(check() for check in _busy_checks)
+    if time.monotonic() >= _retry_at and not must_wait:
         try:
-            scrub()
+            transaction.on_commit(_scrub_if_due)
         except Unavailable as failure:
             logger.warning("%s", failure)
             _retry_at = time.monotonic() + RETRY_S
@@ -76,7 +79,7 @@ def _scrub_if_due() -> None:
     if not is_due():
         return
     with home.locked(settings.HOME / "scrub.lock"):
-        if not is_due() or _must_wait():
+        if not is_due():
             return
         marked = _mark().read_text()
         try:
@@ -91,11 +94,11 @@ def _scrub_if_due() -> None:
             _mark().unlink()
 
 
-def _must_wait() -> bool:
-    if connection.vendor != "sqlite":
-        return False
-    size = Path(connection.settings_dict["NAME"]).stat().st_size
-    return size > AT_ONCE_BYTES and any(check() for check in _busy_checks)
+def _is_large() -> bool:
+    return (
+        connection.vendor == "sqlite"
+        and Path(connection.settings_dict["NAME"]).stat().st_size > AT_ONCE_BYTES
+    )
 
 
 def _scrub_sqlite() -> None:

@@ -187,8 +187,12 @@ def test_a_sent_screenshot_is_shown_and_found_and_a_purge_leaves_a_way_back(wind
     window.dialog.get_by_role("button", name="Purge").click()
     page.wait_for_url("**/history")
 
-    for missing in (f"/history/{sid}", "/history/abc", "/sessions/abc"):
+    for missing in (f"/history/{sid}", "/history/abc", "/sessions/abc", "/sessions/999999"):
         window.visit(missing)
         expect(page.get_by_role("heading", name="Not found")).to_be_visible()
         expect(page.get_by_role("link", name="Go to the")).to_be_visible()
         expect(window.session_list).to_contain_text("Claude Code")
+    window.visit(f"/screenshots?screenshot={shot['id']}")
+    expect(window.dialog).to_contain_text("Not found")
+    window.button("Back to the screenshots").click()
+    expect(window.dialog).to_be_hidden()

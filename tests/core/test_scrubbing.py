@@ -80,6 +80,7 @@ def test_a_large_file_waits_until_no_agent_is_busy(monkeypatch):
     monkeypatch.setattr(scrubbing, "_busy_checks", [lambda: bool(busy)])
     delete_a_text("flamingo")
     scrubbing.scrub()
+    scrubbing.catch_up()
     assert scrubbing.is_due()
 
     busy.clear()

@@ -1,6 +1,6 @@
-import { Download, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact";
+import { Download, ImageOff, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { read, request } from "../api/client";
+import { type ApiError, read, request } from "../api/client";
 import { Consequences } from "../deletion/Consequences";
 import { useAction } from "../state/action";
 import { useForm } from "../state/form";
@@ -13,6 +13,7 @@ import { formatMoment } from "../ui/Elapsed";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice, Notice } from "../ui/Notice";
+import { Empty } from "../ui/Page";
 import { Editor } from "./Editor";
 import { SendDialog } from "./SendDialog";
 import { imageUrl, type Screenshot } from "./uploads";
@@ -29,10 +30,14 @@ interface DialogProps {
 
 export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
   const path = `/screenshots/${id}`;
-  const { data, refresh } = useResource(path, read<Screenshot>, ["screenshots"]);
+  const { data, error, refresh } = useResource(path, read<Screenshot>, ["screenshots"]);
   const [step, setStep] = useState<"annotate" | "send" | "delete">();
+  const [isFileGone, setFileGone] = useState(false);
   const back = () => setStep(undefined);
   const screenshot = data.value;
+  if (error.value && (!screenshot || error.value.code === "NOT_FOUND")) {
+    return <Unavailable error={error.value} onClose={onClose} />;
+  }
   if (!screenshot) return null;
   const { width, height, size, created_by, created_at } = screenshot;
 
@@ -58,7 +63,17 @@ export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
         </div>
         <div class="screenshot">
           <div class="viewer-picture">
-            <img src={imageUrl(screenshot, "image")} alt={titleOf(screenshot)} />
+            {isFileGone ? (
+              <Empty icon={ImageOff}>
+                Its file was not found. Delete this screenshot, and add the image again.
+              </Empty>
+            ) : (
+              <img
+                src={imageUrl(screenshot, "image")}
+                alt={titleOf(screenshot)}
+                onError={() => setFileGone(true)}
+              />
+            )}
           </div>
           <Facts screenshot={screenshot} onTag={onTag} refresh={refresh} />
         </div>
@@ -83,6 +98,22 @@ export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
         </FormDialog>
       )}
     </>
+  );
+}
+
+function Unavailable({ error, onClose }: { error: ApiError; onClose(): void }) {
+  const isMissing = error.code === "NOT_FOUND";
+  return (
+    <Dialog title={isMissing ? "Not found" : "Cannot open this"} onClose={onClose}>
+      <div class="dialog-body">
+        <p>
+          {isMissing ? "There is no such screenshot. It may have been deleted." : error.message}
+        </p>
+      </div>
+      <footer>
+        <Button onClick={onClose}>Back to the screenshots</Button>
+      </footer>
+    </Dialog>
   );
 }
 

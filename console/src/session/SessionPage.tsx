@@ -2,10 +2,11 @@ import { TerminalMenu } from "./TerminalMenu";
 import "./session.css";
 import { ListOrdered } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { Link, useSearchParams } from "wouter-preact";
+import { useSearchParams } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { NotFound } from "../frame/NotFound";
 import { SessionCards } from "../inbox/SessionCards";
 import { InsertButton } from "../library/LibraryHost";
 import { Composer } from "../phone/Composer";
@@ -16,7 +17,6 @@ import { TerminalConnection } from "../terminal/connection";
 import { TerminalView } from "../terminal/TerminalView";
 import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
-import { Page } from "../ui/Page";
 import { usePageTitle } from "../ui/title";
 import { QueuePanel } from "./QueuePanel";
 import { SessionHeader } from "./SessionHeader";
@@ -33,12 +33,7 @@ export function SessionPage({ id }: { id: number }) {
   useEffect(() => void includeSession(id).then(() => setSoughtId(id)), [id]);
   if (session) return <OpenSession session={session} />;
   if (!known || soughtId !== id) return <ErrorNotice error={sessions.error.value} />;
-  const lead = (
-    <>
-      It may have been deleted. <Link href="/">Go to the overview</Link>.
-    </>
-  );
-  return <Page title="No such session" lead={lead} />;
+  return <NotFound>There is no such session. It may have been deleted.</NotFound>;
 }
 
 async function loadPrompts(path: string): Promise<Prompt[]> {
