@@ -1,6 +1,6 @@
 """Tells the masking which secrets Commander stores, so that they are hidden wherever an agent printed them.
 
-They are the vault's entries, integrations' secrets and accounts' credentials.
+They are the vault's present and replaced secrets, integrations' secrets and accounts' credentials.
 """
 
 import contextlib
@@ -23,6 +23,7 @@ Opener = Callable[[str], Iterable[str]]
 # By table: the secrets in one of its opened ciphertexts.
 OPENERS: dict[str, Opener] = {
     "vault_entries": lambda secret: [secret],
+    "vault_replaced_secrets": lambda secret: [secret],
     "external_integrations": lambda fields: json.loads(fields).values(),
     "accounts": lambda env: [value for name, value in json.loads(env).items() if CREDENTIAL.search(name)],
 }

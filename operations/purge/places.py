@@ -91,6 +91,8 @@ COLUMNS_WITHOUT_WORDS = {
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
     "trashed_conversations": "conversation_id",
+    "usage_cost_states": "key claude_session_id by_model parent_id",
+    "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
     "worktrees": "name parent subfolder base_commit base_branch last_commit set_up_stamps",
@@ -98,24 +100,18 @@ COLUMNS_WITHOUT_WORDS = {
 
 # No row of these belongs to a conversation. A saved prompt is its author's, whatever it was copied from.
 UNRELATED_TABLES = (
-    *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "change_counters", "cli_trials", "django_*"),
+    *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "invites", "knox_*"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
-    *(
-        "external_integrations",
-        "invites",
-        "knox_*",
-        "masking_pass",
-        "mcp_available_servers",
-        "notification_channels",
-    ),
-    "database_owner",
-    *("projects", "prompt_text", "prompts", "settings", "transcript_roots", "vault_entries"),
+    *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
+    *("notification_channels", "projects", "prompt_text", "prompts", "settings"),
+    *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 
 FILES_WITHOUT_WORDS = (
     *("*.key*", "*.lock", "*.token", "prices.json", "run", "scan.json*", "scrub-due", "server.json"),
     *("agents", "governed", "skills"),
     "commander.sqlite3*",  # once its rows are erased, and it is scrubbed
+    "spools",  # the ids and token counts of billed requests
     "questions",  # a folder there lasts as long as its question to a model
 )
 
