@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from claude_code import mentions, messages
 from claude_code.artifact_kinds import HOSTED_URL, SUFFIXES, Deed
+from claude_code.config import section
 from claude_code.messages import Kind, Message, Record, text_at
 from claude_code.recorded_edits import RecordedEdit
 from claude_code.records import Chunk
@@ -65,7 +66,7 @@ class Tracer:
                 path, url = text_at(record, "path"), text_at(record, "frameUrl")
                 yield self._published(Trace(Deed.PUBLISHED, self._time(record), ""), record, path, url)
             if record.get("type") == "attachment":  # how the CLI reports that someone else edited a file
-                self._texts.pop(text_at(messages.section(record, "attachment"), "filename"), None)
+                self._texts.pop(text_at(section(record, "attachment"), "filename"), None)
             for position, message in enumerate(said):
                 if message.kind is Kind.TOOL_CALL:
                     self._remember(message, self._time(record), self._folder(record))

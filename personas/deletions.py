@@ -31,20 +31,16 @@ deletion.register(
         )
         for reference in ("personas.PersonaConfig.persona", "personas.AccountConfig.account")
     ),
-    Dependants(
-        "personas.FleetBinding.agent_slug",
-        Outcome.BROKEN,
-        "Personas that have it as a sub-agent",
-        name=lambda binding: binding.persona.name,
-        target=Persona,
-        matching=_fleets_with,
-    ),
-    Dependants(
-        "personas.FleetBinding.agent_slug",
-        Outcome.BROKEN,
-        "Personas that have it as a sub-agent",
-        name=lambda binding: binding.persona.name,
-        target=CatalogueAgent,
+    *(
+        Dependants(
+            "personas.FleetBinding.agent_slug",
+            Outcome.BROKEN,
+            "Personas that have it as a sub-agent",
+            name=lambda binding: binding.persona.name,
+            target=target,
+            matching=matching,
+        )
+        for target, matching in ((Persona, _fleets_with), (CatalogueAgent, None))
     ),
     Dependants(
         "personas.SkillBinding.skill_pack_slug",

@@ -49,8 +49,8 @@ class ServiceAdmin(ModelAdmin):
     """
 
     change_form_before_template = "admin/core/form_state.html"
-    delete_confirmation_template = "admin/core/delete.html"
-    delete_selected_confirmation_template = "admin/core/delete_selected.html"
+    delete_confirmation_template: Any = "admin/core/delete.html"
+    delete_selected_confirmation_template: Any = "admin/core/delete_selected.html"
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any

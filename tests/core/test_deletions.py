@@ -100,8 +100,8 @@ def test_whatever_a_route_or_the_admin_deletes_is_on_the_list():
 def test_every_declaration_is_a_query_that_the_database_accepts(seeded):
     for model, group in deletion.dependants.items():
         for declared in group:
-            assert declared.of(model._default_manager.filter(pk=None)).count() == 0
-            assert declared.of(model._default_manager.all()).count() >= 0
+            found = declared.of(model._default_manager.all())
+            assert found.count() == len(found), declared.reference
 
 
 @pytest.fixture

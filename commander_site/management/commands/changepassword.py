@@ -16,7 +16,7 @@ class Command(changepassword.Command):
         parser.add_argument("--end-tokens", action="store_true", help="also end the user's API tokens")
 
     def handle(self, *args: Any, end_tokens: bool, **options: Any) -> str:
-        outcome: str = super().handle(*args, **options)
+        outcome = str(super().handle(*args, **options))
         user = User.objects.get(username=options["username"] or getpass.getuser())
         names = ", ".join(user.api_tokens.values_list("name", flat=True))
         passwords.record_change(actor=audit.COMMAND_LINE, user=user, end_tokens=end_tokens)

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def scope_tokens(apps, schema_editor):
+def scope_tokens(apps: Any, schema_editor: Any) -> None:
     """Only the holder of the subscribers' tokens has this permission, whatever its name is now."""
     apps.get_model("core", "ApiToken").objects.filter(
         user__user_permissions__content_type__app_label="governance",
