@@ -181,7 +181,7 @@ def test_unfollowing_leaves_the_personas_disabled_and_editable(
     subscription = Subscription.objects.get()
     assert admin.delete(f"/api/integrations/{subscription.integration_id}").data["code"] == "IN_USE"
 
-    assert "its personas stay" in admin.get(f"{PAGE}{subscription.pk}/delete/").text
+    assert "Personas that become disabled and editable" in admin.get(f"{PAGE}{subscription.pk}/delete/").text
     with django_capture_on_commit_callbacks(execute=True):
         admin.post(f"{PAGE}{subscription.pk}/delete/", {"post": "yes"}, format="multipart")
 
