@@ -96,7 +96,7 @@ class PersonaAdmin(ServiceAdmin):
 
     def get_form(self, request: HttpRequest, obj: Persona | None = None, **options: Any) -> Any:
         if obj and obj.is_governed:
-            options["form"] = ModelForm
+            options |= {"form": ModelForm, "labels": forms.PersonaForm.Meta.labels}
         return super().get_form(request, obj, **options)
 
     def get_inlines(self, request: HttpRequest, obj: Persona | None) -> list[Any]:

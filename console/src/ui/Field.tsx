@@ -3,11 +3,15 @@ import { useId } from "preact/hooks";
 import type { Clash } from "../state/form";
 import { Button } from "./Button";
 
+function scrollTo(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 /** The value that someone else has saved, to show under the one that was typed. */
 export function ClashNote({ clash }: { clash?: Clash }) {
   if (!clash) return null;
   return (
-    <div class="field-clash" role="status">
+    <div class="field-clash" role="status" ref={scrollTo}>
       <small>Someone else has saved:</small>
       <p>{clash.stored || <i>Nothing</i>}</p>
       <Button onClick={clash.takeStored}>Use theirs</Button>

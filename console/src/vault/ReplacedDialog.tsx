@@ -22,7 +22,7 @@ export function ReplacedDialog({ entry, onClose }: { entry: VaultEntry; onClose(
   return (
     <Dialog title={`Earlier secrets of ${entry.name}`} onClose={onClose}>
       <div class="dialog-body">
-        <p>When you bring one back, the present secret takes its place in this list.</p>
+        <p>The latest is first. When you bring one back, the present secret joins this list.</p>
         {replaced.data.value?.length === 0 && <Empty icon={History}>None is kept.</Empty>}
         <ul class="rows">
           {replaced.data.value?.map(({ id, replaced_at, replaced_by }) => (
