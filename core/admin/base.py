@@ -118,14 +118,16 @@ class ServiceAdmin(ModelAdmin):
 
         return type(form_class.__name__, (form_class,), {"clean": clean, "is_valid": is_valid})
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
+    ) -> Any:
         form, submission = context["adminform"].form, self.submission(request)
         context |= {"loaded": submission.loaded, "clashes": submission.clashes}
-        if options.get("change") and not form.is_bound:
+        if context["original"] is not None and not form.is_bound:
             formsets = [inline.formset for inline in context["inline_admin_formsets"]]
             context["loaded"] = stale_forms.stamp(FormValues(form, formsets))
         setattr(request, REDRAWN, True)
-        response = super().render_change_form(request, context, **options)
+        response = super().render_change_form(request, context, *args, **options)
         if submission.clashes:
             response.status_code = 409
         return response

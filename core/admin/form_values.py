@@ -9,6 +9,7 @@ from typing import Any
 from django import forms
 from django.forms.formsets import DELETION_FIELD_NAME, INITIAL_FORM_COUNT, TOTAL_FORM_COUNT
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 from django.utils.text import capfirst, normalize_newlines
 
 from core.edits import Path
@@ -106,7 +107,7 @@ def _submitted_row(form: forms.BaseForm, data: QueryDict, start: str) -> Row:
     for field in _fields(form):
         widget, name = field.field.widget, start + field.name
         if isinstance(widget, forms.CheckboxInput):
-            row[field.name] = TICKED if widget.value_from_datadict(data, {}, name) else ""
+            row[field.name] = TICKED if widget.value_from_datadict(data, MultiValueDict(), name) else ""
         elif name in data:
             row[field.name] = _normalized(field, str(data[name]))
     return row

@@ -145,7 +145,9 @@ class PersonaAdmin(ServiceAdmin):
     def response_change(self, request: HttpRequest, obj: Persona) -> Any:
         return _previewed(request, obj) or super().response_change(request, obj)
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
+    ) -> Any:
         form = context["adminform"].form
         if PREVIEW in request.POST:
             rows = [row for tab in context["inline_admin_formsets"] for row in tab.formset.forms]
@@ -154,7 +156,7 @@ class PersonaAdmin(ServiceAdmin):
         context["model_names"] = descriptor.models()
         if (persona := context["original"]) and persona.is_governed:
             context["governed_facts"] = governed.facts(persona)
-        return super().render_change_form(request, context, **options)
+        return super().render_change_form(request, context, *args, **options)
 
     def _persona(self, request: HttpRequest, object_id: str) -> Persona:
         persona: Persona | None = self.get_object(request, unquote(object_id))
