@@ -22,7 +22,7 @@ SAMPLES = ("999999", "00000000-0000-4000-8000-000000000000", "0-0", "0", "person
 # Lines of methods and routes. A `*` stands for one parameter.
 LEAST_ROLE = {
     "anyone": """
-        GET /healthz /login /setup /invite /admin /admin/login/ /api/cc/capability
+        GET /healthz /login /login/status /setup /invite /admin /admin/login/ /api/cc/capability
         POST /login /logout /setup /invite /admin/logout/
     """,
     "viewer": """
