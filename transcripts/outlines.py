@@ -93,12 +93,12 @@ def mask_again() -> bool:
             Outline.objects.filter(pk=pk).update(**masked)
             retitled.append(NewTitle(pk, title, is_renamed=False))
     cursors = ScanCursor.objects.filter(reader=Outliner.name).exclude(memo="")
-    for pk, memo in list(cursors.values_list("pk", "memo")):
+    for cursor_id, memo in list(cursors.values_list("pk", "memo")):
         notes = json.loads(memo)
         masked = {name: _line(note) if isinstance(note, str) else note for name, note in notes.items()}
         if masked != notes:
             with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
-                cursors.filter(pk=pk).update(memo=json.dumps(masked))
+                cursors.filter(pk=cursor_id).update(memo=json.dumps(masked))
     if retitled:
         _publish(retitled)
         changes.announce(HISTORY_TOPIC)

@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 from core.fulltext import Document, FullTextIndex
 
 
-def index_again(apps, editor):
+def index_again(apps: Apps, editor: object) -> None:
     """With each screenshot's context and tags, and the spellings that the index has gained."""
     columns = ("pk", "ai_tags", "ai_description", "note", "visible_text", "category", "context")
     rows = apps.get_model("artifacts", "Screenshot").objects.values_list(*columns)

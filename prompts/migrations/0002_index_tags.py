@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 from core.fulltext import Document, FullTextIndex
 
 
-def index_again(apps, editor):
+def index_again(apps: Apps, editor: object) -> None:
     """With each prompt's tags, and the spellings that the index has gained."""
     FullTextIndex("prompt_text").add(
         Document(prompt.pk, "\n".join([prompt.title, prompt.body, prompt.category, *prompt.tags]))

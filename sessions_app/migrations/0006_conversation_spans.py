@@ -1,13 +1,16 @@
 import re
+from datetime import datetime
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 UUID = "[0-9a-fA-F-]{36}"
 
 
-def recall_spans(apps, editor):
+def recall_spans(apps: Apps, editor: object) -> None:
     """A launch's audit entry names its conversation. One that began with /clear has only its own row."""
-    spans = []
+    spans: list[tuple[int | None, str, datetime]] = []
     launches = apps.get_model("core", "AuditEvent").objects.filter(action="session.launch")
     for target, details, at in launches.values_list("target", "details", "at"):
         session = re.match(r"session (\d+):", target)
@@ -17,7 +20,7 @@ def recall_spans(apps, editor):
     launched = {span[:2] for span in spans}
     linked = apps.get_model("core", "Conversation").objects.exclude(session_id=None)
     spans += [row for row in linked.values_list("session_id", "pk", "created_at") if row[:2] not in launched]
-    model = apps.get_model("sessions_app", "ConversationSpan")
+    model: Any = apps.get_model("sessions_app", "ConversationSpan")
     model.objects.bulk_create(
         model(session_id=session_id, claude_session_id=name, since=since) for session_id, name, since in spans
     )

@@ -1,5 +1,6 @@
 import re
 
+from django.apps.registry import Apps
 from django.db import migrations
 
 from core.fulltext import Document, FullTextIndex
@@ -7,7 +8,7 @@ from core.fulltext import Document, FullTextIndex
 TITLE_RANK = 2**33 - 2
 
 
-def share_names(apps, editor):
+def share_names(apps: Apps, editor: object) -> None:
     """Gives each session and its current conversation one name, as `sessions_app.naming` does."""
     sessions = apps.get_model("sessions_app", "Session").objects
     conversations = apps.get_model("core", "Conversation").objects
@@ -30,7 +31,7 @@ def share_names(apps, editor):
             sessions.filter(pk=session_id).update(title=written)
 
 
-def index_titles(apps, editor):
+def index_titles(apps: Apps, editor: object) -> None:
     outlines = apps.get_model("transcripts", "Outline").objects
     FullTextIndex("title_text").add(
         Document(file_id, name or title, TITLE_RANK)

@@ -182,11 +182,12 @@ def test_a_person_answers_and_the_same_key_joins_the_run(commander, lab):
 
 def test_a_command_inside_a_session_finds_its_own_server(commander, lab):
     lab.model.scripts["look"] = [[tool("Bash", command="commander sessions list > listed.txt")]]
-    agent = commander.launch(permission_mode="manual", task="RUN:look")
+    agent = commander.create(title="Looking around")
+    agent.launch(permission_mode="manual", task="RUN:look")
     card = agent.wait(lambda: commander.api.results("/approvals"), "the request")[0]
     commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "allow"})
     agent.settle()
-    assert "Claude Code" in (lab.project / "listed.txt").read_text()
+    assert "Looking around" in (lab.project / "listed.txt").read_text()
 
 
 def test_attach_types_resizes_reconnects_and_detaches(commander):

@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 from core.fulltext import FullTextIndex
 
 
-def repeat_earlier_purges(apps, editor):
+def repeat_earlier_purges(apps: Apps, editor: object) -> None:
     """Purges used to leave words in other rows and files. A sweep finishes the ones that are pending."""
     purges = apps.get_model("core", "AuditEvent").objects.filter(
         action__in=["conversation.purge", "conversation.expire"]

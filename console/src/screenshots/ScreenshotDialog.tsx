@@ -109,10 +109,10 @@ function Unavailable({ error, onClose }: { error: ApiError; onClose(): void }) {
         <p>
           {isMissing ? "There is no such screenshot. It may have been deleted." : error.message}
         </p>
+        <div class="actions">
+          <Button onClick={onClose}>Back to the screenshots</Button>
+        </div>
       </div>
-      <footer>
-        <Button onClick={onClose}>Back to the screenshots</Button>
-      </footer>
     </Dialog>
   );
 }
