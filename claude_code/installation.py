@@ -15,6 +15,8 @@ MAX_PLACEHOLDER_BYTES = 4096
 POSIX_ALIAS = re.compile(r"^alias claude=(.+)$", re.MULTILINE)
 FISH_ALIAS = re.compile(r"--description 'alias claude[= ](.+)'$", re.MULTILINE)
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+# Only the shell could fill one of these in. Running it unasked might open a password manager's prompt.
+SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
 
 
 class NotInstalled(Exception):
@@ -32,6 +34,7 @@ class Alias:
     text: str = ""  # how a message refers to it; empty if there is none
     program: str = ""  # empty unless it plainly starts the CLI
     variables: dict[str, str] = field(default_factory=dict)
+    computed: tuple[str, ...] = ()  # the names of variables whose values only the shell can work out
 
 
 def install_command(*, prefix: str = "", version: str = "") -> str:
@@ -48,9 +51,9 @@ def read_alias(description: str, variables: Mapping[str, str]) -> Alias:
     """Reads the shell's description of `claude`. An alias's flags are left out: a launch chooses its own."""
     try:
         if match := POSIX_ALIAS.search(description):
-            words = shlex.split(" ".join(shlex.split(match[1])))
+            words = _words(" ".join(shlex.split(match[1])))
         elif match := FISH_ALIAS.search(description):
-            words = shlex.split(re.sub(r"\\(['\\])", r"\1", match[1]))
+            words = _words(re.sub(r"\\(['\\])", r"\1", match[1]))
         else:
             return Alias("a shell function" if "function" in description.partition("is a")[2] else "")
     except ValueError:
@@ -64,7 +67,16 @@ def read_alias(description: str, variables: Mapping[str, str]) -> Alias:
         return Alias("an alias")
     # With arguments, another program is a launcher such as npx, which is not the CLI without them.
     is_cli = len(words) == 1 or Path(words[0]).name.startswith("claude")
-    return Alias(f"an alias that runs {words[0]}", words[0] if is_cli else "", assigned)
+    known = {name: value for name, value in assigned.items() if "$" not in value}
+    computed = tuple(name for name in assigned if name not in known)
+    return Alias(f"an alias that runs {words[0]}", words[0] if is_cli else "", known, computed)
+
+
+def _words(command: str) -> list[str]:
+    """Each command substitution is reduced to `$?`, which stays within its word."""
+    while SUBSTITUTION.search(command):
+        command = SUBSTITUTION.sub("$?", command)
+    return shlex.split(command)
 
 
 def _expanded(word: str, variables: Mapping[str, str]) -> str:

@@ -91,7 +91,13 @@ def read_login() -> Login:
     variables["PATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
     if not variables.keys() & {"LANG", "LC_ALL", "LC_CTYPE"}:
         variables["LANG"] = "C.UTF-8"
-    return Login(shell, variables, problem, time.monotonic(), read_alias(report.claude, start | variables))
+    alias = read_alias(report.claude, start | variables)
+    if missing := [name for name in alias.computed if name not in variables]:
+        problem = (
+            f"Your alias `claude` computes {', '.join(missing)}, which Commander cannot do. "
+            "Export it in your profile instead."
+        )
+    return Login(shell, variables, problem, time.monotonic(), alias)
 
 
 def _registered_shell() -> str:

@@ -113,6 +113,18 @@ def test_an_alias_gives_its_program_and_its_variables_but_no_flags(home, start_w
     assert "HTTPS_PROXY" not in login.variables
 
 
+@pytest.mark.parametrize("name", ["bash", "zsh"])
+@pytest.mark.parametrize("value", ["$(gh auth token)", '"$(cat $(ls key))"', "`gh auth token`", "${KEY:-x}"])
+def test_an_aliass_computed_variable_leaves_the_profiles_own(home, start_with, name, value):
+    alias = f"alias claude='GITHUB_TOKEN={value} NPM_TOKEN={value} EDITOR=$HOME/vi ~/tools/claude'"
+    login = start_with(name, f"export GITHUB_TOKEN=exported\n{alias}")
+
+    assert login.cli_variables["GITHUB_TOKEN"] == "exported"
+    assert login.cli_variables["EDITOR"] == str(home / "vi")
+    assert "computes NPM_TOKEN," in login.problem
+    assert cli_program.path() == str(home / "tools/claude")
+
+
 @pytest.mark.parametrize(
     ("profile", "cause"),
     [
