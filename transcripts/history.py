@@ -7,6 +7,7 @@ from pathlib import Path
 from django.db.models import Count, F, Max, QuerySet
 
 from claude_code import daemon
+from claude_code.masking import mask_all
 from core.models import Account, Conversation
 from transcripts.conversations import place
 from transcripts.keeping import places
@@ -89,7 +90,7 @@ def summary(conversation: Conversation, workers: dict[str, daemon.Worker] | None
     told = outline or Outline()
     return Summary(
         claude_session_id=conversation.pk,
-        title=conversation.name or told.title,
+        title=mask_all(conversation.name) or told.title,
         first_prompt=told.first_prompt,
         cwd=conversation.cwd,
         git_branch=told.git_branch,

@@ -16,6 +16,8 @@ from claude_code import masking
 from core import accounts, changes, keys, sealing
 
 CREDENTIAL = re.compile(r"(TOKEN|KEY|SECRET|PASSWORD)$|_TOKEN_")
+# A local model's server takes any key, so its accounts hold a word such as "ollama" or "not-needed".
+PLACEHOLDER = re.compile(r"ANTHROPIC_(API_KEY|AUTH_TOKEN)=[A-Za-z_-]{0,15}")
 IDLE_S = 60.0
 
 Opener = Callable[[str], Iterable[str]]
@@ -25,7 +27,11 @@ OPENERS: dict[str, Opener] = {
     "vault_entries": lambda secret: [secret],
     "vault_replaced_secrets": lambda secret: [secret],
     "external_integrations": lambda fields: json.loads(fields).values(),
-    "accounts": lambda env: [value for name, value in json.loads(env).items() if CREDENTIAL.search(name)],
+    "accounts": lambda env: [
+        value
+        for name, value in json.loads(env).items()
+        if CREDENTIAL.search(name) and not PLACEHOLDER.fullmatch(f"{name}={value}")
+    ],
 }
 
 _loading = threading.Lock()

@@ -127,7 +127,7 @@ def _title_hits(documents: list[Document], query: Query) -> list[Hit]:
                     at=outline.last_at,
                     snippet=snippet.text,
                     marks=snippet.marks,
-                    title=conversation.name or outline.title,
+                    title=mask_all(conversation.name or outline.title),
                     cwd=conversation.cwd,
                     project_name=conversation.project.name if conversation.project else "",
                 )
@@ -161,7 +161,7 @@ def _message_hits(documents: list[Document], query: Query) -> list[Hit]:
                 at=datetime.fromtimestamp(document.rank, UTC),
                 snippet=snippet.text,
                 marks=snippet.marks,
-                title=title,
+                title=mask_all(title),
                 cwd=cwd,
                 project_name=project_name,
             )

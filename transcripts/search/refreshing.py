@@ -17,6 +17,7 @@ from transcripts.reading.transcript import Transcript
 from transcripts.scanning import lock
 from transcripts.scanning.catalogue import SOURCE_COLUMNS
 from transcripts.scanning.readers import UNFINISHED, Found, Source, Sweep
+from transcripts.search import titles
 from transcripts.search.indexing import INDEX, TOPIC, Indexer
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ def mask_again() -> object:
     state = MaskingPass.objects.first() or MaskingPass()
     if state.fingerprint != fingerprint:
         # Without a row, the index is from before these rules, and what was replaced in it held secrets too.
-        if outlines.mask_again() or state.pk is None:
+        if any([outlines.mask_again(), titles.mask_again(), state.pk is None]):
             scrubbing.mark_due()
         state.fingerprint, state.below = fingerprint, MAX_KEY
     deadline = time.monotonic() + SLICE_S

@@ -1,7 +1,9 @@
 """The full-text index of conversations' titles. Each is kept under the id of its outline's file."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
+from claude_code.masking import mask_all
 from core import changes
 from core.fulltext import Document, FullTextIndex
 from transcripts.models import Outline
@@ -20,10 +22,21 @@ def index(conversation_ids: Collection[str]) -> None:
     outlines = Outline.objects.filter(pk__in=conversation_ids)
     rows = outlines.values_list("file_id", "conversation__name", "title", "first_prompt")
     INDEX.add(
-        Document(file_id, searchable(name or title, first_prompt), RANK)
+        Document(file_id, searchable(mask_all(name) or title, first_prompt), RANK)
         for file_id, name, title, first_prompt in rows
     )
     changes.announce(TOPIC)
+
+
+def mask_again() -> bool:
+    """Masks the indexed titles by the present rules. Returns whether any changed."""
+    masked = [
+        replace(old, text=text) for old in INDEX.documents() if (text := mask_all(old.text)) != old.text
+    ]
+    if masked:
+        INDEX.add(masked)
+        changes.announce(TOPIC)
+    return bool(masked)
 
 
 def drop_unused() -> None:

@@ -4,10 +4,12 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 
-from core import scrubbing
-from core.models import Conversation, Project
+from core import accounts, scrubbing
+from core.models import Account, Conversation, Project
+from sessions_app import naming
 from sessions_app.models import Session
 from transcripts.models import MaskingPass, ScanCursor
+from transcripts.search import titles
 from transcripts.search.indexing import INDEX, PIECE_CHARS
 
 KEY = "sk-ant-api03-" + "madeup" * 6
@@ -231,6 +233,31 @@ def test_a_stored_secret_is_masked_even_in_what_was_indexed_before(chat, scan, s
     assert "tapir" not in indexed_text() + str(get(chat.url)) + str(list(ScanCursor.objects.values()))
     assert [hit["snippet"] for hit in search("log")] == ["Log in with [masked]"]
     assert scrubbing.is_due()
+
+
+def test_a_secret_in_a_sessions_title_is_masked_in_history_and_search(chat, scan, search, get, admin):
+    task = "Log in with DB_PASSWORD=quokka99 or tapir&crumpet"  # a launch's task becomes its title
+    chat.user(f"{task} today")
+    scan()
+    naming.name_conversation(chat.sid, f"{task} (fork)")
+
+    def shown():
+        return str([titles.INDEX.documents(), search("log"), get(chat.url)])
+
+    assert "quokka99" not in shown()
+    admin.post("/api/vault", {"name": "Shop", "secret": "tapir&crumpet"})
+    scan()
+    assert "tapir" not in shown()
+    assert [hit["kind"] for hit in search("fork")] == ["title"]
+
+
+def test_a_word_that_stands_in_for_a_local_models_key_is_not_masked(chat, scan, search):
+    env = {"ANTHROPIC_AUTH_TOKEN": "ollama", "ANTHROPIC_API_KEY": "tapir-42", "DB_PASSWORD": "swordfish"}
+    accounts.save(actor="test", account=Account.objects.get(), env=env)
+    chat.user("Start ollama with tapir-42 and swordfish")
+    scan()
+
+    assert [hit["snippet"] for hit in search("start")] == ["Start ollama with [masked] and [masked]"]
 
 
 @pytest.mark.parametrize("is_only_archived", [False, True])
