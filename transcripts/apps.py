@@ -5,9 +5,9 @@ class TranscriptsConfig(AppConfig):
     name = "transcripts"
 
     def ready(self) -> None:
-        from core import services
+        from core import projects, services
         from transcripts import outlines, stored_secrets
-        from transcripts.keeping import archive, following, sweeps
+        from transcripts.keeping import archive, exclusions, following, sweeps
         from transcripts.scanning import indexer, limits, readers  # noqa: F401
         from transcripts.search import indexing, refreshing
 
@@ -16,5 +16,6 @@ class TranscriptsConfig(AppConfig):
         for sweep in (*refreshing.SWEEPS, *sweeps.SWEEPS):  # the last one scrubs what the others deleted
             readers.register(sweep)
         readers.register(following.COPIES)
+        projects.register_move_handler(exclusions.follow_move)
         services.register(indexer.running, first=True)
         services.register(stored_secrets.Reloader().running)

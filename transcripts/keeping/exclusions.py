@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 
 from claude_code import side_files
 from claude_code.records import storable
-from core.models import Conversation
+from core import audit, options
+from core.models import Conversation, Project
 from core.options import Option
 from transcripts.scanning.readers import Source
 
@@ -40,6 +41,16 @@ def folders() -> set[str]:
     """Each as typed and with its links resolved, which is how the CLI records it. None ends in a slash."""
     forms = (os.path.normpath, os.path.realpath)
     return {str(form(_typed(folder))).rstrip("/") for folder in EXCLUDED.get() for form in forms}
+
+
+def follow_move(project: Project, old_path: str) -> None:
+    """Excludes the new place of each excluded folder that has moved with a project."""
+    listed = folders()
+    inside = [
+        Path(folder).relative_to(old_path) for folder in listed if Path(folder).is_relative_to(old_path)
+    ]
+    if moved := sorted({str(project.path / folder) for folder in inside} - listed):
+        options.change(actor=audit.SYSTEM, key=EXCLUDED.key, value=[*EXCLUDED.get(), *moved])
 
 
 def conversations() -> QuerySet[Conversation]:

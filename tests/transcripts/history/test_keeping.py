@@ -165,6 +165,24 @@ def test_a_folder_that_is_included_again_while_serving_returns_whole(chat, searc
     assert (len(search("walrus")), len(search("narwhal"))) == (1, 1)
 
 
+def test_an_excluded_project_stays_excluded_when_its_folder_moves(
+    new_chat, scan, search, configure, admin, tmp_path
+):
+    old, new = tmp_path / "acme", tmp_path / "acme-2"
+    old.mkdir()
+    project = admin.post("/api/projects", {"path": str(old)}).json()
+    new_chat(str(old)).user("hello").record("ai-title", aiTitle="The walrus deal")
+    configure("transcript_excluded_folders", [str(old)])
+    scan()
+
+    old.rename(new)
+    assert admin.patch(f"/api/projects/{project['id']}", {"path": str(new)}).status_code == 200
+    new_chat(str(new)).user("More on the walrus")
+    scan()
+
+    assert (search("walrus"), ArchivedFile.objects.count()) == ([], 0)
+
+
 def test_retention_drops_only_old_conversations_that_the_cli_has_deleted(new_chat, scan, configure, listed):
     old, recent, still_there = (new_chat().user("hello").aged(days) for days in (100, 10, 100))
     scan()
