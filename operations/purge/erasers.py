@@ -83,6 +83,8 @@ def screens(scope: Scope) -> None:
             continue
         if period.until and period.until <= session.launched_at:
             continue
+        if session.is_shell and session.launched_at > scope.asked_at:
+            continue
         places = Places(session.launch_id)
         if session.is_running:
             places.remove_checkpoint()

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from core.models import AuditEvent, Conversation
 from sessions_app import naming
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
-from transcripts.models import PendingPurge
+from transcripts.models import Outline, PendingPurge
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Period:
 @dataclass(frozen=True)
 class Scope:
     conversation_id: str
+    asked_at: datetime
     with_artifacts: bool
     periods: list[Period]
     prompt_ids: set[int]  # with those of prompts that have been deleted
@@ -53,10 +54,12 @@ def of(pending: PendingPurge) -> Scope:
     titles = {target.partition(": ")[2] for target, _ in events}
     titles.update(Conversation.objects.filter(pk=pending.pk).values_list("name", flat=True))
     titles.update(Session.objects.filter(claude_session_id=pending.pk).values_list("title", flat=True))
+    titles -= _later_titles(pending, periods)
     queued = {details["prompt"] for _, details in events if "prompt" in details}
     deleted = queued - set(QueuedPrompt.objects.filter(pk__in=queued).values_list("pk", flat=True))
     return Scope(
         conversation_id=pending.pk,
+        asked_at=pending.asked_at,
         with_artifacts=pending.with_artifacts,
         periods=periods,
         prompt_ids=deleted | set(_prompts(periods, pending.asked_at).values_list("pk", flat=True)),
@@ -71,6 +74,17 @@ def session_events(periods: list[Period]) -> QuerySet[AuditEvent]:
     for period in periods:
         condition |= Q(target__startswith=f"session {period.session_id}: ") & period.covers("at")
     return AuditEvent.objects.filter(condition)
+
+
+def _later_titles(pending: PendingPurge, periods: list[Period]) -> set[str]:
+    """New titles that a person gave its sessions once the conversation had been thrown away."""
+    events = session_events(periods)
+    changes = events.filter(action="session.change", at__gt=pending.asked_at)
+    renamed = [event.target for event in changes if "title" in event.details.get("fields", ())]
+    earlier = events.filter(at__lte=pending.asked_at).values_list("target", flat=True)
+    later = {target.partition(": ")[2] for target in set(renamed) - set(earlier)}
+    # A title that is cleared becomes the transcript's own again.
+    return later - set(Outline.objects.filter(pk=pending.pk).values_list("title", flat=True))
 
 
 def _periods(conversation_id: str) -> list[Period]:

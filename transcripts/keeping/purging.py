@@ -4,8 +4,10 @@
 """
 
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
@@ -17,8 +19,10 @@ from core.models import Account, Conversation
 from transcripts import conversations
 from transcripts.keeping import trash
 from transcripts.models import HISTORY_TOPIC, PendingPurge
+from transcripts.scanning.readers import UNFINISHED
 
 PURGED = "[purged]"  # stands where a text was, in a row that stays
+SLICE_S = 0.3  # live turns wait while a sweep runs
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def purge(
         if not force:
             trash.require_quiet(conversation, files)
         with transaction.atomic():
-            pending = _begin(conversation_id, with_artifacts=with_artifacts)
+            pending = _begin(conversation_id, timezone.now(), with_artifacts=with_artifacts)
             audit.record(actor, "conversation.purge", conversation, force=force, artifacts=with_artifacts)
         for path in files:
             path.unlink(missing_ok=True)
@@ -63,29 +67,36 @@ def purge(
     changes.announce(HISTORY_TOPIC)  # History says whether a scrub is due
 
 
-def purge_if_unused(conversation_id: str, *, action: str) -> None:
-    """For a sweep, whose audit entry is `action`. The sweep that follows scrubs the database."""
+def purge_if_unused(conversation_id: str, *, action: str, ended_at: datetime) -> None:
+    """For a sweep, whose audit entry is `action`. The sweep that follows scrubs the database.
+
+    A title or a queued prompt that its session was given after `ended_at` is for other work, and stays.
+    """
     if _is_in_use(conversation_id):
         return
     with trash.changing_files():
         with transaction.atomic():
-            pending = _begin(conversation_id, with_artifacts=False)
+            pending = _begin(conversation_id, ended_at, with_artifacts=False)
             audit.record(audit.SYSTEM, action, f"conversation {conversation_id}")
         _finish(pending)
 
 
-def finish_pending() -> None:
+def finish_pending() -> object:
     """Finishes the purges that were cut short. One whose conversation has gone on since is dropped."""
+    deadline = time.monotonic() + SLICE_S
     for pending in list(PendingPurge.objects.all()):
         if _has_transcript(pending.pk):
             pending.delete()
         elif not _is_in_use(pending.pk):
             with trash.changing_files():
                 _finish(pending)
+            if time.monotonic() > deadline:  # an upgrade may bring thousands
+                return UNFINISHED
+    return None
 
 
-def _begin(conversation_id: str, *, with_artifacts: bool) -> PendingPurge:
-    pending = PendingPurge(conversation_id, timezone.now(), with_artifacts)
+def _begin(conversation_id: str, asked_at: datetime, *, with_artifacts: bool) -> PendingPurge:
+    pending = PendingPurge(conversation_id, asked_at, with_artifacts)
     pending.save()
     return pending
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from django.db.models import Max
@@ -38,8 +38,8 @@ INTERVAL_MS = Option(
 
 def sweep_trash() -> None:
     expired = Trashed.objects.filter(at__lt=timezone.now() - timedelta(days=TRASH_DAYS.get()))
-    for conversation_id in list(expired.values_list("pk", flat=True)):
-        purging.purge_if_unused(conversation_id, action="conversation.purge")
+    for conversation_id, trashed_at in list(expired.values_list("pk", "at")):
+        purging.purge_if_unused(conversation_id, action="conversation.purge", ended_at=trashed_at)
 
 
 def sweep_archive() -> None:
@@ -92,8 +92,9 @@ def _drop_expired(days: int) -> None:
         .annotate(last_written=Max("mtime_ns"))
         .filter(last_written__lt=cutoff)
     )
-    for conversation_id in [row["claude_session_id"] for row in old if row["claude_session_id"]]:
-        purging.purge_if_unused(conversation_id, action="conversation.expire")
+    for row in list(old.exclude(claude_session_id="")):
+        ended_at = datetime.fromtimestamp(row["last_written"] / 10**9, UTC)
+        purging.purge_if_unused(row["claude_session_id"], action="conversation.expire", ended_at=ended_at)
 
 
 def _every_s() -> float:

@@ -1,5 +1,7 @@
 """The ways into a purge. tests/operations/test_purge.py looks at every byte afterwards."""
 
+import time
+import uuid
 from datetime import timedelta
 from importlib import import_module
 
@@ -13,10 +15,12 @@ from core import audit
 from core.models import AuditEvent, Conversation, Project
 from inbox.models import Card
 from review.models import Baseline, HandOff, Worktree
-from sessions_app import conversations
+from sessions_app import conversations, rows
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
-from transcripts.keeping import archive
-from transcripts.models import PendingPurge, Trashed
+from sessions_app.places import Places
+from transcripts.keeping import archive, purging
+from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
+from transcripts.scanning.scanner import Scanner
 
 
 @pytest.fixture
@@ -82,3 +86,45 @@ def test_the_upgrade_finishes_an_earlier_releases_purge(chat, session, scan):
 
     assert ConversationSpan.objects.get().session_id == session.pk
     assert list(session.prompts.all()) == [later]
+
+
+@pytest.mark.parametrize("purge", ["by the trash", "by the archive", "by the upgrade"])
+def test_a_later_purge_spares_what_the_session_was_given_since(
+    chat, session, scan, admin, configure, monkeypatch, purge
+):
+    scan()
+    if purge == "by the trash":
+        admin.post(f"{chat.url}/trash")
+    elif purge == "by the archive":
+        chat.vanish()
+        ArchivedFile.objects.update(mtime_ns=time.time_ns())
+    else:
+        chat.vanish()
+        PendingPurge.objects.create(pk=chat.sid, asked_at=timezone.now())
+    rows.change(actor="admin", session_id=session.pk, title="The next job")
+    queued = session.prompts.create(text="For the next job")
+    shell = Places(uuid.uuid4())
+    shell.terminal.mkdir(parents=True)
+    Session.objects.update(mode="shell", launch_id=shell.launch_id, launched_at=timezone.now())
+    configure("transcript_archive_retention_days", 7)
+    real_now, real_ns = timezone.now, time.time_ns
+    monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(days=8))
+    monkeypatch.setattr(time, "time_ns", lambda: real_ns() + 8 * 86_400 * 10**9)
+
+    scan()
+
+    assert "walrus" not in str([list(model.objects.values()) for model in (QueuedPrompt, Outline)])
+    assert (Session.objects.get().title, list(session.prompts.all())) == ("The next job", [queued])
+    assert shell.terminal.exists()
+
+
+def test_many_pending_purges_leave_rounds_for_live_turns(monkeypatch, db):
+    monkeypatch.setattr(purging, "SLICE_S", 0, raising=False)
+    for _ in range(3):
+        PendingPurge.objects.create(pk=str(uuid.uuid4()), asked_at=timezone.now())
+    indexer, left = Scanner(watcher=lambda progress: None), set()
+
+    while not indexer.round():
+        left.add(PendingPurge.objects.count())
+
+    assert ({1, 2} <= left, PendingPurge.objects.count()) == (True, 0)
