@@ -13,6 +13,7 @@ from claude_code import hooks
 from claude_code.launch import Executable, LaunchPart
 from core import instances, shell
 from core.options import Option
+from sessions_app import naming
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from vault import command_line, verbs
@@ -51,4 +52,6 @@ def part(context: LaunchContext) -> LaunchPart:
 
 
 def answer(call: HookCall) -> Mapping[str, Any]:
-    return verbs.answer(dict(call.payload), actor=f"(session {call.session.pk}: {call.session.title[:100]})")
+    """The actor is not named by the session's title, since that quotes its conversation."""
+    name = call.session.persona.name if call.session.persona else naming.PLAIN_AGENT
+    return verbs.answer(dict(call.payload), actor=f"(session {call.session.pk}: {name[:100]})")

@@ -174,6 +174,17 @@ def audit_details(scope: Scope) -> None:
         AuditEvent.objects.filter(pk=event.pk).update(details=event.details | erased)
 
 
+def audit_actors(scope: Scope) -> None:
+    """The first release named an agent that used the vault by its session's title."""
+    for period in scope.periods:
+        start = f"(session {period.session_id}: "
+        events = AuditEvent.objects.filter(actor__startswith=start)
+        meanwhile = events.filter(period.covers("at")).values_list("actor", flat=True)
+        used = {actor.removeprefix(start).removesuffix(")") for actor in meanwhile} | scope.titles
+        quoting = [f"{start}{title[:100]})" for title in used if not naming.is_default(title)]
+        events.filter(actor__in=quoting).update(actor=f"{start}{PURGED})")
+
+
 @transaction.atomic
 def names(scope: Scope) -> None:
     """The titles go from the conversation, from its sessions, and from later ones that took them over."""

@@ -33,6 +33,7 @@ WITH_WORDS = (
     Place(erasers.branch_names, {"worktrees": "branch"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
+    Place(erasers.audit_actors, {"audit_log": "actor"}),
     Place(erasers.prompts, {"session_prompts": "label text detail", "sessions": "options"}),
     # These two go only when the purge is asked to take artifacts.
     Place(
@@ -67,7 +68,7 @@ COLUMNS_WITHOUT_WORDS = {
     "archived_files": "claude_session_id",
     "artifact_versions": "sha256 agent_id message_id",
     "artifacts": "claude_session_id kind agent_id message_id sha256",
-    "audit_log": "actor action",
+    "audit_log": "action",
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd",

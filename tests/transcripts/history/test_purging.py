@@ -47,6 +47,7 @@ def test_the_timed_purge_erases_rows_and_keeps_artifacts(chat, session, scan, ad
     Baseline.objects.create(session=session, worktree=removed)
     card = Card.objects.create(kind="account_limit", summary="One session runs on it: walrus.")
     audit.record("admin", "approval.answer", card, session=None, summary=card.summary)
+    audit.record(f"(session {session.pk}: The walrus)", "vault.reveal")  # as the first release named an agent
     admin.post(f"{chat.url}/trash")
     Trashed.objects.update(at=now - timedelta(days=8))
 
