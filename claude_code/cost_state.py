@@ -6,10 +6,12 @@ starts from its parent's. Totals that descend from each other have the same `sta
 
 import hashlib
 import json
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from claude_code import model_names
 from claude_code.records_usage import LAST_SECOND, MAX_TOKENS, Record, clean_name, seconds
 
 MAX_MODELS = 100
@@ -73,10 +75,32 @@ def states_in(
             memo["ended"] = timestamp
             if record.type == "assistant":
                 memo["answered"] = timestamp
+                _note_answering_model(record, memo)
                 asked_in = record.request_session_id or record.session_id
                 if type(asked_in) is str and asked_in != conversation_id:
                     memo["parent"], memo["forked"] = asked_in[:36], timestamp
     return found
+
+
+def _note_answering_model(record: Record, memo: dict[str, Any]) -> None:
+    asked, answered = record.requested_model, getattr(record.message, "model", None)
+    if type(asked) is str and type(answered) is str and answered not in (asked, "<synthetic>"):
+        answering = memo.setdefault("answering", {})
+        if len(answering) < MAX_MODELS:
+            answering[clean_name(asked)] = clean_name(answered)
+
+
+def _by_answering_model(by_model: dict[str, Amounts], answering: dict[str, str]) -> dict[str, Amounts]:
+    """The totals name the model that was asked for. At a gateway or a cloud that may be any name at all.
+
+    Where both names are Claude's, the answer may have been a fallback, so the name that was asked for stays.
+    """
+    renamed: dict[str, Amounts] = {}
+    for asked, amounts in by_model.items():
+        answered = answering.get(asked, asked)
+        name = asked if model_names.parse(asked) and model_names.parse(answered) else answered
+        renamed[name] = Amounts(*map(operator.add, renamed.get(name, Amounts()), amounts))
+    return renamed
 
 
 def _state(record: Record, conversation_id: str, memo: dict[str, Any]) -> CostState | None:
@@ -94,7 +118,7 @@ def _state(record: Record, conversation_id: str, memo: dict[str, Any]) -> CostSt
     return CostState(
         key=hashlib.sha256(identity.encode()).hexdigest()[:32],
         started_ms=started_ms,
-        by_model=by_model,
+        by_model=_by_answering_model(by_model, memo.get("answering", {})),
         ended_at=_time(memo.get("ended")) or started_ms // 1000,
         answered_at=answered_at,
         parent_id=clean_name(memo.get("parent", "")),

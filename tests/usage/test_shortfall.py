@@ -57,7 +57,8 @@ class Terminal:
 
     def turn(self, tokens, *, model=SONNET, answered_by=None):
         self.aside(tokens, model=model)
-        self.write(reply(model=answered_by or model, at=self.tick(), input_tokens=tokens, output_tokens=1))
+        answer = reply(model=answered_by or model, at=self.tick(), input_tokens=tokens, output_tokens=1)
+        self.write({**answer, "requestedModel": model})
 
     def leave(self):
         state = {"type": "cost-state", "startTime": self.started, "modelUsage": self.totals}
@@ -159,6 +160,27 @@ def test_a_model_that_answers_under_another_name_is_not_counted_twice(cli, folde
     cli.leave()
     cli.save(folder)
     assert counts(stats()["totals"]) == cli.billed
+
+
+@pytest.mark.parametrize(
+    ("asked", "answered"),
+    [
+        ("house-model[1m]", SONNET),
+        ("arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/abc", SONNET),
+        (SONNET, "glm-5"),
+    ],
+)
+def test_side_requests_to_a_gateways_name_are_priced_as_the_model_behind_it(
+    cli, folder, stats, asked, answered
+):
+    cli.start()
+    cli.turn(1000, model=asked, answered_by=answered)
+    cli.save(folder)
+    stats()
+    cli.aside(30, model=asked, searches=2)
+    cli.leave()
+    cli.save(folder)
+    assert {group["key"]: group["input"] for group in stats()["byModel"]} == {answered: 1030}
 
 
 def test_totals_that_begin_afresh_after_a_crash_leave_the_earlier_turns_a_lower_bound(cli, folder, stats):
