@@ -24,6 +24,7 @@ STATE_COLUMNS = (
 SAME_REQUEST_WITHIN_S = 3600
 
 Responses = Mapping[str, Response]
+Times = Sequence[tuple[float, float]]  # from when and until when
 
 
 def store_states(found: Sequence[tuple[str, int, CostState | Resumption]]) -> None:
@@ -80,11 +81,7 @@ def reconcile(changed: Collection[str]) -> None:
             key: response for key, response in kept[name].items() if not key.startswith(ledger.ONE_SHOT)
         }
         after |= responses | dict(_made_up(item, name, responses, accounts) for item in outcome.shortfalls)
-        exact = [
-            *outcome.exact_times,
-            *((start, end or math.inf) for start, end in json.loads(heard).values()),
-        ]
-        if (is_whole := _is_within(responses.values(), exact)) != was_whole:
+        if (is_whole := _is_whole(responses.values(), json.loads(heard), outcome.exact_times)) != was_whole:
             verdicts.append((name, heard, is_whole))
     ledger.replace(before, after)
     bulk.upsert(Coverage, ["claude_session_id", "heard", "is_whole"], verdicts, key=["claude_session_id"])
@@ -178,8 +175,19 @@ def _made_up(
     return key, Response(state.ended_at, bill_of((charge,), amounts.web_searches, terms), claim)
 
 
-def _is_within(responses: Iterable[Response], times: Sequence[tuple[float, float]]) -> bool:
-    return all(
-        response.claim.distance & ledger.IN_COPY or any(start <= response.at <= end for start, end in times)
-        for response in responses
-    )
+def _is_whole(responses: Iterable[Response], heard: Mapping[str, list[Any]], stated: Times) -> bool:
+    """Whether events or the CLI's totals cover each response, and the totals cover each loss of events.
+
+    `heard` is `Coverage.heard`. `stated` has the times that the totals cover.
+    """
+    starts_by_launch = defaultdict(list)
+    for name, (start, _) in heard.items():
+        starts_by_launch[name.partition(":")[0]].append(start)
+    after_losses = [start for starts in starts_by_launch.values() for start in sorted(starts)[1:]]
+    answered = [response.at for response in responses if not response.claim.distance & ledger.IN_COPY]
+    covered = [*stated, *((start, end or math.inf) for start, end in heard.values())]
+    return _are_within(answered, covered) and _are_within(after_losses, stated)
+
+
+def _are_within(moments: Iterable[int], times: Times) -> bool:
+    return all(any(start <= moment <= end for start, end in times) for moment in moments)

@@ -83,7 +83,8 @@ def work_out(
 
 
 def _end(point: Checkpoint) -> float:
-    return math.inf if point.resumed_at is None else point.resumed_at
+    """The last second that these totals cover. The second in which the conversation went on is not theirs."""
+    return math.inf if point.resumed_at is None else max(point.resumed_at - 1, point.state.ended_at)
 
 
 def _follow(series: Sequence[Checkpoint], counted: list[Counted], outcome: Outcome) -> bool:

@@ -10,9 +10,11 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 
+from claude_code.telemetry import spool
+from claude_code.telemetry.events import Batch
 from tests.support.billing import SONNET, Folder, append, lines, new_id, reply
 from transcripts.scanning import scanner
-from usage import ledger, reports
+from usage import ledger, reports, side_requests
 from usage.models import Coverage, LedgerEntry, Slice, StoredCostState
 
 HAIKU = "claude-haiku-4-5"
@@ -181,6 +183,44 @@ def test_side_requests_to_a_gateways_name_are_priced_as_the_model_behind_it(
     cli.leave()
     cli.save(folder)
     assert {group["key"]: group["input"] for group in stats()["byModel"]} == {answered: 1030}
+
+
+def test_an_answer_in_the_first_second_of_a_resume_takes_nothing_from_the_earlier_side_requests(
+    cli, folder, stats
+):
+    cli.start()
+    cli.turn(100)
+    cli.aside(5000)
+    cli.leave()
+    cli.start(resume=cli.name)
+    cli.now -= 14  # the two ticks of the turn
+    cli.turn(700)
+    cli.save(folder)
+    assert (counts(stats()["totals"]), stats()["lowerBound"]) == (cli.billed, True)
+
+
+def test_events_lost_between_two_heard_responses_make_a_lower_bound_until_the_cli_leaves(
+    cli, folder, stats, settings, tmp_path
+):
+    settings.HOME = tmp_path
+    (tmp_path / "runtime" / (launch_id := new_id())).mkdir(parents=True)
+    name = cli.start()
+
+    def heard_turn(number):
+        began = cli.now
+        cli.turn(100)
+        batch = Batch(number, number + 1, began, cli.now, [name], [], [])
+        spool.append(spool.path_of(side_requests.spools(), launch_id), spool.Line(folder.account.pk, batch))
+        cli.save(folder)
+
+    heard_turn(0)
+    assert not stats()["lowerBound"]
+    cli.aside(5000, searches=3)
+    heard_turn(5)
+    assert stats()["lowerBound"]
+    cli.leave()
+    cli.save(folder)
+    assert (counts(stats()["totals"]), stats()["lowerBound"]) == (cli.billed, False)
 
 
 def test_totals_that_begin_afresh_after_a_crash_leave_the_earlier_turns_a_lower_bound(cli, folder, stats):
