@@ -15,10 +15,11 @@ from claude_code.telemetry.forwarding import Collector
 FORMAT = 1
 CONTACT_FILE = "telemetry.json"
 SWITCH = "CLAUDE_CODE_ENABLE_TELEMETRY"
+NAMES_CONVERSATION = "OTEL_METRICS_INCLUDE_SESSION_ID"  # it decides for log events too
 EXPORT_EVERY_MS = 200
 # For a user with no telemetry of their own. Switching it on would wake what they have set for other programs.
 ONLY_FOR_COUNTING = {
-    "OTEL_METRICS_INCLUDE_SESSION_ID": "true",  # it decides for log events too
+    NAMES_CONVERSATION: "true",
     "OTEL_METRICS_EXPORTER": "none",
     "OTEL_TRACES_EXPORTER": "none",
     "OTEL_LOG_USER_PROMPTS": "0",
@@ -30,6 +31,7 @@ ONLY_FOR_COUNTING = {
 MANAGED_NOTE = (
     "Managed settings decide where telemetry goes, so side requests reach the ledger when the session ends."
 )
+NAMELESS_NOTE = f"{NAMES_CONVERSATION} is off, so side requests reach the ledger when the session ends."
 FORWARDED_NOTE = "Log events pass through Commander on their way to your telemetry collector."
 
 
@@ -44,7 +46,11 @@ class Contact(msgspec.Struct, frozen=True):
 
 
 def is_switched_on(variables: Mapping[str, str]) -> bool:
-    return variables.get(SWITCH, "").strip().lower() in ("1", "true", "yes", "on")
+    return _is_on(variables.get(SWITCH, ""))
+
+
+def _is_on(value: str) -> bool:
+    return value.strip().lower() in ("1", "true", "yes", "on")
 
 
 def part(
@@ -56,6 +62,8 @@ def part(
     ):
         return LaunchPart(receipt={"notes": [MANAGED_NOTE]})
     is_own = is_switched_on(variables)
+    if is_own and not _is_on(variables.get(NAMES_CONVERSATION, "true")):
+        return LaunchPart(receipt={"notes": [NAMELESS_NOTE]})  # its events could not be counted
     collector = forwarding.collector_of(variables) if is_own and not _is_opted_out(project) else None
     wants_protobuf = collector is not None and collector.protocol != forwarding.JSON
     contact = Contact(port, secrets.token_hex(32), account_id, collector)

@@ -21,8 +21,9 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         return LaunchPart()
     account = context.account
     variables = {
-        **shell.login().variables,
+        **shell.login().cli_variables,
         **others.variables,
+        **{name: str(value) for name, value in section(account.config.state(), "env").items()},
         **routing.own_variables(account.config, accounts.variables(account)),
         **section(dict(others.settings), "env"),
     }

@@ -89,6 +89,12 @@ def test_a_request_is_kept_unless_a_transcript_surely_has_it(fields, may_be_reco
     assert next((request.may_be_recorded for request in requests), None) is may_be_recorded
 
 
+def test_events_that_would_name_no_conversation_go_straight_to_the_users_collector(tmp_path):
+    own = {launching.SWITCH: "1", "OTEL_METRICS_INCLUDE_SESSION_ID": "false"}
+    part = launching.part(port=1, launch_id=LAUNCH, account_id=3, variables=own, project=tmp_path)
+    assert (dict(part.settings), part.receipt["notes"]) == ({}, [launching.NAMELESS_NOTE])
+
+
 def test_any_export_reads_as_a_batch_that_can_be_spooled_or_as_nothing():
     dice = random.Random(13)
     junk = [None, True, -1, 1e400, 10**40, "nan", "\0\ud800", [], {}, [[]], {"stringValue": []}]

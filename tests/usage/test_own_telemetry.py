@@ -39,6 +39,22 @@ def test_the_users_collector_still_gets_its_events_with_its_key(commander, lab, 
     assert "private" not in "".join(path.read_text() for path in (commander.home / "spools").iterdir())
 
 
+def test_telemetry_from_an_alias_and_from_the_state_file_is_the_users_own_too(make_commander, lab):
+    with collector("http/json") as (address, received):
+        alias = f"CLAUDE_CODE_ENABLE_TELEMETRY=1 OTEL_EXPORTER_OTLP_ENDPOINT={address} {lab.claude}"
+        lab.write("home/.bash_profile", f"alias claude='{alias}'\n")
+        exporters = {
+            **dict.fromkeys(["OTEL_LOGS_EXPORTER", "OTEL_METRICS_EXPORTER"], "otlp"),
+            "OTEL_EXPORTER_OTLP_PROTOCOL": "http/json",
+            "OTEL_METRIC_EXPORT_INTERVAL": "500",
+        }
+        lab.write(lab.config_dir / ".claude.json", lab.cli_state | {"env": exporters})
+        commander = make_commander(env={"COMMANDER_CLAUDE_BIN": None}).start().use_scripted_model()
+        agent = search_and_list_variables(commander, lab)
+        paths = {"/v1/logs", "/v1/metrics"}
+        agent.wait(lambda: {delivery.path for delivery in received} == paths, "events and metrics", 15)
+
+
 def test_nothing_goes_to_a_proxy_or_to_a_collector_that_was_set_up_for_other_programs(commander, lab):
     with collector("http/json") as (address, received):
         dormant = {
