@@ -60,10 +60,14 @@ class Draft:
         """Only the paths that the commit changed, so that whatever else was staged stays staged."""
         base = self.parent or self.repository.empty_tree()
         fields = self.repository.git("diff-tree", *COMPARE, base, "HEAD").fields
+        # An entry that is right already is left alone, so that it keeps a mark such as assume-unchanged.
+        compare = ("diff-index", "--cached", "--ita-invisible-in-index", "--name-only", *COMPARE)
+        behind = set(self.repository.git(*compare, "HEAD", "--").fields)
         entries = []
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             _, mode, _, object_id, _ = header.split()
-            entries.append(f"{mode} {object_id}\t{path}")
+            if path in behind:
+                entries.append(f"{mode} {object_id}\t{path}")
         deadline = time.monotonic() + LOCK_WAIT_S
         while self.repository.attempt("update-index", "-z", "--index-info", stdin=listing(entries)).code:
             if time.monotonic() > deadline:
@@ -87,7 +91,7 @@ def draft(repository: Repository, parent: str, chosen: Sequence[PendingChange]) 
             shutil.copy2(own_index, index)  # hooks need its marks for a sparse checkout
         private = dataclasses.replace(repository, variables={"GIT_INDEX_FILE": str(index)})
         base = parent or repository.empty_tree()
-        private.git("read-tree", "--reset", base)
+        private.git("read-tree", "--reset", "-i", base)  # -i: whatever the files on disk hold
         _stage(private, chosen)
         tree = private.git("write-tree").text
         changed = private.git("diff-tree", "--name-only", *COMPARE, base, tree).fields

@@ -190,3 +190,17 @@ def test_the_users_git_settings_change_neither_the_message_nor_the_files(begin, 
     assert commit_as_shown(work, offered(work)).data["uncommitted"] == []
     assert (git(folder, "log", "-1", "--format=%B"), git(folder, "status", "--short")) == ("As shown", "")
     assert last_commit(folder) == ["M\tapp.py", "A\there/new"]
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_a_staged_file_whose_later_edits_are_hidden_is_committed_as_it_was_shown(begin, folder, mark):
+    work = begin()
+    write(folder, {"app.py": "shown\n"})
+    git(folder, "add", "app.py")
+    git(folder, "update-index", mark, "app.py")
+    write(folder, {"app.py": "KEY=hidden\n", "__init__.py": ""})
+    git(folder, "add", "--intent-to-add", "__init__.py")
+
+    assert commit_as_shown(work, offered(work)).status_code == 200
+    assert git(folder, "show", "HEAD:app.py") == "shown"
+    assert (git(folder, "status", "--short"), (folder / "app.py").read_text()) == ("", "KEY=hidden\n")
