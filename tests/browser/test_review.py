@@ -102,3 +102,28 @@ def test_a_worktree_from_the_launcher_to_its_pull_request_and_removal(server, wi
     expect(window.dialog).to_contain_text("1 ignored item will be lost.env")
     window.button("Discard and remove").click()
     expect(window.page.get_by_role("tabpanel")).to_contain_text("worktree has been removed")
+
+
+def test_a_hook_that_rewrites_a_file_every_time_can_be_allowed_after_a_look_at_the_diff(server, window_as):
+    folder = init(server.lab.trusted_folder("stamped"), {"app.py": "value = 0\n"})
+    agent = server.launch(path=folder)
+    hook = "#!/bin/sh\necho '# stamped' >> app.py && git add app.py\n"
+    server.lab.write(folder / ".git/hooks/pre-commit", hook, mode=0o755)
+    write(folder, {"app.py": "value = 1\n"})
+    window = window_as("operator")
+    window.visit(f"/sessions/{agent.id}?tab=diff")
+    allow = window.dialog.get_by_label("Let the repository's hooks change this commit")
+
+    window.button("Commit").click()
+    window.dialog.get_by_label("Message").fill("Raise the value")
+    window.button("Commit 1 file").click()
+    expect(window.dialog).to_contain_text("Cancel to see the new diff")
+    expect(allow).to_have_count(0)
+    window.button("Cancel").click()
+    expect(window.page.locator(".review-scroller")).to_contain_text("# stamped")
+
+    window.button("Commit").click()
+    allow.check()
+    window.button("Commit 1 file").click()
+    expect(window.dialog).to_have_count(0)
+    assert git(folder, "show", "HEAD:app.py") == "value = 1\n# stamped\n# stamped"

@@ -15,22 +15,26 @@ interface CommitProps {
   /** Kept by the tab, so that it is still there after another look at the diff. */
   message: string;
   onMessage(message: string): void;
+  /** Whether the repository's hooks have changed a commit. Kept by the tab too. */
+  hooksDidChange: boolean;
+  onHooksDidChange(): void;
   refresh(): Promise<void>;
   onClose(): void;
 }
 
 /** Commits the ticked files as they were when it opened. The server refuses any that changed since. */
 export function CommitDialog(props: CommitProps) {
-  const { session, checkout, message, onMessage, refresh, onClose } = props;
+  const { session, checkout, message, onMessage, hooksDidChange, refresh, onClose } = props;
   const [{ uncommitted, uncommitted_count }] = useState(checkout);
   const [paths, setPaths] = useState(() =>
     uncommitted.filter((file) => !file.is_earlier && !file.warning).map(({ path }) => path),
   );
-  const [hooksDidChange, setHooksDidChange] = useState(false);
   const [hooksMayChange, setHooksMayChange] = useState(false);
   const ticked = new Set(paths);
   const chosen = uncommitted.filter(({ path }) => ticked.has(path));
   const withEarlier = chosen.filter((file) => file.has_earlier_changes).map(({ path }) => path);
+  const latest = new Map(checkout.uncommitted.map((file) => [file.path, file.fingerprint]));
+  const isOutdated = chosen.some((file) => latest.get(file.path) !== file.fingerprint);
 
   async function commit() {
     const seen = Object.fromEntries(chosen.map((file) => [file.path, file.fingerprint]));
@@ -39,7 +43,7 @@ export function CommitDialog(props: CommitProps) {
       await request("POST", `/sessions/${session.id}/commit`, body);
       onMessage("");
     } catch (error) {
-      if (error instanceof ApiError && error.code === "CHANGED_BY_HOOKS") setHooksDidChange(true);
+      if (error instanceof ApiError && error.code === "CHANGED_BY_HOOKS") props.onHooksDidChange();
       throw error;
     } finally {
       await refresh();
@@ -83,7 +87,12 @@ export function CommitDialog(props: CommitProps) {
       {session.activity === "working" && (
         <Notice tone="warning">The agent is still working on these files.</Notice>
       )}
-      {hooksDidChange && (
+      {hooksDidChange && isOutdated && (
+        <Notice tone="info">
+          The files have changed too. Cancel to see the new diff, then commit again.
+        </Notice>
+      )}
+      {hooksDidChange && !isOutdated && (
         <CheckField
           label="Let the repository's hooks change this commit"
           checked={hooksMayChange}

@@ -35,6 +35,7 @@ export function DiffTab({ session }: { session: Session }) {
   const [dialog, setDialog] = useState<"send" | "commit">();
   const { data, error, refresh } = useResource(path, load, ["review"]);
   const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
+  const [hooksDidChange, setHooksDidChange] = useState(false);
   const pushing = useAction();
   const [seenError, setSeenError] = useState<unknown>();
   const { diff, checkout } = data.value ?? {};
@@ -145,8 +146,9 @@ export function DiffTab({ session }: { session: Session }) {
       {dialog === "send" && <SendDialog {...{ session, drafts, files }} onClose={close} />}
       {dialog === "commit" && (
         <CommitDialog
-          {...{ session, checkout, message, refresh }}
+          {...{ session, checkout, message, hooksDidChange, refresh }}
           onMessage={setMessage}
+          onHooksDidChange={() => setHooksDidChange(true)}
           onClose={close}
         />
       )}
