@@ -109,7 +109,7 @@ def test_one_card_continues_the_sessions_of_a_limited_account_on_another(
 
     models = {"Default": lab.model, "Second": second_model}
     billed = {
-        name: sum(turn.billed.get("output_tokens", 0) for turn in model.turns())
+        name: sum(request.billed.get("output_tokens", 0) for request in model.requests)
         for name, model in models.items()
     }
     agent.wait(lambda: paid() == billed, f"{billed} to be counted")

@@ -12,6 +12,8 @@ QUIET_S = 1.0
 
 
 def set_prices(commander, model="claude"):
+    """Later launches ask for no title, which would be billed at any moment of their first turn."""
+    commander.set_variables(CLAUDE_CODE_DISABLE_TERMINAL_TITLE="1")
     commander.api.ok("PATCH", "/settings/model_pricing_json", {"value": {model: RATES}})
 
 

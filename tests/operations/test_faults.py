@@ -35,7 +35,8 @@ def assert_ledger_matches_transcripts(commander, lab):
         return len({reply["id"] for reply in replies if reply["model"] != "<synthetic>"})
 
     def counted():
-        return commander.api.ok("GET", "/usage/stats", params={"days": 3650})["totals"]["requests"]
+        report = commander.api.ok("GET", "/usage/stats", params={"days": 3650})
+        return report["totals"]["requests"] - report["side"]["requests"]
 
     wait_for(lambda: counted() == written() > 0, "the ledger", 90)
 
