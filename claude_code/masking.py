@@ -61,11 +61,14 @@ _NAME_ENDINGS = (
     r"pass(?:word|wd|phrase)|_(?:pass|pwd)|secret|token"
     r"|(?:api|access|secret|private|encryption|signing|master)[_-]?key(?:_base)?"
 )
-_SECRET_NAME = re.compile(rf"(?:{_NAME_ENDINGS})\Z", re.IGNORECASE)
+# What tells one of several secrets from the others, as in DB_PASSWORD_PROD.
+_WHICH_ONE = r"(?:_(?:v?\d{1,3}|prod(?:uction)?|staging|dev|test|live|old|new))?"
+_SECRET_NAME = re.compile(rf"(?:{_NAME_ENDINGS}){_WHICH_ONE}\Z", re.IGNORECASE)
 # Looking for each of these is many times quicker than one search with the whole pattern.
 _LAST_WORDS = [re.compile(word) for word in (b"pass", b"pwd", b"secret", b"token", b"key")]
 _ASSIGNMENT = re.compile(
-    r"(?P<ending>[a-z]{3,10}(?:_base)?)(?:\\?[\"'])?(?P<sign>[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}| )"
+    rf"(?P<ending>[a-z]{{3,10}}(?:_base)?{_WHICH_ONE})"
+    r"(?:\\?[\"'])?(?P<sign>[ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,8}| )"
     r"(?:(?P<quote>\\?[\"'])(?P<quoted>[^\n]{1,500}?)(?<!\\)(?P=quote)|(?P<bare>[^\s\"'`]{1,2000}))",
     re.ASCII | re.IGNORECASE,
 )

@@ -117,3 +117,8 @@ def test_masking_twice_changes_nothing_more():
     for _ in range(3000):
         once = mask_all("".join(dice.choices(parts, k=8)))
         assert mask_all(once) == once
+
+
+def test_a_name_may_say_which_of_several_secrets_it_is():
+    text = "JWT_SECRET_V2=quokka99\nDB_PASSWORD_PROD=quokka99\nPASSWORD_FILE=/run/quokka\n"
+    assert mask_all(text) == "JWT_SECRET_V2=[masked]\nDB_PASSWORD_PROD=[masked]\nPASSWORD_FILE=/run/quokka\n"
