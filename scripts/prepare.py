@@ -40,6 +40,7 @@ TEST_PROGRAMS = {
     "zsh": "zsh",
     "fish": "fish",
     "pgbouncer": "pgbouncer",
+    "caddy": "caddy",
 }
 
 Command = Sequence[str | Path]

@@ -12,7 +12,9 @@ def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_a
     page = window.page
     window.visit("/admin/mcp/mcpserver/import/")
     command, *arguments = shlex.split(small_server(server.lab, hints))
-    file = server.lab.write(".mcp.json", {"mcpServers": {"files": {"command": command, "args": arguments}}})
+    # Not in a folder above the project, where every later agent of this server would find it.
+    servers = {"files": {"command": command, "args": arguments}}
+    file = server.lab.write("downloads/.mcp.json", {"mcpServers": servers})
     window.field("File").set_input_files(file)
     window.button("Import").click()
     window.link("See the servers").click()

@@ -51,7 +51,9 @@ def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work
 
     def counted_chain():
         chain = api.ok("GET", f"{developer.path}/chain")
-        return chain if [link["totals"]["requests"] for link in chain["links"]] == [3, 1] else None
+        counts = [link["totals"]["requests"] for link in chain["links"]]
+        # Each agent also asks for a title.
+        return chain if counts == [3 + 1, 1 + 1] and sum(counts) == len(lab.model.requests) else None
 
     chain = developer.wait(counted_chain, "the chain's cost")
     assert [link["sender_id"] for link in chain["links"]] == [None, developer.id]
