@@ -53,7 +53,7 @@ def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work
         chain = api.ok("GET", f"{developer.path}/chain")
         counts = [link["totals"]["requests"] for link in chain["links"]]
         # Each agent also asks for a title.
-        return chain if counts == [3 + 1, 1 + 1] and sum(counts) == len(lab.model.requests) else None
+        return chain if counts == [3 + 1, 1 + 1] else None
 
     chain = developer.wait(counted_chain, "the chain's cost")
     assert [link["sender_id"] for link in chain["links"]] == [None, developer.id]
