@@ -4,6 +4,7 @@ import pytest
 
 from claude_code import sandbox
 from claude_code.scripted_model import text, tool
+from tests.support.bills import counted_in_full
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init
 
@@ -51,10 +52,14 @@ def test_two_agents_edit_one_file_apart_and_a_reviewer_gets_and_returns_the_work
 
     def counted_chain():
         chain = api.ok("GET", f"{developer.path}/chain")
-        counts = [link["totals"]["requests"] for link in chain["links"]]
-        # Each agent also asks for a title.
-        return chain if counts == [3 + 1, 1 + 1] else None
+        usages = [api.ok("GET", f"{agent.path}/usage") for agent in (developer, reviewer)]
+        if not all(usage["available"] for usage in usages):
+            return None
+        responses = [usage["totals"]["requests"] - usage["side"]["requests"] for usage in usages]
+        agrees = [link["totals"] for link in chain["links"]] == [usage["totals"] for usage in usages]
+        return chain if responses == [3, 1] and agrees else None
 
+    counted_in_full(commander)
     chain = developer.wait(counted_chain, "the chain's cost")
     assert [link["sender_id"] for link in chain["links"]] == [None, developer.id]
     assert chain["totals"]["costUsd"] > max(link["totals"]["costUsd"] for link in chain["links"])
