@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.support.billing import append, lines, new_id, reply
-from tests.support.conversation_files import Chat
 
 
 def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window_as):
@@ -32,7 +31,10 @@ def test_the_usage_page_follows_new_turns_and_keeps_names_as_text(server, window
     assert "150.000000" in download.value.path().read_text()
 
     long_ago = datetime.now(UTC).date() - timedelta(days=400)
-    Chat(server.lab.config_dir, "/srv/bygone", day=str(long_ago)).assistant("Old")
+    # Large enough to be among the few projects that the ranking shows, whatever other tests have added.
+    old = reply(at=f"{long_ago}T12:00:00Z", record={"cwd": "/srv/bygone"}, output_tokens=1_000_000)
+    name = new_id()
+    append(server.lab.config_dir / f"projects/-srv-bygone/{name}.jsonl", lines(old | {"sessionId": name}))
     window.button("All").click()
     expect(window.page.get_by_role("region", name="By project")).to_contain_text("/srv/bygone")
     assert int(window.page.get_by_role("slider", name="By day").get_attribute("aria-valuemax")) >= 399
