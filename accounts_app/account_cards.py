@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from accounts_app import limits, logins, moving, stalls
 from accounts_app.models import QUOTA_TOPIC, Standing
-from claude_code import screen
+from claude_code.terminal import screen
+from common.errors import Conflict, NotFound
 from core import audit, changes
-from core.errors import Conflict, NotFound
 from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards

@@ -6,12 +6,14 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts_app import account_cards, keeper, quota, stalls
-        from claude_code import refusals, status_line
-        from core import services
+        from claude_code.hooks import status_line
+        from claude_code.transcript import refusals
+        from core import background
         from inbox import cards
         from inbox.keeper import register_speaker
-        from sessions_app import hook_server, watch
+        from sessions_app import hook_server
         from sessions_app.launch import parts
+        from sessions_app.monitoring import watch
 
         parts.register(quota.launch_part)
         hook_server.register(status_line.EVENT, quota.on_status_line)
@@ -20,4 +22,4 @@ class AccountsConfig(AppConfig):
         cards.register(cards.Kind(account_cards.LIMIT, account_cards.answer_limit, account_cards.check_limit))
         cards.register(cards.Kind(account_cards.LOGIN, account_cards.answer_login))
         register_speaker(account_cards.spoken_for)
-        services.register(keeper.Keeper().running)
+        background.register(keeper.Keeper().running)

@@ -8,14 +8,16 @@ from django.utils import timezone
 
 from accounts_app import account_cards, limits, login_terminal, logins, stalls
 from accounts_app.models import QUOTA_TOPIC, Stall, Standing
-from claude_code import probes, refusals, screen
+from claude_code.program import probes
+from claude_code.terminal import screen
+from claude_code.transcript import refusals
+from common.errors import Refusal
 from core import accounts, changes
-from core.errors import Refusal
 from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards
-from sessions_app import screens
 from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.terminal import screens
 
 TICK_S = 2.0
 CALM_S = 20.0

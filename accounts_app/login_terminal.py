@@ -12,12 +12,14 @@ from django.conf import settings
 
 from accounts_app import logins
 from accounts_app.models import Standing
-from claude_code import homes, login_screen, paste, routing
+from claude_code.config_folder import homes
+from claude_code.launching import routing
+from claude_code.terminal import login_screen, paste
+from common.errors import Conflict, NotFound, Unavailable
 from core import accounts, audit, changes, cli_program, home
-from core.errors import Conflict, NotFound, Unavailable
 from core.models import Account
+from node.holder import client as holder
 from sessions_app import places
-from sessions_app.holder import client as holder
 
 LIFETIME_S = 15 * 60
 PATIENCE_S = 15  # a terminal that has just started may be slow to answer

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from accounts_app import limits
 from accounts_app.models import QUOTA_TOPIC, Standing
-from claude_code import probes, routing
+from claude_code.launching import routing
+from claude_code.program import probes
+from common.errors import Conflict
 from core import accounts, changes, cli_program
-from core.errors import Conflict
 from core.models import Account
 
 

@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from accounts_app import logins, stalls
-from claude_code import homes, screen
+from claude_code.config_folder import homes
+from claude_code.terminal import screen
+from common.errors import Conflict, Refusal
 from core import accounts, audit, changes
-from core.errors import Conflict, Refusal
 from core.models import Account
-from sessions_app import ending, locks, prompt_queue, slow_start
-from sessions_app.launch import occupancy
+from sessions_app import locks
+from sessions_app.launch import ending, occupancy
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.monitoring import slow_start
+from sessions_app.queue import prompt_queue
 from transcripts.keeping import relocation
 
 RESUME = LaunchOptions(mode="full")

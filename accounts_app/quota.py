@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from accounts_app import limits, logins, stalls
 from accounts_app.models import QUOTA_TOPIC, Standing, Vitals
-from claude_code import hooks, launch, refusals, status_line
-from claude_code.launch import LaunchPart
+from claude_code.hooks import hook_settings, status_line
+from claude_code.launching import launch
+from claude_code.launching.launch import LaunchPart
+from claude_code.transcript import refusals
 from core import changes
 from core.models import Account
 from sessions_app.hook_server import HookCall
@@ -44,7 +46,7 @@ class Quota:
 def launch_part(context: LaunchContext) -> LaunchPart:
     runtime = context.places.runtime
     line = status_line.part(context.account.config, Path(context.cwd), runtime)
-    return launch.combine([line, hooks.hook(refusals.EVENT, runtime)])
+    return launch.combine([line, hook_settings.hook(refusals.EVENT, runtime)])
 
 
 def on_status_line(call: HookCall) -> None:

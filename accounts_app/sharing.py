@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from claude_code import homes
+from claude_code.config_folder import homes
+from common.files import FileError
 from core import accounts, audit, changes
-from core.files import FileError
 from core.models import Account
 
 

@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from accounts_app import limits, logins
 from accounts_app.models import QUOTA_TOPIC, Stall
-from claude_code import refusals
-from claude_code.transcript_tail import find_transcript
+from claude_code.transcript import refusals
+from claude_code.transcript.transcript_tail import find_transcript
 from core import changes
-from sessions_app import prompt_queue
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import AS_IT_IS
 from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.queue import prompt_queue
 
 GO_ON = "Your last turn was cut short, through no fault of yours. Go on from where you stopped."
 RECORD_WAIT_S = 2.0

@@ -1,12 +1,12 @@
 from django.urls import path
 
-from accounts_app import api
+from accounts_app.api import views
 
 urlpatterns = [
-    path("quota", api.QuotaView.as_view()),
-    path("account-sharing", api.ShareableView.as_view()),
-    path("accounts/<int:account_id>/share", api.ShareView.as_view()),
-    path("accounts/<int:account_id>/login", api.LoginView.as_view()),
-    path("sessions/<int:session_id>/quota", api.SessionQuotaView.as_view()),
-    path("sessions/<int:session_id>/move", api.MoveView.as_view()),
+    path("quota", views.QuotaView.as_view()),
+    path("account-sharing", views.ShareableView.as_view()),
+    path("accounts/<int:account_id>/share", views.ShareView.as_view()),
+    path("accounts/<int:account_id>/login", views.LoginView.as_view()),
+    path("sessions/<int:session_id>/quota", views.SessionQuotaView.as_view()),
+    path("sessions/<int:session_id>/move", views.MoveView.as_view()),
 ]

@@ -7,9 +7,9 @@ class ArtifactsConfig(AppConfig):
     def ready(self) -> None:
         from artifacts import capture, upkeep
         from artifacts.screenshots import tagger
-        from core import services
+        from core import background
         from transcripts.scanning import readers
 
         readers.register(capture.Capturer())
         readers.register(readers.Sweep("artifacts", upkeep.RootsWatch(), lambda: upkeep.CHECK_ROOTS_EVERY_S))
-        services.register(tagger.loop.running)
+        background.register(tagger.loop.running)

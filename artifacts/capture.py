@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from artifacts import late_copies, options, roots, rows, store
-from artifacts.rows import Sighting
-from claude_code import artifact_kinds
-from claude_code.artifact_kinds import Deed
-from claude_code.messages import readable
-from claude_code.records import Chunk, storable
-from claude_code.records_artifacts import Trace, Tracer
-from core.errors import Refusal
+from artifacts import late_copies, options, roots, services, store
+from artifacts.services import Sighting
+from claude_code.transcript import artifact_kinds
+from claude_code.transcript.artifact_kinds import Deed
+from claude_code.transcript.messages import readable
+from claude_code.transcript.records import Chunk, storable
+from claude_code.transcript.records_artifacts import Trace, Tracer
+from common.errors import Refusal
 from transcripts.keeping import exclusions
 from transcripts.scanning.readers import Extractor, Found, Source
 
@@ -99,7 +99,7 @@ class Capturer(Extractor[Sighting]):
         return content
 
     def store(self, batch: Sequence[Found[Sighting]]) -> None:
-        rows.record([sighting for found in batch for sighting in found.rows])
+        services.record([sighting for found in batch for sighting in found.rows])
 
 
 def _fits(key: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from core.errors import Refusal, TooLarge
+from common.errors import Refusal, TooLarge
 
 if TYPE_CHECKING:
     from PIL.Image import Image

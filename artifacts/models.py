@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from claude_code import artifact_kinds
+from claude_code.transcript import artifact_kinds
 from core.models import Conversation, Project
 
 ARTIFACTS_TOPIC = "artifacts"

@@ -2,8 +2,8 @@ import os
 
 from django.core.exceptions import ValidationError
 
-from claude_code import artifact_kinds
-from claude_code.records import storable
+from claude_code.transcript import artifact_kinds
+from claude_code.transcript.records import storable
 from core.options import Option
 
 PROJECTS = "projects"

@@ -10,9 +10,9 @@ from pathlib import Path, PurePath
 from django.conf import settings
 
 from artifacts import options
-from claude_code.config import usual_config_dir
+from claude_code.config_folder.config import usual_config_dir
+from common.errors import Forbidden, Refusal, TooLarge
 from core import home, instances
-from core.errors import Forbidden, Refusal, TooLarge
 from core.models import Account, Project
 
 CREDENTIAL_NAMES = (".credentials.json", ".claude.json")

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from artifacts import roots, store
 from artifacts.models import Artifact
-from core.errors import NotFound, Refusal
+from common.errors import NotFound, Refusal
 
 UNKNOWN_TYPE = "application/octet-stream"
 MEDIA_TYPES = {

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from django.conf import settings
 
 from artifacts import thumbnails
-from claude_code.records import storable
-from core.files import create_whole
+from claude_code.transcript.records import storable
+from common.files import create_whole
 
 FORMAT = 1
 EXCERPT_BYTES = 700

@@ -10,8 +10,8 @@ from pathlib import Path
 from django.conf import settings
 
 from artifacts import images
-from core import files
-from core.errors import Refusal
+from common import files
+from common.errors import Refusal
 
 MEDIA_TYPE = "image/webp"
 SIDES = {"small": 560, "large": 1600}

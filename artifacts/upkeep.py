@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from artifacts import late_copies, options, roots, rows, store
+from artifacts import late_copies, options, roots, services, store
 from artifacts.capture import Capturer
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
+from common.errors import Refusal
+from common.files import writing
 from core import audit, changes
-from core.errors import Refusal
-from core.files import writing
 from core.models import Conversation
 from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor
@@ -82,7 +82,7 @@ def copy_missing(allowed: roots.Roots) -> bool:
         if copy.sha256 != artifact.sha256:
             if not artifact.version_count:
                 first_copied.add(artifact.conversation_id)
-            rows.add_copy(artifact, copy, late_copies.read_at(path, turn_at=artifact.updated_at))
+            services.add_copy(artifact, copy, late_copies.read_at(path, turn_at=artifact.updated_at))
     for conversation in first_copied:
         with lock.exclusive():  # which makes the scanner load its cursors again
             ScanCursor.objects.filter(reader=Capturer.name, file__claude_session_id=conversation).delete()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from artifacts.api import artifacts, screenshots
+from artifacts.api.views import artifacts, screenshots
 from core.api import conventions
 
 router = conventions.router()

@@ -12,9 +12,9 @@ from accounts_app.models import QUOTA_TOPIC
 from automation import meters, polling, runs
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from automation.progress import Progress, Tracker
-from claude_code.records import storable
+from claude_code.transcript.records import storable
+from common.errors import NotFound
 from core import changes
-from core.errors import NotFound
 from personas.models import TOPIC as PERSONAS_TOPIC
 from sessions_app import locks
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session

@@ -12,16 +12,17 @@ from django.db import transaction
 from automation import meters, progress, readiness
 from automation.caps import verdicts
 from automation.models import TASKS_TOPIC, Task
-from claude_code import screen
-from claude_code.launch import LaunchPart, Undo
-from claude_code.transcript_tail import find_transcript
+from claude_code.launching.launch import LaunchPart, Undo
+from claude_code.terminal import screen
+from claude_code.transcript.transcript_tail import find_transcript
+from common.errors import NotFound
 from core import audit, changes
-from core.errors import NotFound
-from sessions_app import locks, prompt_queue
-from sessions_app.holder import client as holder
+from node.holder import client as holder
+from sessions_app import locks
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.places import Places
+from sessions_app.queue import prompt_queue
 
 State = Task.State
 

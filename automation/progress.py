@@ -10,12 +10,12 @@ from pathlib import Path
 from django.utils import timezone
 
 from accounts_app import stalls
-from automation.caps import asking, pauses
+from automation.caps import cap_cards, pauses
 from automation.models import Run, Task, Work
-from claude_code.growing import GrowingFile
-from claude_code.status import Status
-from claude_code.transcript_tail import find_transcript
-from claude_code.turns import Ending, Turn
+from claude_code.config_folder.status import Status
+from claude_code.transcript.growing import GrowingFile
+from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.turns import Ending, Turn
 from sessions_app.models import QueuedPrompt, Session
 
 State = Work.State
@@ -140,7 +140,7 @@ def _without_outcome(
         return Progress(State.INTERRUPTED, NO_ANSWER, turn.answer)
     if (pause := pauses.pause_of(session.pk)) and (is_held or not has_arrived):
         return Progress(State.OVER_BUDGET, f"Paused at the spend cap. {pause.explanation}", turn.answer)
-    if session.activity == Session.Activity.WAITING and session.waiting_for != asking.HOLD:
+    if session.activity == Session.Activity.WAITING and session.waiting_for != cap_cards.HOLD:
         noticed_at = session.activity_since.timestamp() if session.activity_since else 0.0
         if now - max(noticed_at, status.changed_at if status else 0.0) >= (
             REQUEST_S if has_arrived else DIALOG_S

@@ -11,18 +11,20 @@ from django.utils import timezone
 from artifacts import upkeep
 from automation import meters, progress
 from automation.models import TASKS_TOPIC, Run
-from claude_code import approvals
-from claude_code.messages import readable
+from claude_code.hooks import approvals
+from claude_code.transcript.messages import readable
+from common.errors import NotFound, Refusal
 from core import audit, changes, folders, projects
-from core.errors import NotFound, Refusal
 from core.models import Project
 from inbox import request_cards
 from review import removal
-from sessions_app import ending, locks, prompt_queue, rows
+from sessions_app import locks, services
 from sessions_app.hook_server import HookCall
+from sessions_app.launch import ending
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.start import launch
 from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
 
 ACTOR = "(unattended run)"
 MAX_DENIED = 200
@@ -53,7 +55,7 @@ def start(
     prompt_queue.check_text(options.task)
     deadline = None if timeout_s is None else timezone.now() + timedelta(seconds=timeout_s)
     session_fields["title"] = session_fields.get("title") or prompt_queue.label_of(options.task)
-    draft = rows.create(actor=actor, project=project, **session_fields)
+    draft = services.create(actor=actor, project=project, **session_fields)
     with locks.holding(draft.pk):
         # Before the launch, so that no unattended agent exists which a restarted server would not know of.
         run = Run.objects.create(session=draft, unattended=unattended, deadline=deadline)
@@ -61,7 +63,7 @@ def start(
             launch(actor=actor, session_id=draft.pk, options=options)
         except Refusal:
             _remove_unchanged_worktree(draft)
-            rows.delete(actor=actor, session_id=draft.pk)
+            services.delete(actor=actor, session_id=draft.pk)
             run.delete()
             raise
         with transaction.atomic():

@@ -4,10 +4,10 @@ from django.db import transaction
 from django.db.models import F
 
 from automation.models import TASKS_TOPIC, Task
+from common.errors import Conflict
 from core import audit, changes
-from core.errors import Conflict
 from core.models import Project
-from sessions_app import prompt_queue
+from sessions_app.queue import prompt_queue
 from transcripts.keeping.purging import PURGED
 
 State = Task.State

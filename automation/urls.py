@@ -1,6 +1,6 @@
 from django.urls import path
 
-from automation.api import budgets, runs, tasks
+from automation.api.views import budgets, runs, tasks
 from core.api import conventions
 
 router = conventions.router()

@@ -8,7 +8,7 @@ from django.urls import re_path
 from commander_site.handler import PooledHandler
 from commander_site.middleware import tolerating_hangups, under_base_path
 from core.sockets import EventsSocket, NoSuchSocket
-from sessions_app.terminal_socket import TerminalSocket
+from sessions_app.terminal.consumer import TerminalSocket
 
 CONSUMERS: dict[str, Any] = {"^ws$": TerminalSocket, "^ws/events$": EventsSocket, "": NoSuchSocket}
 sockets: Any = [re_path(route, consumer.as_asgi()) for route, consumer in CONSUMERS.items()]

@@ -19,8 +19,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from common.errors import Refusal
 from core import changes, first_run, roles
-from core.errors import Refusal
 from operations import invites
 
 logger = logging.getLogger(__name__)

@@ -13,10 +13,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
-from claude_code import probes, routing
-from claude_code.config import usual_config_dir
+from claude_code.config_folder.config import usual_config_dir
+from claude_code.launching import routing
+from claude_code.program import probes
+from common.errors import Conflict
 from core import audit, changes, cli_program, deletion, folders, keys, sealing, shell
-from core.errors import Conflict
 from core.models import Account
 
 TOPIC = "accounts"

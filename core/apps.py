@@ -12,12 +12,12 @@ class CoreConfig(AppConfig):
         from core import (
             accounts,
             audit,
+            background,
             changes,
             cli_program,
             options,
             roles,
             scrubbing,
-            services,
             startup,
             upgrades,
         )
@@ -30,5 +30,5 @@ class CoreConfig(AppConfig):
         user_login_failed.connect(audit.record_failed_login)
         for seed in (roles.seed, options.seed, accounts.seed):
             startup.register_seed(seed)
-        services.register(changes.feed.running)
-        services.register(cli_program.warmed_up)
+        background.register(changes.feed.running)
+        background.register(cli_program.warmed_up)

@@ -7,8 +7,8 @@ from contextvars import ContextVar
 from django.db import transaction
 from django.db.models import F
 
+from core.background import Loop
 from core.models import ChangeCounter
-from core.services import Loop
 
 POLL_S = 0.2
 ACCESS = "access"  # a user, role, login or token changed, so open sockets check theirs again

@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from claude_code import installation, probes, routing
+from claude_code.launching import routing
+from claude_code.program import installation, probes
+from common.errors import Refusal
 from core import shell
-from core.errors import Refusal
 from core.options import Option
 
 VARIABLE = "COMMANDER_CLAUDE_BIN"

@@ -17,9 +17,9 @@ from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.utils.module_loading import autodiscover_modules
 
-from claude_code.messages import readable
+from claude_code.transcript.messages import readable
+from common.errors import Refusal
 from core import roles
-from core.errors import Refusal
 
 MAX_NAMED = 10
 MAX_NAME_CHARS = 100

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from core import files
+from common import files
 
 # A socket's path may have 103 bytes on macOS, and its name takes up to 38 of them.
 MAX_SOCKET_FOLDER = 64

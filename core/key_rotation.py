@@ -14,8 +14,8 @@ import secrets
 from django.conf import settings
 from django.db import transaction
 
+from common.errors import Refusal
 from core import audit, home, keys, sealing
-from core.errors import Refusal
 
 
 def rotate(*, actor: audit.Actor, new_key: keys.Key | None = None) -> int:

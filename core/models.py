@@ -3,7 +3,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
-from claude_code.config import ConfigDir
+from claude_code.config_folder.config import ConfigDir
 
 MAX_PATH = 1024
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from claude_code import one_shot, routing
-from claude_code.one_shot import Answer, Question
+from claude_code.launching import routing
+from claude_code.program import one_shot
+from claude_code.program.one_shot import Answer, Question
+from common.errors import Refusal
 from core import accounts, cli_program, home, shell
-from core.errors import Refusal
 from core.models import Account
 
 Bookkeeper = Callable[[Account, str, Answer], None]

@@ -8,8 +8,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from common.errors import NotFound
 from core import audit, changes
-from core.errors import NotFound
 from core.json_limits import LimitedJSONField
 from core.models import Setting
 

@@ -9,8 +9,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
+from common.errors import Conflict
 from core import audit, changes, deletion, folders
-from core.errors import Conflict
 from core.folders import Folder
 from core.models import Account, Project
 

@@ -4,8 +4,8 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser, Group, Permission, User
 from django.db import transaction
 
+from common.errors import Forbidden
 from core import audit, changes
-from core.errors import Forbidden
 
 WATCH = "core.session-watch"
 OPERATE = "core.session-manager"

@@ -15,8 +15,8 @@ from django.conf import settings
 from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from common.errors import Unavailable
 from core import home
-from core.errors import Unavailable
 from core.fulltext import segments
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from claude_code.installation import Alias, read_alias
+from claude_code.program.installation import Alias, read_alias
 from core import shell_scripts
 
 TIMEOUT_S = 10

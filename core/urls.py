@@ -1,6 +1,7 @@
 from django.urls import path
 
-from core.api import access, accounts, conventions, deletions, projects, settings
+from core.api import conventions
+from core.api.views import access, accounts, deletions, projects, settings
 
 router = conventions.router()
 router.register("projects", projects.ProjectViewSet)

@@ -9,9 +9,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from claude_code.messages import readable
+from claude_code.transcript.messages import readable
+from common.errors import Conflict, NotFound, Refusal
 from core import audit, changes
-from core.errors import Conflict, NotFound, Refusal
 from inbox.models import INBOX_TOPIC, Card
 from sessions_app.models import SESSIONS_TOPIC, Session
 

@@ -12,19 +12,19 @@ from collections.abc import Callable, Iterator
 
 from django.db import connection, transaction
 
-from claude_code import approvals
-from claude_code.approvals import Output, Request, objects_at
-from claude_code.launch import LaunchPart
-from claude_code.messages import text_at
+from claude_code.hooks import approvals
+from claude_code.hooks.approvals import Output, Request, objects_at
+from claude_code.launching.launch import LaunchPart
+from claude_code.transcript.messages import text_at
+from common.errors import Refusal, Unavailable
 from core import audit
-from core.errors import Refusal, Unavailable
 from inbox import cards, request_cards
 from inbox.cards import Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, ALLOW_SESSION, DENY, TERMINAL
-from sessions_app import typists
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
+from sessions_app.terminal import typists
 
 KINDS = (approvals.PERMISSION, approvals.QUESTION, approvals.PLAN)
 LOOK_S = 0.15

@@ -7,14 +7,15 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from claude_code import screen
+from claude_code.terminal import screen
+from common.errors import Unavailable
 from core import changes
-from core.errors import Unavailable
 from inbox import cards, held_requests, request_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
-from sessions_app import screens, slow_start
 from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.monitoring import slow_start
+from sessions_app.terminal import screens
 
 DIALOG = "dialog"
 # A session is waiting for a moment before its request arrives, and after it is answered.

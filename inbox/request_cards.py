@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
-from claude_code import approvals, proposed_edits, tool_calls
-from claude_code.approvals import Request, objects_at
-from claude_code.messages import Kind, Message, text_at
+from claude_code.hooks import approvals, proposed_edits
+from claude_code.hooks.approvals import Request, objects_at
+from claude_code.transcript import tool_calls
+from claude_code.transcript.messages import Kind, Message, text_at
 from inbox.cards import Action
 
 ALLOW, ALLOW_SESSION, DENY, TERMINAL = "allow", "allow_session", "deny", "terminal"

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from core.api import conventions
-from inbox.api import approvals, notifications
+from inbox.api.views import approvals, notifications
 
 router = conventions.router()
 router.register("notifications/channels", notifications.ChannelViewSet)

@@ -6,7 +6,7 @@ class McpConfig(AppConfig):
     verbose_name = "Personas"
 
     def ready(self) -> None:
-        from core import deletion, services
+        from core import background, deletion
         from mcp import bindings, entitlements, servers, tokens
         from personas import sections
         from personas.governance import sections as manifest
@@ -16,4 +16,4 @@ class McpConfig(AppConfig):
         manifest.register(entitlements.SECTION)
         deletion.guard(VaultEntry, servers.release_credential)
         deletion.guard(Integration, servers.release_credential)
-        services.register(tokens.revoker.running)
+        background.register(tokens.revoker.running)

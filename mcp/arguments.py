@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import unquote
 
-from claude_code import mcp as cli
-from claude_code.mcp import VARIABLE
+from claude_code.launching import mcp as cli
+from claude_code.launching.mcp import VARIABLE
 from core import shell
 from core.models import Account
 from mcp.inline_secrets import (

@@ -6,9 +6,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from common.errors import Refusal
 from core import audit
 from core.api.errors import as_refusal
-from core.errors import Refusal
 from mcp import policy, servers
 from mcp.models import McpBinding, server_slug
 from personas import registry, validators

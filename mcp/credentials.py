@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from claude_code import mcp as cli
+from claude_code.launching import mcp as cli
+from common.errors import Conflict
 from core import audit
-from core.errors import Conflict
 from mcp import arguments, tokens
 from mcp.inline_secrets import REFERENCE, unmarked
 from mcp.models import McpServer

@@ -9,8 +9,8 @@ from rest_framework import serializers
 
 from core import audit, changes
 from mcp import bindings, policy, servers
+from mcp.api.serializers import McpServerWriteSerializer, McpToolSerializer
 from mcp.models import TOPIC, McpServer
-from mcp.shapes import McpServerWriteSerializer, McpToolSerializer
 from personas.governance.models import Subscription
 from personas.governance.sections import ManifestSection, naming
 from personas.models import Persona

@@ -13,10 +13,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from rest_framework import serializers
 
-from claude_code.mcp import VARIABLE
+from claude_code.launching.mcp import VARIABLE
+from common.errors import Refusal
 from core import audit, json_limits
 from core.api.errors import as_refusal
-from core.errors import Refusal
 from mcp import arguments, credentials, inline_secrets, servers
 from mcp.models import McpServer
 from vault import entries

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from claude_code import masking
-from claude_code.mcp import VARIABLE
+from claude_code.launching.mcp import VARIABLE
+from claude_code.transcript import masking
 
 REFERENCE = re.compile(r"\$\{vault:([^}]+)\}")
 # ${plain:TEXT} is an admin's word that TEXT is no secret. TEXT may hold the CLI's own ${VARIABLE}.

@@ -8,11 +8,11 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from claude_code import launch
-from claude_code import mcp as cli
-from claude_code.launch import LaunchPart, Undo
+from claude_code.launching import launch
+from claude_code.launching import mcp as cli
+from claude_code.launching.launch import LaunchPart, Undo
+from common.errors import Conflict, Refusal
 from core import audit
-from core.errors import Conflict, Refusal
 from mcp import credentials, listing, policy, relay
 from mcp.models import McpBinding
 from personas import fleet, recipe

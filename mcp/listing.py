@@ -13,10 +13,11 @@ from typing import Any
 import psutil
 from django.utils import timezone
 
-from claude_code import masking, routing
-from claude_code import mcp as cli
+from claude_code.launching import mcp as cli
+from claude_code.launching import routing
+from claude_code.transcript import masking
+from common.errors import Refusal
 from core import audit, changes, shell
-from core.errors import Refusal
 from core.options import Option
 from mcp import credentials, tokens
 from mcp.models import TOPIC, McpServer

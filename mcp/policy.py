@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from claude_code import mcp as cli
-from claude_code import tools
-from claude_code.tunables import Dropped
+from claude_code.launching import mcp as cli
+from claude_code.launching import tools
+from claude_code.launching.tunables import Dropped
 from mcp import credentials, servers
 from mcp.models import McpBinding, McpServer
 from personas.models import Persona

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from claude_code import hooks
-from claude_code import mcp as cli
+from claude_code.hooks import hook_settings
+from claude_code.launching import mcp as cli
 from mcp.tokens import Held
 
 FORMAT = 1
@@ -22,7 +22,7 @@ def files() -> dict[str, bytes]:
 def around(entry: cli.Entry, slug: str, held: Held, runtime_dir: Path) -> cli.Entry:
     """The first token stays in the entry's variables, so the server starts even if Commander is down."""
     plan = json.dumps({"slug": slug, "lease": _lease(held)})
-    relay = hooks.script_arguments(runtime_dir / SCRIPT_FILE, plan, entry["command"], *entry["args"])
+    relay = hook_settings.script_arguments(runtime_dir / SCRIPT_FILE, plan, entry["command"], *entry["args"])
     return cli.stdio(relay, entry["env"])
 
 

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from claude_code.mcp import VARIABLE
+from claude_code.launching.mcp import VARIABLE
+from common.errors import Conflict, Forbidden, NotFound
 from core import audit, changes
-from core.errors import Conflict, Forbidden, NotFound
 from mcp import arguments, credentials, inline_secrets
 from mcp.models import TOPIC, McpServer
 from personas import validators

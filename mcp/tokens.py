@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
+from common.errors import Refusal, Unavailable
 from core import audit, sealing
-from core.errors import Refusal, Unavailable
-from core.services import Loop
+from core.background import Loop
 from mcp.models import AUTHORIZATION, McpServer, MintedToken
-from vault.integrations import oauth, rows
+from vault.integrations import oauth, services
 from vault.integrations.calls import Caller, CallFailed
 from vault.models import Integration
 
@@ -64,7 +64,7 @@ def presented(target: str, secret: str) -> dict[str, str]:
 
 
 def mint(*, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration) -> Held:
-    values = rows.values(integration)
+    values = services.values(integration)
     client = {name: values[name] for name in CLIENT_FIELDS}
     wanted = Minted(client, server.scope or values["scope"], server.resource, server.credential_target)
     return _mint(actor, MintedToken(launch_id=launch_id, server_slug=server.slug), integration, wanted)
@@ -96,7 +96,7 @@ def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
     del stored["format"]
     minted = Minted(**stored)
     if integration := Integration.objects.filter(pk=row.integration_id).first():
-        values = rows.values(integration)
+        values = services.values(integration)
         if all(values[name] == minted.client[name] for name in ("base_url", "client_id")):
             client = {name: values[name] for name in CLIENT_FIELDS}
             return dataclasses.replace(minted, client=client), integration

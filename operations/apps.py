@@ -7,14 +7,14 @@ class OperationsConfig(AppConfig):
     name = "operations"
 
     def ready(self) -> None:
-        from core import scrubbing, services
+        from core import background, scrubbing
         from operations import ownership
         from operations.doctor import versions
         from operations.purge import erasing
         from transcripts.keeping import purging
 
         import_module("operations.invites")  # declares a setting
-        services.register(ownership.heartbeat)
-        services.register(versions.running)
+        background.register(ownership.heartbeat)
+        background.register(versions.running)
         purging.register(purging.Eraser(prepare=erasing.stop_sessions, erase=erasing.erase))
         scrubbing.register_busy_check(erasing.is_an_agent_busy)

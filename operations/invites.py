@@ -12,8 +12,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from common.errors import Forbidden
 from core import audit, roles
-from core.errors import Forbidden
 from core.options import Option
 from operations.models import Invite
 

@@ -17,9 +17,9 @@ from django.db import Error as DatabaseFailure
 from django.db import connection
 from django.db.models import F
 
+from common.errors import Conflict
 from core import audit, home
-from core.errors import Conflict
-from core.services import Loop
+from core.background import Loop
 from operations.models import DatabaseOwner
 from sessions_app.models import Session
 from sessions_app.places import Places

@@ -1,7 +1,7 @@
 from core.api import conventions
-from operations import api
+from operations.api import views
 
 router = conventions.router()
-router.register("invites", api.InviteViewSet)
+router.register("invites", views.InviteViewSet)
 
 urlpatterns = router.urls

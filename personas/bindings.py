@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Manager
 from rest_framework import serializers
 
+from common.errors import Refusal
 from core import audit
 from core.api.errors import as_refusal
-from core.errors import Refusal
 from personas import catalogues, fleet, validators
 from personas.models import FleetBinding, Persona, SkillBinding
 from personas.sections import Section

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
-from claude_code import agents, skills
-from claude_code.frontmatter import Unreadable
+from claude_code.definitions import agents, skills
+from claude_code.definitions.frontmatter import Unreadable
 from core import audit, changes
 from personas.models import TOPIC, CatalogueAgent, Discovered, SkillPack
 

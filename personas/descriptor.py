@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
-from claude_code import capability
+from claude_code.launching import capability
 from core import cli_program
 from vault.integrations import health
 

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from common.errors import Conflict
 from core import audit
-from core.errors import Conflict
 from personas import registry, sections
 from personas.models import Persona
 

@@ -5,9 +5,10 @@ import logging
 from dataclasses import dataclass, field
 from typing import Any
 
-from claude_code import agents, plugin, tools
-from claude_code.agents import Agent
-from claude_code.tunables import Dropped
+from claude_code.definitions import agents
+from claude_code.definitions.agents import Agent
+from claude_code.launching import plugin, tools
+from claude_code.launching.tunables import Dropped
 from personas import catalogues, layers
 from personas.models import Persona
 

@@ -1,4 +1,4 @@
-"""The stored layers of Claude Code settings. `claude_code.tunables` merges them."""
+"""The stored layers of Claude Code settings. `claude_code.launching.tunables` merges them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,10 +7,10 @@ from typing import Any
 
 from django.db import transaction
 
-from claude_code import tunables
-from claude_code.tunables import Dropped, Resolution
+from claude_code.launching import tunables
+from claude_code.launching.tunables import Dropped, Resolution
+from common.errors import Conflict, Refusal
 from core import audit, changes, cli_program
-from core.errors import Conflict, Refusal
 from core.models import Account
 from core.options import Option
 from personas import descriptor, registry

@@ -5,8 +5,8 @@ Clouds and gateways have their own names for models. The factory's full ids woul
 
 from collections.abc import Mapping
 
-from claude_code import model_names
-from claude_code.routing import ModelPin
+from claude_code.launching import model_names
+from claude_code.launching.routing import ModelPin
 from personas import factory
 from personas.models import Persona
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from claude_code import launch, plugin, skills, tools
-from claude_code.frontmatter import Unreadable
-from claude_code.launch import LaunchPart
-from claude_code.routing import ModelPin
-from claude_code.skills import Skill
-from claude_code.tunables import Dropped
+from claude_code.definitions import skills
+from claude_code.definitions.frontmatter import Unreadable
+from claude_code.definitions.skills import Skill
+from claude_code.launching import launch, plugin, tools
+from claude_code.launching.launch import LaunchPart
+from claude_code.launching.routing import ModelPin
+from claude_code.launching.tunables import Dropped
 from personas import catalogues, fleet, model_pins
 from personas.models import Persona, SkillBinding, SkillPack
 

@@ -11,8 +11,8 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.text import normalize_newlines
 
+from common.errors import Conflict, Forbidden, NotFound
 from core import audit, changes, deletion
-from core.errors import Conflict, Forbidden, NotFound
 from personas import sections, validators
 from personas.models import TOPIC, Persona, PromptVersion
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from core.api import conventions
-from personas.api import catalogues, layers, personas
+from personas.api.views import catalogues, layers, personas
 
 router = conventions.router()
 router.register("personas", personas.PersonaViewSet)

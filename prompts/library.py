@@ -6,9 +6,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from claude_code import paste
+from claude_code.terminal import paste
+from common.errors import NotFound, Refusal, TooLarge
 from core import audit, changes
-from core.errors import NotFound, Refusal, TooLarge
 from core.fulltext import Document, FullTextIndex, Query
 from core.fulltext.parts import has_part
 from prompts import models

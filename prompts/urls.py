@@ -1,7 +1,7 @@
 from core.api import conventions
-from prompts import api
+from prompts.api import views
 
 router = conventions.router()
-router.register("prompts", api.LibraryViewSet)
+router.register("prompts", views.LibraryViewSet)
 
 urlpatterns = router.urls

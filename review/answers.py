@@ -3,9 +3,9 @@
 import contextlib
 from dataclasses import dataclass
 
-from claude_code import paste
-from claude_code.messages import Kind, readable
-from core.errors import NotFound
+from claude_code.terminal import paste
+from claude_code.transcript.messages import Kind, readable
+from common.errors import NotFound
 from review.models import HandOff
 from sessions_app.models import QueuedPrompt, Session
 from transcripts import conversations

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from core import audit
 from review import work
-from sessions_app import prompt_queue
 from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
 
 MAX_COMMENTS = 200
 QUOTED_CHARS = 300

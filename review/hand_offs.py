@@ -7,16 +7,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from common.errors import Conflict, Refusal
 from core import audit, changes
-from core.errors import Conflict, Refusal
 from core.models import Conversation
 from personas.models import Persona
 from review import answers
 from review.models import REVIEW_TOPIC, Baseline, HandOff
-from sessions_app import prompt_queue, rows
+from sessions_app import services
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.start import launch
 from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
 from usage import reports
 from usage.totals import Totals
 
@@ -44,7 +45,7 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
     baseline = baseline or Baseline(folder=sender.cwd)
     briefing = _briefing(sender, baseline, options.task)
     with transaction.atomic():
-        receiver = rows.create(
+        receiver = services.create(
             actor=actor,
             project=sender.project,
             persona=persona,
@@ -67,7 +68,7 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
         )
     except Refusal:
         link.delete()
-        rows.delete(actor=actor, session_id=receiver.pk)
+        services.delete(actor=actor, session_id=receiver.pk)
         raise
     audit.record(actor, "session.hand_off", sender, to=receiver.pk, persona=persona.pk)
     changes.announce(REVIEW_TOPIC)

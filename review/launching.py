@@ -8,8 +8,8 @@ import shutil
 import time
 from pathlib import Path
 
+from common.errors import Conflict, Refusal
 from core import audit, changes
-from core.errors import Conflict, Refusal
 from core.models import Project
 from review import worktrees
 from review.git import repository, snapshots

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from claude_code.masking import mask_all
+from claude_code.transcript.masking import mask_all
 
 MAX_OUTPUT_BYTES = 32 << 20
 SHOWN_BYTES = 8000

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from common.errors import Conflict
 from core import audit, changes
-from core.errors import Conflict
 from review import work
 from review.git import commits, forges, pending
 from review.git.pending import PendingChange

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from common.errors import Conflict, NotFound
 from core import audit, changes
-from core.errors import Conflict, NotFound
 from core.models import Project
 from review import worktrees
 from review.git import ignored, repository

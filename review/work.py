@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from core.errors import Conflict
+from common.errors import Conflict
 from review import worktrees
 from review.git import diffs, repository
 from review.git.repository import Repository

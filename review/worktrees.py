@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
+from common.errors import Conflict
 from core import audit, changes, home, shell
-from core.errors import Conflict
 from core.options import Option
 from review import programs
 from review.git import ignored, repository

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import webbrowser
 
-from claude_code.scripted_model import ScriptedModel, text, tool
+from claude_code.program.scripted_model import ScriptedModel, text, tool
 from core import home
 from tests.support.lab import CHECKOUT, Lab
 

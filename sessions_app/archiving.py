@@ -8,11 +8,12 @@ import psutil
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code.status import find_status
+from claude_code.config_folder.status import find_status
+from common.errors import NotFound, Refusal
 from core import audit, changes, options, roles
-from core.errors import NotFound, Refusal
 from core.options import Option
-from sessions_app import checkpoints, ending, locks
+from sessions_app import checkpoints, locks
+from sessions_app.launch import ending
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 
 PARK_ENABLED = Option(

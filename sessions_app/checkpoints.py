@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import UUID
 
-from core.services import Loop
-from sessions_app.holder import client as holder
-from sessions_app.holder.ending import FILE_NAME, save_ending
-from sessions_app.holder.protocol import MAX_OUTPUT
+from core.background import Loop
+from node.holder import client as holder
+from node.holder.ending import FILE_NAME, save_ending
+from node.holder.protocol import MAX_OUTPUT
 from sessions_app.models import Session
 from sessions_app.places import Places
 

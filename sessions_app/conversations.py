@@ -6,11 +6,12 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code.transcript_tail import TranscriptTail, find_transcript
+from claude_code.transcript.transcript_tail import TranscriptTail, find_transcript
 from core import changes
 from core.models import Conversation
-from sessions_app import naming, prompt_queue
+from sessions_app import naming
 from sessions_app.models import SESSIONS_TOPIC, ConversationSpan, Session
+from sessions_app.queue import prompt_queue
 
 
 def link(session: Session, conversation_id: str, *, since: datetime | None = None) -> None:

@@ -3,9 +3,9 @@
 from django.db.models import Q
 
 from artifacts.models import Screenshot
+from common.errors import Conflict
 from core import deletion, roles
 from core.deletion import Deletable, Dependants, Outcome
-from core.errors import Conflict
 from sessions_app.models import QueuedPrompt, Session
 from vault.models import Integration
 

@@ -15,9 +15,9 @@ from typing import Any
 from django.db import connections
 from django.utils.crypto import constant_time_compare
 
-from claude_code.config import read_object
-from claude_code.hooks import CONTACT_FILE
-from claude_code.launch import merge
+from claude_code.config_folder.config import read_object
+from claude_code.hooks.hook_settings import CONTACT_FILE
+from claude_code.launching.launch import merge
 from core import home
 from sessions_app import places
 from sessions_app.models import Session

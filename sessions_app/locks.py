@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from weakref import WeakValueDictionary
 
-from core.errors import NotFound
+from common.errors import NotFound
 from sessions_app.models import Session
 
 _registry_lock = threading.Lock()

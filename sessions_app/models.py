@@ -4,7 +4,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
-from claude_code import status as status_file
+from claude_code.config_folder import status as status_file
 from core.models import Account, Project
 from personas.models import Persona
 

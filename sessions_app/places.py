@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 
-from claude_code.launch import Executable
+from claude_code.launching.launch import Executable
 from core import home
 
 

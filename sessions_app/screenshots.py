@@ -8,12 +8,12 @@ from django.db import transaction
 from artifacts.models import Screenshot
 from artifacts.screenshots import keeping
 from artifacts.screenshots.sessions import Owner
-from claude_code import paste
+from claude_code.terminal import paste
 from core import audit
 from core.fulltext import Query
-from sessions_app import prompt_queue
 from sessions_app.launch import parts
 from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
 
 # A mention of a screenshot or of its smaller copy, and the note that names it at full size.
 MENTION = re.compile(r'@"[^"]*/screenshots/([^"/]+?)(?:\.sent\.webp)?"')

@@ -1,7 +1,8 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api import mcp_config, prompts, receipts, rejoining, screenshots, sessions, usage
+from sessions_app.api.serializers import receipts
+from sessions_app.api.views import mcp_config, prompts, resume, screenshots, sessions, usage
 from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
@@ -15,10 +16,10 @@ urlpatterns = [
     path("mcp/sessions/<int:id>/launch-config", mcp_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
     path("sessions/<int:session_id>/screenshots", screenshots.SendScreenshotsView.as_view()),
-    path("sessions/restore", rejoining.RestoreSessionsView.as_view()),
-    path("sessions/close-policy", rejoining.ClosePolicyView.as_view()),
-    path("outside-agents", rejoining.OutsideAgentsView.as_view()),
-    re_path(f"{CONVERSATION}/resume$", rejoining.ResumeView.as_view()),
-    re_path(f"{CONVERSATION}/brief$", rejoining.BriefView.as_view()),
+    path("sessions/restore", resume.RestoreSessionsView.as_view()),
+    path("sessions/close-policy", resume.ClosePolicyView.as_view()),
+    path("outside-agents", resume.OutsideAgentsView.as_view()),
+    re_path(f"{CONVERSATION}/resume$", resume.ResumeView.as_view()),
+    re_path(f"{CONVERSATION}/brief$", resume.BriefView.as_view()),
     *router.urls,
 ]

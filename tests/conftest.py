@@ -11,7 +11,7 @@ from tests.support.commander import Commander
 from tests.support.lab import Lab
 from transcripts import stored_secrets
 from usage import windows
-from usage.api import cached_report
+from usage.api.views import cached_report
 
 
 def pytest_addoption(parser):

@@ -4,7 +4,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from claude_code.scripted_model import ANSWER
+from claude_code.program.scripted_model import ANSWER
 
 
 @pytest.mark.installed

@@ -5,7 +5,7 @@ class TranscriptsConfig(AppConfig):
     name = "transcripts"
 
     def ready(self) -> None:
-        from core import projects, services
+        from core import background, projects
         from transcripts import outlines, stored_secrets
         from transcripts.keeping import archive, exclusions, following, sweeps
         from transcripts.scanning import indexer, limits, readers  # noqa: F401
@@ -17,5 +17,5 @@ class TranscriptsConfig(AppConfig):
             readers.register(sweep)
         readers.register(following.COPIES)
         projects.register_move_handler(exclusions.follow_move)
-        services.register(indexer.running, first=True)
-        services.register(stored_secrets.Reloader().running)
+        background.register(indexer.running, first=True)
+        background.register(stored_secrets.Reloader().running)

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 from django.db.models import F
 
-from claude_code import side_files
-from claude_code.messages import readable, text_at
-from claude_code.records import ANY_RECORD
-from claude_code.transcript_tail import find_transcript
-from core.errors import Conflict, NotFound
+from claude_code.transcript import side_files
+from claude_code.transcript.messages import readable, text_at
+from claude_code.transcript.records import ANY_RECORD
+from claude_code.transcript.transcript_tail import find_transcript
+from common.errors import Conflict, NotFound
 from core.models import Conversation
 from transcripts import stored_secrets
 from transcripts.keeping import places

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.db.models import Count, F, Max, QuerySet
 
-from claude_code import daemon
-from claude_code.masking import mask_all
+from claude_code.config_folder import daemon
+from claude_code.transcript.masking import mask_all
 from core.models import Account, Conversation
 from transcripts.conversations import place
 from transcripts.keeping import places

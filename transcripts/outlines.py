@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from claude_code import messages
-from claude_code.config import section
-from claude_code.messages import Kind, Record, readable, text_at
-from claude_code.records import Chunk
+from claude_code.config_folder.config import section
+from claude_code.transcript import messages
+from claude_code.transcript.messages import Kind, Record, readable, text_at
+from claude_code.transcript.records import Chunk
 from core import changes
 from transcripts import stored_secrets
 from transcripts.models import HISTORY_TOPIC, Outline, ScanCursor, TranscriptFile

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 
 from django.db import models
 
-from claude_code import masking
+from claude_code.transcript import masking
 from core import accounts, changes, keys, sealing
 
 CREDENTIAL = re.compile(r"(TOKEN|KEY|SECRET|PASSWORD)$|_TOKEN_")

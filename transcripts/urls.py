@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from transcripts.scanning.api import TranscriptStatsView
+from transcripts.api.views.scanning import TranscriptStatsView
 
 urlpatterns = [
     path("transcripts/stats", TranscriptStatsView.as_view()),

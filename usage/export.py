@@ -3,7 +3,7 @@
 import csv
 import io
 
-from claude_code.records_usage import SIDE
+from claude_code.transcript.records_usage import SIDE
 from usage import totals
 from usage.models import BUCKETS
 from usage.reports import Span

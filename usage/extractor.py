@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from claude_code import cost_state, records_usage
-from claude_code.cost_state import CostState, Resumption
-from claude_code.records import Chunk
-from claude_code.transcript_layout import SUBAGENT
+from claude_code.transcript import cost_state, records_usage
+from claude_code.transcript.cost_state import CostState, Resumption
+from claude_code.transcript.records import Chunk
+from claude_code.transcript.transcript_layout import SUBAGENT
 from core import bulk
 from core.models import Conversation
 from transcripts.scanning import survey

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from claude_code.one_shot import Answer
-from claude_code.records_usage import REGIONAL, SIDE, US_ONLY, Bill, bill_of
+from claude_code.program.one_shot import Answer
+from claude_code.transcript.records_usage import REGIONAL, SIDE, US_ONLY, Bill, bill_of
 from core import bulk, changes
 from core.models import Account
 from usage.models import BUCKETS, SLICE_S, USAGE_TOPIC, LedgerEntry, Slice, band_of

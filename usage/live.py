@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from claude_code import pausing, records_usage, transcript_layout
-from claude_code.growing import GrowingFile
-from claude_code.records import Chunk
-from claude_code.records_usage import SIDE
+from claude_code.hooks import pausing
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import COMPACTION_SOURCE
 from claude_code.telemetry.spool import SpoolReader
+from claude_code.transcript import records_usage, transcript_layout
+from claude_code.transcript.growing import GrowingFile
+from claude_code.transcript.records import Chunk
+from claude_code.transcript.records_usage import SIDE
 from usage import ledger, reconciling, side_requests
 from usage.ledger import Claim, Response
 from usage.prices import Pricer

@@ -16,7 +16,9 @@ class Spending(models.Model):
     claude_session_id = models.CharField(max_length=36, blank=True)
     account_id = models.BigIntegerField()
     model = models.CharField(max_length=200)
-    terms = models.SmallIntegerField(help_text="Fast mode and so on: the bits in claude_code.records_usage.")
+    terms = models.SmallIntegerField(
+        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
+    )
     input = models.BigIntegerField()
     output = models.BigIntegerField()
     cache_read = models.BigIntegerField()
@@ -70,7 +72,7 @@ class Slice(Spending):
 
 
 class StoredCostState(models.Model):
-    """The CLI's own totals for a conversation, as `claude_code.cost_state.CostState` describes them."""
+    """The CLI's own totals for a conversation, with the fields of `cost_state.CostState`."""
 
     key = models.CharField(primary_key=True, max_length=32)
     claude_session_id = models.CharField(max_length=36)

@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
-from claude_code import model_names
-from core import files
+from claude_code.launching import model_names
+from common import files
 
 FORMAT = 1
 # No release of genai-prices that Commander accepts is older than this. It carries no date itself.

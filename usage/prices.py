@@ -6,9 +6,9 @@ from operator import mul
 
 from django.core.exceptions import ValidationError
 
-from claude_code import model_names
-from claude_code.records_usage import FAST, REGIONAL, US_ONLY
-from core.errors import Conflict
+from claude_code.launching import model_names
+from claude_code.transcript.records_usage import FAST, REGIONAL, US_ONLY
+from common.errors import Conflict
 from usage import options, price_list
 from usage.models import PROMPT_BAND
 from usage.price_list import Period, Rates

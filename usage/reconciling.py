@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from claude_code.cost_state import Amounts, CostState, Resumption
-from claude_code.records_usage import SIDE, bill_of
+from claude_code.transcript.cost_state import Amounts, CostState, Resumption
+from claude_code.transcript.records_usage import SIDE, bill_of
 from core import bulk, changes
 from usage import ledger, shortfall
 from usage.ledger import Response

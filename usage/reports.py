@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from claude_code.records_usage import SIDE, UNSPLIT_CACHE
+from claude_code.transcript.records_usage import SIDE, UNSPLIT_CACHE
 from core import bulk
 from core.models import Account, Conversation, Project
 from usage import totals

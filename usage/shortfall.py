@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from claude_code import model_names
-from claude_code.cost_state import Amounts, CostState
+from claude_code.launching import model_names
+from claude_code.transcript.cost_state import Amounts, CostState
 
 ByModel = Mapping[str, Amounts]
 

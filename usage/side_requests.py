@@ -6,10 +6,10 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from claude_code.records_usage import FAST, SIDE, bill_of
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import SEARCH_SOURCE, SideRequest
 from claude_code.telemetry.spool import SpoolReader
+from claude_code.transcript.records_usage import FAST, SIDE, bill_of
 from usage import ledger, price_list, reconciling
 from usage.ledger import Claim, Response
 from usage.models import Coverage, band_of

@@ -1,10 +1,10 @@
 from django.urls import path
 
-from usage import api
+from usage.api import views
 
 urlpatterns = [
-    path("usage/stats", api.StatsView.as_view()),
-    path("usage/stats/progress", api.ProgressView.as_view()),
-    path("usage/export", api.ExportView.as_view()),
-    path("usage/window", api.WindowView.as_view()),
+    path("usage/stats", views.StatsView.as_view()),
+    path("usage/stats/progress", views.ProgressView.as_view()),
+    path("usage/export", views.ExportView.as_view()),
+    path("usage/window", views.WindowView.as_view()),
 ]

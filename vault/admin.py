@@ -8,11 +8,11 @@ from django.template.response import TemplateResponse
 from unfold import widgets
 from unfold.decorators import display
 
+from common.errors import Refusal
 from core.admin.base import ServiceAdmin, problems_of
 from core.api.errors import in_words
-from core.errors import Refusal
 from vault import entries
-from vault.integrations import health, providers, rows
+from vault.integrations import health, providers, services
 from vault.models import Integration, VaultEntry
 
 
@@ -130,7 +130,7 @@ def integration_form(
         widget: forms.Widget = widgets.UnfoldAdminTextInputWidget()
         if field.secret:
             widget = secret_input(
-                f"{rows.MASK}{shown['last4'] or ''} (stored)" if shown and shown["set"] else ""
+                f"{services.MASK}{shown['last4'] or ''} (stored)" if shown and shown["set"] else ""
             )
         declared[f"value_{field.name}"] = forms.CharField(
             label=field.label,
@@ -169,12 +169,12 @@ class IntegrationAdmin(SecretAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
         if provider := self.provider_for(request, obj):
-            kwargs["form"] = integration_form(provider, rows.masked(obj) if obj else {})
+            kwargs["form"] = integration_form(provider, services.masked(obj) if obj else {})
         return super().get_form(request, obj, **kwargs)
 
     @admin.display(description="Provider")
     def kind(self, integration: Integration) -> str:
-        return rows.provider_of(integration).label
+        return services.provider_of(integration).label
 
     state = display(
         description="Health",
@@ -191,7 +191,7 @@ class IntegrationAdmin(SecretAdmin):
         return {"reveal": "Reveal the secrets"}
 
     def press(self, request: HttpRequest, row: Integration, button: str) -> dict[str, str]:
-        return rows.reveal(actor=request.user, integration=row) if button == "reveal" else {}
+        return services.reveal(actor=request.user, integration=row) if button == "reveal" else {}
 
     def changeform_view(
         self,
@@ -221,7 +221,7 @@ class IntegrationAdmin(SecretAdmin):
         typed = self._typed_values(request, form)
         is_saved = stored is not None and not typed
         try:
-            values = rows.values_after(integration, typed)
+            values = services.values_after(integration, typed)
             health.check(actor=request.user, integration=integration, unsaved=None if is_saved else values)
         except (Refusal, ValidationError) as refusal:
             return {"problems": [str(in_words(refusal))]}
@@ -236,7 +236,7 @@ class IntegrationAdmin(SecretAdmin):
     def save_model(self, request: HttpRequest, obj: Integration, form: Any, change: bool) -> None:
         provider = self.provider_for(request, obj if change else None)
         assert provider is not None
-        obj.pk = rows.save(
+        obj.pk = services.save(
             actor=request.user,
             integration_id=obj.pk,
             provider=provider.type,
@@ -246,4 +246,4 @@ class IntegrationAdmin(SecretAdmin):
         ).pk
 
     def delete_model(self, request: HttpRequest, obj: Integration) -> None:
-        rows.delete(actor=request.user, integration=obj)
+        services.delete(actor=request.user, integration=obj)

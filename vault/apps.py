@@ -6,7 +6,7 @@ class VaultConfig(AppConfig):
     verbose_name = "Secrets"
 
     def ready(self) -> None:
-        from core import services
+        from core import background
         from vault.integrations import health
 
-        services.register(health.refresher.running)
+        background.register(health.refresher.running)

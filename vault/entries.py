@@ -8,8 +8,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from common.errors import Conflict, NotFound
 from core import audit, changes, deletion, sealing
-from core.errors import Conflict, NotFound
 from core.fulltext.parts import has_part
 from core.options import Option
 from vault import command_line

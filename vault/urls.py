@@ -1,8 +1,8 @@
 from core.api import conventions
-from vault import api
+from vault.api import views
 
 router = conventions.router()
-router.register("vault", api.VaultViewSet)
-router.register("integrations", api.IntegrationViewSet)
+router.register("vault", views.VaultViewSet)
+router.register("integrations", views.IntegrationViewSet)
 
 urlpatterns = router.urls

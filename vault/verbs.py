@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError
 
+from common.errors import NotFound, Refusal
 from core import audit, instances, key_rotation, keys
-from core.errors import NotFound, Refusal
 from vault import entries
+from vault.api.serializers import EntryFieldsSerializer, VaultEntrySerializer
 from vault.command_line import FAILED, MISUSED, Request
-from vault.shapes import EntryFieldsSerializer, VaultEntrySerializer
 
 
 def answer(request: Request, *, actor: audit.Actor, may_rotate: bool = False) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import base64
 import re
 from collections.abc import Collection
 
-from core.errors import Refusal
+from common.errors import Refusal
 
 _OPENING = re.compile(r"data:([\w.+/-]{1,60})(?:;[\w-]{1,20}=[^;,]{0,200}){0,4};base64,", re.IGNORECASE)
 

@@ -17,9 +17,10 @@ from artifacts import images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, sessions, tagger
-from claude_code import paste
-from core import audit, changes, deletion, files, home
-from core.errors import NotFound, Refusal
+from claude_code.terminal import paste
+from common import files
+from common.errors import NotFound, Refusal
+from core import audit, changes, deletion, home
 from core.models import Project
 
 SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "image/gif": "gif"}

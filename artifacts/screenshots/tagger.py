@@ -11,11 +11,11 @@ from django.db.models.functions import Coalesce, NullIf
 from artifacts import images, options
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.screenshots import gallery, sessions
-from claude_code.messages import Image, readable, text_at
-from claude_code.one_shot import Answer, Question
+from claude_code.program.one_shot import Answer, Question
+from claude_code.transcript.messages import Image, readable, text_at
+from common.errors import Conflict, Refusal
 from core import accounts, audit, changes, one_shots
-from core.errors import Conflict, Refusal
-from core.services import Loop
+from core.background import Loop
 
 logger = logging.getLogger(__name__)
 

@@ -15,10 +15,10 @@ from django.db import Error as DatabaseFailure
 from django.db import connection
 
 from automation import meters
-from automation.caps import asking, verdicts
+from automation.caps import cap_cards, verdicts
 from automation.caps.verdicts import Pause
-from claude_code import pausing
-from claude_code.launch import LaunchPart
+from claude_code.hooks import pausing
+from claude_code.launching.launch import LaunchPart
 from core import changes, options
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
@@ -67,9 +67,9 @@ def review(session_id: int) -> Gate:
         if pause := verdicts.judge(session):
             gate.opened.clear()
             gate.pause = pause
-            asking.show(session, pause)
+            cap_cards.show(session, pause)
         elif not gate.opened.is_set():
-            asking.withdraw(session)
+            cap_cards.withdraw(session)
             gate.pause = None
             gate.opened.set()
     return gate

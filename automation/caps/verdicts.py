@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from automation import meters
-from core.errors import Refusal
+from common.errors import Refusal
 from sessions_app.models import Session
 
 REACHED, UNCOUNTABLE = "reached", "uncountable"

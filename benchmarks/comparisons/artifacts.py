@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.support.commander import Commander
 from tests.support.conversation_files import Chat
 from tests.support.lab import Lab

@@ -2,7 +2,7 @@
 
 import random
 
-from claude_code.scripted_model import text
+from claude_code.program.scripted_model import text
 from tests.automation.spending import FOREVER, costs, delegate, set_prices, waiting_hooks
 from tests.support.commander import Commander
 

@@ -15,8 +15,8 @@ from statistics import median
 
 import pexpect
 
-from claude_code import paste
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
+from claude_code.terminal import paste
 from tests.support.lab import Lab
 from tests.support.waiting import wait_for
 

@@ -9,7 +9,7 @@ import threading
 import time
 from statistics import median
 
-from claude_code.scripted_model import hold, tool
+from claude_code.program.scripted_model import hold, tool
 from tests.support.commander import Agent
 from tests.support.waiting import wait_for
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from claude_code.records import storable
-from claude_code.records_usage import LAST_SECOND, MAX_NAME, MAX_TOKENS
-from claude_code.transcript_layout import CONVERSATION_ID
+from claude_code.transcript.records import storable
+from claude_code.transcript.records_usage import LAST_SECOND, MAX_NAME, MAX_TOKENS
+from claude_code.transcript.transcript_layout import CONVERSATION_ID
 
 # The responses to these are in the transcripts, unless they were cut short.
 RECORDED_SOURCES = ("repl_main_thread", "sdk", "agent:")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from claude_code import managed
-from claude_code.config import project_settings, section
-from claude_code.launch import LaunchPart
+from claude_code.config_folder.config import project_settings, section
+from claude_code.launching import managed
+from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry import forwarding
 from claude_code.telemetry.forwarding import Collector
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from claude_code.growing import GrowingFile
 from claude_code.telemetry.events import Batch, SideRequest
+from claude_code.transcript.growing import GrowingFile
 
 FORMAT = 1
 SUFFIX = ".jsonl"

@@ -10,10 +10,10 @@ from knox.models import AuthToken
 from unfold.forms import UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
+from common.errors import Conflict
 from core import audit, changes, passwords, roles, tokens
 from core.admin.base import ReadOnlyAdmin, ServiceAdmin
 from core.admin.passwords import END_TOKENS, PasswordResetForm
-from core.errors import Conflict
 from core.models import ApiToken, AuditEvent
 
 admin.site.unregister([User, Group, AuthToken])

@@ -13,10 +13,10 @@ from django.db.models import JSONField, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from unfold.admin import ModelAdmin
 
+from common.errors import Refusal
 from core import deletion
 from core.admin import stale_forms
 from core.admin.form_values import FormValues
-from core.errors import Refusal
 from core.json_limits import LimitedJSONField
 
 REFUSED = "_commander_refusal"

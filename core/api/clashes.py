@@ -12,8 +12,8 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from common.errors import Conflict, Refusal
 from core import edits
-from core.errors import Conflict, Refusal
 
 LOADED = "loaded"
 CLASH = "Someone else changed this while you were editing it. Compare the two values, then save again."

@@ -15,8 +15,8 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
-from core import files
-from core.errors import Conflict, Refusal, Unavailable
+from common import files
+from common.errors import Conflict, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
 

@@ -19,8 +19,8 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from common.errors import Conflict, Refusal
 from core.api.conventions import Guarded
-from core.errors import Conflict, Refusal
 from core.models import KeyedRequest
 
 HEADER = "Idempotency-Key"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from core.errors import Refusal
+from common.errors import Refusal
 from core.fulltext import words
 
 MAX_QUERY_CHARS = 500

@@ -9,9 +9,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code.config import read_object
+from claude_code.config_folder.config import read_object
+from common.errors import Refusal
 from core import audit, changes, sealing
-from core.errors import Refusal
 from inbox.models import CHANNELS_TOPIC, Channel
 
 if TYPE_CHECKING:

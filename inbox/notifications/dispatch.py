@@ -14,8 +14,8 @@ from django.db import connections, transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from common.errors import Refusal
 from core import changes, roles
-from core.errors import Refusal
 from inbox import cards
 from inbox.models import INBOX_TOPIC, Card, Channel, Notification
 from inbox.notifications import channels, presence

@@ -13,8 +13,8 @@ from django.utils.html import format_html
 from unfold import widgets
 from unfold.decorators import action, display
 
+from common.errors import Refusal
 from core.admin.base import ServiceAdmin, add_refusal, problems_of
-from core.errors import Refusal
 from mcp import credentials, importing, listing, servers
 from mcp.models import McpBinding, McpServer
 from personas.governance import subscriptions

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from core import upgrades
-from sessions_app.holder import mark
+from node.holder import mark
 
 STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-from core.errors import Refusal
+from common.errors import Refusal
 
 FORMAT = 1
 MEMBER = "commander-backup.json"

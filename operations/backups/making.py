@@ -13,8 +13,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from common.errors import Conflict
 from core import audit, keys
-from core.errors import Conflict
 from operations.backups import contents, postgres, sqlite
 from operations.backups.description import (
     DATABASE_FOLDER,

@@ -11,8 +11,8 @@ from django.contrib.sessions.models import Session as Login
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from common.errors import Conflict
 from core import audit, home, startup, upgrades
-from core.errors import Conflict
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions

@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 from django.template.defaultfilters import filesizeformat
 
-from claude_code import managed, sandbox
+from claude_code.launching import managed, sandbox
 from core import accounts, cli_program, home, keys, sealing, shell, startup
 from core.models import Account
 from operations.doctor.findings import Finding

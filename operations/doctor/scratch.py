@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 
 import httpx
 
-from claude_code.config import read_object
-from claude_code.scripted_model import ScriptedModel
+from claude_code.config_folder.config import read_object
+from claude_code.program.scripted_model import ScriptedModel
 from core import home, own_program, shell
+from node.holder import client as holder
 from operations.doctor.versions import IN_TRIAL
-from sessions_app.holder import client as holder
 
 Found = TypeVar("Found")
 

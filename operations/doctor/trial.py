@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from claude_code.scripted_model import SEARCHES_A_CALL, Json, hold, text, tool
+from claude_code.program.scripted_model import SEARCHES_A_CALL, Json, hold, text, tool
 from operations.doctor import scratch, trial_tools
 from operations.doctor.findings import Finding
 from operations.doctor.scratch import Broken, Scratch, expect

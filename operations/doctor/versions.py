@@ -6,10 +6,10 @@ import os
 import subprocess
 from collections.abc import Iterator
 
-from claude_code import installation
+from claude_code.program import installation
 from core import cli_program, own_program
+from core.background import Loop
 from core.options import Option
-from core.services import Loop
 from inbox import cards
 from operations.doctor.findings import Finding
 from operations.models import CliTrial

@@ -13,8 +13,8 @@ from artifacts import store
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
 from artifacts.screenshots import keeping
 from automation.models import TASKS_TOPIC, Run, Task, Work
+from common.errors import Refusal
 from core import audit, changes
-from core.errors import Refusal
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
 from operations.purge.scope import Scope

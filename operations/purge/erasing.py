@@ -2,7 +2,7 @@
 
 from core import audit
 from operations.purge import places, scope
-from sessions_app import ending
+from sessions_app.launch import ending
 from sessions_app.models import Session
 from transcripts.models import PendingPurge
 

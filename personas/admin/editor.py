@@ -13,10 +13,10 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from unfold.decorators import action, display
 
+from common.errors import Refusal
 from core import cli_program
 from core.admin.base import ServiceAdmin, problems_of
 from core.api.errors import in_words
-from core.errors import Refusal
 from personas import descriptor, factory, preview, registry, validators
 from personas.admin import exchange, forms, governed, history, inlines
 from personas.admin.pages import page, to_editor

@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 
-from claude_code import frontmatter, skills
+from claude_code.definitions import frontmatter, skills
+from common.errors import Refusal
 from core import diff
-from core.errors import Refusal
 from personas.admin.pages import page
 from personas.exchange import files, importing
 from personas.models import Persona

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.text import normalize_newlines
 from unfold import widgets
 
-from claude_code import tools
+from claude_code.launching import tools
 from personas import registry
 from personas.admin.tunable_form import NOTHING
 from personas.models import Persona

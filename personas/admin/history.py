@@ -8,9 +8,9 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from common.errors import Conflict, Refusal
 from core import diff
 from core.api.errors import in_words
-from core.errors import Conflict, Refusal
 from personas import registry
 from personas.admin.pages import page
 from personas.models import Persona

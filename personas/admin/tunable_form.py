@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from unfold import widgets
 
-from claude_code.capability import Tunable
+from claude_code.launching.capability import Tunable
 from personas import descriptor, layers
 
 INHERIT = ("", "Not set here")

@@ -7,8 +7,9 @@ from typing import Any
 import yaml
 from django.utils.text import slugify
 
-from claude_code import agents, frontmatter, tools
-from claude_code.frontmatter import Document, Unreadable
+from claude_code.definitions import agents, frontmatter
+from claude_code.definitions.frontmatter import Document, Unreadable
+from claude_code.launching import tools
 from personas import catalogues, layers, registry, sections, validators
 from personas.models import Persona
 

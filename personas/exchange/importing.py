@@ -11,11 +11,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from claude_code import tools
-from claude_code.frontmatter import Unreadable
+from claude_code.definitions.frontmatter import Unreadable
+from claude_code.launching import tools
+from common.errors import Conflict, Refusal
 from core import audit
 from core.api.errors import as_refusal
-from core.errors import Conflict, Refusal
 from personas import registry, sections
 from personas.exchange import files
 from personas.models import Persona

@@ -10,8 +10,8 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 
+from common.errors import Refusal
 from core.admin.base import ServiceAdmin
-from core.errors import Refusal
 from personas.governance import publishing, subscriptions
 from personas.governance.models import Subscription
 

@@ -6,11 +6,11 @@ class GovernanceConfig(AppConfig):
     verbose_name = "Personas"
 
     def ready(self) -> None:
-        from core import deletion, services
+        from core import background, deletion
         from personas import catalogues
         from personas.governance import library, subscriptions
         from vault.models import Integration
 
         catalogues.register_folders(library.folders)
         deletion.guard(Integration, subscriptions.release_integration)
-        services.register(subscriptions.follower.running)
+        background.register(subscriptions.follower.running)

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from claude_code import frontmatter, skills
-from claude_code.frontmatter import Unreadable
-from claude_code.launch import Executable
+from claude_code.definitions import frontmatter, skills
+from claude_code.definitions.frontmatter import Unreadable
+from claude_code.launching.launch import Executable
+from common.errors import Refusal
 from core import home
-from core.errors import Refusal
 from personas import catalogues
 from personas.governance.envelope import encoded
 from personas.governance.models import Subscription

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from claude_code.frontmatter import Unreadable
+from claude_code.definitions.frontmatter import Unreadable
+from common.errors import Refusal
 from core import audit
-from core.errors import Refusal
 from personas import factory, fleet, registry, sections
 from personas.exchange import files
 from personas.governance.models import Governed, Subscription

@@ -8,8 +8,8 @@ from django.contrib.auth.models import Permission, User
 from django.db import transaction
 from django.utils import timezone
 
+from common.errors import Conflict
 from core import audit, sealing, tokens
-from core.errors import Conflict
 from personas import registry
 from personas.governance import envelope, library, sections
 from personas.governance.models import TOKEN_SCOPE, Publisher

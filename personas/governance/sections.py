@@ -8,8 +8,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from rest_framework import serializers
 
+from common.errors import Refusal
 from core.api.errors import as_refusal
-from core.errors import Refusal
 from personas.governance.models import Subscription
 from personas.models import Persona
 

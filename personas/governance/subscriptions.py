@@ -11,17 +11,17 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework import serializers
 
+from common.errors import Conflict, Refusal
 from core import audit, changes, home
 from core.api.errors import as_refusal
-from core.errors import Conflict, Refusal
+from core.background import Loop
 from core.options import Option
-from core.services import Loop
 from personas.governance import envelope, library, members, sections
 from personas.governance.envelope import Rejected
 from personas.governance.models import Subscription
 from personas.models import TOPIC
 from vault.entries import printable
-from vault.integrations import rows
+from vault.integrations import services
 from vault.integrations.calls import Caller, CallFailed, bearer
 from vault.models import Integration
 
@@ -102,7 +102,7 @@ def sync(*, actor: audit.Actor, subscription: Subscription) -> None:
 
 def _follow(actor: audit.Actor, subscription: Subscription) -> None:
     try:
-        values = rows.values(subscription.integration)
+        values = services.values(subscription.integration)
         key = envelope.pinned_key(values["manifest_public_key"])
         answer = Caller().get(values["manifest_url"], bearer(values["manifest_token"])).checked().json()
         _accept(actor, subscription.pk, envelope.verified(answer, key), values["manifest_public_key"])
@@ -143,7 +143,7 @@ def _accept(actor: audit.Actor, subscription_id: int, content: Any, public_key: 
 def end(*, actor: audit.Actor, subscription: Subscription) -> None:
     """Stops following. Its personas stay, disabled and editable; its skills and entitlements go."""
     members.release(actor, subscription)
-    rows.save(
+    services.save(
         actor=actor,
         integration_id=subscription.integration_id,
         **_without_manifest(subscription.integration),

@@ -1,8 +1,8 @@
 from django.urls import path
 
-from personas.governance import api
+from personas.governance.api import views
 
 urlpatterns = [
-    path("manifest", api.ManifestView.as_view(), name="manifest"),
-    path("manifest/sync", api.SyncView.as_view()),
+    path("manifest", views.ManifestView.as_view(), name="manifest"),
+    path("manifest/sync", views.SyncView.as_view()),
 ]

@@ -7,10 +7,10 @@ from rest_framework.response import Response
 from core import roles
 from core.api.conventions import Guarded
 from review import comments, hand_offs, publishing, removal, work
-from review.api import shapes
+from review.api import serializers
 from review.models import Worktree
-from sessions_app.api.sessions import described
-from sessions_app.api.shapes import PromptSerializer, SessionSerializer
+from sessions_app.api.serializers.sessions import PromptSerializer, SessionSerializer
+from sessions_app.api.views.sessions import described
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
 
@@ -24,20 +24,20 @@ class OfSession(Guarded):
 
 
 class DiffView(OfSession):
-    @extend_schema(parameters=[shapes.DiffQuery], responses=shapes.DiffSerializer)
+    @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """Everything changed since launch, commits and untracked files included. A 409 says why not."""
         found = work.of(self.session)
-        if self.parsed(shapes.DiffQuery)["uncommitted"]:
+        if self.parsed(serializers.DiffQuery)["uncommitted"]:
             diff, base = found.uncommitted_diff(), found.repository.commit()
         else:
             diff, base = found.diff(), found.baseline.commit
         answer = {"results": diff.files, "next": None, "base": base, "omitted": diff.omitted}
-        return Response(shapes.DiffSerializer(answer).data)
+        return Response(serializers.DiffSerializer(answer).data)
 
 
 class SessionWorktreeView(OfSession):
-    @extend_schema(parameters=[shapes.RemovalQuery], responses={204: None})
+    @extend_schema(parameters=[serializers.RemovalQuery], responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:
         """Removes the worktree. Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
@@ -50,9 +50,9 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
 
     reads = writes = roles.OPERATE
     queryset = Worktree.objects.filter(removed_at=None).prefetch_related("baselines")
-    serializer_class = shapes.WorktreeSerializer
+    serializer_class = serializers.WorktreeSerializer
 
-    @extend_schema(parameters=[shapes.RemovalQuery])
+    @extend_schema(parameters=[serializers.RemovalQuery])
     def destroy(self, request: Request, pk: str) -> Response:
         """Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
@@ -61,48 +61,48 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
 
 
 class CommentsView(OfSession):
-    @extend_schema(request=shapes.ReviewSerializer, responses={201: PromptSerializer})
+    @extend_schema(request=serializers.ReviewSerializer, responses={201: PromptSerializer})
     def post(self, request: Request, session_id: int) -> Response:
         """Queues comments on lines of the diff, as one prompt."""
-        asked = self.parsed(shapes.ReviewSerializer)
+        asked = self.parsed(serializers.ReviewSerializer)
         given = [comments.Comment(**fields) for fields in asked["comments"]]
         prompt = comments.send(actor=self.user, session=self.session, comments=given, note=asked["note"])
         return Response(PromptSerializer(prompt).data, status=201)
 
 
 def described_checkout(session: Session) -> Response:
-    return Response(shapes.CheckoutSerializer(publishing.checkout(session)).data)
+    return Response(serializers.CheckoutSerializer(publishing.checkout(session)).data)
 
 
 class CheckoutView(OfSession):
-    @extend_schema(responses=shapes.CheckoutSerializer)
+    @extend_schema(responses=serializers.CheckoutSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """The branch that the session works on, and what is left to commit and to push."""
         return described_checkout(self.session)
 
 
 class CommitView(OfSession):
-    @extend_schema(request=shapes.CommitSerializer, responses=shapes.CommittedSerializer)
+    @extend_schema(request=serializers.CommitSerializer, responses=serializers.CommittedSerializer)
     def post(self, request: Request, session_id: int) -> Response:
         """Commits, with the repository's hooks. A failure is a 409 with git's `output`."""
-        session, asked = self.session, self.parsed(shapes.CommitSerializer)
+        session, asked = self.session, self.parsed(serializers.CommitSerializer)
         warnings = publishing.commit(actor=self.user, session=session, **asked)
         return Response({**described_checkout(session).data, "warnings": warnings})
 
 
 class PushView(OfSession):
-    @extend_schema(request=shapes.PushSerializer, responses=shapes.CheckoutSerializer)
+    @extend_schema(request=serializers.PushSerializer, responses=serializers.CheckoutSerializer)
     def post(self, request: Request, session_id: int) -> Response:
         """Pushes the branch, never with force. A failure is a 409 with git's `output`."""
-        publishing.push(actor=self.user, session=self.session, **self.parsed(shapes.PushSerializer))
+        publishing.push(actor=self.user, session=self.session, **self.parsed(serializers.PushSerializer))
         return described_checkout(self.session)
 
 
 class HandOffView(OfSession):
-    @extend_schema(request=shapes.HandOffSerializer, responses={201: SessionSerializer})
+    @extend_schema(request=serializers.HandOffSerializer, responses={201: SessionSerializer})
     def post(self, request: Request, session_id: int) -> Response:
         """Launches another persona in the same folder, with this session's task and last answer."""
-        sender, asked = self.session, self.parsed(shapes.HandOffSerializer)
+        sender, asked = self.session, self.parsed(serializers.HandOffSerializer)
         persona = asked.pop("persona")
         receiver = hand_offs.hand_off(
             actor=self.user, sender=sender, persona=persona, options=LaunchOptions(**asked)
@@ -111,11 +111,11 @@ class HandOffView(OfSession):
 
 
 class SendBackView(OfSession):
-    @extend_schema(request=shapes.NoteSerializer, responses={201: PromptSerializer})
+    @extend_schema(request=serializers.NoteSerializer, responses={201: PromptSerializer})
     def post(self, request: Request, session_id: int) -> Response:
         """Queues this session's last answer on the one that handed it the work."""
         prompt = hand_offs.send_back(
-            actor=self.user, session=self.session, **self.parsed(shapes.NoteSerializer)
+            actor=self.user, session=self.session, **self.parsed(serializers.NoteSerializer)
         )
         return Response(PromptSerializer(prompt).data, status=201)
 
@@ -123,7 +123,7 @@ class SendBackView(OfSession):
 class ChainView(OfSession):
     reads = roles.WATCH
 
-    @extend_schema(responses=shapes.ChainSerializer)
+    @extend_schema(responses=serializers.ChainSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """The sessions that this work has passed through, and what they have cost."""
-        return Response(shapes.ChainSerializer(hand_offs.chain(self.session)).data)
+        return Response(serializers.ChainSerializer(hand_offs.chain(self.session)).data)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import Conflict
+from common.errors import Conflict
 from review.git.pending import PendingChange
 from review.git.repository import SLOW_TIMEOUT_S, GitFailed, Repository, failure, legible, listing
 

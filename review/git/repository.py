@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from claude_code.routing import without_routing
+from claude_code.launching.routing import without_routing
+from common.errors import Conflict
 from core import shell
-from core.errors import Conflict
 from review import programs
 from review.programs import Outcome
 

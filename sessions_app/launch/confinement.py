@@ -4,10 +4,10 @@ from pathlib import Path
 
 from django.conf import settings
 
-from claude_code import launch, routing, sandbox
-from claude_code.launch import LaunchPart
+from claude_code.launching import launch, routing, sandbox
+from claude_code.launching.launch import LaunchPart
+from common.errors import Conflict
 from core import instances, shell, upgrades
-from core.errors import Conflict
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
 

@@ -3,10 +3,10 @@
 import dataclasses
 from dataclasses import dataclass
 
-from claude_code.daemon import Worker
-from claude_code.transcript_tail import find_transcript
+from claude_code.config_folder.daemon import Worker
+from claude_code.transcript.transcript_tail import find_transcript
+from common.errors import Conflict, Refusal
 from core import accounts, projects
-from core.errors import Conflict, Refusal
 from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe

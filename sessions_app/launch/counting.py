@@ -4,9 +4,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from claude_code import launch, routing
-from claude_code.config import section
-from claude_code.launch import LaunchPart
+from claude_code.config_folder.config import section
+from claude_code.launching import launch, routing
+from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry import launching
 from claude_code.telemetry.receiver import Receiver
 from core import accounts, shell

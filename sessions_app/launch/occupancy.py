@@ -1,7 +1,7 @@
 """Keeps two programs from writing one conversation."""
 
-from claude_code.status import live_statuses
-from core.errors import Conflict
+from claude_code.config_folder.status import live_statuses
+from common.errors import Conflict
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Session
 

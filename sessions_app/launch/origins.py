@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from claude_code import daemon, transcript_layout
-from claude_code.transcript_tail import find_transcript, is_stub
-from core.errors import Conflict
+from claude_code.config_folder import daemon
+from claude_code.transcript import transcript_layout
+from claude_code.transcript.transcript_tail import find_transcript, is_stub
+from common.errors import Conflict
 from core.models import Account, Conversation
 from transcripts.keeping import resuming
 

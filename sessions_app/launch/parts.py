@@ -6,16 +6,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from claude_code import daemon, hooks, launch, routing, tunables
-from claude_code.launch import LaunchPart
-from claude_code.tunables import Choice
+from claude_code.config_folder import daemon
+from claude_code.hooks import hook_settings
+from claude_code.launching import launch, routing, tunables
+from claude_code.launching.launch import LaunchPart
+from claude_code.launching.tunables import Choice
+from common.errors import Conflict
 from core import accounts, cli_program, shell
-from core.errors import Conflict
 from personas import descriptor, model_pins, recipe
 from sessions_app import places
 from sessions_app.launch import confinement, counting, policy
 from sessions_app.launch.context import LaunchContext
-from vault.integrations import rows as integrations
+from vault.integrations import services as integrations
 from vault.models import Integration
 
 PartMaker = Callable[[LaunchContext], LaunchPart]
@@ -148,10 +150,12 @@ def billing(context: LaunchContext) -> LaunchPart:
 
 
 def callbacks(context: LaunchContext) -> LaunchPart:
-    files = hooks.hook_files(
+    files = hook_settings.hook_files(
         socket_path=places.hook_socket(), launch_id=str(context.places.launch_id), token=secrets.token_hex(32)
     )
-    return launch.combine([files, hooks.hook("UserPromptSubmit", context.places.runtime, in_background=True)])
+    return launch.combine(
+        [files, hook_settings.hook("UserPromptSubmit", context.places.runtime, in_background=True)]
+    )
 
 
 def program(context: LaunchContext) -> LaunchPart:

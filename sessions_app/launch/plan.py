@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code import paste, routing
-from claude_code.launch import LaunchPart, render_command
+from claude_code.launching import routing
+from claude_code.launching.launch import LaunchPart, render_command
+from claude_code.terminal import paste
+from common.errors import Conflict
 from core import cli_program, shell
-from core.errors import Conflict
 from sessions_app.launch import parts
 from sessions_app.launch.context import STARTS_AFRESH, LaunchContext, LaunchOptions, resolve
 from sessions_app.models import Session

@@ -2,9 +2,10 @@
 
 from urllib.parse import urlsplit
 
-from claude_code import hook_proof, managed, routing
-from claude_code.launch import LaunchPart, combine
-from core.errors import Conflict
+from claude_code.hooks import hook_proof
+from claude_code.launching import managed, routing
+from claude_code.launching.launch import LaunchPart, combine
+from common.errors import Conflict
 from sessions_app.launch.context import LaunchContext
 
 NEEDS_HOOKS = "a spend cap or a limit on tools cannot be enforced"

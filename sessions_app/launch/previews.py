@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from claude_code import launch, tunables
+from claude_code.launching import launch, tunables
 from core import accounts
 from core.models import Project
 from personas import descriptor

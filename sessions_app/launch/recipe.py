@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
-from claude_code.tunables import Resolution
+from claude_code.launching.tunables import Resolution
 from core.models import Account
 from personas import layers
 from personas.recipe import Role

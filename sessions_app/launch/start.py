@@ -9,15 +9,16 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from common.errors import Conflict, Refusal
 from core import audit, changes, roles
-from core.errors import Conflict, Refusal
-from sessions_app import archiving, briefs, conversations, ending, locks, mcp_access, prompt_queue
-from sessions_app.holder import client as holder
-from sessions_app.launch import occupancy, parts, workplace
+from node.holder import client as holder
+from sessions_app import archiving, conversations, locks
+from sessions_app.launch import briefs, ending, mcp_access, occupancy, parts, workplace
 from sessions_app.launch.context import AS_IT_IS, RESUMES, STARTS_AFRESH, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.places import Places
+from sessions_app.queue import prompt_queue
 from transcripts.keeping import trash
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from accounts_app.stalls import GO_ON
-from claude_code.scripted_model import ScriptedModel, error, hold, text
+from claude_code.program.scripted_model import ScriptedModel, error, hold, text
 from tests.support.lab import QUIET_CLI
 from tests.support.waiting import wait_for
 

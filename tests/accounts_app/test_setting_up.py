@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from accounts_app import account_cards, keeper, login_terminal, logins
 from accounts_app.models import Standing
-from claude_code.homes import SHAREABLE
-from claude_code.scripted_model import ScriptedModel
+from claude_code.config_folder.homes import SHAREABLE
+from claude_code.program.scripted_model import ScriptedModel
 from core import accounts
 from inbox import cards
 from tests.support.lab import QUIET_CLI
@@ -121,7 +121,9 @@ def test_what_cannot_move_is_refused_and_a_new_session_only_changes_its_account(
 
 
 def test_a_login_that_ends_well_clears_the_card_and_spares_the_onboarding(admin, offline, monkeypatch):
-    monkeypatch.setattr("claude_code.login_screen.ARGUMENTS", ["--version"])  # a true one needs Anthropic
+    monkeypatch.setattr(
+        "claude_code.terminal.login_screen.ARGUMENTS", ["--version"]
+    )  # a true one needs Anthropic
     logins.note_logged_out(offline.pk, is_refused=True)
     path = f"/api/accounts/{offline.pk}/login"
 

@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from accounts_app import keeper, limits, quota, stalls
 from accounts_app.models import Stall, Standing
-from claude_code import refusals, screen, status_line
-from claude_code.one_shot import Answer
+from claude_code.hooks import status_line
+from claude_code.program.one_shot import Answer
+from claude_code.terminal import screen
+from claude_code.transcript import refusals
 from core import accounts, options
 from core.models import Account
 from inbox import cards

@@ -7,11 +7,11 @@ import pytest
 
 from artifacts import store
 from artifacts.models import Artifact, Version
-from artifacts.rows import Sighting, record
+from artifacts.services import Sighting, record
 from artifacts.store import Copy
-from claude_code import mentions
-from claude_code.records import Chunk
-from claude_code.records_artifacts import Tracer
+from claude_code.transcript import mentions
+from claude_code.transcript.records import Chunk
+from claude_code.transcript.records_artifacts import Tracer
 from core.models import Conversation, Project
 from tests.artifacts.workshop import HOSTED
 from tests.support.conversation_files import Chat

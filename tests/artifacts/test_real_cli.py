@@ -1,6 +1,6 @@
 import json
 
-from claude_code.scripted_model import text, tool
+from claude_code.program.scripted_model import text, tool
 from tests.support.pictures import data_url, images_in, noisy_picture, picture, sideways_photo
 from tests.support.waiting import wait_for
 

@@ -10,10 +10,10 @@ import pytest
 from artifacts import images
 from artifacts.models import Screenshot
 from artifacts.screenshots import keeping, tagger
-from claude_code import paste
-from claude_code.scripted_model import error, tool
+from claude_code.program.scripted_model import error, tool
+from claude_code.terminal import paste
+from common.errors import Refusal
 from core import accounts, options
-from core.errors import Refusal
 from core.models import Account, Project
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI

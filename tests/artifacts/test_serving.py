@@ -5,7 +5,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from artifacts import roots, store
-from core.errors import Refusal
+from common.errors import Refusal
 from core.models import Project
 from tests.artifacts.workshop import HOSTED
 from tests.support.pictures import opened, picture

@@ -2,7 +2,7 @@
 
 import time
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.support.processes import has_argument
 
 # Only fresh input costs anything, so a scripted response is a little over ten cents.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_code.scripted_model import ANSWER, text
+from claude_code.program.scripted_model import ANSWER, text
 from tests.automation.spending import FOREVER, costs, delegate, set_prices, waiting_hooks
 from tests.support.waiting import wait_for
 

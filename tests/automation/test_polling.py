@@ -7,7 +7,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from claude_code.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
+from claude_code.program.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
 from tests.accounts_app.test_real_limits import quota_headers, subscribe
 from tests.automation.spending import costs, delegate, set_prices
 from tests.support.waiting import wait_for

@@ -7,9 +7,10 @@ import random
 import pytest
 
 from automation.client import arguments, streams
-from claude_code import growing, pausing
-from claude_code.records import Chunk
-from claude_code.turns import Ending, Turn
+from claude_code.hooks import pausing
+from claude_code.transcript import growing
+from claude_code.transcript.records import Chunk
+from claude_code.transcript.turns import Ending, Turn
 
 NOW = "2026-01-01T00:00:10Z"
 TYPED_AT = 1767225605.0  # five seconds earlier

@@ -12,7 +12,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from claude_code.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
+from claude_code.program.scripted_model import ANSWER, SCRIPT_ENDED, error, hold, text, tool
 from tests.automation.spending import FOREVER, costs, delegate, set_prices
 from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for

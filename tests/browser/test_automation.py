@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from claude_code.scripted_model import ANSWER
+from claude_code.program.scripted_model import ANSWER
 
 
 def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server, window_as):

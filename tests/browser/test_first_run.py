@@ -2,7 +2,7 @@ import socket
 
 from playwright.sync_api import expect
 
-from claude_code.scripted_model import ANSWER, text
+from claude_code.program.scripted_model import ANSWER, text
 from tests.browser.window import PASSWORD
 
 

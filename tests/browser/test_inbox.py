@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.browser.accessibility import serious_findings
 from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.waiting import wait_for

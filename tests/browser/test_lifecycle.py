@@ -2,7 +2,7 @@ import pexpect
 import psutil
 from playwright.sync_api import expect
 
-from claude_code.scripted_model import ANSWER, tool
+from claude_code.program.scripted_model import ANSWER, tool
 from tests.browser.accessibility import serious_findings
 from tests.browser.test_inbox import PHONE
 from tests.inbox.desk import COLOUR, Desk

@@ -1,7 +1,7 @@
 import psutil
 from playwright.sync_api import expect
 
-from claude_code.scripted_model import ANSWER
+from claude_code.program.scripted_model import ANSWER
 
 
 def test_the_list_follows_what_a_script_does(server, window_as):

@@ -2,7 +2,7 @@ import copy
 import random
 import subprocess
 
-from claude_code import launch, tools
+from claude_code.launching import launch, tools
 
 
 def test_any_argument_reaches_the_program_unchanged(tmp_path):

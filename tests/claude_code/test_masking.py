@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from claude_code.masking import mask, mask_all
-from claude_code.messages import messages_of, readable
-from claude_code.tool_calls import full_input, patch, summary
+from claude_code.transcript.masking import mask, mask_all
+from claude_code.transcript.messages import messages_of, readable
+from claude_code.transcript.tool_calls import full_input, patch, summary
 
 BODY = "Made0Up1" * 5
 

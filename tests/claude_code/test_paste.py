@@ -1,6 +1,6 @@
 import random
 
-from claude_code import paste
+from claude_code.terminal import paste
 
 PIECES = [
     *"!/ \n\r\t\\ab日",

@@ -6,8 +6,8 @@ import uuid
 
 import pytest
 
-from claude_code.status import read_status
-from claude_code.transcript_tail import TranscriptTail
+from claude_code.config_folder.status import read_status
+from claude_code.transcript.transcript_tail import TranscriptTail
 
 STATUS = {"status": "busy", "sessionId": str(uuid.UUID(int=1)), "updatedAt": 5000}
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from claude_code import homes, state_file
-from claude_code.config import ConfigDir
+from claude_code.config_folder import homes, state_file
+from claude_code.config_folder.config import ConfigDir
 
 
 @pytest.fixture

@@ -19,8 +19,9 @@ from operations import invites
 from operations.models import Invite
 from personas.models import FleetBinding, Persona
 from prompts.models import SavedPrompt
-from sessions_app import prompt_queue, rows
+from sessions_app import services
 from sessions_app.models import Session
+from sessions_app.queue import prompt_queue
 from tests.operations.test_roles import offered, routes
 from vault.models import Integration
 
@@ -116,7 +117,7 @@ def effects(client, kind, key):
 
 
 def test_a_project_names_its_tasks_and_its_sessions_prompts_in_the_api_and_in_admin(admin, project):
-    session = rows.create(actor="test", project=project, title="Checkout")
+    session = services.create(actor="test", project=project, title="Checkout")
     prompt = prompt_queue.enqueue(actor="test", session=session, text="Mend <b>the</b> cart")
     Task.objects.create(project=project, task_owner="dev", text="Ship it", session=session, prompt=prompt)
     SavedPrompt.objects.create(project=project, title="Deploy", body="x")
@@ -182,7 +183,7 @@ def test_a_user_names_their_tokens_channels_and_invites(admin, client_as):
 def test_a_preview_changes_nothing_and_says_what_is_in_the_way(
     admin, project, django_capture_on_commit_callbacks
 ):
-    session = rows.create(actor="test", project=project)
+    session = services.create(actor="test", project=project)
     Session.objects.update(launch_id=session.next_launch_id, status="stopped")
     with django_capture_on_commit_callbacks() as scheduled:
         assert admin.get(f"/api/deletions/project/{project.pk}").data["in_use"] is None

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from core import json_limits, options
 from core.models import Project
-from sessions_app import rows
+from sessions_app import services
 from tests.operations.test_roles import offered, routes
 
 DEEP = '{"a":' * 940 + "1" + "}" * 940
@@ -54,7 +54,7 @@ def test_the_text_is_measured_as_its_parsed_value_would_be(monkeypatch):
 @pytest.fixture
 def session_path(seeded, tmp_path):
     project = Project.objects.create(name="shop", path=str(tmp_path))
-    return f"/api/sessions/{rows.create(actor='test', project=project).pk}"
+    return f"/api/sessions/{services.create(actor='test', project=project).pk}"
 
 
 def test_a_huge_or_deep_body_gets_a_small_refusal_before_it_is_parsed(admin, session_path):

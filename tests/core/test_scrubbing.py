@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from django.db import connection, transaction
 
+from common.errors import Unavailable
 from core import scrubbing
-from core.errors import Unavailable
 from core.fulltext import Document, segments
 from tests.support import traces
 from transcripts.search.indexing import INDEX

@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 
 COLOUR = {
     "question": "Which colour?",

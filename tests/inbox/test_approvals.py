@@ -3,7 +3,7 @@
 import json
 import re
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.processes import descendants_with
 

@@ -3,12 +3,12 @@
 import pytest
 from django.contrib.auth.models import User
 
-from core.errors import Refusal
+from common.errors import Refusal
 from core.models import AuditEvent, Project
 from inbox import cards
 from inbox.cards import Action
-from sessions_app import watch
 from sessions_app.models import Session
+from sessions_app.monitoring import watch
 
 ACTIONS = [Action("raise", "Raise", "primary", asks="New cap"), Action("look", "Look", link="/usage")]
 

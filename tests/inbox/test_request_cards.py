@@ -4,8 +4,8 @@ import json
 import random
 import re
 
-from claude_code import proposed_edits
-from claude_code.approvals import Request
+from claude_code.hooks import proposed_edits
+from claude_code.hooks.approvals import Request
 from inbox import request_cards
 
 RULE = {"type": "addRules", "behavior": "allow", "rules": [{"toolName": "Bash", "ruleContent": "npm test *"}]}

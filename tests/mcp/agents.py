@@ -2,7 +2,7 @@
 
 import json
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.inbox.desk import Desk
 
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from claude_code import mcp as cli
+from claude_code.launching import mcp as cli
 from core import accounts, shell
 from mcp import credentials
 from mcp.models import McpServer

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from claude_code import mcp as cli
+from claude_code.launching import mcp as cli
 from mcp.models import McpServer
 from sessions_app.models import Session
 

@@ -8,7 +8,7 @@ import uuid
 import pytest
 from django.core.management import call_command
 
-from claude_code import mcp as cli
+from claude_code.launching import mcp as cli
 from mcp import credentials, importing
 from mcp.models import McpServer
 from vault.models import VaultEntry

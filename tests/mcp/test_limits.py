@@ -2,8 +2,8 @@
 
 import json
 
-from claude_code.launch import PERMISSION_MODES
-from claude_code.scripted_model import tool
+from claude_code.launching.launch import PERMISSION_MODES
+from claude_code.program.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import STDIO, small_server
 

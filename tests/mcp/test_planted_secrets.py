@@ -10,7 +10,7 @@ from urllib.parse import quote_plus
 import httpx
 import psutil
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import CLIENT_SECRET, NODE, STDIO
 from tests.personas.governance.conftest import source

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from claude_code import hooks
+from claude_code.hooks import hook_settings
 from mcp import relay
 from tests.support.waiting import wait_for
 
@@ -51,7 +51,9 @@ class Bench:
     def __init__(self, lab):
         self.answers, self.in_use, self.commander = [], [], None
         self.address = lab.root / "hooks.sock"
-        files = hooks.hook_files(socket_path=self.address, launch_id="a", token="b").files | relay.files()
+        files = (
+            hook_settings.hook_files(socket_path=self.address, launch_id="a", token="b").files | relay.files()
+        )
         for name, content in files.items():
             lab.write(name, content if isinstance(content, str) else content.decode())
         plan = json.dumps({"slug": "s", "lease": lease(1, DUE)})

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from core.models import AuditEvent
 from mcp import relay, tokens
 from mcp.models import McpServer, MintedToken
@@ -17,7 +17,7 @@ from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import STDIO
 from tests.support.service import Service
 from tests.support.waiting import wait_for
-from vault.integrations import rows
+from vault.integrations import services
 from vault.integrations.calls import CallFailed
 from vault.integrations.oauth import Client
 from vault.models import Integration
@@ -178,7 +178,7 @@ def test_a_token_is_reused_while_young_and_revoked_once_its_successor_is_in_use(
 
 def test_a_failed_revocation_is_retried_even_when_the_integration_is_gone(seeded, issuer):
     values = {"base_url": issuer.url, "client_id": "id", "client_secret": "secret"}
-    integration = rows.save(
+    integration = services.save(
         actor="test", integration_id=None, name="i", provider="datashield_auth", values=values
     )
     launch_id = uuid.uuid4()
@@ -186,7 +186,7 @@ def test_a_failed_revocation_is_retried_even_when_the_integration_is_gone(seeded
     assert tokens.revoke_due() == tokens.IDLE_S
 
     tokens.release(launch_id)
-    rows.delete(actor="test", integration=integration)
+    services.delete(actor="test", integration=integration)
     assert 0 < tokens.revoke_due() <= tokens.FIRST_RETRY_S
     for issuer.revocation_status, owed in ((500, 1), (200, 0)):
         MintedToken.objects.update(revoke_at=timezone.now())

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.apps import apps
 from django.db import connection, models
 
-from claude_code.scripted_model import text, tool
+from claude_code.program.scripted_model import text, tool
 from operations.purge import places
 from tests.support import traces
 from tests.support.waiting import wait_for

@@ -4,8 +4,8 @@ import random
 import pytest
 from django.core.management import CommandError, call_command
 
-from claude_code import frontmatter
-from core.errors import Conflict
+from claude_code.definitions import frontmatter
+from common.errors import Conflict
 from personas import registry, sections
 from personas.exchange import files, importing
 from personas.models import Persona

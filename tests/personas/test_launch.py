@@ -3,7 +3,7 @@
 import json
 import sys
 
-from claude_code.scripted_model import text, tool
+from claude_code.program.scripted_model import text, tool
 from tests.personas.test_skills import zipped
 from tests.support.lab import PINNED_CLI_VERSION
 

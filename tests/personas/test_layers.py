@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from claude_code import tunables
+from claude_code.launching import tunables
 from core import accounts
 from core.models import Setting
 from personas import descriptor

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from claude_code import frontmatter
+from claude_code.definitions import frontmatter
 from personas import catalogues
 
 HEADERS = [

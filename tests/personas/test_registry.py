@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from core.errors import Conflict
+from common.errors import Conflict
 from personas import factory, registry
 from personas.models import Persona
 

@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from claude_code import skills
+from claude_code.definitions import skills
 from personas import catalogues, recipe
 
 

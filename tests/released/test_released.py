@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from sessions_app.holder import protocol
+from node.holder import protocol
 from tests.released.reading import served
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/served.json"))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from core.models import Project
-from sessions_app import rows
+from sessions_app import services
 from sessions_app.launch import workplace
 from sessions_app.launch.context import LaunchOptions, resolve
 from sessions_app.models import Session
@@ -55,7 +55,7 @@ def begin(admin, project):
     """All of a launch but the program."""
 
     def prepared(session=None, **options):
-        session = session or rows.create(actor="test", project=project)
+        session = session or services.create(actor="test", project=project)
         context = resolve(session, LaunchOptions(**options))
         workplace.prepare("test", context)
         session.status, session.cwd = Session.Status.STOPPED, context.cwd

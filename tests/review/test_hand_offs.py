@@ -1,13 +1,13 @@
 from personas.models import Persona
 from review.models import Baseline, HandOff
-from sessions_app import rows
+from sessions_app import services
 from sessions_app.models import Session
 from tests.support.repositories import write
 
 
 def test_a_refused_hand_off_leaves_nothing_behind(admin, begin, project):
     work = begin()
-    fresh = rows.create(actor="test", project=project)
+    fresh = services.create(actor="test", project=project)
     Persona.objects.filter(pk="reviewer").update(enabled=False)
 
     assert work.post("hand-off", persona_id="nobody").status_code == 400

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from claude_code import sandbox
-from claude_code.scripted_model import text, tool
+from claude_code.launching import sandbox
+from claude_code.program.scripted_model import text, tool
 from tests.support.bills import counted_in_full
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init

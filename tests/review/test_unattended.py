@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.support.repositories import init
 from tests.support.waiting import wait_for
 

@@ -6,7 +6,7 @@ import pytest
 from core.models import Setting
 from review.git.forges import pull_request_url
 from review.models import Worktree
-from sessions_app import rows
+from sessions_app import services
 from sessions_app.models import Session
 from tests.support.repositories import add_remote, commit, git, init, write
 
@@ -16,7 +16,9 @@ def remove(work, confirm=""):
 
 
 def test_a_preview_names_the_worktree_and_makes_nothing(admin, project, begin, settings):
-    session = rows.create(actor="test", project=project, title="--Fix <it>..lock", context_file="notes.txt")
+    session = services.create(
+        actor="test", project=project, title="--Fix <it>..lock", context_file="notes.txt"
+    )
     preview = admin.post(f"/api/sessions/{session.pk}/launch", {"worktree": True, "dry_run": True}).data
     assert not Worktree.objects.exists()
     assert not (settings.HOME / "worktrees").exists()
@@ -34,7 +36,7 @@ def test_a_failed_set_up_shows_its_output_and_the_next_launch_goes_on_in_that_wo
     def set_command(command):
         assert admin.patch(f"/api/projects/{project.pk}", {"worktree_setup": command}).status_code == 200
 
-    session = rows.create(actor="test", project=project)
+    session = services.create(actor="test", project=project)
     launch = f"/api/sessions/{session.pk}/launch"
     set_command("echo half > made\r\necho 'no such package' >&2\nfalse\necho unreached")
     refusal = admin.post(launch, {"worktree": True}).data

@@ -9,7 +9,7 @@ from django.utils import timezone
 from core import accounts
 from core.models import Conversation
 from personas.models import Persona
-from sessions_app import rows
+from sessions_app import services
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
 
@@ -142,7 +142,7 @@ def test_titles_are_numbered_and_the_list_takes_constant_queries(
 )
 def test_a_default_title_follows_what_was_launched(admin, project, title, mode, expected):
     session = Session.objects.create(project=project, title=title, mode=mode)
-    rows.title_after_mode(session)
+    services.title_after_mode(session)
     assert Session.objects.get().title == expected
 
 

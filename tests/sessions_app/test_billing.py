@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from claude_code.scripted_model import ScriptedModel, tool
+from claude_code.program.scripted_model import ScriptedModel, tool
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import uuid
 
 from core import home
+from node.holder import client as holder
+from node.holder.protocol import WINDOW
 from sessions_app import checkpoints, places
-from sessions_app.holder import client as holder
-from sessions_app.holder.protocol import WINDOW
 from tests.support.waiting import wait_for
 
 

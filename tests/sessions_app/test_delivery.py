@@ -2,8 +2,8 @@
 
 import threading
 
-from claude_code import paste
-from claude_code.scripted_model import ANSWER, hold, text
+from claude_code.program.scripted_model import ANSWER, hold, text
+from claude_code.terminal import paste
 from tests.support.waiting import wait_for
 
 

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from claude_code import hooks
+from claude_code.hooks import hook_settings
 from core.models import Project
 from sessions_app import hook_server, places
 from sessions_app.models import Session
@@ -19,13 +19,15 @@ def call(transactional_db, monkeypatch):
     Session.objects.create(
         project=Project.objects.create(path="/"), status="running", launch_id=launch.launch_id
     )
-    part = hooks.hook_files(socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right")
+    part = hook_settings.hook_files(
+        socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right"
+    )
     launch.write_runtime(part.files)
     monkeypatch.setitem(hook_server._handlers, "Question", [lambda call: {"echo": call.payload["text"]}])
     started = []
 
     def start(*, needs_decision, runtime=launch.runtime):
-        settings = hooks.hook("Question", runtime, needs_decision=needs_decision).settings
+        settings = hook_settings.hook("Question", runtime, needs_decision=needs_decision).settings
         command = settings["hooks"]["Question"][0]["hooks"][0]["command"]
         process = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={})
         process.stdin.write('{"text": "日本語"}'.encode())

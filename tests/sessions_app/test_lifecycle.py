@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from claude_code.scripted_model import ANSWER, hold, text, tool
+from claude_code.program.scripted_model import ANSWER, hold, text, tool
 from tests.support.waiting import wait_for
 
 

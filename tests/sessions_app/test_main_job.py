@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_code.scripted_model import ANSWER
+from claude_code.program.scripted_model import ANSWER
 
 
 @pytest.mark.database

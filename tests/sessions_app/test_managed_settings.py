@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_code.scripted_model import ANSWER, text
+from claude_code.program.scripted_model import ANSWER, text
 from tests.support.bills import MAY_SEARCH, SEARCH, counted_in_full
 from tests.support.collectors import collector
 from tests.support.commander import PROGRAM

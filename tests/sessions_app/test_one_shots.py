@@ -6,9 +6,9 @@ import json
 import pytest
 from django.conf import settings
 
-from claude_code.messages import Image
-from claude_code.one_shot import Question
-from claude_code.scripted_model import error, tool
+from claude_code.program.one_shot import Question
+from claude_code.program.scripted_model import error, tool
+from claude_code.transcript.messages import Image
 from core import accounts, one_shots
 from tests.support.conversation_files import PIXEL, Chat
 from usage import reports

@@ -2,8 +2,8 @@
 
 import pytest
 
-from claude_code.scripted_model import ANSWER, error, text, tool
-from sessions_app.slow_start import SlowStart
+from claude_code.program.scripted_model import ANSWER, error, text, tool
+from sessions_app.monitoring.slow_start import SlowStart
 
 
 def bind(lab, bindings):

@@ -7,8 +7,8 @@ import pexpect
 import psutil
 import pytest
 
-from claude_code import daemon
-from claude_code.scripted_model import hold, text
+from claude_code.config_folder import daemon
+from claude_code.program.scripted_model import hold, text
 from tests.support.commander import Agent
 from tests.support.waiting import wait_for
 

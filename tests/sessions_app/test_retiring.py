@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import Group
 
-from claude_code import daemon
+from claude_code.config_folder import daemon
 from core import accounts
 from core.models import Conversation
-from sessions_app import briefs, prompt_queue
+from sessions_app.launch import briefs
 from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
 from tests.support.conversation_files import Chat
 
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from claude_code import sandbox
-from claude_code.scripted_model import tool
+from claude_code.launching import sandbox
+from claude_code.program.scripted_model import tool
 from core import shell
 from personas.models import Persona
 from sessions_app.models import Session

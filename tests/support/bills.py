@@ -1,6 +1,6 @@
 """What the scripted model has billed, to compare with the ledger."""
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from tests.support.waiting import wait_for
 
 SEARCH = [tool("WebSearch", query="rye")]

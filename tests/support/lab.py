@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from claude_code.scripted_model import ScriptedModel
+from claude_code.program.scripted_model import ScriptedModel
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PINNED_CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()

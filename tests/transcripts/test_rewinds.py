@@ -3,9 +3,9 @@
 import json
 import random
 
-from claude_code.branches import Branches
-from claude_code.records import Chunk
-from claude_code.scripted_model import text
+from claude_code.program.scripted_model import text
+from claude_code.transcript.branches import Branches
+from claude_code.transcript.records import Chunk
 from tests.support.conversation_files import Chat
 from transcripts.reading import rewinds
 from transcripts.reading.transcript import Transcript

@@ -3,7 +3,7 @@ import pytest
 from core import accounts
 from tests.support.billing import Folder
 from transcripts.scanning import scanner
-from usage import api
+from usage.api import views
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def stats(admin):
 
     def fetch(**query):
         scanner.scan(first_only=True)
-        api.cached_report.cache_clear()  # a test's transaction never commits, so it announces no change
+        views.cached_report.cache_clear()  # a test's transaction never commits, so it announces no change
         response = admin.get("/api/usage/stats", {"days": 3650, **query})
         assert response.status_code == 200, response.json()
         return response.json()

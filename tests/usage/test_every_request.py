@@ -6,7 +6,7 @@ import threading
 import psutil
 import pytest
 
-from claude_code.scripted_model import hold, is_search, text
+from claude_code.program.scripted_model import hold, is_search, text
 from tests.automation.spending import delegate, waiting_hooks
 from tests.automation.test_polling import add, reached
 from tests.support.bills import MAY_SEARCH, SEARCH, billed, counted_in_full, list_price

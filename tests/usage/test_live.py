@@ -5,7 +5,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from claude_code.scripted_model import text, thinking, tool
+from claude_code.program.scripted_model import text, thinking, tool
 from tests.support.billing import append, lines, new_id, reply
 from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_code.scripted_model import text, tool
+from claude_code.program.scripted_model import text, tool
 from tests.support.bills import SEARCH, counted_in_full
 from tests.support.collectors import collector
 

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
-from transcripts.api import history, reading
-from transcripts.api.shapes import OFFSET_PAIR
+from transcripts.api.serializers import OFFSET_PAIR
+from transcripts.api.views import history, reading
 
 CONVERSATION = r"^claude-sessions/(?P<sid>[0-9a-fA-F-]{36})"
 MESSAGE = f"{CONVERSATION}/messages/(?P<message_id>{OFFSET_PAIR})"

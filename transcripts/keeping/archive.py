@@ -11,9 +11,9 @@ from typing import IO
 import zstandard
 from django.db.models import QuerySet
 
-from claude_code import side_files
-from claude_code.records import storable
-from core.files import create_whole
+from claude_code.transcript import side_files
+from claude_code.transcript.records import storable
+from common.files import create_whole
 from transcripts.keeping import exclusions, places
 from transcripts.keeping.places import BLOCK, SUFFIX
 from transcripts.models import ArchivedFile, TranscriptFile

@@ -7,8 +7,8 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
-from claude_code import side_files
-from claude_code.records import storable
+from claude_code.transcript import side_files
+from claude_code.transcript.records import storable
 from core import audit, options
 from core.models import Conversation, Project
 from core.options import Option

@@ -12,9 +12,9 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code import side_files
+from claude_code.transcript import side_files
+from common.errors import Conflict
 from core import audit, changes, deletion, scrubbing
-from core.errors import Conflict
 from core.models import Account, Conversation
 from transcripts import conversations
 from transcripts.keeping import trash

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from django.db import transaction
 
-from claude_code import side_files
-from claude_code.transcript_tail import find_transcript
+from claude_code.transcript import side_files
+from claude_code.transcript.transcript_tail import find_transcript
+from common.errors import Conflict
+from common.files import FileError, create_whole
 from core import changes
-from core.errors import Conflict
-from core.files import FileError, create_whole
 from core.models import Account, Conversation
 from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, TranscriptFile

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.errors import Conflict
+from common.errors import Conflict
 from transcripts.keeping import places, trash
 from transcripts.models import ArchivedFile
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code import side_files
+from claude_code.transcript import side_files
+from common.errors import Conflict
+from common.files import create_whole, writing
 from core import audit, changes, deletion
-from core.errors import Conflict
-from core.files import create_whole, writing
 from core.models import Conversation
 from transcripts import conversations
 from transcripts.keeping import archive, places

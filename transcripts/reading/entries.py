@@ -5,9 +5,9 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime
 
-from claude_code import messages, tool_calls
-from claude_code.messages import Kind, Message, readable, text_at
-from core.errors import Conflict, NotFound
+from claude_code.transcript import messages, tool_calls
+from claude_code.transcript.messages import Kind, Message, readable, text_at
+from common.errors import Conflict, NotFound
 from transcripts.reading import rewinds
 from transcripts.reading.transcript import Line, Transcript
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC
 from html import escape
 
-from claude_code import messages, tool_calls
-from claude_code.messages import Kind, Message, readable, text_at
+from claude_code.transcript import messages, tool_calls
+from claude_code.transcript.messages import Kind, Message, readable, text_at
 from transcripts.reading import rewinds
 from transcripts.reading.entries import DETAIL_CHARS, NAME_CHARS
 from transcripts.reading.transcript import Line, Transcript

@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 from datetime import datetime
 
-from claude_code import messages
-from claude_code.messages import Kind
+from claude_code.transcript import messages
+from claude_code.transcript.messages import Kind
 from transcripts.reading import rewinds
 from transcripts.reading.transcript import Transcript
 

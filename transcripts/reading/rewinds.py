@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from claude_code.branches import Branches
+from claude_code.transcript.branches import Branches
 from transcripts.reading.transcript import Line, Transcript
 
 REMEMBERED = 16  # transcripts

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from claude_code import messages, side_files, tool_calls
-from claude_code.messages import Kind, Message, Record
-from claude_code.records import Chunk
-from core.errors import Conflict, NotFound
+from claude_code.transcript import messages, side_files, tool_calls
+from claude_code.transcript.messages import Kind, Message, Record
+from claude_code.transcript.records import Chunk
+from common.errors import Conflict, NotFound
 from transcripts.keeping import places
 
 MAX_LINE_BYTES = 64 << 20

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from django.db import connection, transaction
 from django.utils import timezone
 
-from claude_code.transcript_layout import PRIMARY
+from claude_code.transcript.transcript_layout import PRIMARY
 from core import bulk, changes
 from core.models import Conversation, Project
 from transcripts.models import TRANSCRIPTS_TOPIC

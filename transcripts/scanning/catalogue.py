@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 
 from django.db import transaction
 
-from claude_code import transcript_layout as layout
-from claude_code.records import storable
+from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript.records import storable
 from core import bulk, changes
 from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
 from transcripts.scanning import adoption

@@ -14,7 +14,7 @@ from pathlib import Path
 from django.db import connections
 
 from core import own_program
-from core.services import Loop
+from core.background import Loop
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 import psutil
 from django.conf import settings
 
-from claude_code.config import read_object
+from claude_code.config_folder.config import read_object
 from core import changes
 
 TOPIC = "scan"

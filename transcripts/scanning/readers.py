@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from claude_code.records import Chunk
+from claude_code.transcript.records import Chunk
 
 Row = TypeVar("Row")
 

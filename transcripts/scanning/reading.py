@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from claude_code.records import Chunk, Problem
+from claude_code.transcript.records import Chunk, Problem
 from transcripts.scanning import readers
 from transcripts.scanning.readers import Source
 

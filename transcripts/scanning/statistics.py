@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Sum
 
-from claude_code.records import Problem
+from claude_code.transcript.records import Problem
 from transcripts.models import ScanCursor, TranscriptFile
 from transcripts.scanning import limits, progress
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from claude_code import transcript_layout as layout
+from claude_code.transcript import transcript_layout as layout
 from core.models import Account
 from transcripts.scanning.readers import Source
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from claude_code.masking import mask_all
+from claude_code.transcript.masking import mask_all
 from core.fulltext import Document, Query, Snippet
 from core.fulltext.index import MAX_KEY
 from core.models import Conversation

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from claude_code import messages
-from claude_code.records import Chunk
+from claude_code.transcript import messages
+from claude_code.transcript.records import Chunk
 from core import bulk, changes
 from core.fulltext import FullTextIndex
 from core.fulltext.query import MAX_QUERY_CHARS

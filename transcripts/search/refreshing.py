@@ -7,9 +7,9 @@ from pathlib import Path
 
 from django.db import transaction
 
-from claude_code.masking import mask_all
+from claude_code.transcript.masking import mask_all
+from common.errors import Refusal
 from core import changes, scrubbing
-from core.errors import Refusal
 from core.fulltext.index import MAX_KEY
 from transcripts import outlines, stored_secrets
 from transcripts.models import MaskingPass, ScanCursor, TranscriptFile

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from claude_code.masking import mask_all
+from claude_code.transcript.masking import mask_all
 from core import changes
 from core.fulltext import Document, FullTextIndex
 from transcripts.models import Outline

@@ -18,7 +18,7 @@ class Migration(migrations.Migration):
                 (
                     "terms",
                     models.SmallIntegerField(
-                        help_text="Fast mode and so on: the bits in claude_code.records_usage."
+                        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
                     ),
                 ),
                 ("input", models.BigIntegerField()),
@@ -60,7 +60,7 @@ class Migration(migrations.Migration):
                 (
                     "terms",
                     models.SmallIntegerField(
-                        help_text="Fast mode and so on: the bits in claude_code.records_usage."
+                        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
                     ),
                 ),
                 ("input", models.BigIntegerField()),

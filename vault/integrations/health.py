@@ -6,11 +6,11 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from common.errors import Refusal
 from core import audit, changes
-from core.errors import Refusal
-from core.services import Loop
+from core.background import Loop
 from vault.entries import printable
-from vault.integrations import probes, rows
+from vault.integrations import probes, services
 from vault.integrations.calls import Caller, CallFailed, Health
 from vault.models import Integration
 
@@ -19,7 +19,7 @@ REFRESH_CHECK_S = 60
 
 
 def _probe(integration: Integration, values: dict[str, str]) -> tuple[str, probes.Finding]:
-    provider = rows.provider_of(integration)
+    provider = services.provider_of(integration)
     status: str
     try:
         status, finding = Health.OK, provider.probe(Caller(), values)
@@ -33,7 +33,7 @@ def _probe(integration: Integration, values: dict[str, str]) -> tuple[str, probe
     message = finding.message
     for field in provider.fields:
         if field.secret and len(values[field.name]) >= 4:  # a service may echo what it was sent
-            message = message.replace(values[field.name], rows.MASK)
+            message = message.replace(values[field.name], services.MASK)
     return status, probes.Finding(printable(message)[:500], finding.count, finding.models)
 
 
@@ -41,7 +41,7 @@ def check(
     *, actor: audit.Actor, integration: Integration, unsaved: dict[str, str] | None = None
 ) -> Integration:
     """Probes with the stored values and keeps the outcome, or probes with `unsaved` and keeps nothing."""
-    status, finding = _probe(integration, unsaved or rows.values(integration))
+    status, finding = _probe(integration, unsaved or services.values(integration))
     outcome: dict[str, object] = {
         "health_status": status,
         "health_message": finding.message,
@@ -55,7 +55,7 @@ def check(
     for name, value in outcome.items():
         setattr(integration, name, value)
     audit.record(actor, "integration.probe", integration, status=status, is_saved=unsaved is None)
-    changes.announce(rows.TOPIC)
+    changes.announce(services.TOPIC)
     return integration
 
 

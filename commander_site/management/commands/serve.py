@@ -12,8 +12,8 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.core.management.base import BaseCommand, CommandError
 
-from core import audit, cli_program, first_run, home, keys, services
-from core.errors import Refusal
+from common.errors import Refusal
+from core import audit, background, cli_program, first_run, home, keys
 from operations import ownership
 
 DEFAULT_PORT = 8642
@@ -40,7 +40,7 @@ class Command(BaseCommand):
                 keys.verify()
                 ownership.require()
                 url = self.address(host, listener.getsockname()[1])
-                with services.running(), self.advertised(url):
+                with background.running(), self.advertised(url):
                     public_url = settings.PUBLIC_URL or url
                     cut_off = serve_forever(listener, on_ready=lambda: self.announce(public_url))
         except (Refusal, home.UnsafeFolder) as error:

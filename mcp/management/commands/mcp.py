@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from common.errors import Refusal
 from core import audit
-from core.errors import Refusal
 from mcp import importing, listing, servers
 
 

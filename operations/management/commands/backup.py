@@ -9,8 +9,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 from django.template.defaultfilters import filesizeformat
 
+from common.errors import Refusal
 from core import audit, keys, startup
-from core.errors import Refusal
 from operations import ownership
 from operations.backups import making
 

@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from common.errors import Refusal
 from core import audit, keys
-from core.errors import Refusal
 from operations.backups import restoring
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from claude_code import frontmatter
+from claude_code.definitions import frontmatter
+from common.errors import Refusal
 from core import audit
-from core.errors import Refusal
 from personas import registry
 from personas.exchange import files, importing
 from personas.models import Persona

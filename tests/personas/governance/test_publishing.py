@@ -10,7 +10,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
-from claude_code.scripted_model import tool
+from claude_code.program.scripted_model import tool
 from core import roles, sockets, tokens
 from core.models import ApiToken
 from personas.governance import publishing

@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-from sessions_app.holder.client import Holder, Viewer, read_ending, start, sweep
+from node.holder.client import Holder, Viewer, read_ending, start, sweep
 from tests.support.waiting import wait_for
 
 # Gives a test's program a raw terminal, `say` to write to it and `hear` to read from it.

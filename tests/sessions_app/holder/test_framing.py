@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from sessions_app.holder.characters import split, whole_length
-from sessions_app.holder.protocol import HEADER, FrameReader, Kind, ProtocolError, frame, greeting
+from node.holder.characters import split, whole_length
+from node.holder.protocol import HEADER, FrameReader, Kind, ProtocolError, frame, greeting
 
 ALPHABET = "a\x1bé語🎉"
 

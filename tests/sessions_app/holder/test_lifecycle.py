@@ -8,11 +8,11 @@ import subprocess
 import psutil
 import pytest
 
-from sessions_app.holder import termination
-from sessions_app.holder.client import HolderGone, HolderStartError, read_ending, start, sweep
-from sessions_app.holder.ending import Ending, save_ending
-from sessions_app.holder.mark import VARIABLE
-from sessions_app.holder.marked_tree import MarkedTree
+from node.holder import termination
+from node.holder.client import HolderGone, HolderStartError, read_ending, start, sweep
+from node.holder.ending import Ending, save_ending
+from node.holder.mark import VARIABLE
+from node.holder.marked_tree import MarkedTree
 from tests.support.waiting import wait_for
 
 from .rig import is_alive, python

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from sessions_app.holder.client import Holder, HolderGone, HolderIncompatible, HolderTimeout, Viewer
-from sessions_app.holder.protocol import HEADER, HELLO, VERSION, FrameReader, Kind, frame, greeting
+from node.holder.client import Holder, HolderGone, HolderIncompatible, HolderTimeout, Viewer
+from node.holder.protocol import HEADER, HELLO, VERSION, FrameReader, Kind, frame, greeting
 
 NEXT_VERSION = frame(Kind.HELLO, HELLO.pack(VERSION + 1))
 

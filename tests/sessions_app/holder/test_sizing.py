@@ -1,4 +1,4 @@
-from sessions_app.holder.process.sizing import Sizing
+from node.holder.process.sizing import Sizing
 from tests.support.waiting import wait_for
 
 from .rig import python

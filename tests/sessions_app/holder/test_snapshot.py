@@ -7,9 +7,9 @@ from itertools import accumulate
 
 import pytest
 
-from claude_code.scripted_model import text, tool
-from sessions_app.holder.characters import whole_length
-from sessions_app.holder.screen import Screen
+from claude_code.program.scripted_model import text, tool
+from node.holder.characters import whole_length
+from node.holder.screen import Screen
 from tests.support.lab import Lab
 
 from . import xterm

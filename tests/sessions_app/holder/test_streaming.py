@@ -1,6 +1,6 @@
 import random
 
-from sessions_app.holder.protocol import MAX_OUTPUT, WINDOW
+from node.holder.protocol import MAX_OUTPUT, WINDOW
 from tests.support.waiting import wait_for
 
 from .rig import python

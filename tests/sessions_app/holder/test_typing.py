@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sessions_app.holder.protocol import MAX_INPUT
-from sessions_app.holder.screen import Screen
+from node.holder.protocol import MAX_INPUT
+from node.holder.screen import Screen
 
 from .rig import python
 

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from core.models import Conversation, Project
-from sessions_app import conversations, rows
+from sessions_app import conversations, services
 from sessions_app.models import Session
 
 
@@ -16,7 +16,7 @@ def hold(tmp_path):
     project = Project.objects.create(path=str(tmp_path))
 
     def link(chat, session=None, **fields):
-        session = session or rows.create(actor="test", project=project, **fields)
+        session = session or services.create(actor="test", project=project, **fields)
         session.refresh_from_db()
         conversations.link(session, chat.sid)
         Session.objects.filter(pk=session.pk).update(claude_session_id=chat.sid)

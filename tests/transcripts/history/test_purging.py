@@ -15,7 +15,7 @@ from core import audit
 from core.models import AuditEvent, Conversation, Project
 from inbox.models import Card
 from review.models import Baseline, HandOff, Worktree
-from sessions_app import conversations, rows
+from sessions_app import conversations, services
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
 from sessions_app.places import Places
 from transcripts.keeping import archive, purging
@@ -102,7 +102,7 @@ def test_a_later_purge_spares_what_the_session_was_given_since(
     else:
         chat.vanish()
         PendingPurge.objects.create(pk=chat.sid, asked_at=timezone.now())
-    rows.change(actor="admin", session_id=session.pk, title="The next job")
+    services.change(actor="admin", session_id=session.pk, title="The next job")
     queued = session.prompts.create(text="For the next job")
     shell = Places(uuid.uuid4())
     shell.terminal.mkdir(parents=True)

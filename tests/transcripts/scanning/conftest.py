@@ -1,6 +1,6 @@
 import pytest
 
-from claude_code.records import ANY_RECORD
+from claude_code.transcript.records import ANY_RECORD
 from core import accounts
 from tests.support.billing import Folder
 from transcripts.scanning import readers

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from claude_code import transcript_layout
+from claude_code.transcript import transcript_layout
 from core import options
 from tests.support.billing import append, lines
 from transcripts.models import ScanCursor, TranscriptFile

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from core.errors import Refusal
+from common.errors import Refusal
 from core.models import Account
 from transcripts.scanning import scanner
 from transcripts.scanning.terminal import problem_lines, progress_bar

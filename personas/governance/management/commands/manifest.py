@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from common.errors import Refusal
 from core import audit
-from core.errors import Refusal
 from personas.governance import publishing, subscriptions
 
 

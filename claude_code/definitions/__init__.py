@@ -1,0 +1,1 @@
+"""The Markdown files that define skills and sub-agents."""

@@ -1,0 +1,158 @@
+"""The PermissionRequest hook: what the CLI asks, the answers that it takes, and when it stops asking."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from claude_code.config_folder.status import Status
+from claude_code.hooks import hook_settings
+from claude_code.launching import launch
+from claude_code.launching.launch import LaunchPart
+from claude_code.transcript.messages import text_at, written_at
+from claude_code.transcript.transcript_tail import TranscriptTail
+
+EVENT = "PermissionRequest"
+PERMISSION, QUESTION, PLAN = "permission", "question", "plan"
+KINDS = {"AskUserQuestion": QUESTION, "ExitPlanMode": PLAN}
+# The status file's own words for each, so that a session's reason does not depend on who asked.
+REASONS = {PERMISSION: "permission prompt", QUESTION: "input needed", PLAN: "permission prompt"}
+ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits"}
+
+Output = dict[str, Any]
+
+
+def launch_part(runtime_dir: Path) -> LaunchPart:
+    # Otherwise a sub-agent is killed after ten minutes of waiting for its answer.
+    patience = LaunchPart(variables={"CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS": "2000000000"})
+    return launch.combine([hook_settings.hook(EVENT, runtime_dir, needs_decision=True), patience])
+
+
+def objects_at(record: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
+    value = record.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+@dataclass(frozen=True)
+class Request:
+    tool: str
+    inputs: dict[str, Any]
+    suggestions: list[dict[str, Any]]
+    agent_id: str  # empty for the main agent
+    agent_type: str
+    cwd: str
+    transcript: Path  # of the agent that asks
+
+    @classmethod
+    def parse(cls, payload: Mapping[str, Any]) -> "Request":
+        record = dict(payload)
+        inputs, agent_id = record.get("tool_input"), text_at(record, "agent_id")
+        transcript = text_at(record, "transcript_path")
+        if agent_id:
+            transcript = f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent_id}.jsonl"
+        return cls(
+            tool=text_at(record, "tool_name"),
+            inputs=inputs if isinstance(inputs, dict) else {},
+            suggestions=objects_at(record, "permission_suggestions"),
+            agent_id=agent_id,
+            agent_type=text_at(record, "agent_type"),
+            cwd=text_at(record, "cwd"),
+            transcript=Path(transcript),
+        )
+
+    @property
+    def kind(self) -> str:
+        return KINDS.get(self.tool, PERMISSION)
+
+    @property
+    def grants(self) -> list[dict[str, Any]]:
+        """What "allow for this session" adds. The CLI's own destination would write into the project."""
+        if self.kind == PERMISSION:
+            chosen = self._narrowest_suggestions()
+        else:
+            chosen = [ACCEPT_EDITS] if self.kind == PLAN else []
+        return [{**grant, "destination": "session"} for grant in chosen]
+
+    def _narrowest_suggestions(self) -> list[dict[str, Any]]:
+        folders = [one for one in self.suggestions if one.get("type") == "addDirectories"]
+        rules = [
+            one for one in self.suggestions if (one.get("type"), one.get("behavior")) == ("addRules", "allow")
+        ]
+        if rules:
+            return rules
+        if self.tool != "Bash":
+            return folders + [one for one in self.suggestions if ACCEPT_EDITS.items() <= one.items()]
+        # For a command that touches files the CLI suggests accepting every edit, which is far more.
+        command = text_at(self.inputs, "command")
+        if not self.suggestions or "*" in command:  # in a rule, a star matches anything
+            return []
+        return [
+            {"type": "addRules", "behavior": "allow", "rules": [{"toolName": "Bash", "ruleContent": command}]}
+        ]
+
+    def allowed(self, *, for_session: bool = False, answers: Mapping[str, str] | None = None) -> Output:
+        decision: dict[str, Any] = {"behavior": "allow"}
+        if self.kind == QUESTION:
+            decision["updatedInput"] = {**self.inputs, "answers": dict(answers or {})}
+        elif self.kind == PLAN:  # the CLI ignores a bare allow
+            decision["updatedInput"] = self.inputs
+        if for_session:
+            decision["updatedPermissions"] = self.grants
+        return _output(decision)
+
+
+def denied(message: str) -> Output:
+    return _output({"behavior": "deny", "message": message or "The user denied this request."})
+
+
+def _output(decision: dict[str, Any]) -> Output:
+    return {"hookSpecificOutput": {"hookEventName": EVENT, "decision": decision}}
+
+
+def describe_grant(grant: dict[str, Any]) -> str:
+    if grant["type"] == "setMode":
+        return "file edits and common file commands"
+    if grant["type"] == "addDirectories":
+        return "access to " + ", ".join(map(str, grant.get("directories") or []))
+    rules = [(text_at(one, "toolName"), text_at(one, "ruleContent")) for one in objects_at(grant, "rules")]
+    return ", ".join(f"{tool}({content})" if content else tool for tool, content in rules)
+
+
+class Lookout:
+    """Notices that a request was answered in the terminal. After a "Yes" there, the hook is told nothing."""
+
+    def __init__(self, request: Request, asked_at: float | None = None) -> None:
+        self._request = request
+        self.asked_at = asked_at or time.time()
+        self._tail = TranscriptTail(request.transcript)
+        self._call_ids: set[str] = set()
+        self._has_result = False
+
+    def is_settled(self, status: Status | None) -> bool:
+        # A sub-agent's request has no dialog, so the status says nothing of it.
+        is_over = status and status.activity != "waiting" and status.changed_at > self.asked_at
+        if is_over and not self._request.agent_id:
+            return True
+        # With another dialog queued behind this one, the status stays as it is.
+        for record in self._tail.new_records():
+            if isinstance(message := record.get("message"), dict):
+                for block in objects_at(message, "content"):
+                    self._note(block, record)
+        return self._has_result
+
+    def _note(self, block: dict[str, Any], record: dict[str, Any]) -> None:
+        if block.get("type") == "tool_use" and self._is_the_call(block):
+            self._call_ids.add(text_at(block, "id"))
+        elif block.get("type") == "tool_result" and text_at(block, "tool_use_id") in self._call_ids:
+            moment = written_at(record)
+            self._has_result |= moment is not None and moment.timestamp() > self.asked_at
+
+    def _is_the_call(self, block: dict[str, Any]) -> bool:
+        """The hook gives no call id, and its input may have defaults that the transcript's lacks."""
+        inputs = block.get("input")
+        return (
+            block.get("name") == self._request.tool
+            and isinstance(inputs, dict)
+            and inputs.items() <= self._request.inputs.items()
+        )

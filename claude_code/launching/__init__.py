@@ -1,0 +1,1 @@
+"""The flags, settings and variables that a launch gives the CLI."""

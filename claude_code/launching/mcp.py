@@ -1,0 +1,139 @@
+"""The launch part that gives a session its MCP servers, and holds it to their limits."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from claude_code.hooks import hook_settings
+from claude_code.launching import launch
+from claude_code.launching.launch import LaunchPart
+from claude_code.launching.tools import MCP
+
+CONFIG_FILE = "session.mcp.json"
+HEADERS_EVENT = "McpHeaders"
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}", re.ASCII)
+HOOKS_NOTE = "Hooks are on whatever other settings say, since one enforces tool_allow."
+ASK_FIRST = {
+    "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "ask",
+        "permissionDecisionReason": "This tool is new since its server was tested, and may be destructive.",
+    }
+}
+REFUSE = hook_settings.refusing_command("This tool is not in the tool_allow list.")
+# The CLI would show a hook's question even in the mode that promises none.
+ASK = (
+    """case $(cat) in *'"permission_mode":"dontAsk"'*) echo 'It needs approval.' >&2; exit 2;; esac; """
+    + shlex.join(["echo", json.dumps(ASK_FIRST)])
+)
+
+Entry = dict[str, Any]  # one server, as .mcp.json has it
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a session may do with one server."""
+
+    slug: str
+    allowed: Sequence[str] | None  # None is every tool, later ones included
+    known: Sequence[str]  # what the server offered when it was last asked
+    asks: bool
+    vouched: Sequence[str] | None  # unless it asks, these run without a prompt and others ask; None is all
+
+
+def stdio(arguments: Sequence[str], env: Mapping[str, str]) -> Entry:
+    return {"type": "stdio", "command": arguments[0], "args": list(arguments[1:]), "env": dict(env)}
+
+
+def remote(transport: str, url: str, headers: Mapping[str, str]) -> Entry:
+    return {"type": transport, "url": url, "headers": dict(headers)}
+
+
+def renewing(entry: Entry, slug: str, runtime_dir: Path) -> Entry:
+    """The CLI runs the helper whenever it connects, and again after a 401."""
+    ask = hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, HEADERS_EVENT, "wait")
+    return entry | {"headersHelper": f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}"}
+
+
+def literal(text: str) -> str:
+    """The CLI expands ${NAME} once and has no escape, so a default stands in for the dollar sign."""
+    return text.replace("${", "${COMMANDER_UNSET:-$}{")
+
+
+def expanded(text: str, variables: Mapping[str, str]) -> str:
+    """As the CLI does it."""
+    return VARIABLE.sub(lambda use: variables.get(use[1], use[0] if use[2] is None else use[2]), text)
+
+
+def config(entries: Mapping[str, Entry]) -> str:
+    return json.dumps({"mcpServers": entries}, indent=2)
+
+
+def rule(slug: str, tool: str | None = None) -> str:
+    """What the CLI calls a tool, or all of a server's."""
+    return f"{MCP}{slug}" if tool is None else f"{MCP}{slug}__{re.sub(r'[^A-Za-z0-9_-]', '_', tool)}"
+
+
+def allowed_tools(servers: Sequence[Limits]) -> list[str]:
+    """--allowedTools only spares a prompt. It restricts nothing."""
+    tools = [
+        (limits.slug, [None] if limits.vouched is None else limits.vouched)
+        for limits in servers
+        if not limits.asks
+    ]
+    return [rule(slug, name) for slug, names in tools for name in names]
+
+
+def part(entries: Mapping[str, Entry], servers: Sequence[Limits], runtime_dir: Path) -> LaunchPart:
+    flags = ["--mcp-config", str(runtime_dir / CONFIG_FILE), "--strict-mcp-config"]
+    if spared := allowed_tools(servers):
+        flags += ["--allowedTools", ",".join(spared)]
+    asking = [rule(limits.slug) for limits in servers if limits.asks]
+    given = LaunchPart(
+        flags=flags,
+        files={CONFIG_FILE: config(entries)},
+        settings={"permissions": {"ask": asking}} if asking else {},
+    )
+    return launch.combine([given, *map(_restriction, servers), *map(_caution, servers)])
+
+
+def _guard(slug: str, spared: Sequence[str], command: str) -> dict[str, Any]:
+    """Settings that run `command` before any tool of a server but those spared.
+
+    The list is in the hook's matcher: a spared call starts no process, and no call needs Commander.
+    """
+    names = "|".join(rule(slug, name) for name in spared)
+    hook = {
+        "matcher": f"^(?!(?:{names})$){rule(slug)}__.*",
+        "hooks": [{"type": "command", "command": command}],
+    }
+    return {"hooks": {"PreToolUse": [hook]}}
+
+
+def _caution(limits: Limits) -> LaunchPart:
+    """A tool that nobody has vouched for asks first, even in bypass mode."""
+    if limits.asks or limits.vouched is None:
+        return LaunchPart()
+    if limits.allowed is None:
+        return LaunchPart(settings=_guard(limits.slug, limits.vouched, ASK))
+    unseen = [rule(limits.slug, name) for name in limits.allowed if name not in limits.vouched]
+    return LaunchPart(settings={"permissions": {"ask": unseen}} if unseen else {})
+
+
+def _restriction(limits: Limits) -> LaunchPart:
+    """Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later."""
+    if limits.allowed is None:
+        return LaunchPart()
+    if not limits.allowed:
+        return LaunchPart(settings={"permissions": {"deny": [rule(limits.slug)]}})
+    # Two names can become one in the CLI's spelling, and then the refusal wins.
+    denied = [rule(limits.slug, name) for name in limits.known if name not in limits.allowed]
+    guard = _guard(limits.slug, limits.allowed, REFUSE)
+    return LaunchPart(
+        settings={"permissions": {"deny": denied}, "disableAllHooks": False, **guard},
+        receipt={"notes": [HOOKS_NOTE]},
+    )

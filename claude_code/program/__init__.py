@@ -1,0 +1,1 @@
+"""The `claude` program itself: finding it, and running it outside a session."""

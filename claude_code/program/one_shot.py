@@ -1,0 +1,131 @@
+"""One question put to `claude -p`: no tools, no project, no transcript."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from claude_code.config_folder.config import section
+from claude_code.launching import launch
+from claude_code.launching.launch import LaunchPart
+from claude_code.transcript.messages import Image
+from claude_code.transcript.records_usage import Charge
+
+ALONE = (
+    *("-p", "--tools", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
+    *("--no-session-persistence", "--input-format", "stream-json", "--output-format", "stream-json"),
+    "--verbose",
+)
+VARIABLES = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in the text reads that file
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    instructions: str  # the system prompt
+    text: str = ""
+    image: Image | None = None
+    schema: Mapping[str, Any] | None = None  # JSON Schema, for `Answer.structured`
+    model: str = "haiku"
+    timeout_s: float = 180
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str = ""
+    structured: Any = None
+    cost_usd: float = 0.0
+    charges: tuple[Charge, ...] = ()
+    problem: str = ""  # why there is no answer; a failed call may have cost something all the same
+
+
+def ask(
+    question: Question, *, program: str, variables: Mapping[str, str], routing: LaunchPart, folder: Path
+) -> Answer:
+    """`folder` is empty and private, and is the one that `routing` was pinned for."""
+    total = launch.combine([routing, launch.house_rules(), launch.model(question.model)])
+    total = launch.combine([total, launch.settings_file(total, folder)])
+    for name, content in total.files.items():
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    command = [program, *ALONE, *total.flags, "--system-prompt", question.instructions]
+    if question.schema is not None:
+        command += ["--json-schema", json.dumps(question.schema)]
+    try:
+        with _started(command, {**variables, **total.variables, **VARIABLES}, folder) as process:
+            output, errors = process.communicate(_message(question), timeout=question.timeout_s)
+    except subprocess.TimeoutExpired:
+        return Answer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
+    except OSError as error:
+        return Answer(problem=f"{program} could not be run: {error}")
+    result = _result(output)
+    if result is None:
+        return Answer(problem=errors.strip()[-300:] or f"Claude Code exited with code {process.returncode}.")
+    return _answer(result, wants_structure=question.schema is not None)
+
+
+@contextlib.contextmanager
+def _started(command: list[str], variables: dict[str, str], folder: Path) -> Iterator[subprocess.Popen[str]]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command,
+        env=variables,
+        cwd=folder,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:  # the whole group, since a shim may not `exec`
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _message(question: Question) -> str:
+    blocks: list[dict[str, Any]] = []
+    if image := question.image:
+        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+        blocks.append({"type": "image", "source": source})
+    if question.text:
+        blocks.append({"type": "text", "text": question.text})
+    return json.dumps({"type": "user", "message": {"role": "user", "content": blocks}}) + "\n"
+
+
+def _result(output: str) -> dict[str, Any] | None:
+    for line in reversed(output.split("\n")):
+        with contextlib.suppress(ValueError):
+            record = json.loads(line)
+            if isinstance(record, dict) and record.get("type") == "result":
+                return record
+    return None
+
+
+def _answer(result: dict[str, Any], *, wants_structure: bool) -> Answer:
+    text, structured = str(result.get("result") or ""), result.get("structured_output")
+    problem = ""
+    if result.get("is_error"):
+        problem = text[:300] or f"Claude Code reported {result.get('subtype')}."
+    elif structured is None if wants_structure else not text.strip():
+        problem = "The model's reply was empty or malformed."
+    usage = section(result, "modelUsage")
+    charges = tuple(_charge(model, section(usage, model)) for model in usage)
+    return Answer(text, structured, float(result.get("total_cost_usd") or 0), charges, problem)
+
+
+def _charge(model: str, usage: dict[str, Any]) -> Charge:
+    def count(name: str) -> int:
+        return int(usage.get(name) or 0)
+
+    long = count("cacheCreationEphemeral1hInputTokens")
+    short = max(count("cacheCreationInputTokens") - long, 0)
+    return model, count("inputTokens"), count("outputTokens"), count("cacheReadInputTokens"), short, long

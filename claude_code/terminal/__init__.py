@@ -1,0 +1,1 @@
+"""What the CLI shows on its screen, and the keys that it takes."""

@@ -1,0 +1,1 @@
+"""The records of a transcript, and what they mean."""

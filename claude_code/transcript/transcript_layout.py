@@ -1,0 +1,106 @@
+"""Where the CLI keeps transcripts, and what a file's name and first records say about it."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from claude_code.config_folder.config import read_object
+from claude_code.transcript.records import Chunk, storable
+
+PRIMARY, SUBAGENT, UNKNOWN = "primary", "subagent", "unknown"
+SUFFIX = ".jsonl"
+CONVERSATION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+# Some have a purpose before the hex digits, as in agent-acompact-1f3a.
+AGENT_NAME = re.compile(r"agent-((?:[\w-]{1,60}-)?[0-9a-f]{1,32})", re.ASCII)
+MAX_HEAD_BYTES = 16 << 20
+MAX_CWD = 4096
+
+
+class Identity(NamedTuple):
+    kind: str
+    conversation_id: str
+    agent_id: str
+    cwd: str
+
+
+class _Opening(msgspec.Struct, rename="camel", gc=False):
+    session_id: Any = None
+    cwd: Any = None
+
+
+_OPENING = msgspec.json.Decoder(_Opening)
+
+
+def walk(folder: str, unreadable: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Every transcript at any depth. What cannot be listed is put in `unreadable`, with the reason."""
+    pending, followed = [folder], {folder}
+    while pending:
+        current = pending.pop()
+        try:
+            entries = list(os.scandir(current))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            unreadable[storable(current)] = error.strerror or str(error)
+            continue
+        for entry in entries:
+            try:
+                if entry.is_dir():
+                    if not entry.is_symlink() or _is_new_target(entry.path, followed):
+                        pending.append(entry.path)
+                elif entry.name.endswith(SUFFIX) and entry.is_file():
+                    entry.path.encode()
+                    yield entry.path, entry.stat()
+            except FileNotFoundError:
+                continue
+            except UnicodeEncodeError:
+                unreadable[storable(entry.path)] = "Its name is not UTF-8"
+            except OSError as error:
+                unreadable[storable(entry.path)] = error.strerror or str(error)
+
+
+def _is_new_target(link: str, followed: set[str]) -> bool:
+    target = os.path.realpath(link)
+    if any(f"{target}/".startswith(f"{known}/") or known.startswith(f"{target}/") for known in followed):
+        return False
+    followed.add(target)
+    return True
+
+
+def identify(path: str) -> Identity:
+    """The kind comes from the name alone. A sub-agent belongs to its parent's conversation."""
+    *folders, name = path.removesuffix(SUFFIX).split("/")
+    recorded_id, cwd = _read_opening(path)
+    if CONVERSATION_ID.fullmatch(name):
+        return Identity(PRIMARY, name, "", cwd)
+    agent = AGENT_NAME.fullmatch(name)
+    is_side_file = "subagents" in folders[-3:]
+    enclosing = next(filter(CONVERSATION_ID.fullmatch, reversed(folders[-4:])), "") if is_side_file else ""
+    conversation_id = enclosing or recorded_id
+    if agent or (is_side_file and name == "journal"):
+        return Identity(SUBAGENT, conversation_id, agent[1] if agent else "", cwd)
+    return Identity(UNKNOWN, conversation_id, "", cwd)
+
+
+def _read_opening(path: str) -> tuple[str, str]:
+    """The first conversation id and folder named. Many files open with records that have neither."""
+    conversation_id, left = "", MAX_HEAD_BYTES
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        while left and (line := file.readline(left)):
+            left -= len(line)
+            for _, record in Chunk(line).records(_OPENING):
+                if isinstance(record.session_id, str) and CONVERSATION_ID.fullmatch(record.session_id):
+                    conversation_id = conversation_id or record.session_id
+                if isinstance(record.cwd, str) and record.cwd:
+                    return conversation_id, storable(record.cwd[:MAX_CWD])
+    return conversation_id, ""
+
+
+def open_conversations(config_dir: Path) -> set[str]:
+    """Those that a running CLI says it has open."""
+    return {str(read_object(path).get("sessionId")) for path in config_dir.glob("sessions/*.json")}

@@ -1,0 +1,15 @@
+"""Everything that the server can ask of an agent's machine, grouped by subject.
+
+An operation is a whole piece of work, such as "commit these files", and never one step of it. Its arguments
+and its result are plain data: text, numbers, bytes, and frozen dataclasses of those. Paths are text, and mean
+something only on the node's machine. An operation refuses by raising a `common.errors.Refusal`.
+"""
+
+from pathlib import Path
+
+
+class Node:
+    """One machine that runs agents. It keeps its own files under `home`."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home

@@ -1,0 +1,143 @@
+"""The bodies of the review routes."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from claude_code.launching.launch import PERMISSION_MODES
+from personas.api.serializers import PersonaField
+from review.comments import MAX_COMMENTS
+from review.git.snapshots import MAX_FILES
+from review.models import Worktree
+from sessions_app.api.serializers.sessions import TextOrNull
+from usage.api.serializers import UsageTotalsSerializer
+
+
+class FileDiffSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(help_text="From the top of the repository.")
+    old_path = serializers.CharField(allow_null=True, help_text="If it was renamed.")
+    status = serializers.CharField(help_text="`added`, `modified`, `deleted` or `renamed`.")
+    additions = serializers.IntegerField()
+    deletions = serializers.IntegerField()
+    patch = serializers.CharField(allow_blank=True, help_text="As `git diff` prints it.")
+    summary = serializers.CharField(allow_null=True, help_text="Why there is no patch, if there is none.")
+
+
+class DiffSerializer(serializers.Serializer[Any]):
+    results = FileDiffSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+    base = serializers.CharField(allow_blank=True, help_text="The commit that the work began from.")
+    omitted = serializers.IntegerField(help_text="How many more files have changed than are listed.")
+
+
+class DiffQuery(serializers.Serializer[Any]):
+    uncommitted = serializers.BooleanField(default=False, help_text="Compare with HEAD, not with the launch.")
+
+
+class RemovalQuery(serializers.Serializer[Any]):
+    confirm = serializers.CharField(default="", help_text="From the 409 that named the work at risk.")
+
+
+class UncommittedSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    status = serializers.CharField(help_text="`added`, `modified` or `deleted`.")
+    fingerprint = serializers.CharField(help_text="For a commit's `seen`.")
+    is_earlier = serializers.BooleanField(help_text="It was changed before the launch, and not since.")
+    has_earlier_changes = serializers.BooleanField(help_text="It had uncommitted changes at the launch.")
+    warning = serializers.CharField(allow_null=True, help_text="Why it is left out unless it is named.")
+
+
+class CheckoutSerializer(serializers.Serializer[Any]):
+    branch = serializers.CharField(allow_null=True)
+    head = serializers.CharField()
+    remote = serializers.CharField(allow_null=True, help_text="Where a push goes.")
+    uncommitted = UncommittedSerializer(many=True)
+    uncommitted_count = serializers.IntegerField()
+    unpushed_count = serializers.IntegerField()
+    pull_request_url = serializers.CharField(allow_null=True, help_text="Once it is on GitHub or GitLab.")
+
+
+class CommittedSerializer(CheckoutSerializer):
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class CommitSerializer(serializers.Serializer[Any]):
+    message = serializers.CharField(max_length=20_000)
+    paths = serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False),
+        required=False,
+        max_length=MAX_FILES,
+        help_text="By default, whatever has changed since launch.",
+    )
+    seen = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Each path's `fingerprint`. The commit is refused if it would hold anything else.",
+    )
+    hooks_may_change = serializers.BooleanField(
+        default=False, help_text="With `seen`: accept what the repository's hooks add or rewrite."
+    )
+
+
+class PushSerializer(serializers.Serializer[Any]):
+    head = serializers.CharField(default="", help_text="The commit that was seen. Any other is refused.")
+
+
+class LineCommentSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(trim_whitespace=False, max_length=4096)
+    line = serializers.IntegerField(min_value=1, max_value=2**31)
+    removed = serializers.BooleanField(
+        default=False, help_text="The line's number is from before the change."
+    )
+    code = serializers.CharField(default="", allow_blank=True, help_text="The line, quoted in the prompt.")
+    text = serializers.CharField(max_length=20_000)
+
+
+class NoteSerializer(serializers.Serializer[Any]):
+    note = serializers.CharField(default="", allow_blank=True, max_length=20_000)
+
+
+class ReviewSerializer(NoteSerializer):
+    comments = serializers.ListField(child=LineCommentSerializer(), min_length=1, max_length=MAX_COMMENTS)
+
+
+class HandOffSerializer(serializers.Serializer[Any]):
+    persona_id = PersonaField(source="persona")
+    task = TextOrNull(required=False)
+    permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
+    dangerous = serializers.BooleanField(required=False, allow_null=True)
+    sandbox = serializers.BooleanField(required=False, allow_null=True)
+
+
+class ChainLinkSerializer(serializers.Serializer[Any]):
+    session_id = serializers.IntegerField(source="session.pk")
+    title = serializers.CharField(source="session.title")
+    sender_id = serializers.IntegerField(source="hand_off.sender_id", allow_null=True)
+    sent_back_at = serializers.DateTimeField(source="hand_off.sent_back_at", allow_null=True)
+    totals = UsageTotalsSerializer()
+
+
+class ChainSerializer(serializers.Serializer[Any]):
+    links = ChainLinkSerializer(many=True, help_text="Oldest first.")
+    totals = UsageTotalsSerializer(help_text="With those of sessions that have been deleted.")
+
+
+class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
+    path = serializers.CharField()
+    session_ids = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Worktree
+        fields = [
+            "id",
+            "project_id",
+            "path",
+            "branch",
+            "base_commit",
+            "is_set_up",
+            "session_ids",
+            "created_at",
+        ]
+
+    def get_session_ids(self, worktree: Worktree) -> list[int]:
+        return sorted(baseline.session_id for baseline in worktree.baselines.all())

@@ -1,0 +1,56 @@
+"""The route that previews a session's MCP servers."""
+
+# The spec's own names are camelCase.
+# ruff: noqa: N815
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from claude_code.launching import mcp as cli
+from core import roles
+from core.api.conventions import Guarded
+from mcp import policy
+from personas import recipe
+from personas.api.serializers import strings
+from sessions_app.models import Session
+from sessions_app.places import Places
+
+
+class McpGrantSerializer(serializers.Serializer[Any]):
+    slug = serializers.CharField()
+    tools = strings(allow_null=True, help_text="Null is every tool.")
+    require_approval = serializers.BooleanField()
+    approval_reason = serializers.CharField()
+
+
+class McpLaunchConfigSerializer(serializers.Serializer[Any]):
+    configPath = serializers.CharField(allow_null=True, help_text="Written only by a launch.")
+    allowedTools = strings(help_text="Those that run without a prompt.")
+    strictMcpConfig = serializers.BooleanField()
+    blocksDangerousSkip = serializers.BooleanField()
+    servers = McpGrantSerializer(many=True)
+    warnings = strings()
+
+
+class McpLaunchConfigView(Guarded):
+    writes = roles.OPERATE
+
+    @extend_schema(request=None, responses=McpLaunchConfigSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """What the persona's bindings would add to the next launch. Nothing is written or minted."""
+        session = generics.get_object_or_404(Session, pk=id)
+        access = policy.of(session.persona)
+        path = Places(session.next_launch_id).runtime / cli.CONFIG_FILE
+        preview = {
+            "configPath": str(path) if access.is_strict else None,
+            "allowedTools": cli.allowed_tools([grant.limits for grant in access.grants]),
+            "strictMcpConfig": access.is_strict,
+            "blocksDangerousSkip": bool(access.asking),
+            "servers": access.grants,
+            "warnings": [*recipe.reported(access.dropped).warnings, *access.warnings],
+        }
+        return Response(McpLaunchConfigSerializer(preview).data)

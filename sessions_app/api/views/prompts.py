@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.clashes import refuses_clashes
+from core.api.conventions import Guarded
+from core.api.idempotency import idempotent
+from sessions_app.api.serializers.sessions import PromptOrderSerializer, PromptSerializer
+from sessions_app.models import QueuedPrompt, Session
+from sessions_app.queue import prompt_queue
+
+
+class PromptViewSet(
+    Guarded, mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[QueuedPrompt]
+):
+    """A session's prompts, in the order of delivery."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = QueuedPrompt.objects.all()
+    serializer_class = PromptSerializer
+
+    def session(self) -> Session:
+        return generics.get_object_or_404(Session, pk=self.kwargs["session_id"])
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        return queryset.filter(session=self.session())
+
+    @extend_schema(responses={201: PromptSerializer})
+    @idempotent(atomic=True)
+    def create(self, request: Request, session_id: str) -> Response:
+        """Queues text. It is typed when the agent is idle, and is never run as a command."""
+        prompt = prompt_queue.enqueue(
+            actor=self.user, session=self.session(), **self.parsed(PromptSerializer)
+        )
+        return Response(PromptSerializer(prompt).data, status=201)
+
+    @refuses_clashes
+    def partial_update(self, request: Request, session_id: str, pk: str) -> Response:
+        """Changes the text of a prompt that is still queued."""
+        prompt = prompt_queue.edit(actor=self.user, prompt=self.get_object(), **self.parsed(PromptSerializer))
+        return Response(PromptSerializer(prompt).data)
+
+    @extend_schema(request=PromptOrderSerializer, responses={204: None})
+    @action(detail=False, methods=["post"])
+    def reorder(self, request: Request, session_id: str) -> Response:
+        """Puts the queued messages in the order of `ids`."""
+        prompt_queue.reorder(actor=self.user, session=self.session(), **self.parsed(PromptOrderSerializer))
+        return Response(status=204)
+
+    def perform_destroy(self, instance: QueuedPrompt) -> None:
+        prompt_queue.withdraw(actor=self.user, prompt=instance)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resend(self, request: Request, session_id: str, pk: str) -> Response:
+        """Queues an `unknown` prompt again."""
+        return Response(PromptSerializer(prompt_queue.resend(actor=self.user, prompt=self.get_object())).data)

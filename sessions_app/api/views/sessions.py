@@ -1,0 +1,137 @@
+import dataclasses
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.clashes import refuses_clashes
+from core.api.conventions import Guarded
+from core.api.idempotency import idempotent
+from core.models import Project
+from sessions_app import archiving, services
+from sessions_app.api.serializers import sessions
+from sessions_app.launch import ending
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.plan import plan
+from sessions_app.launch.start import launch
+from sessions_app.listing import listed_sessions, narrowed
+from sessions_app.models import Session
+from sessions_app.terminal import screens
+
+
+def described(session_id: int, status: int = 200) -> Response:
+    session = generics.get_object_or_404(listed_sessions(), pk=session_id)
+    return Response(sessions.SessionSerializer(session).data, status=status)
+
+
+@extend_schema_view(list=extend_schema(parameters=[sessions.SessionQuery]))
+class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
+    """Terminals, newest first."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = listed_sessions()
+    serializer_class = sessions.SessionSerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        asked = self.parsed(sessions.SessionQuery) if self.action == "list" else {}
+        if asked.pop("mine", False):
+            queryset = queryset.filter(Q(owner=self.user) | Q(owner=None))
+        return narrowed(queryset, **asked)
+
+    @extend_schema(responses=sessions.SessionDetailSerializer)
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """One session, with the receipt of its latest launch."""
+        return Response(sessions.SessionDetailSerializer(self.get_object()).data)
+
+    @extend_schema(request=sessions.SessionFieldsSerializer)
+    @refuses_clashes
+    def partial_update(self, request: Request, pk: str) -> Response:
+        session_id = self.get_object().pk
+        services.change(
+            actor=self.user, session_id=session_id, **self.parsed(sessions.SessionFieldsSerializer)
+        )
+        return described(session_id)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Stops the session and deletes its row. Its transcripts stay."""
+        services.delete(actor=self.user, session_id=self.get_object().pk)
+        return Response(status=204)
+
+    @extend_schema(request=sessions.LaunchSerializer, responses=sessions.LaunchResultSerializer)
+    @action(detail=True, methods=["post"])
+    @idempotent(atomic=False)
+    def launch(self, request: Request, pk: str) -> Response:
+        """Starts the session's program. The server types the boot prompt once the agent is ready."""
+        session = self.get_object()
+        asked = self.parsed(sessions.LaunchSerializer)
+        if asked.pop("dry_run"):
+            result = plan(session, LaunchOptions(**asked))
+        else:
+            result = launch(actor=self.user, session_id=session.pk, options=LaunchOptions(**asked))
+            services.title_after_mode(result.context.session)
+        return Response(sessions.LaunchResultSerializer(result).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def stop(self, request: Request, pk: str) -> Response:
+        """Ends the whole process tree, and answers once it is gone."""
+        session_id = self.get_object().pk
+        ending.stop(actor=self.user, session_id=session_id)
+        return described(session_id)
+
+    @extend_schema(request=sessions.ArchiveSerializer)
+    @action(detail=True, methods=["patch"])
+    def archive(self, request: Request, pk: str) -> Response:
+        """Puts the session away, or brings it back. A running one goes on until it is parked."""
+        session_id = self.get_object().pk
+        archiving.change(actor=self.user, session_id=session_id, **self.parsed(sessions.ArchiveSerializer))
+        return described(session_id)
+
+    @extend_schema(responses=sessions.ScreenSerializer)
+    @action(detail=True)
+    def screen(self, request: Request, pk: str) -> Response:
+        """The screen as text: live, or as the session ended."""
+        return Response({"text": screens.text_of(self.get_object())})
+
+
+class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
+    """A project's sessions."""
+
+    reads = roles.WATCH
+    writes = roles.OPERATE
+    queryset = listed_sessions()
+    serializer_class = sessions.SessionSerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        return queryset.filter(project=generics.get_object_or_404(Project, pk=self.kwargs["project_id"]))
+
+    @extend_schema(request=sessions.SessionFieldsSerializer, responses={201: sessions.SessionSerializer})
+    @idempotent(atomic=True)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Creates a session. Nothing runs until it is launched."""
+        project = generics.get_object_or_404(Project, pk=project_id)
+        session = services.create(
+            actor=self.user, project=project, **self.parsed(sessions.SessionFieldsSerializer)
+        )
+        return described(session.pk, status=201)
+
+
+class LaunchPreviewView(Guarded):
+    writes = roles.OPERATE
+
+    @extend_schema(request=sessions.LaunchDraftSerializer, responses=sessions.LaunchPreviewSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """What a session with these fields would run. Nothing is created."""
+        project = generics.get_object_or_404(Project, pk=project_id)
+        asked = self.parsed(sessions.LaunchDraftSerializer)
+        option_names = {field.name for field in dataclasses.fields(LaunchOptions)} & asked.keys()
+        options = LaunchOptions(**{name: asked.pop(name) for name in option_names})
+        return Response(
+            sessions.LaunchPreviewSerializer(plan(services.draft(project=project, **asked), options)).data
+        )

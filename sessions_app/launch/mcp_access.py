@@ -1,0 +1,101 @@
+"""Gives a launch its persona's MCP servers, and a running agent fresh tokens for them."""
+
+import dataclasses
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from claude_code.launching import mcp as cli
+from claude_code.launching.launch import LaunchPart
+from common.errors import NotFound, Refusal
+from core import audit
+from mcp import launching, relay, tokens
+from sessions_app import locks
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import AS_IT_IS, LaunchContext, LaunchOptions
+from sessions_app.launch.plan import LaunchPlan
+from sessions_app.models import Session
+
+logger = logging.getLogger(__name__)
+
+
+def part(context: LaunchContext) -> LaunchPart:
+    return launching.part(
+        persona=context.session.persona,
+        dangerous=bool(context.options.dangerous),
+        launch_id=context.places.launch_id,
+        runtime_dir=context.places.runtime,
+    )
+
+
+def refresh_tools(actor: audit.Actor, session: Session, options: LaunchOptions) -> None:
+    """Before a real launch is planned, since its limits depend on what the servers offer."""
+    if options.mode not in AS_IT_IS:
+        launching.refresh_tools(actor=actor, persona=session.persona, cwd=session.project.path)
+
+
+def with_credentials(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
+    """After the launch is recorded, so that its tokens are revoked even if the server dies here."""
+    if cli.CONFIG_FILE not in launch_plan.parts.files:
+        return launch_plan
+    session, places = launch_plan.context.session, launch_plan.context.places
+    total, warnings = launching.with_credentials(
+        actor=actor,
+        persona=session.persona,
+        total=launch_plan.parts,
+        launch_id=places.launch_id,
+        runtime_dir=places.runtime,
+    )
+    ready = dataclasses.replace(launch_plan, parts=total, warnings=[*launch_plan.warnings, *warnings])
+    Session.objects.filter(pk=session.pk).update(warnings=ready.warnings, receipt=ready.receipt)
+    return ready
+
+
+def headers(call: HookCall) -> Mapping[str, str]:
+    """With no answer, the CLI goes on with the token that the launch gave it."""
+    try:
+        return _renewed(call).presented
+    except Refusal:
+        return {}
+
+
+def relay_token(call: HookCall) -> Mapping[str, Any]:
+    if call.payload.get("format") != relay.FORMAT:
+        return {"refused": "This session is from another release of Commander. Stop and resume it."}
+    try:
+        return relay.answer(_renewed(call))
+    except Refusal as refusal:
+        return {"refused": str(refusal)}
+
+
+def relay_token_in_use(call: HookCall) -> None:
+    launch_id, serial = call.session.launch_id, call.payload.get("serial")
+    if launch_id and call.payload.get("format") == relay.FORMAT and isinstance(serial, int):
+        tokens.release_replaced(launch_id=launch_id, slug=_slug(call), serial=serial)
+
+
+def _slug(call: HookCall) -> str:
+    return str(call.payload.get("slug"))[:64]
+
+
+def _renewed(call: HookCall) -> tokens.Held:
+    session, slug = call.session, _slug(call)
+    assert session.launch_id is not None
+    try:
+        renewed = tokens.renewed(actor=f"(session {session.pk})", launch_id=session.launch_id, slug=slug)
+    except Refusal as refusal:
+        logger.warning("Session %s got no new token for the MCP server %r. %s", session.pk, slug, refusal)
+        raise
+    if _has_ended(session):
+        tokens.release(session.launch_id)
+        raise Refusal("The session has ended.")
+    return renewed
+
+
+def _has_ended(session: Session) -> bool:
+    """The lock waits for an ending that began while the token was being minted."""
+    try:
+        with locks.holding(session.pk) as now:
+            return not now.is_running or now.launch_id != session.launch_id
+    except NotFound:
+        return True

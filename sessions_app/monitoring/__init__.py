@@ -1,0 +1,1 @@
+"""Keeps each running session's row in step with what its agent is doing."""

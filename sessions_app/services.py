@@ -1,0 +1,122 @@
+"""Creating, editing and deleting session rows."""
+
+import re
+import uuid
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+
+from claude_code.transcript.transcript_tail import find_transcript
+from common.errors import Conflict
+from core import accounts, audit, changes
+from core.models import Account, Conversation, Project
+from sessions_app import locks, naming
+from sessions_app.launch import ending, recipe
+from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.places import Places
+
+FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
+
+
+def draft(*, project: Project, **fields: Any) -> Session:
+    """An unsaved row. With a fresh `claude_session_id`, it previews the command that it will run."""
+    session = Session(project=project, **fields)
+    if "budget_usd" not in fields and session.persona:
+        session.budget_usd = session.persona.default_budget_usd
+    if (chosen := session.claude_session_id) and _is_fresh(chosen, session.account or accounts.default()):
+        session.next_launch_id = uuid.UUID(chosen)
+    return session
+
+
+def _is_fresh(conversation_id: str, account: Account) -> bool:
+    return not (
+        Session.objects.filter(Q(launch_id=conversation_id) | Q(next_launch_id=conversation_id)).exists()
+        or Conversation.objects.filter(pk=conversation_id).exists()
+        or find_transcript(account.config.path, conversation_id)
+    )
+
+
+@transaction.atomic
+def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
+    session = draft(project=project, owner=actor if isinstance(actor, User) else None, **fields)
+    session.title = session.title or naming.default_title(session)
+    session.save()
+    audit.record(actor, "session.create", session, project=project.path, persona=session.persona_id)
+    changes.announce(SESSIONS_TOPIC)
+    return session
+
+
+def title_after_mode(session: Session) -> None:
+    """A row is given its default title before a launch says whether it is a shell or an agent."""
+    misnomer = naming.PLAIN_AGENT if session.is_shell else naming.SHELL
+    if session.persona_id is None and re.fullmatch(rf"{misnomer}( \d+)?", session.title):
+        Session.objects.filter(pk=session.pk, title=session.title).update(title=naming.default_title(session))
+        changes.announce(SESSIONS_TOPIC)
+
+
+def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
+    with locks.holding(session_id) as session, transaction.atomic():
+        changed = {name: value for name, value in fields.items() if getattr(session, name) != value}
+        if session.is_running and (fixed := sorted(FIXED_WHILE_RUNNING & changed.keys())):
+            raise Conflict(
+                f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
+            )
+        if session.is_running and changed.get("budget_usd") is not None and not session.can_pause:
+            raise Conflict(
+                "This session was launched without a cap, so nothing could pause it. "
+                "Stop it, set the cap and resume it.",
+                code="LAUNCHED_WITHOUT_CAP",
+            )
+        if FIXED_WHILE_RUNNING & changed.keys():  # another role or conversation than was launched
+            changed |= recipe.FORGOTTEN
+        for name, value in changed.items():
+            setattr(session, name, value)
+        if "title" in changed:
+            naming.name_conversation(session.claude_session_id, session.title)
+        session.title = (
+            session.title or naming.title_of(session.claude_session_id) or naming.default_title(session)
+        )
+        session.save(update_fields=["title", *changed])
+        audit.record(actor, "session.change", session, fields=sorted(changed))
+        changes.announce(SESSIONS_TOPIC)
+
+
+def delete(*, actor: audit.Actor, session_id: int) -> None:
+    """Stops it first. Its transcripts stay."""
+    with locks.holding(session_id) as session:
+        ending.stop(actor=actor, session_id=session_id)
+        with transaction.atomic():
+            audit.record(actor, "session.delete", session)
+            _remove_terminal_on_commit(session)
+            session.delete()
+            changes.announce(SESSIONS_TOPIC)
+
+
+def _remove_terminal_on_commit(session: Session) -> None:
+    if session.launch_id:
+        transaction.on_commit(Places(session.launch_id).remove_terminal)
+
+
+def release_project(project: Project) -> None:
+    if project.sessions.filter(status=Session.Status.RUNNING).exists():
+        raise Conflict(f"{project} has running sessions. Stop them first.", code="IN_USE")
+    for session in project.sessions.all():
+        _remove_terminal_on_commit(session)
+
+
+def release_conversation(conversation: Conversation) -> None:
+    if Session.objects.filter(claude_session_id=conversation.pk, status=Session.Status.RUNNING).exists():
+        raise Conflict("A running session has this conversation open. Stop it, or pass force.", code="ACTIVE")
+
+
+def release_account(account: Account) -> None:
+    if Session.objects.filter(resolved_account=account, status=Session.Status.RUNNING).exists():
+        raise Conflict(f"Sessions are running on {account}. Stop them first.", code="IN_USE")
+    # Without its account, a session would bill the default one at its next launch.
+    if count := Session.objects.filter(account=account).count():
+        raise Conflict(
+            f"{count} sessions are set to launch on {account}. Delete them, or give them another account.",
+            code="IN_USE",
+        )

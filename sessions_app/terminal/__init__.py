@@ -1,0 +1,1 @@
+"""The socket that carries a session's terminal to a browser."""

@@ -1,0 +1,81 @@
+import functools
+import threading
+import time
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
+from core.models import Account, ChangeCounter
+from transcripts.api.views.scanning import ScanProgressSerializer
+from transcripts.scanning import progress
+from usage import export, options, reports, windows
+from usage.api import serializers
+from usage.models import USAGE_TOPIC
+
+REPORT_TOPICS = (USAGE_TOPIC, "transcripts", "settings", "projects", "accounts")
+
+_one_at_a_time = threading.Lock()
+
+
+@functools.lru_cache(maxsize=16)
+def cached_report(days: int, timezone: str, account_id: int | None, state: object) -> Any:
+    span = reports.Span(days=days, zone=options.time_zone(timezone), account_id=account_id)
+    return dict(serializers.UsageReportSerializer(reports.report(span)).data)
+
+
+class UsageView(Guarded):
+    reads = roles.ANALYSE
+
+    def query(self) -> tuple[int, str, int | None]:
+        query = self.parsed(serializers.UsageQuerySerializer)
+        return query["days"], query.get("timezone") or options.TIME_ZONE.get(), query.get("account")
+
+
+class StatsView(UsageView):
+    @extend_schema(parameters=[serializers.UsageQuerySerializer], responses=serializers.UsageReportSerializer)
+    def get(self, request: Request) -> Response:
+        """Tokens and their list price, by day, hour, model, project, persona and account."""
+        query = self.query()
+        counters = ChangeCounter.objects.filter(topic__in=REPORT_TOPICS).order_by("topic")
+        # The minute is part of it, so that a new day starts on time.
+        state = (time.time() // 60, *counters.values_list("topic", "count"))
+        with _one_at_a_time:
+            return Response(cached_report(*query, state))
+
+
+class ExportView(UsageView):
+    content_negotiation_class = AnyAcceptHeader
+
+    @extend_schema(
+        parameters=[serializers.UsageQuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR}
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """A row for each day, model, project, persona and account."""
+        days, timezone, account_id = self.query()
+        span = reports.Span(days=days, zone=options.time_zone(timezone), account_id=account_id)
+        return HttpResponse(
+            export.as_csv(span).encode("utf-8-sig"),  # without the mark, Excel misreads names
+            content_type="text/csv; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="usage-{span.since}-to-{span.today}.csv"'},
+        )
+
+
+class WindowView(UsageView, GenericAPIView[Account]):
+    @extend_schema(responses=serializers.UsageMetersSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Each account's rolling five-hour and seven-day windows."""
+        return whole_list(serializers.UsageMetersSerializer, map(windows.meters, Account.objects.all()))
+
+
+class ProgressView(UsageView):
+    @extend_schema(responses=ScanProgressSerializer)
+    def get(self, request: Request) -> Response:
+        """Reports a running scan, and never starts one."""
+        return Response(ScanProgressSerializer(progress.current()).data)
