@@ -189,7 +189,7 @@ def main(purpose: str) -> None:
         if purpose != "run" or CLI_FOLDER.exists() or not has_cli():
             pinned_cli()
         if purpose == "test":
-            servers = CHECKOUT / "tests/node"
+            servers = CHECKOUT / "tests/mcp/javascript"
             node_packages("test servers", servers, ["test", "-d", servers / "node_modules/oidc-provider"])
             test_programs()
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())

@@ -1,4 +1,4 @@
-"""Real MCP and OAuth servers on loopback, from tests/node."""
+"""Real MCP and OAuth servers on loopback, from tests/mcp/javascript."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for
 
 NODE = shutil.which("node")
-FOLDER = CHECKOUT / "tests/node"
+FOLDER = CHECKOUT / "tests/mcp/javascript"
 EVERYTHING = FOLDER / "node_modules/@modelcontextprotocol/server-everything/dist/index.js"
 STDIO = shlex.join([str(NODE), str(EVERYTHING), "stdio"])
 CLIENT_SECRET = "made-up client:secret+%41"
