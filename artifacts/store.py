@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import io
 from collections.abc import Collection
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -37,7 +36,7 @@ def put(content: bytes, *, name: str) -> Copy:
     sha256 = hashlib.sha256(content).hexdigest()
     if not path_of(sha256).exists():
         with contextlib.suppress(FileExistsError):
-            create_whole(path_of(sha256), io.BytesIO(content))
+            create_whole(path_of(sha256), content)
     opening = content[:EXCERPT_BYTES] if PurePath(name).suffix.lower() in EXCERPTED else b""
     return Copy(sha256, len(content), storable(opening.decode("utf-8-sig", "ignore")))
 

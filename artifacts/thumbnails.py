@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from artifacts import images
-from common import files
+from common import files, processes
 from common.errors import Refusal
 
 MEDIA_TYPE = "image/webp"
@@ -50,9 +49,8 @@ def forget(sha256: str) -> None:
 
 def _first_page(pdf: bytes, side: int) -> bytes:
     command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_page.py")), str(side)]
-    try:
-        with _drawing:
-            drawn = subprocess.run(command, input=pdf, capture_output=True, timeout=PDF_TIMEOUT_S, check=True)
-    except subprocess.SubprocessError as error:
-        raise NoThumbnail("This PDF could not be drawn. Download it instead.") from error
-    return drawn.stdout
+    with _drawing:
+        drawn = processes.run(command, stdin=pdf, timeout_s=PDF_TIMEOUT_S)
+    if drawn.failed:
+        raise NoThumbnail("This PDF could not be drawn. Download it instead.")
+    return drawn.output

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import hashlib
-import io
 import os
 import secrets
 import stat
@@ -62,7 +61,7 @@ def worktree_folder(home: Path) -> Path:
 def create_once(path: Path, content: str) -> None:
     """Writes a private file whole, unless it exists. Of two racing writers, one wins."""
     with contextlib.suppress(FileExistsError):
-        files.create_whole(path, io.BytesIO(content.encode()))
+        files.create_whole(path, content.encode())
 
 
 def stored_secret(path: Path) -> str:

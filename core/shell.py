@@ -4,8 +4,6 @@ import contextlib
 import os
 import pwd
 import re
-import signal
-import subprocess
 import tempfile
 import threading
 import time
@@ -14,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from claude_code.program.installation import Alias, read_alias
+from common import processes
 from core import shell_scripts
 
 TIMEOUT_S = 10
@@ -79,11 +78,9 @@ def read_login() -> Login:
     start = {"HOME": str(Path.home()), "SHELL": shell, "PATH": os.defpath, **inherited, **TERMINAL}
     try:
         report, problem = _read_shell(shell, start), ""
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         report = Report(start)
-        timed_out = isinstance(error, subprocess.TimeoutExpired)
-        cause = f"its start-up files did not finish in {TIMEOUT_S} seconds" if timed_out else error
-        problem = f"Your login shell ({shell}) could not be read, so its exports are missing: {cause}."
+        problem = f"Your login shell ({shell}) could not be read, so its exports are missing: {error}."
     variables = {name: value for name, value in report.variables.items() if not WITHHELD.fullmatch(name)}
     variables |= TERMINAL
     # Some profiles replace PATH outright.
@@ -109,7 +106,7 @@ def _registered_shell() -> str:
 
 def _read_shell(shell: str, start: dict[str, str]) -> Report:
     """A profile may hand over to tmux or another shell and never return. A second try gets past that."""
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+    with contextlib.suppress(OSError):
         return _run(shell_scripts.as_login, shell, start)
     markers = shell_scripts.INSIDE_MULTIPLEXER
     report = _run(shell_scripts.without_exec, shell, start | markers)
@@ -124,24 +121,16 @@ def _run(command_line: Callable[[str, Path, str], list[str]], shell: str, start:
         variables_file, claude_file = Path(folder, "variables"), Path(folder, "claude")
         variables_file.touch()
         claude_file.touch()
-        process = subprocess.Popen(
+        outcome = processes.run(
             command_line(shell, home, shell_scripts.report(variables_file, claude_file)),
             env=start,
             cwd=home if home.is_dir() else "/",
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            timeout_s=TIMEOUT_S,
         )
-        try:
-            process.wait(TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            raise
+        if outcome.cut_short:
+            raise TimeoutError(f"its start-up files did not finish in {TIMEOUT_S} seconds")
         entries = [os.fsdecode(entry).partition("=") for entry in variables_file.read_bytes().split(b"\0")]
         claude = os.fsdecode(claude_file.read_bytes())
     if not any(name for name, _, _ in entries):
-        raise OSError(f"its start-up files ended it with code {process.returncode}, by `exit` or `exec`")
+        raise OSError(f"its start-up files ended it with code {outcome.code}, by `exit` or `exec`")
     return Report({name: value for name, _, value in entries if name}, claude)

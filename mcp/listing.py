@@ -1,8 +1,6 @@
 """Tests a server by asking for its tools, and keeps the answer."""
 
-import contextlib
 import json
-import subprocess
 import sys
 import tempfile
 import uuid
@@ -10,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import psutil
 from django.utils import timezone
 
 from claude_code.launching import mcp as cli
 from claude_code.launching import routing
 from claude_code.transcript import masking
+from common import processes
 from common.errors import Refusal
 from core import audit, changes, shell
 from core.options import Option
@@ -97,26 +95,14 @@ def _expanded(value: Any, variables: Mapping[str, str]) -> Any:
 
 def _run(request: str, timeout_s: float, variables: Mapping[str, str], cwd: str | None) -> tuple[Any, str]:
     """The script's answer, and the end of what the server wrote to standard error."""
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty,
-        tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            [sys.executable, "-I", SCRIPT],
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+        outcome = processes.run(
+            [sys.executable, "-I", str(SCRIPT)],
             env=variables,
             cwd=cwd or empty,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-        ) as process,
-    ):
-        try:
-            printed = process.communicate(request.encode(), timeout_s + GRACE_S)[0]
-        except subprocess.TimeoutExpired:
-            script = psutil.Process(process.pid)
-            for member in [*script.children(recursive=True), script]:
-                with contextlib.suppress(psutil.Error):
-                    member.kill()
-            printed = b""
-        errors.seek(max(errors.seek(0, 2) - LAST_WORDS_BYTES, 0))
-        answer = json.loads(printed) if printed else {"error": "The test did not finish."}
-        return answer, errors.read().decode(errors="replace")
+            stdin=request.encode(),
+            timeout_s=timeout_s + GRACE_S,
+        )
+    has_answered = outcome.output and not outcome.cut_short
+    answer = json.loads(outcome.output) if has_answered else {"error": "The test did not finish."}
+    return answer, outcome.errors[-LAST_WORDS_BYTES:].decode(errors="replace")

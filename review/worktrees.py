@@ -3,17 +3,18 @@
 import contextlib
 import json
 import os
-import threading
-from collections import defaultdict
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
+from claude_code.transcript.masking import mask_all
+from common import processes
 from common.errors import Conflict
+from common.locks import KeyedLocks
+from common.processes import CutShort
 from core import audit, changes, home, shell
 from core.options import Option
-from review import programs
 from review.git import ignored, repository
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.models import REVIEW_TOPIC, Worktree
@@ -28,8 +29,8 @@ SETUP_TIMEOUT_S = Option(
 )
 
 # Two `git worktree` commands at once read each other's half-written files.
-project_locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-worktree_locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+project_locks = KeyedLocks()
+worktree_locks = KeyedLocks()
 
 
 def draft(session: Session) -> Worktree:
@@ -112,17 +113,17 @@ def set_up(*, actor: audit.Actor, worktree: Worktree) -> None:
 def _run_setup(worktree: Worktree, command: str) -> None:
     limit_s = SETUP_TIMEOUT_S.get()
     places = {"PROJECT_DIR": worktree.project.path, "WORKTREE_DIR": str(worktree.path)}
-    outcome = programs.run(
+    outcome = processes.run(
         ["/bin/sh", "-e", "-c", f"exec 2>&1\n{command}"],
         cwd=worktree.cwd,
         env=repository.environment() | places | {"TERM": "dumb", "SHELL": shell.login().shell},
         timeout_s=limit_s,
     )
-    if outcome.code or outcome.cut_short:
-        how = {"time": f"took more than {limit_s} s", "size": "printed too much"}
+    if outcome.failed:
+        how = {CutShort.TIME: f"took more than {limit_s} s", CutShort.SIZE: "printed too much"}
         raise Conflict(
             f"The project's set-up command {how.get(outcome.cut_short, f'exited with code {outcome.code}')}. "
             "The worktree is kept. Mend the command on the Projects page, then launch again.",
             code="SETUP_FAILED",
-            output=outcome.last_words,
+            output=mask_all(outcome.tail),
         )

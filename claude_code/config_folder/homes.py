@@ -1,6 +1,7 @@
 """The few writes to a config folder: furnishing a new one, and readying one for a conversation that moves."""
 
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from claude_code.config_folder import state_file
 from claude_code.config_folder.config import ConfigDir, section
 from claude_code.launching.routing import CLOUD_VARIABLES, ROUTING_VARIABLES
 from claude_code.transcript.masking import mask
+from common.files import create_whole
 
 SETTINGS = "settings.json"
 SHAREABLE = (SETTINGS, "skills", "agents", "CLAUDE.md")
@@ -35,8 +37,7 @@ def share(source: ConfigDir, target: ConfigDir, name: str) -> bool:
         return False
     try:
         if name == SETTINGS:
-            with state_file.draft_of(shared, _without_credentials(source.settings())) as draft:
-                os.link(draft, shared)
+            create_whole(shared, json.dumps(_without_credentials(source.settings()), indent=2).encode())
         else:
             shared.symlink_to(original.absolute())
     except FileExistsError:  # the target's CLI has just made its own

@@ -8,11 +8,12 @@ import contextlib
 import fcntl
 import json
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from common.files import draft_of
 
 STALE_AFTER_S = 10.0
 WAIT_S = 15.0
@@ -39,25 +40,11 @@ def change(path: Path, edit: Callable[[dict[str, Any]], None]) -> None:
             edit(state)
             if json.dumps(state) == before:
                 return
-            with draft_of(real_path, state) as draft:
+            with draft_of(real_path, json.dumps(state, indent=2).encode()) as draft:
                 if _content(real_path) == content:  # otherwise a CLI has written without the lock
                     draft.replace(real_path)
                     return
     raise TimeoutError(f"{path} keeps changing. Try again.")
-
-
-@contextlib.contextmanager
-def draft_of(path: Path, content: dict[str, Any]) -> Iterator[Path]:
-    """A private file beside `path` that holds `content` whole. It goes unless it is renamed."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.tmp.")
-    try:
-        with open(descriptor, "w") as file:
-            json.dump(content, file, indent=2)
-            file.flush()
-            os.fsync(descriptor)
-        yield Path(name)
-    finally:
-        Path(name).unlink(missing_ok=True)
 
 
 def _content(path: Path) -> bytes:

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from claude_code.launching.launch import LaunchPart
 from claude_code.launching.routing import ROUTING_VARIABLES
+from common import processes
 
 PROGRAMS = {"bwrap": "bubblewrap", "socat": "socat"}  # and the package of each
 TRIAL = ("--ro-bind", "/", "/", "--unshare-pid", "--unshare-net", "--proc", "/proc", "/bin/sh", "-c", ":")
@@ -26,14 +26,13 @@ def problem(search_path: str) -> str | None:
             f"{' '.join(missing)}` or your system's package manager, or launch without the sandbox."
         )
     try:
-        trial = subprocess.run(
-            [str(found["bwrap"]), *TRIAL], capture_output=True, errors="replace", timeout=TRIAL_TIMEOUT_S
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
+        trial = processes.run([str(found["bwrap"]), *TRIAL], timeout_s=TRIAL_TIMEOUT_S)
+    except OSError as error:
         return f"bubblewrap cannot be run: {error}. Reinstall it, or launch without the sandbox."
-    if trial.returncode:
+    if trial.failed:
+        cause = trial.tail[:200] or "it did not answer"
         return (
-            f"bubblewrap cannot make a sandbox here ({trial.stderr.strip()[:200]}). Allow it user "
+            f"bubblewrap cannot make a sandbox here ({cause}). Allow it user "
             "namespaces, which containers and AppArmor often deny, or launch without the sandbox."
         )
     return None

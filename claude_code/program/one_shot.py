@@ -2,10 +2,7 @@
 
 import contextlib
 import json
-import os
-import signal
-import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +12,8 @@ from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
 from claude_code.transcript.messages import Image
 from claude_code.transcript.records_usage import Charge
+from common import processes
+from common.processes import CutShort
 
 ALONE = (
     *("-p", "--tools", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
@@ -58,37 +57,22 @@ def ask(
     if question.schema is not None:
         command += ["--json-schema", json.dumps(question.schema)]
     try:
-        with _started(command, {**variables, **total.variables, **VARIABLES}, folder) as process:
-            output, errors = process.communicate(_message(question), timeout=question.timeout_s)
-    except subprocess.TimeoutExpired:
-        return Answer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
+        outcome = processes.run(
+            command,
+            env={**variables, **total.variables, **VARIABLES},
+            cwd=folder,
+            stdin=_message(question).encode(),
+            timeout_s=question.timeout_s,
+        )
     except OSError as error:
         return Answer(problem=f"{program} could not be run: {error}")
-    result = _result(output)
+    if outcome.cut_short is CutShort.TIME:
+        return Answer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
+    result = _result(outcome.output.decode(errors="replace"))
     if result is None:
-        return Answer(problem=errors.strip()[-300:] or f"Claude Code exited with code {process.returncode}.")
+        errors = outcome.errors.decode(errors="replace").strip()
+        return Answer(problem=errors[-300:] or f"Claude Code exited with code {outcome.code}.")
     return _answer(result, wants_structure=question.schema is not None)
-
-
-@contextlib.contextmanager
-def _started(command: list[str], variables: dict[str, str], folder: Path) -> Iterator[subprocess.Popen[str]]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command,
-        env=variables,
-        cwd=folder,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        encoding="utf-8",
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        try:
-            yield process
-        finally:
-            if process.poll() is None:  # the whole group, since a shim may not `exec`
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _message(question: Question) -> str:

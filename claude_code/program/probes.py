@@ -2,10 +2,11 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+
+from common import processes
 
 TIMEOUT_S = 20
 
@@ -23,7 +24,7 @@ class Login:
 
 def version(program: str, variables: Mapping[str, str]) -> str:
     output = _run([program, "--version"], variables)
-    if match := re.search(r"\d+\.\d+\.\d+", output.stdout):
+    if match := re.search(r"\d+\.\d+\.\d+", output.text):
         return match[0]
     raise ProbeFailed(f"{program} --version gave no version: {_gist(output)}")
 
@@ -31,7 +32,7 @@ def version(program: str, variables: Mapping[str, str]) -> str:
 def login(program: str, variables: Mapping[str, str]) -> Login:
     output = _run([program, "auth", "status"], variables)
     try:
-        report = json.loads(output.stdout)
+        report = json.loads(output.text)
         logged_in, expiry = bool(report["loggedIn"]), report.get("loginExpiresAt")
         expires_at = datetime.fromisoformat(expiry) if expiry and isinstance(expiry, str) else None
         return Login(logged_in, str(report.get("authMethod", "")), expires_at)
@@ -39,20 +40,15 @@ def login(program: str, variables: Mapping[str, str]) -> Login:
         raise ProbeFailed(f"{program} auth status gave no report: {_gist(output)}") from None
 
 
-def _run(command: list[str], variables: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+def _run(command: list[str], variables: Mapping[str, str]) -> processes.Outcome:
     try:
-        return subprocess.run(
-            command,
-            env=variables,
-            cwd="/",  # no project's settings
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=TIMEOUT_S,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
+        outcome = processes.run(command, env=variables, cwd="/", timeout_s=TIMEOUT_S)  # in no project
+    except OSError as error:
         raise ProbeFailed(f"{command[0]} could not be run: {error}") from error
+    if outcome.cut_short:
+        raise ProbeFailed(f"{command[0]} did not answer in {TIMEOUT_S} seconds")
+    return outcome
 
 
-def _gist(output: subprocess.CompletedProcess[str]) -> str:
-    return (output.stderr.strip() or output.stdout.strip())[:300] or f"exit code {output.returncode}"
+def _gist(outcome: processes.Outcome) -> str:
+    return outcome.tail[-300:] or f"exit code {outcome.code}"

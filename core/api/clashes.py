@@ -2,10 +2,8 @@
 
 import functools
 import json
-import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
 
 from rest_framework.generics import GenericAPIView
 from rest_framework.renderers import JSONRenderer
@@ -13,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from common.errors import Conflict, Refusal
+from common.locks import KeyedLocks
 from core import edits
 
 LOADED = "loaded"
@@ -20,8 +19,7 @@ CLASH = "Someone else changed this while you were editing it. Compare the two va
 
 Handler = TypeVar("Handler", bound=Callable[..., Response])
 
-_registry_lock = threading.Lock()
-_row_locks: "WeakValueDictionary[str, threading.RLock]" = WeakValueDictionary()
+_row_locks = KeyedLocks()
 
 
 def refuses_clashes(handler: Handler) -> Handler:
@@ -31,9 +29,7 @@ def refuses_clashes(handler: Handler) -> Handler:
     def checked(view: GenericAPIView[Any], request: Request, *args: Any, **kwargs: Any) -> Response:
         body = request.data
         # Not a transaction: a service may take locks of its own, which must come before the database's.
-        with _registry_lock:
-            lock = _row_locks.setdefault(request.path, threading.RLock())
-        with lock:
+        with _row_locks[request.path]:
             if isinstance(body, dict) and LOADED in body:
                 row = view.get_serializer(view.get_object()).data
                 _check(body, stored=json.loads(JSONRenderer().render(row)))

@@ -4,11 +4,9 @@ import contextlib
 import functools
 import hashlib
 import json
-import threading
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -20,6 +18,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from common.errors import Conflict, Refusal
+from common.locks import KeyedLocks
 from core.api.conventions import Guarded
 from core.models import KeyedRequest
 
@@ -35,8 +34,7 @@ PARAMETER = OpenApiParameter(
 
 Handler = TypeVar("Handler", bound=Callable[..., Response])
 
-_registry_lock = threading.Lock()
-_in_progress: "WeakValueDictionary[tuple[int, str], threading.RLock]" = WeakValueDictionary()
+_in_progress = KeyedLocks()
 
 
 class KeyReused(Refusal):
@@ -57,9 +55,10 @@ def idempotent(*, atomic: bool) -> Callable[[Handler], Handler]:
                 raise Refusal(f"An {HEADER} is 1 to {MAX_KEY} printable characters. A UUID will do.")
             asked = json.dumps([request.path, request.data], sort_keys=True).encode()
             claim = KeyedRequest(user=view.user, key=key, fingerprint=hashlib.sha256(asked).hexdigest())
-            with _registry_lock:
-                lock = _in_progress.setdefault((view.user.pk, key), threading.RLock())
-            with lock, transaction.atomic() if atomic else contextlib.nullcontext():
+            with (
+                _in_progress[view.user.pk, key],
+                transaction.atomic() if atomic else contextlib.nullcontext(),
+            ):
                 return _once(claim, lambda: handler(view, request, *args, **kwargs), atomic=atomic)
 
         return cast(Handler, extend_schema(parameters=[PARAMETER])(keyed))

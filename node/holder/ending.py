@@ -2,9 +2,10 @@
 
 import base64
 import json
-import os
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+
+from common.files import replace_whole
 
 FILE_NAME = "ending.json"
 FORMAT_VERSION = 1
@@ -25,10 +26,7 @@ def save_ending(state_dir: Path, ending: Ending) -> None:
     record = asdict(ending)
     record["version"] = FORMAT_VERSION
     record["snapshot"] = base64.b64encode(ending.snapshot).decode()
-    draft = state_dir / f"{FILE_NAME}.part"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(json.dumps(record).encode())
-    draft.replace(state_dir / FILE_NAME)
+    replace_whole(state_dir / FILE_NAME, json.dumps(record).encode(), make_folder=False)
 
 
 def read_ending(state_dir: Path) -> Ending | None:

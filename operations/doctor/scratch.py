@@ -3,7 +3,6 @@
 import contextlib
 import json
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ import httpx
 
 from claude_code.config_folder.config import read_object
 from claude_code.program.scripted_model import ScriptedModel
+from common import processes
 from core import home, own_program, shell
 from node.holder import client as holder
 from operations.doctor.versions import IN_TRIAL
@@ -22,6 +22,7 @@ from operations.doctor.versions import IN_TRIAL
 Found = TypeVar("Found")
 
 PATIENCE_S = 45
+FIRST_RUN_S = 300
 POLL_S = 0.05
 OFFLINE = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
 
@@ -85,19 +86,17 @@ def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
         "COMMANDER_CLAUDE_BIN": program,
         IN_TRIAL: "1",
     }
-    token = subprocess.run(
-        [*own_program.COMMAND, "token", "trial", "--role", "admin"], env=env, capture_output=True, text=True
-    )
-    if token.returncode:
-        raise Broken(f"A scratch Commander could not be made: {token.stderr[-300:]}")
-    serve, quiet = [*own_program.COMMAND, "serve", "--port", "0"], subprocess.DEVNULL
-    with subprocess.Popen(serve, env=env, stdin=quiet, stdout=quiet, stderr=quiet) as server:
+    make_token = [*own_program.COMMAND, "token", "trial", "--role", "admin"]
+    token = processes.run(make_token, env=env, timeout_s=FIRST_RUN_S)
+    if token.failed:
+        raise Broken(f"A scratch Commander could not be made: {token.tail[-300:]}")
+    with processes.start([*own_program.COMMAND, "serve", "--port", "0"], env=env, quiet=True) as server:
         try:
             url = expect(
                 lambda: read_object(root / "commander/server.json").get("url"),
                 "A scratch Commander did not start",
             )
-            headers = {"Authorization": f"Bearer {token.stdout.strip()}"}
+            headers = {"Authorization": f"Bearer {token.text.strip()}"}
             with httpx.Client(
                 base_url=f"{url}/api", headers=headers, timeout=PATIENCE_S, trust_env=False
             ) as client:

@@ -3,10 +3,10 @@
 import contextlib
 import dataclasses
 import os
-import subprocess
 from collections.abc import Iterator
 
 from claude_code.program import installation
+from common import processes
 from core import cli_program, own_program
 from core.background import Loop
 from core.options import Option
@@ -67,7 +67,7 @@ def _record(version: str, findings: list[Finding]) -> None:
 class Watcher(Loop):
     def __init__(self) -> None:
         super().__init__("check of Claude Code's version", self._check)
-        self._started: dict[str, subprocess.Popen[bytes]] = {}
+        self._started: dict[str, processes.Child] = {}
 
     def _check(self) -> float:
         version = cli_program.status().version
@@ -82,12 +82,10 @@ class Watcher(Loop):
         }
         if ENABLED.get() and version not in known:
             # A process of its own finishes and tidies up, whatever becomes of the server.
-            self._started[version] = subprocess.Popen(
+            self._started[version] = processes.start(
                 [*own_program.COMMAND, "doctor", "--cli"],
                 env=os.environ | own_program.search_path(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                process_group=0,
+                apart=True,
             )
         return CHECK_S
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from common.processes import CutShort
 from review.git import snapshots
 from review.git.repository import TIMEOUT_S, Repository, failure, legible, listing
 from review.git.snapshots import MAX_FILE_BYTES, MAX_FILES, Snapshot
@@ -55,7 +56,7 @@ def since(repository: Repository, snapshot: Snapshot, store: Path | None = None)
         # What the base has would look deleted if it were left out.
         include_untracked(private, [*had.intersection(others), *plain[:MAX_FILES]])
         outcome = private.attempt(*DIFF, base, *private.pathspec)
-    if outcome.cut_short == "time" or (outcome.code and not outcome.cut_short):
+    if outcome.cut_short is CutShort.TIME or (outcome.code and not outcome.cut_short):
         raise failure("git diff", dataclasses.replace(outcome, output=b""), TIMEOUT_S)
     files = [file for file in _parse(outcome.output, bool(outcome.cut_short)) if file.path not in untouched]
     files += [FileDiff(path[:-1], None, "added", summary="A git repository of its own.") for path in nested]

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from claude_code.launching.routing import without_routing
+from claude_code.transcript.masking import mask_all
+from common import processes
 from common.errors import Conflict
+from common.processes import CutShort, Outcome
 from core import shell
-from review import programs
-from review.programs import Outcome
 
 TIMEOUT_S = 60
 SLOW_TIMEOUT_S = 600  # whatever runs the repository's hooks, or uses the network
@@ -48,7 +49,7 @@ class Repository:
 
     def attempt(self, *arguments: str, stdin: bytes = b"", timeout_s: float = TIMEOUT_S) -> Outcome:
         try:
-            return programs.run(
+            return processes.run(
                 ["git", *SETTINGS, *arguments],
                 cwd=self.top,
                 env={**environment(), **UNATTENDED, **self.variables},
@@ -63,7 +64,7 @@ class Repository:
 
     def git(self, *arguments: str, stdin: bytes = b"", timeout_s: float = TIMEOUT_S) -> Outcome:
         outcome = self.attempt(*arguments, stdin=stdin, timeout_s=timeout_s)
-        if outcome.code or outcome.cut_short:
+        if outcome.failed:
             verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
             raise failure(f"git {verb}", outcome, timeout_s)
         return outcome
@@ -120,8 +121,11 @@ class Repository:
 
 
 def failure(what: str, outcome: Outcome, timeout_s: float) -> GitFailed:
-    how = {"time": f"took more than {timeout_s:g} s, and was stopped", "size": "printed too much"}
-    return GitFailed(f"{what} {how.get(outcome.cut_short, 'failed')}.", output=outcome.last_words)
+    how = {
+        CutShort.TIME: f"took more than {timeout_s:g} s, and was stopped",
+        CutShort.SIZE: "printed too much",
+    }
+    return GitFailed(f"{what} {how.get(outcome.cut_short, 'failed')}.", output=mask_all(outcome.tail))
 
 
 def around(folder: str) -> Repository:
@@ -131,7 +135,7 @@ def around(folder: str) -> Repository:
     outcome = Repository(Path(folder)).attempt("rev-parse", "--show-toplevel")
     if outcome.code:
         is_plain = b"not a git repository (or any" in outcome.errors
-        advice = "Run `git init` and commit there." if is_plain else f"git said: {outcome.last_words}"
+        advice = "Run `git init` and commit there." if is_plain else f"git said: {mask_all(outcome.tail)}"
         raise Conflict(f"{folder} is not in a git repository. {advice}", code="NOT_A_REPOSITORY")
     scope = os.path.relpath(os.path.realpath(folder), outcome.text)
     return Repository(Path(outcome.text), "" if scope == "." else scope)

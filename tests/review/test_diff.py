@@ -101,7 +101,7 @@ def test_huge_binary_and_too_many_files_are_summarised(begin, folder, monkeypatc
     assert files["long.txt"]["additions"] == 30_000
     assert files["z"]["patch"].endswith("+z\n")
 
-    monkeypatch.setattr("review.programs.MAX_OUTPUT_BYTES", 10_000)
+    monkeypatch.setattr("common.processes.MAX_OUTPUT_BYTES", 10_000)
     assert "whole diff is larger" in work.diff()["z"]["summary"]
     monkeypatch.setattr(diffs, "MAX_FILES", 2)
     answer = work.get("diff").data

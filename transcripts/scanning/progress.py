@@ -10,6 +10,7 @@ import psutil
 from django.conf import settings
 
 from claude_code.config_folder.config import read_object
+from common.files import replace_whole
 from core import changes
 
 TOPIC = "scan"
@@ -90,7 +91,5 @@ class Meter:
         self._watcher(self._published)
         stored = {"format": FORMAT, "pid": psutil.Process().pid, "progress": asdict(self._progress)}
         with contextlib.suppress(OSError):  # a full disk is reported by the scan itself
-            draft = settings.HOME / "scan.json.new"
-            draft.write_text(json.dumps(stored))
-            draft.replace(settings.HOME / "scan.json")
+            replace_whole(settings.HOME / "scan.json", json.dumps(stored).encode())
         changes.announce(TOPIC)
