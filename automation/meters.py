@@ -9,8 +9,7 @@ from pathlib import Path
 from claude_code.hooks import status_line
 from claude_code.hooks.pausing import Checkpoint
 from claude_code.telemetry import spool
-from claude_code.transcript.transcript_layout import CONVERSATION_ID
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.transcript_layout import CONVERSATION_ID, find_transcript
 from core.models import Conversation
 from sessions_app.hook_server import HookCall
 from sessions_app.models import Session

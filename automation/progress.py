@@ -3,6 +3,7 @@
 No hook is involved, so whatever happened while the server was down is found afterwards.
 """
 
+import contextlib
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,8 @@ from accounts_app import stalls
 from automation.caps import cap_cards, pauses
 from automation.models import Run, Task, Work
 from claude_code.config_folder.status import Status
-from claude_code.transcript.growing import GrowingFile
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.lines import GrowingFile
+from claude_code.transcript.transcript_layout import find_transcript
 from claude_code.transcript.turns import Ending, Turn
 from sessions_app.models import QueuedPrompt, Session
 
@@ -92,8 +93,9 @@ class Tracker:
     def _feed(self, session: Session, turn: Turn) -> None:
         if self._file is None and (path := find_transcript(Path(session.config_dir), self._conversation_id)):
             self._file = GrowingFile(path, self._offset)
-        for chunk in self._file.new_chunks() if self._file else ():
-            turn.read(chunk)
+        with contextlib.suppress(OSError):
+            for chunk in self._file.new_chunks() if self._file else ():
+                turn.read(chunk)
 
 
 def _has_moved(session: Session, work: Work) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code.transcript.transcript_tail import TranscriptTail, find_transcript
+from claude_code.transcript.transcript_layout import find_transcript
+from claude_code.transcript.transcript_tail import TranscriptTail
 from core import changes
 from core.models import Conversation
 from sessions_app import naming

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict
 from core import accounts, audit, changes
 from core.models import Account, Conversation, Project

@@ -12,7 +12,7 @@ from django.db.models import F
 from claude_code.transcript import side_files
 from claude_code.transcript.messages import readable, text_at
 from claude_code.transcript.records import ANY_RECORD
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict, NotFound
 from core.models import Conversation
 from transcripts import stored_secrets

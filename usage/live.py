@@ -1,5 +1,6 @@
 """What some conversations have cost up to this moment. The ledger is seconds behind, too late for a cap."""
 
+import contextlib
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from claude_code.telemetry import spool
 from claude_code.telemetry.events import COMPACTION_SOURCE
 from claude_code.telemetry.spool import SpoolReader
 from claude_code.transcript import records_usage, transcript_layout
-from claude_code.transcript.growing import GrowingFile
+from claude_code.transcript.lines import GrowingFile
 from claude_code.transcript.records import Chunk
 from claude_code.transcript.records_usage import SIDE
 from usage import ledger, reconciling, side_requests
@@ -41,13 +42,14 @@ class LiveTally:
         """Takes in what is new in each conversation's file, by its id, and in those of its sub-agents."""
         has_news = False
         for name, transcript in transcripts.items():
-            for path, size in _files_of(transcript) if transcript else ():
+            for path in _files_of(transcript) if transcript else ():
                 if path not in self._files:
                     self._files[path] = GrowingFile(path)
-                for chunk in self._files[path].new_chunks(size):
-                    self._count(chunk, name, transcripts.keys())
-                    self.landmarks.note(Path(path).name, chunk)
-                    has_news = True
+                with contextlib.suppress(FileNotFoundError):
+                    for chunk in self._files[path].new_chunks():
+                        self._count(chunk, name, transcripts.keys())
+                        self.landmarks.note(Path(path).name, chunk)
+                        has_news = True
         for request in self.events.read():
             self._add(*side_requests.as_response(request, 0, self._place_terms))
             if request.source == COMPACTION_SOURCE:
@@ -117,10 +119,10 @@ class LiveTally:
             ledger.tally(self._sums, self._responses.pop(key), sign=-1)
 
 
-def _files_of(transcript: Path) -> list[tuple[str, int | None]]:
-    """A conversation's file and those of its sub-agents, with the sizes that are known."""
+def _files_of(transcript: Path) -> list[str]:
+    """A conversation's file and those of its sub-agents."""
     side_files = transcript_layout.walk(str(transcript.with_suffix("")), {})
-    return [(str(transcript), None), *((path, facts.st_size) for path, facts in side_files)]
+    return [str(transcript), *(path for path, _ in side_files)]
 
 
 def _price(sums: ledger.Sums, pricer: Pricer) -> tuple[float, int]:

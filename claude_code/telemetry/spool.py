@@ -1,13 +1,16 @@
 """A launch's spool: the file of JSON lines in which its requests wait for the ledger."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from claude_code.telemetry.events import Batch, SideRequest
-from claude_code.transcript.growing import GrowingFile
+from claude_code.transcript.lines import GrowingFile
+from claude_code.transcript.records import Chunk
 
 FORMAT = 1
 SUFFIX = ".jsonl"
@@ -76,7 +79,7 @@ class SpoolReader:
     def read(self) -> list[SideRequest]:
         """The requests that are new since the last call. One that was delivered twice has the same id."""
         requests: list[SideRequest] = []
-        for chunk in self._file.new_chunks():
+        for chunk in self._new_chunks():
             for _, line in chunk.records(_LINE):
                 if line.format != FORMAT:
                     continue
@@ -88,6 +91,10 @@ class SpoolReader:
                     self.first_totals.setdefault(line.total.conversation_id, line.total)
                     self.last_totals[line.total.conversation_id] = line.total
         return requests
+
+    def _new_chunks(self) -> Iterator[Chunk]:
+        with contextlib.suppress(FileNotFoundError):  # the first event makes the spool
+            yield from self._file.new_chunks()
 
     def _note(self, batch: Batch) -> None:
         self.finished_calls.update(batch.finished_calls)

@@ -44,6 +44,12 @@ class Chunk:
     offset: int = 0
     problems: Counter[str] = field(default_factory=Counter)
     shared: dict[str, Any] = field(default_factory=dict)  # by every reader of these very bytes
+    skipped_bytes: int = 0  # of a line that was too long, in a chunk with no data
+
+    @property
+    def end(self) -> int:
+        """The offset at which the next chunk starts."""
+        return self.offset + len(self.data) + self.skipped_bytes
 
     def lines(self) -> Iterator[tuple[int, memoryview]]:
         """Each line that is not empty, with its offset in the file. Only LF ends a line."""
@@ -90,9 +96,9 @@ class Chunk:
         try:
             return decoder.decode(line)
         except (ValueError, RecursionError):
-            return self._mend(bytes(line), decoder)
+            return self._repair(bytes(line), decoder)
 
-    def _mend(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
+    def _repair(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
         """msgspec refuses a byte order mark, bad UTF-8 and lone surrogates, which lose no record here."""
         text = line.decode("utf-8-sig", "replace")
         if text.isspace() or not text:

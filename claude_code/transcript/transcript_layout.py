@@ -1,6 +1,7 @@
 """Where the CLI keeps transcripts, and what a file's name and first records say about it."""
 
 import contextlib
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 import msgspec
 
 from claude_code.config_folder.config import read_object
-from claude_code.transcript.records import Chunk, storable
+from claude_code.transcript import lines
+from claude_code.transcript.records import ANY_RECORD, storable
 
 PRIMARY, SUBAGENT, UNKNOWN = "primary", "subagent", "unknown"
 SUFFIX = ".jsonl"
 CONVERSATION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 # Some have a purpose before the hex digits, as in agent-acompact-1f3a.
 AGENT_NAME = re.compile(r"agent-((?:[\w-]{1,60}-)?[0-9a-f]{1,32})", re.ASCII)
-MAX_HEAD_BYTES = 16 << 20
+MAX_HEAD_BYTES = 16 << 20  # how far into a file its opening records are looked for
+HEAD_CHUNK_BYTES = 8 << 10
 MAX_CWD = 4096
 
 
@@ -34,6 +37,24 @@ class _Opening(msgspec.Struct, rename="camel", gc=False):
 
 
 _OPENING = msgspec.json.Decoder(_Opening)
+
+
+def find_transcript(config_dir: Path, conversation_id: str) -> Path | None:
+    """Finds a conversation's transcript by its id, because the folder's name is a lossy form of a path."""
+    return next(config_dir.glob(f"projects/*/{glob.escape(conversation_id)}.jsonl"), None)
+
+
+def is_stub(path: Path) -> bool:
+    """Whether a CLI left this transcript before its first message. It neither resumes nor reuses that id."""
+    if not os.access(path, os.R_OK):
+        return False  # a stub is deleted, so it must have been seen to be one
+    with open(path, "rb", buffering=0) as file:
+        for chunk in lines.read_chunks(file, chunk_bytes=HEAD_CHUNK_BYTES):
+            if chunk.end > MAX_HEAD_BYTES or any(
+                "message" in record for _, record in chunk.records(ANY_RECORD)
+            ):
+                return False
+    return True
 
 
 def walk(folder: str, unreadable: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
@@ -89,11 +110,10 @@ def identify(path: str) -> Identity:
 
 def _read_opening(path: str) -> tuple[str, str]:
     """The first conversation id and folder named. Many files open with records that have neither."""
-    conversation_id, left = "", MAX_HEAD_BYTES
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        while left and (line := file.readline(left)):
-            left -= len(line)
-            for _, record in Chunk(line).records(_OPENING):
+    conversation_id = ""
+    with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
+        for chunk in lines.read_chunks(file, end=MAX_HEAD_BYTES, chunk_bytes=HEAD_CHUNK_BYTES):
+            for _, record in chunk.records(_OPENING):
                 if isinstance(record.session_id, str) and CONVERSATION_ID.fullmatch(record.session_id):
                     conversation_id = conversation_id or record.session_id
                 if isinstance(record.cwd, str) and record.cwd:

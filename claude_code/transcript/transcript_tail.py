@@ -1,8 +1,6 @@
-"""Finds a live conversation's transcript and follows its end."""
+"""Follows the end of a live conversation's transcript."""
 
-import glob
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,11 +8,6 @@ from pathlib import Path
 from typing import Any
 
 TAIL_BYTES = 4 << 20
-
-
-def find_transcript(config_dir: Path, conversation_id: str) -> Path | None:
-    """By id, because the folder's name is a lossy form of the project's path."""
-    return next(config_dir.glob(f"projects/*/{glob.escape(conversation_id)}.jsonl"), None)
 
 
 @dataclass(frozen=True)
@@ -74,12 +67,6 @@ class TranscriptTail:
                 continue
             if isinstance(record, dict):
                 yield record
-
-
-def is_stub(path: Path) -> bool:
-    """Left by a CLI that died before it wrote its first message. It neither resumes nor reuses that id."""
-    is_small = os.access(path, os.R_OK) and path.stat().st_size <= TAIL_BYTES
-    return is_small and not any("message" in record for record in TranscriptTail(path).new_records())
 
 
 def _human_message(record: dict[str, Any]) -> HumanMessage | None:

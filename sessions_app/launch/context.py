@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from claude_code.config_folder.daemon import Worker
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict, Refusal
 from core import accounts, projects
 from core.models import Account, Conversation

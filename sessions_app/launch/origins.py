@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from claude_code.config_folder import daemon
 from claude_code.transcript import transcript_layout
-from claude_code.transcript.transcript_tail import find_transcript, is_stub
+from claude_code.transcript.transcript_layout import find_transcript, is_stub
 from common.errors import Conflict
 from core.models import Account, Conversation
 from transcripts.keeping import resuming

@@ -8,7 +8,6 @@ import pytest
 
 from automation.client import arguments, streams
 from claude_code.hooks import pausing
-from claude_code.transcript import growing
 from claude_code.transcript.records import Chunk
 from claude_code.transcript.turns import Ending, Turn
 
@@ -80,19 +79,6 @@ def test_a_stop_waits_for_its_own_answer_even_if_that_repeats_the_last():
         assert not landmarks.claim(stop)
         landmarks.note("one.jsonl", Chunk(json.dumps(replied("Same.", timestamp=moment)).encode()))
         assert landmarks.claim(stop)
-
-
-def test_a_growing_file_gives_each_whole_line_once_however_it_is_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(growing, "CHUNK_BYTES", 16)
-    chance = random.Random(1)
-    content = b"".join(b"x" * chance.randrange(60) + b"\n" for _ in range(300))
-    file, written, read = growing.GrowingFile(tmp_path / "lines"), 0, []
-    while written < len(content):
-        written += chance.randrange(80)
-        file.path.write_bytes(content[:written])
-        read += [chunk.data for chunk in file.new_chunks() if chunk.data]
-    assert b"".join(read) == content
-    assert all(data.endswith(b"\n") for data in read)
 
 
 def test_queries_are_removed_and_all_else_stays_wherever_the_output_is_cut():

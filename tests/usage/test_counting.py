@@ -12,7 +12,7 @@ from claude_code.telemetry.events import Batch, SideRequest
 from core.models import Conversation
 from tests.support.billing import SONNET, Folder, append, lines, new_id, reply
 from transcripts.models import TranscriptFile
-from transcripts.scanning import reading, scanner, statistics
+from transcripts.scanning import scanner, statistics
 from usage import reports, side_requests
 from usage.models import LedgerEntry, Slice
 
@@ -157,7 +157,7 @@ def test_any_split_into_appends_in_any_order_equals_one_full_scan(folder, stats,
     files, truth = made_up_files(chance)
     left = dict(files)
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "CHUNK_BYTES", chance.choice([64, 700, 5000]))
+        patch.setattr("claude_code.transcript.lines.CHUNK_BYTES", chance.choice([64, 700, 5000]))
         while left:
             name = chance.choice(list(left))
             before_line_break = max(left[name].find(b"}\n", 300) + 1, 1)

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.db import transaction
 
 from claude_code.transcript import side_files
-from claude_code.transcript.transcript_tail import find_transcript
+from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict
 from common.files import FileError, create_whole
 from core import changes

@@ -17,7 +17,6 @@ PAGE_BYTES = 32 << 20  # of the transcript
 ENTRY_CHARS = 20_000
 DETAIL_CHARS = 200_000
 NAME_CHARS = 200
-SEAL_BYTES = 256
 START = "0-0"
 
 
@@ -59,7 +58,7 @@ class Detail:
 def page(transcript: Transcript, after: str = START) -> Page:
     """`after` is the last page's `cursor`: an offset, and a checksum of the bytes before it."""
     start = end = int(after.split("-")[0])
-    if after != _cursor(transcript, start)[0]:
+    if after != _cursor(transcript, start):
         raise Conflict("The transcript has been replaced. Read it again from its start.", code="REPLACED")
     rewound = rewinds.of(transcript)
     entries: list[Entry] = []
@@ -73,16 +72,14 @@ def page(transcript: Transcript, after: str = START) -> Page:
             chars += len(entries[-1].text)
         unreadable += line.is_unreadable
         end = line.end
-    cursor, goes_on = _cursor(transcript, end)
+    cursor, goes_on = _cursor(transcript, end), bool(transcript.read_at(end, 1))
     return Page(
         entries, cursor, has_more, unreadable, is_torn=goes_on and not has_more, rewound=rewound.ranges
     )
 
 
-def _cursor(transcript: Transcript, offset: int) -> tuple[str, bool]:
-    """And whether the file goes on."""
-    with transcript.opened(max(0, offset - SEAL_BYTES)) as file:
-        return f"{offset}-{zlib.crc32(file.read(min(offset, SEAL_BYTES)))}", bool(file.read(1))
+def _cursor(transcript: Transcript, offset: int) -> str:
+    return f"{offset}-{zlib.crc32(transcript.checksum(offset).encode()) if offset else 0}"
 
 
 def _entry(line: Line, position: int, *, is_rewound: bool) -> Entry:

@@ -2,7 +2,6 @@
 
 import bisect
 import threading
-import zlib
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from claude_code.transcript.branches import Branches
 from transcripts.reading.transcript import Line, Transcript
 
 REMEMBERED = 16  # transcripts
-SEAL_BYTES = 256
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Rewound:
 class _Reading:
     branches: Branches = field(default_factory=Branches)
     offset: int = 0
-    seal: int = 0  # a checksum of the bytes before `offset`
+    checksum: str = ""  # of the bytes before `offset`
 
 
 _lock = threading.Lock()
@@ -40,12 +38,12 @@ _readings: OrderedDict[Path, _Reading] = OrderedDict()
 def of(transcript: Transcript) -> Rewound:
     with _lock:
         reading = _readings.pop(transcript.path, None)  # so that no other thread reads on with it
-    if reading is None or reading.seal != _seal(transcript, reading.offset):
+    if reading is None or reading.checksum != transcript.checksum(reading.offset):
         reading = _Reading()
     for chunk in transcript.chunks(reading.offset):
         reading.branches.read(chunk)
-        reading.offset = chunk.offset + len(chunk.data)
-    reading.seal = _seal(transcript, reading.offset)
+        reading.offset = chunk.end
+    reading.checksum = transcript.checksum(reading.offset)
     rewound = Rewound(reading.branches.rewound())
     with _lock:
         _readings[transcript.path] = reading
@@ -58,8 +56,3 @@ def standing_lines(transcript: Transcript) -> Iterator[Line]:
     """The lines that the agent still sees."""
     rewound = of(transcript)
     return (line for line in transcript.lines() if line.offset not in rewound)
-
-
-def _seal(transcript: Transcript, offset: int) -> int:
-    with transcript.opened(max(offset - SEAL_BYTES, 0)) as file:
-        return zlib.crc32(file.read(min(offset, SEAL_BYTES)))

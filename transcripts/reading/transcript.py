@@ -1,19 +1,19 @@
 """One transcript's messages, in order and in bounded memory."""
 
 import contextlib
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from claude_code.transcript import messages, side_files, tool_calls
+from claude_code.transcript.lines import checksum, read_chunks
 from claude_code.transcript.messages import Kind, Message, Record
 from claude_code.transcript.records import Chunk
 from common.errors import Conflict, NotFound
 from transcripts.keeping import places
-
-MAX_LINE_BYTES = 64 << 20
-CHUNK_BYTES = 256 << 10
+from transcripts.scanning import limits
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,29 +31,21 @@ class Transcript:
     conversation_id: str
 
     def lines(self, offset: int = 0) -> Iterator[Line]:
-        """A torn last line is left for later."""
-        with self.opened(offset) as file:
-            while data := file.readline(MAX_LINE_BYTES):
-                size, record, is_blank = len(data), None, data.isspace()
-                if data.endswith(b"\n") or size < MAX_LINE_BYTES:
-                    record = next((found for _, found in Chunk(data).records(messages.RECORD)), None)
-                while record is None and not data.endswith(b"\n"):
-                    if not (data := file.readline(places.BLOCK)):
-                        return
-                    size += len(data)
-                is_unreadable, record = record is None and not is_blank, record or {}
-                yield Line(offset, offset + size, record, messages.messages_of(record), is_unreadable)
-                offset += size
+        """Each line from `offset`. One that is too long, or is no record, is marked as unreadable."""
+        for chunk in self.chunks(offset):
+            yield from lines_of(chunk)
 
     def chunks(self, offset: int = 0) -> Iterator[Chunk]:
-        """Whole lines, many at a time. A torn last line is left for later, and an overlong one is cut up."""
         with self.opened(offset) as file:
-            while data := file.read(CHUNK_BYTES) + file.readline(MAX_LINE_BYTES):
-                if not data.endswith(b"\n") and len(data) < CHUNK_BYTES + MAX_LINE_BYTES:
-                    yield Chunk(data[: data.rfind(b"\n") + 1], offset)
-                    return
-                yield Chunk(data, offset)
-                offset += len(data)
+            yield from read_chunks(file, offset, max_line_bytes=limits.MAX_LINE_BYTES.get())
+
+    def read_at(self, offset: int, length: int) -> bytes:
+        with self.opened(offset) as file:
+            return file.read(length)
+
+    def checksum(self, offset: int) -> str:
+        """Tells whether the first `offset` bytes are as before, also once the file is in the archive."""
+        return checksum(self.read_at, offset)
 
     @contextlib.contextmanager
     def opened(self, offset: int) -> Iterator[IO[bytes]]:
@@ -84,3 +76,16 @@ class Transcript:
             with contextlib.suppress(OSError, ValueError), places.opened(path, self.conversation_id) as file:
                 return file.read(4 * (limit + messages.MASK_MARGIN)).decode(errors="replace")
         return message.text
+
+
+def lines_of(chunk: Chunk) -> Iterator[Line]:
+    if chunk.skipped_bytes:
+        yield Line(chunk.offset, chunk.end, {}, [], is_unreadable=True)
+    offset = chunk.offset
+    for data in io.BytesIO(chunk.data):
+        record = next((found for _, found in Chunk(data).records(messages.RECORD)), None)
+        is_unreadable = record is None and not data.isspace()
+        yield Line(
+            offset, offset + len(data), record or {}, messages.messages_of(record or {}), is_unreadable
+        )
+        offset += len(data)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, fields, replace
 from django.db import transaction
 
 from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript.lines import stamp_of
 from claude_code.transcript.records import storable
 from core import bulk, changes
 from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
 from transcripts.scanning import adoption
 from transcripts.scanning.readers import Reader, Source
-from transcripts.scanning.reading import Cursor, stamp_of
+from transcripts.scanning.reading import Cursor
 from transcripts.scanning.survey import Sighting
 
 SOURCE_COLUMNS = [column.name for column in fields(Source)]

@@ -1,8 +1,9 @@
+from claude_code.transcript import lines
 from core.options import Option
 
 MAX_LINE_BYTES = Option(
     "artifact_scan_max_line_bytes",
-    64 << 20,
+    lines.MAX_LINE_BYTES,
     "A transcript line with more bytes than this is skipped and reported, for usage and search too.",
     minimum=1 << 20,
     maximum=1 << 30,

@@ -4,8 +4,9 @@ import tracemalloc
 import pytest
 from markdown_it import MarkdownIt
 
+from core import options
 from tests.support.conversation_files import PIXEL, image
-from transcripts.reading import entries, transcript
+from transcripts.reading import entries
 
 
 def test_history_sums_up_each_conversation_that_has_messages(new_chat, scan, get):
@@ -189,8 +190,8 @@ def test_an_export_keeps_prompts_and_output_as_text(chat, scan, exported):
         assert part in page
 
 
-def test_a_large_transcript_is_read_in_bounded_memory(chat, get, monkeypatch):
-    monkeypatch.setattr(transcript, "MAX_LINE_BYTES", 1 << 20)
+def test_a_large_transcript_is_read_in_bounded_memory(chat, get):
+    options.change(actor="test", key="artifact_scan_max_line_bytes", value=1 << 20)
     for _ in range(40):
         chat.call("Read", "x" * 500_000)
     chat.user("y" * 12_000_000).user("the end")

@@ -86,7 +86,7 @@ def test_a_live_turn_does_not_wait_for_another_extractors_backlog(folder, record
     scanner.scan()
     monkeypatch.setattr(scanner, "ROUND_S", 0)
     monkeypatch.setattr(scanner, "READING_PER_PLANNING", 0)
-    monkeypatch.setattr(reading, "CHUNK_BYTES", 64)
+    monkeypatch.setattr("claude_code.transcript.lines.CHUNK_BYTES", 64)
     later, indexer = recorder("later", 10), scanner.Scanner(watcher=lambda _: None)
     assert not indexer.round()
     append(path, numbered(100))
