@@ -1,10 +1,10 @@
 """This app's rows are readings, which go unmentioned with their account or session."""
 
-from core import deletion
+from core.deletion import Declaration, Unlisted
 
-deletion.leave_unlisted(
-    "accounts_app.Standing.account",
-    "accounts_app.Vitals.session",
-    "accounts_app.Stall.session",
-    because="it is only the latest reading",
-)
+DECLARATIONS: list[Declaration] = [
+    Unlisted(
+        ["accounts_app.Standing.account", "accounts_app.Vitals.session", "accounts_app.Stall.session"],
+        because="it is only the latest reading",
+    ),
+]

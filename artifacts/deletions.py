@@ -2,10 +2,10 @@
 
 from artifacts import listing
 from artifacts.models import Artifact, Screenshot
-from core import deletion, roles
-from core.deletion import Deletable, Dependants, Outcome
+from core import roles
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable(
         "artifact",
         Artifact,
@@ -18,5 +18,5 @@ deletion.register(
     Dependants(
         "artifacts.Screenshot.project", Outcome.CHANGED, "Screenshots that lose their project", name=None
     ),
-)
-deletion.leave_unlisted("artifacts.Screenshot.session_id", because="it stays in its project's gallery")
+    Unlisted(["artifacts.Screenshot.session_id"], because="it stays in its project's gallery"),
+]

@@ -3,8 +3,8 @@
 from django.db.models import Q
 
 from automation.models import Task, Work
-from core import deletion, roles
-from core.deletion import Deletable, Dependants, Outcome, Rows
+from core import roles
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows
 from personas.models import Persona
 
 QUEUED = Q(state=Work.State.QUEUED)
@@ -21,7 +21,7 @@ def _only_for(personas: Rows) -> Q:
     return Q(task_owner__in=personas.values("task_owner")) & ~Q(task_owner__in=others.values("task_owner"))
 
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable("task", Task, "Its text and its answer go. Its conversation stays.", roles.OPERATE),
     Dependants("automation.Task.project", Outcome.DELETED, "Queued tasks", UNFINISHED, _text),
     Dependants(
@@ -44,4 +44,4 @@ deletion.register(
         target=Persona,
         matching=_only_for,
     ),
-)
+]

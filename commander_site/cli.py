@@ -1,18 +1,16 @@
 """The `commander` program: Django's commands, on a home that is made ready first."""
 
 import argparse
-import gc
 import os
 import sys
 
 from automation import client
 from commander_site import __version__
-from core import instances, own_program
+from core import instances
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
 PREPARING_ITSELF = {"backup", "doctor", "restore"}
-SETTINGS = {"check": "settings", "serve": "settings", "usage": "ledger_settings"}
 
 
 def main() -> None:
@@ -29,17 +27,15 @@ def main() -> None:
         from automation.client.main import main as call_server
 
         sys.exit(call_server(arguments[0], arguments[1:]))
-    module = SETTINGS.get(arguments[0] if arguments else "", "command_settings")
-    is_lean = module == "ledger_settings"
     # Set outright: a shell may carry another Django project's.
-    os.environ["DJANGO_SETTINGS_MODULE"] = f"commander_site.{module}"
-    gc.disable()  # starting up makes little garbage, and looking for it costs a tenth of the time
+    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
 
+    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
     try:
-        own_program.set_up_django()
+        django.setup()
         if arguments in ([], ["help"], ["--help"], ["-h"]):
             from commander_site import overview
 
@@ -48,12 +44,9 @@ def main() -> None:
         if _needs_database(arguments) and arguments[0] in get_commands():
             from core.startup import prepare
 
-            prepare(migrate=_migrate_with_every_app if is_lean else None)
+            prepare()
             if arguments[0] == "scan":
                 _refuse_other_home()
-        gc.freeze()
-        gc.set_threshold(20_000)  # at the usual 700, looking for garbage doubles a long report's time
-        gc.enable()
         execute_from_command_line(["commander", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"commander: {error}")
@@ -84,11 +77,3 @@ def _refuse_other_home() -> None:
         ownership.refuse_stranger()
     except ownership.OtherHome as refusal:
         sys.exit(f"commander: {refusal}")
-
-
-def _migrate_with_every_app() -> None:
-    import subprocess
-
-    command = [*own_program.COMMAND, "migrate", "--verbosity=0", "--skip-checks"]
-    if code := subprocess.call(command, env=os.environ | own_program.search_path()):
-        sys.exit(code)

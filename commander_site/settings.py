@@ -80,9 +80,9 @@ CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "commander_site.pages.csrf_failure"
 
 INSTALLED_APPS = [
-    "commander_site",
-    "unfold",
-    "django.contrib.admin",
+    "commander_site.app_configs.CommanderConfig",  # first, since its templates and commands replace others'
+    "unfold.apps.BasicAppConfig",
+    "commander_site.app_configs.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -5,8 +5,6 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from commander_site import own_password, pages
 
-admin.autodiscover()  # `command_settings` puts it off until here
-
 api_reference = SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api_reference.html")
 
 api: list[URLPattern | URLResolver] = [

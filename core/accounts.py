@@ -123,7 +123,7 @@ def delete(*, actor: audit.Actor, account: Account) -> None:
     deletion.check(account)
     audit.record(actor, "account.delete", account)
     account.delete()
-    changes.announce(TOPIC, "sessions")
+    changes.announce(TOPIC)
 
 
 def stray_variables(account: Account) -> dict[str, str]:

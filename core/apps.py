@@ -9,18 +9,7 @@ class CoreConfig(AppConfig):
     verbose_name = "Workspace"
 
     def ready(self) -> None:
-        from core import (
-            accounts,
-            audit,
-            background,
-            changes,
-            cli_program,
-            options,
-            roles,
-            scrubbing,
-            startup,
-            upgrades,
-        )
+        from core import audit, scrubbing, startup, upgrades
 
         pre_migrate.connect(startup.create_schema, sender=self)
         pre_migrate.connect(upgrades.before_migrating, sender=self)
@@ -28,7 +17,3 @@ class CoreConfig(AppConfig):
         user_logged_in.connect(audit.record_login)
         user_logged_out.connect(audit.record_logout)
         user_login_failed.connect(audit.record_failed_login)
-        for seed in (roles.seed, options.seed, accounts.seed):
-            startup.register_seed(seed)
-        background.register(changes.feed.running)
-        background.register(cli_program.warmed_up)

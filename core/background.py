@@ -2,8 +2,10 @@
 
 import contextlib
 import logging
+import re
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 
 from django.db import connections
@@ -13,18 +15,13 @@ logger = logging.getLogger(__name__)
 Service = Callable[[], contextlib.AbstractContextManager[object]]
 RETRY_S = 1.0
 
-_services: list[Service] = []
-
-
-def register(service: Service, *, first: bool = False) -> None:
-    """The `first` starts before the server has a second thread."""
-    _services.insert(0 if first else len(_services), service)
+services: list[Service] = []  # set in commander_site.wiring
 
 
 @contextlib.contextmanager
 def running() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
-        for service in _services:
+        for service in services:
             stack.enter_context(service())
         yield
 
@@ -56,20 +53,26 @@ class Loop:
             thread.join(timeout=5)
 
     def _repeat(self) -> None:
-        was_failing = False
+        logged: set[object] = set()  # the failures since the last step that worked
         while not self._stopping.is_set():
             self._woken.clear()
             try:
                 pause = self._step()
-            except Exception:
-                if not was_failing:
+            except Exception as error:
+                if (failure := _identity(error)) not in logged:
                     logger.exception("The %s failed, and keeps trying", self._name)
-                was_failing = True
+                    logged.add(failure)
                 connections.close_all()  # the next step reconnects
                 self._stopping.wait(RETRY_S)
             else:
-                was_failing = False
+                logged.clear()
                 due_at = time.monotonic() + pause
                 if self._woken.wait(pause):
                     self._stopping.wait(min(self._gather_s, max(due_at - time.monotonic(), 0)))
         connections.close_all()
+
+
+def _identity(error: Exception) -> object:
+    """What tells one failure from another: its type, its way through the code, and its words less numbers."""
+    way = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+    return type(error), way, re.sub(r"\w*\d\w*", "", str(error))

@@ -17,6 +17,9 @@ _gathered: ContextVar[set[str]] = ContextVar("gathered topics")
 
 Listener = Callable[[frozenset[str]], None]
 
+# For a topic, another whose rows show its data, and so change with it.
+shown_in: dict[str, str] = {}  # set in commander_site.wiring
+
 
 def announce(*topics: str) -> None:
     """Takes effect when the current transaction commits."""
@@ -67,6 +70,7 @@ class Feed(Loop):
         changed = frozenset(topic for topic, count in counts.items() if self._counts.get(topic) != count)
         self._counts = counts
         if changed:
+            changed |= {shown_in[topic] for topic in changed & shown_in.keys()}
             for listener in self._listeners.copy():
                 listener(changed)
         return POLL_S

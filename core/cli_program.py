@@ -12,16 +12,10 @@ from claude_code.launching import routing
 from claude_code.program import installation, probes
 from common.errors import Refusal
 from core import shell
-from core.options import Option
+from core.options import VERSION_TTL_MS
 
 VARIABLE = "COMMANDER_CLAUDE_BIN"
 RETRY_S = 30
-
-VERSION_TTL_MS = Option(
-    "cc_version_ttl_ms",
-    6 * 3600 * 1000,
-    "How long a detected Claude Code version is trusted, in milliseconds.",
-)
 
 
 class NoProgram(Refusal):

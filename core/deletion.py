@@ -4,7 +4,6 @@ Each app declares, in its `deletions.py`, which of its rows people can delete an
 others. A test fails for a relation that no app has declared.
 """
 
-import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,7 +14,6 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models import Q, QuerySet
-from django.utils.module_loading import autodiscover_modules
 
 from claude_code.transcript.messages import readable
 from common.errors import Refusal
@@ -76,6 +74,17 @@ class Dependants:
 
 
 @dataclass(frozen=True)
+class Unlisted:
+    """References whose fate a person need not be told."""
+
+    references: list[str]  # each as "app.Model.field"
+    because: str
+
+
+Declaration = Deletable | Dependants | Unlisted
+
+
+@dataclass(frozen=True)
 class Effect:
     """One line of the list."""
 
@@ -96,42 +105,27 @@ class Preview:
 deletables: dict[str, Deletable] = {}
 dependants: dict[type[models.Model], list[Dependants]] = defaultdict(list)
 unlisted: dict[str, str] = {}
-_guards: dict[type[models.Model], list[Step]] = defaultdict(list)
+# A guard raises a Refusal if the row must stay.
+guards: dict[type[models.Model], list[Step]] = {}  # set in commander_site.wiring
 
 
-@functools.cache
-def load() -> None:
-    """Imports every app's declarations. Most commands delete nothing, so it waits until they are needed."""
-    autodiscover_modules("deletions")
-
-
-def register(*declarations: Deletable | Dependants) -> None:
+def declare(declarations: list[Declaration]) -> None:
     for declared in declarations:
         if isinstance(declared, Deletable):
             deletables[declared.kind] = declared
+        elif isinstance(declared, Unlisted):
+            unlisted.update(dict.fromkeys(declared.references, declared.because))
         else:
             dependants[declared.target or declared.model_field.related_model].append(declared)
 
 
-def leave_unlisted(*references: str, because: str) -> None:
-    """Declares references, each as "app.Model.field", whose fate a person need not be told."""
-    unlisted.update(dict.fromkeys(references, because))
-
-
-def guard(model: type[models.Model], check: Step) -> None:
-    """`check(row)` raises a Refusal if the row must stay."""
-    _guards[model].append(check)
-
-
 def check(row: models.Model) -> None:
-    load()
-    for step in _guards[type(row)]:
+    for step in guards.get(type(row), []):
         step(row)
 
 
 def preview(row: models.Model) -> Preview:
     """What deleting `row` would do. It changes nothing."""
-    load()
     model = type(row)
     summary = next(declared.summary for declared in deletables.values() if declared.model is model)
     effects = _effects(model._default_manager.filter(pk=row.pk))

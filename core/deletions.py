@@ -2,11 +2,11 @@
 
 from django.contrib.auth.models import User
 
-from core import deletion, roles
-from core.deletion import Deletable, Dependants, Outcome
+from core import roles
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 from core.models import Account, ApiToken, Project
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable("project", Project, "Its folder and its conversations stay.", roles.OPERATE),
     Deletable("account", Account, "Its stored variables go. Its config folder stays."),
     Deletable("user", User, "Their entries in the audit log stay."),
@@ -24,11 +24,11 @@ deletion.register(
         "core.Conversation.account", Outcome.CHANGED, "Conversations that lose their account", name=None
     ),
     Dependants("core.ApiToken.user", Outcome.DELETED, "API tokens", name=lambda token: token.name),
-)
-deletion.leave_unlisted("knox.AuthToken.user", "core.ApiToken.secret", because="listed as API tokens")
-deletion.leave_unlisted("auth.User_groups.user", "auth.User_user_permissions.user", because="the role")
-deletion.leave_unlisted("admin.LogEntry.user", because="the audit log has the same")
-deletion.leave_unlisted("core.KeyedRequest.user", because="only that user could repeat a request")
-deletion.leave_unlisted(
-    "core.Conversation.persona_id", "core.Conversation.session_id", because="history keeps the id"
-)
+    Unlisted(["knox.AuthToken.user", "core.ApiToken.secret"], because="listed as API tokens"),
+    Unlisted(["auth.User_groups.user", "auth.User_user_permissions.user"], because="the role"),
+    Unlisted(["admin.LogEntry.user"], because="the audit log has the same"),
+    Unlisted(["core.KeyedRequest.user"], because="only that user could repeat a request"),
+    Unlisted(
+        ["core.Conversation.persona_id", "core.Conversation.session_id"], because="history keeps the id"
+    ),
+]

@@ -1,7 +1,8 @@
-"""Settings that admins edit. Each is declared once, by the app that reads it."""
+"""Settings that admins edit. Each is declared once, in the `options.py` of the app that reads it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Generic, TypeVar, cast
 
 from django import forms
@@ -21,7 +22,7 @@ LARGEST_NUMBER = 10**12
 
 @dataclass(frozen=True)
 class Option(Generic[Value]):
-    """Its type is that of its default: bool, int, float, str, list or dict."""
+    """A setting. Its type is that of its default: bool, int, float, str, list or dict."""
 
     key: str
     default: Value
@@ -30,9 +31,6 @@ class Option(Generic[Value]):
     maximum: int = LARGEST_NUMBER
     choices: tuple[str, ...] = ()
     check: Callable[[Any], object] | None = None  # raises a ValidationError or a Refusal
-
-    def __post_init__(self) -> None:
-        declared[self.key] = self
 
     def get(self) -> Value:
         stored = Setting.objects.filter(key=self.key).values_list("value", flat=True).first()
@@ -60,7 +58,19 @@ class Option(Generic[Value]):
             self.check(value)
 
 
-declared: dict[str, Option[Any]] = {}
+VERSION_TTL_MS = Option(
+    "cc_version_ttl_ms",
+    6 * 3600 * 1000,
+    "How long a detected Claude Code version is trusted, in milliseconds.",
+)
+
+declared: dict[str, Option[Any]] = {}  # by key; set in commander_site.wiring
+
+
+def found_in(*modules: ModuleType) -> dict[str, Option[Any]]:
+    """The options that these modules define, by key."""
+    values = (value for module in modules for value in vars(module).values())
+    return {value.key: value for value in values if isinstance(value, Option)}
 
 
 def seed() -> None:

@@ -18,12 +18,8 @@ TOPIC = "projects"
 
 MoveHandler = Callable[[Project, str], None]
 
-_move_handlers: list[MoveHandler] = []
-
-
-def register_move_handler(handler: MoveHandler) -> None:
-    """`handler(project, old_path)` runs in the transaction that gives a moved project its new path."""
-    _move_handlers.append(handler)
+# Each runs in the transaction that gives a moved project its new path, and is given the old one.
+move_handlers: list[MoveHandler] = []  # set in commander_site.wiring
 
 
 def rewrite_paths(rows: QuerySet[Any], column: str, old: str, new: str) -> None:
@@ -37,7 +33,7 @@ def _follow_move(project: Project, old_path: str) -> None:
     """If the old folder is still there, it has not moved, and its conversations stay in it."""
     if not os.path.isdir(old_path) or os.path.samefile(old_path, project.path):
         rewrite_paths(project.conversations.all(), "cwd", old_path, project.path)
-        for handler in _move_handlers:
+        for handler in move_handlers:
             handler(project, old_path)
 
 
@@ -64,7 +60,7 @@ def save(*, actor: audit.Actor, project: Project) -> Project:
     if old_path and old_path != project.path:
         _follow_move(project, old_path)
     audit.record(actor, action, project, path=project.path)
-    changes.announce(TOPIC, "sessions")
+    changes.announce(TOPIC)
     return project
 
 
@@ -74,7 +70,7 @@ def delete(*, actor: audit.Actor, project: Project) -> None:
     deletion.check(project)
     audit.record(actor, "project.delete", project, path=project.path)
     project.delete()
-    changes.announce(TOPIC, "sessions")
+    changes.announce(TOPIC)
 
 
 def require_folder(path: str) -> None:

@@ -16,7 +16,7 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from common.errors import Unavailable
-from core import home
+from core import SET_BY_WIRING, home
 from core.fulltext import segments
 
 logger = logging.getLogger(__name__)
@@ -29,13 +29,8 @@ RETRY_S = 300
 CHECKPOINT_TRIES = 10
 CHECKPOINT_WAIT_MS = 1000  # writers wait as long as a checkpoint does
 
-_busy_checks: list[Callable[[], bool]] = []
+is_busy: Callable[[], bool] = SET_BY_WIRING  # while true, a large SQLite file is not rewritten
 _retry_at = 0.0
-
-
-def register_busy_check(check: Callable[[], bool]) -> None:
-    """While `check` is true, a large SQLite file is not rewritten."""
-    _busy_checks.append(check)
 
 
 def overwrite_deleted_rows(connection: BaseDatabaseWrapper, **signal: Any) -> None:
@@ -62,7 +57,7 @@ def scrub() -> None:
 def catch_up() -> None:
     """Scrubs a database of any size, for a sweep. A failure is logged, and is not tried again for a while."""
     global _retry_at
-    must_wait = _is_large() and any(check() for check in _busy_checks)
+    must_wait = _is_large() and is_busy()
     if time.monotonic() >= _retry_at and not must_wait:
         try:
             transaction.on_commit(_scrub_if_due)

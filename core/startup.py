@@ -11,27 +11,22 @@ from django.db.migrations.executor import MigrationExecutor
 
 from core import home, upgrades
 
-_seeds: list[Callable[[], None]] = []
-
-
-def register_seed(seed: Callable[[], None]) -> None:
-    """`seed` runs before every command, so it must be quick when there is nothing to do."""
-    _seeds.append(seed)
+# Each runs before every command, so it must be quick when there is nothing to do.
+seeds: list[Callable[[], None]] = []  # set in commander_site.wiring
 
 
 def seed_all() -> None:
-    for seed in _seeds:
+    for seed in seeds:
         with transaction.atomic():
             seed()
 
 
-def prepare(migrate: Callable[[], None] | None = None) -> None:
-    """A process that has loaded only some apps passes `migrate`, which must cover them all."""
+def prepare() -> None:
     with home.locked(settings.HOME / "prepare.lock"):
         executor = _executor()
-        upgrades.refuse_newer(executor.loader, only_apps=executor.loader.migrated_apps if migrate else None)
+        upgrades.refuse_newer(executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            (migrate or _migrate)()
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         seed_all()
 
 
@@ -48,10 +43,6 @@ def _executor() -> MigrationExecutor:
             f"The database {where} cannot be opened: {str(error).strip()}\n"
             "Check DATABASE_URL and the database server, or restore the file from a backup."
         ) from error
-
-
-def _migrate() -> None:
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def create_schema(using: str, **signal: Any) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,8 @@ def unknown_migrations(loader: MigrationLoader, applied: Iterable[MigrationName]
     return sorted(".".join(name) for name in applied if name not in known)
 
 
-def refuse_newer(loader: MigrationLoader, *, only_apps: Collection[str] | None = None) -> None:
-    applied = [name for name in loader.applied_migrations if only_apps is None or name[0] in only_apps]
-    if unknown := unknown_migrations(loader, applied):
+def refuse_newer(loader: MigrationLoader) -> None:
+    if unknown := unknown_migrations(loader, loader.applied_migrations):
         raise ImproperlyConfigured(
             f"The database was written by a newer Commander than this one ({settings.VERSION}): it has the "
             f"migration {unknown[0]}. Install that release again, or restore a backup made before it."

@@ -47,11 +47,7 @@ class Kind:
     check: Callable[[Card, Answer], Answer] | None = None
 
 
-_kinds: dict[str, Kind] = {}
-
-
-def register(kind: Kind) -> None:
-    _kinds[kind.name] = kind
+kinds: dict[str, Kind] = {}  # set in commander_site.wiring
 
 
 def pending() -> QuerySet[Card]:
@@ -150,7 +146,7 @@ def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
     if given.decision not in offered:
         advice = f"Choose one of: {', '.join(offered)}." if offered else "It cannot be answered from here."
         raise Refusal(f"This card does not offer {given.decision!r}. {advice}", code="NOT_OFFERED")
-    kind = _kinds.get(card.kind, Kind(card.kind))
+    kind = kinds.get(card.kind, Kind(card.kind))
     if kind.check:
         given = kind.check(card, given)
     with transaction.atomic():

@@ -2,11 +2,11 @@
 
 from django.db.models import Q
 
-from core import deletion, roles
-from core.deletion import Deletable, Dependants, Outcome
+from core import roles
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 from inbox.models import Card, Channel
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable(
         "channel",
         Channel,
@@ -18,7 +18,8 @@ deletion.register(
         "inbox.Card.session", Outcome.DELETED, "Cards that wait for an answer", Q(state=Card.State.PENDING)
     ),
     Dependants("inbox.Channel.user", Outcome.DELETED, "Notification channels"),
-)
-deletion.leave_unlisted(
-    "inbox.Notification.card", "inbox.Notification.channel", because="nothing is left to send, or nowhere"
-)
+    Unlisted(
+        ["inbox.Notification.card", "inbox.Notification.channel"],
+        because="nothing is left to send, or nowhere",
+    ),
+]

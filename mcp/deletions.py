@@ -2,11 +2,10 @@
 
 from django.db.models import Q
 
-from core import deletion
-from core.deletion import Deletable, Dependants, Outcome
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 from mcp.models import McpServer
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable(
         "mcp-server",
         McpServer,
@@ -24,8 +23,8 @@ deletion.register(
         target=McpServer,
         matching=lambda servers: Q(server_slug__in=servers.values("slug")),
     ),
-)
-deletion.leave_unlisted("mcp.McpServer.auth_ref", because="a credential that is in use cannot be deleted")
-deletion.leave_unlisted(
-    "mcp.MintedToken.server_slug", "mcp.MintedToken.integration_id", because="it is revoked as usual"
-)
+    Unlisted(["mcp.McpServer.auth_ref"], because="a credential that is in use cannot be deleted"),
+    Unlisted(
+        ["mcp.MintedToken.server_slug", "mcp.MintedToken.integration_id"], because="it is revoked as usual"
+    ),
+]

@@ -16,23 +16,15 @@ from claude_code.transcript import masking
 from common import processes
 from common.errors import Refusal
 from core import audit, changes, shell
-from core.options import Option
 from mcp import credentials, tokens
 from mcp.models import TOPIC, McpServer
+from mcp.options import TEST_TIMEOUT_MS
 from vault.entries import printable
 
 SCRIPT = Path(__file__).with_name("listing_script.py")
 GRACE_S = 20  # for the SDK to load, and to end the server
 MAX_TEXT = 500
 LAST_WORDS_BYTES = 1 << 17
-
-TIMEOUT_MS = Option(
-    "mcp_test_timeout_ms",
-    20_000,
-    "How long an MCP server has to start and list its tools, in milliseconds.",
-    minimum=100,
-    maximum=300_000,
-)
 
 
 def check(
@@ -42,7 +34,7 @@ def check(
 
     Without `is_saved`, `server` holds unsaved edits, so the outcome is not stored.
     """
-    trial_id, timeout_s = uuid.uuid4(), TIMEOUT_MS.get() / 1000
+    trial_id, timeout_s = uuid.uuid4(), TEST_TIMEOUT_MS.get() / 1000
     outcome: dict[str, Any]
     try:
         connection = credentials.connect(actor=actor, server=server, launch_id=trial_id)

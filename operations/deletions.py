@@ -3,12 +3,11 @@
 from django.contrib.auth.models import User
 from django.db.models import Q
 
-from core import deletion
-from core.deletion import Deletable, Dependants, Outcome
+from core.deletion import Declaration, Deletable, Dependants, Outcome
 from operations import invites
 from operations.models import Invite
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable("invite", Invite, "Its link stops working. A user who has already joined stays."),
     Dependants(
         "operations.Invite.created_by",
@@ -17,4 +16,4 @@ deletion.register(
         target=User,
         matching=lambda users: Q(created_by__in=users.values("username"), pk__in=invites.usable()),
     ),
-)
+]

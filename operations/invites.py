@@ -14,10 +14,9 @@ from django.utils import timezone
 
 from common.errors import Forbidden
 from core import audit, roles
-from core.options import Option
 from operations.models import Invite
+from operations.options import INVITE_DAYS
 
-LIFETIME_DAYS = Option("invite_days", 7, "How many days an invite link works for.", minimum=1, maximum=365)
 SPENT = "This invite has been used, has expired or was withdrawn. Ask an admin for a new link."
 
 
@@ -30,7 +29,7 @@ def create(*, actor: audit.Actor, invite: Invite) -> str:
     """Returns the token, which cannot be read again."""
     token = secrets.token_urlsafe(32)
     invite.digest, invite.created_by = _digest(token), str(actor)
-    invite.expires_at = timezone.now() + timedelta(days=LIFETIME_DAYS.get())
+    invite.expires_at = timezone.now() + timedelta(days=INVITE_DAYS.get())
     invite.full_clean()
     invite.save()
     audit.record(actor, "invite.create", invite, role=invite.role)

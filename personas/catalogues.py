@@ -16,6 +16,7 @@ from django.utils.text import slugify
 from claude_code.definitions import agents, skills
 from claude_code.definitions.frontmatter import Unreadable
 from core import audit, changes
+from personas.governance.models import library_folders
 from personas.models import TOPIC, CatalogueAgent, Discovered, SkillPack
 
 logger = logging.getLogger(__name__)
@@ -23,13 +24,6 @@ logger = logging.getLogger(__name__)
 Row = TypeVar("Row", bound=Discovered)
 Search = Callable[[Path], list[Path]]
 FOLDERS = {"SKILLS_DIR": "skills", "CC_AGENTS_DIR": "agents"}
-
-_more_folders: list[Callable[[str], list[Path]]] = []
-
-
-def register_folders(source: Callable[[str], list[Path]]) -> None:
-    """`source("skills")` and `source("agents")` name folders to look in after the user's own."""
-    _more_folders.append(source)
 
 
 def folders(variable: str) -> list[Path]:
@@ -84,7 +78,7 @@ def _found(variable: str, at_top: Search, nested: Search) -> dict[str, Path]:
 
     A nested or hidden one comes after all of those, and is named by its whole path if its name is taken.
     """
-    more = [folder for source in _more_folders for folder in source(FOLDERS[variable])]
+    more = library_folders(FOLDERS[variable])
     roots = [*folders(variable), *more]
     found: dict[str, Path] = {}
     later = []

@@ -2,8 +2,7 @@
 
 from django.db.models import Q
 
-from core import deletion
-from core.deletion import Deletable, Dependants, Outcome, Rows
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows
 from personas import fleet
 from personas.models import CatalogueAgent, Persona, SkillPack
 
@@ -14,7 +13,7 @@ def _fleets_with(personas: Rows) -> Q:
     return Q(agent_slug__in=[fleet.slug_of(persona.pk) for persona in personas])
 
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable("persona", Persona, "Export it first if you may want it back."),
     Deletable("skill-pack", SkillPack, MISSING),
     Deletable("agent-file", CatalogueAgent, MISSING),
@@ -49,4 +48,4 @@ deletion.register(
         name=lambda binding: binding.persona.name,
         target=SkillPack,
     ),
-)
+]

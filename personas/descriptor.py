@@ -2,14 +2,16 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 
-from claude_code.launching import capability
-from core import cli_program
+from claude_code.launching import capability, tunables
+from claude_code.launching.tunables import Dropped
+from common.errors import Refusal
+from core import SET_BY_WIRING, cli_program
 from vault.integrations import health
 
 
@@ -18,9 +20,6 @@ class ModelName:
     id: str
     name: str
     source: str
-
-
-ModelSource = Callable[[], Iterable[ModelName]]
 
 
 @functools.cache
@@ -49,22 +48,26 @@ def served() -> dict[str, Any]:
     }
 
 
-_model_sources: list[ModelSource] = [
-    lambda: (ModelName(**entry, source="descriptor") for entry in get().models),
-    lambda: (ModelName(**entry, source="anthropic") for entry in health.anthropic_models()),
-]
-
-
-_registered: list[ModelSource] = []
-
-
-def register_models(source: ModelSource) -> None:
-    """`source` runs whenever the editor opens, so it is quick and never raises. It only adds ids."""
-    _registered.append(source)
+seen_models: Callable[[], Iterable[ModelName]] = SET_BY_WIRING
 
 
 def models() -> list[ModelName]:
-    """A later source's entry replaces an earlier one with the same id."""
-    named = {model.id: model for source in _model_sources for model in source()}
-    others = {model.id: model for source in _registered for model in source() if model.id not in named}
+    """The models to suggest. Anthropic's name for one replaces the descriptor's; transcripts only add ids."""
+    named = {entry["id"]: ModelName(**entry, source="descriptor") for entry in get().models}
+    named |= {entry["id"]: ModelName(**entry, source="anthropic") for entry in health.anthropic_models()}
+    others = {model.id: model for model in seen_models() if model.id not in named}
     return [*named.values(), *others.values()]
+
+
+def screened(layer: str, config: Mapping[str, Any]) -> tuple[dict[str, Any], list[Dropped]]:
+    """Without the version gate: a value stays stored for the day that the CLI is updated."""
+    return tunables.screen(get(), layer, config)
+
+
+def require_valid(layer: str, config: object) -> dict[str, Any]:
+    if not isinstance(config, Mapping):
+        raise Refusal("The Claude Code settings must be a map of tunables to values.")
+    kept, dropped = screened(layer, {str(key): value for key, value in config.items()})
+    if dropped:
+        raise Refusal(" ".join(map(str, dropped)))
+    return kept

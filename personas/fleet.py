@@ -11,6 +11,7 @@ from claude_code.launching import plugin, tools
 from claude_code.launching.tunables import Dropped
 from personas import catalogues, layers
 from personas.models import Persona
+from personas.options import CONFIG_ENABLED
 
 logger = logging.getLogger(__name__)
 
@@ -150,7 +151,7 @@ def _dropped(slug: str, reason: str) -> Dropped:
 def _tuned(entry: Entry) -> Entry:
     """Of a persona's own layer, a sub-agent can take the effort, and plan mode as a loss of editing tools."""
     assert entry.persona is not None
-    config = layers.of_persona(entry.persona) if layers.ENABLED.get() else {}
+    config = layers.of_persona(entry.persona) if CONFIG_ENABLED.get() else {}
     denied = [*agents.EDITORS] if config.get("permission_mode") == "plan" else []
     return _overridden(entry, {"effort": config.get("effort", ""), "disallowedTools": denied})
 

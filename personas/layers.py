@@ -9,21 +9,14 @@ from django.db import transaction
 
 from claude_code.launching import tunables
 from claude_code.launching.tunables import Dropped, Resolution
-from common.errors import Conflict, Refusal
+from common.errors import Conflict
 from core import audit, changes, cli_program
 from core.models import Account
-from core.options import Option
 from personas import descriptor, registry
 from personas.models import TOPIC, AccountConfig, ConfigLayer, Persona, PersonaConfig
+from personas.options import CONFIG_ENABLED, INSTANCE_CONFIG
 from personas.sections import Section
 
-ENABLED = Option("cc_config_enabled", True, "Whether the layers of Claude Code settings reach a launch.")
-INSTANCE: Option[dict[str, Any]] = Option(
-    "cc_config",
-    {},
-    "The lowest layer of Claude Code settings. Claude Code defaults has a form for it.",
-    check=lambda config: require_valid("instance", config),
-)
 STALE = "These settings changed since you loaded them — reload and reapply."
 
 
@@ -57,30 +50,16 @@ def of_persona(persona: Persona) -> dict[str, Any]:
 
 def below_session(account: Account, persona: Persona | None) -> dict[str, dict[str, Any]]:
     return {
-        "instance": INSTANCE.get(),
+        "instance": INSTANCE_CONFIG.get(),
         "account": stored(account).config,
         "persona": stored(persona).config if persona else {},
     }
 
 
 def resolve(layers: tunables.Layers) -> Resolution:
-    if not ENABLED.get():
+    if not CONFIG_ENABLED.get():
         return Resolution(enabled=False)
     return tunables.resolve(descriptor.get(), layers, cli_program.status().version)
-
-
-def screened(layer: str, config: Mapping[str, Any]) -> tuple[dict[str, Any], list[Dropped]]:
-    """Without the version gate: a value stays stored for the day that the CLI is updated."""
-    return tunables.screen(descriptor.get(), layer, config)
-
-
-def require_valid(layer: str, config: object) -> dict[str, Any]:
-    if not isinstance(config, Mapping):
-        raise Refusal("The Claude Code settings must be a map of tunables to values.")
-    kept, dropped = screened(layer, {str(key): value for key, value in config.items()})
-    if dropped:
-        raise Refusal(" ".join(map(str, dropped)))
-    return kept
 
 
 def _require_fresh(owner: Persona | Account, expected: Expected) -> None:
@@ -96,10 +75,10 @@ def save(
     type(owner)._default_manager.select_for_update(no_key=True).get(pk=owner.pk)
     _require_fresh(owner, expected)
     if isinstance(owner, Persona):
-        kept, dropped = screened("persona", config)
+        kept, dropped = descriptor.screened("persona", config)
         registry.change(actor=actor, persona_id=owner.pk, values={SECTION.key: kept})
     else:
-        kept, dropped = screened("account", config)
+        kept, dropped = descriptor.screened("account", config)
         AccountConfig.objects.update_or_create(account=owner, defaults=_row(actor, kept))
         audit.record(actor, "account.config", owner, config=kept)
         changes.announce(TOPIC)
@@ -111,7 +90,7 @@ def _row(actor: audit.Actor, config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _write_section(actor: audit.Actor, persona: Persona, config: Any) -> None:
-    kept = require_valid("persona", config or {})
+    kept = descriptor.require_valid("persona", config or {})
     if kept != of_persona(persona):
         PersonaConfig.objects.update_or_create(persona=persona, defaults=_row(actor, kept))
 

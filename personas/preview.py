@@ -1,9 +1,10 @@
-"""What a persona would launch as. The launch belongs to an app above this one, which registers itself."""
+"""What a persona would launch as. The launch belongs to an app above this one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from core import SET_BY_WIRING
 from personas.models import Persona
 
 
@@ -14,12 +15,4 @@ class Preview:
     receipt: dict[str, Any]
 
 
-_makers: list[Callable[[Persona], Preview]] = []
-
-
-def register(maker: Callable[[Persona], Preview]) -> None:
-    _makers.append(maker)
-
-
-def of(persona: Persona) -> Preview:
-    return _makers[-1](persona)
+of: Callable[[Persona], Preview] = SET_BY_WIRING

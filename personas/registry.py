@@ -152,7 +152,7 @@ def delete(*, actor: audit.Actor, persona_id: str) -> None:
     deletion.check(persona)
     audit.record(actor, "persona.delete", persona)
     persona.delete()
-    changes.announce(TOPIC, "sessions")
+    changes.announce(TOPIC)
 
 
 def _require_editable(persona: Persona, values: Values) -> None:
@@ -209,4 +209,4 @@ def _save(actor: audit.Actor, action: str, persona: Persona, **details: Any) -> 
     persona.updated_at = max(timezone.now(), persona.updated_at + timedelta(microseconds=1))
     persona.save()
     audit.record(actor, action, persona, prompt_version=persona.prompt_version, **details)
-    changes.announce(TOPIC, "sessions")
+    changes.announce(TOPIC)

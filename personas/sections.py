@@ -1,4 +1,4 @@
-"""The parts of a persona that live in other tables. Apps above this one add theirs with `register`."""
+"""The parts of a persona that live in other tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from personas.models import Persona
 
 @dataclass(frozen=True)
 class Section:
-    """Registering one makes it part of every save, export, import, clone and reset.
+    """A part of a persona that is included in every save, export, import, clone and reset.
 
     `read` gives plain JSON with no secret. `write` replaces the whole section with such a value, or empties
     it when given None, and raises a Refusal or a ValidationError for a bad one. It runs inside
@@ -23,11 +23,7 @@ class Section:
     notes: Callable[[Persona], list[str]] = lambda persona: []
 
 
-registered: dict[str, Section] = {}
-
-
-def register(section: Section) -> None:
-    registered[section.key] = section
+registered: dict[str, Section] = {}  # set in commander_site.wiring
 
 
 def read_all(persona: Persona) -> dict[str, Any]:

@@ -2,11 +2,10 @@
 
 from django.db.models import Q
 
-from core import deletion
-from core.deletion import Dependants, Outcome
+from core.deletion import Declaration, Dependants, Outcome, Unlisted
 from sessions_app.models import Session
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Dependants("review.Worktree.project", Outcome.BROKEN, "Worktrees that a resume can no longer put back"),
     Dependants(
         "review.Baseline.session",
@@ -26,8 +25,6 @@ deletion.register(
             receiver_id__in=Session.objects.exclude(pk__in=senders.values("pk")).values("pk"),
         ),
     ),
-)
-deletion.leave_unlisted("review.Baseline.worktree", because="it goes with its session")
-deletion.leave_unlisted(
-    "review.HandOff.receiver_id", "review.HandOff.chain_id", because="a chain keeps its cost"
-)
+    Unlisted(["review.Baseline.worktree"], because="it goes with its session"),
+    Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
+]

@@ -14,19 +14,13 @@ from common.errors import Conflict
 from common.locks import KeyedLocks
 from common.processes import CutShort
 from core import audit, changes, home, shell
-from core.options import Option
 from review.git import ignored, repository
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.models import REVIEW_TOPIC, Worktree
+from review.options import SETUP_TIMEOUT_S
 from sessions_app.models import Session
 
 BRANCH_PREFIX = "commander/"
-SETUP_TIMEOUT_S = Option(
-    "worktree_setup_timeout_seconds",
-    600,
-    "How long a project's set-up command may run in a new worktree, in seconds.",
-    maximum=86_400,
-)
 
 # Two `git worktree` commands at once read each other's half-written files.
 project_locks = KeyedLocks()

@@ -11,26 +11,10 @@ from django.utils import timezone
 from claude_code.config_folder.status import find_status
 from common.errors import NotFound, Refusal
 from core import audit, changes, options, roles
-from core.options import Option
 from sessions_app import checkpoints, locks
 from sessions_app.launch import ending
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
-
-PARK_ENABLED = Option(
-    "session_park_enabled", True, "End the process of an archived session once it is idle and quiet."
-)
-PARK_IDLE_MINUTES = Option(
-    "session_archive_park_idle_minutes",
-    30.0,
-    "How long an archived session must be quiet before it is parked, in minutes.",
-    maximum=525_600,
-)
-CLOSE_DEFAULT = Option(
-    "session_close_default",
-    "ask",
-    "What a session's Close button does: archive at once, or ask.",
-    choices=("archive", "ask"),
-)
+from sessions_app.options import PARK_ENABLED, PARK_IDLE_MINUTES
 
 FLUSH_S = 30.0
 

@@ -2,29 +2,12 @@
 
 from django.db.models import Q
 
-from artifacts.models import Screenshot
-from common.errors import Conflict
-from core import deletion, roles
-from core.deletion import Deletable, Dependants, Outcome
+from core import roles
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 from sessions_app.models import QueuedPrompt, Session
 from vault.models import Integration
 
-
-def _require_no_waiting_message(screenshot: Screenshot) -> None:
-    """The CLI reads the image's file only when the message that names it is typed."""
-    waiting = QueuedPrompt.objects.exclude(state=QueuedPrompt.State.CONFIRMED)
-    if prompt := waiting.filter(text__contains=screenshot.filename).select_related("session").first():
-        raise Conflict(
-            f"A message with this screenshot has yet to reach the session {prompt.session}. "
-            "Wait until it is sent, or remove it from that session's queue.",
-            code="IN_USE",
-            session_id=prompt.session_id,
-            prompt_id=prompt.pk,
-        )
-
-
-deletion.guard(Screenshot, _require_no_waiting_message)
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable(
         "session",
         Session,
@@ -53,6 +36,6 @@ deletion.register(
         target=Integration,
         matching=lambda integrations: Q(provider_override__in=integrations.values("name")),
     ),
-)
-deletion.leave_unlisted("sessions_app.Session.account", because="an account in use cannot be deleted")
-deletion.leave_unlisted("sessions_app.ConversationSpan.session_id", because="only a purge reads it")
+    Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
+    Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
+]

@@ -7,7 +7,6 @@ import socket
 import socketserver
 import threading
 import uuid
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -41,12 +40,8 @@ class HookCall:
 
 Handler = Callable[[HookCall], Mapping[str, Any] | None]
 
-_handlers: dict[str, list[Handler]] = defaultdict(list)
-
-
-def register(event: str, handler: Handler) -> None:
-    """What a handler returns is printed to the CLI. It has a thread of its own, and may block."""
-    _handlers[event].append(handler)
+# By event. What a handler returns is printed to the CLI. It has a thread of its own, and may block.
+handlers: dict[str, list[Handler]] = {}  # set in commander_site.wiring
 
 
 class Unwelcome(Exception):
@@ -80,7 +75,7 @@ class Connection(socketserver.StreamRequestHandler):
         try:
             call = _admit(self.rfile.readline(MAX_REQUEST_BYTES), self.connection)
             output: dict[str, Any] = {}
-            for handler in _handlers.get(call.event, []):
+            for handler in handlers.get(call.event, []):
                 output = merge(output, handler(call) or {})
             answer = {"output": output}
         except Unwelcome as refusal:

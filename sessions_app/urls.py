@@ -2,7 +2,7 @@ from django.urls import path, re_path
 
 from core.api import conventions
 from sessions_app.api.serializers import receipts
-from sessions_app.api.views import mcp_config, prompts, resume, screenshots, sessions, usage
+from sessions_app.api.views import mcp_config, prompts, resume, sessions, usage
 from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
@@ -15,7 +15,6 @@ urlpatterns = [
     path("cc/sessions/<int:id>/launch-config", receipts.LaunchConfigView.as_view()),
     path("mcp/sessions/<int:id>/launch-config", mcp_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
-    path("sessions/<int:session_id>/screenshots", screenshots.SendScreenshotsView.as_view()),
     path("sessions/restore", resume.RestoreSessionsView.as_view()),
     path("sessions/close-policy", resume.ClosePolicyView.as_view()),
     path("outside-agents", resume.OutsideAgentsView.as_view()),

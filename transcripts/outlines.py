@@ -10,7 +10,7 @@ from claude_code.config_folder.config import section
 from claude_code.transcript import messages
 from claude_code.transcript.messages import Kind, Record, readable, text_at
 from claude_code.transcript.records import Chunk
-from core import changes
+from core import SET_BY_WIRING, changes
 from transcripts import stored_secrets
 from transcripts.models import HISTORY_TOPIC, Outline, ScanCursor, TranscriptFile
 from transcripts.scanning import lock
@@ -35,12 +35,7 @@ class NewTitle:
 
 TitleListener = Callable[[Sequence[NewTitle]], None]
 
-_title_listeners: list[TitleListener] = []
-
-
-def register_title_listener(listener: TitleListener) -> None:
-    """It is called in the transaction that stores the titles."""
-    _title_listeners.append(listener)
+on_new_titles: TitleListener = SET_BY_WIRING  # runs in the transaction that stores them
 
 
 class Outliner(Extractor[Notes]):
@@ -107,8 +102,7 @@ def mask_again() -> bool:
 
 def _publish(retitled: Sequence[NewTitle]) -> None:
     titles.index([new.conversation_id for new in retitled])
-    for listener in _title_listeners:
-        listener(retitled)
+    on_new_titles(retitled)
 
 
 def _note(record: Record, notes: Notes) -> None:

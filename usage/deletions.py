@@ -1,10 +1,10 @@
 """The ledger outlives every account and session."""
 
-from core import deletion
+from core.deletion import Declaration, Unlisted
 
-deletion.leave_unlisted(
-    "usage.LedgerEntry.account_id",
-    "usage.Slice.account_id",
-    "usage.StoredCostState.account_id",
-    because="its cost stays",
-)
+DECLARATIONS: list[Declaration] = [
+    Unlisted(
+        ["usage.LedgerEntry.account_id", "usage.Slice.account_id", "usage.StoredCostState.account_id"],
+        because="its cost stays",
+    ),
+]

@@ -11,21 +11,13 @@ from django.utils import timezone
 from common.errors import Conflict, NotFound
 from core import audit, changes, deletion, sealing
 from core.fulltext.parts import has_part
-from core.options import Option
 from vault import command_line
 from vault.models import ReplacedSecret, VaultEntry
+from vault.options import PASSWORD_LENGTH
 
 TOPIC = "vault"
 MAX_TAGS, MAX_TAG_LENGTH = 16, 40
 REPLACED_SECRETS_KEPT = 5
-
-PASSWORD_LENGTH = Option(
-    "vault_password_length",
-    command_line.DEFAULT_LENGTH,
-    "How many characters a generated vault secret has.",
-    minimum=command_line.SHORTEST,
-    maximum=command_line.LONGEST,
-)
 
 
 def generated(length: int | None = None) -> str:

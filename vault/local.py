@@ -9,7 +9,7 @@ from typing import Any
 
 from dotenv.parser import parse_stream
 
-from core import instances, own_program
+from core import instances
 from vault.command_line import MISUSED, Failure, Request
 
 FILE_VARIABLES = ("COMMANDER_HOME", "COMMANDER_ENCRYPTION_KEY", "DATABASE_URL")
@@ -65,8 +65,9 @@ def _expanded(value: str, variables: Mapping[str, str]) -> str:
 def answer(request: Request) -> dict[str, Any]:
     from_file = read_env_file(Path(request["file"])) if request["file"] else {}
     os.environ.update(from_file)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.command_settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
 
+    import django
     from django.core.exceptions import ImproperlyConfigured
 
     try:
@@ -75,7 +76,7 @@ def answer(request: Request) -> dict[str, Any]:
         for usual, own in instances.OWN_VARIABLES.items():
             if usual in from_file and own not in from_file:
                 os.environ[usual] = from_file[usual]
-        own_program.set_up_django()
+        django.setup()
         from core import audit, startup
         from vault import verbs
 

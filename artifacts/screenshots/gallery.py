@@ -5,7 +5,7 @@ import re
 from django.db.models import Q, QuerySet
 
 from artifacts.models import Screenshot
-from artifacts.screenshots import sessions
+from artifacts.screenshots import messages
 from core.fulltext import Document, FullTextIndex, Query
 from core.fulltext.tags import HasTag
 
@@ -37,7 +37,7 @@ def matching(
 def _found_by(typed: str) -> Q:
     """Its words, a whole tag, its file's name, or a message that it was sent with."""
     query = Query.parse(typed)
-    sent = Q(filename__in=sessions.sent_with(query))
+    sent = Q(filename__in=messages.sent_with(query))
     is_file_name = FILE_NAME_PART.fullmatch(name := typed.strip().rpartition("/")[2])
     named = Q(filename__icontains=name) if is_file_name else Q(pk__in=[])
     return INDEX.matches(query) | Q(HasTag("ai_tags", typed.lower())) | sent | named

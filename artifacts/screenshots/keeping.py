@@ -16,12 +16,13 @@ from django.utils import timezone
 from artifacts import images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
-from artifacts.screenshots import data_urls, gallery, sessions, tagger
+from artifacts.screenshots import data_urls, gallery, tagger
 from claude_code.terminal import paste
 from common import files
 from common.errors import NotFound, Refusal
 from core import audit, changes, deletion, home
 from core.models import Project
+from sessions_app.models import Session
 
 SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "image/gif": "gif"}
 
@@ -35,7 +36,7 @@ def add(
     **texts: str,
 ) -> Screenshot:
     """With no project, it belongs to its session's."""
-    owner = sessions.owner(session_id)
+    owner = Session.objects.filter(pk=session_id).first() if session_id is not None else None
     if session_id is not None and not owner:
         raise Refusal(f"There is no session {session_id}. Name another, or none.")
     picture = images.checked(*data_urls.decode(data_url, accepted=images.FORMATS))

@@ -10,12 +10,15 @@ from django.db.models.functions import Coalesce, NullIf
 
 from artifacts import images, options
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
-from artifacts.screenshots import gallery, sessions
+from artifacts.screenshots import gallery
 from claude_code.program.one_shot import Answer, Question
 from claude_code.transcript.messages import Image, readable, text_at
 from common.errors import Conflict, Refusal
-from core import accounts, audit, changes, one_shots
+from core import accounts, audit, changes
 from core.background import Loop
+from sessions_app.launch import parts
+from sessions_app.models import Session
+from usage import one_shots
 
 logger = logging.getLogger(__name__)
 
@@ -92,12 +95,12 @@ def _ask(screenshot: Screenshot) -> Answer:
         model=options.TAGGER_MODEL.get() or options.TAGGER_MODEL.default,
         timeout_s=TIMEOUT_S,
     )
-    if owner := sessions.owner(screenshot.session_id):
+    if screenshot.session_id and (session := Session.objects.filter(pk=screenshot.session_id).first()):
         return one_shots.ask(
             question,
-            account=owner.account or accounts.default(),
-            conversation_id=owner.conversation_id,
-            instead=owner.routing(),
+            account=session.account or session.resolved_account or accounts.default(),
+            conversation_id=session.claude_session_id,
+            instead=parts.provider_routing(session.provider_override),
         )
     return one_shots.ask(question, account=accounts.default())
 

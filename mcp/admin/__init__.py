@@ -1,3 +1,3 @@
-from mcp.admin import bindings, catalogue
+from mcp.admin import catalogue
 
-__all__ = ["bindings", "catalogue"]
+__all__ = ["catalogue"]

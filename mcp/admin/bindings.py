@@ -12,7 +12,6 @@ from unfold.admin import StackedInline
 from core.json_limits import LimitedJSONField
 from mcp import bindings, servers
 from mcp.models import McpBinding
-from personas.admin import register_inline
 from personas.admin.inlines import SlugChoiceForm
 
 APPROVALS = [
@@ -71,6 +70,3 @@ def _server_field() -> forms.ChoiceField:
     choices = [(slug, f"{slug} ({server.trust})") for slug, server in catalogue.items()]
     widget = widgets.UnfoldAdminSelectWidget({"data-tools": json.dumps(tools)})
     return forms.ChoiceField(label="Server", choices=[("", "Choose…"), *choices], widget=widget)
-
-
-register_inline(BindingsInline)

@@ -9,19 +9,15 @@ from claude_code.program import installation
 from common import processes
 from core import cli_program, own_program
 from core.background import Loop
-from core.options import Option
 from inbox import cards
 from operations.doctor.findings import Finding
 from operations.models import CliTrial
+from operations.options import TRIAL_ENABLED
 from personas import descriptor
 
 CARD = "cli_trial"
 CHECK_S = 60.0
 IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
-
-ENABLED = Option(
-    "cli_trial_enabled", True, "Try each new version of Claude Code against the scripted model, at no cost."
-)
 
 
 def how_to_pin() -> str:
@@ -80,7 +76,7 @@ class Watcher(Loop):
             *self._started,
             *CliTrial.objects.values_list("pk", flat=True),
         }
-        if ENABLED.get() and version not in known:
+        if TRIAL_ENABLED.get() and version not in known:
             # A process of its own finishes and tidies up, whatever becomes of the server.
             self._started[version] = processes.start(
                 [*own_program.COMMAND, "doctor", "--cli"],

@@ -1,4 +1,3 @@
 from personas.admin import catalogues, defaults, editor
-from personas.admin.inlines import SectionInline, register_inline
 
-__all__ = ["SectionInline", "catalogues", "defaults", "editor", "register_inline"]
+__all__ = ["catalogues", "defaults", "editor"]

@@ -14,10 +14,11 @@ from core.admin import stale_forms
 from core.admin.base import ReadOnlyAdmin
 from core.admin.form_values import FormValues
 from core.models import Account, Setting
-from personas import layers
+from personas import descriptor, layers
 from personas.admin import tunable_form
 from personas.admin.pages import page
 from personas.models import AccountConfig
+from personas.options import CONFIG_ENABLED, INSTANCE_CONFIG
 
 
 @admin.register(AccountConfig)
@@ -28,7 +29,7 @@ class DefaultsAdmin(ReadOnlyAdmin):
         if account:
             layers.save(actor=request.user, owner=account, config=config)
         else:
-            options.change(actor=request.user, key=layers.INSTANCE.key, value=config)
+            options.change(actor=request.user, key=INSTANCE_CONFIG.key, value=config)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not request.user.has_perm(roles.ADMINISTER):
@@ -44,11 +45,11 @@ class DefaultsAdmin(ReadOnlyAdmin):
             owner = (
                 Account.objects.filter(pk=account.pk)
                 if account
-                else Setting.objects.filter(key=layers.INSTANCE.key)
+                else Setting.objects.filter(key=INSTANCE_CONFIG.key)
             )
             list(owner.select_for_update(no_key=True))
-        config, dropped = layers.screened(
-            layer, layers.stored(account).config if account else layers.INSTANCE.get()
+        config, dropped = descriptor.screened(
+            layer, layers.stored(account).config if account else INSTANCE_CONFIG.get()
         )
         form_class = tunable_form.form_for(layer)
         submission = stale_forms.merge(request.POST, FormValues(form_class(initial=config)))
@@ -71,5 +72,5 @@ class DefaultsAdmin(ReadOnlyAdmin):
             dropped=dropped,
             accounts=accounts.values(),
             account=account,
-            is_enabled=layers.ENABLED.get(),
+            is_enabled=CONFIG_ENABLED.get(),
         )

@@ -100,7 +100,7 @@ class PersonaAdmin(ServiceAdmin):
         return super().get_form(request, obj, **options)
 
     def get_inlines(self, request: HttpRequest, obj: Persona | None) -> list[Any]:
-        return [] if obj and obj.is_governed else inlines.registered
+        return [] if obj and obj.is_governed else inlines.tabs
 
     def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
         """`save_related` has the inlines too, and writes everything as one change."""

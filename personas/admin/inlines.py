@@ -110,9 +110,4 @@ class ConfigInline(StackedInline):
         return tunable_form.config_of(formset.forms[0])
 
 
-registered: list[type[Any]] = [SkillsInline, FleetInline, ConfigInline]
-
-
-def register_inline(inline: type[SectionInline]) -> None:
-    """Adds a tab to the editor, for a section that is registered with `personas.sections`."""
-    registered.append(inline)
+tabs: list[type[Any]] = []  # set in commander_site.wiring; each is a SectionInline

@@ -6,7 +6,7 @@ from django import forms
 from unfold import widgets
 
 from claude_code.launching.capability import Tunable
-from personas import descriptor, layers
+from personas import descriptor
 
 INHERIT = ("", "Not set here")
 NOTHING = "none"  # an empty list, which hides the list of a lower layer
@@ -54,7 +54,7 @@ def config_of(form: forms.BaseForm) -> dict[str, Any]:
 
 def form_for(layer: str) -> Any:
     def clean(form: forms.BaseForm) -> None:
-        for item in layers.screened(layer, config_of(form))[1]:
+        for item in descriptor.screened(layer, config_of(form))[1]:
             form.add_error(item.key, f"{item.reason[0].upper()}{item.reason[1:]}. {item.detail}")
 
     tunables = [tunable for tunable in descriptor.get().tunables.values() if layer in tunable.scopes]

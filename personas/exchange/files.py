@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from claude_code.definitions import agents, frontmatter
 from claude_code.definitions.frontmatter import Document, Unreadable
 from claude_code.launching import tools
-from personas import catalogues, layers, registry, sections, validators
+from personas import catalogues, descriptor, layers, registry, sections, validators
 from personas.models import Persona
 
 FORMAT_KEY = "commander_persona"
@@ -141,7 +141,7 @@ def _agent(document: Document, stem: str) -> Incoming:
         config["permission_mode"] = file.permission_mode
     elif file.permission_mode not in ("", "default", "manual"):
         ignored.append(f"permissionMode {file.permission_mode}")
-    config, dropped = layers.screened("persona", config)
+    config, dropped = descriptor.screened("persona", config)
     values[layers.SECTION.key] = (layers.of_persona(existing) if existing else {}) | config
     ignored += [item.key for item in dropped]
     notes = [f"Not imported: {', '.join(ignored)}."] if ignored else []

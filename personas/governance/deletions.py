@@ -1,10 +1,9 @@
 """What ceasing to follow a manifest does."""
 
-from core import deletion
-from core.deletion import Deletable, Dependants, Outcome
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
 from personas.governance.models import Subscription
 
-deletion.register(
+DECLARATIONS: list[Declaration] = [
     Deletable("manifest-source", Subscription, "The skills and agent files that came from it go."),
     Dependants("governance.Subscription.integration", Outcome.DELETED, "Manifest sources"),
     Dependants(
@@ -13,5 +12,5 @@ deletion.register(
         "Personas that become disabled and editable",
         name=lambda member: member.persona.name,
     ),
-)
-deletion.leave_unlisted("governance.Governed.persona", because="it only says where the persona came from")
+    Unlisted(["governance.Governed.persona"], because="it only says where the persona came from"),
+]

@@ -15,8 +15,6 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from django.conf import settings
-
 from claude_code.definitions import frontmatter, skills
 from claude_code.definitions.frontmatter import Unreadable
 from claude_code.launching.launch import Executable
@@ -24,21 +22,12 @@ from common.errors import Refusal
 from core import home
 from personas import catalogues
 from personas.governance.envelope import encoded
-from personas.governance.models import Subscription
+from personas.governance.models import Subscription, library_root
 from personas.models import Discovered, FleetBinding, Persona, SkillBinding
 
 SUFFIXES = {"skills": ".zip", "agents": ".md"}
 
 Library = Mapping[str, Mapping[str, str]]  # base64 by slug, for each key of SUFFIXES
-
-
-def root() -> Path:
-    return Path(settings.HOME) / "governed"
-
-
-def folders(kind: str) -> list[Path]:
-    names = Subscription.objects.exclude(library="").values_list("library", flat=True)
-    return [root() / name / kind for name in names]
 
 
 def packed(personas: Sequence[Persona]) -> Library:
@@ -72,8 +61,8 @@ def _zipped(path: Path) -> bytes:
 def store(library: Library) -> str:
     """Returns the folder's name."""
     name = hashlib.sha256(json.dumps(library, sort_keys=True).encode()).hexdigest()[:32]
-    if not (root() / name).is_dir():
-        draft = Path(tempfile.mkdtemp(dir=home.private_folder(root())))
+    if not (library_root() / name).is_dir():
+        draft = Path(tempfile.mkdtemp(dir=home.private_folder(library_root())))
         for kind, suffix in SUFFIXES.items():
             (draft / kind).mkdir()
             for slug, text in library[kind].items():
@@ -83,7 +72,7 @@ def store(library: Library) -> str:
                     (draft / kind / f"{slug}{suffix}").write_bytes(base64.b64decode(text, validate=True))
                 except ValueError:
                     raise Refusal(f"The content of {slug} is not base64.") from None
-        draft.rename(root() / name)
+        draft.rename(library_root() / name)
     return name
 
 
@@ -95,12 +84,12 @@ def shadowed(name: str, library: Library) -> list[str]:
         f"{slug} is taken by {row.source_path}, which is used instead. Rename that to get the published one."
         for kind, rows in found.items()
         for slug, row in rows.items()
-        if slug in library[kind] and not Path(row.source_path).is_relative_to(root() / name)
+        if slug in library[kind] and not Path(row.source_path).is_relative_to(library_root() / name)
     ]
 
 
 def tidy() -> None:
     in_use = set(Subscription.objects.values_list("library", flat=True))
-    for folder in root().glob("*"):
+    for folder in library_root().glob("*"):
         if folder.name not in in_use:
             shutil.rmtree(folder, ignore_errors=True)

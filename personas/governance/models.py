@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 
 from core.models import SealedField
@@ -73,3 +76,14 @@ class Governed(models.Model):
 
     def __str__(self) -> str:
         return self.persona_id
+
+
+def library_root() -> Path:
+    """Where the skill packs and agent files of all subscriptions are kept."""
+    return Path(settings.HOME) / "governed"
+
+
+def library_folders(kind: str) -> list[Path]:
+    """Each subscription's folder of "skills" or "agents"."""
+    names = Subscription.objects.exclude(library="").values_list("library", flat=True)
+    return [library_root() / name / kind for name in names]

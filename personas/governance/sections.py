@@ -27,11 +27,7 @@ class ManifestSection:
     apply: Callable[[Subscription, Any], None]
 
 
-registered: list[ManifestSection] = []
-
-
-def register(section: ManifestSection) -> None:
-    registered.append(section)
+registered: list[ManifestSection] = []  # set in commander_site.wiring
 
 
 @contextlib.contextmanager

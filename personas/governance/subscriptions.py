@@ -15,10 +15,10 @@ from common.errors import Conflict, Refusal
 from core import audit, changes, home
 from core.api.errors import as_refusal
 from core.background import Loop
-from core.options import Option
 from personas.governance import envelope, library, members, sections
 from personas.governance.envelope import Rejected
 from personas.governance.models import Subscription
+from personas.governance.options import SYNC_INTERVAL_MS
 from personas.models import TOPIC
 from vault.entries import printable
 from vault.integrations import services
@@ -32,11 +32,6 @@ State = Subscription.State
 MAX_PERSONAS = 1000
 CHECK_S = 60
 LOCK_FILE = "manifest.lock"
-INTERVAL_MS = Option(
-    "manifest_sync_interval_ms",
-    15 * 60 * 1000,
-    "How often governed personas and MCP entitlements are synced, in milliseconds. 0 is only on request.",
-)
 
 
 class ContentSerializer(serializers.Serializer[Any]):
@@ -71,7 +66,7 @@ def freshness() -> Freshness:
         *followed,
         *Subscription.objects.exclude(pk__in=[row.pk for row in followed]).exclude(sequence=0),
     ]
-    oldest_fresh = timezone.now() - (2 * timedelta(milliseconds=INTERVAL_MS.get()) or timedelta(days=1))
+    oldest_fresh = timezone.now() - (2 * timedelta(milliseconds=SYNC_INTERVAL_MS.get()) or timedelta(days=1))
     times = [row.synced_at for row in sources if row.synced_at]
     is_stale = any(row.state != State.OK or row not in followed for row in sources)
     return Freshness(min(times, default=None), is_stale or any(at < oldest_fresh for at in times), sources)
@@ -174,7 +169,7 @@ def release_integration(integration: Integration) -> None:
 
 
 def sync_due() -> float:
-    if interval := timedelta(milliseconds=INTERVAL_MS.get()):
+    if interval := timedelta(milliseconds=SYNC_INTERVAL_MS.get()):
         for subscription in active():
             if subscription.checked_at is None or subscription.checked_at + interval <= timezone.now():
                 sync(actor=audit.SYSTEM, subscription=subscription)

@@ -8,14 +8,13 @@ from claude_code.program.one_shot import Question
 from claude_code.transcript import messages, tool_calls
 from claude_code.transcript.messages import Kind
 from common.errors import Conflict
-from core import audit, one_shots
+from core import audit
 from core.models import Account
-from core.options import Option
+from sessions_app.options import BRIEF_MODEL
 from transcripts import conversations
 from transcripts.reading import rewinds
 from transcripts.reading.transcript import Transcript
-
-MODEL = Option("session_brief_model", "haiku", "The model that distils a conversation for a brief resume.")
+from usage import one_shots
 
 MAX_CHARS = 300_000
 MESSAGE_CHARS = 20_000
@@ -48,7 +47,7 @@ def distil(
     log, truncated = excerpt(_passages(conversations.transcript(conversation_id)))
     if not log:
         raise Conflict("This conversation has no messages to distil.", code="NO_CONVERSATION")
-    question = Question(INSTRUCTIONS, f"<log>\n{log}\n</log>", model=MODEL.get() or MODEL.default)
+    question = Question(INSTRUCTIONS, f"<log>\n{log}\n</log>", model=BRIEF_MODEL.get() or BRIEF_MODEL.default)
     answer = one_shots.ask(question, account=account, conversation_id=conversation_id, instead=instead)
     audit.record(actor, "conversation.brief", f"conversation {conversation_id}", cost_usd=answer.cost_usd)
     return Brief(messages.readable(answer.text.strip(), BRIEF_CHARS), answer.cost_usd, truncated)

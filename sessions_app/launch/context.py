@@ -69,7 +69,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode in RESUMES:
         context = _going_on(context)
-    folder = workplace.choose(context)
+    folder = workplace.provider.choose(context)
     context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
     projects.require_folder(folder.path if folder.is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))

@@ -26,12 +26,8 @@ VANISHED = "The terminal is gone, as happens when the machine restarts. Resume t
 PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
 SIGNAL_EXITS = {128 + number for number in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)}
 
-_undo_handlers: dict[str, Callable[[Any], None]] = {}
-
-
-def register_undo(name: str, handler: Callable[[Any], None]) -> None:
-    """For a launch part's `Undo(name, argument)`. After a crash it may run twice."""
-    _undo_handlers[name] = handler
+# By the name in a launch part's `Undo(name, argument)`. After a crash one may run twice.
+undo_handlers: dict[str, Callable[[Any], None]] = {}  # set in commander_site.wiring
 
 
 def stop(*, actor: audit.Actor, session_id: int) -> None:
@@ -101,7 +97,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
             checkpoints.keep_as_last(places, holder.read_ending(places.checkpoint))
     for step in session.undo:
         try:
-            _undo_handlers[step["handler"]](step["argument"])
+            undo_handlers[step["handler"]](step["argument"])
         except Exception:
             logger.exception("Could not undo %s of session %s", step["handler"], session.pk)
     places.remove_runtime()

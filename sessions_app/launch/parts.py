@@ -1,4 +1,4 @@
-"""The parts of an agent's launch. Apps above this one add theirs with `register`."""
+"""The built-in parts of an agent's launch. `commander_site.wiring` lists them, with other apps' parts."""
 
 import dataclasses
 import secrets
@@ -15,7 +15,6 @@ from common.errors import Conflict
 from core import accounts, cli_program, shell
 from personas import descriptor, model_pins, recipe
 from sessions_app import places
-from sessions_app.launch import confinement, counting, policy
 from sessions_app.launch.context import LaunchContext
 from vault.integrations import services as integrations
 from vault.models import Integration
@@ -166,17 +165,15 @@ def program(context: LaunchContext) -> LaunchPart:
     return launch.combine([launch.house_rules(), facts])
 
 
-_makers: list[PartMaker] = [conversation, model, permissions, tuning, role, billing, callbacks, program]
-
-
-def register(maker: PartMaker) -> None:
-    """`maker` also runs for previews, so it must have no side effect. It may raise a Refusal."""
-    _makers.append(maker)
+# A maker also runs for previews, so it must have no side effect. It may raise a Refusal.
+makers: list[PartMaker] = []  # set in commander_site.wiring
+# A finisher is a maker that is also given the sum of the parts before it.
+finishers: list[Callable[[LaunchContext, LaunchPart], LaunchPart]] = []
 
 
 def of_agent(context: LaunchContext) -> LaunchPart:
-    total = launch.combine(maker(context) for maker in _makers)
-    for finisher in (counting.part, policy.part, confinement.part):  # these depend on the other parts
+    total = launch.combine(maker(context) for maker in makers)
+    for finisher in finishers:
         total = launch.combine([total, finisher(context, total)])
     return launch.combine([total, launch.settings_file(total, context.places.runtime)])
 

@@ -45,7 +45,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
         archiving.unarchive(actor, session)
         mcp_access.refresh_tools(actor, session, options)
         launch_plan = plan(session, options)
-        workplace.prepare(actor, launch_plan.context)
+        workplace.provider.prepare(actor, launch_plan.context)
         if not launch_plan.context.cwd_is_ready:  # the folder's own files have a say
             launch_plan = plan(session, options)
         if launch_plan.context.restores:

@@ -12,19 +12,15 @@ from django.conf import settings
 from claude_code.hooks import hook_settings
 from claude_code.launching.launch import Executable, LaunchPart
 from core import instances, shell
-from core.options import Option
 from sessions_app import naming
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
+from sessions_app.options import VAULT_SKILL_ENABLED
 from vault import command_line, verbs
 
 PLUGIN = "commander"
 CLIENT_FILE = "vault.py"
 _ENTRY = "import sys; sys.path.insert(0, sys.argv.pop(1)); from commander_site.cli import main; main()"
-
-SKILL_ENABLED = Option(
-    "vault_skill_enabled", True, "Offer every persona the skill that teaches it the vault."
-)
 
 
 def part(context: LaunchContext) -> LaunchPart:
@@ -40,7 +36,7 @@ def part(context: LaunchContext) -> LaunchPart:
         f"{PLUGIN}/bin/commander": Executable(shim.encode()),
     }
     flags = []
-    if context.session.persona and SKILL_ENABLED.get():
+    if context.session.persona and VAULT_SKILL_ENABLED.get():
         skill = (settings.FIXTURES / "vault-skill.md").read_text(encoding="utf-8")
         files[f"{PLUGIN}/skills/vault/SKILL.md"] = skill.replace("$INSTANCE", instances.current())
         flags = ["--plugin-dir", str(runtime / PLUGIN)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from core import audit
+from core import SET_BY_WIRING, audit
 
 if TYPE_CHECKING:
     from sessions_app.launch.context import LaunchContext
@@ -15,7 +15,7 @@ class Folder:
     is_ready: bool = True  # otherwise `prepare` makes it
 
 
-class Keeper(Protocol):
+class Provider(Protocol):
     def choose(self, context: "LaunchContext") -> Folder:
         """`context.cwd` is the usual one. It also runs for previews, so it has no side effect."""
 
@@ -23,18 +23,4 @@ class Keeper(Protocol):
         """Runs before the program starts. A Refusal stops the launch."""
 
 
-_keeper: Keeper | None = None
-
-
-def register(keeper: Keeper) -> None:
-    global _keeper
-    _keeper = keeper
-
-
-def choose(context: "LaunchContext") -> Folder:
-    return _keeper.choose(context) if _keeper else Folder(context.cwd)
-
-
-def prepare(actor: audit.Actor, context: "LaunchContext") -> None:
-    if _keeper:
-        _keeper.prepare(actor, context)
+provider: Provider = SET_BY_WIRING

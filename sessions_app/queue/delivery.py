@@ -7,25 +7,11 @@ from django.utils import timezone
 
 from claude_code.config_folder.status import Status
 from claude_code.terminal import keybindings, paste, screen
-from core.options import Option
 from node.holder.client import Holder
 from sessions_app.models import QueuedPrompt
+from sessions_app.options import CONFIRM_TIMEOUT_MS, SETTLE_MS
 from sessions_app.queue import prompt_queue
 from sessions_app.queue.prompt_queue import State
-
-CONFIRM_TIMEOUT_MS = Option(
-    "inject_confirm_timeout_ms",
-    15_000,
-    "How long Claude Code has to confirm a typed prompt before it is reported as unknown, in milliseconds.",
-    minimum=500,
-)
-SETTLE_MS = Option(
-    "inject_settle_ms",
-    300,
-    "The pause after each startup command, in milliseconds.",
-    minimum=50,
-    maximum=10_000,
-)
 
 PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the screen yet
 SECOND_ENTER_AFTER_S = 1.5

@@ -51,11 +51,6 @@ OTHER_ROUTES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _loaded():
-    deletion.load()
-
-
 def reference(field):
     return f"{field.model._meta.label}.{field.name}"
 

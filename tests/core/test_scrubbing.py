@@ -77,7 +77,7 @@ def test_a_reader_that_holds_the_log_is_reported_and_the_scrub_is_repeated(monke
 def test_a_large_file_waits_until_no_agent_is_busy(monkeypatch):
     busy = [True]
     monkeypatch.setattr(scrubbing, "AT_ONCE_BYTES", 0)
-    monkeypatch.setattr(scrubbing, "_busy_checks", [lambda: bool(busy)])
+    monkeypatch.setattr(scrubbing, "is_busy", lambda: bool(busy))
     delete_a_text("flamingo")
     scrubbing.scrub()
     scrubbing.catch_up()

@@ -9,7 +9,8 @@ from django.test import Client
 from core import accounts, roles
 from core.models import AuditEvent, Project, Setting
 from mcp.models import McpServer
-from personas import layers, registry
+from personas import registry
+from personas.options import INSTANCE_CONFIG
 from tests.personas.conftest import ok, pinned_cli
 from tests.personas.test_admin import Form, load
 
@@ -121,7 +122,7 @@ def test_the_defaults_page_merges_too(load):
     submit = load(path)
     assert submit(effort="low").status_code == 302
     assert submit(co_authored_by="False").status_code == 302
-    assert layers.INSTANCE.get() == {"effort": "low", "co_authored_by": False}
+    assert INSTANCE_CONFIG.get() == {"effort": "low", "co_authored_by": False}
     assert clashes(submit(effort="max")) == {"Effort": ("low", "max")}
 
 

@@ -22,7 +22,7 @@ def acted(monkeypatch, seeded):
             raise Refusal("Give a number.")
         acted.append((str(actor), card.key, answer.message))
 
-    monkeypatch.setitem(cards._kinds, "test", cards.Kind("test", act=act))
+    monkeypatch.setitem(cards.kinds, "test", cards.Kind("test", act=act))
     return acted
 
 
@@ -61,7 +61,7 @@ def test_an_answer_that_is_overtaken_while_it_is_checked_does_nothing(acted, adm
         cards.withdraw(kind="test", key=card.key)
         return answer
 
-    monkeypatch.setitem(cards._kinds, "test", cards.Kind("test", cards._kinds["test"].act, overtake))
+    monkeypatch.setitem(cards.kinds, "test", cards.Kind("test", cards.kinds["test"].act, overtake))
     assert admin.post(f"/api/approvals/{show().pk}", {"decision": "raise", "message": "1"}).status_code == 409
     assert acted == []
 

@@ -3,8 +3,8 @@
 import pytest
 
 from core.models import AuditEvent
-from mcp import listing
 from mcp.models import McpServer
+from mcp.options import TEST_TIMEOUT_MS
 from tests.mcp.servers import STDIO, small_server
 
 WEB = {"transport": "http", "endpoint": "http://127.0.0.1:9/mcp"}
@@ -118,7 +118,7 @@ def test_a_silent_or_missing_program_is_reported_and_leaves_no_process(ok, lab):
     assert "echo" in [tool["name"] for tool in ok("post", "mcp/servers/s/test")["tools"]]
     ok("patch", "mcp/local/s", {"command": "no-such-program"})
     assert "no-such-program" in ok("post", "mcp/servers/s/test")["problem"]
-    ok("patch", f"settings/{listing.TIMEOUT_MS.key}", {"value": 2000})
+    ok("patch", f"settings/{TEST_TIMEOUT_MS.key}", {"value": 2000})
     ok("patch", "mcp/local/s", {"command": "sh -c 'sleep 1000; :'", "env": {"HOME": str(lab.home)}})
     assert ok("post", "mcp/servers/s/test")["problem"] == "No answer within 2 s."
     assert lab.processes() == []

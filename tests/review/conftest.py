@@ -57,7 +57,7 @@ def begin(admin, project):
     def prepared(session=None, **options):
         session = session or services.create(actor="test", project=project)
         context = resolve(session, LaunchOptions(**options))
-        workplace.prepare("test", context)
+        workplace.provider.prepare("test", context)
         session.status, session.cwd = Session.Status.STOPPED, context.cwd
         session.launch_id, session.next_launch_id = session.next_launch_id, uuid.uuid4()
         session.save()

@@ -23,7 +23,7 @@ def call(transactional_db, monkeypatch):
         socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right"
     )
     launch.write_runtime(part.files)
-    monkeypatch.setitem(hook_server._handlers, "Question", [lambda call: {"echo": call.payload["text"]}])
+    monkeypatch.setitem(hook_server.handlers, "Question", [lambda call: {"echo": call.payload["text"]}])
     started = []
 
     def start(*, needs_decision, runtime=launch.runtime):

@@ -9,9 +9,9 @@ from django.conf import settings
 from claude_code.program.one_shot import Question
 from claude_code.program.scripted_model import error, tool
 from claude_code.transcript.messages import Image
-from core import accounts, one_shots
+from core import accounts
 from tests.support.conversation_files import PIXEL, Chat
-from usage import reports
+from usage import one_shots, reports
 
 
 @pytest.fixture

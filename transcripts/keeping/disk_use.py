@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum
 
 from core import scrubbing
-from transcripts.keeping import exclusions, places, sweeps
+from transcripts.keeping import places
 from transcripts.models import ArchivedFile, Trashed
+from transcripts.options import ARCHIVE_DAYS, EXCLUDED, TRASH_DAYS
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ def measure() -> DiskUse:
     trash = Trashed.objects.aggregate(trashed_conversations=Count("pk"), trash_bytes=Sum("size", default=0))
     return DiskUse(
         archive_folder=str(places.archive_folder()),
-        archive_retention_days=sweeps.ARCHIVE_DAYS.get(),
-        trash_retention_days=sweeps.TRASH_DAYS.get(),
-        excluded_folders=exclusions.EXCLUDED.get(),
+        archive_retention_days=ARCHIVE_DAYS.get(),
+        trash_retention_days=TRASH_DAYS.get(),
+        excluded_folders=EXCLUDED.get(),
         is_scrub_due=scrubbing.is_due(),
         **{name: int(value) for name, value in (archive | trash).items()},
     )

@@ -4,43 +4,19 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
 from claude_code.transcript import side_files
-from claude_code.transcript.records import storable
 from core import audit, options
 from core.models import Conversation, Project
-from core.options import Option
+from transcripts.options import EXCLUDED, expanded
 from transcripts.scanning.readers import Source
-
-
-def _check(folders: list[object]) -> None:
-    for folder in folders:
-        if not isinstance(folder, str) or storable(folder) != folder or not os.path.isabs(_typed(folder)):
-            raise ValidationError(f'{folder!r} is not a whole path. Give a list such as ["/srv/private"].')
-        if "*" in folder and not os.path.isdir(_typed(folder)):
-            raise ValidationError(
-                f"{folder!r} would match nothing. Give a folder: all below it is left out too."
-            )
-
-
-EXCLUDED: Option[list[str]] = Option(
-    "transcript_excluded_folders",
-    [],
-    "Conversations held in these folders, or below them, are left out of the archive and of search.",
-    check=_check,
-)
-
-
-def _typed(folder: str) -> str:
-    return os.path.expanduser(folder.strip())
 
 
 def folders() -> set[str]:
     """Each as typed and with its links resolved, which is how the CLI records it. None ends in a slash."""
     forms = (os.path.normpath, os.path.realpath)
-    return {str(form(_typed(folder))).rstrip("/") for folder in EXCLUDED.get() for form in forms}
+    return {str(form(expanded(folder))).rstrip("/") for folder in EXCLUDED.get() for form in forms}
 
 
 def follow_move(project: Project, old_path: str) -> None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from claude_code.transcript import side_files
 from common.errors import Conflict
-from core import audit, changes, deletion, scrubbing
+from core import SET_BY_WIRING, audit, changes, deletion, scrubbing
 from core.models import Account, Conversation
 from transcripts import conversations
 from transcripts.keeping import trash
@@ -36,11 +36,7 @@ class Eraser:
     erase: Callable[[PendingPurge], None]
 
 
-_erasers: list[Eraser] = []
-
-
-def register(eraser: Eraser) -> None:
-    _erasers.append(eraser)
+eraser: Eraser = SET_BY_WIRING
 
 
 def purge(
@@ -49,8 +45,7 @@ def purge(
     """With `force`, a running session that has the conversation open is stopped first."""
     conversation = conversations.counted(conversation_id)
     if force:
-        for eraser in _erasers:
-            eraser.prepare(actor, conversation_id)
+        eraser.prepare(actor, conversation_id)
         conversations.counted(conversation_id)  # an agent writes its last records as it stops
     with trash.changing_files():
         files = trash.live_files(conversation_id)
@@ -108,8 +103,7 @@ def _finish(pending: PendingPurge) -> None:
                 shutil.rmtree(path)
             else:
                 path.unlink()
-    for eraser in _erasers:
-        eraser.erase(pending)
+    eraser.erase(pending)
     scrubbing.mark_due()
     pending.delete()
 

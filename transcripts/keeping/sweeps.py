@@ -9,31 +9,16 @@ from django.db.models import Max
 from django.utils import timezone
 
 from core import changes, scrubbing
-from core.options import Option
 from transcripts.keeping import archive, exclusions, purging
 from transcripts.models import HISTORY_TOPIC, ArchivedFile, ScanCursor, TranscriptFile, Trashed
+from transcripts.options import ARCHIVE_DAYS, SWEEP_INTERVAL_MS, TRASH_DAYS
 from transcripts.scanning import lock
 from transcripts.scanning.readers import Sweep
 from transcripts.search import indexing
 
 logger = logging.getLogger(__name__)
 
-MAX_DAYS = 36_500
 LEFTOVERS_EVERY_S = 10.0
-
-TRASH_DAYS = Option(
-    "claude_trash_retention_days", 7, "Days until a conversation in the trash is purged.", 1, MAX_DAYS
-)
-ARCHIVE_DAYS = Option(
-    "transcript_archive_retention_days",
-    0,
-    "A conversation that only the archive still has is dropped this many days after it was last written. "
-    "0 keeps it for ever.",
-    maximum=MAX_DAYS,
-)
-INTERVAL_MS = Option(
-    "trash_sweep_interval_ms", 3_600_000, "How often the trash and the archive are swept.", minimum=1000
-)
 
 
 def sweep_trash() -> None:
@@ -98,7 +83,7 @@ def _drop_expired(days: int) -> None:
 
 
 def _every_s() -> float:
-    return INTERVAL_MS.get() / 1000
+    return SWEEP_INTERVAL_MS.get() / 1000
 
 
 SWEEPS = (

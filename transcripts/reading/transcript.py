@@ -12,8 +12,8 @@ from claude_code.transcript.lines import checksum, read_chunks
 from claude_code.transcript.messages import Kind, Message, Record
 from claude_code.transcript.records import Chunk
 from common.errors import Conflict, NotFound
+from transcripts import options
 from transcripts.keeping import places
-from transcripts.scanning import limits
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Transcript:
 
     def chunks(self, offset: int = 0) -> Iterator[Chunk]:
         with self.opened(offset) as file:
-            yield from read_chunks(file, offset, max_line_bytes=limits.MAX_LINE_BYTES.get())
+            yield from read_chunks(file, offset, max_line_bytes=options.MAX_LINE_BYTES.get())
 
     def read_at(self, offset: int, length: int) -> bytes:
         with self.opened(offset) as file:

@@ -1,4 +1,4 @@
-"""What the scanner can be given to run. An app registers these from its `AppConfig.ready`.
+"""What the scanner can be given to run. `commander_site.wiring` lists them.
 
 - An `Extractor` turns each file's new lines into rows.
 - A `FileStep` does something with each file that has changed, such as copying it.

@@ -8,7 +8,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from core.models import Account
-from transcripts.scanning import adoption, limits, lock, moves, progress, readers, survey, workers
+from transcripts import options
+from transcripts.scanning import adoption, lock, moves, progress, readers, survey, workers
 from transcripts.scanning.catalogue import Catalogue, Entry
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
@@ -166,7 +167,7 @@ class Scanner:
     def _read(self, stage: str, plan: Plan, *, in_parallel: bool = False) -> bool:
         if not plan:
             return True
-        max_line_bytes = limits.MAX_LINE_BYTES.get()
+        max_line_bytes = options.MAX_LINE_BYTES.get()
         self._begin(stage, [entry.source.size - min(map(entry.offset, behind)) for entry, behind in plan])
         newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)
         jobs, reached = [], {}

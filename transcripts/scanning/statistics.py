@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum
 
 from claude_code.transcript.records import Problem
+from transcripts import options
 from transcripts.models import ScanCursor, TranscriptFile
-from transcripts.scanning import limits, progress
+from transcripts.scanning import progress
 
 UNREADABLE = "unreadable"
 MOST_LISTED = 100
 FAN_OUT_BANDS = (("0", 0), ("1", 1), ("2-5", 5), ("6-20", 20), ("21+", float("inf")))
 MEANINGS = {
     UNREADABLE: "a file or folder that could not be read; it is tried again",
-    Problem.LONG_LINE: f"a line longer than the setting {limits.MAX_LINE_BYTES.key}; skipped",
+    Problem.LONG_LINE: f"a line longer than the setting {options.MAX_LINE_BYTES.key}; skipped",
     Problem.BAD_LINE: "a line that is not a JSON record; skipped",
     Problem.BAD_COUNT: "a line with a token count that is not a whole number; that count is left out",
     Problem.TORN_LINE: "an unfinished last line; read once it is whole",
@@ -102,7 +103,7 @@ def gather() -> Statistics:
     files = TranscriptFile.objects.filter(is_gone=False)
     counts = Counter[str](dict(files.values_list("kind").annotate(Count("pk"))))
     unknown_pct = 100 * counts[kind.UNKNOWN] / max(counts.total(), 1)
-    alert_pct = limits.UNKNOWN_ALERT_PCT.get()
+    alert_pct = options.UNKNOWN_ALERT_PCT.get()
 
     agents = files.filter(kind=kind.SUBAGENT).exclude(agent_id="")
     children = dict(agents.values_list("claude_session_id").annotate(Count("agent_id", distinct=True)))

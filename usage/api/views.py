@@ -10,16 +10,18 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import roles
+from core import accounts, projects, roles
 from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from core.models import Account, ChangeCounter
+from core.options import TOPIC as SETTINGS_TOPIC
 from transcripts.api.views.scanning import ScanProgressSerializer
+from transcripts.models import TRANSCRIPTS_TOPIC
 from transcripts.scanning import progress
 from usage import export, options, reports, windows
 from usage.api import serializers
 from usage.models import USAGE_TOPIC
 
-REPORT_TOPICS = (USAGE_TOPIC, "transcripts", "settings", "projects", "accounts")
+REPORT_TOPICS = (USAGE_TOPIC, TRANSCRIPTS_TOPIC, SETTINGS_TOPIC, projects.TOPIC, accounts.TOPIC)
 
 _one_at_a_time = threading.Lock()
 

@@ -8,20 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.options import Option
 from vault.models import Integration
+from vault.options import PROBE_TIMEOUT_MS
 
 Health = Integration.Health
 
 MAX_ANSWER_BYTES = 32 << 20
-
-TIMEOUT_MS = Option(
-    "integration_probe_timeout_ms",
-    12_000,
-    "How long an outside service has to answer, in milliseconds.",
-    minimum=100,
-    maximum=120_000,
-)
 
 
 class CallFailed(Exception):
@@ -78,7 +70,7 @@ class Caller:
     """All of its requests share one deadline."""
 
     def __init__(self, timeout_s: float | None = None) -> None:
-        self._timeout_s = timeout_s or TIMEOUT_MS.get() / 1000
+        self._timeout_s = timeout_s or PROBE_TIMEOUT_MS.get() / 1000
         self._deadline = time.monotonic() + self._timeout_s
 
     def get(self, url: str, headers: Mapping[str, str] | None = None, **query: Any) -> Answer:

@@ -32,7 +32,6 @@ class DeletionView(Guarded):
     @extend_schema(responses=DeletionSerializer)
     def get(self, request: Request, kind: str, id: str) -> Response:
         """What would go, break or change if this were deleted. Nothing is deleted."""
-        deletion.load()
         if not (deletable := deletion.deletables.get(kind)):
             raise NotFound(f"There is no such kind. Choose from: {', '.join(sorted(deletion.deletables))}.")
         roles.require(self.user, deletable.entitlement, "delete this")

@@ -10,13 +10,13 @@ from rest_framework.response import Response
 from core import accounts, roles
 from core.api.conventions import Guarded, whole_list
 from core.api.idempotency import idempotent
-from sessions_app import archiving
 from sessions_app.api.serializers import sessions
 from sessions_app.api.views.sessions import described
 from sessions_app.launch import briefs, origins, parts, resume
 from sessions_app.launch.context import RESUMES, LaunchOptions
 from sessions_app.models import Session
 from sessions_app.monitoring import outside
+from sessions_app.options import CLOSE_DEFAULT, PARK_ENABLED, PARK_IDLE_MINUTES
 from transcripts import conversations
 from transcripts.api.serializers import DaemonSerializer
 
@@ -46,7 +46,7 @@ class RestorationSerializer(Shape):
 
 
 class ClosePolicySerializer(Shape):
-    close_default = serializers.ChoiceField(archiving.CLOSE_DEFAULT.choices)
+    close_default = serializers.ChoiceField(CLOSE_DEFAULT.choices)
     park_after_minutes = serializers.FloatField(allow_null=True, help_text="Null while parking is off.")
 
 
@@ -112,8 +112,8 @@ class ClosePolicyView(Guarded):
     @extend_schema(responses=ClosePolicySerializer)
     def get(self, request: Request) -> Response:
         """What closing a session does."""
-        minutes = archiving.PARK_IDLE_MINUTES.get() if archiving.PARK_ENABLED.get() else None
-        return Response({"close_default": archiving.CLOSE_DEFAULT.get(), "park_after_minutes": minutes})
+        minutes = PARK_IDLE_MINUTES.get() if PARK_ENABLED.get() else None
+        return Response({"close_default": CLOSE_DEFAULT.get(), "park_after_minutes": minutes})
 
 
 class OutsideAgentsView(Guarded, generics.GenericAPIView[Any]):

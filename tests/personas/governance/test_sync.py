@@ -11,8 +11,8 @@ from django.utils import timezone
 from core.models import AuditEvent
 from mcp.models import McpServer
 from personas import catalogues, registry
-from personas.governance import envelope, library, subscriptions
-from personas.governance.models import Subscription
+from personas.governance import envelope, subscriptions
+from personas.governance.models import Subscription, library_root
 from personas.models import Persona
 
 AGENT = envelope.encoded(b"---\nname: helper\ndescription: Helps\n---\nHelp.")
@@ -41,7 +41,7 @@ def scout(source, sync):
 
 def everything_synced():
     personas = {row.pk: (registry.values_of(row), row.updated_at) for row in Persona.objects.all()}
-    return personas, list(McpServer.objects.values()), sorted(library.root().rglob("*"))
+    return personas, list(McpServer.objects.values()), sorted(library_root().rglob("*"))
 
 
 def test_a_governed_persona_follows_its_source_and_keeps_local_narrowings(admin, ok, sync, scout):
@@ -188,7 +188,7 @@ def test_unfollowing_leaves_the_personas_disabled_and_editable(
     persona = ok("patch", "personas/scout", {"model": "opus"})
     assert (persona["source"], persona["enabled"]) == ("local", False)
     assert (ok("post", "mcp/sync")["sources"], McpServer.objects.count()) == ([], 0)
-    assert list(library.root().iterdir()) == []
+    assert list(library_root().iterdir()) == []
 
 
 def test_the_follower_syncs_when_that_is_due_and_an_overdue_source_is_stale(ok, source, scout):

@@ -1,7 +1,7 @@
 """Commander's own questions to a model, billed to an account like any launch."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from django.conf import settings
@@ -12,20 +12,12 @@ from claude_code.program.one_shot import Answer, Question
 from common.errors import Refusal
 from core import accounts, cli_program, home, shell
 from core.models import Account
-
-Bookkeeper = Callable[[Account, str, Answer], None]
-
-_bookkeepers: list[Bookkeeper] = []
+from usage import ledger
 
 
 class NoAnswer(Refusal):
     status = 502
     code = "NO_ANSWER"
-
-
-def register(bookkeeper: Bookkeeper) -> None:
-    """It is told of every call, with the conversation that it was about, since no transcript records one."""
-    _bookkeepers.append(bookkeeper)
 
 
 def ask(
@@ -52,8 +44,7 @@ def ask(
             routing=pinned,
             folder=Path(name),
         )
-    for bookkeeper in _bookkeepers:
-        bookkeeper(account, conversation_id, answer)
+    ledger.count_one_shot(account, conversation_id, answer)
     if answer.problem:
         raise NoAnswer(f"The account {account} gave no answer: {answer.problem}")
     return answer

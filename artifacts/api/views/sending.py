@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from artifacts.models import Screenshot
+from artifacts.screenshots import messages
 from core import roles
 from core.api.conventions import Guarded, row_by_id
-from sessions_app import screenshots
 from sessions_app.api.serializers.sessions import PromptSerializer
 from sessions_app.models import Session
 
@@ -32,5 +32,5 @@ class SendScreenshotsView(Guarded):
     def post(self, request: Request, session_id: int) -> Response:
         """Queues a message that carries these screenshots."""
         session = generics.get_object_or_404(Session, pk=session_id)
-        prompt = screenshots.send(actor=self.user, session=session, **self.parsed(SendScreenshotsSerializer))
+        prompt = messages.send(actor=self.user, session=session, **self.parsed(SendScreenshotsSerializer))
         return Response(PromptSerializer(prompt).data, status=201)

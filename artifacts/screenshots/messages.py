@@ -1,4 +1,4 @@
-"""Sends screenshots to an agent, and tells the tagger whom to bill."""
+"""Sends screenshots to an agent, and finds the messages that carried them."""
 
 import re
 from collections.abc import Sequence
@@ -7,28 +7,16 @@ from django.db import transaction
 
 from artifacts.models import Screenshot
 from artifacts.screenshots import keeping
-from artifacts.screenshots.sessions import Owner
 from claude_code.terminal import paste
+from common.errors import Conflict
 from core import audit
 from core.fulltext import Query
-from sessions_app.launch import parts
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 
 # A mention of a screenshot or of its smaller copy, and the note that names it at full size.
 MENTION = re.compile(r'@"[^"]*/screenshots/([^"/]+?)(?:\.sent\.webp)?"')
 FULL_SIZE_NOTE = re.compile(r" \(At full size: .*\)$")
-
-
-def owner(session_id: int) -> Owner | None:
-    if not (session := Session.objects.filter(pk=session_id).first()):
-        return None
-    return Owner(
-        project_id=session.project_id,
-        account=session.account or session.resolved_account,
-        conversation_id=session.claude_session_id,
-        routing=lambda: parts.provider_routing(session.provider_override),
-    )
 
 
 def send(
@@ -51,3 +39,16 @@ def sent_with(query: Query) -> set[str]:
         if query.finds(MENTION.sub("", FULL_SIZE_NOTE.sub("", text))):
             found.update(MENTION.findall(text))
     return found
+
+
+def require_no_waiting_message(screenshot: Screenshot) -> None:
+    """Refuses to delete a screenshot of a queued message: the CLI reads it only when that is typed."""
+    waiting = QueuedPrompt.objects.exclude(state=QueuedPrompt.State.CONFIRMED)
+    if prompt := waiting.filter(text__contains=screenshot.filename).select_related("session").first():
+        raise Conflict(
+            f"A message with this screenshot has yet to reach the session {prompt.session}. "
+            "Wait until it is sent, or remove it from that session's queue.",
+            code="IN_USE",
+            session_id=prompt.session_id,
+            prompt_id=prompt.pk,
+        )

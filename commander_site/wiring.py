@@ -1,0 +1,271 @@
+"""How the apps fit together: what a launch consists of, what answers an agent, and what runs in the server.
+
+An app imports only from those below it. Where a lower app needs a higher one, it has a module variable, and
+this file fills it in. Every list is in the order in which it is used.
+"""
+
+import accounts_app.deletions
+import artifacts.deletions
+import artifacts.options
+import automation.deletions
+import core.deletions
+import inbox.deletions
+import inbox.keeper
+import mcp.bindings
+import mcp.deletions
+import mcp.launching
+import mcp.options
+import operations.deletions
+import operations.options
+import personas.bindings
+import personas.deletions
+import personas.governance.deletions
+import personas.governance.options
+import personas.governance.sections
+import personas.models
+import personas.options
+import personas.sections
+import prompts.deletions
+import review.deletions
+import review.launching
+import review.options
+import sessions_app.deletions
+import sessions_app.options
+import sessions_app.services
+import transcripts.deletions
+import transcripts.keeping.following
+import transcripts.options
+import usage.deletions
+import usage.options
+import vault.deletions
+import vault.options
+from accounts_app import account_cards, keeper, quota, stalls
+from artifacts import capture, upkeep
+from artifacts.models import Screenshot
+from artifacts.screenshots import messages, tagger
+from automation import following, local_access, meters, polling, runs
+from automation.caps import cap_cards, pauses
+from claude_code.hooks import approvals, pausing, status_line
+from claude_code.launching.mcp import HEADERS_EVENT
+from claude_code.transcript import refusals
+from core import (
+    accounts,
+    background,
+    changes,
+    cli_program,
+    deletion,
+    options,
+    projects,
+    roles,
+    scrubbing,
+    startup,
+)
+from core.models import Account, Conversation, Project
+from inbox import cards, held_requests
+from inbox.notifications import dispatch
+from mcp import entitlements, relay, servers, tokens
+from mcp.admin.bindings import BindingsInline
+from operations import ownership
+from operations.doctor import versions
+from operations.purge import erasing
+from personas import descriptor, factory, layers, preview
+from personas.admin import inlines
+from personas.governance import subscriptions
+from review import moved_projects, removal
+from sessions_app import archiving, checkpoints, hook_server, naming
+from sessions_app.launch import (
+    confinement,
+    counting,
+    ending,
+    mcp_access,
+    parts,
+    policy,
+    previews,
+    vault_access,
+    workplace,
+)
+from sessions_app.models import SESSIONS_TOPIC
+from sessions_app.monitoring import outside, supervisor, watch
+from sessions_app.queue import prompt_queue
+from transcripts import outlines, stored_secrets
+from transcripts.keeping import archive, exclusions, purging, sweeps
+from transcripts.scanning import indexer, readers
+from transcripts.search import indexing, refreshing
+from usage import extractor, price_list, seen_models, side_requests
+from vault.integrations import health
+from vault.models import Integration, VaultEntry
+
+
+def install() -> None:
+    """Runs once, when Django has loaded the apps."""
+    _launch()
+    _hooks()
+    _inbox()
+    _server()
+    _scanner()
+    _personas()
+    _settings_and_seeds()
+    _changes_and_deletions()
+
+
+def _launch() -> None:
+    """What a launch consists of. Where two parts set one variable, file or setting, the later one wins."""
+    workplace.provider = review.launching
+    parts.makers = [
+        parts.conversation,
+        parts.model,
+        parts.permissions,
+        parts.tuning,
+        parts.role,
+        parts.billing,
+        parts.callbacks,
+        parts.program,
+        vault_access.part,
+        mcp_access.part,
+        held_requests.launch_part,
+        quota.launch_part,
+        pauses.launch_part,
+        polling.launch_part,
+    ]
+    parts.finishers = [counting.part, policy.part, confinement.part]
+    ending.undo_handlers = {
+        mcp.launching.UNDO: tokens.release,
+        polling.UNDO: polling.take_back,
+    }
+
+
+def _hooks() -> None:
+    """What answers each event that an agent sends."""
+    hook_server.handlers = {
+        "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
+        approvals.EVENT: [held_requests.on_request],
+        status_line.EVENT: [quota.on_status_line, meters.on_status_line],
+        refusals.EVENT: [stalls.on_failure],
+        pausing.EVENT: [pauses.on_checkpoint],
+        "Vault": [vault_access.answer],
+        HEADERS_EVENT: [mcp_access.headers],
+        relay.TOKEN_EVENT: [mcp_access.relay_token],
+        relay.IN_USE_EVENT: [mcp_access.relay_token_in_use],
+    }
+
+
+def _inbox() -> None:
+    """The kinds of card, and what holds a session. The later hold's reason is the one that is shown."""
+    kinds = [
+        *(cards.Kind(name, held_requests.act, held_requests.check) for name in held_requests.KINDS),
+        cards.Kind(account_cards.LIMIT, account_cards.answer_limit, account_cards.check_limit),
+        cards.Kind(account_cards.LOGIN, account_cards.answer_login),
+        cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
+    ]
+    cards.kinds = {kind.name: kind for kind in kinds}
+    watch.register_hold(cards.holds)
+    watch.register_hold(stalls.holds)
+    held_requests.register_deputy(runs.deny_if_unattended)
+    inbox.keeper.register_speaker(account_cards.spoken_for)
+
+
+def _server() -> None:
+    """What runs while the server does. They start in this order, and stop in the reverse."""
+    background.services = [
+        indexer.running,
+        changes.feed.running,
+        cli_program.warmed_up,
+        health.refresher.running,
+        subscriptions.follower.running,
+        tokens.revoker.running,
+        stored_secrets.Reloader().running,
+        tagger.loop.running,
+        counting.receiver.running,
+        hook_server.running,
+        supervisor.Supervisor().running,
+        checkpoints.Checkpoints().running,
+        archiving.Parking().running,
+        outside.Lookout().running,
+        inbox.keeper.Keeper().running,
+        dispatch.Dispatcher().running,
+        keeper.Keeper().running,
+        local_access.running,
+        pauses.Warden().running,
+        following.Follower().running,
+        ownership.heartbeat,
+        versions.running,
+    ]
+
+
+def _scanner() -> None:
+    """What the indexer and `commander scan` run."""
+    for work in (
+        outlines.Outliner(),
+        indexing.Indexer(),
+        extractor.LedgerExtractor(),
+        capture.Capturer(),
+        archive.Archiver(),
+        readers.Intake("side requests", side_requests.SpoolIntake().run),
+        *refreshing.SWEEPS,
+        *sweeps.SWEEPS,  # the last one scrubs what the others deleted
+        readers.Sweep("artifacts", upkeep.RootsWatch(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
+        transcripts.keeping.following.COPIES,
+    ):
+        readers.register(work)
+    outlines.on_new_titles = naming.follow_titles
+
+
+def _personas() -> None:
+    """What is saved with a persona, shown in its editor and published in a manifest."""
+    sections = [layers.SECTION, personas.bindings.SKILLS, personas.bindings.FLEET, mcp.bindings.SECTION]
+    personas.sections.registered = {section.key: section for section in sections}
+    inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
+    personas.governance.sections.registered = [entitlements.SECTION]
+    preview.of = previews.of_persona
+    descriptor.seen_models = seen_models.names
+
+
+def _settings_and_seeds() -> None:
+    options.declared = options.found_in(
+        options,
+        vault.options,
+        personas.options,
+        personas.governance.options,
+        mcp.options,
+        transcripts.options,
+        usage.options,
+        sessions_app.options,
+        artifacts.options,
+        review.options,
+        operations.options,
+    )
+    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]
+
+
+def _changes_and_deletions() -> None:
+    """What else happens when a row changes or is deleted."""
+    changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
+    for app in (
+        core.deletions,
+        vault.deletions,
+        personas.deletions,
+        personas.governance.deletions,
+        mcp.deletions,
+        transcripts.deletions,
+        usage.deletions,
+        artifacts.deletions,
+        prompts.deletions,
+        sessions_app.deletions,
+        inbox.deletions,
+        review.deletions,
+        accounts_app.deletions,
+        automation.deletions,
+        operations.deletions,
+    ):
+        deletion.declare(app.DECLARATIONS)
+    deletion.guards = {
+        Project: [sessions_app.services.release_project, removal.release_project],
+        Account: [sessions_app.services.release_account],
+        Conversation: [sessions_app.services.release_conversation],
+        Screenshot: [messages.require_no_waiting_message],
+        VaultEntry: [servers.release_credential],
+        Integration: [subscriptions.release_integration, servers.release_credential],
+    }
+    purging.eraser = purging.Eraser(prepare=erasing.stop_sessions, erase=erasing.erase)
+    scrubbing.is_busy = erasing.is_an_agent_busy
