@@ -15,8 +15,9 @@ from accounts_app.models import Standing
 from claude_code.config_folder import homes
 from claude_code.launching import routing
 from claude_code.terminal import login_screen, paste
+from common import home
 from common.errors import Conflict, NotFound, Unavailable
-from core import accounts, audit, changes, cli_program, home
+from core import accounts, audit, changes, cli_program
 from core.models import Account
 from node.holder import client as holder
 from sessions_app import places

@@ -11,8 +11,9 @@ from django.conf import settings
 
 from artifacts import options
 from claude_code.config_folder.config import usual_config_dir
+from common import home
 from common.errors import Forbidden, Refusal, TooLarge
-from core import home, instances
+from core import instances
 from core.models import Account, Project
 
 CREDENTIAL_NAMES = (".credentials.json", ".claude.json")

@@ -10,7 +10,8 @@ from django.db import transaction
 from rest_framework.exceptions import AuthenticationFailed
 
 from automation.client import LOCAL_TOKEN_FILE
-from core import audit, home, roles, tokens
+from common import home
+from core import audit, roles, tokens
 from core.authentication import BearerAuthentication
 
 USERNAME = "command-line"

@@ -14,7 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from commander_site import APPS_ROOT, __version__
 from commander_site.database import database_settings
-from core import home
+from common import home
 
 django_stubs_ext.monkeypatch()
 

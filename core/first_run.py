@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.crypto import constant_time_compare
 
+from common import home
 from common.errors import Forbidden
-from core import home, roles
+from core import roles
 
 TOKEN_FILE = "setup.token"
 

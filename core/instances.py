@@ -2,7 +2,7 @@
 
 import os
 
-from core import home
+from common import home
 
 VARIABLE = "COMMANDER_INSTANCE"
 OWN_VARIABLES = {

@@ -14,8 +14,9 @@ import secrets
 from django.conf import settings
 from django.db import transaction
 
+from common import home
 from common.errors import Refusal
-from core import audit, home, keys, sealing
+from core import audit, keys, sealing
 
 
 def rotate(*, actor: audit.Actor, new_key: keys.Key | None = None) -> int:

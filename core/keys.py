@@ -11,8 +11,8 @@ from django.apps import apps
 from django.conf import settings
 from django.db import models
 
+from common import home
 from common.errors import Refusal
-from core import home
 from core.models import SealedField
 
 VARIABLE = "COMMANDER_ENCRYPTION_KEY"

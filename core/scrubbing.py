@@ -15,8 +15,9 @@ from django.conf import settings
 from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from common import home
 from common.errors import Unavailable
-from core import SET_BY_WIRING, home
+from core import SET_BY_WIRING
 from core.fulltext import segments
 
 logger = logging.getLogger(__name__)

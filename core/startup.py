@@ -9,7 +9,8 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from core import home, upgrades
+from common import home
+from core import upgrades
 
 # Each runs before every command, so it must be quick when there is nothing to do.
 seeds: list[Callable[[], None]] = []  # set in commander_site.wiring

@@ -13,7 +13,7 @@ from django.db import connections
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from core import home
+from common import home
 
 FOLDER = "before-upgrade"
 COPIES_KEPT = 3

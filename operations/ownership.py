@@ -17,8 +17,9 @@ from django.db import Error as DatabaseFailure
 from django.db import connection
 from django.db.models import F
 
+from common import home
 from common.errors import Conflict
-from core import audit, home
+from core import audit
 from core.background import Loop
 from operations.models import DatabaseOwner
 from sessions_app.models import Session

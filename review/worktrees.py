@@ -9,11 +9,11 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from claude_code.transcript.masking import mask_all
-from common import processes
+from common import home, processes
 from common.errors import Conflict
 from common.locks import KeyedLocks
 from common.processes import CutShort
-from core import audit, changes, home, shell
+from core import audit, changes, shell
 from review.git import ignored, repository
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.models import REVIEW_TOPIC, Worktree

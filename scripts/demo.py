@@ -12,7 +12,7 @@ import sys
 import webbrowser
 
 from claude_code.program.scripted_model import ScriptedModel, text, tool
-from core import home
+from common import home
 from tests.support.lab import CHECKOUT, Lab
 
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."

@@ -17,7 +17,7 @@ from django.utils.crypto import constant_time_compare
 from claude_code.config_folder.config import read_object
 from claude_code.hooks.hook_settings import CONTACT_FILE
 from claude_code.launching.launch import merge
-from core import home
+from common import home
 from sessions_app import places
 from sessions_app.models import Session
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 
 from claude_code.launching.launch import Executable
-from core import home
+from common import home
 
 
 def sockets() -> Path:

@@ -9,8 +9,9 @@ from django.conf import settings
 from claude_code.launching import routing
 from claude_code.program import one_shot
 from claude_code.program.one_shot import Answer, Question
+from common import home
 from common.errors import Refusal
-from core import accounts, cli_program, home, shell
+from core import accounts, cli_program, shell
 from core.models import Account
 from usage import ledger
 

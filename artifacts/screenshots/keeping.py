@@ -18,9 +18,9 @@ from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, tagger
 from claude_code.terminal import paste
-from common import files
+from common import files, home
 from common.errors import NotFound, Refusal
-from core import audit, changes, deletion, home
+from core import audit, changes, deletion
 from core.models import Project
 from sessions_app.models import Session
 

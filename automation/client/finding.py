@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from automation.client import LOCAL_TOKEN_FILE
 from automation.client.exits import Exit, Failure
-from core import home
+from common import home
 from vault.command_line import SESSION_VARIABLE
 
 HOW_TO_START = "Start one with `commander serve`, or set COMMANDER_URL and COMMANDER_TOKEN."

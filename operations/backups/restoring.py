@@ -11,8 +11,9 @@ from django.contrib.sessions.models import Session as Login
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from common import home
 from common.errors import Conflict
-from core import audit, home, startup, upgrades
+from core import audit, startup, upgrades
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions

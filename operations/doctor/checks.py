@@ -12,7 +12,8 @@ from django.db import DatabaseError, connection
 from django.template.defaultfilters import filesizeformat
 
 from claude_code.launching import managed, sandbox
-from core import accounts, cli_program, home, keys, sealing, shell, startup
+from common import home
+from core import accounts, cli_program, keys, sealing, shell, startup
 from core.models import Account
 from operations.doctor.findings import Finding
 from personas import descriptor

@@ -14,8 +14,8 @@ import httpx
 
 from claude_code.config_folder.config import read_object
 from claude_code.program.scripted_model import ScriptedModel
-from common import processes
-from core import home, own_program, shell
+from common import home, processes
+from core import own_program, shell
 from node.holder import client as holder
 from operations.doctor.versions import IN_TRIAL
 

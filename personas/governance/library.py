@@ -18,8 +18,8 @@ from pathlib import Path
 from claude_code.definitions import frontmatter, skills
 from claude_code.definitions.frontmatter import Unreadable
 from claude_code.launching.launch import Executable
+from common import home
 from common.errors import Refusal
-from core import home
 from personas import catalogues
 from personas.governance.envelope import encoded
 from personas.governance.models import Subscription, library_root

@@ -11,8 +11,9 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework import serializers
 
+from common import home
 from common.errors import Conflict, Refusal
-from core import audit, changes, home
+from core import audit, changes
 from core.api.errors import as_refusal
 from core.background import Loop
 from personas.governance import envelope, library, members, sections

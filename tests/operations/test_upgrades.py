@@ -3,7 +3,7 @@ import sqlite3
 
 import pytest
 
-from core import home
+from common import home
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import uuid
 
-from core import home
+from common import home
 from node.holder import client as holder
 from node.holder.protocol import WINDOW
 from sessions_app import checkpoints, places

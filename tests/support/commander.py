@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
-from core import home
+from common import home
 from tests.support import postgres
 from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for

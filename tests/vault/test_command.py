@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from claude_code.program.scripted_model import tool
-from core import home
+from common import home
 from tests.support.waiting import wait_for
 from vault import command_line, local
 

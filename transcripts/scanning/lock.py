@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from core import home
+from common import home
 
 _held = threading.local()
 

@@ -12,8 +12,9 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.core.management.base import BaseCommand, CommandError
 
+from common import home
 from common.errors import Refusal
-from core import audit, background, cli_program, first_run, home, keys
+from core import audit, background, cli_program, first_run, keys
 from operations import ownership
 
 DEFAULT_PORT = 8642

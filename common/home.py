@@ -1,4 +1,4 @@
-"""The folder that holds everything Commander stores. Usable before Django is set up."""
+"""The folder that holds everything Commander stores. The server and the node both keep files there."""
 
 import contextlib
 import fcntl
