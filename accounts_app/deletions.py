@@ -4,7 +4,13 @@ from core.deletion import Declaration, Unlisted
 
 DECLARATIONS: list[Declaration] = [
     Unlisted(
-        ["accounts_app.Standing.account", "accounts_app.Vitals.session", "accounts_app.Stall.session"],
+        [
+            "accounts_app.Standing.account",
+            "accounts_app.Vitals.session",
+            "accounts_app.Vitals.launch",
+            "accounts_app.Stall.session",
+            "accounts_app.Stall.launch",
+        ],
         because="it is only the latest reading",
     ),
 ]

@@ -37,9 +37,7 @@ class Keeper(changes.Reactor):
         self._started_at = self._looked_at = time.monotonic()
 
     def _tick(self) -> float:
-        sessions = list(
-            stalls.billed_sessions().only("launch_id", "activity", "waiting_for", "resolved_account")
-        )
+        sessions = list(stalls.billed_sessions().select_related("launch"))
         if time.monotonic() - self._looked_at >= TICK_S:
             self._looked_at = time.monotonic()
             self._notice_retries(sessions)
@@ -139,4 +137,4 @@ def _asks_about_limit(standing: Standing, stalled: list[Stall]) -> bool:
     if answered_at is None or standing.is_waiting:
         return answered_at is None
     # The sessions of that time were moved, so only a later one asks again.
-    return any((stall.session.launched_at or answered_at) > answered_at for stall in stalled)
+    return any((stall.session.last_launch.started_at or answered_at) > answered_at for stall in stalled)

@@ -1,7 +1,7 @@
 from django.db import models
 
 from core.models import Account
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 
 QUOTA_TOPIC = "quota"
 
@@ -36,7 +36,7 @@ class Vitals(models.Model):
     """What a session's status line last said."""
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="vitals")
-    launch_id = models.UUIDField()
+    launch = models.ForeignKey(Launch, models.CASCADE, related_name="+")
     context_tokens = models.BigIntegerField()
     context_size = models.BigIntegerField()
     windows = models.JSONField(default=dict, blank=True)
@@ -56,7 +56,7 @@ class Stall(models.Model):
         LOGIN = "login", "expired login"
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="stall")
-    launch_id = models.UUIDField()
+    launch = models.ForeignKey(Launch, models.CASCADE, related_name="+")
     cause = models.CharField(max_length=16, choices=Cause)
     since = models.DateTimeField()
     has_given_up = models.BooleanField(default=True, help_text="Otherwise the CLI is still retrying.")

@@ -16,12 +16,12 @@ from sessions_app.launch import ending, occupancy
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.monitoring import slow_start
 from sessions_app.queue import prompt_queue
 from transcripts.keeping import relocation
 
-RESUME = LaunchOptions(mode="full")
+RESUME = LaunchOptions(mode=LaunchMode.FULL)
 
 
 def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
@@ -100,7 +100,8 @@ def _carry(context: LaunchContext, target: Account) -> None:
 
 @transaction.atomic
 def _record(actor: audit.Actor, session: Session, target: Account) -> None:
-    launched = {"resolved_account": target, "config_dir": target.config_dir} if session.launch_id else {}
+    launched = {"resolved_account": target} if session.launch_id else {}
     Session.objects.filter(pk=session.pk).update(account=target, **launched)
+    Launch.objects.filter(pk=session.launch_id).update(config_dir=target.config_dir)
     audit.record(actor, "session.move", session, left=session.resolved_account_id, joined=target.pk)
     changes.announce(SESSIONS_TOPIC)

@@ -70,13 +70,17 @@ def on_status_line(call: HookCall) -> None:
 def _note_response(session: Session, account_id: int) -> None:
     """An agent that began after the trouble did has been answered. An older one's answer may be older too."""
     standing = Standing.objects.filter(pk=account_id).first()
-    if standing is None or session.launched_at is None or stalls.current().filter(session=session).exists():
+    if (
+        standing is None
+        or session.last_launch.started_at is None
+        or stalls.current().filter(session=session).exists()
+    ):
         return
     is_full = any((getattr(standing, f"{name}_pct") or 0) >= 100 for name in status_line.WINDOWS)
-    is_later = standing.limited_since and standing.limited_since < session.launched_at
+    is_later = standing.limited_since and standing.limited_since < session.last_launch.started_at
     if is_later and not standing.is_model_limit and not is_full:
         limits.lift(account_id)
-    if standing.logged_out_since and standing.logged_out_since < session.launched_at:
+    if standing.logged_out_since and standing.logged_out_since < session.last_launch.started_at:
         logins.note_logged_in(account_id)
 
 

@@ -14,8 +14,7 @@ from claude_code.transcript import refusals
 from claude_code.transcript.transcript_layout import find_transcript
 from core import changes
 from sessions_app.hook_server import HookCall
-from sessions_app.launch.context import AS_IT_IS
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.models import AGENT_MODES, SESSIONS_TOPIC, Session
 from sessions_app.queue import prompt_queue
 
 GO_ON = "Your last turn was cut short, through no fault of yours. Go on from where you stopped."
@@ -26,7 +25,7 @@ RECORD_AGE_S = 5.0
 def billed_sessions() -> QuerySet[Session]:
     """The running agents whose requests go to their own account."""
     running = Session.objects.filter(status=Session.Status.RUNNING, provider_override="")
-    return running.exclude(mode__in=AS_IT_IS).exclude(resolved_account=None)
+    return running.filter(launch__mode__in=AGENT_MODES).exclude(resolved_account=None)
 
 
 def current() -> QuerySet[Stall]:
@@ -38,7 +37,7 @@ def holds() -> dict[int, str]:
 
 
 def outcomes_of(session: Session) -> refusals.Outcomes | None:
-    transcript = find_transcript(Path(session.config_dir), session.claude_session_id)
+    transcript = find_transcript(Path(session.last_launch.config_dir), session.claude_session_id)
     return refusals.Outcomes(transcript) if transcript else None
 
 

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from automation.models import Task, Work
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows
+from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows, Unlisted
 from personas.models import Persona
 
 QUEUED = Q(state=Work.State.QUEUED)
@@ -44,4 +44,5 @@ DECLARATIONS: list[Declaration] = [
         target=Persona,
         matching=_only_for,
     ),
+    Unlisted(["automation.Task.launch", "automation.Run.launch"], because="it is listed with its session"),
 ]

@@ -100,8 +100,8 @@ class Meter:
         linked = Conversation.objects.filter(session_id=self._session_id).values_list("pk", flat=True)
         for name in {current, *(linked if is_new else ())} - {""}:
             known = self._transcripts.get(name)
-            if known is None or not known.is_relative_to(session.config_dir):
-                self._transcripts[name] = find_transcript(Path(session.config_dir), name) or known
+            if known is None or not known.is_relative_to(session.last_launch.config_dir):
+                self._transcripts[name] = find_transcript(Path(session.last_launch.config_dir), name) or known
 
 
 def of(session: Session) -> Meter:
@@ -115,7 +115,7 @@ def of(session: Session) -> Meter:
 def on_status_line(call: HookCall) -> None:
     """Keeps the CLI's own total for a capped session, in case its events are lost or go elsewhere."""
     session, usd = call.session, status_line.total_cost(call.payload)
-    if session.can_pause and usd is not None:
+    if session.last_launch.can_pause and usd is not None:
         total = spool.RunningTotal(str(call.payload.get("session_id"))[:36], call.asked_at, usd)
         path = spool.path_of(side_requests.spools(), session.launch_id)
         spool.append(path, spool.Line(session.resolved_account_id or 0, total=total))

@@ -1,7 +1,7 @@
 from django.db import models
 
 from core.models import Project
-from sessions_app.models import QueuedPrompt, Session
+from sessions_app.models import Launch, QueuedPrompt, Session
 
 TASKS_TOPIC = "tasks"
 
@@ -32,7 +32,7 @@ class Work(models.Model):
     session = models.ForeignKey(Session, models.SET_NULL, null=True, blank=True, related_name="+")
     prompt = models.ForeignKey(QueuedPrompt, models.SET_NULL, null=True, blank=True, related_name="+")
     # Where its turn is to be found, and what the session had spent until then.
-    launch_id = models.UUIDField(null=True, blank=True)
+    launch = models.ForeignKey(Launch, models.SET_NULL, null=True, blank=True, related_name="+")
     claude_session_id = models.CharField(max_length=36, blank=True)
     transcript_offset = models.BigIntegerField(default=0)
     spent_before_usd = models.FloatField(default=0.0)

@@ -63,7 +63,7 @@ def hand_out() -> bool:
 
 def _offer(session: Session) -> bool:
     """False if it has only just gone idle, and its transcript may not have all of its last turn."""
-    status = session.cli_status()
+    status = session.last_launch.cli_status()
     if status is None or status.activity != "idle":
         return True
     if time.time() - status.changed_at < progress.SETTLED_S:
@@ -85,7 +85,7 @@ def _has_nothing_else(session: Session) -> bool:
 
 
 def _transcript_size(session: Session) -> int:
-    path = find_transcript(Path(session.config_dir), session.claude_session_id)
+    path = find_transcript(Path(session.last_launch.config_dir), session.claude_session_id)
     return path.stat().st_size if path else 0
 
 

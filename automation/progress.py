@@ -66,7 +66,8 @@ class Tracker:
             work.save(update_fields=["launch_id"])
             self._start_over(work)
         is_live = session.is_running and session.launch_id == work.launch_id
-        status = session.cli_status() if is_live else None  # first, so that the transcript is no older
+        # First, so that the transcript is no older.
+        status = session.last_launch.cli_status() if is_live else None
         idle_s = time.time() - status.changed_at if status and status.activity == "idle" else -1.0
         turn = self._read(session, work.prompt)
         if not is_live:
@@ -91,7 +92,9 @@ class Tracker:
         return self._turn
 
     def _feed(self, session: Session, turn: Turn) -> None:
-        if self._file is None and (path := find_transcript(Path(session.config_dir), self._conversation_id)):
+        if self._file is None and (
+            path := find_transcript(Path(session.last_launch.config_dir), self._conversation_id)
+        ):
             self._file = GrowingFile(path, self._offset)
         with contextlib.suppress(OSError):
             for chunk in self._file.new_chunks() if self._file else ():
@@ -154,4 +157,4 @@ def _without_outcome(
 
 def _obituary(session: Session, turn: Turn) -> str:
     when = "while it worked on this" if turn.has_begun else "before this reached it"
-    return f"The session ended {when}. {session.exit_message}".strip()
+    return f"The session ended {when}. {session.last_launch.exit_message}".strip()

@@ -10,8 +10,7 @@ from django.utils import timezone
 from accounts_app.limits import limited_until
 from automation.models import Task
 from personas.models import Persona
-from sessions_app.launch.context import AS_IT_IS
-from sessions_app.models import Session
+from sessions_app.models import AGENT_MODES, Session
 
 # An expired login fails every task at once, and must not run through the whole queue.
 FAILURES_IN_A_ROW = 3
@@ -20,8 +19,8 @@ REST = timedelta(minutes=5)
 
 def pollers() -> QuerySet[Session]:
     running = Session.objects.filter(status=Session.Status.RUNNING, polling=True, archived=False)
-    agents = running.exclude(mode__in=AS_IT_IS).filter(persona__task_owner__gt="")
-    return agents.select_related("persona", "resolved_account").order_by("activity_since")
+    agents = running.filter(launch__mode__in=AGENT_MODES).filter(persona__task_owner__gt="")
+    return agents.select_related("persona", "resolved_account", "launch").order_by("activity_since")
 
 
 def owner_of(session: Session) -> str:

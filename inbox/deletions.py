@@ -18,6 +18,7 @@ DECLARATIONS: list[Declaration] = [
         "inbox.Card.session", Outcome.DELETED, "Cards that wait for an answer", Q(state=Card.State.PENDING)
     ),
     Dependants("inbox.Channel.user", Outcome.DELETED, "Notification channels"),
+    Unlisted(["inbox.Card.launch"], because="it is listed with its session"),
     Unlisted(
         ["inbox.Notification.card", "inbox.Notification.channel"],
         because="nothing is left to send, or nowhere",

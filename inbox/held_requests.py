@@ -53,7 +53,7 @@ class Held:
 
     def is_over(self) -> bool:
         """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
-        status = self.call.session.cli_status()
+        status = self.call.session.last_launch.cli_status()
         with self._looking:
             return self._has_hung_up() or self._lookout.is_settled(status)
 

@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from core.models import SealedField
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 
 INBOX_TOPIC = "inbox"
 CHANNELS_TOPIC = "channels"
@@ -20,7 +20,14 @@ class Card(models.Model):
     kind = models.CharField(max_length=32)
     key = models.CharField(max_length=200, db_index=True, help_text="What it is about, within its kind.")
     session = models.ForeignKey(Session, models.CASCADE, null=True, blank=True, related_name="+")
-    launch_id = models.UUIDField(null=True, blank=True, help_text="The card goes when this launch ends.")
+    launch = models.ForeignKey(
+        Launch,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The card goes when this launch ends.",
+    )
     hold = models.CharField(max_length=200, blank=True, help_text="Why its session is waiting, if it is.")
     title = models.CharField(max_length=200)
     summary = models.CharField(max_length=300, blank=True)

@@ -22,7 +22,7 @@ from common.errors import Conflict
 from core import audit
 from core.background import Loop
 from operations.models import DatabaseOwner
-from sessions_app.models import Session
+from sessions_app.models import Launch
 from sessions_app.places import Places
 
 ID_FILE = "home-id.token"
@@ -122,8 +122,7 @@ def _record(*, replacing: DatabaseOwner | None) -> None:
 
 
 def _running_launches() -> list[Places]:
-    running = Session.objects.filter(status=Session.Status.RUNNING).exclude(pid=None)
-    return [Places(launch_id) for launch_id in running.values_list("launch_id", flat=True) if launch_id]
+    return [Places(launch.pk) for launch in Launch.objects.filter(state=Launch.State.RUNNING).only("pk")]
 
 
 def _refuse_unknown_launches() -> None:

@@ -25,7 +25,7 @@ class Exchange:
 def of(session: Session) -> Exchange:
     """Secrets are masked. Either is empty if there is none."""
     handed = HandOff.objects.filter(pk=session.pk).first()
-    task = handed.task if handed else session.options.get("task", "")
+    task = handed.task if handed else session.last_launch.task
     boot = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).order_by("id").last()
     answer: list[str] = []
     is_open = False  # an answer may come in several blocks, with nothing else between them

@@ -42,7 +42,7 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
             "This session has not been launched, so it has nothing to hand over.", code="NOT_LAUNCHED"
         )
     baseline = Baseline.objects.select_related("worktree").filter(session=sender).first()
-    baseline = baseline or Baseline(folder=sender.cwd)
+    baseline = baseline or Baseline(folder=sender.last_launch.cwd)
     briefing = _briefing(sender, baseline, options.task)
     with transaction.atomic():
         receiver = services.create(
@@ -58,8 +58,9 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
         link = HandOff.objects.create(
             receiver_id=receiver.pk, sender_id=sender.pk, chain_id=_chain_id(sender), task=options.task
         )
+    earlier = sender.last_agent_launch()
     # Work that was sandboxed stays so, unless the request says otherwise.
-    sandbox = (sender.options.get("sandbox") or None) if options.sandbox is None else options.sandbox
+    sandbox = True if options.sandbox is None and earlier and earlier.sandbox else options.sandbox
     try:
         launch(
             actor=actor,

@@ -14,9 +14,9 @@ from core.models import Project
 from review import worktrees
 from review.git import repository, snapshots
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
-from sessions_app.launch.context import RESUMES, LaunchContext
+from sessions_app.launch.context import LaunchContext
 from sessions_app.launch.workplace import Folder
-from sessions_app.models import Session
+from sessions_app.models import LaunchMode, Session
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ KEEP_STORE_S = 3600  # a snapshot that is being taken has no row yet
 def choose(context: LaunchContext) -> Folder:
     if worktree := _worktree(context):
         return Folder(str(worktree.cwd), is_ready=worktree.exists and worktree.is_set_up)
-    inherited = None if context.options.mode in RESUMES else _inherited(context.session)
+    inherited = None if context.options.mode.is_resume else _inherited(context.session)
     return Folder(inherited.folder if inherited else _still_there(context.cwd, context.session.project))
 
 
@@ -43,7 +43,7 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> None:
             _enter(actor, session, Worktree.objects.filter(name=worktree.name).first() or worktree)
     else:
         earlier = Baseline.objects.filter(session=session, folder=context.cwd).exists()
-        if not earlier or (context.options.mode == "new" and not _inherited(session)):
+        if not earlier or (context.options.mode == LaunchMode.NEW and not _inherited(session)):
             _note_files(session, context.cwd)
     changes.announce(REVIEW_TOPIC)
 
@@ -56,7 +56,7 @@ def _inherited(session: Session) -> Baseline | None:
 
 def _worktree(context: LaunchContext) -> Worktree | None:
     session, asked = context.session, context.options.worktree
-    if context.options.mode in RESUMES:
+    if context.options.mode.is_resume:
         held = holding(context.cwd)
         if asked and not held:
             raise Conflict(

@@ -6,11 +6,14 @@ from core import projects
 from core.models import Project
 from review import worktrees
 from review.models import Baseline
-from sessions_app.models import Session
+from sessions_app.models import Launch
 
 
 def follow(project: Project, old_path: str) -> None:
-    projects.rewrite_paths(Session.objects.filter(project=project), "cwd", old_path, project.path)
+    for column in ("cwd", "current_cwd"):
+        projects.rewrite_paths(
+            Launch.objects.filter(session__project=project), column, old_path, project.path
+        )
     projects.rewrite_paths(
         Baseline.objects.filter(session__project=project), "folder", old_path, project.path
     )

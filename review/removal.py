@@ -50,7 +50,9 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
     with worktrees.worktree_locks[worktree.name]:
         worktrees.relink(worktree)
         inside = (
-            Q(baseline__worktree=worktree) | Q(cwd=worktree.path) | Q(cwd__startswith=f"{worktree.path}/")
+            Q(baseline__worktree=worktree)
+            | Q(launch__cwd=worktree.path)
+            | Q(launch__cwd__startswith=f"{worktree.path}/")
         )
         if user := Session.objects.filter(inside, status=Session.Status.RUNNING).first():
             raise Conflict(

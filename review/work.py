@@ -43,6 +43,6 @@ def of(session: Session) -> Work:
         return Work(Repository(worktree.path), baseline)
     if baseline is None and session.launch_id is None:
         raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")
-    checkout = repository.around(baseline.folder if baseline else session.cwd)
+    checkout = repository.around(baseline.folder if baseline else session.last_launch.cwd)
     head = checkout.require_commit()
-    return Work(checkout, baseline or Baseline(session=session, folder=session.cwd, commit=head))
+    return Work(checkout, baseline or Baseline(session=session, folder=session.last_launch.cwd, commit=head))

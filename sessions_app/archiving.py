@@ -77,10 +77,12 @@ def _seconds_until_parked(session: Session) -> float:
 
 
 def _has_jobs(session: Session) -> bool:
-    if session.pid and not session.is_shell:
-        status = find_status(Path(session.config_dir), session.pid, since=0)
+    if session.last_launch.pid and not session.is_shell:
+        status = find_status(Path(session.last_launch.config_dir), session.last_launch.pid, since=0)
         return bool(status and status.has_jobs)
     try:
-        return session.is_shell and (session.pid is None or bool(psutil.Process(session.pid).children()))
+        return session.is_shell and (
+            session.last_launch.pid is None or bool(psutil.Process(session.last_launch.pid).children())
+        )
     except psutil.Error:
         return False

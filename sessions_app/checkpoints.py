@@ -12,7 +12,7 @@ from core.background import Loop
 from node.holder import client as holder
 from node.holder.ending import FILE_NAME, save_ending
 from node.holder.protocol import MAX_OUTPUT
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 from sessions_app.places import Places
 
 LOOK_S = 2.0
@@ -112,7 +112,7 @@ class Checkpoints(Loop):
         self._seen: dict[UUID, _Seen] = {}
 
     def _look(self) -> float:
-        running = Session.objects.filter(status=Session.Status.RUNNING, pid__isnull=False)
+        running = Session.objects.filter(launch__state=Launch.State.RUNNING)
         launches = [launch_id for launch_id in running.values_list("launch_id", flat=True) if launch_id]
         self._seen = {launch_id: self._seen.get(launch_id) or _recall(launch_id) for launch_id in launches}
         for launch_id, seen in self._seen.items():

@@ -24,7 +24,7 @@ def link(session: Session, conversation_id: str, *, since: datetime | None = Non
             "account_id": session.resolved_account_id,
             "persona_id": session.persona_id or (session.persona_snapshot or {}).get("id", ""),
             "session_id": session.pk,
-            "cwd": session.cwd,
+            "cwd": session.last_launch.cwd,
         },
     )
     latest = ConversationSpan.objects.filter(session_id=session.pk).last()
@@ -51,7 +51,7 @@ class Follower:
 
     def read(self, session: Session) -> None:
         if self._tail is None:
-            path = find_transcript(Path(session.config_dir), session.claude_session_id)
+            path = find_transcript(Path(session.last_launch.config_dir), session.claude_session_id)
             if path is None:
                 return
             Conversation.objects.filter(pk=session.claude_session_id).update(has_messages=True)

@@ -36,6 +36,10 @@ DECLARATIONS: list[Declaration] = [
         target=Integration,
         matching=lambda integrations: Q(provider_override__in=integrations.values("name")),
     ),
+    Unlisted(
+        ["sessions_app.Launch.session", "sessions_app.Session.launch"],
+        because="a launch is part of its session",
+    ),
     Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
     Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
 ]

@@ -14,12 +14,10 @@ from typing import Any
 from django.db import connections
 from django.utils.crypto import constant_time_compare
 
-from claude_code.config_folder.config import read_object
-from claude_code.hooks.hook_settings import CONTACT_FILE
 from claude_code.launching.launch import merge
 from common import home
 from sessions_app import places
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 
 logger = logging.getLogger(__name__)
 
@@ -60,9 +58,11 @@ def _admit(line: bytes, connection: socket.socket) -> HookCall:
         raise Unwelcome(
             f"Commander could not read the hook's request (limit: {MAX_REQUEST_BYTES >> 20} MB)."
         ) from None
-    token = read_object(places.Places(launch_id).runtime / CONTACT_FILE).get("token")
-    session = Session.objects.filter(launch_id=launch_id, status=Session.Status.RUNNING).first()
-    if session is None or not token or not constant_time_compare(token, offered):
+    running = Session.objects.filter(launch_id=launch_id, status=Session.Status.RUNNING)
+    session = running.select_related("launch").first()
+    if session is None or not constant_time_compare(
+        session.last_launch.hook_token_hash, Launch.hash_of(offered)
+    ):
         raise Unwelcome("Commander does not know this session, or it has ended.")
     return HookCall(session, str(request.get("call", "")), event, payload, connection, asked_at)
 

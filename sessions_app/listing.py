@@ -20,9 +20,11 @@ def listed_sessions() -> QuerySet[Session]:
     """With all that SessionSerializer shows, in one query."""
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
-    sessions = Session.objects.select_related("project", "persona", "account", "resolved_account", "owner")
+    sessions = Session.objects.select_related(
+        "project", "persona", "account", "resolved_account", "owner", "launch"
+    )
     counted: QuerySet[Session] = sessions.defer(
-        "persona__current_prompt", "persona_prompt", "options"
+        "persona__current_prompt", "persona_prompt", "launch__task"
     ).annotate(
         queued_prompts=_prompts(queued), undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN))
     )
@@ -51,5 +53,7 @@ def narrowed(
 def _at_hand(recent: int) -> list[int]:
     ids = Session.objects.values_list("pk", flat=True)
     stays = Q(status=Session.Status.RUNNING) | Q(pinned=True, archived=False) | Q(interrupted=True)
-    latest = ids.exclude(stays).filter(archived=False).order_by(Coalesce("stopped_at", "created_at").desc())
+    latest = (
+        ids.exclude(stays).filter(archived=False).order_by(Coalesce("launch__ended_at", "created_at").desc())
+    )
     return [*ids.filter(stays), *latest[:recent]]

@@ -22,7 +22,9 @@ def holding(session_id: int, *, wait: bool = True) -> Iterator[Session]:
         raise Busy
     try:
         session = (
-            Session.objects.select_related("project", "persona", "account").filter(pk=session_id).first()
+            Session.objects.select_related("project", "persona", "account", "launch")
+            .filter(pk=session_id)
+            .first()
         )
         if session is None:
             raise NotFound("This session has been deleted.")

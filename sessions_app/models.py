@@ -1,8 +1,10 @@
+import hashlib
 import uuid
 from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from claude_code.config_folder import status as status_file
 from core.models import Account, Project
@@ -10,6 +12,39 @@ from personas.models import Persona
 
 SESSIONS_TOPIC = "sessions"
 PROMPTS_TOPIC = "prompts"
+
+
+class LaunchMode(models.TextChoices):
+    """What a launch runs: a new conversation, one of five ways to go on with an earlier one, or a shell."""
+
+    NEW = "new"
+    FULL = "full"
+    COMPACT = "compact"
+    BRIEF = "brief"
+    ATTACH = "attach"
+    FORK = "fork"
+    SHELL = "shell"
+
+    @property
+    def is_resume(self) -> bool:
+        return self not in (LaunchMode.NEW, LaunchMode.SHELL)
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether it starts an agent that writes to the earlier conversation's own transcript."""
+        return self in (LaunchMode.FULL, LaunchMode.COMPACT)
+
+    @property
+    def has_boot_prompt(self) -> bool:
+        return self in (LaunchMode.NEW, LaunchMode.BRIEF)
+
+    @property
+    def starts_agent(self) -> bool:
+        """Whether Commander's flags and settings apply. An attached agent keeps the ones that it has."""
+        return self not in (LaunchMode.SHELL, LaunchMode.ATTACH)
+
+
+AGENT_MODES = [mode for mode in LaunchMode if mode.starts_agent]
 
 
 class Session(models.Model):
@@ -63,24 +98,9 @@ class Session(models.Model):
     persona_prompt = models.TextField(blank=True)
     config_snapshot = models.JSONField(null=True, blank=True)
 
-    # The latest launch.
-    launch_id = models.UUIDField(null=True, blank=True, unique=True)
-    mode = models.CharField(max_length=16, blank=True)
-    options = models.JSONField(default=dict, blank=True)
-    daemon_short = models.CharField(max_length=64, blank=True, help_text="The worker that it attached to.")
+    # The latest launch that got as far as starting its program, and the account that it ran on.
+    launch = models.OneToOneField("Launch", models.SET_NULL, null=True, blank=True, related_name="+")
     resolved_account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="+")
-    config_dir = models.TextField(blank=True)
-    cwd = models.TextField(blank=True)
-    command = models.TextField(blank=True)
-    warnings = models.JSONField(default=list, blank=True)
-    receipt = models.JSONField(default=dict, blank=True)
-    undo = models.JSONField(default=list, blank=True)
-    pid = models.IntegerField(null=True, blank=True)
-    holder_pid = models.IntegerField(null=True, blank=True)
-    launched_at = models.DateTimeField(null=True, blank=True)
-    stopped_at = models.DateTimeField(null=True, blank=True)
-    exit_code = models.IntegerField(null=True, blank=True)
-    exit_message = models.TextField(blank=True)
 
     class Meta:
         db_table = "sessions"
@@ -94,23 +114,101 @@ class Session(models.Model):
         return self.status == self.Status.RUNNING
 
     @property
+    def last_launch(self) -> "Launch":
+        """The latest launch, or a blank one if the session has had none."""
+        return self.launch or Launch()
+
+    @property
     def is_shell(self) -> bool:
-        return self.mode == "shell"
+        return self.last_launch.mode == LaunchMode.SHELL
 
     @property
     def is_attached(self) -> bool:
-        return self.mode == "attach"
+        return self.last_launch.mode == LaunchMode.ATTACH
+
+    def last_agent_launch(self) -> "Launch | None":
+        """The launch whose options a resume repeats. A shell or an attachment since does not count."""
+        started = Launch.objects.filter(
+            session_id=self.pk or 0, mode__in=AGENT_MODES, started_at__isnull=False
+        )
+        return started.last()
+
+
+class Launch(models.Model):
+    """One run of a session's program, from its preparation to its end."""
+
+    class State(models.TextChoices):
+        PREPARING = "preparing"
+        RUNNING = "running"
+        ENDED = "ended"
+
+    id = models.UUIDField(primary_key=True)
+    session = models.ForeignKey(Session, models.CASCADE, related_name="launches")
+    state = models.CharField(max_length=16, choices=State, default=State.PREPARING, db_index=True)
+    is_reachable = models.BooleanField(default=True, help_text="False while its terminal does not answer.")
+    mode = models.CharField(max_length=16, choices=LaunchMode)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # What was asked for, which a resume repeats.
+    asked_permission_mode = models.CharField(
+        max_length=32, blank=True, help_text="Blank left it to settings."
+    )
+    dangerous = models.BooleanField(default=False)
+    sandbox = models.BooleanField(default=False)
+    task = models.TextField(blank=True, help_text="The boot prompt's. It passes to the next launch.")
+
+    # What it started with.
+    conversation_id = models.CharField(max_length=36, blank=True, db_index=True)
+    forked_from = models.CharField(max_length=36, blank=True, help_text="The conversation that it copied.")
+    daemon_short = models.CharField(max_length=64, blank=True, help_text="The worker that it attached to.")
+    permission_mode = models.CharField(max_length=32, blank=True)
+    can_pause = models.BooleanField(default=False, help_text="It has the hooks of a spend cap.")
+    hook_token_hash = models.CharField(max_length=64, blank=True)
+    config_dir = models.TextField(blank=True)
+    cwd = models.TextField(blank=True)
+    command = models.TextField(blank=True)
+    warnings = models.JSONField(default=list, blank=True)
+    receipt = models.JSONField(
+        default=dict, blank=True, help_text="Shown to people. Nothing is decided by it."
+    )
+    undo = models.JSONField(default=list, blank=True)
+    pid = models.IntegerField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+
+    # What the agent was last seen with. Each is blank until then.
+    current_permission_mode = models.CharField(max_length=32, blank=True)
+    current_cwd = models.TextField(blank=True)
+
+    ended_at = models.DateTimeField(null=True, blank=True)
+    exit_code = models.IntegerField(null=True, blank=True)
+    exit_message = models.TextField(blank=True, help_text="Kept until the session's next launch.")
+
+    class Meta:
+        db_table = "launches"
+        ordering = ["created_at"]
+        verbose_name_plural = "launches"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session"], condition=~models.Q(state="ended"), name="one_live_launch_a_session"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @staticmethod
+    def hash_of(hook_token: str) -> str:
+        return hashlib.sha256(hook_token.encode(errors="replace")).hexdigest()
 
     @property
-    def can_pause(self) -> bool:
-        """Only a launch with a cap has the hooks for one, since they cost time on every tool call."""
-        return bool(self.receipt.get("can_pause"))
+    def latest_permission_mode(self) -> str:
+        return self.current_permission_mode or self.permission_mode
 
     def cli_status(self) -> status_file.Status | None:
-        """What the latest launch's CLI says that it is doing."""
-        if self.pid is None or self.launched_at is None:
+        """What its CLI says that it is doing."""
+        if self.pid is None or self.started_at is None:
             return None
-        return status_file.find_status(Path(self.config_dir), self.pid, since=self.launched_at.timestamp())
+        return status_file.find_status(Path(self.config_dir), self.pid, since=self.started_at.timestamp())
 
 
 class ConversationSpan(models.Model):

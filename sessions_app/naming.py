@@ -56,7 +56,7 @@ def share_name(session: Session, conversation_id: str, *, previous_id: str) -> N
         if not is_default(session.title):
             _retitle(session, default_title(session))
         # Otherwise Claude Code would name the conversation after the persona's prompt.
-        if session.persona_id and not session.options.get("task"):
+        if session.persona_id and not session.last_launch.task:
             name_conversation(conversation_id, session.title)
 
 

@@ -63,7 +63,7 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
             raise Conflict(
                 f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
             )
-        if session.is_running and changed.get("budget_usd") is not None and not session.can_pause:
+        if session.is_running and changed.get("budget_usd") is not None and not session.last_launch.can_pause:
             raise Conflict(
                 "This session was launched without a cap, so nothing could pause it. "
                 "Stop it, set the cap and resume it.",

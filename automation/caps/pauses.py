@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 LOOK_S = 0.5
 CALM_S = 10.0
-FIELDS = ("title", "budget_usd", "launch_id", "claude_session_id", "config_dir")
+FIELDS = ("title", "budget_usd", "launch__config_dir", "claude_session_id")
 
 
 @dataclass
@@ -61,7 +61,12 @@ def is_holding(session_id: int) -> bool:
 def review(session_id: int) -> Gate:
     gate = _gates.setdefault(session_id, Gate())
     with gate.lock:
-        session = Session.objects.filter(pk=session_id, status=Session.Status.RUNNING).only(*FIELDS).first()
+        session = (
+            Session.objects.filter(pk=session_id, status=Session.Status.RUNNING)
+            .select_related("launch")
+            .only(*FIELDS)
+            .first()
+        )
         if session is None:
             return gate
         if pause := verdicts.judge(session):
@@ -114,7 +119,7 @@ class Warden(changes.Reactor):
     def _tick(self) -> float:
         known = set(_gates)  # first, so that a session which starts meanwhile keeps its gate
         running = Session.objects.filter(status=Session.Status.RUNNING)
-        capped = set(running.filter(receipt__can_pause=True).values_list("pk", "launch_id", "budget_usd"))
+        capped = set(running.filter(launch__can_pause=True).values_list("pk", "launch_id", "budget_usd"))
         for session_id in known - {session_id for session_id, *_ in capped}:
             del _gates[session_id]
         if time.monotonic() >= self._review_all_at:

@@ -37,16 +37,16 @@ PAGES = {
     "The audit log": "/audit?limit=50",
 }
 FURNISH = """
-import itertools, os
+import itertools, os, uuid
 from django.utils import timezone
 conversations = itertools.cycle(Conversation.objects.values_list("pk", flat=True))
 project, now = Project.objects.create(name="Shop", path=os.environ["HOME"]), timezone.now()
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 sessions = Session.objects.bulk_create(
     Session(
-        project=project, persona_id="developer", title=f"Task {number}", status="stopped", stopped_at=now,
-        archived=number % 2, archived_at=now, claude_session_id=next(conversations), command="claude " * 100,
-        persona_prompt="A role. " * 300, receipt={"flags": ["--flag"] * 100},
+        project=project, persona_id="developer", title=f"Task {number}", status="stopped",
+        archived=number % 2, archived_at=now, claude_session_id=next(conversations),
+        persona_prompt="A role. " * 300,
     )
     for number in range(int(os.environ["SESSIONS"]))
 )
@@ -55,6 +55,11 @@ QueuedPrompt.objects.bulk_create(
 )
 AuditEvent.objects.bulk_create(AuditEvent(actor="robot", action="session.launch") for _ in sessions * 10)
 for session in sessions:
+    session.launch = Launch.objects.create(
+        id=uuid.uuid4(), session=session, state="ended", mode="new", started_at=now, ended_at=now,
+        command="claude " * 100, receipt={"flags": ["--flag"] * 100},
+    )
+    session.save(update_fields=["launch"])
     Conversation.objects.filter(pk=session.claude_session_id).update(session_id=session.pk)
 """
 

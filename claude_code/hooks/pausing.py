@@ -36,6 +36,7 @@ def launch_part(runtime_dir: Path) -> LaunchPart:
         # Otherwise the model is asked for a summary of each paused sub-agent.
         variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
         receipt={"notes": [HOOKS_NOTE], "can_pause": True},
+        can_pause=True,
     )
 
 

@@ -35,6 +35,8 @@ class LaunchPart:
     warnings: Sequence[str] = ()
     undo: Sequence[Undo] = ()
     receipt: Mapping[str, Any] = field(default_factory=dict)  # shown to people: no secrets
+    can_pause: bool = False  # it has the hooks of a spend cap
+    permission_mode: str = ""
 
 
 def merge(lower: Mapping[str, Any], higher: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,6 +65,8 @@ def combine(parts: Iterable[LaunchPart]) -> LaunchPart:
             warnings=(*total.warnings, *part.warnings),
             undo=(*total.undo, *part.undo),
             receipt=merge(total.receipt, part.receipt),
+            can_pause=total.can_pause or part.can_pause,
+            permission_mode=part.permission_mode or total.permission_mode,
         )
     return total
 
@@ -105,7 +109,9 @@ def model(name: str) -> LaunchPart:
 
 
 def permission_mode(mode: str) -> LaunchPart:
-    return LaunchPart(flags=("--permission-mode", mode), receipt={"permission_mode": mode})
+    return LaunchPart(
+        flags=("--permission-mode", mode), receipt={"permission_mode": mode}, permission_mode=mode
+    )
 
 
 def dangerous() -> LaunchPart:

@@ -18,7 +18,7 @@ from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
 from operations.backups.description import DATABASE_FOLDER, HOME_FOLDER, MEMBER, BadBackup, Description
-from sessions_app.models import Session
+from sessions_app.models import Launch
 
 VENDORS = {"sqlite": "SQLite. Unset DATABASE_URL", "postgresql": "PostgreSQL. Set DATABASE_URL"}
 BLOCK = 1 << 20
@@ -50,7 +50,7 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     startup.prepare()
     ownership.claim_restored()
     # Those launches, and the tokens that their end would revoke, belong to the original.
-    Session.objects.filter(status=Session.Status.RUNNING).update(undo=[])
+    Launch.objects.exclude(state=Launch.State.ENDED).update(undo=[])
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description

@@ -21,7 +21,7 @@ from operations.purge.scope import Scope
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from review.worktrees import BRANCH_PREFIX
 from sessions_app import naming
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 from sessions_app.places import Places
 from transcripts.keeping import archive, trash
 from transcripts.keeping.purging import PURGED
@@ -79,11 +79,11 @@ def screens(scope: Scope) -> None:
     """Of each launch that showed the conversation. One that has gone on to another keeps running."""
     for period in scope.periods:
         session = Session.objects.filter(pk=period.session_id).first()
-        if session is None or session.launch_id is None or session.launched_at is None:
+        if session is None or session.launch_id is None or session.last_launch.started_at is None:
             continue
-        if period.until and period.until <= session.launched_at:
+        if period.until and period.until <= session.last_launch.started_at:
             continue
-        if session.is_shell and session.launched_at > scope.asked_at:
+        if session.is_shell and session.last_launch.started_at > scope.asked_at:
             continue
         places = Places(session.launch_id)
         if session.is_running:
@@ -91,8 +91,10 @@ def screens(scope: Scope) -> None:
         else:
             places.remove_runtime()
             places.remove_terminal()
-            same_launch = Session.objects.filter(pk=session.pk, launch_id=session.launch_id)
-            same_launch.update(exit_message="" if period.until else WAS_PURGED, interrupted=False)
+            Launch.objects.filter(pk=session.launch_id).update(
+                exit_message="" if period.until else WAS_PURGED
+            )
+            Session.objects.filter(pk=session.pk, launch_id=session.launch_id).update(interrupted=False)
 
 
 def tasks_and_runs(scope: Scope) -> None:
@@ -111,10 +113,9 @@ def tasks_and_runs(scope: Scope) -> None:
 def prompts(scope: Scope) -> None:
     QueuedPrompt.objects.filter(pk__in=scope.prompt_ids).delete()
     for session in Session.objects.filter(pk__in=scope.session_ids):
-        task = session.options.get("task")
+        task = session.last_launch.task
         if task and not session.prompts.filter(kind=QueuedPrompt.Kind.BOOT, text__endswith=task).exists():
-            same_launch = Session.objects.filter(pk=session.pk, launch_id=session.launch_id)
-            same_launch.update(options=session.options | {"task": ""})
+            Launch.objects.filter(pk=session.launch_id).update(task="")
     changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
 
 

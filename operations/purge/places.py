@@ -26,7 +26,7 @@ class Place:
 # the titles, so those go last. `core.scrubbing` then removes what the database keeps of deleted rows.
 WITH_WORDS = (
     Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash")),
-    Place(erasers.screens, {"sessions": "exit_message"}, files=("terminals", "runtime")),
+    Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
@@ -34,7 +34,7 @@ WITH_WORDS = (
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
     Place(erasers.audit_actors, {"audit_log": "actor"}),
-    Place(erasers.prompts, {"session_prompts": "label text detail", "sessions": "options"}),
+    Place(erasers.prompts, {"session_prompts": "label text detail", "launches": "task"}),
     # These two go only when the purge is asked to take artifacts.
     Place(
         erasers.artifacts,
@@ -74,6 +74,10 @@ COLUMNS_WITHOUT_WORDS = {
     "conversations": "claude_session_id persona_id cwd",
     "inbox_cards": "kind state answered_by",
     "keyed_requests": "key fingerprint",
+    "launches": (
+        "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
+        "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd"
+    ),
     "mcp_session_tokens": "server_slug grant_enc",
     "pending_purges": "claude_session_id",
     "runs": "state claude_session_id",
@@ -84,8 +88,7 @@ COLUMNS_WITHOUT_WORDS = {
     "session_vitals": "windows",
     "sessions": (
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
-        "status activity waiting_for model persona_snapshot persona_prompt config_snapshot mode "
-        "daemon_short config_dir cwd command warnings receipt undo"
+        "status activity waiting_for model persona_snapshot persona_prompt config_snapshot"
     ),
     "tasks": "state claude_session_id task_owner created_by",
     "transcript_cursors": "reader seal stamp problems",

@@ -1,6 +1,7 @@
 """What is settled about a launch before any part is made."""
 
 import dataclasses
+import secrets
 from dataclasses import dataclass
 
 from claude_code.config_folder.daemon import Worker
@@ -10,20 +11,15 @@ from core import accounts, projects
 from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
-from sessions_app.models import Session
+from sessions_app.models import Launch, LaunchMode, Session
 from sessions_app.places import Places
-
-RESUMES = ("full", "compact", "brief", "attach", "fork")
-MODES = ("new", *RESUMES, "shell")
-STARTS_AFRESH = ("new", "brief")  # with a boot prompt
-AS_IT_IS = ("shell", "attach")  # no flag or setting applies to these
 
 
 @dataclass(frozen=True)
 class LaunchOptions:
     """What the launcher asked for. None leaves the choice to the last launch, then to the persona."""
 
-    mode: str = "new"
+    mode: LaunchMode = LaunchMode.NEW
     task: str = ""
     permission_mode: str | None = None
     dangerous: bool | None = None
@@ -31,6 +27,22 @@ class LaunchOptions:
     polling: bool | None = None
     worktree: bool | None = None  # None keeps the session's own, if it has one
     force: bool = False  # resume even if another program has the conversation open
+
+    def repeating(self, earlier: Launch | None) -> "LaunchOptions":
+        """These options, with an earlier launch's choices wherever they make none."""
+        if earlier is None:
+            return self
+        dangerous, permission_mode = self.dangerous, self.permission_mode
+        if permission_mode is None:
+            permission_mode = earlier.asked_permission_mode or None
+            if dangerous is None:
+                dangerous = earlier.dangerous
+            elif not dangerous and permission_mode == "bypassPermissions":
+                permission_mode = None
+        sandbox = earlier.sandbox if self.sandbox is None else self.sandbox
+        return dataclasses.replace(
+            self, permission_mode=permission_mode, dangerous=dangerous, sandbox=sandbox
+        )
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class LaunchContext:
     starts_over: bool = False  # its transcript holds no message, so the CLI cannot resume it
     worker: Worker | None = None  # the daemon holds it
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
+    hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
     @property
     def forks(self) -> bool:
@@ -65,9 +78,9 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         places=Places(session.next_launch_id),
         recipe=Recipe(),
     )
-    if options.mode == "new":
+    if options.mode == LaunchMode.NEW:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
-    elif options.mode in RESUMES:
+    elif options.mode.is_resume:
         context = _going_on(context)
     folder = workplace.provider.choose(context)
     context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
@@ -76,13 +89,13 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
 
 
 def _check(session: Session, options: LaunchOptions) -> None:
-    if options.mode == "shell" and options.task:
+    if options.mode == LaunchMode.SHELL and options.task:
         raise Refusal("A shell takes no task. Leave it out, or launch an agent.")
-    if options.mode in AS_IT_IS and options.sandbox:
+    if not options.mode.starts_agent and options.sandbox:
         raise Refusal(f"Mode {options.mode} cannot be sandboxed. Leave sandbox out, or launch an agent.")
-    if options.mode == "new":
+    if options.mode == LaunchMode.NEW:
         _require_enabled_persona(session)
-    if options.mode in RESUMES and not session.claude_session_id:
+    if options.mode.is_resume and not session.claude_session_id:
         raise Conflict(
             "This session has no conversation to resume. Launch it as new.", code="NO_CONVERSATION"
         )
@@ -95,21 +108,22 @@ def _going_on(context: LaunchContext) -> LaunchContext:
     if is_spent := origin.is_spent:
         conversation_id = str(session.next_launch_id)
     # Until its first message, a fork has no transcript of its own.
-    if origin.is_blank and (parent_id := session.options.get("forks", {}).get(source_id)):
-        source_id, origin = parent_id, origins.locate(parent_id, likeliest=origin.account)
-    if mode == "attach":
+    forking = Launch.objects.filter(conversation_id=source_id).exclude(forked_from="")
+    if origin.is_blank and (fork := forking.last()):
+        source_id, origin = fork.forked_from, origins.locate(fork.forked_from, likeliest=origin.account)
+    if mode == LaunchMode.ATTACH:
         if origin.worker is None:
             raise Conflict(
                 "Claude Code is not running this conversation in the background. Resume it in full.",
                 code="NOT_IN_DAEMON",
             )
-    elif mode in ("fork", "brief"):
+    elif mode in (LaunchMode.FORK, LaunchMode.BRIEF):
         if not origin.has_transcript:
             raise origins.gone(source_id, origin)
         conversation_id = str(session.next_launch_id)
     elif not (origin.has_transcript or origin.is_blank or origin.worker):
         raise origins.gone(source_id, origin)
-    resumes = mode != "brief" and (origin.has_transcript or origin.worker is not None)
+    resumes = mode != LaunchMode.BRIEF and (origin.has_transcript or origin.worker is not None)
     return dataclasses.replace(
         context,
         account=origin.account,
@@ -143,27 +157,21 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
 
 
 def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
-    if options.mode in AS_IT_IS:
+    if not options.mode.starts_agent:
         return LaunchOptions(
             options.mode, options.task, dangerous=False, sandbox=False, worktree=options.worktree
         )
-    earlier = session.options if options.mode != "new" else {}
+    if options.mode.is_resume:
+        options = options.repeating(session.last_agent_launch())
     persona = session.persona
-    dangerous, sandbox, permission_mode = options.dangerous, options.sandbox, options.permission_mode
-    if dangerous is None and permission_mode is None:
-        dangerous = earlier.get("dangerous", persona and persona.default_dangerous)
-    if permission_mode is None:
-        permission_mode = earlier.get("permission_mode")
-        if options.dangerous is False and permission_mode == "bypassPermissions":
-            permission_mode = None
-    if sandbox is None:
-        sandbox = earlier.get("sandbox")
-    if sandbox is None:
-        sandbox = persona.default_sandbox if persona else False
+    dangerous, sandbox = options.dangerous, options.sandbox
+    if persona and dangerous is None and options.permission_mode is None:
+        dangerous = persona.default_dangerous
+    if persona and sandbox is None:
+        sandbox = persona.default_sandbox
     wishes = (options.polling, session.polling, persona.default_polling if persona else None)
     return dataclasses.replace(
         options,
-        permission_mode=permission_mode,
         dangerous=bool(dangerous),
         sandbox=bool(sandbox),
         polling=next((wish for wish in wishes if wish is not None), False),

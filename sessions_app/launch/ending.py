@@ -14,7 +14,7 @@ from common.errors import NotFound
 from core import audit, changes
 from node.holder import client as holder
 from sessions_app import checkpoints, conversations, locks
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 from sessions_app.places import Places
 from sessions_app.queue import prompt_queue
 
@@ -38,7 +38,7 @@ def stop(*, actor: audit.Actor, session_id: int) -> None:
         audit.record(actor, "session.stop", session)
         _end_processes(session)
         if session.is_attached:
-            ends_it = f"`claude stop {session.daemon_short}` ends it"
+            ends_it = f"`claude stop {session.last_launch.daemon_short}` ends it"
             finish(session, f"Detached by {actor}. The agent goes on in the background; {ends_it}.")
         else:
             finish(session, f"Stopped by {actor}.")
@@ -95,7 +95,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
         conversations.Follower().read(session)
         if _exit_code(ending) in (None, 0, *SIGNAL_EXITS):  # after an error, its last words matter more
             checkpoints.keep_as_last(places, holder.read_ending(places.checkpoint))
-    for step in session.undo:
+    for step in session.last_launch.undo:
         try:
             undo_handlers[step["handler"]](step["argument"])
         except Exception:
@@ -107,15 +107,14 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
         if undelivered := prompt_queue.settle(session):
             message += f"\nNot delivered: {'; '.join(undelivered[:5])}"
         Session.objects.filter(pk=session.pk).update(
-            status=status,
-            interrupted=interrupted,
-            activity="",
-            waiting_for="",
-            activity_since=None,
+            status=status, interrupted=interrupted, activity="", waiting_for="", activity_since=None
+        )
+        Launch.objects.filter(pk=session.launch_id).update(
+            state=Launch.State.ENDED,
+            is_reachable=True,
             pid=None,
-            holder_pid=None,
             undo=[],
-            stopped_at=timezone.now(),
+            ended_at=timezone.now(),
             exit_code=_exit_code(ending),
             exit_message=message,
         )
@@ -133,7 +132,10 @@ def _was_interrupted(session: Session, ending: holder.Ending | None) -> bool:
     """A shutdown signals every process at once, so the program may seem to have left by itself."""
     if ending is None or ending.stopped or ending.signal is not None or ending.exit_code in SIGNAL_EXITS:
         return True
-    return session.launched_at is not None and session.launched_at.timestamp() < psutil.boot_time()
+    return (
+        session.last_launch.started_at is not None
+        and session.last_launch.started_at.timestamp() < psutil.boot_time()
+    )
 
 
 def _explain(session: Session, ending: holder.Ending | None) -> str:

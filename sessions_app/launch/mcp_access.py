@@ -12,9 +12,9 @@ from core import audit
 from mcp import launching, relay, tokens
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
-from sessions_app.launch.context import AS_IT_IS, LaunchContext, LaunchOptions
+from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def part(context: LaunchContext) -> LaunchPart:
 
 def refresh_tools(actor: audit.Actor, session: Session, options: LaunchOptions) -> None:
     """Before a real launch is planned, since its limits depend on what the servers offer."""
-    if options.mode not in AS_IT_IS:
+    if options.mode.starts_agent:
         launching.refresh_tools(actor=actor, persona=session.persona, cwd=session.project.path)
 
 
@@ -47,7 +47,7 @@ def with_credentials(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
         runtime_dir=places.runtime,
     )
     ready = dataclasses.replace(launch_plan, parts=total, warnings=[*launch_plan.warnings, *warnings])
-    Session.objects.filter(pk=session.pk).update(warnings=ready.warnings, receipt=ready.receipt)
+    Launch.objects.filter(pk=places.launch_id).update(warnings=ready.warnings, receipt=ready.receipt)
     return ready
 
 

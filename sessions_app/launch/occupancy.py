@@ -3,24 +3,22 @@
 from claude_code.config_folder.status import live_statuses
 from common.errors import Conflict
 from sessions_app.launch.context import LaunchContext
-from sessions_app.models import Session
-
-IN_PLACE = ("full", "compact")
+from sessions_app.models import LaunchMode, Session
 
 
 def require_free(context: LaunchContext) -> None:
     """A fork or a brief only reads, so it may start while the conversation is open."""
     options, conversation_id = context.options, context.conversation_id
-    if options.mode not in (*IN_PLACE, "attach"):
+    if not (options.mode.is_in_place or options.mode == LaunchMode.ATTACH):
         return
     running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
-    if other := running.exclude(mode="shell").first():
+    if other := running.exclude(launch__mode=LaunchMode.SHELL).first():
         raise Conflict(
             f"The session {other} has this conversation open. Go there, or fork it.",
             code="ALREADY_RUNNING",
             session_id=other.pk,
         )
-    if options.mode not in IN_PLACE or options.force:
+    if not options.mode.is_in_place or options.force:
         return
     if worker := context.worker:
         raise Conflict(

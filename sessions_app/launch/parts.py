@@ -1,7 +1,6 @@
 """The built-in parts of an agent's launch. `commander_site.wiring` lists them, with other apps' parts."""
 
 import dataclasses
-import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -150,7 +149,7 @@ def billing(context: LaunchContext) -> LaunchPart:
 
 def callbacks(context: LaunchContext) -> LaunchPart:
     files = hook_settings.hook_files(
-        socket_path=places.hook_socket(), launch_id=str(context.places.launch_id), token=secrets.token_hex(32)
+        socket_path=places.hook_socket(), launch_id=str(context.places.launch_id), token=context.hook_token
     )
     return launch.combine(
         [files, hook_settings.hook("UserPromptSubmit", context.places.runtime, in_background=True)]
@@ -183,16 +182,19 @@ def of_attachment(context: LaunchContext) -> LaunchPart:
     worker, account = context.worker, context.account
     assert worker is not None
     own = {name: value for name, value in accounts.variables(account).items() if name != routing.API_KEY}
+    mode = "bypassPermissions" if worker.is_dangerous else ""
     receipt = {
         "account": account.name,
         "cli_version": worker.cli_version,
-        "permission_mode": "bypassPermissions" if worker.is_dangerous else "",
+        "permission_mode": mode,
         "config": [],
         "notes": ["Attached to Claude Code's background service, so none of Commander's settings apply."],
     }
     is_capped = context.session.budget_usd is not None
     warnings = ["The spend cap does not apply to an attached agent."] if is_capped else []
-    ours = LaunchPart(variables=own | account.config.variables, receipt=receipt, warnings=warnings)
+    ours = LaunchPart(
+        variables=own | account.config.variables, receipt=receipt, warnings=warnings, permission_mode=mode
+    )
     return launch.combine([daemon.attach(worker), ours])
 
 

@@ -11,8 +11,8 @@ from claude_code.terminal import paste
 from common.errors import Conflict
 from core import cli_program, shell
 from sessions_app.launch import parts
-from sessions_app.launch.context import STARTS_AFRESH, LaunchContext, LaunchOptions, resolve
-from sessions_app.models import Session
+from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.models import LaunchMode, Session
 
 
 @dataclass(frozen=True)
@@ -32,20 +32,20 @@ class LaunchPlan:
 def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
     context = resolve(session, options)
     login = shell.login()
-    if options.mode == "shell":
+    if options.mode == LaunchMode.SHELL:
         program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
-    elif options.mode == "attach":
+    elif options.mode == LaunchMode.ATTACH:
         program, total = cli_program.path(), parts.of_attachment(context)
     else:
         program, total = cli_program.path(), parts.of_agent(context)
-    inherited = login.variables if options.mode == "shell" else login.cli_variables
+    inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
     return LaunchPlan(
         context=context,
         parts=total,
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
         environment={**routing.without_routing(inherited), **total.variables},
         warnings=[*total.warnings, *filter(None, [login.problem])],
-        briefing=_briefing(context) if options.mode in STARTS_AFRESH else "",
+        briefing=_briefing(context) if options.mode.has_boot_prompt else "",
     )
 
 

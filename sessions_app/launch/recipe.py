@@ -8,7 +8,7 @@ from claude_code.launching.tunables import Resolution
 from core.models import Account
 from personas import layers
 from personas.recipe import Role
-from sessions_app.models import Session
+from sessions_app.models import LaunchMode, Session
 
 FORGOTTEN: dict[str, Any] = {"persona_snapshot": None, "persona_prompt": "", "config_snapshot": None}
 
@@ -25,10 +25,10 @@ class Recipe:
         session.persona_prompt, session.config_snapshot = self.prompt, self.lower_layers
 
 
-def of(session: Session, account: Account, *, mode: str) -> Recipe:
-    if mode in ("shell", "attach"):
+def of(session: Session, account: Account, *, mode: LaunchMode) -> Recipe:
+    if not mode.starts_agent:
         return Recipe()
-    if mode != "new" and session.config_snapshot is not None:
+    if mode != LaunchMode.NEW and session.config_snapshot is not None:
         role = Role(**session.persona_snapshot) if session.persona_snapshot else None
         prompt, lower = session.persona_prompt, session.config_snapshot
     else:

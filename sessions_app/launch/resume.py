@@ -20,11 +20,11 @@ from sessions_app.launch import ending, origins
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.origins import Origin
 from sessions_app.launch.start import launch
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.models import SESSIONS_TOPIC, LaunchMode, Session
 from transcripts.scanning import adoption
 
 INHERITED = (
-    *("persona", "env_name", "context_file", "model_override", "provider_override", "cc_config", "options"),
+    *("persona", "env_name", "context_file", "model_override", "provider_override", "cc_config"),
     *("persona_snapshot", "persona_prompt", "config_snapshot", "budget_usd"),
 )
 
@@ -50,9 +50,11 @@ def revive(*, actor: audit.Actor, session_id: int) -> None:
     session = Session.objects.filter(pk=session_id).first()
     if session is None:
         raise NotFound("This session has been deleted.")
-    mode = "shell" if session.is_shell else "full" if session.launch_id else "new"
-    if session.is_attached and daemon.holding(Path(session.config_dir), session.claude_session_id):
-        mode = "attach"
+    mode = LaunchMode.SHELL if session.is_shell else LaunchMode.FULL if session.launch_id else LaunchMode.NEW
+    if session.is_attached and daemon.holding(
+        Path(session.last_launch.config_dir), session.claude_session_id
+    ):
+        mode = LaunchMode.ATTACH
     launch(actor=actor, session_id=session_id, options=LaunchOptions(mode))
 
 
@@ -89,6 +91,9 @@ def resume(*, actor: audit.Actor, conversation_id: str, options: LaunchOptions) 
         raise NotFound(f"No account, and neither the trash nor the archive, has {conversation_id}.")
     project, is_new_project = _project(actor, known, origin)
     fields = _fields(conversation_id, known, earlier, options)
+    options = options.repeating(earlier.last_agent_launch() if earlier else None)
+    if options.dangerous is None:  # a persona's default must not switch the checks off unasked
+        options = dataclasses.replace(options, dangerous=False)
     session = services.create(
         actor=actor, project=project, account=origin.account, claude_session_id=conversation_id, **fields
     )
@@ -104,8 +109,8 @@ def resume(*, actor: audit.Actor, conversation_id: str, options: LaunchOptions) 
 
 
 def _needs_own_row(earlier: Session, options: LaunchOptions) -> bool:
-    is_busy = earlier.is_running and (earlier.is_shell or options.mode == "brief")
-    return is_busy or options.mode == "fork"
+    is_busy = earlier.is_running and (earlier.is_shell or options.mode == LaunchMode.BRIEF)
+    return is_busy or options.mode == LaunchMode.FORK
 
 
 def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> tuple[Project, bool]:
@@ -126,10 +131,8 @@ def _fields(
     title = naming.title_of(conversation_id)
     if earlier:
         fields = {name: getattr(earlier, name) for name in INHERITED}
-        fields["options"] = earlier.options | {"task": ""}
         title = earlier.title if earlier.claude_session_id == conversation_id else title
     else:
         persona = Persona.objects.filter(pk=known.persona_id).first() if known else None
-        # How it ran is forgotten, and a persona's default must not switch the checks off unasked.
-        fields = {"persona": persona, "options": dataclasses.asdict(LaunchOptions(dangerous=False))}
-    return fields | {"title": f"{title[:180]} (fork)" if title and options.mode == "fork" else title}
+        fields = {"persona": persona}
+    return fields | {"title": f"{title[:180]} (fork)" if title and options.mode == LaunchMode.FORK else title}

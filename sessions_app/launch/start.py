@@ -4,7 +4,6 @@ import dataclasses
 import logging
 import threading
 import uuid
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,9 +13,9 @@ from core import audit, changes, roles
 from node.holder import client as holder
 from sessions_app import archiving, conversations, locks
 from sessions_app.launch import briefs, ending, mcp_access, occupancy, parts, workplace
-from sessions_app.launch.context import AS_IT_IS, RESUMES, STARTS_AFRESH, LaunchOptions
+from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
-from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.places import Places
 from sessions_app.queue import prompt_queue
 from transcripts.keeping import trash
@@ -33,7 +32,7 @@ class LaunchFailed(Refusal):
 
 
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
-    if options.mode in RESUMES:
+    if options.mode.is_resume:
         roles.require(actor, roles.REJOIN, "resume a conversation")
     with changes.together(), locks.holding(session_id) as session:
         if session.is_running:
@@ -50,7 +49,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             launch_plan = plan(session, options)
         if launch_plan.context.restores:
             trash.restore(actor=actor, conversation_id=launch_plan.context.source_id)
-        if options.mode == "brief":
+        if options.mode == LaunchMode.BRIEF:
             launch_plan = _with_brief(actor, launch_plan)
         previous_launch = session.launch_id
         with _claiming:
@@ -72,7 +71,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             message = f"The session could not start: {error}"
             ending.finish(session, message)
             raise LaunchFailed(message) from error
-        Session.objects.filter(pk=session.pk).update(pid=started.pid, holder_pid=started.holder_pid)
+        Launch.objects.filter(pk=places.launch_id).update(state=Launch.State.RUNNING, pid=started.pid)
         changes.announce(SESSIONS_TOPIC)
     for item in launch_plan.receipt.get("dropped", []):
         logger.warning("Session %s launched without %r: %s", session_id, item["key"], item["reason"])
@@ -92,45 +91,50 @@ def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
     return dataclasses.replace(launch_plan, briefing="\n\n".join(filter(None, paragraphs)))
 
 
-def _remembered(launch_plan: LaunchPlan) -> dict[str, Any]:
-    """What the next resume repeats. A shell or an attachment in between changes none of it."""
-    context = launch_plan.context
-    if context.options.mode in AS_IT_IS:
-        return dict(context.session.options)
-    forks = {context.conversation_id: context.source_id} if context.forks else {}
-    return dataclasses.asdict(context.options) | {"forks": forks}
-
-
 @transaction.atomic
 def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> None:
     """Before anything spawns, so that no process exists which a restarted server would not know of."""
     context, options = launch_plan.context, launch_plan.context.options
     task = prompt_queue.prepare_for_launch(session, options, launch_plan.briefing)
-    if options.mode in STARTS_AFRESH:
+    if options.mode.has_boot_prompt:
         prompt_queue.queue_startup_commands(session, launch_plan.parts.commands)
-    prompt_queue.set_compaction(session, is_wanted=options.mode == "compact" and context.resumes)
-    session.status = Session.Status.RUNNING
-    session.mode = options.mode
+    prompt_queue.set_compaction(session, is_wanted=options.mode == LaunchMode.COMPACT and context.resumes)
+    now = timezone.now()
+    session.launches.update(task="", exit_message="")  # a purge looks only at the latest launch
+    session.launch = Launch.objects.create(
+        id=context.places.launch_id,
+        session=session,
+        mode=options.mode,
+        asked_permission_mode=options.permission_mode or "",
+        dangerous=bool(options.dangerous),
+        sandbox=bool(options.sandbox),
+        task=task,
+        conversation_id=context.conversation_id,
+        forked_from=context.source_id if context.forks else "",
+        daemon_short=context.worker.short if context.worker and options.mode == LaunchMode.ATTACH else "",
+        permission_mode=launch_plan.parts.permission_mode,
+        can_pause=launch_plan.parts.can_pause,
+        hook_token_hash=Launch.hash_of(context.hook_token),
+        config_dir=context.account.config_dir,
+        cwd=context.cwd,
+        command=launch_plan.command,
+        warnings=launch_plan.warnings,
+        receipt=launch_plan.receipt,
+        undo=[dataclasses.asdict(step) for step in launch_plan.parts.undo],
+        started_at=now,
+    )
+    session.next_launch_id = uuid.uuid4()
+    session.status, session.interrupted = Session.Status.RUNNING, False
     session.activity = Session.Activity.IDLE if session.is_shell else Session.Activity.STARTING
-    session.activity_since = session.launched_at = timezone.now()
-    session.launch_id, session.next_launch_id = context.places.launch_id, uuid.uuid4()
-    session.options = _remembered(launch_plan) | {"task": task}
-    session.daemon_short = context.worker.short if context.worker and session.is_attached else ""
-    session.interrupted = False
-    session.resolved_account, session.config_dir = context.account, context.account.config_dir
-    session.cwd, session.command, session.warnings = context.cwd, launch_plan.command, launch_plan.warnings
-    session.receipt = launch_plan.receipt
-    if options.mode not in AS_IT_IS:
+    session.activity_since, session.resolved_account = now, context.account
+    if options.mode.starts_agent:
         context.recipe.store_on(session)
         session.polling = options.polling
-    session.undo = [dataclasses.asdict(step) for step in launch_plan.parts.undo]
-    session.exit_code = session.stopped_at = None
-    session.exit_message = ""
     if not context.resumes:
         session.model = ""
     if context.conversation_id:
         session.claude_session_id = context.conversation_id
-        conversations.link(session, context.conversation_id, since=session.launched_at)
+        conversations.link(session, context.conversation_id, since=now)
     session.save()
     audit.record(actor, "session.launch", session, mode=options.mode, command=launch_plan.command)
     changes.announce(SESSIONS_TOPIC)

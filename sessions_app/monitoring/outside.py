@@ -12,7 +12,7 @@ from claude_code.transcript.records import storable
 from core import changes
 from core.background import Loop
 from core.models import Account
-from sessions_app.models import Session
+from sessions_app.models import LaunchMode, Session
 from transcripts.models import Outline
 
 TOPIC = "outside"
@@ -34,12 +34,12 @@ class OutsideAgent:
 
 
 def agents() -> list[OutsideAgent]:
-    running = Session.objects.filter(status=Session.Status.RUNNING).exclude(mode="shell")
-    own = dict(running.values_list("claude_session_id", "pid"))
+    running = Session.objects.filter(status=Session.Status.RUNNING).exclude(launch__mode=LaunchMode.SHELL)
+    own = dict(running.values_list("claude_session_id", "launch__pid"))
     pids = {os.getpid(), *filter(None, own.values())}
     # While a launch has no pid yet, its conversation tells it apart.
     skipped = {name for name, pid in own.items() if pid is None}
-    skipped |= set(running.filter(mode="attach").values_list("claude_session_id", flat=True))
+    skipped |= set(running.filter(launch__mode=LaunchMode.ATTACH).values_list("claude_session_id", flat=True))
     folders = {os.path.realpath(account.config_dir): account for account in Account.objects.reverse()}
     found = []
     for account in folders.values():

@@ -52,7 +52,9 @@ class Supervisor(changes.Reactor):
 
     def _reload(self) -> None:
         sessions = Session.objects.filter(status=Session.Status.RUNNING)
-        sessions = sessions.defer("command", "options", "receipt", "warnings", "undo", "persona_prompt")
+        sessions = sessions.select_related("launch").defer(
+            "launch__command", "launch__receipt", "persona_prompt"
+        )
         unsent = QueuedPrompt.objects.filter(
             session__status=Session.Status.RUNNING, state__in=QueuedPrompt.UNSENT
         )

@@ -60,7 +60,7 @@ class Watch:
         self._hold = ""
         self._places = Places(session.launch_id)
         self._holder = holder.Holder(self._places.socket)
-        self._courier = Courier(self._holder, Path(session.config_dir))
+        self._courier = Courier(self._holder, Path(session.last_launch.config_dir))
         self._slow_start = SlowStart()
         self._follower = conversations.Follower()
         is_routed = bool(session.provider_override) or session.is_attached
@@ -76,7 +76,7 @@ class Watch:
         if [prompt.typing_key for prompt in pending] != [prompt.typing_key for prompt in self.pending]:
             self._eager_until = time.monotonic() + EAGER_FOR_S
             self.due_at = 0.0
-        if session.pid != self.session.pid:
+        if session.last_launch.pid != self.session.last_launch.pid:
             self.due_at = 0.0
         self.session, self.pending = session, pending
 
@@ -100,7 +100,7 @@ class Watch:
         self.due_at = time.monotonic() + pause
 
     def _check_alive(self) -> None:
-        if self.session.pid is None:
+        if self.session.last_launch.pid is None:
             raise holder.HolderGone("It is still starting, or the server died while it was.")
         if time.monotonic() - self._probed_at > PROBE_S or not self._places.socket.exists():
             self._holder.has_typed("")
@@ -109,7 +109,10 @@ class Watch:
     def _finish(self) -> None:
         # A launch or a stop in progress holds the lock, and announces its own outcome.
         with contextlib.suppress(locks.Busy, NotFound), locks.holding(self.session.pk, wait=False) as row:
-            if row.is_running and (row.launch_id, row.pid) == (self.session.launch_id, self.session.pid):
+            if row.is_running and (row.launch_id, row.last_launch.pid) == (
+                self.session.launch_id,
+                self.session.last_launch.pid,
+            ):
                 ending.finish(row)
 
     def _observe(self) -> None:
@@ -153,14 +156,14 @@ class Watch:
 
     def _status(self) -> Status | None:
         session = self.session
-        assert session.pid is not None
-        assert session.launched_at is not None
-        config_dir, since = Path(session.config_dir), session.launched_at.timestamp()
+        assert session.last_launch.pid is not None
+        assert session.last_launch.started_at is not None
+        config_dir, since = Path(session.last_launch.config_dir), session.last_launch.started_at.timestamp()
         if session.is_attached:
-            return daemon.status_of(config_dir, session.daemon_short)
+            return daemon.status_of(config_dir, session.last_launch.daemon_short)
         if self._cli_pid and (status := read_status(config_dir, self._cli_pid, since=since)):
             return status
-        status = find_status(config_dir, session.pid, since=since)
+        status = find_status(config_dir, session.last_launch.pid, since=since)
         self._cli_pid = status.pid if status else self._cli_pid
         return status
 

@@ -13,8 +13,8 @@ from claude_code.terminal import paste
 from common.errors import Conflict, Refusal
 from core import audit, changes
 from sessions_app.hook_server import HookCall
-from sessions_app.launch.context import STARTS_AFRESH, LaunchOptions
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, LaunchMode, QueuedPrompt, Session
 
 State = QueuedPrompt.State
 Kind = QueuedPrompt.Kind
@@ -78,10 +78,10 @@ def put_first(session: Session, text: str) -> None:
 
 def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) -> str:
     """Queues a launch's first message. Returns the task that the session's boot prompt carries."""
-    earlier_task: str = session.options.get("task", "")
+    earlier_task = session.last_launch.task
     session.prompts.filter(state=State.QUEUED).update(detail="")
     _announce()
-    if options.mode not in STARTS_AFRESH:
+    if not options.mode.has_boot_prompt:
         if options.task:
             _append(session, options.task)
         return earlier_task
@@ -91,7 +91,7 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     if text:
         check_text(text)
         label = f"{session.persona}'s boot prompt" if session.persona else "The launch's task"
-        if options.mode == "brief":
+        if options.mode == LaunchMode.BRIEF:
             label = "The brief"
         session.prompts.create(kind=Kind.BOOT, label=label, text=text, position=BOOT_POSITION)
     return task

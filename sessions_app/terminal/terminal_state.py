@@ -24,7 +24,10 @@ def held_by_daemon(short: str) -> dict[str, Any]:
 
 def read(session_id: int, *, can_type: bool) -> TerminalState | None:
     session = (
-        Session.objects.filter(pk=session_id).defer("command", "options", "receipt", "persona_prompt").first()
+        Session.objects.filter(pk=session_id)
+        .select_related("launch")
+        .defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
+        .first()
     )
     if session is None:
         return None
@@ -45,12 +48,12 @@ def read(session_id: int, *, can_type: bool) -> TerminalState | None:
         frames["boot"] = dict(next(pending, steps[-1]))
     if session.model:
         frames["model"] = {"model": session.model}
-    if not session.is_running and (short := daemon.refused_short(session.exit_message)):
+    if not session.is_running and (short := daemon.refused_short(session.last_launch.exit_message)):
         frames["cc-watch"] = held_by_daemon(short)
     return TerminalState(
         launch_id=session.launch_id,
-        is_live=session.is_running and session.pid is not None,
+        is_live=session.is_running and session.last_launch.pid is not None,
         is_dead=not session.is_running and session.launch_id is not None,
         frames=frames,
-        obituary={"exit_code": session.exit_code, "message": session.exit_message},
+        obituary={"exit_code": session.last_launch.exit_code, "message": session.last_launch.exit_message},
     )

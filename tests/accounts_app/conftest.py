@@ -1,11 +1,10 @@
-import uuid
-
 import pytest
 
 from core import accounts
 from core.models import Account, Project
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
+from tests.support.launches import launched
 
 
 @pytest.fixture
@@ -26,8 +25,10 @@ def running(account, tmp_path):
     """Makes the row of an idle agent, with no program behind it."""
     project = Project.objects.create(name="project", path=str(tmp_path))
 
-    def make(**fields):
-        launched = {"status": "running", "activity": "idle", "mode": "new", "launch_id": uuid.uuid4()}
-        return Session.objects.create(project=project, resolved_account=account, **launched | fields)
+    def make(*, status="running", activity="idle", launch=(), **fields):
+        session = Session.objects.create(
+            project=project, resolved_account=account, status=status, activity=activity, **fields
+        )
+        return session if status == "new" else launched(session, **dict(launch))
 
     return make

@@ -112,10 +112,12 @@ def test_what_cannot_move_is_refused_and_a_new_session_only_changes_its_account(
         return admin.post(f"/api/sessions/{session.pk}/move", {"account_id": account_id}).data
 
     assert (
-        move(running(mode="shell"))["code"] == move(running(provider_override="x"))["code"] == "NOT_MOVABLE"
+        move(running(launch={"mode": "shell"}))["code"]
+        == move(running(provider_override="x"))["code"]
+        == "NOT_MOVABLE"
     )
     assert move(running(), 999)["code"] == "INVALID"
-    fresh = running(status="new", launch_id=None)
+    fresh = running(status="new")
     assert move(fresh)["account_id"] == other.pk
     assert move(fresh)["code"] == "SAME_ACCOUNT"
 

@@ -1,6 +1,5 @@
 """Tasks, budgets and Idempotency-Key, in this process."""
 
-import uuid
 from datetime import timedelta
 
 import pytest
@@ -18,6 +17,7 @@ from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import plan
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
+from tests.support.launches import launched
 
 
 def queue(client, project, key=None, **fields):
@@ -25,9 +25,9 @@ def queue(client, project, key=None, **fields):
     return client.post("/api/tasks", body, headers={} if key is None else {"Idempotency-Key": key})
 
 
-def running(project, **fields):
-    launch = {"status": "running", "launch_id": uuid.uuid4(), "resolved_account": accounts.default()}
-    return Session.objects.create(project=project, title="Dev", **launch, **fields)
+def running(project, *, can_pause=False, **fields):
+    fields |= {"status": "running", "resolved_account": accounts.default()}
+    return launched(Session.objects.create(project=project, title="Dev", **fields), can_pause=can_pause)
 
 
 def test_a_budget_is_a_number_of_dollars_or_nothing(admin, project):
@@ -67,7 +67,7 @@ def test_only_a_capped_launch_has_hooks_on_tool_calls_and_so_only_it_takes_a_cap
         assert bool({"PreToolUse", "PostToolUse", "PostToolBatch"} & settings["hooks"].keys()) == bool(budget)
         assert ("disableAllHooks" in settings) == bool(budget)
 
-        live = running(project, budget_usd=budget, receipt=launch_plan.receipt)
+        live = running(project, budget_usd=budget, can_pause=launch_plan.parts.can_pause)
         answer = admin.patch(f"/api/sessions/{live.pk}", {"budget_usd": 5}).json()
         assert answer.get("code") == (None if budget else "LAUNCHED_WITHOUT_CAP")
 

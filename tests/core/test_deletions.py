@@ -23,6 +23,7 @@ from sessions_app import services
 from sessions_app.models import Session
 from sessions_app.queue import prompt_queue
 from tests.operations.test_roles import offered, routes
+from tests.support.launches import launched
 from vault.models import Integration
 
 # A plain column with such a name refers to a deletable row, although no foreign key says so.
@@ -179,7 +180,8 @@ def test_a_preview_changes_nothing_and_says_what_is_in_the_way(
     admin, project, django_capture_on_commit_callbacks
 ):
     session = services.create(actor="test", project=project)
-    Session.objects.update(launch_id=session.next_launch_id, status="stopped")
+    launched(session)
+    Session.objects.update(status="stopped")
     with django_capture_on_commit_callbacks() as scheduled:
         assert admin.get(f"/api/deletions/project/{project.pk}").data["in_use"] is None
     assert scheduled == []

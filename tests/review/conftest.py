@@ -8,9 +8,10 @@ from core.models import Project
 from sessions_app import services
 from sessions_app.launch import workplace
 from sessions_app.launch.context import LaunchOptions, resolve
-from sessions_app.models import Session
+from sessions_app.models import LaunchMode, Session
 from tests.support import repositories
 from tests.support.lab import PINNED_CLI
+from tests.support.launches import launched
 
 FILES = {"app.py": "one\ntwo\nthree\n", "notes.txt": "notes\n", ".gitignore": "ignored/\n"}
 
@@ -54,13 +55,13 @@ class Begun:
 def begin(admin, project):
     """All of a launch but the program."""
 
-    def prepared(session=None, **options):
+    def prepared(session=None, mode="new", **options):
         session = session or services.create(actor="test", project=project)
-        context = resolve(session, LaunchOptions(**options))
+        context = resolve(session, LaunchOptions(LaunchMode(mode), **options))
         workplace.provider.prepare("test", context)
-        session.status, session.cwd = Session.Status.STOPPED, context.cwd
-        session.launch_id, session.next_launch_id = session.next_launch_id, uuid.uuid4()
+        session.status, session.next_launch_id = Session.Status.STOPPED, uuid.uuid4()
         session.save()
+        launched(session, cwd=context.cwd)
         return Begun(admin, session, Path(context.cwd))
 
     return prepared

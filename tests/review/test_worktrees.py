@@ -155,7 +155,8 @@ def test_a_submodules_commits_and_another_projects_session_hold_a_worktree(begin
     assert "Mend the library" in named
 
     git(work.cwd / "lib", "push", "origin", "HEAD:mended")
-    Session.objects.filter(pk=stranger.session.pk).update(status="running", cwd=work.cwd / "lib")
+    Session.objects.filter(pk=stranger.session.pk).update(status="running")
+    stranger.session.launches.update(cwd=work.cwd / "lib")
     assert remove(work).data["code"] == "IN_USE"
     Session.objects.update(status="stopped")
     assert remove(work).status_code == 204

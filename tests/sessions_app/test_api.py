@@ -12,6 +12,7 @@ from personas.models import Persona
 from sessions_app import services
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
+from tests.support.launches import launched
 
 
 def create(admin, project, **fields):
@@ -141,7 +142,7 @@ def test_titles_are_numbered_and_the_list_takes_constant_queries(
     [("Claude Code 2", "shell", "Shell"), ("Shell", "new", "Claude Code"), ("Logs", "shell", "Logs")],
 )
 def test_a_default_title_follows_what_was_launched(admin, project, title, mode, expected):
-    session = Session.objects.create(project=project, title=title, mode=mode)
+    session = launched(Session.objects.create(project=project, title=title), mode=mode)
     services.title_after_mode(session)
     assert Session.objects.get().title == expected
 
@@ -168,7 +169,7 @@ def test_the_consoles_list_keeps_what_is_at_hand_and_the_rest_is_searched(admin,
     stopped_last, old = make("stopped last"), make("100% old")
     make("new")
     make("dismissed", archived=True, dismissed_at=timezone.now())
-    Session.objects.filter(pk=stopped_last.pk).update(stopped_at=timezone.now())
+    launched(stopped_last, ended_at=timezone.now())
 
     at_hand = {"running", "pinned", "interrupted", "stopped last", "new"}
     assert titles(recent=2) == at_hand

@@ -9,16 +9,16 @@ import pytest
 from claude_code.hooks import hook_settings
 from core.models import Project
 from sessions_app import hook_server, places
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
+from tests.support.launches import launched
 from tests.support.waiting import wait_for
 
 
 @pytest.fixture
 def call(transactional_db, monkeypatch):
     launch = places.Places(uuid.uuid4())
-    Session.objects.create(
-        project=Project.objects.create(path="/"), status="running", launch_id=launch.launch_id
-    )
+    session = Session.objects.create(project=Project.objects.create(path="/"), status="running")
+    launched(session, id=launch.launch_id, hook_token_hash=Launch.hash_of("right"))
     part = hook_settings.hook_files(
         socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right"
     )

@@ -30,6 +30,6 @@ class BudgetView(Guarded):
             "budget_usd": session.budget_usd,
             "spent_usd": spend.usd,
             "unpriced_models": spend.unpriced_models,
-            "can_pause": session.can_pause or not session.is_running,
+            "can_pause": session.last_launch.can_pause or not session.is_running,
         }
         return Response(BudgetSerializer(answer).data)

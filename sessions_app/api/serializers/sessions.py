@@ -13,8 +13,7 @@ from personas.api.serializers import BudgetField, ColourField, PersonaField
 from personas.models import Persona
 from sessions_app.api.serializers.receipts import ReceiptField, SessionLayerField
 from sessions_app.launch import recipe
-from sessions_app.launch.context import MODES
-from sessions_app.models import QueuedPrompt, Session
+from sessions_app.models import LaunchMode, QueuedPrompt, Session
 
 
 class TextOrNull(serializers.CharField):
@@ -60,9 +59,21 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     claude_session_id = TextOrNull()
     launch_model = serializers.SerializerMethodField()
     dangerous = serializers.SerializerMethodField()
-    sandbox = serializers.SerializerMethodField()
+    sandbox = serializers.BooleanField(source="last_launch.sandbox")
+    mode = serializers.CharField(source="last_launch.mode", allow_blank=True)
+    reachable = serializers.BooleanField(
+        source="last_launch.is_reachable", help_text="False while its terminal runs but does not answer."
+    )
+    permission_mode = TextOrNull(source="last_launch.latest_permission_mode", help_text="The current one.")
+    cwd = serializers.CharField(source="last_launch.cwd", allow_blank=True)
+    pid = serializers.IntegerField(source="last_launch.pid", allow_null=True)
+    command = serializers.CharField(source="last_launch.command", allow_blank=True)
+    exit_code = serializers.IntegerField(source="last_launch.exit_code", allow_null=True)
+    exit_message = serializers.CharField(source="last_launch.exit_message", allow_blank=True)
+    launched_at = serializers.DateTimeField(source="last_launch.started_at", allow_null=True)
+    stopped_at = serializers.DateTimeField(source="last_launch.ended_at", allow_null=True)
     held_by_daemon = serializers.SerializerMethodField(help_text="The CLI refused the last resume for that.")
-    warnings = serializers.ListField(child=serializers.CharField())
+    warnings = serializers.ListField(source="last_launch.warnings", child=serializers.CharField())
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -76,7 +87,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
-            *("sandbox", "held_by_daemon", "interrupted"),
+            *("sandbox", "held_by_daemon", "interrupted", "reachable", "permission_mode"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]
@@ -93,20 +104,17 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         return account.name if account else None
 
     def get_launch_model(self, session: Session) -> str:
-        return str(session.receipt.get("model", ""))
+        return str(session.last_launch.receipt.get("model", ""))
 
     def get_dangerous(self, session: Session) -> bool:
-        return bool(session.receipt.get("permission_mode") == "bypassPermissions")
-
-    def get_sandbox(self, session: Session) -> bool:
-        return bool(session.receipt.get("sandbox"))
+        return session.last_launch.permission_mode == "bypassPermissions"
 
     def get_held_by_daemon(self, session: Session) -> bool:
-        return daemon.refused_short(session.exit_message) is not None
+        return daemon.refused_short(session.last_launch.exit_message) is not None
 
 
 class SessionDetailSerializer(SessionSerializer):
-    receipt = ReceiptField()
+    receipt = ReceiptField(source="last_launch.receipt")
 
     class Meta(SessionSerializer.Meta):
         fields = [*SessionSerializer.Meta.fields, "receipt"]
@@ -146,7 +154,7 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
 
 
 class LaunchOptionsSerializer(serializers.Serializer[Any]):
-    mode = serializers.ChoiceField(MODES, default="new")
+    mode = serializers.ChoiceField(list(LaunchMode), default=LaunchMode.NEW)
     task = TextOrNull(required=False, help_text="Follows the boot prompt, in the same message.")
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
     dangerous = serializers.BooleanField(required=False, allow_null=True)

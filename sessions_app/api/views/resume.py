@@ -13,8 +13,8 @@ from core.api.idempotency import idempotent
 from sessions_app.api.serializers import sessions
 from sessions_app.api.views.sessions import described
 from sessions_app.launch import briefs, origins, parts, resume
-from sessions_app.launch.context import RESUMES, LaunchOptions
-from sessions_app.models import Session
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.models import LaunchMode, Session
 from sessions_app.monitoring import outside
 from sessions_app.options import CLOSE_DEFAULT, PARK_ENABLED, PARK_IDLE_MINUTES
 from transcripts import conversations
@@ -24,7 +24,7 @@ Shape = serializers.Serializer[Any]
 
 
 class ResumeSerializer(sessions.LaunchOptionsSerializer):
-    mode = serializers.ChoiceField(RESUMES, default="full")
+    mode = serializers.ChoiceField([mode for mode in LaunchMode if mode.is_resume], default=LaunchMode.FULL)
 
 
 class BriefSerializer(Shape):

@@ -18,6 +18,7 @@ from review.models import Baseline, HandOff, Worktree
 from sessions_app import conversations, services
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
 from sessions_app.places import Places
+from tests.support.launches import launched
 from transcripts.keeping import archive, purging
 from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
 from transcripts.scanning.scanner import Scanner
@@ -106,7 +107,7 @@ def test_a_later_purge_spares_what_the_session_was_given_since(
     queued = session.prompts.create(text="For the next job")
     shell = Places(uuid.uuid4())
     shell.terminal.mkdir(parents=True)
-    Session.objects.update(mode="shell", launch_id=shell.launch_id, launched_at=timezone.now())
+    launched(session, id=shell.launch_id, mode="shell")
     configure("transcript_archive_retention_days", 7)
     real_now, real_ns = timezone.now, time.time_ns
     monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(days=8))
