@@ -1,4 +1,4 @@
-"""Sync, prune and delete. Each takes the scan lock, under which alone rows and the store change."""
+"""Sync, prune and delete. Each is a job of the indexer, which alone changes rows and the store."""
 
 import os
 from collections.abc import Iterator
@@ -17,9 +17,10 @@ from core import audit, changes
 from core.models import Conversation
 from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor
-from transcripts.scanning import lock, scanner
+from transcripts.scanning import jobs, lock, scanner
 
 CHECK_ROOTS_EVERY_S = 3.0
+WHOLE_STORE_LIMIT_S = 600
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,20 @@ def sync(*, actor: audit.Actor, full: bool = False, session: int | None = None) 
     if session is None:
         _sync_all(full=full)
     else:
-        held = Conversation.objects.filter(session_id=session).values_list("pk", flat=True)
-        scanner.scan(only=Capturer.name, conversations=set(held))
+        _sync_session(session)
     total = present().count()
     synced = Synced(max(total - rows_before, 0), max(Version.objects.count() - versions_before, 0), total)
     audit.record(actor, "artifact.sync", full=full, added=synced.added, stored=synced.stored)
     return synced
 
 
+@jobs.in_indexer()
+def _sync_session(session_id: int) -> None:
+    own = Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True)
+    scanner.scan(only=Capturer.name, conversations=set(own))
+
+
+@jobs.in_indexer(WHOLE_STORE_LIMIT_S)
 def _sync_all(*, full: bool) -> None:
     if full:
         with lock.exclusive():
@@ -103,6 +110,13 @@ class RootsWatch:
 
 def prune(*, actor: audit.Actor) -> int:
     """Hides each artifact that has no address, no file and no copy. Returns how many."""
+    pruned = _prune()
+    audit.record(actor, "artifact.prune", pruned=pruned)
+    return pruned
+
+
+@jobs.in_indexer(WHOLE_STORE_LIMIT_S)
+def _prune() -> int:
     with lock.exclusive(), writing():
         lost = [
             artifact.pk
@@ -114,13 +128,20 @@ def prune(*, actor: audit.Actor) -> int:
         for start in range(0, len(lost), size):
             _hide(lost[start : start + size])
         _remove_unnamed_copies()
-    audit.record(actor, "artifact.prune", pruned=len(lost))
     return len(lost)
 
 
 def delete(*, actor: audit.Actor, artifact: Artifact) -> None:
     """Its copies go, and the agent's own file stays. It returns if the agent writes that again."""
+    _delete(audit.name_of(actor), artifact.pk)
+
+
+@jobs.in_indexer()
+def _delete(actor: str, artifact_id: int) -> None:
     with lock.exclusive(), writing():
+        if (artifact := present().filter(pk=artifact_id).first()) is None:
+            _remove_unnamed_copies()  # an earlier run may have ended before it removed them
+            return
         digests = set(artifact.versions.values_list("sha256", flat=True))
         with transaction.atomic():
             _hide([artifact.pk])

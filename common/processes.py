@@ -117,6 +117,11 @@ def start(
     )
 
 
+def start_tied(command: Sequence[str], *, env: Mapping[str, str], pass_fds: Sequence[int]) -> Child:
+    """Starts a program whose standard input ends when we do. It shares our output, but not our Ctrl+C."""
+    return subprocess.Popen(command, env=env, stdin=subprocess.PIPE, pass_fds=pass_fds, process_group=0)
+
+
 def _feed(pipe: IO[bytes], content: bytes) -> None:
     with contextlib.suppress(BrokenPipeError), pipe:
         pipe.write(content)

@@ -7,9 +7,12 @@ something only on the node's machine. An operation refuses by raising a `common.
 
 from pathlib import Path
 
+from node.transcripts.operations import Transcripts
+
 
 class Node:
     """One machine that runs agents. It keeps its own files under `home`."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.transcripts = Transcripts(home)

@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 
-from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict
-from core import accounts, audit, changes
+from core import accounts, audit, changes, nodes
 from core.models import Account, Conversation, Project
 from sessions_app import locks, naming
 from sessions_app.launch import ending, recipe
@@ -34,7 +33,7 @@ def _is_fresh(conversation_id: str, account: Account) -> bool:
     return not (
         Session.objects.filter(Q(launch_id=conversation_id) | Q(next_launch_id=conversation_id)).exists()
         or Conversation.objects.filter(pk=conversation_id).exists()
-        or find_transcript(account.config.path, conversation_id)
+        or nodes.local().transcripts.find(account.config_dir, conversation_id)
     )
 
 

@@ -1,7 +1,6 @@
 """Finds a conversation and its transcripts, even one that the scanner has not reached yet."""
 
 import contextlib
-import os
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,8 +11,8 @@ from django.db.models import F
 from claude_code.transcript import side_files
 from claude_code.transcript.messages import readable, text_at
 from claude_code.transcript.records import ANY_RECORD
-from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict, NotFound
+from core import nodes
 from core.models import Conversation
 from transcripts import stored_secrets
 from transcripts.keeping import places
@@ -35,7 +34,7 @@ class SubAgent:
 
 
 def get(conversation_id: str) -> Conversation:
-    """It is unsaved if only its file is known so far."""
+    """Gives a conversation's row. It is unsaved if only its file is known so far."""
     known = Conversation.objects.filter(pk=conversation_id).first()
     if known is None and not _on_disk(conversation_id):
         raise _missing(conversation_id)
@@ -49,27 +48,29 @@ def require_kept(conversation_id: str) -> None:
         raise NotFound("This conversation has been purged, or its transcript is gone.")
 
 
+def require_anywhere(conversation_id: str) -> None:
+    """Raises NotFound unless a conversation has a file, in any place, or an outline."""
+    has_file = any(places.place_of(Path(path), conversation_id) for path in transcript_paths(conversation_id))
+    if not has_file and not Outline.objects.filter(pk=conversation_id).exists():
+        raise _missing(conversation_id)
+
+
 def counted(conversation_id: str) -> Conversation:
-    """With its tokens in the ledger, so that its files may go. Call it outside a transaction."""
-    paths = transcript_paths(conversation_id)
-    if not any(places.place_of(path, conversation_id) for path in paths):
-        if not Outline.objects.filter(pk=conversation_id).exists():
-            raise _missing(conversation_id)
-    elif any(path.exists() for path in paths):
-        scanner.scan(first_only=True)
+    """Gives a conversation once its tokens are in the ledger, so that its files may go. It is for a job."""
+    scanner.scan(first_only=True, conversations={conversation_id})
     return get(conversation_id)
 
 
-def transcript_paths(conversation_id: str) -> list[Path]:
-    """Its own and its sub-agents', under every account, whether or not they are still there."""
+def transcript_paths(conversation_id: str) -> list[str]:
+    """A conversation's transcripts and its sub-agents', under every account, even those that are gone."""
     # A file of no known kind may be someone's own copy.
     files = TranscriptFile.objects.exclude(kind=TranscriptFile.Kind.UNKNOWN)
     known = files.filter(claude_session_id=conversation_id).values_list("path", flat=True)
-    return [Path(path) for path in known] or _on_disk(conversation_id)
+    return list(known) or _on_disk(conversation_id)
 
 
 def transcript(conversation_id: str, agent_id: str = "") -> Transcript:
-    """Of several accounts' copies, the one that went on longest."""
+    """Gives a conversation's or a sub-agent's transcript: of several copies, the one that went on longest."""
     stored_secrets.load()  # whoever asks is about to show its text
     kind = TranscriptFile.Kind.SUBAGENT if agent_id else TranscriptFile.Kind.PRIMARY
     files = TranscriptFile.objects.filter(claude_session_id=conversation_id, kind=kind, agent_id=agent_id)
@@ -77,7 +78,7 @@ def transcript(conversation_id: str, agent_id: str = "") -> Transcript:
         if places.place_of(path, conversation_id):
             return Transcript(path, conversation_id)
     if not agent_id and (found := _on_disk(conversation_id)):
-        return Transcript(found[0], conversation_id)
+        return Transcript(Path(found[0]), conversation_id)
     raise _missing(f"{conversation_id}'s sub-agent {agent_id}" if agent_id else conversation_id)
 
 
@@ -117,11 +118,10 @@ def _opening(agent: Transcript) -> str:
     return ""
 
 
-def _on_disk(conversation_id: str) -> list[Path]:
-    found = (
-        find_transcript(Path(accounts[0].config_dir), conversation_id) for accounts in survey.roots().values()
-    )
-    return [Path(os.path.realpath(path.parent), path.name) for path in found if path]
+def _on_disk(conversation_id: str) -> list[str]:
+    find = nodes.local().transcripts.find
+    found = (find(accounts[0].config_dir, conversation_id) for accounts in survey.roots().values())
+    return [path for path in found if path]
 
 
 def _missing(what: str) -> NotFound:

@@ -1,7 +1,6 @@
 """Where the CLI keeps transcripts, and what a file's name and first records say about it."""
 
 import contextlib
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -39,15 +38,32 @@ class _Opening(msgspec.Struct, rename="camel", gc=False):
 _OPENING = msgspec.json.Decoder(_Opening)
 
 
+def root_of(config_dir: Path) -> Path:
+    """The folder that holds a config folder's transcripts, in one subfolder for each working folder."""
+    return config_dir / "projects"
+
+
 def find_transcript(config_dir: Path, conversation_id: str) -> Path | None:
-    """Finds a conversation's transcript by its id, because the folder's name is a lossy form of a path."""
-    return next(config_dir.glob(f"projects/*/{glob.escape(conversation_id)}.jsonl"), None)
+    """Finds a conversation's transcript by its id, because the folder's name is a lossy form of a path.
+
+    Raises OSError if it could not look. A subfolder that is closed to the user is closed to the CLI too.
+    """
+    if "/" in conversation_id:
+        return None
+    root = root_of(config_dir)
+    try:
+        folders = os.listdir(root)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    for folder in folders:
+        with contextlib.suppress(PermissionError):
+            if (path := root / folder / f"{conversation_id}{SUFFIX}").exists():
+                return path
+    return None
 
 
 def is_stub(path: Path) -> bool:
     """Whether a CLI left this transcript before its first message. It neither resumes nor reuses that id."""
-    if not os.access(path, os.R_OK):
-        return False  # a stub is deleted, so it must have been seen to be one
     with open(path, "rb", buffering=0) as file:
         for chunk in lines.read_chunks(file, chunk_bytes=HEAD_CHUNK_BYTES):
             if chunk.end > MAX_HEAD_BYTES or any(

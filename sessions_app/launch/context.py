@@ -5,9 +5,8 @@ import secrets
 from dataclasses import dataclass
 
 from claude_code.config_folder.daemon import Worker
-from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import Conflict, Refusal
-from core import accounts, projects
+from core import accounts, nodes, projects
 from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
@@ -149,7 +148,7 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
     """The id that a client chose, unless a conversation already has it."""
     chosen = session.claude_session_id
     if chosen and not Conversation.objects.filter(pk=chosen).exists():
-        if find_transcript(account.config.path, chosen) is None:
+        if nodes.local().transcripts.find(account.config_dir, chosen) is None:
             return chosen
         if chosen == str(session.next_launch_id):
             raise Conflict(f"The conversation {chosen} exists. Resume it with mode full.", code="ID_IN_USE")

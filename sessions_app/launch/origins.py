@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from claude_code.config_folder import daemon
-from claude_code.transcript import transcript_layout
-from claude_code.transcript.transcript_layout import find_transcript, is_stub
 from common.errors import Conflict
+from core import nodes
 from core.models import Account, Conversation
 from transcripts.keeping import resuming
 
@@ -27,13 +26,12 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     cwd = known.cwd if known else ""
     candidates = [known.account] if known and known.account else [likeliest, *Account.objects.all()]
     for account in candidates:
-        path = find_transcript(account.config.path, conversation_id)
+        found = nodes.local().transcripts.describe(account.config_dir, conversation_id)
         worker = daemon.holding(account.config.path, conversation_id)
-        if path and not worker and is_stub(path):
+        if found and found.is_stub and not worker:
             return Origin(account, cwd, is_blank=True, is_spent=True)
-        if path or worker:
-            cwd = cwd or (worker.cwd if worker else transcript_layout.identify(str(path)).cwd)
-            return Origin(account, cwd, has_transcript=path is not None, worker=worker)
+        if best := worker or found:
+            return Origin(account, cwd or best.cwd, has_transcript=found is not None, worker=worker)
     for account in candidates:
         if resuming.can_put_back(conversation_id, account.config.path):
             return Origin(account, cwd, has_transcript=True, is_archived=True)

@@ -76,15 +76,17 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
     killing = (
         "import itertools, os, sys\n"
         "from commander_site import cli\n"
-        "from core import bulk\n"
-        "upsert, commits = bulk.upsert, itertools.count(1)\n"
-        "def dying(model, *rest, **options):\n"
-        "    from transcripts.scanning import committing\n"
-        "    committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed
-        "    if model.__name__ == 'ScanCursor' and next(commits) == 3:\n"
+        "import django\n"
+        "os.environ['DJANGO_SETTINGS_MODULE'] = 'commander_site.settings'\n"
+        "django.setup()\n"
+        "from transcripts.scanning import committing\n"
+        "committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed
+        "save, commits = committing.save_cursors, itertools.count(1)\n"
+        "def dying(advances):\n"
+        "    if next(commits) == 3:\n"
         "        os.kill(os.getpid(), 9)\n"
-        "    upsert(model, *rest, **options)\n"
-        "bulk.upsert = dying\n"
+        "    save(advances)\n"
+        "committing.save_cursors = dying\n"
         "cli.main()\n"
     )
     for _ in range(kills):

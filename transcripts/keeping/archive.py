@@ -13,7 +13,8 @@ from django.db.models import QuerySet
 
 from claude_code.transcript import side_files
 from claude_code.transcript.records import storable
-from common.files import create_whole
+from common.files import writing
+from core import nodes
 from transcripts.keeping import exclusions, places
 from transcripts.keeping.places import BLOCK, SUFFIX
 from transcripts.models import ArchivedFile, TranscriptFile
@@ -117,19 +118,24 @@ def _append(row: ArchivedFile, file: IO[bytes], size: int) -> None:
         row.stored_size = os.fstat(target.fileno()).st_size
 
 
-def put_back(conversation_id: str) -> int:
-    """Writes the conversation's missing files where they were, and counts them. Raises OSError."""
-    sizes = ArchivedFile.objects.filter(claude_session_id=conversation_id).values_list("path", "size")
-    missing = {Path(path): size for path, size in sizes if not os.path.lexists(path)}
+def missing_files(conversation_id: str) -> list[ArchivedFile]:
+    """The copies of a conversation's files whose originals are gone."""
+    rows = ArchivedFile.objects.filter(claude_session_id=conversation_id)
+    return [row for row in rows if not os.path.lexists(row.path)]
+
+
+def put_back(conversation_id: str) -> None:
+    """Writes a conversation's missing files where they were."""
     # The transcript goes last, because it is the sign that the conversation is back.
-    for path in sorted(missing, key=lambda path: path.stem == conversation_id):
-        copy = places.in_archive(path)
-        with places.decompressed(copy) as content:
-            if _checksum(content, missing[path]) is None:  # a frame that is cut short raises nothing
-                raise OSError(f"{copy} is damaged (it ends too early)")
-        with places.decompressed(copy) as content:
-            create_whole(path, content)
-    return len(missing)
+    for row in sorted(missing_files(conversation_id), key=lambda row: Path(row.path).stem == conversation_id):
+        copy = places.in_archive(Path(row.path))
+        with writing():
+            with places.decompressed(copy) as content:
+                if _checksum(content, row.size) is None:  # a frame that is cut short raises nothing
+                    raise OSError(f"{copy} is damaged (it ends too early)")
+            with copy.open("rb") as file:
+                compressed = file.read(row.stored_size)
+        nodes.local().transcripts.put_back(row.path, compressed)
 
 
 def rename(original: Path, moved: Path) -> None:

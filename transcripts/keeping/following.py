@@ -1,9 +1,9 @@
 """The archive and the trash mirror the originals' paths, so they move when an account's folder does."""
 
-import os
 from pathlib import Path
 
-from transcripts.keeping import archive, places, trash
+from core import nodes
+from transcripts.keeping import archive
 from transcripts.models import ArchivedFile, Trashed
 from transcripts.scanning.readers import Destinations, Follower
 
@@ -13,10 +13,10 @@ def _move_copies(destinations: Destinations) -> None:
     for original, moved in destinations(archived).items():
         if moved not in archived:
             archive.rename(original, moved)
+    live = nodes.local().transcripts
     for conversation_id in list(Trashed.objects.values_list("pk", flat=True)):
-        for original, moved in destinations(trash.originals(conversation_id)).items():
-            if not (target := places.in_trash(moved, conversation_id)).exists():
-                os.renames(places.in_trash(original, conversation_id), target)
+        trashed = destinations(map(Path, live.trashed(conversation_id)))
+        live.follow_in_trash(conversation_id, {str(old): str(new) for old, new in trashed.items()})
 
 
 COPIES = Follower(_move_copies)

@@ -11,6 +11,8 @@ from typing import IO
 import zstandard
 from django.conf import settings
 
+from core import nodes
+
 ARCHIVE_FORMAT = 1
 SUFFIX = ".zst"
 BLOCK = 1 << 20
@@ -27,7 +29,7 @@ def archive_folder() -> Path:
 
 
 def trash_folder(conversation_id: str) -> Path:
-    return Path(settings.HOME, "trash", conversation_id)
+    return Path(nodes.local().transcripts.trash_folder(conversation_id))
 
 
 # Both mirror the original's whole path, so each copy says where it came from without the database.

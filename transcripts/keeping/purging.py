@@ -3,25 +3,26 @@
 `operations.purge.places` lists those places. Most belong to apps above this one, so it registers an `Eraser`.
 """
 
-import shutil
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code.transcript import side_files
 from common.errors import Conflict
-from core import SET_BY_WIRING, audit, changes, deletion, scrubbing
+from core import SET_BY_WIRING, audit, changes, deletion, nodes, scrubbing
 from core.models import Account, Conversation
 from transcripts import conversations
 from transcripts.keeping import trash
 from transcripts.models import HISTORY_TOPIC, PendingPurge
+from transcripts.scanning import jobs
 from transcripts.scanning.readers import UNFINISHED
 
 PURGED = "[purged]"  # stands where a text was, in a row that stays
+PURGE_LIMIT_S = 300
 SLICE_S = 0.3  # live turns wait while a sweep runs
 
 
@@ -43,27 +44,29 @@ def purge(
     *, actor: audit.Actor, conversation_id: str, force: bool = False, with_artifacts: bool = False
 ) -> None:
     """With `force`, a running session that has the conversation open is stopped first."""
-    conversation = conversations.counted(conversation_id)
+    conversations.require_anywhere(conversation_id)
     if force:
         eraser.prepare(actor, conversation_id)
-        conversations.counted(conversation_id)  # an agent writes its last records as it stops
+    _purge(audit.name_of(actor), conversation_id, force=force, with_artifacts=with_artifacts)
+
+
+@jobs.in_indexer(PURGE_LIMIT_S)
+def _purge(actor: str, conversation_id: str, *, force: bool, with_artifacts: bool) -> None:
+    conversation = conversations.counted(conversation_id)
     with trash.changing_files():
-        files = trash.live_files(conversation_id)
+        paths = conversations.transcript_paths(conversation_id)
         if not force:
-            trash.require_quiet(conversation, files)
+            trash.require_quiet(conversation, nodes.local().transcripts.files(conversation_id, paths))
         with transaction.atomic():
             pending = _begin(conversation_id, timezone.now(), with_artifacts=with_artifacts)
             audit.record(actor, "conversation.purge", conversation, force=force, artifacts=with_artifacts)
-        for path in files:
-            path.unlink(missing_ok=True)
-        trash.remove_side_folders(conversation_id)
-        _finish(pending)
+        _finish(pending, paths)
     scrubbing.scrub()
     changes.announce(HISTORY_TOPIC)  # History says whether a scrub is due
 
 
 def purge_if_unused(conversation_id: str, *, action: str, ended_at: datetime) -> None:
-    """For a sweep, whose audit entry is `action`. The sweep that follows scrubs the database.
+    """Purges for a sweep, whose audit entry is `action`. The sweep that follows scrubs the database.
 
     A title or a queued prompt that its session was given after `ended_at` is for other work, and stays.
     """
@@ -96,20 +99,16 @@ def _begin(conversation_id: str, asked_at: datetime, *, with_artifacts: bool) ->
     return pending
 
 
-def _finish(pending: PendingPurge) -> None:
-    for account in Account.objects.all():
-        for path in side_files.outside_projects(account.config.path, pending.pk):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+def _finish(pending: PendingPurge, transcripts: Sequence[str] = ()) -> None:
+    config_dirs = list(Account.objects.values_list("config_dir", flat=True))
+    nodes.local().transcripts.delete(pending.pk, list(transcripts), config_dirs)
     eraser.erase(pending)
     scrubbing.mark_due()
     pending.delete()
 
 
 def _has_transcript(conversation_id: str) -> bool:
-    return any(path.exists() for path in conversations.transcript_paths(conversation_id))
+    return any(map(os.path.exists, conversations.transcript_paths(conversation_id)))
 
 
 def _is_in_use(conversation_id: str) -> bool:

@@ -1,90 +1,59 @@
 """Moves a conversation's files to another account's folder, with all that Commander knows of them."""
 
 import contextlib
-import os
-import shutil
 from pathlib import Path
 
 from django.db import transaction
 
-from claude_code.transcript import side_files
-from claude_code.transcript.transcript_layout import find_transcript
-from common.errors import Conflict
-from common.files import FileError, create_whole
-from core import changes
+from core import changes, nodes
 from core.models import Account, Conversation
 from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, TranscriptFile
-from transcripts.scanning import lock, scanner, survey
+from transcripts.scanning import jobs, lock, scanner, survey
 from transcripts.search import indexing
 
 
-def _root(account: Account) -> Path:
-    return Path(os.path.realpath(account.config.path / "projects"))
-
-
 def require_room(conversation_id: str, source: Account, target: Account) -> None:
-    twin = find_transcript(target.config.path, conversation_id)
-    if twin and _root(source) != _root(target):
-        raise Conflict(
-            f"{target} already has a copy of this conversation, at {twin}. Move that file away first.",
-            code="EXISTS",
-        )
+    nodes.local().transcripts.require_room(conversation_id, source.config_dir, target.config_dir)
 
 
 def relocate(conversation_id: str, *, source: Account, target: Account) -> None:
-    """Call it outside a transaction, while no program has the conversation open.
+    """Moves a conversation. Call it outside a transaction, while no program has the conversation open."""
+    require_room(conversation_id, source, target)
+    _relocate(conversation_id, source.pk, target.pk)
 
-    The originals go last, so a failure leaves the conversation whole where it was.
-    """
+
+@jobs.in_indexer()
+def _relocate(conversation_id: str, source_id: int, target_id: int) -> None:
+    """Copies the files and removes the originals last, so a failure leaves the conversation where it was."""
+    source, target = Account.objects.get(pk=source_id), Account.objects.get(pk=target_id)
+    live = nodes.local().transcripts
     # Its last turns are credited to the account that paid.
     scanner.scan(first_only=True, conversations={conversation_id})
     with lock.exclusive():
-        require_room(conversation_id, source, target)
-        old, new = _root(source), _root(target)
-        copies: dict[Path, Path] = {}
+        root = live.root(target.config_dir)
+        if root != live.root(source.config_dir):
+            archive.put_back(conversation_id)
+        copies = live.copy_to_account(conversation_id, source.config_dir, target.config_dir)
         try:
-            if old != new:
-                _copy(conversation_id, source, new, copies)
             with transaction.atomic():
-                _repoint(copies, survey.roots()[str(new)][0])
+                _repoint(copies, survey.roots()[root][0])
                 Conversation.objects.filter(pk=conversation_id).update(account=target)
                 changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
+                jobs.require_asker()  # or the session may have been resumed where it was
         except BaseException:
-            for copy in copies.values():
-                copy.unlink(missing_ok=True)
+            live.remove(list(copies.values()))
             raise
         for original, copy in copies.items():
             with contextlib.suppress(OSError):
-                archive.rename(original, copy)
-                original.unlink()
+                archive.rename(Path(original), Path(copy))
+        live.remove(list(copies))
 
 
-def _copy(conversation_id: str, source: Account, new: Path, copies: dict[Path, Path]) -> None:
-    try:
-        archive.put_back(conversation_id)
-        if (found := find_transcript(source.config.path, conversation_id)) is None:
-            return
-        old = _root(source)
-        transcript = old / found.parent.name / found.name
-        for path in (
-            *side_files.plain_files(side_files.side_folder(transcript, conversation_id)),
-            transcript,
-        ):
-            copy = new / path.relative_to(old)
-            copy.unlink(missing_ok=True)  # without its transcript, it is left over from a crash
-            with path.open("rb") as content:
-                create_whole(copy, content)
-            copies[path] = copy
-            shutil.copystat(path, copy)
-    except OSError as error:
-        raise FileError("The transcript could not be copied", error) from error
-
-
-def _repoint(copies: dict[Path, Path], owner: Account) -> None:
-    """The rows keep their cursors, so nothing is read, indexed or counted again."""
+def _repoint(copies: dict[str, str], owner: Account) -> None:
+    """Gives the files' rows their new paths, so that nothing is indexed or counted twice."""
     for original, copy in copies.items():
         if TranscriptFile.objects.filter(path=original).exists():
             indexing.drop(TranscriptFile.objects.filter(path=copy))
             TranscriptFile.objects.filter(path=copy).delete()
-            TranscriptFile.objects.filter(path=original).update(path=str(copy), account=owner)
+            TranscriptFile.objects.filter(path=original).update(path=copy, account=owner)

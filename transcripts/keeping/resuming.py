@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from common.errors import Conflict
+from core import nodes
 from transcripts.keeping import places, trash
 from transcripts.models import ArchivedFile
 
 
 def can_put_back(conversation_id: str, config_dir: Path) -> bool:
-    """Changes nothing, so a preview may ask."""
+    """Whether the archive has the transcript for this config folder. A preview may ask: nothing changes."""
     if trash.is_trashed(conversation_id):
         raise Conflict(
             f"The conversation {conversation_id} is in the trash. Restore it from History, or launch the "
@@ -18,7 +19,7 @@ def can_put_back(conversation_id: str, config_dir: Path) -> bool:
     copies = ArchivedFile.objects.filter(claude_session_id=conversation_id)
     return any(
         path.stem == conversation_id
-        and path.is_relative_to((config_dir / "projects").resolve())
+        and path.is_relative_to(nodes.local().transcripts.root(str(config_dir)))
         and places.in_archive(path).is_file()
         for path in map(Path, copies.values_list("path", flat=True))
     )

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from django.db import connection, transaction
-from django.utils import timezone
+from django.db import transaction
 
 from claude_code.transcript.transcript_layout import PRIMARY
-from core import bulk, changes
+from core import changes
 from core.models import Conversation, Project
 from transcripts.models import TRANSCRIPTS_TOPIC
 from transcripts.scanning.readers import Source
@@ -29,36 +28,32 @@ def project_of(cwd: str, folders: dict[str, int]) -> int | None:
 
 
 def adopt(sources: Iterable[Source]) -> None:
-    """A row that a launch made is left as it is."""
+    """Makes or updates the rows of these files' conversations. A row that a launch made is left as it is."""
     ranked = sorted(sources, key=lambda source: (bool(source.cwd), source.kind == PRIMARY, source.mtime_ns))
     best = {source.claude_session_id: source for source in ranked if source.claude_session_id}
     folders = project_folders()
-    columns = ["claude_session_id", "session_id", "cwd"]
-    for name, session_id, cwd in bulk.select(Conversation, columns, where=columns[0], among=best):
+    for name, known in Conversation.objects.only("session_id", "cwd").in_bulk(best).items():
         source = best.pop(name)
-        if session_id is None and source.cwd not in ("", cwd) and (source.kind == PRIMARY or not cwd):
+        has_better_cwd = source.cwd not in ("", known.cwd) and (source.kind == PRIMARY or not known.cwd)
+        if known.session_id is None and has_better_cwd:
             Conversation.objects.filter(pk=name, session_id=None).update(
                 cwd=source.cwd, project_id=project_of(source.cwd, folders), has_messages=True
             )
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
     rows = [
-        (name, project_of(source.cwd, folders), source.account_id, "", source.cwd, bool(source.cwd), now)
+        Conversation(
+            pk=name,
+            project_id=project_of(source.cwd, folders),
+            account_id=source.account_id,
+            cwd=source.cwd,
+            has_messages=bool(source.cwd),
+        )
         for name, source in best.items()
     ]
-    columns = [
-        "claude_session_id",
-        "project_id",
-        "account_id",
-        "persona_id",
-        "cwd",
-        "has_messages",
-        "created_at",
-    ]
-    bulk.insert_missing(Conversation, columns, rows)
+    Conversation.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def match_projects(folders: dict[str, int]) -> None:
-    """After projects were added, moved or deleted."""
+    """Gives adopted conversations their projects again, after projects were added, moved or deleted."""
     adopted = Conversation.objects.filter(session_id=None)
     moves: dict[int, list[str]] = {}
     for name, cwd, project_id in adopted.values_list("pk", "cwd", "project_id"):

@@ -9,7 +9,7 @@ from django.db import transaction
 from claude_code.transcript import transcript_layout as layout
 from claude_code.transcript.lines import stamp_of
 from claude_code.transcript.records import storable
-from core import bulk, changes
+from core import changes
 from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
 from transcripts.scanning import adoption
 from transcripts.scanning.readers import Reader, Source
@@ -108,22 +108,22 @@ class Catalogue:
         return Source(0, path, account_id, *layout.identify(path), facts.st_size, facts.st_mtime_ns)
 
     def _save(self, seen: list[Entry]) -> None:
-        columns = SOURCE_COLUMNS[1:]
+        columns = [name for name in SOURCE_COLUMNS if name != "id"]
         rows, strangers = [], []
         for entry in seen:
             source, known = entry.source, self.by_path.get(entry.source.path)
-            rows.append([*(getattr(source, name) for name in columns), False, known.error if known else ""])
+            rows.append(TranscriptFile(**{name: getattr(source, name) for name in columns}))
             if not known or known.is_gone or _belonging(known.source) != _belonging(source):
                 strangers.append(source)
         with transaction.atomic():
-            bulk.upsert(TranscriptFile, [*columns, "is_gone", "error"], rows, key=["path"])
-            paths = [entry.source.path for entry in seen]
-            ids = dict(bulk.select(TranscriptFile, ["path", "id"], where="path", among=paths))
+            TranscriptFile.objects.bulk_create(
+                rows, update_conflicts=True, unique_fields=["path"], update_fields=[*columns, "is_gone"]
+            )
             if strangers:
                 adoption.adopt(strangers)
             changes.announce(TRANSCRIPTS_TOPIC)
-        for entry in seen:
-            source = replace(entry.source, id=ids[entry.source.path])
+        for entry, row in zip(seen, rows, strict=True):
+            source = replace(entry.source, id=row.pk)
             kept = self.by_id[source.id] = self.by_path.setdefault(source.path, entry)
             kept.source, kept.stamp, kept.is_gone = source, entry.stamp, False
             self.unsettled[source.id] = kept

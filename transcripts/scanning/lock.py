@@ -1,4 +1,7 @@
-"""The scan lock. The indexer holds it for about a second at a time."""
+"""The scan lock, under which scan state changes. A scan has it for about a second at a time.
+
+It orders the indexer's scan, its jobs, and commands that run with no server. The server never takes it.
+"""
 
 import contextlib
 import secrets
@@ -8,32 +11,34 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from common import home
+from transcripts.scanning import jobs
 
-_held = threading.local()
+_this_thread = threading.local()
 
 
 @contextlib.contextmanager
-def exclusive(holder: str = "") -> Iterator[bool]:
+def exclusive(owner: str = "") -> Iterator[bool]:
     """Keeps every scanner out, as when files are moved, or file rows and cursors are deleted.
 
     Take it outside a transaction. It may be nested, as by a sweep. Scanners load their cursors again
-    afterwards, unless they are told, by True, that `holder` was also the last to have the lock.
+    afterwards, unless they are told, by True, that `owner` was also the last to have the lock.
     """
-    holder = holder or secrets.token_hex(8)
-    last_holder = settings.HOME / "scan.lock"
-    if getattr(_held, "is_held", False):
-        last_holder.write_text(holder)
+    owner = owner or secrets.token_hex(8)
+    lock_file = settings.HOME / "scan.lock"  # it names its last owner
+    if getattr(_this_thread, "has_lock", False):
+        lock_file.write_text(owner)
         yield False
         return
     with contextlib.ExitStack() as stack:
-        # Whoever waits holds the turnstile, so a scanner that has just let go cannot jump the queue.
-        with home.locked(settings.HOME / "scan-turnstile.lock"):
-            stack.enter_context(home.locked(last_holder))
-        is_unchanged = last_holder.read_text(errors="replace") == holder
+        # Whoever is next waits inside this lock, so a scanner that has just let go cannot jump the queue.
+        with home.locked(settings.HOME / "scan-queue.lock"):
+            stack.enter_context(home.locked(lock_file))
+        jobs.require_asker()
+        is_unchanged = lock_file.read_text(errors="replace") == owner
         if not is_unchanged:
-            last_holder.write_text(holder)
-        _held.is_held = True
+            lock_file.write_text(owner)
+        _this_thread.has_lock = True
         try:
             yield is_unchanged
         finally:
-            _held.is_held = False
+            _this_thread.has_lock = False

@@ -2,11 +2,11 @@
 
 import contextlib
 import json
+import os
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
-import psutil
 from django.conf import settings
 
 from claude_code.config_folder.config import read_object
@@ -46,13 +46,21 @@ def current() -> Progress:
     if stored.get("format") != FORMAT:
         return Progress()
     progress = Progress(**stored["progress"])
-    if progress.running and not psutil.pid_exists(stored["pid"]):
+    if progress.running and not _is_running(stored["pid"]):
         return Progress(unreadable_folders=progress.unreadable_folders)
     return progress
 
 
-class Meter:
-    """Used under the scan lock, so the file has one writer."""
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    return True
+
+
+class ProgressPublisher:
+    """Writes a scan's progress to the file. It is used under the scan lock, so the file has one writer."""
 
     def __init__(self, watcher: Callable[[Progress], None]) -> None:
         self._watcher = watcher
@@ -89,7 +97,7 @@ class Meter:
         self._next_publish = time.monotonic() + PUBLISH_GAP_S
         self._published = Progress(**asdict(self._progress))
         self._watcher(self._published)
-        stored = {"format": FORMAT, "pid": psutil.Process().pid, "progress": asdict(self._progress)}
+        stored = {"format": FORMAT, "pid": os.getpid(), "progress": asdict(self._progress)}
         with contextlib.suppress(OSError):  # a full disk is reported by the scan itself
             replace_whole(settings.HOME / "scan.json", json.dumps(stored).encode())
         changes.announce(TOPIC)

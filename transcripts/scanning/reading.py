@@ -24,7 +24,9 @@ class Cursor(NamedTuple):
     problems: str = ""
 
 
-class Job(NamedTuple):
+class ReadOrder(NamedTuple):
+    """Says which file to read, and from where for each extractor."""
+
     source: Source
     cursors: dict[str, Cursor | None]  # by extractor
     max_line_bytes: int
@@ -62,28 +64,28 @@ def explain(reader: str, error: Exception) -> str:
     return f"{reader}: {type(error).__name__}: {error}"
 
 
-def read(job: Job) -> Iterator[Event]:
+def read(order: ReadOrder) -> Iterator[Event]:
     try:
-        with open(job.source.path, "rb", buffering=0) as file:
-            yield from _Reading(job, OpenFile(file)).events()
+        with open(order.source.path, "rb", buffering=0) as file:
+            yield from _Reading(order, OpenFile(file)).events()
     except FileNotFoundError:
         return  # the next survey marks it as gone
     except OSError as error:
-        for name in job.cursors:
-            yield Failure(job.source.id, name, error.strerror or str(error))
+        for name in order.cursors:
+            yield Failure(order.source.id, name, error.strerror or str(error))
 
 
 class _Reading:
     """One pass over a file, which feeds each extractor from its own cursor."""
 
-    def __init__(self, job: Job, file: OpenFile) -> None:
-        self.job = job
+    def __init__(self, order: ReadOrder, file: OpenFile) -> None:
+        self.order = order
         self.file = file
 
     def events(self) -> Iterator[Event]:
-        file_id = self.job.source.id
+        file_id = self.order.source.id
         cursors: dict[str, Cursor] = {}
-        for name, cursor in self.job.cursors.items():
+        for name, cursor in self.order.cursors.items():
             version = readers.extractors[name].version
             if cursor and not (
                 cursor.version == version and self.file.continues(cursor.offset, cursor.seal, cursor.stamp)
@@ -95,7 +97,7 @@ class _Reading:
         start = min(cursor.offset for cursor in cursors.values())
         # A file with nothing new still needs its stamp.
         chunks = (
-            self.file.chunks(start, self.job.max_line_bytes)
+            self.file.chunks(start, self.order.max_line_bytes)
             if start < self.file.size
             else [Chunk(b"", start)]
         )
@@ -108,7 +110,7 @@ class _Reading:
                 try:
                     rows, memo, problems = self.parse(name, cursor, chunk)
                 except Exception as error:
-                    logger.exception("The %s extractor failed on %s", name, self.job.source.path)
+                    logger.exception("The %s extractor failed on %s", name, self.order.source.path)
                     yield Failure(file_id, name, explain(name, error))
                     del cursors[name]
                     continue
@@ -125,5 +127,5 @@ class _Reading:
         seen = max(cursor.offset - shared.offset, 0)
         chunk = Chunk(shared.data[seen:], shared.offset + seen, problems, {} if seen else shared.shared)
         memo = json.loads(cursor.memo) if cursor.memo else {}
-        rows = readers.extractors[name].parse(self.job.source, chunk, memo) if chunk.data else ()
+        rows = readers.extractors[name].parse(self.order.source, chunk, memo) if chunk.data else ()
         return rows, json.dumps(memo) if memo else "", json.dumps(+problems) if problems.total() else ""

@@ -13,7 +13,7 @@ from transcripts.scanning import adoption, lock, moves, progress, readers, surve
 from transcripts.scanning.catalogue import Catalogue, Entry
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
-from transcripts.scanning.reading import Advance, Cursor, Job, explain
+from transcripts.scanning.reading import Advance, Cursor, ReadOrder, explain
 
 logger = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ def scan(
 ) -> None:
     """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
 
-    Call it outside a transaction. `may_fork` is for a process with a single thread. A request names its
-    `conversations`, or during a first index the server would read the whole history to answer it.
+    Call it outside a transaction. `may_fork` is for a process with a single thread. A job names its
+    `conversations`, or during a first index it would have to wait for the whole history.
     """
     scanner = Scanner(
         first_only=first_only,
@@ -68,7 +68,7 @@ class Scanner:
         self._may_fork = may_fork and workers.count() > 1
         self._is_single_pass = is_single_pass
         self._name = secrets.token_hex(8)
-        self._meter = progress.Meter(watcher)
+        self._progress = progress.ProgressPublisher(watcher)
         self._surveyor = survey.Surveyor()
         self._is_loaded = False
         self._projects: dict[str, int] = {}
@@ -94,7 +94,7 @@ class Scanner:
             has_caught_up = has_read_all and (self._is_partial or self._run_file_steps())
             if has_caught_up:
                 self._catalogue.settle(read_since=self._round_began)
-                self._meter.end()
+                self._progress.end()
                 if not self._is_partial:
                     has_caught_up = self._sweep()
             self._is_loaded = True
@@ -112,7 +112,7 @@ class Scanner:
         sighting = self._surveyor.look(roots, known, whole=whole)
         self._catalogue.update(sighting)
         if sighting.is_whole:
-            self._meter.note_unreadable(sighting.unreadable)
+            self._progress.note_unreadable(sighting.unreadable)
         if (projects := adoption.project_folders()) != self._projects:
             adoption.match_projects(projects)
             self._projects = projects
@@ -170,23 +170,23 @@ class Scanner:
         max_line_bytes = options.MAX_LINE_BYTES.get()
         self._begin(stage, [entry.source.size - min(map(entry.offset, behind)) for entry, behind in plan])
         newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)
-        jobs, reached = [], {}
+        orders, reached = [], {}
         for entry, extractors in newest if in_parallel else newest[:FILES_A_ROUND]:
             cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
             slowest = min(extractors, key=entry.offset)
             reached[entry.source.id, slowest.name] = start = entry.offset(slowest)
-            jobs.append(Job(entry.source, cursors, max_line_bytes, entry.source.size - start))
+            orders.append(ReadOrder(entry.source, cursors, max_line_bytes, entry.source.size - start))
         deadline = self._end_of_round() + (PARALLEL_ROUND_S if in_parallel else 0)
 
-        is_finished = len(jobs) == len(plan)
+        is_finished = len(orders) == len(plan)
         with contextlib.closing(
-            (workers.read_in_parallel if in_parallel else workers.read_here)(jobs)
+            (workers.read_in_parallel if in_parallel else workers.read_here)(orders)
         ) as events:
             for event in events:
                 self._committer.take(event)
                 if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
                     size, reached[key] = event.cursor.offset - reached[key], event.cursor.offset
-                    self._meter.advance(stage, files=bool(event.cursor.stamp), size=size)
+                    self._progress.advance(stage, files=bool(event.cursor.stamp), size=size)
                     if time.monotonic() > deadline:
                         is_finished = False
                         break
@@ -196,7 +196,7 @@ class Scanner:
     def _begin(self, stage: str, sizes: Sequence[int]) -> None:
         present = self._catalogue.present()
         whole = sum(entry.source.size for entry in present)
-        self._meter.begin(stage, files=(len(sizes), len(present)), size=(sum(sizes), whole))
+        self._progress.begin(stage, files=(len(sizes), len(present)), size=(sum(sizes), whole))
 
     def _run_intakes(self) -> None:
         for intake in readers.intakes.values():
@@ -215,7 +215,7 @@ class Scanner:
             for entry in entries:
                 deadline = self._end_of_round()
                 self._run_file_step(step, entry)
-                self._meter.advance(progress.FILES, files=1, size=entry.source.size)
+                self._progress.advance(progress.FILES, files=1, size=entry.source.size)
                 if time.monotonic() > deadline:
                     return False
         return True

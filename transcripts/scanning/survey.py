@@ -6,9 +6,9 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from claude_code.transcript import transcript_layout as layout
+from core import nodes
 from core.models import Account
 from transcripts.scanning.readers import Source
 
@@ -26,10 +26,10 @@ class Sighting:
 
 
 def roots() -> dict[str, list[Account]]:
-    """Each real `projects` folder, with the accounts that share it, the default one first."""
+    """Each folder of transcripts, with the accounts that share it, the default one first."""
     found: dict[str, list[Account]] = {}
     for account in Account.objects.only("config_dir").order_by("-is_default", "pk"):
-        found.setdefault(os.path.realpath(Path(account.config_dir, "projects")), []).append(account)
+        found.setdefault(nodes.local().transcripts.root(account.config_dir), []).append(account)
     return found
 
 
@@ -70,7 +70,8 @@ class Surveyor:
     ) -> Iterator[tuple[str, os.stat_result]]:
         for folder in changed:
             yield from layout.walk(folder, {})
-        live = {name for account in accounts for name in layout.open_conversations(Path(account.config_dir))}
+        open_conversations = nodes.local().transcripts.open_conversations
+        live = {name for account in accounts for name in open_conversations(account.config_dir)}
         recent = time.time_ns() - RECENT_NS
         lately = heapq.nlargest(
             MOST_RECENT, (source.mtime_ns for source in known if source.mtime_ns > recent)

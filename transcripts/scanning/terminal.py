@@ -1,19 +1,49 @@
-"""A scan's progress and problems, for a terminal."""
+"""Runs a scan for a command, and shows its progress and problems in a terminal."""
 
 import contextlib
 import time
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
-from transcripts.scanning import statistics
+from django.core.management.base import CommandError
+from django.db import OperationalError
+
+from common.errors import Refusal
+from core.background import Loop
+from transcripts.scanning import jobs, scanner, statistics
+from transcripts.scanning import progress as scan_progress
 from transcripts.scanning.progress import Progress
 
 LINE_GAP_S = 5
 MOST_FILES_NAMED = 5
+LONGEST_SCAN_S = 24 * 3600
+
+
+def scan(stream: TextIO, *, first_only: bool = False) -> None:
+    """Scans with a progress bar. Beside a server, it has the indexer do that."""
+
+    def relay_progress() -> float:
+        watcher(scan_progress.current())
+        return scan_progress.PUBLISH_GAP_S
+
+    try:
+        with _progress_bar(stream) as watcher:
+            if jobs.has_indexer():
+                with Loop("progress bar", relay_progress).running():
+                    _scan(first_only=first_only)
+            else:
+                scanner.scan(first_only=first_only, may_fork=True, watcher=watcher)
+    except (OperationalError, ChildProcessError, Refusal) as error:
+        raise CommandError(f"The scan stopped, and loses nothing by it: {error}") from error
+
+
+@jobs.in_indexer(LONGEST_SCAN_S)
+def _scan(*, first_only: bool) -> None:
+    scanner.scan(first_only=first_only)
 
 
 class ProgressLines:
-    """A line now and then, for a log, or a terminal that others write to as well."""
+    """Prints a line of progress now and then, for a log, or a terminal that others write to as well."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -32,8 +62,8 @@ class ProgressLines:
 
 
 @contextlib.contextmanager
-def progress_bar(stream: TextIO) -> Iterator[Callable[[Progress], None]]:
-    """Shows nothing unless the stream is a terminal."""
+def _progress_bar(stream: TextIO) -> Iterator[Callable[[Progress], None]]:
+    """Gives a watcher that draws a bar. It shows nothing unless the stream is a terminal."""
     if not stream.isatty():
         yield lambda progress: None
         return

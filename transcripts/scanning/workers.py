@@ -1,24 +1,20 @@
-"""Reads a large backlog in forked processes, while the parent commits."""
+"""Reads files for the scanner: in this process, or for a large backlog in a pool of them."""
 
-import contextlib
-import fcntl
-import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Generator, Sequence
-from multiprocessing.connection import Connection, wait
-from typing import cast
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 
 from transcripts.scanning import reading
-from transcripts.scanning.reading import Event, Job
+from transcripts.scanning.reading import Event, ReadOrder
 
 MAX_WORKERS = 4  # more than this only wait for the database
-EVENTS_PER_MESSAGE = 16
-# Once glibc has freed a block of this size, it keeps smaller ones for reuse. Otherwise it would hand each
-# chunk's memory back, and fault it in again.
-KEPT_HEAP_BYTES = 4 << 20
-PIPE_BYTES = 1 << 20  # room enough for a worker to go on during a commit
+BATCH_BYTES = 8 << 20  # small files go to a worker together
+BATCHES_AHEAD = 4  # for each worker, which bounds the rows that wait in memory
 
 
 def count() -> int:
@@ -26,69 +22,51 @@ def count() -> int:
     return min(cores, MAX_WORKERS)
 
 
-def read_here(jobs: Sequence[Job]) -> Generator[Event, None, None]:
-    bytes(KEPT_HEAP_BYTES)
-    for job in jobs:
-        yield from reading.read(job)
+def read_here(orders: Sequence[ReadOrder]) -> Generator[Event, None, None]:
+    for order in orders:
+        yield from reading.read(order)
 
 
-def read_in_parallel(jobs: Sequence[Job]) -> Generator[Event, None, None]:
-    """One file's events stay in order. Call it only from a process with a single thread."""
-    context = multiprocessing.get_context("fork")
-    receivers: list[Connection] = []
-    processes = []
+def read_in_parallel(orders: Sequence[ReadOrder]) -> Generator[Event, None, None]:
+    """Gives the same events as `read_here`. It forks, so it is for a command with a single thread."""
+    pool = ProcessPoolExecutor(count(), multiprocessing.get_context("fork"), initializer=_prepare_worker)
+    pending: deque[Future[list[Event]]] = deque()
     try:
-        for share in _deal(jobs, count()):
-            receiver, sender = context.Pipe(duplex=False)
-            receivers.append(receiver)
-            with contextlib.suppress(AttributeError, OSError):  # only Linux can
-                fcntl.fcntl(receiver, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-            process = context.Process(target=_work, args=(share, sender, receivers), daemon=True)
-            process.start()
-            processes.append(process)
-            sender.close()
-        unfinished = set(receivers)
-        while unfinished:
-            for receiver in cast(list[Connection], wait(unfinished)):
-                try:
-                    events = receiver.recv()
-                except EOFError:
-                    raise ChildProcessError(
-                        "A worker died, perhaps for lack of memory. Scan again."
-                    ) from None
-                if events is None:
-                    unfinished.remove(receiver)
-                else:
-                    yield from events
+        for batch in _batches(orders):
+            pending.append(pool.submit(_read_batch, batch))
+            if len(pending) >= BATCHES_AHEAD * count():
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    except BrokenProcessPool:
+        raise ChildProcessError("A worker died, perhaps for lack of memory. Scan again.") from None
     finally:
-        for process in processes:
-            process.kill()
-            process.join()
-        for receiver in receivers:
-            receiver.close()
+        pool.shutdown(cancel_futures=True)
 
 
-def _deal(jobs: Sequence[Job], hands: int) -> list[list[Job]]:
-    shares: list[list[Job]] = [[] for _ in range(hands)]
-    loads = [0] * hands
-    for job in sorted(jobs, key=lambda job: job.bytes_to_read, reverse=True):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(job)
-        loads[lightest] += job.bytes_to_read
-    return [sorted(share, key=lambda job: job.source.mtime_ns, reverse=True) for share in shares]
+def _batches(orders: Sequence[ReadOrder]) -> Iterator[list[ReadOrder]]:
+    batch, size = [], 0
+    for order in orders:
+        batch.append(order)
+        size += order.bytes_to_read
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _work(jobs: Sequence[Job], sender: Connection, inherited: Sequence[Connection]) -> None:
+def _read_batch(orders: list[ReadOrder]) -> list[Event]:
+    return list(read_here(orders))
+
+
+def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # so it ends, and frees the scan lock, when the parent dies
-    for receiver in inherited:
-        receiver.close()
-    gc.freeze()
-    events: list[Event] = []
-    for event in read_here(jobs):
-        events.append(event)
-        if len(events) == EVENTS_PER_MESSAGE:
-            sender.send(events)
-            events.clear()
-    sender.send(events)
-    sender.send(None)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Ends this worker when its parent is killed, or it would keep the scan lock for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

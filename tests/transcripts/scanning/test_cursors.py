@@ -54,7 +54,7 @@ def test_a_file_swapped_for_one_that_differs_only_in_the_middle_is_read_afresh(f
 
 def test_extractors_share_one_read_and_keep_their_own_cursors(folder, recorder, monkeypatch):
     reads, read = [], reading.read
-    monkeypatch.setattr(reading, "read", lambda job: reads.append(sorted(job.cursors)) or read(job))
+    monkeypatch.setattr(reading, "read", lambda order: reads.append(sorted(order.cursors)) or read(order))
     first, second, third = recorder("a"), recorder("b", 10), recorder("c", 20)
     path = append(folder.path(), numbered(1))
     scanner.scan()
@@ -135,7 +135,7 @@ def test_between_walks_new_recent_and_open_conversations_are_still_seen(folder, 
     assert extractor.of(new) == [3]
 
 
-def test_a_scanner_notices_what_another_holder_of_the_lock_did(folder, recorder):
+def test_a_scanner_notices_what_another_owner_of_the_lock_did(folder, recorder):
     extractor, indexer = recorder(), scanner.Scanner(watcher=lambda _: None)
     path = append(folder.path(), numbered(1))
     indexer.round()

@@ -1,7 +1,11 @@
+import logging
+import socket
+from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from core import audit
 from transcripts.scanning import indexer
 
 
@@ -9,5 +13,9 @@ class Command(BaseCommand):
     help = "Keep scanning until standard input ends. `commander serve` runs this itself."
     requires_system_checks = ()
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        indexer.scan_until_input_ends()
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("descriptor", type=int, help="of the socket on which it is asked for work")
+
+    def handle(self, *args: Any, descriptor: int, **options: Any) -> None:
+        audit.logger.setLevel(logging.INFO)
+        indexer.serve(socket.socket(fileno=descriptor))

@@ -1,11 +1,10 @@
 import sys
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
+from django.core.management.base import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
-from transcripts.scanning import scanner, statistics, terminal
+from transcripts.scanning import statistics, terminal
 
 
 class Command(BaseCommand):
@@ -13,11 +12,7 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            with terminal.progress_bar(sys.stderr) as watcher:
-                scanner.scan(may_fork=True, watcher=watcher)
-        except (OperationalError, ChildProcessError) as error:
-            raise CommandError(f"The scan stopped, and loses nothing by it: {error}") from error
+        terminal.scan(sys.stderr)
         found = statistics.gather()
         self.stdout.write(
             f"{found.total:,} transcripts ({filesizeformat(found.bytes)}) are up to date: "

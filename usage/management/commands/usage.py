@@ -1,16 +1,13 @@
-import gc
 import sys
 from argparse import ArgumentParser
 from typing import Any, TextIO, cast
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
 
 from common.errors import Refusal
 from core.models import Account
-from transcripts.scanning import scanner
-from transcripts.scanning.terminal import problem_lines, progress_bar
+from transcripts.scanning import terminal as scanning
 from usage import export, options, reports, terminal
 
 
@@ -30,18 +27,14 @@ class Command(BaseCommand):
     ) -> None:
         if days is not None and not 1 <= days <= reports.MAX_DAYS:
             raise CommandError(f"--days must be from 1 to {reports.MAX_DAYS}. Leave it out for all days.")
-        gc.disable()  # a backlog makes millions of tuples, and no cycles
         try:
             zone = options.time_zone(timezone or options.TIME_ZONE.get())
-            with progress_bar(sys.stderr) as watcher:
-                scanner.scan(first_only=True, may_fork=True, watcher=watcher)
+            scanning.scan(sys.stderr, first_only=True)
             span = reports.Span(days=days, zone=zone)
         except ValidationError as error:
             raise CommandError(error.messages[0]) from None
         except Refusal as error:
             raise CommandError(error) from None
-        except (OperationalError, ChildProcessError) as error:
-            raise CommandError(f"The scan stopped, and loses nothing by it: {error}") from error
 
         if json:
             self.stdout.write(terminal.as_json(reports.report(span)))
@@ -54,5 +47,5 @@ class Command(BaseCommand):
             self.stdout.write(
                 f"No usage {f'since {span.since} ' if span.since else ''}in the transcripts of {folders}."
             )
-        for line in problem_lines():
+        for line in scanning.problem_lines():
             self.stderr.write(line)

@@ -1,0 +1,1 @@
+"""Transcripts and side files in the CLI's config folders."""
