@@ -8,8 +8,8 @@ from django.utils import timezone
 from accounts_app import limits, logins, moving, stalls
 from accounts_app.models import QUOTA_TOPIC, Standing
 from claude_code.terminal import screen
-from common.errors import Conflict, NotFound
-from core import audit, changes
+from common.errors import Conflict, NotFound, Refusal
+from core import accounts, audit, changes
 from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards
@@ -49,8 +49,8 @@ def _alternatives(account: Account) -> list[Account]:
 def _seems_unused(account: Account) -> bool:
     """From its files, since asking the CLI is slow. It only decides the order."""
     try:
-        return logins.needs_login(account) and "oauthAccount" not in account.config.state()
-    except KeyProblem:
+        return logins.needs_login(account) and not accounts.config_of(account).state.has_logged_in
+    except (KeyProblem, Refusal):
         return True
 
 

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from accounts_app import account_cards, limits, login_terminal, logins, stalls
 from accounts_app.models import QUOTA_TOPIC, Stall, Standing
-from claude_code.program import probes
 from claude_code.terminal import screen
 from claude_code.transcript import refusals
 from common.errors import Refusal
@@ -16,6 +15,7 @@ from core import accounts, changes
 from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards
+from node.accounts.data import UnusableConfig
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.terminal import screens
 
@@ -68,7 +68,7 @@ class Keeper(changes.Reactor):
             ):
                 continue
             self._probed_at[account.pk] = time.monotonic()
-            with contextlib.suppress(probes.ProbeFailed, Refusal):
+            with contextlib.suppress(Refusal):
                 if logins.is_logged_in(account):
                     logins.note_logged_in(account.pk)
                 elif (
@@ -113,7 +113,7 @@ def _keep_cards(stalled: list[Stall]) -> bool:
         own = [stall for stall in stalled if stall.session.resolved_account_id == standing.pk]
         is_troubled |= bool(standing.logged_out_since or standing.limited_until)
         if standing.logged_out_since:
-            with contextlib.suppress(KeyProblem):
+            with contextlib.suppress(KeyProblem, UnusableConfig):
                 account_cards.show_login(standing)
             wanted.add((account_cards.LOGIN, str(standing.pk)))
         if _asks_about_limit(standing, [stall for stall in own if stall.cause == refusals.LIMIT]):

@@ -7,22 +7,22 @@ from django.utils import timezone
 
 from accounts_app import limits
 from accounts_app.models import QUOTA_TOPIC, Standing
-from claude_code.launching import routing
-from claude_code.program import probes
 from common.errors import Conflict
-from core import accounts, changes, cli_program
+from core import accounts, changes, nodes
 from core.models import Account
+from node.shell.data import ProbeFailed
 
 
 def needs_login(account: Account) -> bool:
-    """Otherwise it brings a key, a token or a cloud."""
-    return not routing.has_credential(account.config, accounts.variables(account))
+    """Whether the account has no key, token or cloud of its own."""
+    return nodes.local().accounts.needs_login(account.config, accounts.variables(account))
 
 
 @transaction.atomic
 def note_logged_out(account_id: int, *, is_refused: bool) -> None:
     standing = limits.locked_standing(account_id)
-    if standing.logged_out_since is None or is_refused > standing.is_login_refused:
+    is_newly_refused = is_refused and not standing.is_login_refused
+    if standing.logged_out_since is None or is_newly_refused:
         standing.logged_out_since, standing.is_login_refused = timezone.now(), is_refused
         standing.save()
         changes.announce(QUOTA_TOPIC)
@@ -35,10 +35,10 @@ def note_logged_in(account_id: int) -> None:
 
 
 def is_logged_in(account: Account) -> bool:
-    """Asks the CLI, which takes a moment. Raises ProbeFailed or a Refusal if it cannot say."""
+    """Whether the account can make requests. Asks the CLI, and refuses if that cannot say."""
     if not needs_login(account):
         return True
-    login = probes.login(cli_program.path(), accounts.environment(account))
+    login = nodes.local().accounts.login_state(account.config, accounts.variables(account))
     with transaction.atomic():
         standing = limits.locked_standing(account.pk)
         # Once that time has passed, the CLI no longer names it, and still says that it is logged in.
@@ -52,7 +52,7 @@ def is_logged_in(account: Account) -> bool:
 def require(account: Account) -> None:
     try:
         is_usable = is_logged_in(account)
-    except probes.ProbeFailed as error:
+    except ProbeFailed as error:
         raise Conflict(f"Whether {account} is logged in is not known: {error}", code="LOGGED_OUT") from error
     if not is_usable or Standing.objects.filter(account=account, is_login_refused=True).exists():
         raise Conflict(

@@ -1,15 +1,13 @@
 """Continues a session on another account. Nothing calls this but a person's request."""
 
-import contextlib
 from collections.abc import Iterable
 
 from django.db import transaction
 
 from accounts_app import logins, stalls
-from claude_code.config_folder import homes
 from claude_code.terminal import screen
 from common.errors import Conflict, Refusal
-from core import accounts, audit, changes
+from core import accounts, audit, changes, nodes
 from core.models import Account
 from sessions_app import locks
 from sessions_app.launch import ending, occupancy
@@ -91,11 +89,8 @@ def _is_in_turn(session: Session) -> bool:
 def _carry(context: LaunchContext, target: Account) -> None:
     source = context.account
     relocation.relocate(context.conversation_id, source=source, target=target)
-    if source.config != target.config:
-        homes.copy_conversation_state(source.config, target.config, context.conversation_id)
-        with contextlib.suppress(OSError):  # then the CLI asks
-            homes.skip_onboarding(target.config)
-            homes.copy_trust(source.config, target.config, [context.cwd, context.session.project.path])
+    folders = [context.cwd, context.session.project.path]
+    nodes.local().accounts.prepare_move(source.config, target.config, context.conversation_id, folders)
 
 
 @transaction.atomic

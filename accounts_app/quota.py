@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -45,7 +44,7 @@ class Quota:
 
 def launch_part(context: LaunchContext) -> LaunchPart:
     runtime = context.places.runtime
-    line = status_line.part(context.account.config, Path(context.cwd), runtime)
+    line = status_line.part(context.config, runtime)
     return launch.combine([line, hook_settings.hook(refusals.EVENT, runtime)])
 
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from django.conf import settings
 
 from artifacts import options
-from claude_code.config_folder.config import usual_config_dir
+from claude_code.config_folder.config import USUAL_FOLDER
 from common import home
 from common.errors import Forbidden, Refusal, TooLarge
 from core import instances
@@ -134,7 +134,7 @@ def current() -> Roots:
         open=_spellings(folders),
         worktrees=f"{own}/worktrees/",
         homes=_spellings([own, own.parent] if instances.current() == "dev" else [own]),
-        closed=_spellings([*accounts, usual_config_dir(), home.socket_folder(own)]),
+        closed=_spellings([*accounts, Path.home() / USUAL_FOLDER, home.socket_folder(own)]),
         max_bytes=options.MAX_BYTES.get(),
     )
 

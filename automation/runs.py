@@ -14,7 +14,7 @@ from automation.models import TASKS_TOPIC, Run
 from claude_code.hooks import approvals
 from claude_code.transcript.messages import readable
 from common.errors import NotFound, Refusal
-from core import audit, changes, folders, projects
+from core import audit, changes, nodes, projects
 from core.models import Project
 from inbox import request_cards
 from review import removal
@@ -33,7 +33,10 @@ DENIAL = "Nobody is here to approve or answer this. Go on without it, and say wh
 
 def project_at(*, actor: audit.Actor, path: str) -> Project:
     """A folder that is no project yet becomes one."""
-    known = Project.objects.filter(path=str(folders.absolute(path, field="project_path")))
+    try:
+        known = Project.objects.filter(path=nodes.local().folders.resolve(path))
+    except Refusal as refusal:
+        raise ValidationError({"project_path": str(refusal)}) from None
     try:
         return known.first() or projects.save(actor=actor, project=Project(path=path))
     except (ValidationError, IntegrityError):

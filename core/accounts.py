@@ -1,24 +1,21 @@
 """Accounts: their folders, their encrypted variables and their logins."""
 
 import json
-import os
 import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
-from claude_code.config_folder.config import usual_config_dir
+from claude_code.config_folder.config import Config
 from claude_code.launching import routing
-from claude_code.program import probes
-from common.errors import Conflict
-from core import audit, changes, cli_program, deletion, folders, keys, sealing, shell
+from common.errors import Conflict, Refusal
+from core import audit, changes, deletion, keys, nodes, sealing
 from core.models import Account
+from node.shell.data import NoProgram, ProbeFailed
 
 TOPIC = "accounts"
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
@@ -35,10 +32,9 @@ class AccountStatus:
 
 def seed() -> None:
     if not Account.objects.exists():
-        named = os.environ.get("CLAUDE_CONFIG_DIR")
-        folder = os.path.abspath(os.path.expanduser(named)) if named else str(usual_config_dir())
+        own = nodes.local().accounts.users_own()
         Account.objects.create(
-            name="Default", config_dir=folder, names_config_dir=bool(named), is_default=True
+            name="Default", config_dir=own.folder, names_config_dir=own.is_named, is_default=True
         )
 
 
@@ -49,6 +45,11 @@ def default() -> Account:
 def variables(account: Account) -> dict[str, str]:
     stored: dict[str, str] = json.loads(sealing.unseal(account, "env_enc")) if account.env_enc else {}
     return stored
+
+
+def config_of(account: Account) -> Config:
+    """What the account's config folder holds now."""
+    return nodes.local().accounts.read_config(account.config)
 
 
 def check_variables(env: Mapping[str, str | None]) -> None:
@@ -91,21 +92,16 @@ def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] 
 
 
 def _settle_folder(account: Account) -> None:
-    if account.config_dir:
-        folder = folders.absolute(account.config_dir, field="config_dir")
-    else:
-        folder = settings.HOME / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
+    new_folder = nodes.local().home / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise ValidationError({"config_dir": f"{folder} cannot be used: {error.strerror}."}) from None
-    account.config_dir = str(folder)
-    is_usual = folder == Path(os.path.realpath(usual_config_dir()))
-    account.names_config_dir = not is_usual or (folder / ".claude.json").exists()
+        config = nodes.local().accounts.make_folder(account.config_dir or str(new_folder))
+    except Refusal as refusal:
+        raise ValidationError({"config_dir": str(refusal)}) from None
+    account.config_dir, account.names_config_dir = config.folder, config.is_named
 
 
 def _merge_variables(account: Account, env: Mapping[str, str | None]) -> None:
-    # Naming every stored variable needs none of them back, which is how a damaged row is mended.
+    # Naming every stored variable needs none of them back, which is how a damaged row is fixed.
     kept = {} if set(account.env_names) <= env.keys() else variables(account)
     merged = {name: value for name, value in {**kept, **env}.items() if value is not None}
     check_variables(merged)
@@ -128,8 +124,8 @@ def delete(*, actor: audit.Actor, account: Account) -> None:
 
 def stray_variables(account: Account) -> dict[str, str]:
     """Routing that the user's shell or the server's environment sets, and that this account does not."""
-    offered = routing.routing_in({**shell.login().cli_variables, **os.environ})
-    own = {*account.env_names, *routing.own_variables(account.config, {})}
+    offered = nodes.local().shell.routing_variables()
+    own = {*account.env_names, *routing.own_variables(config_of(account).settings, {})}
     return {name: value for name, value in offered.items() if name not in own}
 
 
@@ -137,17 +133,11 @@ def copy_shell_variables(*, actor: audit.Actor, account: Account) -> Account:
     return save(actor=actor, account=account, env=stray_variables(account))
 
 
-def environment(account: Account) -> dict[str, str]:
-    """For running the CLI outside a project, on this account."""
-    inherited = routing.without_routing(shell.login().cli_variables)
-    return inherited | variables(account) | account.config.variables
-
-
 def status(account: Account) -> AccountStatus:
     stray = sorted(stray_variables(account))
     try:
-        login = probes.login(cli_program.path(), environment(account))
-    except (probes.ProbeFailed, cli_program.NoProgram, keys.KeyProblem) as error:
+        login = nodes.local().accounts.login_state(account.config, variables(account))
+    except (ProbeFailed, NoProgram, keys.KeyProblem) as error:
         return AccountStatus(None, "", str(error), stray)
     detail = "" if login.logged_in else "Log in on the Accounts page."
     return AccountStatus(login.logged_in, login.method, detail, stray)

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.conf import settings
 from django.db import models
 
@@ -55,7 +53,7 @@ class Account(models.Model):
 
     @property
     def config(self) -> ConfigDir:
-        return ConfigDir(Path(self.config_dir), is_named=self.names_config_dir)
+        return ConfigDir(self.config_dir, is_named=self.names_config_dir)
 
 
 class Conversation(models.Model):

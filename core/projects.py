@@ -1,6 +1,5 @@
 """Adding, changing and removing projects."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from common.errors import Conflict
-from core import audit, changes, deletion, folders
-from core.folders import Folder
+from common.errors import Refusal
+from core import audit, changes, deletion, nodes
 from core.models import Account, Project
+from node.folders.data import MAX_LISTED, Folder
 
 TOPIC = "projects"
 
@@ -31,7 +30,7 @@ def rewrite_paths(rows: QuerySet[Any], column: str, old: str, new: str) -> None:
 
 def _follow_move(project: Project, old_path: str) -> None:
     """If the old folder is still there, it has not moved, and its conversations stay in it."""
-    if not os.path.isdir(old_path) or os.path.samefile(old_path, project.path):
+    if nodes.local().folders.has_moved(old_path, project.path):
         rewrite_paths(project.conversations.all(), "cwd", old_path, project.path)
         for handler in move_handlers:
             handler(project, old_path)
@@ -40,13 +39,13 @@ def _follow_move(project: Project, old_path: str) -> None:
 def checked_path(typed: str, project: Project) -> str:
     if project.pk and Project.objects.filter(pk=project.pk, path=typed).exists():
         return typed  # a project whose folder has gone can still be renamed
-    path = folders.absolute(typed, field="path")
-    if not os.path.isdir(path):
-        problem = "is a file, not a folder" if os.path.exists(path) else "does not exist on the server"
-        raise ValidationError({"path": f"{path} {problem}. Create the folder, or correct the path."})
-    if twin := Project.objects.filter(path=str(path)).exclude(pk=project.pk).first():
+    try:
+        path = nodes.local().folders.resolve_existing(typed)
+    except Refusal as refusal:
+        raise ValidationError({"path": str(refusal)}) from None
+    if twin := Project.objects.filter(path=path).exclude(pk=project.pk).first():
         raise ValidationError({"path": f"{path} is already the project {twin}."})
-    return str(path)
+    return path
 
 
 @transaction.atomic
@@ -73,18 +72,8 @@ def delete(*, actor: audit.Actor, project: Project) -> None:
     changes.announce(TOPIC)
 
 
-def require_folder(path: str) -> None:
-    if not os.path.isdir(path):
-        raise Conflict(
-            f"The project folder {path} does not exist. Restore it, or change the project's path.",
-            code="NO_FOLDER",
-        )
-
-
 def suggestions() -> list[Folder]:
     """Folders that the accounts' CLIs know, and that are not projects yet."""
-    known = {path for account in Account.objects.all() for path in account.config.known_projects()}
-    existing = {os.path.realpath(path) for path in known if path.isprintable() and os.path.isdir(path)}
-    fresh = existing - set(Project.objects.values_list("path", flat=True))
-    by_recency = sorted(fresh, key=os.path.getmtime, reverse=True)
-    return [Folder(Path(path).name or path, path) for path in by_recency[: folders.MAX_LISTED]]
+    known = nodes.local().accounts.known_projects([account.config for account in Account.objects.all()])
+    taken = set(Project.objects.values_list("path", flat=True))
+    return [Folder(Path(path).name or path, path) for path in known if path not in taken][:MAX_LISTED]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from claude_code.launching import mcp as cli
 from claude_code.launching.mcp import VARIABLE
-from core import shell
+from core import nodes
 from core.models import Account
 from mcp.inline_secrets import (
     NO_SECRET_HINT,
@@ -165,6 +165,6 @@ def problem(server: McpServer) -> str | None:
     for account in Account.objects.all():
         if stored := [name for name in names if name in account.env_names]:
             return refusal(f"${{{stored[0]}}}, an encrypted variable of the account {account},")
-    exported = shell.login().variables
+    exported = nodes.local().shell.login().variables
     secret = [name for name in names if typed_secret(["", exported.get(name, "")])]
     return refusal(f"${{{secret[0]}}}, as your shell sets it,") if secret else None

@@ -15,7 +15,7 @@ from claude_code.launching import routing
 from claude_code.transcript import masking
 from common import processes
 from common.errors import Refusal
-from core import audit, changes, shell
+from core import audit, changes, nodes
 from mcp import credentials, tokens
 from mcp.models import TOPIC, McpServer
 from mcp.options import TEST_TIMEOUT_MS
@@ -61,7 +61,7 @@ def _list(connection: credentials.Connection, timeout_s: float, cwd: str | None)
             text = text.replace(secret, masking.MASK)
         return printable(" ".join(masking.mask(text).split()))
 
-    variables = routing.without_routing(shell.login().variables)
+    variables = routing.without_routing(nodes.local().shell.login().variables)
     entry = _expanded(connection.entry, variables)
     if "env" in entry:
         entry["env"] = {**variables, **entry["env"]}

@@ -7,6 +7,10 @@ something only on the node's machine. An operation refuses by raising a `common.
 
 from pathlib import Path
 
+from node.accounts.login_terminals import LoginTerminals
+from node.accounts.operations import Accounts
+from node.folders.operations import Folders
+from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
 
@@ -16,3 +20,7 @@ class Node:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.transcripts = Transcripts(home)
+        self.shell = Shell()
+        self.folders = Folders()
+        self.accounts = Accounts(home)
+        self.logins = LoginTerminals(home)

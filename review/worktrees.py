@@ -13,7 +13,7 @@ from common import home, processes
 from common.errors import Conflict
 from common.locks import KeyedLocks
 from common.processes import CutShort
-from core import audit, changes, shell
+from core import audit, changes, nodes
 from review.git import ignored, repository
 from review.git.repository import SLOW_TIMEOUT_S, Repository, legible
 from review.models import REVIEW_TOPIC, Worktree
@@ -110,7 +110,7 @@ def _run_setup(worktree: Worktree, command: str) -> None:
     outcome = processes.run(
         ["/bin/sh", "-e", "-c", f"exec 2>&1\n{command}"],
         cwd=worktree.cwd,
-        env=repository.environment() | places | {"TERM": "dumb", "SHELL": shell.login().shell},
+        env=repository.environment() | places | {"TERM": "dumb", "SHELL": nodes.local().shell.login().shell},
         timeout_s=limit_s,
     )
     if outcome.failed:

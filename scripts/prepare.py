@@ -137,10 +137,7 @@ def has_cli() -> bool:
     """Whether the server will find a Claude Code. It looks through the login shell."""
     if os.environ.get("COMMANDER_CLAUDE_BIN"):
         return True
-    search = (
-        "from claude_code import installation; from core import shell; login = shell.login(); "
-        "installation.find_program(login.variables['PATH'], login.claude_alias)"
-    )
+    search = "from node.shell import cli; cli.path()"
     return subprocess.run([PYTHON, "-c", search], cwd=CHECKOUT, capture_output=True).returncode == 0
 
 

@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max, QuerySet
 
 from claude_code.config_folder import daemon
 from claude_code.transcript.masking import mask_all
+from core import nodes
 from core.models import Account, Conversation
 from transcripts.conversations import place
 from transcripts.keeping import places
@@ -80,7 +81,8 @@ def listing(filters: Filters, *, trashed: bool) -> QuerySet[Conversation]:
 
 def daemon_workers() -> dict[str, daemon.Worker]:
     """By conversation, a live one before a dead one."""
-    found = [worker for account in Account.objects.all() for worker in daemon.roster(account.config.path)]
+    rosters = [nodes.local().accounts.roster(account.config_dir) for account in Account.objects.all()]
+    found = [worker for roster in rosters for worker in roster.workers]
     return {worker.conversation_id: worker for worker in sorted(found, key=lambda worker: worker.live)}
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, Sum
 
+from core import accounts
 from core.models import Account
 from usage import options
 from usage.models import SLICE_S, LedgerEntry, Slice
@@ -33,7 +34,8 @@ class Meters:
 
 def meters(account: Account) -> Meters:
     budgets = options.BUDGETS.get()
-    own = {**budgets.get(account.config.rate_limit_tier(), {}), **budgets.get(str(account.pk), {})}
+    tier = accounts.config_of(account).state.rate_limit_tier
+    own = {**budgets.get(tier, {}), **budgets.get(str(account.pk), {})}
     slices = Slice.objects.filter(account_id=account.pk).values_list("start").order_by("start")
     history = list(slices.annotate(tokens=Sum(F("input") + F("output"))))
     five_hour = _window(account, history, FIVE_HOURS_S, own.get("fiveHour"))

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from accounts_app.models import Vitals
-from claude_code.config_folder.homes import SHAREABLE
+from claude_code.config_folder.sharing import SHAREABLE
 from core.api.conventions import row_by_id
 from core.models import Account
 

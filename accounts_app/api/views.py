@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts_app import login_terminal, moving, quota, sharing
 from accounts_app.api import serializers
 from accounts_app.models import Vitals
-from core import roles
+from core import nodes, roles
 from core.api.conventions import Guarded, whole_list
 from core.models import Account
 from sessions_app.api.serializers.sessions import SessionSerializer
@@ -87,11 +87,11 @@ class LoginView(Guarded):
     @extend_schema(request=serializers.LoginLineSerializer, responses={204: None})
     def patch(self, request: Request, account_id: int) -> Response:
         """Types one line into it: the code from the page at the link."""
-        login_terminal.type_line(self.account, **self.parsed(serializers.LoginLineSerializer))
+        nodes.local().logins.type_line(self.account.pk, **self.parsed(serializers.LoginLineSerializer))
         return Response(status=204)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, account_id: int) -> Response:
         """Closes it."""
-        login_terminal.close(self.account.pk)
+        nodes.local().logins.close(self.account.pk)
         return Response(status=204)

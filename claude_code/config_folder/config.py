@@ -1,20 +1,16 @@
-"""Reads a Claude config folder and a project's settings. Only `homes` writes to the former."""
+"""Where the CLI keeps its configuration, and what that configuration means."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code.launching.launch import PERMISSION_MODES
+from claude_code.launching.launch import PERMISSION_MODES, SETTINGS_FILE
 
-
-def read_object(path: Path) -> dict[str, Any]:
-    """The JSON object in a file of the CLI's, or nothing if it is absent, half written or broken."""
-    try:
-        value = json.loads(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+USUAL_FOLDER = ".claude"  # in the user's home
+STATE_FILE = ".claude.json"
+CREDENTIALS_FILE = ".credentials.json"
+PROJECT_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
+HOOK_BLOCKERS = ("allowManagedHooksOnly", "disableAllHooks")
 
 
 def section(settings: dict[str, Any], name: str) -> dict[str, Any]:
@@ -22,44 +18,88 @@ def section(settings: dict[str, Any], name: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def project_settings(project: Path) -> dict[Path, dict[str, Any]]:
-    paths = [project / ".claude" / name for name in ("settings.json", "settings.local.json")]
-    return {path: read_object(path) for path in paths}
-
-
-def usual_config_dir() -> Path:
-    return Path.home() / ".claude"
+def variables_in(settings: dict[str, Any]) -> dict[str, str]:
+    return {name: str(value) for name, value in section(settings, "env").items()}
 
 
 @dataclass(frozen=True)
 class ConfigDir:
-    path: Path
+    """An account's config folder, on the agent's machine."""
+
+    folder: str
     # Naming even the usual folder in CLAUDE_CONFIG_DIR moves .claude.json, and so logs the user out.
     is_named: bool
 
     @property
-    def variables(self) -> dict[str, str]:
-        return {"CLAUDE_CONFIG_DIR": str(self.path)} if self.is_named else {}
+    def path(self) -> Path:
+        return Path(self.folder)
 
-    def settings(self) -> dict[str, Any]:
-        return read_object(self.path / "settings.json")
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"CLAUDE_CONFIG_DIR": self.folder} if self.is_named else {}
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / SETTINGS_FILE
 
     @property
     def state_file(self) -> Path:
-        return (self.path if self.is_named else self.path.parent) / ".claude.json"
+        return (self.path if self.is_named else self.path.parent) / STATE_FILE
 
-    def state(self) -> dict[str, Any]:
-        return read_object(self.state_file)
 
-    def known_projects(self) -> list[str]:
-        """The folders where the user has run the CLI."""
-        return list(section(self.state(), "projects"))
+@dataclass(frozen=True)
+class State:
+    """What Commander uses of `.claude.json`."""
 
-    def rate_limit_tier(self) -> str:
-        """The subscription's, as the CLI noted it at login."""
-        login = section(self.state(), "oauthAccount")
-        return str(login.get("userRateLimitTier") or login.get("organizationRateLimitTier") or "")
+    variables: dict[str, str]
+    has_logged_in: bool
+    rate_limit_tier: str  # the subscription's, as the CLI noted it at login
 
+
+def parse_state(state: dict[str, Any]) -> State:
+    login = section(state, "oauthAccount")
+    tier = login.get("userRateLimitTier") or login.get("organizationRateLimitTier") or ""
+    return State(variables_in(state), "oauthAccount" in state, str(tier))
+
+
+def known_projects(state: dict[str, Any]) -> list[str]:
+    """The folders where the user has run the CLI."""
+    return list(section(state, "projects"))
+
+
+@dataclass(frozen=True)
+class ManagedSettings:
+    """An organisation's settings, which beat everything that a launch passes to the CLI.
+
+    These are only the ones in files. A server or a device policy may deliver more.
+    """
+
+    folder: str
+    settings: dict[str, Any]
+    problems: list[str]  # one for each file that cannot be used
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return variables_in(self.settings)
+
+    @property
+    def hook_blocker(self) -> str:
+        """The name of the setting that keeps a launch's hooks from running, or nothing."""
+        return next((name for name in HOOK_BLOCKERS if self.settings.get(name) is True), "")
+
+
+@dataclass(frozen=True)
+class Config:
+    """All the configuration that a CLI finds when it starts on one account, in one folder."""
+
+    dir: ConfigDir
+    settings: dict[str, Any]
+    state: State
+    project_settings: dict[str, dict[str, Any]]  # by path, the weaker first
+    managed: ManagedSettings
+    problems: list[str]  # one for each of the account's and the project's files that cannot be used
+
+    @property
     def default_permission_mode(self) -> str:
-        mode = section(self.settings(), "permissions").get("defaultMode")
+        mode = section(self.settings, "permissions").get("defaultMode")
         return str(mode) if mode in PERMISSION_MODES else "manual"

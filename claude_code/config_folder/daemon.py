@@ -2,16 +2,14 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import psutil
-
-from claude_code.config_folder.config import read_object, section
-from claude_code.config_folder.status import Status, is_same_process, read_status
+from claude_code.config_folder.config import section
 from claude_code.launching.launch import LaunchPart
 
+ROSTER_FILE = "daemon/roster.json"
 HOST_MARKER = "bg-pty-host"
 REFUSAL_WATCH = "bg-session-refusal"
 _SHORT = re.compile(r"\w[\w-]{0,63}")
@@ -31,47 +29,31 @@ class Worker:
     is_dangerous: bool
 
 
-def roster(config_dir: Path) -> list[Worker]:
-    workers = section(read_object(config_dir / "daemon" / "roster.json"), "workers")
+def parse_roster(
+    roster: dict[str, Any], config_dir: str, is_host: Callable[[int, object], bool]
+) -> list[Worker]:
+    """`is_host(pid, started)` says whether a worker's process still runs. Odd entries are left out."""
     found = []
-    for short, entry in workers.items():
+    for short, entry in section(roster, "workers").items():
         with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError):
             if _SHORT.fullmatch(short):
-                found.append(_worker(short, entry, config_dir))
+                is_live = is_host(int(entry["pid"]), entry.get("procStart"))
+                found.append(_worker(short, entry, config_dir, is_live))
     return found
 
 
-def _worker(short: str, entry: dict[str, Any], config_dir: Path) -> Worker:
+def _worker(short: str, entry: dict[str, Any], config_dir: str, is_live: bool) -> Worker:
     flags = section(entry, "dispatch").get("respawnFlags") or []
     return Worker(
         short=short,
         conversation_id=str(entry["sessionId"]),
-        live=_is_host(int(entry["pid"]), entry.get("procStart")),
+        live=is_live,
         cwd=str(entry.get("cwd") or ""),
         cli_version=str(entry.get("cliVersion") or ""),
-        root=str(config_dir),
+        root=config_dir,
         cli_pid=int(entry.get("replPid") or 0),
         is_dangerous=any(flag in flags for flag in _BYPASSES),
     )
-
-
-def _is_host(pid: int, started: object) -> bool:
-    """Idle spares bear the marker too, so a reused pid is told apart by when it started."""
-    try:
-        return is_same_process(pid, started) and HOST_MARKER in " ".join(psutil.Process(pid).cmdline())
-    except psutil.Error:
-        return False
-
-
-def holding(config_dir: Path, conversation_id: str) -> Worker | None:
-    held = (worker for worker in roster(config_dir) if worker.conversation_id == conversation_id)
-    return next((worker for worker in held if worker.live), None)
-
-
-def status_of(config_dir: Path, short: str) -> Status | None:
-    """The worker's, since the program that attaches to it writes none."""
-    worker = next((worker for worker in roster(config_dir) if worker.short == short and worker.live), None)
-    return read_status(config_dir, worker.cli_pid, since=0) if worker else None
 
 
 def attach(worker: Worker) -> LaunchPart:

@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from claude_code.config_folder.config import read_object
+from common import json_files
 
 WITH_JOBS = "shell"  # idle, with a command still running in the background
 ACTIVITIES = {"idle": "idle", WITH_JOBS: "idle", "busy": "working", "waiting": "waiting"}
@@ -31,7 +31,7 @@ class Status:
 
 def read_status(config_dir: Path, pid: int, *, since: float) -> Status | None:
     """A file from before `since` was left by a killed CLI that had the same pid."""
-    status = _parse(read_object(config_dir / "sessions" / f"{pid}.json"), pid)
+    status = _parse(json_files.read(config_dir / "sessions" / f"{pid}.json").content, pid)
     return status if status and status.changed_at >= since else None
 
 
@@ -71,7 +71,7 @@ def live_statuses(config_dir: Path, *, without: Container[int] = ()) -> list[Sta
     found = []
     for path in config_dir.glob("sessions/*.json"):
         if path.stem.isdecimal() and (pid := int(path.stem)) not in without:
-            record = read_object(path)
+            record = json_files.read(path).content
             status = _parse(record, pid)
             is_alive = status and is_same_process(pid, record.get("procStart"))
             # A process that is younger than the file did not write it.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code.config_folder.config import ConfigDir, project_settings, section
+from claude_code.config_folder.config import Config, section
 from claude_code.hooks import hook_settings
 from claude_code.launching.launch import LaunchPart
 
@@ -30,10 +30,10 @@ class Reading:
     windows: dict[str, Window]  # only a subscription has any
 
 
-def part(config: ConfigDir, cwd: Path, runtime_dir: Path) -> LaunchPart:
+def part(config: Config, runtime_dir: Path) -> LaunchPart:
     """Ours replaces the user's own, so it runs theirs, and does not make it wait."""
     own: dict[str, Any] = {}
-    for settings in (config.settings(), *project_settings(cwd).values()):
+    for settings in (config.settings, *config.project_settings.values()):
         own |= section(settings, "statusLine")
     command = (
         hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, EVENT) + " >/dev/null 2>&1"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code.config_folder.config import ConfigDir, project_settings, section
+from claude_code.config_folder.config import Config, section, variables_in
 from claude_code.launching.launch import LaunchPart
 
 API_KEY = "ANTHROPIC_API_KEY"
@@ -150,32 +150,29 @@ def without_routing(variables: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in variables.items() if name not in unwanted}
 
 
-def own_variables(config: ConfigDir, account_variables: Mapping[str, str]) -> dict[str, str]:
+def own_variables(settings: dict[str, Any], account_variables: Mapping[str, str]) -> dict[str, str]:
     """An account's variables, over those of its own settings.json."""
-    from_settings = {name: str(value) for name, value in section(config.settings(), "env").items()}
-    return {**from_settings, **account_variables}
+    return {**variables_in(settings), **account_variables}
 
 
-def has_credential(config: ConfigDir, account_variables: Mapping[str, str]) -> bool:
+def has_credential(settings: dict[str, Any], account_variables: Mapping[str, str]) -> bool:
     """Whether the account can make requests without a login."""
-    headers = own_variables(config, account_variables).get("ANTHROPIC_CUSTOM_HEADERS", "")
-    return replaces_login(config, account_variables) or bool(CREDENTIAL_HEADER.search(headers))
+    headers = own_variables(settings, account_variables).get("ANTHROPIC_CUSTOM_HEADERS", "")
+    return replaces_login(settings, account_variables) or bool(CREDENTIAL_HEADER.search(headers))
 
 
-def replaces_login(config: ConfigDir, account_variables: Mapping[str, str]) -> bool:
+def replaces_login(settings: dict[str, Any], account_variables: Mapping[str, str]) -> bool:
     """Whether the account brings a key, a token or a cloud, which the CLI would prefer to any login."""
-    own = own_variables(config, account_variables)
+    own = own_variables(settings, account_variables)
     uses_cloud = any(
         own.get(name, "").strip().lower() in ("1", "true", "yes", "on") for name in CLOUD_SWITCHES
     )
-    return (
-        uses_cloud or any(map(own.get, CREDENTIAL_VARIABLES)) or bool(config.settings().get("apiKeyHelper"))
-    )
+    return uses_cloud or any(map(own.get, CREDENTIAL_VARIABLES)) or bool(settings.get("apiKeyHelper"))
 
 
 def pinned_routing(
     *,
-    config: ConfigDir,
+    config: Config,
     account_variables: Mapping[str, str],
     shell_variables: Mapping[str, str],
     runtime_dir: Path,
@@ -185,14 +182,14 @@ def pinned_routing(
 
     `instead` replaces all of the account's own routing.
     """
-    own = own_variables(config, account_variables)
+    own = own_variables(config.settings, account_variables)
     if instead:
         own = {**without_routing(own), **instead}
         account_variables = {**without_routing(account_variables), **instead}
     chosen = {**without_routing(shell_variables), **own}
     pins = {name: chosen.get(name, "") for name in routing_names(chosen)} | dict(account_variables)
     files = {}
-    key_helper = config.settings().get("apiKeyHelper") or ""
+    key_helper = config.settings.get("apiKeyHelper") or ""
     if api_key := pins[API_KEY]:
         # As a variable, a key opens a dialog and reaches every command that the agent runs.
         files[KEY_FILE] = api_key
@@ -203,7 +200,7 @@ def pinned_routing(
     setup = {"CLAUDE_ENV_FILE": str(runtime_dir / SHELL_SETUP_FILE)}
     return LaunchPart(
         settings={"env": pins | setup, "apiKeyHelper": key_helper},
-        variables=passed | config.variables | setup,
+        variables=passed | config.dir.variables | setup,
         files=files,
     )
 
@@ -217,13 +214,13 @@ def _shell_setup(pins: Mapping[str, str], users_own: str | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def project_warnings(project: Path, config: ConfigDir) -> list[str]:
+def project_warnings(config: Config) -> list[str]:
     warnings = []
-    for path, settings in project_settings(project).items():
+    for path, settings in config.project_settings.items():
         names = [name for name in ROUTING_VARIABLES if section(settings, "env").get(name)]
         if settings.get("apiKeyHelper"):
             names.append("apiKeyHelper")
-        if names and path != config.path / "settings.json":
+        if names and path != str(config.dir.settings_file):
             warnings.append(
                 f"{path} sets {', '.join(names)}. That is ignored: "
                 "the account decides who is billed, and for which models."

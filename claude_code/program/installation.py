@@ -1,30 +1,19 @@
-"""Finds the CLI's program the way the user's terminal does, and says how to install one."""
+"""Reads what `claude` means in the user's shell, and says how to install the CLI."""
 
-import os
 import re
 import shlex
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
 PACKAGE = "@anthropic-ai/claude-code"
-MAX_PLACEHOLDER_BYTES = 4096
 # How `command -v claude` shows an alias in bash, zsh and dash, and how `type claude` shows one in fish.
 POSIX_ALIAS = re.compile(r"^alias claude=(.+)$", re.MULTILINE)
 FISH_ALIAS = re.compile(r"--description 'alias claude[= ](.+)'$", re.MULTILINE)
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 # Only the shell could fill one of these in. Running it unasked might open a password manager's prompt.
 SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
-
-
-class NotInstalled(Exception):
-    """There is no CLI that can be run. The message gives the cause."""
-
-
-class NotFound(NotInstalled):
-    """The user's shell knows no `claude` at all."""
 
 
 @dataclass(frozen=True)
@@ -83,34 +72,3 @@ def _expanded(word: str, variables: Mapping[str, str]) -> str:
     if word.startswith("~/"):
         word = variables["HOME"] + word[1:]
     return Template(word).safe_substitute(variables)
-
-
-def find_program(search_path: str, alias: Alias) -> str:
-    """The alias's program, else the first on the path, else the one that the CLI's own installer leaves."""
-    places = [*search_path.split(os.pathsep), str(Path.home() / ".local/bin")]
-    candidates = [shutil.which(alias.program, path=search_path) if alias.program else None]
-    candidates += [shutil.which("claude", path=place) for place in places]
-    found = [program for program in candidates if program]
-    for program in found:
-        if not _missed_install_script(program):
-            return program
-    if found:
-        require_finished(found[0])
-    if alias.text:
-        raise NotInstalled(f"In your shell `claude` is {alias.text}, which Commander cannot start.")
-    raise NotFound("Claude Code was not found on your login shell's PATH.")
-
-
-def require_finished(program: str) -> None:
-    """Refuses the placeholder that npm leaves when it skips the package's install script."""
-    if script := _missed_install_script(program):
-        raise NotInstalled(
-            f"{program} is only a placeholder, because npm skipped Claude Code's install script. "
-            f"Run `node {shlex.quote(str(script))}` to finish the installation."
-        )
-
-
-def _missed_install_script(program: str) -> Path | None:
-    real = Path(program).resolve()
-    script = real.parent.parent / "install.cjs"
-    return script if script.is_file() and real.stat().st_size < MAX_PLACEHOLDER_BYTES else None

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,6 @@ from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
 from claude_code.transcript.messages import Image
 from claude_code.transcript.records_usage import Charge
-from common import processes
-from common.processes import CutShort
 
 ALONE = (
     *("-p", "--tools", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
@@ -31,7 +28,7 @@ class Question:
     instructions: str  # the system prompt
     text: str = ""
     image: Image | None = None
-    schema: Mapping[str, Any] | None = None  # JSON Schema, for `Answer.structured`
+    schema: dict[str, Any] | None = None  # JSON Schema, for `Answer.structured`
     model: str = "haiku"
     timeout_s: float = 180
 
@@ -45,37 +42,24 @@ class Answer:
     problem: str = ""  # why there is no answer; a failed call may have cost something all the same
 
 
-def ask(
-    question: Question, *, program: str, variables: Mapping[str, str], routing: LaunchPart, folder: Path
-) -> Answer:
-    """`folder` is empty and private, and is the one that `routing` was pinned for."""
+def part(question: Question, routing: LaunchPart, folder: Path) -> LaunchPart:
+    """The flags, variables and files of a call. It runs in `folder`, which `routing` was pinned for."""
     total = launch.combine([routing, launch.house_rules(), launch.model(question.model)])
-    total = launch.combine([total, launch.settings_file(total, folder)])
-    for name, content in total.files.items():
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    command = [program, *ALONE, *total.flags, "--system-prompt", question.instructions]
+    flags = ["--system-prompt", question.instructions]
     if question.schema is not None:
-        command += ["--json-schema", json.dumps(question.schema)]
-    try:
-        outcome = processes.run(
-            command,
-            env={**variables, **total.variables, **VARIABLES},
-            cwd=folder,
-            stdin=_message(question).encode(),
-            timeout_s=question.timeout_s,
-        )
-    except OSError as error:
-        return Answer(problem=f"{program} could not be run: {error}")
-    if outcome.cut_short is CutShort.TIME:
-        return Answer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
-    result = _result(outcome.output.decode(errors="replace"))
-    if result is None:
-        errors = outcome.errors.decode(errors="replace").strip()
-        return Answer(problem=errors[-300:] or f"Claude Code exited with code {outcome.code}.")
-    return _answer(result, wants_structure=question.schema is not None)
+        flags += ["--json-schema", json.dumps(question.schema)]
+    own = LaunchPart(flags=flags, variables=VARIABLES)
+    return launch.combine([LaunchPart(flags=ALONE), total, launch.settings_file(total, folder), own])
 
 
-def _message(question: Question) -> str:
+def read_answer(question: Question, output: str) -> Answer | None:
+    """The answer in what the CLI printed, or None if it printed no result."""
+    result = _result(output)
+    return None if result is None else _answer(result, wants_structure=question.schema is not None)
+
+
+def message(question: Question) -> str:
+    """The line that the CLI reads from standard input."""
     blocks: list[dict[str, Any]] = []
     if image := question.image:
         source = {"type": "base64", "media_type": image.media_type, "data": image.base64}

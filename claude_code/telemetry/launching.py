@@ -6,8 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from claude_code.config_folder.config import project_settings, section
-from claude_code.launching import managed
+from claude_code.config_folder.config import Config, section
 from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry import forwarding
 from claude_code.telemetry.forwarding import Collector
@@ -54,17 +53,18 @@ def _is_on(value: str) -> bool:
 
 
 def part(
-    *, port: int, launch_id: str, account_id: int, variables: Mapping[str, str], project: Path
+    *, port: int, launch_id: str, account_id: int, variables: Mapping[str, str], config: Config
 ) -> LaunchPart:
     """`variables` are those that the CLI would have without this part."""
     if any(
-        name == SWITCH or name.startswith(("OTEL_LOGS_", "OTEL_EXPORTER_")) for name in managed.variables()
+        name == SWITCH or name.startswith(("OTEL_LOGS_", "OTEL_EXPORTER_"))
+        for name in config.managed.variables
     ):
         return LaunchPart(receipt={"notes": [MANAGED_NOTE]})
     is_own = is_switched_on(variables)
     if is_own and not _is_on(variables.get(NAMES_CONVERSATION, "true")):
         return LaunchPart(receipt={"notes": [NAMELESS_NOTE]})  # its events could not be counted
-    collector = forwarding.collector_of(variables) if is_own and not _is_opted_out(project) else None
+    collector = forwarding.collector_of(variables) if is_own and not _is_opted_out(config) else None
     wants_protobuf = collector is not None and collector.protocol != forwarding.JSON
     contact = Contact(port, secrets.token_hex(32), account_id, collector)
     ours = {
@@ -85,9 +85,9 @@ def part(
     )
 
 
-def _is_opted_out(project: Path) -> bool:
+def _is_opted_out(config: Config) -> bool:
     """A project may keep its events from the user's collector. It cannot send them anywhere."""
-    files = project_settings(project).values()
+    files = config.project_settings.values()
     return any(section(settings, "env").get("OTEL_LOGS_EXPORTER") == "none" for settings in files)
 
 

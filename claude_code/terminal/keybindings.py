@@ -1,9 +1,8 @@
 """Works out which keys send a message, given the user's keybindings.json."""
 
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from claude_code.config_folder.config import read_object, section
+from claude_code.config_folder.config import section
 
 FILE = "keybindings.json"
 CONTEXTS = ("Global", "Chat")  # those that are active in the input box
@@ -35,12 +34,9 @@ class Key(NamedTuple):
 Chord = tuple[Key, ...]
 
 
-def submit_keys(config_dir: Path) -> bytes | None:
-    """What to type to send the input box's text, or None if the user has left no key that can be typed.
-
-    The CLI notices changes to the file at once, so it is read each time.
-    """
-    own = _own_bindings(config_dir / FILE)
+def submit_keys(keybindings: dict[str, Any]) -> bytes | None:
+    """What to type to send the input box's text, or None if the user has left no key that can be typed."""
+    own = _own_bindings(keybindings)
     defaults = {chord: action for name, action in DEFAULTS.items() if (chord := _chord(name))}
     bindings = defaults | own
     for action in DEFAULTS.values():
@@ -50,8 +46,8 @@ def submit_keys(config_dir: Path) -> bytes | None:
     return None
 
 
-def _own_bindings(path: Path) -> dict[Chord, object]:
-    blocks = read_object(path).get("bindings")
+def _own_bindings(keybindings: dict[str, Any]) -> dict[Chord, object]:
+    blocks = keybindings.get("bindings")
     reserved = [_chord(name) for name in RESERVED]
     bindings: dict[Chord, object] = {}
     for block in blocks if isinstance(blocks, list) else []:

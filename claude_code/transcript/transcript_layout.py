@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from claude_code.config_folder.config import read_object
 from claude_code.transcript import lines
 from claude_code.transcript.records import ANY_RECORD, storable
+from common import json_files
 
 PRIMARY, SUBAGENT, UNKNOWN = "primary", "subagent", "unknown"
 SUFFIX = ".jsonl"
@@ -139,4 +139,6 @@ def _read_opening(path: str) -> tuple[str, str]:
 
 def open_conversations(config_dir: Path) -> set[str]:
     """Those that a running CLI says it has open."""
-    return {str(read_object(path).get("sessionId")) for path in config_dir.glob("sessions/*.json")}
+    return {
+        str(json_files.read(path).content.get("sessionId")) for path in config_dir.glob("sessions/*.json")
+    }

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from claude_code.config_folder.config import read_object
+from common import json_files
 from common.errors import Refusal
 from core import audit, changes, sealing
 from inbox.models import CHANNELS_TOPIC, Channel
@@ -77,7 +77,7 @@ def remove(*, actor: User, channel: Channel) -> None:
 
 def send(channel: Channel, *, title: str, text: str, path: str) -> None:
     """Ends with a link to the console's `path`. The outcome is kept on the channel, for its user to see."""
-    address = settings.PUBLIC_URL or read_object(settings.HOME / "server.json").get("url", "")
+    address = settings.PUBLIC_URL or json_files.read(settings.HOME / "server.json").content.get("url", "")
     row = Channel.objects.filter(pk=channel.pk)
     try:
         _deliver(channel, title, f"{text}\n{address}{path}")

@@ -11,9 +11,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 from django.template.defaultfilters import filesizeformat
 
-from claude_code.launching import managed, sandbox
 from common import home
-from core import accounts, cli_program, keys, sealing, shell, startup
+from core import accounts, cli_program, keys, nodes, sealing, startup
 from core.models import Account
 from operations.doctor.findings import Finding
 from personas import descriptor
@@ -21,7 +20,6 @@ from transcripts.models import TranscriptFile
 
 LOW_DISK = 2 << 30
 NO_DISK = 200 << 20
-CREDENTIALS = ".credentials.json"
 
 
 def run() -> Iterator[Finding]:
@@ -86,9 +84,10 @@ def _key() -> Finding:
 
 def _file_modes() -> Finding:
     """The home itself is closed at every start, but these may be copied or linked from elsewhere."""
-    logins = [account.config.path / CREDENTIALS for account in Account.objects.all()]
-    secrets = [*settings.HOME.glob("*.key*"), *logins]
+    secrets = settings.HOME.glob("*.key*")
     exposed = [str(path) for path in secrets if os.path.isfile(path) and path.stat().st_mode & 0o077]
+    reports = [nodes.local().accounts.examine(account.config) for account in Account.objects.all()]
+    exposed += [report.exposed_login for report in reports if report.exposed_login]
     if exposed:
         detail = f"Other users may read {', '.join(exposed)}"
         return Finding("File modes", "failed", detail, "Run `chmod 600` on each.")
@@ -114,9 +113,12 @@ def _program() -> Finding:
 
 def _account(account: Account) -> Finding:
     check = f"Account {account.name}"
-    if not os.path.isdir(account.config_dir) and TranscriptFile.objects.filter(account=account).exists():
+    folder = nodes.local().accounts.examine(account.config)
+    if folder.is_gone and TranscriptFile.objects.filter(account=account).exists():
         remedy = "If it has moved, change the account's config folder in admin. Its history follows."
         return Finding(check, "failed", f"Its config folder {account.config_dir} is gone", remedy)
+    if folder.problems:
+        return Finding(check, "failed", " ".join(folder.problems), "Fix or remove it.")
     status = accounts.status(account)
     if status.logged_in is None:
         return _from_message(check, f"Its login is unknown: {status.detail}")
@@ -128,17 +130,20 @@ def _account(account: Account) -> Finding:
 def _managed_settings() -> Iterator[Finding]:
     """Most machines have none, and then there is nothing to say."""
     check = "Managed settings"
-    if blocker := managed.hook_blocker():
+    managed = nodes.local().accounts.managed_settings()
+    if managed.problems:
+        yield Finding(check, "warning", " ".join(managed.problems), "Tell whoever manages Claude Code here.")
+    if blocker := managed.hook_blocker:
         detail = (
-            f"{blocker} is set in {managed.FOLDER}, so spend caps, limits on tools and approvals cannot work"
+            f"{blocker} is set in {managed.folder}, so spend caps, limits on tools and approvals cannot work"
         )
         yield Finding(check, "failed", detail, "Ask whoever manages Claude Code here to allow hooks.")
-    elif managed.settings():
-        yield Finding(check, "ok", f"Those in {managed.FOLDER} allow hooks")
+    elif managed.settings:
+        yield Finding(check, "ok", f"Those in {managed.folder} allow hooks")
 
 
 def _sandbox() -> Finding:
-    if problem := sandbox.problem(shell.login().variables["PATH"]):
+    if problem := nodes.local().shell.sandbox_problem():
         failure = _from_message("Sandbox", problem)
         return Finding(failure.check, "warning", failure.detail, failure.remedy)
     return Finding("Sandbox", "ok", "Available")

@@ -12,10 +12,9 @@ from typing import Any, TypeVar
 
 import httpx
 
-from claude_code.config_folder.config import read_object
 from claude_code.program.scripted_model import ScriptedModel
-from common import home, processes
-from core import own_program, shell
+from common import home, json_files, processes
+from core import nodes, own_program
 from node.holder import client as holder
 from operations.doctor.versions import IN_TRIAL
 
@@ -79,7 +78,7 @@ def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
     env = {
         "HOME": str(root),
         "SHELL": "/bin/sh",
-        "PATH": shell.login().variables["PATH"],
+        "PATH": nodes.local().shell.login().variables["PATH"],
         **own_program.search_path(),
         "CLAUDE_CONFIG_DIR": str(root / "claude"),
         "COMMANDER_HOME": str(root / "commander"),
@@ -93,7 +92,7 @@ def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
     with processes.start([*own_program.COMMAND, "serve", "--port", "0"], env=env, quiet=True) as server:
         try:
             url = expect(
-                lambda: read_object(root / "commander/server.json").get("url"),
+                lambda: json_files.read(root / "commander/server.json").content.get("url"),
                 "A scratch Commander did not start",
             )
             headers = {"Authorization": f"Bearer {token.text.strip()}"}

@@ -10,6 +10,7 @@ from common import processes
 from core import cli_program, own_program
 from core.background import Loop
 from inbox import cards
+from node.shell.data import CLI_VARIABLE
 from operations.doctor.findings import Finding
 from operations.models import CliTrial
 from operations.options import TRIAL_ENABLED
@@ -25,7 +26,7 @@ def how_to_pin() -> str:
     folder = f"~/claude-{tested}"
     return (
         f"To pin the tested version, run `{installation.install_command(prefix=folder, version=tested)}`, "
-        f"set {cli_program.VARIABLE} to {folder}/bin/claude, and restart Commander."
+        f"set {CLI_VARIABLE} to {folder}/bin/claude, and restart Commander."
     )
 
 

@@ -10,7 +10,7 @@ from claude_code.transcript.masking import mask_all
 from common import processes
 from common.errors import Conflict
 from common.processes import CutShort, Outcome
-from core import shell
+from core import nodes
 
 TIMEOUT_S = 60
 SLOW_TIMEOUT_S = 600  # whatever runs the repository's hooks, or uses the network
@@ -28,7 +28,7 @@ class GitFailed(Conflict):
 
 def environment() -> dict[str, str]:
     """The user's own, with their identity and SSH agent."""
-    variables = without_routing(shell.login().variables)
+    variables = without_routing(nodes.local().shell.login().variables)
     return {name: value for name, value in variables.items() if name not in REDIRECTIONS}
 
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from claude_code.launching import launch, routing, sandbox
 from claude_code.launching.launch import LaunchPart
 from common.errors import Conflict
-from core import instances, shell, upgrades
+from core import instances, nodes, upgrades
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
 
@@ -23,7 +23,7 @@ SECRETS = (
 def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     if not context.options.sandbox:
         return LaunchPart()
-    if problem := sandbox.problem(shell.login().variables["PATH"]):
+    if problem := nodes.local().shell.sandbox_problem():
         raise Conflict(problem, code="NO_SANDBOX")
     own = Path(settings.HOME)
     homes = [own.parent, own] if instances.current() == "dev" else [own]

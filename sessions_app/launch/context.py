@@ -1,12 +1,14 @@
 """What is settled about a launch before any part is made."""
 
 import dataclasses
+import functools
 import secrets
 from dataclasses import dataclass
 
+from claude_code.config_folder.config import Config
 from claude_code.config_folder.daemon import Worker
 from common.errors import Conflict, Refusal
-from core import accounts, nodes, projects
+from core import accounts, nodes
 from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
@@ -61,6 +63,11 @@ class LaunchContext:
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
+    @functools.cached_property
+    def config(self) -> Config:
+        """The configuration that the CLI will find."""
+        return nodes.local().accounts.read_config(self.account.config, self.cwd)
+
     @property
     def forks(self) -> bool:
         return self.resumes and self.source_id != self.conversation_id
@@ -83,7 +90,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = _going_on(context)
     folder = workplace.provider.choose(context)
     context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
-    projects.require_folder(folder.path if folder.is_ready else session.project.path)
+    nodes.local().folders.require(folder.path if folder.is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 
 

@@ -9,7 +9,7 @@ from claude_code.launching import launch, routing
 from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry import launching
 from claude_code.telemetry.receiver import Receiver
-from core import accounts, shell
+from core import accounts, nodes
 from sessions_app.launch.context import LaunchContext
 from usage import side_requests
 
@@ -21,10 +21,10 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         return LaunchPart()
     account = context.account
     variables = {
-        **shell.login().cli_variables,
+        **nodes.local().shell.login().cli_variables,
         **others.variables,
-        **{name: str(value) for name, value in section(account.config.state(), "env").items()},
-        **routing.own_variables(account.config, accounts.variables(account)),
+        **context.config.state.variables,
+        **routing.own_variables(context.config.settings, accounts.variables(account)),
         **section(dict(others.settings), "env"),
     }
     ours = launching.part(
@@ -32,7 +32,7 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         launch_id=str(context.places.launch_id),
         account_id=account.pk,
         variables=variables,
-        project=Path(context.cwd),
+        config=context.config,
     )
     if launching.is_switched_on(variables) or not ours.files:
         return ours

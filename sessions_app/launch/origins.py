@@ -27,7 +27,7 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     candidates = [known.account] if known and known.account else [likeliest, *Account.objects.all()]
     for account in candidates:
         found = nodes.local().transcripts.describe(account.config_dir, conversation_id)
-        worker = daemon.holding(account.config.path, conversation_id)
+        worker = nodes.local().accounts.roster(account.config_dir).holding(conversation_id)
         if found and found.is_stub and not worker:
             return Origin(account, cwd, is_blank=True, is_spent=True)
         if best := worker or found:

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from claude_code.config_folder import daemon
@@ -11,7 +10,7 @@ from claude_code.launching import launch, routing, tunables
 from claude_code.launching.launch import LaunchPart
 from claude_code.launching.tunables import Choice
 from common.errors import Conflict
-from core import accounts, cli_program, shell
+from core import accounts, cli_program, nodes
 from personas import descriptor, model_pins, recipe
 from sessions_app import places
 from sessions_app.launch.context import LaunchContext
@@ -46,7 +45,7 @@ def account_pins(context: LaunchContext) -> dict[str, routing.ModelPin]:
     if context.session.provider_override:
         return {}
     return routing.model_pins(
-        routing.own_variables(context.account.config, accounts.variables(context.account))
+        routing.own_variables(context.config.settings, accounts.variables(context.account))
     )
 
 
@@ -67,7 +66,7 @@ def permission_mode(context: LaunchContext) -> Choice:
     if asked := "bypassPermissions" if context.options.dangerous else context.options.permission_mode:
         beaten = [*layered.overrides, layered.layer] if layered else []
         return Choice(PERMISSION_MODE, label, asked, "launcher", beaten)
-    own = context.account.config.default_permission_mode()
+    own = context.config.default_permission_mode
     return layered or Choice(
         PERMISSION_MODE, label, own, "default" if own == "manual" else "own settings", []
     )
@@ -124,13 +123,15 @@ def provider_routing(name: str) -> dict[str, str] | None:
 def billing(context: LaunchContext) -> LaunchPart:
     account = context.account
     pinned = routing.pinned_routing(
-        config=account.config,
+        config=context.config,
         account_variables=accounts.variables(account),
         instead=provider_routing(context.session.provider_override),
-        shell_variables=shell.login().cli_variables,
+        shell_variables=nodes.local().shell.login().cli_variables,
         runtime_dir=context.places.runtime,
     )
-    warnings = routing.project_warnings(Path(context.cwd), account.config)
+    warnings = routing.project_warnings(context.config)
+    for problem in (*context.config.problems, *context.config.managed.problems):
+        warnings.append(f"{problem} This launch was planned without it.")
     if stray := accounts.stray_variables(account):
         warnings.append(
             f"Your shell sets {', '.join(sorted(stray))}, which agents do not inherit. "

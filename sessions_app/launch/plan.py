@@ -9,7 +9,7 @@ from claude_code.launching import routing
 from claude_code.launching.launch import LaunchPart, render_command
 from claude_code.terminal import paste
 from common.errors import Conflict
-from core import cli_program, shell
+from core import nodes
 from sessions_app.launch import parts
 from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
 from sessions_app.models import LaunchMode, Session
@@ -31,13 +31,13 @@ class LaunchPlan:
 
 def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
     context = resolve(session, options)
-    login = shell.login()
+    login = nodes.local().shell.login()
     if options.mode == LaunchMode.SHELL:
         program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
     elif options.mode == LaunchMode.ATTACH:
-        program, total = cli_program.path(), parts.of_attachment(context)
+        program, total = nodes.local().shell.cli_path(), parts.of_attachment(context)
     else:
-        program, total = cli_program.path(), parts.of_agent(context)
+        program, total = nodes.local().shell.cli_path(), parts.of_agent(context)
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
     return LaunchPlan(
         context=context,

@@ -2,8 +2,9 @@
 
 from urllib.parse import urlsplit
 
+from claude_code.config_folder.config import ManagedSettings
 from claude_code.hooks import hook_proof
-from claude_code.launching import managed, routing
+from claude_code.launching import routing
 from claude_code.launching.launch import LaunchPart, combine
 from common.errors import Conflict
 from sessions_app.launch.context import LaunchContext
@@ -14,28 +15,29 @@ HOOKS_DID_NOT_RUN = f"Claude Code did not run Commander's hooks, so {NEEDS_HOOKS
 
 
 def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
-    return combine([_proof_of_hooks(context, others), _managed_routing()])
+    return combine([_proof_of_hooks(context, others), _managed_routing(context.config.managed)])
 
 
 def _proof_of_hooks(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     if not hook_proof.is_needed(others):
         return LaunchPart()
-    if blocker := managed.hook_blocker():
+    managed = context.config.managed
+    if blocker := managed.hook_blocker:
         raise Conflict(
-            f"The managed settings in {managed.FOLDER} set {blocker}, so {NEEDS_HOOKS}. {REMEDY}",
+            f"The managed settings in {managed.folder} set {blocker}, so {NEEDS_HOOKS}. {REMEDY}",
             code="HOOKS_BLOCKED",
         )
     return hook_proof.part(context.places.runtime)
 
 
-def _managed_routing() -> LaunchPart:
-    routed = routing.routing_in(managed.variables())
+def _managed_routing(managed: ManagedSettings) -> LaunchPart:
+    routed = routing.routing_in(managed.variables)
     named = [_shown(name, value) for name, value in routed.items()]
-    if managed.settings().get("apiKeyHelper"):
+    if managed.settings.get("apiKeyHelper"):
         named.append("apiKeyHelper")
     if not named:
         return LaunchPart()
-    note = f"The managed settings in {managed.FOLDER} set {', '.join(named)}, whatever the account says."
+    note = f"The managed settings in {managed.folder} set {', '.join(named)}, whatever the account says."
     return LaunchPart(receipt={"notes": [note]})
 
 

@@ -5,14 +5,12 @@ import dataclasses
 import os
 import threading
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
-from claude_code.config_folder import daemon
 from common.errors import Conflict, NotFound, Refusal
-from core import accounts, audit, changes, projects
+from core import accounts, audit, changes, nodes, projects
 from core.models import Conversation, Project
 from personas.models import Persona
 from sessions_app import naming, services
@@ -51,10 +49,10 @@ def revive(*, actor: audit.Actor, session_id: int) -> None:
     if session is None:
         raise NotFound("This session has been deleted.")
     mode = LaunchMode.SHELL if session.is_shell else LaunchMode.FULL if session.launch_id else LaunchMode.NEW
-    if session.is_attached and daemon.holding(
-        Path(session.last_launch.config_dir), session.claude_session_id
-    ):
-        mode = LaunchMode.ATTACH
+    if session.is_attached:
+        roster = nodes.local().accounts.roster(session.last_launch.config_dir)
+        if roster.holding(session.claude_session_id):
+            mode = LaunchMode.ATTACH
     launch(actor=actor, session_id=session_id, options=LaunchOptions(mode))
 
 
@@ -119,7 +117,7 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
         return known.project, False
     if not origin.cwd:
         raise Conflict("The transcript names no folder, so it cannot be resumed.", code="NO_FOLDER")
-    projects.require_folder(origin.cwd)
+    nodes.local().folders.require(origin.cwd)
     if project_id := adoption.project_of(os.path.realpath(origin.cwd), adoption.project_folders()):
         return Project.objects.get(pk=project_id), False
     return projects.save(actor=actor, project=Project(path=origin.cwd)), True

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from claude_code.hooks import hook_settings
 from claude_code.launching.launch import Executable, LaunchPart
-from core import instances, shell
+from core import instances, nodes
 from sessions_app import naming
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
@@ -42,7 +42,9 @@ def part(context: LaunchContext) -> LaunchPart:
         flags = ["--plugin-dir", str(runtime / PLUGIN)]
     variables = {
         command_line.SESSION_VARIABLE: str(runtime / hook_settings.CONTACT_FILE),
-        "PATH": os.pathsep.join([str(runtime / PLUGIN / "bin"), shell.login().variables["PATH"]]),
+        "PATH": os.pathsep.join(
+            [str(runtime / PLUGIN / "bin"), nodes.local().shell.login().variables["PATH"]]
+        ),
     }
     return LaunchPart(flags=flags, files=files, variables=variables)
 

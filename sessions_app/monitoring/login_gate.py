@@ -6,11 +6,10 @@ A logged-out CLI looks ready, and says nothing until it has swallowed the first 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from claude_code.launching import routing
-from claude_code.program import probes
 from common.errors import Refusal
-from core import accounts, cli_program
+from core import accounts
 from core.models import Account
+from node.accounts import login_state
 
 ASK_AGAIN_S = 4.0
 
@@ -22,7 +21,7 @@ class LoginGate:
         self.is_open = is_open
         self.is_logged_out = False
         self._account_id = account_id
-        self._answer: Future[probes.Login] | None = None
+        self._answer: Future[bool] | None = None
         self._ask_at = 0.0
 
     def check(self) -> None:
@@ -35,14 +34,11 @@ class LoginGate:
             elif self._answer and self._answer.done():
                 answer, self._answer = self._answer, None
                 self._ask_at = time.monotonic() + ASK_AGAIN_S
-                self.is_open = answer.result().logged_in
-        except (probes.ProbeFailed, Refusal, Account.DoesNotExist):
+                self.is_open = answer.result()
+        except (Refusal, Account.DoesNotExist):
             self.is_open = True
         self.is_logged_out = not self.is_open and self._ask_at > 0
 
     def _ask(self) -> None:
         account = Account.objects.get(pk=self._account_id or 0)
-        if routing.has_credential(account.config, accounts.variables(account)):
-            self.is_open = True
-        else:
-            self._answer = _probing.submit(probes.login, cli_program.path(), accounts.environment(account))
+        self._answer = _probing.submit(login_state.is_logged_in, account.config, accounts.variables(account))

@@ -9,7 +9,7 @@ import psutil
 from claude_code.config_folder import daemon
 from claude_code.config_folder.status import Status, live_statuses
 from claude_code.transcript.records import storable
-from core import changes
+from core import changes, nodes
 from core.background import Loop
 from core.models import Account
 from sessions_app.models import LaunchMode, Session
@@ -48,7 +48,7 @@ def agents() -> list[OutsideAgent]:
             for status in live_statuses(account.config.path, without=pids)
             if status.conversation_id not in skipped and not _descends_from(status.pid, pids)
         ]
-        workers = daemon.roster(account.config.path) if statuses else []
+        workers = nodes.local().accounts.roster(account.config_dir).workers if statuses else []
         by_pid = {worker.cli_pid: worker for worker in workers if worker.live}
         found += [_described(status, account, by_pid.get(status.pid)) for status in statuses]
     return sorted(found, key=lambda agent: agent.pid)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code.config_folder import daemon
 from claude_code.config_folder.status import Status, find_status, read_status
 from claude_code.hooks import hook_proof
 from claude_code.terminal import screen
 from common.errors import NotFound
 from core import changes
+from node.accounts import daemon
 from node.holder import client as holder
 from sessions_app import conversations, locks
 from sessions_app.launch import ending, policy

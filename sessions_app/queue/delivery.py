@@ -6,7 +6,8 @@ from pathlib import Path
 from django.utils import timezone
 
 from claude_code.config_folder.status import Status
-from claude_code.terminal import keybindings, paste, screen
+from claude_code.terminal import paste, screen
+from node.accounts import config_files
 from node.holder.client import Holder
 from sessions_app.models import QueuedPrompt
 from sessions_app.options import CONFIRM_TIMEOUT_MS, SETTLE_MS
@@ -50,7 +51,7 @@ class Courier:
 
     def _send(self, prompt: QueuedPrompt) -> None:
         draft = self._draft()
-        submit = keybindings.submit_keys(self._config_dir)
+        submit = config_files.submit_keys(self._config_dir)
         obstacle = NO_SUBMIT_KEY if submit is None else BLOCKED_BY_DRAFT if draft else ""
         if obstacle and prompt.detail != obstacle:
             prompt_queue.move(prompt, State.QUEUED, detail=obstacle)
@@ -84,7 +85,7 @@ class Courier:
     def _press_enter_again(self, prompt: QueuedPrompt, waited: float) -> None:
         """The CLI swallows Enter while it reads an image, or when it has removed an invisible character."""
         draft = self._draft()
-        submit = keybindings.submit_keys(self._config_dir)
+        submit = config_files.submit_keys(self._config_dir)
         if submit and draft and (prompt.is_command or draft.startswith(" !") or not paste.is_command(draft)):
             # Quiet since the paste, so the draft is ours alone.
             self._holder.type_once(f"{prompt.typing_key}:enter", submit, quiet_s=waited)

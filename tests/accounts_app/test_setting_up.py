@@ -4,15 +4,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts_app import account_cards, keeper, login_terminal, logins
+from accounts_app import account_cards, keeper, logins
 from accounts_app.models import Standing
-from claude_code.config_folder.homes import SHAREABLE
+from claude_code.config_folder.sharing import SHAREABLE
+from claude_code.program.one_shot import Question
 from claude_code.program.scripted_model import ScriptedModel
-from core import accounts
+from core import accounts, nodes
 from inbox import cards
+from node.accounts.data import UnusableConfig
 from tests.support.lab import QUIET_CLI
 from tests.support.repositories import write
 from tests.support.waiting import wait_for
+from usage import one_shots
 
 SECRET = "made-up-secret"
 
@@ -38,12 +41,29 @@ def test_sharing_brings_everything_but_credentials_and_replaces_nothing(admin, a
 
     assert admin.post(share, {"names": SHAREABLE}).data["names"] == ["settings.json", "skills"]
 
-    assert other.config.settings() == {"model": "opus", "env": {"MAX_THINKING_TOKENS": "9"}}
-    assert other.config.state() == {"projects": {"/trusted": {"hasTrustDialogAccepted": True}}}
+    assert json.loads(other.config.settings_file.read_text()) == {
+        "model": "opus",
+        "env": {"MAX_THINKING_TOKENS": "9"},
+    }
+    assert json.loads(other.config.state_file.read_text()) == {
+        "projects": {"/trusted": {"hasTrustDialogAccepted": True}}
+    }
     assert (other.config.path / "skills").resolve() == account.config.path / "skills"
     assert (other.config.path / "CLAUDE.md").read_text() == "its own"
     assert admin.post(share, {"names": [".credentials.json"]}).status_code == 400
     assert client_as("operator").post(share, {"names": []}).status_code == 403
+
+
+def test_broken_settings_are_never_taken_for_absent_ones(admin, account, other):
+    write(account.config.path, {"settings.json": '{"apiKeyHelper": "cat key",}'})
+
+    shared = admin.post(f"/api/accounts/{other.pk}/share", {"names": ["settings.json"]})
+    login = admin.post(f"/api/accounts/{account.pk}/login")
+
+    assert shared.data["code"] == login.data["code"] == "UNUSABLE_CONFIG"
+    assert not other.config.settings_file.exists()
+    with pytest.raises(UnusableConfig, match=r"settings\.json is not valid JSON"):
+        one_shots.ask(Question("Who pays for this?"), account=account)
 
 
 @pytest.fixture
@@ -52,7 +72,7 @@ def offline(other):
     proxy = ScriptedModel()
     accounts.save(actor="test", account=other, env={"HTTPS_PROXY": proxy.url, "BROWSER": "true", **QUIET_CLI})
     yield other
-    login_terminal.close(other.pk)
+    nodes.local().logins.close(other.pk)
     proxy.close()
 
 
@@ -133,4 +153,4 @@ def test_a_login_that_ends_well_clears_the_card_and_spares_the_onboarding(admin,
 
     wait_for(lambda: admin.get(path).data["state"] == "succeeded", "its end")
     assert Standing.objects.get(pk=offline.pk).logged_out_since is None
-    assert offline.config.state()["hasCompletedOnboarding"]
+    assert json.loads(offline.config.state_file.read_text())["hasCompletedOnboarding"]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from claude_code.terminal.keybindings import submit_keys
+from node.accounts.config_files import submit_keys
 
 QUEUE_SUBMIT = b"\x1b[120;5u\r"
 

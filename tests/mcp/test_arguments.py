@@ -3,13 +3,15 @@
 import dataclasses
 import json
 import shlex
+import time
 
 import pytest
 
 from claude_code.launching import mcp as cli
-from core import accounts, shell
+from core import accounts
 from mcp import credentials
 from mcp.models import McpServer
+from node.shell import login_shell
 from tests.mcp.test_import import launched
 from vault.models import VaultEntry
 
@@ -136,8 +138,8 @@ def test_a_test_starts_nothing_whose_arguments_would_expand_to_a_secret(ok, monk
     ok("post", "mcp/local", {"slug": "s", "command": "run ${SHOP}"})
     exported = {"SHOP": "postgres://shop:planted@db/shop"}
     if origin == "your shell":
-        login = dataclasses.replace(shell.login(), variables=exported)
-        monkeypatch.setattr(shell, "login", lambda: login)
+        login = dataclasses.replace(login_shell.login(), variables=exported, read_at=time.monotonic())
+        monkeypatch.setattr(login_shell, "_latest", login)
     else:
         accounts.save(actor="test", account=accounts.default(), env=exported)
 

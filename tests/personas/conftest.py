@@ -1,7 +1,7 @@
 import pytest
 
-from core import cli_program
 from core.models import Project
+from node.shell.data import CLI_VARIABLE
 from tests.support.lab import PINNED_CLI
 
 
@@ -33,7 +33,7 @@ def agents_dir(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def pinned_cli(monkeypatch):
-    monkeypatch.setenv(cli_program.VARIABLE, str(PINNED_CLI))
+    monkeypatch.setenv(CLI_VARIABLE, str(PINNED_CLI))
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pexpect
 import psutil
 import pytest
 
-from claude_code.config_folder import daemon
 from claude_code.program.scripted_model import hold, text
+from node.accounts import daemon
 from tests.support.commander import Agent
 from tests.support.waiting import wait_for
 
@@ -113,7 +113,7 @@ def test_a_conversation_that_the_daemon_holds_is_attached_to(commander, lab):
     assert lab.model.turns()[-1].prompts == ["said in the background", "said through the attachment"]
     assert commander.api.results("/outside-agents") == []
     assert f"claude stop {short}" in agent.stop()["exit_message"]
-    assert daemon.holding(lab.config_dir, conversation_id)
+    assert daemon.roster(str(lab.config_dir)).holding(conversation_id)
 
 
 @pytest.mark.database

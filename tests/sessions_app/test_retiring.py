@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import Group
 
-from claude_code.config_folder import daemon
 from core import accounts
 from core.models import Conversation
+from node.accounts import daemon
 from sessions_app.launch import briefs
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
@@ -94,7 +94,7 @@ def test_a_damaged_or_stale_roster_holds_nothing(tmp_path):
         entry = {name: chance.choice(odd) for name in ("pid", "procStart", "cwd", "dispatch", "replPid")}
         workers = {"abc": entry | {"sessionId": "it"}, "--flag": entry, "odd": chance.choice(odd)}
         path.write_text(json.dumps({"workers": workers}))
-        assert daemon.holding(tmp_path, "it") is None
+        assert daemon.roster(str(tmp_path)).holding("it") is None
 
 
 def test_a_long_conversation_keeps_its_first_and_latest_messages_for_the_brief():

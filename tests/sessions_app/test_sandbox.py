@@ -3,12 +3,13 @@
 import dataclasses
 import json
 import sys
+import time
 
 import pytest
 
 from claude_code.launching import sandbox
 from claude_code.program.scripted_model import tool
-from core import shell
+from node.shell import login_shell
 from personas.models import Persona
 from sessions_app.models import Session
 
@@ -58,9 +59,11 @@ def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has its sandbox built in")
 def test_a_missing_sandbox_fails_the_launch_and_says_what_to_install(admin, project, monkeypatch, tmp_path):
-    login = shell.login()
-    bare = dataclasses.replace(login, variables={**login.variables, "PATH": str(tmp_path)})
-    monkeypatch.setattr(shell, "login", lambda: bare)
+    login = login_shell.login()
+    bare = dataclasses.replace(
+        login, variables={**login.variables, "PATH": str(tmp_path)}, read_at=time.monotonic()
+    )
+    monkeypatch.setattr(login_shell, "_latest", bare)
     Persona.objects.filter(pk="developer").update(default_sandbox=True)
     session = Session.objects.create(project=project, persona_id="developer")
     path = f"/api/sessions/{session.pk}/launch"

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 
 from django.conf import settings
 
-from claude_code.config_folder.config import read_object
+from common import json_files
 from common.files import replace_whole
 from core import changes
 
@@ -42,7 +42,7 @@ class Progress:
 
 
 def current() -> Progress:
-    stored = read_object(settings.HOME / "scan.json")
+    stored = json_files.read(settings.HOME / "scan.json").content
     if stored.get("format") != FORMAT:
         return Progress()
     progress = Progress(**stored["progress"])

@@ -8,7 +8,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import folders, projects, roles
+from core import nodes, projects, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
 from core.models import Project
@@ -73,4 +73,6 @@ class FoldersView(Guarded, GenericAPIView[Any]):
     @extend_schema(parameters=[FolderQuery], responses=FolderSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Completes a folder's path on the server."""
-        return whole_list(FolderSerializer, folders.completions(self.parsed(FolderQuery)["path"]))
+        return whole_list(
+            FolderSerializer, nodes.local().folders.completions(self.parsed(FolderQuery)["path"])
+        )

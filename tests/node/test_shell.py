@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from core import cli_program, shell
+from node.shell import cli, login_shell
+from node.shell.data import CLI_VARIABLE, NoProgram
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def test_interactive_only_exports_are_read_and_the_servers_path_is_kept_last(hom
         'export PATH=/nvm/bin:/usr/bin LINES_="a\nb=c" DATABASE_URL=x\nread'
     )
 
-    login = shell.read_login()
+    login = login_shell.read_login()
 
     assert login.variables["PATH"] == "/nvm/bin:/usr/bin:/only/the/server:/bin"
     assert login.variables["LINES_"] == "a\nb=c"
@@ -30,10 +31,10 @@ def test_interactive_only_exports_are_read_and_the_servers_path_is_kept_last(hom
 
 @pytest.mark.parametrize("profile", ["exit 3", "sleep 1000"])
 def test_a_profile_that_never_finishes_is_reported(home, monkeypatch, profile):
-    monkeypatch.setattr(shell, "TIMEOUT_S", 0.5)
+    monkeypatch.setattr(login_shell, "TIMEOUT_S", 0.5)
     (home / ".bash_profile").write_text(profile)
 
-    login = shell.read_login()
+    login = login_shell.read_login()
 
     assert "/bin/bash" in login.problem
     assert login.variables["HOME"] == str(home)
@@ -52,7 +53,7 @@ def start_with(home, monkeypatch):
     """Gives the user a shell with this start-up file, and a CLI in ~/tools, which is on no PATH yet."""
     (home / "tools").mkdir()
     (home / "tools/claude").touch(mode=0o755)
-    monkeypatch.delenv(cli_program.VARIABLE, raising=False)
+    monkeypatch.delenv(CLI_VARIABLE, raising=False)
 
     def start(name, text):
         for program in (name, *(["tmux"] if "tmux" in text else [])):
@@ -62,8 +63,8 @@ def start_with(home, monkeypatch):
         path = home / STARTUP_FILES[name]
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f'export TMUX_TMPDIR="$HOME"\n{text}\n')  # never the tmux server of whoever tests
-        login = shell.read_login()
-        monkeypatch.setattr(shell, "_latest", login)
+        login = login_shell.read_login()
+        monkeypatch.setattr(login_shell, "_latest", login)
         return login
 
     return start
@@ -82,7 +83,7 @@ def start_with(home, monkeypatch):
 def test_a_profile_that_starts_tmux_still_gives_the_cli_and_its_variables(home, start_with, name, handover):
     login = start_with(name, f'export PATH="$HOME/tools:$PATH"\n{handover}\nexport AFTER=yes')
 
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")
     assert (login.problem, login.variables["AFTER"], login.variables["TERM"]) == ("", "yes", "xterm-256color")
     assert not login.variables.keys() & {"TMUX", "STY", "ZELLIJ"}
 
@@ -91,7 +92,7 @@ def test_a_profile_that_hands_over_to_another_shell_gives_that_shells_variables(
     start_with("zsh", 'export PATH="$HOME/tools:$PATH"')
     login = start_with("bash", "export FROM_BASH=yes\nexec zsh -l")
 
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")
     assert login.variables["FROM_BASH"] == "yes"
 
 
@@ -100,7 +101,7 @@ def test_bashrc_counts_even_where_the_profile_does_not_read_it(home, start_with,
     (home / ".bashrc").write_text('export PATH="$HOME/tools:$PATH"')
     start_with("bash", "")
 
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")
 
 
 @pytest.mark.parametrize("name", STARTUP_FILES)
@@ -108,7 +109,7 @@ def test_bashrc_counts_even_where_the_profile_does_not_read_it(home, start_with,
 def test_an_alias_gives_its_program_and_its_variables_but_no_flags(home, start_with, name, program):
     login = start_with(name, f"alias claude='HTTPS_PROXY=http://proxy.example {program}'")
 
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")
     assert login.cli_variables["HTTPS_PROXY"] == "http://proxy.example"
     assert "HTTPS_PROXY" not in login.variables
 
@@ -122,7 +123,7 @@ def test_an_aliass_computed_variable_leaves_the_profiles_own(home, start_with, n
     assert login.cli_variables["GITHUB_TOKEN"] == "exported"
     assert login.cli_variables["EDITOR"] == str(home / "vi")
     assert "computes NPM_TOKEN," in login.problem
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")
 
 
 @pytest.mark.parametrize(
@@ -136,8 +137,8 @@ def test_an_aliass_computed_variable_leaves_the_profiles_own(home, start_with, n
 def test_a_cli_that_cannot_be_found_names_the_real_cause(start_with, profile, cause):
     start_with("bash", f"PATH=/usr/bin:/bin\n{profile}")
 
-    with pytest.raises(cli_program.NoProgram, match=cause) as refusal:
-        cli_program.path()
+    with pytest.raises(NoProgram, match=cause) as refusal:
+        cli.path()
     assert "npm" not in str(refusal.value)
 
 
@@ -147,8 +148,8 @@ def test_the_placeholder_of_a_skipped_install_script_is_passed_over_or_explained
     (home / "package/bin/claude").touch(mode=0o755)
 
     start_with("bash", 'PATH="$HOME/package/bin:/usr/bin"')
-    with pytest.raises(cli_program.NoProgram, match=f"node {home}/package/install.cjs"):
-        cli_program.path()
+    with pytest.raises(NoProgram, match=f"node {home}/package/install.cjs"):
+        cli.path()
 
     start_with("bash", 'PATH="$HOME/package/bin:$HOME/tools:/usr/bin"')
-    assert cli_program.path() == str(home / "tools/claude")
+    assert cli.path() == str(home / "tools/claude")

@@ -8,12 +8,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from claude_code.program.installation import Alias, read_alias
+from claude_code.launching import routing
+from claude_code.program.installation import read_alias
 from common import processes
-from core import shell_scripts
+from node.shell import scripts
+from node.shell.data import LoginShell
 
 TIMEOUT_S = 10
 FRESH_FOR_S = 60
@@ -29,21 +31,7 @@ TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
 
 @dataclass(frozen=True)
-class Login:
-    shell: str
-    variables: dict[str, str]
-    problem: str  # why the shell's own exports are missing, if they are
-    read_at: float
-    claude_alias: Alias = field(default_factory=Alias)
-
-    @property
-    def cli_variables(self) -> dict[str, str]:
-        """What the CLI is given when the user types `claude`, with any variables that an alias adds."""
-        return self.variables | self.claude_alias.variables
-
-
-@dataclass(frozen=True)
-class Report:
+class ShellReport:
     """What one run of the shell wrote."""
 
     variables: dict[str, str]
@@ -51,11 +39,11 @@ class Report:
 
 
 _lock = threading.Lock()
-_latest: Login | None = None
+_latest: LoginShell | None = None
 
 
-def login() -> Login:
-    """A shell can take seconds to start, so an old answer is served while a new one is fetched."""
+def login() -> LoginShell:
+    """The login shell. It can be slow to start, so an old answer is served while a new one is fetched."""
     latest = _latest
     if latest is None:
         return _refresh()
@@ -64,7 +52,12 @@ def login() -> Login:
     return latest
 
 
-def _refresh() -> Login:
+def routing_variables() -> dict[str, str]:
+    """The gateway, cloud and API-key variables that the user's shell or this process has."""
+    return routing.routing_in({**login().cli_variables, **os.environ})
+
+
+def _refresh() -> LoginShell:
     global _latest
     with _lock:
         if _latest is None or time.monotonic() - _latest.read_at > FRESH_FOR_S:
@@ -72,14 +65,14 @@ def _refresh() -> Login:
         return _latest
 
 
-def read_login() -> Login:
+def read_login() -> LoginShell:
     shell = os.environ.get("SHELL") or _registered_shell()
     inherited = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
     start = {"HOME": str(Path.home()), "SHELL": shell, "PATH": os.defpath, **inherited, **TERMINAL}
     try:
         report, problem = _read_shell(shell, start), ""
     except OSError as error:
-        report = Report(start)
+        report = ShellReport(start)
         problem = f"Your login shell ({shell}) could not be read, so its exports are missing: {error}."
     variables = {name: value for name, value in report.variables.items() if not WITHHELD.fullmatch(name)}
     variables |= TERMINAL
@@ -94,7 +87,7 @@ def read_login() -> Login:
             f"Your alias `claude` computes {', '.join(missing)}, which Commander cannot do. "
             "Export it in your profile instead."
         )
-    return Login(shell, variables, problem, time.monotonic(), alias)
+    return LoginShell(shell, variables, problem, time.monotonic(), alias)
 
 
 def _registered_shell() -> str:
@@ -104,17 +97,19 @@ def _registered_shell() -> str:
         return "/bin/sh"
 
 
-def _read_shell(shell: str, start: dict[str, str]) -> Report:
-    """A profile may hand over to tmux or another shell and never return. A second try gets past that."""
+def _read_shell(shell: str, start: dict[str, str]) -> ShellReport:
+    """Runs the shell. A profile may hand over to tmux and never return; a second try gets past that."""
     with contextlib.suppress(OSError):
-        return _run(shell_scripts.as_login, shell, start)
-    markers = shell_scripts.INSIDE_MULTIPLEXER
-    report = _run(shell_scripts.without_exec, shell, start | markers)
+        return _run(scripts.as_login, shell, start)
+    markers = scripts.INSIDE_MULTIPLEXER
+    report = _run(scripts.without_exec, shell, start | markers)
     variables = {name: value for name, value in report.variables.items() if name not in markers}
-    return Report(variables, report.claude)
+    return ShellReport(variables, report.claude)
 
 
-def _run(command_line: Callable[[str, Path, str], list[str]], shell: str, start: dict[str, str]) -> Report:
+def _run(
+    command_line: Callable[[str, Path, str], list[str]], shell: str, start: dict[str, str]
+) -> ShellReport:
     home = Path(start["HOME"])
     # Through files, because a profile may print anything.
     with tempfile.TemporaryDirectory() as folder:
@@ -122,7 +117,7 @@ def _run(command_line: Callable[[str, Path, str], list[str]], shell: str, start:
         variables_file.touch()
         claude_file.touch()
         outcome = processes.run(
-            command_line(shell, home, shell_scripts.report(variables_file, claude_file)),
+            command_line(shell, home, scripts.report(variables_file, claude_file)),
             env=start,
             cwd=home if home.is_dir() else "/",
             timeout_s=TIMEOUT_S,
@@ -133,4 +128,4 @@ def _run(command_line: Callable[[str, Path, str], list[str]], shell: str, start:
         claude = os.fsdecode(claude_file.read_bytes())
     if not any(name for name, _, _ in entries):
         raise OSError(f"its start-up files ended it with code {outcome.code}, by `exit` or `exec`")
-    return Report({name: value for name, _, value in entries if name}, claude)
+    return ShellReport({name: value for name, _, value in entries if name}, claude)

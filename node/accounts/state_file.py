@@ -22,7 +22,7 @@ ATTEMPTS = 5
 
 
 def change(path: Path, edit: Callable[[dict[str, Any]], None]) -> None:
-    """Applies `edit`, which may be called again. A damaged file is left for the CLI to mend.
+    """Applies `edit`, which may be called again. A damaged file is left for the CLI to repair.
 
     Raises TimeoutError, an OSError, if other writers never leave the file alone.
     """

@@ -1,0 +1,1 @@
+"""The folders that people name: projects and config folders."""

@@ -1,0 +1,13 @@
+"""The data that the operations on folders give."""
+
+from dataclasses import dataclass
+
+MAX_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder that a person may choose."""
+
+    name: str
+    path: str

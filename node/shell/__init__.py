@@ -1,0 +1,1 @@
+"""The user's login shell, and the programs that it finds."""
