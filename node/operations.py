@@ -10,6 +10,7 @@ from pathlib import Path
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
 from node.folders.operations import Folders
+from node.git.operations import Git
 from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
@@ -21,6 +22,7 @@ class Node:
         self.home = home
         self.transcripts = Transcripts(home)
         self.shell = Shell()
+        self.git = Git(home)
         self.folders = Folders()
         self.accounts = Accounts(home)
         self.logins = LoginTerminals(home)

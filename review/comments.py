@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import audit
+from core import audit, nodes
 from review import work
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
@@ -25,7 +25,7 @@ class Comment:
 def send(
     *, actor: audit.Actor, session: Session, comments: Sequence[Comment], note: str = ""
 ) -> QueuedPrompt:
-    top = work.of(session).repository.top
+    top = nodes.local().git.top(work.of(session))
     opening = f"Review comments on the changes in {top}. Address each one, then say what you did."
     ordered = sorted(comments, key=lambda comment: (comment.path, comment.line))
     entries = [_entry(number, comment) for number, comment in enumerate(ordered, start=1)]

@@ -1,26 +1,15 @@
 """Chooses the folder of each launch, and notes where its diff starts."""
 
-import contextlib
-import json
-import logging
-import os
-import shutil
-import time
 from pathlib import Path
 
-from common.errors import Conflict, Refusal
-from core import audit, changes
+from common.errors import Conflict
+from core import audit, changes, nodes
 from core.models import Project
 from review import worktrees
-from review.git import repository, snapshots
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from sessions_app.launch.context import LaunchContext
 from sessions_app.launch.workplace import Folder
 from sessions_app.models import LaunchMode, Session
-
-logger = logging.getLogger(__name__)
-
-KEEP_STORE_S = 3600  # a snapshot that is being taken has no row yet
 
 
 def choose(context: LaunchContext) -> Folder:
@@ -32,24 +21,33 @@ def choose(context: LaunchContext) -> Folder:
 
 def _still_there(folder: str, project: Project) -> str:
     """A conversation's folder, or its project's if it went after the project was given a new path."""
-    has_moved = not os.path.isdir(folder) and not Path(folder).is_relative_to(project.path)
+    has_moved = nodes.local().folders.is_gone(folder) and not Path(folder).is_relative_to(project.path)
     return project.path if has_moved else folder
 
 
 def prepare(actor: audit.Actor, context: LaunchContext) -> None:
     session = context.session
     if worktree := _worktree(context):
-        with worktrees.worktree_locks[worktree.name]:
-            _enter(actor, session, Worktree.objects.filter(name=worktree.name).first() or worktree)
-    else:
-        earlier = Baseline.objects.filter(session=session, folder=context.cwd).exists()
-        if not earlier or (context.options.mode == LaunchMode.NEW and not _inherited(session)):
-            _note_files(session, context.cwd)
+        with worktrees.locks[worktree.name]:
+            worktree = Worktree.objects.filter(name=worktree.name).first() or worktree
+            _enter(actor, session, worktree, job=str(context.places.launch_id))
+    elif not _keeps_baseline(context):
+        _take_baseline(session, context.cwd)
     changes.announce(REVIEW_TOPIC)
 
 
+def _keeps_baseline(context: LaunchContext) -> bool:
+    """Whether the launch goes on with earlier work, in its folder or in a worktree that it entered."""
+    earlier = Baseline.objects.filter(session=context.session).first()
+    if earlier is None or (context.options.mode == LaunchMode.NEW and not _inherited(context.session)):
+        return False
+    return (
+        earlier.folder == context.cwd or nodes.local().git.follow(earlier.work, context.cwd) != earlier.work
+    )
+
+
 def _inherited(session: Session) -> Baseline | None:
-    """Work that was handed over, outside any worktree, keeps its folder and the start of its diff."""
+    """The baseline of work that was handed over outside any worktree. Such work keeps its folder."""
     handed = Baseline.objects.filter(session__in=HandOff.objects.values("pk"), worktree=None)
     return handed.filter(session=session.pk).first() if session.pk else None
 
@@ -76,37 +74,23 @@ def holding(folder: str) -> Worktree | None:
     return Worktree.objects.filter(name__in=Path(folder).parts).first()
 
 
-def _enter(actor: audit.Actor, session: Session, worktree: Worktree) -> None:
+def _enter(actor: audit.Actor, session: Session, worktree: Worktree, job: str) -> None:
     try:
         if not worktree.exists:
-            worktrees.check_out(actor=actor, worktree=worktree)
-        worktrees.relink(worktree)
+            worktrees.check_out(actor=actor, worktree=worktree, job=job)
+        nodes.local().git.relink_worktree(worktree.place)
     finally:
         if worktree.pk:  # even after a failure, the next launch takes this one
             start = {"folder": str(worktree.cwd), "commit": worktree.base_commit}
             Baseline(session=session, worktree=worktree, **start).save()
     if not worktree.is_set_up:
-        worktrees.set_up(actor=actor, worktree=worktree)
+        worktrees.set_up(actor=actor, worktree=worktree, job=job)
 
 
-def _note_files(session: Session, folder: str) -> None:
-    """Nothing that goes wrong here may stop a launch."""
-    baseline = Baseline(session=session, folder=folder)
-    try:
-        origin = repository.around(folder)
-        baseline.commit = origin.require_commit()
-        snapshot = snapshots.take(origin, baseline.store)
-        baseline.tree, baseline.stamps = snapshot.tree, json.dumps(snapshot.stamps)
-    except (Refusal, OSError) as problem:
-        if baseline.commit:
-            logger.warning("The diff of session %s will start at HEAD: %s", session.pk, problem)
+def _take_baseline(session: Session, folder: str) -> None:
+    git, baseline = nodes.local().git, Baseline(session=session, folder=folder)
+    snapshot = git.take_snapshot(folder, baseline.store_id.hex)
+    baseline.commit, baseline.tree, baseline.stamps = snapshot.commit, snapshot.tree, snapshot.stamps
     baseline.save()
-    _drop_unused_stores()
-
-
-def _drop_unused_stores() -> None:
-    used = {store_id.hex for store_id in Baseline.objects.exclude(tree="").values_list("store_id", flat=True)}
-    with contextlib.suppress(OSError):
-        for store in Baseline.home().iterdir():
-            if store.name not in used and time.time() - store.stat().st_mtime > KEEP_STORE_S:
-                shutil.rmtree(store, ignore_errors=True)
+    used = Baseline.objects.exclude(tree="").values_list("store_id", flat=True)
+    git.drop_stores(keep=[store_id.hex for store_id in used])

@@ -4,7 +4,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from core import nodes
 from core.models import Project
+from node.git.data import Snapshot, Work, WorktreePlace
 from sessions_app.models import Session
 
 REVIEW_TOPIC = "review"
@@ -54,7 +56,11 @@ class Worktree(models.Model):
 
     @property
     def exists(self) -> bool:
-        return (self.path / ".git").exists()
+        return nodes.local().git.has_worktree(str(self.path))
+
+    @property
+    def place(self) -> WorktreePlace:
+        return WorktreePlace(self.project.path, str(self.path), self.branch)
 
 
 class Baseline(models.Model):
@@ -74,14 +80,12 @@ class Baseline(models.Model):
     def __str__(self) -> str:
         return self.commit
 
-    @staticmethod
-    def home() -> Path:
-        return Path(settings.HOME) / "baselines"
-
     @property
-    def store(self) -> Path:
-        """A git object store, with what `tree` needs and the repository lacks."""
-        return self.home() / self.store_id.hex
+    def work(self) -> Work:
+        start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
+        if self.worktree:
+            return Work(self.folder, start, self.worktree.place, self.worktree.base_branch)
+        return Work(self.folder, start)
 
 
 class HandOff(models.Model):

@@ -2,9 +2,8 @@
 
 from django.db import transaction
 
-from core import projects
+from core import nodes, projects
 from core.models import Project
-from review import worktrees
 from review.models import Baseline
 from sessions_app.models import Launch
 
@@ -22,4 +21,4 @@ def follow(project: Project, old_path: str) -> None:
 
 def _relink_worktrees(project: Project) -> None:
     for worktree in project.worktrees.all():
-        worktrees.relink(worktree)
+        nodes.local().git.relink_worktree(worktree.place)

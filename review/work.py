@@ -1,48 +1,25 @@
-"""What a session has changed."""
-
-import json
-from dataclasses import dataclass
+"""Finds where a session works, and what its diff starts from."""
 
 from common.errors import Conflict
-from review import worktrees
-from review.git import diffs, repository
-from review.git.repository import Repository
-from review.git.snapshots import Snapshot
+from core import nodes
+from node.git.data import HEAD, Snapshot, Work
 from review.models import Baseline
 from sessions_app.models import Session
 
 
-@dataclass(frozen=True)
-class Work:
-    repository: Repository
-    baseline: Baseline
-
-    @property
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.baseline.commit, self.baseline.tree, json.loads(self.baseline.stamps))
-
-    def diff(self) -> diffs.Diff:
-        store = self.baseline.store
-        return diffs.since(self.repository, self.snapshot, store if store.is_dir() else None)
-
-    def uncommitted_diff(self) -> diffs.Diff:
-        """Everything that differs from HEAD, whenever it was changed."""
-        return diffs.since(self.repository, Snapshot(self.repository.commit()))
-
-
 def of(session: Session) -> Work:
-    """Its refusals say why there is no diff."""
-    baseline = Baseline.objects.select_related("worktree").filter(session=session).first()
-    if baseline and (worktree := baseline.worktree):
-        if not worktree.exists:
-            raise Conflict(
-                "This session's worktree has been removed. Launching the session puts it back.",
-                code="NO_WORKTREE",
-            )
-        worktrees.relink(worktree)
-        return Work(Repository(worktree.path), baseline)
-    if baseline is None and session.launch_id is None:
+    """The session's work. It follows an agent that has entered a worktree of its own."""
+    begun = as_begun(session)
+    agents_folder = session.launch and (session.launch.current_cwd or session.launch.cwd)
+    if agents_folder and agents_folder != begun.folder:
+        return nodes.local().git.follow(begun, agents_folder)
+    return begun
+
+
+def as_begun(session: Session) -> Work:
+    """The session's work, in the folder where it began."""
+    if baseline := Baseline.objects.select_related("worktree__project").filter(session=session).first():
+        return baseline.work
+    if session.launch is None:
         raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")
-    checkout = repository.around(baseline.folder if baseline else session.last_launch.cwd)
-    head = checkout.require_commit()
-    return Work(checkout, baseline or Baseline(session=session, folder=session.last_launch.cwd, commit=head))
+    return Work(session.launch.cwd, Snapshot(HEAD))

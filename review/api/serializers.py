@@ -5,9 +5,9 @@ from typing import Any
 from rest_framework import serializers
 
 from claude_code.launching.launch import PERMISSION_MODES
+from node.git.data import MAX_FILES
 from personas.api.serializers import PersonaField
 from review.comments import MAX_COMMENTS
-from review.git.snapshots import MAX_FILES
 from review.models import Worktree
 from sessions_app.api.serializers.sessions import TextOrNull
 from usage.api.serializers import UsageTotalsSerializer

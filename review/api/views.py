@@ -4,8 +4,9 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import roles
+from core import nodes, roles
 from core.api.conventions import Guarded
+from node.git.data import CommitRequest
 from review import comments, hand_offs, publishing, removal, work
 from review.api import serializers
 from review.models import Worktree
@@ -27,12 +28,10 @@ class DiffView(OfSession):
     @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """Everything changed since launch, commits and untracked files included. A 409 says why not."""
-        found = work.of(self.session)
-        if self.parsed(serializers.DiffQuery)["uncommitted"]:
-            diff, base = found.uncommitted_diff(), found.repository.commit()
-        else:
-            diff, base = found.diff(), found.baseline.commit
-        answer = {"results": diff.files, "next": None, "base": base, "omitted": diff.omitted}
+        git, found = nodes.local().git, work.of(self.session)
+        only_uncommitted = self.parsed(serializers.DiffQuery)["uncommitted"]
+        diff = git.uncommitted_diff(found) if only_uncommitted else git.diff(found)
+        answer = {"results": diff.files, "next": None, "base": diff.base, "omitted": diff.omitted}
         return Response(serializers.DiffSerializer(answer).data)
 
 
@@ -71,7 +70,7 @@ class CommentsView(OfSession):
 
 
 def described_checkout(session: Session) -> Response:
-    return Response(serializers.CheckoutSerializer(publishing.checkout(session)).data)
+    return Response(serializers.CheckoutSerializer(nodes.local().git.describe(work.of(session))).data)
 
 
 class CheckoutView(OfSession):
@@ -86,7 +85,7 @@ class CommitView(OfSession):
     def post(self, request: Request, session_id: int) -> Response:
         """Commits, with the repository's hooks. A failure is a 409 with git's `output`."""
         session, asked = self.session, self.parsed(serializers.CommitSerializer)
-        warnings = publishing.commit(actor=self.user, session=session, **asked)
+        warnings = publishing.commit(actor=self.user, session=session, request=CommitRequest(**asked))
         return Response({**described_checkout(session).data, "warnings": warnings})
 
 

@@ -3,7 +3,7 @@ import random
 import shutil
 import subprocess
 
-from review.git import diffs
+from node.git import diffs
 from tests.support.repositories import commit, git, init, write
 
 ODD_NAMES = [

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from claude_code.launching import sandbox
 from claude_code.program.scripted_model import text, tool
+from node.shell import sandbox
 from tests.support.bills import counted_in_full
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init
@@ -80,7 +80,7 @@ def test_the_trust_dialog_of_a_worktree_is_named(commander, lab):
 
 
 def test_a_sandboxed_agent_can_commit_in_its_worktree(commander, lab):
-    if problem := sandbox.problem(lab.env["PATH"]):
+    if problem := sandbox.problem():
         pytest.skip(problem)
     init(lab.project, {"app.py": "value = 0\n"})
     lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash"]}})

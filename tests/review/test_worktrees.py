@@ -1,14 +1,20 @@
+import functools
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
+from core import nodes
 from core.models import Setting
-from review.git.forges import pull_request_url
+from node.git.data import Cancelled
+from node.git.forges import pull_request_url
 from review.models import Worktree
 from sessions_app import services
 from sessions_app.models import Session
 from tests.support.repositories import add_remote, commit, git, init, write
+from tests.support.waiting import wait_for
 
 
 def remove(work, confirm=""):
@@ -53,6 +59,28 @@ def test_a_failed_set_up_shows_its_output_and_the_next_launch_goes_on_in_that_wo
     begin(session)
     assert (work.cwd / "made").read_text() == "half\nnotes\n"
     assert Worktree.objects.count() == 1
+
+
+def test_a_set_up_is_cancelled_with_its_children_and_runs_again_at_the_next_launch(project, begin):
+    work = begin(worktree=True)
+    place, git_node = Worktree.objects.get().place, nodes.local().git
+    noted = work.cwd / "child"
+    set_up = functools.partial(git_node.set_up_worktree, place, subfolder="", timeout_s=600, job="launch")
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(set_up, "sleep 600 & echo $! > child; wait")
+        wait_for(lambda: noted.exists() and noted.read_text().strip(), "the command's child")
+        child = psutil.Process(int(noted.read_text()))
+        git_node.cancel("launch")
+        assert isinstance(running.exception(), Cancelled)
+    wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, "the child's end")
+
+    git_node.cancel("launch")
+    with pytest.raises(Cancelled):
+        set_up("touch made")
+    assert not (work.cwd / "made").exists()
+    set_up("touch made")
+    assert (work.cwd / "made").exists()
 
 
 def test_removal_names_the_work_and_a_confirmation_covers_only_that(begin, folder, admin, project):

@@ -5,13 +5,13 @@ import itertools
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from common.processes import CutShort
-from review.git import snapshots
-from review.git.repository import TIMEOUT_S, Repository, failure, legible, listing
-from review.git.snapshots import MAX_FILE_BYTES, MAX_FILES, Snapshot
+from node.git import snapshots
+from node.git.data import MAX_FILES, Diff, FileDiff, Snapshot
+from node.git.repository import TIMEOUT_S, Repository, failure, legible, listing
+from node.git.snapshots import MAX_FILE_BYTES
 
 MAX_PATCH_BYTES = 1 << 20
 MAX_PATCH_LINES = 20_000
@@ -27,25 +27,8 @@ DIFF = (
 )
 
 
-@dataclass(frozen=True)
-class FileDiff:
-    path: str
-    old_path: str | None  # if it was renamed
-    status: str
-    additions: int = 0
-    deletions: int = 0
-    patch: str = ""
-    summary: str | None = None  # why there is no patch
-
-
-@dataclass(frozen=True)
-class Diff:
-    files: list[FileDiff]
-    omitted: int  # files past the limit
-
-
 def since(repository: Repository, snapshot: Snapshot, store: Path | None = None) -> Diff:
-    untouched = snapshot.untouched(repository.top)
+    untouched = snapshots.untouched(snapshot, repository.top)
     with snapshots.aside(repository, store=store) as private:
         base = _base(private, snapshot)
         others = private.untracked()
@@ -61,7 +44,7 @@ def since(repository: Repository, snapshot: Snapshot, store: Path | None = None)
     files = [file for file in _parse(outcome.output, bool(outcome.cut_short)) if file.path not in untouched]
     files += [FileDiff(path[:-1], None, "added", summary="A git repository of its own.") for path in nested]
     omitted = max(len(files) - MAX_FILES, 0) + max(len(plain) - MAX_FILES, 0)
-    return Diff(list(_within_limits(repository.top, files[:MAX_FILES])), omitted)
+    return Diff(snapshot.commit, list(_within_limits(repository.top, files[:MAX_FILES])), omitted)
 
 
 def _base(repository: Repository, snapshot: Snapshot) -> str:
@@ -79,7 +62,7 @@ def include_untracked(repository: Repository, paths: list[str]) -> None:
 
 
 def _parse(output: bytes, is_cut: bool) -> list[FileDiff]:
-    """git lists the files, then their counts, then their patches, each time in the same order."""
+    """Parses git's output. It lists the files, then their counts, then their patches, in one order."""
     table, _, text = output.partition(b"\0\0")
     fields = iter(os.fsdecode(table).split("\0") if table else [])
     files: list[FileDiff] = []
@@ -95,14 +78,12 @@ def _parse(output: bytes, is_cut: bool) -> list[FileDiff]:
             if not path:  # a rename's two names follow
                 next(fields), next(fields)
     patches = _patches(text)[: -1 if is_cut else None]
-    return [
-        _described(file, numbers, patch)
-        for file, numbers, patch in zip(files, counts, itertools.chain(patches, itertools.repeat(None)))  # noqa: B905
-    ]
+    padded = itertools.chain(patches, itertools.repeat(None))
+    return [_described(*parts) for parts in zip(files, counts, padded, strict=False)]
 
 
 def _patches(text: bytes) -> list[bytes]:
-    """A file that became a link has two, under one heading."""
+    """Each file's patch. A file that became a link has two, under one heading."""
     pieces = re.split(rb"^(?=diff --git )", text, flags=re.MULTILINE)[1:]
     by_heading = itertools.groupby(pieces, key=lambda piece: piece.partition(b"\n")[0])
     return [b"".join(group) for _, group in by_heading]

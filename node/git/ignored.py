@@ -4,8 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from review.git import snapshots
-from review.git.repository import Repository
+from node.git import snapshots
+from node.git.repository import Repository
 
 
 def stamps(checkout: Repository) -> dict[str, str]:

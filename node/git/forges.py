@@ -10,7 +10,7 @@ PUBLIC = re.compile(r"(?:(?:www|ssh|altssh)\.)?(git(?:hub|lab)\.com)(?:-[\w-]+)?
 
 
 def pull_request_url(remote_url: str, branch: str, base: str = "") -> str | None:
-    """Without `base`, the host proposes its default branch."""
+    """The page's address, if the host is known. Without `base`, the host proposes its default branch."""
     if (place := _place(remote_url)) is None:
         return None
     site, labels = place

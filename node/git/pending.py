@@ -6,8 +6,8 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from review.git import diffs, snapshots
-from review.git.repository import POINTER_MODE, Repository
+from node.git import diffs, snapshots
+from node.git.repository import POINTER_MODE, Repository
 
 RAW_DIFF = (
     *("-c", "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--no-abbrev", "--no-renames"),
@@ -31,7 +31,7 @@ class PendingChange:
 
 
 def changes(repository: Repository) -> list[PendingChange]:
-    """A file that git has been told to forget and to ignore is deleted, although it is still on disk."""
+    """What differs from HEAD. A file that git was told to forget and to ignore counts as deleted."""
     with snapshots.aside(repository) as private:
         head = repository.commit() or repository.empty_tree()
         untracked = private.untracked()

@@ -1,6 +1,7 @@
 """One checkout of a repository, and the running of git in it."""
 
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,8 @@ from claude_code.transcript.masking import mask_all
 from common import processes
 from common.errors import Conflict
 from common.processes import CutShort, Outcome
-from core import nodes
+from node.git.data import Cancelled
+from node.shell import login_shell
 
 TIMEOUT_S = 60
 SLOW_TIMEOUT_S = 600  # whatever runs the repository's hooks, or uses the network
@@ -27,13 +29,13 @@ class GitFailed(Conflict):
 
 
 def environment() -> dict[str, str]:
-    """The user's own, with their identity and SSH agent."""
-    variables = without_routing(nodes.local().shell.login().variables)
+    """The user's own environment, with their identity and SSH agent."""
+    variables = without_routing(login_shell.login().variables)
     return {name: value for name, value in variables.items() if name not in REDIRECTIONS}
 
 
 def legible(name: str) -> str:
-    """A file's or a branch's name may be any bytes."""
+    """A file's or a branch's name as text. It may be any bytes."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
@@ -43,9 +45,12 @@ def listing(paths: Iterable[str]) -> bytes:
 
 @dataclass(frozen=True)
 class Repository:
+    """A checkout that git can be run in."""
+
     top: Path
     scope: str = ""  # the folder within it that matters, or all of it
     variables: Mapping[str, str] = field(default_factory=dict)
+    cancel: threading.Event | None = None
 
     def attempt(self, *arguments: str, stdin: bytes = b"", timeout_s: float = TIMEOUT_S) -> Outcome:
         try:
@@ -55,6 +60,7 @@ class Repository:
                 env={**environment(), **UNATTENDED, **self.variables},
                 stdin=stdin,
                 timeout_s=timeout_s,
+                cancel=self.cancel,
             )
         except OSError as error:
             raise Conflict(
@@ -70,7 +76,7 @@ class Repository:
         return outcome
 
     def answer(self, *arguments: str) -> str:
-        """Empty if git has none."""
+        """What git prints, or nothing if it fails."""
         outcome = self.attempt(*arguments)
         return "" if outcome.code else outcome.text
 
@@ -78,7 +84,7 @@ class Repository:
         return self.answer("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     def branch(self) -> str:
-        """Empty on a detached HEAD."""
+        """The current branch, or nothing on a detached HEAD."""
         return self.answer("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
 
     def own_file(self, name: str) -> Path:
@@ -105,7 +111,7 @@ class Repository:
         return self.git("hash-object", "-t", "tree", "--stdin").text
 
     def submodules(self) -> list[str]:
-        """The paths of those that are checked out."""
+        """The paths of the submodules that are checked out."""
         entries = self.attempt("ls-files", "--stage", "-z").fields
         paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
         return [path for path in paths if (self.top / path / ".git").exists()]
@@ -120,8 +126,10 @@ class Repository:
         )
 
 
-def failure(what: str, outcome: Outcome, timeout_s: float) -> GitFailed:
-    how = {
+def failure(what: str, outcome: Outcome, timeout_s: float) -> Conflict:
+    if outcome.cut_short is CutShort.CANCELLED:
+        return Cancelled(f"{what} was stopped.")
+    how: dict[CutShort | None, str] = {
         CutShort.TIME: f"took more than {timeout_s:g} s, and was stopped",
         CutShort.SIZE: "printed too much",
     }

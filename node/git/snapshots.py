@@ -6,33 +6,24 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from review.git.repository import Repository, listing
+from node.git.data import MAX_FILES, Snapshot
+from node.git.repository import Repository, listing
 
-MAX_FILES = 2000
 MAX_FILE_BYTES = 1 << 20
 MAX_SNAPSHOT_BYTES = 32 << 20
 MAX_STAMPS = 50_000
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """The files as they were at one moment."""
-
-    commit: str
-    tree: str = ""  # with what was not committed, if anything. Its objects are in a store of their own.
-    stamps: dict[str, str] = field(default_factory=dict)  # of the files that were not committed
-
-    def untouched(self, top: Path) -> set[str]:
-        """Changes that were there already, and are still as they were."""
-        return {path for path, then in self.stamps.items() if stamp(top / path) == then}
+def untouched(snapshot: Snapshot, top: Path) -> set[str]:
+    """The changes that the snapshot had already, and that are still as they were."""
+    return {path for path, then in json.loads(snapshot.stamps).items() if stamp(top / path) == then}
 
 
 @contextlib.contextmanager
 def aside(repository: Repository, *, store: Path | None = None, keeps: bool = False) -> Iterator[Repository]:
-    """`store` is read too, and new objects go there if `keeps`."""
+    """Gives the same checkout with a private index. `store` is read too, and written if `keeps`."""
     with tempfile.TemporaryDirectory(prefix="commander-git-") as scratch:
         index = Path(scratch) / "index"
         with contextlib.suppress(FileNotFoundError):
@@ -80,9 +71,9 @@ def take(repository: Repository, store: Path) -> Snapshot:
             room -= size(path)
         stamps[name] = stamp(path)
     if not copied:
-        return Snapshot(head, stamps=stamps)
+        return Snapshot(head, stamps=json.dumps(stamps))
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
     with aside(repository, store=store, keeps=True) as private:
         private.git("read-tree", head)
         private.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing(copied))
-        return Snapshot(head, private.git("write-tree").text, stamps)
+        return Snapshot(head, private.git("write-tree").text, json.dumps(stamps), store.name)

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.errors import Conflict
-from review.git.pending import PendingChange
-from review.git.repository import SLOW_TIMEOUT_S, GitFailed, Repository, failure, legible, listing
+from node.git.pending import PendingChange
+from node.git.repository import SLOW_TIMEOUT_S, GitFailed, Repository, failure, legible, listing
 
 LOCK_WAIT_S = 10
 COMPARE = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
@@ -57,7 +57,7 @@ class Draft:
         return self.repository.answer("rev-parse", "--verify", "--quiet", "HEAD^{tree}") == self.tree
 
     def _update_index(self) -> None:
-        """Only the paths that the commit changed, so that whatever else was staged stays staged."""
+        """Updates only the paths that the commit changed, so that whatever else was staged stays staged."""
         base = self.parent or self.repository.empty_tree()
         fields = self.repository.git("diff-tree", *COMPARE, base, "HEAD").fields
         # An entry that is right already is left alone, so that it keeps a mark such as assume-unchanged.

@@ -1,0 +1,1 @@
+"""The git repositories that agents work in: diffs, commits, pushes and worktrees."""

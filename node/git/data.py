@@ -1,0 +1,140 @@
+"""The data that the operations on git take and give.
+
+Stamps are JSON that only the node reads, since a file's name may be bytes that are no text.
+"""
+
+from dataclasses import dataclass
+
+from common.errors import Conflict
+
+MAX_FILES = 2000
+MAX_NAMED = 200
+HEAD = "HEAD"  # the commit of a snapshot that was never taken
+
+
+class Cancelled(Conflict):
+    """A job was ended by `cancel`."""
+
+    code = "CANCELLED"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The files of a checkout as they were at one moment."""
+
+    commit: str = ""  # empty if there was none
+    tree: str = ""  # with what was not committed, if anything
+    stamps: str = "{}"  # of the files that were not committed
+    store: str = ""  # the name of the object store that has what `tree` needs and the repository lacks
+
+
+@dataclass(frozen=True)
+class WorktreePlace:
+    """A worktree that Commander makes."""
+
+    project_path: str
+    path: str
+    branch: str
+
+
+@dataclass(frozen=True)
+class BranchPoint:
+    """Where a new worktree of a project would start."""
+
+    commit: str
+    branch: str
+    subfolder: str  # the project's place in its repository
+    parent: str  # the folder that holds new worktrees
+
+
+@dataclass(frozen=True)
+class Work:
+    """Where a session works, and what its diff starts from."""
+
+    folder: str
+    start: Snapshot
+    worktree: WorktreePlace | None = None
+    base_branch: str = ""
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """How one file differs."""
+
+    path: str
+    old_path: str | None  # if it was renamed
+    status: str
+    additions: int = 0
+    deletions: int = 0
+    patch: str = ""
+    summary: str | None = None  # why there is no patch
+
+
+@dataclass(frozen=True)
+class Diff:
+    """The files that differ from the commit `base`, or from a snapshot on top of it."""
+
+    base: str
+    files: list[FileDiff]
+    omitted: int  # files past the limit
+
+
+@dataclass(frozen=True)
+class Uncommitted:
+    """A file that a commit could take."""
+
+    path: str
+    status: str
+    fingerprint: str
+    is_earlier: bool  # it was changed before the launch, and not since
+    has_earlier_changes: bool  # committing it takes changes that the session's diff leaves out
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """A branch, and what is left to commit and to push."""
+
+    branch: str | None
+    head: str
+    remote: str | None
+    uncommitted: list[Uncommitted]
+    uncommitted_count: int
+    unpushed_count: int
+    pull_request_url: str | None
+
+
+@dataclass(frozen=True)
+class CommitRequest:
+    """What to commit. With `seen`, the commit holds exactly what was shown, or is refused."""
+
+    message: str
+    paths: list[str] | None = None  # by default, whatever has changed since the work began
+    seen: dict[str, str] | None = None  # each path's fingerprint
+    hooks_may_change: bool = False
+
+
+@dataclass(frozen=True)
+class Committed:
+    """A commit that has been made."""
+
+    commit: str
+    file_count: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Pushed:
+    """Where a push went."""
+
+    remote: str
+    branch: str
+
+
+@dataclass(frozen=True)
+class Removed:
+    """A worktree that has been removed."""
+
+    head: str  # empty if it had no repository
+    rescue_branch: str | None  # made for commits that were on no branch
+    lost: dict[str, list[str]]  # what the person agreed to lose: ignored, uncommitted and unpushed

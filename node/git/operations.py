@@ -1,0 +1,69 @@
+"""`node.git`: diffs, commits, pushes and worktrees."""
+
+import contextlib
+import logging
+import shutil
+import time
+from pathlib import Path
+
+from common.errors import Refusal
+from node.git import checkouts, diffs, jobs, publishing, removal, repository, snapshots, worktrees
+from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Work
+
+logger = logging.getLogger(__name__)
+
+KEEP_STORE_S = 3600  # the server does not know yet of a snapshot that is being taken
+
+
+class Git:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._stores = home / "baselines"
+
+    follow = staticmethod(checkouts.follow)
+    top = staticmethod(checkouts.top)
+    describe = staticmethod(publishing.describe)
+    commit = staticmethod(publishing.commit)
+    push = staticmethod(publishing.push)
+    has_worktree = staticmethod(worktrees.exists)
+    add_worktree = staticmethod(worktrees.add)
+    relink_worktree = staticmethod(worktrees.relink)
+    set_up_worktree = staticmethod(worktrees.set_up)
+    remove_worktree = staticmethod(removal.remove)
+    cancel = staticmethod(jobs.cancel)
+
+    def branch_point(self, project_path: str) -> BranchPoint:
+        return worktrees.branch_point(project_path, self._home)
+
+    def take_snapshot(self, folder: str, store: str) -> Snapshot:
+        """Notes the files in a folder, as far as that can be done. It never refuses."""
+        head = ""
+        try:
+            checkout = repository.around(folder)
+            head = checkout.require_commit()
+            return snapshots.take(checkout, self._stores / store)
+        except (Refusal, OSError) as problem:
+            if head:
+                logger.warning("The diff of %s will start at HEAD: %s", folder, problem)
+            return Snapshot(head)
+
+    def drop_stores(self, keep: list[str]) -> None:
+        """Deletes the object stores of all other snapshots."""
+        with contextlib.suppress(OSError):
+            for store in self._stores.iterdir():
+                if store.name not in keep and time.time() - store.stat().st_mtime > KEEP_STORE_S:
+                    shutil.rmtree(store, ignore_errors=True)
+
+    def diff(self, work: Work) -> Diff:
+        """Everything that has changed since the work began."""
+        if work.start.commit == HEAD:
+            return self.uncommitted_diff(work)
+        store = self._stores / work.start.store
+        return diffs.since(
+            checkouts.of(work), work.start, store if work.start.tree and store.is_dir() else None
+        )
+
+    def uncommitted_diff(self, work: Work) -> Diff:
+        """Everything that differs from HEAD, whenever it was changed."""
+        checkout = checkouts.of(work)
+        return diffs.since(checkout, Snapshot(checkout.commit()))

@@ -1,0 +1,141 @@
+"""Commits and pushes a session's work, as the user's own git would."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from common.errors import Conflict
+from node.git import checkouts, commits, forges, pending, snapshots
+from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Pushed, Uncommitted, Work
+from node.git.pending import PendingChange
+from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
+
+USUAL_TRUNKS = ("main", "master")
+
+
+def describe(work: Work) -> Checkout:
+    git = checkouts.of(work)
+    earlier = snapshots.untouched(work.start, git.top)
+    waiting = sorted(pending.changes(git), key=lambda change: (change.path in earlier, change.path))
+    changed_at_launch = json.loads(work.start.stamps)
+    branch = git.branch()
+    remote = _remote(git, branch)
+    pushed = git.commit(f"refs/remotes/{remote}/{branch}") if remote else ""
+    elsewhere = (pushed or "--remotes") if remote else work.start.commit
+    unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *([elsewhere] if elsewhere else []), "--")
+    return Checkout(
+        branch=legible(branch) or None,
+        head=git.commit(),
+        remote=legible(remote) or None,
+        uncommitted=[
+            Uncommitted(
+                path=legible(change.path),
+                status=change.status,
+                fingerprint=change.fingerprint(git.top),
+                is_earlier=change.path in earlier,
+                has_earlier_changes=change.path in changed_at_launch,
+                warning=_warning(change),
+            )
+            for change in waiting[:MAX_FILES]
+        ],
+        uncommitted_count=len(waiting),
+        unpushed_count=int(unpushed or 0),
+        pull_request_url=_link(git, remote, branch, work.base_branch) if pushed else None,
+    )
+
+
+def _warning(change: PendingChange) -> str | None:
+    if not change.is_nested_repository:
+        return None
+    return (
+        f"{legible(change.path)} is a git repository of its own. A commit holds only a pointer to it, "
+        "and none of its files. Make it a submodule, or delete its .git folder."
+    )
+
+
+def _remote(git: Repository, branch: str) -> str:
+    remotes = git.answer("remote").split("\n")
+    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
+    chosen = (git.answer("config", "--get", key) for key in keys) if len(remotes) > 1 else ()
+    return next((name for name in (*chosen, "origin") if name and name in remotes), remotes[0])
+
+
+def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
+    prefix = f"refs/remotes/{remote}/"
+    trunk = git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD").removeprefix(prefix)
+    if branch in ([trunk] if trunk else USUAL_TRUNKS):
+        return None
+    base = base if base and base != branch and git.commit(prefix + base) else ""
+    # The second has the user's insteadOf rules applied.
+    urls = (
+        git.answer("config", "--get", f"remote.{remote}.url"),
+        git.answer("remote", "get-url", "--", remote),
+    )
+    return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
+
+
+def commit(work: Work, request: CommitRequest) -> Committed:
+    """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
+    git = checkouts.of(work)
+    earlier = snapshots.untouched(work.start, git.top)
+    if git.commit("MERGE_HEAD") or git.commit("CHERRY_PICK_HEAD"):
+        raise Conflict(
+            "A merge or cherry-pick is under way, and git commits one only as a whole. "
+            "Ask the agent to finish it, or run `git commit` in its folder.",
+            code="MERGING",
+        )
+    parent = git.commit()
+    waiting = pending.changes(git)
+    if request.paths is None:
+        considered = [change for change in waiting if change.path not in earlier]
+        chosen = [change for change in considered if not change.is_nested_repository]
+    else:
+        considered = chosen = _named(waiting, request.paths)
+    warnings = [warning for change in considered if (warning := _warning(change))]
+    if not chosen:
+        raise Conflict(" ".join(["There is nothing to commit.", *warnings]), code="NOTHING_TO_COMMIT")
+    with commits.draft(git, parent, chosen) as draft:
+        if request.seen is not None:  # after staging, so that a later write cannot slip in
+            _require_as_seen(git, chosen, request.seen)
+        draft.commit(request.message, hooks_may_change=request.hooks_may_change or request.seen is None)
+    return Committed(git.commit(), len(chosen), warnings)
+
+
+def _named(waiting: list[PendingChange], paths: Sequence[str]) -> list[PendingChange]:
+    by_name = {legible(change.path): change for change in waiting}
+    if unknown := set(paths) - by_name.keys():
+        raise Conflict(
+            f"{min(unknown)} has no uncommitted change. Look at the diff again.", code="NOT_CHANGED"
+        )
+    return [by_name[path] for path in dict.fromkeys(paths)]
+
+
+def _require_as_seen(git: Repository, chosen: list[PendingChange], seen: Mapping[str, str]) -> None:
+    now = {legible(change.path): change.fingerprint(git.top) for change in chosen}
+    if changed := [path for path, fingerprint in now.items() if seen.get(path) != fingerprint]:
+        subject = f"{changed[0]} and {len(changed) - 1} more have" if changed[1:] else f"{changed[0]} has"
+        raise Conflict(
+            f"{subject} changed since the diff was shown, so nothing was committed. Look at the diff again.",
+            code="CHANGED",
+            paths=changed[:MAX_FILES],
+        )
+
+
+def push(work: Work, head: str) -> Pushed:
+    """Pushes the current branch alone, under its own name, and never with force.
+
+    `head` is the commit that was shown. If the branch has moved on, nothing is pushed.
+    """
+    git = checkouts.of(work)
+    if head and head != git.commit():
+        raise Conflict(
+            "The branch has changed since the diff was shown, so nothing was pushed. Look at the diff again.",
+            code="CHANGED",
+        )
+    if not (branch := git.branch()):
+        raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
+    if not (remote := _remote(git, branch)):
+        raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
+    tracking = [] if git.answer("config", "--get", f"branch.{branch}.merge") else ["--set-upstream"]
+    ref = f"refs/heads/{branch}"
+    git.git("push", *tracking, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
+    return Pushed(legible(remote), legible(branch))

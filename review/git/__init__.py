@@ -1,1 +1,0 @@
-"""What Commander asks of git. Nothing here touches the database."""
