@@ -11,13 +11,12 @@ from accounts_app.models import QUOTA_TOPIC, Stall, Standing
 from claude_code.terminal import screen
 from claude_code.transcript import refusals
 from common.errors import Refusal
-from core import accounts, changes
+from core import accounts, changes, nodes
 from core.keys import KeyProblem
 from core.models import Account
 from inbox import cards
 from node.accounts.data import UnusableConfig
 from sessions_app.models import SESSIONS_TOPIC, Session
-from sessions_app.terminal import screens
 
 TICK_S = 2.0
 CALM_S = 20.0
@@ -52,7 +51,9 @@ class Keeper(changes.Reactor):
         for session in sessions:
             if session.activity == Session.Activity.WORKING and session.resolved_account_id:
                 with contextlib.suppress(Refusal):
-                    is_refused = refusals.is_retrying_at_limit(screens.text_of(session))
+                    is_refused = refusals.is_retrying_at_limit(
+                        nodes.local().launches.screen_text(str(session.launch_id))
+                    )
                     if is_refused and not stalls.current().filter(session=session).exists():
                         stalls.begin(session, refusals.LIMIT, has_given_up=False)
                         limits.reached(session.resolved_account_id, None)

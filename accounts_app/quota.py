@@ -43,7 +43,7 @@ class Quota:
 
 
 def launch_part(context: LaunchContext) -> LaunchPart:
-    runtime = context.places.runtime
+    runtime = context.runtime
     line = status_line.part(context.config, runtime)
     return launch.combine([line, hook_settings.hook(refusals.EVENT, runtime)])
 

@@ -16,12 +16,12 @@ from claude_code.launching.launch import LaunchPart, Undo
 from claude_code.terminal import screen
 from claude_code.transcript.transcript_layout import find_transcript
 from common.errors import NotFound
-from core import audit, changes
+from core import audit, changes, nodes
 from node.holder import client as holder
+from node.launches.places import Places
 from sessions_app import locks
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import QueuedPrompt, Session
-from sessions_app.places import Places
 from sessions_app.queue import prompt_queue
 
 State = Task.State
@@ -33,9 +33,7 @@ NO_OWNER = "Polling is on, but only a persona with a task_owner is given tasks."
 def launch_part(context: LaunchContext) -> LaunchPart:
     """Every launch gets the undo, since polling can be switched on later."""
     is_in_vain = context.options.polling and not readiness.owner_of(context.session)
-    return LaunchPart(
-        undo=[Undo(UNDO, str(context.places.launch_id))], warnings=[NO_OWNER] * bool(is_in_vain)
-    )
+    return LaunchPart(undo=[Undo(UNDO, str(context.launch_id))], warnings=[NO_OWNER] * bool(is_in_vain))
 
 
 def take_back(launch_id: str) -> None:
@@ -78,7 +76,7 @@ def _has_nothing_else(session: Session) -> bool:
         return False
     assert session.launch_id is not None
     try:
-        shown = holder.Holder(Places(session.launch_id).socket).screen()
+        shown = holder.Holder(Places(nodes.local().home, str(session.launch_id)).socket).screen()
     except (holder.HolderGone, holder.HolderTimeout):
         return False
     return screen.draft(shown.text, shown.bright) == ""

@@ -72,7 +72,7 @@ from personas import descriptor, factory, layers, preview
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
-from sessions_app import archiving, checkpoints, hook_server, naming
+from sessions_app import archiving, hook_server, naming
 from sessions_app.launch import (
     confinement,
     counting,
@@ -87,6 +87,7 @@ from sessions_app.launch import (
 from sessions_app.models import SESSIONS_TOPIC
 from sessions_app.monitoring import outside, supervisor, watch
 from sessions_app.queue import prompt_queue
+from sessions_app.terminal import terminal_state
 from transcripts import outlines, stored_secrets
 from transcripts.keeping import archive, exclusions, purging, sweeps
 from transcripts.scanning import indexer, readers
@@ -175,10 +176,10 @@ def _server() -> None:
         tokens.revoker.running,
         stored_secrets.Reloader().running,
         tagger.loop.running,
-        counting.receiver.running,
+        counting.receiving,
         hook_server.running,
         supervisor.Supervisor().running,
-        checkpoints.Checkpoints().running,
+        terminal_state.feed.running,
         archiving.Parking().running,
         outside.Lookout().running,
         inbox.keeper.Keeper().running,

@@ -6,7 +6,6 @@ finds its card.
 
 import contextlib
 import dataclasses
-import select
 import threading
 from collections.abc import Callable, Iterator
 
@@ -39,7 +38,7 @@ _arrivals = threading.Condition()
 
 
 def launch_part(context: LaunchContext) -> LaunchPart:
-    return approvals.launch_part(context.places.runtime)
+    return approvals.launch_part(context.runtime)
 
 
 class Held:
@@ -55,19 +54,12 @@ class Held:
         """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
         status = self.call.session.last_launch.cli_status()
         with self._looking:
-            return self._has_hung_up() or self._lookout.is_settled(status)
-
-    def _has_hung_up(self) -> bool:
-        if self.call.connection.fileno() < 0:
-            return True
-        poll = select.poll()
-        poll.register(self.call.connection, select.POLLIN)
-        return bool(poll.poll(0))
+            return self.call.is_cancelled() or self._lookout.is_settled(status)
 
     @transaction.atomic
     def close_as_over(self, card: Card) -> None:
         typist = typists.since(self.call.session.pk, self._lookout.asked_at)
-        if typist is None and self._has_hung_up():  # stopped, or dropped by the CLI
+        if typist is None and self.call.is_cancelled():  # stopped, or dropped by the CLI
             cards.close(card)
         elif cards.close(card, by=typist or UNKNOWN_TYPIST, answer=Answer(TERMINAL)):
             cards.record_answer(typist or UNKNOWN_TYPIST, card, Answer(TERMINAL))

@@ -9,13 +9,12 @@ from django.utils import timezone
 
 from claude_code.terminal import screen
 from common.errors import Unavailable
-from core import changes
+from core import changes, nodes
 from inbox import cards, held_requests, request_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
 from sessions_app.models import SESSIONS_TOPIC, Session
 from sessions_app.monitoring import slow_start
-from sessions_app.terminal import screens
 
 DIALOG = "dialog"
 # A session is waiting for a moment before its request arrives, and after it is answered.
@@ -101,7 +100,11 @@ class Keeper(changes.Reactor):
 def _show_dialog(key: str, session: Session) -> None:
     lines: list[str] = []
     with contextlib.suppress(Unavailable):
-        lines = [line.rstrip() for line in screens.text_of(session).splitlines() if line.strip(" ─╌")]
+        lines = [
+            line.rstrip()
+            for line in nodes.local().launches.screen_text(str(session.launch_id)).splitlines()
+            if line.strip(" ─╌")
+        ]
     just_sent_there = Card.objects.filter(
         launch_id=session.launch_id,
         answer__decision=request_cards.TERMINAL,

@@ -11,6 +11,7 @@ from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
 from node.folders.operations import Folders
 from node.git.operations import Git
+from node.launches.operations import Launches
 from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
@@ -20,6 +21,7 @@ class Node:
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.launches = Launches(home)
         self.transcripts = Transcripts(home)
         self.shell = Shell()
         self.git = Git(home)

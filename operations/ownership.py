@@ -19,11 +19,10 @@ from django.db.models import F
 
 from common import home
 from common.errors import Conflict
-from core import audit
+from core import audit, nodes
 from core.background import Loop
 from operations.models import DatabaseOwner
 from sessions_app.models import Launch
-from sessions_app.places import Places
 
 ID_FILE = "home-id.token"
 HEARTBEAT_S = 3.0
@@ -121,14 +120,14 @@ def _record(*, replacing: DatabaseOwner | None) -> None:
         raise OtherHome(f"This database has just been taken by the home {winner}. {ADVICE}")
 
 
-def _running_launches() -> list[Places]:
-    return [Places(launch.pk) for launch in Launch.objects.filter(state=Launch.State.RUNNING).only("pk")]
+def _running_launches() -> list[str]:
+    return [str(launch.pk) for launch in Launch.objects.filter(state=Launch.State.RUNNING).only("pk")]
 
 
 def _refuse_unknown_launches() -> None:
     """A database from before homes had ids shows its home only by the sessions that it has running."""
     launches = _running_launches()
-    if launches and not any(launch.terminal.exists() for launch in launches):
+    if launches and not any(nodes.local().launches.has_files(launch) for launch in launches):
         raise OtherHome(f"This database has running sessions that another home started. {CLAIM_ADVICE}")
 
 

@@ -30,7 +30,7 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> None:
     if worktree := _worktree(context):
         with worktrees.locks[worktree.name]:
             worktree = Worktree.objects.filter(name=worktree.name).first() or worktree
-            _enter(actor, session, worktree, job=str(context.places.launch_id))
+            _enter(actor, session, worktree, job=str(context.launch_id))
     elif not _keeps_baseline(context):
         _take_baseline(session, context.cwd)
     changes.announce(REVIEW_TOPIC)

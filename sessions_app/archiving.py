@@ -1,22 +1,23 @@
 """Putting sessions away: archived ones leave the list, and quiet archived ones give up their process."""
 
 import contextlib
-from datetime import timedelta
-from pathlib import Path
+import math
+import time
+from uuid import UUID
 
-import psutil
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from claude_code.config_folder.status import find_status
-from common.errors import NotFound, Refusal
-from core import audit, changes, options, roles
-from sessions_app import checkpoints, locks
+from common.errors import NotFound, Refusal, Unavailable
+from core import audit, changes, nodes, options, roles
+from sessions_app import locks
 from sessions_app.launch import ending
-from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 from sessions_app.options import PARK_ENABLED, PARK_IDLE_MINUTES
 
-FLUSH_S = 30.0
+RECHECK_S = 3600.0  # nothing is due, and a change wakes it
+SHORTEST_WAIT_S = 1.0
 
 
 def change(
@@ -48,41 +49,49 @@ def unarchive(actor: audit.Actor, session: Session) -> None:
 
 
 class Parking(changes.Reactor):
+    """Ends archived sessions that have been idle and quiet. It asks the node only when one is due."""
+
     topics = {SESSIONS_TOPIC, options.TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("parking", self._flush)
+        super().__init__("parking", self._park_due)
+        self._stirred_at: dict[UUID, float] = {}  # when each launch was last known to draw or work
 
-    def _flush(self) -> float:
-        pause = FLUSH_S
-        idle = Session.objects.filter(archived=True, activity=Session.Activity.IDLE)
-        for session_id in list(idle.values_list("pk", flat=True)):
-            with contextlib.suppress(locks.Busy, NotFound), locks.holding(session_id, wait=False) as session:
-                left = _seconds_until_parked(session)
-                if left <= 0:
-                    ending.park(session)
-                else:
-                    pause = min(pause, left)
-        return pause
+    def _park_due(self) -> float:
+        candidates = list(_parkable()) if PARK_ENABLED.get() else []
+        self._stirred_at = {
+            session.last_launch.pk: self._stirred_at.get(session.last_launch.pk, -math.inf)
+            for session in candidates
+        }
+        return min([RECHECK_S, *map(self._park_if_due, candidates)])
+
+    def _park_if_due(self, session: Session) -> float:
+        """Returns the seconds until the session is next due."""
+        launch, needed_s = session.last_launch, PARK_IDLE_MINUTES.get() * 60
+        assert session.activity_since is not None
+        assert launch.pid is not None
+        idle_s = (timezone.now() - session.activity_since).total_seconds()
+        quiet_s = min(idle_s, time.monotonic() - self._stirred_at[launch.pk])
+        if quiet_s < max(needed_s, SHORTEST_WAIT_S):
+            return max(needed_s, SHORTEST_WAIT_S) - quiet_s
+        config_dir = None if session.is_shell else launch.config_dir
+        quiet_s = nodes.local().launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
+        self._stirred_at[launch.pk] = time.monotonic() - quiet_s
+        if quiet_s > needed_s:
+            with (
+                contextlib.suppress(locks.Busy, NotFound, Unavailable),
+                locks.holding(session.pk, wait=False) as row,
+            ):
+                if _parkable().filter(launch=launch).exists():
+                    ending.park(row)
+        return max(needed_s - quiet_s, SHORTEST_WAIT_S)
 
 
-def _seconds_until_parked(session: Session) -> float:
-    is_idle = session.is_running and session.activity == Session.Activity.IDLE
-    if not (session.archived and is_idle and session.activity_since and PARK_ENABLED.get()):
-        return FLUSH_S
-    if session.prompts.filter(state__in=QueuedPrompt.UNSENT).exists() or _has_jobs(session):
-        return FLUSH_S
-    quiet_since = max(session.activity_since, checkpoints.changed_at(session) or session.activity_since)
-    return (quiet_since + timedelta(minutes=PARK_IDLE_MINUTES.get()) - timezone.now()).total_seconds()
-
-
-def _has_jobs(session: Session) -> bool:
-    if session.last_launch.pid and not session.is_shell:
-        status = find_status(Path(session.last_launch.config_dir), session.last_launch.pid, since=0)
-        return bool(status and status.has_jobs)
-    try:
-        return session.is_shell and (
-            session.last_launch.pid is None or bool(psutil.Process(session.last_launch.pid).children())
-        )
-    except psutil.Error:
-        return False
+def _parkable() -> QuerySet[Session]:
+    idle = Session.objects.filter(
+        archived=True,
+        activity=Session.Activity.IDLE,
+        launch__state=Launch.State.RUNNING,
+        launch__is_reachable=True,
+    )
+    return idle.exclude(prompts__state__in=QueuedPrompt.UNSENT).select_related("launch")

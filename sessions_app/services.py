@@ -1,20 +1,19 @@
 """Creating, editing and deleting session rows."""
 
+import functools
 import re
 import uuid
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 
 from common.errors import Conflict
 from core import accounts, audit, changes, nodes
 from core.models import Account, Conversation, Project
 from sessions_app import locks, naming
 from sessions_app.launch import ending, recipe
-from sessions_app.models import SESSIONS_TOPIC, Session
-from sessions_app.places import Places
+from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
 
@@ -31,7 +30,8 @@ def draft(*, project: Project, **fields: Any) -> Session:
 
 def _is_fresh(conversation_id: str, account: Account) -> bool:
     return not (
-        Session.objects.filter(Q(launch_id=conversation_id) | Q(next_launch_id=conversation_id)).exists()
+        Session.objects.filter(next_launch_id=conversation_id).exists()
+        or Launch.objects.filter(pk=conversation_id).exists()
         or Conversation.objects.filter(pk=conversation_id).exists()
         or nodes.local().transcripts.find(account.config_dir, conversation_id)
     )
@@ -95,7 +95,9 @@ def delete(*, actor: audit.Actor, session_id: int) -> None:
 
 def _remove_terminal_on_commit(session: Session) -> None:
     if session.launch_id:
-        transaction.on_commit(Places(session.launch_id).remove_terminal)
+        transaction.on_commit(
+            functools.partial(nodes.local().launches.remove_screens, str(session.launch_id))
+        )
 
 
 def release_project(project: Project) -> None:

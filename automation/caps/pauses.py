@@ -4,7 +4,6 @@ Nothing here is stored. A hook waits while the server is down, asks again, and i
 """
 
 import logging
-import select
 import threading
 import time
 from collections.abc import Mapping
@@ -46,7 +45,7 @@ _gates: dict[int, Gate] = {}
 
 def launch_part(context: LaunchContext) -> LaunchPart:
     is_capped = context.session.budget_usd is not None
-    return pausing.launch_part(context.places.runtime) if is_capped else LaunchPart()
+    return pausing.launch_part(context.runtime) if is_capped else LaunchPart()
 
 
 def pause_of(session_id: int) -> Pause | None:
@@ -90,11 +89,9 @@ def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
     if checkpoint.ends_turn:
         return pausing.NO_FURTHER_TURN
     connection.close()  # a pause can last days, and a database has few connections
-    hang_up = select.poll()
-    hang_up.register(call.connection, select.POLLIN)
     gate.held.add(call.id)
     try:
-        while not (gate.opened.wait(LOOK_S) or hang_up.poll(0)):
+        while not (gate.opened.wait(LOOK_S) or call.is_cancelled()):
             pass
     finally:
         gate.held.discard(call.id)

@@ -3,6 +3,6 @@
 Titles, web searches, compaction and recaps are billed, and no transcript records them as responses.
 
 - `launching` points a launch's events at the receiver.
-- `receiver` takes them on loopback, `events` keeps only their numbers, and `spool` is the file for those.
-- `forwarding` passes them on to the user's own collector, if there is one.
+- `events` keeps only their numbers, and `spool` is the file for those.
+- `forwarding` finds the user's own collector, to which the node passes them on.
 """

@@ -1,10 +1,10 @@
-"""All that the server needs to start, drive and watch a holder."""
+"""All that the node needs to start, drive and watch a holder."""
 
 from .control import Holder, ScreenText
 from .ending import Ending, read_ending
-from .errors import HolderGone, HolderIncompatible, HolderStartError, HolderTimeout
+from .errors import HolderGone, HolderIncompatible, HolderRefused, HolderStartError, HolderTimeout
 from .launcher import Started, start
-from .orphans import sweep
+from .orphans import is_running, sweep
 from .viewer import Viewer, ViewerSink
 
 __all__ = [
@@ -12,12 +12,14 @@ __all__ = [
     "Holder",
     "HolderGone",
     "HolderIncompatible",
+    "HolderRefused",
     "HolderStartError",
     "HolderTimeout",
     "ScreenText",
     "Started",
     "Viewer",
     "ViewerSink",
+    "is_running",
     "read_ending",
     "start",
     "sweep",

@@ -72,7 +72,7 @@ class Holder:
         except (TimeoutError, BlockingIOError) as error:  # the latter: its backlog is full
             raise HolderTimeout(f"The terminal did not answer in {timeout:g} seconds.") from error
         except (OSError, ProtocolError) as error:
-            raise HolderGone(f"The terminal cannot be reached: {error}") from error
+            raise HolderGone(f"The terminal cannot be reached: {error}.") from error
         if kind != Kind.RESULT:
             raise HolderGone(f"The terminal refused: {answer.decode(errors='replace')}")
         return json.loads(answer)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from common.files import replace_whole
 
+from .errors import raise_if_could_not_look
+
+CHECKPOINT_FOLDER = "checkpoint"
 FILE_NAME = "ending.json"
 FORMAT_VERSION = 1
 
@@ -29,13 +32,20 @@ def save_ending(state_dir: Path, ending: Ending) -> None:
     replace_whole(state_dir / FILE_NAME, json.dumps(record).encode(), make_folder=False)
 
 
+def save_checkpoint(state_dir: Path, seen: Ending) -> None:
+    """Saves a screen of a program that still runs, in the format of an ending."""
+    (state_dir / CHECKPOINT_FOLDER).mkdir(mode=0o700, exist_ok=True)
+    save_ending(state_dir / CHECKPOINT_FOLDER, seen)
+
+
 def read_ending(state_dir: Path) -> Ending | None:
-    """None while the program runs, after SIGKILL to the holder, or if the file is unreadable."""
+    """The saved ending. None while the program runs, after SIGKILL to the holder, or if it is damaged."""
     try:
         record = json.loads((state_dir / FILE_NAME).read_bytes())
         if record["version"] != FORMAT_VERSION:
             return None
         record["snapshot"] = base64.b64decode(record["snapshot"])
         return Ending(**{field.name: record[field.name] for field in fields(Ending)})
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise_if_could_not_look(error)
         return None

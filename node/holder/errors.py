@@ -1,10 +1,18 @@
 """What can go wrong for a client of a holder."""
 
+import errno
+
 from .protocol import HELLO, VERSION, Kind
+
+SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
 
 class HolderGone(Exception):
-    """No holder could be reached, or the connection ended."""
+    """No holder could be reached, or the connection ended. The holder may still run."""
+
+
+class HolderRefused(HolderGone):
+    """The holder is alive, and takes no more viewers."""
 
 
 class HolderIncompatible(HolderGone):
@@ -17,6 +25,12 @@ class HolderTimeout(Exception):
 
 class HolderStartError(Exception):
     """The holder or its program could not start. The message says why."""
+
+
+def raise_if_could_not_look(error: Exception) -> None:
+    """Raises an error that says nothing of what was looked for, such as the limit of open files."""
+    if isinstance(error, OSError) and error.errno in SHORTAGES:
+        raise error
 
 
 def check_greeting(kind: int, payload: bytes) -> None:

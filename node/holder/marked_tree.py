@@ -1,11 +1,11 @@
 """A terminal's processes where no subreaper gathers them: on macOS, or once the holder is dead."""
 
-import contextlib
 import os
 import sys
 
 import psutil
 
+from .errors import raise_if_could_not_look
 from .mark import RLIMIT_LOCKS, VARIABLE
 
 
@@ -18,10 +18,12 @@ class MarkedTree:
 
     def members(self) -> list[int]:
         for pid in psutil.pids():
-            with contextlib.suppress(psutil.Error, OSError):
+            try:
                 process = psutil.Process(pid)
                 if pid != os.getpid() and self._bears_mark(process):
                     self._known.update([process, *process.children(recursive=True)])
+            except (psutil.Error, OSError) as error:
+                raise_if_could_not_look(error)
         self._known = set(filter(_is_alive, self._known))
         return [process.pid for process in self._known if process.pid != os.getpid()]
 

@@ -1,10 +1,33 @@
-"""Ends what a killed holder left behind."""
+"""Finds a holder that does not answer, and ends what a killed one left behind.
 
+Both raise OSError if they could not look.
+"""
+
+import os
 from pathlib import Path
 
+import psutil
+
 from . import mark
+from .errors import raise_if_could_not_look
+from .launcher import ENTRY_POINT, LOG_NAME
 from .marked_tree import MarkedTree
 from .termination import Termination
+
+
+def is_running(state_dir: Path) -> bool:
+    """Whether the holder of `state_dir` is among the processes. One of any release has its log open."""
+    log = os.path.realpath(state_dir / LOG_NAME)
+    entry_point = os.path.join(*ENTRY_POINT.parts[-2:])
+    for pid in psutil.pids():
+        try:
+            process = psutil.Process(pid)
+            is_a_holder = any(argument.endswith(entry_point) for argument in process.cmdline())
+            if is_a_holder and any(file.path == log for file in process.open_files()):
+                return True
+        except (psutil.Error, OSError) as error:
+            raise_if_could_not_look(error)
+    return False
 
 
 def sweep(state_dir: Path) -> None:
@@ -15,7 +38,8 @@ def sweep(state_dir: Path) -> None:
     """
     try:
         number = int((state_dir / mark.FILE_NAME).read_text())
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        raise_if_could_not_look(error)
         return
     if number >= mark.LOWEST:  # a damaged file must not name a limit that others have
         Termination(MarkedTree(number).members).finish()

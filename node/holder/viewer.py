@@ -6,7 +6,7 @@ import asyncio
 from pathlib import Path
 from typing import Protocol, cast
 
-from .errors import HolderGone, HolderTimeout, check_greeting
+from .errors import HolderGone, HolderRefused, HolderTimeout, check_greeting
 from .protocol import (
     ACK,
     HELLO,
@@ -68,7 +68,7 @@ class Viewer(asyncio.Protocol):
         try:
             await loop.create_unix_connection(lambda: viewer, str(socket_path))
         except OSError as error:
-            raise HolderGone(f"The terminal cannot be reached: {error}") from error
+            raise HolderGone(f"The terminal cannot be reached: {error}.") from error
         try:
             await viewer._handshake()
         except BaseException:
@@ -138,7 +138,7 @@ class Viewer(asyncio.Protocol):
             raise HolderGone("The terminal ended before it answered.")
         kind, payload = self._frames[0]
         if kind == Kind.REFUSED:
-            raise HolderGone(f"The terminal refused: {payload.decode(errors='replace')}")
+            raise HolderRefused(f"The terminal refused: {payload.decode(errors='replace')}")
         self._delivering = True
 
     def _deliver(self) -> None:

@@ -14,7 +14,7 @@ from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
 from artifacts.screenshots import keeping
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
-from core import audit, changes
+from core import audit, changes, nodes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
 from operations.purge.scope import Scope
@@ -22,7 +22,6 @@ from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from review.worktrees import BRANCH_PREFIX
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
-from sessions_app.places import Places
 from transcripts.keeping import archive, trash
 from transcripts.keeping.purging import PURGED
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
@@ -85,12 +84,12 @@ def screens(scope: Scope) -> None:
             continue
         if session.is_shell and session.last_launch.started_at > scope.asked_at:
             continue
-        places = Places(session.launch_id)
+        launches, launch_id = nodes.local().launches, str(session.launch_id)
         if session.is_running:
-            places.remove_checkpoint()
+            launches.remove_checkpoint(launch_id)
         else:
-            places.remove_runtime()
-            places.remove_terminal()
+            launches.release(launch_id)
+            launches.remove_screens(launch_id)
             Launch.objects.filter(pk=session.launch_id).update(
                 exit_message="" if period.until else WAS_PURGED
             )

@@ -8,7 +8,6 @@ from claude_code.launching import launch, routing, sandbox
 from claude_code.launching.launch import LaunchPart
 from common.errors import Conflict
 from core import instances, nodes, upgrades
-from sessions_app import places
 from sessions_app.launch.context import LaunchContext
 
 # Within a home. The rest of it holds what an agent needs: skills, and an account's own folder.
@@ -29,10 +28,11 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     homes = [own.parent, own] if instances.current() == "dev" else [own]
     # Plugins and scripts. The other files of a launch hold its tokens.
     tops = {Path(name).parts[0] for name in others.files if "/" in name or name.endswith(".py")}
-    shown = [context.places.runtime / name for name in sorted(tops)]
+    shown = [context.runtime / name for name in sorted(tops)]
     needed = (context.account.config.path / "shell-snapshots", own / "skills", Path(context.cwd))
     shown += [path for path in needed if path.is_relative_to(homes[0]) and path not in homes]
-    hidden = [homes[0], *([] if places.sockets().is_relative_to(own) else [places.sockets()])]
+    sockets = Path(nodes.local().launches.socket_folder())
+    hidden = [homes[0], *([] if sockets.is_relative_to(own) else [sockets])]
     rules = [
         sandbox.denied_to_tools(tool, home, patterns)
         for home in homes

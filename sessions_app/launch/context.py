@@ -4,6 +4,8 @@ import dataclasses
 import functools
 import secrets
 from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
 
 from claude_code.config_folder.config import Config
 from claude_code.config_folder.daemon import Worker
@@ -13,7 +15,6 @@ from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
-from sessions_app.places import Places
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class LaunchContext:
     options: LaunchOptions  # with every default filled in
     account: Account
     cwd: str
-    places: Places
+    launch_id: UUID
     recipe: Recipe
     conversation_id: str = ""  # empty for a shell
     source_id: str = ""  # the one that it goes on from: the same, except in a fork or a brief
@@ -69,6 +70,11 @@ class LaunchContext:
         return nodes.local().accounts.read_config(self.account.config, self.cwd)
 
     @property
+    def runtime(self) -> Path:
+        """The folder of the launch's files, on its node."""
+        return Path(nodes.local().launches.runtime_folder(str(self.launch_id)))
+
+    @property
     def forks(self) -> bool:
         return self.resumes and self.source_id != self.conversation_id
 
@@ -81,7 +87,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         options=_with_defaults(session, options),
         account=account,
         cwd=session.project.path,
-        places=Places(session.next_launch_id),
+        launch_id=session.next_launch_id,
         recipe=Recipe(),
     )
     if options.mode == LaunchMode.NEW:

@@ -1,23 +1,22 @@
 """The part of a launch that lets Commander count the requests which no transcript records."""
 
-from pathlib import Path
-
-from django.conf import settings
+import contextlib
 
 from claude_code.config_folder.config import section
 from claude_code.launching import launch, routing
 from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry import launching
-from claude_code.telemetry.receiver import Receiver
 from core import accounts, nodes
 from sessions_app.launch.context import LaunchContext
-from usage import side_requests
 
-receiver = Receiver(runtimes=Path(settings.HOME) / "runtime", spools=side_requests.spools())
+
+def receiving() -> contextlib.AbstractContextManager[None]:
+    return nodes.local().launches.receive_telemetry()
 
 
 def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
-    if receiver.port is None:  # a preview, outside the server
+    port = nodes.local().launches.telemetry_port()
+    if port is None:  # a preview, outside the server
         return LaunchPart()
     account = context.account
     variables = {
@@ -28,8 +27,8 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         **section(dict(others.settings), "env"),
     }
     ours = launching.part(
-        port=receiver.port,
-        launch_id=str(context.places.launch_id),
+        port=port,
+        launch_id=str(context.launch_id),
         account_id=account.pk,
         variables=variables,
         config=context.config,

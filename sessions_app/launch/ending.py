@@ -2,20 +2,17 @@
 
 import contextlib
 import logging
-import signal
 from collections.abc import Callable
 from typing import Any
 
-import psutil
 from django.db import transaction
 from django.utils import timezone
 
 from common.errors import NotFound
-from core import audit, changes
-from node.holder import client as holder
-from sessions_app import checkpoints, conversations, locks
+from core import audit, changes, nodes
+from node.launches.data import Exit, Presence
+from sessions_app import conversations, locks
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
-from sessions_app.places import Places
 from sessions_app.queue import prompt_queue
 
 logger = logging.getLogger(__name__)
@@ -24,7 +21,6 @@ LAST_LINES = 6
 MAX_LAST_WORDS = 600
 VANISHED = "The terminal is gone, as happens when the machine restarts. Resume the session to go on."
 PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
-SIGNAL_EXITS = {128 + number for number in (signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)}
 
 # By the name in a launch part's `Undo(name, argument)`. After a crash one may run twice.
 undo_handlers: dict[str, Callable[[Any], None]] = {}  # set in commander_site.wiring
@@ -59,49 +55,38 @@ def refuse(session: Session, reason: str) -> None:
 
 
 def _end_processes(session: Session) -> None:
-    assert session.launch_id is not None
-    places = Places(session.launch_id)
-    seen = None if session.is_shell else checkpoints.take(places)
-    try:
-        holder.Holder(places.socket).stop()
-    except (holder.HolderGone, holder.HolderTimeout):
-        holder.sweep(places.terminal)
-    checkpoints.keep_as_last(places, seen)
+    nodes.local().launches.stop(str(session.launch_id))
 
 
 def notice_vanished() -> None:
-    """Ends the launches whose holder has gone, without waiting for the supervisor to come to them."""
-    for session_id in list(
-        Session.objects.filter(status=Session.Status.RUNNING).values_list("pk", flat=True)
-    ):
+    """Ends the launches that the node says have ended, without waiting for their observers."""
+    running = Session.objects.filter(status=Session.Status.RUNNING)
+    for session_id in list(running.values_list("pk", flat=True)):
         with contextlib.suppress(NotFound), locks.holding(session_id) as session:
-            try:
-                if session.is_running and session.launch_id:
-                    holder.Holder(Places(session.launch_id).socket).has_typed("")
-            except (holder.HolderTimeout, holder.HolderIncompatible):
-                pass
-            except holder.HolderGone:
+            if (
+                session.is_running
+                and nodes.local().launches.presence(str(session.launch_id)) is Presence.ENDED
+            ):
                 finish(session)
 
 
 def finish(session: Session, message: str = "", *, status: str = Session.Status.STOPPED) -> None:
-    """Tidies up after a launch whose holder has ended. The caller holds the session's lock."""
-    assert session.launch_id is not None
-    places = Places(session.launch_id)
-    ending = holder.read_ending(places.terminal)
-    if ending is None:
-        holder.sweep(places.terminal)
+    """Records the end of a launch that the node says has ended. The caller holds the session's lock.
+
+    If the node cannot look, this raises Unavailable and changes nothing.
+    """
+    launches = nodes.local().launches
+    ending = launches.conclude(str(session.launch_id), is_agent=not session.is_shell)
     if not session.is_shell:
         conversations.Follower().read(session)
-        if _exit_code(ending) in (None, 0, *SIGNAL_EXITS):  # after an error, its last words matter more
-            checkpoints.keep_as_last(places, holder.read_ending(places.checkpoint))
     for step in session.last_launch.undo:
         try:
             undo_handlers[step["handler"]](step["argument"])
         except Exception:
             logger.exception("Could not undo %s of session %s", step["handler"], session.pk)
-    places.remove_runtime()
-    interrupted = not message and not session.archived and _was_interrupted(session, ending)
+    launches.release(str(session.launch_id))
+    was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot
+    interrupted = was_cut_off and not message and not session.archived
     with transaction.atomic():
         message = message or _explain(session, ending)
         if undelivered := prompt_queue.settle(session):
@@ -115,42 +100,25 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
             pid=None,
             undo=[],
             ended_at=timezone.now(),
-            exit_code=_exit_code(ending),
+            exit_code=ending.code if ending else None,
             exit_message=message,
         )
         changes.announce(SESSIONS_TOPIC)
 
 
-def _exit_code(ending: holder.Ending | None) -> int | None:
-    """As a shell reports it. A program that was told to stop has none, since that is no failure."""
-    if ending is None or ending.stopped:
-        return None
-    return 128 + ending.signal if ending.signal else ending.exit_code
-
-
-def _was_interrupted(session: Session, ending: holder.Ending | None) -> bool:
-    """A shutdown signals every process at once, so the program may seem to have left by itself."""
-    if ending is None or ending.stopped or ending.signal is not None or ending.exit_code in SIGNAL_EXITS:
-        return True
-    return (
-        session.last_launch.started_at is not None
-        and session.last_launch.started_at.timestamp() < psutil.boot_time()
-    )
-
-
-def _explain(session: Session, ending: holder.Ending | None) -> str:
+def _explain(session: Session, ending: Exit | None) -> str:
     if ending is None:
         return VANISHED
     program = "The shell" if session.is_shell else "Claude Code"
-    code = _exit_code(ending)
-    if code is None or ending.signal or code in SIGNAL_EXITS:
+    code = ending.code
+    if ending.is_from_outside:
         cause = f"signal {code - 128}" if code else "a signal"
         step = "Restart" if session.is_shell else "Resume"
         return f"{program} was ended from outside Commander, by {cause}. {step} the session to go on."
-    if session.is_shell or (ending.exit_code == 0 and session.activity != Session.Activity.STARTING):
-        return f"{program} exited with code {ending.exit_code}."
+    if session.is_shell or (code == 0 and session.activity != Session.Activity.STARTING):
+        return f"{program} exited with code {code}."
     lines = [line.strip() for line in ending.text.splitlines() if any(map(str.isalnum, line))]
     last_words = "\n".join(lines[-LAST_LINES:])[-MAX_LAST_WORDS:]
     said = f"It said:\n{last_words}" if last_words else "It printed nothing."
-    advice = "Mend the cause, then resume the session."
-    return f"{program} exited with code {ending.exit_code}. {said}\n{advice}"
+    advice = "Fix the cause, then resume the session."
+    return f"{program} exited with code {code}. {said}\n{advice}"

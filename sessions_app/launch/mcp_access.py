@@ -23,8 +23,8 @@ def part(context: LaunchContext) -> LaunchPart:
     return launching.part(
         persona=context.session.persona,
         dangerous=bool(context.options.dangerous),
-        launch_id=context.places.launch_id,
-        runtime_dir=context.places.runtime,
+        launch_id=context.launch_id,
+        runtime_dir=context.runtime,
     )
 
 
@@ -38,16 +38,16 @@ def with_credentials(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
     """After the launch is recorded, so that its tokens are revoked even if the server dies here."""
     if cli.CONFIG_FILE not in launch_plan.parts.files:
         return launch_plan
-    session, places = launch_plan.context.session, launch_plan.context.places
+    context = launch_plan.context
     total, warnings = launching.with_credentials(
         actor=actor,
-        persona=session.persona,
+        persona=context.session.persona,
         total=launch_plan.parts,
-        launch_id=places.launch_id,
-        runtime_dir=places.runtime,
+        launch_id=context.launch_id,
+        runtime_dir=context.runtime,
     )
     ready = dataclasses.replace(launch_plan, parts=total, warnings=[*launch_plan.warnings, *warnings])
-    Launch.objects.filter(pk=places.launch_id).update(warnings=ready.warnings, receipt=ready.receipt)
+    Launch.objects.filter(pk=context.launch_id).update(warnings=ready.warnings, receipt=ready.receipt)
     return ready
 
 

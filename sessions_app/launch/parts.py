@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from claude_code.config_folder import daemon
@@ -12,7 +13,6 @@ from claude_code.launching.tunables import Choice
 from common.errors import Conflict
 from core import accounts, cli_program, nodes
 from personas import descriptor, model_pins, recipe
-from sessions_app import places
 from sessions_app.launch.context import LaunchContext
 from vault.integrations import services as integrations
 from vault.models import Integration
@@ -98,7 +98,7 @@ def role(context: LaunchContext) -> LaunchPart:
             role=chosen.role,
             prompt=chosen.prompt,
             persona=session.persona,
-            runtime_dir=context.places.runtime,
+            runtime_dir=context.runtime,
             pins=account_pins(context),
         )
     if gone := session.persona_snapshot:
@@ -127,7 +127,7 @@ def billing(context: LaunchContext) -> LaunchPart:
         account_variables=accounts.variables(account),
         instead=provider_routing(context.session.provider_override),
         shell_variables=nodes.local().shell.login().cli_variables,
-        runtime_dir=context.places.runtime,
+        runtime_dir=context.runtime,
     )
     warnings = routing.project_warnings(context.config)
     for problem in (*context.config.problems, *context.config.managed.problems):
@@ -150,10 +150,12 @@ def billing(context: LaunchContext) -> LaunchPart:
 
 def callbacks(context: LaunchContext) -> LaunchPart:
     files = hook_settings.hook_files(
-        socket_path=places.hook_socket(), launch_id=str(context.places.launch_id), token=context.hook_token
+        socket_path=Path(nodes.local().launches.hook_socket()),
+        launch_id=str(context.launch_id),
+        token=context.hook_token,
     )
     return launch.combine(
-        [files, hook_settings.hook("UserPromptSubmit", context.places.runtime, in_background=True)]
+        [files, hook_settings.hook("UserPromptSubmit", context.runtime, in_background=True)]
     )
 
 
@@ -175,7 +177,7 @@ def of_agent(context: LaunchContext) -> LaunchPart:
     total = launch.combine(maker(context) for maker in makers)
     for finisher in finishers:
         total = launch.combine([total, finisher(context, total)])
-    return launch.combine([total, launch.settings_file(total, context.places.runtime)])
+    return launch.combine([total, launch.settings_file(total, context.runtime)])
 
 
 def of_attachment(context: LaunchContext) -> LaunchPart:

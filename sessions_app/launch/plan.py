@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from claude_code.launching import routing
-from claude_code.launching.launch import LaunchPart, render_command
+from claude_code.launching.launch import Executable, LaunchPart, render_command
 from claude_code.terminal import paste
 from common.errors import Conflict
 from core import nodes
+from node.launches.data import LaunchOrder
 from sessions_app.launch import parts
 from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
 from sessions_app.models import LaunchMode, Session
@@ -27,6 +28,19 @@ class LaunchPlan:
     @property
     def receipt(self) -> dict[str, Any]:
         return parts.receipt_of(self.parts)
+
+    @property
+    def order(self) -> LaunchOrder:
+        files = self.parts.files
+        return LaunchOrder(
+            launch_id=str(self.context.launch_id),
+            command=self.command,
+            environment=self.environment,
+            files={
+                name: data.encode() if isinstance(data, str) else bytes(data) for name, data in files.items()
+            },
+            executables=frozenset(name for name, data in files.items() if isinstance(data, Executable)),
+        )
 
 
 def plan(session: Session, options: LaunchOptions) -> LaunchPlan:

@@ -27,7 +27,7 @@ def _proof_of_hooks(context: LaunchContext, others: LaunchPart) -> LaunchPart:
             f"The managed settings in {managed.folder} set {blocker}, so {NEEDS_HOOKS}. {REMEDY}",
             code="HOOKS_BLOCKED",
         )
-    return hook_proof.part(context.places.runtime)
+    return hook_proof.part(context.runtime)
 
 
 def _managed_routing(managed: ManagedSettings) -> LaunchPart:

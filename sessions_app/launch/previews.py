@@ -34,9 +34,7 @@ def launch_config(session: Session) -> dict[str, Any]:
         "enabled": config.enabled,
         "flags": list(emitted.flags),
         "settings": emitted.settings,
-        "settingsPath": str(result.context.places.runtime / launch.SETTINGS_FILE)
-        if emitted.settings
-        else None,
+        "settingsPath": str(result.context.runtime / launch.SETTINGS_FILE) if emitted.settings else None,
         "bootCommands": list(emitted.commands),
         "config": list(config.choices.values()),
         "agents": receipt["agents"],

@@ -8,15 +8,14 @@ import uuid
 from django.db import transaction
 from django.utils import timezone
 
-from common.errors import Conflict, Refusal
-from core import audit, changes, roles
-from node.holder import client as holder
+from common.errors import Conflict
+from core import audit, changes, nodes, roles
+from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
 from sessions_app.launch import briefs, ending, mcp_access, occupancy, parts, workplace
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.plan import LaunchPlan, plan
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
-from sessions_app.places import Places
 from sessions_app.queue import prompt_queue
 from transcripts.keeping import trash
 
@@ -24,11 +23,6 @@ logger = logging.getLogger(__name__)
 
 
 _claiming = threading.Lock()  # two sessions may want one conversation at the same moment
-
-
-class LaunchFailed(Refusal):
-    status = 409
-    code = "LAUNCH_FAILED"
 
 
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
@@ -56,22 +50,14 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             occupancy.require_free(launch_plan.context)
             _record(actor, session, launch_plan)
         if previous_launch:
-            Places(previous_launch).remove_terminal()
+            nodes.local().launches.remove_screens(str(previous_launch))
         launch_plan = mcp_access.with_credentials(actor, launch_plan)
-        places = launch_plan.context.places
         try:
-            places.write_runtime(launch_plan.parts.files)
-            started = holder.start(
-                argv=["/bin/sh", "-c", launch_plan.command],
-                env=launch_plan.environment,
-                socket_path=places.socket,
-                state_dir=places.terminal,
-            )
-        except (holder.HolderStartError, OSError) as error:
-            message = f"The session could not start: {error}"
-            ending.finish(session, message)
-            raise LaunchFailed(message) from error
-        Launch.objects.filter(pk=places.launch_id).update(state=Launch.State.RUNNING, pid=started.pid)
+            pid = nodes.local().launches.start(launch_plan.order)
+        except LaunchFailed as error:
+            ending.finish(session, str(error))
+            raise
+        Launch.objects.filter(pk=session.launch_id).update(state=Launch.State.RUNNING, pid=pid)
         changes.announce(SESSIONS_TOPIC)
     for item in launch_plan.receipt.get("dropped", []):
         logger.warning("Session %s launched without %r: %s", session_id, item["key"], item["reason"])
@@ -102,7 +88,7 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
     now = timezone.now()
     session.launches.update(task="", exit_message="")  # a purge looks only at the latest launch
     session.launch = Launch.objects.create(
-        id=context.places.launch_id,
+        id=context.launch_id,
         session=session,
         mode=options.mode,
         asked_permission_mode=options.permission_mode or "",

@@ -24,7 +24,7 @@ _ENTRY = "import sys; sys.path.insert(0, sys.argv.pop(1)); from commander_site.c
 
 
 def part(context: LaunchContext) -> LaunchPart:
-    runtime = context.places.runtime
+    runtime = context.runtime
     whole_program = shlex.join([sys.executable, "-P", "-c", _ENTRY, str(settings.PACKAGE_ROOT)])
     shim = (
         "#!/bin/sh\n"

@@ -11,16 +11,18 @@ from claude_code.config_folder.status import Status, find_status, read_status
 from claude_code.hooks import hook_proof
 from claude_code.terminal import screen
 from common.errors import NotFound
-from core import changes
+from core import changes, nodes
 from node.accounts import daemon
 from node.holder import client as holder
+from node.launches import presence
+from node.launches.data import Presence
+from node.launches.places import Places
 from sessions_app import conversations, locks
 from sessions_app.launch import ending, policy
 from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, Session
 from sessions_app.monitoring import slow_start
 from sessions_app.monitoring.login_gate import LoginGate
 from sessions_app.monitoring.slow_start import SlowStart
-from sessions_app.places import Places
 from sessions_app.queue.delivery import Courier
 
 Activity = Session.Activity
@@ -58,7 +60,7 @@ class Watch:
         self.pending: list[QueuedPrompt] = []
         self.due_at = 0.0
         self._hold = ""
-        self._places = Places(session.launch_id)
+        self._places = Places(nodes.local().home, str(session.launch_id))
         self._holder = holder.Holder(self._places.socket)
         self._courier = Courier(self._holder, Path(session.last_launch.config_dir))
         self._slow_start = SlowStart()
@@ -96,7 +98,8 @@ class Watch:
         except (holder.HolderTimeout, holder.HolderIncompatible):
             pause = UNRESPONSIVE_PAUSE_S  # each try holds up the other sessions
         except holder.HolderGone:
-            self._finish()
+            if presence.of_unreached(self._places) is Presence.ENDED:
+                self._finish()
         self.due_at = time.monotonic() + pause
 
     def _check_alive(self) -> None:

@@ -1,38 +1,49 @@
-"""/ws?session=<id>: relays between a client and the session's holder."""
+"""/ws?session=<id>: relays between a client and the session's terminal."""
 
 import asyncio
 import codecs
 import contextlib
 import json
+import logging
 from collections.abc import Coroutine
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
 from common.errors import Refusal
-from core import audit, changes, json_limits, roles
+from core import audit, changes, json_limits, nodes, roles
 from core.sockets import MemberSocket, off_loop
-from node.holder import client as holder
-from sessions_app import checkpoints
+from node.launches.data import Attachment, Presence, TerminalIncompatible, TerminalSilent, TerminalUnreachable
 from sessions_app.launch import resume
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC
-from sessions_app.places import Places
 from sessions_app.terminal import terminal_state, typists
+from sessions_app.terminal.terminal_state import TerminalState
+
+logger = logging.getLogger(__name__)
 
 NO_SUCH_SESSION = 4404
+FAILED = 4500
 TRY_AGAIN = 4503
 MAX_FRAME_BYTES = 256 * 1024
+MAX_SESSION_ID = 2**63 - 1
+ATTACH_AGAIN_S = 1.0
+DROPPED = "The terminal dropped this connection. Attaching again."
 
 
 class TerminalSocket(MemberSocket):
+    """One client's view of a session's terminal, through all of its launches."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._session_id = 0
-        self._state: terminal_state.TerminalState | None = None
-        self._viewer: holder.Viewer | None = None
+        self._state: TerminalState | None = None
+        self._viewer: Attachment | None = None
+        self._showing: asyncio.Task[None] | None = None
+        self._dropped = asyncio.Event()
+        self._sent: dict[str, dict[str, Any]] = {}  # the last frame of each type
         self._shown: tuple[UUID | None, bool] | None = None  # which launch, and whether live
         self._size: tuple[int, int] | None = None
         self._has_typed = False
+        self._is_closed = False
         self._settled = asyncio.Event()
         self._outbox: asyncio.Queue[Any] = asyncio.Queue()
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -43,16 +54,14 @@ class TerminalSocket(MemberSocket):
 
     async def opened(self) -> None:
         with contextlib.suppress(KeyError, ValueError):
-            self._session_id = int(parse_qs(self.scope["query_string"])[b"session"][0])
+            asked = int(parse_qs(self.scope["query_string"])[b"session"][0])
+            self._session_id = asked if 0 < asked <= MAX_SESSION_ID else 0
         self._spawn(self._drain())
-        try:
-            await self._refresh()
-        finally:
-            self._settled.set()
+        self._spawn(self._follow_state())
 
     async def changed(self, topics: frozenset[str]) -> None:
-        if topics & {SESSIONS_TOPIC, PROMPTS_TOPIC, changes.ACCESS}:
-            await self._refresh()
+        if changes.ACCESS in topics and self._state:
+            self._post_frames(self._state)
 
     async def disconnect(self, code: int) -> None:
         await super().disconnect(code)
@@ -61,12 +70,14 @@ class TerminalSocket(MemberSocket):
             task.cancel()
 
     async def close(self, code: int | bool | None = None, reason: str | None = None) -> None:
-        self._detach()  # a client may ignore the closing handshake and go on typing
+        self._is_closed = True  # a client may ignore the closing handshake and go on typing
+        self._detach()
         self._state = None
         await super().close(code, reason)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        await self._settled.wait()
+        while not self._settled.is_set():  # it may be cleared again before this wakes
+            await self._settled.wait()
         try:
             self._obey(json_limits.loads(text_data or ""))
         except json_limits.TooComplex as error:
@@ -95,7 +106,14 @@ class TerminalSocket(MemberSocket):
 
     def _type(self, data: bytes) -> None:
         if self._viewer is None:
-            self._post("error", code="NOT_RUNNING", error="The session is not running, so nothing was typed.")
+            if self._state and self._state.is_live:
+                self._post(
+                    "error", code="UNAVAILABLE", error="The terminal is not attached, so nothing was typed."
+                )
+            else:
+                self._post(
+                    "error", code="NOT_RUNNING", error="The session is not running, so nothing was typed."
+                )
             return
         self._viewer.input(data)
         if typists.note(self._session_id, self.user.username, data) and not self._has_typed:
@@ -111,55 +129,95 @@ class TerminalSocket(MemberSocket):
             if short := refusal.details.get("short"):
                 self._post("cc-watch", **terminal_state.held_by_daemon(short))
 
-    async def _refresh(self) -> None:
-        state = await off_loop(terminal_state.read, self._session_id, can_type=self._can_type)
-        if state is None:
+    async def _follow_state(self) -> None:
+        loop = asyncio.get_running_loop()
+        states: asyncio.Queue[TerminalState | None] = asyncio.Queue()
+
+        def listener(state: TerminalState | None) -> None:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(states.put_nowait, state)
+
+        with terminal_state.feed.watching(self._session_id, listener):
+            while (state := await states.get()) and not self._is_closed:
+                self._show(state)
+        if not self._is_closed:
             await self.close(NO_SUCH_SESSION)
-            return
-        sent = self._state.frames if self._state else {}
+
+    def _show(self, state: TerminalState) -> None:
         self._state = state
-        for kind, fields in state.frames.items():
-            if sent.get(kind) != fields:
-                self._post(kind, **fields)
+        self._post_frames(state)
         showing = (state.launch_id, state.is_live)
-        if state.launch_id and (state.is_live or state.is_dead) and showing != self._shown:
+        if showing == self._shown:
+            return
+        self._detach()
+        if state.is_live:
             self._shown = showing
-            self._detach()
-            if state.is_live:
-                await self._attach(Places(state.launch_id))
+            self._settled.clear()  # the client has been told that it may type, so its keys wait
+            self._showing = self._spawn(self._stay_attached(str(state.launch_id)))
+        elif state.has_ended:
+            self._shown = showing
+            self._showing = self._spawn(self._show_ending(state))
+
+    def _post_frames(self, state: TerminalState) -> None:
+        frames = state.frames | {"status": state.frames["status"] | {"can_type": self._can_type}}
+        for kind, fields in frames.items():
+            if self._sent.get(kind) != fields:
+                self._post(kind, **fields)
+        self._sent = frames
+
+    async def _stay_attached(self, launch_id: str) -> None:
+        """Attaches until the launch ends. Each new reason for not being attached is said once."""
+        launches = nodes.local().launches
+        said = ""
+        while True:
+            self._dropped.clear()
+            try:
+                self._viewer = await launches.attach(launch_id, self)
+            except TerminalSilent:
+                self._spawn(self.close(TRY_AGAIN))
+                return
+            except TerminalUnreachable as refusal:
+                self._settled.set()
+                if str(refusal) != said:
+                    said = str(refusal)
+                    self._post("error", code=refusal.code, error=said)
+                if isinstance(refusal, TerminalIncompatible):
+                    return
             else:
-                await self._show_ending(Places(state.launch_id), state.obituary)
+                self._settled.set()
+                if self._viewer is None:
+                    return  # the session's state is about to say how it ended
+                if self._size:
+                    self._viewer.resize(*self._size)
+                await self._dropped.wait()
+                if await asyncio.to_thread(launches.presence, launch_id) is Presence.ENDED:
+                    return
+                said = DROPPED
+                self._post("error", code="UNAVAILABLE", error=DROPPED)
+            await asyncio.sleep(ATTACH_AGAIN_S)
 
-    async def _attach(self, places: Places) -> None:
-        self._settled.clear()  # the client has been told that it may type, so its keys wait
+    async def _show_ending(self, state: TerminalState) -> None:
         try:
-            self._viewer = await holder.Viewer.connect(places.socket, self)
-        except holder.HolderIncompatible as error:
-            self._post("error", code="INCOMPATIBLE", error=str(error))
-        except holder.HolderGone:
-            pass  # the supervisor is about to say how it ended
-        except holder.HolderTimeout:
-            await self.close(TRY_AGAIN)
-        else:
-            if self._size:
-                self._viewer.resize(*self._size)
-        finally:
-            self._settled.set()
-
-    async def _show_ending(self, places: Places, obituary: dict[str, Any]) -> None:
-        if ending := await asyncio.to_thread(checkpoints.last_screen, places):
-            self.on_snapshot(ending.cols, ending.rows, owner=False)
+            saved = await asyncio.to_thread(nodes.local().launches.last_screen, str(state.launch_id))
+        except TerminalUnreachable:
+            self._spawn(self.close(TRY_AGAIN))
+            return
+        if saved:
+            self.on_snapshot(saved.cols, saved.rows, owner=False)
             whole_characters = codecs.getincrementaldecoder("utf-8")(errors="replace")
-            for start in range(0, len(ending.snapshot), MAX_FRAME_BYTES):
+            for start in range(0, len(saved.snapshot), MAX_FRAME_BYTES):
                 self.on_output(
-                    whole_characters.decode(ending.snapshot[start : start + MAX_FRAME_BYTES]).encode()
+                    whole_characters.decode(saved.snapshot[start : start + MAX_FRAME_BYTES]).encode()
                 )
-        self._post("session_dead", **obituary)
+        self._post("session_dead", exit_code=state.exit_code, message=state.exit_message)
 
     def _detach(self) -> None:
+        if self._showing:
+            self._showing.cancel()
         if self._viewer:
             self._viewer.close()
             self._viewer = None
+        self._settled.set()
 
     def on_snapshot(self, cols: int, rows: int, owner: bool) -> None:
         self._post("snapshot", cols=cols, rows=rows, owner=owner)
@@ -172,6 +230,7 @@ class TerminalSocket(MemberSocket):
 
     def on_closed(self) -> None:
         self._viewer = None
+        self._dropped.set()
 
     def _post(self, kind: str, /, **fields: Any) -> None:
         self._outbox.put_nowait({"type": "websocket.send", "text": json.dumps({"type": kind, **fields})})
@@ -181,7 +240,14 @@ class TerminalSocket(MemberSocket):
         while True:
             await self.base_send(await self._outbox.get())
 
-    def _spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+    def _spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and not self._is_closed:
+            logger.error("A terminal's socket failed", exc_info=error)
+            self._spawn(self.close(FAILED))

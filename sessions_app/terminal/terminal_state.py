@@ -1,20 +1,66 @@
-"""What a terminal socket tells its client about a session, as frames."""
+"""What a terminal socket tells its client about a session, read once for all open terminals."""
 
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from claude_code.config_folder import daemon
-from sessions_app.models import QueuedPrompt, Session
+from core import changes
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
+
+GATHER_S = 0.03
+RECHECK_S = 3600.0  # a change wakes it
 
 
 @dataclass(frozen=True)
 class TerminalState:
+    """One session, as its terminals show it."""
+
     launch_id: UUID | None
     is_live: bool
-    is_dead: bool
+    has_ended: bool
     frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
-    obituary: dict[str, Any]
+    exit_code: int | None
+    exit_message: str
+
+
+Listener = Callable[[TerminalState | None], None]  # None if there is no such session
+
+
+class TerminalStateFeed(changes.Reactor):
+    """Reads the sessions that have a terminal open, and tells a terminal when its own has changed."""
+
+    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC}
+
+    def __init__(self) -> None:
+        super().__init__("terminal state feed", self._publish, gather_s=GATHER_S)
+        self._sessions: dict[Listener, int] = {}
+        self._told: dict[Listener, TerminalState | None] = {}
+
+    @contextlib.contextmanager
+    def watching(self, session_id: int, listener: Listener) -> Iterator[None]:
+        """Calls `listener` at once and after each change, on the feed's thread. It must not block."""
+        self._sessions[listener] = session_id
+        self.wake()
+        try:
+            yield
+        finally:
+            del self._sessions[listener]
+
+    def _publish(self) -> float:
+        watched = self._sessions.copy()
+        states = _read(list(set(watched.values()))) if watched else {}
+        for listener, session_id in watched.items():
+            if listener not in self._told or self._told[listener] != states.get(session_id):
+                listener(states.get(session_id))
+        self._told = {listener: states.get(session_id) for listener, session_id in watched.items()}
+        return RECHECK_S
+
+
+feed = TerminalStateFeed()
 
 
 def held_by_daemon(short: str) -> dict[str, Any]:
@@ -22,38 +68,37 @@ def held_by_daemon(short: str) -> dict[str, Any]:
     return {"id": daemon.REFUSAL_WATCH, "short": short, "message": message}
 
 
-def read(session_id: int, *, can_type: bool) -> TerminalState | None:
-    session = (
-        Session.objects.filter(pk=session_id)
-        .select_related("launch")
-        .defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
-        .first()
-    )
-    if session is None:
-        return None
+def _read(session_ids: list[int]) -> dict[int, TerminalState]:
+    sessions = Session.objects.filter(pk__in=session_ids).select_related("launch")
+    sessions = sessions.defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
+    kinds = [QueuedPrompt.Kind.COMMAND, QueuedPrompt.Kind.BOOT]
+    steps = defaultdict(list)
+    for step in QueuedPrompt.objects.filter(session__in=session_ids, kind__in=kinds).defer("text"):
+        steps[step.session_id].append(step)
+    return {session.pk: _state_of(session, steps[session.pk]) for session in sessions}
+
+
+def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalState:
+    launch = session.last_launch
     frames: dict[str, dict[str, Any]] = {
         "status": {
             "status": session.status,
             "activity": session.activity or None,
             "waiting_for": session.waiting_for or None,
-            "can_type": can_type,
         }
     }
-    kinds, states = QueuedPrompt.Kind, QueuedPrompt.State
-    steps = list(
-        session.prompts.filter(kind__in=[kinds.COMMAND, kinds.BOOT]).values("kind", "state", "label")
-    )
-    if steps:
-        pending = (step for step in steps if step["state"] in (states.QUEUED, states.SENDING))
-        frames["boot"] = dict(next(pending, steps[-1]))
+    if boot_steps:
+        current = next((step for step in boot_steps if step.state in QueuedPrompt.UNSENT), boot_steps[-1])
+        frames["boot"] = {"kind": current.kind, "state": current.state, "label": current.label}
     if session.model:
         frames["model"] = {"model": session.model}
-    if not session.is_running and (short := daemon.refused_short(session.last_launch.exit_message)):
+    if not session.is_running and (short := daemon.refused_short(launch.exit_message)):
         frames["cc-watch"] = held_by_daemon(short)
     return TerminalState(
         launch_id=session.launch_id,
-        is_live=session.is_running and session.last_launch.pid is not None,
-        is_dead=not session.is_running and session.launch_id is not None,
+        is_live=launch.state == Launch.State.RUNNING,
+        has_ended=launch.state == Launch.State.ENDED,
         frames=frames,
-        obituary={"exit_code": session.last_launch.exit_code, "message": session.last_launch.exit_message},
+        exit_code=launch.exit_code,
+        exit_message=launch.exit_message,
     )

@@ -1,19 +1,15 @@
 """Who last pressed a key in each terminal, so that an answer given there has a name."""
 
-import re
 import time
 
-# What a terminal sends by itself: focus, a pointer without a click, and replies to queries.
-REPORTS = re.compile(
-    rb"(\x1b(\[[IO]|\[<(?!0;)[\d;]+[Mm]|\[[?>][\d;]*\$?[A-Za-z]|[\]P_][ -~]*(\x07|\x1b\\)))+"
-)
+from common import keystrokes
 
 _latest: dict[int, tuple[str, float]] = {}
 
 
 def note(session_id: int, username: str, keys: bytes) -> bool:
     """Returns whether a person typed any of it."""
-    if is_typed := not REPORTS.fullmatch(keys):
+    if is_typed := keystrokes.is_from_person(keys):
         _latest[session_id] = (username, time.time())
     return is_typed
 

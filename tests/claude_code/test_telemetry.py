@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from claude_code.telemetry import events, forwarding, launching, spool
-from claude_code.telemetry.receiver import MAX_BODY_BYTES, Receiver
+from node.launches.telemetry_receiver import MAX_BODY_BYTES, TelemetryReceiver
 
 LAUNCH, CONVERSATION, TOKEN = str(uuid.uuid4()), str(uuid.uuid4()), "a" * 64
 
@@ -31,7 +31,7 @@ def export(number, **fields):
 
 @pytest.fixture
 def receiver(tmp_path):
-    return Receiver(runtimes=tmp_path / "runtime", spools=tmp_path / "spools")
+    return TelemetryReceiver(runtimes=tmp_path / "runtime", spools=tmp_path / "spools")
 
 
 def launch_on(receiver):

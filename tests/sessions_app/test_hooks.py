@@ -7,26 +7,29 @@ import uuid
 import pytest
 
 from claude_code.hooks import hook_settings
+from core import nodes
 from core.models import Project
-from sessions_app import hook_server, places
+from sessions_app import hook_server
 from sessions_app.models import Launch, Session
 from tests.support.launches import launched
 from tests.support.waiting import wait_for
 
 
 @pytest.fixture
-def call(transactional_db, monkeypatch):
-    launch = places.Places(uuid.uuid4())
+def call(transactional_db, monkeypatch, tmp_path_factory):
+    launch_id = str(uuid.uuid4())
     session = Session.objects.create(project=Project.objects.create(path="/"), status="running")
-    launched(session, id=launch.launch_id, hook_token_hash=Launch.hash_of("right"))
+    launched(session, id=launch_id, hook_token_hash=Launch.hash_of("right"))
     part = hook_settings.hook_files(
-        socket_path=places.hook_socket(), launch_id=str(launch.launch_id), token="right"
+        socket_path=nodes.local().launches.hook_socket(), launch_id=launch_id, token="right"
     )
-    launch.write_runtime(part.files)
+    own = tmp_path_factory.mktemp("runtime")
+    (own / "hook.py").write_bytes(part.files["hook.py"])
+    (own / "hook.json").write_text(part.files["hook.json"])
     monkeypatch.setitem(hook_server.handlers, "Question", [lambda call: {"echo": call.payload["text"]}])
     started = []
 
-    def start(*, needs_decision, runtime=launch.runtime):
+    def start(*, needs_decision, runtime=own):
         settings = hook_settings.hook("Question", runtime, needs_decision=needs_decision).settings
         command = settings["hooks"]["Question"][0]["hooks"][0]["command"]
         process = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={})
@@ -41,7 +44,6 @@ def call(transactional_db, monkeypatch):
         process.kill()
         process.wait()
         process.stdout.close()
-    launch.remove_runtime()
 
 
 def test_while_the_server_is_down_a_notice_passes_and_a_decision_waits(call):

@@ -1,18 +1,16 @@
 """The one queue of everything that is written to the program."""
 
 import math
-import re
 import time
 from typing import Literal
+
+from common import keystrokes
 
 from ..protocol import MAX_INPUT
 from .program import Program
 
 MAX_QUEUED = 2 * MAX_INPUT
 WRITE_BYTES = 16 << 10
-
-# What a terminal sends when it gains or loses focus, and for the mouse in its three encodings.
-REPORTS = re.compile(rb"\x1b\[(?:[IO]|<\d+;\d+;\d+[Mm]|\d+;\d+;\d+M|M...)", re.DOTALL)
 
 
 class Keyboard:
@@ -30,13 +28,10 @@ class Keyboard:
         self.queued += data
         return True
 
-    def take_from_viewer(self, data: bytes) -> bool:
-        """Returns whether a person typed it."""
+    def take_from_viewer(self, data: bytes) -> None:
         self.enqueue(data)
-        typed = bool(REPORTS.sub(b"", data))
-        if typed:
+        if keystrokes.is_from_person(data):
             self._person_typed_at = time.monotonic()
-        return typed
 
     def type_once(self, key: bytes, data: bytes, quiet_s: float) -> Literal["typed", "duplicate", "busy"]:
         if key in self._typed_keys:

@@ -2,13 +2,17 @@
 
 import json
 import select
-import socket
 import struct
 import time
+from pathlib import Path
+
+from common import keystrokes
 
 from ..ending import Ending
+from ..listener import Listener
 from ..protocol import ACK, HELLO, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
 from ..termination import TICK_S, Termination
+from .checkpoints import Checkpoints
 from .connection import Connection
 from .program import Program
 from .signals import Signals
@@ -19,24 +23,28 @@ from .tree import ProcessTree, survivors
 MAX_CONNECTIONS = 200
 MAX_VIEWERS = 128
 FAREWELL_S = 1.0
+UPKEEP_S = 1.0
 
 
 class Service:
-    """It uses `select`, which is the one call that works on a PTY everywhere."""
+    """The holder's loop. It uses `select`, which is the one call that works on a PTY everywhere."""
 
     def __init__(
         self,
         program: Program,
         tree: ProcessTree,
         signals: Signals,
-        listener: socket.socket,
+        listener: Listener,
         size: list[int],
+        state_dir: Path,
     ) -> None:
         self._program = program
         self._tree = tree
         self._signals = signals
         self._listener = listener
         self._terminal = Terminal(program, (size[0], size[1]))
+        self._checkpoints = Checkpoints(self._terminal.screen, state_dir)
+        self._upkeep_at = 0.0
         self._connections: dict[int, Connection] = {}
         self._awaiting_stop: set[Connection] = set()
         self._termination: Termination | None = None
@@ -50,7 +58,7 @@ class Service:
 
     def close(self) -> None:
         """Tells the clients, and gives them a moment to read what is on its way."""
-        self._listener.close()
+        self._listener.socket.close()
         for connection in self._awaiting_stop:
             connection.send(Kind.RESULT, b"null")
         for connection in self._connections.values():
@@ -65,7 +73,7 @@ class Service:
         readers = [self._signals.fd, *self._connections]
         writers = self._unsent()
         if len(self._connections) < MAX_CONNECTIONS:
-            readers.append(self._listener.fileno())
+            readers.append(self._listener.socket.fileno())
         patience = terminal.patience()
         if program.has_terminal and not patience:
             readers.append(program.fd)
@@ -73,14 +81,14 @@ class Service:
             terminal.keyboard.queued.clear()
         elif terminal.keyboard.queued:
             writers.append(program.fd)
-        timeout = TICK_S if self._termination else patience or None
+        timeout = TICK_S if self._termination else patience or UPKEEP_S
 
         readable, writable, _ = select.select(readers, writers, [], timeout)
 
         if program.fd in readable:
             terminal.relay_output()
         self._serve_connections(readable, writable)
-        if self._listener.fileno() in readable:
+        if self._listener.socket.fileno() in readable:
             self._accept()
         if self._signals.fd in readable:
             asked_to_stop = self._signals.read_stop_request()
@@ -88,6 +96,13 @@ class Service:
             if asked_to_stop or program.ended:
                 self._begin_ending()
         terminal.settle()
+        self._keep_up(time.monotonic())
+
+    def _keep_up(self, now: float) -> None:
+        if now >= self._upkeep_at and self._termination is None:
+            self._upkeep_at = now + UPKEEP_S
+            self._listener.keep_bound()
+            self._checkpoints.save_if_due(now)
 
     def _unsent(self) -> list[int]:
         return [fd for fd, connection in self._connections.items() if connection.outbox]
@@ -96,11 +111,13 @@ class Service:
         if self._termination is None:
             self._program.reap()
             self._stopped = not self._program.ended
+            if self._stopped:  # a full-screen program wipes its screen as it leaves
+                self._checkpoints.save_now()
             self._termination = Termination(lambda: survivors(self._tree, self._program))
 
     def _accept(self) -> None:
         try:
-            peer, _ = self._listener.accept()
+            peer, _ = self._listener.socket.accept()
         except OSError:  # the client has already left
             return
         connection = Connection(peer)
@@ -142,7 +159,8 @@ class Service:
     def _obey_viewer(self, viewer: int, kind: int, payload: bytes) -> None:
         terminal = self._terminal
         if kind == Kind.INPUT:
-            if terminal.keyboard.take_from_viewer(payload):
+            terminal.keyboard.take_from_viewer(payload)
+            if keystrokes.has_keys(payload):  # a tap on a phone must not resize everyone's terminal
                 terminal.sizing.claim(viewer)
         elif kind == Kind.ACK:
             terminal.viewers[viewer].ack(*ACK.unpack(payload))

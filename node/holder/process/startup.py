@@ -7,6 +7,7 @@ import os
 import socket
 import sys
 
+from ..listener import Listener
 from ..mark import mark_descendants
 from ..termination import Termination
 from .program import Program
@@ -44,7 +45,7 @@ def main() -> int:
             from .service import Service
 
             gc.enable()
-            service = Service(program, tree, signals, listener, order["size"])
+            service = Service(program, tree, signals, listener, order["size"], state_dir)
             ending = service.run()
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
@@ -65,7 +66,7 @@ def main() -> int:
     return 0
 
 
-def _listen(path: str) -> socket.socket:
+def _listen(path: str) -> Listener:
     with socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(1.0)
         try:
@@ -74,17 +75,7 @@ def _listen(path: str) -> socket.socket:
             _remove(path)  # left by a holder that was killed
         else:
             raise OSError(f"another terminal is running at {path}")
-    listener = socket.socket(socket.AF_UNIX)
-    umask = os.umask(0o177)
-    try:
-        listener.bind(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from None
-    finally:
-        os.umask(umask)
-    listener.listen(128)
-    listener.setblocking(False)
-    return listener
+    return Listener(path)
 
 
 def _report(report: dict[str, object]) -> None:

@@ -3,6 +3,7 @@
 # The spec's own names are camelCase.
 # ruff: noqa: N815
 
+from pathlib import Path
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -11,13 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from claude_code.launching import mcp as cli
-from core import roles
+from core import nodes, roles
 from core.api.conventions import Guarded
 from mcp import policy
 from personas import recipe
 from personas.api.serializers import strings
 from sessions_app.models import Session
-from sessions_app.places import Places
 
 
 class McpGrantSerializer(serializers.Serializer[Any]):
@@ -44,7 +44,7 @@ class McpLaunchConfigView(Guarded):
         """What the persona's bindings would add to the next launch. Nothing is written or minted."""
         session = generics.get_object_or_404(Session, pk=id)
         access = policy.of(session.persona)
-        path = Places(session.next_launch_id).runtime / cli.CONFIG_FILE
+        path = Path(nodes.local().launches.runtime_folder(str(session.next_launch_id)), cli.CONFIG_FILE)
         preview = {
             "configPath": str(path) if access.is_strict else None,
             "allowedTools": cli.allowed_tools([grant.limits for grant in access.grants]),

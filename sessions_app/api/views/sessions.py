@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import roles
+from core import nodes, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
@@ -21,7 +21,6 @@ from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
 from sessions_app.listing import listed_sessions, narrowed
 from sessions_app.models import Session
-from sessions_app.terminal import screens
 
 
 def described(session_id: int, status: int = 200) -> Response:
@@ -97,7 +96,8 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
     @action(detail=True)
     def screen(self, request: Request, pk: str) -> Response:
         """The screen as text: live, or as the session ended."""
-        return Response({"text": screens.text_of(self.get_object())})
+        launch_id = self.get_object().launch_id
+        return Response({"text": nodes.local().launches.screen_text(str(launch_id)) if launch_id else ""})
 
 
 class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):

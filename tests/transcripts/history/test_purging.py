@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from artifacts.models import Artifact
 from automation.models import Task
-from core import audit
+from core import audit, nodes
 from core.models import AuditEvent, Conversation, Project
 from inbox.models import Card
+from node.launches.places import Places
 from review.models import Baseline, HandOff, Worktree
 from sessions_app import conversations, services
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
-from sessions_app.places import Places
 from tests.support.launches import launched
 from transcripts.keeping import archive, purging
 from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
@@ -105,7 +105,7 @@ def test_a_later_purge_spares_what_the_session_was_given_since(
         PendingPurge.objects.create(pk=chat.sid, asked_at=timezone.now())
     services.change(actor="admin", session_id=session.pk, title="The next job")
     queued = session.prompts.create(text="For the next job")
-    shell = Places(uuid.uuid4())
+    shell = Places(nodes.local().home, str(uuid.uuid4()))
     shell.terminal.mkdir(parents=True)
     launched(session, id=shell.launch_id, mode="shell")
     configure("transcript_archive_retention_days", 7)

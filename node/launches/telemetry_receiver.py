@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from claude_code.telemetry import events, launching, spool
-from claude_code.telemetry.forwarding import Collector, Forwarder
+from claude_code.telemetry.forwarding import Collector
+from node.launches.telemetry_forwarder import Forwarder
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ MAX_BODY_BYTES = 32 << 20
 ADDRESS = re.compile(r"/(?P<launch_id>[0-9a-f-]{36})/(?P<token>[0-9a-f]{64})")
 
 
-class Receiver:
+class TelemetryReceiver:
     def __init__(self, *, runtimes: Path, spools: Path) -> None:
         self.runtimes = runtimes
         self.spools = spools
@@ -70,7 +71,7 @@ class _Listener(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, port: int, receiver: Receiver) -> None:
+    def __init__(self, port: int, receiver: TelemetryReceiver) -> None:
         super().__init__(("127.0.0.1", port), _Delivery)
         self.receiver = receiver
 
