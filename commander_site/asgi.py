@@ -3,10 +3,10 @@
 from typing import Any
 
 from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
 from django.urls import re_path
 
-from commander_site.handler import PooledHandler
-from commander_site.middleware import tolerating_hangups, under_base_path
+from commander_site.middleware import limit_concurrency, under_base_path
 from core.sockets import EventsSocket, NoSuchSocket
 from sessions_app.terminal.consumer import TerminalSocket
 
@@ -14,5 +14,5 @@ CONSUMERS: dict[str, Any] = {"^ws$": TerminalSocket, "^ws/events$": EventsSocket
 sockets: Any = [re_path(route, consumer.as_asgi()) for route, consumer in CONSUMERS.items()]
 
 application = under_base_path(
-    ProtocolTypeRouter({"http": PooledHandler(), "websocket": tolerating_hangups(URLRouter(sockets))})
+    ProtocolTypeRouter({"http": limit_concurrency(get_asgi_application()), "websocket": URLRouter(sockets)})
 )

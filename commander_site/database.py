@@ -33,7 +33,6 @@ def _sqlite(path: str) -> dict[str, Any]:
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,
-        "CONN_MAX_AGE": None,  # opening one reads the whole schema
         "OPTIONS": {
             "timeout": 20,
             "transaction_mode": "IMMEDIATE",

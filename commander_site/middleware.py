@@ -1,14 +1,18 @@
 """What every request passes through, beside Django's own middleware."""
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from csp.decorators import csp_update
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 View = Callable[[HttpRequest], HttpResponse]
+
+MOST_AT_ONCE = 200
 
 
 def under_base_path(application: Application) -> Application:
@@ -26,26 +30,37 @@ def under_base_path(application: Application) -> Application:
     return prefixed
 
 
-def tolerating_hangups(application: Application) -> Application:
-    """A send raises between either side's closing and the disconnect event that reports it."""
+def limit_concurrency(application: Application) -> Application:
+    """Makes requests beyond MOST_AT_ONCE wait, since Django gives each a thread and a database connection.
 
-    async def tolerant(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        async def send_if_open(message: dict[str, Any]) -> None:
-            with contextlib.suppress(OSError, RuntimeError):  # the client closed; the server did
+    A request counts from the end of its body to the start of its answer, so a slow client keeps nobody out.
+    """
+    slots = asyncio.Semaphore(MOST_AT_ONCE)
+
+    async def limited(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        async with contextlib.AsyncExitStack() as slot:
+
+            async def receive_then_wait() -> Any:
+                message = await receive()
+                if message["type"] == "http.request" and not message.get("more_body"):
+                    await slot.enter_async_context(slots)
+                return message
+
+            async def release_then_send(message: dict[str, Any]) -> None:
+                await slot.aclose()
                 await send(message)
 
-        await application(scope, receive, send_if_open)
+            await application(scope, receive_then_wait, release_then_send)
 
-    return tolerant
+    return limited
 
 
 def admin_script_policy(get_response: View) -> View:
-    """The admin's theme uses Alpine.js, which compiles its attributes. No other page may."""
+    """Allows `eval` on the admin's pages alone. Their theme uses Alpine.js, which compiles its attributes."""
+    allowing_eval: View = csp_update({"script-src": ["'unsafe-eval'"]})(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if request.path_info.startswith("/admin/"):
-            response._csp_update = {"script-src": ["'unsafe-eval'"]}  # type: ignore[attr-defined]
-        return response
+        is_admin = request.path_info.startswith("/admin/")
+        return allowing_eval(request) if is_admin else get_response(request)
 
     return middleware

@@ -114,7 +114,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "commander_site.middleware.admin_script_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -122,6 +121,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    # Last, since Django runs all that is above a synchronous middleware in one visit to the request's thread.
+    "commander_site.middleware.admin_script_policy",
 ]
 
 ROOT_URLCONF = "commander_site.urls"
@@ -247,6 +248,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},  # its page logs one line instead
         "axes": {"level": "ERROR"},
-        "uvicorn": {"level": "ERROR"},  # it warns of each request that offers HTTP/2, or is not HTTP
+        "twisted": {"level": "ERROR"},  # it warns of each client that breaks a protocol
     },
 }

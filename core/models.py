@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.conf import settings
 from django.db import models
 
@@ -50,6 +52,10 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
+        """Lets a form choose a new default: `core.accounts.save` takes it from the account that has it."""
+        super().validate_constraints(exclude={*(exclude or ()), "is_default"})
 
     @property
     def config(self) -> ConfigDir:

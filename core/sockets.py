@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -28,6 +29,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 SIGNED_OUT = 4401
+FAILED = 4500
 RECHECK_S = 30  # for what ends with no write, as a login that expires
 PUSH_GAP_S = 0.03
 
@@ -79,13 +81,18 @@ class MemberSocket(AsyncWebsocketConsumer):
     async def changed(self, topics: frozenset[str]) -> None:
         """Called with what changed since the last call. Calls never overlap."""
 
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        """For each frame, Channels' own makes a task and visits the shared sync thread, which delays keys."""
-        self.scope, self.base_send = scope, send
-        with contextlib.suppress(StopConsumer):
-            while True:
-                message = await receive()
-                await getattr(self, message["type"].replace(".", "_"))(message)
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Hands a message to its method, on the event loop.
+
+        Channels' own first visits the shared sync thread, where another socket's query would delay each key.
+        """
+        try:
+            await getattr(self, get_handler_name(message))(message)
+        except StopConsumer:
+            raise
+        except Exception:
+            await self.disconnect(FAILED)  # Channels skips it after a failure
+            raise
 
     async def connect(self) -> None:
         user = await off_loop(identify, self.scope)
@@ -117,7 +124,7 @@ class MemberSocket(AsyncWebsocketConsumer):
                 await self._relay(news)
         except Exception:
             logger.exception("A socket failed")
-            await self.close(4500)
+            await self.close(FAILED)
 
     async def _relay(self, news: asyncio.Queue[frozenset[str]]) -> None:
         loop = asyncio.get_running_loop()

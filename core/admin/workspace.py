@@ -51,10 +51,6 @@ class AccountForm(forms.ModelForm[Account]):
             env[name.strip()] = value or None
         return env
 
-    def _get_validation_exclusions(self) -> set[str]:
-        # The service moves the default from the account that has it.
-        return {*super()._get_validation_exclusions(), "is_default"}  # type: ignore[misc]
-
 
 @admin.register(Account)
 class AccountAdmin(ServiceAdmin):

@@ -1,15 +1,16 @@
 """How the web server ends requests, and what it logs of them."""
 
-import asyncio
+import contextlib
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
-from django.http import StreamingHttpResponse
+from websockets.exceptions import ConnectionClosed
 
-from commander_site.handler import PooledHandler
-from commander_site.middleware import tolerating_hangups
+from tests.support.conversation_files import Chat
 from tests.support.waiting import wait_for
 
 
@@ -30,44 +31,97 @@ def test_stopping_cuts_off_a_long_request_without_waiting_for_its_thread(command
     assert "ERROR" not in commander.output()
 
 
-def test_a_stream_is_read_no_further_once_its_client_has_left(monkeypatch):
-    made = []
+def test_stopping_lets_a_short_request_finish_and_tells_sockets_to_come_back(commander, lab):
+    gate = lab.root / "gate"
+    script = f"until [ -e {gate} ]; do sleep 0.05; done"
+    commander.api.ok("POST", "/mcp/local", {"slug": "slow", "command": f"sh -c '{script}'"})
+    events = commander.socket("/ws/events")
 
-    async def pieces():
-        for number in range(1000):
-            made.append(number)
-            await asyncio.sleep(0)
-            yield b"piece"
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(commander.api.post, "/mcp/servers/slow/test")
+        wait_for(lambda: lab.processes("sleep"), "the request to begin", 60)
+        commander.process.terminate()
+        assert close_code(events) == 1012
+        gate.touch()
 
-    messages = iter([{"type": "http.request"}, {"type": "http.disconnect"}])
-
-    async def receive():
-        return next(messages)
-
-    async def send(message):
-        pass
-
-    monkeypatch.setattr(PooledHandler, "_answer", lambda *_: StreamingHttpResponse(pieces()))
-    monkeypatch.setattr(StreamingHttpResponse, "close", lambda _: None)  # it would visit the database
-    asyncio.run(PooledHandler()({"headers": [], "raw_path": b"/", "query_string": b""}, receive, send))
-
-    assert made == [0]
+        assert answer.result().json()
+    assert commander.process.wait(60) == 0
+    assert "cut off" not in commander.output()
 
 
-@pytest.mark.parametrize("refusal", [OSError, RuntimeError])
-def test_a_frame_for_a_closing_socket_is_dropped(refusal):
-    steps = []
+def close_code(websocket):
+    try:
+        while True:
+            websocket.recv(30)
+    except ConnectionClosed as closed:
+        return closed.rcvd and closed.rcvd.code
 
-    async def send(message):
-        raise refusal
 
-    async def consumer(scope, receive, send):
-        await send({"type": "websocket.send", "text": "late"})
-        steps.append("went on")
+@contextlib.contextmanager
+def raw_request(commander, line, *headers):
+    """Sends a request's head, and nothing more."""
+    with socket.socket() as client:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.settimeout(30)
+        client.connect(("127.0.0.1", commander.port))
+        head = [f"{line} HTTP/1.1", "Host: localhost", f"Authorization: Bearer {commander.token}", *headers]
+        client.sendall("\r\n".join([*head, "", ""]).encode())
+        yield client
 
-    asyncio.run(tolerating_hangups(consumer)({}, None, send))
 
-    assert steps == ["went on"]
+def status_of(commander, line, *headers):
+    with raw_request(commander, line, *headers) as client:
+        return int(client.recv(100).split()[1])
+
+
+def test_requests_and_frames_past_a_limit_are_refused_before_they_are_read(commander):
+    too_long = f"Content-Length: {26 << 20}"
+    assert status_of(commander, "POST /api/projects", too_long) == 413
+    assert status_of(commander, "POST /api/projects", too_long, "Expect: 100-continue") == 413
+    assert status_of(commander, "GET /healthz", "Padding: " + "x" * 17_000) == 414
+    assert status_of(commander, "GET /healthz", *[f"Padding-{n}: " + "x" * 15_000 for n in range(5)]) == 200
+    assert status_of(commander, "GET /healthz", "Upgrade: h2c", "Connection: Upgrade") == 200
+    assert status_of(commander, "GET /ws/events", "Upgrade: websocket") == 400
+
+    events = commander.socket("/ws/events")
+    events.send("x" * (1 << 20))
+    assert events.ping().wait(30)
+    events.send("x" * ((1 << 20) + 1))
+    assert close_code(events) == 1009
+    assert "ERROR" not in commander.output()
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux tells how far a file has been read")
+def test_a_download_is_made_only_as_fast_as_its_client_reads_it(commander, lab):
+    chat = Chat(lab.config_dir)
+    for _ in range(300):
+        chat.user("Go on.").assistant("word " * 16_000)
+    export = f"/claude-sessions/{chat.sid}/export"
+    wait_for(lambda: commander.api.get(f"/claude-sessions/{chat.sid}").is_success, "the scan", 120)
+
+    def places_in_transcript():
+        files = psutil.Process(commander.process.pid).open_files()
+        return [file.position for file in files if file.path == str(chat.path)]
+
+    with raw_request(commander, f"GET /api{export}") as stalled:
+        assert b"200 OK" in stalled.recv(100)
+        assert len(commander.api.get(export).content) > 24_000_000  # it began later
+
+        (place,) = places_in_transcript()
+        assert place < 12_000_000
+    wait_for(lambda: not places_in_transcript(), "the download to be dropped")
+    assert "ERROR" not in commander.output()
+
+
+def test_an_ipv6_address_is_served(make_commander):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    commander = make_commander().start("--host", "::1")
+
+    assert commander.url.startswith("http://[::1]:")
+    assert commander.api.ok("GET", "/me")["username"] == "robot"
 
 
 def test_an_unknown_host_name_is_explained_in_one_line(client, caplog):

@@ -79,11 +79,11 @@ class Commander:
             [*self.program, *map(str, arguments)], capture_output=True, text=True, **options
         )
 
-    def start(self):
+    def start(self, *flags):
         """Serves, on the same port as before if there was one."""
         self.log.write_text("")
         with self.log.open("a") as log:
-            command = [*self.program, "serve", "--port", str(self.port)]
+            command = [*self.program, "serve", "--port", str(self.port), *flags]
             self.process = subprocess.Popen(command, env=self.env, cwd=self.lab.root, stdout=log, stderr=log)
         wait_for(lambda: "is serving" in self.output() or self.process.poll() is not None, "the server", 60)
         assert self.process.poll() is None, self.output()

@@ -82,7 +82,6 @@ class Command(BaseCommand):
                 f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."
             ) from None
         listener.setblocking(False)
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
         return listener
 
     def address(self, host: str, port: int) -> str:

@@ -1,0 +1,163 @@
+"""Daphne's HTTP and WebSocket protocols, with size limits and flow control.
+
+Daphne stores a whole request before the application sees any of it, so middleware would refuse too late.
+"""
+
+import asyncio
+import json
+from http import HTTPStatus
+from typing import Any
+
+from daphne.http_protocol import HTTPFactory, WebRequest
+from daphne.ws_protocol import WebSocketProtocol
+from django.conf import settings
+from twisted.web import http
+
+MAX_LINE_BYTES = 16 << 10
+MAX_HEAD_BYTES = 1 << 20
+KEEP_ALIVE_S = 150  # longer than a proxy's or a client's, or a request could meet a closing connection
+LINGER_S = 30
+SERVICE_RESTART = 1012
+
+HTTPChannel: Any = http.HTTPChannel  # few of its methods have types
+
+
+class TooLarge(Exception):
+    """A request is past a size limit, which the message names."""
+
+    def __init__(self, status: HTTPStatus, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+    def as_response(self) -> bytes:
+        body = json.dumps({"error": str(self), "code": "TOO_LARGE"})
+        lines = [
+            f"HTTP/1.1 {self.status.value} {self.status.phrase}",
+            "Content-Type: application/json",
+            f"Content-Length: {len(body)}",
+            "Connection: close",
+            "",
+            body,
+        ]
+        return "\r\n".join(lines).encode()
+
+
+def _check_body_size(size: int) -> None:
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if size > limit:
+        message = f"The request is larger than the limit of {limit >> 20} MB."
+        raise TooLarge(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+
+
+class HttpRequest(WebRequest):
+    """One request. Its body is measured as it arrives."""
+
+    def __init__(self, channel: "HttpConnection", *arguments: Any) -> None:
+        # Twisted would parse a form on the event loop, with no limits, for nobody to read.
+        super().__init__(channel, *arguments, parsePOSTFormSubmission=False)
+        self.writable = channel.writable
+        self._body_bytes = 0
+
+    def gotLength(self, length: int | None) -> None:
+        _check_body_size(length or 0)
+        super().gotLength(length)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self._body_bytes += len(data)
+        _check_body_size(self._body_bytes)
+        super().handleContentChunk(data)
+
+    def process(self) -> None:
+        if self._body_bytes:  # Django would take a body that came in chunks for an empty one
+            self.requestHeaders.setRawHeaders("Content-Length", [str(self._body_bytes)])
+        self.setHeader("Date", http.datetimeToString())  # type: ignore[no-untyped-call]
+        super().process()
+        if self.transport is None:  # Daphne has given it to a WebSocket
+            self.channel.factory.connections.discard(self.channel)
+
+
+class HttpConnection(HTTPChannel):
+    """A client's connection. It answers a request that is too large, and knows when the client lags."""
+
+    MAX_LENGTH = MAX_LINE_BYTES
+    totalHeadersSize = MAX_HEAD_BYTES  # noqa: N815
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.writable = asyncio.Event()
+        self.writable.set()
+        self._is_refused = False
+
+    def connectionMade(self) -> None:
+        super().connectionMade()
+        self.factory.connections.add(self)
+
+    def connectionLost(self, reason: Any) -> None:
+        super().connectionLost(reason)
+        self.factory.connections.discard(self)
+        self.writable.set()
+
+    def dataReceived(self, data: bytes) -> None:
+        if self._is_refused:
+            return
+        try:
+            super().dataReceived(data)
+        except TooLarge as refusal:
+            # The rest is read and dropped. Closing on a client that still sends could lose it the answer.
+            self._is_refused = True
+            self.transport.write(refusal.as_response())
+            self.setTimeout(LINGER_S)
+
+    def lineLengthExceeded(self, line: bytes) -> None:
+        message = f"The address, or a header, is longer than the limit of {MAX_LINE_BYTES} bytes."
+        raise TooLarge(HTTPStatus.REQUEST_URI_TOO_LONG, message)
+
+    def pauseProducing(self) -> None:
+        super().pauseProducing()
+        self.writable.clear()
+
+    def resumeProducing(self) -> None:
+        super().resumeProducing()
+        self.writable.set()
+
+    def close_when_answered(self) -> None:
+        if any(request.application_queue for request in self.requests):
+            self.persistent = False
+        else:
+            self.loseConnection()
+
+
+class HttpConnectionFactory(HTTPFactory):
+    """Makes a connection for each client, and keeps those that are open."""
+
+    protocol = HttpConnection
+
+    def __init__(self, server: Any) -> None:
+        super().__init__(server)
+        self.timeOut = KEEP_ALIVE_S
+        self.connections: set[HttpConnection] = set()
+
+    def buildProtocol(self, address: Any) -> Any:
+        connection = super().buildProtocol(address)
+        connection.requestFactory = HttpRequest
+        return connection
+
+
+class WebSocket(WebSocketProtocol):
+    """A WebSocket that its consumer can send on without knowing its state."""
+
+    def handle_reply(self, message: dict[str, Any]) -> None:
+        """Drops what is sent between either side's closing and the event that tells the consumer."""
+        if self.state not in (self.STATE_CLOSING, self.STATE_CLOSED):
+            super().handle_reply(message)
+
+    def onClose(self, *arguments: Any) -> None:
+        # Daphne fails here for a handshake that was malformed, or that it refused and has since forgotten.
+        if self in self.factory.server_class.connections:
+            super().onClose(*arguments)
+
+    def close_for_restart(self) -> None:
+        if self.state == self.STATE_OPEN:
+            self.sendCloseFrame(code=SERVICE_RESTART)
+        else:
+            self.dropConnection(abort=True)
