@@ -5,9 +5,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 
+import psutil
+
 from node.git.data import Cancelled
 
 REMEMBERED = 1000
+VARIABLE = "COMMANDER_SET_UP"  # names the job, in every process that a set-up command starts
 
 _lock = threading.Lock()
 _events: OrderedDict[str, threading.Event] = OrderedDict()
@@ -28,7 +31,16 @@ def step_of(job: str) -> Iterator[threading.Event]:
         yield event
     except Cancelled:
         event.clear()
+        end_leftovers(job)
         raise
+
+
+def end_leftovers(job: str) -> None:
+    """Kills what a job's set-up command has started, even if it is detached, or the server has died."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(VARIABLE) == job:
+                process.kill()
 
 
 def _event_of(job: str) -> threading.Event:

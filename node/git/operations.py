@@ -31,6 +31,7 @@ class Git:
     set_up_worktree = staticmethod(worktrees.set_up)
     remove_worktree = staticmethod(removal.remove)
     cancel = staticmethod(jobs.cancel)
+    end_leftovers = staticmethod(jobs.end_leftovers)
 
     def branch_point(self, project_path: str) -> BranchPoint:
         return worktrees.branch_point(project_path, self._home)

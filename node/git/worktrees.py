@@ -82,6 +82,7 @@ def set_up(place: WorktreePlace, command: str, *, subfolder: str, timeout_s: int
         "PROJECT_DIR": place.project_path,
         "WORKTREE_DIR": place.path,
         "TERM": "dumb",
+        jobs.VARIABLE: job,
         "SHELL": login_shell.login().shell,
     }
     with jobs.step_of(job) as cancel:

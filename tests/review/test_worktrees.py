@@ -1,5 +1,7 @@
 import functools
 import shutil
+import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from sessions_app import services
 from sessions_app.models import Session
 from tests.support.repositories import add_remote, commit, git, init, write
 from tests.support.waiting import wait_for
+
+DETACHED = f"{sys.executable} -c 'import os, signal; os.setsid(); print(flush=True); signal.pause()' > ready"
 
 
 def remove(work, confirm=""):
@@ -64,18 +68,19 @@ def test_a_failed_set_up_shows_its_output_and_the_next_launch_goes_on_in_that_wo
 def test_a_set_up_is_cancelled_with_its_children_and_runs_again_at_the_next_launch(project, begin):
     work = begin(worktree=True)
     place, git_node = Worktree.objects.get().place, nodes.local().git
-    noted = work.cwd / "child"
-    set_up = functools.partial(git_node.set_up_worktree, place, subfolder="", timeout_s=600, job="launch")
+    noted, job = work.cwd / "child", str(uuid.uuid4())
+    set_up = functools.partial(git_node.set_up_worktree, place, subfolder="", timeout_s=600, job=job)
 
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(set_up, "sleep 600 & echo $! > child; wait")
-        wait_for(lambda: noted.exists() and noted.read_text().strip(), "the command's child")
+        running = pool.submit(set_up, f"({DETACHED} & echo $! > child); sleep 600")
+        written = (noted, work.cwd / "ready")
+        wait_for(lambda: all(file.exists() and file.read_text() for file in written), "the command's child")
         child = psutil.Process(int(noted.read_text()))
-        git_node.cancel("launch")
+        git_node.cancel(job)
         assert isinstance(running.exception(), Cancelled)
     wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, "the child's end")
 
-    git_node.cancel("launch")
+    git_node.cancel(job)
     with pytest.raises(Cancelled):
         set_up("touch made")
     assert not (work.cwd / "made").exists()

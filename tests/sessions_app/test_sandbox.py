@@ -7,13 +7,12 @@ import time
 
 import pytest
 
-from claude_code.launching import sandbox
+from node.shell import sandbox
 from claude_code.program.scripted_model import tool
 from node.shell import login_shell
 from personas.models import Persona
 from sessions_app.models import Session
 
-PROBLEM = sandbox.problem("/usr/bin:/bin")
 
 
 @pytest.mark.skipif(PROBLEM is not None, reason=str(PROBLEM))
