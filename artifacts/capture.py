@@ -1,12 +1,11 @@
 """Feeds artifacts from the scanner. Files are copied while parsing, outside any transaction."""
 
 import contextlib
-import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from artifacts import late_copies, options, roots, services, store
+from artifacts import options, roots, services, store
 from artifacts.services import Sighting
 from claude_code.transcript import artifact_kinds
 from claude_code.transcript.artifact_kinds import Deed
@@ -14,10 +13,13 @@ from claude_code.transcript.messages import readable
 from claude_code.transcript.records import Chunk, storable
 from claude_code.transcript.records_artifacts import Trace, Tracer
 from common.errors import Refusal
+from core import nodes
+from node.files.data import FileContent
 from transcripts.keeping import exclusions
 from transcripts.scanning.readers import Extractor, Found, Source
 
 MAX_KEY_BYTES = 2000  # of a path or an address; PostgreSQL indexes no more than 2,700
+ROUNDING_S = 0.001  # a transcript keeps whole milliseconds
 
 
 class Capturer(Extractor[Sighting]):
@@ -58,10 +60,8 @@ class Capturer(Extractor[Sighting]):
         return sightings
 
     def _if_written(self, named: Trace, tracer: Tracer) -> Trace | None:
-        try:
-            return tracer.as_written(named, os.lstat(named.path).st_mtime)
-        except OSError:
-            return None
+        changed_at = nodes.local().files.changed_at(named.path)
+        return None if changed_at is None else tracer.as_written(named, changed_at)
 
     def _copy(self, trace: Trace, at: datetime, tracer: Tracer) -> tuple[store.Copy | None, datetime | None]:
         """Stores what the turn wrote, or else the file as it is now. Also returns `Version.read_at`.
@@ -69,11 +69,11 @@ class Capturer(Extractor[Sighting]):
         A full disk raises, so that the scanner reports it and reads these lines again.
         """
         try:
-            self._roots.resolve(trace.path)
+            nodes.local().files.checked_path(self._roots, trace.path)
             content, read_at = self._as_recorded(trace, tracer), None
             if content is None:
-                content = self._roots.read(trace.path)
-                read_at = late_copies.read_at(trace.path, turn_at=at)
+                live = nodes.local().files.read(self._roots, trace.path)
+                content, read_at = live.content, read_time(live, turn_at=at)
             self._roots.check_size(trace.path, len(content))
         except Refusal:
             return None, None
@@ -94,12 +94,17 @@ class Capturer(Extractor[Sighting]):
         # The record of an edit has plain line feeds, whatever the file has.
         with contextlib.suppress(Refusal):
             if "content" not in trace.edit.noted:
-                live = self._roots.read(trace.path)
+                live = nodes.local().files.read(self._roots, trace.path).content
                 return live if live.replace(b"\r\n", b"\n") == content else content
         return content
 
     def store(self, batch: Sequence[Found[Sighting]]) -> None:
         services.record([sighting for found in batch for sighting in found.rows])
+
+
+def read_time(live: FileContent, *, turn_at: datetime) -> datetime | None:
+    """A copy's `Version.read_at`: now, unless the file is as the turn left it."""
+    return None if live.changed_at <= turn_at.timestamp() + ROUNDING_S else datetime.now(UTC)
 
 
 def _fits(key: str) -> bool:

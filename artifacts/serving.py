@@ -6,6 +6,8 @@ from pathlib import PurePath
 from artifacts import roots, store
 from artifacts.models import Artifact
 from common.errors import NotFound, Refusal
+from core import nodes
+from node.files.data import Gone
 
 UNKNOWN_TYPE = "application/octet-stream"
 MEDIA_TYPES = {
@@ -35,7 +37,7 @@ class Served:
 
 
 def media_type(artifact: Artifact) -> str:
-    """From the name alone."""
+    """An artifact's media type, from its name alone."""
     return MEDIA_TYPES.get(PurePath(artifact.filename).suffix.lower(), UNKNOWN_TYPE)
 
 
@@ -44,14 +46,14 @@ def resolve(artifact: Artifact, version_id: int | None = None) -> Served:
         raise Refusal("This artifact is only an address. Open its published_url.", code="NO_LOCAL_SOURCE")
     allowed = roots.current()
     if allowed.is_secret(path):  # its folder may have become an account's since it was copied
-        allowed.resolve(path)
+        allowed.require(path, known_as=path)
     if version_id is None:
         try:
-            return Served(allowed.read(path), is_live=True)
+            return Served(nodes.local().files.read(allowed, path).content, is_live=True)
         except Refusal as error:
             sha256, refusal = artifact.sha256, error
     elif version := artifact.versions.filter(pk=version_id).first():
-        sha256, refusal = version.sha256, roots.Gone(f"The stored copy of this version of {path} is gone.")
+        sha256, refusal = version.sha256, Gone(f"The stored copy of this version of {path} is gone.")
     else:
         raise NotFound("This artifact has no such version.")
     if not sha256 or (content := store.get(sha256)) is None:

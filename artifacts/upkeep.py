@@ -1,6 +1,5 @@
 """Sync, prune and delete. Each is a job of the indexer, which alone changes rows and the store."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,13 +7,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from artifacts import late_copies, options, roots, services, store
-from artifacts.capture import Capturer
+from artifacts import options, roots, services, store
+from artifacts.capture import Capturer, read_time
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from common.errors import Refusal
 from common.files import writing
-from core import audit, changes
+from core import audit, changes, nodes
 from core.models import Conversation
+from node.files.data import Roots
 from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor
 from transcripts.scanning import jobs, lock, scanner
@@ -71,7 +71,7 @@ def _sync_all(*, full: bool) -> None:
             _remove_unnamed_copies()
 
 
-def copy_missing(allowed: roots.Roots) -> bool:
+def copy_missing(allowed: Roots) -> bool:
     """Copies the files that have no copy, and returns whether the next scan has more to do.
 
     An artifact's first copy makes that scan read its transcript again, for what each turn wrote.
@@ -83,13 +83,14 @@ def copy_missing(allowed: roots.Roots) -> bool:
         if not allowed.holds(path) or _is_stored(artifact):
             continue
         try:
-            copy = store.put(allowed.read(path), name=path)
+            live = nodes.local().files.read(allowed, path)
+            copy = store.put(live.content, name=path)
         except Refusal:
             continue
         if copy.sha256 != artifact.sha256:
             if not artifact.version_count:
                 first_copied.add(artifact.conversation_id)
-            services.add_copy(artifact, copy, late_copies.read_at(path, turn_at=artifact.updated_at))
+            services.add_copy(artifact, copy, read_time(live, turn_at=artifact.updated_at))
     for conversation in first_copied:
         with lock.exclusive():  # which makes the scanner load its cursors again
             ScanCursor.objects.filter(reader=Capturer.name, file__claude_session_id=conversation).delete()
@@ -100,7 +101,7 @@ class RootsWatch:
     """A sweep that copies what a new project or a higher limit has brought within reach."""
 
     def __init__(self) -> None:
-        self._known: roots.Roots | None = None
+        self._known: Roots | None = None
 
     def __call__(self) -> None:
         if (now := roots.current()) != self._known:
@@ -121,7 +122,7 @@ def _prune() -> int:
         lost = [
             artifact.pk
             for artifact in _in_batches(present().filter(published_url=None))
-            if not os.path.exists(artifact.local_path or "")
+            if nodes.local().files.is_gone(artifact.local_path or "")
             and not any(store.path_of(version.sha256).exists() for version in _copies(artifact))
         ]
         size = options.BATCH_RECORDS.get()

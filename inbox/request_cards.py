@@ -4,10 +4,11 @@ import json
 import re
 from typing import Any
 
-from claude_code.hooks import approvals, proposed_edits
+from claude_code.hooks import approvals
 from claude_code.hooks.approvals import Request, objects_at
 from claude_code.transcript import tool_calls
 from claude_code.transcript.messages import Kind, Message, text_at
+from core import nodes
 from inbox.cards import Action
 
 ALLOW, ALLOW_SESSION, DENY, TERMINAL = "allow", "allow_session", "deny", "terminal"
@@ -68,7 +69,7 @@ def details(request: Request) -> dict[str, Any]:
     if request.kind == approvals.PLAN:
         return shown | {"plan": visible(text_at(inputs, "plan"))}
     covered: set[str] = set()
-    if patch := proposed_edits.patch(request):
+    if patch := nodes.local().files.proposed_patch(request.tool, inputs, request.cwd):
         path = text_at(inputs, "file_path").removeprefix(f"{request.cwd}/")
         shown |= {"patch": visible(patch), "path": visible(path)}
         covered = IN_THE_PATCH

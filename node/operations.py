@@ -9,9 +9,11 @@ from pathlib import Path
 
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
+from node.files.operations import Files
 from node.folders.operations import Folders
 from node.git.operations import Git
 from node.launches.operations import Launches
+from node.mcp.operations import McpServers
 from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
@@ -24,6 +26,8 @@ class Node:
         self.launches = Launches(home)
         self.transcripts = Transcripts(home)
         self.shell = Shell()
+        self.files = Files(home)
+        self.mcp = McpServers()
         self.git = Git(home)
         self.folders = Folders()
         self.accounts = Accounts(home)

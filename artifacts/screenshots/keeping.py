@@ -5,7 +5,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -15,16 +15,24 @@ from django.utils import timezone
 
 from artifacts import images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
-from artifacts.roots import Gone
 from artifacts.screenshots import data_urls, gallery, tagger
 from claude_code.terminal import paste
 from common import files, home
 from common.errors import NotFound, Refusal
-from core import audit, changes, deletion
+from core import audit, changes, deletion, nodes
 from core.models import Project
+from node.files.data import Gone
 from sessions_app.models import Session
 
 SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "image/gif": "gif"}
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """The paths of a screenshot on an agent's machine."""
+
+    whole: str
+    sent: str  # the same, or a smaller copy
 
 
 def add(
@@ -83,20 +91,22 @@ def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Sc
     return screenshot
 
 
-def attachable(screenshot: Screenshot) -> Path:
-    """The file itself, or a copy that is small enough for the CLI to attach."""
+def attach(screenshot: Screenshot) -> Attachment:
+    """Puts the image where an agent can read it, with a smaller copy if the CLI could not attach it."""
+    put = nodes.local().files.put_screenshot
     with _alone(screenshot):
         whole = content(screenshot)
+        path = put(screenshot.filename, whole)
         if len(whole) <= paste.MAX_ATTACHED_BYTES:
-            return screenshot.path
-        _reduce(screenshot, whole)
-    return screenshot.reduced_path
+            return Attachment(path, path)
+        return Attachment(path, put(screenshot.reduced_path.name, _reduce(screenshot, whole)))
 
 
-def _reduce(screenshot: Screenshot, whole: bytes) -> None:
+def _reduce(screenshot: Screenshot, whole: bytes) -> bytes:
     side = min(max(screenshot.width, screenshot.height), paste.MAX_ATTACHED_SIDE)
     small = images.fitted(whole, side=side, most_bytes=paste.MAX_ATTACHED_BYTES)
     files.replace_whole(screenshot.reduced_path, small)
+    return small
 
 
 @transaction.atomic

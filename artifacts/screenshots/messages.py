@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from django.db import transaction
 
@@ -23,9 +24,9 @@ def send(
     *, actor: audit.Actor, session: Session, screenshots: Sequence[Screenshot], text: str
 ) -> QueuedPrompt:
     """As one queued message. The CLI reads the files itself when that is typed."""
-    attached = {screenshot.path: keeping.attachable(screenshot) for screenshot in screenshots}
-    mentions = " ".join(map(paste.attachment, attached.values()))
-    if reduced := [f'"{whole}"' for whole, sent in attached.items() if sent != whole]:
+    attached = dict.fromkeys(map(keeping.attach, screenshots))
+    mentions = " ".join(paste.attachment(Path(image.sent)) for image in attached)
+    if reduced := [f'"{image.whole}"' for image in attached if image.sent != image.whole]:
         mentions += f" (At full size: {', '.join(reduced)}.)"
     with transaction.atomic():
         keeping.hold(screenshots)

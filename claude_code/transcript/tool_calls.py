@@ -1,11 +1,11 @@
 """Describes a tool call: in one line, in full, and as a diff."""
 
-import difflib
 import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePath
 
+from claude_code.transcript import line_diff
 from claude_code.transcript.messages import Message, Record, readable, text_at
 
 # The first of these that a call has says most about it.
@@ -24,8 +24,6 @@ TELLING_INPUTS = (
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write")
 SUMMARY_CHARS = 200
 SUMMARY_INPUTS = 20
-# Comparing takes quadratic time at worst, so a longer edit is shown as a whole replacement.
-MAX_COMPARED_LINES = 2000
 
 
 def summary(call: Message, cwd: str = "") -> str:
@@ -95,10 +93,10 @@ def _compared(edit: Record) -> list[str]:
     if "content" in edit:
         return [f"@@ -0,0 +1,{len(new)} @@", *(f"+{line}" for line in new)]
     # Where in the file an edit was is not known, so its header has no line numbers.
-    if len(old) + len(new) > MAX_COMPARED_LINES:
+    lines = line_diff.hunks(old, new, numbered=False)
+    if lines is None:
         return ["@@", *(f"-{line}" for line in old), *(f"+{line}" for line in new)]
-    lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
-    return ["@@" if line.startswith("@@") else line for line in lines]
+    return lines
 
 
 def sub_agent(result: Message) -> str:

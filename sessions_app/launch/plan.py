@@ -1,6 +1,5 @@
 """Describes a launch without doing any of it. The preview and the launch share this."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from claude_code.launching import routing
 from claude_code.launching.launch import Executable, LaunchPart, render_command
 from claude_code.terminal import paste
-from common.errors import Conflict
 from core import nodes
 from node.launches.data import LaunchOrder
 from sessions_app.launch import parts
@@ -72,12 +70,5 @@ def _briefing(context: LaunchContext) -> str:
 
 
 def _context_file(context: LaunchContext) -> Path:
-    name = context.session.context_file
-    folder = Path(context.cwd if context.cwd_is_ready else context.session.project.path).resolve()
-    path = Path(os.path.realpath(folder / name))
-    if not path.is_relative_to(folder) or not os.path.isfile(path):
-        raise Conflict(
-            f"The context file {name} is not a file inside {folder}. Correct it, or clear context_file.",
-            code="NO_CONTEXT_FILE",
-        )
-    return path.relative_to(folder)  # a mention cannot hold the quotes of a folder
+    folder = context.cwd if context.cwd_is_ready else context.session.project.path
+    return Path(nodes.local().files.context_file(folder, context.session.context_file))

@@ -1,12 +1,11 @@
 """Previews of a launch, for the persona editor and the launch-config route."""
 
-import os
 from typing import Any
 
 from django.conf import settings
 
 from claude_code.launching import launch, tunables
-from core import accounts
+from core import accounts, nodes
 from core.models import Project
 from personas import descriptor
 from personas.models import Persona
@@ -20,7 +19,7 @@ def of_persona(persona: Persona) -> Preview:
     """On the default account, in the project that was used last."""
     latest = Session.objects.select_related("project").only("project").first()
     project = latest.project if latest else Project.objects.first()
-    if project is None or not os.path.isdir(project.path):
+    if project is None or nodes.local().folders.is_gone(project.path):
         project = Project(path=str(settings.HOME))
     result = plan(Session(project=project, persona=persona, account=accounts.default()), LaunchOptions())
     return Preview(result.command, result.warnings, result.receipt)

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -118,7 +117,9 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
     if not origin.cwd:
         raise Conflict("The transcript names no folder, so it cannot be resumed.", code="NO_FOLDER")
     nodes.local().folders.require(origin.cwd)
-    if project_id := adoption.project_of(os.path.realpath(origin.cwd), adoption.project_folders()):
+    if project_id := adoption.project_of(
+        nodes.local().folders.resolve(origin.cwd), adoption.project_folders()
+    ):
         return Project.objects.get(pk=project_id), False
     return projects.save(actor=actor, project=Project(path=origin.cwd)), True
 

@@ -115,9 +115,9 @@ def test_annotating_twice_keeps_the_pristine_image_and_the_path(add, admin, home
 
 def test_a_large_image_is_attached_as_a_copy_that_follows_it(add, admin, home):
     small, large = (Screenshot.objects.get(pk=add(each)["id"]) for each in (PNG, noisy_picture((900, 600))))
-    assert keeping.attachable(small) == small.path
+    assert Path(keeping.attach(small).sent) == small.path
 
-    copy = keeping.attachable(large)
+    copy = Path(keeping.attach(large).sent)
     assert paste.MAX_ATTACHED_BYTES / 2 < copy.stat().st_size <= paste.MAX_ATTACHED_BYTES
     admin.post(f"/api/screenshots/{large.pk}/annotate", {"data_url": data_url(PNG)})
     assert opened(copy.read_bytes()).size == opened(PNG).size

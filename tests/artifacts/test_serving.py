@@ -7,6 +7,7 @@ from rest_framework.test import APIClient
 from artifacts import roots, store
 from common.errors import Refusal
 from core.models import Project
+from node.files import serving
 from tests.artifacts.workshop import HOSTED
 from tests.support.pictures import opened, picture
 
@@ -105,7 +106,7 @@ def test_a_git_worktree_is_a_root_only_if_it_points_back(shop, tmp_path):
 @pytest.mark.parametrize("swap", ["file", "link", "pipe", "folder"])
 def test_a_file_that_is_swapped_after_the_check_is_refused(shop, tmp_path, monkeypatch, swap):
     path, other = shop.put("docs/a.md", "public"), shop.put(tmp_path / "outside/a.md", "secret")
-    allowed, real_open = roots.current(), roots._open_without_links
+    allowed, real_open = roots.current(), serving._open_without_links
 
     def swap_then_open(real):
         (path.parent if swap == "folder" else path).rename(tmp_path / "aside")
@@ -117,9 +118,9 @@ def test_a_file_that_is_swapped_after_the_check_is_refused(shop, tmp_path, monke
         }[swap]()
         return real_open(real)
 
-    monkeypatch.setattr(roots, "_open_without_links", swap_then_open)
+    monkeypatch.setattr(serving, "_open_without_links", swap_then_open)
     with pytest.raises(Refusal) as refused:
-        allowed.read(str(path))
+        serving.read(allowed, str(path))
     assert refused.value.status == 403
 
 

@@ -4,9 +4,9 @@ import json
 import random
 import re
 
-from claude_code.hooks import proposed_edits
 from claude_code.hooks.approvals import Request
 from inbox import request_cards
+from node.files.edits import proposed_patch
 
 RULE = {"type": "addRules", "behavior": "allow", "rules": [{"toolName": "Bash", "ruleContent": "npm test *"}]}
 ALL_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
@@ -76,7 +76,7 @@ def test_a_patch_turns_the_file_into_what_the_agent_would_write(tmp_path):
             new[start : start + chance.randrange(3)] = chance.choices("axy", k=chance.randrange(3))
         file.write_text("\n".join(old))
         if new != old:
-            patch = proposed_edits.patch(request("Write", file_path=str(file), content="\n".join(new)))
+            patch = proposed_patch("Write", {"file_path": "file", "content": "\n".join(new)}, str(tmp_path))
             assert applied(patch, old) == new
 
 
@@ -85,6 +85,6 @@ def test_an_edit_shows_the_same_however_its_file_was_saved(tmp_path):
     edit = request("Edit", file_path=str(file), old_string="a\nb", new_string="a\nc", replace_all=True)
     for saved in (b"a\nb\na\nb\n", b"a\r\nb\r\na\r\nb\r\n", b"\xef\xbb\xbfa\nb\na\nb"):
         file.write_bytes(saved)
-        assert proposed_edits.patch(edit) == "@@ -1,4 +1,4 @@\n a\n-b\n+c\n a\n-b\n+c"
+        assert proposed_patch(edit.tool, edit.inputs, edit.cwd) == "@@ -1,4 +1,4 @@\n a\n-b\n+c\n a\n-b\n+c"
     file.write_bytes("a\nb".encode("utf-16"))
-    assert proposed_edits.patch(edit) == "@@\n a\n-b\n+c"
+    assert proposed_patch(edit.tool, edit.inputs, edit.cwd) == "@@\n a\n-b\n+c"

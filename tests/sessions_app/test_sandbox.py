@@ -7,16 +7,15 @@ import time
 
 import pytest
 
-from node.shell import sandbox
 from claude_code.program.scripted_model import tool
-from node.shell import login_shell
+from node.shell import login_shell, sandbox
 from personas.models import Persona
 from sessions_app.models import Session
 
 
-
-@pytest.mark.skipif(PROBLEM is not None, reason=str(PROBLEM))
 def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, lab):
+    if problem := sandbox.problem():
+        pytest.skip(problem)
     commander.set_variables(IS_SANDBOX="1")  # lets root skip the permission checks
     home, escaped = commander.home, lab.root / "escaped"
     secrets = [(home / name).read_text().strip() for name in ("encryption.key", "secret.key")]

@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -23,7 +22,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
 
     def get_exists(self, project: Project) -> bool:
-        return os.path.isdir(project.path)
+        return not nodes.local().folders.is_gone(project.path)
 
 
 class FolderSerializer(serializers.Serializer[Any]):

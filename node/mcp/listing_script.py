@@ -2,7 +2,7 @@
 
     python -I listing_script.py
 
-A process of its own, because only there does the name `mcp` mean the SDK and not this app.
+A process of its own, because only there does the name `mcp` mean the SDK and not Commander's app.
 """
 
 import asyncio

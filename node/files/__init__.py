@@ -1,0 +1,1 @@
+"""Files that an agent names, and files that it is given."""

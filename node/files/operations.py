@@ -1,0 +1,25 @@
+"""`node.files`: reading the files that an agent names, and giving it others."""
+
+from pathlib import Path
+
+from node.files import attachments, edits, serving
+from node.files.data import RootChoice, Roots
+
+
+class Files:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+
+    checked_path = staticmethod(serving.checked_path)
+    read = staticmethod(serving.read)
+    changed_at = staticmethod(serving.changed_at)
+    is_gone = staticmethod(serving.is_gone)
+    proposed_patch = staticmethod(edits.proposed_patch)
+    context_file = staticmethod(attachments.context_file)
+
+    def roots(self, choice: RootChoice) -> Roots:
+        return serving.find_roots(choice, self._home)
+
+    def put_screenshot(self, name: str, content: bytes) -> str:
+        """Puts an image where agents can read it, and returns its path."""
+        return attachments.put(self._home / "screenshots" / Path(name).name, content)

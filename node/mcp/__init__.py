@@ -1,0 +1,1 @@
+"""MCP servers, as this machine starts or reaches them."""
