@@ -23,13 +23,13 @@ RESUME = LaunchOptions(mode=LaunchMode.FULL)
 
 
 def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
-    """A running session is stopped and resumed. Any other only changes its account."""
+    """Moves a session. A running one is stopped and resumed, and any other only changes its account."""
     logins.require(account)
     _move(actor, session_id, account)
 
 
 def move_all(*, actor: audit.Actor, sessions: Iterable[Session], account: Account) -> list[str]:
-    """For an account whose login has been checked. Returns what failed, which stops none of the others."""
+    """Moves sessions to an account whose login was checked. Returns the failures, which stop no other."""
     failures = []
     for session in sessions:
         try:
@@ -56,7 +56,7 @@ def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
 
 
 def _checked(session: Session, target: Account) -> LaunchContext | None:
-    """Whatever can be refused is, before anything has changed."""
+    """Makes every check before anything changes. Returns the resume's context, if there is a conversation."""
     if session.is_running and (session.is_shell or session.is_attached):
         raise Conflict(
             "Only an agent that Commander runs can be moved, and this is not one.", code="NOT_MOVABLE"

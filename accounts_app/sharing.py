@@ -11,7 +11,7 @@ def offered() -> list[str]:
 
 
 def share(*, actor: audit.Actor, account: Account, names: Collection[str]) -> list[str]:
-    """Returns what was shared. Nothing that the account already has is replaced."""
+    """Shares the named files, and returns those that were new. Nothing that the account has is replaced."""
     shared = nodes.local().accounts.share(accounts.default().config, account.config, list(names))
     audit.record(actor, "account.share", account, shared=shared)
     changes.announce(accounts.TOPIC)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from artifacts import options, roots, services, store
-from artifacts.services import Sighting
+from artifacts.services import ArtifactSighting
 from claude_code.transcript import artifact_kinds
 from claude_code.transcript.artifact_kinds import Deed
 from claude_code.transcript.messages import readable
@@ -22,7 +22,9 @@ MAX_KEY_BYTES = 2000  # of a path or an address; PostgreSQL indexes no more than
 ROUNDING_S = 0.001  # a transcript keeps whole milliseconds
 
 
-class Capturer(Extractor[Sighting]):
+class ArtifactExtractor(Extractor[ArtifactSighting]):
+    """The scanner's reader that finds artifacts in transcripts, and copies their files."""
+
     name = "artifacts"
     priority = 40
 
@@ -32,7 +34,7 @@ class Capturer(Extractor[Sighting]):
         self.most_rows = options.BATCH_RECORDS.get()
         return lambda source: bool(source.claude_session_id) and is_allowed(source)
 
-    def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Sighting]:
+    def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[ArtifactSighting]:
         tracer = Tracer(memo, cwd=source.cwd, fallback_time=source.mtime_ns / 1e9)
         sightings = []
         for found in tracer.traces(chunk):
@@ -44,7 +46,7 @@ class Capturer(Extractor[Sighting]):
                 at = datetime.fromtimestamp(trace.at, UTC)
                 copy, read_at = self._copy(trace, at, tracer) if trace.path else (None, None)
                 sightings.append(
-                    Sighting(
+                    ArtifactSighting(
                         conversation_id=source.claude_session_id,
                         kind=kind,
                         path=trace.path,
@@ -98,7 +100,7 @@ class Capturer(Extractor[Sighting]):
                 return live if live.replace(b"\r\n", b"\n") == content else content
         return content
 
-    def store(self, batch: Sequence[Found[Sighting]]) -> None:
+    def store(self, batch: Sequence[Found[ArtifactSighting]]) -> None:
         services.record([sighting for found in batch for sighting in found.rows])
 
 

@@ -25,6 +25,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # about sizes and metadata, 
 
 @dataclass(frozen=True)
 class Picture:
+    """An image that has been checked, with its format and its size in pixels."""
+
     content: bytes
     media_type: str
     width: int
@@ -32,7 +34,7 @@ class Picture:
 
 
 def checked(content: bytes, media_type: str, *, save_as: str = "") -> Picture:
-    """Decodes all of it. The bytes stay as they are, unless it lies on its side or must change format."""
+    """Checks an image by decoding all of it. Its bytes change only to turn it upright, or to convert it."""
     from PIL import ImageOps
 
     formats, save_as = [FORMATS[media_type]], save_as or media_type
@@ -47,7 +49,7 @@ def checked(content: bytes, media_type: str, *, save_as: str = "") -> Picture:
 
 
 def shrunk(content: bytes, *, side: int, media_type: str) -> bytes:
-    """Upright, and no larger than `side` either way."""
+    """An upright copy of an image, no larger than `side` either way."""
     from PIL import ImageOps
 
     with _opened(content, [*FORMATS.values(), "AVIF"]) as image:

@@ -23,7 +23,7 @@ def matching(
     include_images: bool = False,
     q: str = "",
 ) -> QuerySet[Artifact]:
-    """Newest first. A session's are those of every conversation that it has held."""
+    """The artifacts that match, newest first. A session's are those of all its conversations."""
     artifacts = visible()
     if session is not None:
         artifacts = artifacts.filter(conversation__session_id=session)

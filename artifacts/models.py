@@ -1,3 +1,5 @@
+"""Artifacts, their versions, and screenshots."""
+
 from pathlib import Path, PurePath
 
 from django.conf import settings
@@ -123,10 +125,10 @@ class Screenshot(models.Model):
 
     @property
     def pristine_path(self) -> Path:
-        """It exists from the first annotation on."""
+        """The file of the image as it was added. It exists from the first annotation on."""
         return self.path.with_name(f"{self.filename}.orig")
 
     @property
     def reduced_path(self) -> Path:
-        """It exists once the image has been sent, if that is too large to attach."""
+        """The file of a smaller copy. It exists once an image that is too large to attach has been sent."""
         return self.path.with_name(f"{self.filename}.sent.webp")

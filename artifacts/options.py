@@ -1,3 +1,5 @@
+"""This app's settings."""
+
 import os
 
 from django.core.exceptions import ValidationError

@@ -18,7 +18,9 @@ from claude_code.transcript import artifact_kinds
 from core import changes
 
 
-class Sighting(NamedTuple):
+class ArtifactSighting(NamedTuple):
+    """One mention of an artifact in a transcript, with a copy of its file if there is one."""
+
     conversation_id: str
     kind: str
     path: str
@@ -32,15 +34,17 @@ class Sighting(NamedTuple):
 
 
 @dataclass
-class _Row:
+class _ArtifactHistory:
+    """An artifact and its versions, while sightings are folded into them."""
+
     artifact: Artifact
     versions: list[Version] = field(default_factory=list)  # oldest first
     superseded: list[Version] = field(default_factory=list)
 
 
 @transaction.atomic(savepoint=False)
-def record(sightings: Sequence[Sighting]) -> None:
-    """Call it under the scan lock. A query for each sighting would cost more than all of the parsing."""
+def record(sightings: Sequence[ArtifactSighting]) -> None:
+    """Stores sightings, in a few queries for them all. Call it under the scan lock."""
     by_conversation = _load(sightings)
     for seen in sightings:
         own = by_conversation[seen.conversation_id]
@@ -48,20 +52,20 @@ def record(sightings: Sequence[Sighting]) -> None:
             artifact = Artifact(conversation_id=seen.conversation_id, kind=seen.kind)
             artifact.created_at = artifact.updated_at = seen.at
             artifact.agent_id, artifact.message_id = seen.agent_id, seen.message_id
-            own.append(row := _Row(artifact))
+            own.append(row := _ArtifactHistory(artifact))
         _fold(row, seen)
     _save([row for own in by_conversation.values() for row in own])
 
 
 @transaction.atomic
 def add_copy(artifact: Artifact, copy: Copy, read_at: datetime | None) -> None:
-    """A late one, which counts for the turn that last changed the artifact."""
-    row = _Row(artifact, list(artifact.versions.all()))
+    """Adds a late copy of an artifact's file. It counts for the turn that last changed the artifact."""
+    row = _ArtifactHistory(artifact, list(artifact.versions.all()))
     _add_version(row, copy, artifact.updated_at, artifact, read_at)
     _save([row])
 
 
-def _load(sightings: Sequence[Sighting]) -> dict[str, list[_Row]]:
+def _load(sightings: Sequence[ArtifactSighting]) -> dict[str, list[_ArtifactHistory]]:
     named = Artifact.objects.filter(
         Q(local_path__in={seen.path for seen in sightings})
         | Q(published_url__in={seen.url for seen in sightings}),
@@ -69,11 +73,11 @@ def _load(sightings: Sequence[Sighting]) -> dict[str, list[_Row]]:
     )
     rows = defaultdict(list)
     for artifact in named.prefetch_related("versions"):
-        rows[artifact.conversation_id].append(_Row(artifact, list(artifact.versions.all())))
+        rows[artifact.conversation_id].append(_ArtifactHistory(artifact, list(artifact.versions.all())))
     return rows
 
 
-def _save(rows: list[_Row]) -> None:
+def _save(rows: list[_ArtifactHistory]) -> None:
     for row in rows:
         if row.artifact.pk:
             row.artifact.save()
@@ -94,8 +98,8 @@ def _delete(versions: list[Version]) -> None:
         transaction.on_commit(remove_unused_copies)
 
 
-def _match(rows: list[_Row], seen: Sighting) -> _Row | None:
-    """A file that was written and then published is one artifact."""
+def _match(rows: list[_ArtifactHistory], seen: ArtifactSighting) -> _ArtifactHistory | None:
+    """The row that a sighting belongs to. A file that was written and then published is one artifact."""
     candidates = [row for row in rows if row.artifact.published_url == seen.url] or [
         row
         for row in rows
@@ -104,7 +108,7 @@ def _match(rows: list[_Row], seen: Sighting) -> _Row | None:
     return max(candidates, key=lambda row: row.artifact.updated_at, default=None)
 
 
-def _fold(row: _Row, seen: Sighting) -> None:
+def _fold(row: _ArtifactHistory, seen: ArtifactSighting) -> None:
     artifact = row.artifact
     if artifact.deleted_at and seen.at <= artifact.deleted_at:
         return
@@ -132,7 +136,7 @@ def _place(versions: list[Version], moment: datetime) -> int:
     return bisect.bisect(versions, moment, key=lambda version: version.made_at)
 
 
-def _drop_late_copies(row: _Row, seen: Sighting, copy: Copy) -> None:
+def _drop_late_copies(row: _ArtifactHistory, seen: ArtifactSighting, copy: Copy) -> None:
     """Drops a late copy that stood in for this turn, or that showed this turn's text under an earlier one."""
     for version in [version for version in row.versions if version.read_at]:
         is_same_turn = (version.made_at, version.message_id) == (seen.at, seen.message_id)
@@ -144,8 +148,8 @@ def _drop_late_copies(row: _Row, seen: Sighting, copy: Copy) -> None:
                 row.artifact.sha256, row.artifact.size, row.artifact.excerpt = copy
 
 
-def _is_known(versions: list[Version], seen: Sighting, copy: Copy) -> bool:
-    """This turn has been read before, or it left the file as it was, or only a later text was found."""
+def _is_known(versions: list[Version], seen: ArtifactSighting, copy: Copy) -> bool:
+    """Whether a copy adds nothing: its turn was read before, changed nothing, or has only a later text."""
     if not versions:
         return False
     if seen.read_at and versions[-1].made_at > seen.at:
@@ -156,7 +160,11 @@ def _is_known(versions: list[Version], seen: Sighting, copy: Copy) -> bool:
 
 
 def _add_version(
-    row: _Row, copy: Copy, made_at: datetime, turn: Sighting | Artifact, read_at: datetime | None
+    row: _ArtifactHistory,
+    copy: Copy,
+    made_at: datetime,
+    turn: ArtifactSighting | Artifact,
+    read_at: datetime | None,
 ) -> None:
     artifact = row.artifact
     version = Version(artifact=artifact, sha256=copy.sha256, size=copy.size, made_at=made_at, read_at=read_at)

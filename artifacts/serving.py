@@ -32,6 +32,8 @@ MEDIA_TYPES = {
 
 @dataclass(frozen=True)
 class Served:
+    """An artifact's bytes, and whether they come from the live file."""
+
     content: bytes
     is_live: bool
 

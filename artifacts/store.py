@@ -18,6 +18,8 @@ EXCERPTED = (".md", ".markdown", ".csv", ".txt", ".json", ".css")
 
 
 class Copy(NamedTuple):
+    """Describes one stored content."""
+
     sha256: str
     size: int
     excerpt: str
@@ -32,7 +34,10 @@ def path_of(sha256: str) -> Path:
 
 
 def put(content: bytes, *, name: str) -> Copy:
-    """Call it under the scan lock, which keeps `keep_only` away until a row names the copy."""
+    """Stores a content.
+
+    Call it under the scan lock, which keeps `keep_only` away until a row names the copy.
+    """
     sha256 = hashlib.sha256(content).hexdigest()
     if not path_of(sha256).exists():
         with contextlib.suppress(FileExistsError):
@@ -42,7 +47,7 @@ def put(content: bytes, *, name: str) -> Copy:
 
 
 def get(sha256: str) -> bytes | None:
-    """Nothing if it is missing or damaged."""
+    """A stored content, or None if it is missing or damaged."""
     try:
         content = path_of(sha256).read_bytes()
     except OSError:

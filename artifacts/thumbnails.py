@@ -20,6 +20,8 @@ _drawing = threading.Semaphore(2)
 
 
 class NoThumbnail(Refusal):
+    """A file cannot be drawn."""
+
     status = 415
     code = "NO_THUMBNAIL"
 

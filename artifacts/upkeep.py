@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from artifacts import options, roots, services, store
-from artifacts.capture import Capturer, read_time
+from artifacts.capture import ArtifactExtractor, read_time
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from common.errors import Refusal
 from common.files import writing
@@ -25,6 +25,8 @@ WHOLE_STORE_LIMIT_S = 600
 
 @dataclass(frozen=True)
 class Synced:
+    """How many artifacts and copies a sync added, and how many artifacts there are."""
+
     added: int
     stored: int
     total: int
@@ -53,19 +55,19 @@ def sync(*, actor: audit.Actor, full: bool = False, session: int | None = None) 
 @jobs.in_indexer()
 def _sync_session(session_id: int) -> None:
     own = Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True)
-    scanner.scan(only=Capturer.name, conversations=set(own))
+    scanner.scan(only=ArtifactExtractor.name, conversations=set(own))
 
 
 @jobs.in_indexer(WHOLE_STORE_LIMIT_S)
 def _sync_all(*, full: bool) -> None:
     if full:
         with lock.exclusive():
-            ScanCursor.objects.filter(reader=Capturer.name).delete()
-    scanner.scan(only=Capturer.name)
+            ScanCursor.objects.filter(reader=ArtifactExtractor.name).delete()
+    scanner.scan(only=ArtifactExtractor.name)
     with lock.exclusive(), writing():
         has_more_to_read = copy_missing(roots.current())
     if has_more_to_read:
-        scanner.scan(only=Capturer.name)
+        scanner.scan(only=ArtifactExtractor.name)
     if full:  # it has copied the files of deleted artifacts again
         with lock.exclusive(), writing():
             _remove_unnamed_copies()
@@ -93,11 +95,13 @@ def copy_missing(allowed: Roots) -> bool:
             services.add_copy(artifact, copy, read_time(live, turn_at=artifact.updated_at))
     for conversation in first_copied:
         with lock.exclusive():  # which makes the scanner load its cursors again
-            ScanCursor.objects.filter(reader=Capturer.name, file__claude_session_id=conversation).delete()
+            ScanCursor.objects.filter(
+                reader=ArtifactExtractor.name, file__claude_session_id=conversation
+            ).delete()
     return bool(first_copied)
 
 
-class RootsWatch:
+class RootsSweep:
     """A sweep that copies what a new project or a higher limit has brought within reach."""
 
     def __init__(self) -> None:
@@ -133,7 +137,7 @@ def _prune() -> int:
 
 
 def delete(*, actor: audit.Actor, artifact: Artifact) -> None:
-    """Its copies go, and the agent's own file stays. It returns if the agent writes that again."""
+    """Deletes an artifact and its copies. The agent's file stays, and a new write brings it back."""
     _delete(audit.name_of(actor), artifact.pk)
 
 
@@ -154,7 +158,7 @@ def _delete(actor: str, artifact_id: int) -> None:
 
 @transaction.atomic
 def _hide(ids: list[int]) -> None:
-    """The row stays, so that reading its transcript again does not bring it back."""
+    """Marks artifacts as deleted. Their rows stay, so that reading a transcript again revives none."""
     Version.objects.filter(artifact__in=ids).delete()
     Artifact.objects.filter(pk__in=ids).update(
         deleted_at=timezone.now(), sha256=None, size=None, stored_at=None, excerpt="", version_count=0

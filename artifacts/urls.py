@@ -1,6 +1,6 @@
 from django.urls import path
 
-from artifacts.api.views import artifacts, screenshots, sending
+from artifacts.api.views import artifacts, screenshots
 from core.api import conventions
 
 router = conventions.router()
@@ -8,7 +8,7 @@ router.register("artifacts", artifacts.ArtifactViewSet)
 router.register("screenshots", screenshots.ScreenshotViewSet)
 
 urlpatterns = [
-    path("sessions/<int:session_id>/screenshots", sending.SendScreenshotsView.as_view()),
+    path("sessions/<int:session_id>/screenshots", screenshots.SendScreenshotsView.as_view()),
     path("artifacts/<int:id>/raw", artifacts.RawView.as_view()),
     path("artifacts/<int:id>/thumbnail", artifacts.ThumbnailView.as_view()),
     *(

@@ -1,1 +1,1 @@
-"""Everything that knows the Claude Code CLI. Plain Python: an upstream change is mended here alone."""
+"""Everything that knows the Claude Code CLI. Plain Python: an upstream change is fixed here alone."""

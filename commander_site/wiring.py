@@ -199,12 +199,12 @@ def _scanner() -> None:
         outlines.Outliner(),
         indexing.Indexer(),
         extractor.LedgerExtractor(),
-        capture.Capturer(),
+        capture.ArtifactExtractor(),
         archive.Archiver(),
         readers.Intake("side requests", side_requests.SpoolIntake().run),
         *refreshing.SWEEPS,
         *sweeps.SWEEPS,  # the last one scrubs what the others deleted
-        readers.Sweep("artifacts", upkeep.RootsWatch(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
+        readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
         transcripts.keeping.following.COPIES,
     ):
         readers.register(work)

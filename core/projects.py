@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from common.errors import Refusal
 from core import audit, changes, deletion, nodes
 from core.models import Account, Project
-from node.folders.data import MAX_LISTED, Folder
+from node.folders.data import MAX_LISTED, FolderChoice
 
 TOPIC = "projects"
 
@@ -72,8 +72,8 @@ def delete(*, actor: audit.Actor, project: Project) -> None:
     changes.announce(TOPIC)
 
 
-def suggestions() -> list[Folder]:
+def suggestions() -> list[FolderChoice]:
     """Folders that the accounts' CLIs know, and that are not projects yet."""
     known = nodes.local().accounts.known_projects([account.config for account in Account.objects.all()])
     taken = set(Project.objects.values_list("path", flat=True))
-    return [Folder(Path(path).name or path, path) for path in known if path not in taken][:MAX_LISTED]
+    return [FolderChoice(Path(path).name or path, path) for path in known if path not in taken][:MAX_LISTED]

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from claude_code.launching import mcp as cli
@@ -14,7 +15,7 @@ from mcp.inline_secrets import (
     NO_SECRET_HINT,
     REFERENCE,
     URL_PASSWORD,
-    Finder,
+    SecretFinder,
     is_secret_name,
     unmarked,
     unvouched,
@@ -70,7 +71,7 @@ def typed_secret(words: Sequence[str], *, eager: bool = False) -> str | None:
         labels.append(label)
         return secret
 
-    Finder(note, eager).arguments([unvouched(word) for word in words])
+    SecretFinder(note, eager).arguments([unvouched(word) for word in words])
     return ("An argument" if labels[0] == "argument" else f"The argument {labels[0]}") if labels else None
 
 
@@ -125,14 +126,20 @@ def _is_own(text: str, names: Mapping[str, str]) -> bool:
     return use is not None and use[1] in names
 
 
-def _words(server: McpServer) -> list[tuple[str, bool]]:
-    """Each word, and whether it is the server that fills in its variable."""
+class _Word(NamedTuple):
+    """One word of a server's command."""
+
+    text: str
+    is_own: bool  # the server, not the CLI, fills in its variable
+
+
+def _words(server: McpServer) -> list[_Word]:
     words = shlex.split(server.command)
     is_bridge = BRIDGE in _packages(words)
     own = server.env | ({server.credential_target: ""} if server.auth_ref else {})
     headers = [is_bridge and before == "--header" for before in ["", *words]]
     return [
-        (word, is_header and _is_own(word.partition(":")[2].strip(), own))
+        _Word(word, is_header and _is_own(word.partition(":")[2].strip(), own))
         for word, is_header in zip(words, headers, strict=False)
     ]
 
@@ -146,7 +153,7 @@ def _exposed(server: McpServer) -> list[str]:
 
 
 def flaw(server: McpServer, *, eager: bool = False) -> str | None:
-    """What is wrong with its arguments on any machine."""
+    """What is wrong with a server's arguments on any machine."""
     words = _exposed(server)
     sealed = {name for name, value in server.env.items() if REFERENCE.search(value)}
     sealed |= {server.credential_target} if server.auth_ref else set()
@@ -156,7 +163,7 @@ def flaw(server: McpServer, *, eager: bool = False) -> str | None:
 
 
 def problem(server: McpServer) -> str | None:
-    """Also what is wrong here and now. The CLI fills in ${NAME} from the account and the login shell."""
+    """What is wrong with a server's arguments, once the account and the shell have filled in ${NAME}."""
     if found := flaw(server):
         return found
     names = sorted({use[1] for word in _exposed(server) for use in VARIABLE.finditer(word)})

@@ -70,7 +70,9 @@ def _write(actor: audit.Actor, persona: Persona, entries: Any) -> None:
 
 
 def replace(*, actor: audit.Actor, persona: Persona, entries: list[dict[str, Any]]) -> None:
-    """Catches a script's typo. An import skips that, as its servers may be registered later."""
+    """Replaces a persona's bindings, and catches a script's typo. An import skips that check, since its
+    servers may be registered later.
+    """
     known = {*servers.available(), *(entry["server_slug"] for entry in read(persona))}
     unknown = sorted({entry["server_slug"] for entry in entries} - known)
     if unknown and not persona.is_governed:

@@ -19,10 +19,12 @@ VAULT, OAUTH = "vault:", "oauth:"
 
 
 @dataclass(frozen=True)
-class Connection:
+class ServerConnection:
+    """A server's entry in the CLI's config, with its secrets filled in."""
+
     entry: cli.Entry = field(repr=False)
     secrets: list[str] = field(repr=False)
-    token: tokens.Held | None
+    token: tokens.HeldToken | None
     warnings: list[str]
 
 
@@ -31,7 +33,10 @@ def oauth_integrations() -> QuerySet[Integration]:
 
 
 def find(auth_ref: str) -> VaultEntry | Integration | None:
-    """A bare name is an OAuth integration's if one has it, and otherwise a vault entry's."""
+    """The row that a reference names.
+
+    A bare name is an OAuth integration's if one has it, and otherwise a vault entry's.
+    """
     if auth_ref.startswith(VAULT):
         return entries.find(auth_ref.removeprefix(VAULT))
     integration = oauth_integrations().filter(name=auth_ref.removeprefix(OAUTH)).first()
@@ -48,7 +53,7 @@ def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:
 
 
 def problem(server: McpServer) -> str | None:
-    """What can be told without opening a secret or minting a token."""
+    """Why a server cannot be reached, as far as that shows without opening a secret or minting a token."""
     for reference, row in needed(server).items():
         if row is None:
             return f"its credential {reference} is not in the vault or the integrations"
@@ -58,7 +63,10 @@ def problem(server: McpServer) -> str | None:
 
 
 def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
-    """`fill` is given each text but the arguments. Without it, the entry holds no secret."""
+    """A server's entry in the CLI's config.
+
+    `fill` is given each text but the arguments. Without it, the entry holds no secret.
+    """
     if server.is_stdio:
         env = {name: fill(unmarked(value)) for name, value in server.env.items()}
         return cli.stdio(arguments.for_cli(server), env)
@@ -66,8 +74,8 @@ def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
     return cli.remote(server.transport, fill(unmarked(server.endpoint)), headers)
 
 
-def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> Connection:
-    """Reveals and mints. The caller owes `tokens.release(launch_id)`. Raises a Refusal."""
+def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> ServerConnection:
+    """Reveals a server's secrets and mints its token, or refuses. The caller owes `tokens.release`."""
     if missing := problem(server):
         raise Conflict(missing)
     secrets, warnings = [], []
@@ -90,4 +98,4 @@ def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> Connec
             warnings.append(f"{source} cannot revoke tokens, so that of {server} lasts until it expires.")
     if not server.is_stdio and not all(value.isascii() and value.isprintable() for value in given.values()):
         raise Conflict("a header's value is not one line of ASCII text")
-    return Connection(filled, secrets, token, warnings)
+    return ServerConnection(filled, secrets, token, warnings)

@@ -27,7 +27,7 @@ class EntitlementSerializer(McpServerWriteSerializer):
 
 
 def _publish(personas: Sequence[Persona]) -> list[dict[str, Any]]:
-    """Each server grants the tools that any published persona may use."""
+    """The servers' part of a manifest. Each server grants the tools that any published persona may use."""
     catalogue = servers.available()
     granted = defaultdict(list)
     for persona in personas:

@@ -31,6 +31,8 @@ TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse"
 
 @dataclass
 class Imported:
+    """What became of one server of an imported file."""
+
     slug: str
     created: bool = True
     vault_entries: list[str] = field(default_factory=list)
@@ -45,7 +47,7 @@ def _text(**options: Any) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=8000, **options)
 
 
-class EntrySerializer(serializers.Serializer[Any]):
+class ServerEntrySerializer(serializers.Serializer[Any]):
     type = serializers.ChoiceField(list(TRANSPORTS), required=False)
     command = _text(default="")
     args = serializers.ListField(child=_text(), default=list, max_length=200)
@@ -86,7 +88,10 @@ def _is_server(value: Any) -> bool:
 
 
 def _servers_in(document: Any) -> Any:
-    """A project's file has its servers under a key. A plugin's may have them at the top."""
+    """The servers of a file.
+
+    A project's file has its servers under a key. A plugin's may have them at the top.
+    """
     if not isinstance(document, dict):
         return None
     for key in ("mcpServers", "servers"):
@@ -103,7 +108,9 @@ def _in_plugin(entry: Any, folder: Path) -> Any:
 
 @transaction.atomic
 def run(*, actor: audit.Actor, document: Any, folder: Path | None = None) -> list[Imported]:
-    """Skips a slug that is taken, and a server with a secret in its arguments. None is trusted or started.
+    """Imports a file's servers.
+
+    Skips a slug that is taken, and a server with a secret in its arguments. None is trusted or started.
 
     `folder` is where the file lies, if that is known.
     """
@@ -135,8 +142,8 @@ def _has_secret(words: Sequence[str]) -> str | None:
 
 
 def _reasons_to_skip(command: str, env: dict[str, str]) -> list[str]:
-    """Before anything is stored, so that a skipped server leaves nothing in the vault."""
-    finder = inline_secrets.Finder(lambda label, secret: inline_secrets.reference(label), eager=True)
+    """Why a server is skipped. It is asked first, so that a skipped one leaves nothing in the vault."""
+    finder = inline_secrets.SecretFinder(lambda label, secret: inline_secrets.reference(label), eager=True)
     server = McpServer(command=command, env={name: finder.value(name, text) for name, text in env.items()})
     if flaw := arguments.flaw(server):
         return [flaw]
@@ -145,7 +152,7 @@ def _reasons_to_skip(command: str, env: dict[str, str]) -> list[str]:
 
 
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
-    shape = EntrySerializer()
+    shape = ServerEntrySerializer()
     if isinstance(given, dict):
         given = {key: value for key, value in given.items() if value is not None}
     entry = shape.run_validation(given)
@@ -166,7 +173,7 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
             references[secret] = inline_secrets.reference(free)
         return references[secret]
 
-    finder = inline_secrets.Finder(stored, eager=True)
+    finder = inline_secrets.SecretFinder(stored, eager=True)
     transport = TRANSPORTS[entry.get("type", "http" if entry["url"] and not entry["command"] else "stdio")]
     fields: dict[str, Any]
     if transport == "stdio":

@@ -76,8 +76,10 @@ def is_secret(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Finder:
-    """Each method returns its text with every secret replaced by `replace(label, secret)`.
+class SecretFinder:
+    """Finds the secrets in a server's definition.
+
+    Each method returns its text with every secret replaced by `replace(label, secret)`.
 
     An `eager` one also takes whatever only looks random. That suits an import, which loses nothing by it.
     """
@@ -99,7 +101,9 @@ class Finder:
     def inner(self, text: str) -> str:
         def replaced(pair: re.Match[str]) -> str:
             name = pair["flag"] or pair["member"] or pair["setting"]
-            return pair[0].removesuffix(pair["value"]) + Finder(self.replace)._whole(name, pair["value"])
+            return pair[0].removesuffix(pair["value"]) + SecretFinder(self.replace)._whole(
+                name, pair["value"]
+            )
 
         return INNER_PAIR.sub(replaced, text)
 

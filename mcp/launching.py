@@ -24,7 +24,10 @@ FAILURE_FRESH_FOR = timedelta(minutes=5)
 
 
 def part(*, persona: Persona | None, dangerous: bool, launch_id: UUID, runtime_dir: Path) -> LaunchPart:
-    """Bindings are read as they are now, so that a resume never regains a lost right."""
+    """The launch's part for a persona's MCP servers.
+
+    Bindings are read as they are now, so that a resume never regains a lost right.
+    """
     access = policy.of(persona)
     notes = _fleet_notes(persona) if persona else []
     if not access.is_strict:

@@ -45,7 +45,9 @@ def check(
     return server
 
 
-def _list(connection: credentials.Connection, timeout_s: float, cwd: str | None) -> list[dict[str, str]]:
+def _list(
+    connection: credentials.ServerConnection, timeout_s: float, cwd: str | None
+) -> list[dict[str, str]]:
     def shown(text: str) -> str:
         # A server may echo what it was given.
         for secret in sorted(connection.secrets, key=len, reverse=True):

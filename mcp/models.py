@@ -1,3 +1,5 @@
+"""MCP servers, the personas' bindings to them, and the tokens that launches hold."""
+
 import re
 from dataclasses import dataclass
 
@@ -22,13 +24,15 @@ def server_slug(value: str) -> None:
 
 @dataclass(frozen=True)
 class Tool:
+    """One tool of a server, as the server listed it."""
+
     name: str
     description: str = ""
     hint: str = ""  # read_only, additive or destructive; empty if the server gives none
 
     @property
     def is_destructive(self) -> bool:
-        """The protocol says to assume so of a tool with no hint."""
+        """Whether the tool may destroy something. The protocol says to assume so of one with no hint."""
         return self.hint not in ("read_only", "additive")
 
 

@@ -13,6 +13,8 @@ from personas.models import Persona
 
 @dataclass(frozen=True)
 class Grant:
+    """One server that a persona may reach, with the binding's limits."""
+
     server: McpServer
     binding: McpBinding
 
@@ -30,7 +32,7 @@ class Grant:
 
     @property
     def approval_reason(self) -> str:
-        """Empty if its tools do not ask first."""
+        """Why the server's tools ask first, or nothing if they do not."""
         if self.binding.require_approval is not None:
             return "its binding requires it" if self.binding.require_approval else ""
         if not self.follows_hints:
@@ -54,6 +56,8 @@ class Grant:
 
 @dataclass(frozen=True)
 class Access:
+    """All that a persona may reach, and the bindings that had to be left out."""
+
     is_strict: bool = False  # the user's own servers are left out
     grants: list[Grant] = field(default_factory=list)  # most important first
     dropped: list[Dropped] = field(default_factory=list)
@@ -65,7 +69,7 @@ class Access:
 
 
 def within(wanted: Sequence[str] | None, granted: Sequence[str] | None) -> list[str] | None:
-    """None is every tool."""
+    """The wanted tools that are also granted. None is every tool."""
     if wanted is None:
         return None if granted is None else list(granted)
     return [name for name in wanted if granted is None or name in granted]

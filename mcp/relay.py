@@ -6,7 +6,7 @@ from typing import Any
 
 from claude_code.hooks import hook_settings
 from claude_code.launching import mcp as cli
-from mcp.tokens import Held
+from mcp.tokens import HeldToken
 
 FORMAT = 1
 SCRIPT_FILE = "mcp-relay.py"
@@ -19,18 +19,21 @@ def files() -> dict[str, bytes]:
     return {SCRIPT_FILE: Path(__file__).with_name("relay_script.py").read_bytes()}
 
 
-def around(entry: cli.Entry, slug: str, held: Held, runtime_dir: Path) -> cli.Entry:
-    """The first token stays in the entry's variables, so the server starts even if Commander is down."""
+def around(entry: cli.Entry, slug: str, held: HeldToken, runtime_dir: Path) -> cli.Entry:
+    """Wraps a server's entry in the relay.
+
+    The first token stays in the entry's variables, so the server starts even if Commander is down.
+    """
     plan = json.dumps({"slug": slug, "lease": _lease(held)})
     relay = hook_settings.script_arguments(runtime_dir / SCRIPT_FILE, plan, entry["command"], *entry["args"])
     return cli.stdio(relay, entry["env"])
 
 
-def answer(held: Held) -> dict[str, Any]:
+def answer(held: HeldToken) -> dict[str, Any]:
     return {"lease": _lease(held), "variables": held.presented}
 
 
-def _lease(held: Held) -> dict[str, float]:
+def _lease(held: HeldToken) -> dict[str, float]:
     born, life_s = held.minted_at.timestamp(), held.minted.lifetime_s or ASSUMED_LIFE_S
     return {
         "serial": held.serial,

@@ -31,12 +31,12 @@ NOT_CALLS = (LISTEN, "server/discover")  # these may never be answered
 Message = dict[str, Any]
 
 
-class Failure(Exception):
-    """Its text answers the call that met it."""
+class RelayFailure(Exception):
+    """The server could not be restarted or reached. The text answers the call that met it."""
 
 
 def parsed(line: bytes) -> Message:
-    """Empty for a line that is no message, such as a server's stray log."""
+    """The message on a line. Empty if it holds none, such as a server's stray log."""
     with contextlib.suppress(ValueError, RecursionError):
         message = json.loads(line)
         if isinstance(message, dict) and isinstance(message.get("id", 0), int | str):
@@ -66,6 +66,8 @@ async def ask_commander(event: str, payload: Message, *, waits: bool) -> Message
 
 
 class Relay:
+    """Passes messages between the CLI and the server."""
+
     def __init__(self, plan: Message, command: list[str]) -> None:
         self.slug, self.lease, self.command = plan["slug"], plan["lease"], command
         self.server: Process | None = None
@@ -165,7 +167,7 @@ class Relay:
             try:
                 if not self.in_flight:
                     await self.prepare(request["method"])
-            except Failure as failure:
+            except RelayFailure as failure:
                 if self.held.pop(request_id, None):
                     fail(request_id, str(failure))
                 continue
@@ -195,7 +197,7 @@ class Relay:
             self.lease = answer["lease"]
             os.environ.update(answer["variables"])
         elif is_spent:
-            raise Failure(f"The MCP server's token has expired. {answer.get('refused', '')}".strip())
+            raise RelayFailure(f"The MCP server's token has expired. {answer.get('refused', '')}".strip())
         else:
             self.retry_at = time.time() + RETRY_S
         return "lease" in answer
@@ -207,7 +209,7 @@ class Relay:
                 *self.command, stdin=PIPE, stdout=PIPE, limit=MAX_LINE_BYTES, process_group=0
             )
         except OSError as error:
-            raise Failure(f"Cannot run {self.command[0]}: {error.strerror}.") from None
+            raise RelayFailure(f"Cannot run {self.command[0]}: {error.strerror}.") from None
         self.asked, self.replayed = set(), asyncio.Queue()
         self.spawn(self.read_server(self.server))
         try:
@@ -215,7 +217,7 @@ class Relay:
         except TimeoutError:
             await self.stop_server()
         if self.server is None:
-            raise Failure("The MCP server did not start again. The next call makes another try.")
+            raise RelayFailure("The MCP server did not start again. The next call makes another try.")
         self.settled_at = time.time() + SETTLE_S
 
     async def replay(self) -> None:

@@ -26,7 +26,9 @@ HEADER_NAME = re.compile(r"[\w.-]{1,100}", re.ASCII)
 
 
 def available(persona: Persona | None = None) -> dict[str, McpServer]:
-    """By slug. A governed persona reaches only its own source's servers; for any other, a local one wins."""
+    """The servers that a persona's bindings can mean, by slug. A governed persona reaches only its own
+    source's; for any other, a local one wins.
+    """
     rows = McpServer.objects.order_by("-id")
     if persona and persona.is_governed:
         rows = rows.filter(subscription__members__persona=persona)
@@ -42,7 +44,7 @@ def named(slug: str, *, local: bool = False) -> McpServer:
 
 @transaction.atomic
 def save(*, actor: audit.Actor, server_id: int | None, **fields: Any) -> McpServer:
-    """Writes the given fields alone. With no `server_id`, it registers."""
+    """Saves the given fields of a server. With no `server_id`, it registers a new one."""
     server = _locked(server_id) if server_id else McpServer()
     if server_id and fields.get("slug", server.slug) != server.slug:
         raise ValidationError({"slug": "Bindings name a server by its slug, so that cannot change."})
@@ -57,7 +59,7 @@ def save(*, actor: audit.Actor, server_id: int | None, **fields: Any) -> McpServ
 
 @transaction.atomic
 def delete(*, actor: audit.Actor, server_id: int) -> None:
-    """Its bindings stay, and each launch warns of them."""
+    """Deletes a server. Its bindings stay, and each launch warns of them."""
     server = _locked(server_id)
     audit.record(actor, "mcp.delete", server)
     server.delete()
@@ -74,7 +76,7 @@ def _locked(server_id: int) -> McpServer:
 
 
 def assign(server: McpServer, fields: dict[str, Any]) -> list[str]:
-    """Sets and checks, without saving. Returns the names of the fields that changed."""
+    """Sets and checks a server's fields, without saving. Returns the names of those that changed."""
     before = {name: getattr(server, name) for name in EDITABLE}
     for name, value in fields.items():
         setattr(server, name, value)
@@ -126,7 +128,7 @@ def _refuse_secret(label: str, secret: str) -> NoReturn:
     )
 
 
-_no_secrets = inline_secrets.Finder(_refuse_secret)
+_no_secrets = inline_secrets.SecretFinder(_refuse_secret)
 
 
 def _check_command(command: str) -> None:

@@ -32,8 +32,8 @@ LONGEST_LIFE = timedelta(days=365)
 
 
 @dataclass(frozen=True)
-class Minted:
-    """Sealed whole, so that the token can be revoked whatever becomes of its integration."""
+class TokenGrant:
+    """A token and the client that minted it. It is sealed whole, so that it can always be revoked."""
 
     client: dict[str, str] = field(repr=False)
     scope: str
@@ -45,12 +45,12 @@ class Minted:
 
 
 @dataclass(frozen=True)
-class Held:
+class HeldToken:
     """A token that a launch holds. A later one has a higher `serial`."""
 
     serial: int
     minted_at: datetime
-    minted: Minted
+    minted: TokenGrant
 
     @property
     def presented(self) -> dict[str, str]:
@@ -63,14 +63,14 @@ def presented(target: str, secret: str) -> dict[str, str]:
     return {target: f"Bearer {secret}" if is_bearer else secret}
 
 
-def mint(*, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration) -> Held:
+def mint(*, actor: audit.Actor, launch_id: UUID, server: McpServer, integration: Integration) -> HeldToken:
     values = services.values(integration)
     client = {name: values[name] for name in CLIENT_FIELDS}
-    wanted = Minted(client, server.scope or values["scope"], server.resource, server.credential_target)
+    wanted = TokenGrant(client, server.scope or values["scope"], server.resource, server.credential_target)
     return _mint(actor, MintedToken(launch_id=launch_id, server_slug=server.slug), integration, wanted)
 
 
-def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: Minted) -> Held:
+def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: TokenGrant) -> HeldToken:
     try:
         client = oauth.Client(wanted.client)
         token = client.mint(scope=wanted.scope, resource=wanted.resource)
@@ -87,14 +87,14 @@ def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted
         sealing.seal(row, "grant_enc", json.dumps({"format": 1, **dataclasses.asdict(minted)}))
         row.save(update_fields=["grant_enc"])
         audit.record(actor, "mcp.token.mint", row, launch=str(row.launch_id), scope=minted.scope)
-    return Held(row.pk, row.minted_at, minted)
+    return HeldToken(row.pk, row.minted_at, minted)
 
 
-def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
-    """With the client's present secret, unless the integration has become another client."""
+def _opened(row: MintedToken) -> tuple[TokenGrant, Integration | None]:
+    """Unseals a token. It gets the client's present secret, unless the integration is another client now."""
     stored = json.loads(sealing.unseal(row, "grant_enc"))
     del stored["format"]
-    minted = Minted(**stored)
+    minted = TokenGrant(**stored)
     if integration := Integration.objects.filter(pk=row.integration_id).first():
         values = services.values(integration)
         if all(values[name] == minted.client[name] for name in ("base_url", "client_id")):
@@ -103,7 +103,7 @@ def _opened(row: MintedToken) -> tuple[Minted, Integration | None]:
     return minted, None
 
 
-def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> Held:
+def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> HeldToken:
     """A token like the one that the launch began with. Raises a Refusal."""
     held = MintedToken.objects.filter(launch_id=launch_id, server_slug=slug, revoke_at=None)
     latest = held.last()
@@ -112,7 +112,7 @@ def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> Held:
     minted, integration = _opened(latest)
     age_s = (timezone.now() - latest.minted_at).total_seconds()
     if age_s <= min(REUSE_S, (minted.lifetime_s or REUSE_S * 2) / 2):
-        return Held(latest.pk, latest.minted_at, minted)
+        return HeldToken(latest.pk, latest.minted_at, minted)
     if integration is None or not integration.enabled:
         raise Refusal("Its integration is gone, disabled or another client now.")
     fresh = _mint(actor, MintedToken(launch_id=launch_id, server_slug=slug), integration, minted)
@@ -136,7 +136,7 @@ def release(launch_id: UUID | str) -> None:
 
 
 def release_later(launch_id: UUID | str, delay_s: float) -> None:
-    """In case this process dies before it has released them."""
+    """Sets a time for revoking a launch's tokens, in case this process dies before it does that."""
     MintedToken.objects.filter(launch_id=launch_id).update(
         revoke_at=timezone.now() + timedelta(seconds=delay_s)
     )

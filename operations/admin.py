@@ -1,3 +1,5 @@
+"""The admin pages for invites."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -28,7 +30,7 @@ class InviteAdmin(ServiceAdmin):
         return "Open" if is_usable else f"Void: {invite.created_by} is no longer an admin"
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
-        """Saving can lead only to the link, since that is shown once."""
+        """Shows the form for a new invite. Saving leads only to the link, since that is shown once."""
         one_button = {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().add_view(request, form_url, one_button)
 

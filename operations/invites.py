@@ -26,7 +26,7 @@ def _digest(token: str) -> str:
 
 @transaction.atomic
 def create(*, actor: audit.Actor, invite: Invite) -> str:
-    """Returns the token, which cannot be read again."""
+    """Saves an invite, and returns its token, which cannot be read again."""
     token = secrets.token_urlsafe(32)
     invite.digest, invite.created_by = _digest(token), str(actor)
     invite.expires_at = timezone.now() + timedelta(days=INVITE_DAYS.get())
@@ -50,7 +50,10 @@ def withdraw(*, actor: audit.Actor, invite: Invite) -> None:
 
 
 def usable() -> QuerySet[Invite]:
-    """An admin who has lost the role cannot come back through a link made earlier."""
+    """The invites that can still be used.
+
+    An admin who has lost the role cannot come back through a link made earlier.
+    """
     admins = User.objects.filter(is_active=True, is_superuser=True).values("username")
     return Invite.objects.filter(used_by="", expires_at__gt=timezone.now(), created_by__in=admins)
 

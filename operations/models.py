@@ -1,3 +1,5 @@
+"""Invites, trials of Claude Code, and the home that owns the database."""
+
 from django.db import models
 
 from core import roles

@@ -32,6 +32,8 @@ CLAIM_ADVICE = f"{ADVICE} If that home is lost, or this database is a copy, run 
 
 
 class OtherHome(Conflict):
+    """The database belongs to another home."""
+
     code = "OTHER_HOME"
 
 
@@ -57,7 +59,7 @@ def require() -> None:
 
 
 def refuse_stranger() -> None:
-    """For commands that write or copy the home's files. They may run beside the server, so record nothing."""
+    """Refuses another home for a command that writes or copies files. It records nothing."""
     if is_shareable() and (owner := DatabaseOwner.objects.first()):
         _refuse_other_id(owner)
 
@@ -73,7 +75,10 @@ def claim(*, actor: audit.Actor) -> None:
 
 
 def claim_restored() -> None:
-    """A backup's row names the home that it was made in, which has a database of its own."""
+    """Makes this home the owner of a restored database.
+
+    A backup's row names the home that it was made in, which has a database of its own.
+    """
     DatabaseOwner.objects.all().delete()
     if is_shareable():
         _record(replacing=None)
@@ -110,7 +115,7 @@ def _identity() -> dict[str, str]:
 
 
 def _record(*, replacing: DatabaseOwner | None) -> None:
-    """Of two homes that do this at once, one is refused."""
+    """Records this home as the owner. Of two homes that do this at once, one is refused."""
     if replacing is None:
         DatabaseOwner.objects.get_or_create(pk=1, defaults=_identity())
     else:
@@ -125,14 +130,17 @@ def _running_launches() -> list[str]:
 
 
 def _refuse_unknown_launches() -> None:
-    """A database from before homes had ids shows its home only by the sessions that it has running."""
+    """Refuses a database whose running sessions this home does not know.
+
+    A database from before homes had ids shows its home only by the sessions that it has running.
+    """
     launches = _running_launches()
     if launches and not any(nodes.local().launches.has_files(launch) for launch in launches):
         raise OtherHome(f"This database has running sessions that another home started. {CLAIM_ADVICE}")
 
 
 def _is_in_our_place(owner: DatabaseOwner) -> bool:
-    """Then the home was emptied or put back, and there is no other."""
+    """Whether the owner had this home's place. Then the home was emptied or put back."""
     return (owner.host, owner.path) == (socket.gethostname(), str(settings.HOME))
 
 
@@ -157,7 +165,10 @@ def _is_listening(path: Path) -> bool:
 
 
 def _refuse_while_serving(owner: DatabaseOwner) -> None:
-    """A server that was killed still shows as serving, so this waits to see its heartbeat go on or not."""
+    """Refuses while another server uses the database.
+
+    A server that was killed still shows as serving, so this waits to see its heartbeat go on or not.
+    """
     deadline = time.monotonic() + MISSED_BEATS * HEARTBEAT_S
     while owner.is_serving and time.monotonic() < deadline:
         if DatabaseOwner.objects.exclude(beats=owner.beats).exists():

@@ -15,6 +15,8 @@ QUOTED_CHARS = 300
 
 @dataclass(frozen=True)
 class Comment:
+    """A remark on one line of a diff."""
+
     path: str
     line: int
     text: str

@@ -1,4 +1,4 @@
-"""Passing one session's work to another persona, and its answer back."""
+"""Passes one session's work to another persona, and its answer back."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -23,7 +23,9 @@ from usage.totals import Totals
 
 
 @dataclass(frozen=True)
-class Link:
+class ChainLink:
+    """One session in a chain of hand-offs."""
+
     session: Session
     hand_off: HandOff | None  # None for the first
     totals: Totals
@@ -31,12 +33,17 @@ class Link:
 
 @dataclass(frozen=True)
 class Chain:
-    links: list[Link]
+    """The sessions that a piece of work has passed through."""
+
+    links: list[ChainLink]
     totals: Totals  # with those of sessions that have been deleted
 
 
 def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: LaunchOptions) -> Session:
-    """`options.task` is the new task. A refused launch leaves no session behind."""
+    """Launches a persona on a session's work.
+
+    `options.task` is the new task. A refused launch leaves no session behind.
+    """
     if sender.launch_id is None:
         raise Conflict(
             "This session has not been launched, so it has nothing to hand over.", code="NOT_LAUNCHED"
@@ -131,12 +138,15 @@ def _chain_id(session: Session) -> int:
 
 
 def chain(session: Session) -> Chain:
-    """Oldest first. A session that was never part of a hand-off is a chain of one."""
+    """A session's chain, oldest first. One that was never part of a hand-off is a chain of one."""
     first_id = _chain_id(session)
     links = HandOff.objects.filter(chain_id=first_id).in_bulk()
     members = Session.objects.filter(Q(pk=first_id) | Q(pk__in=links)).select_related("persona")
     held = Conversation.objects.filter(session_id__in=[first_id, *links]).values_list("pk", flat=True)
     return Chain(
-        [Link(row, links.get(row.pk), reports.of_session(row.pk).totals) for row in members.order_by("id")],
+        [
+            ChainLink(row, links.get(row.pk), reports.of_session(row.pk).totals)
+            for row in members.order_by("id")
+        ],
         reports.of_conversations(held).totals,
     )

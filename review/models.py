@@ -1,3 +1,5 @@
+"""Worktrees, the starts of diffs, and hand-offs."""
+
 import uuid
 from pathlib import Path
 
@@ -6,7 +8,7 @@ from django.db import models
 
 from core import nodes
 from core.models import Project
-from node.git.data import Snapshot, Work, WorktreePlace
+from node.git.data import Snapshot, Workspace, WorktreePlace
 from sessions_app.models import Session
 
 REVIEW_TOPIC = "review"
@@ -81,11 +83,11 @@ class Baseline(models.Model):
         return self.commit
 
     @property
-    def work(self) -> Work:
+    def work(self) -> Workspace:
         start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
         if self.worktree:
-            return Work(self.folder, start, self.worktree.place, self.worktree.base_branch)
-        return Work(self.folder, start)
+            return Workspace(self.folder, start, self.worktree.place, self.worktree.base_branch)
+        return Workspace(self.folder, start)
 
 
 class HandOff(models.Model):

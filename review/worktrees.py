@@ -15,7 +15,7 @@ locks = KeyedLocks()  # by a worktree's name
 
 
 def draft(session: Session) -> Worktree:
-    """An unsaved row. Its name comes from the launch's id, so a preview shows the very folder."""
+    """A new worktree's unsaved row. It is named by the launch's id, so a preview shows the very folder."""
     project, mark = session.project, session.next_launch_id.hex[:8]
     start = nodes.local().git.branch_point(project.path)
     return Worktree(

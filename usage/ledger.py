@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from claude_code.program.one_shot import Answer
+from claude_code.program.one_shot import ModelAnswer
 from claude_code.transcript.records_usage import REGIONAL, SIDE, US_ONLY, Bill, bill_of
 from core import bulk, changes
 from core.models import Account
@@ -112,7 +112,7 @@ def place_terms_of(conversation_id: str) -> int:
 
 
 @transaction.atomic
-def count_one_shot(account: Account, conversation_id: str, answer: Answer) -> None:
+def count_one_shot(account: Account, conversation_id: str, answer: ModelAnswer) -> None:
     """Counts a call of Commander's own, which no transcript records."""
     bill = bill_of(answer.charges, 0, SIDE)
     if bill.tokens:

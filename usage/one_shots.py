@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from claude_code.program.one_shot import Answer, Question
+from claude_code.program.one_shot import ModelAnswer, Question
 from common.errors import Refusal
 from core import accounts, nodes
 from core.models import Account
@@ -20,7 +20,7 @@ def ask(
     account: Account,
     conversation_id: str = "",
     instead: Mapping[str, str] | None = None,
-) -> Answer:
+) -> ModelAnswer:
     """Blocks for seconds, so call it outside a transaction. `instead` replaces the account's routing."""
     routing = dict(instead) if instead else None
     answer = nodes.local().accounts.ask(question, account.config, accounts.variables(account), routing)

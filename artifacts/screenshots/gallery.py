@@ -21,7 +21,7 @@ def index(screenshot: Screenshot) -> None:
 def matching(
     *, q: str = "", tag: str = "", project: int | None = None, session: int | None = None
 ) -> QuerySet[Screenshot]:
-    """Newest first. Tags are kept in lower case."""
+    """The screenshots that match, newest first. Tags are kept in lower case."""
     screenshots = Screenshot.objects.all()
     if q:
         screenshots = screenshots.filter(_found_by(q))
@@ -35,7 +35,7 @@ def matching(
 
 
 def _found_by(typed: str) -> Q:
-    """Its words, a whole tag, its file's name, or a message that it was sent with."""
+    """Finds a screenshot by its words, a whole tag, its file's name, or a message that carried it."""
     query = Query.parse(typed)
     sent = Q(filename__in=messages.sent_with(query))
     is_file_name = FILE_NAME_PART.fullmatch(name := typed.strip().rpartition("/")[2])

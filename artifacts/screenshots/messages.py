@@ -7,7 +7,7 @@ from pathlib import Path
 from django.db import transaction
 
 from artifacts.models import Screenshot
-from artifacts.screenshots import keeping
+from artifacts.screenshots import services
 from claude_code.terminal import paste
 from common.errors import Conflict
 from core import audit
@@ -23,13 +23,13 @@ FULL_SIZE_NOTE = re.compile(r" \(At full size: .*\)$")
 def send(
     *, actor: audit.Actor, session: Session, screenshots: Sequence[Screenshot], text: str
 ) -> QueuedPrompt:
-    """As one queued message. The CLI reads the files itself when that is typed."""
-    attached = dict.fromkeys(map(keeping.attach, screenshots))
+    """Queues one message with the screenshots. The CLI reads the files itself when that is typed."""
+    attached = dict.fromkeys(map(services.attach, screenshots))
     mentions = " ".join(paste.attachment(Path(image.sent)) for image in attached)
     if reduced := [f'"{image.whole}"' for image in attached if image.sent != image.whole]:
         mentions += f" (At full size: {', '.join(reduced)}.)"
     with transaction.atomic():
-        keeping.hold(screenshots)
+        services.hold(screenshots)
         return prompt_queue.enqueue(actor=actor, session=session, text=f"{text}\n{mentions}".lstrip())
 
 

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce, NullIf
 from artifacts import images, options
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
 from artifacts.screenshots import gallery
-from claude_code.program.one_shot import Answer, Question
+from claude_code.program.one_shot import ModelAnswer, Question
 from claude_code.transcript.messages import Image, readable, text_at
 from common.errors import Conflict, Refusal
 from core import accounts, audit, changes
@@ -66,7 +66,7 @@ def retry(*, actor: audit.Actor, screenshot: Screenshot) -> Screenshot:
 
 
 def tag_next() -> bool:
-    """Returns whether one was waiting. There is one tagger, so any that is `working` was interrupted."""
+    """Tags the next screenshot, and returns whether there was one. Any that is `working` was interrupted."""
     screenshot = Screenshot.objects.filter(tag_status__in=(Tagging.PENDING, Tagging.WORKING)).last()
     if screenshot is None:
         return False
@@ -85,7 +85,7 @@ def tag_next() -> bool:
     return True
 
 
-def _ask(screenshot: Screenshot) -> Answer:
+def _ask(screenshot: Screenshot) -> ModelAnswer:
     small = images.shrunk(screenshot.path.read_bytes(), side=SIDE, media_type="image/jpeg")
     question = Question(
         INSTRUCTIONS,
@@ -105,8 +105,8 @@ def _ask(screenshot: Screenshot) -> Answer:
     return one_shots.ask(question, account=accounts.default())
 
 
-def _findings(answer: Answer) -> dict[str, Any]:
-    """The CLI has held the answer to the schema. Secrets are masked, and a person's category stays."""
+def _findings(answer: ModelAnswer) -> dict[str, Any]:
+    """The columns that an answer fills. Secrets are masked, and a person's category stays."""
     found = answer.structured
     tags = dict.fromkeys(readable(tag, TAG_CHARS).strip().lower() for tag in found["tags"])
     return {
@@ -120,7 +120,7 @@ def _findings(answer: Answer) -> dict[str, Any]:
 
 @transaction.atomic
 def _update(screenshot: Screenshot, **fields: Any) -> None:
-    """It may have been edited or deleted meanwhile."""
+    """Writes these columns alone, since the row may have been edited or deleted meanwhile."""
     if Screenshot.objects.filter(pk=screenshot.pk).update(**fields):
         screenshot.refresh_from_db()
         gallery.index(screenshot)

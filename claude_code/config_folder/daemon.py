@@ -1,4 +1,4 @@
-"""Conversations that the CLI's background daemon holds. Its roster has secrets, which stay here."""
+"""Parses the roster of conversations that the CLI's background daemon holds, and leaves its secrets out."""
 
 import contextlib
 import re
@@ -19,6 +19,8 @@ _BYPASSES = ("--dangerously-skip-permissions", "bypassPermissions")
 
 @dataclass(frozen=True)
 class Worker:
+    """One conversation that the daemon holds or has held."""
+
     short: str
     conversation_id: str
     live: bool
@@ -32,7 +34,7 @@ class Worker:
 def parse_roster(
     roster: dict[str, Any], config_dir: str, is_host: Callable[[int, object], bool]
 ) -> list[Worker]:
-    """`is_host(pid, started)` says whether a worker's process still runs. Odd entries are left out."""
+    """The roster's workers, without odd entries. `is_host(pid, started)` says whether one still runs."""
     found = []
     for short, entry in section(roster, "workers").items():
         with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError):

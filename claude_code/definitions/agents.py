@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from claude_code.definitions import frontmatter
-from claude_code.definitions.frontmatter import Document, Unreadable
+from claude_code.definitions.frontmatter import MarkdownFile, Unreadable
 from claude_code.launching import tools
 
 ALLOWLISTS = ("tools", "allowedtools")
@@ -20,6 +20,8 @@ EDITORS = ("Edit", "Write", "NotebookEdit")
 
 @dataclass(frozen=True)
 class Agent:
+    """A sub-agent's definition."""
+
     name: str
     description: str
     prompt: str
@@ -30,7 +32,7 @@ class Agent:
     max_turns: int | None = None
 
     def definition(self) -> dict[str, Any]:
-        """In the CLI's own words."""
+        """The agent's fields, under the CLI's names."""
         optional = {
             "model": self.model,
             "effort": self.effort,
@@ -53,6 +55,8 @@ class Agent:
 
 @dataclass(frozen=True)
 class AgentFile:
+    """A sub-agent, as it was read from a file."""
+
     agent: Agent
     color: str
     permission_mode: str
@@ -72,7 +76,7 @@ def find(folder: Path) -> list[Path]:
 
 
 def find_nested(folder: Path) -> list[Path]:
-    """Those in its subfolders, at any depth and through links, where the CLI looks too."""
+    """The Markdown files in an agents folder's subfolders, at any depth and through links."""
     found: list[Path] = []
     visited: set[str] = set()
     for place, subfolders, names in os.walk(folder, followlinks=True):
@@ -98,8 +102,11 @@ def load(path: Path) -> Agent:
     return read(document, fallback_name=path.stem, needs_prompt=False).agent
 
 
-def read(document: Document, *, fallback_name: str, needs_prompt: bool = True) -> AgentFile:
-    """Any doubt about the agent's tools is settled towards fewer of them, or refused."""
+def read(document: MarkdownFile, *, fallback_name: str, needs_prompt: bool = True) -> AgentFile:
+    """Reads an agent from a file's content.
+
+    Any doubt about the agent's tools is settled towards fewer of them, or refused.
+    """
     fields = {_plain(key): value for key, value in document.fields.items()}
     if not fields:
         raise Unreadable("has no frontmatter. An agent starts with ---, its name and description, and ---.")

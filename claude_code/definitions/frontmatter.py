@@ -39,7 +39,7 @@ FIELD_START = re.compile(
 
 
 class Unreadable(Exception):
-    """The message completes a sentence that starts with the file's name."""
+    """A file cannot be used. The message completes a sentence that starts with the file's name."""
 
 
 class BadHeader(Unreadable):
@@ -51,7 +51,9 @@ class BadHeader(Unreadable):
 
 
 @dataclass(frozen=True)
-class Document:
+class MarkdownFile:
+    """A Markdown file's fields and body."""
+
     fields: dict[str, Any]
     body: str
     yaml_problem: str = ""  # why the block could not be read as it stands
@@ -66,19 +68,19 @@ def content_of(path: Path) -> bytes:
         raise Unreadable(f"cannot be read: {error.strerror}.") from None
 
 
-def parse(content: bytes, *, like_cli: bool = False) -> Document:
-    """A file with no block has no fields.
+def parse(content: bytes, *, like_cli: bool = False) -> MarkdownFile:
+    """Splits a file into its fields and its body. One with no block has no fields.
 
-    An import refuses whatever is doubtful, since a person is there to mend it. With `like_cli`, a file that
+    An import refuses whatever is doubtful, since a person is there to fix it. With `like_cli`, a file that
     the CLI would load is read as the CLI reads it.
     """
     text = _decoded(content, errors="replace" if like_cli else "strict")
     opening = OPENING.match(text)
     if opening is None:
-        return Document({}, text)
+        return MarkdownFile({}, text)
     closing = CLOSING.search(text, opening.end())
     if like_cli and not (closing := closing or LOOSE_CLOSING.search(text, opening.end())):
-        return Document({}, text)
+        return MarkdownFile({}, text)
     if closing is None:
         raise Unreadable("opens its frontmatter with --- and never closes it. Add a second --- line.")
     header, body = text[opening.end() : closing.start()], text[closing.end() :]
@@ -102,19 +104,19 @@ def _decoded(content: bytes, errors: str) -> str:
     return text
 
 
-def _read_header(header: str, body: str, loader: Loader) -> Document:
+def _read_header(header: str, body: str, loader: Loader) -> MarkdownFile:
     """Tries YAML, then YAML with careless values quoted as the CLI does, and then one field at a time."""
     control = CONTROL.search(header)
     try:
-        return Document(mapping(header, loader), body)
+        return MarkdownFile(mapping(header, loader), body)
     except yaml.YAMLError as error:
         problem = _gist(error)
     if not control or loader is CliLoader:
         with contextlib.suppress(yaml.YAMLError, RepeatedField):
-            return Document(mapping(_with_values_quoted(header), loader), body, problem)
+            return MarkdownFile(mapping(_with_values_quoted(header), loader), body, problem)
     if control:  # it could hide a field
         raise BadHeader(f"has the control character {control[0]!r} in its frontmatter. Remove it.", body)
-    return Document(_field_by_field(header, body, problem, loader), body, problem)
+    return MarkdownFile(_field_by_field(header, body, problem, loader), body, problem)
 
 
 def _with_values_quoted(header: str) -> str:
@@ -167,7 +169,7 @@ def _field_by_field(header: str, body: str, problem: str, loader: Loader) -> dic
 
 
 def render(fields: Mapping[str, Any], body: str) -> str:
-    """For the CLI, which ends the block at any `---`, even one inside a value."""
+    """Writes a file for the CLI, which ends the block at any `---`, even one inside a value."""
     lines = [
         f"{key}: {json.dumps(value, ensure_ascii=False)}".replace("---", "--\\u002d")
         for key, value in fields.items()

@@ -18,11 +18,11 @@ CLI_SCALARS = {
 
 
 class RepeatedField(Exception):
-    """The argument is the field's name."""
+    """A field is given twice. The argument is its name."""
 
 
 class StrictLoader(yaml.SafeLoader):
-    """Refuses aliases, and a field that is given twice."""
+    """A YAML loader that refuses aliases, and a field that is given twice."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
@@ -35,7 +35,7 @@ class StrictLoader(yaml.SafeLoader):
 
 
 class CliLoader(yaml.SafeLoader):
-    """Reads as the CLI does: aliases work, the last of two fields wins, and an unknown tag is ignored."""
+    """A YAML loader like the CLI's: aliases work, the last of two fields wins, and odd tags are ignored."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
@@ -74,7 +74,7 @@ def require_distinct(keys: list[str]) -> None:
 
 
 def mapping(text: str, loader: Loader) -> dict[str, Any]:
-    """Raises YAMLError unless the text is a map of values that JSON can hold."""
+    """Parses a YAML map. Raises YAMLError unless JSON can hold all of its values."""
     try:
         value = yaml.load(text, loader)
         json.dumps(value, ensure_ascii=False).encode()  # an escape or a tag can spell what no database stores

@@ -23,6 +23,8 @@ CLUTTER = {".git", "__MACOSX", ".DS_Store", "__pycache__", "node_modules", ".ven
 
 @dataclass(frozen=True)
 class Skill:
+    """A skill's main file, parsed, and its other files."""
+
     title: str
     description: str
     fields: dict[str, Any]
@@ -53,14 +55,14 @@ def find_in_plugins(folder: Path) -> list[Path]:
 
 
 def _is_bare_plugin(path: Path) -> bool:
-    """Whether it is a plugin that is not a pack itself."""
+    """Whether a folder is a plugin that is not a pack itself."""
     return os.path.isfile(path / PLUGIN_MANIFEST) and not any(
         name.lower() in MAIN_FILES for name in os.listdir(path)
     )
 
 
 def read(path: Path, *, whole: bool = True) -> Skill:
-    """Without `whole` the pack is checked, but only its main file is read."""
+    """Reads a skill. Without `whole` the pack is checked, but only its main file is read."""
     kind = kind_of(path)
     if kind is None:
         raise Unreadable(f"is no longer at {path}.")
@@ -78,7 +80,7 @@ def read(path: Path, *, whole: bool = True) -> Skill:
     try:
         document = frontmatter.parse(files.pop(main), like_cli=True)
     except frontmatter.BadHeader as error:  # the CLI ignores the block, and loads the skill
-        document = frontmatter.Document({}, error.body)
+        document = frontmatter.MarkdownFile({}, error.body)
     body, description = document.body.strip(), document.fields.get("description")
     if not description or isinstance(description, list | dict):
         description = body.partition("\n")[0].lstrip("# ")

@@ -1,1 +1,1 @@
-"""The `claude` program itself: finding it, and running it outside a session."""
+"""What the `claude` program is given and what it prints, outside a session."""

@@ -62,7 +62,10 @@ def read_alias(description: str, variables: Mapping[str, str]) -> Alias:
 
 
 def _words(command: str) -> list[str]:
-    """Each command substitution is reduced to `$?`, which stays within its word."""
+    """Splits a command into words.
+
+    Each command substitution is reduced to `$?`, which stays within its word.
+    """
     while SUBSTITUTION.search(command):
         command = SUBSTITUTION.sub("$?", command)
     return shlex.split(command)

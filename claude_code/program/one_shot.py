@@ -25,16 +25,20 @@ VARIABLES = {
 
 @dataclass(frozen=True)
 class Question:
+    """What to ask a model, and how long to wait."""
+
     instructions: str  # the system prompt
     text: str = ""
     image: Image | None = None
-    schema: dict[str, Any] | None = None  # JSON Schema, for `Answer.structured`
+    schema: dict[str, Any] | None = None  # JSON Schema, for `ModelAnswer.structured`
     model: str = "haiku"
     timeout_s: float = 180
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelAnswer:
+    """What the model said, and what that cost."""
+
     text: str = ""
     structured: Any = None
     cost_usd: float = 0.0
@@ -52,7 +56,7 @@ def part(question: Question, routing: LaunchPart, folder: Path) -> LaunchPart:
     return launch.combine([LaunchPart(flags=ALONE), total, launch.settings_file(total, folder), own])
 
 
-def read_answer(question: Question, output: str) -> Answer | None:
+def read_answer(question: Question, output: str) -> ModelAnswer | None:
     """The answer in what the CLI printed, or None if it printed no result."""
     result = _result(output)
     return None if result is None else _answer(result, wants_structure=question.schema is not None)
@@ -78,7 +82,7 @@ def _result(output: str) -> dict[str, Any] | None:
     return None
 
 
-def _answer(result: dict[str, Any], *, wants_structure: bool) -> Answer:
+def _answer(result: dict[str, Any], *, wants_structure: bool) -> ModelAnswer:
     text, structured = str(result.get("result") or ""), result.get("structured_output")
     problem = ""
     if result.get("is_error"):
@@ -87,7 +91,7 @@ def _answer(result: dict[str, Any], *, wants_structure: bool) -> Answer:
         problem = "The model's reply was empty or malformed."
     usage = section(result, "modelUsage")
     charges = tuple(_charge(model, section(usage, model)) for model in usage)
-    return Answer(text, structured, float(result.get("total_cost_usd") or 0), charges, problem)
+    return ModelAnswer(text, structured, float(result.get("total_cost_usd") or 0), charges, problem)
 
 
 def _charge(model: str, usage: dict[str, Any]) -> Charge:

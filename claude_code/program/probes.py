@@ -11,6 +11,8 @@ LOGIN = ("auth", "status")
 
 @dataclass(frozen=True)
 class LoginState:
+    """What `claude auth status` reports."""
+
     logged_in: bool
     method: str
     expires_at: datetime | None = None

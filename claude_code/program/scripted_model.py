@@ -34,7 +34,7 @@ def tool(name: str, /, **arguments: object) -> Json:
 
 
 def hold(event: threading.Event) -> Json:
-    """Stall the response here until the event is set."""
+    """A step of a script that stalls the response until the event is set."""
     return {"type": "hold", "event": event}
 
 
@@ -43,7 +43,7 @@ def error(status: int, kind: str) -> Json:
 
 
 def is_search(body: Json) -> bool:
-    """The WebSearch tool makes a request of its own, in which the API does the searching."""
+    """Whether this is the WebSearch tool's own request, in which the API does the searching."""
     return any(str(offered.get("type")).startswith("web_search") for offered in body.get("tools", []))
 
 
@@ -56,7 +56,9 @@ def spoken(message: Json) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
+    """One request that the scripted model received."""
+
     received_at: float
     headers: dict[str, str]
     body: Json
@@ -75,6 +77,8 @@ class Request:
 
 
 class ScriptedModel(ThreadingHTTPServer):
+    """The server, with its scripts and the requests that it has received."""
+
     daemon_threads = True
 
     def __init__(self, default_answer: str = ANSWER) -> None:
@@ -82,7 +86,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.default_answer = default_answer
         self.scripts: dict[str, list[list[Json]]] = {}
-        self.requests: list[Request] = []
+        self.requests: list[ModelRequest] = []
         self.response_headers: dict[str, str] = {}
         self.refusal: Json | None = None  # an `error` that answers every request
         self.counter = itertools.count(1)
@@ -93,9 +97,9 @@ class ScriptedModel(ThreadingHTTPServer):
         self.server_close()
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """The CLI hangs up in mid-answer when it is interrupted or stopped."""
+        """Ignores a broken connection: the CLI hangs up in mid-answer when it is interrupted or stopped."""
 
-    def turns(self) -> list[Request]:
+    def turns(self) -> list[ModelRequest]:
         """The agent's own requests. A side request, such as for a title, has no tools of the agent's."""
         return [
             request for request in self.requests if request.body.get("tools") and not is_search(request.body)
@@ -123,7 +127,10 @@ class ScriptedModel(ThreadingHTTPServer):
         return script[step] if step < len(script) else [text(SCRIPT_ENDED)]
 
     def bill(self, body: Json) -> Json:
-        """Every request costs a different amount, so that counting one twice shows."""
+        """Gives a request its usage.
+
+        Every request costs a different amount, so that counting one twice shows.
+        """
         serial = next(self.counter)
         return {
             "input_tokens": 100 + serial,
@@ -136,6 +143,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Answers one connection from the scripts."""
+
     server: ScriptedModel
 
     def log_message(self, format: str, *args: object) -> None:
@@ -158,7 +167,7 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, body: Json, received_at: float) -> None:
         blocks = [self.server.refusal] if self.server.refusal else self.server.reply(body)
         failed = blocks[0]["type"] == "error"
-        request = Request(
+        request = ModelRequest(
             received_at=received_at,
             headers={name.lower(): value for name, value in self.headers.items()},
             body=body,

@@ -21,8 +21,8 @@ APPROVALS = [
 ]
 
 
-class ToolsField(LimitedJSONField):
-    """Null is every tool, so an empty list must not turn into it."""
+class AllowedToolsField(LimitedJSONField):
+    """The tools that a binding allows. Null is every tool, so an empty list must not turn into it."""
 
     empty_values = [None, ""]
 
@@ -50,7 +50,7 @@ class BindingsInline(StackedInline):
             return _server_field()
         if db_field.name == "tool_allow":
             widget = widgets.UnfoldAdminTextInputWidget({"data-tool-allow": ""})
-            return ToolsField(label="Tools", required=False, widget=widget)
+            return AllowedToolsField(label="Tools", required=False, widget=widget)
         field = super().formfield_for_dbfield(db_field, request, **options)
         if db_field.name == "require_approval":
             field.label, field.widget.choices = "Ask before each tool", APPROVALS

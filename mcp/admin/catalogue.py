@@ -26,7 +26,7 @@ STATES = {"Ready": "success", "Failed": "danger", "No credential": "danger", "No
 
 
 class PairsField(forms.CharField):
-    """A name and a value on each line."""
+    """A text area with a name and a value on each line."""
 
     def __init__(self, label: str, separator: str, example: str) -> None:
         attributes = {"rows": 3, "class": "is-code", "placeholder": example, "spellcheck": "false"}
@@ -121,7 +121,7 @@ class McpServerAdmin(ServiceAdmin):
         return format_html('<pre class="definition">{}</pre>', text)
 
     def get_fieldsets(self, request: HttpRequest, obj: McpServer | None = None) -> Any:
-        """A read-only page has no `transport` input for the conditional fields to follow."""
+        """Chooses the fieldsets. A read-only page has no `transport` input for other fields to follow."""
         if obj and obj.subscription_id:
             return [self.fieldsets[0], ("Connection", {"fields": ["definition"]}), self.fieldsets[2]]
         return self.fieldsets

@@ -6,7 +6,7 @@ from pathlib import Path
 from claude_code.config_folder.config import ConfigDir
 from claude_code.launching import routing
 from claude_code.program import one_shot
-from claude_code.program.one_shot import Answer, Question
+from claude_code.program.one_shot import ModelAnswer, Question
 from common import processes
 from common.home import private_folder
 from common.processes import CutShort
@@ -20,7 +20,7 @@ def ask(
     variables: dict[str, str],
     instead: dict[str, str] | None,
     home: Path,
-) -> Answer:
+) -> ModelAnswer:
     config_files.require(config.settings_file)  # it may say who is billed
     exported = login_shell.login().cli_variables
     with tempfile.TemporaryDirectory(dir=private_folder(home / "questions")) as name:
@@ -44,10 +44,10 @@ def ask(
                 timeout_s=question.timeout_s,
             )
         except OSError as error:
-            return Answer(problem=f"{program} could not be run: {error}")
+            return ModelAnswer(problem=f"{program} could not be run: {error}")
     if outcome.cut_short is CutShort.TIME:
-        return Answer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
+        return ModelAnswer(problem=f"Claude Code did not answer in {question.timeout_s:g} seconds.")
     if answer := one_shot.read_answer(question, outcome.output.decode(errors="replace")):
         return answer
     errors = outcome.errors.decode(errors="replace").strip()
-    return Answer(problem=errors[-300:] or f"Claude Code exited with code {outcome.code}.")
+    return ModelAnswer(problem=errors[-300:] or f"Claude Code exited with code {outcome.code}.")

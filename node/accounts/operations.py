@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from claude_code.config_folder.config import ConfigDir
-from claude_code.program.one_shot import Answer, Question
+from claude_code.program.one_shot import ModelAnswer, Question
 from node.accounts import config_files, config_writes, daemon, login_state, one_shots
 
 
@@ -26,6 +26,6 @@ class Accounts:
 
     def ask(
         self, question: Question, config: ConfigDir, variables: dict[str, str], instead: dict[str, str] | None
-    ) -> Answer:
+    ) -> ModelAnswer:
         """Puts one question to a model. `instead` replaces the account's routing."""
         return one_shots.ask(question, config, variables, instead, self._home)

@@ -6,7 +6,7 @@ MAX_LISTED = 50
 
 
 @dataclass(frozen=True)
-class Folder:
+class FolderChoice:
     """A folder that a person may choose."""
 
     name: str

@@ -4,7 +4,7 @@ import os
 import stat
 
 from common.errors import Conflict, Refusal
-from node.folders.data import MAX_LISTED, Folder
+from node.folders.data import MAX_LISTED, FolderChoice
 
 
 def resolve(typed: str) -> str:
@@ -55,7 +55,7 @@ def has_moved(old: str, new: str) -> bool:
         return False
 
 
-def completions(typed: str) -> list[Folder]:
+def completions(typed: str) -> list[FolderChoice]:
     """The folders whose path starts with what was typed."""
     parent, beginning = os.path.split(os.path.expanduser(typed or "~/"))
     if not os.path.isabs(parent):
@@ -72,4 +72,7 @@ def completions(typed: str) -> list[Folder]:
             ]
     except (OSError, ValueError):
         return []
-    return [Folder(name, os.path.join(parent, name)) for name in sorted(names, key=str.casefold)[:MAX_LISTED]]
+    return [
+        FolderChoice(name, os.path.join(parent, name))
+        for name in sorted(names, key=str.casefold)[:MAX_LISTED]
+    ]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from common.errors import Conflict
 from node.git import repository, worktrees
-from node.git.data import Snapshot, Work
+from node.git.data import Snapshot, Workspace
 from node.git.repository import Repository
 
 
-def of(work: Work) -> Repository:
+def of(work: Workspace) -> Repository:
     """The work's checkout. A refusal says why there is none."""
     if work.worktree is None:
         checkout = repository.around(work.folder)
@@ -24,12 +24,12 @@ def of(work: Work) -> Repository:
     return Repository(Path(work.worktree.path))
 
 
-def top(work: Work) -> str:
+def top(work: Workspace) -> str:
     """The folder that the paths of the work's diff start from."""
     return repository.legible(str(of(work).top))
 
 
-def follow(work: Work, agents_folder: str) -> Work:
+def follow(work: Workspace, agents_folder: str) -> Workspace:
     """The work of an agent that is now in `agents_folder`.
 
     If that is in another worktree of the same repository, the work is what has changed since that worktree

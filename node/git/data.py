@@ -48,7 +48,7 @@ class BranchPoint:
 
 
 @dataclass(frozen=True)
-class Work:
+class Workspace:
     """Where a session works, and what its diff starts from."""
 
     folder: str

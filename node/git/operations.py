@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common.errors import Refusal
 from node.git import checkouts, diffs, jobs, publishing, removal, repository, snapshots, worktrees
-from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Work
+from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class Git:
                 if store.name not in keep and time.time() - store.stat().st_mtime > KEEP_STORE_S:
                     shutil.rmtree(store, ignore_errors=True)
 
-    def diff(self, work: Work) -> Diff:
+    def diff(self, work: Workspace) -> Diff:
         """Everything that has changed since the work began."""
         if work.start.commit == HEAD:
             return self.uncommitted_diff(work)
@@ -64,7 +64,7 @@ class Git:
             checkouts.of(work), work.start, store if work.start.tree and store.is_dir() else None
         )
 
-    def uncommitted_diff(self, work: Work) -> Diff:
+    def uncommitted_diff(self, work: Workspace) -> Diff:
         """Everything that differs from HEAD, whenever it was changed."""
         checkout = checkouts.of(work)
         return diffs.since(checkout, Snapshot(checkout.commit()))

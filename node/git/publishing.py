@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from common.errors import Conflict
 from node.git import checkouts, commits, forges, pending, snapshots
-from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Pushed, Uncommitted, Work
+from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Pushed, Uncommitted, Workspace
 from node.git.pending import PendingChange
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
 
 USUAL_TRUNKS = ("main", "master")
 
 
-def describe(work: Work) -> Checkout:
+def describe(work: Workspace) -> Checkout:
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
     waiting = sorted(pending.changes(git), key=lambda change: (change.path in earlier, change.path))
@@ -73,7 +73,7 @@ def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
 
 
-def commit(work: Work, request: CommitRequest) -> Committed:
+def commit(work: Workspace, request: CommitRequest) -> Committed:
     """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
@@ -120,7 +120,7 @@ def _require_as_seen(git: Repository, chosen: list[PendingChange], seen: Mapping
         )
 
 
-def push(work: Work, head: str) -> Pushed:
+def push(work: Workspace, head: str) -> Pushed:
     """Pushes the current branch alone, under its own name, and never with force.
 
     `head` is the commit that was shown. If the branch has moved on, nothing is pushed.

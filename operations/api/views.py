@@ -1,24 +1,12 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import mixins, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.conventions import Guarded
 from operations import invites
+from operations.api.serializers import InviteSerializer, NewInviteSerializer
 from operations.models import Invite
-
-
-class InviteSerializer(serializers.ModelSerializer[Invite]):
-    class Meta:
-        model = Invite
-        fields = ["id", "note", "role", "created_by", "expires_at", "used_by"]
-
-
-class NewInviteSerializer(InviteSerializer):
-    link = serializers.CharField(help_text="Shown this once.")
-
-    class Meta(InviteSerializer.Meta):
-        fields = [*InviteSerializer.Meta.fields, "link"]
 
 
 class InviteViewSet(

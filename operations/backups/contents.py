@@ -27,7 +27,10 @@ def top_level() -> list[Path]:
 
 
 def files() -> Iterator[Path]:
-    """Links are followed, since people link the archive to a bigger disk, and skills to their repository."""
+    """The files to back up.
+
+    Links are followed, since people link the archive to a bigger disk, and skills to their repository.
+    """
     for entry in top_level():
         for path in _walk(entry, ancestors=()):
             # With a terminal's mark, a restored copy would end the original's agents as its own orphans.

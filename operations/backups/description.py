@@ -15,14 +15,20 @@ MAX_BYTES = 1 << 20
 
 
 class BadBackup(Refusal):
+    """A file is not a backup that this release can restore."""
+
     code = "BAD_BACKUP"
 
 
-class Versioned(msgspec.Struct):
+class FormatHeader(msgspec.Struct):
+    """The one field that every format of the description has."""
+
     format: int
 
 
-class Description(Versioned):
+class Description(FormatHeader):
+    """Which release made a backup, and of which home and database."""
+
     version: str
     created_at: datetime
     home: str
@@ -36,7 +42,7 @@ class Description(Versioned):
 
 def parse(data: bytes) -> Description:
     try:
-        found = msgspec.json.decode(data, type=Versioned).format
+        found = msgspec.json.decode(data, type=FormatHeader).format
         if found > FORMAT:
             raise BadBackup(f"The backup has format {found}, from a newer Commander. Upgrade this one first.")
         return msgspec.json.decode(data, type=Description)

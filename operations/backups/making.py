@@ -29,7 +29,7 @@ KEY_FILES = (keys.FILE, keys.PREVIOUS_FILE, keys.NEXT_FILE)
 
 
 def back_up(*, actor: audit.Actor, target: Path, with_key: bool = False) -> None:
-    """The file appears whole or not at all, and never replaces another."""
+    """Writes a backup. The file appears whole or not at all, and never replaces another."""
     if os.path.lexists(target):
         raise Conflict(f"{target} exists. Choose another name, or remove it first.")
     ring = keys.ring() if with_key else []

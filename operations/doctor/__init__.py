@@ -1,1 +1,1 @@
-"""`commander doctor`: what is wrong with this installation, and how to mend it."""
+"""`commander doctor`: what is wrong with this installation, and how to fix it."""

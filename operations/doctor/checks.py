@@ -14,7 +14,7 @@ from django.template.defaultfilters import filesizeformat
 from common import home
 from core import accounts, cli_program, keys, nodes, sealing, startup
 from core.models import Account
-from operations.doctor.findings import Finding
+from operations.doctor.findings import CheckResult
 from personas import descriptor
 from transcripts.models import TranscriptFile
 
@@ -22,7 +22,7 @@ LOW_DISK = 2 << 30
 NO_DISK = 200 << 20
 
 
-def run() -> Iterator[Finding]:
+def run() -> Iterator[CheckResult]:
     database = _database()
     yield database
     yield _disk()
@@ -36,40 +36,42 @@ def run() -> Iterator[Finding]:
     yield _server()
 
 
-def _from_message(check: str, message: str) -> Finding:
-    """Commander's refusals give the cause in their first sentence, and then the next step."""
+def _from_message(check: str, message: str) -> CheckResult:
+    """A failed check, made from a refusal: its first sentence is the cause, and the rest is the remedy."""
     cause, stop, remedy = message.replace("\n", ". ").replace(".. ", ". ").partition(". ")
-    return Finding(check, "failed", cause + stop.strip(), remedy)
+    return CheckResult(check, "failed", cause + stop.strip(), remedy)
 
 
-def _database() -> Finding:
+def _database() -> CheckResult:
     restore = "Restore a backup into a new home with `commander restore`."
     try:
         startup.prepare()
         if connection.vendor == "postgresql":
-            return Finding("Database", "ok", f"PostgreSQL, {connection.settings_dict['NAME']}")
+            return CheckResult("Database", "ok", f"PostgreSQL, {connection.settings_dict['NAME']}")
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA quick_check(1)")
             (verdict,) = cursor.fetchone()
     except ImproperlyConfigured as error:
         return _from_message("Database", str(error))
     except DatabaseError as error:
-        return Finding("Database", "failed", str(error), f"If the disk is not full, it is damaged. {restore}")
+        return CheckResult(
+            "Database", "failed", str(error), f"If the disk is not full, it is damaged. {restore}"
+        )
     if verdict != "ok":
-        return Finding("Database", "failed", f"It is damaged: {verdict}", restore)
-    return Finding("Database", "ok", f"SQLite, {connection.settings_dict['NAME']}")
+        return CheckResult("Database", "failed", f"It is damaged: {verdict}", restore)
+    return CheckResult("Database", "ok", f"SQLite, {connection.settings_dict['NAME']}")
 
 
-def _disk() -> Finding:
+def _disk() -> CheckResult:
     free = shutil.disk_usage(settings.HOME).free
     detail = f"{filesizeformat(free)} free for {settings.HOME}"
     if free >= LOW_DISK:
-        return Finding("Disk", "ok", detail)
+        return CheckResult("Disk", "ok", detail)
     remedy = "Free some space, purge conversations, or set transcript_archive_retention_days."
-    return Finding("Disk", "failed" if free < NO_DISK else "warning", detail, remedy)
+    return CheckResult("Disk", "failed" if free < NO_DISK else "warning", detail, remedy)
 
 
-def _key() -> Finding:
+def _key() -> CheckResult:
     opened = 0
     try:
         keys.verify()
@@ -79,77 +81,79 @@ def _key() -> Finding:
                 opened += 1
     except keys.KeyProblem as problem:
         return _from_message("Encryption key", str(problem))
-    return Finding("Encryption key", "ok", f"{keys.location()} opens every stored secret ({opened})")
+    return CheckResult("Encryption key", "ok", f"{keys.location()} opens every stored secret ({opened})")
 
 
-def _file_modes() -> Finding:
-    """The home itself is closed at every start, but these may be copied or linked from elsewhere."""
+def _file_modes() -> CheckResult:
+    """Checks who may read the keys and logins, which may have been copied or linked from elsewhere."""
     secrets = settings.HOME.glob("*.key*")
     exposed = [str(path) for path in secrets if os.path.isfile(path) and path.stat().st_mode & 0o077]
     reports = [nodes.local().accounts.examine(account.config) for account in Account.objects.all()]
     exposed += [report.exposed_login for report in reports if report.exposed_login]
     if exposed:
         detail = f"Other users may read {', '.join(exposed)}"
-        return Finding("File modes", "failed", detail, "Run `chmod 600` on each.")
+        return CheckResult("File modes", "failed", detail, "Run `chmod 600` on each.")
     if foreign := [str(path) for path in settings.HOME.iterdir() if _is_foreign(path)]:
         remedy = f"Run `sudo chown -R {os.geteuid()}` on each, and do not run Commander with sudo."
-        return Finding("File modes", "failed", f"Another user owns {', '.join(foreign)}", remedy)
-    return Finding("File modes", "ok", f"The home is {stat.filemode(settings.HOME.stat().st_mode)}")
+        return CheckResult("File modes", "failed", f"Another user owns {', '.join(foreign)}", remedy)
+    return CheckResult("File modes", "ok", f"The home is {stat.filemode(settings.HOME.stat().st_mode)}")
 
 
 def _is_foreign(path: Path) -> bool:
     return os.path.exists(path) and path.stat().st_uid != os.geteuid()
 
 
-def _program() -> Finding:
+def _program() -> CheckResult:
     status, tested = cli_program.status(), descriptor.get().tested_version
     if status.problem:
         return _from_message("Claude Code", status.problem)
     if status.version != tested:
         detail = f"{status.version} at {status.path}. This release was tested with {tested}."
-        return Finding("Claude Code", "warning", detail, "Try it with `commander doctor --cli`.")
-    return Finding("Claude Code", "ok", f"{status.version} at {status.path}")
+        return CheckResult("Claude Code", "warning", detail, "Try it with `commander doctor --cli`.")
+    return CheckResult("Claude Code", "ok", f"{status.version} at {status.path}")
 
 
-def _account(account: Account) -> Finding:
+def _account(account: Account) -> CheckResult:
     check = f"Account {account.name}"
     folder = nodes.local().accounts.examine(account.config)
     if folder.is_gone and TranscriptFile.objects.filter(account=account).exists():
         remedy = "If it has moved, change the account's config folder in admin. Its history follows."
-        return Finding(check, "failed", f"Its config folder {account.config_dir} is gone", remedy)
+        return CheckResult(check, "failed", f"Its config folder {account.config_dir} is gone", remedy)
     if folder.problems:
-        return Finding(check, "failed", " ".join(folder.problems), "Fix or remove it.")
+        return CheckResult(check, "failed", " ".join(folder.problems), "Fix or remove it.")
     status = accounts.status(account)
     if status.logged_in is None:
         return _from_message(check, f"Its login is unknown: {status.detail}")
     if not status.logged_in:
-        return Finding(check, "failed", "Not logged in", status.detail)
-    return Finding(check, "ok", f"Logged in ({status.method})")
+        return CheckResult(check, "failed", "Not logged in", status.detail)
+    return CheckResult(check, "ok", f"Logged in ({status.method})")
 
 
-def _managed_settings() -> Iterator[Finding]:
-    """Most machines have none, and then there is nothing to say."""
+def _managed_settings() -> Iterator[CheckResult]:
+    """Checks an organisation's settings. Most machines have none, and then it says nothing."""
     check = "Managed settings"
     managed = nodes.local().accounts.managed_settings()
     if managed.problems:
-        yield Finding(check, "warning", " ".join(managed.problems), "Tell whoever manages Claude Code here.")
+        yield CheckResult(
+            check, "warning", " ".join(managed.problems), "Tell whoever manages Claude Code here."
+        )
     if blocker := managed.hook_blocker:
         detail = (
             f"{blocker} is set in {managed.folder}, so spend caps, limits on tools and approvals cannot work"
         )
-        yield Finding(check, "failed", detail, "Ask whoever manages Claude Code here to allow hooks.")
+        yield CheckResult(check, "failed", detail, "Ask whoever manages Claude Code here to allow hooks.")
     elif managed.settings:
-        yield Finding(check, "ok", f"Those in {managed.folder} allow hooks")
+        yield CheckResult(check, "ok", f"Those in {managed.folder} allow hooks")
 
 
-def _sandbox() -> Finding:
+def _sandbox() -> CheckResult:
     if problem := nodes.local().shell.sandbox_problem():
         failure = _from_message("Sandbox", problem)
-        return Finding(failure.check, "warning", failure.detail, failure.remedy)
-    return Finding("Sandbox", "ok", "Available")
+        return CheckResult(failure.check, "warning", failure.detail, failure.remedy)
+    return CheckResult("Sandbox", "ok", "Available")
 
 
-def _server() -> Finding:
+def _server() -> CheckResult:
     if home.is_locked(settings.HOME / "server.lock"):
-        return Finding("Server", "ok", "Running")
-    return Finding("Server", "warning", "Not running", "Start it with `commander serve`.")
+        return CheckResult("Server", "ok", "Running")
+    return CheckResult("Server", "warning", "Not running", "Start it with `commander serve`.")

@@ -1,10 +1,12 @@
+"""What a check reports."""
+
 from dataclasses import dataclass
 from typing import Literal
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A warning is something that only some features need."""
+class CheckResult:
+    """The result of one check. A warning is about something that only some features need."""
 
     check: str
     state: Literal["ok", "warning", "failed"]

@@ -26,21 +26,23 @@ POLL_S = 0.05
 OFFLINE = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
 
 
-class Broken(Exception):
-    """Says what did not happen."""
+class TrialFailed(Exception):
+    """A step of the trial failed. The message says what did not happen."""
 
 
 def expect(condition: Callable[[], Found | None], otherwise: str) -> Found:
     deadline = time.monotonic() + PATIENCE_S
     while not (found := condition()):
         if time.monotonic() > deadline:
-            raise Broken(otherwise)
+            raise TrialFailed(otherwise)
         time.sleep(POLL_S)
     return found
 
 
 @dataclass(frozen=True)
 class Scratch:
+    """A running throwaway Commander, with its project and its model."""
+
     project: Path
     model: ScriptedModel
     client: httpx.Client
@@ -49,9 +51,9 @@ class Scratch:
         try:
             response = self.client.request(method, path, json=body or None)
         except httpx.HTTPError as error:
-            raise Broken(f"{method} {path} got no answer: {error}") from error
+            raise TrialFailed(f"{method} {path} got no answer: {error}") from error
         if not response.is_success:
-            raise Broken(f"{method} {path} failed: {response.text[:300]}")
+            raise TrialFailed(f"{method} {path} failed: {response.text[:300]}")
         return response.json() if response.content else None
 
 
@@ -88,7 +90,7 @@ def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
     make_token = [*own_program.COMMAND, "token", "trial", "--role", "admin"]
     token = processes.run(make_token, env=env, timeout_s=FIRST_RUN_S)
     if token.failed:
-        raise Broken(f"A scratch Commander could not be made: {token.tail[-300:]}")
+        raise TrialFailed(f"A scratch Commander could not be made: {token.tail[-300:]}")
     with processes.start([*own_program.COMMAND, "serve", "--port", "0"], env=env, quiet=True) as server:
         try:
             url = expect(

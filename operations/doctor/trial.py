@@ -9,14 +9,16 @@ from typing import Any
 
 from claude_code.program.scripted_model import SEARCHES_A_CALL, Json, hold, text, tool
 from operations.doctor import scratch, trial_tools
-from operations.doctor.findings import Finding
-from operations.doctor.scratch import Broken, Scratch, expect
+from operations.doctor.findings import CheckResult
+from operations.doctor.scratch import Scratch, TrialFailed, expect
 
 MODEL = "claude-sonnet-5"
 LOOP_TURNS = 12
 
 
-class Agent:
+class TrialAgent:
+    """A session of the throwaway Commander, driven through its API."""
+
     def __init__(self, stage: Scratch, **fields: Any) -> None:
         self.stage = stage
         self.id = stage.call("POST", "/projects/1/sessions", model_override=MODEL, **fields)["id"]
@@ -29,7 +31,7 @@ class Agent:
         def has_become() -> bool:
             row = self.stage.call("GET", self.path)
             if row["status"] != "running":
-                raise Broken(f"{otherwise}. {row['exit_message'][:300]}")
+                raise TrialFailed(f"{otherwise}. {row['exit_message'][:300]}")
             return bool(row["activity"] == activity)
 
         expect(has_become, otherwise)
@@ -59,11 +61,11 @@ class Agent:
 
 def _require(holds: bool, otherwise: str) -> None:
     if not holds:
-        raise Broken(otherwise)
+        raise TrialFailed(otherwise)
 
 
 def status(stage: Scratch) -> str:
-    agent, release = Agent(stage), threading.Event()
+    agent, release = TrialAgent(stage), threading.Event()
     try:
         agent.play([hold(release), text("Done")])
         expect(stage.model.turns, "No request reached the model")
@@ -75,7 +77,7 @@ def status(stage: Scratch) -> str:
 
 
 def delivery(stage: Scratch) -> str:
-    agent, lines = Agent(stage), [f"Line {number} of a long prompt, with 漢字." for number in range(200)]
+    agent, lines = TrialAgent(stage), [f"Line {number} of a long prompt, with 漢字." for number in range(200)]
     agent.say("\n".join(lines))
     agent.finish(turns=1)
     received = "".join(stage.model.turns()[-1].prompts)
@@ -87,7 +89,7 @@ def delivery(stage: Scratch) -> str:
 
 
 def approvals(stage: Scratch) -> str:
-    agent, allowed, denied = Agent(stage), stage.project / "allowed.txt", stage.project / "denied.txt"
+    agent, allowed, denied = TrialAgent(stage), stage.project / "allowed.txt", stage.project / "denied.txt"
     agent.play(*([tool("Write", file_path=str(path), content="Written")] for path in (allowed, denied)))
     agent.answer("allow")
     expect(allowed.exists, "A request that the inbox allowed was not carried out")
@@ -104,7 +106,7 @@ def tool_denial(stage: Scratch) -> str:
     binding = {"server_slug": "trial", "tool_allow": ["allowed"], "require_approval": False}
     stage.call("PUT", "/personas/narrow/mcp-bindings", bindings=[binding])
     # Approved beforehand, so that nothing but the limit stands in their way.
-    agent = Agent(stage, persona_id="narrow", cc_config={"allowed_tools": ["mcp__trial"]})
+    agent = TrialAgent(stage, persona_id="narrow", cc_config={"allowed_tools": ["mcp__trial"]})
     names, before = ("allowed", "forbidden", "unlisted"), len(stage.model.turns())
     expect((stage.project / trial_tools.CONNECTED).exists, "It did not ask an MCP server for its tools")
     agent.play(*([tool(f"mcp__trial__{name}")] for name in names))
@@ -116,7 +118,7 @@ def tool_denial(stage: Scratch) -> str:
 
 
 def caps(stage: Scratch) -> str:
-    agent = Agent(stage, budget_usd=0.005)
+    agent = TrialAgent(stage, budget_usd=0.005)
     agent.play(*([tool("Bash", command="true")] for _ in range(LOOP_TURNS)))
     agent.becomes("waiting", "An agent did not pause at its cap")
     _require(len(stage.model.turns()) < LOOP_TURNS // 2, "An agent went on past its cap")
@@ -126,8 +128,11 @@ def caps(stage: Scratch) -> str:
 
 
 def counting(stage: Scratch) -> str:
-    """The agent is still running, so only its events can have told of the search."""
-    agent = Agent(stage, cc_config={"allowed_tools": ["WebSearch"]})
+    """Checks that a search is counted.
+
+    The agent is still running, so only its events can have told of the search.
+    """
+    agent = TrialAgent(stage, cc_config={"allowed_tools": ["WebSearch"]})
     agent.play([text("Looking"), tool("WebSearch", query="trial")], [text("Done")])
     agent.finish(turns=2)
 
@@ -155,22 +160,22 @@ STEPS: dict[str, Callable[[Scratch], str]] = {
 }
 
 
-def run(program: str, *, remedy: str) -> Iterator[Finding]:
+def run(program: str, *, remedy: str) -> Iterator[CheckResult]:
     try:
         with scratch.commander(program) as stage:
             for name, step in STEPS.items():
                 try:
-                    yield Finding(name, "ok", step(stage))
-                except Broken as fault:
-                    yield Finding(name, "failed", str(fault), remedy)
+                    yield CheckResult(name, "ok", step(stage))
+                except TrialFailed as fault:
+                    yield CheckResult(name, "failed", str(fault), remedy)
                     if step is status:  # every other step would only wait for it
                         return
                 _stop_agents(stage)
-    except Broken as fault:
-        yield Finding("Trial", "failed", str(fault), "Run `commander doctor`, then try again.")
+    except TrialFailed as fault:
+        yield CheckResult("Trial", "failed", str(fault), "Run `commander doctor`, then try again.")
 
 
 def _stop_agents(stage: Scratch) -> None:
     for session in stage.call("GET", "/sessions?status=running")["results"]:
-        with contextlib.suppress(Broken):
+        with contextlib.suppress(TrialFailed):
             stage.call("POST", f"/sessions/{session['id']}/stop")

@@ -11,7 +11,7 @@ from core import cli_program, own_program
 from core.background import Loop
 from inbox import cards
 from node.shell.data import CLI_VARIABLE
-from operations.doctor.findings import Finding
+from operations.doctor.findings import CheckResult
 from operations.models import CliTrial
 from operations.options import TRIAL_ENABLED
 from personas import descriptor
@@ -30,14 +30,14 @@ def how_to_pin() -> str:
     )
 
 
-def try_installed() -> Iterator[Finding]:
+def try_installed() -> Iterator[CheckResult]:
     from operations.doctor import trial
 
     status = cli_program.status()
     if status.problem or not status.path or not status.version:
-        yield Finding("Claude Code", "failed", status.problem or "Not found", how_to_pin())
+        yield CheckResult("Claude Code", "failed", status.problem or "Not found", how_to_pin())
         return
-    yield Finding("Claude Code", "ok", f"{status.version} at {status.path}")
+    yield CheckResult("Claude Code", "ok", f"{status.version} at {status.path}")
     findings = []
     for finding in trial.run(status.path, remedy=how_to_pin()):
         findings.append(finding)
@@ -45,7 +45,7 @@ def try_installed() -> Iterator[Finding]:
     _record(status.version, findings)
 
 
-def _record(version: str, findings: list[Finding]) -> None:
+def _record(version: str, findings: list[CheckResult]) -> None:
     stored = list(map(dataclasses.asdict, findings))
     CliTrial.objects.update_or_create(version=version, defaults={"findings": stored})
     cards.withdraw(kind=CARD, key=version)
@@ -61,7 +61,9 @@ def _record(version: str, findings: list[Finding]) -> None:
         )
 
 
-class Watcher(Loop):
+class VersionTrialLoop(Loop):
+    """Starts a trial whenever a version of Claude Code appears that has not been tried."""
+
     def __init__(self) -> None:
         super().__init__("check of Claude Code's version", self._check)
         self._started: dict[str, processes.Child] = {}
@@ -88,4 +90,4 @@ class Watcher(Loop):
 
 
 def running() -> contextlib.AbstractContextManager[None]:
-    return contextlib.nullcontext() if os.environ.get(IN_TRIAL) else Watcher().running()
+    return contextlib.nullcontext() if os.environ.get(IN_TRIAL) else VersionTrialLoop().running()

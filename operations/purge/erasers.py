@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from artifacts import store
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
-from artifacts.screenshots import keeping
+from artifacts.screenshots import services
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
 from core import audit, changes, nodes
@@ -52,7 +52,10 @@ def scanned_text(scope: Scope) -> None:
 
 
 def artifacts(scope: Scope) -> None:
-    """A deleted artifact's row always goes: it was kept only so that the transcript would not revive it."""
+    """Erases the conversation's artifacts.
+
+    A deleted artifact's row always goes: it was kept only so that the transcript would not revive it.
+    """
     doomed = Artifact.objects.filter(conversation=scope.conversation_id)
     if not scope.with_artifacts:
         doomed = doomed.exclude(deleted_at=None)
@@ -71,11 +74,11 @@ def screenshots(scope: Scope) -> None:
     if scope.with_artifacts:
         for screenshot in Screenshot.objects.filter(scope.during("session_id", "created_at")):
             with contextlib.suppress(Refusal):  # another session's queue still needs it
-                keeping.delete(actor=audit.SYSTEM, screenshot=screenshot)
+                services.delete(actor=audit.SYSTEM, screenshot=screenshot)
 
 
 def screens(scope: Scope) -> None:
-    """Of each launch that showed the conversation. One that has gone on to another keeps running."""
+    """Erases the screen of each launch that showed the conversation. One that has gone on keeps running."""
     for period in scope.periods:
         session = Session.objects.filter(pk=period.session_id).first()
         if session is None or session.launch_id is None or session.last_launch.started_at is None:
@@ -97,7 +100,9 @@ def screens(scope: Scope) -> None:
 
 
 def tasks_and_runs(scope: Scope) -> None:
-    """Their rows stay, with their states and costs. A task that is queued again keeps its text."""
+    """Erases the text of tasks and runs. Their states and costs stay, and so does a task that is queued
+    again.
+    """
     own = Q(claude_session_id=scope.conversation_id) | Q(prompt__in=scope.prompt_ids)
     tasks = Task.objects.filter(own).exclude(state=Work.State.QUEUED)
     runs = Run.objects.filter(own)
@@ -119,14 +124,14 @@ def prompts(scope: Scope) -> None:
 
 
 def hand_offs(scope: Scope) -> None:
-    """The task of a hand-off began the receiver's first conversation."""
+    """Erases the task of a hand-off, if that began this conversation."""
     receivers = [period.session_id for period in scope.periods if period.since is None]
     HandOff.objects.filter(pk__in=receivers).update(task="")
     changes.announce(REVIEW_TOPIC)
 
 
 def branch_names(scope: Scope) -> None:
-    """A worktree's branch is named after its session. Once the worktree is removed, any name will do."""
+    """Renames a removed worktree's branch, which was named after its session."""
     used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
     for worktree in Worktree.objects.filter(pk__in=used).exclude(removed_at=None):
         _retitle(AuditEvent.objects.filter(target__startswith=f"worktree {worktree.pk}: "))
@@ -142,7 +147,10 @@ def cards(scope: Scope) -> None:
 
 
 def repeatable_answers(scope: Scope) -> None:
-    """The rows stay, so that a repeated request is still not carried out twice."""
+    """Erases the stored answers to requests.
+
+    The rows stay, so that a repeated request is still not carried out twice.
+    """
     for request in KeyedRequest.objects.exclude(body=""):
         answer = json.loads(request.body)
         if isinstance(answer, dict) and _describes(scope, answer):
@@ -164,7 +172,7 @@ def _describes(scope: Scope, answer: dict[str, Any]) -> bool:
 
 
 def audit_details(scope: Scope) -> None:
-    """Who did what, and when, stays."""
+    """Erases the details of audit entries. Who did what, and when, stays."""
     quoting = scope.during("details__session", "at")
     for title in scope.titles:
         quoting |= Q(details__session=None, details__summary__icontains=title[:TITLE_START])
@@ -175,7 +183,10 @@ def audit_details(scope: Scope) -> None:
 
 
 def audit_actors(scope: Scope) -> None:
-    """The first release named an agent that used the vault by its session's title."""
+    """Erases titles from the actors of audit entries.
+
+    The first release named an agent that used the vault by its session's title.
+    """
     for period in scope.periods:
         start = f"(session {period.session_id}: "
         events = AuditEvent.objects.filter(actor__startswith=start)
@@ -187,7 +198,7 @@ def audit_actors(scope: Scope) -> None:
 
 @transaction.atomic
 def names(scope: Scope) -> None:
-    """The titles go from the conversation, from its sessions, and from later ones that took them over."""
+    """Erases the titles of the conversation, of its sessions, and of later ones that took them over."""
     purged = Conversation.objects.filter(pk=scope.conversation_id)
     later = Conversation.objects.filter(
         session_id__in=scope.session_ids, created_at__gte=purged.values("created_at"), name__in=scope.titles

@@ -8,7 +8,10 @@ from transcripts.models import PendingPurge
 
 
 def stop_sessions(actor: audit.Actor, conversation_id: str) -> None:
-    """An agent that ran on would keep the words on its screen, and write them to its transcript again."""
+    """Stops the sessions that have the conversation open.
+
+    An agent that ran on would keep the words on its screen, and write them to its transcript again.
+    """
     running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
     for session_id in list(running.exclude(launch__mode=LaunchMode.SHELL).values_list("pk", flat=True)):
         ending.stop(actor=actor, session_id=session_id)

@@ -15,7 +15,10 @@ EVERY_COLUMN = "*"
 
 @dataclass(frozen=True)
 class Place:
-    """`columns` gives each table's columns, with spaces between. `files` are entries of the home."""
+    """One place that keeps a conversation's words.
+
+    `columns` gives each table's columns, with spaces between. `files` are entries of the home.
+    """
 
     erase: Callable[[Scope], None]
     columns: Mapping[str, str] = field(default_factory=dict)

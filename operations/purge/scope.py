@@ -16,7 +16,7 @@ from transcripts.models import Outline, PendingPurge
 
 
 @dataclass(frozen=True)
-class Period:
+class HoldingPeriod:
     """A time in which one session held the conversation."""
 
     session_id: int
@@ -30,10 +30,12 @@ class Period:
 
 @dataclass(frozen=True)
 class Scope:
+    """The rows that belong to one conversation."""
+
     conversation_id: str
     asked_at: datetime
     with_artifacts: bool
-    periods: list[Period]
+    periods: list[HoldingPeriod]
     prompt_ids: set[int]  # with those of prompts that have been deleted
     task_ids: set[int]
     titles: set[str]  # that its sessions had meanwhile, apart from default ones
@@ -68,7 +70,7 @@ def of(pending: PendingPurge) -> Scope:
     )
 
 
-def session_events(periods: list[Period]) -> QuerySet[AuditEvent]:
+def session_events(periods: list[HoldingPeriod]) -> QuerySet[AuditEvent]:
     """The audit entries that are about the sessions themselves."""
     condition = Q(pk__in=[])
     for period in periods:
@@ -76,7 +78,7 @@ def session_events(periods: list[Period]) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(condition)
 
 
-def _later_titles(pending: PendingPurge, periods: list[Period]) -> set[str]:
+def _later_titles(pending: PendingPurge, periods: list[HoldingPeriod]) -> set[str]:
     """New titles that a person gave its sessions once the conversation had been thrown away."""
     events = session_events(periods)
     changes = events.filter(action="session.change", at__gt=pending.asked_at)
@@ -87,7 +89,7 @@ def _later_titles(pending: PendingPurge, periods: list[Period]) -> set[str]:
     return later - set(Outline.objects.filter(pk=pending.pk).values_list("title", flat=True))
 
 
-def _periods(conversation_id: str) -> list[Period]:
+def _periods(conversation_id: str) -> list[HoldingPeriod]:
     own_spans = ConversationSpan.objects.filter(claude_session_id=conversation_id)
     session_ids = set(own_spans.values_list("session_id", flat=True))
     periods = []
@@ -95,7 +97,7 @@ def _periods(conversation_id: str) -> list[Period]:
         spans = list(ConversationSpan.objects.filter(session_id=session_id))
         starts = [None, *(span.since for span in spans[1:]), None]
         periods += [
-            Period(session_id, starts[index], starts[index + 1])
+            HoldingPeriod(session_id, starts[index], starts[index + 1])
             for index, span in enumerate(spans)
             if span.claude_session_id == conversation_id
         ]
@@ -103,19 +105,19 @@ def _periods(conversation_id: str) -> list[Period]:
     unlaunched = Session.objects.filter(claude_session_id=conversation_id).exclude(pk__in=session_ids)
     for session in unlaunched:
         has_past = ConversationSpan.objects.filter(session_id=session.pk).exists()
-        periods += [] if has_past else [Period(session.pk, None, None)]
+        periods += [] if has_past else [HoldingPeriod(session.pk, None, None)]
     return periods
 
 
-def _during(periods: list[Period], session_column: str, time_column: str) -> Q:
+def _during(periods: list[HoldingPeriod], session_column: str, time_column: str) -> Q:
     condition = Q(pk__in=[])
     for period in periods:
         condition |= Q(**{session_column: period.session_id}) & period.covers(time_column)
     return condition
 
 
-def _prompts(periods: list[Period], asked_at: datetime) -> QuerySet[QueuedPrompt]:
-    """Those that were typed into the conversation, and those that were still waiting for it."""
+def _prompts(periods: list[HoldingPeriod], asked_at: datetime) -> QuerySet[QueuedPrompt]:
+    """The prompts that were typed into the conversation, and those that were still waiting for it."""
     typed = Q(sent_at__isnull=False) & _during(periods, "session_id", "sent_at")
     current = [period.session_id for period in periods if period.until is None]
     waiting = Q(session_id__in=current, sent_at=None, created_at__lte=asked_at)

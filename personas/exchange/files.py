@@ -8,7 +8,7 @@ import yaml
 from django.utils.text import slugify
 
 from claude_code.definitions import agents, frontmatter
-from claude_code.definitions.frontmatter import Document, Unreadable
+from claude_code.definitions.frontmatter import MarkdownFile, Unreadable
 from claude_code.launching import tools
 from personas import catalogues, descriptor, layers, registry, sections, validators
 from personas.models import Persona
@@ -70,7 +70,7 @@ def read(name: str, content: bytes) -> Incoming:
     return (_own if is_ours else _agent)(document, PurePath(name).stem)
 
 
-def _own(document: Document, stem: str) -> Incoming:
+def _own(document: MarkdownFile, stem: str) -> Incoming:
     if document.yaml_problem:
         raise Unreadable(
             f"has frontmatter that is not YAML ({document.yaml_problem}). Quote a value that has a colon."
@@ -111,7 +111,7 @@ def typed(name: str, value: Any, default: Any) -> Any:
     return value
 
 
-def _agent(document: Document, stem: str) -> Incoming:
+def _agent(document: MarkdownFile, stem: str) -> Incoming:
     """Only what the file speaks of is set, so an existing persona keeps the rest."""
     file = agents.read(document, fallback_name=stem)
     agent = file.agent

@@ -78,7 +78,7 @@ def _slug(call: HookCall) -> str:
     return str(call.payload.get("slug"))[:64]
 
 
-def _renewed(call: HookCall) -> tokens.Held:
+def _renewed(call: HookCall) -> tokens.HeldToken:
     session, slug = call.session, _slug(call)
     assert session.launch_id is not None
     try:

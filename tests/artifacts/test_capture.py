@@ -7,7 +7,7 @@ import pytest
 
 from artifacts import store
 from artifacts.models import Artifact, Version
-from artifacts.services import Sighting, record
+from artifacts.services import ArtifactSighting, record
 from artifacts.store import Copy
 from claude_code.transcript import mentions
 from claude_code.transcript.records import Chunk
@@ -293,7 +293,7 @@ def test_sightings_in_any_order_and_any_batches_give_the_same_row(shop):
         turns = [
             (start + timedelta(seconds=turn), "", f"{turn}-0", Copy(str(turn), 1, "")) for turn in range(6)
         ]
-        sightings = [Sighting(name, "document", "/a.md", "", "", *turn) for turn in turns] * 2
+        sightings = [ArtifactSighting(name, "document", "/a.md", "", "", *turn) for turn in turns] * 2
         dice.shuffle(sightings)
         cut = dice.randrange(len(sightings))
         record(sightings[:cut])

@@ -9,7 +9,7 @@ import pytest
 
 from artifacts import images
 from artifacts.models import Screenshot
-from artifacts.screenshots import keeping, tagger
+from artifacts.screenshots import services, tagger
 from claude_code.program.scripted_model import error, tool
 from claude_code.terminal import paste
 from common.errors import Refusal
@@ -115,9 +115,9 @@ def test_annotating_twice_keeps_the_pristine_image_and_the_path(add, admin, home
 
 def test_a_large_image_is_attached_as_a_copy_that_follows_it(add, admin, home):
     small, large = (Screenshot.objects.get(pk=add(each)["id"]) for each in (PNG, noisy_picture((900, 600))))
-    assert Path(keeping.attach(small).sent) == small.path
+    assert Path(services.attach(small).sent) == small.path
 
-    copy = Path(keeping.attach(large).sent)
+    copy = Path(services.attach(large).sent)
     assert paste.MAX_ATTACHED_BYTES / 2 < copy.stat().st_size <= paste.MAX_ATTACHED_BYTES
     admin.post(f"/api/screenshots/{large.pk}/annotate", {"data_url": data_url(PNG)})
     assert opened(copy.read_bytes()).size == opened(PNG).size
@@ -207,4 +207,4 @@ def test_a_screenshot_stays_until_its_message_has_gone(add, admin, tmp_path):
     session.prompts.update(state="confirmed")
     assert admin.delete(path).status_code == 204
     with pytest.raises(Refusal, match="has been deleted"):
-        keeping.hold([screenshot])
+        services.hold([screenshot])

@@ -62,3 +62,16 @@ class ScreenshotQuery(serializers.Serializer[Any]):
     tag = serializers.CharField(default="", allow_blank=True)
     project = serializers.IntegerField(required=False)
     session = serializers.IntegerField(required=False)
+
+
+MAX_AT_ONCE = 10
+
+
+class SendScreenshotsSerializer(serializers.Serializer[Any]):
+    screenshot_ids = serializers.ListField(
+        source="screenshots",
+        child=row_by_id(Screenshot),
+        allow_empty=False,
+        max_length=MAX_AT_ONCE,
+    )
+    text = serializers.CharField(default="", allow_blank=True)

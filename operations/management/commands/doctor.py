@@ -9,13 +9,13 @@ from django.core.management.base import BaseCommand
 
 from core import startup
 from operations.doctor import checks, versions
-from operations.doctor.findings import Finding
+from operations.doctor.findings import CheckResult
 
 STYLES = {"ok": "SUCCESS", "warning": "WARNING", "failed": "ERROR"}
 
 
 class Command(BaseCommand):
-    help = "Check this installation, and say how to mend what is wrong. Exits 1 if a check fails."
+    help = "Check this installation, and say how to fix what is wrong. Exits 1 if a check fails."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -37,11 +37,11 @@ class Command(BaseCommand):
         if any(finding.state == "failed" for finding in findings):
             sys.exit(1)
 
-    def try_cli(self) -> Iterator[Finding]:
+    def try_cli(self) -> Iterator[CheckResult]:
         startup.prepare()
         return versions.try_installed()
 
-    def show(self, finding: Finding) -> None:
+    def show(self, finding: CheckResult) -> None:
         state = getattr(self.style, STYLES[finding.state])(f"{finding.state:8}")
         self.stdout.write(f"{state} {finding.check}: {finding.detail}")
         if finding.remedy:

@@ -28,7 +28,7 @@ SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "imag
 
 
 @dataclass(frozen=True)
-class Attachment:
+class AttachedImage:
     """The paths of a screenshot on an agent's machine."""
 
     whole: str
@@ -43,7 +43,7 @@ def add(
     session_id: int | None = None,
     **texts: str,
 ) -> Screenshot:
-    """With no project, it belongs to its session's."""
+    """Stores a new screenshot. With no project, it belongs to its session's."""
     owner = Session.objects.filter(pk=session_id).first() if session_id is not None else None
     if session_id is not None and not owner:
         raise Refusal(f"There is no session {session_id}. Name another, or none.")
@@ -73,7 +73,7 @@ def add(
 
 
 def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Screenshot:
-    """The file keeps its path, and so its format: an agent may go by the name."""
+    """Replaces a screenshot's image. It keeps its path and format, since an agent may go by the name."""
     flattened = data_urls.decode(data_url, accepted=["image/png"])
     picture = images.checked(*flattened, save_as=screenshot.media_type)
     with _alone(screenshot):
@@ -91,15 +91,15 @@ def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Sc
     return screenshot
 
 
-def attach(screenshot: Screenshot) -> Attachment:
+def attach(screenshot: Screenshot) -> AttachedImage:
     """Puts the image where an agent can read it, with a smaller copy if the CLI could not attach it."""
     put = nodes.local().files.put_screenshot
     with _alone(screenshot):
         whole = content(screenshot)
         path = put(screenshot.filename, whole)
         if len(whole) <= paste.MAX_ATTACHED_BYTES:
-            return Attachment(path, path)
-        return Attachment(path, put(screenshot.reduced_path.name, _reduce(screenshot, whole)))
+            return AttachedImage(path, path)
+        return AttachedImage(path, put(screenshot.reduced_path.name, _reduce(screenshot, whole)))
 
 
 def _reduce(screenshot: Screenshot, whole: bytes) -> bytes:
@@ -120,7 +120,7 @@ def change(*, actor: audit.Actor, screenshot: Screenshot, **fields: Any) -> Scre
 
 
 def hold(screenshots: Sequence[Screenshot]) -> None:
-    """Keeps anyone else from deleting them until this transaction ends."""
+    """Locks the screenshots' rows, so that nobody else deletes them until this transaction ends."""
     ids = {screenshot.pk for screenshot in screenshots}
     if len(Screenshot.objects.select_for_update().filter(pk__in=ids).only("pk")) < len(ids):
         raise NotFound("This screenshot has been deleted.")
@@ -148,7 +148,7 @@ def content(screenshot: Screenshot, *, pristine: bool = False) -> bytes:
 
 @contextlib.contextmanager
 def _alone(screenshot: Screenshot) -> Iterator[None]:
-    """So that of two changes at once, the file and the row keep the same one."""
+    """Locks the screenshots, so that after two changes at once the file and the row agree."""
     with files.writing(), home.locked(settings.HOME / "screenshots.lock"):
         if not _same_row(screenshot).exists():
             raise NotFound("This screenshot has been deleted.")
