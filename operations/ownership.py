@@ -21,6 +21,7 @@ from common import home
 from common.errors import Conflict
 from core import audit, nodes
 from core.background import Loop
+from node.launches.places import Places
 from operations.models import DatabaseOwner
 from sessions_app.models import Launch
 
@@ -150,9 +151,9 @@ def _refuse_other_id(owner: DatabaseOwner) -> None:
 
 
 def _refuse_live_agents(owner: DatabaseOwner) -> None:
-    sockets = home.socket_folder(Path(owner.path))
+    sockets = (Places(Path(owner.path), launch).socket for launch in _running_launches())
     is_reachable = owner.host == socket.gethostname() and not _is_in_our_place(owner)
-    if is_reachable and any(_is_listening(sockets / launch.socket.name) for launch in _running_launches()):
+    if is_reachable and any(map(_is_listening, sockets)):
         raise OtherHome(
             f"This database has agents that are still running in the home {owner}. {CLAIM_ADVICE}"
         )

@@ -10,8 +10,9 @@ from django.utils import timezone
 from common.errors import Conflict, Refusal
 from core import audit, changes
 from core.models import Conversation
+from node.git.data import HEAD
 from personas.models import Persona
-from review import answers
+from review import answers, work
 from review.models import REVIEW_TOPIC, Baseline, HandOff
 from sessions_app import services
 from sessions_app.launch.context import LaunchOptions
@@ -48,8 +49,7 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
         raise Conflict(
             "This session has not been launched, so it has nothing to hand over.", code="NOT_LAUNCHED"
         )
-    baseline = Baseline.objects.select_related("worktree").filter(session=sender).first()
-    baseline = baseline or Baseline(folder=sender.last_launch.cwd)
+    baseline = work.baseline_of(sender)
     briefing = _briefing(sender, baseline, options.task)
     with transaction.atomic():
         receiver = services.create(
@@ -98,7 +98,7 @@ def _briefing(sender: Session, baseline: Baseline, task: str) -> str:
 
 
 def _how_to_see(baseline: Baseline) -> str:
-    if not baseline.commit:
+    if baseline.commit in ("", HEAD):
         return ""
     caution = " Some files had uncommitted changes before it began." if baseline.stamps != "{}" else ""
     return (

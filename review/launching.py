@@ -41,9 +41,7 @@ def _keeps_baseline(context: LaunchContext) -> bool:
     earlier = Baseline.objects.filter(session=context.session).first()
     if earlier is None or (context.options.mode == LaunchMode.NEW and not _inherited(context.session)):
         return False
-    return (
-        earlier.folder == context.cwd or nodes.local().git.follow(earlier.work, context.cwd) != earlier.work
-    )
+    return earlier.folder == context.cwd or bool(nodes.local().git.entered(earlier.workspace, context.cwd))
 
 
 def _inherited(session: Session) -> Baseline | None:

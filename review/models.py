@@ -83,7 +83,7 @@ class Baseline(models.Model):
         return self.commit
 
     @property
-    def work(self) -> Workspace:
+    def workspace(self) -> Workspace:
         start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
         if self.worktree:
             return Workspace(self.folder, start, self.worktree.place, self.worktree.base_branch)

@@ -2,24 +2,28 @@
 
 from common.errors import Conflict
 from core import nodes
-from node.git.data import HEAD, Snapshot, Workspace
+from node.git.data import HEAD, Workspace
 from review.models import Baseline
 from sessions_app.models import Session
 
 
 def of(session: Session) -> Workspace:
-    """The session's work. It follows an agent that has entered a worktree of its own."""
-    begun = as_begun(session)
-    agents_folder = session.launch and (session.launch.current_cwd or session.launch.cwd)
-    if agents_folder and agents_folder != begun.folder:
-        return nodes.local().git.follow(begun, agents_folder)
-    return begun
+    return baseline_of(session).workspace
 
 
-def as_begun(session: Session) -> Workspace:
-    """The session's work, in the folder where it began."""
-    if baseline := Baseline.objects.select_related("worktree__project").filter(session=session).first():
-        return baseline.work
+def baseline_of(session: Session) -> Baseline:
+    """The session's baseline. For an agent that has entered a worktree of its own, an unsaved one there."""
+    stored = Baseline.objects.select_related("worktree__project").filter(session=session).first()
     if session.launch is None:
-        raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")
-    return Workspace(session.launch.cwd, Snapshot(HEAD))
+        if stored is None:
+            raise Conflict(
+                "This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED"
+            )
+        return stored
+    begun = stored or Baseline(folder=session.launch.cwd, commit=HEAD)
+    agents_folder = session.launch.current_cwd or session.launch.cwd
+    if agents_folder != begun.folder and (
+        entered := nodes.local().git.entered(begun.workspace, agents_folder)
+    ):
+        return Baseline(folder=entered.folder, commit=entered.start.commit)
+    return begun

@@ -1,6 +1,5 @@
 """Finds the checkout that a session's work is in."""
 
-import dataclasses
 from pathlib import Path
 
 from common.errors import Conflict
@@ -29,27 +28,21 @@ def top(work: Workspace) -> str:
     return repository.legible(str(of(work).top))
 
 
-def follow(work: Workspace, agents_folder: str) -> Workspace:
-    """The work of an agent that is now in `agents_folder`.
+def entered(work: Workspace, agents_folder: str) -> Workspace | None:
+    """The worktree that holds `agents_folder`, if it is another one of the same repository.
 
-    If that is in another worktree of the same repository, the work is what has changed since that worktree
-    was made. Any other folder changes nothing.
+    Its work starts from the commit that it was made at.
     """
     try:
-        own, entered = of(work), repository.around(agents_folder)
-        shared = _git_folder(entered, "--git-common-dir")
-        is_worktree = _git_folder(entered, "--git-dir") != shared
-        if (
-            entered.top == own.top.resolve()
-            or not is_worktree
-            or _git_folder(own, "--git-common-dir") != shared
-        ):
-            return work
-    except Conflict:  # the agent's worktree may have been removed
-        return work
-    visited = entered.answer("reflog", "show", "--no-show-signature", "--format=%H", "HEAD", "--").split()
-    start = visited[-1] if visited else entered.answer("merge-base", "HEAD", work.start.commit)
-    return dataclasses.replace(work, folder=str(entered.top), start=Snapshot(start), worktree=None)
+        own, other = of(work), repository.around(agents_folder)
+        shared = _git_folder(own, "--git-common-dir")
+        if other.top == own.top.resolve() or _git_folder(other, "--git-dir").parent != shared / "worktrees":
+            return None
+    except Conflict:  # either may have been removed
+        return None
+    visited = other.answer("reflog", "show", "--no-show-signature", "--format=%H", "HEAD", "--").split()
+    start = visited[-1] if visited else other.answer("merge-base", "HEAD", work.start.commit)
+    return Workspace(str(other.top), Snapshot(start or other.commit()), base_branch=work.base_branch)
 
 
 def _git_folder(checkout: Repository, which: str) -> Path:

@@ -20,7 +20,7 @@ class Git:
         self._home = home
         self._stores = home / "baselines"
 
-    follow = staticmethod(checkouts.follow)
+    entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)

@@ -35,10 +35,10 @@ class McpServers:
                 )
             except OSError as error:
                 return ToolListing(error=f"The test could not start: {error}")
-        has_answered = outcome.output and not outcome.cut_short
-        answer = json.loads(outcome.output) if has_answered else {"error": "The test did not finish."}
         last_words = outcome.errors[-LAST_WORDS_BYTES:].decode(errors="replace")
-        return ToolListing(answer.get("tools"), answer.get("error", ""), last_words)
+        if outcome.cut_short or not outcome.output:
+            return ToolListing(error="The test did not finish.", last_words=last_words)
+        return ToolListing(**json.loads(outcome.output), last_words=last_words)
 
 
 def _expanded(value: Any, variables: Mapping[str, str]) -> Any:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 from node.git import diffs
+from sessions_app.models import Launch
 from tests.support.repositories import commit, git, init, write
 
 ODD_NAMES = [
@@ -175,3 +176,24 @@ def test_comments_become_one_queued_prompt(begin):
     )
     for bad in ([], comments * 101, [{"path": "a", "line": 0, "text": "x"}], [{"path": "a", "line": 1}]):
         assert work.post("comments", comments=bad).status_code == 400
+
+
+def test_the_review_follows_the_agent_into_a_worktree_of_the_same_repository_alone(begin, folder, tmp_path):
+    def moves_to(path):
+        Launch.objects.update(current_cwd=str(path))
+        return list(work.diff())
+
+    work, entered = begin(), tmp_path / "entered"
+    commit(folder, {"before.py": "x\n"})
+    git(folder, "worktree", "add", "-b", "entered", str(entered))
+    commit(entered, {"deep/committed.py": "x\n"})
+    write(entered, {"app.py": "edited\n"})
+
+    assert moves_to(init(tmp_path / "unrelated", {"a": "a"})) == moves_to(tmp_path / "gone") == ["before.py"]
+    assert moves_to(entered) == moves_to(entered / "deep") == ["app.py", "deep/committed.py"]
+    assert work.post("commit", message="Edit").data["branch"] == "entered"
+    assert moves_to(folder) == ["before.py"]
+
+    work = begin(worktree=True)
+    write(work.cwd, {"own.py": "x\n"})
+    assert moves_to(folder) == ["own.py"]
