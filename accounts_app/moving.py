@@ -10,9 +10,8 @@ from common.errors import Conflict, Refusal
 from core import accounts, audit, changes, nodes
 from core.models import Account
 from sessions_app import locks
-from sessions_app.launch import ending, occupancy
+from sessions_app.launch import ending, occupancy, plan
 from sessions_app.launch.context import LaunchContext, LaunchOptions
-from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.monitoring import slow_start
@@ -67,7 +66,9 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             "Clear provider_override first.",
             code="NOT_MOVABLE",
         )
-    context = plan(session, RESUME).context if session.launch_id and session.claude_session_id else None
+    context = (
+        plan.preview(session, RESUME).context if session.launch_id and session.claude_session_id else None
+    )
     if target == (context.account if context else session.account or accounts.default()):
         raise Conflict(f"This session is already on {target}.", code="SAME_ACCOUNT")
     if context:

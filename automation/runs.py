@@ -1,6 +1,7 @@
 """A run: one task in a new session of its own, which an unattended run also puts away."""
 
 import contextlib
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -18,11 +19,11 @@ from core import audit, changes, nodes, projects
 from core.models import Project
 from inbox import request_cards
 from review import removal
-from sessions_app import locks, services
+from sessions_app import locks
 from sessions_app.hook_server import HookCall
 from sessions_app.launch import ending
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.start import launch
+from sessions_app.launch.new_session import create_and_launch
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 
@@ -58,20 +59,25 @@ def start(
     prompt_queue.check_text(options.task)
     deadline = None if timeout_s is None else timezone.now() + timedelta(seconds=timeout_s)
     session_fields["title"] = session_fields.get("title") or prompt_queue.label_of(options.task)
-    draft = services.create(actor=actor, project=project, **session_fields)
-    with locks.holding(draft.pk):
-        # Before the launch, so that no unattended agent exists which a restarted server would not know of.
-        run = Run.objects.create(session=draft, unattended=unattended, deadline=deadline)
-        try:
-            launch(actor=actor, session_id=draft.pk, options=options)
-        except Refusal:
-            _remove_unchanged_worktree(draft)
-            services.delete(actor=actor, session_id=draft.pk)
-            run.delete()
-            raise
-        with transaction.atomic():
-            adopt(run, Session.objects.get(pk=draft.pk))
-            audit.record(actor, "run.start", run, unattended=unattended)
+
+    @contextlib.contextmanager
+    def as_run(session: Session) -> Iterator[None]:
+        with locks.holding(session.pk):
+            # Before the launch, so that a restarted server knows of every unattended agent.
+            run.session = session
+            run.save()
+            try:
+                yield
+            except Refusal:
+                _remove_unchanged_worktree(session)
+                run.delete()
+                raise
+            with transaction.atomic():
+                adopt(run, Session.objects.get(pk=session.pk))
+                audit.record(actor, "run.start", run, unattended=unattended)
+
+    run = Run(unattended=unattended, deadline=deadline)
+    create_and_launch(actor=actor, project=project, options=options, around=as_run, **session_fields)
     return run
 
 

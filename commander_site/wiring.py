@@ -81,6 +81,7 @@ from sessions_app.launch import (
     parts,
     policy,
     previews,
+    undoing,
     vault_access,
     workplace,
 )
@@ -129,7 +130,7 @@ def _launch() -> None:
         polling.launch_part,
     ]
     parts.finishers = [counting.part, policy.part, confinement.part]
-    ending.undo_handlers = {
+    undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
     }
@@ -178,6 +179,7 @@ def _server() -> None:
         tagger.loop.running,
         counting.receiving,
         hook_server.running,
+        ending.abandoned_launch_sweeper.running,
         supervisor.Supervisor().running,
         terminal_state.feed.running,
         archiving.Parking().running,

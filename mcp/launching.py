@@ -1,7 +1,8 @@
-"""What a persona's bindings add to a launch. `part` only describes; the other two are for a real launch."""
+"""What a persona's bindings add to a launch."""
 
 import dataclasses
-import json
+import functools
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from uuid import UUID
@@ -23,11 +24,21 @@ LIST_FRESH_FOR = timedelta(days=1)
 FAILURE_FRESH_FOR = timedelta(minutes=5)
 
 
-def part(*, persona: Persona | None, dangerous: bool, launch_id: UUID, runtime_dir: Path) -> LaunchPart:
-    """The launch's part for a persona's MCP servers.
+def part(
+    *,
+    launcher: audit.Actor | None,
+    persona: Persona | None,
+    dangerous: bool,
+    cwd: str,
+    launch_id: UUID,
+    runtime_dir: Path,
+) -> LaunchPart:
+    """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
     Bindings are read as they are now, so that a resume never regains a lost right.
     """
+    if launcher is not None:
+        _refresh_tools(launcher, persona, cwd)
     access = policy.of(persona)
     notes = _fleet_notes(persona) if persona else []
     if not access.is_strict:
@@ -49,6 +60,11 @@ def part(*, persona: Persona | None, dangerous: bool, launch_id: UUID, runtime_d
     ]
     if not entries:
         notes.append("It has no MCP server: its bindings leave out the user's own.")
+    secret_steps = []
+    if launcher is not None:
+        secret_steps.append(
+            functools.partial(_with_credentials, launcher, access.grants, launch_id, runtime_dir)
+        )
     return launch.combine(
         [
             cli.part(entries, [grant.limits for grant in access.grants], runtime_dir),
@@ -57,6 +73,7 @@ def part(*, persona: Persona | None, dangerous: bool, launch_id: UUID, runtime_d
                 warnings=access.warnings,
                 undo=[Undo(UNDO, str(launch_id))],
                 receipt={"mcp_servers": list(entries), "notes": notes},
+                secret_steps=secret_steps,
             ),
         ]
     )
@@ -72,7 +89,7 @@ def _fleet_notes(persona: Persona) -> list[str]:
     ]
 
 
-def refresh_tools(*, actor: audit.Actor, persona: Persona | None, cwd: str) -> None:
+def _refresh_tools(actor: audit.Actor, persona: Persona | None, cwd: str) -> None:
     """Lists the tools of each server whose limits depend on them, unless that was done lately."""
     for grant in policy.of(persona).grants:
         server = grant.server
@@ -82,24 +99,21 @@ def refresh_tools(*, actor: audit.Actor, persona: Persona | None, cwd: str) -> N
             listing.check(actor=actor, server=server, cwd=cwd)
 
 
-def with_credentials(
-    *, actor: audit.Actor, persona: Persona | None, total: LaunchPart, launch_id: UUID, runtime_dir: Path
-) -> tuple[LaunchPart, list[str]]:
-    """The launch with its secrets in the config file, and new warnings. A server with none is left out."""
-    planned = json.loads(total.files[cli.CONFIG_FILE])["mcpServers"]
-    bound = {grant.slug: grant.server for grant in policy.of(persona).grants}
+def _with_credentials(
+    actor: audit.Actor, grants: Sequence[policy.Grant], launch_id: UUID, runtime_dir: Path, total: LaunchPart
+) -> LaunchPart:
+    """The launch with its secrets in the config file. A server that gets none is left out."""
     entries, dropped, warnings = {}, [], []
     files: dict[str, str | bytes] = {}
-    for slug in planned:
+    for grant in grants:
+        slug = grant.slug
         try:
-            if slug not in bound:
-                raise Conflict("it was unbound during the launch")
-            connection = credentials.connect(actor=actor, server=bound[slug], launch_id=launch_id)
+            connection = credentials.connect(actor=actor, server=grant.server, launch_id=launch_id)
         except Refusal as refusal:
             dropped.append(policy.left_out(slug, str(refusal)))
         else:
             entry = connection.entry
-            if connection.token and bound[slug].is_stdio:
+            if connection.token and grant.server.is_stdio:
                 entry = relay.around(entry, slug, connection.token, runtime_dir)
                 files |= relay.files()
             elif connection.token:
@@ -110,4 +124,4 @@ def with_credentials(
     added = launch.combine([recipe.reported(dropped), LaunchPart(files=files, warnings=warnings)])
     total = launch.combine([total, added])
     receipt = {**total.receipt, "mcp_servers": list(entries)}
-    return dataclasses.replace(total, receipt=receipt), list(added.warnings)
+    return dataclasses.replace(total, receipt=receipt)

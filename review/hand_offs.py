@@ -1,6 +1,8 @@
 """Passes one session's work to another persona, and its answer back."""
 
+import contextlib
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -14,9 +16,8 @@ from node.git.data import HEAD
 from personas.models import Persona
 from review import answers, work
 from review.models import REVIEW_TOPIC, Baseline, HandOff
-from sessions_app import services
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.start import launch
+from sessions_app.launch.new_session import create_and_launch
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 from usage import reports
@@ -51,33 +52,34 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
         )
     baseline = work.baseline_of(sender)
     briefing = _briefing(sender, baseline, options.task)
-    with transaction.atomic():
-        receiver = services.create(
-            actor=actor,
-            project=sender.project,
-            persona=persona,
-            account=sender.account or sender.resolved_account,
-            env_name=sender.env_name,
-            provider_override=sender.provider_override,
-        )
-        baseline.session = receiver
-        baseline.save(force_insert=True)
-        link = HandOff.objects.create(
-            receiver_id=receiver.pk, sender_id=sender.pk, chain_id=_chain_id(sender), task=options.task
-        )
+
+    @contextlib.contextmanager
+    def linked(receiver: Session) -> Iterator[None]:
+        with transaction.atomic():
+            baseline.session = receiver
+            baseline.save(force_insert=True)
+            link = HandOff.objects.create(
+                receiver_id=receiver.pk, sender_id=sender.pk, chain_id=_chain_id(sender), task=options.task
+            )
+        try:
+            yield
+        except Refusal:
+            link.delete()
+            raise
+
     earlier = sender.last_agent_launch()
     # Work that was sandboxed stays so, unless the request says otherwise.
     sandbox = True if options.sandbox is None and earlier and earlier.sandbox else options.sandbox
-    try:
-        launch(
-            actor=actor,
-            session_id=receiver.pk,
-            options=dataclasses.replace(options, task=briefing, sandbox=sandbox),
-        )
-    except Refusal:
-        link.delete()
-        services.delete(actor=actor, session_id=receiver.pk)
-        raise
+    receiver = create_and_launch(
+        actor=actor,
+        project=sender.project,
+        options=dataclasses.replace(options, task=briefing, sandbox=sandbox),
+        around=linked,
+        persona=persona,
+        account=sender.account or sender.resolved_account,
+        env_name=sender.env_name,
+        provider_override=sender.provider_override,
+    )
     audit.record(actor, "session.hand_off", sender, to=receiver.pk, persona=persona.pk)
     changes.announce(REVIEW_TOPIC)
     return receiver

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from core.fulltext.parts import has_part
-from sessions_app.models import QueuedPrompt, Session
+from sessions_app.models import Launch, QueuedPrompt, Session
 
 State = QueuedPrompt.State
 
@@ -26,7 +26,9 @@ def listed_sessions() -> QuerySet[Session]:
     counted: QuerySet[Session] = sessions.defer(
         "persona__current_prompt", "persona_prompt", "launch__task"
     ).annotate(
-        queued_prompts=_prompts(queued), undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN))
+        preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
+        queued_prompts=_prompts(queued),
+        undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN)),
     )
     return counted.order_by("-id")
 
@@ -56,4 +58,5 @@ def _at_hand(recent: int) -> list[int]:
     latest = (
         ids.exclude(stays).filter(archived=False).order_by(Coalesce("launch__ended_at", "created_at").desc())
     )
-    return [*ids.filter(stays), *latest[:recent]]
+    preparing = Launch.objects.filter(Launch.UNSTARTED).values_list("session", flat=True)
+    return [*ids.filter(stays), *preparing, *latest[:recent]]

@@ -109,9 +109,19 @@ class Session(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @classmethod
+    def in_use(cls) -> models.QuerySet["Session"]:
+        """The sessions that run, or whose launch is being prepared."""
+        preparing = Launch.objects.filter(Launch.UNSTARTED).values("session")
+        return cls.objects.filter(models.Q(status=cls.Status.RUNNING) | models.Q(pk__in=preparing))
+
     @property
     def is_running(self) -> bool:
         return self.status == self.Status.RUNNING
+
+    def is_preparing(self) -> bool:
+        """Whether a launch is being prepared. Until it starts, `status` and `launch` are as they were."""
+        return self.launches.filter(Launch.UNSTARTED).exists()
 
     @property
     def last_launch(self) -> "Launch":
@@ -141,6 +151,9 @@ class Launch(models.Model):
         PREPARING = "preparing"
         RUNNING = "running"
         ENDED = "ended"
+
+    # A launch is also preparing for a moment after it is recorded as started, until the node gives its pid.
+    UNSTARTED = models.Q(state="preparing", started_at=None)
 
     id = models.UUIDField(primary_key=True)
     session = models.ForeignKey(Session, models.CASCADE, related_name="launches")

@@ -12,10 +12,11 @@ from common.errors import Conflict
 from core import accounts, audit, changes, nodes
 from core.models import Account, Conversation, Project
 from sessions_app import locks, naming
-from sessions_app.launch import ending, recipe
+from sessions_app.launch import ending, preparation, recipe
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
+FREE_WHILE_PREPARING = {"title", "pinned", "env_name"}
 
 
 def draft(*, project: Project, **fields: Any) -> Session:
@@ -58,6 +59,10 @@ def title_after_mode(session: Session) -> None:
 def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
     with locks.holding(session_id) as session, transaction.atomic():
         changed = {name: value for name, value in fields.items() if getattr(session, name) != value}
+        if changed.keys() - FREE_WHILE_PREPARING and session.is_preparing():
+            raise Conflict(
+                "This session's launch is being prepared. Wait for it to start, or stop it.", code="PREPARING"
+            )
         if session.is_running and (fixed := sorted(FIXED_WHILE_RUNNING & changed.keys())):
             raise Conflict(
                 f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
@@ -83,7 +88,8 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
 
 
 def delete(*, actor: audit.Actor, session_id: int) -> None:
-    """Stops it first. Its transcripts stay."""
+    """Stops a session and deletes it. Its transcripts stay."""
+    preparation.cancel(actor=actor, session_id=session_id)  # its caller may hold the lock throughout
     with locks.holding(session_id) as session:
         ending.stop(actor=actor, session_id=session_id)
         with transaction.atomic():
@@ -101,14 +107,14 @@ def _remove_terminal_on_commit(session: Session) -> None:
 
 
 def release_project(project: Project) -> None:
-    if project.sessions.filter(status=Session.Status.RUNNING).exists():
+    if Session.in_use().filter(project=project).exists():
         raise Conflict(f"{project} has running sessions. Stop them first.", code="IN_USE")
     for session in project.sessions.all():
         _remove_terminal_on_commit(session)
 
 
 def release_conversation(conversation: Conversation) -> None:
-    if Session.objects.filter(claude_session_id=conversation.pk, status=Session.Status.RUNNING).exists():
+    if Session.in_use().filter(claude_session_id=conversation.pk).exists():
         raise Conflict("A running session has this conversation open. Stop it, or pass force.", code="ACTIVE")
 
 

@@ -2,13 +2,15 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 SETTINGS_FILE = "settings.json"
 PERMISSION_MODES = ("manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+# By how much an agent may do unasked. With dontAsk, what would be asked is denied.
+MODES_STRICTEST_FIRST = ("plan", "dontAsk", "manual", "acceptEdits", "auto", "bypassPermissions")
 
 
 class Executable(bytes):
@@ -37,6 +39,9 @@ class LaunchPart:
     receipt: Mapping[str, Any] = field(default_factory=dict)  # shown to people: no secrets
     can_pause: bool = False  # it has the hooks of a spend cap
     permission_mode: str = ""
+    # The second phase, which only a real launch has. Each is given the sum of the parts, and returns it with
+    # secrets in its files. It may have side effects, if `undo` takes them back.
+    secret_steps: Sequence[Callable[["LaunchPart"], "LaunchPart"]] = ()
 
 
 def merge(lower: Mapping[str, Any], higher: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,6 +72,7 @@ def combine(parts: Iterable[LaunchPart]) -> LaunchPart:
             receipt=merge(total.receipt, part.receipt),
             can_pause=total.can_pause or part.can_pause,
             permission_mode=part.permission_mode or total.permission_mode,
+            secret_steps=(*total.secret_steps, *part.secret_steps),
         )
     return total
 
@@ -112,6 +118,12 @@ def permission_mode(mode: str) -> LaunchPart:
     return LaunchPart(
         flags=("--permission-mode", mode), receipt={"permission_mode": mode}, permission_mode=mode
     )
+
+
+def is_looser(mode: str, *, than: str) -> bool:
+    """Whether one permission mode lets an agent do more unasked. False if either is unknown."""
+    order = MODES_STRICTEST_FIRST
+    return mode in order and than in order and order.index(mode) > order.index(than)
 
 
 def dangerous() -> LaunchPart:

@@ -12,7 +12,7 @@ def stop_sessions(actor: audit.Actor, conversation_id: str) -> None:
 
     An agent that ran on would keep the words on its screen, and write them to its transcript again.
     """
-    running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
+    running = Session.in_use().filter(claude_session_id=conversation_id)
     for session_id in list(running.exclude(launch__mode=LaunchMode.SHELL).values_list("pk", flat=True)):
         ending.stop(actor=actor, session_id=session_id)
 

@@ -19,11 +19,15 @@ SECRETS = (
 )
 
 
+def require_sandbox(context: LaunchContext) -> None:
+    if context.options.sandbox and (problem := nodes.local().shell.sandbox_problem()):
+        raise Conflict(problem, code="NO_SANDBOX")
+
+
 def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     if not context.options.sandbox:
         return LaunchPart()
-    if problem := nodes.local().shell.sandbox_problem():
-        raise Conflict(problem, code="NO_SANDBOX")
+    require_sandbox(context)
     own = Path(settings.HOME)
     homes = [own.parent, own] if instances.current() == "dev" else [own]
     # Plugins and scripts. The other files of a launch hold its tokens.

@@ -9,8 +9,9 @@ from uuid import UUID
 
 from claude_code.config_folder.config import Config
 from claude_code.config_folder.daemon import Worker
+from claude_code.launching.launch import PERMISSION_MODES
 from common.errors import Conflict, Refusal
-from core import accounts, nodes
+from core import accounts, audit, nodes
 from core.models import Account, Conversation
 from sessions_app.launch import origins, recipe, workplace
 from sessions_app.launch.recipe import Recipe
@@ -29,26 +30,28 @@ class LaunchOptions:
     polling: bool | None = None
     worktree: bool | None = None  # None keeps the session's own, if it has one
     force: bool = False  # resume even if another program has the conversation open
+    loosest_mode: str = ""  # in a resume that names no permission mode, the one that the session last had
 
     def repeating(self, earlier: Launch | None) -> "LaunchOptions":
-        """These options, with an earlier launch's choices wherever they make none."""
+        """These options, with what an earlier launch had wherever they make no choice."""
         if earlier is None:
             return self
-        dangerous, permission_mode = self.dangerous, self.permission_mode
-        if permission_mode is None:
-            permission_mode = earlier.asked_permission_mode or None
-            if dangerous is None:
-                dangerous = earlier.dangerous
-            elif not dangerous and permission_mode == "bypassPermissions":
-                permission_mode = None
-        sandbox = earlier.sandbox if self.sandbox is None else self.sandbox
-        return dataclasses.replace(
-            self, permission_mode=permission_mode, dangerous=dangerous, sandbox=sandbox
-        )
+        options = dataclasses.replace(self, sandbox=earlier.sandbox if self.sandbox is None else self.sandbox)
+        if self.permission_mode is not None or self.dangerous:
+            return options
+        last_mode = earlier.latest_permission_mode
+        was_switched = last_mode != earlier.permission_mode and last_mode in PERMISSION_MODES
+        mode = last_mode if was_switched else earlier.asked_permission_mode or None
+        if self.dangerous is False and mode == "bypassPermissions":
+            mode = None
+        dangerous = self.dangerous is None and earlier.dangerous and not was_switched
+        return dataclasses.replace(options, permission_mode=mode, dangerous=dangerous, loosest_mode=last_mode)
 
 
 @dataclass(frozen=True)
 class LaunchContext:
+    """What is settled about a launch, from which its parts are made."""
+
     session: Session  # unsaved in a launcher's preview
     options: LaunchOptions  # with every default filled in
     account: Account
@@ -62,6 +65,7 @@ class LaunchContext:
     starts_over: bool = False  # its transcript holds no message, so the CLI cannot resume it
     worker: Worker | None = None  # the daemon holds it
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
+    launcher: audit.Actor | None = None  # None in a preview
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
     @functools.cached_property

@@ -1,33 +1,29 @@
 """The end of a launch, whether it was asked for or not."""
 
 import contextlib
-import logging
-from collections.abc import Callable
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from common.errors import NotFound
 from core import audit, changes, nodes
+from core.background import Loop
 from node.launches.data import Exit, Presence
 from sessions_app import conversations, locks
+from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 from sessions_app.queue import prompt_queue
 
-logger = logging.getLogger(__name__)
-
 LAST_LINES = 6
 MAX_LAST_WORDS = 600
+SWEEP_S = 30.0
 VANISHED = "The terminal is gone, as happens when the machine restarts. Resume the session to go on."
 PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
 
-# By the name in a launch part's `Undo(name, argument)`. After a crash one may run twice.
-undo_handlers: dict[str, Callable[[Any], None]] = {}  # set in commander_site.wiring
-
 
 def stop(*, actor: audit.Actor, session_id: int) -> None:
-    """Ends the whole process tree. A session that is not running stays as it is."""
+    """Ends a session's whole process tree, or its preparation. Any other session stays as it is."""
+    preparation.cancel(actor=actor, session_id=session_id)
     with locks.holding(session_id) as session:
         if not session.is_running or session.launch_id is None:
             return
@@ -70,6 +66,21 @@ def notice_vanished() -> None:
                 finish(session)
 
 
+def _end_abandoned() -> float:
+    for launch in preparation.abandoned():
+        if launch.started_at is None:
+            preparation.discard_abandoned(launch)
+            continue
+        with contextlib.suppress(NotFound), locks.holding(launch.session_id) as session:
+            if session.launch_id == launch.pk and session.last_launch.state == Launch.State.PREPARING:
+                _end_processes(session)
+                finish(session)
+    return SWEEP_S
+
+
+abandoned_launch_sweeper = Loop("sweep of abandoned launches", _end_abandoned)
+
+
 def finish(session: Session, message: str = "", *, status: str = Session.Status.STOPPED) -> None:
     """Records the end of a launch that the node says has ended. The caller holds the session's lock.
 
@@ -79,11 +90,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
     ending = launches.conclude(str(session.launch_id), is_agent=not session.is_shell)
     if not session.is_shell:
         conversations.Follower().read(session)
-    for step in session.last_launch.undo:
-        try:
-            undo_handlers[step["handler"]](step["argument"])
-        except Exception:
-            logger.exception("Could not undo %s of session %s", step["handler"], session.pk)
+    undoing.run(session.last_launch.undo)
     launches.release(str(session.launch_id))
     was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot
     interrupted = was_cut_off and not message and not session.archived

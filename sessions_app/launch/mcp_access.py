@@ -1,54 +1,29 @@
 """Gives a launch its persona's MCP servers, and a running agent fresh tokens for them."""
 
-import dataclasses
 import logging
 from collections.abc import Mapping
 from typing import Any
 
-from claude_code.launching import mcp as cli
 from claude_code.launching.launch import LaunchPart
 from common.errors import NotFound, Refusal
-from core import audit
 from mcp import launching, relay, tokens
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
-from sessions_app.launch.context import LaunchContext, LaunchOptions
-from sessions_app.launch.plan import LaunchPlan
-from sessions_app.models import Launch, Session
+from sessions_app.launch.context import LaunchContext
+from sessions_app.models import Session
 
 logger = logging.getLogger(__name__)
 
 
 def part(context: LaunchContext) -> LaunchPart:
     return launching.part(
+        launcher=context.launcher,
         persona=context.session.persona,
         dangerous=bool(context.options.dangerous),
+        cwd=context.session.project.path,
         launch_id=context.launch_id,
         runtime_dir=context.runtime,
     )
-
-
-def refresh_tools(actor: audit.Actor, session: Session, options: LaunchOptions) -> None:
-    """Before a real launch is planned, since its limits depend on what the servers offer."""
-    if options.mode.starts_agent:
-        launching.refresh_tools(actor=actor, persona=session.persona, cwd=session.project.path)
-
-
-def with_credentials(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
-    """After the launch is recorded, so that its tokens are revoked even if the server dies here."""
-    if cli.CONFIG_FILE not in launch_plan.parts.files:
-        return launch_plan
-    context = launch_plan.context
-    total, warnings = launching.with_credentials(
-        actor=actor,
-        persona=context.session.persona,
-        total=launch_plan.parts,
-        launch_id=context.launch_id,
-        runtime_dir=context.runtime,
-    )
-    ready = dataclasses.replace(launch_plan, parts=total, warnings=[*launch_plan.warnings, *warnings])
-    Launch.objects.filter(pk=context.launch_id).update(warnings=ready.warnings, receipt=ready.receipt)
-    return ready
 
 
 def headers(call: HookCall) -> Mapping[str, str]:

@@ -60,16 +60,23 @@ def model(context: LaunchContext) -> LaunchPart:
 
 
 def permission_mode(context: LaunchContext) -> Choice:
-    """The launcher's, else a layer's, else the user's own. It is never left to the CLI."""
+    """Chooses the permission mode: the launcher's, else a layer's, else the user's own, but never the CLI's.
+
+    A resume is no looser than the session last was, unless the launcher or the session's own layer says so.
+    """
     layered = context.recipe.config.choices.get(PERMISSION_MODE)
     label = descriptor.get().tunables[PERMISSION_MODE].label
     if asked := "bypassPermissions" if context.options.dangerous else context.options.permission_mode:
         beaten = [*layered.overrides, layered.layer] if layered else []
         return Choice(PERMISSION_MODE, label, asked, "launcher", beaten)
     own = context.config.default_permission_mode
-    return layered or Choice(
+    settled = layered or Choice(
         PERMISSION_MODE, label, own, "default" if own == "manual" else "own settings", []
     )
+    last = context.options.loosest_mode
+    if settled.layer != "session" and launch.is_looser(settled.value, than=last):
+        return Choice(PERMISSION_MODE, label, last, "last launch", [*settled.overrides, settled.layer])
+    return settled
 
 
 def permissions(context: LaunchContext) -> LaunchPart:

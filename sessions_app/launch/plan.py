@@ -1,27 +1,38 @@
 """Describes a launch without doing any of it. The preview and the launch share this."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from claude_code.launching import routing
-from claude_code.launching.launch import Executable, LaunchPart, render_command
+from claude_code.launching.launch import Executable, LaunchPart, combine, render_command
 from claude_code.terminal import paste
 from core import nodes
 from node.launches.data import LaunchOrder
-from sessions_app.launch import parts
+from sessions_app.launch import confinement, parts
 from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
 from sessions_app.models import LaunchMode, Session
 
 
 @dataclass(frozen=True)
 class LaunchPlan:
+    """A launch's command, with all that it is given."""
+
     context: LaunchContext
     parts: LaunchPart
     command: str
     environment: dict[str, str]
-    warnings: list[str]
     briefing: str  # the first message, less the task
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.parts.warnings)
+
+    @property
+    def undo(self) -> list[dict[str, Any]]:
+        """The parts' undo steps, as `Launch.undo` stores them."""
+        return [dataclasses.asdict(step) for step in self.parts.undo]
 
     @property
     def receipt(self) -> dict[str, Any]:
@@ -41,9 +52,23 @@ class LaunchPlan:
         )
 
 
-def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
-    context = resolve(session, options)
-    login = nodes.local().shell.login()
+def preview(session: Session, options: LaunchOptions) -> LaunchPlan:
+    """The plan that a launch would have now."""
+    return of(resolve(session, options))
+
+
+def check_before_set_up(context: LaunchContext) -> None:
+    """Raises the commonest refusals of a plan, which itself has to wait for the worktree's own files."""
+    if context.options.mode.starts_agent:
+        nodes.local().shell.cli_path()
+        parts.provider_routing(context.session.provider_override)
+        confinement.require_sandbox(context)
+    if context.options.mode.has_boot_prompt:
+        _briefing(context)
+
+
+def of(context: LaunchContext) -> LaunchPlan:
+    options, login = context.options, nodes.local().shell.login()
     if options.mode == LaunchMode.SHELL:
         program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
     elif options.mode == LaunchMode.ATTACH:
@@ -53,10 +78,9 @@ def plan(session: Session, options: LaunchOptions) -> LaunchPlan:
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
     return LaunchPlan(
         context=context,
-        parts=total,
+        parts=combine([total, LaunchPart(warnings=[login.problem] if login.problem else [])]),
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
         environment={**routing.without_routing(inherited), **total.variables},
-        warnings=[*total.warnings, *filter(None, [login.problem])],
         briefing=_briefing(context) if options.mode.has_boot_prompt else "",
     )
 

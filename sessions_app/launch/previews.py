@@ -10,8 +10,8 @@ from core.models import Project
 from personas import descriptor
 from personas.models import Persona
 from personas.preview import Preview
+from sessions_app.launch import plan
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.plan import plan
 from sessions_app.models import Session
 
 
@@ -21,12 +21,14 @@ def of_persona(persona: Persona) -> Preview:
     project = latest.project if latest else Project.objects.first()
     if project is None or nodes.local().folders.is_gone(project.path):
         project = Project(path=str(settings.HOME))
-    result = plan(Session(project=project, persona=persona, account=accounts.default()), LaunchOptions())
+    result = plan.preview(
+        Session(project=project, persona=persona, account=accounts.default()), LaunchOptions()
+    )
     return Preview(result.command, result.warnings, result.receipt)
 
 
 def launch_config(session: Session) -> dict[str, Any]:
-    result = plan(session, LaunchOptions())
+    result = plan.preview(session, LaunchOptions())
     config, receipt = result.context.recipe.config, result.receipt
     emitted = tunables.emit(descriptor.get(), config)
     return {

@@ -12,9 +12,10 @@ from common.errors import Conflict, NotFound, Refusal
 from core import accounts, audit, changes, nodes, projects
 from core.models import Conversation, Project
 from personas.models import Persona
-from sessions_app import naming, services
+from sessions_app import naming
 from sessions_app.launch import ending, origins
 from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.new_session import create_and_launch
 from sessions_app.launch.origins import Origin
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, LaunchMode, Session
@@ -91,13 +92,16 @@ def resume(*, actor: audit.Actor, conversation_id: str, options: LaunchOptions) 
     options = options.repeating(earlier.last_agent_launch() if earlier else None)
     if options.dangerous is None:  # a persona's default must not switch the checks off unasked
         options = dataclasses.replace(options, dangerous=False)
-    session = services.create(
-        actor=actor, project=project, account=origin.account, claude_session_id=conversation_id, **fields
-    )
     try:
-        launch(actor=actor, session_id=session.pk, options=options)
+        session = create_and_launch(
+            actor=actor,
+            project=project,
+            options=options,
+            account=origin.account,
+            claude_session_id=conversation_id,
+            **fields,
+        )
     except Refusal:
-        services.delete(actor=actor, session_id=session.pk)
         if is_new_project and not project.sessions.exists():
             with contextlib.suppress(Refusal):
                 projects.delete(actor=actor, project=project)
@@ -117,9 +121,8 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
     if not origin.cwd:
         raise Conflict("The transcript names no folder, so it cannot be resumed.", code="NO_FOLDER")
     nodes.local().folders.require(origin.cwd)
-    if project_id := adoption.project_of(
-        nodes.local().folders.resolve(origin.cwd), adoption.project_folders()
-    ):
+    folder = nodes.local().folders.resolve(origin.cwd)
+    if project_id := adoption.project_of(folder, adoption.project_folders()):
         return Project.objects.get(pk=project_id), False
     return projects.save(actor=actor, project=Project(path=origin.cwd)), True
 

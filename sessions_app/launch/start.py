@@ -1,5 +1,6 @@
-"""Carries out a plan."""
+"""Launches a session."""
 
+import contextlib
 import dataclasses
 import logging
 import threading
@@ -8,13 +9,13 @@ import uuid
 from django.db import transaction
 from django.utils import timezone
 
-from common.errors import Conflict
+from common.errors import Conflict, Refusal
 from core import audit, changes, nodes, roles
 from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
-from sessions_app.launch import briefs, ending, mcp_access, occupancy, parts, workplace
-from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.plan import LaunchPlan, plan
+from sessions_app.launch import briefs, ending, occupancy, parts, plan, preparation, undoing
+from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.launch.plan import LaunchPlan
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
 from transcripts.keeping import trash
@@ -26,46 +27,85 @@ _claiming = threading.Lock()  # two sessions may want one conversation at the sa
 
 
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
+    """Prepares a launch, plans it, records it and starts its program. A stop ends it at any step."""
     if options.mode.is_resume:
         roles.require(actor, roles.REJOIN, "resume a conversation")
-    with changes.together(), locks.holding(session_id) as session:
-        if session.is_running:
-            raise Conflict(
-                "This session is already running. Open it, or stop it first.",
-                code="ALREADY_RUNNING",
-                session_id=session_id,
-            )
-        archiving.unarchive(actor, session)
-        mcp_access.refresh_tools(actor, session, options)
-        launch_plan = plan(session, options)
-        workplace.provider.prepare(actor, launch_plan.context)
-        if not launch_plan.context.cwd_is_ready:  # the folder's own files have a say
-            launch_plan = plan(session, options)
-        if launch_plan.context.restores:
-            trash.restore(actor=actor, conversation_id=launch_plan.context.source_id)
-        if options.mode == LaunchMode.BRIEF:
-            launch_plan = _with_brief(actor, launch_plan)
-        previous_launch = session.launch_id
-        with _claiming:
-            occupancy.require_free(launch_plan.context)
-            _record(actor, session, launch_plan)
-        if previous_launch:
-            nodes.local().launches.remove_screens(str(previous_launch))
-        launch_plan = mcp_access.with_credentials(actor, launch_plan)
+    with contextlib.ExitStack() as stack:
+        with locks.holding(session_id) as session:
+            context = _accept(actor, session, options)
+            stack.enter_context(preparation.of(context))
+        preparation.make_folder_ready(actor, context)
+        launch_plan = _complete(
+            actor, plan.of(dataclasses.replace(context, cwd_is_ready=True, launcher=actor))
+        )
         try:
-            pid = nodes.local().launches.start(launch_plan.order)
-        except LaunchFailed as error:
-            ending.finish(session, str(error))
+            with changes.together(), locks.holding(session_id):
+                session.refresh_from_db()  # it may have been renamed meanwhile
+                _start(actor, launch_plan)
+        except Refusal:
+            if not Launch.objects.filter(pk=context.launch_id).exists():
+                undoing.run(launch_plan.undo)  # the stop may have come before a token was minted
             raise
-        Launch.objects.filter(pk=session.launch_id).update(state=Launch.State.RUNNING, pid=pid)
-        changes.announce(SESSIONS_TOPIC)
     for item in launch_plan.receipt.get("dropped", []):
         logger.warning("Session %s launched without %r: %s", session_id, item["key"], item["reason"])
     return launch_plan
 
 
+def _accept(actor: audit.Actor, session: Session, options: LaunchOptions) -> LaunchContext:
+    """Refuses what it can before any slow work is done."""
+    if session.is_running or session.is_preparing():
+        raise Conflict(
+            f"This session is already {'running' if session.is_running else 'being prepared'}. "
+            "Open it, or stop it first.",
+            code="ALREADY_RUNNING",
+            session_id=session.pk,
+        )
+    archiving.unarchive(actor, session)
+    context = resolve(session, options)
+    occupancy.require_free(context)
+    if not context.cwd_is_ready:
+        plan.check_before_set_up(context)
+    return context
+
+
+def _complete(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
+    """Takes the steps that a preview leaves out, since they move files, cost money or mint secrets."""
+    context = launch_plan.context
+    if context.restores:
+        trash.restore(actor=actor, conversation_id=context.source_id)
+    if context.options.mode == LaunchMode.BRIEF:
+        preparation.require_not_stopped(context)
+        launch_plan = _with_brief(actor, launch_plan)
+    if not launch_plan.parts.secret_steps:
+        return launch_plan
+    # Saved first, so that a token is revoked even if the server dies just after minting it.
+    preparation.row_of(context).update(undo=launch_plan.undo)
+    preparation.require_not_stopped(context)
+    total = launch_plan.parts
+    for add_secrets in total.secret_steps:
+        total = add_secrets(total)
+    return dataclasses.replace(launch_plan, parts=total)
+
+
+def _start(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
+    session, launches = launch_plan.context.session, nodes.local().launches
+    previous_launch_id = session.launch_id
+    with _claiming:
+        occupancy.require_free(launch_plan.context)
+        _record(actor, launch_plan)
+    if previous_launch_id:
+        launches.remove_screens(str(previous_launch_id))
+    try:
+        pid = launches.start(launch_plan.order)
+    except LaunchFailed as error:
+        ending.finish(session, str(error))
+        raise
+    Launch.objects.filter(pk=session.launch_id).update(state=Launch.State.RUNNING, pid=pid)
+    session.last_launch.refresh_from_db()
+    changes.announce(SESSIONS_TOPIC)
+
+
 def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
-    """The one step that a preview leaves out, since it costs money."""
     context = launch_plan.context
     brief = briefs.distil(
         actor=actor,
@@ -78,19 +118,18 @@ def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
 
 
 @transaction.atomic
-def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> None:
-    """Before anything spawns, so that no process exists which a restarted server would not know of."""
+def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
+    """Saves the launch before anything spawns, so that a restarted server knows of every process."""
     context, options = launch_plan.context, launch_plan.context.options
+    session, now = context.session, timezone.now()
+    if not preparation.row_of(context).update(started_at=now):
+        raise preparation.LaunchStopped
     task = prompt_queue.prepare_for_launch(session, options, launch_plan.briefing)
     if options.mode.has_boot_prompt:
         prompt_queue.queue_startup_commands(session, launch_plan.parts.commands)
     prompt_queue.set_compaction(session, is_wanted=options.mode == LaunchMode.COMPACT and context.resumes)
-    now = timezone.now()
     session.launches.update(task="", exit_message="")  # a purge looks only at the latest launch
-    session.launch = Launch.objects.create(
-        id=context.launch_id,
-        session=session,
-        mode=options.mode,
+    Launch.objects.filter(pk=context.launch_id).update(
         asked_permission_mode=options.permission_mode or "",
         dangerous=bool(options.dangerous),
         sandbox=bool(options.sandbox),
@@ -106,9 +145,10 @@ def _record(actor: audit.Actor, session: Session, launch_plan: LaunchPlan) -> No
         command=launch_plan.command,
         warnings=launch_plan.warnings,
         receipt=launch_plan.receipt,
-        undo=[dataclasses.asdict(step) for step in launch_plan.parts.undo],
-        started_at=now,
+        undo=launch_plan.undo,
     )
+    session.launch = Launch.objects.get(pk=context.launch_id)
+    session.archived, session.archived_at, session.dismissed_at = False, None, None
     session.next_launch_id = uuid.uuid4()
     session.status, session.interrupted = Session.Status.RUNNING, False
     session.activity = Session.Activity.IDLE if session.is_shell else Session.Activity.STARTING

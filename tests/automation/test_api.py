@@ -13,8 +13,8 @@ from core import accounts
 from core.models import KeyedRequest
 from personas import registry
 from personas.exchange import files, importing
+from sessions_app.launch import plan
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.plan import plan
 from sessions_app.models import Session
 from tests.support.lab import PINNED_CLI
 from tests.support.launches import launched
@@ -62,7 +62,7 @@ def test_only_a_capped_launch_has_hooks_on_tool_calls_and_so_only_it_takes_a_cap
     monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
     for budget in (None, 1):
         session = Session(project=project, budget_usd=budget)
-        launch_plan = plan(session, LaunchOptions())
+        launch_plan = plan.preview(session, LaunchOptions())
         settings = launch_plan.parts.settings
         assert bool({"PreToolUse", "PostToolUse", "PostToolBatch"} & settings["hooks"].keys()) == bool(budget)
         assert ("disableAllHooks" in settings) == bool(budget)

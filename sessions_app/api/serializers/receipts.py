@@ -38,7 +38,9 @@ class ChosenValueSerializer(serializers.Serializer[Any]):
     key = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     value = serializers.JSONField()
-    layer = serializers.CharField(help_text="One of the four layers, launcher, own settings or default.")
+    layer = serializers.CharField(
+        help_text="One of the four layers, launcher, last launch, own settings or default."
+    )
     overrides = strings(help_text="The lower layers that also set it.")
 
 

@@ -61,6 +61,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     dangerous = serializers.SerializerMethodField()
     sandbox = serializers.BooleanField(source="last_launch.sandbox")
     mode = serializers.CharField(source="last_launch.mode", allow_blank=True)
+    preparing = serializers.BooleanField(help_text="A launch is being prepared. A stop ends that.")
     reachable = serializers.BooleanField(
         source="last_launch.is_reachable", help_text="False while its terminal runs but does not answer."
     )
@@ -87,7 +88,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
-            *("sandbox", "held_by_daemon", "interrupted", "reachable", "permission_mode"),
+            *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]

@@ -15,9 +15,8 @@ from core.api.idempotency import idempotent
 from core.models import Project
 from sessions_app import archiving, services
 from sessions_app.api.serializers import sessions
-from sessions_app.launch import ending
+from sessions_app.launch import ending, plan
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.launch.plan import plan
 from sessions_app.launch.start import launch
 from sessions_app.listing import listed_sessions, narrowed
 from sessions_app.models import Session
@@ -70,7 +69,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         session = self.get_object()
         asked = self.parsed(sessions.LaunchSerializer)
         if asked.pop("dry_run"):
-            result = plan(session, LaunchOptions(**asked))
+            result = plan.preview(session, LaunchOptions(**asked))
         else:
             result = launch(actor=self.user, session_id=session.pk, options=LaunchOptions(**asked))
             services.title_after_mode(result.context.session)
@@ -133,5 +132,7 @@ class LaunchPreviewView(Guarded):
         option_names = {field.name for field in dataclasses.fields(LaunchOptions)} & asked.keys()
         options = LaunchOptions(**{name: asked.pop(name) for name in option_names})
         return Response(
-            sessions.LaunchPreviewSerializer(plan(services.draft(project=project, **asked), options)).data
+            sessions.LaunchPreviewSerializer(
+                plan.preview(services.draft(project=project, **asked), options)
+            ).data
         )
