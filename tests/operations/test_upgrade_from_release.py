@@ -1,0 +1,68 @@
+"""A home of the released commit, with agents running, is taken over by this code."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.automation.spending import costs, set_prices
+from tests.inbox.desk import Desk, bash
+from tests.support.commander import PROGRAM
+from tests.support.lab import CHECKOUT
+
+RELEASE = "07ebac2"
+QUEUED = "queued before the upgrade"
+
+
+@pytest.fixture
+def released_program(tmp_path):
+    """The release's own code, from this repository's history, run with today's libraries."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
+    assert archive.returncode == 0, f"This test needs commit {RELEASE}. Run `git fetch --unshallow`."
+    subprocess.run(["tar", "-x", "-C", tmp_path], input=archive.stdout, check=True)
+    return (sys.executable, str(tmp_path / "manage.py"))
+
+
+@pytest.mark.database
+def test_a_capped_agent_that_waits_at_a_request_goes_on_through_the_upgrade(
+    make_commander, lab, released_program, tmp_path
+):
+    commander = make_commander(program=released_program, fresh=True).start().use_scripted_model()
+    set_prices(commander)
+    agent, shell = commander.create(budget_usd=50), commander.launch(mode="shell")
+    agent.launch()
+    desk = Desk(commander, agent)
+    desk.play(bash("touch allowed"))
+    card = desk.card()
+    agent.send(QUEUED)
+    pid, shell_pid = agent.wait_until(activity="waiting")["pid"], shell.row()["pid"]
+    assert str(tmp_path) in " ".join(psutil.Process(pid).parent().cmdline()), "the holder is the release's"
+    assert "reachable" not in agent.row(), "and so is the server"
+
+    commander.process.terminate()
+    commander.process.wait(20)
+    commander.program = PROGRAM
+    commander.start()
+
+    agent.wait_until(pid=pid, status="running", activity="waiting", reachable=True, budget_usd=50)
+    assert [waiting["id"] for waiting in desk.cards()] == [card["id"]]
+    assert not (lab.project / "allowed").exists()
+    desk.answer(card, "allow")
+    desk.wait_for_file("allowed")
+    assert agent.settle()["pid"] == pid
+    agent.ask("after the upgrade")
+    assert lab.model.turns()[-1].prompts[1:] == [QUEUED, "after the upgrade"]
+
+    commander.api.ok("PATCH", agent.path, {"budget_usd": round(sum(costs(lab)) + 0.05, 2)})
+    desk.play(bash("echo past the cap"))
+    desk.card("cap")
+
+    terminal = shell.terminal()
+    terminal.type("echo still-$$\n")
+    terminal.expect_output(f"still-{shell_pid}")
+    assert [agent.stop()["status"], shell.stop()["status"]] == ["stopped", "stopped"]
+    assert "after the upgrade" in agent.screen()
+    assert f"still-{shell_pid}" in shell.screen()
+    assert not psutil.pid_exists(pid)
+    assert "Traceback" not in commander.output()

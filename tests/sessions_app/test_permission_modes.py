@@ -1,0 +1,50 @@
+"""The permission mode that a resume starts in."""
+
+import uuid
+
+import pytest
+
+from core import accounts
+from core.models import Conversation
+from sessions_app.launch import plan
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.models import LaunchMode, Session
+from tests.support.launches import launched
+
+BYPASS = "bypassPermissions"
+DANGEROUS = {"dangerous": True, "permission_mode": BYPASS}
+
+
+def started_in(mode, **more):
+    return {"asked_permission_mode": mode, "permission_mode": mode, **more}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "own_default", "asked", "expected"),
+    [
+        (started_in("acceptEdits"), "manual", {}, "acceptEdits"),
+        (started_in("acceptEdits", current_permission_mode="manual"), "acceptEdits", {}, "manual"),
+        (started_in("plan", current_permission_mode="acceptEdits"), "plan", {}, "acceptEdits"),
+        (started_in("manual", current_permission_mode="from the future"), "auto", {}, "manual"),
+        (started_in("manual", current_permission_mode="plan"), "manual", {"permission_mode": "auto"}, "auto"),
+        ({"permission_mode": "manual"}, "acceptEdits", {}, "manual"),
+        ({"permission_mode": "acceptEdits"}, "manual", {}, "manual"),
+        (DANGEROUS, "manual", {}, BYPASS),
+        (DANGEROUS, "manual", {"dangerous": False}, "manual"),
+        (DANGEROUS | {"current_permission_mode": "plan"}, "manual", {}, "plan"),
+        (DANGEROUS | {"current_permission_mode": "plan"}, "manual", {"dangerous": True}, BYPASS),
+    ],
+)
+def test_a_resume_is_no_looser_than_the_session_last_was(project, earlier, own_default, asked, expected):
+    settings_file = accounts.default().config.settings_file
+    settings_file.parent.mkdir(parents=True, exist_ok=True)
+    settings_file.write_text(f'{{"permissions": {{"defaultMode": "{own_default}"}}}}')
+    conversation = Conversation.objects.create(pk=str(uuid.uuid4()), project=project, cwd=project.path)
+    session = launched(Session.objects.create(project=project, claude_session_id=conversation.pk), **earlier)
+    try:
+        flags = plan.preview(session, LaunchOptions(LaunchMode.FULL, **asked)).parts.flags
+    finally:
+        settings_file.unlink()
+
+    assert flags[flags.index("--permission-mode") + 1] == expected
+    assert ("--dangerously-skip-permissions" in flags) == (expected == BYPASS)

@@ -1,0 +1,98 @@
+"""A launch while its worktree is set up."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.repositories import init
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def gate(commander, lab):
+    """The project's set-up command goes on until this file exists."""
+    init(lab.project, {"app.py": "value = 0\n"})
+    path = lab.root / "gate"
+    command = f"test -e {path} || sleep 600\nwhile ! test -e {path}.later; do sleep 0.1; done"
+    commander.api.ok("PATCH", f"/projects/{commander.project()['id']}", {"worktree_setup": command})
+    (lab.root / "gate.later").touch()
+    return path
+
+
+@pytest.fixture
+def post_later(commander):
+    pool = ThreadPoolExecutor(1)
+    yield lambda path, **body: pool.submit(commander.client(commander.token).post, path, json=body)
+    pool.shutdown(wait=False)
+
+
+def setting_up(lab):
+    return lab.processes("sleep")
+
+
+@pytest.mark.database
+def test_stop_ends_the_set_up_command_and_the_agent_never_starts(commander, lab, gate, post_later):
+    agent = commander.create()
+    launch = post_later(f"{agent.path}/launch", worktree=True, task="never sent")
+    wait_for(lambda: setting_up(lab), "the set-up command")
+    assert agent.wait_until(preparing=True, status="new", activity=None)["pid"] is None
+    assert agent.id in [row["id"] for row in commander.api.results("/sessions", recent=0)]
+    assert commander.api.post(f"{agent.path}/launch", json={}).json()["code"] == "ALREADY_RUNNING"
+    assert commander.api.patch(agent.path, json={"budget_usd": 1}).json()["code"] == "PREPARING"
+    assert commander.api.delete(f"/projects/{commander.project()['id']}").status_code == 409
+
+    stopped = agent.stop()
+
+    assert (stopped["preparing"], stopped["status"], setting_up(lab)) == (False, "new", [])
+    assert (launch.result().status_code, launch.result().json()["code"]) == (409, "LAUNCH_STOPPED")
+    assert (agent.row()["launched_at"], agent.prompts()) == (None, [])
+    assert not list(commander.home.glob("terminals/*"))
+
+    gate.touch()
+    agent.launch(mode="shell")
+    (worktree,) = commander.api.results("/worktrees")
+    assert agent.row()["cwd"] == worktree["path"]
+
+
+def test_a_launch_waits_for_its_set_up_and_keeps_a_title_given_meanwhile(commander, lab, gate, post_later):
+    gate.touch()
+    (lab.root / "gate.later").unlink()
+    agent = commander.create()
+    launch = post_later(f"{agent.path}/launch", worktree=True, mode="shell")
+    agent.wait_until(preparing=True)
+    commander.api.ok("PATCH", agent.path, {"title": "Renamed"})
+    assert not launch.done()
+
+    (lab.root / "gate.later").touch()
+
+    assert launch.result().status_code == 200
+    row = agent.row()
+    assert (row["status"], row["preparing"], row["title"]) == ("running", False, "Renamed")
+
+
+@pytest.mark.parametrize(("method", "route"), [("POST", "/stop"), ("DELETE", "")])
+def test_a_run_can_be_ended_during_its_set_up(commander, lab, gate, post_later, method, route):
+    run = post_later("/runs", project_id=commander.project()["id"], task="never sent", worktree=True)
+    wait_for(lambda: setting_up(lab), "the set-up command")
+    (session,) = commander.api.results("/sessions")
+
+    commander.api.ok(method, f"/sessions/{session['id']}{route}")
+
+    assert run.result().json()["code"] == "LAUNCH_STOPPED"
+    assert (setting_up(lab), commander.api.results("/runs"), lab.model.requests) == ([], [], [])
+
+
+@pytest.mark.database
+def test_a_server_that_dies_during_set_up_leaves_nothing_stuck(commander, lab, gate, post_later):
+    agent = commander.create()
+    post_later(f"{agent.path}/launch", worktree=True, mode="shell")
+    wait_for(lambda: setting_up(lab), "the set-up command")
+
+    commander.kill()
+    commander.start()
+
+    agent.wait_until(preparing=False, status="new")
+    wait_for(lambda: not setting_up(lab), "the set-up command to be ended")
+    gate.touch()
+    agent.launch(mode="shell")
+    assert agent.row()["status"] == "running"
