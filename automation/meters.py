@@ -4,12 +4,10 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Container
-from pathlib import Path
 
 from claude_code.hooks import status_line
 from claude_code.hooks.pausing import Checkpoint
 from claude_code.telemetry import spool
-from claude_code.transcript.transcript_layout import CONVERSATION_ID, find_transcript
 from core.models import Conversation
 from sessions_app.hook_server import HookCall
 from sessions_app.models import Session
@@ -23,20 +21,19 @@ WRITTEN_WITHIN_S = 5.0
 HEARD_WITHIN_S = 2.0
 RECONCILE_S = 10.0
 
-_meters: dict[int, "Meter"] = {}
+_meters: dict[int, "SpendMeter"] = {}
 _choosing = threading.Lock()
 
 
-class Meter:
-    """Follows one launch of a session, and counts the earlier ones too."""
+class SpendMeter:
+    """Counts what a session has spent in one launch as it runs, and in the earlier ones."""
 
     def __init__(self, session: Session) -> None:
         self.launch_id = session.launch_id
         self._session_id = session.pk
         self._lock = threading.Lock()
-        self._tally = LiveTally(session.launch_id)
+        self._tally = LiveTally(session.launch_id, session.last_launch.config_dir)
         self._compactions_awaited = 0
-        self._transcripts: dict[str, Path | None] = {}
         self._reconcile_at = 0.0
         self._misses_responses = False  # a hook told of one that no transcript has
 
@@ -48,19 +45,20 @@ class Meter:
 
     def read(self, session: Session) -> Spend:
         with self._lock:
-            self._locate(session)
+            self._add_conversations(session)
             if time.monotonic() >= self._reconcile_at:
-                self._tally.reconcile(self._transcripts)
+                self._tally.reconcile()
                 self._reconcile_at = time.monotonic() + RECONCILE_S
-            self._tally.read(self._transcripts)
+            else:
+                self._tally.read()
             return self._tally.spend()
 
     def await_response(self, session: Session, checkpoint: Checkpoint) -> None:
-        path = Path(checkpoint.transcript)
+        """Waits until the response that led to a checkpoint has been counted."""
         with self._lock:
-            self._locate(session)
-            if CONVERSATION_ID.fullmatch(path.stem):  # after a /clear, the hook is the first to know
-                self._transcripts[path.stem] = path
+            self._add_conversations(session)
+            if checkpoint.conversation_id:  # after a /clear, the hook is the first to know
+                self._tally.conversation_ids.add(checkpoint.conversation_id)
         tally = self._tally
         if not self._wait(lambda: tally.landmarks.claim(checkpoint), WRITTEN_WITHIN_S):
             if not self._misses_responses:
@@ -80,35 +78,31 @@ class Meter:
         return self.read(session)
 
     def _await_events(self, have_come: Callable[[], bool]) -> None:
-        """The CLI sends its events a moment late. A launch that has sent none is not waited for."""
+        """Waits for events, which the CLI sends a moment late, unless this launch has never sent any."""
         self._wait(lambda: not self._tally.events.heard_until or have_come(), HEARD_WITHIN_S)
 
     def _wait(self, is_there: Callable[[], bool], longest_s: float) -> bool:
         deadline = time.monotonic() + longest_s
         while True:
             with self._lock:
-                self._tally.read(self._transcripts)
+                self._tally.read()
                 if is_there():
                     return True
             if time.monotonic() > deadline:
                 return False
             time.sleep(LOOK_S)
 
-    def _locate(self, session: Session) -> None:
-        current = session.claude_session_id
-        is_new = current not in self._transcripts
-        linked = Conversation.objects.filter(session_id=self._session_id).values_list("pk", flat=True)
-        for name in {current, *(linked if is_new else ())} - {""}:
-            known = self._transcripts.get(name)
-            if known is None or not known.is_relative_to(session.last_launch.config_dir):
-                self._transcripts[name] = find_transcript(Path(session.last_launch.config_dir), name) or known
+    def _add_conversations(self, session: Session) -> None:
+        if session.claude_session_id not in self._tally.conversation_ids:
+            linked = Conversation.objects.filter(session_id=self._session_id).values_list("pk", flat=True)
+            self._tally.conversation_ids |= {session.claude_session_id, *linked} - {""}
 
 
-def of(session: Session) -> Meter:
+def of(session: Session) -> SpendMeter:
     with _choosing:
         meter = _meters.get(session.pk)
         if meter is None or meter.launch_id != session.launch_id:
-            meter = _meters[session.pk] = Meter(session)
+            meter = _meters[session.pk] = SpendMeter(session)
         return meter
 
 
@@ -122,7 +116,7 @@ def on_status_line(call: HookCall) -> None:
 
 
 def spend_of(session: Session) -> Spend:
-    """For showing. A session that nothing here follows is not read just for that."""
+    """What a session has spent, for showing. One that has no meter is not read just for that."""
     if session.pk in _meters:
         return of(session).read(session)
     summary = reports.of_session(session.pk)

@@ -1,7 +1,6 @@
 """Measurements that run inside `commander shell`, and print their result as JSON."""
 
 import json
-import os
 import time
 
 from django.contrib.auth.models import User
@@ -19,15 +18,10 @@ def full_scan(project: str, with_artifacts: bool) -> None:
     Project.objects.create(name="project", path=project)
     if not with_artifacts:
         del readers.extractors["artifacts"], readers.sweeps["artifacts"]
-    started, spent = time.monotonic(), _cpu_seconds()
-    scanner.scan(may_fork=True)
-    times = {"wall": time.monotonic() - started, "CPU": _cpu_seconds() - spent}
+    started, spent = time.monotonic(), time.process_time()
+    scanner.scan()
+    times = {"wall": time.monotonic() - started, "CPU": time.process_time() - spent}
     print(json.dumps({**times, "versions": Version.objects.count()}))
-
-
-def _cpu_seconds() -> float:
-    """With that of the workers."""
-    return sum(os.times()[:4])
 
 
 def query_counts(few: int, many: int) -> None:

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from claude_code.transcript.records_usage import SIDE
+from claude_code.transcript.bills import Terms
 from usage import totals
 from usage.models import BUCKETS
 from usage.reports import Span
@@ -23,7 +23,7 @@ def as_csv(span: Span) -> str:
             span.persona(piece).key,
             span.account(piece).name,
             "yes" if piece.is_subagent else "no",
-            "yes" if piece.terms & SIDE else "no",
+            "yes" if Terms.SIDE in piece.terms else "no",
         ),
     )
     text = io.StringIO()

@@ -8,19 +8,16 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from enum import IntFlag
+from typing import NamedTuple
 
 from django.db import transaction
 
 from claude_code.program.one_shot import ModelAnswer
-from claude_code.transcript.records_usage import REGIONAL, SIDE, US_ONLY, Bill, bill_of
+from claude_code.transcript.bills import Bill, Charge, Terms, Tokens, fuller
 from core import bulk, changes
 from core.models import Account
 from usage.models import BUCKETS, SLICE_S, USAGE_TOPIC, LedgerEntry, Slice, band_of
-
-IN_SUBAGENT, IN_COPY = 1, 2  # the bits of a distance
-MADE_UP = 32  # a bit of the terms: the sum of any number of requests, so it has no size of prompt
-PLACE_TERMS = US_ONLY | REGIONAL
 
 # How the key of a side request begins. Any other entry is a response in a transcript.
 ONE_SHOT = "one-shot:"  # a call of Commander's own
@@ -29,48 +26,98 @@ MAYBE_SIDE = "event:"  # an event that goes again if a transcript turns out to h
 MADE_UP_KEY = "made-up:"  # what only the CLI's totals show
 
 
+class Distance(IntFlag):
+    """How far a line is from being a conversation's own turn. The ledger stores these values."""
+
+    OWN_TURN = 0
+    IN_SUBAGENT = 1
+    IN_COPY = 2  # which a fork made of its parent
+
+
 class Claim(NamedTuple):
-    """Who a response is credited to. The least wins.
+    """Who a response is credited to."""
 
-    So an original comes before a fork's copy, a conversation's own turn before a sub-agent's replay of it,
-    and then the file that had it first. A transcript that is copied to another account takes nothing along.
-    """
-
-    distance: int
-    seen_ns: int
     claude_session_id: str
     account_id: int
+    distance: Distance = Distance.OWN_TURN
+    seen_ns: int = 0  # the age of the file that had it
+
+    @property
+    def is_copy(self) -> bool:
+        return Distance.IN_COPY in self.distance
+
+    def beats(self, other: "Claim") -> bool:
+        """Whether this claim is the better one.
+
+        An original comes before a fork's copy, a conversation's own turn before a sub-agent's replay of it,
+        and then the file that had it first. A transcript copied to another account takes nothing along.
+        """
+        return (self.distance, self.seen_ns) < (other.distance, other.seen_ns)
 
 
 class Response(NamedTuple):
+    """One entry of the ledger."""
+
     at: int  # when it was first written
     bill: Bill
     claim: Claim
 
 
-ENTRY_COLUMNS = ("key", "at", *Claim._fields, "model", *BUCKETS, "web_searches", "terms", "advice")
-SLICE_KEY = ("start", "claude_session_id", "account_id", "is_subagent", "model", "terms", "band")
-SLICE_SUMS = (*BUCKETS, "web_searches", "requests")
-Sums = dict[tuple[Any, ...], list[int]]  # SLICE_SUMS by SLICE_KEY
+class SliceKey(NamedTuple):
+    """The columns that tell one `Slice` from another."""
+
+    start: int
+    claude_session_id: str
+    account_id: int
+    is_subagent: bool
+    model: str
+    terms: int
+    band: int
+
+
+class SliceSums(NamedTuple):
+    """What a `Slice` adds up."""
+
+    tokens: Tokens = Tokens()
+    web_searches: int = 0
+    requests: int = 0
+
+
+Sums = dict[SliceKey, SliceSums]
+
+
+class _Row(NamedTuple):
+    """The columns of a `LedgerEntry`, which costs several times as much to make."""
+
+    key: str
+    at: int
+    claude_session_id: str
+    account_id: int
+    distance: int
+    seen_ns: int
+    model: str
+    input: int
+    output: int
+    cache_read: int
+    cache_write_5m: int
+    cache_write_1h: int
+    web_searches: int
+    terms: int
+    advice: str
 
 
 def merge(kept: Response, seen: Response) -> Response:
-    """The earliest time, the fullest bill and the best claim. Of equal claims, the one that was kept."""
-    if seen == kept:
-        return kept
-    is_better = (seen.claim.distance, seen.claim.seen_ns) < (kept.claim.distance, kept.claim.seen_ns)
-    return Response(min(kept.at, seen.at), max(kept.bill, seen.bill), seen.claim if is_better else kept.claim)
+    """Joins two reports of one response: the earlier time, the fuller bill and the better claim."""
+    claim = seen.claim if seen.claim.beats(kept.claim) else kept.claim
+    return Response(min(kept.at, seen.at), fuller(kept.bill, seen.bill), claim)
 
 
 def add(responses: Mapping[str, Response]) -> set[str]:
-    """Merges them with what the ledger has. Returns the conversations that have changed."""
+    """Merges responses with what the ledger has. Returns the conversations that have changed."""
     keys = sorted(responses)  # in the index's order, which takes a third less time
-    kept = {
-        row[0]: _response(row) for row in bulk.select(LedgerEntry, ENTRY_COLUMNS, where="key", among=keys)
-    }
-    return replace(
-        kept, {key: merge(kept[key], responses[key]) if key in kept else responses[key] for key in keys}
-    )
+    kept = _select("key", keys)
+    merged = {key: merge(kept[key], responses[key]) if key in kept else responses[key] for key in keys}
+    return replace(kept, merged)
 
 
 def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> set[str]:
@@ -79,75 +126,111 @@ def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> se
     for key, response in before.items():
         if after.get(key) != response:
             tally(sums, response, sign=-1)
-    entries = []
+    rows = []
     for key, response in after.items():
         if before.get(key) != response:
             tally(sums, response)
-            entries.append(_entry(key, response))
+            rows.append(_row(key, response))
     for key in before.keys() - after.keys():
         LedgerEntry.objects.filter(key=key).delete()
-    bulk.upsert(LedgerEntry, ENTRY_COLUMNS, entries, key=["key"])
-    slices = [(*key, *values) for key, values in sums.items() if any(values)]
-    bulk.upsert(Slice, SLICE_KEY + SLICE_SUMS, slices, key=SLICE_KEY, add=True)
-    if slices:
-        changes.announce(USAGE_TOPIC)
-    return {conversation_id for _, conversation_id, *_ in sums}
+    bulk.upsert(LedgerEntry, _Row._fields, rows, key=["key"])
+    _add_to_slices(sums)
+    return {key.claude_session_id for key in sums}
+
+
+def tally(sums: Sums, response: Response, sign: int = 1) -> None:
+    """Adds a response to the slices that it belongs in, or with the sign -1 takes it out."""
+    claim, searches, terms = response.claim, response.bill.searches, response.bill.terms
+    for position, charge in enumerate(response.bill.charges):
+        if position:  # an advisor shares the response's place, but not its searches or its other terms
+            searches, terms = 0, terms.place | (terms & Terms.SIDE)
+        if not any(charge.tokens) and not searches:
+            continue
+        key = SliceKey(
+            start=response.at - response.at % SLICE_S,
+            claude_session_id=claim.claude_session_id,
+            account_id=claim.account_id,
+            is_subagent=Distance.IN_SUBAGENT in claim.distance,
+            model=charge.model,
+            terms=int(terms),
+            band=0 if Terms.MADE_UP in terms else band_of(charge.tokens.prompt),
+        )
+        kept = sums.get(key) or SliceSums()
+        sums[key] = SliceSums(
+            tokens=kept.tokens.plus(charge.tokens, times=sign),
+            web_searches=kept.web_searches + sign * searches,
+            requests=kept.requests + sign,
+        )
 
 
 def of_conversations(names: Collection[str]) -> dict[str, dict[str, Response]]:
     """Each conversation's entries by their keys."""
     found: dict[str, dict[str, Response]] = defaultdict(dict)
-    for row in bulk.select(LedgerEntry, ENTRY_COLUMNS, where="claude_session_id", among=names):
-        response = _response(row)
-        found[response.claim.claude_session_id][row[0]] = response
+    for key, response in _select("claude_session_id", names).items():
+        found[response.claim.claude_session_id][key] = response
     return found
 
 
-def place_terms_of(conversation_id: str) -> int:
-    """Whether the conversation's latest responses were served in a place that costs more."""
+def place_terms_of(conversation_id: str) -> Terms:
+    """Where a conversation's latest response was served, if that is a place that costs more."""
     latest = Slice.objects.filter(claude_session_id=conversation_id).order_by("-start", "-id")
-    return next(
-        (terms & PLACE_TERMS for terms in latest.values_list("terms", flat=True) if not terms & SIDE), 0
-    )
+    for terms in map(Terms, latest.values_list("terms", flat=True)):
+        if Terms.SIDE not in terms:
+            return terms.place
+    return Terms.USUAL
 
 
 @transaction.atomic
 def count_one_shot(account: Account, conversation_id: str, answer: ModelAnswer) -> None:
     """Counts a call of Commander's own, which no transcript records."""
-    bill = bill_of(answer.charges, 0, SIDE)
-    if bill.tokens:
-        response = Response(int(time.time()), bill, Claim(0, 0, conversation_id, account.pk))
+    bill = Bill(answer.charges, terms=Terms.SIDE)
+    if bill.all_tokens:
+        response = Response(int(time.time()), bill, Claim(conversation_id, account.pk))
         replace({}, {f"{ONE_SHOT}{uuid.uuid4()}": response})
 
 
-def _entry(key: str, response: Response) -> tuple[Any, ...]:
-    at, bill, claim = response
-    own, *advice = bill.charges
-    return key, at, *claim, *own, bill.searches, bill.terms, json.dumps(advice) if advice else ""
+def advisors_charges(advice: str) -> list[Charge]:
+    """Decodes `LedgerEntry.advice`."""
+    return [Charge(model, Tokens(*counts)) for model, *counts in json.loads(advice)] if advice else []
 
 
-def _response(row: tuple[Any, ...]) -> Response:
-    searches, terms, advice = row[12:]
-    charges = (row[6:12], *map(tuple, json.loads(advice) if advice else ()))
-    return Response(row[1], bill_of(charges, searches, terms), Claim._make(row[2:6]))
+def _add_to_slices(sums: Sums) -> None:
+    rows = [
+        (*key, *change.tokens, change.web_searches, change.requests)
+        for key, change in sums.items()
+        if change != SliceSums()
+    ]
+    columns = (*SliceKey._fields, *BUCKETS, "web_searches", "requests")
+    bulk.upsert(Slice, columns, rows, key=SliceKey._fields, add=True)
+    if rows:
+        changes.announce(USAGE_TOPIC)
 
 
-def tally(sums: Sums, response: Response, sign: int = 1) -> None:
-    """Adds a response to the slices that it belongs in, or with the sign -1 takes it out."""
-    at, (_, _, charges, searches, terms), (distance, _, conversation, account_id) = response
-    is_subagent = bool(distance & IN_SUBAGENT)
-    for model, fresh, output, cached, short, long in charges:
-        prompt = fresh + cached + short + long
-        if prompt or output or searches:
-            band = 0 if terms & MADE_UP else band_of(prompt)
-            key = (at - at % SLICE_S, conversation, account_id, is_subagent, model, terms, band)
-            if (kept := sums.get(key)) is None:
-                kept = sums[key] = [0] * len(SLICE_SUMS)
-            kept[0] += sign * fresh
-            kept[1] += sign * output
-            kept[2] += sign * cached
-            kept[3] += sign * short
-            kept[4] += sign * long
-            kept[5] += sign * searches
-            kept[6] += sign
-        searches, terms = 0, terms & (PLACE_TERMS | SIDE)  # the rest is about the response's own charge
+def _select(column: str, values: Collection[str]) -> dict[str, Response]:
+    rows = map(_Row._make, bulk.select(LedgerEntry, _Row._fields, where=column, among=values))
+    return {row.key: _response(row) for row in rows}
+
+
+def _row(key: str, response: Response) -> _Row:
+    bill, claim = response.bill, response.claim
+    advice = [[charge.model, *charge.tokens] for charge in bill.charges[1:]]
+    return _Row(
+        key=key,
+        at=response.at,
+        claude_session_id=claim.claude_session_id,
+        account_id=claim.account_id,
+        distance=int(claim.distance),
+        seen_ns=claim.seen_ns,
+        model=bill.own.model,
+        **bill.own.tokens._asdict(),
+        web_searches=bill.searches,
+        terms=int(bill.terms),
+        advice=json.dumps(advice) if advice else "",
+    )
+
+
+def _response(row: _Row) -> Response:
+    tokens = Tokens(row.input, row.output, row.cache_read, row.cache_write_5m, row.cache_write_1h)
+    charges = (Charge(row.model, tokens), *advisors_charges(row.advice))
+    claim = Claim(row.claude_session_id, row.account_id, Distance(row.distance), row.seen_ns)
+    return Response(row.at, Bill(charges, row.web_searches, Terms(row.terms)), claim)

@@ -1,7 +1,9 @@
 from django.db import models
 
+from claude_code.transcript.bills import Tokens
+
 USAGE_TOPIC = "usage"
-BUCKETS = ("input", "output", "cache_read", "cache_write_5m", "cache_write_1h")
+BUCKETS = Tokens._fields
 SLICE_S = 15 * 60  # every time zone's days and hours start on a multiple of this
 PROMPT_BAND = 100_000  # and every price tier on a multiple of this
 TOP_BAND = 20
@@ -12,13 +14,13 @@ def band_of(prompt_tokens: int) -> int:
 
 
 class Spending(models.Model):
+    """The columns that an entry of the ledger and a slice share."""
+
     # Plain values, so that nothing that is deleted takes its spending along.
     claude_session_id = models.CharField(max_length=36, blank=True)
     account_id = models.BigIntegerField()
     model = models.CharField(max_length=200)
-    terms = models.SmallIntegerField(
-        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
-    )
+    terms = models.SmallIntegerField(help_text="Fast mode and so on: a claude_code.transcript.bills.Terms.")
     input = models.BigIntegerField()
     output = models.BigIntegerField()
     cache_read = models.BigIntegerField()
@@ -36,7 +38,7 @@ class LedgerEntry(Spending):
     key = models.CharField(primary_key=True, max_length=200)
     at = models.BigIntegerField(help_text="Seconds since the epoch.")
     advice = models.TextField(blank=True, help_text="Advisors' charges, as JSON.")
-    distance = models.SmallIntegerField(help_text="The bits IN_SUBAGENT and IN_COPY of usage.ledger.")
+    distance = models.SmallIntegerField(help_text="A usage.ledger.Distance.")
     seen_ns = models.BigIntegerField(
         help_text="The age of the file that it is credited to, when it was read."
     )

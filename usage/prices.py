@@ -7,7 +7,7 @@ from operator import mul
 from django.core.exceptions import ValidationError
 
 from claude_code.launching import model_names
-from claude_code.transcript.records_usage import FAST, REGIONAL, US_ONLY
+from claude_code.transcript.bills import Terms
 from common.errors import Conflict
 from usage import options, price_list
 from usage.models import PROMPT_BAND
@@ -44,23 +44,23 @@ class Pricer:
         """In dollars, or None for a model with no price."""
         key = (model, at // DAY_S, terms, band)
         if key not in self._rates:
-            self._rates[key] = self._look_up(*key)
+            self._rates[key] = self._look_up(model, at // DAY_S, Terms(terms), band)
         if (rates := self._rates[key]) is None:
             return None
         dollars: float = sum(map(mul, tokens, rates)) / 1e6
         return dollars + searches * price_list.WEB_SEARCH_USD
 
-    def _look_up(self, model: str, day: int, terms: int, band: int) -> Rates | None:
-        served = (model, bool(terms & REGIONAL))
+    def _look_up(self, model: str, day: int, terms: Terms, band: int) -> Rates | None:
+        served = (model, Terms.REGIONAL in terms)
         if served not in self._periods:
             self._periods[served] = self._override(model) or self._listed(*served)
         if not (periods := self._periods[served]):
             self.unpriced.add(model)
             return None
         period = [period for period in periods if period.since <= EPOCH + timedelta(days=day)][-1]
-        tiers = period.fast if terms & FAST else period.standard
+        tiers = period.fast if Terms.FAST in terms else period.standard
         rates = [rates for start, rates in tiers if start <= band * PROMPT_BAND][-1]
-        return tuple(rate * US_ONLY_FACTOR for rate in rates) if terms & US_ONLY else rates
+        return tuple(rate * US_ONLY_FACTOR for rate in rates) if Terms.US_ONLY in terms else rates
 
     def _override(self, model: str) -> list[Period] | None:
         keys = [key for key in self._overrides if _covers(key, model.lower())]

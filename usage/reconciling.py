@@ -7,70 +7,80 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from claude_code.transcript.bills import Bill, Charge, Terms, Tokens
 from claude_code.transcript.cost_state import Amounts, CostState, Resumption
-from claude_code.transcript.records_usage import SIDE, bill_of
-from core import bulk, changes
+from core import changes
 from usage import ledger, shortfall
 from usage.ledger import Response
 from usage.models import USAGE_TOPIC, Coverage, StoredCostState
 from usage.shortfall import Checkpoint, Counted
 
-STATE_COLUMNS = (
-    *("key", "claude_session_id", "account_id", "started_ms", "by_model"),
-    *("ended_at", "answered_at", "parent_id", "forked_at", "resumed_at"),
-)
 SAME_REQUEST_WITHIN_S = 3600
 
 Responses = Mapping[str, Response]
 Times = Sequence[tuple[float, float]]  # from when and until when
 
 
-def store_states(found: Sequence[tuple[str, int, CostState | Resumption]]) -> None:
-    """Each comes with its conversation and the account whose folder it was found in."""
-    rows = {
-        state.key: [
-            *(state.key, conversation_id, account_id, state.started_ms, json.dumps(state.by_model)),
-            *(state.ended_at, state.answered_at, state.parent_id, state.forked_at, None),
-        ]
-        for conversation_id, account_id, state in reversed(found)
+class FoundState(NamedTuple):
+    """A cost state or a resumption, with its conversation and the account whose folder it was found in."""
+
+    conversation_id: str
+    account_id: int
+    state: CostState | Resumption
+
+
+class _PromptSize(NamedTuple):
+    """Matches an event with a response. One that was cut short may have another count of output in each."""
+
+    input: int
+    cache_read: int
+    cache_write: int
+
+    @classmethod
+    def of(cls, response: Response) -> "_PromptSize":
+        tokens = response.bill.own.tokens
+        return cls(tokens.input, tokens.cache_read, tokens.cache_write)
+
+
+def store_states(found: Sequence[FoundState]) -> None:
+    """Stores the CLI's totals. Of two copies of one state, the first stays."""
+    rows = [
+        StoredCostState(
+            **vars(state) | {"by_model": json.dumps(state.by_model)},
+            claude_session_id=conversation_id,
+            account_id=account_id,
+        )
+        for conversation_id, account_id, state in found
         if isinstance(state, CostState)
-    }
-    bulk.insert_missing(StoredCostState, STATE_COLUMNS, list(rows.values()))
-    for _, _, resumption in found:
-        if isinstance(resumption, Resumption):
-            StoredCostState.objects.filter(pk=resumption.key, resumed_at=None).update(
-                resumed_at=resumption.at
+    ]
+    StoredCostState.objects.bulk_create(rows, ignore_conflicts=True)
+    for item in found:
+        if isinstance(item.state, Resumption):
+            StoredCostState.objects.filter(pk=item.state.key, resumed_at=None).update(
+                resumed_at=item.state.at
             )
-    names = {conversation_id for conversation_id, _, _ in found}
-    bulk.insert_missing(
-        Coverage, ["claude_session_id", "heard", "is_whole"], [(name, "{}", False) for name in names]
-    )
+    names = {item.conversation_id for item in found}
+    Coverage.objects.bulk_create([Coverage(pk=name) for name in names], ignore_conflicts=True)
 
 
 def reconcile(changed: Collection[str]) -> None:
-    """Call it under the scan lock, in the transaction that changed these conversations."""
-    rows = _related_states(changed)
-    names = {*changed, *(row[1] for row in rows)}
-    coverage = list(
-        bulk.select(
-            Coverage, ["claude_session_id", "heard", "is_whole"], where="claude_session_id", among=names
-        )
-    )
-    if not coverage:  # the CLI has told nothing about them but their responses
+    """Makes up these conversations' shortfalls. Call it in the transaction that changed them."""
+    states = _related_states(changed)
+    coverages = Coverage.objects.in_bulk({*changed, *(state.claude_session_id for state in states)})
+    if not coverages:  # the CLI has told nothing about them but their responses
         return
     own, by_start = defaultdict(list), defaultdict(list)
-    for point in map(_checkpoint, rows):
+    for point in map(_checkpoint, states):
         own[point.conversation_id].append(point)
         by_start[point.state.started_ms].append(point)
-    accounts = {row[0]: row[2] for row in rows}
-    kept = ledger.of_conversations({*(row[0] for row in coverage), *(row[7] for row in rows if row[7])})
+    accounts = {state.key: state.account_id for state in states}
+    kept = ledger.of_conversations({*coverages, *(state.parent_id for state in states if state.parent_id)})
 
     before: dict[str, Response] = {}
     after: dict[str, Response] = {}
-    verdicts = []
-    for name, heard, was_whole in coverage:
+    for name, coverage in coverages.items():
         responses = _billed_by_cli(kept[name])
         starts = {point.state.started_ms for point in own[name]} - {0}
         others = [point for start in starts for point in by_start[start] if point.conversation_id != name]
@@ -81,12 +91,11 @@ def reconcile(changed: Collection[str]) -> None:
             key: response for key, response in kept[name].items() if not key.startswith(ledger.ONE_SHOT)
         }
         after |= responses | dict(_made_up(item, name, responses, accounts) for item in outcome.shortfalls)
-        if (is_whole := _is_whole(responses.values(), json.loads(heard), outcome.exact_times)) != was_whole:
-            verdicts.append((name, heard, is_whole))
+        is_whole = _is_whole(responses.values(), json.loads(coverage.heard), outcome.exact_times)
+        if is_whole != coverage.is_whole:
+            Coverage.objects.filter(pk=name).update(is_whole=is_whole)
+            changes.announce(USAGE_TOPIC)
     ledger.replace(before, after)
-    bulk.upsert(Coverage, ["claude_session_id", "heard", "is_whole"], verdicts, key=["claude_session_id"])
-    if verdicts:
-        changes.announce(USAGE_TOPIC)
 
 
 def repeats_of_recorded(responses: Responses) -> list[str]:
@@ -95,48 +104,44 @@ def repeats_of_recorded(responses: Responses) -> list[str]:
     if not unsure:
         return []
     recorded = defaultdict(list)
-    for at, bill, _ in responses.values():
-        if not bill.terms & SIDE:
-            recorded[_prompt_size(bill.charges[0])].append(at)
-    repeats, matched = [], Counter[Any]()
-    for key, (at, bill, _) in sorted(unsure.items()):
-        size = _prompt_size(bill.charges[0])
-        if sum(abs(at - other) <= SAME_REQUEST_WITHIN_S for other in recorded[size]) > matched[size]:
+    for response in responses.values():
+        if Terms.SIDE not in response.bill.terms:
+            recorded[_PromptSize.of(response)].append(response.at)
+    repeats, matched = [], Counter[_PromptSize]()
+    for key, event in sorted(unsure.items()):
+        size = _PromptSize.of(event)
+        if sum(abs(event.at - other) <= SAME_REQUEST_WITHIN_S for other in recorded[size]) > matched[size]:
             matched[size] += 1
             repeats.append(key)
     return repeats
 
 
-def _prompt_size(charge: Any) -> tuple[int, int, int]:
-    """A response that was cut short may have another count of output in the transcript."""
-    _, fresh, _, cached, short, long = charge
-    return fresh, cached, short + long
-
-
-def _related_states(changed: Collection[str]) -> list[tuple[Any, ...]]:
+def _related_states(changed: Collection[str]) -> list[StoredCostState]:
     """The cost states of these conversations and their forks, and of all that share totals with those."""
-    rows: dict[str, tuple[Any, ...]] = {}
-
-    def add(column: str, values: Collection[Any]) -> None:
-        rows.update(
-            (row[0], row) for row in bulk.select(StoredCostState, STATE_COLUMNS, where=column, among=values)
-        )
-
-    forks = bulk.select(StoredCostState, ["claude_session_id"], where="parent_id", among=set(changed) - {""})
-    names, seen_names, seen_starts = {*changed, *(name for (name,) in forks)}, set[str](), {0}
+    stored = StoredCostState.objects
+    states: dict[str, StoredCostState] = {}
+    forks = stored.filter(parent_id__in=set(changed) - {""}).values_list("claude_session_id", flat=True)
+    names, seen_names, seen_starts = {*changed, *forks}, set[str](), {0}
     while names:
-        add("claude_session_id", names)
-        starts = {row[3] for row in rows.values()} - seen_starts
-        add("started_ms", starts)
+        states |= stored.filter(claude_session_id__in=names).in_bulk()
+        starts = {state.started_ms for state in states.values()} - seen_starts
+        states |= stored.filter(started_ms__in=starts).in_bulk()
         seen_names, seen_starts = seen_names | names, seen_starts | starts
-        names = {row[1] for row in rows.values()} - seen_names
-    return list(rows.values())
+        names = {state.claude_session_id for state in states.values()} - seen_names
+    return list(states.values())
 
 
-def _checkpoint(row: tuple[Any, ...]) -> Checkpoint:
-    key, conversation_id, _, started_ms, by_model, *place, resumed_at = row
-    amounts = {model: Amounts(*values) for model, values in json.loads(by_model).items()}
-    return Checkpoint(conversation_id, CostState(key, started_ms, amounts, *place), resumed_at)
+def _checkpoint(row: StoredCostState) -> Checkpoint:
+    state = CostState(
+        key=row.key,
+        started_ms=row.started_ms,
+        by_model={model: Amounts(*values) for model, values in json.loads(row.by_model).items()},
+        ended_at=row.ended_at,
+        answered_at=row.answered_at,
+        parent_id=row.parent_id,
+        forked_at=row.forked_at,
+    )
+    return Checkpoint(row.claude_session_id, state, row.resumed_at)
 
 
 def _billed_by_cli(responses: Responses) -> dict[str, Response]:
@@ -151,11 +156,18 @@ def _billed_by_cli(responses: Responses) -> dict[str, Response]:
 
 def _counted(responses: Iterable[Response]) -> list[Counted]:
     counted = []
-    for at, bill, claim in responses:
-        searches = bill.searches
-        for model, fresh, output, cached, short, long in bill.charges:
-            amounts = Amounts(fresh, output, cached, short + long, long, searches)
-            counted.append(Counted(at, model, amounts, is_copy=bool(claim.distance & ledger.IN_COPY)))
+    for response in responses:
+        searches = response.bill.searches
+        for model, tokens in response.bill.charges:
+            amounts = Amounts(
+                input=tokens.input,
+                output=tokens.output,
+                cache_read=tokens.cache_read,
+                cache_write=tokens.cache_write,
+                cache_write_1h=tokens.cache_write_1h,
+                web_searches=searches,
+            )
+            counted.append(Counted(response.at, model, amounts, is_copy=response.claim.is_copy))
             searches = 0
     return counted
 
@@ -163,16 +175,27 @@ def _counted(responses: Iterable[Response]) -> list[Counted]:
 def _made_up(
     item: shortfall.Shortfall, conversation_id: str, responses: Responses, accounts: Mapping[str, int]
 ) -> tuple[str, Response]:
-    """It goes to the account that paid for the last response before it, since a move copies the file."""
+    """Makes the key and the entry of a shortfall.
+
+    It goes to the account that paid for the last response before it, since a move copies the file.
+    """
     state, amounts = item.state, item.amounts
     earlier = [response for response in responses.values() if response.at <= state.ended_at]
-    last = max(earlier, default=None)
-    short = amounts.cache_write - amounts.cache_write_1h
-    charge = (item.model, amounts.input, amounts.output, amounts.cache_read, short, amounts.cache_write_1h)
-    terms = SIDE | ledger.MADE_UP | (last.bill.terms & ledger.PLACE_TERMS if last else 0)
-    claim = ledger.Claim(0, 0, conversation_id, last.claim.account_id if last else accounts[state.key])
+    last = max(
+        earlier, key=lambda response: (response.at, response.bill.output_tokens, response), default=None
+    )
+    tokens = Tokens(
+        input=amounts.input,
+        output=amounts.output,
+        cache_read=amounts.cache_read,
+        cache_write_5m=amounts.cache_write - amounts.cache_write_1h,
+        cache_write_1h=amounts.cache_write_1h,
+    )
+    terms = Terms.SIDE | Terms.MADE_UP | (last.bill.terms.place if last else Terms.USUAL)
+    bill = Bill((Charge(item.model, tokens),), amounts.web_searches, terms)
+    claim = ledger.Claim(conversation_id, last.claim.account_id if last else accounts[state.key])
     key = f"{ledger.MADE_UP_KEY}{state.key}:{item.model}"[:200]
-    return key, Response(state.ended_at, bill_of((charge,), amounts.web_searches, terms), claim)
+    return key, Response(state.ended_at, bill, claim)
 
 
 def _is_whole(responses: Iterable[Response], heard: Mapping[str, list[Any]], stated: Times) -> bool:
@@ -184,7 +207,7 @@ def _is_whole(responses: Iterable[Response], heard: Mapping[str, list[Any]], sta
     for name, (start, _) in heard.items():
         starts_by_launch[name.partition(":")[0]].append(start)
     after_losses = [start for starts in starts_by_launch.values() for start in sorted(starts)[1:]]
-    answered = [response.at for response in responses if not response.claim.distance & ledger.IN_COPY]
+    answered = [response.at for response in responses if not response.claim.is_copy]
     covered = [*stated, *((start, end or math.inf) for start, end in heard.values())]
     return _are_within(answered, covered) and _are_within(after_losses, stated)
 

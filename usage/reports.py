@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from claude_code.transcript.records_usage import SIDE, UNSPLIT_CACHE
+from claude_code.transcript.bills import Terms
 from core import bulk
 from core.models import Account, Conversation, Project
 from usage import totals
@@ -134,7 +134,7 @@ def report(span: Span) -> Report:
         subagent_share_pct=round(100 * part.tokens / max(whole.tokens, 1), 1),
         by_day=sorted(_groups(daily, span.day), key=attrgetter("key")),
         by_day_model=_cells(span, daily),
-        side_by_day_model=_cells(span, [piece for piece in daily if piece.terms & SIDE]),
+        side_by_day_model=_cells(span, [piece for piece in daily if Terms.SIDE in piece.terms]),
         by_hour=sorted(_groups(span.slices, span.hour), key=attrgetter("key")),
         by_project=_groups(owned, span.project),
         by_persona=_groups(owned, span.persona),
@@ -159,7 +159,7 @@ def of_session(session_id: int) -> Summary:
 
 
 def _is_lower_bound(slices: list[Priced]) -> bool:
-    names = {piece.claude_session_id for piece in slices if not piece.terms & SIDE}
+    names = {piece.claude_session_id for piece in slices if Terms.SIDE not in piece.terms}
     verdicts = bulk.select(Coverage, ["is_whole"], where="claude_session_id", among=names)
     return sum(is_whole for (is_whole,) in verdicts) < len(names)
 
@@ -173,12 +173,12 @@ def _summarise(slices: list[Priced], pricer: Pricer, *, lower_bound: bool) -> Su
     return Summary(
         totals=totals.total(slices),
         subagents=totals.total(piece for piece in slices if piece.is_subagent),
-        side=totals.total(piece for piece in slices if piece.terms & SIDE),
+        side=totals.total(piece for piece in slices if Terms.SIDE in piece.terms),
         lower_bound=lower_bound,
         by_model=_groups(slices, attrgetter("model")),
         estimated_models=sorted(pricer.estimated),
         unpriced_models=sorted(pricer.unpriced),
-        approximate=any(piece.terms & UNSPLIT_CACHE for piece in slices),
+        approximate=any(Terms.UNSPLIT_CACHE in piece.terms for piece in slices),
     )
 
 

@@ -9,9 +9,9 @@ from django.db import transaction
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import SEARCH_SOURCE, SideRequest
 from claude_code.telemetry.spool import SpoolReader
-from claude_code.transcript.records_usage import FAST, SIDE, bill_of
+from claude_code.transcript.bills import Bill, Charge, Terms
 from usage import ledger, price_list, reconciling
-from usage.ledger import Claim, Response
+from usage.ledger import Claim, Distance, Response
 from usage.models import Coverage, band_of
 from usage.prices import Pricer
 
@@ -22,24 +22,24 @@ def spools() -> Path:
     return Path(settings.HOME) / "spools"
 
 
-def as_response(request: SideRequest, account_id: int, place_terms: int = 0) -> tuple[str, Response]:
-    """With its key in the ledger. An event does not say where it was served, so `place_terms` does."""
-    terms = SIDE | (FAST if request.is_fast else 0)
-    bill = bill_of(((request.model, *request.tokens),), _searches(request, terms), terms | place_terms)
-    claim = Claim(ledger.IN_SUBAGENT if request.is_subagent else 0, 0, request.conversation_id, account_id)
+def as_response(request: SideRequest, account_id: int, place: Terms) -> tuple[str, Response]:
+    """Makes the key and the entry of a side request. An event does not tell the `place` that served it."""
+    terms = Terms.SIDE | (Terms.FAST if request.is_fast else Terms.USUAL)
+    bill = Bill((Charge(request.model, request.tokens),), _searches(request, terms), terms | place)
+    distance = Distance.IN_SUBAGENT if request.is_subagent else Distance.OWN_TURN
+    claim = Claim(request.conversation_id, account_id, distance)
     prefix = ledger.MAYBE_SIDE if request.may_be_recorded else ledger.SURELY_SIDE
     return prefix + request.id, Response(int(request.at), bill, claim)
 
 
-def _searches(request: SideRequest, terms: int) -> int:
-    """An event has no count of searches, but its cost has their fees.
+def _searches(request: SideRequest, terms: Terms) -> int:
+    """Counts an event's searches by the fees in its cost, since it has no count of them.
 
     If the CLI's prices are not the list's, it counts as one search, until the CLI's totals tell the rest.
     """
     if request.source != SEARCH_SOURCE:
         return 0
-    fresh, _, *cache = request.tokens
-    band = band_of(fresh + sum(cache))
+    band = band_of(request.tokens.prompt)
     for_tokens = Pricer(list_only=True).cost(request.model, int(request.at), terms, band, request.tokens, 0)
     if for_tokens is not None:
         fees = (request.cost_usd - for_tokens) / price_list.WEB_SEARCH_USD

@@ -7,20 +7,39 @@ from typing import NamedTuple, TypeVar
 
 from django.db.models import QuerySet
 
+from claude_code.transcript.bills import Terms, Tokens
+from usage.ledger import SliceKey
 from usage.models import BUCKETS, Slice
 from usage.prices import Pricer
 
 Key = TypeVar("Key", bound=Hashable)
 
 
+class Amounts(NamedTuple):
+    """The numbers of a priced slice, all of which can be added up."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write_5m: int = 0
+    cache_write_1h: int = 0
+    web_searches: int = 0
+    requests: int = 0
+    unpriced_tokens: int = 0
+    cost_usd: float = 0.0
+    tokens: int = 0
+
+
 class Priced(NamedTuple):
+    """A slice with its price."""
+
     start: int
     claude_session_id: str
     account_id: int
     is_subagent: bool
     model: str
-    terms: int
-    amounts: tuple[float, ...]  # the buckets, web searches, requests, unpriced tokens and dollars
+    terms: Terms
+    amounts: Amounts
 
 
 @dataclass(frozen=True)
@@ -38,13 +57,25 @@ class Totals:
 
 
 def priced(slices: QuerySet[Slice], pricer: Pricer) -> list[Priced]:
-    columns = (*Priced._fields[:-1], "band", *BUCKETS, "web_searches", "requests")
+    columns = (*SliceKey._fields, *BUCKETS, "web_searches", "requests")
     found = []
-    for row in slices.filter(requests__gt=0).values_list(*columns):
-        start, (model, terms, band), tokens = row[0], row[4:7], row[7:12]
-        cost = pricer.cost(model, start, terms, band, tokens, row[12])
-        amounts = row[7:] + ((sum(tokens), 0.0) if cost is None else (0, cost))
-        found.append(Priced._make((*row[:6], amounts)))
+    for row in slices.filter(requests__gt=0).values_list(*columns, named=True):
+        tokens = Tokens(row.input, row.output, row.cache_read, row.cache_write_5m, row.cache_write_1h)
+        cost = pricer.cost(row.model, row.start, row.terms, row.band, tokens, row.web_searches)
+        amounts = Amounts(
+            *tokens,
+            web_searches=row.web_searches,
+            requests=row.requests,
+            unpriced_tokens=sum(tokens) if cost is None else 0,
+            cost_usd=cost or 0.0,
+            tokens=sum(tokens),
+        )
+        terms = Terms(row.terms)
+        found.append(
+            Priced(
+                row.start, row.claude_session_id, row.account_id, row.is_subagent, row.model, terms, amounts
+            )
+        )
     return found
 
 
@@ -53,7 +84,7 @@ def totals_by(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Ke
 
 
 def merged(slices: Iterable[Priced], key: Callable[[Priced], Hashable]) -> list[Priced]:
-    """One for each key, so that several groupings need few additions. Only what the key tells holds."""
+    """Adds up the slices of each key into one, whose other labels mean nothing. Later groupings add less."""
     return [group[0]._replace(amounts=_sums(group)) for group in _grouped(slices, key).values()]
 
 
@@ -64,15 +95,12 @@ def _grouped(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key
     return groups
 
 
-def _sums(slices: Iterable[Priced]) -> tuple[float, ...]:
-    return tuple(map(sum, zip(*[piece.amounts for piece in slices], strict=True)))
+def _sums(slices: Iterable[Priced]) -> Amounts:
+    columns = zip(*(piece.amounts for piece in slices), strict=True)
+    return Amounts(*map(sum, columns))
 
 
 def total(slices: Iterable[Priced]) -> Totals:
-    if not (sums := _sums(slices)):
-        return Totals()
-    *counts, cost = sums
-    fresh, output, cached, short, long, searches, requests, unpriced = map(int, counts)
-    tokens = fresh + output + cached + short + long
-    cost_usd = None if unpriced and unpriced == tokens else round(cost, 6)
-    return Totals(fresh, output, cached, short, long, searches, requests, unpriced, cost_usd, tokens)
+    sums = _sums(slices)
+    has_price = not sums.unpriced_tokens or sums.unpriced_tokens < sums.tokens
+    return Totals(**sums._asdict() | {"cost_usd": round(sums.cost_usd, 6) if has_price else None})

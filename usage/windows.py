@@ -1,7 +1,6 @@
 """How full each account's rolling five-hour and seven-day windows are, in input plus output tokens."""
 
 import functools
-import json
 import time
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from django.db.models import F, Sum
 
 from core import accounts
 from core.models import Account
-from usage import options
+from usage import ledger, options
 from usage.models import SLICE_S, LedgerEntry, Slice
 
 FIVE_HOURS_S, SEVEN_DAYS_S = 5 * 3600, 7 * 24 * 3600
@@ -65,10 +64,13 @@ def level_of(pct: float) -> str:
 def _responses(account_id: int, start: int, total: int) -> list[tuple[int, int]]:
     """The time and tokens of each in one slice. It reads the whole ledger, so only when `total` changes."""
     entries = LedgerEntry.objects.filter(account_id=account_id, at__gte=start, at__lt=start + SLICE_S)
-    return [
-        (at, fresh + output + sum(charge[1] + charge[2] for charge in json.loads(advice or "[]")))
-        for at, fresh, output, advice in entries.values_list("at", "input", "output", "advice")
-    ]
+    responses = []
+    for at, fresh, output, advice in entries.values_list("at", "input", "output", "advice"):
+        advised = sum(
+            charge.tokens.input + charge.tokens.output for charge in ledger.advisors_charges(advice)
+        )
+        responses.append((at, fresh + output + advised))
+    return responses
 
 
 def _heaviest(history: list[tuple[int, int]], length_s: int) -> int:

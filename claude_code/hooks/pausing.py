@@ -14,6 +14,7 @@ from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry.events import ASKING_TOOLS
 from claude_code.transcript.messages import RECORD, messages_of, text_at
 from claude_code.transcript.records import Chunk
+from claude_code.transcript.transcript_layout import CONVERSATION_ID
 
 EVENT = "SpendCheck"
 # A request follows each of these. A user's own hook can make one follow a stop.
@@ -52,7 +53,7 @@ class Landmarks:
         self._passed: dict[str, str | None] = {}  # those that an earlier checkpoint has claimed
 
     def note(self, file_name: str, chunk: Chunk) -> None:
-        for record in chunk.skimmed(RECORD):
+        for _, record in chunk.records(RECORD):
             if record.get("type") == "assistant":
                 self._calls.extend(message.tool_id for message in messages_of(record) if message.tool_id)
                 if section(record, "message").get("stop_reason") != "tool_use":
@@ -78,7 +79,7 @@ class Landmarks:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    transcript: str  # the conversation's own, also when a sub-agent is asking
+    conversation_id: str  # the parent's when a sub-agent is asking; empty if the hook named none
     file_name: str
     call_id: str  # of a tool call in the response that has just been paid for
     follows_answer: bool
@@ -94,7 +95,7 @@ class Checkpoint:
         # A compaction ends as a sub-agent with no type, and no transcript.
         follows_compaction = event == "SubagentStop" and not record.get("agent_type")
         return cls(
-            transcript=transcript,
+            conversation_id=Path(transcript).stem if CONVERSATION_ID.fullmatch(Path(transcript).stem) else "",
             file_name=Path(text_at(record, "agent_transcript_path") or transcript).name,
             call_id=text_at(calls[-1], "tool_use_id") if calls else "",
             follows_answer=event in ("Stop", "SubagentStop") and not follows_compaction,

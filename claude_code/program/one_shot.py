@@ -9,8 +9,8 @@ from typing import Any
 from claude_code.config_folder.config import section
 from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
+from claude_code.transcript.bills import Charge, Tokens
 from claude_code.transcript.messages import Image
-from claude_code.transcript.records_usage import Charge
 
 ALONE = (
     *("-p", "--tools", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
@@ -100,4 +100,5 @@ def _charge(model: str, usage: dict[str, Any]) -> Charge:
 
     long = count("cacheCreationEphemeral1hInputTokens")
     short = max(count("cacheCreationInputTokens") - long, 0)
-    return model, count("inputTokens"), count("outputTokens"), count("cacheReadInputTokens"), short, long
+    tokens = Tokens(count("inputTokens"), count("outputTokens"), count("cacheReadInputTokens"), short, long)
+    return Charge(model, tokens)

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from claude_code.transcript.bills import Tokens
 from claude_code.transcript.records import storable
 from claude_code.transcript.records_usage import LAST_SECOND, MAX_NAME, MAX_TOKENS
 from claude_code.transcript.transcript_layout import CONVERSATION_ID
@@ -31,7 +32,7 @@ class SideRequest(msgspec.Struct, frozen=True):
     at: float
     source: str
     model: str
-    tokens: tuple[int, int, int, int, int]  # input, output, cache read, and the two kinds of cache write
+    tokens: Tokens
     cost_usd: float  # at the CLI's own prices, with the fees for searches
     is_fast: bool = False
     is_subagent: bool = False
@@ -114,7 +115,7 @@ def _side_request(at: float, attributes: Attributes) -> SideRequest | None:
     if source.startswith(RECORDED_SOURCES) and not attributes.get("request_status"):
         return None
     hour_writes = _count(attributes.get("cache_creation_1h_tokens"))
-    tokens = (
+    tokens = Tokens(
         _count(attributes.get("input_tokens")),
         _count(attributes.get("output_tokens")),
         _count(attributes.get("cache_read_tokens")),

@@ -14,11 +14,6 @@ Record = TypeVar("Record")
 
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
-_LF, _OPEN, _CLOSE = b"\n{}"
-# How the first object inside a record begins, where the record cannot hold a response.
-_PROGRESS = (b'{"type":"hook_progress"', b'{"type":"bash_progress"')
-_PROGRESS_OR_USER = (b'{"role":"user"', *_PROGRESS)
-LONG_USER_BYTES = 1000
 
 
 class Problem(StrEnum):
@@ -55,7 +50,7 @@ class Chunk:
         """Each line that is not empty, with its offset in the file. Only LF ends a line."""
         data, view, start = self.data, memoryview(self.data), 0
         while start < len(data):
-            end = data.find(_LF, start)
+            end = data.find(b"\n", start)
             if end < 0:
                 end = len(data)
             if end > start:
@@ -70,22 +65,6 @@ class Chunk:
         for offset, line in self.lines():
             if (record := self._decode(line, decoder)) is not None:
                 yield offset, record
-
-    def skimmed(self, decoder: msgspec.json.Decoder[Record]) -> list[Record]:
-        """As `records`, less tools' progress and the long `user` ones, which are most of the bytes."""
-        data, find, view, start = self.data, self.data.find, memoryview(self.data), 0
-        lines = []
-        while (end := find(_LF, start)) >= 0:
-            skipped = _PROGRESS_OR_USER if end - start > LONG_USER_BYTES else _PROGRESS
-            if not (data.startswith(skipped, find(_OPEN, start + 1, end)) and data[end - 1] == _CLOSE):
-                lines.append(view[start:end])
-            start = end + 1
-        if start < len(data):
-            lines.append(view[start:])
-        try:
-            return list(map(decoder.decode, lines))
-        except (ValueError, RecursionError):
-            return [record for line in lines if (record := self._decode(line, decoder)) is not None]
 
     def count_nuls(self) -> None:
         """For a reader that stores text, where they are replaced. As JSON, they are no fault."""

@@ -8,19 +8,15 @@ import functools
 import hashlib
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import msgspec
 
 from claude_code.launching import model_names
+from claude_code.transcript.bills import Bill, Charge, Terms, Tokens
 from claude_code.transcript.records import Chunk, Problem, storable
-
-# Bits of `Bill.terms`.
-FAST, US_ONLY, UNSPLIT_CACHE = 1, 2, 4
-SIDE = 8  # no transcript has it as a response
-REGIONAL = 16  # asked of one region of Bedrock, which the response's own model name does not tell
 
 MAX_NAME = 200
 MAX_TOKENS = 10**12
@@ -35,50 +31,31 @@ KNOWN_TYPES = frozenset(
     }
 )
 
-# A model, then input, output, cache read, five-minute cache write and one-hour cache write tokens.
-Charge = tuple[str, int, int, int, int, int]
 
+class Sighting(NamedTuple):
+    """What one line of a transcript says about a response."""
 
-class Bill(NamedTuple):
-    """Of two bills for one response, the greater is the fuller.
-
-    Output comes first: when a response falls back to another model, its prompt may be counted smaller.
-    """
-
-    output: int
-    tokens: int
-    charges: tuple[Charge, ...]  # the response's own, then any advisor's
-    searches: int
-    terms: int
-
-
-def bill_of(charges: Sequence[Charge], searches: int, terms: int) -> Bill:
-    output = tokens = 0
-    for _, fresh, written, cached, short, long in charges:
-        output += written
-        tokens += fresh + written + cached + short + long
-    return Bill(output, tokens, tuple(charges), searches, terms)
-
-
-# The response's key, when the line was written (seconds since the epoch), the bill, whether a sub-agent
-# asked, and in which conversation, if the line tells.
-Sighting = tuple[str, int, Bill, bool, str]
+    key: str  # of the response
+    at: int  # when the line was written, in seconds since the epoch
+    bill: Bill
+    is_subagent: bool
+    asked_in: str  # the conversation, if the line tells
 
 
 # A field of an unexpected type must not cost the whole line.
 _Stray = str | float | bool | None
 
 
-class _CacheWrites(msgspec.Struct, gc=False):
+class _CacheWrites(msgspec.Struct):
     ephemeral_5m_input_tokens: Any = 0
     ephemeral_1h_input_tokens: Any = 0
 
 
-class _ServerTools(msgspec.Struct, gc=False):
+class _ServerTools(msgspec.Struct):
     web_search_requests: Any = 0
 
 
-class _Usage(msgspec.Struct, gc=False):
+class _Usage(msgspec.Struct):
     input_tokens: Any = 0
     output_tokens: Any = 0
     cache_read_input_tokens: Any = 0
@@ -92,17 +69,17 @@ class _Usage(msgspec.Struct, gc=False):
     model: Any = None
 
 
-class _Message(msgspec.Struct, gc=False):
+class _Message(msgspec.Struct):
     id: Any = None
     model: Any = None
     usage: _Usage | list[Any] | _Stray = None
 
 
-class _Progress(msgspec.Struct, gc=False):
+class _Progress(msgspec.Struct):
     message: "Record | list[Any] | _Stray" = None
 
 
-class Record(msgspec.Struct, rename="camel", gc=False):
+class Record(msgspec.Struct, rename="camel"):
     """The fields of a transcript's line that bear on its cost."""
 
     type: str = ""
@@ -123,7 +100,7 @@ _RECORD = msgspec.json.Decoder(Record)
 
 
 def records_in(chunk: Chunk) -> list[Record]:
-    return chunk.skimmed(_RECORD)
+    return [record for _, record in chunk.records(_RECORD)]
 
 
 def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sighting]:
@@ -149,16 +126,16 @@ def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sig
         try:
             at = seconds(record.timestamp)
             if message != previous:  # a response's lines mostly follow each other, and repeat its bill
-                bill, is_sound = _bill(clean_name(message.model or "unknown"), message.usage, record)
-                previous = message
+                bill = _bill(clean_name(message.model or "unknown"), message.usage, record)
+                previous, has_sound_counts = message, _has_sound_counts(message.usage)
         except (TypeError, ValueError):
             problems[Problem.BAD_LINE] += 1
             continue
-        if not is_sound:
+        if not has_sound_counts:
             problems[Problem.BAD_COUNT] += 1
         asked_in = record.request_session_id or record.session_id or ""
-        key = _key(record, message.id, bill.charges[0])
-        yield key, at, bill, is_relayed or record.is_sidechain is True, asked_in
+        key = _key(record, message.id, bill.own.tokens)
+        yield Sighting(key, at, bill, is_relayed or record.is_sidechain is True, asked_in)
 
 
 def seconds(timestamp: str) -> int:
@@ -170,13 +147,13 @@ def seconds(timestamp: str) -> int:
 
 
 def clean_name(value: object) -> str:
-    """Interned, so that a backlog holds and sends each name once."""
+    """Makes a name fit to store. It is interned, so that a backlog holds each name once."""
     name = str(value)[:MAX_NAME]
     return sys.intern(name if name.isprintable() else storable(name))
 
 
-def _key(record: Record, message_id: Any, charge: Charge) -> str:
-    """Anthropic's ids are unique. A gateway may give many responses the same one."""
+def _key(record: Record, message_id: Any, tokens: Tokens) -> str:
+    """Names a response in the ledger. Anthropic's ids are unique, but a gateway may repeat one."""
     if not message_id:
         parts = ["line", record.uuid, record.timestamp]
     elif type(message_id) is str and message_id.startswith("msg_"):
@@ -184,7 +161,8 @@ def _key(record: Record, message_id: Any, charge: Charge) -> str:
             return message_id
         parts = [message_id]
     else:
-        parts = [message_id, record.request_id or [charge[1], *charge[3:]]]
+        prompt = [tokens.input, tokens.cache_read, tokens.cache_write_5m, tokens.cache_write_1h]
+        parts = [message_id, record.request_id or prompt]
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
 
 
@@ -192,19 +170,28 @@ def _count(value: object) -> int:
     return value if type(value) is int and value > 0 else 0
 
 
-def _charge(model: str, usage: _Usage) -> tuple[Charge, int, bool]:
-    """With all its tokens, and whether they were given as whole numbers."""
-    fresh, output = usage.input_tokens, usage.output_tokens
-    cached, short, long = usage.cache_read_input_tokens, usage.cache_creation_input_tokens, 0
-    is_sound = type(fresh) is type(output) is type(cached) is type(short) is int
-    if not is_sound or (fresh | output | cached | short) < 0:
-        is_sound = all(count is None or type(count) is int for count in (fresh, output, cached, short))
-        fresh, output, cached, short = map(_count, (fresh, output, cached, short))
+def _has_sound_counts(usage: _Usage) -> bool:
+    counts = (
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cache_read_input_tokens,
+        usage.cache_creation_input_tokens,
+    )
+    return all(count is None or type(count) is int for count in counts)
+
+
+def _tokens(usage: _Usage) -> Tokens:
+    five_minutes, one_hour = _count(usage.cache_creation_input_tokens), 0
     if type(split := usage.cache_creation) is _CacheWrites:  # what is not marked as one-hour is five-minute
-        long = _count(split.ephemeral_1h_input_tokens)
-        if long or split.ephemeral_5m_input_tokens != short:
-            short = max(short - long, _count(split.ephemeral_5m_input_tokens))
-    return (model, fresh, output, cached, short, long), fresh + output + cached + short + long, is_sound
+        one_hour = _count(split.ephemeral_1h_input_tokens)
+        five_minutes = max(five_minutes - one_hour, _count(split.ephemeral_5m_input_tokens))
+    return Tokens(
+        input=_count(usage.input_tokens),
+        output=_count(usage.output_tokens),
+        cache_read=_count(usage.cache_read_input_tokens),
+        cache_write_5m=five_minutes,
+        cache_write_1h=one_hour,
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -213,24 +200,25 @@ def _is_regional(requested_model: str) -> bool:
     return name is not None and name.is_regional
 
 
-def _bill(model: str, usage: _Usage, record: Record) -> tuple[Bill, bool]:
-    own, tokens, is_sound = _charge(model, usage)
-    charges: tuple[Charge, ...] = (own,)
-    if type(usage.iterations) is list:
-        for step in usage.iterations:
-            # Other kinds of iteration are part of the top-level counts already.
-            if type(step) is _Usage and step.type == "advisor_message":
-                advice, more, _ = _charge(clean_name(step.model or model), step)
-                charges, tokens = (*charges, advice), tokens + more
+def _bill(model: str, usage: _Usage, record: Record) -> Bill:
+    own = Charge(model, _tokens(usage))
+    steps = usage.iterations if type(usage.iterations) is list else []
+    # Other kinds of iteration are part of the top-level counts already.
+    advice = [
+        Charge(clean_name(step.model or model), _tokens(step))
+        for step in steps
+        if type(step) is _Usage and step.type == "advisor_message"
+    ]
     tools = usage.server_tool_use
     searches = _count(tools.web_search_requests) if type(tools) is _ServerTools else 0
-    if tokens + searches > MAX_TOKENS:
-        raise ValueError(tokens)
-    terms = FAST if usage.speed == "fast" else 0
+    terms = Terms.FAST if usage.speed == "fast" else Terms.USUAL
     if usage.inference_geo == "us":
-        terms |= US_ONLY
-    if own[4] and type(usage.cache_creation) is not _CacheWrites:
-        terms |= UNSPLIT_CACHE
+        terms |= Terms.US_ONLY
+    if own.tokens.cache_write and type(usage.cache_creation) is not _CacheWrites:
+        terms |= Terms.UNSPLIT_CACHE
     if type(record.requested_model) is str and _is_regional(record.requested_model[:MAX_NAME]):
-        terms |= REGIONAL
-    return bill_of(charges, searches, terms), is_sound
+        terms |= Terms.REGIONAL
+    bill = Bill((own, *advice), searches, terms)
+    if bill.all_tokens + searches > MAX_TOKENS:
+        raise ValueError(bill)
+    return bill

@@ -30,7 +30,7 @@ class Identity(NamedTuple):
     cwd: str
 
 
-class _Opening(msgspec.Struct, rename="camel", gc=False):
+class _Opening(msgspec.Struct, rename="camel"):
     session_id: Any = None
     cwd: Any = None
 

@@ -10,6 +10,7 @@ from claude_code.hooks import status_line
 from claude_code.program.one_shot import ModelAnswer
 from claude_code.terminal import screen
 from claude_code.transcript import refusals
+from claude_code.transcript.bills import Charge, Tokens
 from core import accounts, options
 from core.models import Account
 from inbox import cards
@@ -54,7 +55,7 @@ def test_a_stale_reading_does_not_undo_a_newer_one_and_an_estimate_says_that_it_
     assert admin.get(f"/api/sessions/{busy.pk}/quota").data["context"]["pct"] == 0.5
 
     Standing.objects.update(five_hour_resets_at=timezone.now())
-    ledger.count_one_shot(account, "", ModelAnswer(charges=(("claude-sonnet-5", 10, 10, 0, 0, 0),)))
+    ledger.count_one_shot(account, "", ModelAnswer(charges=(Charge("claude-sonnet-5", Tokens(10, 10)),)))
     assert five_hour() is None  # there is nothing yet to compare it with
     options.change(actor="test", key="usage_window_budgets_json", value={str(account.pk): {"fiveHour": 80}})
     assert (five_hour()["pct"], five_hour()["is_estimate"], five_hour()["resets_at"]) == (25, True, None)

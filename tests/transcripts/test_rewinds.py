@@ -11,7 +11,7 @@ from transcripts.reading import rewinds
 from transcripts.reading.transcript import Transcript
 
 
-def test_exactly_the_turns_off_the_last_prompts_path_are_rewound(tmp_path):
+def test_exactly_the_turns_off_the_last_prompts_path_are_rewound(db, tmp_path):
     dice = random.Random(11)
     for _ in range(30):
         chat, standing = Chat(tmp_path), []

@@ -92,7 +92,6 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
     for _ in range(kills):
         command = [commander.program[0], "-c", killing, "usage"]
         assert subprocess.run(command, env=commander.env, capture_output=True, timeout=60).returncode == -9
-    wait_for(lambda: not lab.processes(), "the workers' end")
 
     totals = json.loads(commander.run("usage", "--json").stdout)["totals"]
     assert (totals["requests"], totals["output"]) == (files * responses, 3 * files * responses)

@@ -12,6 +12,7 @@ from django.core.management import call_command
 
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import Batch
+from claude_code.transcript.bills import Bill, Charge, Tokens
 from tests.support.billing import SONNET, Folder, append, lines, new_id, reply
 from transcripts.scanning import scanner
 from usage import ledger, reports, side_requests
@@ -267,11 +268,11 @@ def test_any_history_of_resumes_and_forks_is_counted_exactly_and_crashes_never_c
 
 
 def test_commanders_own_calls_from_the_first_release_become_side_requests(folder, stats):
-    charges = ((HAIKU, 150_000, 2, 0, 0, 0), (SONNET, 30, 4, 0, 0, 0))
-    claim = ledger.Claim(0, 0, "", folder.account.pk)
+    charges = (Charge(HAIKU, Tokens(150_000, 2)), Charge(SONNET, Tokens(30, 4)))
+    claim = ledger.Claim("", folder.account.pk)
     at = int(datetime.now(UTC).timestamp())
     for key in ("one-shot:a", "one-shot:b", "msg_1"):
-        ledger.add({key: ledger.Response(at, ledger.bill_of(charges, 0, 0), claim)})
+        ledger.add({key: ledger.Response(at, Bill(charges), claim)})
     before = stats()["totals"]
     importlib.import_module("usage.migrations.0002_side_requests").mark_own_calls_as_side_requests(apps, None)
     assert stats()["totals"] == before

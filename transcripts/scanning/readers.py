@@ -72,9 +72,9 @@ class Extractor(Reader, ABC, Generic[Row]):
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
         """The rows in some whole lines: about a quarter of a megabyte of them, or one longer line.
 
-        It may run in a forked worker, so it must not touch the database, and its rows must pickle. Chunks
-        come in order, and may be cut at any line. `memo` is small JSON that is kept with the cursor: change
-        it to carry something to the file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
+        It must store nothing, since its rows may never be committed. Chunks come in order, and may be cut at
+        any line. `memo` is small JSON that is kept with the cursor: change it to carry something to the
+        file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
         """
 
     @abstractmethod

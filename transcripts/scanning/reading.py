@@ -30,7 +30,6 @@ class ReadOrder(NamedTuple):
     source: Source
     cursors: dict[str, Cursor | None]  # by extractor
     max_line_bytes: int
-    bytes_to_read: int
 
 
 class Advance(NamedTuple):

@@ -1,6 +1,5 @@
 """Decides what to read next, in rounds so short that a live turn never waits behind a backlog."""
 
-import contextlib
 import logging
 import secrets
 import time
@@ -9,7 +8,7 @@ from typing import Any
 
 from core.models import Account
 from transcripts import options
-from transcripts.scanning import adoption, lock, moves, progress, readers, survey, workers
+from transcripts.scanning import adoption, lock, moves, progress, readers, reading, survey
 from transcripts.scanning.catalogue import Catalogue, Entry
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
@@ -20,7 +19,6 @@ logger = logging.getLogger(__name__)
 ROUND_S = 0.6
 READING_PER_PLANNING = 3  # with very many files, planning a round takes as long as a usual round
 FILES_A_ROUND = 2000
-PARALLEL_ROUND_S = 15.0
 LARGE_BACKLOG_BYTES = 16 << 20
 
 Plan = list[tuple[Entry, list[Extractor[Any]]]]
@@ -31,19 +29,17 @@ def scan(
     first_only: bool = False,
     only: str = "",
     conversations: Collection[str] | None = None,
-    may_fork: bool = False,
     watcher: Callable[[progress.Progress], None] = lambda _: None,
 ) -> None:
     """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
 
-    Call it outside a transaction. `may_fork` is for a process with a single thread. A job names its
-    `conversations`, or during a first index it would have to wait for the whole history.
+    Call it outside a transaction. A job names its `conversations`, or during a first index it would have to
+    wait for the whole history.
     """
     scanner = Scanner(
         first_only=first_only,
         only=only,
         conversations=conversations,
-        may_fork=may_fork,
         is_single_pass=True,
         watcher=watcher,
     )
@@ -59,13 +55,11 @@ class Scanner:
         first_only: bool = False,
         only: str = "",
         conversations: Collection[str] | None = None,
-        may_fork: bool = False,
         is_single_pass: bool = False,
     ) -> None:
         self._is_partial = first_only or bool(only)
         self._only = only
         self._conversations = conversations
-        self._may_fork = may_fork and workers.count() > 1
         self._is_single_pass = is_single_pass
         self._name = secrets.token_hex(8)
         self._progress = progress.ProgressPublisher(watcher)
@@ -160,38 +154,40 @@ class Scanner:
                 urgent.append((entry, now))
             if rest := [extractor for extractor in extractors if extractor not in now]:
                 later.append((entry, rest))
-        return self._read(progress.USAGE, urgent, in_parallel=is_large and self._may_fork) and self._read(
-            progress.INDEX, later
-        )
+        return self._read(progress.USAGE, urgent) and self._read(progress.INDEX, later)
 
-    def _read(self, stage: str, plan: Plan, *, in_parallel: bool = False) -> bool:
+    def _read(self, stage: str, plan: Plan) -> bool:
         if not plan:
             return True
         max_line_bytes = options.MAX_LINE_BYTES.get()
         self._begin(stage, [entry.source.size - min(map(entry.offset, behind)) for entry, behind in plan])
         newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)
-        orders, reached = [], {}
-        for entry, extractors in newest if in_parallel else newest[:FILES_A_ROUND]:
-            cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
-            slowest = min(extractors, key=entry.offset)
-            reached[entry.source.id, slowest.name] = start = entry.offset(slowest)
-            orders.append(ReadOrder(entry.source, cursors, max_line_bytes, entry.source.size - start))
-        deadline = self._end_of_round() + (PARALLEL_ROUND_S if in_parallel else 0)
-
-        is_finished = len(orders) == len(plan)
-        with contextlib.closing(
-            (workers.read_in_parallel if in_parallel else workers.read_here)(orders)
-        ) as events:
-            for event in events:
-                self._committer.take(event)
-                if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
-                    size, reached[key] = event.cursor.offset - reached[key], event.cursor.offset
-                    self._progress.advance(stage, files=bool(event.cursor.stamp), size=size)
-                    if time.monotonic() > deadline:
-                        is_finished = False
-                        break
+        deadline = self._end_of_round()
+        is_finished = len(plan) <= FILES_A_ROUND
+        for entry, extractors in newest[:FILES_A_ROUND]:
+            if not self._read_file(stage, entry, extractors, max_line_bytes, deadline):
+                is_finished = False
+                break
         self._committer.finish()
         return is_finished
+
+    def _read_file(
+        self, stage: str, entry: Entry, extractors: list[Extractor[Any]], max_line_bytes: int, deadline: float
+    ) -> bool:
+        """Reads a file for the extractors that are behind on it. Returns whether the round has time left."""
+        cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
+        slowest = min(extractors, key=entry.offset)
+        reached = entry.offset(slowest)
+        for event in reading.read(ReadOrder(entry.source, cursors, max_line_bytes)):
+            self._committer.take(event)
+            if isinstance(event, Advance) and event.reader == slowest.name:
+                self._progress.advance(
+                    stage, files=bool(event.cursor.stamp), size=event.cursor.offset - reached
+                )
+                reached = event.cursor.offset
+                if time.monotonic() > deadline:
+                    return False
+        return True
 
     def _begin(self, stage: str, sizes: Sequence[int]) -> None:
         present = self._catalogue.present()

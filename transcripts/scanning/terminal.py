@@ -32,8 +32,8 @@ def scan(stream: TextIO, *, first_only: bool = False) -> None:
                 with Loop("progress bar", relay_progress).running():
                     _scan(first_only=first_only)
             else:
-                scanner.scan(first_only=first_only, may_fork=True, watcher=watcher)
-    except (OperationalError, ChildProcessError, Refusal) as error:
+                scanner.scan(first_only=first_only, watcher=watcher)
+    except (OperationalError, Refusal) as error:
         raise CommandError(f"The scan stopped, and loses nothing by it: {error}") from error
 
 
@@ -70,15 +70,12 @@ def _progress_bar(stream: TextIO) -> Iterator[Callable[[Progress], None]]:
     from rich import console
     from rich import progress as bars
 
-    # No refresh thread, because the scan forks.
-    with bars.Progress(console=console.Console(file=stream), auto_refresh=False, transient=True) as bar:
+    with bars.Progress(console=console.Console(file=stream), transient=True) as bar:
         task = bar.add_task("Looking for transcripts", total=None)
 
         def show(progress: Progress) -> None:
             if progress.running:
-                bar.update(
-                    task, description=progress.label, total=100, completed=progress.percent, refresh=True
-                )
+                bar.update(task, description=progress.label, total=100, completed=progress.percent)
 
         yield show
 

@@ -18,7 +18,7 @@ class Migration(migrations.Migration):
                 (
                     "terms",
                     models.SmallIntegerField(
-                        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
+                        help_text="Fast mode and so on: a claude_code.transcript.bills.Terms."
                     ),
                 ),
                 ("input", models.BigIntegerField()),
@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ("advice", models.TextField(blank=True, help_text="Advisors' charges, as JSON.")),
                 (
                     "distance",
-                    models.SmallIntegerField(help_text="The bits IN_SUBAGENT and IN_COPY of usage.ledger."),
+                    models.SmallIntegerField(help_text="A usage.ledger.Distance."),
                 ),
                 (
                     "seen_ns",
@@ -60,7 +60,7 @@ class Migration(migrations.Migration):
                 (
                     "terms",
                     models.SmallIntegerField(
-                        help_text="Fast mode and so on: the bits in claude_code.transcript.records_usage."
+                        help_text="Fast mode and so on: a claude_code.transcript.bills.Terms."
                     ),
                 ),
                 ("input", models.BigIntegerField()),

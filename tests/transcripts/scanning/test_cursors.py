@@ -67,14 +67,13 @@ def test_extractors_share_one_read_and_keep_their_own_cursors(folder, recorder, 
     assert first.of(path) == second.of(path) == third.of(path) == [1, 2]
 
 
-@pytest.mark.parametrize("may_fork", [False, True])
-def test_a_backlog_is_read_for_usage_first_and_shows_progress(folder, recorder, monkeypatch, may_fork):
+def test_a_backlog_is_read_for_usage_first_and_shows_progress(folder, recorder, monkeypatch):
     monkeypatch.setattr(scanner, "LARGE_BACKLOG_BYTES", 1)
     monkeypatch.setattr(progress, "SHOWN_FROM_BYTES", 1)
     later, first = recorder("later", 10), recorder("first")
     paths = [append(folder.path(), numbered(number)) for number in range(3)]
     seen = []
-    scanner.scan(may_fork=may_fork, watcher=lambda now: seen.append((now.stage, now.files_total)))
+    scanner.scan(watcher=lambda now: seen.append((now.stage, now.files_total)))
     assert first.journal == ["first"] * 3 + ["later"] * 3
     assert [later.of(path) for path in paths] == [first.of(path) for path in paths] == [[0], [1], [2]]
     assert list(dict.fromkeys(seen)) == [("usage", 3), ("index", 3), ("", 0)]
