@@ -33,7 +33,6 @@ import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
 import transcripts.deletions
-import transcripts.keeping.following
 import transcripts.options
 import usage.deletions
 import usage.options
@@ -207,7 +206,6 @@ def _scanner() -> None:
         *refreshing.SWEEPS,
         *sweeps.SWEEPS,  # the last one scrubs what the others deleted
         readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
-        transcripts.keeping.following.COPIES,
     ):
         readers.register(work)
     outlines.on_new_titles = naming.follow_titles

@@ -34,7 +34,7 @@ def of(session: Session) -> Exchange:
         if task and _is_rewound(task, transcript):
             task, handed = "", None
         for line in rewinds.standing_lines(transcript):
-            for message in [] if line.record.get("isSidechain") else line.messages:
+            for message in [] if line.is_sub_agents else line.messages:
                 if message.kind is Kind.ASSISTANT:
                     answer = [*answer, message.text] if is_open else [message.text]
                 elif message.kind is Kind.USER and not (task or handed):

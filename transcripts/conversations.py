@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import msgspec
 from django.db.models import F
 
 from claude_code.transcript import side_files
-from claude_code.transcript.messages import readable, text_at
-from claude_code.transcript.records import ANY_RECORD
+from claude_code.transcript.messages import readable
 from common.errors import Conflict, NotFound
 from core import nodes
 from core.models import Conversation
@@ -95,15 +93,15 @@ def sub_agents(conversation_id: str) -> list[SubAgent]:
         path = Path(name)
         if not places.place_of(path, conversation_id):
             continue
-        notes = {}
+        notes = side_files.AgentNotes()
         with (
-            contextlib.suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError),
+            contextlib.suppress(OSError),
             places.opened(side_files.agent_notes(path), conversation_id) as file,
         ):
-            notes = ANY_RECORD.decode(file.read(places.BLOCK))
+            notes = side_files.AgentNotes.parse(file.read(places.BLOCK))
         own = Transcript(path, conversation_id)
-        label = text_at(notes, "description") or _opening(own) or text_at(notes, "agentType") or agent_id
-        tool_id = readable(text_at(notes, "toolUseId"), NAME_CHARS)
+        label = notes.description or _opening(own) or notes.agent_type or agent_id
+        tool_id = readable(notes.tool_id, NAME_CHARS)
         agents[agent_id] = SubAgent(agent_id, readable(label, NAME_CHARS), tool_id, own)
     return list(agents.values())
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from claude_code.config_folder.config import section
 from claude_code.transcript import messages
-from claude_code.transcript.messages import Kind, Record, readable, text_at
+from claude_code.transcript.messages import Kind, Record, readable
 from claude_code.transcript.records import Chunk
 from core import SET_BY_WIRING, changes
 from transcripts import stored_secrets
@@ -109,7 +108,7 @@ def _note(record: Record, notes: Notes) -> None:
     weight, title = messages.title_of(record)
     if title and weight >= notes.get("title_weight", 0):
         notes.update(title=_line(title), title_weight=weight)
-    found = [] if record.get("isSidechain") else messages.messages_of(record)
+    found = [] if messages.is_sub_agents(record) else messages.messages_of(record)
     if not found:
         return
     for message in found:
@@ -123,10 +122,9 @@ def _note(record: Record, notes: Notes) -> None:
     if moment := messages.written_at(record):
         notes["first"] = min(notes.get("first", moment.timestamp()), moment.timestamp())
         notes["last"] = max(notes.get("last", 0), moment.timestamp())
-    if branch := text_at(record, "gitBranch"):
+    if branch := messages.branch_of(record):
         notes["branch"] = branch[:LINE_CHARS]
-    model = text_at(section(record, "message"), "model")
-    if model and not model.startswith("<"):
+    if model := messages.model_of(record):
         notes["model"] = model[:LINE_CHARS]
 
 

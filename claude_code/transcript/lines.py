@@ -87,6 +87,13 @@ def stamp_of(facts: os.stat_result) -> str:
     return f"{facts.st_size}:{facts.st_mtime_ns}:{facts.st_ino}"
 
 
+def may_continue(before: str, now: str) -> bool:
+    """Whether a file with the stamp `now` is the one that had the stamp `before`, unchanged or larger."""
+    old_size, _, old_inode = before.split(":")
+    size, _, inode = now.split(":")
+    return now == before or (inode == old_inode and int(size) > int(old_size))
+
+
 class OpenFile:
     """An open file, which is read no further than the size that it had at first."""
 
@@ -106,9 +113,13 @@ class OpenFile:
 
     def continues(self, offset: int, fingerprint: str, stamp: str = "") -> bool:
         """Whether the file still has what was read of it. `stamp` is from the last read to its end."""
-        if stamp and stamp != self.stamp and int(stamp.partition(":")[0]) >= self.size:
+        if stamp and not may_continue(stamp, self.stamp):
             return False
         return offset <= self.size and fingerprint == self.fingerprint(offset)
+
+    def has_content_of(self, offset: int, fingerprint: str) -> bool:
+        """Whether the file begins with what was read of another, as a copy of that would."""
+        return offset <= self.size and fingerprint.endswith(f":{checksum(self._read_at, offset)}")
 
     def _read_at(self, offset: int, length: int) -> bytes:
         return os.pread(self._file.fileno(), length, offset)

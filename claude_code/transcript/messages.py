@@ -99,6 +99,26 @@ def text_at(record: Record, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def is_sub_agents(record: Record) -> bool:
+    """Whether a sub-agent wrote a record. An early CLI put those in the parent's transcript."""
+    return bool(record.get("isSidechain"))
+
+
+def folder_of(record: Record) -> str:
+    """The agent's working folder when it wrote a record, or nothing."""
+    return text_at(record, "cwd")
+
+
+def branch_of(record: Record) -> str:
+    return text_at(record, "gitBranch")
+
+
+def model_of(record: Record) -> str:
+    """The model that wrote a response. It is empty for any other record, and for the CLI's own notices."""
+    model = text_at(section(record, "message"), "model")
+    return "" if model.startswith("<") else model
+
+
 def written_at(record: Record) -> datetime | None:
     try:
         moment = datetime.fromisoformat(text_at(record, "timestamp"))

@@ -4,7 +4,11 @@ import glob
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+
+from claude_code.transcript.messages import text_at
+from claude_code.transcript.records import ANY_RECORD
 
 
 def side_folder(transcript: Path, conversation_id: str) -> Path:
@@ -18,8 +22,25 @@ def tool_result(transcript: Path, conversation_id: str, name: str) -> Path:
 
 
 def agent_notes(transcript: Path) -> Path:
-    """A JSON object with a sub-agent's `agentType`, `description` and `toolUseId`."""
+    """The file that has a sub-agent's `AgentNotes`."""
     return transcript.with_suffix(".meta.json")
+
+
+@dataclass(frozen=True)
+class AgentNotes:
+    """What the CLI noted about a sub-agent. Each field is empty if it did not."""
+
+    agent_type: str = ""
+    description: str = ""
+    tool_id: str = ""  # of the call that started it
+
+    @classmethod
+    def parse(cls, content: bytes) -> "AgentNotes":
+        try:
+            notes = ANY_RECORD.decode(content)
+        except (ValueError, RecursionError):
+            return cls()
+        return cls(text_at(notes, "agentType"), text_at(notes, "description"), text_at(notes, "toolUseId"))
 
 
 def plain_files(folder: Path) -> Iterator[Path]:

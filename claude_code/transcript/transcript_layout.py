@@ -43,6 +43,15 @@ def root_of(config_dir: Path) -> Path:
     return config_dir / "projects"
 
 
+def project_folder_of(path: str, root: str) -> str:
+    """The subfolder of `root` that a file is in, at any depth, or nothing.
+
+    When an agent enters or leaves a worktree, the CLI renames its files into another such subfolder.
+    """
+    folder, has_more, _ = path.removeprefix(f"{root}/").partition("/")
+    return f"{root}/{folder}" if folder and has_more else ""
+
+
 def find_transcript(config_dir: Path, conversation_id: str) -> Path | None:
     """Finds a conversation's transcript by its id, because the folder's name is a lossy form of a path.
 

@@ -68,7 +68,7 @@ WITH_WORDS = (
 
 # In tables whose rows belong to a conversation or a session: ids, states, paths and Commander's own words.
 COLUMNS_WITHOUT_WORDS = {
-    "archived_files": "claude_session_id",
+    "archived_files": "claude_session_id fingerprint",
     "artifact_versions": "sha256 agent_id message_id",
     "artifacts": "claude_session_id kind agent_id message_id sha256",
     "audit_log": "action",

@@ -55,7 +55,7 @@ def distil(
 
 def _passages(transcript: Transcript) -> Iterator[str]:
     for line in rewinds.standing_lines(transcript):
-        for message in [] if line.record.get("isSidechain") else line.messages:
+        for message in [] if line.is_sub_agents else line.messages:
             if message.kind is Kind.TOOL_CALL:
                 yield f"Agent used {messages.readable(message.tool, 200)}: {tool_calls.summary(message)}"
             elif message.kind in SPEAKERS and message.text:

@@ -12,6 +12,7 @@ import zstandard
 from django.db.models import QuerySet
 
 from claude_code.transcript import side_files
+from claude_code.transcript.lines import OpenFile
 from claude_code.transcript.records import storable
 from common.files import writing
 from core import nodes
@@ -24,6 +25,8 @@ LEVEL = 3
 
 
 class Archiver(FileStep):
+    """Copies each transcript that has changed, with its side files."""
+
     name = "archive"
     gap_s = 30  # each copy of a live transcript is one more frame, and small frames compress badly
 
@@ -53,17 +56,20 @@ def keep(original: Path, conversation_id: str) -> None:
     except FileNotFoundError:
         return
     with file:
-        facts = os.fstat(file.fileno())
+        opened = OpenFile(file)
+        facts = opened.facts
         row = ArchivedFile.objects.filter(path=original).first() or ArchivedFile(path=str(original))
         copy = places.in_archive(original)
         is_whole = row.pk and copy.exists() and copy.stat().st_size >= row.stored_size
         state = (facts.st_size, facts.st_mtime_ns, conversation_id)
         if is_whole and state == (row.size, row.mtime_ns, row.claude_session_id):
             return
-        if not is_whole or _checksum(file, row.size) != row.checksum:
+        has_only_grown = facts.st_size > row.size and opened.continues(row.size, row.fingerprint)
+        if not is_whole or not (has_only_grown or _checksum(file, row.size) == row.checksum):
             _start_again(row, file)
         _append(row, file, facts.st_size)
         row.mtime_ns, row.claude_session_id = facts.st_mtime_ns, conversation_id
+        row.fingerprint = opened.fingerprint(row.size)
         row.save()
 
 
@@ -75,7 +81,7 @@ def _checksum(file: IO[bytes], size: int) -> int | None:
 
 
 def _start_again(row: ArchivedFile, file: IO[bytes]) -> None:
-    """The file is not what was copied, so the copy is set aside if it holds anything that the file lacks."""
+    """Begins a new copy of a rewritten file. The old one is set aside if it has what the file lacks."""
     copy = places.in_archive(Path(row.path))
     if row.pk:
         # After a crash, a row must never describe a copy other than its own.
@@ -139,11 +145,12 @@ def put_back(conversation_id: str) -> None:
 
 
 def rename(original: Path, moved: Path) -> None:
-    """The copy follows a file that has moved. Call it under the scan lock, and again after a crash."""
+    """Makes a copy follow its file, in place of any copy there. It may be repeated after a crash."""
     old, new = places.in_archive(original), places.in_archive(moved)
     if old.exists():
-        remove(ArchivedFile.objects.filter(path=moved))
-        for number, version in reversed(list(enumerate(_earlier_versions(old), start=1))):
+        ArchivedFile.objects.filter(path=moved).delete()
+        first_free = len(_earlier_versions(new)) + 1
+        for number, version in reversed(list(enumerate(_earlier_versions(old), start=first_free))):
             os.renames(version, _version(new, number))
         os.renames(old, new)
     if not ArchivedFile.objects.filter(path=moved).exists():

@@ -49,15 +49,25 @@ def place_of(original: Path, conversation_id: str) -> Place | None:
     return Place.ARCHIVE if os.path.isfile(in_archive(original)) else None
 
 
+def stored_at(original: Path, conversation_id: str) -> Path:
+    """The file that has the original's bytes now. That of the archive is compressed."""
+    match place_of(original, conversation_id):
+        case Place.TRASH:
+            return in_trash(original, conversation_id)
+        case Place.ARCHIVE:
+            return in_archive(original)
+    return original
+
+
 @contextlib.contextmanager
 def opened(original: Path, conversation_id: str, offset: int = 0) -> Iterator[IO[bytes]]:
     """The file's bytes from `offset`. Raises OSError if it is nowhere, or cannot be read."""
-    place = place_of(original, conversation_id)
-    if place is Place.ARCHIVE:
-        with decompressed(in_archive(original), offset) as stream:
+    stored = stored_at(original, conversation_id)
+    if stored == in_archive(original):
+        with decompressed(stored, offset) as stream:
             yield stream
     else:
-        with (in_trash(original, conversation_id) if place is Place.TRASH else original).open("rb") as file:
+        with stored.open("rb") as file:
             file.seek(offset)
             yield file
 

@@ -9,8 +9,7 @@ from core import changes, nodes
 from core.models import Account, Conversation
 from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, TranscriptFile
-from transcripts.scanning import jobs, lock, scanner, survey
-from transcripts.search import indexing
+from transcripts.scanning import jobs, lock, moves, scanner, survey
 
 
 def require_room(conversation_id: str, source: Account, target: Account) -> None:
@@ -37,7 +36,11 @@ def _relocate(conversation_id: str, source_id: int, target_id: int) -> None:
         copies = live.copy_to_account(conversation_id, source.config_dir, target.config_dir)
         try:
             with transaction.atomic():
-                _repoint(copies, survey.roots()[root][0])
+                for original, copy in copies.items():
+                    moves.rename_row(original, copy)
+                TranscriptFile.objects.filter(path__in=copies.values()).update(
+                    account=survey.roots()[root][0]
+                )
                 Conversation.objects.filter(pk=conversation_id).update(account=target)
                 changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
                 jobs.require_asker()  # or the session may have been resumed where it was
@@ -48,12 +51,3 @@ def _relocate(conversation_id: str, source_id: int, target_id: int) -> None:
             with contextlib.suppress(OSError):
                 archive.rename(Path(original), Path(copy))
         live.remove(list(copies))
-
-
-def _repoint(copies: dict[str, str], owner: Account) -> None:
-    """Gives the files' rows their new paths, so that nothing is indexed or counted twice."""
-    for original, copy in copies.items():
-        if TranscriptFile.objects.filter(path=original).exists():
-            indexing.drop(TranscriptFile.objects.filter(path=copy))
-            TranscriptFile.objects.filter(path=copy).delete()
-            TranscriptFile.objects.filter(path=original).update(path=copy, account=owner)

@@ -60,6 +60,7 @@ def restore(*, actor: audit.Actor, conversation_id: str) -> None:
 
 @jobs.in_indexer()
 def _restore(conversation_id: str) -> None:
+    conversations.counted(conversation_id)  # or a file that has just moved would look missing
     with changing_files():
         if is_trashed(conversation_id):
             nodes.local().transcripts.restore(conversation_id)

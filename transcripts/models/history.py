@@ -53,6 +53,9 @@ class ArchivedFile(models.Model):
     size = models.BigIntegerField(default=0)
     mtime_ns = models.BigIntegerField(default=0)
     checksum = models.BigIntegerField(default=0, help_text="The CRC-32 of the first `size` bytes.")
+    fingerprint = models.CharField(
+        max_length=64, blank=True, help_text="Tells that the file has only grown, without reading it all."
+    )
     stored_size = models.BigIntegerField(default=0)
     earlier_size = models.BigIntegerField(default=0, help_text="What its earlier versions take on disk.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from claude_code.transcript import messages, tool_calls
-from claude_code.transcript.messages import Kind, Message, readable, text_at
+from claude_code.transcript.messages import Kind, Message, readable
 from common.errors import Conflict, NotFound
 from transcripts.reading import rewinds
 from transcripts.reading.transcript import Line, Transcript
@@ -86,7 +86,7 @@ def _entry(line: Line, position: int, *, is_rewound: bool) -> Entry:
     message = line.messages[position]
     is_result = message.kind is Kind.TOOL_RESULT
     if message.kind is Kind.TOOL_CALL:
-        text = tool_calls.summary(message, text_at(line.record, "cwd"))
+        text = tool_calls.summary(message, messages.folder_of(line.record))
     else:
         text = "" if is_result else readable(message.text, ENTRY_CHARS)
     return Entry(
@@ -96,7 +96,7 @@ def _entry(line: Line, position: int, *, is_rewound: bool) -> Entry:
         text=text,
         is_cut=not is_result and len(message.text) > ENTRY_CHARS,
         is_error=message.is_error,
-        is_sidechain=bool(line.record.get("isSidechain")),
+        is_sidechain=line.is_sub_agents,
         tool=_name(message.tool),
         tool_id=_name(message.tool_id),
         agent_id=_name(tool_calls.sub_agent(message)) if is_result else "",

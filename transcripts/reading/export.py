@@ -6,7 +6,7 @@ from datetime import UTC
 from html import escape
 
 from claude_code.transcript import messages, tool_calls
-from claude_code.transcript.messages import Kind, Message, readable, text_at
+from claude_code.transcript.messages import Kind, Message, readable
 from transcripts.reading import rewinds
 from transcripts.reading.entries import DETAIL_CHARS, NAME_CHARS
 from transcripts.reading.transcript import Line, Transcript
@@ -60,7 +60,7 @@ def _block(transcript: Transcript, line: Line, message: Message, call: Message |
     if message.kind is Kind.ASSISTANT:
         return text if _keeps_to_itself(text) else _fenced(text)
     if message.kind is Kind.TOOL_CALL:
-        summary = tool_calls.summary(message, text_at(line.record, "cwd"))
+        summary = tool_calls.summary(message, messages.folder_of(line.record))
         return _folded(f"{readable(message.tool, NAME_CHARS)}: {summary}", _fenced(text))
     if message.kind is Kind.TOOL_RESULT:
         patch = tool_calls.patch(call, message) if call and not message.is_error else ""

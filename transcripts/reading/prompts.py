@@ -1,12 +1,14 @@
 """What a person and the agent said to each other, without the tool calls."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from claude_code.transcript import messages
 from claude_code.transcript.messages import Kind
+from claude_code.transcript.records import Chunk
 from transcripts.reading import rewinds
+from transcripts.reading.cache import ReaderCache
 from transcripts.reading.transcript import Transcript
 
 MAX_MESSAGES = 500
@@ -19,7 +21,7 @@ class Said:
     role: str
     text: str
     timestamp: datetime | None
-    is_rewound: bool
+    is_rewound: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,18 +30,37 @@ class Dialogue:
     truncated: bool
 
 
+class _LatestMessages:
+    """Keeps the last messages of a transcript. They are not yet masked, since the secrets may change."""
+
+    def __init__(self) -> None:
+        self.by_offset: deque[tuple[int, Said]] = deque(maxlen=MAX_MESSAGES)
+        self.count = 0
+
+    def read(self, chunk: Chunk) -> None:
+        for offset, record, said in messages.decoded(chunk):
+            for position, message in enumerate(said):
+                if message.kind in MAX_CHARS and message.text and not messages.is_sub_agents(record):
+                    text = message.text[: MAX_CHARS[message.kind] + messages.MASK_MARGIN]
+                    at = messages.written_at(record)
+                    self.by_offset.append(
+                        (offset, Said(f"{offset}-{position}", message.kind.value, text, at))
+                    )
+                    self.count += 1
+
+
+_latest = ReaderCache(_LatestMessages, size=8)
+
+
 def dialogue(transcript: Transcript) -> Dialogue:
     """The latest messages, oldest first."""
-    latest: deque[Said] = deque(maxlen=MAX_MESSAGES)
-    count = 0
+    with _latest.caught_up(transcript) as latest:
+        kept, count = list(latest.by_offset), latest.count
     rewound = rewinds.of(transcript)
-    for line in transcript.lines():
-        for position, message in enumerate(line.messages):
-            if message.kind in MAX_CHARS and message.text and not line.record.get("isSidechain"):
-                text = messages.readable(message.text, MAX_CHARS[message.kind])
-                at = messages.written_at(line.record)
-                latest.append(
-                    Said(f"{line.offset}-{position}", message.kind.value, text, at, line.offset in rewound)
-                )
-                count += 1
-    return Dialogue(list(latest), truncated=count > MAX_MESSAGES)
+    shown = [
+        replace(
+            said, text=messages.readable(said.text, MAX_CHARS[Kind(said.role)]), is_rewound=offset in rewound
+        )
+        for offset, said in kept
+    ]
+    return Dialogue(shown, truncated=count > MAX_MESSAGES)

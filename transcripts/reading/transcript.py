@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from claude_code.transcript import messages, side_files, tool_calls
-from claude_code.transcript.lines import checksum, read_chunks
+from claude_code.transcript.lines import checksum, read_chunks, stamp_of
 from claude_code.transcript.messages import Kind, Message, Record
 from claude_code.transcript.records import Chunk
 from common.errors import Conflict, NotFound
@@ -23,6 +23,10 @@ class Line:
     record: Record
     messages: list[Message]
     is_unreadable: bool
+
+    @property
+    def is_sub_agents(self) -> bool:
+        return messages.is_sub_agents(self.record)
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,20 @@ class Transcript:
         """Tells whether the first `offset` bytes are as before, also once the file is in the archive."""
         return checksum(self.read_at, offset)
 
+    def stamp(self) -> str:
+        """A text that changes whenever the file does."""
+        with self._refusing():
+            return stamp_of(places.stored_at(self.path, self.conversation_id).stat())
+
     @contextlib.contextmanager
     def opened(self, offset: int) -> Iterator[IO[bytes]]:
+        with self._refusing(), places.opened(self.path, self.conversation_id, offset) as file:
+            yield file
+
+    @contextlib.contextmanager
+    def _refusing(self) -> Iterator[None]:
         try:
-            with places.opened(self.path, self.conversation_id, offset) as file:
-                yield file
+            yield
         except FileNotFoundError:
             raise NotFound(
                 f"{self.path} is gone, and the archive has no copy.", code="TRANSCRIPT_GONE"

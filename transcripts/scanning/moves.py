@@ -1,31 +1,38 @@
-"""When an account's folder moves, as after a restore on another machine, what is kept of it follows."""
+"""Makes the rows, the archive and the trash follow transcripts that have moved.
 
+An account's whole folder moves after a restore on another machine. One conversation's files move when its
+agent enters or leaves a worktree. All of this runs under the scan lock, and is repeated after a crash.
+"""
+
+import os
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-from core import changes
+from django.db import transaction
+
+from claude_code.transcript import side_files
+from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript.lines import OpenFile
+from core import changes, nodes
 from core.models import Account
-from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, ScannedRoot, TranscriptFile
-from transcripts.scanning import readers
+from transcripts.keeping import archive
+from transcripts.models import (
+    HISTORY_TOPIC,
+    TRANSCRIPTS_TOPIC,
+    ArchivedFile,
+    Outline,
+    ScannedRoot,
+    TranscriptFile,
+    Trashed,
+)
+from transcripts.scanning.catalogue import Catalogue, Entry
+from transcripts.scanning.survey import Sighting
+from transcripts.search import indexing, titles
 
 
-@dataclass(frozen=True)
-class _Move:
-    old: Path
-    new: Path
-    in_use: list[Path]
-
-    def destinations(self, paths: Iterable[Path]) -> dict[Path, Path]:
-        return {
-            path: self.new / path.relative_to(self.old)
-            for path in paths
-            if path.is_relative_to(self.old) and not any(map(path.is_relative_to, self.in_use))
-        }
-
-
-def follow(roots: dict[str, list[Account]]) -> bool:
-    """Returns whether any folder had moved. Call it under the scan lock. It is repeated after a crash."""
+def follow_accounts(roots: dict[str, list[Account]]) -> bool:
+    """Follows each account whose folder is not where it was last scanned. Returns whether any had moved."""
     scanned = dict(ScannedRoot.objects.values_list("account", "path"))
     has_moved = False
     for root, accounts in roots.items():
@@ -33,18 +40,103 @@ def follow(roots: dict[str, list[Account]]) -> bool:
             if (before := scanned.get(account.pk)) == root:
                 continue
             if before:
-                _carry(_Move(Path(before), Path(root), in_use=list(map(Path, roots))))
+                _move_root(Path(before), Path(root), in_use=list(map(Path, roots)))
                 has_moved = True
             ScannedRoot.objects.update_or_create(account=account, defaults={"path": root})
     return has_moved
 
 
-def _carry(move: _Move) -> None:
-    """The rows keep their cursors and search entries. A path that is already known keeps its own."""
-    for follower in readers.followers:
-        follower.run(move.destinations)
-    known = set(map(Path, TranscriptFile.objects.values_list("path", flat=True)))
-    for path, moved in move.destinations(known).items():
-        if moved not in known:
-            TranscriptFile.objects.filter(path=path).update(path=str(moved))
+def follow_files(catalogue: Catalogue, sighting: Sighting, roots: Iterable[str]) -> bool:
+    """Follows known files that have turned up in another project folder. Returns whether any had."""
+    present = {entry.source.path for entry in catalogue.present()}
+    # A whole walk also looks at known files, which may have been given rows in both places.
+    seen = [path for path in sighting.files if sighting.is_whole or path not in present]
+    has_moved = False
+    for root in roots if seen else ():
+        by_name = defaultdict(list)
+        for path, entry in catalogue.by_path.items():
+            if folder := layout.project_folder_of(path, root):
+                by_name[path.removeprefix(folder)].append(entry)
+        for path in seen:
+            folder = layout.project_folder_of(path, root)
+            for entry in by_name.get(path.removeprefix(folder), ()):
+                if _has_moved(entry, to=path):
+                    _move_files(entry, Path(layout.project_folder_of(entry.source.path, root)), Path(folder))
+                    has_moved = True
+                    break
+    return has_moved
+
+
+def rename_row(original: str, moved: str) -> None:
+    """Gives a file's row a new path, in place of any row there, so that nothing is indexed twice."""
+    if row := TranscriptFile.objects.filter(path=original).first():
+        replaced = TranscriptFile.objects.filter(path=moved)
+        indexing.drop(replaced)
+        with transaction.atomic():
+            has_new_outline = Outline.objects.filter(file__in=replaced).update(file=row)
+            replaced.delete()
+            if has_new_outline:
+                titles.index([row.claude_session_id])
+            TranscriptFile.objects.filter(pk=row.pk).update(path=moved)
+            changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
+
+
+def _move_root(old: Path, new: Path, *, in_use: list[Path]) -> None:
+    """Moves all that is kept under one root to another. A path that is known there keeps what it has."""
+
+    def destinations(paths: Iterable[str]) -> dict[str, str]:
+        known = set(paths)
+        moves = {
+            str(path): str(new / path.relative_to(old))
+            for path in map(Path, sorted(known))
+            if path.is_relative_to(old) and not any(map(path.is_relative_to, in_use))
+        }
+        return {original: moved for original, moved in moves.items() if moved not in known}
+
+    for original, moved in destinations(ArchivedFile.objects.values_list("path", flat=True)).items():
+        archive.rename(Path(original), Path(moved))
+    live = nodes.local().transcripts
+    for conversation_id in list(Trashed.objects.values_list("pk", flat=True)):
+        live.follow_in_trash(conversation_id, destinations(live.trashed(conversation_id)))
+    for original, moved in destinations(TranscriptFile.objects.values_list("path", flat=True)).items():
+        TranscriptFile.objects.filter(path=original).update(path=moved)
     changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
+
+
+def _has_moved(entry: Entry, *, to: str) -> bool:
+    """Whether a known file has left its place, and the file at `to` has all that was read of it."""
+    source = entry.source
+    if source.path == to or not _is_missing(source.path):
+        return False
+    if Trashed.objects.filter(pk=source.claude_session_id).exists():
+        return False
+    try:
+        with open(to, "rb", buffering=0) as stream:
+            file = OpenFile(stream)
+            read = (cursor for cursor in entry.cursors.values() if cursor.seal)
+            return all(file.has_content_of(cursor.offset, cursor.seal) for cursor in read)
+    except OSError:
+        return False
+
+
+def _move_files(entry: Entry, old: Path, new: Path) -> None:
+    """Follows one transcript from a project folder to another, with the side files that have left too."""
+    path, conversation_id = Path(entry.source.path), entry.source.claude_session_id
+    side_folder = side_files.side_folder(path, conversation_id) if conversation_id else path
+    copies = ArchivedFile.objects.filter(
+        claude_session_id=conversation_id, path__startswith=f"{side_folder}/"
+    )
+    for side_file in map(Path, copies.values_list("path", flat=True)):
+        if side_file.suffix != layout.SUFFIX and _is_missing(side_file):  # a sub-agent has its own turn
+            archive.rename(side_file, new / side_file.relative_to(old))
+    archive.rename(path, new / path.relative_to(old))
+    rename_row(str(path), str(new / path.relative_to(old)))
+
+
+def _is_missing(path: str | Path) -> bool:
+    """Whether a file is surely gone. One that cannot be looked for is not."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False

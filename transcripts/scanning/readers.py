@@ -4,16 +4,14 @@
 - A `FileStep` does something with each file that has changed, such as copying it.
 - An `Intake` takes in something other than transcripts, in every round.
 - A `Sweep` runs now and then.
-- A `Follower` moves what is kept under a file's path, when its account's folder has moved.
 
 All of them run in the indexer process and in `commander scan`, under the scan lock. An exception in a
 reader is logged and reported for that file, and the scan goes on.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from claude_code.transcript.records import Chunk
@@ -123,31 +121,18 @@ class Sweep:
     every_s: Callable[[], float]
 
 
-Destinations = Callable[[Iterable[Path]], dict[Path, Path]]  # the new place of each path that has one
-
-
-@dataclass(frozen=True)
-class Follower:
-    """Runs before the new folder is first read. It is repeated after a crash or an exception."""
-
-    run: Callable[[Destinations], None]
-
-
 extractors: dict[str, Extractor[Any]] = {}
 file_steps: dict[str, FileStep] = {}
 intakes: dict[str, Intake] = {}
 sweeps: dict[str, Sweep] = {}
-followers: list[Follower] = []
 
 
-def register(work: Extractor[Any] | FileStep | Intake | Sweep | Follower) -> None:
+def register(work: Extractor[Any] | FileStep | Intake | Sweep) -> None:
     if isinstance(work, Extractor):
         extractors[work.name] = work
     elif isinstance(work, FileStep):
         file_steps[work.name] = work
     elif isinstance(work, Intake):
         intakes[work.name] = work
-    elif isinstance(work, Follower):
-        followers.append(work)
     else:
         sweeps[work.name] = work

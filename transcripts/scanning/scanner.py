@@ -76,11 +76,10 @@ class Scanner:
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
             roots = survey.roots()
-            if moves.follow(roots):
+            if moves.follow_accounts(roots):
                 was_loaded = False
             if not was_loaded:
-                self._catalogue = Catalogue()
-                self._committer = Committer(self._catalogue)
+                self._load()
             self._survey(roots, whole=not was_loaded)
             self._round_began, self._deadline = time.monotonic(), None
             has_read_all = self._extract()
@@ -94,6 +93,10 @@ class Scanner:
             self._is_loaded = True
         return has_caught_up
 
+    def _load(self) -> None:
+        self._catalogue = Catalogue()
+        self._committer = Committer(self._catalogue)
+
     def _end_of_round(self) -> float:
         """Counted from when reading first begins, so that planning cannot use up the round."""
         if self._deadline is None:
@@ -104,6 +107,9 @@ class Scanner:
     def _survey(self, roots: dict[str, list[Account]], *, whole: bool) -> None:
         known = [entry.source for entry in self._catalogue.present()]
         sighting = self._surveyor.look(roots, known, whole=whole)
+        if moves.follow_files(self._catalogue, sighting, roots):
+            self._load()
+            sighting = self._surveyor.look(roots, known, whole=True)
         self._catalogue.update(sighting)
         if sighting.is_whole:
             self._progress.note_unreadable(sighting.unreadable)
