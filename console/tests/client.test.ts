@@ -8,8 +8,8 @@ const OLD_TOKEN = { error: "CSRF Failed: CSRF token incorrect.", code: "FORBIDDE
 test("a write is sent again with the token of a newer login", async () => {
   const login = { username: "operator", csrf_token: "second-token" };
   const calls = answerWith([403, OLD_TOKEN], [200, login], [200, { id: 1 }]);
-  expect(await request("POST", "/prompts", {})).toEqual({ id: 1 });
-  expect(calls.at(-1)).toMatchObject({ url: "/api/prompts", token: "second-token" });
+  expect(await request("POST", "/artifacts/prune")).toEqual({ id: 1 });
+  expect(calls.at(-1)).toMatchObject({ url: "/api/artifacts/prune", token: "second-token" });
 });
 
 test("it is not sent again as another user, or after any other refusal", async () => {
@@ -18,8 +18,8 @@ test("it is not sent again as another user, or after any other refusal", async (
     [200, { username: "admin", csrf_token: "theirs" }],
     [403, { error: "Not for viewers.", code: "FORBIDDEN" }],
   );
-  await expect(request("POST", "/prompts", {})).rejects.toMatchObject({ code: "OTHER_USER" });
-  await expect(request("POST", "/prompts", {})).rejects.toThrow("Not for viewers.");
+  await expect(request("POST", "/artifacts/prune")).rejects.toMatchObject({ code: "OTHER_USER" });
+  await expect(request("POST", "/artifacts/prune")).rejects.toThrow("Not for viewers.");
   expect(calls).toHaveLength(3);
 });
 
@@ -35,7 +35,7 @@ test("the second half of a double click reaches only a button that wrote nothing
     return { click, count: () => pressed.mock.calls.length };
   }
   const [save, undo, close, beneath] = [
-    button(() => request("POST", "/prompts")),
+    button(() => request("POST", "/artifacts/prune")),
     button(),
     button(),
     button(),

@@ -16,7 +16,7 @@ function openForm(row = ROW) {
       act(() => form.current.bind(name).onValue(text)),
     save: (unkept?: object) =>
       act(() =>
-        form.current.patch<void>("/rows/1", unkept).then(
+        form.current.patch("/prompts/{id}", { id: 1 }, unkept).then(
           () => {},
           () => {},
         ),
@@ -76,7 +76,7 @@ test("what is typed during a save is still an edit afterwards", async () => {
   const form = openForm();
   form.type("title", "One");
   await act(async () => {
-    const saving = form.current.patch("/rows/1");
+    const saving = form.current.patch("/prompts/{id}", { id: 1 });
     form.current.bind("title").onValue("One more");
     await saving;
   });

@@ -23,9 +23,14 @@ interface Call {
 /** Answers each `fetch` with the next status and JSON, and returns the list of calls. */
 export function answerWith(...answers: [status: number, body: object][]): Call[] {
   const calls: Call[] = [];
-  vi.stubGlobal("fetch", async (url: string, options: RequestInit = {}) => {
-    const token = (options.headers as Record<string, string> | undefined)?.["X-CSRFToken"];
-    calls.push({ url, token, body: options.body && JSON.parse(String(options.body)) });
+  vi.stubGlobal("fetch", async (target: Request | string) => {
+    const sent = new Request(target);
+    const text = await sent.text();
+    calls.push({
+      url: sent.url.replace(location.origin, ""),
+      token: sent.headers.get("X-CSRFToken") ?? undefined,
+      body: text ? JSON.parse(text) : undefined,
+    });
     const [status, body] = answers.shift() ?? [500, {}];
     return new Response(JSON.stringify(body), { status });
   });

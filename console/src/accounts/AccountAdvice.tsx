@@ -13,7 +13,7 @@ const statuses = new Map<number, Resource<AccountStatus>>();
 /** Asking the CLI is slow, so the last answer shows while a newer one is fetched. */
 export function useAccountStatus({ id }: Account): Resource<AccountStatus> {
   const status =
-    statuses.get(id) ?? new Resource(() => read<AccountStatus>(`/accounts/${id}/status`));
+    statuses.get(id) ?? new Resource(() => read("/accounts/{id}/status", { path: { id } }));
   statuses.set(id, status);
   useEffect(() => status.follow(["accounts"]), [status]);
   return status;
@@ -32,7 +32,7 @@ export function AccountAdvice({ account, isExpired, onLogIn }: AdviceProps) {
   const action = useAction();
 
   async function copy() {
-    await request("POST", `/accounts/${account.id}/copy-shell-variables`);
+    await request("POST", "/accounts/{id}/copy-shell-variables", { path: { id: account.id } });
     await Promise.all([accounts.refresh(), resource.refresh()]);
   }
 

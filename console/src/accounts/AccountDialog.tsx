@@ -1,10 +1,10 @@
 import { useRef, useState } from "preact/hooks";
-import { read, request } from "../api/client";
+import { request } from "../api/client";
 import type { Account } from "../api/types";
 import { FolderField } from "../projects/FolderField";
 import { accounts } from "../state/collections";
 import { useForm } from "../state/form";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { CheckField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { changedVariables, storedVariables, VariableEditor } from "./VariableEditor";
@@ -33,24 +33,28 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   const [storedNames] = useState(account?.env_names ?? []);
   const [variables, setVariables] = useState(() => storedVariables(storedNames));
   const [declined, setDeclined] = useState<string[]>([]);
-  const shareable = useResource("/account-sharing", read<{ names: string[] }>);
+  const shareable = useRead("/account-sharing", {});
   const offered = account ? [] : (shareable.data.value?.names ?? []);
   const saved = useRef(account); // if sharing fails, the next try must not add a second account
 
   function write(): Promise<Account> {
     const env = changedVariables(storedNames, variables);
-    if (account) return form.patch(`/accounts/${account.id}`, { env });
+    if (account) return form.patch("/accounts/{id}", { id: account.id }, { env });
     const { name, config_dir } = form.values();
     const body = { name, config_dir: config_dir || undefined, env };
     return saved.current
-      ? request("PATCH", `/accounts/${saved.current.id}`, body)
-      : request("POST", "/accounts", body);
+      ? request("PATCH", "/accounts/{id}", { path: { id: saved.current.id }, body })
+      : request("POST", "/accounts", { body });
   }
 
   async function save() {
     saved.current = await write();
     const names = offered.filter((one) => !declined.includes(one));
-    if (names.length) await request("POST", `/accounts/${saved.current.id}/share`, { names });
+    if (names.length)
+      await request("POST", "/accounts/{account_id}/share", {
+        path: { account_id: saved.current.id },
+        body: { names },
+      });
     await accounts.refresh();
     await onAdded?.(saved.current);
   }

@@ -3,7 +3,7 @@ import { CircleUserRound, Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
 import { read, request } from "../api/client";
-import type { Account, AccountStatus } from "../api/types";
+import type { Account } from "../api/types";
 import { isAdmin } from "../bootstrap";
 import { Consequences } from "../deletion/Consequences";
 import { accounts } from "../state/collections";
@@ -24,7 +24,7 @@ export function AccountsPage() {
   const logIn = ({ id }: Account) => setParams({ login: String(id) }, { replace: true });
 
   async function logInIfNeeded(account: Account) {
-    const status = await read<AccountStatus>(`/accounts/${account.id}/status`);
+    const status = await read("/accounts/{id}/status", { path: { id: account.id } });
     if (status.logged_in === false) logIn(account);
   }
 
@@ -68,7 +68,8 @@ interface RowProps {
 function AccountRow({ account, quota, onLogIn }: RowProps) {
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const close = () => setDialog(undefined);
-  const remove = () => request("DELETE", `/accounts/${account.id}`).then(accounts.refresh);
+  const remove = () =>
+    request("DELETE", "/accounts/{id}", { path: { id: account.id } }).then(accounts.refresh);
 
   const title = (
     <>

@@ -1,35 +1,39 @@
 import { ExternalLink } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { read, request } from "../api/client";
-import type { Account, Schemas } from "../api/types";
+import { request } from "../api/client";
+import type { Account } from "../api/types";
 import { useAction } from "../state/action";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { TextField } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/Notice";
 
-type LoginTerminal = Schemas["LoginTerminal"];
-
 const POLL_MS = 500;
 
 /** Claude Code's own login, in a terminal on the server. Its link works on any device. */
 export function LoginDialog({ account, onClose }: { account: Account; onClose(): void }) {
-  const path = `/accounts/${account.id}/login`;
   const [attempt, setAttempt] = useState(0);
   const starting = useAction();
-  const start = () => starting.run(() => request("POST", path).then(() => setAttempt(attempt + 1)));
+  const start = () =>
+    starting.run(() =>
+      request("POST", "/accounts/{account_id}/login", { path: { account_id: account.id } }).then(
+        () => setAttempt(attempt + 1),
+      ),
+    );
   useEffect(() => void start(), []);
 
   function close() {
-    request("DELETE", path).catch(() => {}); // the server closes one that is left open
+    request("DELETE", "/accounts/{account_id}/login", { path: { account_id: account.id } }).catch(
+      () => {},
+    ); // the server closes one that is left open
     onClose();
   }
 
   return (
     <Dialog title={`Log in to ${account.name}`} onClose={close}>
       {attempt > 0 && !starting.error ? (
-        <Steps key={attempt} path={path} onRestart={start} onClose={close} />
+        <Steps key={attempt} accountId={account.id} onRestart={start} onClose={close} />
       ) : (
         <div class="dialog-body">
           {starting.error ? <ErrorNotice error={starting.error} /> : "Starting Claude Code…"}
@@ -39,8 +43,15 @@ export function LoginDialog({ account, onClose }: { account: Account; onClose():
   );
 }
 
-function Steps({ path, onRestart, onClose }: { path: string; onRestart(): void; onClose(): void }) {
-  const { data, error, refresh } = useResource(path, read<LoginTerminal>);
+interface StepsProps {
+  accountId: number;
+  onRestart(): void;
+  onClose(): void;
+}
+
+function Steps({ accountId, onRestart, onClose }: StepsProps) {
+  const path = { account_id: accountId };
+  const { data, error, refresh } = useRead("/accounts/{account_id}/login", { path });
   const [code, setCode] = useState("");
   const typing = useAction();
   const { state = "running", text, url } = data.value ?? {};
@@ -53,7 +64,11 @@ function Steps({ path, onRestart, onClose }: { path: string; onRestart(): void; 
 
   function submit(event: Event) {
     event.preventDefault();
-    typing.run(() => request("PATCH", path, { text: code }).then(() => setCode("")));
+    typing.run(() =>
+      request("PATCH", "/accounts/{account_id}/login", { path, body: { text: code } }).then(() =>
+        setCode(""),
+      ),
+    );
   }
 
   return (

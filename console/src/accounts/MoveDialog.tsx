@@ -15,9 +15,10 @@ export function MoveDialog({ session, onClose }: { session: Session; onClose(): 
   );
   const [accountId, setAccountId] = useState(others[0]?.id);
   const move = () =>
-    request("POST", `/sessions/${session.id}/move`, { account_id: accountId }).then(
-      sessions.refresh,
-    );
+    request("POST", "/sessions/{session_id}/move", {
+      path: { session_id: session.id },
+      body: { account_id: Number(accountId) },
+    }).then(sessions.refresh);
 
   return (
     <FormDialog

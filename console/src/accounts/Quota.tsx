@@ -16,7 +16,7 @@ const ESTIMATE =
   "An estimate from counted tokens. Only a subscription's agents report the true figure.";
 
 export function useQuotas(): Quota[] {
-  return useRolling<{ results: Quota[] }>("/quota", TOPICS)?.results ?? [];
+  return useRolling("/quota", {}, TOPICS)?.results ?? [];
 }
 
 function clock(moment: string, isBrief = false): string {
@@ -72,7 +72,11 @@ function Gauge({ label, meter }: { label: string; meter: Meter }) {
 
 /** In a session's header: its context, and the quota of its account. */
 export function SessionMeters({ session }: { session: Session }) {
-  const found = useRolling<Schemas["SessionQuota"]>(`/sessions/${session.id}/quota`, TOPICS);
+  const found = useRolling(
+    "/sessions/{session_id}/quota",
+    { path: { session_id: session.id } },
+    TOPICS,
+  );
   const { context, account } = found ?? {};
   return (
     <ul class="session-meters" aria-label="Context and quota">

@@ -1,6 +1,6 @@
+import createClient from "openapi-fetch";
 import { bootstrap, serverPath } from "../bootstrap";
-
-type Method = "GET" | "POST" | "PATCH" | "DELETE";
+import type { Answer, Item, ListRoute, Method, Options, OptionsArgument, Route } from "./routes";
 
 interface ErrorBody {
   error?: string;
@@ -45,18 +45,11 @@ export async function renewLogin(): Promise<{ username: string; csrf_token: stri
   return login;
 }
 
-async function send(method: Method, path: string, body?: object): Promise<Response> {
-  const attempt = () =>
-    fetch(serverPath(`/api${path}`), {
-      method,
-      headers: {
-        Accept: "application/json",
-        "Content-Type": "application/json",
-        "X-CSRFToken": csrfToken,
-      },
-      body: body && JSON.stringify(body),
-    });
-  const response = await attempt();
+/** Sends a request with the CSRF token, and once more if a newer login has replaced that. */
+async function fetchWithToken(original: Request): Promise<Response> {
+  const spare = original.clone();
+  original.headers.set("X-CSRFToken", csrfToken);
+  const response = await fetch(original);
   if (response.status !== 403 || !(await response.clone().text()).includes("CSRF Failed")) {
     return response;
   }
@@ -67,20 +60,32 @@ async function send(method: Method, path: string, body?: object): Promise<Respon
       "OTHER_USER",
     );
   }
-  return attempt(); // the first was refused before it could do anything
+  spare.headers.set("X-CSRFToken", csrfToken);
+  return fetch(spare); // the first was refused before it could do anything
 }
 
-export async function request<Answer = void>(
-  method: Method,
-  path: string,
-  body?: object,
-): Promise<Answer> {
+// biome-ignore lint/suspicious/noExplicitAny: `request` has checked the route and its options
+const client = createClient<any>({
+  baseUrl: serverPath("/api"),
+  headers: { Accept: "application/json" },
+  fetch: fetchWithToken,
+});
+
+/** What the options of every route have in common. */
+interface AnyOptions {
+  path?: object;
+  query?: object;
+  body?: unknown;
+}
+
+async function send(method: Method, route: string, options: AnyOptions = {}): Promise<unknown> {
+  const { body, ...params } = options;
   if (method !== "GET") writes++;
   try {
-    const response = await send(method, path, body);
+    const { data, error, response } = await client[method](route, { params, body } as never);
     if (response.status === 401) goToLogin();
-    if (!response.ok) throw await refusal(response);
-    return response.status === 204 ? (undefined as Answer) : await response.json();
+    if (!response.ok) throw refusal(response.status, error);
+    return data;
   } catch (error) {
     if (error instanceof ApiError) throw error;
     throw new ApiError(
@@ -90,31 +95,60 @@ export async function request<Answer = void>(
   }
 }
 
-async function refusal(response: Response): Promise<ApiError> {
+function refusal(status: number, answer: unknown): ApiError {
   // A proxy's error page is not JSON.
-  const body: ErrorBody = await response.json().catch(() => ({}));
-  const message = body.error ?? `The server answered ${response.status}. Its log has the cause.`;
+  const body: ErrorBody = (typeof answer === "object" && answer) || {};
+  const message = body.error ?? `The server answered ${status}. Its log has the cause.`;
   return new ApiError(message, body.code ?? "unknown", body.fields, body);
 }
 
-export function read<Answer>(path: string): Promise<Answer> {
-  return request<Answer>("GET", path);
+/** Calls a route, and gives its answer. A refusal is thrown as an `ApiError`. */
+export function request<M extends Method, R extends Route<M>>(
+  method: M,
+  route: R,
+  ...[options]: OptionsArgument<M, R>
+): Promise<Answer<M, R>> {
+  return send(method, route, options as AnyOptions) as Promise<Answer<M, R>>;
+}
+
+export function read<R extends Route<"GET">>(route: R, ...[options]: OptionsArgument<"GET", R>) {
+  return send("GET", route, options as AnyOptions) as Promise<Answer<"GET", R>>;
 }
 
 /** The first pages of a list. */
-export async function readPages<Item>(path: string, wanted: number) {
-  const items: Item[] = [];
-  let next: string | null = path;
+export function readPages<R extends ListRoute>(
+  route: R,
+  options: Options<"GET", R>,
+  wanted: number,
+) {
+  return fetchPages<Item<R>>(route, options as AnyOptions, wanted);
+}
+
+async function fetchPages<Row>(route: string, first: AnyOptions | undefined, wanted: number) {
+  const items: Row[] = [];
+  let next: AnyOptions | undefined = first ?? {};
   for (let count = 0; next && count < wanted; count++) {
-    const page: { results: Item[]; next: string | null } = await read(next);
+    const page = (await send("GET", route, next)) as { results: Row[]; next?: string | null };
     items.push(...page.results);
-    // Behind a proxy the link may name another host, so only its query is used.
-    next = page.next && path.split("?")[0] + new URL(page.next, location.href).search;
+    next = page.next ? { ...next, query: queryOf(page.next) } : undefined;
   }
   return { items, hasMore: Boolean(next) };
 }
 
+/** Behind a proxy a link may name another host, so only its query is used. */
+function queryOf(link: string): Record<string, string> {
+  return Object.fromEntries(new URL(link, location.href).searchParams);
+}
+
 /** Every page of a list. */
-export async function list<Item>(path: string): Promise<Item[]> {
-  return (await readPages<Item>(path, Number.POSITIVE_INFINITY)).items;
+export async function list<R extends ListRoute>(
+  route: R,
+  ...[options]: OptionsArgument<"GET", R>
+): Promise<Item<R>[]> {
+  const { items } = await fetchPages<Item<R>>(
+    route,
+    options as AnyOptions,
+    Number.POSITIVE_INFINITY,
+  );
+  return items;
 }

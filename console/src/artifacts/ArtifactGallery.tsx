@@ -1,6 +1,7 @@
 import "./artifacts.css";
 import { File, FileStack, Globe } from "lucide-preact";
 import { useState } from "preact/hooks";
+import type { Query } from "../api/routes";
 import type { Session } from "../api/types";
 import { useFilters } from "../history/filters";
 import { usePages } from "../history/paging";
@@ -13,23 +14,31 @@ import { Rendered } from "./Content";
 import { type Artifact, fileUrl, lookOf } from "./files";
 import { Viewer } from "./Viewer";
 
-export const PAGE_SIZE = "48";
+const PAGE_SIZE = 48;
 const MAX_FRAMED_BYTES = 2_000_000;
 
 export function SessionArtifacts({ session }: { session: Session }) {
   return (
     <div class="session-artifacts">
       <ArtifactGallery
-        path={`/artifacts?session=${session.id}&include_images=true&limit=${PAGE_SIZE}`}
+        query={{ session: session.id, include_images: true }}
         whenEmpty="Documents and images that this agent writes will appear here."
       />
     </div>
   );
 }
 
-/** The open one is in the address, as `artifact`. */
-export function ArtifactGallery({ path, whenEmpty }: { path: string; whenEmpty: string }) {
-  const { items, error, more } = usePages<Artifact>(path, ["artifacts"]);
+/** A grid of artifacts. The open one is in the address, as `artifact`. */
+export function ArtifactGallery({
+  query,
+  whenEmpty,
+}: {
+  query: Query<"/artifacts">;
+  whenEmpty: string;
+}) {
+  const { items, error, more } = usePages("/artifacts", { query: { ...query, limit: PAGE_SIZE } }, [
+    "artifacts",
+  ]);
   const { get, set } = useFilters();
   const openId = Number(get("artifact"));
   return (

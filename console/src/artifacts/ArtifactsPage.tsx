@@ -2,31 +2,29 @@ import { BrushCleaning, Ellipsis, History, Images, RefreshCw } from "lucide-prea
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { request } from "../api/client";
-import type { Schemas } from "../api/types";
 import { useFilters } from "../history/filters";
-import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
+import { ProjectFilter, useFilledFilters } from "../projects/ProjectFilter";
 import { useAction } from "../state/action";
 import { Button } from "../ui/Button";
 import { CheckField } from "../ui/Field";
 import { Menu } from "../ui/Menu";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
-import { ArtifactGallery, PAGE_SIZE } from "./ArtifactGallery";
+import { ArtifactGallery } from "./ArtifactGallery";
 
 async function sync(full: boolean): Promise<string> {
-  const { added, stored } = await request<Schemas["Synced"]>("POST", "/artifacts/sync", { full });
+  const { added, stored } = await request("POST", "/artifacts/sync", { body: { full } });
   return added || stored ? `New artifacts: ${added}. New versions: ${stored}.` : "All up to date.";
 }
 
 async function prune(): Promise<string> {
-  const { pruned } = await request<Schemas["Pruned"]>("POST", "/artifacts/prune");
+  const { pruned } = await request("POST", "/artifacts/prune");
   return pruned ? `Lost artifacts removed: ${pruned}.` : "Nothing is lost.";
 }
 
 export function ArtifactsPage() {
   const { get, set } = useFilters();
-  const filters = ["q", "project", "include_images"];
-  const { path, isFiltered } = useFilteredPath("/artifacts", filters, { limit: PAGE_SIZE });
+  const { query, isFiltered } = useFilledFilters(["q", "project", "include_images"]);
   const action = useAction();
   const [outcome, setOutcome] = useState("");
 
@@ -80,7 +78,7 @@ export function ArtifactsPage() {
         />
       </ProjectFilter>
       <ArtifactGallery
-        path={path}
+        query={query}
         whenEmpty={
           isFiltered
             ? "No artifact matches."

@@ -65,7 +65,7 @@ async function fetchText(url: string): Promise<string> {
 }
 
 function FetchedText({ url, look }: { url: string; look: Look }) {
-  const { data, error } = useResource(url, fetchText);
+  const { data, error } = useResource(url, () => fetchText(url));
   if (data.value === undefined) return <ErrorNotice error={error.value} />;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it

@@ -1,10 +1,10 @@
 import { Download, ExternalLink, Globe, MessagesSquare, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { read, request } from "../api/client";
+import { request } from "../api/client";
 import { Consequences } from "../deletion/Consequences";
 import { conversationPath } from "../history/links";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
@@ -18,7 +18,7 @@ import { type ArtifactDetail, fileUrl, lookOf } from "./files";
 const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 
 export function Viewer({ id, onClose }: { id: number; onClose(): void }) {
-  const { data, error } = useResource(`/artifacts/${id}`, read<ArtifactDetail>, ["artifacts"]);
+  const { data, error } = useRead("/artifacts/{id}", { path: { id } }, ["artifacts"]);
   if (data.value) return <OpenArtifact artifact={data.value} onClose={onClose} />;
   return error.value ? (
     <Dialog title="Cannot open this" onClose={onClose}>
@@ -97,7 +97,9 @@ function OpenArtifact({ artifact, onClose }: { artifact: ArtifactDetail; onClose
           title="Delete artifact"
           submitLabel="Delete"
           destructive
-          onSubmit={() => request("DELETE", `/artifacts/${artifact.id}`).then(onClose)}
+          onSubmit={() =>
+            request("DELETE", "/artifacts/{id}", { path: { id: artifact.id } }).then(onClose)
+          }
           onClose={() => setDeleting(false)}
         >
           <p>

@@ -23,7 +23,9 @@ function report(sessionId: number | null): void {
   // In order, or leaving one session could overtake arriving at the next.
   sending = sending
     .then(() =>
-      request("POST", "/notifications/presence", { window: WINDOW, session_id: sessionId }),
+      request("POST", "/notifications/presence", {
+        body: { window: WINDOW, session_id: sessionId },
+      }),
     )
     .catch(() => {});
 }

@@ -1,28 +1,29 @@
-import { ApiError, read, request } from "../api/client";
+import { ApiError, request } from "../api/client";
 import type { Session } from "../api/types";
 import { stop } from "../session/lifecycle";
 import { sessions } from "../state/collections";
 import { useForm } from "../state/form";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
 import { dollars } from "../usage/figures";
-import { type Budget, budgetValue } from "./budget";
+import { budgetValue } from "./budget";
 
 export function CapDialog({ session, onClose }: { session: Session; onClose(): void }) {
-  const path = `/sessions/${session.id}`;
   const form = useForm({
     draft: `cap.${session.id}`,
     row: session,
     fields: { budget_usd: budgetValue },
   });
   const cap = form.bind("budget_usd");
-  const budget = useResource(`${path}/budget`, read<Budget>, ["usage"]).data.value;
+  const budget = useRead("/sessions/{session_id}/budget", { path: { session_id: session.id } }, [
+    "usage",
+  ]).data.value;
   const restarts = budget?.can_pause === false && session.mode !== "attach";
 
   async function save() {
-    const change = () => form.patch(path);
+    const change = () => form.patch("/sessions/{id}", { id: session.id });
     try {
       await change();
     } catch (error) {
@@ -30,7 +31,10 @@ export function CapDialog({ session, onClose }: { session: Session; onClose(): v
       if (!(needsHooks && restarts)) throw error;
       await stop(session);
       await change();
-      await request("POST", `${path}/launch`, { mode: "full" });
+      await request("POST", "/sessions/{id}/launch", {
+        path: { id: session.id },
+        body: { mode: "full" },
+      });
     }
     await sessions.refresh();
   }

@@ -6,7 +6,6 @@ import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { dollars, LIST_PRICE } from "../usage/figures";
 import { usePaced } from "../usage/paced";
-import type { Budget } from "./budget";
 import { CapDialog } from "./CapDialog";
 
 const WARN_FROM = 0.8;
@@ -14,7 +13,7 @@ const WARN_FROM = 0.8;
 /** One of the facts in the header of a session that has a cap. */
 export function CapMeter({ session, cap }: { session: Session; cap: number }) {
   const [editing, setEditing] = useState(false);
-  const budget = usePaced<Budget>(`/sessions/${session.id}/budget`, [
+  const budget = usePaced("/sessions/{session_id}/budget", { path: { session_id: session.id } }, [
     "usage",
     "sessions",
     "settings",

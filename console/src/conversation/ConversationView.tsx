@@ -6,20 +6,12 @@ import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
 import { usePaced } from "../usage/paced";
-import { Feed, type SubAgent } from "./feed";
+import { Feed, type Spot, type SubAgent } from "./feed";
 import { highlightInCurrentRow } from "./highlight";
 import { MessageRow } from "./MessageRow";
 import { useVirtualRows } from "./virtual";
 
 const NEAR_END_PX = 40;
-
-/** A place in a conversation: a sub-agent's transcript or its own, and a message to show. */
-export interface Spot {
-  agent?: string;
-  message?: string;
-  /** Text to highlight in that message. */
-  found?: string;
-}
 
 interface ViewProps {
   conversationId: string;
@@ -32,8 +24,9 @@ interface ViewProps {
 /** A conversation that follows its transcript. It fills its parent, which must have a height. */
 export function ConversationView({ conversationId, spot, onSpot, startAtEnd }: ViewProps) {
   const agent = spot.agent ?? "";
-  const path = `/claude-sessions/${conversationId}/agents`;
-  const agents = usePaced<{ results: SubAgent[] }>(path, ["transcripts"]).data.value?.results ?? [];
+  const agents =
+    usePaced("/claude-sessions/{sid}/agents", { path: { sid: conversationId } }, ["transcripts"])
+      .data.value?.results ?? [];
   // Each transcript that was opened stays in the page, so that coming back finds the same place.
   const visited = useMemo(() => new Map<string, Spot>(), [conversationId]);
   visited.set(agent, spot);

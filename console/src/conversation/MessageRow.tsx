@@ -4,16 +4,9 @@ import { Button } from "../ui/Button";
 import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice } from "../ui/Notice";
 import { Fold, Images } from "./Fold";
-import type { Entry, Feed, Row, SubAgent } from "./feed";
+import type { Entry, Feed, Row, RowProps } from "./feed";
 import { Markdown } from "./Markdown";
 import { ToolCall } from "./ToolCall";
-
-export interface RowProps {
-  feed: Feed;
-  row: Row;
-  agents: SubAgent[];
-  onAgent(agentId: string): void;
-}
 
 export function MessageRow(props: RowProps) {
   const { feed, row } = props;

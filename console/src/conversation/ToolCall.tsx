@@ -15,7 +15,7 @@ import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 import { Diff } from "./Diff";
 import { Fold, Images } from "./Fold";
-import type { RowProps } from "./MessageRow";
+import type { RowProps } from "./feed";
 
 const ICONS = new Map<string, LucideIcon>([
   ["Agent", Bot],

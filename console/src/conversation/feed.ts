@@ -16,6 +16,22 @@ export interface Row {
   attachments?: Entry[];
 }
 
+/** What the component of any row is given. */
+export interface RowProps {
+  feed: Feed;
+  row: Row;
+  agents: SubAgent[];
+  onAgent(agentId: string): void;
+}
+
+/** A place in a conversation: a sub-agent's transcript or its own, and a message to show. */
+export interface Spot {
+  agent?: string;
+  message?: string;
+  /** Text to highlight in that message. */
+  found?: string;
+}
+
 const START = "0-0";
 
 /** One transcript's rows, read page by page and then kept up to date. */
@@ -59,30 +75,33 @@ export class Feed {
   }
 
   detail({ entry, result }: Row): Resource<EntryDetail> {
-    const path = this.path(`/${entry.id}`, result && { result: result.id });
-    const known = this.details.get(path);
+    const key = `${entry.id} ${result?.id}`;
+    const known = this.details.get(key);
     if (known) return known;
-    const detail = new Resource(() => read<EntryDetail>(path));
-    this.details.set(path, detail);
+    const detail = new Resource(() =>
+      read("/claude-sessions/{sid}/messages/{message_id}", {
+        path: { sid: this.conversationId, message_id: entry.id },
+        query: { agent: this.agent, result: result?.id },
+      }),
+    );
+    this.details.set(key, detail);
     detail.refresh();
     return detail;
   }
 
   imageUrls({ id, images }: Entry): string[] {
-    const url = (number: number) => serverPath(`/api${this.path(`/${id}/images/${number}`)}`);
-    return Array.from({ length: images }, (_, number) => url(number));
-  }
-
-  private path(rest: string, query?: Record<string, string>): string {
-    const search = new URLSearchParams({ agent: this.agent, ...query });
-    return `/claude-sessions/${this.conversationId}/messages${rest}?${search}`;
+    const message = serverPath(`/api/claude-sessions/${this.conversationId}/messages/${id}`);
+    const query = new URLSearchParams({ agent: this.agent });
+    return Array.from({ length: images }, (_, number) => `${message}/images/${number}?${query}`);
   }
 
   private async readOn(): Promise<true> {
     while (!this.isClosed) {
       try {
-        const path = this.path("", { after: this.cursor });
-        const page = await read<Schemas["EntryPage"]>(path);
+        const page = await read("/claude-sessions/{sid}/messages", {
+          path: { sid: this.conversationId },
+          query: { agent: this.agent, after: this.cursor },
+        });
         this.cursor = page.cursor;
         this.unreadableLines.value += page.unreadable_lines;
         this.isTorn.value = page.is_torn;

@@ -1,18 +1,14 @@
 import "./consequences.css";
-import { read } from "../api/client";
-import type { Schemas } from "../api/types";
 import type { Topic } from "../state/events";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { Notice } from "../ui/Notice";
-
-type Deletion = Schemas["Deletion"];
 
 /** What can be added to the list while its dialog is open. */
 const TOPICS: Topic[] = ["sessions", "prompts", "tasks", "inbox", "library", "review", "artifacts"];
 
 /** The server's list of what goes, breaks or changes when this thing is deleted. */
 export function Consequences({ kind, id }: { kind: string; id: number | string }) {
-  const { data, error } = useResource(`/deletions/${kind}/${id}`, read<Deletion>, TOPICS);
+  const { data, error } = useRead("/deletions/{kind}/{id}", { path: { kind, id } }, TOPICS);
   if (!data.value) {
     return error.value ? (
       <Notice tone="warning">What goes with it is not known. {error.value.message}</Notice>

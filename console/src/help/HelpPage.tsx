@@ -1,7 +1,6 @@
 import "./help.css";
-import { read } from "../api/client";
 import type { Capability } from "../api/types";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Availability } from "./Availability";
@@ -9,7 +8,7 @@ import { Commands } from "./Commands";
 
 /** The capability descriptor, as the server marked it for the installed Claude Code. */
 export function HelpPage() {
-  const { data, error } = useResource("/cc/capability", read<Capability>);
+  const { data, error } = useRead("/cc/capability", {});
   const served = data.value;
   const versions = served
     ? ` Installed: ${served.cli_version ?? "unknown"}. Tested with ${served.tested_version}.`

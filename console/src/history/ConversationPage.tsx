@@ -1,7 +1,7 @@
 import { ArchiveRestore, ArrowLeft, Download, SquareTerminal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation, useSearchParams } from "wouter-preact";
-import { read, request } from "../api/client";
+import { request } from "../api/client";
 import { isAdmin, serverPath } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
 import { NotFound } from "../frame/NotFound";
@@ -10,7 +10,7 @@ import { ResumeButton } from "../session/Resume";
 import { isRunning } from "../session/state";
 import { useAction } from "../state/action";
 import { outsideAgents, sessions } from "../state/collections";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { Button, IconButton, IconLink } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
@@ -21,7 +21,7 @@ import { conversationPath } from "./links";
 import { RemoveDialog } from "./RemoveDialog";
 
 export function ConversationPage({ id }: { id: string }) {
-  const { data, error, refresh } = useResource(`/claude-sessions/${id}`, read<Conversation>, [
+  const { data, error, refresh } = useRead("/claude-sessions/{sid}", { path: { sid: id } }, [
     "history",
     "outside",
   ]);
@@ -55,7 +55,8 @@ function OpenConversation({ conversation, refresh }: OpenProps) {
   const [params] = useSearchParams();
   const [removal, setRemoval] = useState<"trash" | "purge">();
   const action = useAction(toastError);
-  const restore = () => request("POST", `/claude-sessions/${id}/restore`).then(refresh);
+  const restore = () =>
+    request("POST", "/claude-sessions/{sid}/restore", { path: { sid: id } }).then(refresh);
   const restoreButton = (
     <Button icon={ArchiveRestore} busy={action.busy} onClick={() => action.run(restore)}>
       Restore

@@ -14,8 +14,11 @@ const PAGE_SIZE = 50;
 export function HistoryPage() {
   const { get, set, query, params } = useFilters();
   const inTrash = Boolean(get("trashed"));
-  const path = `/claude-sessions?limit=${PAGE_SIZE}&${query}`;
-  const { items, error, more } = usePages<Conversation>(path, ["history"]);
+  const { items, error, more } = usePages(
+    "/claude-sessions",
+    { query: { limit: PAGE_SIZE, ...query } },
+    ["history"],
+  );
   const storage = useStorage();
 
   const actions = (

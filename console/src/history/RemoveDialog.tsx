@@ -8,14 +8,10 @@ import { useStorage } from "./Storage";
 const REMOVALS = {
   trash: {
     label: "Move to trash",
-    method: "POST",
-    route: "/trash",
     effect: "It leaves Claude Code's folder, history and search.",
   },
   purge: {
     label: "Purge",
-    method: "DELETE",
-    route: "",
     effect:
       "Its words are deleted for good: the transcript and its archive copy, its search entries, " +
       "its session's title, last screen and prompts (queued ones too), and what its tasks, cards " +
@@ -32,17 +28,19 @@ interface RemoveProps {
 
 /** Asks a second time if an agent may still be using the conversation. */
 export function RemoveDialog({ conversation, removal, onDone, onClose }: RemoveProps) {
-  const { label, method, route, effect } = REMOVALS[removal];
+  const { label, effect } = REMOVALS[removal];
   const days = useStorage()?.trash_retention_days;
   const [force, setForce] = useState(false);
   const [artifacts, setArtifacts] = useState(false);
 
   async function remove() {
+    const path = { sid: conversation.claude_session_id };
     try {
-      await request(method, `/claude-sessions/${conversation.claude_session_id}${route}`, {
-        force,
-        ...(removal === "purge" && { artifacts }),
-      });
+      if (removal === "trash") {
+        await request("POST", "/claude-sessions/{sid}/trash", { path, body: { force } });
+      } else {
+        await request("DELETE", "/claude-sessions/{sid}", { path, query: { force, artifacts } });
+      }
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "ACTIVE")) throw error;
       setForce(true);

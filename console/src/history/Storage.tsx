@@ -11,7 +11,7 @@ import { usePaced } from "../usage/paced";
 type DiskUse = Schemas["DiskUse"];
 
 export function useStorage(): DiskUse | undefined {
-  return usePaced<DiskUse>("/transcripts/archive", ["history", "scan"]).data.value;
+  return usePaced("/transcripts/archive", {}, ["history", "scan"]).data.value;
 }
 
 export function StorageLine({ storage }: { storage: DiskUse }) {

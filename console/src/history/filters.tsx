@@ -1,12 +1,9 @@
-import type { Schemas } from "../api/types";
 import "./history.css";
 import type { ComponentChildren } from "preact";
 import { useSearchParams } from "wouter-preact";
 import { accounts, personas, projects } from "../state/collections";
 import { SelectField, TextField } from "../ui/Field";
 import { usePaced } from "../usage/paced";
-
-type FolderList = Schemas["PaginatedHistoryFolderList"];
 
 /** The page's filters, kept in its address so that Back and a link bring them back. */
 export function useFilters() {
@@ -20,7 +17,7 @@ export function useFilters() {
 
   // The API takes moments, and a day is the reader's own.
   const { from, to, ...rest } = Object.fromEntries(params);
-  const query = new URLSearchParams({ ...rest, since: midnight(from), until: midnight(to, 1) });
+  const query = { ...rest, since: midnight(from), until: midnight(to, 1) };
   return { get: (name: string) => params.get(name) ?? "", set, query, params };
 }
 
@@ -37,7 +34,7 @@ export function folderName(path: string): string {
 
 export function FilterBar({ children }: { children?: ComponentChildren }) {
   const { get, set } = useFilters();
-  const folders = usePaced<FolderList>("/transcripts/folders", ["history"]).data.value?.results;
+  const folders = usePaced("/transcripts/folders", {}, ["history"]).data.value?.results;
   const known = projects.data.value ?? [];
   // History is older than Commander, so most of its folders are not projects.
   const places = [

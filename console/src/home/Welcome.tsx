@@ -47,8 +47,10 @@ export function Welcome() {
 }
 
 function EarlierWork() {
-  const path = "/claude-sessions?limit=1";
-  if (!usePaced<{ results: unknown[] }>(path, ["history"]).data.value?.results.length) return null;
+  if (
+    !usePaced("/claude-sessions", { query: { limit: 1 } }, ["history"]).data.value?.results.length
+  )
+    return null;
   return (
     <Notice tone="info">
       Your earlier Claude Code conversations are here already.{" "}

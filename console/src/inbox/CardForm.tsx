@@ -39,7 +39,7 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
     const answers = Object.fromEntries(given.filter(([, text]) => text && id === "allow"));
     sending.run(async () => {
       const body = { decision: id, message: asking ? message : "", answers };
-      await request("POST", `/approvals/${card.id}`, body);
+      await request("POST", "/approvals/{id}", { path: { id: card.id }, body });
       repliesDraft.discard();
       messageDraft.discard();
       if (id === "terminal") navigate(`/sessions/${card.session_id}`);

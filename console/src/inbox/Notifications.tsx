@@ -1,10 +1,10 @@
 import { Monitor, Send, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { list, request } from "../api/client";
+import { request } from "../api/client";
 import type { Channel } from "../api/types";
 import { alertsOn, canAlert, setAlerts } from "../attention/alerts";
 import { useAction } from "../state/action";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
@@ -12,14 +12,13 @@ import { SelectField, TextField } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Row } from "../ui/Page";
 
-const CHANNELS = "/notifications/channels";
 const SCOPES = [
   { id: "mine", name: "My sessions" },
   { id: "all", name: "Everyone's sessions" },
 ];
 
 export function NotificationsDialog({ onClose }: { onClose(): void }) {
-  const channels = useResource(CHANNELS, list<Channel>, ["channels"]);
+  const channels = useList("/notifications/channels", {}, ["channels"]);
   return (
     <Dialog title="Notifications" onClose={onClose}>
       <div class="dialog-body notifications">
@@ -65,7 +64,6 @@ function ThisBrowser() {
 
 function ChannelRow({ channel }: { channel: Channel }) {
   const action = useAction();
-  const path = `${CHANNELS}/${channel.id}`;
   const sent = channel.last_sent_at && `last sent ${formatMoment(channel.last_sent_at)}`;
   const problem = action.error?.message ?? channel.last_error;
   return (
@@ -77,14 +75,22 @@ function ChannelRow({ channel }: { channel: Channel }) {
         <>
           <Button
             busy={action.busy}
-            onClick={() => action.run(() => request("POST", `${path}/test`))}
+            onClick={() =>
+              action.run(() =>
+                request("POST", "/notifications/channels/{id}/test", { path: { id: channel.id } }),
+              )
+            }
           >
             Test
           </Button>
           <IconButton
             icon={Trash2}
             label={`Remove ${channel.name}`}
-            onClick={() => action.run(() => request("DELETE", path))}
+            onClick={() =>
+              action.run(() =>
+                request("DELETE", "/notifications/channels/{id}", { path: { id: channel.id } }),
+              )
+            }
           />
         </>
       }
@@ -103,7 +109,9 @@ function NewChannel() {
   function submit(event: Event) {
     event.preventDefault();
     action.run(async () => {
-      await request("POST", CHANNELS, { url, name, only_mine: scope === "mine" });
+      await request("POST", "/notifications/channels", {
+        body: { url, name, only_mine: scope === "mine" },
+      });
       setUrl("");
       setName("");
     });

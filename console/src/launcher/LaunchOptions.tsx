@@ -1,8 +1,7 @@
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
-import { list } from "../api/client";
-import type { Account, Schemas } from "../api/types";
+import type { Account } from "../api/types";
 import { accounts, projects } from "../state/collections";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
 import { DANGEROUS, type Recipe } from "./launch";
 
@@ -29,7 +28,7 @@ interface LaunchOptionsProps {
 
 export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
   const { persona, shell } = recipe.agent;
-  const models = useResource("/models", list<Schemas["ModelName"]>).data.value;
+  const models = useList("/models", {}).data.value;
   const quotas = useQuotas();
   const quotaOf = (id?: number) => quotas.find(({ account_id }) => account_id === id);
   return (

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, request } from "../api/client";
-import type { LaunchPreview, Session } from "../api/types";
+import type { Options } from "../api/routes";
+import type { LaunchPreview } from "../api/types";
 import { budgetValue } from "../caps/budget";
 import { accounts, personas, sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
@@ -31,12 +32,14 @@ function sessionFields({ agent, accountId, model, budget, polling }: Recipe) {
     persona_id: agent.persona?.id,
     account_id: accountId,
     model_override: (!agent.shell && model.trim()) || undefined,
-    budget_usd: agent.shell ? null : budgetValue(budget),
+    budget_usd: (agent.shell ? null : budgetValue(budget)) as number | null, // the server reads text too
     polling: polling && Boolean(agent.persona?.task_owner),
   };
 }
 
-function launchFields({ agent, permissions, sandbox, worktree }: Recipe) {
+type LaunchFields = NonNullable<Options<"POST", "/sessions/{id}/launch">["body"]>;
+
+function launchFields({ agent, permissions, sandbox, worktree }: Recipe): LaunchFields {
   if (agent.shell) return { mode: "shell", worktree };
   const dangerous = permissions === DANGEROUS;
   return {
@@ -44,7 +47,7 @@ function launchFields({ agent, permissions, sandbox, worktree }: Recipe) {
     dangerous,
     sandbox,
     worktree,
-    permission_mode: (!dangerous && permissions) || undefined,
+    permission_mode: ((!dangerous && permissions) || undefined) as LaunchFields["permission_mode"],
   };
 }
 
@@ -52,7 +55,6 @@ function launchFields({ agent, permissions, sandbox, worktree }: Recipe) {
 export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: ApiError } {
   const [result, setResult] = useState<{ preview?: LaunchPreview; error?: ApiError }>({});
   const conversationId = useRef<string>();
-  const path = `/projects/${recipe.projectId}/launch-preview`;
   const fields = { ...sessionFields(recipe), ...launchFields(recipe) };
 
   useEffect(() => {
@@ -60,7 +62,10 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
     const timer = setTimeout(async () => {
       try {
         const body = { ...fields, claude_session_id: conversationId.current };
-        const preview = await request<LaunchPreview>("POST", path, body);
+        const preview = await request("POST", "/projects/{project_id}/launch-preview", {
+          path: { project_id: recipe.projectId },
+          body,
+        });
         if (!current) return;
         conversationId.current = preview.claude_session_id ?? undefined;
         setResult({ preview });
@@ -72,26 +77,32 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
       current = false;
       clearTimeout(timer);
     };
-  }, [path, JSON.stringify(fields), accounts.data.value, personas.data.value]);
+  }, [recipe.projectId, JSON.stringify(fields), accounts.data.value, personas.data.value]);
 
   return result;
 }
 
 /** Creates a session and launches it. A refused launch leaves no row behind. */
 export async function launch(recipe: Recipe, task: string, preview?: LaunchPreview) {
-  const session = await request<Session>("POST", `/projects/${recipe.projectId}/sessions`, {
-    ...sessionFields(recipe),
-    title: recipe.agent.shell ? undefined : firstLine(task),
-    claude_session_id: preview?.claude_session_id ?? undefined,
+  const session = await request("POST", "/projects/{project_id}/sessions", {
+    path: { project_id: recipe.projectId },
+    body: {
+      ...sessionFields(recipe),
+      title: recipe.agent.shell ? undefined : firstLine(task),
+      claude_session_id: preview?.claude_session_id ?? undefined,
+    },
   });
   try {
-    await request("POST", `/sessions/${session.id}/launch`, {
-      ...launchFields(recipe),
-      task: (!recipe.agent.shell && task.trim()) || undefined,
+    await request("POST", "/sessions/{id}/launch", {
+      path: { id: session.id },
+      body: {
+        ...launchFields(recipe),
+        task: (!recipe.agent.shell && task.trim()) || undefined,
+      },
     });
   } catch (error) {
     // The launch's error is the one worth showing.
-    await request("DELETE", `/sessions/${session.id}`).catch(() => {});
+    await request("DELETE", "/sessions/{id}", { path: { id: session.id } }).catch(() => {});
     throw error;
   }
   rememberOwnership(session.id, true);

@@ -4,7 +4,7 @@ import { request } from "../api/client";
 import { Consequences } from "../deletion/Consequences";
 import { useFilters } from "../history/filters";
 import { usePages } from "../history/paging";
-import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
+import { ProjectFilter, useFilledFilters } from "../projects/ProjectFilter";
 import { projects } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
@@ -20,8 +20,11 @@ function edit(draft: Partial<SavedPrompt>): void {
 
 export function LibraryPage() {
   const project_id = Number(useFilters().get("project")) || null;
-  const { path, isFiltered } = useFilteredPath("/prompts", ["q", "project"], { limit: "50" });
-  const { items, error, more } = usePages<SavedPrompt>(path, ["library", "projects"]);
+  const { query, isFiltered } = useFilledFilters(["q", "project"]);
+  const { items, error, more } = usePages("/prompts", { query: { ...query, limit: 50 } }, [
+    "library",
+    "projects",
+  ]);
   return (
     <Page
       title="Prompts"
@@ -86,7 +89,7 @@ function PromptRow({ prompt }: { prompt: SavedPrompt }) {
           title="Delete prompt"
           submitLabel="Delete"
           destructive
-          onSubmit={() => request("DELETE", `/prompts/${id}`)}
+          onSubmit={() => request("DELETE", "/prompts/{id}", { path: { id } })}
           onClose={() => setDeleting(false)}
         >
           <p>

@@ -28,12 +28,8 @@ export function Picker({ prompt, sessionId }: { prompt?: SavedPrompt; sessionId?
 function Choice({ sessionId }: { sessionId?: number }) {
   const [q, setQuery] = useState("");
   const project = projectOf(sessionId);
-  const query = new URLSearchParams({
-    q,
-    limit: "30",
-    ...(project && { project: String(project) }),
-  });
-  const { items, error, more } = usePages<SavedPrompt>(`/prompts?${query}`, ["library"]);
+  const query = { q, limit: 30, project: project || undefined };
+  const { items, error, more } = usePages("/prompts", { query }, ["library"]);
 
   function choose(prompt?: SavedPrompt) {
     pick({ prompt, sessionId });

@@ -25,8 +25,8 @@ export function PromptDialog({ draft: prompt }: { draft: Partial<SavedPrompt> })
 
   function save() {
     return prompt.id
-      ? form.patch(`/prompts/${prompt.id}`)
-      : request("POST", "/prompts", form.values());
+      ? form.patch("/prompts/{id}", { id: prompt.id })
+      : request("POST", "/prompts", { body: form.values() });
   }
 
   return (

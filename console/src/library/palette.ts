@@ -1,17 +1,17 @@
 import { BookMarked, PencilLine } from "lucide-preact";
 import { h } from "preact";
 import { read } from "../api/client";
+import type { Query } from "../api/routes";
 import { canOperate } from "../bootstrap";
+import type { Entry, Source } from "../palette/entries";
 import { matching } from "../palette/matching";
 import type { Place } from "../palette/shortcuts";
-import type { Entry, Source } from "../palette/sources";
 import { Resource } from "../state/resource";
 import { toastError } from "../ui/Toasts";
 import { insert, pick, projectOf, type SavedPrompt } from "./uses";
 
-async function firstPage(query: Record<string, string>): Promise<SavedPrompt[]> {
-  const path = `/prompts?${new URLSearchParams(query)}`;
-  return (await read<{ results: SavedPrompt[] }>(path)).results;
+async function firstPage(query: Query<"/prompts">): Promise<SavedPrompt[]> {
+  return (await read("/prompts", { query })).results;
 }
 
 export const mostUsed = new Resource(() => firstPage({ limit: "50" }));

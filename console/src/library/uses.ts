@@ -28,7 +28,7 @@ export function projectOf(sessionId?: number): number | undefined {
 }
 
 function countUse({ id }: SavedPrompt): void {
-  request("POST", `/prompts/${id}/use`).catch(toastError);
+  request("POST", "/prompts/{id}/use", { path: { id } }).catch(toastError);
 }
 
 export async function copy(prompt: SavedPrompt): Promise<boolean> {

@@ -3,10 +3,11 @@ import { Search } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { sessionIdIn } from "../attention/Attention";
+import type { Entry } from "./entries";
 import { Help } from "./Help";
 import { type Group, matching } from "./matching";
 import { listenForShortcuts, overlay, type Place } from "./shortcuts";
-import { type Entry, sources } from "./sources";
+import { sources } from "./sources";
 
 const SEARCH_AFTER_MS = 150;
 

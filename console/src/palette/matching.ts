@@ -1,4 +1,4 @@
-import type { Entry } from "./sources";
+import type { Entry } from "./entries";
 
 export interface Group {
   title: string;

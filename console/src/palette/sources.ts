@@ -6,10 +6,9 @@ import {
   Plus,
   UserRound,
 } from "lucide-preact";
-import type { ComponentChildren } from "preact";
 import { h } from "preact";
 import { read } from "../api/client";
-import type { Schemas, Session } from "../api/types";
+import type { Session } from "../api/types";
 import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate, serverPath } from "../bootstrap";
@@ -21,22 +20,8 @@ import { promptsAtHand, promptsFound } from "../library/palette";
 import { agentName, displayState, isShell, runningFirst, STATE_LABELS } from "../session/state";
 import { sessions } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
-import { goToNextWaiting, overlay, type Place } from "./shortcuts";
-
-export interface Entry {
-  label: string;
-  detail?: string;
-  icon: ComponentChildren;
-  run(place: Place): void;
-}
-
-export interface Source {
-  title: string;
-  /** The palette filters what `entries` gives. It may read signals. */
-  entries?(place: Place): Entry[];
-  /** For a source that the server searches. Called once typing pauses, and shown as it answers. */
-  search?(query: string, place: Place): Promise<Entry[]>;
-}
+import type { Entry, Source } from "./entries";
+import { goToNextWaiting, overlay } from "./shortcuts";
 
 const glyph = (icon: LucideIcon) => h(icon, {});
 
@@ -72,16 +57,16 @@ function commands(): Entry[] {
 
 async function searchOlderSessions(query: string): Promise<Entry[]> {
   if (query.length < 3) return [];
-  const path = `/sessions?${new URLSearchParams({ q: query, dismissed: "false", limit: "10" })}`;
-  const { results } = await read<{ results: Session[] }>(path);
+  const { results } = await read("/sessions", {
+    query: { q: query, dismissed: "false", limit: "10" },
+  });
   const atHand = new Set(sessions.data.value?.map(({ id }) => id));
   return results.filter(({ id }) => !atHand.has(id)).map(sessionEntry);
 }
 
 async function searchConversations(query: string): Promise<Entry[]> {
   if (!canOperate || query.length < 3) return [];
-  const path = `/search?${new URLSearchParams({ q: query, limit: "5" })}`;
-  const { results } = await read<Schemas["HitPage"]>(path);
+  const { results } = await read("/search", { query: { q: query, limit: "5" } });
   return results.map(({ claude_session_id, agent_id, message_id, title, snippet }) => ({
     label: title || "Untitled",
     detail: snippet,

@@ -1,11 +1,10 @@
 import "./projects.css";
 import { FolderIcon, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { list, request } from "../api/client";
-import type { Folder } from "../api/types";
+import { request } from "../api/client";
 import { useAction } from "../state/action";
 import { projects } from "../state/collections";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/Notice";
@@ -14,11 +13,11 @@ import { FolderField } from "./FolderField";
 export function AddProject({ onAdded }: { onAdded?(): void }) {
   const [typed, setTyped] = useState("");
   const action = useAction();
-  const suggestions = useResource("/projects/suggestions", list<Folder>, ["projects"]).data.value;
+  const suggestions = useList("/projects/suggestions", {}, ["projects"]).data.value;
 
   function add(path: string) {
     action.run(async () => {
-      await request("POST", "/projects", { path });
+      await request("POST", "/projects", { body: { path } });
       await projects.refresh();
       onAdded?.();
     });

@@ -15,8 +15,8 @@ export function FolderField(props: TextFieldProps) {
     let current = true;
     const timer = setTimeout(async () => {
       // Completion is a convenience; a bad path is explained when the form is sent.
-      const query = new URLSearchParams({ path: props.value });
-      const found = await list<Folder>(`/folders?${query}`).catch(() => []);
+      const query = { path: props.value };
+      const found = await list("/folders", { query }).catch(() => []);
       if (current) setFolders(found);
     }, COMPLETE_DELAY_MS);
     return () => {

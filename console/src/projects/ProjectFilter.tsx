@@ -30,10 +30,10 @@ export function ProjectFilter(props: { label: string; children?: ComponentChildr
   );
 }
 
-/** A list's address, with those of the page's filters that are filled in. */
-export function useFilteredPath(path: string, names: string[], fixed: Record<string, string> = {}) {
+/** Those of the page's filters that are filled in, as a list's query. */
+export function useFilledFilters<Name extends string>(names: Name[]) {
   const { get } = useFilters();
   const filled = names.filter(get).map((name) => [name, get(name)]);
-  const query = new URLSearchParams([...filled, ...Object.entries(fixed)]);
-  return { path: `${path}?${query}`, isFiltered: filled.length > 0 };
+  const query: { [Filter in Name]?: string } = Object.fromEntries(filled);
+  return { query, isFiltered: filled.length > 0 };
 }

@@ -90,7 +90,7 @@ function EditDialog({ project, onClose }: DialogProps) {
     row: project,
     fields: { name: String, path: String, worktree_setup: String },
   });
-  const save = () => form.patch(`/projects/${project.id}`).then(projects.refresh);
+  const save = () => form.patch("/projects/{id}", { id: project.id }).then(projects.refresh);
 
   return (
     <FormDialog
@@ -116,7 +116,8 @@ function EditDialog({ project, onClose }: DialogProps) {
 }
 
 function RemoveDialog({ project, onClose }: DialogProps) {
-  const remove = () => request("DELETE", `/projects/${project.id}`).then(projects.refresh);
+  const remove = () =>
+    request("DELETE", "/projects/{id}", { path: { id: project.id } }).then(projects.refresh);
   return (
     <FormDialog
       title="Remove project"

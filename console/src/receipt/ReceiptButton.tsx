@@ -1,8 +1,7 @@
 import { History, ReceiptText } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { read } from "../api/client";
-import type { Receipt, Session, SessionDetail } from "../api/types";
-import { useResource } from "../state/resource";
+import type { Receipt, Session } from "../api/types";
+import { useRead } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
@@ -33,7 +32,7 @@ export function ReceiptButton({ session }: { session: Session }) {
 }
 
 function ReceiptDialog({ session, onClose }: { session: Session; onClose(): void }) {
-  const { data, error } = useResource(`/sessions/${session.id}`, read<SessionDetail>, ["sessions"]);
+  const { data, error } = useRead("/sessions/{id}", { path: { id: session.id } }, ["sessions"]);
   const receipt = data.value?.receipt;
 
   return (

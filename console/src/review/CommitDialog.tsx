@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
-import { ApiError, read, request } from "../api/client";
+import { ApiError, request } from "../api/client";
 import type { Session } from "../api/types";
 import { Diff as Patch } from "../conversation/Diff";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { CheckField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice, Notice, Warnings } from "../ui/Notice";
 import { plural } from "../ui/words";
-import type { Checkout, Diff } from "./types";
+import type { Checkout } from "./types";
 
 interface CommitProps {
   session: Session;
@@ -40,7 +40,10 @@ export function CommitDialog(props: CommitProps) {
     const seen = Object.fromEntries(chosen.map((file) => [file.path, file.fingerprint]));
     const body = { message, paths, seen, hooks_may_change: hooksMayChange };
     try {
-      await request("POST", `/sessions/${session.id}/commit`, body);
+      await request("POST", "/sessions/{session_id}/commit", {
+        path: { session_id: session.id },
+        body,
+      });
       onMessage("");
     } catch (error) {
       if (error instanceof ApiError && error.code === "CHANGED_BY_HOOKS") props.onHooksDidChange();
@@ -105,7 +108,10 @@ export function CommitDialog(props: CommitProps) {
 
 /** The whole patch of each file whose changes the session's diff shows only in part. */
 function EarlierChanges({ session, paths }: { session: Session; paths: string[] }) {
-  const { data, error } = useResource(`/sessions/${session.id}/diff?uncommitted=true`, read<Diff>);
+  const { data, error } = useRead("/sessions/{session_id}/diff", {
+    path: { session_id: session.id },
+    query: { uncommitted: true },
+  });
   const files = data.value?.results.filter(({ path, old_path }) =>
     paths.some((chosen) => chosen === path || chosen === old_path),
   );

@@ -25,15 +25,13 @@ import { DiffView } from "./DiffView";
 import { Drafts } from "./drafts";
 import { SendDialog } from "./ReviewDialogs";
 import { parseFile } from "./rows";
-import type { Checkout, Diff } from "./types";
 
 const WHILE_WORKING_MS = 5000;
 
 export function DiffTab({ session }: { session: Session }) {
-  const path = `/sessions/${session.id}`;
   const [drafts] = useState(() => new Drafts(session.id));
   const [dialog, setDialog] = useState<"send" | "commit">();
-  const { data, error, refresh } = useResource(path, load, ["review"]);
+  const { data, error, refresh } = useResource(session.id, () => load(session.id), ["review"]);
   const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
   const [hooksDidChange, setHooksDidChange] = useState(false);
   const pushing = useAction();
@@ -72,7 +70,12 @@ export function DiffTab({ session }: { session: Session }) {
   const written = drafts.written.length;
   const close = () => setDialog(undefined);
   const push = () =>
-    pushing.run(() => request("POST", `${path}/push`, { head: checkout.head }).finally(refresh));
+    pushing.run(() =>
+      request("POST", "/sessions/{session_id}/push", {
+        path: { session_id: session.id },
+        body: { head: checkout.head },
+      }).finally(refresh),
+    );
   return (
     <div class="review">
       <div class="review-bar">
@@ -156,8 +159,9 @@ export function DiffTab({ session }: { session: Session }) {
   );
 }
 
-async function load(path: string) {
+async function load(sessionId: number) {
+  const path = { session_id: sessionId };
   // In this order, a file that changes between the two requests cannot be committed unseen.
-  const checkout = await read<Checkout>(`${path}/checkout`);
-  return { checkout, diff: await read<Diff>(`${path}/diff`) };
+  const checkout = await read("/sessions/{session_id}/checkout", { path });
+  return { checkout, diff: await read("/sessions/{session_id}/diff", { path }) };
 }

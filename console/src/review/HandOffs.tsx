@@ -2,14 +2,14 @@ import "./work.css";
 import { Link2, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { read, request } from "../api/client";
+import { request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
 import { agentName, isRunning } from "../session/state";
 import { personas, sessionById, sessions } from "../state/collections";
 import { useDraft } from "../state/drafts";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { rememberOwnership } from "../terminal/ownership";
 import { Dialog } from "../ui/Dialog";
 import { Elapsed } from "../ui/Elapsed";
@@ -38,7 +38,10 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
 
   async function hand() {
     const body = { persona_id: personaId, task };
-    const receiver = await request<Session>("POST", `/sessions/${session.id}/hand-off`, body);
+    const receiver = await request("POST", "/sessions/{session_id}/hand-off", {
+      path: { session_id: session.id },
+      body,
+    });
     rememberOwnership(receiver.id, true);
     await sessions.refresh();
     navigate(`/sessions/${receiver.id}`);
@@ -75,8 +78,9 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
 
 /** The session's chain, if it is in one, and the session that handed it the work. */
 function useChain(session: Session) {
-  const path = `/sessions/${session.id}/chain`;
-  const chain = useResource(path, read<Chain>, ["review"]).data.value;
+  const chain = useRead("/sessions/{session_id}/chain", { path: { session_id: session.id } }, [
+    "review",
+  ]).data.value;
   const senderId = chain?.links.find(({ session_id }) => session_id === session.id)?.sender_id;
   return {
     isLinked: Boolean(senderId) || (chain?.links.length ?? 0) > 1,
@@ -105,8 +109,11 @@ export function ChainButtons({ session }: { session: Session }) {
 }
 
 function ChainButton({ session }: { session: Session }) {
-  const chain = usePaced<Chain>(`/sessions/${session.id}/chain`, ["review", "usage", "sessions"])
-    .data.value;
+  const chain = usePaced("/sessions/{session_id}/chain", { path: { session_id: session.id } }, [
+    "review",
+    "usage",
+    "sessions",
+  ]).data.value;
   const [isOpen, setOpen] = useState(false);
   if (!chain) return null;
   const step = chain.links.findIndex(({ session_id }) => session_id === session.id) + 1;
@@ -163,7 +170,10 @@ function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Se
   const { value: note, set: setNote } = draft;
 
   async function send() {
-    await request("POST", `/sessions/${session.id}/send-back`, { note });
+    await request("POST", "/sessions/{session_id}/send-back", {
+      path: { session_id: session.id },
+      body: { note },
+    });
     navigate(`/sessions/${sender.id}`);
   }
 

@@ -28,7 +28,10 @@ export function SendDialog({ session, drafts, files, onClose }: SendProps) {
   });
 
   async function send() {
-    await request("POST", `/sessions/${session.id}/comments`, { comments, note });
+    await request("POST", "/sessions/{session_id}/comments", {
+      path: { session_id: session.id },
+      body: { comments, note },
+    });
     drafts.remove(comments.map(({ id }) => id));
     setParams({}, { replace: true });
   }

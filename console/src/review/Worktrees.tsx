@@ -13,7 +13,7 @@ import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
 import type { Worktree } from "./types";
 
-const worktrees = new Resource(async () => (canOperate ? list<Worktree>("/worktrees") : []));
+const worktrees = new Resource(async () => (canOperate ? list("/worktrees") : []));
 let isFollowed = false;
 
 function useWorktrees(): Worktree[] {
@@ -103,7 +103,10 @@ function RemoveDialog({ worktree, onClose }: { worktree: Worktree; onClose(): vo
 
   async function remove() {
     try {
-      await request("DELETE", `/worktrees/${worktree.id}?confirm=${risk?.confirm ?? ""}`);
+      await request("DELETE", "/worktrees/{id}", {
+        path: { id: worktree.id },
+        query: { confirm: risk?.confirm ?? "" },
+      });
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== "UNSAVED_WORK") throw error;
       setRisk(error.details as unknown as AtRisk);

@@ -112,7 +112,9 @@ export function Editor({ screenshot, onSaved, onClose }: EditorProps) {
     const png = image && (await flatten(image, marks));
     if (!png) throw new ApiError("The browser could not draw this image.", "BAD_IMAGE");
     const body = { data_url: await asDataUrl(png) };
-    onSaved(await request<Screenshot>("POST", `/screenshots/${screenshot.id}/annotate`, body));
+    onSaved(
+      await request("POST", "/screenshots/{id}/annotate", { path: { id: screenshot.id }, body }),
+    );
     draft.discard();
     onClose();
   }

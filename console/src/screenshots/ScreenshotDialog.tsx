@@ -1,10 +1,10 @@
 import { Download, ImageOff, Pen, RefreshCw, SendHorizontal, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { type ApiError, read, request } from "../api/client";
+import { type ApiError, request } from "../api/client";
 import { Consequences } from "../deletion/Consequences";
 import { useAction } from "../state/action";
 import { useForm } from "../state/form";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
 import { formatBytes } from "../ui/bytes";
 import { CopyBlock } from "../ui/CopyBlock";
@@ -29,8 +29,7 @@ interface DialogProps {
 }
 
 export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
-  const path = `/screenshots/${id}`;
-  const { data, error, refresh } = useResource(path, read<Screenshot>, ["screenshots"]);
+  const { data, error, refresh } = useRead("/screenshots/{id}", { path: { id } }, ["screenshots"]);
   const [step, setStep] = useState<"annotate" | "send" | "delete">();
   const [isFileGone, setFileGone] = useState(false);
   const back = () => setStep(undefined);
@@ -90,7 +89,7 @@ export function ScreenshotDialog({ id, onTag, onClose }: DialogProps) {
           title="Delete screenshot"
           submitLabel="Delete"
           destructive
-          onSubmit={() => request("DELETE", path).then(onClose)}
+          onSubmit={() => request("DELETE", "/screenshots/{id}", { path: { id } }).then(onClose)}
           onClose={back}
         >
           <p>Its file and its original go too, and cannot be recovered.</p>
@@ -128,8 +127,9 @@ function Facts({ screenshot, onTag, refresh }: FactsProps) {
   const form = useForm({ draft: `note.${id}`, row: screenshot, fields: { note: String } });
   const note = form.bind("note");
   const action = useAction();
-  const saveNote = () => action.run(() => form.patch(`/screenshots/${id}`));
-  const tag = () => action.run(() => request("POST", `/screenshots/${id}/tag`).then(refresh));
+  const saveNote = () => action.run(() => form.patch("/screenshots/{id}", { id }));
+  const tag = () =>
+    action.run(() => request("POST", "/screenshots/{id}/tag", { path: { id } }).then(refresh));
   const tagButton = (label: string) => (
     <Button icon={RefreshCw} onClick={tag}>
       {label}

@@ -2,7 +2,7 @@ import "./screenshots.css";
 import { Images, Upload, X } from "lucide-preact";
 import { useFilters } from "../history/filters";
 import { usePages } from "../history/paging";
-import { ProjectFilter, useFilteredPath } from "../projects/ProjectFilter";
+import { ProjectFilter, useFilledFilters } from "../projects/ProjectFilter";
 import { Button } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
 import { ErrorNotice } from "../ui/Notice";
@@ -13,10 +13,10 @@ import { chooseImages, imageUrl, type Screenshot, useUploads } from "./uploads";
 
 export function ScreenshotsPage() {
   const { get, set } = useFilters();
-  const { path, isFiltered } = useFilteredPath("/screenshots", ["q", "tag", "project"], {
-    limit: "48",
-  });
-  const { items, error, more } = usePages<Screenshot>(path, ["screenshots"]);
+  const { query, isFiltered } = useFilledFilters(["q", "tag", "project"]);
+  const { items, error, more } = usePages("/screenshots", { query: { ...query, limit: 48 } }, [
+    "screenshots",
+  ]);
   const { upload, isBusy } = useUploads({ project: get("project") || null }, () =>
     set({ q: "", tag: "" }),
   );

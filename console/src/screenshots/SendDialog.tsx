@@ -26,12 +26,13 @@ export function SendDialog({ screenshots, sessionId, onChange }: SendDialogProps
   const [editing, setEditing] = useState<Screenshot>();
 
   async function send() {
-    const session = `/sessions/${choice.required()}`;
-    await request("POST", `${session}/screenshots`, {
-      screenshot_ids: screenshots.map(({ id }) => id),
-      text,
+    const session_id = choice.required();
+    await request("POST", "/sessions/{session_id}/screenshots", {
+      path: { session_id },
+      body: { screenshot_ids: screenshots.map(({ id }) => id), text },
     });
-    if (path !== session) navigate(session);
+    const page = `/sessions/${session_id}`;
+    if (path !== page) navigate(page);
   }
 
   return (

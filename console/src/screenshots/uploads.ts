@@ -59,7 +59,7 @@ export function useUploads(owner: object, onAdded: (screenshot: Screenshot) => v
           context,
           data_url: await asDataUrl(await trulyTyped(file)),
         };
-        onAdded(await request<Screenshot>("POST", "/screenshots", body));
+        onAdded(await request("POST", "/screenshots", { body }));
       } catch (error) {
         toast(`${file.name}: ${(error as Error).message}`);
       }

@@ -1,21 +1,17 @@
-import type { Schemas } from "../api/types";
 import { isChord, MOD } from "../ui/keys";
 import "../history/history.css";
 import { signal } from "@preact/signals";
 import { Search } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
-import { read } from "../api/client";
 import { literal } from "../conversation/highlight";
 import { conversationPath } from "../history/links";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Marked, SearchBox } from "./SearchBox";
-
-type Dialogue = Schemas["Dialogue"];
 
 const [BEFORE, AFTER] = [70, 170];
 
@@ -71,7 +67,9 @@ function close() {
 
 function FindDialog({ conversationId }: { conversationId: string }) {
   const [typed, setTyped] = useState("");
-  const { data, error } = useResource(`/claude-sessions/${conversationId}/prompts`, read<Dialogue>);
+  const { data, error } = useRead("/claude-sessions/{sid}/prompts", {
+    path: { sid: conversationId },
+  });
   const pattern = new RegExp(literal(typed.trim()), "i");
   const found = data.value?.messages.filter(({ text }) => pattern.test(text)).reverse();
   const wider = new URLSearchParams({ q: typed, conversation: conversationId });

@@ -39,7 +39,7 @@ const KIND_NAMES: Record<Hit["kind"], string> = {
 export function SearchPage() {
   const { get, set, query } = useFilters();
   const [typed, setTyped] = useState(get("q"));
-  const { items, error, more } = usePages<Hit>(`/search?${query}`, ["search"]);
+  const { items, error, more } = usePages("/search", { query }, ["search"]);
   // The last hits stay while the next are on their way, so that typing does not flicker.
   const shown = useRef(items);
   shown.current = items ?? (error ? undefined : shown.current);

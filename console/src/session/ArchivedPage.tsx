@@ -17,8 +17,14 @@ import { agentName } from "./state";
 
 export function ArchivedPage() {
   const [withDismissed, setWithDismissed] = useState(false);
-  const filters = `archived=true&mine=${onlyMine.value}${withDismissed ? "" : "&dismissed=false"}`;
-  const { items, error, more } = usePages<Session>(`/sessions?${filters}&limit=50`, ["sessions"]);
+  const filters = {
+    archived: true,
+    mine: onlyMine.value,
+    dismissed: withDismissed ? undefined : false,
+  };
+  const { items, error, more } = usePages("/sessions", { query: { ...filters, limit: 50 } }, [
+    "sessions",
+  ]);
   const actions = (
     <Button onClick={() => setWithDismissed(!withDismissed)}>
       {withDismissed ? "Hide" : "Show"} dismissed

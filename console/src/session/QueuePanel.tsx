@@ -24,7 +24,6 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
   const [editing, setEditing] = useState<Prompt>();
   const box = useRef<HTMLTextAreaElement>(null);
   const action = useAction();
-  const path = `/sessions/${sessionId}/prompts`;
   const movable = queued.filter(({ kind }) => kind === "message").map(({ id }) => id);
   // A prompt that is typed while it is being edited leaves the words here, to queue anew.
   const edited = queued.find(({ id }) => id === editing?.id);
@@ -47,19 +46,37 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
   }
 
   function remove(id: number) {
-    if (isSteady) change(() => request("DELETE", `${path}/${id}`));
+    if (isSteady)
+      change(() =>
+        request("DELETE", "/sessions/{session_id}/prompts/{id}", {
+          path: { session_id: sessionId, id },
+        }),
+      );
   }
 
   function move(id: number, by: number) {
     const ids = movable.filter((other) => other !== id).toSpliced(movable.indexOf(id) + by, 0, id);
-    change(() => request("POST", `${path}/reorder`, { ids }));
+    change(() =>
+      request("POST", "/sessions/{session_id}/prompts/reorder", {
+        path: { session_id: sessionId },
+        body: { ids },
+      }),
+    );
   }
 
   function submit(event: Event) {
     event.preventDefault();
     const text = field.value;
     change(async () => {
-      await (edited ? form.patch(`${path}/${edited.id}`) : request("POST", path, { text }));
+      await (edited
+        ? form.patch("/sessions/{session_id}/prompts/{id}", {
+            session_id: sessionId,
+            id: edited.id,
+          })
+        : request("POST", "/sessions/{session_id}/prompts", {
+            path: { session_id: sessionId },
+            body: { text },
+          }));
       if (editing) stopEditing();
       // What was typed while the request was under way stays.
       else draft.set((now) => (now.startsWith(text) ? now.slice(text.length) : now));

@@ -1,6 +1,5 @@
 import { RotateCcw } from "lucide-preact";
 import { request } from "../api/client";
-import type { Schemas } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { Button } from "../ui/Button";
@@ -15,7 +14,7 @@ export function RestoreNotice() {
   if (!count) return null;
 
   async function restore() {
-    const { failed } = await request<Schemas["Restoration"]>("POST", "/sessions/restore");
+    const { failed } = await request("POST", "/sessions/restore");
     if (failed.length) toast(failed.map(({ title, error }) => `${title}: ${error}`).join("\n"));
     await sessions.refresh();
   }

@@ -11,7 +11,7 @@ import {
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { type ApiError, read, request } from "../api/client";
-import type { Schemas, Session } from "../api/types";
+import type { Session } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
@@ -44,7 +44,7 @@ const ASKS_FIRST = ["OPEN_ELSEWHERE", "DAEMON_HELD"];
 
 /** Left out, these would fall back to the persona's, which may be looser. */
 async function safeguardsOf({ id }: Session) {
-  const { receipt, sandbox, dangerous } = await read<Schemas["SessionDetail"]>(`/sessions/${id}`);
+  const { receipt, sandbox, dangerous } = await read("/sessions/{id}", { path: { id } });
   return { sandbox, dangerous, permission_mode: receipt?.permission_mode || null };
 }
 
@@ -58,11 +58,18 @@ export function useResume(conversationId: string, own?: Session) {
   async function start(mode: Mode, force: boolean): Promise<number> {
     if (own && mode !== "fork") {
       const kept = mode === "new" ? await safeguardsOf(own) : {};
-      await request("POST", `/sessions/${own.id}/launch`, { mode, force, ...kept });
+      await request("POST", "/sessions/{id}/launch", {
+        path: { id: own.id },
+        body: { mode, force, ...kept },
+      });
       return own.id;
     }
-    const path = `/claude-sessions/${conversationId}/resume`;
-    return (await request<Session>("POST", path, { mode, force })).id;
+    const body = { mode: mode as Exclude<Mode, "new">, force }; // only a session is started afresh
+    const resumed = await request("POST", "/claude-sessions/{sid}/resume", {
+      path: { sid: conversationId },
+      body,
+    });
+    return resumed.id;
   }
 
   function resume(mode: Mode, force = false) {

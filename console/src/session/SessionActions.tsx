@@ -94,7 +94,7 @@ function MoreActions({ session, onDialog }: MoreProps) {
   const canMove = Boolean(conversationId) && (accounts.data.value?.length ?? 0) > 1;
 
   async function close() {
-    const policy = await read<ClosePolicy>("/sessions/close-policy");
+    const policy = await read("/sessions/close-policy");
     if (policy.close_default === "ask" && isRunning(session)) return setClosing(policy);
     await setArchived(session, { archived: true });
     navigate("/");
@@ -115,7 +115,10 @@ function MoreActions({ session, onDialog }: MoreProps) {
         icon: ListChecks,
         run: () =>
           action.run(() =>
-            request("PATCH", `/sessions/${session.id}`, { polling: !session.polling }),
+            request("PATCH", "/sessions/{id}", {
+              path: { id: session.id },
+              body: { polling: !session.polling },
+            }),
           ),
       },
     Boolean(conversationId) && { label: "Fork", icon: GitFork, run: () => resume("fork") },
@@ -153,7 +156,7 @@ function StopOrStart({ session }: { session: Session }) {
   async function start() {
     rememberOwnership(session.id, true);
     const mode = isShell(session) ? "shell" : "new";
-    await request("POST", `/sessions/${session.id}/launch`, { mode });
+    await request("POST", "/sessions/{id}/launch", { path: { id: session.id }, body: { mode } });
     await sessions.refresh();
   }
 

@@ -46,7 +46,7 @@ export function DetailsDialog({ session, onClose }: Props) {
 
 export function RenameDialog({ session, onClose }: Props) {
   const form = useForm({ draft: `title.${session.id}`, row: session, fields: { title: String } });
-  const rename = () => form.patch(`/sessions/${session.id}`).then(sessions.refresh);
+  const rename = () => form.patch("/sessions/{id}", { id: session.id }).then(sessions.refresh);
 
   return (
     <FormDialog
@@ -113,7 +113,7 @@ export function DeleteDialog({ session, onClose }: Props) {
 
   async function remove() {
     if (isRunning(session)) await stop(session);
-    await request("DELETE", `/sessions/${session.id}`);
+    await request("DELETE", "/sessions/{id}", { path: { id: session.id } });
     navigate("/");
     await sessions.refresh();
   }

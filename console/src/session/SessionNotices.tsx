@@ -15,9 +15,18 @@ export function EndedNotice({ session }: { session: Session }) {
 
 export function UndeliveredPrompt({ sessionId, prompt }: { sessionId: number; prompt: Prompt }) {
   const action = useAction(toastError);
-  const path = `/sessions/${sessionId}/prompts/${prompt.id}`;
-  const resend = () => action.run(() => request("POST", `${path}/resend`));
-  const dismiss = () => action.run(() => request("DELETE", path));
+  const resend = () =>
+    action.run(() =>
+      request("POST", "/sessions/{session_id}/prompts/{id}/resend", {
+        path: { session_id: sessionId, id: prompt.id },
+      }),
+    );
+  const dismiss = () =>
+    action.run(() =>
+      request("DELETE", "/sessions/{session_id}/prompts/{id}", {
+        path: { session_id: sessionId, id: prompt.id },
+      }),
+    );
   const actions = (
     <>
       <Button onClick={dismiss}>Dismiss</Button>

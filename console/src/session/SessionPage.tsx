@@ -36,14 +36,14 @@ export function SessionPage({ id }: { id: number }) {
   return <NotFound>There is no such session. It may have been deleted.</NotFound>;
 }
 
-async function loadPrompts(path: string): Promise<Prompt[]> {
-  return canOperate ? list(path) : [];
+async function loadPrompts(session_id: number): Promise<Prompt[]> {
+  return canOperate ? list("/sessions/{session_id}/prompts", { path: { session_id } }) : [];
 }
 
 function OpenSession({ session }: { session: Session }) {
   usePageTitle(session.title);
   const [connection] = useState(() => new TerminalConnection(session.id));
-  const resource = useResource(`/sessions/${session.id}/prompts`, loadPrompts, ["prompts"]);
+  const resource = useResource(session.id, () => loadPrompts(session.id), ["prompts"]);
   const prompts = resource.data.value ?? [];
   const queued = prompts.filter(({ state }) => state === "queued");
   const [showsQueue, setShowsQueue] = useState(false);

@@ -8,16 +8,16 @@ export async function setArchived(
   session: Session,
   change: { archived?: boolean; dismissed?: boolean },
 ): Promise<void> {
-  await request("PATCH", `/sessions/${session.id}/archive`, change);
+  await request("PATCH", "/sessions/{id}/archive", { path: { id: session.id }, body: change });
   await sessions.refresh();
 }
 
 export async function setPinned(session: Session, pinned: boolean): Promise<void> {
-  await request("PATCH", `/sessions/${session.id}`, { pinned });
+  await request("PATCH", "/sessions/{id}", { path: { id: session.id }, body: { pinned } });
   await sessions.refresh();
 }
 
 export async function stop(session: Session): Promise<void> {
-  await request("POST", `/sessions/${session.id}/stop`);
+  await request("POST", "/sessions/{id}/stop", { path: { id: session.id } });
   await sessions.refresh();
 }

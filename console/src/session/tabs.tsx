@@ -11,7 +11,8 @@ import { read } from "../api/client";
 import type { Session } from "../api/types";
 import { SessionArtifacts } from "../artifacts/ArtifactGallery";
 import { canOperate } from "../bootstrap";
-import { ConversationView, type Spot } from "../conversation/ConversationView";
+import { ConversationView } from "../conversation/ConversationView";
+import type { Spot } from "../conversation/feed";
 import { DiffTab } from "../review/DiffTab";
 import { useResource } from "../state/resource";
 import { Empty } from "../ui/Page";
@@ -61,12 +62,12 @@ function Conversation({ id }: { id: string }) {
   const [spot, setSpot] = useState<Spot>({});
   const [isWritten, setWritten] = useState(false);
   // The CLI writes no transcript before the first message.
-  const load = async (path: string) => {
-    const { place } = await read<{ place: string | null }>(path);
+  const load = async () => {
+    const { place } = await read("/claude-sessions/{sid}", { path: { sid: id } });
     setWritten(Boolean(place));
     return true;
   };
-  const { data, error } = useResource(`/claude-sessions/${id}`, load, ["history"]);
+  const { data, error } = useResource(id, load, ["history"]);
 
   if (isWritten && error.value?.code !== "NOT_FOUND")
     return <ConversationView conversationId={id} spot={spot} onSpot={setSpot} startAtEnd />;

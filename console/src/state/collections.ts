@@ -1,13 +1,5 @@
 import { list, read } from "../api/client";
-import type {
-  Account,
-  Card,
-  CliStatus,
-  OutsideAgent,
-  Persona,
-  Project,
-  Session,
-} from "../api/types";
+import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { Resource } from "./resource";
 
@@ -16,7 +8,7 @@ let includedId = 0;
 
 /** The sessions at hand: running, pinned or lately stopped. Older ones are searched or paged. */
 export const sessions = new Resource(() =>
-  list<Session>(`/sessions?recent=${RECENT_SESSIONS}&include=${includedId}`),
+  list("/sessions", { query: { recent: RECENT_SESSIONS, include: includedId } }),
 );
 
 export function sessionById(id?: number | null): Session | undefined {
@@ -29,13 +21,13 @@ export function includeSession(id: number): Promise<void> {
   return sessions.refresh();
 }
 
-export const cards = new Resource(() => list<Card>("/approvals"));
-export const projects = new Resource(() => list<Project>("/projects"));
-export const accounts = new Resource(() => list<Account>("/accounts"));
-export const outsideAgents = new Resource(() => list<OutsideAgent>("/outside-agents"));
-export const cliStatus = new Resource(() => read<CliStatus>("/cc/status"));
+export const cards = new Resource(() => list("/approvals"));
+export const projects = new Resource(() => list("/projects"));
+export const accounts = new Resource(() => list("/accounts"));
+export const outsideAgents = new Resource(() => list("/outside-agents"));
+export const cliStatus = new Resource(() => read("/cc/status"));
 export const personas = new Resource(async () => {
-  const everyPersona = await list<Persona>("/personas");
+  const everyPersona = await list("/personas");
   return everyPersona.filter((persona) => persona.enabled);
 });
 

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { ApiError, request } from "../api/client";
+import type { Answer, Options, Route } from "../api/routes";
 import { type Discardable, useDraft } from "./drafts";
 
 /** A field that was changed: its text now, and the API's value for it when the typing began. */
@@ -14,23 +15,29 @@ export interface Clash {
   takeStored(): void;
 }
 
-interface FormOptions<Name extends string> {
+interface FormOptions<Values> {
   /** Names the draft. It must differ for each row. */
   draft: string;
   /** The row as the API gave it, or the first values of a new one. */
-  row: NoInfer<{ [Field in Name]?: unknown }>;
+  row: NoInfer<{ [Field in keyof Values]?: unknown }>;
   /** Each field by the API's name, with the function that turns its text into the API's value. */
-  fields: Record<Name, (text: string) => unknown>;
+  fields: { [Field in keyof Values]: (text: string) => Values[Field] };
 }
 
-export interface Form<Name extends string> extends Discardable {
+type PathOf<R> = Options<"PATCH", R> extends { path: infer Values } ? Values : never;
+
+export interface Form<Values> extends Discardable {
   isEdited: boolean;
   /** The props of a field's control. */
-  bind(name: Name): { value: string; onValue(text: string): void; clash?: Clash };
+  bind(name: keyof Values): { value: string; onValue(text: string): void; clash?: Clash };
   /** Every field, to create a row with. */
-  values(): Record<string, unknown>;
+  values(): Values;
   /** Saves the changed fields alone. `unkept` adds what must never be in a draft, such as a secret. */
-  patch<Answer>(path: string, unkept?: object): Promise<Answer>;
+  patch<R extends Route<"PATCH">>(
+    route: R,
+    path: PathOf<R>,
+    unkept?: object,
+  ): Promise<Answer<"PATCH", R>>;
 }
 
 export function asTags(text: string): string[] {
@@ -45,7 +52,8 @@ function asText(value: unknown): string {
  * The fields of a form that edits a row. What is typed is kept as a draft, only what was changed is
  * saved, and a field that someone else has changed too shows both values before it is overwritten.
  */
-export function useForm<Name extends string>(options: FormOptions<Name>): Form<Name> {
+export function useForm<Values>(options: FormOptions<Values>): Form<Values> {
+  type Name = keyof Values;
   const { fields } = options;
   const draft = useDraft<Partial<Record<Name, Edit>>>(options.draft, {});
   // The stored values that a refused save has shown. Saving again overwrites them knowingly.
@@ -84,9 +92,9 @@ export function useForm<Name extends string>(options: FormOptions<Name>): Form<N
     setShown({});
   }
 
-  async function patch<Answer>(path: string, unkept: object = {}): Promise<Answer> {
-    const body: Record<string, unknown> = { ...unkept };
-    const loaded: Record<string, unknown> = {};
+  async function patch<R extends Route<"PATCH">>(route: R, path: PathOf<R>, unkept: object = {}) {
+    const body: Record<PropertyKey, unknown> = { ...unkept };
+    const loaded: Record<PropertyKey, unknown> = {};
     for (const name of names) {
       const edit = draft.value[name];
       if (!edit) continue;
@@ -94,8 +102,9 @@ export function useForm<Name extends string>(options: FormOptions<Name>): Form<N
       loaded[name] = name in shown ? shown[name] : edit.loaded;
     }
     try {
-      const saved = await request<Answer & typeof row>("PATCH", path, { ...body, loaded });
-      settle(saved);
+      const options = { path, body: { ...body, loaded } } as unknown as Options<"PATCH", R>;
+      const saved = await request("PATCH", route, options);
+      settle(saved as typeof row);
       return saved;
     } catch (error) {
       if (error instanceof ApiError && error.code === "EDIT_CLASH") {
@@ -120,7 +129,8 @@ export function useForm<Name extends string>(options: FormOptions<Name>): Form<N
           ? { stored: asText(shown[name]), takeStored: () => takeStored(name) }
           : undefined,
     }),
-    values: () => Object.fromEntries(names.map((name) => [name, fields[name](textOf(name))])),
+    values: () =>
+      Object.fromEntries(names.map((name) => [name, fields[name](textOf(name))])) as Values,
     patch,
   };
 }

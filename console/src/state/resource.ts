@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import type { ApiError } from "../api/client";
+import { type ApiError, list, read } from "../api/client";
+import type { ListRoute, Options, Route } from "../api/routes";
 import { subscribe, type Topic } from "./events";
 
 /** Something read from the server. It keeps its last value while a refresh is under way or fails. */
@@ -38,13 +39,31 @@ export class Resource<Value> {
   }
 }
 
-/** A resource that lives as long as its component, and starts over when `path` changes. */
+/** A resource that lives as long as its component, and starts over when `key` changes as JSON. */
 export function useResource<Value>(
-  path: string,
-  load: (path: string) => Promise<Value>,
+  key: unknown,
+  load: () => Promise<Value>,
   topics: Topic[] = [],
 ): Resource<Value> {
-  const resource = useMemo(() => new Resource(() => load(path)), [path]);
+  const resource = useMemo(() => new Resource(load), [JSON.stringify(key)]);
   useEffect(() => resource.follow(topics), [resource]);
   return resource;
+}
+
+/** A route's answer, read again when one of the topics changes. */
+export function useRead<R extends Route<"GET">>(
+  route: R,
+  options: Options<"GET", R>,
+  topics?: Topic[],
+) {
+  return useResource([route, options], () => read(route, options), topics);
+}
+
+/** Every page of a list, read again when one of the topics changes. */
+export function useList<R extends ListRoute>(
+  route: R,
+  options: Options<"GET", R>,
+  topics?: Topic[],
+) {
+  return useResource([route, options], () => list(route, options), topics);
 }

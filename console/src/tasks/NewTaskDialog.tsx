@@ -30,7 +30,11 @@ export function NewTaskDialog({ onClose }: { onClose(): void }) {
       title="New task"
       draft={draft}
       submitLabel="Queue"
-      onSubmit={() => request("POST", "/tasks", { project_id: projectId, task_owner: owner, text })}
+      onSubmit={() =>
+        request("POST", "/tasks", {
+          body: { project_id: Number(projectId), task_owner: owner ?? "", text },
+        })
+      }
       onClose={onClose}
     >
       {!known.length && <Notice tone="warning">Add a project first, on the Projects page.</Notice>}

@@ -56,7 +56,9 @@ export function TaskRow({ task }: { task: Task }) {
             <Button
               icon={RotateCw}
               busy={retry.busy}
-              onClick={() => retry.run(() => request("POST", `/tasks/${task.id}/retry`))}
+              onClick={() =>
+                retry.run(() => request("POST", "/tasks/{id}/retry", { path: { id: task.id } }))
+              }
             >
               Retry
             </Button>
@@ -86,7 +88,7 @@ export function TaskRow({ task }: { task: Task }) {
           title={`Delete task ${task.id}`}
           submitLabel="Delete"
           destructive
-          onSubmit={() => request("DELETE", `/tasks/${task.id}`)}
+          onSubmit={() => request("DELETE", "/tasks/{id}", { path: { id: task.id } })}
           onClose={() => setDeleting(false)}
         >
           <p>

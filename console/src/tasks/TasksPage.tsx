@@ -13,9 +13,9 @@ import { type TaskList, useTasks } from "./tasks";
 
 export function TasksPage() {
   const [adding, setAdding] = useState(false);
-  const open = useTasks("finished=false", ["tasks", "sessions", "personas", "projects"]);
-  const troubled = useTasks("retriable=true&finished=true", ["tasks", "projects"]);
-  const done = useTasks("state=done&finished=true", ["tasks", "projects"]);
+  const open = useTasks({ finished: false }, ["tasks", "sessions", "personas", "projects"]);
+  const troubled = useTasks({ retriable: true, finished: true }, ["tasks", "projects"]);
+  const done = useTasks({ state: "done", finished: true }, ["tasks", "projects"]);
   const lists = [open, troubled, done];
 
   return (

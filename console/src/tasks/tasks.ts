@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { ApiError } from "../api/client";
+import type { Query } from "../api/routes";
 import type { Schemas } from "../api/types";
 import type { Topic } from "../state/events";
 import { usePaced } from "../usage/paced";
@@ -16,12 +17,9 @@ export interface TaskList {
 }
 
 /** The start of a list, which stays in place while a longer one loads. */
-export function useTasks(query: string, topics: Topic[]): TaskList {
+export function useTasks(query: Query<"/tasks">, topics: Topic[]): TaskList {
   const [limit, setLimit] = useState(FIRST);
-  const page = usePaced<{ results: Task[]; next: string | null }>(
-    `/tasks?${query}&limit=${limit}`,
-    topics,
-  );
+  const page = usePaced("/tasks", { query: { ...query, limit } }, topics);
   const shown = useRef(page.data.value);
   shown.current = page.data.value ?? shown.current;
   const hasMore = shown.current?.next && limit < LONGEST_PAGE;

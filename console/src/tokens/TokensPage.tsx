@@ -1,10 +1,10 @@
 import { KeyRound, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { list, request } from "../api/client";
+import { request } from "../api/client";
 import type { NewToken, Token } from "../api/types";
 import { serverPath } from "../bootstrap";
 import { Consequences } from "../deletion/Consequences";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { formatMoment } from "../ui/Elapsed";
@@ -14,13 +14,13 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page, Row } from "../ui/Page";
 
 export function TokensPage() {
-  const tokens = useResource("/tokens", list<Token>);
+  const tokens = useList("/tokens", {});
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<NewToken>();
   const [revoking, setRevoking] = useState<Token>();
 
   async function create(name: string) {
-    setCreated(await request<NewToken>("POST", "/tokens", { name }));
+    setCreated(await request("POST", "/tokens", { body: { name } }));
     await tokens.refresh();
   }
 
@@ -57,7 +57,9 @@ export function TokensPage() {
           title="Revoke token"
           submitLabel="Revoke"
           destructive
-          onSubmit={() => request("DELETE", `/tokens/${revoking.id}`).then(tokens.refresh)}
+          onSubmit={() =>
+            request("DELETE", "/tokens/{id}", { path: { id: revoking.id } }).then(tokens.refresh)
+          }
           onClose={() => setRevoking(undefined)}
         >
           <p>

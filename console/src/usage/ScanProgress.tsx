@@ -1,11 +1,9 @@
-import { read } from "../api/client";
-import { useResource } from "../state/resource";
+import { useRead } from "../state/resource";
 import { Track } from "../ui/Track";
-import type { Progress } from "./figures";
 
 /** Shows while the indexer works through a backlog. */
 export function ScanProgress() {
-  const progress = useResource("/usage/stats/progress", read<Progress>, ["scan"]).data.value;
+  const progress = useRead("/usage/stats/progress", {}, ["scan"]).data.value;
   if (!progress?.running) return null;
   const { description, percent, filesDone, filesTotal } = progress;
   return (

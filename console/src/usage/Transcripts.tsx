@@ -3,7 +3,7 @@ import type { Corpus } from "./figures";
 import { usePaced } from "./paced";
 
 export function useCorpus(): Corpus | undefined {
-  return usePaced<Corpus>("/transcripts/stats", ["scan", "settings"]).data.value;
+  return usePaced("/transcripts/stats", {}, ["scan", "settings"]).data.value;
 }
 
 export function UnknownAlert({ corpus }: { corpus?: Corpus }) {

@@ -8,7 +8,7 @@ import { accounts } from "../state/collections";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { Breakdown, PriceNotices, Tiles } from "./Breakdown";
-import { COST, LIST_PRICE, MEASURES, type Report } from "./figures";
+import { COST, LIST_PRICE, MEASURES } from "./figures";
 import { usePaced } from "./paced";
 import { ALL_DAYS } from "./series";
 import { Transcripts, UnknownAlert, useCorpus } from "./Transcripts";
@@ -29,14 +29,9 @@ export function UsagePage() {
   const account = chosen.get("account") ?? "";
   const measure = MEASURES.find(({ label }) => label === chosen.get("show")) ?? COST;
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const query = new URLSearchParams({ days, timezone, ...(account && { account }) });
+  const query = { days, timezone, ...(account && { account }) };
 
-  const stats = usePaced<Report>(`/usage/stats?${query}`, [
-    "usage",
-    "projects",
-    "accounts",
-    "settings",
-  ]);
+  const stats = usePaced("/usage/stats", { query }, ["usage", "projects", "accounts", "settings"]);
   const report = stats.data.value;
   const corpus = useCorpus();
   const known = accounts.data.value ?? [];
@@ -46,7 +41,7 @@ export function UsagePage() {
   }
 
   const download = (
-    <a class="button" href={serverPath(`/api/usage/export?${query}`)} download>
+    <a class="button" href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)} download>
       <Download /> Export CSV
     </a>
   );

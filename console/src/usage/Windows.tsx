@@ -1,13 +1,9 @@
 import { Track } from "../ui/Track";
-import { compact, type Meter, type Meters } from "./figures";
+import { compact, type Meter } from "./figures";
 import { useRolling } from "./paced";
 
 export function Windows() {
-  const meters = useRolling<{ results: Meters[] }>("/usage/window", [
-    "usage",
-    "accounts",
-    "settings",
-  ]);
+  const meters = useRolling("/usage/window", {}, ["usage", "accounts", "settings"]);
 
   return (
     <section class="panel" aria-label="Rolling windows">

@@ -1,31 +1,41 @@
 import { useEffect, useMemo } from "preact/hooks";
 import { read } from "../api/client";
+import type { Options, Route } from "../api/routes";
 import type { Topic } from "../state/events";
-import { type Resource, useResource } from "../state/resource";
+import { useResource } from "../state/resource";
 
 const ROLL_MS = 60_000;
 const GAP_MS = 1000;
 const GAP_PER_WAIT = 5; // a long history takes longer to sum, so it is asked for less often
 
-/** Busy agents change these figures many times a second, and the server would sum them each time. */
-export function usePaced<Value>(path: string, topics: Topic[]): Resource<Value> {
+/** Like `useRead`, with a pause between reads: busy agents change figures many times a second. */
+export function usePaced<R extends Route<"GET">>(
+  route: R,
+  options: Options<"GET", R>,
+  topics: Topic[],
+) {
+  const key = JSON.stringify([route, options]);
   const load = useMemo(() => {
     let rested: Promise<unknown> = Promise.resolve();
     return async () => {
       await rested;
       const started = performance.now();
-      return read<Value>(path).finally(() => {
+      return read(route, options).finally(() => {
         const gap = Math.max(GAP_MS, GAP_PER_WAIT * (performance.now() - started));
         rested = new Promise((resolve) => setTimeout(resolve, gap));
       });
     };
-  }, [path]);
-  return useResource(path, load, topics);
+  }, [key]);
+  return useResource(key, load, topics);
 }
 
-/** For a window of time, which also empties as time passes. No event announces that. */
-export function useRolling<Value>(path: string, topics: Topic[]): Value | undefined {
-  const resource = usePaced<Value>(path, topics);
+/** Like `usePaced`, and also read each minute: no event says that a window of time has moved on. */
+export function useRolling<R extends Route<"GET">>(
+  route: R,
+  options: Options<"GET", R>,
+  topics: Topic[],
+) {
+  const resource = usePaced(route, options, topics);
   useEffect(() => {
     const timer = setInterval(resource.refresh, ROLL_MS);
     return () => clearInterval(timer);

@@ -17,7 +17,7 @@ export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose():
     row: entry ?? NEW_ENTRY,
     fields: {
       name: String,
-      category: String,
+      category: (text) => text as VaultEntry["category"],
       username: String,
       url: String,
       tags: asTags,
@@ -28,8 +28,8 @@ export function EntryDialog({ entry, onClose }: { entry?: VaultEntry; onClose():
   function save() {
     const unkept = { secret: generate ? "" : secret, generate };
     return entry
-      ? form.patch(`/vault/${entry.id}`, unkept)
-      : request("POST", "/vault", { ...form.values(), ...unkept });
+      ? form.patch("/vault/{id}", { id: entry.id }, unkept)
+      : request("POST", "/vault", { body: { ...form.values(), ...unkept } });
   }
 
   return (

@@ -36,7 +36,7 @@ export function EntryRow({ entry, onEdit, onShowReplaced, onDelete }: EntryRowPr
   }, [secret]);
 
   async function reveal() {
-    setSecret((await request<{ secret: string }>("POST", `/vault/${entry.id}/reveal`)).secret);
+    setSecret((await request("POST", "/vault/{id}/reveal", { path: { id: entry.id } })).secret);
   }
 
   return (

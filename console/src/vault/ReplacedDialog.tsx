@@ -1,8 +1,8 @@
 import { History } from "lucide-preact";
-import { list, request } from "../api/client";
-import type { Schemas, VaultEntry } from "../api/types";
+import { request } from "../api/client";
+import type { VaultEntry } from "../api/types";
 import { useAction } from "../state/action";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { formatMoment } from "../ui/Elapsed";
@@ -11,12 +11,16 @@ import { Empty, Row } from "../ui/Page";
 
 /** The secrets that an entry held before, each of which can be brought back. */
 export function ReplacedDialog({ entry, onClose }: { entry: VaultEntry; onClose(): void }) {
-  const path = `/vault/${entry.id}`;
-  const replaced = useResource(`${path}/replaced`, list<Schemas["ReplacedSecret"]>, ["vault"]);
+  const replaced = useList("/vault/{id}/replaced", { path: { id: entry.id } }, ["vault"]);
   const action = useAction();
 
   function restore(id: number) {
-    action.run(() => request("POST", `${path}/restore`, { replaced_id: id }).then(onClose));
+    action.run(() =>
+      request("POST", "/vault/{id}/restore", {
+        path: { id: entry.id },
+        body: { replaced_id: id },
+      }).then(onClose),
+    );
   }
 
   return (

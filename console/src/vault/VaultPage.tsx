@@ -1,10 +1,10 @@
 import "./vault.css";
 import { LockKeyhole, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { list, request } from "../api/client";
+import { request } from "../api/client";
 import type { VaultEntry } from "../api/types";
 import { Consequences } from "../deletion/Consequences";
-import { useResource } from "../state/resource";
+import { useList } from "../state/resource";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice } from "../ui/Notice";
@@ -21,7 +21,7 @@ function matches(entry: VaultEntry, words: string): boolean {
 }
 
 export function VaultPage() {
-  const vault = useResource("/vault", list<VaultEntry>, ["vault"]);
+  const vault = useList("/vault", {}, ["vault"]);
   const [words, setWords] = useState("");
   const [editing, setEditing] = useState<VaultEntry | "new">();
   const [deleting, setDeleting] = useState<VaultEntry>();
@@ -83,7 +83,7 @@ export function VaultPage() {
           title="Delete entry"
           submitLabel="Delete"
           destructive
-          onSubmit={() => request("DELETE", `/vault/${deleting.id}`)}
+          onSubmit={() => request("DELETE", "/vault/{id}", { path: { id: deleting.id } })}
           onClose={() => setDeleting(undefined)}
         >
           <p>
