@@ -8,7 +8,7 @@ from common.errors import Conflict
 from core import audit, changes
 from core.models import Project
 from sessions_app.queue import prompt_queue
-from transcripts.keeping.purging import PURGED
+from transcripts.models.history import PURGED
 
 State = Task.State
 

@@ -17,6 +17,7 @@ import mcp.launching
 import mcp.options
 import operations.deletions
 import operations.options
+import operations.purge.sweeps
 import personas.bindings
 import personas.deletions
 import personas.governance.deletions
@@ -56,7 +57,6 @@ from core import (
     options,
     projects,
     roles,
-    scrubbing,
     startup,
 )
 from core.models import Account, Conversation, Project
@@ -66,8 +66,7 @@ from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
 from operations.doctor import versions
-from operations.purge import erasing
-from personas import descriptor, factory, layers, preview
+from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
@@ -79,7 +78,6 @@ from sessions_app.launch import (
     mcp_access,
     parts,
     policy,
-    previews,
     undoing,
     vault_access,
     workplace,
@@ -89,10 +87,10 @@ from sessions_app.monitoring import outside, supervisor, watch
 from sessions_app.queue import prompt_queue
 from sessions_app.terminal import terminal_state
 from transcripts import outlines, stored_secrets
-from transcripts.keeping import archive, exclusions, purging, sweeps
+from transcripts.keeping import archive, exclusions, sweeps
 from transcripts.scanning import indexer, readers
 from transcripts.search import indexing, refreshing
-from usage import extractor, price_list, seen_models, side_requests
+from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
 
@@ -204,7 +202,8 @@ def _scanner() -> None:
         archive.Archiver(),
         readers.Intake("side requests", side_requests.SpoolIntake().run),
         *refreshing.SWEEPS,
-        *sweeps.SWEEPS,  # the last one scrubs what the others deleted
+        sweeps.SWEEP,
+        *operations.purge.sweeps.SWEEPS,  # the last one scrubs what the others deleted
         readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
     ):
         readers.register(work)
@@ -217,8 +216,6 @@ def _personas() -> None:
     personas.sections.registered = {section.key: section for section in sections}
     inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
     personas.governance.sections.registered = [entitlements.SECTION]
-    preview.of = previews.of_persona
-    descriptor.seen_models = seen_models.names
 
 
 def _settings_and_seeds() -> None:
@@ -268,5 +265,3 @@ def _changes_and_deletions() -> None:
         VaultEntry: [servers.release_credential],
         Integration: [subscriptions.release_integration, servers.release_credential],
     }
-    purging.eraser = purging.Eraser(prepare=erasing.stop_sessions, erase=erasing.erase)
-    scrubbing.is_busy = erasing.is_an_agent_busy

@@ -7,7 +7,6 @@ its log. PostgreSQL keeps it in dead rows and in the samples of its statistics.
 import logging
 import secrets
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from common import home
 from common.errors import Unavailable
-from core import SET_BY_WIRING
 from core.fulltext import segments
 
 logger = logging.getLogger(__name__)
@@ -30,7 +28,6 @@ RETRY_S = 300
 CHECKPOINT_TRIES = 10
 CHECKPOINT_WAIT_MS = 1000  # writers wait as long as a checkpoint does
 
-is_busy: Callable[[], bool] = SET_BY_WIRING  # while true, a large SQLite file is not rewritten
 _retry_at = 0.0
 
 
@@ -55,10 +52,13 @@ def scrub() -> None:
         transaction.on_commit(_scrub_if_due)
 
 
-def catch_up() -> None:
-    """Scrubs a database of any size, for a sweep. A failure is logged, and is not tried again for a while."""
+def catch_up(*, is_busy: bool = False) -> None:
+    """Scrubs for a sweep, unless the file is large and an agent is busy.
+
+    A failure is logged, and is not tried again for a while.
+    """
     global _retry_at
-    must_wait = _is_large() and is_busy()
+    must_wait = is_busy and _is_large()
     if time.monotonic() >= _retry_at and not must_wait:
         try:
             transaction.on_commit(_scrub_if_due)

@@ -1,7 +1,10 @@
+from django.urls import re_path
+
 from core.api import conventions
 from operations.api import views
+from transcripts.api.urls import CONVERSATION
 
 router = conventions.router()
 router.register("invites", views.InviteViewSet)
 
-urlpatterns = router.urls
+urlpatterns = [re_path(f"{CONVERSATION}$", views.PurgeableConversationView.as_view()), *router.urls]

@@ -1,9 +1,8 @@
-"""The capability descriptor that ships with Commander, and the names of models to suggest."""
+"""The capability descriptor that ships with Commander."""
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -11,15 +10,7 @@ from django.conf import settings
 from claude_code.launching import capability, tunables
 from claude_code.launching.tunables import Dropped
 from common.errors import Refusal
-from core import SET_BY_WIRING, cli_program
-from vault.integrations import health
-
-
-@dataclass(frozen=True)
-class ModelName:
-    id: str
-    name: str
-    source: str
+from core import cli_program
 
 
 @functools.cache
@@ -46,17 +37,6 @@ def served() -> dict[str, Any]:
         "commands": marked(descriptor.commands.values()),
         "tunables": marked(descriptor.tunables.values()),
     }
-
-
-seen_models: Callable[[], Iterable[ModelName]] = SET_BY_WIRING
-
-
-def models() -> list[ModelName]:
-    """The models to suggest. Anthropic's name for one replaces the descriptor's; transcripts only add ids."""
-    named = {entry["id"]: ModelName(**entry, source="descriptor") for entry in get().models}
-    named |= {entry["id"]: ModelName(**entry, source="anthropic") for entry in health.anthropic_models()}
-    others = {model.id: model for model in seen_models() if model.id not in named}
-    return [*named.values(), *others.values()]
 
 
 def screened(layer: str, config: Mapping[str, Any]) -> tuple[dict[str, Any], list[Dropped]]:

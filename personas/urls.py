@@ -8,7 +8,6 @@ router.register("personas", personas.PersonaViewSet)
 
 urlpatterns = [
     path("skill-packs", catalogues.SkillPacksView.as_view()),
-    path("models", catalogues.ModelsView.as_view()),
     path("cc/agents", catalogues.SubAgentsView.as_view()),
     path("cc/capability", catalogues.CapabilityView.as_view()),
     path("cc/config/persona/<str:id>", layers.PersonaLayerView.as_view()),

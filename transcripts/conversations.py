@@ -36,7 +36,7 @@ def get(conversation_id: str) -> Conversation:
     known = Conversation.objects.filter(pk=conversation_id).first()
     if known is None and not _on_disk(conversation_id):
         raise _missing(conversation_id)
-    return known or Conversation(pk=conversation_id)
+    return known or Conversation(pk=conversation_id, name="")
 
 
 def require_kept(conversation_id: str) -> None:

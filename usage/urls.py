@@ -3,6 +3,7 @@ from django.urls import path
 from usage.api import views
 
 urlpatterns = [
+    path("models", views.ModelsView.as_view()),
     path("usage/stats", views.StatsView.as_view()),
     path("usage/stats/progress", views.ProgressView.as_view()),
     path("usage/export", views.ExportView.as_view()),

@@ -6,16 +6,11 @@ from django.db.models import Q, QuerySet
 
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages
-from core.fulltext import Document, FullTextIndex, Query
+from artifacts.screenshots.text_index import INDEX
+from core.fulltext import Query
 from core.fulltext.tags import HasTag
 
-INDEX = FullTextIndex("screenshot_text")
 FILE_NAME_PART = re.compile(r"[\w.-]{4,}", re.ASCII)  # a shorter one is in most of the names
-
-
-def index(screenshot: Screenshot) -> None:
-    texts = (screenshot.ai_description, screenshot.note, screenshot.visible_text, screenshot.category)
-    INDEX.add([Document(screenshot.pk, "\n".join([*texts, screenshot.context, *screenshot.ai_tags]))])
 
 
 def matching(

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from artifacts import images, thumbnails
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
-from artifacts.screenshots import data_urls, gallery, tagger
+from artifacts.screenshots import data_urls, tagger, text_index
 from claude_code.terminal import paste
 from common import files, home
 from common.errors import NotFound, Refusal
@@ -63,7 +63,7 @@ def add(
     try:
         with transaction.atomic():
             screenshot.save()
-            gallery.index(screenshot)
+            text_index.add(screenshot)
             _record(actor, "screenshot.add", screenshot)
     except BaseException:
         screenshot.path.unlink()
@@ -114,7 +114,7 @@ def change(*, actor: audit.Actor, screenshot: Screenshot, **fields: Any) -> Scre
     if fields and not _same_row(screenshot).update(**fields):
         raise NotFound("This screenshot has been deleted.")
     screenshot.refresh_from_db()
-    gallery.index(screenshot)
+    text_index.add(screenshot)
     _record(actor, "screenshot.change", screenshot)
     return screenshot
 
@@ -133,7 +133,7 @@ def delete(*, actor: audit.Actor, screenshot: Screenshot) -> None:
             deletion.check(screenshot)
             _record(actor, "screenshot.delete", screenshot)
             _same_row(screenshot).delete()
-            gallery.INDEX.remove([(screenshot.pk, 0)])
+            text_index.INDEX.remove([(screenshot.pk, 0)])
         for path in (screenshot.path, screenshot.pristine_path, screenshot.reduced_path):
             path.unlink(missing_ok=True)
         thumbnails.forget(screenshot.sha256)

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce, NullIf
 
 from artifacts import images, options
 from artifacts.models import SCREENSHOTS_TOPIC, Screenshot
-from artifacts.screenshots import gallery
+from artifacts.screenshots import text_index
 from claude_code.program.one_shot import ModelAnswer, Question
 from claude_code.transcript.messages import Image, readable, text_at
 from common.errors import Conflict, Refusal
@@ -123,7 +123,7 @@ def _update(screenshot: Screenshot, **fields: Any) -> None:
     """Writes these columns alone, since the row may have been edited or deleted meanwhile."""
     if Screenshot.objects.filter(pk=screenshot.pk).update(**fields):
         screenshot.refresh_from_db()
-        gallery.index(screenshot)
+        text_index.add(screenshot)
         changes.announce(SCREENSHOTS_TOPIC)
 
 

@@ -3,10 +3,14 @@ from rest_framework import mixins, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import roles
 from core.api.conventions import Guarded
 from operations import invites
 from operations.api.serializers import InviteSerializer, NewInviteSerializer
 from operations.models import Invite
+from operations.purge import purging
+from transcripts.api.serializers import PurgeSerializer
+from transcripts.api.views.history import ConversationView
 
 
 class InviteViewSet(
@@ -25,3 +29,16 @@ class InviteViewSet(
 
     def perform_destroy(self, instance: Invite) -> None:
         invites.withdraw(actor=self.user, invite=instance)
+
+
+class PurgeableConversationView(ConversationView):
+    writes = roles.ADMINISTER
+
+    @extend_schema(parameters=[PurgeSerializer], responses={204: None})
+    def delete(self, request: Request, sid: str) -> Response:
+        """Purges its files, and its words wherever Commander keeps them. Its token counts stay."""
+        flags = self.flags(PurgeSerializer)
+        purging.purge(
+            actor=self.user, conversation_id=sid, force=flags["force"], with_artifacts=flags["artifacts"]
+        )
+        return Response(status=204)

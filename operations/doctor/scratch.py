@@ -16,7 +16,8 @@ from claude_code.program.scripted_model import ScriptedModel
 from common import home, json_files, processes
 from core import nodes, own_program
 from node.holder import client as holder
-from operations.doctor.versions import IN_TRIAL
+
+IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
 
 Found = TypeVar("Found")
 

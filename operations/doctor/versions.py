@@ -11,14 +11,15 @@ from core import cli_program, own_program
 from core.background import Loop
 from inbox import cards
 from node.shell.data import CLI_VARIABLE
+from operations.doctor import trial
 from operations.doctor.findings import CheckResult
+from operations.doctor.scratch import IN_TRIAL
 from operations.models import CliTrial
 from operations.options import TRIAL_ENABLED
 from personas import descriptor
 
 CARD = "cli_trial"
 CHECK_S = 60.0
-IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
 
 
 def how_to_pin() -> str:
@@ -31,8 +32,6 @@ def how_to_pin() -> str:
 
 
 def try_installed() -> Iterator[CheckResult]:
-    from operations.doctor import trial
-
     status = cli_program.status()
     if status.problem or not status.path or not status.version:
         yield CheckResult("Claude Code", "failed", status.problem or "Not found", how_to_pin())

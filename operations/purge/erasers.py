@@ -23,8 +23,8 @@ from review.worktrees import BRANCH_PREFIX
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 from transcripts.keeping import archive, trash
-from transcripts.keeping.purging import PURGED
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
+from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
 

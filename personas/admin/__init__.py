@@ -1,3 +1,3 @@
-from personas.admin import catalogues, defaults, editor
+from personas.admin import catalogues, defaults
 
-__all__ = ["catalogues", "defaults", "editor"]
+__all__ = ["catalogues", "defaults"]

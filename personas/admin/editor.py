@@ -5,24 +5,20 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from unfold.decorators import action, display
 
 from common.errors import Refusal
-from core import cli_program
-from core.admin.base import ServiceAdmin, problems_of
+from core.admin.base import ServiceAdmin
 from core.api.errors import in_words
-from personas import descriptor, factory, preview, registry, validators
+from personas import factory, registry, validators
 from personas.admin import exchange, forms, governed, history, inlines
 from personas.admin.pages import page, to_editor
 from personas.models import Persona
 
-PREVIEW = "_preview"
 ADMINS = ["change"]
 SOURCE_STYLES = {"Builtin": "", "Builtin, edited": "info", "Local": "primary", "Governed": "warning"}
 
@@ -43,8 +39,9 @@ def _fieldsets(*identity: str) -> list[Any]:
     ]
 
 
-@admin.register(Persona)
 class PersonaAdmin(ServiceAdmin):
+    """The list and the editor. `sessions_app.admin.persona_editor` adds the preview, and registers it."""
+
     icon = "theater_comedy"
     form = forms.PersonaForm
     change_form_template = "admin/personas/editor.html"
@@ -114,9 +111,6 @@ class PersonaAdmin(ServiceAdmin):
         write = registry.change if change else registry.create
         write(actor=request.user, persona_id=form.instance.pk, values=values, note=typed.get("note", ""))
 
-    def may_save(self, request: HttpRequest) -> bool:
-        return PREVIEW in request.POST or super().may_save(request)  # a preview's save is rolled back
-
     def construct_change_message(
         self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
     ) -> Any:
@@ -129,31 +123,9 @@ class PersonaAdmin(ServiceAdmin):
     def delete_model(self, request: HttpRequest, obj: Persona) -> None:
         registry.delete(actor=request.user, persona_id=obj.pk)
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        if PREVIEW not in request.POST:
-            return super().changeform_view(request, *args, **kwargs)
-        cli_program.status()  # a first detection is slow, and must not hold the database
-        # The preview of an unsaved form is that very save, rolled back.
-        with transaction.atomic():
-            response = super().changeform_view(request, *args, **kwargs)
-            transaction.set_rollback(True)
-        return response
-
-    def response_add(self, request: HttpRequest, obj: Persona, post_url_continue: Any = None) -> Any:
-        return _previewed(request, obj) or super().response_add(request, obj, post_url_continue)
-
-    def response_change(self, request: HttpRequest, obj: Persona) -> Any:
-        return _previewed(request, obj) or super().response_change(request, obj)
-
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
     ) -> Any:
-        form = context["adminform"].form
-        if PREVIEW in request.POST:
-            rows = [row for tab in context["inline_admin_formsets"] for row in tab.formset.forms]
-            problems = problems_of(form, *rows) or ["A row is listed twice."]
-            return render(request, "admin/personas/preview.html", {"problems": problems})
-        context["model_names"] = descriptor.models()
         if (persona := context["original"]) and persona.is_governed:
             context["governed_facts"] = governed.facts(persona)
         return super().render_change_form(request, context, *args, **options)
@@ -220,14 +192,3 @@ class PersonaAdmin(ServiceAdmin):
     @admin.action(description="Export the selected personas")
     def export_selected(self, request: HttpRequest, queryset: QuerySet[Persona]) -> HttpResponse:
         return exchange.as_zip(queryset)
-
-
-def _previewed(request: HttpRequest, persona: Persona) -> HttpResponse | None:
-    if PREVIEW not in request.POST:
-        return None
-    context: dict[str, Any]
-    try:
-        context = {"preview": preview.of(registry.get(persona.pk))}
-    except Refusal as refusal:
-        context = {"problems": [str(refusal)]}
-    return render(request, "admin/personas/preview.html", context)

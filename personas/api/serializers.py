@@ -166,17 +166,6 @@ class SubAgentsSerializer(SkillPacksSerializer):
     results = SubAgentSerializer(many=True)  # type: ignore[assignment]
 
 
-class ModelNameSerializer(serializers.Serializer[Any]):
-    id = serializers.CharField()
-    name = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
-
-
-class ModelNamesSerializer(serializers.Serializer[Any]):
-    results = ModelNameSerializer(many=True)
-    next = serializers.URLField(allow_null=True, default=None)
-
-
 class LayerSerializer(serializers.Serializer[Any]):
     config = serializers.DictField()
     updated_at = serializers.DateTimeField(allow_null=True)

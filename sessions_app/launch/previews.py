@@ -9,22 +9,20 @@ from core import accounts, nodes
 from core.models import Project
 from personas import descriptor
 from personas.models import Persona
-from personas.preview import Preview
 from sessions_app.launch import plan
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
 
 
-def of_persona(persona: Persona) -> Preview:
-    """On the default account, in the project that was used last."""
+def of_persona(persona: Persona) -> plan.LaunchPlan:
+    """What a persona would launch as: on the default account, in the project that was used last."""
     latest = Session.objects.select_related("project").only("project").first()
     project = latest.project if latest else Project.objects.first()
     if project is None or nodes.local().folders.is_gone(project.path):
         project = Project(path=str(settings.HOME))
-    result = plan.preview(
+    return plan.preview(
         Session(project=project, persona=persona, account=accounts.default()), LaunchOptions()
     )
-    return Preview(result.command, result.warnings, result.receipt)
 
 
 def launch_config(session: Session) -> dict[str, Any]:

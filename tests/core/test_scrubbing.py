@@ -75,15 +75,12 @@ def test_a_reader_that_holds_the_log_is_reported_and_the_scrub_is_repeated(monke
 
 
 def test_a_large_file_waits_until_no_agent_is_busy(monkeypatch):
-    busy = [True]
     monkeypatch.setattr(scrubbing, "AT_ONCE_BYTES", 0)
-    monkeypatch.setattr(scrubbing, "is_busy", lambda: bool(busy))
     delete_a_text("flamingo")
     scrubbing.scrub()
-    scrubbing.catch_up()
+    scrubbing.catch_up(is_busy=True)
     assert scrubbing.is_due()
 
-    busy.clear()
     scrubbing.catch_up()
 
     assert (scrubbing.is_due(), is_in_file("flamingo")) == (False, False)

@@ -5,7 +5,7 @@ import uuid
 from django.utils import timezone
 
 from artifacts.models import Artifact, Screenshot
-from artifacts.screenshots import gallery
+from artifacts.screenshots import text_index
 from core.models import Conversation
 from prompts.models import SavedPrompt
 
@@ -19,5 +19,5 @@ def fill(project, count):
     Artifact.objects.bulk_create(Artifact(conversation_id=name, **document) for name in names)
     image = {"project": project, "size": 1, "width": 1, "height": 1, "note": "The checkout"}
     for screenshot in Screenshot.objects.bulk_create(Screenshot(filename=name, **image) for name in names):
-        gallery.index(screenshot)
+        text_index.add(screenshot)
     SavedPrompt.objects.bulk_create(SavedPrompt(project=project, title=name, body=name) for name in names)

@@ -11,7 +11,6 @@ urlpatterns = [
     path("transcripts/archive", history.DiskUseView.as_view()),
     path("transcripts/folders", history.FoldersView.as_view()),
     path("claude-sessions", history.ConversationsView.as_view()),
-    re_path(f"{CONVERSATION}$", history.ConversationView.as_view()),
     re_path(f"{CONVERSATION}/trash$", history.TrashView.as_view()),
     re_path(f"{CONVERSATION}/restore$", history.RestoreView.as_view()),
     re_path(f"{CONVERSATION}/prompts$", reading.DialogueView.as_view()),

@@ -4,6 +4,7 @@ from core.models import Conversation
 from transcripts.models.files import TranscriptFile
 
 HISTORY_TOPIC = "history"
+PURGED = "[purged]"  # stands where a text was, in a row that stays
 
 
 class Outline(models.Model):

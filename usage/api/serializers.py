@@ -87,3 +87,14 @@ class UsageMetersSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     fiveHour = UsageWindowSerializer(source="five_hour")
     sevenDay = UsageWindowSerializer(source="seven_day")
+
+
+class ModelNameSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+
+
+class ModelNamesSerializer(serializers.Serializer[Any]):
+    results = ModelNameSerializer(many=True)
+    next = serializers.URLField(allow_null=True, default=None)

@@ -17,7 +17,7 @@ from core.options import TOPIC as SETTINGS_TOPIC
 from transcripts.api.views.scanning import ScanProgressSerializer
 from transcripts.models import TRANSCRIPTS_TOPIC
 from transcripts.scanning import progress
-from usage import export, options, reports, windows
+from usage import export, model_suggestions, options, reports, windows
 from usage.api import serializers
 from usage.models import USAGE_TOPIC
 
@@ -81,3 +81,12 @@ class ProgressView(UsageView):
     def get(self, request: Request) -> Response:
         """Reports a running scan, and never starts one."""
         return Response(ScanProgressSerializer(progress.current()).data)
+
+
+class ModelsView(Guarded):
+    reads = roles.WATCH
+
+    @extend_schema(responses=serializers.ModelNamesSerializer)
+    def get(self, request: Request) -> Response:
+        """Models to suggest. A persona may name any model."""
+        return Response(serializers.ModelNamesSerializer({"results": model_suggestions.suggested()}).data)

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { type ApiError, list, read } from "../api/client";
-import type { ListRoute, Options, Route } from "../api/routes";
+import type { Answer, ListRoute, Options, Route } from "../api/routes";
 import { subscribe, type Topic } from "./events";
 
 /** Something read from the server. It keeps its last value while a refresh is under way or fails. */
@@ -56,7 +56,8 @@ export function useRead<R extends Route<"GET">>(
   options: Options<"GET", R>,
   topics?: Topic[],
 ) {
-  return useResource([route, options], () => read(route, options), topics);
+  const load = () => read<R>(route, options as never); // tsc cannot match the two for every route
+  return useResource<Answer<"GET", R>>([route, options], load, topics);
 }
 
 /** Every page of a list, read again when one of the topics changes. */

@@ -1,4 +1,4 @@
-"""What a persona can be given: skill packs, sub-agents, models and the CLI's capabilities."""
+"""What a persona can be given: skill packs, sub-agents and the CLI's capabilities."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -35,15 +35,6 @@ class SubAgentsView(Guarded):
         """The agent files, then every eligible persona as it is now."""
         offered, refused = fleet.catalogue()
         return Response(serializers.SubAgentsSerializer({"results": offered, "refused": refused}).data)
-
-
-class ModelsView(Guarded):
-    reads = roles.WATCH
-
-    @extend_schema(responses=serializers.ModelNamesSerializer)
-    def get(self, request: Request) -> Response:
-        """Suggestions. A persona may name any model."""
-        return Response(serializers.ModelNamesSerializer({"results": descriptor.models()}).data)
 
 
 class CapabilityView(APIView):

@@ -15,11 +15,12 @@ from core import audit, nodes
 from core.models import AuditEvent, Conversation, Project
 from inbox.models import Card
 from node.launches.places import Places
+from operations.purge import purging
 from review.models import Baseline, HandOff, Worktree
 from sessions_app import conversations, services
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
 from tests.support.launches import launched
-from transcripts.keeping import archive, purging
+from transcripts.keeping import archive
 from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
 from transcripts.scanning.scanner import Scanner
 

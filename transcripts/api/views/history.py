@@ -1,4 +1,4 @@
-"""Listing, searching, and trash, restore and purge."""
+"""Listing, searching, trash and restore."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from core import roles
 from core.api.conventions import Guarded, whole_list
 from transcripts import conversations, history
 from transcripts.api import serializers
-from transcripts.keeping import disk_use, purging, trash
+from transcripts.keeping import disk_use, trash
 from transcripts.search import hits
 
 
@@ -54,22 +54,12 @@ class FoldersView(HistoryView, GenericAPIView[Any]):
 
 
 class ConversationView(HistoryView):
-    writes = roles.ADMINISTER
-
+    # `operations` adds the purge, which reaches into every app, and so has the route.
     @extend_schema(responses=serializers.ConversationSerializer)
     def get(self, request: Request, sid: str) -> Response:
         """Its summary. One that has been purged is not found."""
         conversations.require_kept(sid)
         return self.summary(sid)
-
-    @extend_schema(parameters=[serializers.PurgeSerializer], responses={204: None})
-    def delete(self, request: Request, sid: str) -> Response:
-        """Purges its files, and its words wherever Commander keeps them. Its token counts stay."""
-        flags = self.flags(serializers.PurgeSerializer)
-        purging.purge(
-            actor=self.user, conversation_id=sid, force=flags["force"], with_artifacts=flags["artifacts"]
-        )
-        return Response(status=204)
 
 
 class TrashView(HistoryView):

@@ -1,43 +1,30 @@
 """Purges a conversation: its files go, and so do its words wherever Commander keeps them.
 
-`operations.purge.places` lists those places. Most belong to apps above this one, so it registers an `Eraser`.
+`places` lists those places. Erasing them runs under the scan lock, and again after a crash.
 """
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 from common.errors import Conflict
-from core import SET_BY_WIRING, audit, changes, deletion, nodes, scrubbing
+from core import audit, changes, deletion, nodes, scrubbing
 from core.models import Account, Conversation
+from operations.purge import places, scope
+from sessions_app.launch import ending
+from sessions_app.models import LaunchMode, Session
 from transcripts import conversations
 from transcripts.keeping import trash
 from transcripts.models import HISTORY_TOPIC, PendingPurge
 from transcripts.scanning import jobs
 from transcripts.scanning.readers import UNFINISHED
 
-PURGED = "[purged]"  # stands where a text was, in a row that stays
 PURGE_LIMIT_S = 300
 SLICE_S = 0.3  # live turns wait while a sweep runs
-
-
-@dataclass(frozen=True)
-class Eraser:
-    """`erase` runs under the scan lock, and again after a crash.
-
-    `prepare` runs before a forced purge, without that lock, and ends whatever would write the words again.
-    """
-
-    prepare: Callable[[audit.Actor, str], None]
-    erase: Callable[[PendingPurge], None]
-
-
-eraser: Eraser = SET_BY_WIRING
 
 
 def purge(
@@ -46,7 +33,7 @@ def purge(
     """With `force`, a running session that has the conversation open is stopped first."""
     conversations.require_anywhere(conversation_id)
     if force:
-        eraser.prepare(actor, conversation_id)
+        _stop_sessions(actor, conversation_id)
     _purge(audit.name_of(actor), conversation_id, force=force, with_artifacts=with_artifacts)
 
 
@@ -93,6 +80,16 @@ def finish_pending() -> object:
     return None
 
 
+def _stop_sessions(actor: audit.Actor, conversation_id: str) -> None:
+    """Stops the sessions that have the conversation open.
+
+    An agent that ran on would keep the words on its screen, and write them to its transcript again.
+    """
+    running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
+    for session_id in list(running.exclude(launch__mode=LaunchMode.SHELL).values_list("pk", flat=True)):
+        ending.stop(actor=actor, session_id=session_id)
+
+
 def _begin(conversation_id: str, asked_at: datetime, *, with_artifacts: bool) -> PendingPurge:
     pending = PendingPurge(conversation_id, asked_at, with_artifacts)
     pending.save()
@@ -102,7 +99,9 @@ def _begin(conversation_id: str, asked_at: datetime, *, with_artifacts: bool) ->
 def _finish(pending: PendingPurge, transcripts: Sequence[str] = ()) -> None:
     config_dirs = list(Account.objects.values_list("config_dir", flat=True))
     nodes.local().transcripts.delete(pending.pk, list(transcripts), config_dirs)
-    eraser.erase(pending)
+    found = scope.of(pending)
+    for place in places.WITH_WORDS:
+        place.erase(found)
     scrubbing.mark_due()
     pending.delete()
 
