@@ -66,5 +66,5 @@ export function useList<R extends ListRoute>(
   options: Options<"GET", R>,
   topics?: Topic[],
 ) {
-  return useResource([route, options], () => list(route, options), topics);
+  return useResource([route, options], () => list<R>(route, options as never), topics);
 }
