@@ -16,7 +16,7 @@ from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.monitoring import slow_start
 from sessions_app.queue import prompt_queue
-from transcripts.keeping import relocation
+from transcripts.storage import account_moves
 
 RESUME = LaunchOptions(mode=LaunchMode.FULL)
 
@@ -76,7 +76,7 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             raise Conflict("This fork has no transcript yet. Send it a message first.", code="NOT_MOVABLE")
         if not session.is_running:
             occupancy.require_free(context)
-        relocation.require_room(context.conversation_id, context.account, target)
+        account_moves.require_room(context.conversation_id, context.account, target)
     return context
 
 
@@ -89,7 +89,7 @@ def _is_in_turn(session: Session) -> bool:
 
 def _carry(context: LaunchContext, target: Account) -> None:
     source = context.account
-    relocation.relocate(context.conversation_id, source=source, target=target)
+    account_moves.relocate(context.conversation_id, source=source, target=target)
     folders = [context.cwd, context.session.project.path]
     nodes.local().accounts.prepare_move(source.config, target.config, context.conversation_id, folders)
 

@@ -100,7 +100,7 @@ def of(account: Account) -> Quota:
     standing = Standing.objects.filter(account=account).first() or Standing()
     meters = {name: _reported(standing, name) for name in status_line.WINDOWS}
     if None in meters.values():
-        estimates = windows.meters(account)
+        estimates = windows.of_account(account)
         meters = {name: meter or _estimated(getattr(estimates, name)) for name, meter in meters.items()}
     return Quota(
         account_id=account.pk,
@@ -120,7 +120,7 @@ def _reported(standing: Standing, name: str) -> Meter | None:
     return Meter(pct, windows.level_of(pct), False, resets_at)
 
 
-def _estimated(window: windows.Window) -> Meter | None:
+def _estimated(window: windows.UsageWindow) -> Meter | None:
     """Without a budget it is a share of the heaviest window, which says nothing if that is this one."""
     if not window.budget or (window.estimated and window.tokens >= window.budget):
         return None

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts_app import limits, logins
 from accounts_app.models import QUOTA_TOPIC, Stall
 from claude_code.transcript import refusals
-from claude_code.transcript.transcript_layout import find_transcript
+from claude_code.transcript.layout import find_transcript
 from core import changes
 from sessions_app.hook_server import HookCall
 from sessions_app.models import AGENT_MODES, SESSIONS_TOPIC, Session

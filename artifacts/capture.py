@@ -8,15 +8,15 @@ from typing import Any
 from artifacts import options, roots, services, store
 from artifacts.services import ArtifactSighting
 from claude_code.transcript import artifact_kinds
-from claude_code.transcript.artifact_kinds import Deed
+from claude_code.transcript.artifact_kinds import ArtifactAction
+from claude_code.transcript.artifact_traces import ArtifactTracer, Trace
 from claude_code.transcript.messages import readable
 from claude_code.transcript.records import Chunk, storable
-from claude_code.transcript.records_artifacts import Trace, Tracer
 from common.errors import Refusal
 from core import nodes
 from node.files.data import FileContent
-from transcripts.keeping import exclusions
 from transcripts.scanning.readers import Extractor, Found, Source
+from transcripts.storage import exclusions
 
 MAX_KEY_BYTES = 2000  # of a path or an address; PostgreSQL indexes no more than 2,700
 ROUNDING_S = 0.001  # a transcript keeps whole milliseconds
@@ -35,13 +35,13 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
         return lambda source: bool(source.claude_session_id) and is_allowed(source)
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[ArtifactSighting]:
-        tracer = Tracer(memo, cwd=source.cwd, fallback_time=source.mtime_ns / 1e9)
+        tracer = ArtifactTracer(memo, cwd=source.cwd, fallback_time=source.mtime_ns / 1e9)
         sightings = []
         for found in tracer.traces(chunk):
             if not (_fits(found.path) and _fits(found.url)):
                 continue
-            trace = self._if_written(found, tracer) if found.deed is Deed.NAMED else found
-            kind = trace and artifact_kinds.kind_of(trace.deed, trace.path, trace.url, enabled=self._kinds)
+            trace = self._if_written(found, tracer) if found.action is ArtifactAction.NAMED else found
+            kind = trace and artifact_kinds.kind_of(trace.action, trace.path, trace.url, enabled=self._kinds)
             if trace and kind:
                 at = datetime.fromtimestamp(trace.at, UTC)
                 copy, read_at = self._copy(trace, at, tracer) if trace.path else (None, None)
@@ -61,11 +61,13 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
                 )
         return sightings
 
-    def _if_written(self, named: Trace, tracer: Tracer) -> Trace | None:
+    def _if_written(self, named: Trace, tracer: ArtifactTracer) -> Trace | None:
         changed_at = nodes.local().files.changed_at(named.path)
         return None if changed_at is None else tracer.as_written(named, changed_at)
 
-    def _copy(self, trace: Trace, at: datetime, tracer: Tracer) -> tuple[store.Copy | None, datetime | None]:
+    def _copy(
+        self, trace: Trace, at: datetime, tracer: ArtifactTracer
+    ) -> tuple[store.Copy | None, datetime | None]:
         """Stores what the turn wrote, or else the file as it is now. Also returns `Version.read_at`.
 
         A full disk raises, so that the scanner reports it and reads these lines again.
@@ -84,7 +86,7 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
             tracer.remember_text(trace.path, copy.sha256)
         return copy, read_at
 
-    def _as_recorded(self, trace: Trace, tracer: Tracer) -> bytes | None:
+    def _as_recorded(self, trace: Trace, tracer: ArtifactTracer) -> bytes | None:
         if trace.edit is None:
             return None
         earlier = tracer.take_text(trace.path)

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from artifacts import upkeep
 from artifacts.models import Artifact
 from core.fulltext.parts import has_part
-from transcripts.keeping import exclusions
+from transcripts.storage import exclusions
 
 
 def visible() -> QuerySet[Artifact]:

@@ -15,9 +15,9 @@ from common.files import writing
 from core import audit, changes, nodes
 from core.models import Conversation
 from node.files.data import Roots
-from transcripts.keeping import exclusions
 from transcripts.models import ScanCursor
 from transcripts.scanning import jobs, lock, scanner
+from transcripts.storage import exclusions
 
 CHECK_ROOTS_EVERY_S = 3.0
 WHOLE_STORE_LIMIT_S = 600

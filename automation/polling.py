@@ -14,7 +14,7 @@ from automation.caps import verdicts
 from automation.models import TASKS_TOPIC, Task
 from claude_code.launching.launch import LaunchPart, Undo
 from claude_code.terminal import screen
-from claude_code.transcript.transcript_layout import find_transcript
+from claude_code.transcript.layout import find_transcript
 from common.errors import NotFound
 from core import audit, changes, nodes
 from node.holder import client as holder

@@ -14,8 +14,8 @@ from accounts_app import stalls
 from automation.caps import cap_cards, pauses
 from automation.models import Run, Task, Work
 from claude_code.config_folder.status import Status
+from claude_code.transcript.layout import find_transcript
 from claude_code.transcript.lines import GrowingFile
-from claude_code.transcript.transcript_layout import find_transcript
 from claude_code.transcript.turns import Ending, Turn
 from sessions_app.models import QueuedPrompt, Session
 

@@ -87,9 +87,9 @@ from sessions_app.monitoring import outside, supervisor, watch
 from sessions_app.queue import prompt_queue
 from sessions_app.terminal import terminal_state
 from transcripts import outlines, stored_secrets
-from transcripts.keeping import archive, exclusions, sweeps
 from transcripts.scanning import indexer, readers
-from transcripts.search import indexing, refreshing
+from transcripts.search import indexing, reindexing
+from transcripts.storage import archive, exclusions, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
@@ -172,7 +172,7 @@ def _server() -> None:
         health.refresher.running,
         subscriptions.follower.running,
         tokens.revoker.running,
-        stored_secrets.Reloader().running,
+        stored_secrets.SecretsReloader().running,
         tagger.loop.running,
         counting.receiving,
         hook_server.running,
@@ -195,13 +195,13 @@ def _server() -> None:
 def _scanner() -> None:
     """What the indexer and `commander scan` run."""
     for work in (
-        outlines.Outliner(),
-        indexing.Indexer(),
+        outlines.OutlineExtractor(),
+        indexing.SearchExtractor(),
         extractor.LedgerExtractor(),
         capture.ArtifactExtractor(),
         archive.Archiver(),
         readers.Intake("side requests", side_requests.SpoolIntake().run),
-        *refreshing.SWEEPS,
+        *reindexing.SWEEPS,
         sweeps.SWEEP,
         *operations.purge.sweeps.SWEEPS,  # the last one scrubs what the others deleted
         readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),

@@ -37,11 +37,11 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
     return None
 
 
-def require(actor: audit.Actor, entitlement: str, deed: str) -> None:
+def require(actor: audit.Actor, entitlement: str, action: str) -> None:
     """For an entitlement that only some uses of a route need."""
     if isinstance(actor, User) and not actor.has_perm(entitlement):
         name = entitlement.removeprefix("core.")
-        raise Forbidden(f"You need the entitlement {name} to {deed}. An admin can grant it.")
+        raise Forbidden(f"You need the entitlement {name} to {action}. An admin can grant it.")
 
 
 @transaction.atomic

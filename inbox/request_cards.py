@@ -7,7 +7,7 @@ from typing import Any
 from claude_code.hooks import approvals
 from claude_code.hooks.approvals import Request, objects_at
 from claude_code.transcript import tool_calls
-from claude_code.transcript.messages import Kind, Message, text_at
+from claude_code.transcript.messages import Message, MessageKind, text_at
 from core import nodes
 from inbox.cards import Action
 
@@ -43,7 +43,9 @@ def summary(request: Request) -> str:
         return " ".join(text_at(one, "question") for one in objects_at(request.inputs, "questions"))
     if request.kind == approvals.PLAN:
         return text_at(request.inputs, "plan").strip().partition("\n")[0].lstrip("# ")
-    return tool_calls.summary(Message(Kind.TOOL_CALL, tool=request.tool, details=request.inputs), request.cwd)
+    return tool_calls.summary(
+        Message(MessageKind.TOOL_CALL, tool=request.tool, details=request.inputs), request.cwd
+    )
 
 
 def actions(request: Request) -> list[Action]:

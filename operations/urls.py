@@ -2,7 +2,7 @@ from django.urls import re_path
 
 from core.api import conventions
 from operations.api import views
-from transcripts.api.urls import CONVERSATION
+from transcripts.urls import CONVERSATION
 
 router = conventions.router()
 router.register("invites", views.InviteViewSet)

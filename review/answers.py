@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 
 from claude_code.terminal import paste
-from claude_code.transcript.messages import Kind, readable
+from claude_code.transcript.messages import MessageKind, readable
 from common.errors import NotFound
 from review.models import HandOff
 from sessions_app.models import QueuedPrompt, Session
@@ -35,12 +35,12 @@ def of(session: Session) -> Exchange:
             task, handed = "", None
         for line in rewinds.standing_lines(transcript):
             for message in [] if line.is_sub_agents else line.messages:
-                if message.kind is Kind.ASSISTANT:
+                if message.kind is MessageKind.ASSISTANT:
                     answer = [*answer, message.text] if is_open else [message.text]
-                elif message.kind is Kind.USER and not (task or handed):
+                elif message.kind is MessageKind.USER and not (task or handed):
                     task = "" if boot and paste.arrived_as(boot.text, message.text) else message.text
-                if message.kind is not Kind.THINKING:
-                    is_open = message.kind is Kind.ASSISTANT
+                if message.kind is not MessageKind.THINKING:
+                    is_open = message.kind is MessageKind.ASSISTANT
     return Exchange(_fitted(task), _fitted("\n\n".join(answer)))
 
 
@@ -48,7 +48,7 @@ def _is_rewound(task: str, transcript: Transcript) -> bool:
     """Whether the conversation was rewound to before the prompt that gave the task."""
     rewound = rewinds.of(transcript)
     for line in transcript.lines() if rewound.ranges else ():
-        if any(said.kind is Kind.USER and paste.arrived_as(task, said.text) for said in line.messages):
+        if any(said.kind is MessageKind.USER and paste.arrived_as(task, said.text) for said in line.messages):
             return line.offset in rewound
     return False
 

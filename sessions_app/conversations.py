@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from claude_code.transcript.transcript_layout import find_transcript
+from claude_code.transcript.layout import find_transcript
 from claude_code.transcript.transcript_tail import TranscriptTail
 from core import changes
 from core.models import Conversation

@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from core.api import conventions
 from sessions_app.api.serializers import receipts
 from sessions_app.api.views import mcp_config, prompts, resume, sessions, usage
-from transcripts.api.urls import CONVERSATION
+from transcripts.urls import CONVERSATION
 
 router = conventions.router()
 router.register("sessions", sessions.SessionViewSet)

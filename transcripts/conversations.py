@@ -13,10 +13,10 @@ from common.errors import Conflict, NotFound
 from core import nodes
 from core.models import Conversation
 from transcripts import stored_secrets
-from transcripts.keeping import places
 from transcripts.models import Outline, TranscriptFile
 from transcripts.reading.transcript import Transcript
 from transcripts.scanning import scanner, survey
+from transcripts.storage import places
 
 NAME_CHARS = 200
 OPENING_CHARS = 60
@@ -80,7 +80,7 @@ def transcript(conversation_id: str, agent_id: str = "") -> Transcript:
     raise _missing(f"{conversation_id}'s sub-agent {agent_id}" if agent_id else conversation_id)
 
 
-def place(conversation_id: str) -> places.Place | None:
+def place(conversation_id: str) -> places.StoragePlace | None:
     with contextlib.suppress(NotFound):
         return places.place_of(transcript(conversation_id).path, conversation_id)
     return None
@@ -107,7 +107,7 @@ def sub_agents(conversation_id: str) -> list[SubAgent]:
 
 
 def _opening(agent: Transcript) -> str:
-    """How it began, to name a sub-agent of which the CLI noted no description."""
+    """A sub-agent's first words, to name one of which the CLI noted no description."""
     with contextlib.suppress(NotFound, Conflict):
         for line in islice(agent.lines(), OPENING_LINES):
             for message in line.messages:

@@ -11,8 +11,8 @@ from claude_code.transcript.masking import mask_all
 from core import nodes
 from core.models import Account, Conversation
 from transcripts.conversations import place
-from transcripts.keeping import places
 from transcripts.models import Outline, Trashed
+from transcripts.storage import places
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ConversationSummary:
     claude_session_id: str
     title: str
     first_prompt: str
@@ -44,18 +44,18 @@ class Summary:
     persona_id: str
     session_id: int | None
     trashed_at: datetime | None
-    place: places.Place | None
+    place: places.StoragePlace | None
     daemon: daemon.Worker | None
 
 
 @dataclass(frozen=True)
-class Folder:
+class ConversationFolder:
     path: str
     conversations: int
 
 
 def conversations(filters: Filters) -> QuerySet[Conversation]:
-    """By every filter but the dates."""
+    """The conversations that pass every filter but the dates."""
     columns = {
         "project": filters.project,
         "cwd": filters.folder,
@@ -67,7 +67,7 @@ def conversations(filters: Filters) -> QuerySet[Conversation]:
 
 
 def listing(filters: Filters, *, trashed: bool) -> QuerySet[Conversation]:
-    """Those with messages, newest first. A conversation is within the dates if any part of it is."""
+    """The conversations with messages, newest first. One is within the dates if any part of it is."""
     rows = conversations(filters).filter(trashed__isnull=not trashed)
     if not trashed:
         rows = rows.filter(outline__isnull=False)
@@ -80,17 +80,19 @@ def listing(filters: Filters, *, trashed: bool) -> QuerySet[Conversation]:
 
 
 def daemon_workers() -> dict[str, daemon.Worker]:
-    """By conversation, a live one before a dead one."""
+    """The daemons' workers by conversation, a live one before a dead one."""
     rosters = [nodes.local().accounts.roster(account.config_dir) for account in Account.objects.all()]
     found = [worker for roster in rosters for worker in roster.workers]
     return {worker.conversation_id: worker for worker in sorted(found, key=lambda worker: worker.live)}
 
 
-def summary(conversation: Conversation, workers: dict[str, daemon.Worker] | None = None) -> Summary:
+def summary(
+    conversation: Conversation, workers: dict[str, daemon.Worker] | None = None
+) -> ConversationSummary:
     outline: Outline | None = getattr(conversation, "outline", None)
     trashed: Trashed | None = getattr(conversation, "trashed", None)
     told = outline or Outline()
-    return Summary(
+    return ConversationSummary(
         claude_session_id=conversation.pk,
         title=mask_all(conversation.name) or told.title,
         first_prompt=told.first_prompt,
@@ -113,12 +115,12 @@ def summary(conversation: Conversation, workers: dict[str, daemon.Worker] | None
     )
 
 
-def folders() -> list[Folder]:
-    """Where conversations were held, the most recent first."""
+def folders() -> list[ConversationFolder]:
+    """The folders in which conversations were held, the most recent first."""
     rows = (
         Outline.objects.exclude(conversation__cwd="")
         .values(path=F("conversation__cwd"))
         .annotate(count=Count("pk"), latest=Max("last_at"))
         .order_by("-latest")
     )
-    return [Folder(row["path"], row["count"]) for row in rows]
+    return [ConversationFolder(row["path"], row["count"]) for row in rows]

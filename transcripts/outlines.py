@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from claude_code.transcript import messages
-from claude_code.transcript.messages import Kind, Record, readable
+from claude_code.transcript.messages import MessageKind, Record, readable
 from claude_code.transcript.records import Chunk
 from core import SET_BY_WIRING, changes
 from transcripts import stored_secrets
@@ -18,7 +18,7 @@ from transcripts.search import titles
 
 LINE_CHARS = 200
 CLEAR = "/clear"  # opens the conversation that follows it, and says nothing about that
-COUNTED = (Kind.USER, Kind.COMMAND, Kind.ASSISTANT, Kind.TOOL_CALL)
+COUNTED = (MessageKind.USER, MessageKind.COMMAND, MessageKind.ASSISTANT, MessageKind.TOOL_CALL)
 
 Notes = dict[str, Any]
 
@@ -37,8 +37,8 @@ TitleListener = Callable[[Sequence[NewTitle]], None]
 on_new_titles: TitleListener = SET_BY_WIRING  # runs in the transaction that stores them
 
 
-class Outliner(Extractor[Notes]):
-    """Its memo is the summary so far, and each chunk's one row is a copy of that."""
+class OutlineExtractor(Extractor[Notes]):
+    """Makes outlines. Its memo is the summary so far, and each chunk's one row is a copy of that."""
 
     name = "outline"
 
@@ -86,7 +86,7 @@ def mask_again() -> bool:
         if masked != {"title": title, "first_prompt": first_prompt}:
             Outline.objects.filter(pk=pk).update(**masked)
             retitled.append(NewTitle(pk, title, is_renamed=False))
-    cursors = ScanCursor.objects.filter(reader=Outliner.name).exclude(memo="")
+    cursors = ScanCursor.objects.filter(reader=OutlineExtractor.name).exclude(memo="")
     for cursor_id, memo in list(cursors.values_list("pk", "memo")):
         notes = json.loads(memo)
         masked = {name: _line(note) if isinstance(note, str) else note for name, note in notes.items()}
@@ -114,7 +114,7 @@ def _note(record: Record, notes: Notes) -> None:
     for message in found:
         notes["count"] = notes.get("count", 0) + (message.kind in COUNTED and not message.attached)
         if (
-            message.kind in (Kind.USER, Kind.COMMAND)
+            message.kind in (MessageKind.USER, MessageKind.COMMAND)
             and not notes.get(message.kind)
             and message.text != CLEAR
         ):
@@ -134,7 +134,7 @@ def _line(text: str) -> str:
 
 def _outline(source: Source, notes: Notes) -> Outline:
     modified = source.mtime_ns / 1e9
-    first_prompt = notes.get(Kind.USER) or notes.get(Kind.COMMAND, "")
+    first_prompt = notes.get(MessageKind.USER) or notes.get(MessageKind.COMMAND, "")
     return Outline(
         conversation_id=source.claude_session_id,
         file_id=source.id,

@@ -66,7 +66,7 @@ def _open(row: models.Model, column: str) -> list[str]:
     return list(OPENERS[row._meta.db_table](sealing.unseal(row, column)))
 
 
-class Reloader(changes.Reactor):
+class SecretsReloader(changes.Reactor):
     """Keeps the server's masking current for text that comes from no transcript, such as a card's."""
 
     topics = {"vault", "integrations", accounts.TOPIC}

@@ -39,5 +39,5 @@ def as_csv(span: Span) -> str:
 
 
 def _as_text(value: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Quotes a cell that starts like a formula, which a spreadsheet would run."""
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

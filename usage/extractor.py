@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from claude_code.transcript import cost_state, records_usage
+from claude_code.transcript import cost_state, usage_records
 from claude_code.transcript.cost_state import CostState, Resumption
+from claude_code.transcript.layout import SUBAGENT
 from claude_code.transcript.records import Chunk
-from claude_code.transcript.transcript_layout import SUBAGENT
 from core.models import Conversation
 from transcripts.scanning import survey
 from transcripts.scanning.readers import FIRST, Extractor, Found, Source
@@ -33,9 +33,9 @@ class LedgerExtractor(Extractor[Row]):
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> list[Row]:
         conversation, in_agent_file = source.claude_session_id, source.kind == SUBAGENT
-        records = records_usage.records_in(chunk)
+        records = usage_records.records_in(chunk)
         responses: dict[str, Response] = {}
-        for sighting in records_usage.sightings(records, chunk.problems):
+        for sighting in usage_records.sightings(records, chunk.problems):
             distance = Distance.IN_SUBAGENT if sighting.is_subagent or in_agent_file else Distance.OWN_TURN
             if sighting.asked_in not in ("", conversation):
                 distance |= Distance.IN_COPY

@@ -10,7 +10,7 @@ from claude_code.hooks import pausing
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import COMPACTION_SOURCE
 from claude_code.telemetry.spool import SpoolReader
-from claude_code.transcript import records_usage, transcript_layout
+from claude_code.transcript import layout, usage_records
 from claude_code.transcript.bills import Terms
 from claude_code.transcript.lines import GrowingFile, OpenFile
 from claude_code.transcript.records import Chunk
@@ -112,7 +112,7 @@ class LiveTally:
             if (transcript := self._find_transcript(conversation_id)) is None:
                 continue
             files = self._files.setdefault(conversation_id, {})
-            of_sub_agents = transcript_layout.walk(str(transcript.with_suffix("")), {})
+            of_sub_agents = layout.walk(str(transcript.with_suffix("")), {})
             for path in (transcript, *(Path(path) for path, _ in of_sub_agents)):
                 name = path.relative_to(transcript.parent)
                 if name in files:
@@ -150,7 +150,7 @@ class LiveTally:
             self._drop(reconciling.repeats_of_recorded(self._responses))
 
     def _count(self, chunk: Chunk, conversation_id: str) -> None:
-        for sighting in records_usage.sightings(records_usage.records_in(chunk), chunk.problems):
+        for sighting in usage_records.sightings(usage_records.records_in(chunk), chunk.problems):
             asked_in = sighting.asked_in or conversation_id
             if asked_in in self.conversation_ids:  # or it is a fork's copy of its parent
                 self._add(sighting.key, Response(sighting.at, sighting.bill, Claim(asked_in, 0)))
@@ -178,7 +178,7 @@ def _first_to_read(path: Path, transcript: Path) -> int:
     ).first()
     with open(path, "rb", buffering=0) as stream:
         file = OpenFile(stream)
-        if cursor is None or not file.continues(cursor.offset, cursor.seal, cursor.stamp):
+        if cursor is None or not file.continues(cursor.offset, cursor.fingerprint, cursor.stamp):
             return 0
     is_long_silent = file.facts.st_mtime < os.path.getmtime(transcript) - LONG_SILENT_S
     return cursor.offset if is_long_silent else max(cursor.offset - LOOK_BACK_BYTES, 0)

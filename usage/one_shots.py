@@ -21,7 +21,7 @@ def ask(
     conversation_id: str = "",
     instead: Mapping[str, str] | None = None,
 ) -> ModelAnswer:
-    """Blocks for seconds, so call it outside a transaction. `instead` replaces the account's routing."""
+    """Asks a model, which takes seconds: call it outside a transaction. `instead` replaces the routing."""
     routing = dict(instead) if instead else None
     answer = nodes.local().accounts.ask(question, account.config, accounts.variables(account), routing)
     ledger.count_one_shot(account, conversation_id, answer)

@@ -26,7 +26,7 @@ def _is_amount(value: object) -> bool:
 
 
 def rate_table(value: object) -> dict[str, dict[str, float]]:
-    """The whole override, or an error: a table that applied in part would give wrong totals in silence."""
+    """Parses the operator's rates whole, or raises: a table that applied in part would give wrong totals."""
     if not isinstance(value, dict):
         raise ValidationError("model_pricing_json must be an object whose keys are model ids.")
     table = {}

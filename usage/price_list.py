@@ -64,7 +64,7 @@ def load() -> PriceList:
 
 
 def seed() -> None:
-    """So that no report has to wait for the library."""
+    """Stores the price list, so that no report has to wait for the library."""
     load()
 
 

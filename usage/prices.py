@@ -19,7 +19,7 @@ US_ONLY_FACTOR = 1.1
 
 
 class Pricer:
-    """For one report. It notes the models that it had to estimate, and those that it could not price."""
+    """Prices one report, and notes the models that it had to estimate or could not price."""
 
     def __init__(self, *, list_only: bool = False) -> None:
         """`list_only` leaves out the operator's rates, for a comparison with the CLI's own figures."""
@@ -41,7 +41,7 @@ class Pricer:
     def cost(
         self, model: str, at: int, terms: int, band: int, tokens: Sequence[int], searches: int
     ) -> float | None:
-        """In dollars, or None for a model with no price."""
+        """The price of some tokens and searches in dollars, or None for a model with no price."""
         key = (model, at // DAY_S, terms, band)
         if key not in self._rates:
             self._rates[key] = self._look_up(model, at // DAY_S, Terms(terms), band)
@@ -86,7 +86,7 @@ class Pricer:
 
 
 def _covers(key: str, model: str) -> bool:
-    """A key is a prefix, except that `claude-fable-5` must not take in `claude-fable-5-1`, another model."""
+    """Whether a key of the rates is a model's prefix. `claude-fable-5` is not for `claude-fable-5-1`."""
     named, used = model_names.parse(key), model_names.parse(model)
     if named and named.version and key.startswith("claude-"):
         return used is not None and named[:2] == used[:2]

@@ -15,7 +15,7 @@ from core import changes
 from usage import ledger, shortfall
 from usage.ledger import Response
 from usage.models import USAGE_TOPIC, Coverage, StoredCostState
-from usage.shortfall import Checkpoint, Counted
+from usage.shortfall import Counted, StatedTotals
 
 SAME_REQUEST_WITHIN_S = 3600
 
@@ -131,7 +131,7 @@ def _related_states(changed: Collection[str]) -> list[StoredCostState]:
     return list(states.values())
 
 
-def _checkpoint(row: StoredCostState) -> Checkpoint:
+def _checkpoint(row: StoredCostState) -> StatedTotals:
     state = CostState(
         key=row.key,
         started_ms=row.started_ms,
@@ -141,7 +141,7 @@ def _checkpoint(row: StoredCostState) -> Checkpoint:
         parent_id=row.parent_id,
         forked_at=row.forked_at,
     )
-    return Checkpoint(row.claude_session_id, state, row.resumed_at)
+    return StatedTotals(row.claude_session_id, state, row.resumed_at)
 
 
 def _billed_by_cli(responses: Responses) -> dict[str, Response]:

@@ -35,13 +35,13 @@ class Group(Totals):
 
 
 @dataclass(frozen=True)
-class Cell(Totals):
+class DayModelTotals(Totals):
     day: str = ""
     model: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class UsageSummary:
     totals: Totals
     subagents: Totals
     side: Totals  # the requests that no transcript has as responses
@@ -53,14 +53,14 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Summary):
+class Report(UsageSummary):
     timezone: str
     since: date | None
     today: date
     subagent_share_pct: float
     by_day: list[Group]
-    by_day_model: list[Cell]
-    side_by_day_model: list[Cell]
+    by_day_model: list[DayModelTotals]
+    side_by_day_model: list[DayModelTotals]
     by_hour: list[Group]
     by_project: list[Group]
     by_persona: list[Group]
@@ -106,7 +106,7 @@ class Span:
         return self._local(piece.start)[11:13]
 
     def project(self, piece: Priced) -> Name:
-        """A folder that is no project stands for itself."""
+        """A slice's project. A folder that is no project stands for itself."""
         return self._projects.get(piece.claude_session_id, NO_PROJECT)
 
     def persona(self, piece: Priced) -> Name:
@@ -145,16 +145,16 @@ def report(span: Span) -> Report:
     )
 
 
-def of_conversations(conversation_ids: Iterable[str]) -> Summary:
-    """With their sub-agents, and without what a fork copied from its parent."""
+def of_conversations(conversation_ids: Iterable[str]) -> UsageSummary:
+    """Sums up conversations with their sub-agents, and without what a fork copied from its parent."""
     pricer = Pricer()
     slices = Slice.objects.filter(claude_session_id__in=[name for name in conversation_ids if name])
     priced = totals.priced(slices, pricer)
     return _summarise(priced, pricer, lower_bound=_is_lower_bound(priced))
 
 
-def of_session(session_id: int) -> Summary:
-    """Every conversation that the session has had. The indexer adds a new turn within two seconds."""
+def of_session(session_id: int) -> UsageSummary:
+    """Sums up every conversation that a session has had. The indexer adds a new turn within two seconds."""
     return of_conversations(Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True))
 
 
@@ -164,13 +164,13 @@ def _is_lower_bound(slices: list[Priced]) -> bool:
     return sum(is_whole for (is_whole,) in verdicts) < len(names)
 
 
-def _cells(span: Span, slices: list[Priced]) -> list[Cell]:
+def _cells(span: Span, slices: list[Priced]) -> list[DayModelTotals]:
     cells = totals.totals_by(slices, lambda piece: (span.day(piece), piece.model))
-    return [Cell(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)]
+    return [DayModelTotals(**vars(cells[day, model]), day=day, model=model) for day, model in sorted(cells)]
 
 
-def _summarise(slices: list[Priced], pricer: Pricer, *, lower_bound: bool) -> Summary:
-    return Summary(
+def _summarise(slices: list[Priced], pricer: Pricer, *, lower_bound: bool) -> UsageSummary:
+    return UsageSummary(
         totals=totals.total(slices),
         subagents=totals.total(piece for piece in slices if piece.is_subagent),
         side=totals.total(piece for piece in slices if Terms.SIDE in piece.terms),
@@ -183,7 +183,7 @@ def _summarise(slices: list[Priced], pricer: Pricer, *, lower_bound: bool) -> Su
 
 
 def _groups(slices: list[Priced], by: Callable[[Priced], Name | str]) -> list[Group]:
-    """The dearest first."""
+    """Adds up slices by a label, the dearest group first."""
     groups = []
     for label, sums in totals.totals_by(slices, by).items():
         key, name = (label, label) if isinstance(label, str) else label

@@ -18,7 +18,7 @@ ByModel = Mapping[str, Amounts]
 
 @dataclass(frozen=True)
 class Counted:
-    """Something that the ledger already has."""
+    """A charge that the ledger already has."""
 
     at: int
     model: str
@@ -27,7 +27,7 @@ class Counted:
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class StatedTotals:
     """A cost state in its place in a conversation."""
 
     conversation_id: str
@@ -43,19 +43,19 @@ class Shortfall:
 
 
 @dataclass
-class Outcome:
+class ShortfallReport:
     shortfalls: list[Shortfall] = field(default_factory=list)
     exact_times: list[tuple[float, float]] = field(default_factory=list)  # in which nothing is missing
 
 
 def work_out(
-    own: Sequence[Checkpoint],
-    others: Sequence[Checkpoint],
+    own: Sequence[StatedTotals],
+    others: Sequence[StatedTotals],
     counted: Sequence[Counted],
     counted_in_parent: Sequence[Counted] = (),
-) -> Outcome:
-    """`own` and `counted` are one conversation's. `others` are related conversations' checkpoints."""
-    outcome, taken_until = Outcome(), -math.inf
+) -> ShortfallReport:
+    """Finds one conversation's shortfalls from its `own` totals, and `others` of related conversations."""
+    outcome, taken_until = ShortfallReport(), -math.inf
     in_order = sorted(own, key=lambda point: (point.state.ended_at, _size(point.state)))
     # A CLI that found no totals to carry on, as after a crash, began new ones.
     for _, group in itertools.groupby(in_order, key=attrgetter("state.started_ms")):
@@ -82,12 +82,12 @@ def work_out(
     return outcome
 
 
-def _end(point: Checkpoint) -> float:
+def _end(point: StatedTotals) -> float:
     """The last second that these totals cover. The second in which the conversation went on is not theirs."""
     return math.inf if point.resumed_at is None else max(point.resumed_at - 1, point.state.ended_at)
 
 
-def _follow(series: Sequence[Checkpoint], counted: list[Counted], outcome: Outcome) -> bool:
+def _follow(series: Sequence[StatedTotals], counted: list[Counted], outcome: ShortfallReport) -> bool:
     """Adds each checkpoint's shortfall. Returns whether the last one holds all that was counted."""
     holds_all = False
     for point in series:
@@ -100,7 +100,7 @@ def _follow(series: Sequence[Checkpoint], counted: list[Counted], outcome: Outco
 
 
 def _inherited(
-    first: Checkpoint, relatives: Sequence[Checkpoint], counted: Sequence[Counted]
+    first: StatedTotals, relatives: Sequence[StatedTotals], counted: Sequence[Counted]
 ) -> CostState | None:
     """The totals that a fork began with: its parent's, as they were when it was forked."""
     state = first.state
@@ -126,16 +126,16 @@ def _inherited(
     return max(filter(leaves_room, elders), key=_size, default=None)
 
 
-def _is_elder_orphan(other: Checkpoint, first: Checkpoint) -> bool:
+def _is_elder_orphan(other: StatedTotals, first: StatedTotals) -> bool:
     return bool(first.state.parent_id) and _rank(other) < _rank(first)
 
 
-def _rank(point: Checkpoint) -> tuple[int, int, str]:
+def _rank(point: StatedTotals) -> tuple[int, int, str]:
     return _size(point.state), point.state.ended_at, point.conversation_id
 
 
 def _missing(totals: ByModel, counted: Sequence[Counted]) -> dict[str, Amounts]:
-    """By model, and in all never more than the difference of the two sums.
+    """What the totals have beyond the count, by model, and in all never more than the sums' difference.
 
     The totals name the model that was asked for. A response names the one that answered, and a gateway may
     spell that quite differently.
@@ -180,5 +180,5 @@ def _size(state: CostState) -> int:
 
 
 def _covers(whole: Amounts, part: Amounts) -> bool:
-    """Older CLIs do not split cache writes, and a search's count may be a guess, so those are left out."""
+    """Whether `whole` includes `part`, apart from the split of cache writes and searches, both unsure."""
     return not any(_less(part, whole)._replace(cache_write_1h=0, web_searches=0))

@@ -49,7 +49,7 @@ def _searches(request: SideRequest, terms: Terms) -> int:
 
 
 class SpoolIntake:
-    """Runs in each round of a scan. Reading a spool again changes nothing, so it stores no cursor."""
+    """Reads the spools in each round of a scan. Reading one again changes nothing, so it stores no cursor."""
 
     def __init__(self) -> None:
         self._readers: dict[Path, SpoolReader] = {}

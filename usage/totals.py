@@ -15,7 +15,7 @@ from usage.prices import Pricer
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Amounts(NamedTuple):
+class PricedAmounts(NamedTuple):
     """The numbers of a priced slice, all of which can be added up."""
 
     input: int = 0
@@ -39,7 +39,7 @@ class Priced(NamedTuple):
     is_subagent: bool
     model: str
     terms: Terms
-    amounts: Amounts
+    amounts: PricedAmounts
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def priced(slices: QuerySet[Slice], pricer: Pricer) -> list[Priced]:
     for row in slices.filter(requests__gt=0).values_list(*columns, named=True):
         tokens = Tokens(row.input, row.output, row.cache_read, row.cache_write_5m, row.cache_write_1h)
         cost = pricer.cost(row.model, row.start, row.terms, row.band, tokens, row.web_searches)
-        amounts = Amounts(
+        amounts = PricedAmounts(
             *tokens,
             web_searches=row.web_searches,
             requests=row.requests,
@@ -95,9 +95,9 @@ def _grouped(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key
     return groups
 
 
-def _sums(slices: Iterable[Priced]) -> Amounts:
+def _sums(slices: Iterable[Priced]) -> PricedAmounts:
     columns = zip(*(piece.amounts for piece in slices), strict=True)
-    return Amounts(*map(sum, columns))
+    return PricedAmounts(*map(sum, columns))
 
 
 def total(slices: Iterable[Priced]) -> Totals:

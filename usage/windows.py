@@ -15,7 +15,7 @@ FIVE_HOURS_S, SEVEN_DAYS_S = 5 * 3600, 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
-class Window:
+class UsageWindow:
     tokens: int
     budget: int | None  # None until there is a budget or any use
     estimated: bool  # the budget is only the heaviest window so far
@@ -24,26 +24,28 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Meters:
+class AccountWindows:
     account_id: int
     name: str
-    five_hour: Window
-    seven_day: Window
+    five_hour: UsageWindow
+    seven_day: UsageWindow
 
 
-def meters(account: Account) -> Meters:
+def of_account(account: Account) -> AccountWindows:
     budgets = options.BUDGETS.get()
     tier = accounts.config_of(account).state.rate_limit_tier
     own = {**budgets.get(tier, {}), **budgets.get(str(account.pk), {})}
     slices = Slice.objects.filter(account_id=account.pk).values_list("start").order_by("start")
     history = list(slices.annotate(tokens=Sum(F("input") + F("output"))))
     five_hour = _window(account, history, FIVE_HOURS_S, own.get("fiveHour"))
-    return Meters(
+    return AccountWindows(
         account.pk, account.name, five_hour, _window(account, history, SEVEN_DAYS_S, own.get("sevenDay"))
     )
 
 
-def _window(account: Account, history: list[tuple[int, int]], length_s: int, budget: float | None) -> Window:
+def _window(
+    account: Account, history: list[tuple[int, int]], length_s: int, budget: float | None
+) -> UsageWindow:
     opened = int(time.time()) - length_s
     first_whole = opened - opened % SLICE_S + SLICE_S
     tokens = sum(used for start, used in history if start >= first_whole)
@@ -53,7 +55,7 @@ def _window(account: Account, history: list[tuple[int, int]], length_s: int, bud
 
     allowed = int(budget or max(_heaviest(history, length_s), tokens))
     pct = 100 * tokens / max(allowed, 1)
-    return Window(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level_of(pct))
+    return UsageWindow(tokens, allowed or None, estimated=not budget, pct=round(pct, 1), level=level_of(pct))
 
 
 def level_of(pct: float) -> str:
@@ -62,7 +64,7 @@ def level_of(pct: float) -> str:
 
 @functools.lru_cache(maxsize=64)
 def _responses(account_id: int, start: int, total: int) -> list[tuple[int, int]]:
-    """The time and tokens of each in one slice. It reads the whole ledger, so only when `total` changes."""
+    """The time and tokens of each response in a slice. It is slow, so `total` keys a cache."""
     entries = LedgerEntry.objects.filter(account_id=account_id, at__gte=start, at__lt=start + SLICE_S)
     responses = []
     for at, fresh, output, advice in entries.values_list("at", "input", "output", "advice"):

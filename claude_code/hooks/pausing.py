@@ -12,9 +12,9 @@ from claude_code.hooks import hook_settings
 from claude_code.hooks.approvals import objects_at
 from claude_code.launching.launch import LaunchPart
 from claude_code.telemetry.events import ASKING_TOOLS
+from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.messages import RECORD, messages_of, text_at
 from claude_code.transcript.records import Chunk
-from claude_code.transcript.transcript_layout import CONVERSATION_ID
 
 EVENT = "SpendCheck"
 # A request follows each of these. A user's own hook can make one follow a stop.

@@ -2,7 +2,7 @@
 
 from claude_code.hooks.approvals import objects_at
 from claude_code.transcript import line_diff, tool_calls
-from claude_code.transcript.messages import Kind, Message, Record, text_at
+from claude_code.transcript.messages import Message, MessageKind, Record, text_at
 
 
 def edited_file(tool: str, inputs: Record) -> str | None:
@@ -16,7 +16,7 @@ def patch(tool: str, inputs: Record, before: str | None) -> str:
         lines = line_diff.hunks(before.splitlines(), after.splitlines(), numbered=True)
         if lines:
             return "\n".join(lines)
-    return tool_calls.patch(Message(Kind.TOOL_CALL, tool=tool, details=inputs), None)
+    return tool_calls.patch(Message(MessageKind.TOOL_CALL, tool=tool, details=inputs), None)
 
 
 def _applied(tool: str, inputs: Record, text: str) -> str | None:

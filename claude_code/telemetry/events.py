@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from claude_code.transcript.bills import Tokens
+from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.records import storable
-from claude_code.transcript.records_usage import LAST_SECOND, MAX_NAME, MAX_TOKENS
-from claude_code.transcript.transcript_layout import CONVERSATION_ID
+from claude_code.transcript.usage_records import LAST_SECOND, MAX_NAME, MAX_TOKENS
 
 # The responses to these are in the transcripts, unless they were cut short.
 RECORDED_SOURCES = ("repl_main_thread", "sdk", "agent:")

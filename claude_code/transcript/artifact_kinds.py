@@ -11,7 +11,7 @@ DOCUMENTS = (".html", ".htm", ".md", ".markdown", ".svg", ".png", ".pdf", ".csv"
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 
 
-class Deed(Enum):
+class ArtifactAction(Enum):
     """What an agent did with a file or an address."""
 
     PUBLISHED = auto()
@@ -22,15 +22,15 @@ class Deed(Enum):
 
 
 @dataclass(frozen=True)
-class Kind:
+class ArtifactKind:
     name: str
-    deeds: tuple[Deed, ...]
+    actions: tuple[ArtifactAction, ...]
     suffixes: tuple[str, ...] = ("",)
     url: re.Pattern[str] | None = None  # a kind with this is an address, and any other is a file
     is_default: bool = True
 
-    def describes(self, deed: Deed, path: str, url: str) -> bool:
-        if deed not in self.deeds:
+    def describes(self, action: ArtifactAction, path: str, url: str) -> bool:
+        if action not in self.actions:
             return False
         if self.url:
             return bool(self.url.fullmatch(url))
@@ -38,17 +38,17 @@ class Kind:
 
 
 KINDS = (
-    Kind("artifact-local", (Deed.PUBLISHED,)),
-    Kind("artifact-hosted", (Deed.PUBLISHED, Deed.LINKED), url=HOSTED_URL),
-    Kind("document", (Deed.WROTE,), DOCUMENTS),
-    Kind("image", (Deed.WROTE, Deed.VIEWED), IMAGES),
-    Kind("generic-url", (Deed.LINKED,), url=WEB_URL, is_default=False),
+    ArtifactKind("artifact-local", (ArtifactAction.PUBLISHED,)),
+    ArtifactKind("artifact-hosted", (ArtifactAction.PUBLISHED, ArtifactAction.LINKED), url=HOSTED_URL),
+    ArtifactKind("document", (ArtifactAction.WROTE,), DOCUMENTS),
+    ArtifactKind("image", (ArtifactAction.WROTE, ArtifactAction.VIEWED), IMAGES),
+    ArtifactKind("generic-url", (ArtifactAction.LINKED,), url=WEB_URL, is_default=False),
 )
 NAMES = [kind.name for kind in KINDS]
 SUFFIXES = tuple(sorted({suffix for kind in KINDS for suffix in kind.suffixes if suffix}))
 
 
-def kind_of(deed: Deed, path: str, url: str, *, enabled: Collection[str]) -> str | None:
+def kind_of(action: ArtifactAction, path: str, url: str, *, enabled: Collection[str]) -> str | None:
     return next(
-        (kind.name for kind in KINDS if kind.name in enabled and kind.describes(deed, path, url)), None
+        (kind.name for kind in KINDS if kind.name in enabled and kind.describes(action, path, url)), None
     )

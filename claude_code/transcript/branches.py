@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from claude_code.transcript.messages import Kind, Record, messages_of, text_at
+from claude_code.transcript.messages import MessageKind, Record, messages_of, text_at
 from claude_code.transcript.records import Chunk
 
 BEGINNING = 0  # stands for a turn before the first prompt
@@ -30,7 +30,7 @@ _RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)
 
 
 class Branches:
-    """Give `read` a transcript's chunks in order."""
+    """Works out the tree of a conversation's turns. Give `read` its transcript's chunks in order."""
 
     def __init__(self) -> None:
         self._parents = [BEGINNING]  # of each turn, by its number
@@ -67,7 +67,7 @@ class Branches:
         return ranges
 
     def _turn_of_parent(self, record: Record) -> int:
-        """A record whose parent is unknown follows the one before it, so that damage undoes nothing."""
+        """The turn that a record follows. With an unknown parent it is the last, so damage undoes nothing."""
         parent = text_at(record, "parentUuid") or text_at(record, "logicalParentUuid")
         is_typed = record.get("type") == "user" and not record.get("isCompactSummary")
         if is_typed and not parent and "parentUuid" in record:
@@ -77,4 +77,4 @@ class Branches:
 
 def _is_prompt(record: Record) -> bool:
     said = messages_of(record) if record.get("type") == "user" else []
-    return bool(said) and all(message.kind in (Kind.USER, Kind.COMMAND) for message in said)
+    return bool(said) and all(message.kind in (MessageKind.USER, MessageKind.COMMAND) for message in said)

@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from claude_code.launching import model_names
-from claude_code.transcript.records_usage import LAST_SECOND, MAX_TOKENS, Record, clean_name, seconds
+from claude_code.transcript.usage_records import LAST_SECOND, MAX_TOKENS, Record, clean_name, seconds
 
 MAX_MODELS = 100
 
 
 class Amounts(NamedTuple):
+    """One model's totals."""
+
     input: int = 0
     output: int = 0
     cache_read: int = 0
@@ -51,7 +53,7 @@ class CostState:
 
 @dataclass(frozen=True)
 class Resumption:
-    """The conversation went on after the cost state that has this key."""
+    """Says that the conversation went on after the cost state that has this key."""
 
     key: str
     at: int
@@ -60,7 +62,7 @@ class Resumption:
 def states_in(
     records: Iterable[Record], conversation_id: str, memo: dict[str, Any]
 ) -> list[CostState | Resumption]:
-    """`memo` carries what is known from one part of a conversation's own file to the next."""
+    """Finds the cost states in a conversation's own file. `memo` carries what is known to its next part."""
     found: list[CostState | Resumption] = []
     for record in records:
         if record.type == "cost-state":
@@ -91,7 +93,7 @@ def _note_answering_model(record: Record, memo: dict[str, Any]) -> None:
 
 
 def _by_answering_model(by_model: dict[str, Amounts], answering: dict[str, str]) -> dict[str, Amounts]:
-    """The totals name the model that was asked for. At a gateway or a cloud that may be any name at all.
+    """Renames the totals after the models that answered, since a gateway may be asked for any name at all.
 
     Where both names are Claude's, the answer may have been a fallback, so the name that was asked for stays.
     """

@@ -103,7 +103,7 @@ def mask_all(text: str) -> str:
 
 
 def _forms(secret: str) -> set[str]:
-    """As it is, in JSON and in a URL. A tool may number or indent the lines of a key, so each counts too."""
+    """The ways a secret may be written: as it is, in JSON, in a URL, and line by line."""
     lines = [line.strip() for line in secret.splitlines()]
     long_lines = [line for line in lines if len(line) >= _SHORTEST_LINE and not line.startswith("-----")]
     return {secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"), *long_lines}

@@ -19,13 +19,13 @@ _CHANGE_FOLDER = re.compile(r"""\s*\(?cd +(?:"([^"]+)"|'([^']+)'|([^\s;&]+))\s*(
 
 
 def resolved(name: str, folder: str) -> str:
-    """A whole path without `..`, or nothing."""
+    """Makes a path whole and free of `..`, or gives nothing."""
     path = os.path.join(folder, name)
     return os.path.normpath(path) if name and os.path.isabs(path) else ""
 
 
 def paths(text: str, folder: str) -> list[str]:
-    """Guesses, which may not exist."""
+    """Guesses the paths in a text. They may not exist."""
     if not _ENDING.search(text):
         return []
     found = dict.fromkeys(resolved(name, folder) for name in _names(text))

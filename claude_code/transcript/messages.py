@@ -56,7 +56,7 @@ class _Fields(TypedDict, total=False):
 RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)
 
 
-class Kind(StrEnum):
+class MessageKind(StrEnum):
     USER = "user"
     ASSISTANT = "assistant"
     THINKING = "thinking"
@@ -76,7 +76,7 @@ class Image:
 class Message:
     """One block of a record. Its text is as written: show it only through `readable`."""
 
-    kind: Kind
+    kind: MessageKind
     text: str = ""
     images: tuple[Image, ...] = ()
     tool_id: str = ""
@@ -89,7 +89,7 @@ class Message:
 
 
 def readable(text: str, limit: int) -> str:
-    """At most `limit` characters that any database and page accept, with secrets masked."""
+    """Cuts a text to `limit` characters that any database and page accept, with secrets masked."""
     text = storable(text[: limit + MASK_MARGIN])
     return mask_all(_ESCAPES.sub("", text) if "\x1b" in text else text)[:limit]
 
@@ -138,7 +138,7 @@ def title_of(record: Record) -> tuple[int, str]:
 
 
 def messages_of(record: Record) -> list[Message]:
-    """Empty for bookkeeping, and for any record or block of an unknown shape."""
+    """A record's messages. Bookkeeping has none, nor has a record or block of an unknown shape."""
     kind = record.get("type")
     content = section(record, "message").get("content")
     if kind == "assistant":
@@ -151,7 +151,7 @@ def messages_of(record: Record) -> list[Message]:
     if kind == "attachment" and attachment.get("type") == "file":  # mentioned in the prompt before it
         return _attached_image(attachment)
     if kind == "system" and record.get("subtype") == "compact_boundary":
-        return [Message(Kind.NOTICE, "Conversation compacted")]
+        return [Message(MessageKind.NOTICE, "Conversation compacted")]
     return []
 
 
@@ -177,11 +177,11 @@ def _from_assistant(record: Record, blocks: list[Record]) -> Iterator[Message]:
     for block in blocks:
         if block.get("type") in ("tool_use", "server_tool_use"):
             tool_id, tool = text_at(block, "id"), text_at(block, "name")
-            yield Message(Kind.TOOL_CALL, tool_id=tool_id, tool=tool, details=section(block, "input"))
+            yield Message(MessageKind.TOOL_CALL, tool_id=tool_id, tool=tool, details=section(block, "input"))
         elif text := text_at(block, "text").strip():
-            yield Message(Kind.NOTICE if is_error else Kind.ASSISTANT, text, is_error=is_error)
+            yield Message(MessageKind.NOTICE if is_error else MessageKind.ASSISTANT, text, is_error=is_error)
         elif text := text_at(block, "thinking").strip():
-            yield Message(Kind.THINKING, text)
+            yield Message(MessageKind.THINKING, text)
 
 
 def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
@@ -189,7 +189,7 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
         if block.get("type") == "tool_result":
             inner = _blocks(block.get("content"))
             yield Message(
-                Kind.TOOL_RESULT,
+                MessageKind.TOOL_RESULT,
                 "\n".join(_texts(inner)),
                 _images(inner),
                 tool_id=text_at(block, "tool_use_id"),
@@ -197,18 +197,21 @@ def _from_user(record: Record, blocks: list[Record]) -> Iterator[Message]:
                 is_error=bool(block.get("is_error")),
             )
     text = "\n\n".join(text for text in _texts(blocks) if not text.startswith(_FOR_THE_MODEL)).strip()
-    kind, is_report = Kind.USER, text.startswith("<task-notification>")
+    kind, is_report = MessageKind.USER, text.startswith("<task-notification>")
     if text.startswith(("<command-", "<bash-input>")):
         found = dict(_COMMAND.findall(text))
         name = "!" if "bash-input" in found else found.get("command-name", "")
         kind, text = (
-            Kind.COMMAND,
+            MessageKind.COMMAND,
             f"{name} {found.get('bash-input') or found.get('command-args', '')}".strip(),
         )
     elif is_report:
-        kind, text = Kind.NOTICE, "\n\n".join(told.strip() for _, told in _TASK_FIELD.findall(text)) or text
+        kind, text = (
+            MessageKind.NOTICE,
+            "\n\n".join(told.strip() for _, told in _TASK_FIELD.findall(text)) or text,
+        )
     elif text.startswith(_NOTICES) or record.get("isCompactSummary"):
-        kind, text = Kind.NOTICE, _WRAPPER.sub("", text).strip()
+        kind, text = MessageKind.NOTICE, _WRAPPER.sub("", text).strip()
     else:
         text = _PASTE.sub("\n", text).strip()
     if (images := _images(blocks)) or text:
@@ -219,7 +222,11 @@ def _attached_image(attachment: Record) -> list[Message]:
     file = section(section(attachment, "content"), "file")
     if file.get("type") not in IMAGE_TYPES or not (data := text_at(file, "base64")):
         return []
-    return [Message(Kind.USER, images=(Image(file["type"], data),), attached=text_at(attachment, "filename"))]
+    return [
+        Message(
+            MessageKind.USER, images=(Image(file["type"], data),), attached=text_at(attachment, "filename")
+        )
+    ]
 
 
 def _texts(blocks: list[Record]) -> list[str]:

@@ -25,7 +25,7 @@ class RecordedEdit:
         return bool(self.noted.get("staleRecovered"))
 
     def text_after(self, known_before: str | None = None) -> str | None:
-        """None if the record does not settle it. `known_before` stands in for text that it leaves out."""
+        """The file's text after the edit, if the record settles it. `known_before` fills what it omits."""
         written = self.noted.get("content")
         if written and isinstance(written, str):
             return written

@@ -27,7 +27,7 @@ class Problem(StrEnum):
 
 
 def storable(text: str) -> str:
-    """Databases take neither NUL nor half of a surrogate pair."""
+    """Replaces what databases do not take: NUL, and half of a surrogate pair."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
@@ -67,7 +67,7 @@ class Chunk:
                 yield offset, record
 
     def count_nuls(self) -> None:
-        """For a reader that stores text, where they are replaced. As JSON, they are no fault."""
+        """Counts the lines with NUL, for a reader that stores text. As JSON, they are no fault."""
         if b"\\u0000" in self.data:
             self.problems[Problem.NUL] += sum(bool(_NUL.search(line)) for _, line in self.lines())
 
@@ -78,7 +78,7 @@ class Chunk:
             return self._repair(bytes(line), decoder)
 
     def _repair(self, line: bytes, decoder: msgspec.json.Decoder[Record]) -> Record | None:
-        """msgspec refuses a byte order mark, bad UTF-8 and lone surrogates, which lose no record here."""
+        """Decodes a line that msgspec refuses for a byte order mark, bad UTF-8 or a lone surrogate."""
         text = line.decode("utf-8-sig", "replace")
         if text.isspace() or not text:
             return None

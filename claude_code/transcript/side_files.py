@@ -12,7 +12,7 @@ from claude_code.transcript.records import ANY_RECORD
 
 
 def side_folder(transcript: Path, conversation_id: str) -> Path:
-    """`<project>/<id>/`, given the conversation's transcript or that of one of its sub-agents."""
+    """The folder `<project>/<id>/`, given the conversation's transcript or that of one of its sub-agents."""
     inside = (folder for folder in transcript.parents if folder.name == conversation_id)
     return next(inside, transcript.parent / conversation_id)
 

@@ -44,7 +44,7 @@ def _progress(todos: object) -> str:
 
 
 def _gist(inputs: Record) -> str:
-    """A question, or a lone input, speaks for itself. Several need their names."""
+    """Sums up a call's inputs. A question or a lone input speaks for itself, and several need their names."""
     leaves = list(islice(_leaves(inputs), SUMMARY_INPUTS))
     telling = [text for name, text in leaves if name == "question" or len(leaves) == 1]
     return telling[0] if telling else ", ".join(f"{name}: {text}" for name, text in leaves)

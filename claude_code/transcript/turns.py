@@ -6,7 +6,7 @@ from typing import Any
 from claude_code.config_folder.config import section
 from claude_code.terminal import paste
 from claude_code.transcript import refusals
-from claude_code.transcript.messages import Kind, Message, Record, messages_of, text_at, written_at
+from claude_code.transcript.messages import Message, MessageKind, Record, messages_of, text_at, written_at
 from claude_code.transcript.records import ANY_RECORD, Chunk
 
 CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
@@ -57,7 +57,7 @@ class Turn:
         content = section(record, "message").get("content") if record.get("type") == "user" else None
         if isinstance(content, str):  # whatever it looks like
             return paste.arrived_as(self._prompt, content)
-        said = [message.text for message in messages_of(record) if message.kind == Kind.USER]
+        said = [message.text for message in messages_of(record) if message.kind == MessageKind.USER]
         return any(paste.arrived_as(self._prompt, text) for text in said)
 
     def _note_response(self, record: Record) -> None:
@@ -70,8 +70,8 @@ class Turn:
         if text_at(response, "model") == "<synthetic>":  # the CLI's own filler, as on a resume
             return
         for message in messages:
-            self._has_last_word = message.kind != Kind.TOOL_CALL
-            if message.kind == Kind.ASSISTANT:
+            self._has_last_word = message.kind != MessageKind.TOOL_CALL
+            if message.kind == MessageKind.ASSISTANT:
                 goes_on = self.answer and response.get("id") == self._response_id
                 self.answer = f"{self.answer}\n\n{message.text}" if goes_on else message.text
                 self._response_id = response.get("id")
@@ -85,11 +85,15 @@ class Turn:
             self.ending = Ending.ANSWERED
 
     def _note_input(self, message: Message) -> None:
-        if self.ending != Ending.ANSWERED and message.kind == Kind.USER and message.text == self._go_on:
+        if (
+            self.ending != Ending.ANSWERED
+            and message.kind == MessageKind.USER
+            and message.text == self._go_on
+        ):
             self.ending = None
-        elif message.kind in (Kind.USER, Kind.COMMAND) and self.ending:
+        elif message.kind in (MessageKind.USER, MessageKind.COMMAND) and self.ending:
             self.is_followed = True
-        elif message.kind == Kind.NOTICE and message.text.startswith("[Request interrupted"):
+        elif message.kind == MessageKind.NOTICE and message.text.startswith("[Request interrupted"):
             self.ending, self._has_last_word = Ending.INTERRUPTED, False
-        elif message.kind == Kind.TOOL_RESULT or message.is_report:
+        elif message.kind == MessageKind.TOOL_RESULT or message.is_report:
             self.ending, self._has_last_word = None, False

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import zstandard
 
-from claude_code.transcript import side_files
-from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript import layout, side_files
 from common.errors import Conflict
 from common.files import FileError, create_whole, writing
 from node.transcripts.data import FoundTranscript, LiveFile

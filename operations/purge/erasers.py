@@ -22,11 +22,11 @@ from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from review.worktrees import BRANCH_PREFIX
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
-from transcripts.keeping import archive, trash
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
 from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
+from transcripts.storage import archive, trash
 
 WAS_PURGED = "Its conversation was purged."
 # The fields of the API's answers, and of audit entries' details, that can quote a conversation.

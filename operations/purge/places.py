@@ -94,7 +94,7 @@ COLUMNS_WITHOUT_WORDS = {
         "status activity waiting_for model persona_snapshot persona_prompt config_snapshot"
     ),
     "tasks": "state claude_session_id task_owner created_by",
-    "transcript_cursors": "reader seal stamp problems",
+    "transcript_cursors": "reader fingerprint stamp problems",
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
     "trashed_conversations": "conversation_id",

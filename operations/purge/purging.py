@@ -18,10 +18,10 @@ from operations.purge import places, scope
 from sessions_app.launch import ending
 from sessions_app.models import LaunchMode, Session
 from transcripts import conversations
-from transcripts.keeping import trash
 from transcripts.models import HISTORY_TOPIC, PendingPurge
 from transcripts.scanning import jobs
 from transcripts.scanning.readers import UNFINISHED
+from transcripts.storage import trash
 
 PURGE_LIMIT_S = 300
 SLICE_S = 0.3  # live turns wait while a sweep runs
@@ -30,7 +30,7 @@ SLICE_S = 0.3  # live turns wait while a sweep runs
 def purge(
     *, actor: audit.Actor, conversation_id: str, force: bool = False, with_artifacts: bool = False
 ) -> None:
-    """With `force`, a running session that has the conversation open is stopped first."""
+    """Purges a conversation. With `force`, a running session that has it open is stopped first."""
     conversations.require_anywhere(conversation_id)
     if force:
         _stop_sessions(actor, conversation_id)

@@ -9,10 +9,10 @@ from django.utils import timezone
 from core import changes, scrubbing
 from operations.purge import purging
 from sessions_app.models import Session
-from transcripts.keeping.sweeps import every_s
 from transcripts.models import HISTORY_TOPIC, ArchivedFile, Trashed
 from transcripts.options import ARCHIVE_DAYS, TRASH_DAYS
 from transcripts.scanning.readers import Sweep
+from transcripts.storage.sweeps import every_s
 
 LEFTOVERS_EVERY_S = 10.0
 

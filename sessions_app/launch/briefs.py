@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claude_code.program.one_shot import Question
 from claude_code.transcript import messages, tool_calls
-from claude_code.transcript.messages import Kind
+from claude_code.transcript.messages import MessageKind
 from common.errors import Conflict
 from core import audit
 from core.models import Account
@@ -19,7 +19,7 @@ from usage import one_shots
 MAX_CHARS = 300_000
 MESSAGE_CHARS = 20_000
 BRIEF_CHARS = 40_000
-SPEAKERS = {Kind.USER: "User", Kind.ASSISTANT: "Agent", Kind.NOTICE: "Note"}
+SPEAKERS = {MessageKind.USER: "User", MessageKind.ASSISTANT: "Agent", MessageKind.NOTICE: "Note"}
 INSTRUCTIONS = (
     "You are given the log of a conversation between a user and a coding agent. Write the brief that lets "
     "a fresh agent go on with the work: the goal, what the user asked for and ruled out, what was decided "
@@ -56,7 +56,7 @@ def distil(
 def _passages(transcript: Transcript) -> Iterator[str]:
     for line in rewinds.standing_lines(transcript):
         for message in [] if line.is_sub_agents else line.messages:
-            if message.kind is Kind.TOOL_CALL:
+            if message.kind is MessageKind.TOOL_CALL:
                 yield f"Agent used {messages.readable(message.tool, 200)}: {tool_calls.summary(message)}"
             elif message.kind in SPEAKERS and message.text:
                 yield f"{SPEAKERS[message.kind]}: {messages.readable(message.text, MESSAGE_CHARS)}"

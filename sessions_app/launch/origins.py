@@ -6,7 +6,7 @@ from claude_code.config_folder import daemon
 from common.errors import Conflict
 from core import nodes
 from core.models import Account, Conversation
-from transcripts.keeping import resuming
+from transcripts.storage import resuming
 
 
 @dataclass(frozen=True)

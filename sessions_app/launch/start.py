@@ -18,7 +18,7 @@ from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
 from sessions_app.launch.plan import LaunchPlan
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
-from transcripts.keeping import trash
+from transcripts.storage import trash
 
 logger = logging.getLogger(__name__)
 

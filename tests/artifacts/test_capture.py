@@ -10,8 +10,8 @@ from artifacts.models import Artifact, Version
 from artifacts.services import ArtifactSighting, record
 from artifacts.store import Copy
 from claude_code.transcript import mentions
+from claude_code.transcript.artifact_traces import ArtifactTracer
 from claude_code.transcript.records import Chunk
-from claude_code.transcript.records_artifacts import Tracer
 from core.models import Conversation, Project
 from tests.artifacts.workshop import HOSTED
 from tests.support.conversation_files import Chat
@@ -259,7 +259,7 @@ def test_traces_do_not_depend_on_where_a_transcript_is_cut(shop):
         found, memo = [], {}
         for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
             chunk = Chunk(b"".join(lines[start:end]), sum(map(len, lines[:start])))
-            found += Tracer(memo, cwd="", fallback_time=0).traces(chunk)
+            found += ArtifactTracer(memo, cwd="", fallback_time=0).traces(chunk)
             memo = json.loads(json.dumps(memo))
         return found
 

@@ -1,4 +1,4 @@
-from claude_code.transcript.transcript_layout import find_transcript
+from claude_code.transcript.layout import find_transcript
 
 
 def test_a_conversation_that_the_cli_deleted_is_found_and_resumed(commander, lab):

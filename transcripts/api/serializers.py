@@ -1,17 +1,19 @@
 """What the routes about conversations take and give."""
 
+# ruff: noqa: N815  (the scanner's routes answer in camelCase)
 from typing import Any
 
 from rest_framework import serializers
 
-from claude_code.transcript.messages import Kind
-from transcripts.keeping.places import Place
+from claude_code.transcript.messages import MessageKind
 from transcripts.reading.entries import START
+from transcripts.scanning import progress, statistics
 from transcripts.search.hits import TITLE
+from transcripts.storage.places import StoragePlace
 
 MAX_ID = (1 << 63) - 1
 OFFSET_PAIR = r"[0-9]{1,15}-[0-9]{1,10}"
-KINDS = [kind.value for kind in Kind]
+KINDS = [kind.value for kind in MessageKind]
 HIT_KINDS = [*KINDS, TITLE]
 
 Shape = serializers.Serializer[Any]
@@ -79,7 +81,7 @@ class DaemonSerializer(Shape):
     short = serializers.CharField()
     live = serializers.BooleanField()
     cwd = serializers.CharField()
-    cliVersion = serializers.CharField(source="cli_version")  # noqa: N815
+    cliVersion = serializers.CharField(source="cli_version")
     root = serializers.CharField()  # type: ignore[assignment]
 
 
@@ -102,7 +104,7 @@ class ConversationSerializer(Shape):
     session_id = serializers.IntegerField(allow_null=True)
     trashed_at = serializers.DateTimeField(allow_null=True)
     place = serializers.ChoiceField(
-        [place.value for place in Place], allow_null=True, help_text="Null if it is kept nowhere."
+        [place.value for place in StoragePlace], allow_null=True, help_text="Null if it is kept nowhere."
     )
 
 
@@ -201,3 +203,51 @@ class DiskUseSerializer(Shape):
     is_scrub_due = serializers.BooleanField(
         help_text="The database's file may still hold purged or newly masked text, until it is rewritten."
     )
+
+
+class ProblemKindSerializer(serializers.Serializer[statistics.ProblemKind]):
+    kind = serializers.CharField()
+    count = serializers.IntegerField()
+    meaning = serializers.CharField()
+
+
+class TroubledFileSerializer(serializers.Serializer[statistics.TroubledFile]):
+    path = serializers.CharField()
+    summary = serializers.CharField()
+
+
+class ScanProblemsSerializer(serializers.Serializer[statistics.Problems]):
+    kinds = ProblemKindSerializer(many=True)
+    fileCount = serializers.IntegerField(source="file_count")
+    files = TroubledFileSerializer(many=True, help_text=f"The worst {statistics.MOST_LISTED}.")
+
+
+class FanOutSerializer(serializers.Serializer[statistics.Band]):
+    subagents = serializers.CharField()
+    conversations = serializers.IntegerField()
+
+
+class TranscriptStatsSerializer(serializers.Serializer[statistics.Statistics]):
+    total = serializers.IntegerField()
+    bytes = serializers.IntegerField()
+    primary = serializers.IntegerField()
+    subagent = serializers.IntegerField()
+    unknown = serializers.IntegerField()
+    unknownPct = serializers.FloatField(source="unknown_pct")
+    alertPct = serializers.FloatField(source="alert_pct")
+    alert = serializers.BooleanField()
+    unknownExamples = serializers.ListField(child=serializers.CharField(), source="unknown_examples")
+    fanOut = FanOutSerializer(many=True, source="fan_out")
+    maxFanOut = serializers.IntegerField(source="max_fan_out")
+    problems = ScanProblemsSerializer()
+
+
+class ScanProgressSerializer(serializers.Serializer[progress.ScanProgress]):
+    running = serializers.BooleanField()
+    stage = serializers.CharField(help_text="usage, index or files; empty when nothing runs.")
+    description = serializers.CharField(source="label")
+    percent = serializers.IntegerField()
+    filesDone = serializers.IntegerField(source="files_done")
+    filesTotal = serializers.IntegerField(source="files_total")
+    bytesDone = serializers.IntegerField(source="bytes_done")
+    bytesTotal = serializers.IntegerField(source="bytes_total")

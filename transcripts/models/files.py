@@ -55,7 +55,7 @@ class ScanCursor(models.Model):
     reader = models.CharField(max_length=40)
     version = models.IntegerField()
     offset = models.BigIntegerField(default=0)
-    seal = models.CharField(max_length=64, help_text="Tells whether what was read is still there.")
+    fingerprint = models.CharField(max_length=64, help_text="Tells whether what was read is still there.")
     stamp = models.CharField(
         max_length=80, blank=True, help_text="The state in which it was read to its end."
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from claude_code.transcript import messages, tool_calls
-from claude_code.transcript.messages import Kind, Message, readable
+from claude_code.transcript.messages import Message, MessageKind, readable
 from common.errors import Conflict, NotFound
 from transcripts.reading import rewinds
-from transcripts.reading.transcript import Line, Transcript
+from transcripts.reading.transcript import Transcript, TranscriptLine
 
 PAGE_ENTRIES = 2000
 PAGE_CHARS = 2_000_000
@@ -21,7 +21,7 @@ START = "0-0"
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MessageEntry:
     id: str
     kind: str
     at: datetime | None
@@ -39,7 +39,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Page:
-    results: list[Entry]
+    results: list[MessageEntry]
     cursor: str
     has_more: bool
     unreadable_lines: int
@@ -56,12 +56,12 @@ class Detail:
 
 
 def page(transcript: Transcript, after: str = START) -> Page:
-    """`after` is the last page's `cursor`: an offset, and a checksum of the bytes before it."""
+    """The page that follows `after`, the last page's `cursor`: an offset, and a checksum of all before it."""
     start = end = int(after.split("-")[0])
     if after != _cursor(transcript, start):
         raise Conflict("The transcript has been replaced. Read it again from its start.", code="REPLACED")
     rewound = rewinds.of(transcript)
-    entries: list[Entry] = []
+    entries: list[MessageEntry] = []
     chars = unreadable = 0
     has_more = False
     for line in transcript.lines(start):
@@ -82,14 +82,14 @@ def _cursor(transcript: Transcript, offset: int) -> str:
     return f"{offset}-{zlib.crc32(transcript.checksum(offset).encode()) if offset else 0}"
 
 
-def _entry(line: Line, position: int, *, is_rewound: bool) -> Entry:
+def _entry(line: TranscriptLine, position: int, *, is_rewound: bool) -> MessageEntry:
     message = line.messages[position]
-    is_result = message.kind is Kind.TOOL_RESULT
-    if message.kind is Kind.TOOL_CALL:
+    is_result = message.kind is MessageKind.TOOL_RESULT
+    if message.kind is MessageKind.TOOL_CALL:
         text = tool_calls.summary(message, messages.folder_of(line.record))
     else:
         text = "" if is_result else readable(message.text, ENTRY_CHARS)
-    return Entry(
+    return MessageEntry(
         id=f"{line.offset}-{position}",
         kind=message.kind.value,
         at=messages.written_at(line.record),
@@ -122,7 +122,7 @@ def detail(transcript: Transcript, message: Message, result: Message | None = No
 
 
 def image(message: Message, number: int) -> tuple[str, bytes]:
-    """Its media type and its bytes."""
+    """The media type and the bytes of one of a message's images."""
     try:
         found = message.images[number]
         return found.media_type, base64.b64decode(found.base64)

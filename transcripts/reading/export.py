@@ -6,25 +6,25 @@ from datetime import UTC
 from html import escape
 
 from claude_code.transcript import messages, tool_calls
-from claude_code.transcript.messages import Kind, Message, readable
+from claude_code.transcript.messages import Message, MessageKind, readable
 from transcripts.reading import rewinds
 from transcripts.reading.entries import DETAIL_CHARS, NAME_CHARS
-from transcripts.reading.transcript import Line, Transcript
+from transcripts.reading.transcript import Transcript, TranscriptLine
 
 FORMAT = 1
 REWOUND = "*Rewound: what follows was undone, and the agent no longer sees it.*"
 GOES_ON = "*The conversation goes on from before the rewound part.*"
 SPEAKERS = {
-    Kind.USER: "User",
-    Kind.COMMAND: "User",
-    Kind.ASSISTANT: "Claude",
-    Kind.THINKING: "Claude",
-    Kind.TOOL_CALL: "Claude",
+    MessageKind.USER: "User",
+    MessageKind.COMMAND: "User",
+    MessageKind.ASSISTANT: "Claude",
+    MessageKind.THINKING: "Claude",
+    MessageKind.TOOL_CALL: "Claude",
 }
 
 
 def markdown(title: str, transcript: Transcript, agents: Iterable[tuple[str, Transcript]]) -> Iterator[str]:
-    """`agents` are the sub-agents' names and transcripts, which follow the conversation itself."""
+    """Writes a conversation, followed by `agents`: its sub-agents' names and transcripts."""
     yield f"<!-- Claude Commander export {FORMAT}: {transcript.conversation_id} -->\n\n# {_inline(title)}\n\n"
     yield from _turns(transcript)
     for name, agent in agents:
@@ -46,28 +46,28 @@ def _turns(transcript: Transcript) -> Iterator[str]:
                 moment = messages.written_at(line.record)
                 yield f"## {speaker}" + (f" · {moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "")
                 yield " · rewound\n\n" if was_rewound else "\n\n"
-            if message.kind is Kind.TOOL_CALL:
+            if message.kind is MessageKind.TOOL_CALL:
                 calls[message.tool_id] = message
-            call = calls.pop(message.tool_id, None) if message.kind is Kind.TOOL_RESULT else None
+            call = calls.pop(message.tool_id, None) if message.kind is MessageKind.TOOL_RESULT else None
             if not message.attached:
                 yield _block(transcript, line, message, call) + "\n\n"
             if message.images:
                 yield f"*Images not exported: {len(message.images)}*\n\n"
 
 
-def _block(transcript: Transcript, line: Line, message: Message, call: Message | None) -> str:
+def _block(transcript: Transcript, line: TranscriptLine, message: Message, call: Message | None) -> str:
     text = _shown(transcript.text_of(message, DETAIL_CHARS))
-    if message.kind is Kind.ASSISTANT:
+    if message.kind is MessageKind.ASSISTANT:
         return text if _keeps_to_itself(text) else _fenced(text)
-    if message.kind is Kind.TOOL_CALL:
+    if message.kind is MessageKind.TOOL_CALL:
         summary = tool_calls.summary(message, messages.folder_of(line.record))
         return _folded(f"{readable(message.tool, NAME_CHARS)}: {summary}", _fenced(text))
-    if message.kind is Kind.TOOL_RESULT:
+    if message.kind is MessageKind.TOOL_RESULT:
         patch = tool_calls.patch(call, message) if call and not message.is_error else ""
         label = "Error" if message.is_error else "Result"
         label += f" of {readable(call.tool, NAME_CHARS)}" if call else ""
         return _folded(label, _fenced(_shown(patch), "diff") if patch else _fenced(text))
-    if message.kind is Kind.THINKING:
+    if message.kind is MessageKind.THINKING:
         return _folded("Thinking", _fenced(text))
     # A prompt is not Markdown, and often holds pasted markup.
     return _fenced(text)

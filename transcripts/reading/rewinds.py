@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from claude_code.transcript.branches import Branches
 from transcripts.reading.cache import ReaderCache
-from transcripts.reading.transcript import Line, Transcript
+from transcripts.reading.transcript import Transcript, TranscriptLine
 
 _branches = ReaderCache(Branches, size=16)
 
 
 @dataclass(frozen=True)
 class Rewound:
-    """`offset in rewound` says whether the line that starts there was undone."""
+    """The undone parts of a transcript. `offset in rewound` says whether the line there is in one."""
 
     ranges: list[tuple[int, int]]  # where each undone part starts and ends, in bytes
 
@@ -27,7 +27,7 @@ def of(transcript: Transcript) -> Rewound:
         return Rewound(branches.rewound())
 
 
-def standing_lines(transcript: Transcript) -> Iterator[Line]:
+def standing_lines(transcript: Transcript) -> Iterator[TranscriptLine]:
     """The lines that the agent still sees."""
     rewound = of(transcript)
     return (line for line in transcript.lines() if line.offset not in rewound)

@@ -9,15 +9,15 @@ from typing import IO
 
 from claude_code.transcript import messages, side_files, tool_calls
 from claude_code.transcript.lines import checksum, read_chunks, stamp_of
-from claude_code.transcript.messages import Kind, Message, Record
+from claude_code.transcript.messages import Message, MessageKind, Record
 from claude_code.transcript.records import Chunk
 from common.errors import Conflict, NotFound
 from transcripts import options
-from transcripts.keeping import places
+from transcripts.storage import places
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TranscriptLine:
     offset: int
     end: int
     record: Record
@@ -34,7 +34,7 @@ class Transcript:
     path: Path  # where the CLI wrote it, though it may now be in the trash or the archive
     conversation_id: str
 
-    def lines(self, offset: int = 0) -> Iterator[Line]:
+    def lines(self, offset: int = 0) -> Iterator[TranscriptLine]:
         """Each line from `offset`. One that is too long, or is no record, is marked as unreadable."""
         for chunk in self.chunks(offset):
             yield from lines_of(chunk)
@@ -73,7 +73,7 @@ class Transcript:
             raise Conflict(f"The transcript cannot be read: {error}", code="FILE_ERROR") from error
 
     def message(self, message_id: str) -> Message:
-        """An id is `<its line's offset>-<its position in the line>`."""
+        """Finds a message by its id, which is `<its line's offset>-<its position in the line>`."""
         offset, position = map(int, message_id.split("-"))
         line = next(self.lines(offset), None)
         if line is None or position >= len(line.messages):
@@ -81,8 +81,8 @@ class Transcript:
         return line.messages[position]
 
     def text_of(self, message: Message, limit: int) -> str:
-        """Not yet `readable`. It is whole, or longer than `limit` by enough to be masked and then cut."""
-        if message.kind is Kind.TOOL_CALL:
+        """A message's raw text: whole, or longer than `limit` by enough to be masked and then cut."""
+        if message.kind is MessageKind.TOOL_CALL:
             return tool_calls.full_input(message)
         if name := tool_calls.side_file(message):
             path = side_files.tool_result(self.path, self.conversation_id, name)
@@ -91,14 +91,14 @@ class Transcript:
         return message.text
 
 
-def lines_of(chunk: Chunk) -> Iterator[Line]:
+def lines_of(chunk: Chunk) -> Iterator[TranscriptLine]:
     if chunk.skipped_bytes:
-        yield Line(chunk.offset, chunk.end, {}, [], is_unreadable=True)
+        yield TranscriptLine(chunk.offset, chunk.end, {}, [], is_unreadable=True)
     offset = chunk.offset
     for data in io.BytesIO(chunk.data):
         record = next((found for _, found in Chunk(data).records(messages.RECORD)), None)
         is_unreadable = record is None and not data.isspace()
-        yield Line(
+        yield TranscriptLine(
             offset, offset + len(data), record or {}, messages.messages_of(record or {}), is_unreadable
         )
         offset += len(data)

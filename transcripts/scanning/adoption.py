@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from django.db import transaction
 
-from claude_code.transcript.transcript_layout import PRIMARY
+from claude_code.transcript.layout import PRIMARY
 from core import changes
 from core.models import Conversation, Project
 from transcripts.models import TRANSCRIPTS_TOPIC

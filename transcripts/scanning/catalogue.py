@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, fields, replace
 
 from django.db import transaction
 
-from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript import layout
 from claude_code.transcript.lines import stamp_of
 from claude_code.transcript.records import storable
 from core import changes
 from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
 from transcripts.scanning import adoption
+from transcripts.scanning.extracting import Cursor
 from transcripts.scanning.readers import Reader, Source
-from transcripts.scanning.reading import Cursor
-from transcripts.scanning.survey import Sighting
+from transcripts.scanning.survey import Survey
 
 SOURCE_COLUMNS = [column.name for column in fields(Source)]
 FILES_PER_COMMIT = 500
@@ -22,7 +22,9 @@ RETRY_S = 30
 
 
 @dataclass(slots=True)
-class Entry:
+class FileState:
+    """What the scanner knows of one file, and how far each reader has come in it."""
+
     source: Source
     is_gone: bool = False
     error: str = ""
@@ -63,7 +65,7 @@ class Entry:
 class Catalogue:
     def __init__(self) -> None:
         self.by_id = {
-            row[0]: Entry(Source(*row), is_gone, error)
+            row[0]: FileState(Source(*row), is_gone, error)
             for is_gone, error, *row in TranscriptFile.objects.values_list(
                 "is_gone", "error", *SOURCE_COLUMNS
             )
@@ -74,20 +76,20 @@ class Catalogue:
         # Those that may need reading. Asking every file in every round would keep a core busy.
         self.unsettled = dict(self.by_id)
 
-    def present(self) -> list[Entry]:
+    def present(self) -> list[FileState]:
         return [entry for entry in self.by_id.values() if not entry.is_gone]
 
     def settle(self, *, read_since: float) -> None:
-        """Every reader has caught up, except where it was resting."""
+        """Stops asking about the files on which every reader has caught up, unless one was resting."""
         self.unsettled = {
             file_id: entry
             for file_id, entry in self.unsettled.items()
             if max(entry.resting_until.values(), default=0) > read_since
         }
 
-    def update(self, sighting: Sighting) -> None:
+    def update(self, found: Survey) -> None:
         changed = []
-        for path, (account_id, facts) in sighting.files.items():
+        for path, (account_id, facts) in found.files.items():
             entry, stamp = self.by_path.get(path), stamp_of(facts)
             if entry and not entry.is_gone and entry.source.account_id == account_id:
                 is_as_stored = (entry.source.size, entry.source.mtime_ns) == (
@@ -97,17 +99,17 @@ class Catalogue:
                 if is_as_stored and entry.stamp in ("", stamp) and not _has_become_readable(entry):
                     entry.stamp = stamp
                     continue
-            changed.append(Entry(self._describe(path, account_id, facts), stamp=stamp))
+            changed.append(FileState(self._describe(path, account_id, facts), stamp=stamp))
         for start in range(0, len(changed), FILES_PER_COMMIT):
             self._save(changed[start : start + FILES_PER_COMMIT])
-        if sighting.is_whole:
+        if found.is_whole:
             self.unsettled = dict(self.by_id)  # a setting may have changed what the readers want
-            self._mark_gone([entry for entry in self.present() if entry.source.path not in sighting.files])
+            self._mark_gone([entry for entry in self.present() if entry.source.path not in found.files])
 
     def _describe(self, path: str, account_id: int, facts: os.stat_result) -> Source:
         return Source(0, path, account_id, *layout.identify(path), facts.st_size, facts.st_mtime_ns)
 
-    def _save(self, seen: list[Entry]) -> None:
+    def _save(self, seen: list[FileState]) -> None:
         columns = [name for name in SOURCE_COLUMNS if name != "id"]
         rows, strangers = [], []
         for entry in seen:
@@ -128,7 +130,7 @@ class Catalogue:
             kept.source, kept.stamp, kept.is_gone = source, entry.stamp, False
             self.unsettled[source.id] = kept
 
-    def _mark_gone(self, entries: list[Entry]) -> None:
+    def _mark_gone(self, entries: list[FileState]) -> None:
         for start in range(0, len(entries), FILES_PER_COMMIT):
             ids = [entry.source.id for entry in entries[start : start + FILES_PER_COMMIT]]
             TranscriptFile.objects.filter(pk__in=ids).update(is_gone=True, error="")
@@ -141,6 +143,6 @@ def _belonging(source: Source) -> tuple[str, str]:
     return source.claude_session_id, source.cwd
 
 
-def _has_become_readable(entry: Entry) -> bool:
-    """A change of permissions leaves the stamp as it was."""
+def _has_become_readable(entry: FileState) -> bool:
+    """Whether a file that failed can now be read. A change of permissions leaves its stamp as it was."""
     return bool(entry.error and not entry.source.cwd and layout.identify(entry.source.path).cwd)

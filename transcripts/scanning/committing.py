@@ -9,9 +9,9 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 
 from transcripts.models import ScanCursor
 from transcripts.scanning import readers
-from transcripts.scanning.catalogue import Catalogue, Entry
+from transcripts.scanning.catalogue import Catalogue, FileState
+from transcripts.scanning.extracting import Advance, Cursor, Event, ReadFailure, Restart, explain
 from transcripts.scanning.readers import Found
-from transcripts.scanning.reading import Advance, Cursor, Event, Failure, Restart, explain
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def _is_served() -> bool:
 
 
 class Committer:
-    """Sizes each extractor's batches by how long its last one took."""
+    """Commits each extractor's rows in batches, sized by how long its last one took."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -70,7 +70,7 @@ class Committer:
                     self._pending_rows[name] = self._pending_rows.get(name, 0) + weight
             case Restart(reader=name):
                 self._restart(entry, name)
-            case Failure(reader=name):
+            case ReadFailure(reader=name):
                 self._flush(name)
                 entry.fail(name, event.message)
 
@@ -82,7 +82,7 @@ class Committer:
     def _limit(self, name: str) -> int:
         return min(self._batch_rows.get(name, FIRST_BATCH), readers.extractors[name].most_rows)
 
-    def _restart(self, entry: Entry, name: str) -> None:
+    def _restart(self, entry: FileState, name: str) -> None:
         try:
             readers.extractors[name].reset(entry.source)
         except DATABASE_IS_AWAY:
@@ -149,7 +149,7 @@ class Committer:
             self._next_checkpoint = time.monotonic() + CHECKPOINT_S
         time.sleep(max(self._next_commit - time.monotonic(), 0))
 
-    def _give_up(self, entry: Entry, name: str, error: Exception) -> None:
+    def _give_up(self, entry: FileState, name: str, error: Exception) -> None:
         logger.error("The %s extractor failed on %s", name, entry.source.path, exc_info=error)
         self._broken.add((entry.source.id, name))
         entry.fail(name, explain(name, error))

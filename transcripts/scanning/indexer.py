@@ -13,8 +13,8 @@ from common import home, processes
 from core import own_program
 from core.background import Loop
 from transcripts.scanning import jobs
+from transcripts.scanning.command_line import ProgressLines
 from transcripts.scanning.scanner import Scanner
-from transcripts.scanning.terminal import ProgressLines
 
 logger = logging.getLogger(__name__)
 

@@ -11,12 +11,10 @@ from pathlib import Path
 
 from django.db import transaction
 
-from claude_code.transcript import side_files
-from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript import layout, side_files
 from claude_code.transcript.lines import OpenFile
 from core import changes, nodes
 from core.models import Account
-from transcripts.keeping import archive
 from transcripts.models import (
     HISTORY_TOPIC,
     TRANSCRIPTS_TOPIC,
@@ -26,9 +24,10 @@ from transcripts.models import (
     TranscriptFile,
     Trashed,
 )
-from transcripts.scanning.catalogue import Catalogue, Entry
-from transcripts.scanning.survey import Sighting
+from transcripts.scanning.catalogue import Catalogue, FileState
+from transcripts.scanning.survey import Survey
 from transcripts.search import indexing, titles
+from transcripts.storage import archive
 
 
 def follow_accounts(roots: dict[str, list[Account]]) -> bool:
@@ -46,11 +45,11 @@ def follow_accounts(roots: dict[str, list[Account]]) -> bool:
     return has_moved
 
 
-def follow_files(catalogue: Catalogue, sighting: Sighting, roots: Iterable[str]) -> bool:
+def follow_files(catalogue: Catalogue, found: Survey, roots: Iterable[str]) -> bool:
     """Follows known files that have turned up in another project folder. Returns whether any had."""
     present = {entry.source.path for entry in catalogue.present()}
     # A whole walk also looks at known files, which may have been given rows in both places.
-    seen = [path for path in sighting.files if sighting.is_whole or path not in present]
+    seen = [path for path in found.files if found.is_whole or path not in present]
     has_moved = False
     for root in roots if seen else ():
         by_name = defaultdict(list)
@@ -103,7 +102,7 @@ def _move_root(old: Path, new: Path, *, in_use: list[Path]) -> None:
     changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
 
 
-def _has_moved(entry: Entry, *, to: str) -> bool:
+def _has_moved(entry: FileState, *, to: str) -> bool:
     """Whether a known file has left its place, and the file at `to` has all that was read of it."""
     source = entry.source
     if source.path == to or not _is_missing(source.path):
@@ -113,13 +112,13 @@ def _has_moved(entry: Entry, *, to: str) -> bool:
     try:
         with open(to, "rb", buffering=0) as stream:
             file = OpenFile(stream)
-            read = (cursor for cursor in entry.cursors.values() if cursor.seal)
-            return all(file.has_content_of(cursor.offset, cursor.seal) for cursor in read)
+            read = (cursor for cursor in entry.cursors.values() if cursor.fingerprint)
+            return all(file.has_content_of(cursor.offset, cursor.fingerprint) for cursor in read)
     except OSError:
         return False
 
 
-def _move_files(entry: Entry, old: Path, new: Path) -> None:
+def _move_files(entry: FileState, old: Path, new: Path) -> None:
     """Follows one transcript from a project folder to another, with the side files that have left too."""
     path, conversation_id = Path(entry.source.path), entry.source.claude_session_id
     side_folder = side_files.side_folder(path, conversation_id) if conversation_id else path

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from django.conf import settings
@@ -23,7 +23,7 @@ LABELS = {USAGE: "Counting usage", INDEX: "Indexing conversations", FILES: "Arch
 
 
 @dataclass
-class Progress:
+class ScanProgress:
     running: bool = False
     stage: str = ""
     files_done: int = 0
@@ -41,13 +41,13 @@ class Progress:
         return min(100 * self.bytes_done // self.bytes_total, 100) if self.bytes_total else 100
 
 
-def current() -> Progress:
+def current() -> ScanProgress:
     stored = json_files.read(settings.HOME / "scan.json").content
     if stored.get("format") != FORMAT:
-        return Progress()
-    progress = Progress(**stored["progress"])
+        return ScanProgress()
+    progress = ScanProgress(**stored["progress"])
     if progress.running and not _is_running(stored["pid"]):
-        return Progress(unreadable_folders=progress.unreadable_folders)
+        return ScanProgress(unreadable_folders=progress.unreadable_folders)
     return progress
 
 
@@ -62,23 +62,23 @@ def _is_running(pid: int) -> bool:
 class ProgressPublisher:
     """Writes a scan's progress to the file. It is used under the scan lock, so the file has one writer."""
 
-    def __init__(self, watcher: Callable[[Progress], None]) -> None:
+    def __init__(self, watcher: Callable[[ScanProgress], None]) -> None:
         self._watcher = watcher
-        self._progress = Progress()
-        self._published: Progress | None = None
+        self._progress = ScanProgress()
+        self._published: ScanProgress | None = None
         self._next_publish = 0.0
 
     def note_unreadable(self, folders: dict[str, str]) -> None:
         self._progress.unreadable_folders = folders
 
-    def begin(self, stage: str, *, files: tuple[int, int], size: tuple[int, int]) -> None:
-        """Each pair is what is left, and the whole."""
+    def begin(self, stage: str, *, left: Sequence[int], present: Sequence[int]) -> None:
+        """Starts or goes on with a stage, given the bytes `left` of each file and the sizes of all."""
         progress = self._progress
-        if size[0] >= SHOWN_FROM_BYTES or (progress.running and progress.stage == stage):
+        if sum(left) >= SHOWN_FROM_BYTES or (progress.running and progress.stage == stage):
             is_new = progress.stage != stage
             progress.running, progress.stage = True, stage
-            progress.files_done, progress.files_total = files[1] - files[0], files[1]
-            progress.bytes_done, progress.bytes_total = size[1] - size[0], size[1]
+            progress.files_done, progress.files_total = len(present) - len(left), len(present)
+            progress.bytes_done, progress.bytes_total = sum(present) - sum(left), sum(present)
             self._publish(at_once=is_new)
 
     def advance(self, stage: str, *, files: int, size: int) -> None:
@@ -88,14 +88,14 @@ class ProgressPublisher:
             self._publish()
 
     def end(self) -> None:
-        self._progress = Progress(unreadable_folders=self._progress.unreadable_folders)
+        self._progress = ScanProgress(unreadable_folders=self._progress.unreadable_folders)
         self._publish(at_once=True)
 
     def _publish(self, *, at_once: bool = False) -> None:
         if self._progress == self._published or (not at_once and time.monotonic() < self._next_publish):
             return
         self._next_publish = time.monotonic() + PUBLISH_GAP_S
-        self._published = Progress(**asdict(self._progress))
+        self._published = ScanProgress(**asdict(self._progress))
         self._watcher(self._published)
         stored = {"format": FORMAT, "pid": os.getpid(), "progress": asdict(self._progress)}
         with contextlib.suppress(OSError):  # a full disk is reported by the scan itself

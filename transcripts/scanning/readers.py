@@ -46,7 +46,7 @@ class Found(Generic[Row]):
 
 
 class Reader:
-    """Has a cursor of its own in each file, under its `name`. A new `version` starts every file afresh.
+    """Something with a cursor in each file, under its `name`. A new `version` starts every file afresh.
 
     A lower `priority` goes first. A large backlog is read for the priority `FIRST` alone, and then once
     for all the others. Newer files go before older ones.
@@ -57,12 +57,12 @@ class Reader:
     priority: int = 50
 
     def wanted(self) -> Callable[[Source], bool]:
-        """Asked once in a round that has work, so read settings here. A refused file is offered again."""
+        """Gives the test of which files to read, once in a round. A refused file is offered again."""
         return lambda source: True
 
 
 class Extractor(Reader, ABC, Generic[Row]):
-    """One read of a file feeds every extractor that is behind on it."""
+    """A reader that turns lines into rows. One read of a file feeds all that are behind on it."""
 
     most_rows = 6000  # in one batch, unless a single chunk has more
 
@@ -91,18 +91,18 @@ class Extractor(Reader, ABC, Generic[Row]):
 
 
 class FileStep(Reader, ABC):
-    """Runs for each file that is new or has changed, after the extractors, and outside a transaction."""
+    """A reader that runs for each new or changed file, after the extractors and outside a transaction."""
 
     gap_s: float = 0  # the indexer runs it no more often than this for one file; `commander scan` never waits
 
     @abstractmethod
     def run(self, source: Source) -> None:
-        """It is repeated after a crash or an exception. Live turns wait for it, so keep it short."""
+        """Handles one file, and again after a failure. Live turns wait for it, so keep it short."""
 
 
 @dataclass(frozen=True)
 class Intake:
-    """Runs in every round, also during a backlog and in `commander usage`. Keep it short."""
+    """Work for every round, also during a backlog and in `commander usage`. Keep it short."""
 
     name: str
     run: Callable[[], None]
@@ -110,7 +110,7 @@ class Intake:
 
 @dataclass(frozen=True)
 class Sweep:
-    """Runs at the end of `commander scan`, and in the indexer when it has caught up and the time has come.
+    """Work for the end of `commander scan`, and now and then for an indexer that has caught up.
 
     One with much to do does a part and returns `UNFINISHED`. It then runs again in the next round, and
     the sweeps that were registered after it wait.

@@ -8,11 +8,11 @@ from typing import Any
 
 from core.models import Account
 from transcripts import options
-from transcripts.scanning import adoption, lock, moves, progress, readers, reading, survey
-from transcripts.scanning.catalogue import Catalogue, Entry
+from transcripts.scanning import adoption, extracting, lock, moves, progress, readers, survey
+from transcripts.scanning.catalogue import Catalogue, FileState
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
+from transcripts.scanning.extracting import Advance, Cursor, ReadOrder, explain
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
-from transcripts.scanning.reading import Advance, Cursor, ReadOrder, explain
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ READING_PER_PLANNING = 3  # with very many files, planning a round takes as long
 FILES_A_ROUND = 2000
 LARGE_BACKLOG_BYTES = 16 << 20
 
-Plan = list[tuple[Entry, list[Extractor[Any]]]]
+Plan = list[tuple[FileState, list[Extractor[Any]]]]
 
 
 def scan(
@@ -29,7 +29,7 @@ def scan(
     first_only: bool = False,
     only: str = "",
     conversations: Collection[str] | None = None,
-    watcher: Callable[[progress.Progress], None] = lambda _: None,
+    watcher: Callable[[progress.ScanProgress], None] = lambda _: None,
 ) -> None:
     """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
 
@@ -48,10 +48,12 @@ def scan(
 
 
 class Scanner:
+    """Scans round by round, and keeps its catalogue between rounds."""
+
     def __init__(
         self,
         *,
-        watcher: Callable[[progress.Progress], None],
+        watcher: Callable[[progress.ScanProgress], None],
         first_only: bool = False,
         only: str = "",
         conversations: Collection[str] | None = None,
@@ -71,7 +73,7 @@ class Scanner:
         self._deadline: float | None = None
 
     def round(self) -> bool:
-        """Returns whether it has caught up."""
+        """Scans for about a second, and returns whether it has caught up."""
         with lock.exclusive(self._name) as is_unchanged:
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
@@ -98,7 +100,7 @@ class Scanner:
         self._committer = Committer(self._catalogue)
 
     def _end_of_round(self) -> float:
-        """Counted from when reading first begins, so that planning cannot use up the round."""
+        """The round's deadline, counted from when reading begins so that planning cannot use it up."""
         if self._deadline is None:
             now = time.monotonic()
             self._deadline = now + max(ROUND_S, READING_PER_PLANNING * (now - self._round_began))
@@ -106,19 +108,19 @@ class Scanner:
 
     def _survey(self, roots: dict[str, list[Account]], *, whole: bool) -> None:
         known = [entry.source for entry in self._catalogue.present()]
-        sighting = self._surveyor.look(roots, known, whole=whole)
-        if moves.follow_files(self._catalogue, sighting, roots):
+        found = self._surveyor.look(roots, known, whole=whole)
+        if moves.follow_files(self._catalogue, found, roots):
             self._load()
-            sighting = self._surveyor.look(roots, known, whole=True)
-        self._catalogue.update(sighting)
-        if sighting.is_whole:
-            self._progress.note_unreadable(sighting.unreadable)
+            found = self._surveyor.look(roots, known, whole=True)
+        self._catalogue.update(found)
+        if found.is_whole:
+            self._progress.note_unreadable(found.unreadable)
         if (projects := adoption.project_folders()) != self._projects:
             adoption.match_projects(projects)
             self._projects = projects
 
-    def _behind(self, reader: Reader) -> list[Entry]:
-        """Newest first."""
+    def _behind(self, reader: Reader) -> list[FileState]:
+        """The files that a reader has yet to finish, newest first."""
         now = time.monotonic()
         entries = [
             entry
@@ -178,13 +180,18 @@ class Scanner:
         return is_finished
 
     def _read_file(
-        self, stage: str, entry: Entry, extractors: list[Extractor[Any]], max_line_bytes: int, deadline: float
+        self,
+        stage: str,
+        entry: FileState,
+        extractors: list[Extractor[Any]],
+        max_line_bytes: int,
+        deadline: float,
     ) -> bool:
         """Reads a file for the extractors that are behind on it. Returns whether the round has time left."""
         cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
         slowest = min(extractors, key=entry.offset)
         reached = entry.offset(slowest)
-        for event in reading.read(ReadOrder(entry.source, cursors, max_line_bytes)):
+        for event in extracting.read(ReadOrder(entry.source, cursors, max_line_bytes)):
             self._committer.take(event)
             if isinstance(event, Advance) and event.reader == slowest.name:
                 self._progress.advance(
@@ -196,9 +203,8 @@ class Scanner:
         return True
 
     def _begin(self, stage: str, sizes: Sequence[int]) -> None:
-        present = self._catalogue.present()
-        whole = sum(entry.source.size for entry in present)
-        self._progress.begin(stage, files=(len(sizes), len(present)), size=(sum(sizes), whole))
+        present = [entry.source.size for entry in self._catalogue.present()]
+        self._progress.begin(stage, left=sizes, present=present)
 
     def _run_intakes(self) -> None:
         for intake in readers.intakes.values():
@@ -222,7 +228,7 @@ class Scanner:
                     return False
         return True
 
-    def _run_file_step(self, step: FileStep, entry: Entry) -> None:
+    def _run_file_step(self, step: FileStep, entry: FileState) -> None:
         try:
             step.run(entry.source)
         except DATABASE_IS_AWAY:
@@ -240,7 +246,7 @@ class Scanner:
             entry.rest(step.name, step.gap_s)
 
     def _sweep(self) -> bool:
-        """Returns whether every sweep has finished."""
+        """Runs the sweeps that are due, and returns whether all have finished."""
         for sweep in readers.sweeps.values():
             last = self._swept_at.get(sweep.name)
             if last is None or time.monotonic() - last >= sweep.every_s():

@@ -6,8 +6,9 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from claude_code.transcript import transcript_layout as layout
+from claude_code.transcript import layout
 from core import nodes
 from core.models import Account
 from transcripts.scanning.readers import Source
@@ -18,10 +19,17 @@ RECENT_NS = 15 * 60 * 10**9
 MOST_RECENT = 300  # after a copy or a restore, every file is recent
 
 
+class SeenFile(NamedTuple):
+    account_id: int
+    facts: os.stat_result
+
+
 @dataclass
-class Sighting:
+class Survey:
+    """The transcripts that one look found, by path. Only a whole one shows that a file is gone."""
+
     is_whole: bool
-    files: dict[str, tuple[int, os.stat_result]] = field(default_factory=dict)  # the account, and the facts
+    files: dict[str, SeenFile] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
 
 
@@ -34,26 +42,26 @@ def roots() -> dict[str, list[Account]]:
 
 
 class Surveyor:
-    """Between whole walks, it looks only at open or recent conversations and at folders with new entries."""
+    """Looks for transcripts: between whole walks, only at open or recent ones and in changed folders."""
 
     def __init__(self) -> None:
         self._next_walk = 0.0
         self._folder_times: dict[str, int] = {}
 
-    def look(self, folders: dict[str, list[Account]], known: Sequence[Source], *, whole: bool) -> Sighting:
+    def look(self, folders: dict[str, list[Account]], known: Sequence[Source], *, whole: bool) -> Survey:
         started = time.thread_time()
-        sighting = Sighting(is_whole=whole or time.monotonic() >= self._next_walk)
+        found = Survey(is_whole=whole or time.monotonic() >= self._next_walk)
         for root, accounts in folders.items():
             changed = self._changed_folders(root)
-            if sighting.is_whole:
-                files = layout.walk(root, sighting.unreadable)
+            if found.is_whole:
+                files = layout.walk(root, found.unreadable)
             else:
                 files = self._glance(root, changed, accounts, known)
             for path, facts in files:
-                sighting.files.setdefault(path, (accounts[0].pk, facts))
-        if sighting.is_whole:
+                found.files.setdefault(path, SeenFile(accounts[0].pk, facts))
+        if found.is_whole:
             self._next_walk = time.monotonic() + WALK_GAP * (time.thread_time() - started)
-        return sighting
+        return found
 
     def _changed_folders(self, root: str) -> list[str]:
         times = {}

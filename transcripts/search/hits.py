@@ -13,10 +13,10 @@ from core.fulltext.index import MAX_KEY
 from core.models import Conversation
 from transcripts import history, stored_secrets
 from transcripts.history import Filters
-from transcripts.keeping import exclusions
 from transcripts.models import Outline, Passage, TranscriptFile, Trashed
 from transcripts.search import titles
 from transcripts.search.indexing import INDEX, INDEXED_CHARS, OVERLAP_CHARS, PIECE_CHARS
+from transcripts.storage import exclusions
 
 TITLE = "title"  # the kind of a hit in a conversation's title
 MOST_PIECES = INDEXED_CHARS // (PIECE_CHARS - OVERLAP_CHARS) + 1
@@ -48,7 +48,7 @@ class Hits:
 def search(
     typed: str, filters: Filters, *, kinds: Collection[str] = (), limit: int, below: int = MAX_KEY
 ) -> Hits:
-    """Titles, and then messages, newest first. The dates apply to each message, not to its conversation."""
+    """Finds titles and then messages, newest first. The dates apply to each message on its own."""
     query = Query.parse(typed)
     stored_secrets.load()
     wants_titles = not kinds or TITLE in kinds
@@ -103,13 +103,13 @@ def _key_below(last: Document) -> int:
 
 
 def _snippet(document: Document, query: Query) -> Snippet | None:
-    """None if it was found by a secret that the index has yet to lose."""
+    """The text around a match, or None if it was found by a secret that the index has yet to lose."""
     text = mask_all(document.text)
     return query.snippet(text) if text == document.text or query.finds(text) else None
 
 
 def _title_hits(documents: list[Document], query: Query) -> list[Hit]:
-    """Each opens at its conversation's first message."""
+    """The conversations whose titles match. Each hit opens at the first message."""
     snippets = {document.id: _snippet(document, query) for document in documents}
     outlines = Outline.objects.filter(file__in=snippets).select_related("conversation__project")
     hits = []

@@ -13,10 +13,10 @@ from core import bulk, changes
 from core.fulltext import FullTextIndex
 from core.fulltext.query import MAX_QUERY_CHARS
 from transcripts import stored_secrets
-from transcripts.keeping import exclusions
 from transcripts.models import MaskingPass, Outline, Passage, TranscriptFile
 from transcripts.reading.transcript import Transcript
 from transcripts.scanning.readers import Extractor, Found, Source
+from transcripts.storage import exclusions
 
 TOPIC = "search"
 INDEX = FullTextIndex("transcript_text")
@@ -35,7 +35,7 @@ class Text(NamedTuple):
     prepared: tuple[str, ...]
 
 
-class Indexer(Extractor[Text]):
+class SearchExtractor(Extractor[Text]):
     name = "search"
     version = 2
 
@@ -88,13 +88,13 @@ class Indexer(Extractor[Text]):
 
 
 def _pieces(text: str) -> list[str]:
-    """They overlap, so that every phrase is whole in one of them."""
+    """Splits a long text into pieces that overlap, so that every phrase is whole in one of them."""
     starts = range(0, max(len(text) - OVERLAP_CHARS, 1), PIECE_CHARS - OVERLAP_CHARS)
     return [text[start : start + PIECE_CHARS] for start in starts]
 
 
 def drop(files: QuerySet[TranscriptFile]) -> None:
-    """In short transactions, so that other writers get their turn."""
+    """Takes files out of the index, in short transactions so that other writers get their turn."""
     passages = Passage.objects.filter(file__in=files)
     while some := dict(passages.values_list("pk", "at")[:DROPPED_AT_ONCE]):
         with transaction.atomic():

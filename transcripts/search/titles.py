@@ -14,7 +14,7 @@ RANK = 2**33 - 2  # above every message's time, so that titles are found first
 
 
 def searchable(title: str, first_prompt: str) -> str:
-    """Empty for a title that only repeats how the first prompt starts, since that prompt is found anyway."""
+    """The text to index for a title: none if it only repeats the first prompt, which is found anyway."""
     return "" if first_prompt.startswith(title.removesuffix("…")) else title
 
 

@@ -14,7 +14,7 @@ from core import accounts, projects, roles
 from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from core.models import Account, ChangeCounter
 from core.options import TOPIC as SETTINGS_TOPIC
-from transcripts.api.views.scanning import ScanProgressSerializer
+from transcripts.api.serializers import ScanProgressSerializer
 from transcripts.models import TRANSCRIPTS_TOPIC
 from transcripts.scanning import progress
 from usage import export, model_suggestions, options, reports, windows
@@ -52,7 +52,7 @@ class StatsView(UsageView):
             return Response(cached_report(*query, state))
 
 
-class ExportView(UsageView):
+class CsvExportView(UsageView):
     content_negotiation_class = AnyAcceptHeader
 
     @extend_schema(
@@ -73,7 +73,7 @@ class WindowView(UsageView, GenericAPIView[Account]):
     @extend_schema(responses=serializers.UsageMetersSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Each account's rolling five-hour and seven-day windows."""
-        return whole_list(serializers.UsageMetersSerializer, map(windows.meters, Account.objects.all()))
+        return whole_list(serializers.UsageMetersSerializer, map(windows.of_account, Account.objects.all()))
 
 
 class ProgressView(UsageView):

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.reads import counted_reads
-from transcripts.keeping import places
 from transcripts.models import ArchivedFile
+from transcripts.storage import places
 
 LITTLE = 1_000_000  # the database's own reads count too
 

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from tests.support.reads import counted_reads
-from transcripts.keeping import places
 from transcripts.models import ArchivedFile, TranscriptFile
 from transcripts.scanning import moves, scanner
+from transcripts.storage import places
 from usage import reports
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from core.models import Account
 from operations.doctor import checks
-from transcripts.keeping import places, resuming
 from transcripts.models import ArchivedFile, TranscriptFile
+from transcripts.storage import places, resuming
 
 
 @pytest.fixture

@@ -20,9 +20,9 @@ from review.models import Baseline, HandOff, Worktree
 from sessions_app import conversations, services
 from sessions_app.models import ConversationSpan, QueuedPrompt, Session
 from tests.support.launches import launched
-from transcripts.keeping import archive
 from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
 from transcripts.scanning.scanner import Scanner
+from transcripts.storage import archive
 
 
 @pytest.fixture

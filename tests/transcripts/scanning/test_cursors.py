@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from claude_code.transcript import transcript_layout
+from claude_code.transcript import layout
 from core import options
 from tests.support.billing import append, lines
 from transcripts.models import ScanCursor, TranscriptFile
-from transcripts.scanning import catalogue, lock, progress, readers, reading, scanner, statistics, survey
+from transcripts.scanning import catalogue, extracting, lock, progress, readers, scanner, statistics, survey
 
 
 def numbered(*numbers):
@@ -53,8 +53,8 @@ def test_a_file_swapped_for_one_that_differs_only_in_the_middle_is_read_afresh(f
 
 
 def test_extractors_share_one_read_and_keep_their_own_cursors(folder, recorder, monkeypatch):
-    reads, read = [], reading.read
-    monkeypatch.setattr(reading, "read", lambda order: reads.append(sorted(order.cursors)) or read(order))
+    reads, read = [], extracting.read
+    monkeypatch.setattr(extracting, "read", lambda order: reads.append(sorted(order.cursors)) or read(order))
     first, second, third = recorder("a"), recorder("b", 10), recorder("c", 20)
     path = append(folder.path(), numbered(1))
     scanner.scan()
@@ -181,7 +181,7 @@ def test_a_file_that_fails_is_reported_and_tried_again(folder, recorder, monkeyp
     monkeypatch.setattr(catalogue, "RETRY_S", 0)
     indexer = scanner.Scanner(watcher=lambda _: None)
     with monkeypatch.context() as patch:
-        for module in (reading, transcript_layout):
+        for module in (extracting, layout):
             patch.setattr(module, "open", refusing, raising=False)  # root may read any file
         indexer.round()
     assert extractor.kept == {str(good): [2]}

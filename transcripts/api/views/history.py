@@ -13,8 +13,8 @@ from core import roles
 from core.api.conventions import Guarded, whole_list
 from transcripts import conversations, history
 from transcripts.api import serializers
-from transcripts.keeping import disk_use, trash
 from transcripts.search import hits
+from transcripts.storage import disk_use, trash
 
 
 class HistoryView(Guarded):
@@ -46,7 +46,7 @@ class ConversationsView(HistoryView, GenericAPIView[Any]):
         return self.get_paginated_response(serializers.ConversationSerializer(summaries, many=True).data)
 
 
-class FoldersView(HistoryView, GenericAPIView[Any]):
+class ConversationFoldersView(HistoryView, GenericAPIView[Any]):
     @extend_schema(responses=serializers.HistoryFolderSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The folders that conversations were held in, whether or not they are projects."""

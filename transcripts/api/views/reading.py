@@ -18,7 +18,7 @@ from core import roles
 from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
 from transcripts import conversations, history
 from transcripts.api import serializers
-from transcripts.reading import entries, export, prompts
+from transcripts.reading import dialogue, entries, export
 
 CHARS_AT_ONCE = 1 << 18
 
@@ -73,7 +73,7 @@ class ImageView(ReadingView):
         )
 
 
-class SubAgentsView(ReadingView, GenericAPIView[Any]):
+class ConversationAgentsView(ReadingView, GenericAPIView[Any]):
     @extend_schema(responses=serializers.TranscriptAgentSerializer(many=True))
     def get(self, request: Request, sid: str) -> Response:
         return whole_list(
@@ -85,10 +85,10 @@ class DialogueView(ReadingView):
     @extend_schema(responses=serializers.DialogueSerializer)
     def get(self, request: Request, sid: str) -> Response:
         """The latest 500 prompts and replies, without tool calls."""
-        return Response(serializers.DialogueSerializer(prompts.dialogue(conversations.transcript(sid))).data)
+        return Response(serializers.DialogueSerializer(dialogue.dialogue(conversations.transcript(sid))).data)
 
 
-class ExportView(ReadingView):
+class MarkdownExportView(ReadingView):
     content_negotiation_class = AnyAcceptHeader
 
     @extend_schema(responses={(200, "text/markdown"): OpenApiTypes.STR})

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
-from transcripts.scanning import statistics, terminal
+from transcripts.scanning import command_line, statistics
 
 
 class Command(BaseCommand):
@@ -12,13 +12,13 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        terminal.scan(sys.stderr)
+        command_line.scan(sys.stderr)
         found = statistics.gather()
         self.stdout.write(
             f"{found.total:,} transcripts ({filesizeformat(found.bytes)}) are up to date: "
             f"{found.primary:,} primary, {found.subagent:,} of sub-agents, {found.unknown:,} unknown."
         )
-        for line in terminal.problem_lines():
+        for line in command_line.problem_lines():
             self.stderr.write(line)
         if found.alert:
             self.stderr.write(statistics.alert_message(found))

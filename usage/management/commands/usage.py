@@ -7,8 +7,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from common.errors import Refusal
 from core.models import Account
-from transcripts.scanning import terminal as scanning
-from usage import export, options, reports, terminal
+from transcripts.scanning import command_line
+from usage import export, options, printing, reports
 
 
 class Command(BaseCommand):
@@ -29,7 +29,7 @@ class Command(BaseCommand):
             raise CommandError(f"--days must be from 1 to {reports.MAX_DAYS}. Leave it out for all days.")
         try:
             zone = options.time_zone(timezone or options.TIME_ZONE.get())
-            scanning.scan(sys.stderr, first_only=True)
+            command_line.scan(sys.stderr, first_only=True)
             span = reports.Span(days=days, zone=zone)
         except ValidationError as error:
             raise CommandError(error.messages[0]) from None
@@ -37,15 +37,15 @@ class Command(BaseCommand):
             raise CommandError(error) from None
 
         if json:
-            self.stdout.write(terminal.as_json(reports.report(span)))
+            self.stdout.write(printing.as_json(reports.report(span)))
         elif csv:
             self.stdout.write(export.as_csv(span), ending="")
         elif span.slices:
-            terminal.print_tables(reports.report(span), cast(TextIO, self.stdout._out))
+            printing.print_tables(reports.report(span), cast(TextIO, self.stdout._out))
         else:
             folders = ", ".join(Account.objects.values_list("config_dir", flat=True))
             self.stdout.write(
                 f"No usage {f'since {span.since} ' if span.since else ''}in the transcripts of {folders}."
             )
-        for line in scanning.problem_lines():
+        for line in command_line.problem_lines():
             self.stderr.write(line)

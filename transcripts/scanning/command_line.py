@@ -12,7 +12,7 @@ from common.errors import Refusal
 from core.background import Loop
 from transcripts.scanning import jobs, scanner, statistics
 from transcripts.scanning import progress as scan_progress
-from transcripts.scanning.progress import Progress
+from transcripts.scanning.progress import ScanProgress
 
 LINE_GAP_S = 5
 MOST_FILES_NAMED = 5
@@ -50,7 +50,7 @@ class ProgressLines:
         self._stage = ""
         self._next_line = 0.0
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: ScanProgress) -> None:
         if progress.stage == self._stage and (not progress.running or time.monotonic() < self._next_line):
             return
         self._stage, self._next_line = progress.stage, time.monotonic() + LINE_GAP_S
@@ -62,7 +62,7 @@ class ProgressLines:
 
 
 @contextlib.contextmanager
-def _progress_bar(stream: TextIO) -> Iterator[Callable[[Progress], None]]:
+def _progress_bar(stream: TextIO) -> Iterator[Callable[[ScanProgress], None]]:
     """Gives a watcher that draws a bar. It shows nothing unless the stream is a terminal."""
     if not stream.isatty():
         yield lambda progress: None
@@ -73,7 +73,7 @@ def _progress_bar(stream: TextIO) -> Iterator[Callable[[Progress], None]]:
     with bars.Progress(console=console.Console(file=stream), transient=True) as bar:
         task = bar.add_task("Looking for transcripts", total=None)
 
-        def show(progress: Progress) -> None:
+        def show(progress: ScanProgress) -> None:
             if progress.running:
                 bar.update(task, description=progress.label, total=100, completed=progress.percent)
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from claude_code.transcript import messages
-from claude_code.transcript.messages import Kind
+from claude_code.transcript.messages import MessageKind
 from claude_code.transcript.records import Chunk
 from transcripts.reading import rewinds
 from transcripts.reading.cache import ReaderCache
 from transcripts.reading.transcript import Transcript
 
 MAX_MESSAGES = 500
-MAX_CHARS = {Kind.USER: 20_000, Kind.ASSISTANT: 2_000}
+MAX_CHARS = {MessageKind.USER: 20_000, MessageKind.ASSISTANT: 2_000}
 
 
 @dataclass(frozen=True)
-class Said:
+class DialogueMessage:
     id: str
     role: str
     text: str
@@ -26,7 +26,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Dialogue:
-    messages: list[Said]
+    messages: list[DialogueMessage]
     truncated: bool
 
 
@@ -34,7 +34,7 @@ class _LatestMessages:
     """Keeps the last messages of a transcript. They are not yet masked, since the secrets may change."""
 
     def __init__(self) -> None:
-        self.by_offset: deque[tuple[int, Said]] = deque(maxlen=MAX_MESSAGES)
+        self.by_offset: deque[tuple[int, DialogueMessage]] = deque(maxlen=MAX_MESSAGES)
         self.count = 0
 
     def read(self, chunk: Chunk) -> None:
@@ -44,7 +44,7 @@ class _LatestMessages:
                     text = message.text[: MAX_CHARS[message.kind] + messages.MASK_MARGIN]
                     at = messages.written_at(record)
                     self.by_offset.append(
-                        (offset, Said(f"{offset}-{position}", message.kind.value, text, at))
+                        (offset, DialogueMessage(f"{offset}-{position}", message.kind.value, text, at))
                     )
                     self.count += 1
 
@@ -59,7 +59,9 @@ def dialogue(transcript: Transcript) -> Dialogue:
     rewound = rewinds.of(transcript)
     shown = [
         replace(
-            said, text=messages.readable(said.text, MAX_CHARS[Kind(said.role)]), is_rewound=offset in rewound
+            said,
+            text=messages.readable(said.text, MAX_CHARS[MessageKind(said.role)]),
+            is_rewound=offset in rewound,
         )
         for offset, said in kept
     ]

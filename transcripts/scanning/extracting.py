@@ -18,7 +18,7 @@ class Cursor(NamedTuple):
 
     version: int
     offset: int = 0
-    seal: str = ""
+    fingerprint: str = ""
     stamp: str = ""
     memo: str = ""
     problems: str = ""
@@ -42,19 +42,19 @@ class Advance(NamedTuple):
 
 
 class Restart(NamedTuple):
-    """What this reader has read is no longer what the file holds."""
+    """Says that what a reader has read is no longer what the file holds."""
 
     file_id: int
     reader: str
 
 
-class Failure(NamedTuple):
+class ReadFailure(NamedTuple):
     file_id: int
     reader: str
     message: str
 
 
-Event = Advance | Restart | Failure
+Event = Advance | Restart | ReadFailure
 
 
 def explain(reader: str, error: Exception) -> str:
@@ -71,7 +71,7 @@ def read(order: ReadOrder) -> Iterator[Event]:
         return  # the next survey marks it as gone
     except OSError as error:
         for name in order.cursors:
-            yield Failure(order.source.id, name, error.strerror or str(error))
+            yield ReadFailure(order.source.id, name, error.strerror or str(error))
 
 
 class _Reading:
@@ -87,7 +87,8 @@ class _Reading:
         for name, cursor in self.order.cursors.items():
             version = readers.extractors[name].version
             if cursor and not (
-                cursor.version == version and self.file.continues(cursor.offset, cursor.seal, cursor.stamp)
+                cursor.version == version
+                and self.file.continues(cursor.offset, cursor.fingerprint, cursor.stamp)
             ):
                 yield Restart(file_id, name)
                 cursor = None
@@ -101,7 +102,7 @@ class _Reading:
             else [Chunk(b"", start)]
         )
         for chunk in chunks:
-            end, seal = chunk.end, self.file.fingerprint(chunk.end)
+            end, fingerprint = chunk.end, self.file.fingerprint(chunk.end)
             is_last = end == self.file.size or Problem.TORN_LINE in chunk.problems
             for name, cursor in list(cursors.items()):
                 if cursor.offset >= end and not is_last:
@@ -110,11 +111,11 @@ class _Reading:
                     rows, memo, problems = self.parse(name, cursor, chunk)
                 except Exception as error:
                     logger.exception("The %s extractor failed on %s", name, self.order.source.path)
-                    yield Failure(file_id, name, explain(name, error))
+                    yield ReadFailure(file_id, name, explain(name, error))
                     del cursors[name]
                     continue
                 stamp = self.file.stamp if is_last else ""
-                cursors[name] = Cursor(cursor.version, end, seal, stamp, memo, problems)
+                cursors[name] = Cursor(cursor.version, end, fingerprint, stamp, memo, problems)
                 yield Advance(file_id, name, cursors[name], rows)
             if not cursors:
                 return

@@ -18,7 +18,7 @@ SUFFIX = ".zst"
 BLOCK = 1 << 20
 
 
-class Place(StrEnum):
+class StoragePlace(StrEnum):
     LIVE = "live"
     TRASH = "trash"
     ARCHIVE = "archive"
@@ -41,20 +41,20 @@ def in_trash(original: Path, conversation_id: str) -> Path:
     return trash_folder(conversation_id) / original.relative_to("/")
 
 
-def place_of(original: Path, conversation_id: str) -> Place | None:
+def place_of(original: Path, conversation_id: str) -> StoragePlace | None:
     if os.path.isfile(original):
-        return Place.LIVE
+        return StoragePlace.LIVE
     if os.path.isfile(in_trash(original, conversation_id)):
-        return Place.TRASH
-    return Place.ARCHIVE if os.path.isfile(in_archive(original)) else None
+        return StoragePlace.TRASH
+    return StoragePlace.ARCHIVE if os.path.isfile(in_archive(original)) else None
 
 
 def stored_at(original: Path, conversation_id: str) -> Path:
     """The file that has the original's bytes now. That of the archive is compressed."""
     match place_of(original, conversation_id):
-        case Place.TRASH:
+        case StoragePlace.TRASH:
             return in_trash(original, conversation_id)
-        case Place.ARCHIVE:
+        case StoragePlace.ARCHIVE:
             return in_archive(original)
     return original
 

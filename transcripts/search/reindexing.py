@@ -18,7 +18,7 @@ from transcripts.scanning import lock
 from transcripts.scanning.catalogue import SOURCE_COLUMNS
 from transcripts.scanning.readers import UNFINISHED, Found, Source, Sweep
 from transcripts.search import titles
-from transcripts.search.indexing import INDEX, TOPIC, Indexer
+from transcripts.search.indexing import INDEX, TOPIC, SearchExtractor
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def index_copies_again() -> object:
 
     The scanner reads the others again by itself.
     """
-    indexer = Indexer()
+    indexer = SearchExtractor()
     outdated = ScanCursor.objects.filter(reader=indexer.name, file__is_gone=True).exclude(
         version=indexer.version
     )
@@ -76,15 +76,15 @@ def index_copies_again() -> object:
                 _index_copy(indexer, source)
             except Refusal as error:
                 logger.warning("The copy of %s could not be indexed again: %s", source.path, error)
-            # With no seal, a file that comes back is read from its start.
-            outdated.filter(file=source.id).update(version=indexer.version, seal="", stamp="")
+            # With no fingerprint, a file that comes back is read from its start.
+            outdated.filter(file=source.id).update(version=indexer.version, fingerprint="", stamp="")
         if time.monotonic() > deadline:
             return UNFINISHED
     return None
 
 
-def _index_copy(indexer: Indexer, source: Source) -> None:
-    """The old entries go as the first new ones come, so a copy that cannot be read keeps them."""
+def _index_copy(indexer: SearchExtractor, source: Source) -> None:
+    """Indexes a copy again. Its old entries go as the first new ones come, so a damaged copy keeps them."""
     for chunk in Transcript(Path(source.path), source.claude_session_id).chunks():
         texts = indexer.parse(source, chunk, {})
         with transaction.atomic():

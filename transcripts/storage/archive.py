@@ -16,10 +16,10 @@ from claude_code.transcript.lines import OpenFile
 from claude_code.transcript.records import storable
 from common.files import writing
 from core import nodes
-from transcripts.keeping import exclusions, places
-from transcripts.keeping.places import BLOCK, SUFFIX
 from transcripts.models import ArchivedFile, TranscriptFile
 from transcripts.scanning.readers import FileStep, Source
+from transcripts.storage import exclusions, places
+from transcripts.storage.places import BLOCK, SUFFIX
 
 LEVEL = 3
 

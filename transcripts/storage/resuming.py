@@ -4,8 +4,8 @@ from pathlib import Path
 
 from common.errors import Conflict
 from core import nodes
-from transcripts.keeping import places, trash
 from transcripts.models import ArchivedFile
+from transcripts.storage import places, trash
 
 
 def can_put_back(conversation_id: str, config_dir: Path) -> bool:

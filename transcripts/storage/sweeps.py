@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
-from transcripts.keeping import archive, exclusions
 from transcripts.models import ArchivedFile, ScanCursor, TranscriptFile
 from transcripts.options import SWEEP_INTERVAL_MS
 from transcripts.scanning import lock
 from transcripts.scanning.readers import Sweep
 from transcripts.search import indexing
+from transcripts.storage import archive, exclusions
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def _withdraw_excluded() -> None:
     """
     excluded = exclusions.conversations()
     files = TranscriptFile.objects.filter(claude_session_id__in=excluded, is_gone=False)
-    readers = (archive.Archiver.name, indexing.Indexer.name)
+    readers = (archive.Archiver.name, indexing.SearchExtractor.name)
     cursors = ScanCursor.objects.filter(file__in=files, reader__in=readers)
     if cursors.exists():
         with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
@@ -36,7 +36,7 @@ def _withdraw_excluded() -> None:
 
 
 def _catch_late_side_files() -> None:
-    """The scanner watches transcripts alone, and a side file may be written after its transcript."""
+    """Archives side files written after their transcript, since the scanner watches only transcripts."""
     files = TranscriptFile.objects.filter(
         kind=TranscriptFile.Kind.PRIMARY, is_gone=False, path__in=ArchivedFile.objects.values("path")
     ).exclude(claude_session_id__in=exclusions.conversations())

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from core.models import Project
 from sessions_app.models import Session
-from transcripts.keeping import archive, places, sweeps
 from transcripts.models import ArchivedFile, Passage, Trashed
 from transcripts.scanning import readers
 from transcripts.scanning.scanner import Scanner
+from transcripts.storage import archive, places, sweeps
 
 
 @pytest.fixture

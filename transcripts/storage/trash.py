@@ -12,9 +12,9 @@ from core import audit, changes, deletion, nodes
 from core.models import Conversation
 from node.transcripts.data import LiveFile
 from transcripts import conversations
-from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, Trashed
 from transcripts.scanning import jobs, lock
+from transcripts.storage import archive
 
 ACTIVE_S = 300
 

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from core import changes, nodes
 from core.models import Account, Conversation
-from transcripts.keeping import archive
 from transcripts.models import HISTORY_TOPIC, TRANSCRIPTS_TOPIC, TranscriptFile
 from transcripts.scanning import jobs, lock, moves, scanner, survey
+from transcripts.storage import archive
 
 
 def require_room(conversation_id: str, source: Account, target: Account) -> None:

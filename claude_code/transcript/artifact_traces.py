@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 from claude_code.config_folder.config import section
 from claude_code.transcript import mentions, messages
-from claude_code.transcript.artifact_kinds import HOSTED_URL, SUFFIXES, Deed
-from claude_code.transcript.messages import Kind, Message, Record, text_at
+from claude_code.transcript.artifact_kinds import HOSTED_URL, SUFFIXES, ArtifactAction
+from claude_code.transcript.messages import Message, MessageKind, Record, text_at
 from claude_code.transcript.recorded_edits import RecordedEdit
 from claude_code.transcript.records import Chunk
 
 FILE_TOOLS = {
-    "Artifact": Deed.PUBLISHED,
-    "Write": Deed.WROTE,
-    "Edit": Deed.WROTE,
-    "MultiEdit": Deed.WROTE,
-    "Read": Deed.VIEWED,
+    "Artifact": ArtifactAction.PUBLISHED,
+    "Write": ArtifactAction.WROTE,
+    "Edit": ArtifactAction.WROTE,
+    "MultiEdit": ArtifactAction.WROTE,
+    "Read": ArtifactAction.VIEWED,
 }
 RUNNING_TOOLS = ("Bash", "PowerShell", "mcp__")
 EDIT_KEYS = {"newString", "edits"}
@@ -31,7 +31,7 @@ _GIT_ALONE = re.compile(r"\s*git\s[^;&|>\n]*(?:(?:;|&&|\n)\s*git\s[^;&|>\n]*)*")
 
 
 class Trace(NamedTuple):
-    deed: Deed
+    action: ArtifactAction
     at: float
     message_id: str
     path: str = ""
@@ -41,7 +41,7 @@ class Trace(NamedTuple):
 
 
 class _Call(NamedTuple):
-    """One that has no result yet."""
+    """A tool call that has no result yet."""
 
     tool: str
     at: float
@@ -49,7 +49,7 @@ class _Call(NamedTuple):
     paths: list[str]
 
 
-class Tracer:
+class ArtifactTracer:
     """Reads one transcript's chunks in order. All that it remembers is in `memo`, as JSON."""
 
     def __init__(self, memo: dict[str, Any], *, cwd: str, fallback_time: float) -> None:
@@ -64,23 +64,25 @@ class Tracer:
         for offset, record, said in messages.decoded(chunk):
             if not said and record.get("type") == "frame-link":
                 path, url = text_at(record, "path"), text_at(record, "frameUrl")
-                yield self._published(Trace(Deed.PUBLISHED, self._time(record), ""), record, path, url)
+                yield self._published(
+                    Trace(ArtifactAction.PUBLISHED, self._time(record), ""), record, path, url
+                )
             if record.get("type") == "attachment":  # how the CLI reports that someone else edited a file
                 self._texts.pop(text_at(section(record, "attachment"), "filename"), None)
             for position, message in enumerate(said):
-                if message.kind is Kind.TOOL_CALL:
+                if message.kind is MessageKind.TOOL_CALL:
                     self._remember(message, self._time(record), self._folder(record))
-                elif message.kind is Kind.TOOL_RESULT:
-                    here = Trace(Deed.NAMED, self._time(record), f"{offset}-{position}")
+                elif message.kind is MessageKind.TOOL_RESULT:
+                    here = Trace(ArtifactAction.NAMED, self._time(record), f"{offset}-{position}")
                     yield from self._of_result(here, message, record)
-                elif message.kind is Kind.ASSISTANT:
+                elif message.kind is MessageKind.ASSISTANT:
                     yield from self._of_reply(f"{offset}-{position}", message, record)
 
     def as_written(self, named: Trace, modified_at: float) -> Trace | None:
-        """A named file is the agent's if it was last changed while one of its latest commands ran."""
+        """Takes a named file for the agent's if it was last changed while one of its last commands ran."""
         for start, end, message_id in reversed(self._runs):
             if start - CLOCK_SLACK_S <= modified_at <= end + CLOCK_SLACK_S:
-                return Trace(Deed.WROTE, end, message_id, named.path)
+                return Trace(ArtifactAction.WROTE, end, message_id, named.path)
         return None
 
     def remember_text(self, path: str, key: str) -> None:
@@ -94,7 +96,7 @@ class Tracer:
         return self._texts.pop(path, None)
 
     def _time(self, record: Record) -> float:
-        """A record with no time of its own has that of the one before."""
+        """A record's time, or that of the one before if it has none."""
         if moment := messages.written_at(record):
             self._memo["at"] = moment.timestamp()
         return float(self._memo.get("at", self._fallback_time))
@@ -143,20 +145,20 @@ class Tracer:
         elif "filePath" in noted and (noted.get("type") in ("create", "update") or noted.keys() & EDIT_KEYS):
             path = mentions.resolved(text_at(noted, "filePath"), folder)
             if path.lower().endswith(SUFFIXES):
-                yield here._replace(deed=Deed.WROTE, path=path, edit=RecordedEdit(noted))
+                yield here._replace(action=ArtifactAction.WROTE, path=path, edit=RecordedEdit(noted))
         elif call.tool:
-            yield here._replace(deed=FILE_TOOLS[call.tool], path=call.paths[0])
+            yield here._replace(action=FILE_TOOLS[call.tool], path=call.paths[0])
             yield here._replace(path=call.paths[0])
         elif text_at(noted, "stdout"):
             yield from (here._replace(path=path) for path in mentions.paths(result.text, folder))
 
     def _of_reply(self, message_id: str, reply: Message, record: Record) -> Iterator[Trace]:
         for path in mentions.paths(reply.text, self._folder(record)):
-            yield Trace(Deed.NAMED, self._time(record), message_id, path=path)
+            yield Trace(ArtifactAction.NAMED, self._time(record), message_id, path=path)
         for url in mentions.urls(reply.text):
-            yield Trace(Deed.LINKED, self._time(record), message_id, url=url)
+            yield Trace(ArtifactAction.LINKED, self._time(record), message_id, url=url)
 
     def _published(self, here: Trace, record: Record, path: str, url: str) -> Trace:
         hosted = HOSTED_URL.match(url)
         path = mentions.resolved(path, self._folder(record))
-        return here._replace(deed=Deed.PUBLISHED, path=path, url=hosted[0] if hosted else "")
+        return here._replace(action=ArtifactAction.PUBLISHED, path=path, url=hosted[0] if hosted else "")

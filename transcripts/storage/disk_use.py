@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum
 
 from core import scrubbing
-from transcripts.keeping import places
 from transcripts.models import ArchivedFile, Trashed
 from transcripts.options import ARCHIVE_DAYS, EXCLUDED, TRASH_DAYS
+from transcripts.storage import places
 
 
 @dataclass(frozen=True)

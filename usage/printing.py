@@ -4,7 +4,7 @@ import json
 from typing import Any, TextIO
 
 from usage.models import BUCKETS
-from usage.reports import Cell, Report
+from usage.reports import DayModelTotals, Report
 from usage.totals import Totals
 
 
@@ -18,7 +18,7 @@ def as_json(report: Report) -> str:
     )
 
 
-def _by_day_and_model(cells: list[Cell]) -> dict[str, dict[str, Any]]:
+def _by_day_and_model(cells: list[DayModelTotals]) -> dict[str, dict[str, Any]]:
     nested: dict[str, dict[str, Any]] = {}
     for cell in cells:
         nested.setdefault(cell.day, {})[cell.model] = {name: getattr(cell, name) for name in BUCKETS}
@@ -85,5 +85,5 @@ def _notes(report: Report) -> list[str]:
 
 
 def _printable(text: str) -> str:
-    """A model's name comes from a transcript, and must not steer the terminal."""
+    """Makes a model's name safe to print. It comes from a transcript, and must not steer the terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)

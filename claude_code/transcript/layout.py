@@ -119,7 +119,7 @@ def _is_new_target(link: str, followed: set[str]) -> bool:
 
 
 def identify(path: str) -> Identity:
-    """The kind comes from the name alone. A sub-agent belongs to its parent's conversation."""
+    """Says whose transcript a file is. Its name alone gives its kind, and a sub-agent's is its parent's."""
     *folders, name = path.removesuffix(SUFFIX).split("/")
     recorded_id, cwd = _read_opening(path)
     if CONVERSATION_ID.fullmatch(name):
@@ -147,7 +147,7 @@ def _read_opening(path: str) -> tuple[str, str]:
 
 
 def open_conversations(config_dir: Path) -> set[str]:
-    """Those that a running CLI says it has open."""
+    """The ids of the conversations that running CLIs say they have open."""
     return {
         str(json_files.read(path).content.get("sessionId")) for path in config_dir.glob("sessions/*.json")
     }

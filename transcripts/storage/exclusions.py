@@ -14,7 +14,7 @@ from transcripts.scanning.readers import Source
 
 
 def folders() -> set[str]:
-    """Each as typed and with its links resolved, which is how the CLI records it. None ends in a slash."""
+    """The excluded folders with no last slash: as typed, and resolved as the CLI records them."""
     forms = (os.path.normpath, os.path.realpath)
     return {str(form(expanded(folder))).rstrip("/") for folder in EXCLUDED.get() for form in forms}
 

@@ -1,1 +1,0 @@
-"""Keeps conversations, in the archive and the trash, and lets them go."""

@@ -1,0 +1,1 @@
+"""Where conversations are stored: the archive and the trash, and purging them."""
