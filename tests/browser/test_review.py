@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -127,3 +128,26 @@ def test_a_hook_that_rewrites_a_file_every_time_can_be_allowed_after_a_look_at_t
     window.button("Commit 1 file").click()
     expect(window.dialog).to_have_count(0)
     assert git(folder, "show", "HEAD:app.py") == "value = 1\n# stamped\n# stamped"
+
+
+def test_a_set_up_command_is_stopped_from_the_launcher_and_from_the_session(server, window_as):
+    folder = init(server.lab.trusted_folder("slow"), {"app.py": "value = 0\n"})
+    server.api.ok("PATCH", f"/projects/{server.project(folder)['id']}", {"worktree_setup": "sleep 600"})
+    window = window_as("operator")
+    window.visit("/projects")
+    window.page.locator(".rows > li", has_text="slow").get_by_role("button", name="Launch").click()
+    window.dialog.get_by_label("Worktree").check()
+    window.dialog.locator("[type=submit]").click()
+    expect(window.dialog).to_contain_text("Setting up the worktree")
+    window.dialog.get_by_role("button", name="Stop").click()
+    expect(window.dialog.get_by_role("alert")).to_contain_text("nothing started")
+
+    agent = server.create(folder)
+    with ThreadPoolExecutor(1) as pool:
+        launch = pool.submit(server.api.post, f"{agent.path}/launch", json={"worktree": True})
+        window.visit(agent.path)
+        expect(window.header).to_contain_text("Preparing")
+        window.button("Stop").click()
+        expect(window.header).to_contain_text("Not started")
+    assert launch.result().json()["code"] == "LAUNCH_STOPPED"
+    assert server.lab.processes("sleep") == []

@@ -41,10 +41,7 @@ def test_a_resume_is_no_looser_than_the_session_last_was(project, earlier, own_d
     settings_file.write_text(f'{{"permissions": {{"defaultMode": "{own_default}"}}}}')
     conversation = Conversation.objects.create(pk=str(uuid.uuid4()), project=project, cwd=project.path)
     session = launched(Session.objects.create(project=project, claude_session_id=conversation.pk), **earlier)
-    try:
-        flags = plan.preview(session, LaunchOptions(LaunchMode.FULL, **asked)).parts.flags
-    finally:
-        settings_file.unlink()
+    flags = plan.preview(session, LaunchOptions(LaunchMode.FULL, **asked)).parts.flags
 
     assert flags[flags.index("--permission-mode") + 1] == expected
     assert ("--dangerously-skip-permissions" in flags) == (expected == BYPASS)

@@ -72,7 +72,9 @@ def test_a_launch_waits_for_its_set_up_and_keeps_a_title_given_meanwhile(command
 
 @pytest.mark.parametrize(("method", "route"), [("POST", "/stop"), ("DELETE", "")])
 def test_a_run_can_be_ended_during_its_set_up(commander, lab, gate, post_later, method, route):
-    run = post_later("/runs", project_id=commander.project()["id"], task="never sent", worktree=True)
+    run = post_later(
+        "/runs", persona_id="developer", project_path=str(lab.project), task="never sent", worktree=True
+    )
     wait_for(lambda: setting_up(lab), "the set-up command")
     (session,) = commander.api.results("/sessions")
 

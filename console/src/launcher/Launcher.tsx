@@ -10,8 +10,9 @@ import type { Project } from "../api/types";
 import { AddProjectDialog } from "../projects/AddProject";
 import { Equipment } from "../receipt/Equipment";
 import { Layers } from "../receipt/Layers";
+import { StopPreparing } from "../session/StopPreparing";
 import { useAction } from "../state/action";
-import { accounts, personas, projects } from "../state/collections";
+import { accounts, personas, projects, sessions } from "../state/collections";
 import { Button } from "../ui/Button";
 import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
@@ -89,6 +90,8 @@ function Launcher(props: { project: Project; agent?: Agent }) {
   const taskBox = useRef<HTMLTextAreaElement>(null);
   const { preview, error: previewError } = usePreview(recipe);
   const action = useAction();
+  const [createdId, setCreatedId] = useState<number>();
+  const preparing = sessions.data.value?.find(({ id, preparing }) => preparing && id === createdId);
   const { agent } = recipe;
   const isChosen = props.agent !== undefined && !props.agent.shell && hasMouse();
   const account = accounts.data.value?.find(({ id, is_default }) =>
@@ -98,7 +101,7 @@ function Launcher(props: { project: Project; agent?: Agent }) {
   function submit(event: Event) {
     event.preventDefault();
     action.run(async () => {
-      const session = await launch(recipe, task, preview);
+      const session = await launch(recipe, task, preview, setCreatedId);
       localStorage.setItem(LAST_PROJECT_KEY, String(recipe.projectId));
       if (!agent.shell) draft.discard();
       close();
@@ -165,8 +168,9 @@ function Launcher(props: { project: Project; agent?: Agent }) {
           <span class="launcher-hint wide-only">
             <kbd>{MOD}</kbd> <kbd>Enter</kbd>
           </span>
+          {preparing && recipe.worktree && <StopPreparing session={preparing} />}
           <Button type="submit" variant="primary" busy={action.busy}>
-            Launch {agent.name}
+            {preparing && recipe.worktree ? "Setting up the worktree…" : `Launch ${agent.name}`}
           </Button>
         </footer>
       </form>

@@ -83,7 +83,12 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
 }
 
 /** Creates a session and launches it. A refused launch leaves no row behind. */
-export async function launch(recipe: Recipe, task: string, preview?: LaunchPreview) {
+export async function launch(
+  recipe: Recipe,
+  task: string,
+  preview: LaunchPreview | undefined,
+  onCreated: (sessionId: number) => void,
+) {
   const session = await request("POST", "/projects/{project_id}/sessions", {
     path: { project_id: recipe.projectId },
     body: {
@@ -92,6 +97,7 @@ export async function launch(recipe: Recipe, task: string, preview?: LaunchPrevi
       claude_session_id: preview?.claude_session_id ?? undefined,
     },
   });
+  onCreated(session.id);
   try {
     await request("POST", "/sessions/{id}/launch", {
       path: { id: session.id },

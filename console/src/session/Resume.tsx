@@ -10,7 +10,7 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { type ApiError, read, request } from "../api/client";
+import { type ApiError, request } from "../api/client";
 import type { Session } from "../api/types";
 import { useAction } from "../state/action";
 import { sessions } from "../state/collections";
@@ -43,9 +43,12 @@ const MODES: Record<Mode, { label: string; detail: string; icon: LucideIcon }> =
 const ASKS_FIRST = ["OPEN_ELSEWHERE", "DAEMON_HELD"];
 
 /** Left out, these would fall back to the persona's, which may be looser. */
-async function safeguardsOf({ id }: Session) {
-  const { receipt, sandbox, dangerous } = await read("/sessions/{id}", { path: { id } });
-  return { sandbox, dangerous, permission_mode: receipt?.permission_mode || null };
+function safeguardsOf({ sandbox, dangerous, permission_mode }: Session) {
+  return {
+    sandbox,
+    dangerous: dangerous && permission_mode === "bypassPermissions",
+    permission_mode,
+  };
 }
 
 /** Resumes a conversation and opens its session. `question` must be rendered: it asks first. */
@@ -57,7 +60,7 @@ export function useResume(conversationId: string, own?: Session) {
 
   async function start(mode: Mode, force: boolean): Promise<number> {
     if (own && mode !== "fork") {
-      const kept = mode === "new" ? await safeguardsOf(own) : {};
+      const kept = mode === "new" ? safeguardsOf(own) : {};
       await request("POST", "/sessions/{id}/launch", {
         path: { id: own.id },
         body: { mode, force, ...kept },
@@ -85,7 +88,7 @@ export function useResume(conversationId: string, own?: Session) {
       } catch (failure) {
         const error = failure as ApiError;
         if (ASKS_FIRST.includes(error.code)) setRefused({ error, mode });
-        else toastError(error);
+        else if (error.code !== "LAUNCH_STOPPED") toastError(error);
       }
     });
   }

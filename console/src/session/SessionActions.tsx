@@ -38,6 +38,7 @@ import { toastError } from "../ui/Toasts";
 import { type ClosePolicy, setArchived, setPinned, stop } from "./lifecycle";
 import { ResumeButton, useResume } from "./Resume";
 import { CloseDialog, DeleteDialog, DetailsDialog, RenameDialog } from "./SessionDialogs";
+import { StopPreparing } from "./StopPreparing";
 import { conversationOf, isRunning, isShell } from "./state";
 
 const DIALOGS = {
@@ -160,6 +161,7 @@ function StopOrStart({ session }: { session: Session }) {
     await sessions.refresh();
   }
 
+  if (session.preparing) return <StopPreparing session={session} />;
   if (isRunning(session)) {
     return (
       <Button

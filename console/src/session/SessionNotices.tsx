@@ -8,9 +8,27 @@ import { displayState } from "./state";
 
 /** Why a session ended, when there is more to say than the status bar does. */
 export function EndedNotice({ session }: { session: Session }) {
-  if (!session.exit_message) return null;
+  if (!session.exit_message || session.preparing) return null;
   const tone = displayState(session) === "failed" ? "error" : "info";
   return <Notice tone={tone}>{session.exit_message}</Notice>;
+}
+
+export function PreparingNotice() {
+  return (
+    <Notice tone="info">
+      <strong>Preparing the launch</strong>
+      <p>This takes a while if it sets up a worktree or writes a brief.</p>
+    </Notice>
+  );
+}
+
+export function UnreachableNotice() {
+  return (
+    <Notice tone="warning">
+      <strong>The terminal does not answer</strong>
+      <p>It may still be running. Commander keeps trying, and Stop ends it.</p>
+    </Notice>
+  );
 }
 
 export function UndeliveredPrompt({ sessionId, prompt }: { sessionId: number; prompt: Prompt }) {

@@ -20,7 +20,12 @@ import { ErrorNotice } from "../ui/Notice";
 import { usePageTitle } from "../ui/title";
 import { QueuePanel } from "./QueuePanel";
 import { SessionHeader } from "./SessionHeader";
-import { EndedNotice, UndeliveredPrompt } from "./SessionNotices";
+import {
+  EndedNotice,
+  PreparingNotice,
+  UndeliveredPrompt,
+  UnreachableNotice,
+} from "./SessionNotices";
 import { StatusBar } from "./StatusBar";
 import { isRunning, isShell, isWaiting } from "./state";
 import { TabBar } from "./TabBar";
@@ -103,6 +108,8 @@ function OpenSession({ session }: { session: Session }) {
         {/* Notices float, because taking room would resize the agent's screen. */}
         <div class="session-notices">
           <SessionCards sessionId={session.id} isCovered={tab !== TERMINAL} />
+          {session.preparing && <PreparingNotice />}
+          {!session.reachable && <UnreachableNotice />}
           {!isRunning(session) && tab === TERMINAL && <EndedNotice session={session} />}
           {prompts
             .filter((prompt) => prompt.state === "unknown")

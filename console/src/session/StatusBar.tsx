@@ -46,6 +46,7 @@ export function StatusBar({ session, prompts, connection, isCovered }: StatusBar
 }
 
 function describe(session: Session, prompts: Prompt[], isCovered: boolean): string {
+  if (session.preparing) return "This session is being prepared.";
   if (session.status === "new") return "This session has not been started.";
   if (displayState(session) === "failed") return "This session has failed.";
   if (!isRunning(session)) return `This session is ${session.status}.`;

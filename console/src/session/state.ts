@@ -34,11 +34,13 @@ export function agentName(session: Session): string {
 
 export const STATE_LABELS = {
   new: "Not started",
+  preparing: "Preparing",
   starting: "Starting",
   working: "Working",
   waiting: "Waiting",
   idle: "Idle",
   running: "Running",
+  unreachable: "Unreachable",
   stopped: "Stopped",
   failed: "Failed",
   parked: "Parked",
@@ -46,6 +48,8 @@ export const STATE_LABELS = {
 
 /** Status and activity folded into the one word that the console shows. */
 export function displayState(session: Session): keyof typeof STATE_LABELS {
+  if (session.preparing) return "preparing";
+  if (!session.reachable) return "unreachable";
   if (isRunning(session)) return (!isShell(session) && session.activity) || "running";
   const hasFailed = session.status === "stopped" && (session.exit_code || session.interrupted);
   return hasFailed ? "failed" : session.status;

@@ -34,6 +34,11 @@ class ActivityField(TextOrNull):
     pass
 
 
+@extend_schema_field({"type": "string", "enum": list(PERMISSION_MODES)})
+class PermissionModeField(TextOrNull):
+    pass
+
+
 class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
     color = ColourField()
     bg_color = ColourField(default="")
@@ -65,7 +70,9 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     reachable = serializers.BooleanField(
         source="last_launch.is_reachable", help_text="False while its terminal runs but does not answer."
     )
-    permission_mode = TextOrNull(source="last_launch.latest_permission_mode", help_text="The current one.")
+    permission_mode = PermissionModeField(
+        source="last_launch.latest_permission_mode", help_text="The current one."
+    )
     cwd = serializers.CharField(source="last_launch.cwd", allow_blank=True)
     pid = serializers.IntegerField(source="last_launch.pid", allow_null=True)
     command = serializers.CharField(source="last_launch.command", allow_blank=True)
