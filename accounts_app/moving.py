@@ -98,6 +98,6 @@ def _carry(context: LaunchContext, target: Account) -> None:
 def _record(actor: audit.Actor, session: Session, target: Account) -> None:
     launched = {"resolved_account": target} if session.launch_id else {}
     Session.objects.filter(pk=session.pk).update(account=target, **launched)
-    Launch.objects.filter(pk=session.launch_id).update(config_dir=target.config_dir)
+    Launch.objects.filter(pk=session.last_launch.pk).update(config_dir=target.config_dir)
     audit.record(actor, "session.move", session, left=session.resolved_account_id, joined=target.pk)
     changes.announce(SESSIONS_TOPIC)

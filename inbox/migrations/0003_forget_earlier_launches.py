@@ -6,9 +6,11 @@ from django.utils import timezone
 def forget(apps: Apps, editor: object) -> None:
     """Only each session's latest launch has become a row. The cards of earlier ones ended with them."""
     known = apps.get_model("sessions_app", "Launch").objects.values("pk")
-    earlier = apps.get_model("inbox", "Card").objects.exclude(launch_id=None).exclude(launch_id__in=known)
+    earlier = (
+        apps.get_model("inbox", "Card").objects.exclude(launch_id__isnull=True).exclude(launch_id__in=known)
+    )
     earlier.filter(state="pending").update(state="withdrawn", closed_at=timezone.now())
-    earlier.update(launch_id=None)
+    earlier.update(launch_id__isnull=True)
 
 
 class Migration(migrations.Migration):

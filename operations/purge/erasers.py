@@ -93,7 +93,7 @@ def screens(scope: Scope) -> None:
         else:
             launches.release(launch_id)
             launches.remove_screens(launch_id)
-            Launch.objects.filter(pk=session.launch_id).update(
+            Launch.objects.filter(pk=session.last_launch.pk).update(
                 exit_message="" if period.until else WAS_PURGED
             )
             Session.objects.filter(pk=session.pk, launch_id=session.launch_id).update(interrupted=False)
@@ -119,7 +119,7 @@ def prompts(scope: Scope) -> None:
     for session in Session.objects.filter(pk__in=scope.session_ids):
         task = session.last_launch.task
         if task and not session.prompts.filter(kind=QueuedPrompt.Kind.BOOT, text__endswith=task).exists():
-            Launch.objects.filter(pk=session.launch_id).update(task="")
+            Launch.objects.filter(pk=session.last_launch.pk).update(task="")
     changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
 
 

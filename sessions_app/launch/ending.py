@@ -101,7 +101,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
         Session.objects.filter(pk=session.pk).update(
             status=status, interrupted=interrupted, activity="", waiting_for="", activity_since=None
         )
-        Launch.objects.filter(pk=session.launch_id).update(
+        Launch.objects.filter(pk=session.last_launch.pk).update(
             state=Launch.State.ENDED,
             is_reachable=True,
             pid=None,

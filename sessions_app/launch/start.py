@@ -100,7 +100,7 @@ def _start(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
     except LaunchFailed as error:
         ending.finish(session, str(error))
         raise
-    Launch.objects.filter(pk=session.launch_id).update(state=Launch.State.RUNNING, pid=pid)
+    Launch.objects.filter(pk=session.last_launch.pk).update(state=Launch.State.RUNNING, pid=pid)
     session.last_launch.refresh_from_db()
     changes.announce(SESSIONS_TOPIC)
 

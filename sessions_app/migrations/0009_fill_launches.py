@@ -18,7 +18,8 @@ COPIED = (
 def fill(apps: Apps, editor: object) -> None:
     """Makes a row of each session's latest launch."""
     launches = apps.get_model("sessions_app", "Launch").objects
-    for session in apps.get_model("sessions_app", "Session").objects.exclude(launch_id=None).iterator():
+    sessions: Any = apps.get_model("sessions_app", "Session").objects  # with the columns of that time
+    for session in sessions.exclude(launch_id=None).iterator():
         began = session.launched_at or session.created_at
         is_running = session.status == "running"
         state = ("running" if session.pid else "preparing") if is_running else "ended"
