@@ -10,7 +10,7 @@ def forget(apps: Apps, editor: object) -> None:
         apps.get_model("inbox", "Card").objects.exclude(launch_id__isnull=True).exclude(launch_id__in=known)
     )
     earlier.filter(state="pending").update(state="withdrawn", closed_at=timezone.now())
-    earlier.update(launch_id__isnull=True)
+    earlier.update(launch_id=None)
 
 
 class Migration(migrations.Migration):
