@@ -29,7 +29,10 @@ def database_settings(url: str, home: Path) -> dict[str, Any]:
 
 
 def _sqlite(path: str) -> dict[str, Any]:
-    """With Django's defaults, writers in several processes fail with "database is locked"."""
+    """The settings for SQLite.
+
+    With Django's defaults, writers in several processes fail with "database is locked".
+    """
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,

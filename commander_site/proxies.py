@@ -53,7 +53,7 @@ def _peer(request: HttpRequest) -> Address | None:
 
 
 def _address(text: str) -> Address | None:
-    """Some proxies add the client's port."""
+    """The address in `text`, or None. Some proxies add the client's port."""
     text = text.strip()
     host = text[1:].partition("]")[0] if text.startswith("[") else text
     try:
@@ -72,6 +72,6 @@ def _is_known_proxy(peer: Address) -> bool:
 
 
 def _is_presumed_proxy(peer: Address) -> bool:
-    """With a public address and no list of proxies, a peer on a private network is taken for the proxy."""
+    """Whether a private peer is taken for the proxy, as it is with a public address and no proxy list."""
     is_private = not (peer.is_global or peer.is_loopback)
     return is_private and bool(settings.PUBLIC_URL) and not settings.TRUSTED_PROXIES

@@ -1,3 +1,5 @@
+"""Every page and route. Each app's `urls.py` is included under /api/."""
+
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView

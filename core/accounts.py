@@ -69,7 +69,10 @@ def check_variables(env: Mapping[str, str | None]) -> None:
 
 @transaction.atomic
 def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] | None = None) -> Account:
-    """`env` is merged into the stored variables, None removes one, and white space alone changes nothing."""
+    """Creates or changes an account.
+
+    `env` is merged into the stored variables, None removes one, and white space alone changes nothing.
+    """
     env = {name: value for name, value in (env or {}).items() if not (value and value.isspace())}
     before = Account.objects.select_for_update().filter(pk=account.pk).first()
     if before:
@@ -113,7 +116,7 @@ def _merge_variables(account: Account, env: Mapping[str, str | None]) -> None:
 
 @transaction.atomic
 def delete(*, actor: audit.Actor, account: Account) -> None:
-    """Its config folder stays."""
+    """Deletes an account. Its config folder stays."""
     if account.is_default:
         raise Conflict("The default account cannot be deleted. Make another the default first.")
     deletion.check(account)

@@ -19,12 +19,12 @@ SYSTEM = "(commander)"
 
 
 def name_of(actor: Actor) -> str:
-    """As long as a username may be."""
+    """The actor's name for the log, cut to the length of a username."""
     return str(actor)[:150]
 
 
 def record(actor: Actor, action: str, target: models.Model | str = "", **details: Any) -> None:
-    """`details` are shown to admins, so they hold no secret."""
+    """Adds an entry to the audit log. `details` are shown to admins, so they hold no secret."""
     if isinstance(target, models.Model):
         target = f"{target._meta.model_name} {target.pk}: {target}"
     event = AuditEvent.objects.create(

@@ -30,7 +30,10 @@ class Loop:
     """A thread that repeats `step`, which returns how long to wait. A failure does not end it."""
 
     def __init__(self, name: str, step: Callable[[], float], *, gather_s: float = 0.0) -> None:
-        """After a wake, it waits `gather_s` for more. Busy agents would wake it without a pause."""
+        """Makes a loop that, once woken, waits `gather_s` for more wakes.
+
+        Busy agents would wake it without a pause.
+        """
         self._gather_s = gather_s
         self._name = name
         self._step = step

@@ -22,7 +22,7 @@ shown_in: dict[str, str] = {}  # set in commander_site.wiring
 
 
 def announce(*topics: str) -> None:
-    """Takes effect when the current transaction commits."""
+    """Announces that these topics have changed, once the current transaction commits."""
     if (gathered := _gathered.get(None)) is not None:
         gathered.update(topics)
     else:
@@ -31,7 +31,10 @@ def announce(*topics: str) -> None:
 
 @contextlib.contextmanager
 def together() -> Iterator[None]:
-    """Announces once, at the end. Each announcement wakes every watcher, which slows the writer."""
+    """Gathers a block's announcements into one.
+
+    Each announcement wakes every watcher, which slows the writer.
+    """
     gathered: set[str] = set()
     token = _gathered.set(gathered)
     try:
@@ -50,7 +53,7 @@ def _bump(topics: tuple[str, ...]) -> None:
     feed.wake()
 
 
-class Feed(Loop):
+class ChangeFeed(Loop):
     def __init__(self) -> None:
         super().__init__("change feed", self._poll)
         self._counts: dict[str, int] = {}
@@ -58,7 +61,10 @@ class Feed(Loop):
 
     @contextlib.contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
-        """`listener` is called on the feed's thread, and must not block."""
+        """Calls `listener` with each change while the block runs.
+
+        It runs on the feed's thread, and must not block.
+        """
         self._listeners.add(listener)
         try:
             yield
@@ -76,7 +82,7 @@ class Feed(Loop):
         return POLL_S
 
 
-feed = Feed()
+feed = ChangeFeed()
 
 
 class Reactor(Loop):

@@ -14,6 +14,6 @@ def status() -> CliStatus:
 
 @contextlib.contextmanager
 def warmed_up() -> Iterator[None]:
-    """Spares the first launch the wait for the login shell."""
+    """Looks for the CLI as the server starts, which spares the first launch the wait for the login shell."""
     status()
     yield

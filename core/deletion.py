@@ -144,7 +144,10 @@ def _refusal(row: models.Model) -> str | None:
 
 
 def _effects(deleted: Rows, gone: tuple[Rows, ...] = ()) -> Iterator[Effect]:
-    """`gone` has the other rows that this deletion takes, which are not also listed as changed."""
+    """The lines of a deletion's list.
+
+    `gone` has the other rows that this deletion takes, which are not also listed as changed.
+    """
     found = [(declared, declared.of(deleted)) for declared in dependants[deleted.model]]
     gone += (deleted, *(rows for declared, rows in found if declared.outcome is Outcome.DELETED))
     for declared, rows in found:

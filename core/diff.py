@@ -4,27 +4,33 @@ import itertools
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 MAX_COMPARED_WORDS = 600  # matching is quadratic
 SIMILAR = 0.4
 
 
+class Piece(NamedTuple):
+    text: str
+    differs: bool
+
+
 @dataclass(frozen=True)
-class Line:
+class DiffLine:
     number: int
-    pieces: list[tuple[str, bool]]  # text, and whether it differs
+    pieces: list[Piece]
 
 
 @dataclass(frozen=True)
-class Row:
-    old: Line | None
-    new: Line | None
+class DiffRow:
+    old: DiffLine | None
+    new: DiffLine | None
     is_changed: bool
 
 
 @dataclass(frozen=True)
 class Comparison:
-    rows: list[Row]
+    rows: list[DiffRow]
 
     @property
     def added(self) -> int:
@@ -42,19 +48,19 @@ def side_by_side(old_text: str, new_text: str) -> Comparison:
         for left, right in itertools.zip_longest(range(old_start, old_end), range(new_start, new_end)):
             before, after = ("" if left is None else old[left]), ("" if right is None else new[right])
             old_pieces, new_pieces = _pieces(before, after)
-            old_line = None if left is None else Line(left + 1, old_pieces)
-            new_line = None if right is None else Line(right + 1, new_pieces)
-            rows.append(Row(old_line, new_line, kind != "equal"))
+            old_line = None if left is None else DiffLine(left + 1, old_pieces)
+            new_line = None if right is None else DiffLine(right + 1, new_pieces)
+            rows.append(DiffRow(old_line, new_line, kind != "equal"))
     return Comparison(rows)
 
 
-def _pieces(before: str, after: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
+def _pieces(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     old, new = (re.findall(r"\w+\s*|\W", line) for line in (before, after))
     matcher = SequenceMatcher(None, old, new)
     if before == after or max(len(old), len(new)) > MAX_COMPARED_WORDS or matcher.ratio() < SIMILAR:
-        return [(before, False)], [(after, False)]
+        return [Piece(before, False)], [Piece(after, False)]
     steps = matcher.get_opcodes()
     return (
-        [("".join(old[start:end]), kind != "equal") for kind, start, end, _, _ in steps if start < end],
-        [("".join(new[start:end]), kind != "equal") for kind, _, _, start, end in steps if start < end],
+        [Piece("".join(old[start:end]), kind != "equal") for kind, start, end, _, _ in steps if start < end],
+        [Piece("".join(new[start:end]), kind != "equal") for kind, _, _, start, end in steps if start < end],
     )

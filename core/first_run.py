@@ -14,7 +14,7 @@ TOKEN_FILE = "setup.token"
 
 
 def is_pending() -> bool:
-    """Until an admin can log in. One made by `commander token` has no password."""
+    """Whether no admin can log in yet. One made by `commander token` has no password."""
     admins = User.objects.filter(is_superuser=True, is_active=True)
     return not admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
 

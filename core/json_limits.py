@@ -20,11 +20,14 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
 
 
 class TooComplex(ValueError):
-    """Its message names the limit."""
+    """The JSON is past a limit, which the message names."""
 
 
 def check(text: str) -> None:
-    """Raises TooComplex. Text that is not JSON may pass, since the parser stops at its first fault."""
+    """Raises TooComplex for JSON that is past a limit.
+
+    Other text may pass: the parser stops at its first fault.
+    """
     lengths: list[int] = []  # of the lists and objects that are open
     values = strings = 0
     for token in _TOKEN.finditer(text):

@@ -19,15 +19,18 @@ from common.errors import Refusal
 from core import audit, keys, sealing
 
 
-def rotate(*, actor: audit.Actor, new_key: keys.Key | None = None) -> int:
-    """Returns how many secrets it encrypted. `new_key` is for a key that is kept in a variable."""
+def rotate(*, actor: audit.Actor, new_key: keys.EncryptionKey | None = None) -> int:
+    """Encrypts every secret with a new key, and returns how many.
+
+    `new_key` is for a key kept in a variable.
+    """
     with home.locked(settings.HOME / "rotation.lock"):
         count = _rotate_variable(new_key) if os.environ.get(keys.VARIABLE) else _rotate_file(new_key)
     audit.record(actor, "key.rotate", secrets=count)
     return count
 
 
-def _rotate_file(new_key: keys.Key | None) -> int:
+def _rotate_file(new_key: keys.EncryptionKey | None) -> int:
     if new_key:
         raise Refusal(f"The key is the home's {keys.FILE}, so a new one is made for you. Leave the flag out.")
     keys.verify()
@@ -45,7 +48,7 @@ def _rotate_file(new_key: keys.Key | None) -> int:
     return count
 
 
-def _rotate_variable(new_key: keys.Key | None) -> int:
+def _rotate_variable(new_key: keys.EncryptionKey | None) -> int:
     if new_key is None:
         raise Refusal(
             f"The key is in {keys.VARIABLE}. Put a new one in another variable, and pass --new-key-env."
@@ -58,7 +61,7 @@ def _rotate_variable(new_key: keys.Key | None) -> int:
 
 
 @transaction.atomic
-def _reseal(new_key: keys.Key) -> int:
+def _reseal(new_key: keys.EncryptionKey) -> int:
     count = 0
     for column, rows in keys.sealed_rows():
         for row in rows.exclude(**{f"{column}__startswith": new_key.prefix}).select_for_update():

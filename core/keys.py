@@ -28,7 +28,7 @@ class KeyProblem(Refusal):
 
 
 @dataclass(frozen=True)
-class Key:
+class EncryptionKey:
     material: bytes = field(repr=False)
     source: str
 
@@ -42,12 +42,12 @@ def location() -> str:
     return VARIABLE if os.environ.get(VARIABLE) else str(settings.HOME / FILE)
 
 
-def current() -> Key:
+def current() -> EncryptionKey:
     """The key that seals."""
     return ring()[0]
 
 
-def ring() -> list[Key]:
+def ring() -> list[EncryptionKey]:
     """Every key that opens, newest first. There are several only during and after a rotation."""
     if text := os.environ.get(VARIABLE):
         return [parse(text, VARIABLE)]
@@ -56,7 +56,7 @@ def ring() -> list[Key]:
     return [key for key in (pending, main, _read(PREVIOUS_FILE)) if key]
 
 
-def _read(name: str) -> Key | None:
+def _read(name: str) -> EncryptionKey | None:
     path = settings.HOME / name
     try:
         return parse(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
@@ -66,7 +66,7 @@ def _read(name: str) -> Key | None:
         raise KeyProblem(f"The encryption key cannot be read: {error}. Check its owner and mode.") from error
 
 
-def _create() -> Key:
+def _create() -> EncryptionKey:
     path = settings.HOME / FILE
     if any(rows.exists() for _, rows in sealed_rows()):
         raise KeyProblem(
@@ -76,12 +76,12 @@ def _create() -> Key:
     return parse(home.stored_secret(path), str(path))
 
 
-def parse(text: str, source: str, *, remedy: str = RESTORE_IT) -> Key:
+def parse(text: str, source: str, *, remedy: str = RESTORE_IT) -> EncryptionKey:
     if not re.fullmatch(r"[0-9a-fA-F]{64}", text.strip()):
         raise KeyProblem(
             f"The encryption key in {source} is damaged: it must be 64 hexadecimal characters. {remedy}"
         )
-    return Key(bytes.fromhex(text.strip()), source)
+    return EncryptionKey(bytes.fromhex(text.strip()), source)
 
 
 def sealed_rows() -> Iterator[tuple[str, models.QuerySet[Any]]]:
@@ -92,7 +92,7 @@ def sealed_rows() -> Iterator[tuple[str, models.QuerySet[Any]]]:
                 yield column.name, model._default_manager.exclude(**{column.name: ""})
 
 
-def wrong_key(key: Key) -> KeyProblem:
+def wrong_key(key: EncryptionKey) -> KeyProblem:
     return KeyProblem(
         f"The encryption key in {key.source} is not the one that the stored secrets were encrypted with. "
         "Restore the original key."

@@ -1,3 +1,5 @@
+"""What every app refers to: projects, accounts, conversations, settings, tokens and the audit log."""
+
 from collections.abc import Collection
 
 from django.conf import settings

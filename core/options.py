@@ -80,7 +80,7 @@ def seed() -> None:
 
 @transaction.atomic
 def change(*, actor: audit.Actor, key: str, value: object) -> None:
-    """None restores the default."""
+    """Sets a setting. None restores its default."""
     if key not in declared:
         raise NotFound(f"There is no setting named {key!r}.")
     if value is not None:

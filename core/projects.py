@@ -29,7 +29,7 @@ def rewrite_paths(rows: QuerySet[Any], column: str, old: str, new: str) -> None:
 
 
 def _follow_move(project: Project, old_path: str) -> None:
-    """If the old folder is still there, it has not moved, and its conversations stay in it."""
+    """Tells the other apps that a project's folder has moved. If the old one is still there, it has not."""
     if nodes.local().folders.has_moved(old_path, project.path):
         rewrite_paths(project.conversations.all(), "cwd", old_path, project.path)
         for handler in move_handlers:
@@ -65,7 +65,7 @@ def save(*, actor: audit.Actor, project: Project) -> Project:
 
 @transaction.atomic
 def delete(*, actor: audit.Actor, project: Project) -> None:
-    """Its session rows go too. The folder and the conversations stay."""
+    """Deletes a project and its sessions. The folder and the conversations stay."""
     deletion.check(project)
     audit.record(actor, "project.delete", project, path=project.path)
     project.delete()

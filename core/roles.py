@@ -38,7 +38,7 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
 
 
 def require(actor: audit.Actor, entitlement: str, action: str) -> None:
-    """For an entitlement that only some uses of a route need."""
+    """Refuses a user who lacks an entitlement that only some uses of a route need."""
     if isinstance(actor, User) and not actor.has_perm(entitlement):
         name = entitlement.removeprefix("core.")
         raise Forbidden(f"You need the entitlement {name} to {action}. An admin can grant it.")

@@ -20,7 +20,7 @@ class DamagedSecret(keys.KeyProblem):
     code = "DAMAGED_SECRET"
 
 
-def seal(row: models.Model, column: str, secret: str, *, key: keys.Key | None = None) -> None:
+def seal(row: models.Model, column: str, secret: str, *, key: keys.EncryptionKey | None = None) -> None:
     """Sets the column on a row that already has its primary key. The caller saves it."""
     if key is None:
         keys.verify()  # or a wrong key would leave rows that no one key opens

@@ -43,7 +43,10 @@ async def off_loop(
 
 
 def is_own_origin(origin: str, host: str, scheme: str) -> bool:
-    """Exactly ours: another port of this machine may be a dev server that an agent started."""
+    """Whether an origin is exactly ours.
+
+    Another port of this machine may be a dev server that an agent started.
+    """
     if origin in settings.CSRF_TRUSTED_ORIGINS:
         return True
     known_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
@@ -70,7 +73,7 @@ def identify(scope: Any) -> User | None:
 
 
 class MemberSocket(AsyncWebsocketConsumer):
-    """Refuses strangers, and closes when its user loses access."""
+    """A WebSocket consumer that refuses strangers, and closes when its user loses access."""
 
     user: User
     _follower: asyncio.Task[None] | None = None

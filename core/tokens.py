@@ -10,7 +10,7 @@ from core.models import ApiToken
 
 @transaction.atomic
 def issue(*, actor: audit.Actor, user: User, name: str, scope: str = "") -> tuple[ApiToken, str]:
-    """Returns the row, and the token itself, which cannot be read again.
+    """Makes a token. Returns its row, and the token itself, which cannot be read again.
 
     With a `scope`, it opens only the views that have that `token_scope`, whatever its user's role.
     """

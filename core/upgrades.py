@@ -52,7 +52,7 @@ def before_migrating(using: str, plan: Sequence[object], **signal: Any) -> None:
 
 
 def copy_sqlite(source: Path, target: Path) -> None:
-    """One moment's state, whoever is writing."""
+    """Copies the database as it is at one moment, whoever is writing."""
     target.touch(mode=0o600)
     with contextlib.closing(sqlite3.connect(source, timeout=20)) as database:
         database.execute("VACUUM INTO ?", [str(target)])

@@ -13,7 +13,7 @@ urlpatterns = [
     path("me", access.MeView.as_view()),
     path("audit", access.AuditView.as_view()),
     path("deletions/<str:kind>/<str:id>", deletions.DeletionView.as_view()),
-    path("folders", projects.FoldersView.as_view()),
+    path("folders", projects.FolderCompletionView.as_view()),
     path("cc/status", accounts.CliStatusView.as_view()),
     *router.urls,
 ]

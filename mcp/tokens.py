@@ -17,7 +17,7 @@ from core import audit, sealing
 from core.background import Loop
 from mcp.models import AUTHORIZATION, McpServer, MintedToken
 from vault.integrations import oauth, services
-from vault.integrations.calls import Caller, CallFailed
+from vault.integrations.calls import CallFailed, ServiceCaller
 from vault.models import Integration
 
 logger = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ def mint(*, actor: audit.Actor, launch_id: UUID, server: McpServer, integration:
 
 def _mint(actor: audit.Actor, row: MintedToken, integration: Integration, wanted: TokenGrant) -> HeldToken:
     try:
-        client = oauth.Client(wanted.client)
+        client = oauth.OAuthClient(wanted.client)
         token = client.mint(scope=wanted.scope, resource=wanted.resource)
     except CallFailed as failure:
         raise Unavailable(f"{integration} gave no token. {failure}") from None
@@ -131,7 +131,7 @@ def release(launch_id: UUID | str) -> None:
     """Revokes a launch's tokens. What does not work at once is left to the revoker."""
     if owed := list(MintedToken.objects.filter(launch_id=launch_id).reverse()):
         release_later(launch_id, AT_ONCE_S + FIRST_RETRY_S)
-        _revoke(owed, Caller(timeout_s=AT_ONCE_S))
+        _revoke(owed, ServiceCaller(timeout_s=AT_ONCE_S))
         revoker.wake()
 
 
@@ -142,12 +142,12 @@ def release_later(launch_id: UUID | str, delay_s: float) -> None:
     )
 
 
-def _revoke(owed: Iterable[MintedToken], caller: Caller | None = None) -> None:
+def _revoke(owed: Iterable[MintedToken], caller: ServiceCaller | None = None) -> None:
     for row in owed:
         try:
             minted, _ = _opened(row)
             if minted.is_revocable:
-                oauth.Client(minted.client, caller).revoke(minted.token)
+                oauth.OAuthClient(minted.client, caller).revoke(minted.token)
                 audit.record(audit.SYSTEM, "mcp.token.revoke", row, launch=str(row.launch_id))
         except (CallFailed, Refusal) as failure:
             if timezone.now() < (row.expires_at or row.minted_at + LONGEST_LIFE) + CLOCK_SKEW:

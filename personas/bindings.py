@@ -98,7 +98,10 @@ def _write_skills(actor: audit.Actor, persona: Persona, entries: Any) -> None:
 
 
 def require_known_packs(persona: Persona, entries: list[dict[str, Any]]) -> None:
-    """Catches a script's typo. An import skips this, as its packs may be copied over later."""
+    """Refuses a skill pack that is not in the catalogue.
+
+    An import skips this, as its packs may come later.
+    """
     known = [*catalogues.skill_packs(), *(entry["skill_pack_slug"] for entry in read_skills(persona))]
     _require_known({entry["skill_pack_slug"] for entry in entries}, known, "skill pack", "/api/skill-packs")
 
@@ -120,7 +123,10 @@ def _write_fleet(actor: audit.Actor, persona: Persona, entries: Any) -> None:
 
 
 def with_known_agents(persona: Persona, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """As `require_known_packs`. A persona's bare id stands for `persona:<id>`."""
+    """The bindings, once each agent is found in the catalogue.
+
+    A persona's bare id stands for `persona:<id>`.
+    """
     personas = {fleet.slug_of(pk) for pk in Persona.objects.values_list("pk", flat=True)}
     known = {*personas, *catalogues.agent_files(), *(entry["agent_slug"] for entry in read_fleet(persona))}
     for entry in entries:

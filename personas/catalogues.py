@@ -32,7 +32,10 @@ def folders(variable: str) -> list[Path]:
 
 
 def slug_of(name: str) -> str:
-    """A slug is ASCII. A digest stands in for letters that have no such form, so that names stay distinct."""
+    """A name's slug, in ASCII.
+
+    A digest stands in for letters that have no such form, so names stay distinct.
+    """
     slug = slugify(re.sub(r"[^\w\s-]", "-", unicodedata.normalize("NFC", name)))
     decomposed = unicodedata.normalize("NFKD", name)
     if slug and all(mark.isascii() for mark in decomposed if mark.isalnum()):

@@ -19,7 +19,10 @@ def get() -> capability.Descriptor:
 
 
 def served() -> dict[str, Any]:
-    """With what the installed CLI supports marked, so that no client compares versions. It is public."""
+    """The descriptor, with what the installed CLI supports marked so that no client compares versions.
+
+    It is public.
+    """
     descriptor, status = get(), cli_program.status()
 
     def marked(features: Iterable[capability.Command | capability.Tunable]) -> list[dict[str, Any]]:
@@ -40,7 +43,10 @@ def served() -> dict[str, Any]:
 
 
 def screened(layer: str, config: Mapping[str, Any]) -> tuple[dict[str, Any], list[Dropped]]:
-    """Without the version gate: a value stays stored for the day that the CLI is updated."""
+    """The values of a layer that count, and those dropped.
+
+    One that needs a newer CLI is kept for that day.
+    """
     return tunables.screen(get(), layer, config)
 
 

@@ -1,6 +1,7 @@
 """The builtin personas."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -15,8 +16,13 @@ from personas.models import Persona
 AUTHOR = "(factory)"
 
 
-def load() -> tuple[int, dict[str, dict[str, Any]]]:
-    """The factory's version, and every editable field of each of its personas."""
+@dataclass(frozen=True)
+class Builtins:
+    version: int
+    personas: dict[str, dict[str, Any]]  # every editable field, by the persona's id
+
+
+def load() -> Builtins:
     factory = json.loads((settings.FIXTURES / "personas.factory.json").read_bytes())
     blank = Persona()
     defaults = {name: getattr(blank, name) for name in registry.EDITABLE}
@@ -24,15 +30,16 @@ def load() -> tuple[int, dict[str, dict[str, Any]]]:
     for entry in factory["personas"]:
         persona_id = entry.pop("id")
         entries[persona_id] = defaults | entry | {registry.PROMPT: "\n".join(entry[registry.PROMPT])}
-    return factory["factory_version"], entries
+    return Builtins(factory["factory_version"], entries)
 
 
 def seed() -> None:
-    """Adds the missing ones, and refreshes those that are behind and that nobody has edited."""
-    version, entries = load()
-    stored = Persona.objects.in_bulk(entries)
+    """Adds the missing builtins, and refreshes those that are behind and that nobody has edited."""
+    builtins = load()
+    version = builtins.version
+    stored = Persona.objects.in_bulk(builtins.personas)
     note = f"factory version {version}"
-    for persona_id, values in entries.items():
+    for persona_id, values in builtins.personas.items():
         persona = stored.get(persona_id)
         try:
             if persona is None:
@@ -59,13 +66,13 @@ def _is_due(persona: Persona, version: int) -> bool:
 def reset(*, actor: audit.Actor, persona_id: str) -> Persona:
     """Restores the fields, empties every section and lets refreshes through again. History stays."""
     persona = registry.get(persona_id, lock=True)
-    version, entries = load()
-    if persona.source != Persona.Source.BUILTIN or persona_id not in entries:
+    builtins = load()
+    if persona.source != Persona.Source.BUILTIN or persona_id not in builtins.personas:
         raise Conflict(f"{persona} is not one of the factory's personas.", code="NOT_BUILTIN")
-    values = entries[persona_id] | dict.fromkeys(sections.registered)
+    values = builtins.personas[persona_id] | dict.fromkeys(sections.registered)
     registry.change(
         actor=actor, persona_id=persona_id, values=values, note="reset to factory", from_source=True
     )
-    Persona.objects.filter(pk=persona_id).update(factory_version=version, operator_modified=False)
+    Persona.objects.filter(pk=persona_id).update(factory_version=builtins.version, operator_modified=False)
     audit.record(actor, "persona.reset", persona)
     return registry.get(persona_id)

@@ -31,7 +31,7 @@ restrictions.
 
 
 @dataclass(frozen=True)
-class Entry:
+class OfferedAgent:
     """An agent that a fleet may name."""
 
     slug: str
@@ -51,7 +51,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Fleet:
-    members: list[Entry] = field(default_factory=list)  # most important first
+    members: list[OfferedAgent] = field(default_factory=list)  # most important first
     dropped: list[Dropped] = field(default_factory=list)
     is_gated: bool = False
 
@@ -75,7 +75,7 @@ def obstacle(persona: Persona | None) -> str | None:
     return None
 
 
-def project(persona: Persona) -> Entry:
+def project(persona: Persona) -> OfferedAgent:
     agent = Agent(
         name=persona.pk,
         description=persona.description or persona.role or persona.name,
@@ -84,15 +84,15 @@ def project(persona: Persona) -> Entry:
         tools=persona.tools,
         disallowed_tools=persona.disallowed_tools,
     )
-    return Entry(slug_of(persona.pk), persona.name, "persona", agents.forbid_nesting(agent), persona)
+    return OfferedAgent(slug_of(persona.pk), persona.name, "persona", agents.forbid_nesting(agent), persona)
 
 
-def _from_file(row: Any) -> Entry:
+def _from_file(row: Any) -> OfferedAgent:
     agent = dataclasses.replace(Agent.from_definition(row.definition), name=row.slug)
-    return Entry(row.slug, row.name, row.source_type, agent)
+    return OfferedAgent(row.slug, row.name, row.source_type, agent)
 
 
-def catalogue() -> tuple[list[Entry], list[Dropped]]:
+def catalogue() -> tuple[list[OfferedAgent], list[Dropped]]:
     """The agent files and then the eligible personas, and those of either that are refused."""
     offered, refused = [], []
     for row in catalogues.agent_files().values():
@@ -121,7 +121,7 @@ def of(persona: Persona) -> Fleet:
     slugs = [binding.agent_slug for binding in bindings]
     personas = Persona.objects.in_bulk([slug.removeprefix(PREFIX) for slug in slugs])
     files = {} if all(slug.startswith(PREFIX) for slug in slugs) else catalogues.agent_files()
-    members: dict[str, Entry] = {}
+    members: dict[str, OfferedAgent] = {}
     dropped = []
     for binding in bindings:
         slug, name = binding.agent_slug, binding.agent_slug.removeprefix(PREFIX)
@@ -148,16 +148,19 @@ def _dropped(slug: str, reason: str) -> Dropped:
     return Dropped(slug, reason, kind="agent")
 
 
-def _tuned(entry: Entry) -> Entry:
-    """Of a persona's own layer, a sub-agent can take the effort, and plan mode as a loss of editing tools."""
+def _tuned(entry: OfferedAgent) -> OfferedAgent:
+    """A sub-agent with its persona's settings.
+
+    Of a persona's own layer, a sub-agent can take the effort, and plan mode as a loss of editing tools.
+    """
     assert entry.persona is not None
     config = layers.of_persona(entry.persona) if CONFIG_ENABLED.get() else {}
     denied = [*agents.EDITORS] if config.get("permission_mode") == "plan" else []
     return _overridden(entry, {"effort": config.get("effort", ""), "disallowedTools": denied})
 
 
-def _overridden(entry: Entry, overrides: dict[str, Any]) -> Entry:
-    """An override can take tools away, and never gives one."""
+def _overridden(entry: OfferedAgent, overrides: dict[str, Any]) -> OfferedAgent:
+    """A sub-agent with its binding's overrides. An override can take tools away, and never gives one."""
     base = entry.agent
     prompt = overrides.get("prompt")
     if prompt and entry.persona:

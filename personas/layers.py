@@ -28,19 +28,19 @@ Expected = datetime | type[Unchecked] | None
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredLayer:
     config: dict[str, Any] = field(default_factory=dict)
     updated_at: datetime | None = None
     dropped: list[Dropped] = field(default_factory=list)
 
 
-def stored(owner: Persona | Account) -> Stored:
+def stored(owner: Persona | Account) -> StoredLayer:
     row: ConfigLayer | None
     if isinstance(owner, Persona):
         row = PersonaConfig.objects.filter(persona=owner).first()
     else:
         row = AccountConfig.objects.filter(account=owner).first()
-    return Stored(row.config, row.updated_at) if row else Stored()
+    return StoredLayer(row.config, row.updated_at) if row else StoredLayer()
 
 
 def of_persona(persona: Persona) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def _require_fresh(owner: Persona | Account, expected: Expected) -> None:
 @transaction.atomic
 def save(
     *, actor: audit.Actor, owner: Persona | Account, config: Mapping[str, Any], expected: Expected = Unchecked
-) -> Stored:
+) -> StoredLayer:
     """Replaces a layer with the values that count, and returns the others as `dropped`."""
     type(owner)._default_manager.select_for_update(no_key=True).get(pk=owner.pk)
     _require_fresh(owner, expected)
@@ -82,7 +82,7 @@ def save(
         AccountConfig.objects.update_or_create(account=owner, defaults=_row(actor, kept))
         audit.record(actor, "account.config", owner, config=kept)
         changes.announce(TOPIC)
-    return Stored(kept, stored(owner).updated_at, dropped)
+    return StoredLayer(kept, stored(owner).updated_at, dropped)
 
 
 def _row(actor: audit.Actor, config: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ def followed(persona: Persona | None, model: str, pins: Mapping[str, ModelPin]) 
     name = model_names.parse(model)
     if name is None or name.family not in pins or persona is None or persona.source != Persona.Source.BUILTIN:
         return None
-    _, builtins = factory.load()
+    builtins = factory.load().personas
     return pins[name.family] if builtins.get(persona.pk, {}).get("model") == model else None
 
 

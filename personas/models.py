@@ -1,3 +1,5 @@
+"""Personas, their prompts' history, their bindings, and the catalogues that those name."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -127,7 +129,10 @@ class CatalogueAgent(Discovered):
 
 
 class Binding(models.Model):
-    """Names its target by slug, so that a persona can move to a machine that lacks the target."""
+    """Gives a persona a skill or a sub-agent.
+
+    Names its target by slug, so that a persona can move to a machine that lacks the target.
+    """
 
     importance = models.IntegerField(default=0, validators=validators.SMALL_NUMBER)
     sort_order = models.IntegerField(default=0, validators=validators.SMALL_NUMBER)

@@ -47,7 +47,7 @@ def _denied(persona: Persona) -> list[str]:
 
 
 def reported(dropped: Iterable[Dropped]) -> LaunchPart:
-    """Whatever is left out of a launch is both a warning and a line of its receipt."""
+    """A launch part that reports what was left out, both as a warning and as a line of the receipt."""
     dropped = list(dropped)
     return LaunchPart(
         warnings=[f"Left out: {item}" for item in dropped],
@@ -56,7 +56,7 @@ def reported(dropped: Iterable[Dropped]) -> LaunchPart:
 
 
 @dataclass
-class _Shelf:
+class _SkillLoader:
     """The packs of one launch. One that is broken is dropped by name, and the others load."""
 
     runtime_dir: Path
@@ -104,8 +104,11 @@ class _Shelf:
 def part(
     *, role: Role, prompt: str, persona: Persona | None, runtime_dir: Path, pins: Mapping[str, ModelPin]
 ) -> LaunchPart:
-    """Skills, fleet and tools follow `persona` as it is now, so that a resume never regains a lost right."""
-    shelf = _Shelf(runtime_dir)
+    """A persona's part of a launch.
+
+    Skills, fleet and tools follow `persona` as it is now, so that a resume never regains a lost right.
+    """
+    shelf = _SkillLoader(runtime_dir)
     instructions = _joined(prompt, shelf.stock(persona) if persona else "")
     sub_agents = fleet.of(persona) if persona else fleet.Fleet()
     definitions, listed, notes = [], [], []

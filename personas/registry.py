@@ -78,7 +78,10 @@ def change(
     expected_updated_at: datetime | None = None,
     from_source: bool = False,
 ) -> Persona:
-    """`from_source` is for the factory and for governed sync, whose writes are not local edits."""
+    """Writes values to a persona.
+
+    `from_source` is for the factory and for governed sync, whose writes are not local edits.
+    """
     persona = get(persona_id, lock=True)
     if not from_source:
         _require_editable(persona, values)
@@ -123,7 +126,7 @@ def revert(
 
 @transaction.atomic
 def clone(*, actor: audit.Actor, persona_id: str, new_id: str = "", name: str = "") -> Persona:
-    """A local copy with every section, and a history of its own."""
+    """Makes a local copy of a persona, with every section and a history of its own."""
     original = get(persona_id)
     own = {"name": name or f"{original.name[:95]} copy", "shortcut": "", "publish_to_registry": False}
     return create(
@@ -143,7 +146,7 @@ def free_id(persona_id: str) -> str:
 
 @transaction.atomic
 def delete(*, actor: audit.Actor, persona_id: str) -> None:
-    """Its sessions stay, each with its own copy of the role."""
+    """Deletes a persona. Its sessions stay, each with its own copy of the role."""
     persona = get(persona_id, lock=True)
     if persona.source == Persona.Source.BUILTIN:
         raise Conflict(f"{persona} is builtin. Disable it, or reset it to factory.", code="BUILTIN")

@@ -22,7 +22,7 @@ SMALL_NUMBER = [MinValueValidator(-LARGEST_NUMBER), MaxValueValidator(LARGEST_NU
 
 
 def safe_colour(value: str) -> str:
-    """For rendering: a row may have been written behind Commander's back."""
+    """The colour, if it is safe to render. A row may have been written behind Commander's back."""
     return value if COLOUR.fullmatch(value) else ""
 
 

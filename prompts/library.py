@@ -20,7 +20,10 @@ INDEX = FullTextIndex("prompt_text")
 def matching(
     *, q: str = "", tag: str = "", project: int | None = None, scope: str = ""
 ) -> QuerySet[SavedPrompt]:
-    """Most used first. A project's list has the global ones too, unless `scope` names one of the two."""
+    """The saved prompts that match, most used first.
+
+    A project's list has the global ones too, unless `scope` names one of the two.
+    """
     prompts = SavedPrompt.objects.all()
     if project is not None:
         prompts = prompts.filter(Q(project=project) | Q(project=None))
@@ -34,13 +37,16 @@ def matching(
 
 
 def _tagged(tag: str) -> Q:
-    """Has this whole tag, in any case."""
+    """A filter for prompts that have this whole tag, in any case."""
     rows = SavedPrompt.objects.values_list("pk", "tags")
     return Q(pk__in=[pk for pk, tags in rows if tag.casefold() in map(str.casefold, tags)])
 
 
 def check_caps(fields: dict[str, Any]) -> None:
-    """Takes any JSON, so that it can run before a slower check of the shape."""
+    """Refuses a prompt that is past a size limit.
+
+    Takes any JSON, so that it can run before a slower check of the shape.
+    """
     tags = fields["tags"] if isinstance(fields.get("tags"), list) else []
     if len(tags) > models.MAX_TAGS:
         raise TooLarge(f"There are {len(tags)} tags, and the limit is {models.MAX_TAGS}.", field="tags")

@@ -48,7 +48,7 @@ Command = Sequence[str | Path]
 
 def run(*command: str | Path, cwd: Path = CHECKOUT, env: dict[str, str] | None = None) -> None:
     if subprocess.run(command, cwd=cwd, env=env, stdout=sys.stderr).returncode:
-        sys.exit(f"`{' '.join(map(str, command))}` failed. Mend the error above, and run this again.")
+        sys.exit(f"`{' '.join(map(str, command))}` failed. Fix the error above, and run this again.")
 
 
 def failure_of(check: Command) -> str:
@@ -79,7 +79,7 @@ def step(name: str, inputs: Iterable[Path], product: Path, work: Callable[[], No
     work()
     if failure := failure_of(check):
         sys.exit(
-            f"{failure}\nPreparing {name} gave a result that does not run. Mend that, and run this again."
+            f"{failure}\nPreparing {name} gave a result that does not run. Fix that, and run this again."
         )
     stamp.write_text(digest.hexdigest())
 

@@ -1,3 +1,5 @@
+"""Admin pages for vault entries and integrations."""
+
 from typing import Any
 
 from django import forms
@@ -24,7 +26,7 @@ def secret_input(placeholder: str = "") -> forms.Widget:
 
 
 class SecretAdmin(ServiceAdmin):
-    """Adds buttons that POST, since a reveal is audited and a link could be followed by accident."""
+    """An admin page with buttons that POST: a reveal is audited, and a link can be followed by accident."""
 
     change_form_outer_before_template = "admin/vault/buttons.html"
 
@@ -33,7 +35,7 @@ class SecretAdmin(ServiceAdmin):
         raise NotImplementedError
 
     def press(self, request: HttpRequest, row: Any, button: str) -> dict[str, str]:
-        """Returns the secrets to show, if any."""
+        """Carries out a button's action, and returns the secrets to show, if any."""
         raise NotImplementedError
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:

@@ -27,7 +27,7 @@ Request = dict[str, Any]
 Backend = Callable[[Request], dict[str, Any]]
 
 
-class Failure(Exception):
+class VaultCommandFailed(Exception):
     def __init__(self, message: str, exit_code: int = FAILED) -> None:
         super().__init__(message)
         self.exit_code = exit_code
@@ -94,7 +94,7 @@ def parser() -> argparse.ArgumentParser:
 def _given_secret(options: argparse.Namespace) -> str | None:
     if options.secret_env:
         if not os.environ.get(options.secret_env):
-            raise Failure(f"the variable {options.secret_env} is empty or not set", MISUSED)
+            raise VaultCommandFailed(f"the variable {options.secret_env} is empty or not set", MISUSED)
         data = os.environb[os.fsencode(options.secret_env)]
     elif options.secret_stdin:
         data = sys.stdin.buffer.read(MAX_SECRET_BYTES + 3)
@@ -103,11 +103,13 @@ def _given_secret(options: argparse.Namespace) -> str | None:
     else:
         return None
     if len(data) > MAX_SECRET_BYTES:
-        raise Failure(f"a secret may have {MAX_SECRET_BYTES} bytes", MISUSED)
+        raise VaultCommandFailed(f"a secret may have {MAX_SECRET_BYTES} bytes", MISUSED)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Failure("the secret is not UTF-8 text. Encode it with base64 first", MISUSED) from None
+        raise VaultCommandFailed(
+            "the secret is not UTF-8 text. Encode it with base64 first", MISUSED
+        ) from None
 
 
 def _set(options: argparse.Namespace, ask: Backend) -> None:
@@ -142,7 +144,7 @@ def _exec(options: argparse.Namespace, ask: Backend) -> None:
     try:
         os.execvpe(options.command[0], options.command, untouched | handed)
     except OSError as error:
-        raise Failure(f"{options.command[0]} could not be run: {error.strerror}") from None
+        raise VaultCommandFailed(f"{options.command[0]} could not be run: {error.strerror}") from None
 
 
 def _perform(options: argparse.Namespace, ask: Backend) -> None:
@@ -180,9 +182,11 @@ def ask_session(request: Request) -> dict[str, Any]:
         cause = "Check that the server is running."
         if isinstance(error, PermissionError) or os.environ.get("SANDBOX_RUNTIME"):
             cause = "The sandbox keeps commands away from it. Ask the operator to store or use the secret."
-        raise Failure(f"Commander cannot be reached from this session ({error}). {cause}") from None
+        raise VaultCommandFailed(
+            f"Commander cannot be reached from this session ({error}). {cause}"
+        ) from None
     if "error" in answer:
-        raise Failure(answer["error"])
+        raise VaultCommandFailed(answer["error"])
     output: dict[str, Any] = answer["output"]
     return output
 
@@ -196,12 +200,12 @@ def main(arguments: list[str], outside_session: Backend) -> int:
             {"verb": options.verb, "instance": options.instance, "file": options.file, **request}
         )
         if "refused" in answer:
-            raise Failure(answer["refused"], answer["exit_code"])
+            raise VaultCommandFailed(answer["refused"], answer["exit_code"])
         return answer
 
     try:
         _perform(options, ask)
-    except Failure as failure:
+    except VaultCommandFailed as failure:
         print(f"commander vault: {failure}", file=sys.stderr)
         return failure.exit_code
     return 0

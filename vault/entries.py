@@ -140,7 +140,7 @@ def restore(*, actor: audit.Actor, entry_id: int, replaced_id: int | None = None
 def upsert(
     *, actor: audit.Actor, name: str, secret: str | None, by: str, **fields: Any
 ) -> tuple[VaultEntry, bool]:
-    """Returns the entry, and whether it is new."""
+    """Creates or changes the entry of that name. Returns it, and whether it is new."""
     if find(name) is None:
         try:
             return save(actor=actor, entry_id=None, secret=secret, name=name, created_by=by, **fields), True

@@ -10,7 +10,7 @@ from typing import Any
 from dotenv.parser import parse_stream
 
 from core import instances
-from vault.command_line import MISUSED, Failure, Request
+from vault.command_line import MISUSED, Request, VaultCommandFailed
 
 FILE_VARIABLES = ("COMMANDER_HOME", "COMMANDER_ENCRYPTION_KEY", "DATABASE_URL")
 MAX_FILE_BYTES = 1 << 20
@@ -25,17 +25,19 @@ def read_env_file(path: Path) -> dict[str, str]:
             data = file.read(MAX_FILE_BYTES + 1)
         text = data.decode("utf-8-sig")
     except OSError as error:
-        raise Failure(f"{path} cannot be read: {error.strerror}", MISUSED) from None
+        raise VaultCommandFailed(f"{path} cannot be read: {error.strerror}", MISUSED) from None
     except UnicodeDecodeError:
-        raise Failure(f"{path} is not UTF-8 text. Save it as UTF-8", MISUSED) from None
+        raise VaultCommandFailed(f"{path} is not UTF-8 text. Save it as UTF-8", MISUSED) from None
     if len(data) > MAX_FILE_BYTES or "\0" in text:
-        raise Failure(f"{path} is not a UTF-8 .env file of at most {MAX_FILE_BYTES >> 20} MB", MISUSED)
+        raise VaultCommandFailed(
+            f"{path} is not a UTF-8 .env file of at most {MAX_FILE_BYTES >> 20} MB", MISUSED
+        )
     known = [*FILE_VARIABLES, *instances.OWN_VARIABLES.values()]
     values: dict[str, str] = {}
     for line in parse_stream(io.StringIO(text, newline=None)):
         # A line that is skipped might be the database's, and the secret would go to another one.
         if line.error or (line.key and line.value is None):
-            raise Failure(f"line {line.original.line} of {path} is not NAME=value", MISUSED)
+            raise VaultCommandFailed(f"line {line.original.line} of {path} is not NAME=value", MISUSED)
         if not (line.key and line.value):
             continue
         if SINGLE_QUOTED.match(line.original.string):
@@ -44,9 +46,9 @@ def read_env_file(path: Path) -> dict[str, str]:
         values[line.key] = _expanded(line.value, {**os.environ, **values})[:MAX_VALUE]
         for left in VARIABLE.finditer(values[line.key]) if line.key in known else ():
             if left["braced"] or line.key == "COMMANDER_HOME":  # a bare $ may be part of a password
-                raise Failure(f"{line.key} in {path} uses {left[0]}, which is not set", MISUSED)
+                raise VaultCommandFailed(f"{line.key} in {path} uses {left[0]}, which is not set", MISUSED)
     if not (wanted := {name: values[name] for name in known if name in values}):
-        raise Failure(f"{path} sets none of {', '.join(FILE_VARIABLES)}", MISUSED)
+        raise VaultCommandFailed(f"{path} sets none of {', '.join(FILE_VARIABLES)}", MISUSED)
     return wanted
 
 
@@ -82,5 +84,5 @@ def answer(request: Request) -> dict[str, Any]:
 
         startup.prepare()
     except (ImproperlyConfigured, OSError) as error:
-        raise Failure(str(error), MISUSED) from None
+        raise VaultCommandFailed(str(error), MISUSED) from None
     return verbs.answer(request, actor=audit.COMMAND_LINE, may_rotate=True)

@@ -22,7 +22,7 @@ SURVEY = """
 """
 
 
-class Method(enum.Enum):
+class SchemaSelection(enum.Enum):
     """How the schema is selected."""
 
     AT_STARTUP = enum.auto()
@@ -67,7 +67,7 @@ class SchemaCursor(psycopg.ClientCursor[Any]):
             yield
 
 
-_methods: dict[tuple[object, ...], Method] = {}
+_methods: dict[tuple[object, ...], SchemaSelection] = {}
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -75,15 +75,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         server = tuple(conn_params.get(name) for name in ("host", "port", "dbname"))
         if server not in _methods:
             connection, _methods[server] = self._first_connection(conn_params)
-        elif _methods[server] is Method.AT_STARTUP:
+        elif _methods[server] is SchemaSelection.AT_STARTUP:
             connection = super().get_new_connection(conn_params | {"options": STARTUP_OPTION})
         else:
             connection = super().get_new_connection(conn_params)
-        if _methods[server] is Method.EACH_TRANSACTION:
+        if _methods[server] is SchemaSelection.EACH_TRANSACTION:
             connection.cursor_factory = SchemaCursor
         return connection
 
-    def _first_connection(self, conn_params: dict[str, Any]) -> tuple[Any, Method]:
+    def _first_connection(self, conn_params: dict[str, Any]) -> tuple[Any, SchemaSelection]:
         """Connects, and finds out what this server needs."""
         try:
             connection = super().get_new_connection(conn_params | {"options": STARTUP_OPTION})
@@ -95,5 +95,5 @@ class DatabaseWrapper(base.DatabaseWrapper):
         with connection.transaction():
             is_selected, is_in_default_schema = connection.execute(SURVEY).fetchone()
         if is_selected and takes_option:
-            return connection, Method.AT_STARTUP
-        return connection, Method.NEVER if is_in_default_schema else Method.EACH_TRANSACTION
+            return connection, SchemaSelection.AT_STARTUP
+        return connection, SchemaSelection.NEVER if is_in_default_schema else SchemaSelection.EACH_TRANSACTION

@@ -22,7 +22,7 @@ SERVICE_RESTART = 1012
 HTTPChannel: Any = http.HTTPChannel  # few of its methods have types
 
 
-class TooLarge(Exception):
+class RequestTooLarge(Exception):
     """A request is past a size limit, which the message names."""
 
     def __init__(self, status: HTTPStatus, message: str) -> None:
@@ -46,7 +46,7 @@ def _check_body_size(size: int) -> None:
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if size > limit:
         message = f"The request is larger than the limit of {limit >> 20} MB."
-        raise TooLarge(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+        raise RequestTooLarge(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
 
 
 class HttpRequest(WebRequest):
@@ -102,7 +102,7 @@ class HttpConnection(HTTPChannel):
             return
         try:
             super().dataReceived(data)
-        except TooLarge as refusal:
+        except RequestTooLarge as refusal:
             # The rest is read and dropped. Closing on a client that still sends could lose it the answer.
             self._is_refused = True
             self.transport.write(refusal.as_response())
@@ -110,7 +110,7 @@ class HttpConnection(HTTPChannel):
 
     def lineLengthExceeded(self, line: bytes) -> None:
         message = f"The address, or a header, is longer than the limit of {MAX_LINE_BYTES} bytes."
-        raise TooLarge(HTTPStatus.REQUEST_URI_TOO_LONG, message)
+        raise RequestTooLarge(HTTPStatus.REQUEST_URI_TOO_LONG, message)
 
     def pauseProducing(self) -> None:
         super().pauseProducing()

@@ -1,3 +1,5 @@
+"""Admin pages for users, their tokens and the audit log."""
+
 from typing import Any
 
 from django import forms

@@ -122,7 +122,10 @@ def _by_key(formset: Any, rows: list[Row]) -> dict[str, Row]:
 
 
 def _inline_data(formset: Any, rows: Mapping[str, Row]) -> Row:
-    """The stored rows come first, with their ids. One that `rows` lacks is marked for deletion."""
+    """An inline's rows as POST data.
+
+    The stored rows come first, with their ids. One that `rows` lacks is marked for deletion.
+    """
     stored = _by_key(formset, [_shown_row(form) for form in formset.initial_forms])
     listed = []
     for form, (key, row) in zip(formset.initial_forms, stored.items(), strict=True):

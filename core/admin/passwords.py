@@ -12,7 +12,7 @@ END_TOKENS = "end_tokens"
 
 
 class PasswordResetForm(AdminPasswordChangeForm):
-    """It offers to end the user's API tokens, if they have any."""
+    """Sets a new password, and offers to end the user's API tokens if they have any."""
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(user, *args, **kwargs)

@@ -1,3 +1,5 @@
+"""The admin page for the settings that `core.options` declares."""
+
 import json
 from typing import Any
 

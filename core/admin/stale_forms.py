@@ -55,7 +55,7 @@ def stamp(page: FormValues) -> str:
 
 
 def merge(data: QueryDict, page: FormValues) -> Submission:
-    """`page` is the form as it would be drawn now."""
+    """Merges what was posted with what is stored. `page` is the form as it would be drawn now."""
     if not data.get(LOADED):
         return Submission(data, stamp(page))
     try:

@@ -1,3 +1,5 @@
+"""Admin pages for projects and accounts."""
+
 from typing import Any
 
 from django import forms

@@ -20,7 +20,10 @@ LARGEST_ID = 2**63 - 1
 
 
 class Guarded(APIView):
-    """Declares both names, so that `@action(reads=…)` may override them."""
+    """An API view that names the entitlements which its `reads` and `writes` need.
+
+    An `@action` may override either.
+    """
 
     reads = roles.ADMINISTER
     writes = roles.ADMINISTER
@@ -38,14 +41,17 @@ class Guarded(APIView):
 
 
 class AnyAcceptHeader(BaseContentNegotiation):
-    """For a route that answers with a file, and with JSON only when it refuses."""
+    """Ignores the Accept header, for a route that answers with a file and refuses in JSON."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 
 def row_by_id(model: type[Model], **options: Any) -> "serializers.PrimaryKeyRelatedField[Any]":
-    """DRF's own would hand the database an id that is no number."""
+    """Finds the row that a route names, or refuses with 404.
+
+    DRF's own would hand the database an id that is no number.
+    """
     rows = model._default_manager.all()
     return serializers.PrimaryKeyRelatedField(queryset=rows, pk_field=serializers.IntegerField(), **options)
 
@@ -55,7 +61,7 @@ def id_filter(**options: Any) -> serializers.IntegerField:
 
 
 def whole_list(form: type[serializers.BaseSerializer[Any]], items: Iterable[Any]) -> Response:
-    """A list that is never longer than one page."""
+    """Answers with a whole list, in the shape of one page."""
     return Response({"results": form(items, many=True).data, "next": None})
 
 

@@ -59,7 +59,7 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def as_refusal(error: Invalid | Refusal) -> Refusal:
-    """For whoever wrote a request or a file, and so knows the fields by name."""
+    """An error as a refusal that names fields as the API does, for whoever wrote a request or a file."""
     if isinstance(error, Refusal):
         return error
     faults = itertools.islice(as_serializer_error(error).items(), MAX_FIELDS)
@@ -72,7 +72,7 @@ def as_refusal(error: Invalid | Refusal) -> Refusal:
 
 
 def in_words(error: Invalid | Refusal) -> Refusal:
-    """For a person at a form, to whom the API's names mean nothing."""
+    """An error as a refusal without the API's field names, for a person at a form."""
     if isinstance(error, Refusal):
         return error
     fields = {}
@@ -86,7 +86,10 @@ def in_words(error: Invalid | Refusal) -> Refusal:
 
 
 def _shortened(text: str, limit: int) -> str:
-    """A message may quote input of any length. Its end is kept, since that says what to do."""
+    """Shortens a message, which may quote input of any length.
+
+    Its end is kept, since that says what to do.
+    """
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
 
 

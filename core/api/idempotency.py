@@ -43,7 +43,10 @@ class KeyReused(Refusal):
 
 
 def idempotent(*, atomic: bool) -> Callable[[Handler], Handler]:
-    """`atomic` is for a view that only writes rows. One that starts a process cannot be rolled back."""
+    """Makes a view honour `Idempotency-Key`.
+
+    `atomic` is for a view that only writes rows. One that starts a process cannot be rolled back.
+    """
 
     def decorate(handler: Handler) -> Handler:
         @functools.wraps(handler)

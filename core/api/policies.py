@@ -15,7 +15,7 @@ from core import json_limits, roles
 
 
 class Entitled(BasePermission):
-    """A view names the entitlement that `reads` and `writes` need. One that does not is for admins."""
+    """Admits users who have the entitlement that a view names. A view that names none is for admins."""
 
     message = "Your role does not allow this. An admin can change it."
 
@@ -25,7 +25,7 @@ class Entitled(BasePermission):
 
 
 class Member(BasePermission):
-    """For a view of another library's, which names no entitlement."""
+    """Admits any user with a role, to another library's view, which names no entitlement."""
 
     def has_permission(self, request: Request, view: object) -> bool:
         return request.user.has_perm(roles.WATCH)

@@ -32,7 +32,10 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
 
 def require_response_fields(result: dict[str, Any], **context: Any) -> dict[str, Any]:
-    """An answer always has all of its fields, even those that a request may leave out. Overrides do not."""
+    """Marks every field of an answer as required, even one that a request may leave out.
+
+    Overrides are exempt.
+    """
     for name, component in result["components"].get("schemas", {}).items():
         if "properties" in component and not name.endswith(("Request", "Overrides")):
             component["required"] = sorted(component["properties"])

@@ -39,7 +39,10 @@ class SQLite:
         return f"{table} MATCH %s", [" AND ".join(f"({term})" for term in terms)]
 
     def _phrase(self, table: str, phrase: Phrase) -> str:
-        """FTS5 gathers every match of a prefix first, but can stop early among a few whole words."""
+        """A phrase in FTS5's syntax.
+
+        FTS5 gathers every match of a prefix first, but can stop early among a few whole words.
+        """
         *leading, last = phrase.words
         if phrase.is_prefix and last.isascii():
             completions = self._completions(table, last)
@@ -61,7 +64,10 @@ class SQLite:
 
 
 class PostgreSQL:
-    """A tsvector keeps only 256 places of a word, so it finds the rows and `words` confirms the order."""
+    """PostgreSQL's SQL.
+
+    A tsvector keeps only 256 places of a word, so it finds the rows and `words` confirms the order.
+    """
 
     def create(self, table: str) -> list[str]:
         vector = "array_to_tsvector(string_to_array(btrim(words), ' '))"

@@ -49,15 +49,15 @@ class FullTextIndex:
         return migrations.RunPython(create, drop)
 
     def prepare(self, text: str) -> tuple[str, ...]:
-        """The slow part of adding a text, for a caller who wants it done outside a transaction."""
+        """Does the slow part of adding a text, for a caller who wants it done outside a transaction."""
         return BY_VENDOR[connection.vendor].values(words.indexed(text))
 
     def add(self, documents: Iterable[Document]) -> None:
-        """A document replaces the one with its id and rank."""
+        """Indexes documents. Each replaces the one with its id and rank."""
         self.add_prepared((document.id, document.rank, self.prepare(document.text)) for document in documents)
 
     def add_prepared(self, texts: Iterable[tuple[int, int, tuple[str, ...]]]) -> None:
-        """Takes each text's id, its rank and what `prepare` made of it."""
+        """Indexes texts, each given as its id, its rank and what `prepare` made of it."""
         # FTS5 writes a new segment whenever a key is lower than the one before.
         rows: list[tuple[Any, ...]] = sorted(
             (rank << ID_BITS | row_id, *values) for row_id, rank, values in texts
@@ -66,7 +66,7 @@ class FullTextIndex:
             cursor.executemany(BY_VENDOR[connection.vendor].upsert(self.table), rows)
 
     def remove(self, texts: Iterable[tuple[int, int]]) -> None:
-        """Takes each text's id, and the rank that it was added with."""
+        """Removes texts, each given as its id and the rank that it was added with."""
         keys = iter(sorted(rank << ID_BITS | row_id for row_id, rank in texts))
         with connection.cursor() as cursor:
             while some := list(itertools.islice(keys, REMOVED_AT_ONCE)):

@@ -33,7 +33,7 @@ class Snippet:
 
 @dataclass(frozen=True)
 class Query:
-    """Every term must match, in any one of its spellings."""
+    """A parsed search. Every term must match, in any one of its spellings."""
 
     terms: tuple[tuple[Phrase, ...], ...]
 

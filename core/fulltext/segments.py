@@ -15,7 +15,7 @@ PAUSE_S = 0.05  # between steps, for other writers
 
 
 def drop_deleted_words() -> None:
-    """Call it outside a transaction."""
+    """Rewrites the indexes without the words of deleted texts. Call it outside a transaction."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5(%'")
         for (table,) in cursor.fetchall():

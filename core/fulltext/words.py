@@ -47,7 +47,7 @@ _DOTTED_NUMBER = re.compile(r"[0-9][0-9]{0,8}+(?:\.[0-9]{1,9})+")
 
 
 def respelled(text: str) -> str:
-    """With plain letters for those such as ł and ß."""
+    """The text with plain letters for those such as ł and ß."""
     return text if text.isascii() else _RESPELLED_LETTER.sub(lambda letter: _RESPELLINGS[letter[0]], text)
 
 
@@ -61,7 +61,7 @@ def place_before_respelling(text: str, place: int) -> int:
 
 
 def folded(text: str) -> str:
-    """In lower case and without Latin accents. Every character keeps its place."""
+    """The text in lower case and without Latin accents. Every character keeps its place."""
     if not text.isascii():
         text = _LATIN_RUN.sub(lambda run: run[0].translate(_PLAIN_LETTERS), text)
     return text.lower()
@@ -72,7 +72,7 @@ def split_humps(text: str) -> str:
 
 
 def spaced(text: str) -> str:
-    """With a gap around each character of an unspaced script."""
+    """The text with a gap around each character of an unspaced script."""
     text = _UNSTORABLE.sub(" ", text)
     if text.isascii():
         return text

@@ -12,7 +12,7 @@ from mcp.api import serializers as shapes
 from mcp.models import McpServer
 from personas import registry
 from personas.governance import subscriptions
-from personas.governance.api.views import FreshnessSerializer
+from personas.governance.api.serializers import FreshnessSerializer
 
 
 class McpCatalogueSerializer(serializers.Serializer[Any]):

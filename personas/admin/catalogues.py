@@ -38,7 +38,7 @@ class CatalogueAdmin(ServiceAdmin):
         return False
 
     def has_delete_permission(self, request: HttpRequest, obj: Discovered | None = None) -> bool:
-        """One that is still on disk would only come back."""
+        """Allows deleting only an entry whose file is gone. Any other would come back."""
         return obj is not None and obj.is_missing and super().has_delete_permission(request, obj)
 
     def save_model(self, request: HttpRequest, obj: Discovered, form: Any, change: bool) -> None:

@@ -100,7 +100,7 @@ class PersonaAdmin(ServiceAdmin):
         return [] if obj and obj.is_governed else inlines.tabs
 
     def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
-        """`save_related` has the inlines too, and writes everything as one change."""
+        """Does nothing: `save_related` has the inlines too, and writes everything as one change."""
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         typed = self.edited(request, form)

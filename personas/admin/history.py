@@ -63,7 +63,10 @@ def _revert(request: HttpRequest, persona: Persona) -> None:
 
 @transaction.atomic
 def _revert_once(request: HttpRequest, persona_id: str, version: int, seen_version: int) -> Persona:
-    """A revert changes the prompt alone, so only a newer prompt stands in its way."""
+    """Reverts the prompt, unless it has changed since the page was drawn.
+
+    A revert changes the prompt alone, so only a newer prompt stands in its way.
+    """
     persona = registry.get(persona_id, lock=True)
     if persona.prompt_version == seen_version:
         return registry.revert(actor=request.user, persona_id=persona_id, version=version)

@@ -17,7 +17,7 @@ from personas.models import FleetBinding, PersonaConfig, SkillBinding
 
 
 class SectionInline(TabularInline):
-    """Its rows become a section's value: a list with one dict of `fields` a row."""
+    """A tab of the editor. Its rows become a section's value: a list with one dict of `fields` a row."""
 
     section: str
     tab = hide_title = True

@@ -63,7 +63,7 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
 
 
 class PersonaFieldsSerializer(serializers.ModelSerializer[Persona]):
-    """The allowlist. Anything else in a body is ignored."""
+    """The fields that a request may set. Anything else in a body is ignored."""
 
     current_prompt = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False)
     default_budget_usd = BudgetField(help_text="The spend cap that its new sessions get.")

@@ -19,7 +19,7 @@ NARROWING_MODES = ("plan", "dontAsk")
 
 
 @dataclass(frozen=True)
-class Incoming:
+class PersonaFile:
     persona_id: str
     values: dict[str, Any]
     notes: list[str] = field(default_factory=list)
@@ -44,7 +44,10 @@ def blank_values() -> dict[str, Any]:
 
 
 def render(persona: Persona) -> str:
-    """Defaults and timestamps are left out, so that a file changes only when the persona does."""
+    """A persona as Markdown.
+
+    Defaults and timestamps are left out, so that a file changes only when the persona does.
+    """
     values, blank = registry.values_of(persona), blank_values()
     prompt = values.pop(registry.PROMPT)
     fields = {FORMAT_KEY: FORMAT, "id": persona.pk} | {
@@ -62,7 +65,7 @@ def is_candidate(path: PurePath) -> bool:
     return path.suffix.lower() == ".md" and path.stem.lower() != "readme" and not is_hidden
 
 
-def read(name: str, content: bytes) -> Incoming:
+def read(name: str, content: bytes) -> PersonaFile:
     document = frontmatter.parse(content)
     is_ours = FORMAT_KEY in document.fields or (
         document.yaml_problem and f"{FORMAT_KEY}:".encode() in content
@@ -70,7 +73,7 @@ def read(name: str, content: bytes) -> Incoming:
     return (_own if is_ours else _agent)(document, PurePath(name).stem)
 
 
-def _own(document: MarkdownFile, stem: str) -> Incoming:
+def _own(document: MarkdownFile, stem: str) -> PersonaFile:
     if document.yaml_problem:
         raise Unreadable(
             f"has frontmatter that is not YAML ({document.yaml_problem}). Quote a value that has a colon."
@@ -83,7 +86,7 @@ def _own(document: MarkdownFile, stem: str) -> Incoming:
         raise Unreadable(f"has the field {', '.join(unknown)}, which a persona here does not have.")
     values = blank | {name: typed(name, value, blank[name]) for name, value in fields.items()}
     values[registry.PROMPT] = document.body.removeprefix("\n").removesuffix("\n")
-    return Incoming(persona_id, values)
+    return PersonaFile(persona_id, values)
 
 
 def typed(name: str, value: Any, default: Any) -> Any:
@@ -111,8 +114,11 @@ def typed(name: str, value: Any, default: Any) -> Any:
     return value
 
 
-def _agent(document: MarkdownFile, stem: str) -> Incoming:
-    """Only what the file speaks of is set, so an existing persona keeps the rest."""
+def _agent(document: MarkdownFile, stem: str) -> PersonaFile:
+    """Reads a Claude Code agent's file.
+
+    Only what the file speaks of is set, so an existing persona keeps the rest.
+    """
     file = agents.read(document, fallback_name=stem)
     agent = file.agent
     persona_id = catalogues.slug_of(agent.name if slugify(agent.name) else stem)
@@ -151,4 +157,4 @@ def _agent(document: MarkdownFile, stem: str) -> Incoming:
         notes.append("It has no tools at all.")
     if not (agent.model or held.model):
         notes.append("It names no model, so it is not offered as a sub-agent until you give it one.")
-    return Incoming(persona_id, values, notes)
+    return PersonaFile(persona_id, values, notes)

@@ -34,7 +34,7 @@ class BadFiles(Refusal):
 
 
 @dataclass
-class Outcome:
+class ImportedFile:
     file: str
     persona_id: str
     before: str  # as an export; empty for a new persona
@@ -50,17 +50,19 @@ class Outcome:
         return list(lines)[2:]
 
 
-def fingerprint(outcomes: Sequence[Outcome]) -> str:
+def fingerprint(outcomes: Sequence[ImportedFile]) -> str:
     return hashlib.sha256(json.dumps([(item.before, item.after) for item in outcomes]).encode()).hexdigest()
 
 
 @transaction.atomic
-def run(*, actor: audit.Actor, incoming: Sequence[File], preview: bool, shown: str = "") -> list[Outcome]:
-    """`shown` is the fingerprint of the preview that was agreed to."""
+def run(
+    *, actor: audit.Actor, incoming: Sequence[File], preview: bool, shown: str = ""
+) -> list[ImportedFile]:
+    """Imports the files, or previews that. `shown` is the fingerprint of the preview that was agreed to."""
     if not 0 < len(incoming) <= MAX_FILES:
         raise Refusal(f"An import takes 1 to {MAX_FILES} Markdown files, and this has {len(incoming)}.")
     problems: list[str] = []
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, ImportedFile] = {}
     for name, content in incoming:
         with _blaming(name, problems):
             entry = files.read(name, content)
@@ -90,11 +92,13 @@ def _blaming(name: str, problems: list[str]) -> Iterator[None]:
         problems.append(f"{name}: {as_refusal(error)}")
 
 
-def _apply(actor: audit.Actor, name: str, entry: files.Incoming) -> Outcome:
+def _apply(actor: audit.Actor, name: str, entry: files.PersonaFile) -> ImportedFile:
     note = f"imported from {name.rpartition('/')[2]}"
     Persona._meta.get_field("id").run_validators(entry.persona_id)
     existing = Persona.objects.filter(pk=entry.persona_id).first()
-    outcome = Outcome(name, entry.persona_id, files.render(existing) if existing else "", notes=entry.notes)
+    outcome = ImportedFile(
+        name, entry.persona_id, files.render(existing) if existing else "", notes=entry.notes
+    )
     if existing is None:
         registry.create(actor=actor, persona_id=entry.persona_id, values=entry.values, note=note)
     else:
@@ -108,7 +112,10 @@ def _apply(actor: audit.Actor, name: str, entry: files.Incoming) -> Outcome:
 
 
 def _widens_tools(persona: Persona, values: dict[str, Any]) -> bool:
-    """Only Commander's own format can, since it restores a persona exactly."""
+    """Whether an import gives a persona more tools.
+
+    Only Commander's own format can, since it restores a persona exactly.
+    """
     allowed, common = values["tools"], tools.narrowed(values["tools"], persona.tools)
     is_wider = set(allowed) != set(common or []) if allowed is not None else common is not None
     return is_wider or not set(persona.disallowed_tools) <= set(values["disallowed_tools"])

@@ -12,8 +12,8 @@ from personas.governance.models import Subscription
 FORMAT = 1
 
 
-class Rejected(Exception):
-    """A manifest that changes nothing."""
+class ManifestRejected(Exception):
+    """A manifest is refused, and changes nothing."""
 
     def __init__(self, state: str, message: str) -> None:
         super().__init__(message)
@@ -43,25 +43,28 @@ def pinned_key(text: str) -> Ed25519PublicKey:
     try:
         return Ed25519PublicKey.from_public_bytes(base64.b64decode(text, validate=True))
     except ValueError:
-        raise Rejected(
+        raise ManifestRejected(
             Subscription.State.INVALID,
             "The pinned key is not an Ed25519 public key. Copy what `commander manifest key` prints there.",
         ) from None
 
 
 def verified(envelope: Any, key: Ed25519PublicKey) -> Any:
-    """The content. The key that the envelope itself names counts for nothing."""
+    """An envelope's content, once its signature is checked.
+
+    The key that it names itself counts for nothing.
+    """
     if not isinstance(envelope, dict) or not isinstance(payload := envelope.get("payload"), str):
-        raise Rejected(Subscription.State.INVALID, "The answer is not a manifest. Check the address.")
+        raise ManifestRejected(Subscription.State.INVALID, "The answer is not a manifest. Check the address.")
     if envelope.get("format") != FORMAT:
-        raise Rejected(
+        raise ManifestRejected(
             Subscription.State.INVALID, f"The manifest is not in format {FORMAT}. Upgrade this Commander."
         )
     try:
         key.verify(base64.b64decode(str(envelope.get("signature")), validate=True), _signed_bytes(payload))
         return json.loads(payload)
     except (InvalidSignature, ValueError, RecursionError):
-        raise Rejected(
+        raise ManifestRejected(
             Subscription.State.TAMPERED,
             "The signature is not the pinned key's: the manifest was altered, or someone else signed it.",
         ) from None

@@ -31,7 +31,10 @@ Library = Mapping[str, Mapping[str, str]]  # base64 by slug, for each key of SUF
 
 
 def packed(personas: Sequence[Persona]) -> Library:
-    """One that cannot be used here is left out, and its subscribers report it as missing."""
+    """The skill packs and agent files for a manifest.
+
+    One that cannot be used here is left out, and its subscribers report it as missing.
+    """
     library: dict[str, dict[str, str]] = {kind: {} for kind in SUFFIXES}
     bound_packs = SkillBinding.objects.filter(persona__in=personas).values_list("skill_pack_slug", flat=True)
     bound_agents = FleetBinding.objects.filter(persona__in=personas).values_list("agent_slug", flat=True)
@@ -47,7 +50,7 @@ def packed(personas: Sequence[Persona]) -> Library:
 
 
 def _zipped(path: Path) -> bytes:
-    """With no timestamps, so that the same skill is always the same bytes."""
+    """A skill as a zip with no timestamps, so that the same skill is always the same bytes."""
     skill, buffer = skills.read(path), io.BytesIO()
     main = frontmatter.render(skill.fields | {"description": skill.description}, skill.body)
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -59,7 +62,7 @@ def _zipped(path: Path) -> bytes:
 
 
 def store(library: Library) -> str:
-    """Returns the folder's name."""
+    """Writes a manifest's skill packs and agent files to a folder, and returns its name."""
     name = hashlib.sha256(json.dumps(library, sort_keys=True).encode()).hexdigest()[:32]
     if not (library_root() / name).is_dir():
         draft = Path(tempfile.mkdtemp(dir=home.private_folder(library_root())))
@@ -77,7 +80,7 @@ def store(library: Library) -> str:
 
 
 def shadowed(name: str, library: Library) -> list[str]:
-    """Notes on those whose slug something else here has taken."""
+    """Notes on the packs and agents whose slug something else here has taken."""
     found: dict[str, Mapping[str, Discovered]]
     found = {"skills": catalogues.skill_packs(), "agents": catalogues.agent_files()}
     return [

@@ -14,7 +14,7 @@ from personas.models import Persona
 
 
 def apply(actor: audit.Actor, subscription: Subscription, published: Mapping[str, Any]) -> list[str]:
-    """Returns notes on whatever will not work here as it does at the source."""
+    """Applies a manifest's personas. Returns notes on whatever will not work here as at the source."""
     members = subscription.members.in_bulk()
     notes, followed = [], []
     for persona_id, fields in published.items():
@@ -58,7 +58,10 @@ def _values(fields: Mapping[str, Any]) -> dict[str, Any]:
 def _enlist(
     actor: audit.Actor, subscription: Subscription, persona_id: str, values: Mapping[str, Any]
 ) -> Governed | None:
-    """A builtin that nobody has edited gives up its id. No other persona does."""
+    """Makes a persona a governed one.
+
+    A builtin that nobody has edited gives up its id. No other persona does.
+    """
     persona = Persona.objects.select_for_update(no_key=True).filter(pk=persona_id).first()
     before = values
     if persona is None:
@@ -71,7 +74,7 @@ def _enlist(
         )
     elif _is_as_shipped(persona):
         Persona.objects.filter(pk=persona_id).update(source=Persona.Source.GOVERNED)
-        before = factory.load()[1].get(persona_id, files.blank_values())
+        before = factory.load().personas.get(persona_id, files.blank_values())
     else:
         return None
     switches = {name: before[name] for name in registry.NARROWINGS}
@@ -84,7 +87,10 @@ def _is_as_shipped(persona: Persona) -> bool:
 
 
 def _write(actor: audit.Actor, member: Governed, values: Mapping[str, Any] | None) -> None:
-    """None is a withdrawal. A switch set here survives, unless it is on and the source turns it off."""
+    """Writes a governed persona.
+
+    None is a withdrawal. A switch set here survives, unless it is on and the source turns it off.
+    """
     persona = registry.get(member.persona_id, lock=True)
     offered = values or member.published | {"enabled": False}
     for name in registry.NARROWINGS:
@@ -108,7 +114,7 @@ def _write(actor: audit.Actor, member: Governed, values: Mapping[str, Any] | Non
 
 def release(actor: audit.Actor, subscription: Subscription) -> None:
     """Hands the personas to this Commander, disabled."""
-    builtins = factory.load()[1]
+    builtins = factory.load().personas
     for persona_id in subscription.members.values_list("pk", flat=True):
         source = Persona.Source.BUILTIN if persona_id in builtins else Persona.Source.LOCAL
         Persona.objects.filter(pk=persona_id).update(source=source, operator_modified=True)

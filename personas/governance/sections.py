@@ -16,7 +16,9 @@ from personas.models import Persona
 
 @dataclass(frozen=True)
 class ManifestSection:
-    """`publish` gives plain JSON, with no secret, for what these personas need.
+    """Another app's part of a manifest.
+
+    `publish` gives plain JSON, with no secret, for what these personas need.
 
     `apply` replaces all that the subscription brought with such a value, or with nothing when given None. It
     runs in the sync's transaction, and raises a Refusal or a ValidationError for a bad value.

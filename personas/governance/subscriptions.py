@@ -17,13 +17,13 @@ from core import audit, changes
 from core.api.errors import as_refusal
 from core.background import Loop
 from personas.governance import envelope, library, members, sections
-from personas.governance.envelope import Rejected
+from personas.governance.envelope import ManifestRejected
 from personas.governance.models import Subscription
 from personas.governance.options import SYNC_INTERVAL_MS
 from personas.models import TOPIC
 from vault.entries import printable
 from vault.integrations import services
-from vault.integrations.calls import Caller, CallFailed, bearer
+from vault.integrations.calls import CallFailed, ServiceCaller, bearer
 from vault.models import Integration
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Freshness:
 
 
 def active() -> list[Subscription]:
-    """One for each enabled integration that names a manifest."""
+    """The subscriptions to follow: one for each enabled integration that names a manifest."""
     integrations = Integration.objects.filter(provider="datashield_auth", enabled=True)
     return [
         Subscription.objects.get_or_create(integration=integration)[0]
@@ -61,7 +61,10 @@ def active() -> list[Subscription]:
 
 
 def freshness() -> Freshness:
-    """A source that is no longer followed counts for as long as what it brought is still here."""
+    """How up to date the governed personas are.
+
+    A source that is no longer followed counts for as long as what it brought is still here.
+    """
     followed = active()
     sources = [
         *followed,
@@ -80,13 +83,13 @@ def sync_all(*, actor: audit.Actor) -> Freshness:
 
 
 def sync(*, actor: audit.Actor, subscription: Subscription) -> None:
-    """The outcome is kept on the subscription."""
+    """Fetches and applies a subscription's manifest, and keeps the outcome on the subscription."""
     # One at a time, or the slower of two would find its manifest older, or its folder tidied away.
     with home.locked(settings.HOME / LOCK_FILE):
         row = Subscription.objects.filter(pk=subscription.pk)
         try:
             _follow(actor, subscription)
-        except Rejected as rejection:
+        except ManifestRejected as rejection:
             message = f"{printable(str(rejection))[:1000]} Nothing was changed."
             if not row.filter(state=rejection.state, message=message).exists():
                 logger.warning("The manifest of %s was not accepted. %s", subscription, message)
@@ -100,14 +103,16 @@ def _follow(actor: audit.Actor, subscription: Subscription) -> None:
     try:
         values = services.values(subscription.integration)
         key = envelope.pinned_key(values["manifest_public_key"])
-        answer = Caller().get(values["manifest_url"], bearer(values["manifest_token"])).checked().json()
+        answer = (
+            ServiceCaller().get(values["manifest_url"], bearer(values["manifest_token"])).checked().json()
+        )
         _accept(actor, subscription.pk, envelope.verified(answer, key), values["manifest_public_key"])
     except CallFailed as failure:
-        raise Rejected(State.UNREACHABLE, str(failure)) from None
+        raise ManifestRejected(State.UNREACHABLE, str(failure)) from None
     except (ValidationError, serializers.ValidationError) as error:
-        raise Rejected(State.INVALID, str(as_refusal(error))) from None
+        raise ManifestRejected(State.INVALID, str(as_refusal(error))) from None
     except (Refusal, OSError) as refusal:
-        raise Rejected(State.INVALID, str(refusal)) from None
+        raise ManifestRejected(State.INVALID, str(refusal)) from None
 
 
 def _accept(actor: audit.Actor, subscription_id: int, content: Any, public_key: str) -> None:
@@ -121,7 +126,7 @@ def _accept(actor: audit.Actor, subscription_id: int, content: Any, public_key: 
         if row is None:
             return
         if row.public_key == public_key and checked["sequence"] < row.sequence:
-            raise Rejected(State.OLDER, "The manifest is older than the one that was last accepted.")
+            raise ManifestRejected(State.OLDER, "The manifest is older than the one that was last accepted.")
         if row.state != State.OK:
             audit.record(actor, "manifest.accept", row, personas=len(checked["personas"]))
         row.state, row.public_key, row.library = State.OK, public_key, folder
@@ -156,7 +161,7 @@ def _tidy() -> None:
 
 
 def _without_manifest(integration: Integration) -> dict[str, Any]:
-    """One that is also an OAuth client goes on as that."""
+    """Takes the manifest off an integration. One that is also an OAuth client goes on as that."""
     if integration.metadata.get("client_id"):
         return {"values": dict.fromkeys(["manifest_url", "manifest_token", "manifest_public_key"])}
     return {"enabled": False}

@@ -19,7 +19,7 @@ from tests.support.service import Service
 from tests.support.waiting import wait_for
 from vault.integrations import services
 from vault.integrations.calls import CallFailed
-from vault.integrations.oauth import Client
+from vault.integrations.oauth import OAuthClient
 from vault.models import Integration
 
 
@@ -118,7 +118,7 @@ def test_a_stdio_server_outlives_its_tokens_and_a_restart_of_commander(commander
 
 def test_the_client_mints_revokes_and_explains_refusals_at_a_real_server(seeded, oauth):
     values = oauth.integration()["values"]
-    client = Client(values)
+    client = OAuthClient(values)
     token = client.mint(scope="files", resource="https://b.example")
     assert (client.can_revoke, token.expires_in, oauth.is_active(token.value)) == (True, 600, True)
     for _ in range(2):  # an ending may run twice
@@ -132,7 +132,7 @@ def test_the_client_mints_revokes_and_explains_refusals_at_a_real_server(seeded,
         ({"base_url": f"{oauth.url}/elsewhere"}, "", "error"),
     ]:
         with pytest.raises(CallFailed) as failure:
-            Client(values | changed).mint(resource=resource)
+            OAuthClient(values | changed).mint(resource=resource)
         assert failure.value.status == status, failure.value
 
 

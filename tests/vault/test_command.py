@@ -88,7 +88,7 @@ def test_an_env_file_is_read_as_people_save_it(tmp_path, content):
 )
 def test_a_bad_env_file_is_named(tmp_path, content, cause):
     (tmp_path / ".env").write_bytes(content)
-    with pytest.raises(command_line.Failure, match=cause):
+    with pytest.raises(command_line.VaultCommandFailed, match=cause):
         local.read_env_file(tmp_path / ".env")
 
 

@@ -1,3 +1,5 @@
+"""Routes for vault entries and integrations."""
+
 from typing import Any
 
 from django.db.models import QuerySet

@@ -17,7 +17,7 @@ MAX_ANSWER_BYTES = 32 << 20
 
 
 class CallFailed(Exception):
-    """The message never quotes a request, which may hold a secret."""
+    """A request to a service failed. The message never quotes the request, which may hold a secret."""
 
     def __init__(self, status: str, message: str) -> None:
         super().__init__(message)
@@ -25,7 +25,7 @@ class CallFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class ServiceResponse:
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -36,7 +36,7 @@ class Answer:
         except (ValueError, RecursionError):
             raise CallFailed(Health.ERROR, "The answer is not JSON. Check the address.") from None
 
-    def checked(self) -> "Answer":
+    def checked(self) -> "ServiceResponse":
         """Raises for every status that means the same at all providers."""
         if self.status == 429:
             raise self.rate_limited()
@@ -60,23 +60,23 @@ class Answer:
 
 @functools.cache
 def _trust() -> ssl.SSLContext:
-    """Made once, because reading the authorities' certificates takes longer than most requests."""
+    """The TLS context. It is made once, because reading the certificates takes longer than most requests."""
     import httpx
 
     return httpx.create_ssl_context()
 
 
-class Caller:
-    """All of its requests share one deadline."""
+class ServiceCaller:
+    """Makes the requests of one job, which share one deadline."""
 
     def __init__(self, timeout_s: float | None = None) -> None:
         self._timeout_s = timeout_s or PROBE_TIMEOUT_MS.get() / 1000
         self._deadline = time.monotonic() + self._timeout_s
 
-    def get(self, url: str, headers: Mapping[str, str] | None = None, **query: Any) -> Answer:
+    def get(self, url: str, headers: Mapping[str, str] | None = None, **query: Any) -> ServiceResponse:
         return self.request("GET", url, headers=headers, params=query or None)
 
-    def request(self, method: str, url: str, **options: Any) -> Answer:
+    def request(self, method: str, url: str, **options: Any) -> ServiceResponse:
         import httpx  # slow to import, and most commands never need it
 
         try:
@@ -89,7 +89,7 @@ class Caller:
                         raise CallFailed(
                             Health.ERROR, f"The answer is larger than {MAX_ANSWER_BYTES >> 20} MB."
                         )
-                return Answer(response.status_code, response.headers, bytes(body))
+                return ServiceResponse(response.status_code, response.headers, bytes(body))
         except httpx.TimeoutException:
             raise self._too_slow() from None
         except httpx.ConnectError as error:

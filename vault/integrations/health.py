@@ -11,30 +11,30 @@ from core import audit, changes
 from core.background import Loop
 from vault.entries import printable
 from vault.integrations import probes, services
-from vault.integrations.calls import Caller, CallFailed, Health
+from vault.integrations.calls import CallFailed, Health, ServiceCaller
 from vault.models import Integration
 
 MODELS_FRESH_FOR = timedelta(days=1)
 REFRESH_CHECK_S = 60
 
 
-def _probe(integration: Integration, values: dict[str, str]) -> tuple[str, probes.Finding]:
+def _probe(integration: Integration, values: dict[str, str]) -> tuple[str, probes.ProbeResult]:
     provider = services.provider_of(integration)
     status: str
     try:
-        status, finding = Health.OK, provider.probe(Caller(), values)
+        status, finding = Health.OK, provider.probe(ServiceCaller(), values)
     except CallFailed as failure:
-        status, finding = failure.status, probes.Finding(str(failure))
+        status, finding = failure.status, probes.ProbeResult(str(failure))
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
         status, finding = (
             Health.ERROR,
-            probes.Finding(f"The answer is not one of {provider.label}. Check the address."),
+            probes.ProbeResult(f"The answer is not one of {provider.label}. Check the address."),
         )
     message = finding.message
     for field in provider.fields:
         if field.secret and len(values[field.name]) >= 4:  # a service may echo what it was sent
             message = message.replace(values[field.name], services.MASK)
-    return status, probes.Finding(printable(message)[:500], finding.count, finding.models)
+    return status, probes.ProbeResult(printable(message)[:500], finding.count, finding.models)
 
 
 def check(
@@ -60,7 +60,7 @@ def check(
 
 
 def anthropic_models() -> Iterator[dict[str, str]]:
-    """As of the last probe that worked."""
+    """The models that Anthropic listed at the last probe that worked."""
     for integration in Integration.objects.filter(provider="anthropic", enabled=True):
         yield from integration.models_seen
 

@@ -5,37 +5,40 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote_plus, urlsplit
 
-from vault.integrations.calls import Answer, Caller, CallFailed, Health
+from vault.integrations.calls import CallFailed, Health, ServiceCaller, ServiceResponse
 
 # Of a client that the server knows, asking for what it may not have.
 RIGHTS_ERRORS = ("invalid_scope", "invalid_target", "unauthorized_client")
 
 
 @dataclass(frozen=True)
-class Token:
+class AccessToken:
     value: str = field(repr=False)
     expires_in: float | None
 
 
-class Client:
-    """`values` are those of a `datashield_auth` integration. Every method may raise CallFailed."""
+class OAuthClient:
+    """The OAuth 2 client of one integration.
 
-    def __init__(self, values: Mapping[str, str], caller: Caller | None = None) -> None:
+    `values` are those of a `datashield_auth` integration. Every method may raise CallFailed.
+    """
+
+    def __init__(self, values: Mapping[str, str], caller: ServiceCaller | None = None) -> None:
         self._values = values
-        self._caller = caller or Caller()
+        self._caller = caller or ServiceCaller()
         self._server = self._discover(values["base_url"].rstrip("/"))
 
     @property
     def can_revoke(self) -> bool:
         return isinstance(self._server.get("revocation_endpoint"), str)
 
-    def mint(self, *, scope: str = "", resource: str = "") -> Token:
+    def mint(self, *, scope: str = "", resource: str = "") -> AccessToken:
         form = {"grant_type": "client_credentials", "scope": scope, "resource": resource}
         granted = self._post("token_endpoint", {name: value for name, value in form.items() if value}).json()
         if not isinstance(granted, dict) or not isinstance(granted.get("access_token"), str):
             raise CallFailed(Health.ERROR, "The OAuth server's answer has no access_token.")
         lifetime = str(granted.get("expires_in", ""))
-        return Token(granted["access_token"], float(lifetime) if lifetime.isdecimal() else None)
+        return AccessToken(granted["access_token"], float(lifetime) if lifetime.isdecimal() else None)
 
     def revoke(self, token: str) -> None:
         self._post("revocation_endpoint", {"token": token, "token_type_hint": "access_token"})
@@ -53,7 +56,7 @@ class Client:
             )
         return server
 
-    def _post(self, endpoint: str, form: dict[str, str]) -> Answer:
+    def _post(self, endpoint: str, form: dict[str, str]) -> ServiceResponse:
         url = self._server.get(endpoint)
         if not isinstance(url, str):
             raise CallFailed(Health.ERROR, f"The OAuth server has no {endpoint}.")

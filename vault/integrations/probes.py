@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from vault.integrations import oauth
-from vault.integrations.calls import Answer, Caller, CallFailed, Health, bearer
+from vault.integrations.calls import CallFailed, Health, ServiceCaller, ServiceResponse, bearer
 
 Values = Mapping[str, str]
 
@@ -20,24 +20,24 @@ SLACK_REFUSALS = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProbeResult:
     message: str
     count: int | None = None
     models: list[dict[str, str]] = field(default_factory=list)
 
 
-def _counted(count: int, noun: str) -> Finding:
-    return Finding(f"{count} {noun}{'' if count == 1 else 's'}.", int(count))
+def _counted(count: int, noun: str) -> ProbeResult:
+    return ProbeResult(f"{count} {noun}{'' if count == 1 else 's'}.", int(count))
 
 
-def _readable(answer: Answer, what: str) -> Answer:
+def _readable(answer: ServiceResponse, what: str) -> ServiceResponse:
     """For providers that answer 401 to a bad credential, and 403 to a good one that lacks a right."""
     if answer.status == 403:
         raise CallFailed(Health.AUTH_OK, f"The credential is recognised, but may not read {what}.")
     return answer.checked()
 
 
-def anthropic(caller: Caller, values: Values) -> Finding:
+def anthropic(caller: ServiceCaller, values: Values) -> ProbeResult:
     headers = {"x-api-key": values["api_key"], "anthropic-version": "2023-06-01"}
     models: list[dict[str, str]] = []
     cursor: dict[str, str] = {}
@@ -48,12 +48,12 @@ def anthropic(caller: Caller, values: Values) -> Finding:
             {"id": str(one["id"]), "name": str(one.get("display_name") or one["id"])} for one in page["data"]
         ]
         if not page.get("has_more"):
-            return Finding(_counted(len(models), "model").message, len(models), models)
+            return ProbeResult(_counted(len(models), "model").message, len(models), models)
         cursor = {"after_id": page["last_id"]}
     raise CallFailed(Health.ERROR, f"The list of models did not end after {MAX_PAGES} pages.")
 
 
-def openai(caller: Caller, values: Values) -> Finding:
+def openai(caller: ServiceCaller, values: Values) -> ProbeResult:
     organisation = {"OpenAI-Organization": values["org_id"]} if values["org_id"] else {}
     answer = caller.get(f"{values['base_url']}/models", bearer(values["api_key"]) | organisation)
     if answer.status == 403 and b"unsupported_country" in answer.body:
@@ -61,30 +61,30 @@ def openai(caller: Caller, values: Values) -> Finding:
     return _counted(len(_readable(answer, "the models").json()["data"]), "model")
 
 
-def github(caller: Caller, values: Values) -> Finding:
+def github(caller: ServiceCaller, values: Values) -> ProbeResult:
     headers = bearer(values["token"]) | {"Accept": "application/vnd.github+json"}
     answer = caller.get(f"{values['base_url']}/user", headers)
     # GitHub also reports both of its rate limits as 403.
     is_limited = answer.headers.get("x-ratelimit-remaining") == "0" or b"rate limit" in answer.body.lower()
     if answer.status == 403 and is_limited:
         raise answer.rate_limited()
-    return Finding(f"Signed in as {_readable(answer, 'its user').json()['login']}.")
+    return ProbeResult(f"Signed in as {_readable(answer, 'its user').json()['login']}.")
 
 
-def gitlab(caller: Caller, values: Values) -> Finding:
+def gitlab(caller: ServiceCaller, values: Values) -> ProbeResult:
     answer = caller.get(
         f"{values['base_url'].removesuffix('/api/v4')}/api/v4/user", {"PRIVATE-TOKEN": values["token"]}
     )
     if b"insufficient_" not in answer.body:  # any other 403 is a blocked user
         answer.checked()
-    return Finding(f"Signed in as {_readable(answer, 'its user').json()['username']}.")
+    return ProbeResult(f"Signed in as {_readable(answer, 'its user').json()['username']}.")
 
 
-def slack(caller: Caller, values: Values) -> Finding:
+def slack(caller: ServiceCaller, values: Values) -> ProbeResult:
     answer = caller.request("POST", f"{values['base_url']}/auth.test", headers=bearer(values["bot_token"]))
     result = answer.checked().json()
     if result["ok"]:
-        return Finding(f"Signed in to {result['team']} as {result['user']}.")
+        return ProbeResult(f"Signed in to {result['team']} as {result['user']}.")
     error = str(result["error"])[:60]  # Slack's errors come inside a 200
     if error == "ratelimited":
         raise answer.rate_limited()
@@ -92,7 +92,7 @@ def slack(caller: Caller, values: Values) -> Finding:
     raise CallFailed(states.get(error, Health.ERROR), f"Slack said {error}.")
 
 
-def hetzner(caller: Caller, values: Values) -> Finding:
+def hetzner(caller: ServiceCaller, values: Values) -> ProbeResult:
     count, page = 0, 1
     for _ in range(MAX_PAGES):
         answer = caller.get(f"{values['base_url']}/servers", bearer(values["token"]), page=page, per_page=50)
@@ -106,15 +106,15 @@ def hetzner(caller: Caller, values: Values) -> Finding:
     raise CallFailed(Health.ERROR, f"The list of servers did not end after {MAX_PAGES} pages.")
 
 
-def digitalocean(caller: Caller, values: Values) -> Finding:
+def digitalocean(caller: ServiceCaller, values: Values) -> ProbeResult:
     answer = caller.get(f"{values['base_url']}/v2/apps", bearer(values["token"]), per_page=1)
     return _counted(_readable(answer, "the apps").json()["meta"].get("total", 0), "app")
 
 
-def datashield_auth(caller: Caller, values: Values) -> Finding:
+def datashield_auth(caller: ServiceCaller, values: Values) -> ProbeResult:
     found = []
     if values["client_id"]:
-        client = oauth.Client(values, caller)
+        client = oauth.OAuthClient(values, caller)
         token = client.mint(scope=values["scope"])
         if not client.can_revoke:
             raise CallFailed(Health.AUTH_OK, "A token was granted, but the server cannot revoke tokens.")
@@ -126,4 +126,4 @@ def datashield_auth(caller: Caller, values: Values) -> Finding:
         if manifest["public_key"] != values["manifest_public_key"]:
             raise CallFailed(Health.ERROR, "The source's key is not the pinned one. Ask its admin for it.")
         found.append("The manifest can be read.")
-    return Finding(" ".join(found))
+    return ProbeResult(" ".join(found))

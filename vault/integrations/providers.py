@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vault.integrations import probes
-from vault.integrations.calls import Caller
+from vault.integrations.calls import ServiceCaller
 
 COLUMNS = ("base_url", "org_id")
 
 
 @dataclass(frozen=True)
-class Field:
+class ProviderField:
     name: str
     label: str
     kind: Literal["text", "url", "password"] = "text"
@@ -32,21 +32,25 @@ class Provider:
     type: str
     label: str
     default_url: str
-    fields: tuple[Field, ...]
-    probe: Callable[[Caller, probes.Values], probes.Finding]
+    fields: tuple[ProviderField, ...]
+    probe: Callable[[ServiceCaller, probes.Values], probes.ProbeResult]
     # If given, at least one group must be filled in, and each either wholly or not at all.
     groups: tuple[tuple[str, ...], ...] = ()
 
 
 def _service(
-    kind: str, label: str, url: str, probe: Callable[[Caller, probes.Values], probes.Finding], *fields: Field
+    kind: str,
+    label: str,
+    url: str,
+    probe: Callable[[ServiceCaller, probes.Values], probes.ProbeResult],
+    *fields: ProviderField,
 ) -> Provider:
-    address = Field("base_url", "API address", "url", help=f"{url}, if left empty.")
+    address = ProviderField("base_url", "API address", "url", help=f"{url}, if left empty.")
     return Provider(kind, label, url, (*fields, address), probe)
 
 
-API_KEY = Field("api_key", "API key", "password", required=True)
-TOKEN = Field("token", "Token", "password", required=True)
+API_KEY = ProviderField("api_key", "API key", "password", required=True)
+TOKEN = ProviderField("token", "Token", "password", required=True)
 
 ALL = (
     _service("anthropic", "Anthropic", "https://api.anthropic.com", probes.anthropic, API_KEY),
@@ -56,7 +60,7 @@ ALL = (
         "https://api.openai.com/v1",
         probes.openai,
         API_KEY,
-        Field("org_id", "Organisation id"),
+        ProviderField("org_id", "Organisation id"),
     ),
     _service("github", "GitHub", "https://api.github.com", probes.github, TOKEN),
     _service("gitlab", "GitLab", "https://gitlab.com", probes.gitlab, TOKEN),
@@ -65,9 +69,11 @@ ALL = (
         "Slack",
         "https://slack.com/api",
         probes.slack,
-        Field("bot_token", "Bot token", "password", required=True),
-        Field("signing_secret", "Signing secret", "password", help="Stored only: no request can test it."),
-        Field("channel", "Default channel"),
+        ProviderField("bot_token", "Bot token", "password", required=True),
+        ProviderField(
+            "signing_secret", "Signing secret", "password", help="Stored only: no request can test it."
+        ),
+        ProviderField("channel", "Default channel"),
     ),
     _service("hetzner", "Hetzner Cloud", "https://api.hetzner.cloud/v1", probes.hetzner, TOKEN),
     _service("digitalocean", "DigitalOcean", "https://api.digitalocean.com", probes.digitalocean, TOKEN),
@@ -76,13 +82,15 @@ ALL = (
         "OAuth 2 client or manifest source",
         "",
         (
-            Field("base_url", "OAuth issuer", "url", help="It must publish its metadata."),
-            Field("client_id", "Client id"),
-            Field("client_secret", "Client secret", "password"),
-            Field("scope", "Scope", help="Asked for when an MCP server names none."),
-            Field("manifest_url", "Manifest address", "url", help="Another Commander's /api/manifest."),
-            Field("manifest_token", "Manifest token", "password"),
-            Field(
+            ProviderField("base_url", "OAuth issuer", "url", help="It must publish its metadata."),
+            ProviderField("client_id", "Client id"),
+            ProviderField("client_secret", "Client secret", "password"),
+            ProviderField("scope", "Scope", help="Asked for when an MCP server names none."),
+            ProviderField(
+                "manifest_url", "Manifest address", "url", help="Another Commander's /api/manifest."
+            ),
+            ProviderField("manifest_token", "Manifest token", "password"),
+            ProviderField(
                 "manifest_public_key", "Manifest public key", help="Pinned: no other signature is accepted."
             ),
         ),

@@ -12,7 +12,7 @@ from django.db import transaction
 from common.errors import NotFound
 from core import audit, changes, deletion, sealing
 from vault.integrations import providers
-from vault.integrations.providers import Field, Provider
+from vault.integrations.providers import Provider, ProviderField
 from vault.models import Integration
 
 TOPIC = "integrations"
@@ -25,7 +25,7 @@ def provider_of(integration: Integration) -> Provider:
     return providers.BY_TYPE[integration.provider]
 
 
-def _plain(integration: Integration, field: Field) -> str:
+def _plain(integration: Integration, field: ProviderField) -> str:
     return str(
         getattr(integration, field.name)
         if field.store == "column"
@@ -65,7 +65,7 @@ def values_after(integration: Integration, given: Mapping[str, Any]) -> dict[str
 
 
 def _secrets_after(integration: Integration, changed: dict[str, str]) -> dict[str, str]:
-    # Replacing every secret needs none of them back, which is how a damaged row is mended.
+    # Replacing every secret needs none of them back, which is how a damaged row is fixed.
     kept = {} if integration.secret_hints.keys() <= changed.keys() else _secrets(integration)
     return {name: text for name, text in (kept | changed).items() if text}
 
@@ -84,7 +84,7 @@ def _is_unchanged(value: object) -> bool:
     )
 
 
-def _cleaned(field: Field, value: object) -> str:
+def _cleaned(field: ProviderField, value: object) -> str:
     if value is not None and not isinstance(value, str):
         raise ValidationError({field.name: "Give text."})
     text = (value or "").strip()

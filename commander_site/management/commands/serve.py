@@ -1,3 +1,5 @@
+"""`commander serve`."""
+
 import contextlib
 import errno
 import json

@@ -14,9 +14,8 @@ type Routes = {
 export type Method = "GET" | "POST" | "PATCH" | "DELETE";
 export type Route<M extends Method> = ClientPathsWithMethod<Client<Routes>, Lowercase<M>> & string;
 
-type Operation<M extends Method, R> = R extends keyof Routes
-  ? NonNullable<Routes[R][Lowercase<M>]>
-  : never;
+type Operation<M extends Method, R> =
+  Routes extends Record<R & string, Record<Lowercase<M>, infer Op extends object>> ? Op : never;
 
 /** A parameter may be any text or number, since it goes into an address and often comes from one. */
 type Loose<Values> = { [Name in keyof Values]: Values[Name] | string | number };
@@ -25,16 +24,21 @@ type Address<Op> = Op extends { parameters: infer Places }
   : never;
 
 /** A request's `path` parameters, `query` and `body`. */
-export type Options<M extends Method, R> = Address<Operation<M, R>> &
-  RequestBodyOption<Operation<M, R>>;
+export type Options<M extends Method, R> = R extends unknown
+  ? Address<Operation<M, R>> & RequestBodyOption<Operation<M, R>>
+  : never;
 export type OptionsArgument<M extends Method, R> =
   object extends Options<M, R> ? [options?: Options<M, R>] : [options: Options<M, R>];
 export type Query<R> =
   Options<"GET", R> extends { query?: infer Values } ? NonNullable<Values> : never;
 
-export type Answer<M extends Method, R> = NonNullable<
-  FetchResponse<Operation<M, R>, object, "application/json">["data"]
->;
+export type Answer<M extends Method, R> = FetchResponse<
+  Operation<M, R>,
+  object,
+  "application/json"
+>["data"] extends infer Data
+  ? Exclude<Data, undefined>
+  : never;
 export type Item<R> = Answer<"GET", R> extends { results: (infer Row)[] } ? Row : never;
 export type ListRoute = {
   [R in Route<"GET">]: [Item<R>] extends [never] ? never : R;

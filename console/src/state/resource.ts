@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { type ApiError, list, read } from "../api/client";
-import type { Answer, ListRoute, Options, Route } from "../api/routes";
+import type { ListRoute, Options, Route } from "../api/routes";
 import { subscribe, type Topic } from "./events";
 
 /** Something read from the server. It keeps its last value while a refresh is under way or fails. */
@@ -56,8 +56,7 @@ export function useRead<R extends Route<"GET">>(
   options: Options<"GET", R>,
   topics?: Topic[],
 ) {
-  const load = () => read<R>(route, options as never); // tsc cannot match the two for every route
-  return useResource<Answer<"GET", R>>([route, options], load, topics);
+  return useResource([route, options], () => read(route, options), topics);
 }
 
 /** Every page of a list, read again when one of the topics changes. */
@@ -66,5 +65,5 @@ export function useList<R extends ListRoute>(
   options: Options<"GET", R>,
   topics?: Topic[],
 ) {
-  return useResource([route, options], () => list<R>(route, options as never), topics);
+  return useResource([route, options], () => list(route, options), topics);
 }

@@ -1,43 +1,23 @@
+"""Routes for the caller's identity and tokens, and for the audit log."""
+
 from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, mixins, serializers, viewsets
+from rest_framework import generics, mixins, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import roles, tokens
 from core.api.conventions import Guarded
+from core.api.serializers import (
+    AuditEventSerializer,
+    AuditQuery,
+    MeSerializer,
+    NewTokenSerializer,
+    TokenSerializer,
+)
 from core.models import ApiToken, AuditEvent
-
-
-class TokenSerializer(serializers.ModelSerializer[ApiToken]):
-    class Meta:
-        model = ApiToken
-        fields = ["id", "name", "created_at"]
-
-
-class NewTokenSerializer(serializers.Serializer[Any]):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    created_at = serializers.DateTimeField()
-    token = serializers.CharField(help_text="Shown this once.")
-
-
-class MeSerializer(serializers.Serializer[Any]):
-    username = serializers.CharField()
-    role = serializers.ChoiceField(roles.ROLES)
-
-
-class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
-    class Meta:
-        model = AuditEvent
-        fields = ["id", "at", "actor", "action", "target", "details"]
-
-
-class AuditQuery(serializers.Serializer[Any]):
-    actor = serializers.CharField(required=False)
-    action = serializers.CharField(required=False)
 
 
 class TokenViewSet(

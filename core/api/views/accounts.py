@@ -1,3 +1,5 @@
+"""Routes for accounts, and for the state of the CLI."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -9,35 +11,8 @@ from rest_framework.response import Response
 from core import accounts, cli_program, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
+from core.api.serializers import AccountSerializer, AccountStatusSerializer, CliStatusSerializer
 from core.models import Account
-
-
-class AccountSerializer(serializers.ModelSerializer[Account]):
-    env = serializers.DictField(
-        child=serializers.CharField(allow_blank=True, allow_null=True, trim_whitespace=False),
-        write_only=True,
-        required=False,
-        help_text="Merged into the stored variables; null removes one. Values are never read back.",
-    )
-    env_names = serializers.ListField(child=serializers.CharField(), read_only=True)
-    is_default = serializers.BooleanField(required=False)
-
-    class Meta:
-        model = Account
-        fields = ["id", "name", "config_dir", "is_default", "env", "env_names"]
-
-
-class AccountStatusSerializer(serializers.Serializer[Any]):
-    logged_in = serializers.BooleanField(allow_null=True)
-    method = serializers.CharField(allow_blank=True)
-    detail = serializers.CharField(allow_blank=True)
-    stray_variables = serializers.ListField(child=serializers.CharField())
-
-
-class CliStatusSerializer(serializers.Serializer[Any]):
-    path = serializers.CharField(allow_null=True)
-    version = serializers.CharField(allow_null=True)
-    problem = serializers.CharField(allow_null=True)
 
 
 class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):

@@ -1,7 +1,6 @@
-from typing import Any
+"""The route that previews a deletion."""
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,21 +8,7 @@ from rest_framework.response import Response
 from common.errors import NotFound
 from core import deletion, roles
 from core.api.conventions import Guarded
-
-
-class DeletionEffectSerializer(serializers.Serializer[Any]):
-    outcome = serializers.CharField(help_text="`deleted`, `broken` or `changed`.")
-    heading = serializers.CharField(source="outcome.heading", help_text="The outcome, for people.")
-    label = serializers.CharField()  # type: ignore[assignment]
-    count = serializers.IntegerField()
-    names = serializers.ListField(child=serializers.CharField(), help_text="Of the first ten, or of none.")
-
-
-class DeletionSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    summary = serializers.CharField(help_text="What happens to the thing itself, and what stays.")
-    in_use = serializers.CharField(allow_null=True, help_text="What still needs it, and so prevents this.")
-    effects = DeletionEffectSerializer(many=True)
+from core.api.serializers import DeletionSerializer
 
 
 class DeletionView(Guarded):

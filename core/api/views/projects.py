@@ -1,3 +1,5 @@
+"""Routes for projects, and for completing a folder's path."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -10,28 +12,8 @@ from rest_framework.response import Response
 from core import nodes, projects, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
+from core.api.serializers import FolderQuery, FolderSerializer, ProjectSerializer
 from core.models import Project
-
-
-class ProjectSerializer(serializers.ModelSerializer[Project]):
-    exists = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Project
-        fields = ["id", "name", "path", "worktree_setup", "exists", "created_at"]
-        extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
-
-    def get_exists(self, project: Project) -> bool:
-        return not nodes.local().folders.is_gone(project.path)
-
-
-class FolderSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    path = serializers.CharField()
-
-
-class FolderQuery(serializers.Serializer[Any]):
-    path = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
 
 
 class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
@@ -66,7 +48,7 @@ class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
         return whole_list(FolderSerializer, projects.suggestions())
 
 
-class FoldersView(Guarded, GenericAPIView[Any]):
+class FolderCompletionView(Guarded, GenericAPIView[Any]):
     reads = roles.OPERATE
 
     @extend_schema(parameters=[FolderQuery], responses=FolderSerializer(many=True))

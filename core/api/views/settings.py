@@ -1,19 +1,15 @@
+"""Routes for settings."""
+
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import options
 from core.api.conventions import Guarded, whole_list
-
-
-class SettingSerializer(serializers.Serializer[Any]):
-    key = serializers.CharField(read_only=True)
-    value = serializers.JSONField(source="get", allow_null=True, help_text="null restores the default.")
-    default = serializers.JSONField(read_only=True)
-    help = serializers.CharField(read_only=True)
+from core.api.serializers import SettingSerializer
 
 
 class SettingViewSet(Guarded, viewsets.GenericViewSet[Any]):

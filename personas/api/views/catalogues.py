@@ -27,7 +27,7 @@ class SkillPacksView(Guarded):
         return Response(serializers.SkillPacksSerializer(answer).data)
 
 
-class SubAgentsView(Guarded):
+class AgentCatalogueView(Guarded):
     reads = roles.WATCH
 
     @extend_schema(responses=serializers.SubAgentsSerializer)

@@ -1,3 +1,5 @@
+"""Routes for a persona's and an account's layer of Claude Code settings."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema

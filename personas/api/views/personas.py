@@ -1,3 +1,5 @@
+"""Routes for personas."""
+
 from typing import Any
 
 from django.db.models import QuerySet
