@@ -11,7 +11,8 @@ from claude_code.terminal import paste
 from core import nodes
 from node.launches.data import LaunchOrder
 from sessions_app.launch import confinement, parts
-from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.launch.context import LaunchContext, LaunchOptions
+from sessions_app.launch.resolving import resolve
 from sessions_app.models import LaunchMode, Session
 
 

@@ -14,8 +14,9 @@ from core import audit, changes, nodes, roles
 from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
 from sessions_app.launch import briefs, ending, occupancy, parts, plan, preparation, undoing
-from sessions_app.launch.context import LaunchContext, LaunchOptions, resolve
+from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan
+from sessions_app.launch.resolving import resolve
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
 from transcripts.storage import trash

@@ -1,12 +1,10 @@
 """Lets an app above this one choose the folder that a launch runs in, and get it ready."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from core import SET_BY_WIRING, audit
-
-if TYPE_CHECKING:
-    from sessions_app.launch.context import LaunchContext
+from sessions_app.launch.context import LaunchContext
 
 
 @dataclass(frozen=True)
@@ -16,10 +14,10 @@ class Folder:
 
 
 class Provider(Protocol):
-    def choose(self, context: "LaunchContext") -> Folder:
+    def choose(self, context: LaunchContext) -> Folder:
         """`context.cwd` is the usual one. It also runs for previews, so it has no side effect."""
 
-    def prepare(self, actor: audit.Actor, context: "LaunchContext") -> None:
+    def prepare(self, actor: audit.Actor, context: LaunchContext) -> None:
         """Runs before the program starts. A Refusal stops the launch."""
 
 

@@ -7,7 +7,8 @@ import pytest
 from core.models import Project
 from sessions_app import services
 from sessions_app.launch import workplace
-from sessions_app.launch.context import LaunchOptions, resolve
+from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.resolving import resolve
 from sessions_app.models import LaunchMode, Session
 from tests.support import repositories
 from tests.support.lab import PINNED_CLI
