@@ -158,7 +158,8 @@ class LiveTally:
 
     def _add(self, key: str, response: Response) -> None:
         if kept := self._responses.get(key):
-            response = ledger.merge(kept, response)
+            if (response := ledger.merge(kept, response)) == kept:
+                return
             ledger.tally(self._sums, kept, sign=-1)
         self._responses[key] = response
         ledger.tally(self._sums, response)

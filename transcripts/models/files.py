@@ -8,7 +8,7 @@ TRANSCRIPTS_TOPIC = "transcripts"
 class TranscriptFile(models.Model):
     """A `.jsonl` file under an account's `projects` folder. The row outlives the file.
 
-    Only the scanner writes these rows. Change them elsewhere only inside `scanning.lock.exclusive()`.
+    Only the scanner and the indexer's jobs write these rows, inside `scanning.lock.exclusive()`.
     """
 
     class Kind(models.TextChoices):

@@ -26,15 +26,19 @@ WAITING_JOBS = 256
 
 
 class IndexerSupervisor(Loop):
-    """Starts the indexer, and starts another if it dies."""
+    """Starts the indexer, and another if it dies. It owns the socket, so jobs wait there meanwhile."""
 
-    def __init__(self, listener: socket.socket) -> None:
+    def __init__(self) -> None:
         super().__init__("indexer's supervisor", self._check)
-        self._listener = listener
+        self._listener = _listen()
         self._child: processes.Child | None = None
         self._started_at = self._delay = 0.0
 
     def _check(self) -> float:
+        if not jobs.socket_path().exists():
+            logger.warning("The indexer's socket was deleted. The indexer starts again with a new one.")
+            self.close()
+            self._listener = _listen()
         if self._child is None:
             descriptor = self._listener.fileno()
             command = [*own_program.COMMAND, "indexer", str(descriptor)]
@@ -47,11 +51,16 @@ class IndexerSupervisor(Loop):
                 self._delay = 0.0
             self._delay = min(max(2 * self._delay, FIRST_RESTART_DELAY_S), LONGEST_RESTART_DELAY_S)
             logger.warning("The indexer ended with code %s. It starts again in %g s.", code, self._delay)
-            self.stop_child()
+            self._stop_child()
             return self._delay
         return CHECK_S
 
-    def stop_child(self) -> None:
+    def close(self) -> None:
+        self._stop_child()
+        self._listener.close()
+        jobs.socket_path().unlink(missing_ok=True)
+
+    def _stop_child(self) -> None:
         """Kills the indexer. Every commit is whole or absent, so there is nothing to wait for."""
         if child := self._child:
             self._child = None
@@ -59,34 +68,36 @@ class IndexerSupervisor(Loop):
                 child.kill()
 
 
-@contextlib.contextmanager
-def running() -> Iterator[None]:
-    """Keeps an indexer running. The socket is the server's, so jobs wait in it while an indexer starts."""
+def _listen() -> socket.socket:
     path = jobs.socket_path()
     home.private_folder(path.parent)
     path.unlink(missing_ok=True)
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(path))
-        listener.listen(WAITING_JOBS)
-        supervisor = IndexerSupervisor(listener)
-        try:
-            with supervisor.running():
-                yield
-        finally:
-            supervisor.stop_child()
-            path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(path))
+    listener.listen(WAITING_JOBS)
+    return listener
 
 
-def serve(listener: socket.socket) -> None:
+@contextlib.contextmanager
+def running() -> Iterator[None]:
+    """Keeps an indexer running, which does all of this process's jobs."""
+    jobs.may_run_here = False
+    with contextlib.closing(IndexerSupervisor()) as supervisor, supervisor.running():
+        yield
+
+
+def serve(listener: socket.socket | None) -> None:
     """Scans and runs jobs until standard input ends, which it does however the server ends."""
-
-    def accept_job() -> float:
-        connection, _ = listener.accept()
-        threading.Thread(target=jobs.answer, args=[connection], daemon=True).start()
-        return 0
-
     scanner = Scanner(watcher=ProgressLines(sys.stdout))
-    scanning = Loop("indexer", lambda: PAUSE_S if scanner.round() else 0)
-    with scanning.running(), Loop("indexer's socket", accept_job).running():
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(Loop("indexer", lambda: PAUSE_S if scanner.round() else 0).running())
+        if listener:
+            stack.enter_context(Loop("indexer's socket", lambda: _accept_job(listener)).running())
         os.read(0, 1)
         os._exit(0)
+
+
+def _accept_job(listener: socket.socket) -> float:
+    connection, _ = listener.accept()
+    threading.Thread(target=jobs.answer, args=[connection], daemon=True).start()
+    return 0

@@ -1,7 +1,7 @@
 """Work that changes scan state, which others ask the indexer to do.
 
 While a server runs, its indexer listens on a socket. A request is one line of JSON, and so is its answer.
-When nothing listens, as for a command with no server, the work is done in the asking process.
+A command with no server does the work itself. The server never does.
 """
 
 import logging
@@ -32,6 +32,7 @@ USUAL_LIMIT_S = 60.0
 TRIES = 3  # a job that has ended this many indexers is not given to another
 REFUSALS = {kind.status: kind for kind in (Refusal, Forbidden, NotFound, Conflict, Unavailable)}
 
+may_run_here = True  # when no indexer listens
 _current = threading.local()  # in the indexer, `asker` is the connection of this thread's job
 
 
@@ -71,7 +72,9 @@ class Job(Generic[Arguments, Result]):
             try:
                 line = _exchange(request, deadline)
             except (FileNotFoundError, ConnectionRefusedError):
-                break
+                if may_run_here:
+                    return self.function(*args, **kwargs)
+                raise Unavailable("The indexer is starting or stopping. Try again in a moment.") from None
             except (ConnectionResetError, BrokenPipeError):
                 continue
             except (TimeoutError, BlockingIOError):
@@ -81,9 +84,7 @@ class Job(Generic[Arguments, Result]):
                     code="INDEXER_BUSY",
                 ) from None
             return self._result_of(msgspec.json.decode(line, type=_Answer))
-        else:
-            raise Unavailable(f"The indexer died {TRIES} times while doing this. See the server's log.")
-        return self.function(*args, **kwargs)
+        raise Unavailable(f"The indexer died {TRIES} times while doing this. See the server's log.")
 
     def _result_of(self, answer: _Answer) -> Result:
         if refused := answer.refused:

@@ -57,6 +57,21 @@ def test_commands_beside_a_server_have_its_indexer_scan(commander, lab):
     assert "1 transcripts" in commander.run("scan").stdout
 
 
+def test_a_deleted_socket_is_made_again(commander, lab):
+    chat = Chat(lab.config_dir).user("walrus").aged()
+    path = home.socket_folder(commander.home) / "indexer.sock"
+    path.unlink()
+    wait_for(path.exists, "the new socket")
+    assert commander.api.ok("POST", f"/claude-sessions/{chat.sid}/trash")["place"] == "trash"
+
+
+def test_the_server_never_does_a_job_itself(settings, tmp_path, monkeypatch):
+    settings.HOME = tmp_path
+    monkeypatch.setattr(jobs, "may_run_here", False)
+    with pytest.raises(Unavailable, match="starting or stopping"):
+        never_answered()
+
+
 def test_a_job_that_gets_no_answer_is_refused_after_its_limit(settings, tmp_path):
     settings.HOME = tmp_path
     home.private_folder(jobs.socket_path().parent)

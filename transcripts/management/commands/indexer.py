@@ -14,8 +14,10 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("descriptor", type=int, help="of the socket on which it is asked for work")
+        parser.add_argument(
+            "descriptor", type=int, nargs="?", help="of the socket on which it is asked for work"
+        )
 
-    def handle(self, *args: Any, descriptor: int, **options: Any) -> None:
+    def handle(self, *args: Any, descriptor: int | None, **options: Any) -> None:
         audit.logger.setLevel(logging.INFO)
-        indexer.serve(socket.socket(fileno=descriptor))
+        indexer.serve(None if descriptor is None else socket.socket(fileno=descriptor))
