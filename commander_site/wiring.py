@@ -72,15 +72,15 @@ from personas.governance import subscriptions
 from review import moved_projects, removal
 from sessions_app import archiving, hook_server, naming
 from sessions_app.launch import (
-    confinement,
-    counting,
     ending,
     mcp_access,
     parts,
     policy,
+    sandboxing,
+    telemetry,
     undoing,
     vault_access,
-    workplace,
+    working_folder,
 )
 from sessions_app.models import SESSIONS_TOPIC
 from sessions_app.monitoring import outside, supervisor, watch
@@ -109,7 +109,7 @@ def install() -> None:
 
 def _launch() -> None:
     """What a launch consists of. Where two parts set one variable, file or setting, the later one wins."""
-    workplace.provider = review.launching
+    working_folder.provider = review.launching
     parts.makers = [
         parts.conversation,
         parts.model,
@@ -126,7 +126,7 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [counting.part, policy.part, confinement.part]
+    parts.finishers = [telemetry.part, policy.part, sandboxing.part]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -174,12 +174,12 @@ def _server() -> None:
         tokens.revoker.running,
         stored_secrets.SecretsReloader().running,
         tagger.loop.running,
-        counting.receiving,
+        telemetry.receiving,
         hook_server.running,
         ending.abandoned_launch_sweeper.running,
         supervisor.Supervisor().running,
         terminal_state.feed.running,
-        archiving.Parking().running,
+        archiving.SessionParker().running,
         outside.Lookout().running,
         inbox.keeper.Keeper().running,
         dispatch.Dispatcher().running,

@@ -8,7 +8,7 @@ from core.models import Project
 from review import worktrees
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from sessions_app.launch.context import LaunchContext
-from sessions_app.launch.workplace import Folder
+from sessions_app.launch.working_folder import Folder
 from sessions_app.models import LaunchMode, Session
 
 

@@ -23,7 +23,10 @@ SHORTEST_WAIT_S = 1.0
 def change(
     *, actor: audit.Actor, session_id: int, archived: bool | None = None, dismissed: bool | None = None
 ) -> None:
-    """Dismissing archives too, and un-archiving clears a dismissal."""
+    """Archives or dismisses a session, or takes that back.
+
+    Dismissing archives too, and un-archiving clears a dismissal.
+    """
     if archived is False and dismissed:
         raise Refusal("Only an archived session can be dismissed. Leave out one of the two.")
     with locks.holding(session_id) as session, transaction.atomic():
@@ -42,13 +45,13 @@ def change(
 
 
 def unarchive(actor: audit.Actor, session: Session) -> None:
-    """The caller saves the row."""
+    """Brings a session back from the archive. The caller saves the row."""
     if session.archived:
         roles.require(actor, roles.REJOIN, "bring an archived session back")
     session.archived, session.archived_at, session.dismissed_at = False, None, None
 
 
-class Parking(changes.Reactor):
+class SessionParker(changes.Reactor):
     """Ends archived sessions that have been idle and quiet. It asks the node only when one is due."""
 
     topics = {SESSIONS_TOPIC, options.TOPIC}

@@ -17,7 +17,7 @@ def _prompts(condition: Q) -> Subquery:
 
 
 def listed_sessions() -> QuerySet[Session]:
-    """With all that SessionSerializer shows, in one query."""
+    """Sessions with all that SessionSerializer shows, in one query."""
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     sessions = Session.objects.select_related(

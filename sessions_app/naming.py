@@ -31,7 +31,7 @@ def is_default(title: str) -> bool:
 
 
 def name_conversation(conversation_id: str, name: str) -> None:
-    """With an empty name, it goes by the title in its transcript again."""
+    """Names a conversation. With an empty name, it goes by the title in its transcript again."""
     if Conversation.objects.filter(pk=conversation_id).exclude(name=name).update(name=name):
         titles.index([conversation_id])
         changes.announce(HISTORY_TOPIC)
@@ -44,7 +44,10 @@ def title_of(conversation_id: str) -> str:
 
 
 def share_name(session: Session, conversation_id: str, *, previous_id: str) -> None:
-    """For a session that has just taken up a conversation. `previous_id` is the one that it held before."""
+    """Gives a session and its conversation one name.
+
+    For a session that has just taken up a conversation. `previous_id` is the one that it held before.
+    """
     session.refresh_from_db(fields=["title"])  # the scanner may have changed it
     is_chosen = _is_chosen(session, [conversation_id, previous_id])
     has_name = Conversation.objects.filter(pk=conversation_id).exclude(name="").exists()

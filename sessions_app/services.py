@@ -49,7 +49,10 @@ def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
 
 
 def title_after_mode(session: Session) -> None:
-    """A row is given its default title before a launch says whether it is a shell or an agent."""
+    """Corrects a default title that names the wrong kind of session.
+
+    A row is given its default title before a launch says whether it is a shell or an agent.
+    """
     misnomer = naming.PLAIN_AGENT if session.is_shell else naming.SHELL
     if session.persona_id is None and re.fullmatch(rf"{misnomer}( \d+)?", session.title):
         Session.objects.filter(pk=session.pk, title=session.title).update(title=naming.default_title(session))

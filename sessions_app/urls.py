@@ -1,8 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api.serializers import receipts
-from sessions_app.api.views import mcp_config, prompts, resume, sessions, usage
+from sessions_app.api.views import launch_config, prompts, resume, sessions, usage
 from transcripts.urls import CONVERSATION
 
 router = conventions.router()
@@ -12,8 +11,8 @@ router.register(r"sessions/(?P<session_id>\d+)/prompts", prompts.PromptViewSet)
 urlpatterns = [
     path("projects/<int:project_id>/sessions", sessions.ProjectSessionsView.as_view()),
     path("projects/<int:project_id>/launch-preview", sessions.LaunchPreviewView.as_view()),
-    path("cc/sessions/<int:id>/launch-config", receipts.LaunchConfigView.as_view()),
-    path("mcp/sessions/<int:id>/launch-config", mcp_config.McpLaunchConfigView.as_view()),
+    path("cc/sessions/<int:id>/launch-config", launch_config.LaunchConfigView.as_view()),
+    path("mcp/sessions/<int:id>/launch-config", launch_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
     path("sessions/restore", resume.RestoreSessionsView.as_view()),
     path("sessions/close-policy", resume.ClosePolicyView.as_view()),

@@ -50,7 +50,7 @@ def load(path: Path) -> Descriptor:
 
 
 def is_available(feature: Command | Tunable, version: str | None) -> bool:
-    """With no known version, nothing is held back."""
+    """Whether this version of the CLI has it. With no known version, nothing is held back."""
     if version is None or feature.min_version is None:
         return True
     return [*map(int, version.split("."))] >= [*map(int, feature.min_version.split("."))]

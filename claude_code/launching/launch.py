@@ -45,7 +45,10 @@ class LaunchPart:
 
 
 def merge(lower: Mapping[str, Any], higher: Mapping[str, Any]) -> dict[str, Any]:
-    """Objects merge, lists join without repeats, and otherwise the higher value wins."""
+    """Merges two sets of settings.
+
+    Objects merge, lists join without repeats, and otherwise the higher value wins.
+    """
     merged = dict(lower)
     for key, value in higher.items():
         held = merged.get(key)
@@ -127,7 +130,10 @@ def is_looser(mode: str, *, than: str) -> bool:
 
 
 def dangerous() -> LaunchPart:
-    """The launcher has already asked, so the CLI's own warning dialog is left out."""
+    """The part that skips permission checks.
+
+    The launcher has already asked, so the CLI's own warning dialog is left out.
+    """
     return LaunchPart(
         flags=("--dangerously-skip-permissions",),
         settings={"skipDangerousModePermissionPrompt": True},

@@ -54,18 +54,24 @@ def remote(transport: str, url: str, headers: Mapping[str, str]) -> Entry:
 
 
 def renewing(entry: Entry, slug: str, runtime_dir: Path) -> Entry:
-    """The CLI runs the helper whenever it connects, and again after a 401."""
+    """A server entry with a helper that fetches a fresh token.
+
+    The CLI runs the helper whenever it connects, and again after a 401.
+    """
     ask = hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, HEADERS_EVENT, "wait")
     return entry | {"headersHelper": f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}"}
 
 
 def literal(text: str) -> str:
-    """The CLI expands ${NAME} once and has no escape, so a default stands in for the dollar sign."""
+    """Text that the CLI will not expand.
+
+    The CLI expands ${NAME} once and has no escape, so a default stands in for the dollar sign.
+    """
     return text.replace("${", "${COMMANDER_UNSET:-$}{")
 
 
 def expanded(text: str, variables: Mapping[str, str]) -> str:
-    """As the CLI does it."""
+    """Text with its variables expanded, as the CLI expands them."""
     return VARIABLE.sub(lambda use: variables.get(use[1], use[0] if use[2] is None else use[2]), text)
 
 
@@ -79,7 +85,10 @@ def rule(slug: str, tool: str | None = None) -> str:
 
 
 def allowed_tools(servers: Sequence[Limits]) -> list[str]:
-    """--allowedTools only spares a prompt. It restricts nothing."""
+    """The part that lets these tools run unasked.
+
+    --allowedTools only spares a prompt. It restricts nothing.
+    """
     tools = [
         (limits.slug, [None] if limits.vouched is None else limits.vouched)
         for limits in servers
@@ -115,7 +124,7 @@ def _guard(slug: str, spared: Sequence[str], command: str) -> dict[str, Any]:
 
 
 def _caution(limits: Limits) -> LaunchPart:
-    """A tool that nobody has vouched for asks first, even in bypass mode."""
+    """Settings that make a tool which nobody has vouched for ask first, even in bypass mode."""
     if limits.asks or limits.vouched is None:
         return LaunchPart()
     if limits.allowed is None:
@@ -125,7 +134,10 @@ def _caution(limits: Limits) -> LaunchPart:
 
 
 def _restriction(limits: Limits) -> LaunchPart:
-    """Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later."""
+    """Holds a session to some of a server's tools.
+
+    Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later.
+    """
     if limits.allowed is None:
         return LaunchPart()
     if not limits.allowed:

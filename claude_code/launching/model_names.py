@@ -19,7 +19,10 @@ class ModelName(NamedTuple):
 
 
 def parse(model_id: str) -> ModelName | None:
-    """`us.anthropic.claude-sonnet-4-5-20250929-v1:0` is sonnet (4, 5). None for what is not Claude."""
+    """Reads a model's family and version.
+
+    `us.anthropic.claude-sonnet-4-5-20250929-v1:0` is sonnet (4, 5). None for what is not Claude.
+    """
     model_id = model_id.lower()
     if match := _VERSION_FIRST.search(model_id):
         digits, family = match.groups()

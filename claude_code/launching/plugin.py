@@ -21,7 +21,10 @@ def qualified(name: str) -> str:
 def part(
     *, offered: Mapping[str, Skill], preloaded: Mapping[str, Skill], fleet: Sequence[Agent], runtime_dir: Path
 ) -> LaunchPart:
-    """Of a preloaded skill it holds only the files that the text refers to."""
+    """The part that carries the plugin.
+
+    Of a preloaded skill it holds only the files that the text refers to.
+    """
     files: dict[str, str | bytes] = {f"agents/{agent.name}.md": agents.render(agent) for agent in fleet}
     for slug, skill in offered.items():
         files |= {f"skills/{slug}/{name}": content for name, content in skill.files.items()}
@@ -47,5 +50,8 @@ def preloaded_text(slug: str, skill: Skill, runtime_dir: Path) -> str:
 
 
 def without_nesting() -> LaunchPart:
-    """Covers the CLI's own sub-agents too, whose definitions are not ours."""
+    """The part that keeps sub-agents from starting others.
+
+    Covers the CLI's own sub-agents too, whose definitions are not ours.
+    """
     return LaunchPart(variables={"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": "1"})

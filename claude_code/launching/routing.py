@@ -178,7 +178,9 @@ def pinned_routing(
     runtime_dir: Path,
     instead: Mapping[str, str] | None = None,
 ) -> LaunchPart:
-    """`env` in --settings beats a project's, so every routing name is set there, most of them to "".
+    """The part that decides who is billed.
+
+    `env` in --settings beats a project's, so every routing name is set there, most of them to "".
 
     `instead` replaces all of the account's own routing.
     """
@@ -206,7 +208,10 @@ def pinned_routing(
 
 
 def _shell_setup(pins: Mapping[str, str], users_own: str | None) -> str:
-    """To an SDK or a .env loader an empty variable is a set one, so the agent's commands get none."""
+    """The script that unsets the blanked variables.
+
+    To an SDK or a .env loader an empty variable is a set one, so the agent's commands get none.
+    """
     blank = [name for name, value in pins.items() if not value and name.isidentifier()]
     lines = [f"unset {' '.join(blank)}"]
     if users_own:

@@ -9,7 +9,9 @@ from claude_code.launching.routing import ROUTING_VARIABLES
 
 
 def confined(*, hidden: Sequence[Path], shown: Sequence[Path]) -> LaunchPart:
-    """Commands see nothing in `hidden` but `shown`, and not the account's token.
+    """The part that sandboxes commands.
+
+    Commands see nothing in `hidden` but `shown`, and not the account's token.
 
     `enabled` alone would fall back to no sandbox.
     """
@@ -24,6 +26,9 @@ def confined(*, hidden: Sequence[Path], shown: Sequence[Path]) -> LaunchPart:
 
 
 def denied_to_tools(tool: str, folder: Path, patterns: Sequence[str]) -> LaunchPart:
-    """Read and Edit run outside the sandbox, so each needs rules of its own, even in bypass mode."""
+    """The part that denies paths to a file tool.
+
+    Read and Edit run outside the sandbox, so each needs rules of its own, even in bypass mode.
+    """
     literal = re.sub(r"([\[\]*?\\])", r"\\\1", str(folder))
     return LaunchPart(settings={"permissions": {"deny": [f"{tool}(/{literal}/{name})" for name in patterns]}})

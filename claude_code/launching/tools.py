@@ -29,7 +29,10 @@ def is_rule(rule: object) -> bool:
 
 
 def parse(value: object) -> list[str]:
-    """From a list, or from a string of names between commas or spaces. Raises ValueError."""
+    """Reads tool names.
+
+    From a list, or from a string of names between commas or spaces. Raises ValueError.
+    """
     items = [] if value is None else [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError("Give a list of tool names, such as Read, Grep, Bash.")
@@ -59,7 +62,10 @@ def permits(name: str, allowed: Sequence[str] | None, denied: Sequence[str]) -> 
 
 
 def restriction(allowed: Sequence[str] | None, denied: Sequence[str]) -> LaunchPart:
-    """`allowed` holds whole tools only: the CLI cannot offer part of one."""
+    """The part that holds a session to a list of tools.
+
+    `allowed` holds whole tools only: the CLI cannot offer part of one.
+    """
     denied = list(denied)
     if not permits(spawners()[0], allowed, denied):
         denied = list(dict.fromkeys([*denied, *spawners()]))

@@ -127,7 +127,7 @@ def _command_problem(descriptor: Descriptor, line: str, version: str | None) -> 
 
 
 def resolve(descriptor: Descriptor, layers: Layers, version: str | None) -> Resolution:
-    """The highest layer with a valid value wins it whole. Lists do not add up."""
+    """Merges the layers. The highest layer with a valid value wins it whole. Lists do not add up."""
     screened = {layer: screen(descriptor, layer, layers.get(layer, {}), version) for layer in LAYERS}
     choices = {}
     for key, tunable in descriptor.tunables.items():

@@ -66,7 +66,7 @@ def decode(body: bytes, *, is_protobuf: bool) -> Any:
 
 
 def batch_of(export: Any) -> Batch | None:
-    """None if the export holds no event of a conversation."""
+    """The billed requests of an export. None if the export holds no event of a conversation."""
     events = [
         (at, attributes)
         for at, attributes in _events(export)
@@ -143,7 +143,7 @@ def _name(value: object) -> str:
 
 
 def _number(value: Any) -> float:
-    """OTLP writes a large integer as text."""
+    """Reads a number. OTLP writes a large integer as text."""
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

@@ -55,7 +55,10 @@ def _is_on(value: str) -> bool:
 def part(
     *, port: int, launch_id: str, account_id: int, variables: Mapping[str, str], config: Config
 ) -> LaunchPart:
-    """`variables` are those that the CLI would have without this part."""
+    """The part that sends a launch's events to the receiver.
+
+    `variables` are those that the CLI would have without this part.
+    """
     if any(
         name == SWITCH or name.startswith(("OTEL_LOGS_", "OTEL_EXPORTER_"))
         for name in config.managed.variables
@@ -86,13 +89,16 @@ def part(
 
 
 def _is_opted_out(config: Config) -> bool:
-    """A project may keep its events from the user's collector. It cannot send them anywhere."""
+    """Whether the project keeps its events private.
+
+    A project may keep its events from the user's collector. It cannot send them anywhere.
+    """
     files = config.project_settings.values()
     return any(section(settings, "env").get("OTEL_LOGS_EXPORTER") == "none" for settings in files)
 
 
 def read_contact(runtime_dir: Path) -> Contact | None:
-    """None for a launch that has ended, or that sends no events."""
+    """Reads a launch's contact file. None for a launch that has ended, or that sends no events."""
     try:
         contact = msgspec.json.decode((runtime_dir / CONTACT_FILE).read_bytes(), type=Contact)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):

@@ -36,7 +36,10 @@ class ScreenText:
 
 
 class Holder:
-    """Each call is one short connection, and may raise HolderGone or HolderTimeout."""
+    """A client of one holder.
+
+    Each call is one short connection, and may raise HolderGone or HolderTimeout.
+    """
 
     def __init__(self, socket_path: Path, timeout: float = 2.0) -> None:
         self.socket_path = socket_path

@@ -88,7 +88,10 @@ def _find_program(name: str, env: Mapping[str, str]) -> str:
 
 
 def _run_holder(order: bytes, log_path: Path) -> bytes:
-    """The process started here forks and exits, so the holder is never the server's zombie."""
+    """Starts a holder and returns its report.
+
+    The process started here forks and exits, so the holder is never the server's zombie.
+    """
     command = [sys.executable, "-I", "-X", "utf8", str(ENTRY_POINT)]
     if site.ENABLE_USER_SITE:  # -I would hide the libraries of a `pip install --user`
         command.append(site.getusersitepackages())

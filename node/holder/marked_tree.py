@@ -10,7 +10,7 @@ from .mark import RLIMIT_LOCKS, VARIABLE
 
 
 class MarkedTree:
-    """Those that bear the mark, and their descendants. It never includes the caller."""
+    """The processes that bear the mark, and their descendants. It never includes the caller."""
 
     def __init__(self, mark: int) -> None:
         self._mark = mark

@@ -53,7 +53,10 @@ def greeting() -> bytes:
 
 
 def clamp_size(cols: int, rows: int) -> tuple[int, int]:
-    """libghostty can crash on a one-row screen, and a huge one takes hundreds of MB."""
+    """The nearest size that is allowed.
+
+    libghostty can crash on a one-row screen, and a huge one takes hundreds of MB.
+    """
     return min(max(cols, 20), 500), min(max(rows, 5), 200)
 
 

@@ -15,7 +15,10 @@ GIVE_UP_AFTER_S = 8.0  # on a process of another user, or one stuck in the kerne
 
 
 class Termination:
-    """`survivors` lists the pids that are left. Call `finish`, or `advance` each TICK_S."""
+    """The ending of one process tree.
+
+    `survivors` lists the pids that are left. Call `finish`, or `advance` each TICK_S.
+    """
 
     def __init__(self, survivors: Callable[[], list[int]]) -> None:
         self._survivors = survivors
@@ -30,7 +33,10 @@ class Termination:
             time.sleep(TICK_S)
 
     def advance(self) -> bool:
-        """Never blocks. Returns True once there is nothing left to wait for."""
+        """Sends the signals that are due.
+
+        Never blocks. Returns True once there is nothing left to wait for.
+        """
         now = time.monotonic()
         if now < self._next_look:
             return False

@@ -29,7 +29,10 @@ GREETING = (Kind.HELLO, HELLO.pack(VERSION))
 
 
 class ViewerSink(Protocol):
-    """Called on the event loop, in stream order, and never before `connect` has returned."""
+    """Takes a viewer's stream.
+
+    Called on the event loop, in stream order, and never before `connect` has returned.
+    """
 
     def on_snapshot(self, cols: int, rows: int, owner: bool) -> None:
         """Reset the screen to this size. The snapshot's bytes follow through `on_output`."""
@@ -45,7 +48,10 @@ class ViewerSink(Protocol):
 
 
 class Viewer(asyncio.Protocol):
-    """No method blocks, and all do nothing once the connection has ended."""
+    """A connection that watches a terminal and types in it.
+
+    No method blocks, and all do nothing once the connection has ended.
+    """
 
     _transport: asyncio.Transport
 
@@ -78,7 +84,7 @@ class Viewer(asyncio.Protocol):
         return viewer
 
     def input(self, data: bytes) -> None:
-        """Dropped if the holder has left megabytes unread."""
+        """Types keys. Dropped if the holder has left megabytes unread."""
         if self._congested:
             return
         for start in range(0, len(data), MAX_INPUT):
@@ -157,7 +163,7 @@ class Viewer(asyncio.Protocol):
             self._sink.on_closed()
 
     def _send_unsent(self) -> None:
-        """Under congestion, acks add up and only the last size is kept."""
+        """Sends the pending size and ack. Under congestion, acks add up and only the last size is kept."""
         if self._congested:
             return
         if self._unsent_size is not None:

@@ -48,7 +48,7 @@ class LaunchOrder:
 
 
 @dataclass(frozen=True)
-class Exit:
+class ProgramExit:
     """How a launch's program ended."""
 
     code: int | None  # as a shell reports it; None if it was told to stop, which is no failure
@@ -98,7 +98,7 @@ class TerminalSink(Protocol):
     def on_closed(self) -> None: ...
 
 
-class Attachment(Protocol):
+class TerminalAttachment(Protocol):
     """One viewer's connection to a terminal. No method blocks."""
 
     def input(self, data: bytes) -> None: ...

@@ -15,7 +15,7 @@ from node.holder import client as holder
 from node.holder import ending as ending_file
 from node.holder import mark
 from node.launches import presence, screens
-from node.launches.data import Exit, LaunchFailed, LaunchOrder, Presence, TerminalUnreachable
+from node.launches.data import LaunchFailed, LaunchOrder, Presence, ProgramExit, TerminalUnreachable
 from node.launches.places import Places
 
 STARTED_FILE = "started.json"
@@ -78,7 +78,7 @@ def _could_not_look(error: OSError) -> TerminalUnreachable:
     return TerminalUnreachable(f"The session's processes could not be checked: {error}. Try again.")
 
 
-def conclude(places: Places, *, is_agent: bool) -> Exit | None:
+def conclude(places: Places, *, is_agent: bool) -> ProgramExit | None:
     try:
         ending = holder.read_ending(places.terminal)
     except OSError as error:
@@ -90,7 +90,7 @@ def conclude(places: Places, *, is_agent: bool) -> Exit | None:
     if is_agent and code in (None, 0, *SIGNAL_EXITS):  # after an error, its last words matter more
         screens.restore_wiped(places, ending)
     began_at = _modified_at(places.terminal / mark.FILE_NAME)
-    return Exit(
+    return ProgramExit(
         code=code,
         # A shutdown signals every process at once, so the program may seem to have left by itself.
         is_from_outside=code is None or ending.signal is not None or code in SIGNAL_EXITS,

@@ -9,12 +9,12 @@ from common.home import socket_folder
 from node.holder import client as holder
 from node.launches import hook_listener, lifecycle, places, presence, screens
 from node.launches.data import (
-    Attachment,
-    Exit,
     HookAnswerer,
     LaunchOrder,
     Presence,
+    ProgramExit,
     SavedScreen,
+    TerminalAttachment,
     TerminalFull,
     TerminalIncompatible,
     TerminalSilent,
@@ -72,7 +72,7 @@ class Launches:
         """Ends the whole process tree, and returns once it is gone."""
         lifecycle.stop(self._places(launch_id))
 
-    def conclude(self, launch_id: str, *, is_agent: bool) -> Exit | None:
+    def conclude(self, launch_id: str, *, is_agent: bool) -> ProgramExit | None:
         """Ends what an ended launch left running, and says how it ended. None if its holder was killed."""
         return lifecycle.conclude(self._places(launch_id), is_agent=is_agent)
 
@@ -98,7 +98,7 @@ class Launches:
         saved = screens.last(self._places(launch_id))
         return SavedScreen(saved.snapshot, saved.cols, saved.rows) if saved else None
 
-    async def attach(self, launch_id: str, sink: TerminalSink) -> Attachment | None:
+    async def attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
         """Streams a snapshot and then live output to `sink`. None if the launch has ended."""
         own = self._places(launch_id)
         try:

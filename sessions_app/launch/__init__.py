@@ -1,1 +1,1 @@
-"""From a session row to a running program: `context` decides, `parts` and `plan` describe, `start` acts."""
+"""From a session row to a running program: `start` takes the steps, `context` decides, `plan` describes."""

@@ -8,7 +8,7 @@ from django.utils import timezone
 from common.errors import NotFound
 from core import audit, changes, nodes
 from core.background import Loop
-from node.launches.data import Exit, Presence
+from node.launches.data import Presence, ProgramExit
 from sessions_app import conversations, locks
 from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
@@ -37,7 +37,7 @@ def stop(*, actor: audit.Actor, session_id: int) -> None:
 
 
 def park(session: Session) -> None:
-    """The caller holds the lock of a running session."""
+    """Ends a quiet, archived session. The caller holds the lock of a running session."""
     audit.record(audit.SYSTEM, "session.park", session)
     _end_processes(session)
     finish(session, PARKED, status=Session.Status.PARKED)
@@ -113,7 +113,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
         changes.announce(SESSIONS_TOPIC)
 
 
-def _explain(session: Session, ending: Exit | None) -> str:
+def _explain(session: Session, ending: ProgramExit | None) -> str:
     if ending is None:
         return VANISHED
     program = "The shell" if session.is_shell else "Claude Code"

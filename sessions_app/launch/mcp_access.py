@@ -27,7 +27,10 @@ def part(context: LaunchContext) -> LaunchPart:
 
 
 def headers(call: HookCall) -> Mapping[str, str]:
-    """With no answer, the CLI goes on with the token that the launch gave it."""
+    """Answers the CLI's request for a server's headers.
+
+    With no answer, the CLI goes on with the token that the launch gave it.
+    """
     try:
         return _renewed(call).presented
     except Refusal:
@@ -68,7 +71,10 @@ def _renewed(call: HookCall) -> tokens.HeldToken:
 
 
 def _has_ended(session: Session) -> bool:
-    """The lock waits for an ending that began while the token was being minted."""
+    """Whether the session's launch is over.
+
+    The lock waits for an ending that began while the token was being minted.
+    """
     try:
         with locks.holding(session.pk) as now:
             return not now.is_running or now.launch_id != session.launch_id

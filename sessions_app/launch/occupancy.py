@@ -7,7 +7,10 @@ from sessions_app.models import LaunchMode, Session
 
 
 def require_free(context: LaunchContext) -> None:
-    """A fork or a brief only reads, so it may start while the conversation is open."""
+    """Refuses a launch whose conversation is open elsewhere.
+
+    A fork or a brief only reads, so it may start while the conversation is open.
+    """
     options, conversation_id = context.options, context.conversation_id
     if not (options.mode.is_in_place or options.mode == LaunchMode.ATTACH):
         return

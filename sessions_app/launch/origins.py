@@ -21,7 +21,7 @@ class Origin:
 
 
 def locate(conversation_id: str, *, likeliest: Account) -> Origin:
-    """Changes nothing. It also finds a conversation that the scanner has not reached yet."""
+    """Finds a conversation, even one that the scanner has not reached yet. It changes nothing."""
     known = Conversation.objects.filter(pk=conversation_id).select_related("account").first()
     cwd = known.cwd if known else ""
     candidates = [known.account] if known and known.account else [likeliest, *Account.objects.all()]

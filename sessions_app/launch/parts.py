@@ -188,7 +188,10 @@ def of_agent(context: LaunchContext) -> LaunchPart:
 
 
 def of_attachment(context: LaunchContext) -> LaunchPart:
-    """The agent is the daemon's, and keeps the model, settings and permissions that it started with."""
+    """The part that attaches to a background agent.
+
+    The agent is the daemon's, and keeps the model, settings and permissions that it started with.
+    """
     worker, account = context.worker, context.account
     assert worker is not None
     own = {name: value for name, value in accounts.variables(account).items() if name != routing.API_KEY}
@@ -209,5 +212,5 @@ def of_attachment(context: LaunchContext) -> LaunchPart:
 
 
 def receipt_of(total: LaunchPart) -> dict[str, Any]:
-    """A shell has none."""
+    """A launch's receipt. A shell has none."""
     return BLANK_RECEIPT | dict(total.receipt) | {"flags": list(total.flags)} if total.receipt else {}

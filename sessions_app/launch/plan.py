@@ -10,7 +10,7 @@ from claude_code.launching.launch import Executable, LaunchPart, combine, render
 from claude_code.terminal import paste
 from core import nodes
 from node.launches.data import LaunchOrder
-from sessions_app.launch import confinement, parts
+from sessions_app.launch import parts, sandboxing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.resolving import resolve
 from sessions_app.models import LaunchMode, Session
@@ -63,7 +63,7 @@ def check_before_set_up(context: LaunchContext) -> None:
     if context.options.mode.starts_agent:
         nodes.local().shell.cli_path()
         parts.provider_routing(context.session.provider_override)
-        confinement.require_sandbox(context)
+        sandboxing.require_sandbox(context)
     if context.options.mode.has_boot_prompt:
         _briefing(context)
 

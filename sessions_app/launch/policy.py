@@ -42,7 +42,10 @@ def _managed_routing(managed: ManagedSettings) -> LaunchPart:
 
 
 def _shown(name: str, value: str) -> str:
-    """An endpoint is shown without its credentials and its query. Any other value may be a secret."""
+    """A routing variable as the receipt shows it.
+
+    An endpoint is shown without its credentials and its query. Any other value may be a secret.
+    """
     if not name.endswith("_URL"):
         return name
     try:

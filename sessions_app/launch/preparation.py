@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
-from sessions_app.launch import undoing, workplace
+from sessions_app.launch import undoing, working_folder
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 
@@ -63,7 +63,7 @@ def require_not_stopped(context: LaunchContext) -> None:
 def make_folder_ready(actor: audit.Actor, context: LaunchContext) -> None:
     with _folder_locks[context.launch_id]:
         require_not_stopped(context)
-        workplace.provider.prepare(actor, context)
+        working_folder.provider.prepare(actor, context)
     require_not_stopped(context)
 
 

@@ -5,7 +5,7 @@ import dataclasses
 from common.errors import Conflict, Refusal
 from core import accounts, nodes
 from core.models import Account, Conversation
-from sessions_app.launch import origins, recipe, workplace
+from sessions_app.launch import origins, recipe, working_folder
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
@@ -26,7 +26,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
-    folder = workplace.provider.choose(context)
+    folder = working_folder.provider.choose(context)
     context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
     nodes.local().folders.require(folder.path if folder.is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))

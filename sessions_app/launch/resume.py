@@ -30,7 +30,7 @@ _restoring = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Failure:
+class RestoreFailure:
     id: int
     title: str
     error: str
@@ -40,7 +40,7 @@ class Failure:
 @dataclass
 class Restoration:
     restored: list[int] = field(default_factory=list)
-    failed: list[Failure] = field(default_factory=list)
+    failed: list[RestoreFailure] = field(default_factory=list)
 
 
 def revive(*, actor: audit.Actor, session_id: int) -> None:
@@ -57,7 +57,7 @@ def revive(*, actor: audit.Actor, session_id: int) -> None:
 
 
 def restore(*, actor: audit.Actor) -> Restoration:
-    """One session's failure does not keep the others from starting."""
+    """Resumes every interrupted session. One session's failure does not keep the others from starting."""
     outcome = Restoration()
     with _restoring:
         ending.notice_vanished()
@@ -66,7 +66,7 @@ def restore(*, actor: audit.Actor) -> Restoration:
                 revive(actor=actor, session_id=session.pk)
                 outcome.restored.append(session.pk)
             except Refusal as refusal:
-                outcome.failed.append(Failure(session.pk, session.title, str(refusal), refusal.code))
+                outcome.failed.append(RestoreFailure(session.pk, session.title, str(refusal), refusal.code))
     return outcome
 
 
@@ -78,7 +78,7 @@ def leave_stopped(*, actor: audit.Actor) -> None:
 
 
 def resume(*, actor: audit.Actor, conversation_id: str, options: LaunchOptions) -> int:
-    """In the session that has the conversation, or else in a new one. Returns that session's id."""
+    """Resumes a conversation in the session that has it, or else in a new one. Returns that session's id."""
     known = Conversation.objects.filter(pk=conversation_id).first()
     earlier = Session.objects.filter(pk=known.session_id).first() if known and known.session_id else None
     if earlier and earlier.claude_session_id == conversation_id and not _needs_own_row(earlier, options):
@@ -115,7 +115,7 @@ def _needs_own_row(earlier: Session, options: LaunchOptions) -> bool:
 
 
 def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> tuple[Project, bool]:
-    """A folder that is in no project becomes one."""
+    """The project to resume in, and whether it is new. A folder that is in no project becomes one."""
     if known and known.project:
         return known.project, False
     if not origin.cwd:

@@ -50,6 +50,9 @@ def part(context: LaunchContext) -> LaunchPart:
 
 
 def answer(call: HookCall) -> Mapping[str, Any]:
-    """The actor is not named by the session's title, since that quotes its conversation."""
+    """Runs an agent's vault command.
+
+    The actor is not named by the session's title, since that quotes its conversation.
+    """
     name = call.session.persona.name if call.session.persona else naming.PLAIN_AGENT
     return verbs.answer(dict(call.payload), actor=f"(session {call.session.pk}: {name[:100]})")

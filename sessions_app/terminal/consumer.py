@@ -13,7 +13,13 @@ from uuid import UUID
 from common.errors import Refusal
 from core import audit, changes, json_limits, nodes, roles
 from core.sockets import MemberSocket, off_loop
-from node.launches.data import Attachment, Presence, TerminalIncompatible, TerminalSilent, TerminalUnreachable
+from node.launches.data import (
+    Presence,
+    TerminalAttachment,
+    TerminalIncompatible,
+    TerminalSilent,
+    TerminalUnreachable,
+)
 from sessions_app.launch import resume
 from sessions_app.terminal import terminal_state, typists
 from sessions_app.terminal.terminal_state import TerminalState
@@ -36,7 +42,7 @@ class TerminalSocket(MemberSocket):
         super().__init__(*args, **kwargs)
         self._session_id = 0
         self._state: TerminalState | None = None
-        self._viewer: Attachment | None = None
+        self._viewer: TerminalAttachment | None = None
         self._showing: asyncio.Task[None] | None = None
         self._dropped = asyncio.Event()
         self._sent: dict[str, dict[str, Any]] = {}  # the last frame of each type
@@ -236,7 +242,10 @@ class TerminalSocket(MemberSocket):
         self._outbox.put_nowait({"type": "websocket.send", "text": json.dumps({"type": kind, **fields})})
 
     async def _drain(self) -> None:
-        """One queue keeps frames and output in order. The holder's ack window bounds it."""
+        """Sends what is queued.
+
+        One queue keeps frames and output in order. The holder's ack window bounds it.
+        """
         while True:
             await self.base_send(await self._outbox.get())
 

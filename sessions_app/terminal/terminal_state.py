@@ -36,7 +36,7 @@ class TerminalStateFeed(changes.Reactor):
     topics = {SESSIONS_TOPIC, PROMPTS_TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("terminal state feed", self._publish, gather_s=GATHER_S)
+        super().__init__("terminal state feed", self.publish, gather_s=GATHER_S)
         self._sessions: dict[Listener, int] = {}
         self._told: dict[Listener, TerminalState | None] = {}
 
@@ -50,7 +50,7 @@ class TerminalStateFeed(changes.Reactor):
         finally:
             del self._sessions[listener]
 
-    def _publish(self) -> float:
+    def publish(self) -> float:
         watched = self._sessions.copy()
         states = _read(list(set(watched.values()))) if watched else {}
         for listener, session_id in watched.items():

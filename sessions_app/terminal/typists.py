@@ -8,7 +8,7 @@ _latest: dict[int, tuple[str, float]] = {}
 
 
 def note(session_id: int, username: str, keys: bytes) -> bool:
-    """Returns whether a person typed any of it."""
+    """Notes who sent this input. Returns whether a person typed any of it."""
     if is_typed := keystrokes.is_from_person(keys):
         _latest[session_id] = (username, time.time())
     return is_typed

@@ -9,7 +9,9 @@ import httpx
 import msgspec
 import pytest
 
+from claude_code.config_folder.config import ConfigDir
 from claude_code.telemetry import events, forwarding, launching, spool
+from node.accounts.operations import Accounts
 from node.launches.telemetry_receiver import MAX_BODY_BYTES, TelemetryReceiver
 
 LAUNCH, CONVERSATION, TOKEN = str(uuid.uuid4()), str(uuid.uuid4()), "a" * 64
@@ -91,7 +93,8 @@ def test_a_request_is_kept_unless_a_transcript_surely_has_it(fields, may_be_reco
 
 def test_events_that_would_name_no_conversation_go_straight_to_the_users_collector(tmp_path):
     own = {launching.SWITCH: "1", "OTEL_METRICS_INCLUDE_SESSION_ID": "false"}
-    part = launching.part(port=1, launch_id=LAUNCH, account_id=3, variables=own, project=tmp_path)
+    config = Accounts.read_config(ConfigDir(str(tmp_path), is_named=True), str(tmp_path))
+    part = launching.part(port=1, launch_id=LAUNCH, account_id=3, variables=own, config=config)
     assert (dict(part.settings), part.receipt["notes"]) == ({}, [launching.NAMELESS_NOTE])
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from core.models import Project
 from sessions_app import services
-from sessions_app.launch import workplace
+from sessions_app.launch import working_folder
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.resolving import resolve
 from sessions_app.models import LaunchMode, Session
@@ -59,7 +59,7 @@ def begin(admin, project):
     def prepared(session=None, mode="new", **options):
         session = session or services.create(actor="test", project=project)
         context = resolve(session, LaunchOptions(LaunchMode(mode), **options))
-        workplace.provider.prepare("test", context)
+        working_folder.provider.prepare("test", context)
         session.status, session.next_launch_id = Session.Status.STOPPED, uuid.uuid4()
         session.save()
         launched(session, cwd=context.cwd)

@@ -98,3 +98,11 @@ def test_a_server_that_dies_during_set_up_leaves_nothing_stuck(commander, lab, g
     gate.touch()
     agent.launch(mode="shell")
     assert agent.row()["status"] == "running"
+
+
+def test_a_launch_that_would_be_refused_makes_no_worktree(commander, gate):
+    agent = commander.create(context_file="missing.md")
+
+    refused = commander.api.post(f"{agent.path}/launch", json={"worktree": True})
+
+    assert (refused.json()["code"], commander.api.results("/worktrees")) == ("NO_CONTEXT_FILE", [])

@@ -12,7 +12,7 @@ LOOK_S = 2.0
 RESTLESS_S = 30.0  # how often a screen that never settles is saved
 
 
-class Checkpoints:
+class CheckpointSaver:
     """Saves a screen whose text has changed, once it has stayed the same from one look to the next."""
 
     def __init__(self, screen: Screen, state_dir: Path) -> None:

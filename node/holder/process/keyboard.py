@@ -14,7 +14,10 @@ WRITE_BYTES = 16 << 10
 
 
 class Keyboard:
-    """An entry is queued whole or not at all, so entries never interleave."""
+    """The queue of the program's input.
+
+    An entry is queued whole or not at all, so entries never interleave.
+    """
 
     def __init__(self, program: Program) -> None:
         self._program = program

@@ -96,7 +96,10 @@ class Program:
 
 
 def _prepare_child() -> None:
-    """An ignored signal would stay ignored across exec, and Python itself ignores SIGPIPE."""
+    """Resets signals and terminal modes in the child.
+
+    An ignored signal would stay ignored across exec, and Python itself ignores SIGPIPE.
+    """
     for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         signal.signal(number, signal.SIG_DFL)
     # So that Backspace erases a whole character in a program that reads lines.

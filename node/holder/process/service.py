@@ -12,7 +12,7 @@ from ..ending import Ending
 from ..listener import Listener
 from ..protocol import ACK, HELLO, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
 from ..termination import TICK_S, Termination
-from .checkpoints import Checkpoints
+from .checkpoints import CheckpointSaver
 from .connection import Connection
 from .program import Program
 from .signals import Signals
@@ -43,7 +43,7 @@ class Service:
         self._signals = signals
         self._listener = listener
         self._terminal = Terminal(program, (size[0], size[1]))
-        self._checkpoints = Checkpoints(self._terminal.screen, state_dir)
+        self._checkpoints = CheckpointSaver(self._terminal.screen, state_dir)
         self._upkeep_at = 0.0
         self._connections: dict[int, Connection] = {}
         self._awaiting_stop: set[Connection] = set()

@@ -7,7 +7,10 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 class Signals:
-    """`fd` becomes readable when a child has ended or the holder is asked to stop."""
+    """Turns signals into a readable descriptor.
+
+    `fd` becomes readable when a child has ended or the holder is asked to stop.
+    """
 
     def __init__(self) -> None:
         self.fd, writer = os.pipe()

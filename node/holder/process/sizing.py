@@ -4,7 +4,9 @@ from ..protocol import clamp_size
 
 
 class Sizing:
-    """The last viewer to type or claim owns the size; before that, the earliest with a wish.
+    """The terminal's size and its owner.
+
+    The last viewer to type or claim owns the size; before that, the earliest with a wish.
 
     Viewers are known by any number that is unique among those connected.
     """
@@ -19,7 +21,7 @@ class Sizing:
         self._wishes[viewer] = None
 
     def leave(self, viewer: int) -> None:
-        """Never changes the size: an heir's wish applies from its next resize."""
+        """Forgets a viewer. Never changes the size: an heir's wish applies from its next resize."""
         del self._wishes[viewer]
         if self.owner == viewer:
             self.owner = None if self._ever_claimed else self._earliest_with_wish()

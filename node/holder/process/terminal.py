@@ -8,7 +8,7 @@ from .connection import Connection
 from .keyboard import Keyboard
 from .program import Program
 from .sizing import Sizing
-from .subscription import Subscription
+from .viewer_stream import ViewerStream
 
 # More than a PTY can hold. The bound matters only if a writer could not be killed.
 MAX_LAST_OUTPUT = 1 << 20
@@ -20,10 +20,10 @@ class Terminal:
         self.keyboard = Keyboard(program)
         self.screen = Screen(*size, reply=self.keyboard.enqueue)
         self.sizing = Sizing(size)
-        self.viewers: dict[int, Subscription] = {}  # by descriptor
+        self.viewers: dict[int, ViewerStream] = {}  # by descriptor
 
     def join(self, connection: Connection) -> None:
-        self.viewers[connection.fd] = Subscription(connection)
+        self.viewers[connection.fd] = ViewerStream(connection)
         self.sizing.join(connection.fd)
 
     def leave(self, connection: Connection) -> None:

@@ -17,7 +17,10 @@ class ProcessTree(Protocol):
 
 
 class AdoptingTree:
-    """On Linux the holder adopts orphans, so no fork or setsid leads out of its tree."""
+    """The holder's descendants.
+
+    On Linux the holder adopts orphans, so no fork or setsid leads out of its tree.
+    """
 
     def __init__(self) -> None:
         libc = ctypes.CDLL(None, use_errno=True)

@@ -10,7 +10,7 @@ from pyghostty import Terminal
 
 from ..protocol import clamp_size
 from . import mouse, native
-from .grid import Row, read_rows
+from .grid import CellRow, read_rows
 from .painting import paint
 
 HISTORY_ROWS = 2000
@@ -135,7 +135,7 @@ def _draw(handle: native.Handle) -> bytes:
     return cells + b"\x1b[%d;%dH" % (row + 1, column + 1)
 
 
-def _line(row: Row, *, hide_faint: bool = False) -> str:
+def _line(row: CellRow, *, hide_faint: bool = False) -> str:
     return "".join(
         " " * cell.width if not cell.text or (hide_faint and cell.faint) else cell.text for cell in row.cells
     )

@@ -29,7 +29,7 @@ class Cell(NamedTuple):
     link: str
 
 
-class Row(NamedTuple):
+class CellRow(NamedTuple):
     cells: list[Cell]  # less the untouched ones at its end, unless it wraps
     wraps: bool  # goes on in the next row
 
@@ -37,7 +37,7 @@ class Row(NamedTuple):
 BLANK = Cell(text="", sgr="", width=1, faint=False, link="")
 
 
-def read_rows(handle: Handle, history: int = 0) -> Iterator[Row]:
+def read_rows(handle: Handle, history: int = 0) -> Iterator[CellRow]:
     """The visible rows, after up to `history` rows of scrollback."""
     cols = number(handle, "COLS")
     total = number(handle, "TOTAL_ROWS", "size_t")
@@ -55,7 +55,7 @@ def read_rows(handle: Handle, history: int = 0) -> Iterator[Row]:
         cells = [
             decoded.get(raw) or _decode(ref, column, raw, decoded) for column, raw in enumerate(raw_cells)
         ]
-        yield Row(cells, wraps)
+        yield CellRow(cells, wraps)
 
 
 def _wraps(ref: GridRef) -> bool:
@@ -76,7 +76,7 @@ def _raw_cells(ref: GridRef, cols: int) -> list[int]:
 
 
 def _decode(ref: GridRef, column: int, raw: int, decoded: dict[int, Cell]) -> Cell:
-    """Remembers the cell in `decoded` if its raw value says all there is to say."""
+    """Decodes one cell. Remembers the cell in `decoded` if its raw value says all there is to say."""
     ref.x = column
     style = ffi.new("GhosttyStyle*", {"size": ffi.sizeof("GhosttyStyle")})
     check(lib.ghostty_grid_ref_style(ref, style), "style")
@@ -117,7 +117,7 @@ def _style_sgr(style: Any) -> str:
 
 
 def _fill_sgr(raw: int, content: int) -> str:
-    """An erased cell keeps its background in place of a character."""
+    """An erased cell's colour. An erased cell keeps its background in place of a character."""
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
         return f";{BACKGROUND};5;{_field(raw, 'COLOR_PALETTE', 'uint8_t')[0]}"
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB:

@@ -5,12 +5,12 @@ The library's own formatter drops links, and paints gaps in the previous cell's 
 
 from collections.abc import Iterable
 
-from .grid import BLANK, Cell, Row
+from .grid import BLANK, Cell, CellRow
 
 FIRST_EMOJI = "\U0001f000"
 
 
-def paint(rows: Iterable[Row], cols: int) -> bytes:
+def paint(rows: Iterable[CellRow], cols: int) -> bytes:
     lines = []
     continued = False
     for row in rows:

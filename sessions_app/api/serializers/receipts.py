@@ -1,4 +1,4 @@
-"""The launch receipt, and the route that previews a session's Claude Code settings."""
+"""The launch receipt, and the preview of a session's Claude Code settings."""
 
 # The spec's own names are camelCase.
 # ruff: noqa: N815
@@ -6,22 +6,19 @@
 import json
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import generics, serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
 
-from core import roles
-from core.api.conventions import Guarded
 from personas.api.serializers import DroppedSerializer, strings
-from sessions_app.launch import previews
-from sessions_app.models import Session
 
 MAX_LAYER_BYTES = 64 * 1024
 
 
 class SessionLayerField(serializers.DictField):
-    """Only its size is checked here. A launch reports the values that do not count."""
+    """A session's layer of settings.
+
+    Only its size is checked here. A launch reports the values that do not count.
+    """
 
     def to_internal_value(self, data: Any) -> Any:
         layer = super().to_internal_value(data)
@@ -82,7 +79,10 @@ class ReceiptSerializer(serializers.Serializer[Any]):
 
 @extend_schema_field(ReceiptSerializer)
 class ReceiptField(serializers.JSONField):
-    """As it was stored, with whatever other apps' parts added. Null before a launch, and for a shell."""
+    """A launch's receipt.
+
+    As it was stored, with whatever other apps' parts added. Null before a launch, and for a shell.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_null=True, read_only=True, **options)
@@ -105,14 +105,3 @@ class LaunchConfigSerializer(serializers.Serializer[Any]):
     agents = LaunchedAgentSerializer(many=True)
     agentsGated = serializers.BooleanField()
     dropped = DroppedSerializer(many=True)
-
-
-class LaunchConfigView(Guarded):
-    writes = roles.OPERATE
-
-    @extend_schema(request=LaunchConfigQuestion, responses=LaunchConfigSerializer)
-    def post(self, request: Request, id: int) -> Response:
-        """What the four layers and the fleet would add to a new launch. Nothing is written."""
-        session = generics.get_object_or_404(Session, pk=id)
-        session.cc_config = self.parsed(LaunchConfigQuestion).get("config", session.cc_config)
-        return Response(LaunchConfigSerializer(previews.launch_config(session)).data)

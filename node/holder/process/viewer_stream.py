@@ -10,8 +10,10 @@ from .connection import Connection
 SILENCE_S = 0.5
 
 
-class Subscription:
-    """A viewer is live, waiting (its window is full) or stale (it is owed a snapshot).
+class ViewerStream:
+    """The output on its way to one viewer.
+
+    A viewer is live, waiting (its window is full) or stale (it is owed a snapshot).
 
     The backlog holds one snapshot or one read at most: while there is one, the holder either
     stops reading the program or drops it.

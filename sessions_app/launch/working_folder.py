@@ -13,12 +13,15 @@ class Folder:
     is_ready: bool = True  # otherwise `prepare` makes it
 
 
-class Provider(Protocol):
+class FolderProvider(Protocol):
     def choose(self, context: LaunchContext) -> Folder:
-        """`context.cwd` is the usual one. It also runs for previews, so it has no side effect."""
+        """Chooses a launch's folder.
+
+        `context.cwd` is the usual one. It also runs for previews, so it has no side effect.
+        """
 
     def prepare(self, actor: audit.Actor, context: LaunchContext) -> None:
-        """Runs before the program starts. A Refusal stops the launch."""
+        """Makes the folder ready. Runs before the program starts. A Refusal stops the launch."""
 
 
-provider: Provider = SET_BY_WIRING
+provider: FolderProvider = SET_BY_WIRING

@@ -1,4 +1,4 @@
-"""The route that previews a session's MCP servers."""
+"""The routes that preview a session's MCP servers and its Claude Code settings."""
 
 # The spec's own names are camelCase.
 # ruff: noqa: N815
@@ -17,6 +17,8 @@ from core.api.conventions import Guarded
 from mcp import policy
 from personas import recipe
 from personas.api.serializers import strings
+from sessions_app.api.serializers.receipts import LaunchConfigQuestion, LaunchConfigSerializer
+from sessions_app.launch import previews
 from sessions_app.models import Session
 
 
@@ -54,3 +56,14 @@ class McpLaunchConfigView(Guarded):
             "warnings": [*recipe.reported(access.dropped).warnings, *access.warnings],
         }
         return Response(McpLaunchConfigSerializer(preview).data)
+
+
+class LaunchConfigView(Guarded):
+    writes = roles.OPERATE
+
+    @extend_schema(request=LaunchConfigQuestion, responses=LaunchConfigSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """What the four layers and the fleet would add to a new launch. Nothing is written."""
+        session = generics.get_object_or_404(Session, pk=id)
+        session.cc_config = self.parsed(LaunchConfigQuestion).get("config", session.cc_config)
+        return Response(LaunchConfigSerializer(previews.launch_config(session)).data)
