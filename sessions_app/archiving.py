@@ -77,7 +77,7 @@ class SessionParker(changes.Reactor):
         quiet_s = min(idle_s, time.monotonic() - self._stirred_at[launch.pk])
         if quiet_s < max(needed_s, SHORTEST_WAIT_S):
             return max(needed_s, SHORTEST_WAIT_S) - quiet_s
-        config_dir = None if session.is_shell else launch.config_dir
+        config_dir = None if session.is_shell or session.is_attached else launch.config_dir
         quiet_s = nodes.local().launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
         self._stirred_at[launch.pk] = time.monotonic() - quiet_s
         if quiet_s > needed_s:

@@ -85,10 +85,7 @@ def rule(slug: str, tool: str | None = None) -> str:
 
 
 def allowed_tools(servers: Sequence[Limits]) -> list[str]:
-    """The part that lets these tools run unasked.
-
-    --allowedTools only spares a prompt. It restricts nothing.
-    """
+    """The rules for --allowedTools, which only spares a prompt and restricts nothing."""
     tools = [
         (limits.slug, [None] if limits.vouched is None else limits.vouched)
         for limits in servers

@@ -65,7 +65,10 @@ class Launches:
         return own.terminal.exists() or own.runtime.exists()
 
     def quiet_s(self, launch_id: str, *, pid: int, config_dir: str | None) -> float:
-        """For how long the screen has been still, or zero while a job runs. A shell has no `config_dir`."""
+        """For how long the screen has been still, or zero while a job runs.
+
+        `config_dir` is given only for an agent that has a status file of its own.
+        """
         return lifecycle.quiet_s(self._places(launch_id), pid=pid, config_dir=config_dir)
 
     def stop(self, launch_id: str) -> None:
