@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts_app import limits, logins, moving, stalls
-from accounts_app.models import QUOTA_TOPIC, Standing
+from accounts_app.models import QUOTA_TOPIC, AccountState
 from claude_code.terminal import screen
 from common.errors import Conflict, NotFound, Refusal
 from core import accounts, audit, changes
@@ -15,6 +15,7 @@ from core.models import Account
 from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
+from sessions_app.models import Session
 from usage import options
 
 LIMIT, LOGIN = "account_limit", "account_login"
@@ -22,28 +23,38 @@ MOVE = "move:"
 MAX_OFFERED = 4
 
 
-def show_limit(standing: Standing) -> None:
-    account = standing.account
-    titles = list(stalls.billed_sessions().filter(resolved_account=account).values_list("title", flat=True))
+def show_limit(state: AccountState) -> None:
+    account = state.account
+    titles = [session.title for session in _limited_sessions(account.pk)]
     moves = [
         Action(f"{MOVE}{other.pk}", f"Continue on {other}", "plain" if index else "primary")
         for index, other in enumerate(_alternatives(account) if titles else [])
     ]
     if titles and not moves:
         moves = [Action("accounts", "Add an account", link="/accounts")]
-    wait = Action("wait", "Wait for the reset" if standing.is_reset_known else "Wait five minutes")
+    wait = Action("wait", "Wait for the reset" if state.is_reset_known else "Wait five minutes")
     cards.keep_current(
         kind=LIMIT,
         key=str(account.pk),
-        title=f"{account} is at its limit",
-        summary=f"{_reset(standing)} {_named(titles)}",
+        title=f"{account} is at its limit{_for_models(state)}",
+        summary=f"{_reset(state)} {_named(titles)}",
         actions=[*moves, wait, Action("retry", "Try again now")],
     )
 
 
+def _limited_sessions(account_id: int) -> list[Session]:
+    """The account's sessions that its limit covers, oldest first."""
+    sessions = stalls.billed_sessions().filter(resolved_account=account_id).order_by("id")
+    return [session for session in sessions if limits.applies_to(session)]
+
+
+def _for_models(state: AccountState) -> str:
+    return f" for {' and '.join(state.limited_models)}" if state.limited_models else ""
+
+
 def _alternatives(account: Account) -> list[Account]:
-    others = Account.objects.exclude(pk=account.pk).exclude(standing__limited_until__gt=timezone.now())
-    return sorted(others.filter(standing__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
+    others = Account.objects.exclude(pk=account.pk).exclude(state__limited_until__gt=timezone.now())
+    return sorted(others.filter(state__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
 
 
 def _seems_unused(account: Account) -> bool:
@@ -54,16 +65,16 @@ def _seems_unused(account: Account) -> bool:
         return True
 
 
-def _reset(standing: Standing) -> str:
-    if not standing.is_reset_known or standing.limited_until is None:
+def _reset(state: AccountState) -> str:
+    if not state.is_reset_known or state.limited_until is None:
         return "The API refuses it (429), and names no reset time."
-    local = standing.limited_until.astimezone(options.time_zone(options.TIME_ZONE.get()))
+    local = state.limited_until.astimezone(options.time_zone(options.TIME_ZONE.get()))
     return f"It resets at {local:%H:%M %Z} on {local:%A}."
 
 
 def _named(titles: Sequence[str]) -> str:
     count = f"{len(titles)} sessions run" if len(titles) > 1 else "One session runs"
-    return f"{count} on it: {', '.join(reversed(titles))}." if titles else "No session runs on it."
+    return f"{count} on it: {', '.join(titles)}." if titles else "No session runs on it."
 
 
 def _target(given: Answer) -> Account | None:
@@ -85,44 +96,45 @@ def answer_limit(actor: audit.Actor, card: Card, given: Answer) -> None:
     if given.decision == "retry":
         limits.lift(account_id)
         return
-    standing = Standing.objects.filter(pk=account_id)
-    standing.update(answered_at=timezone.now(), is_waiting=given.decision == "wait")
+    state = AccountState.objects.filter(pk=account_id)
+    state.update(answered_at=timezone.now(), is_waiting=given.decision == "wait")
     if given.decision == "wait":
-        standing.filter(is_reset_known=False).update(limited_until=timezone.now() + limits.GUESS)
+        state.filter(is_reset_known=False).update(limited_until=timezone.now() + limits.GUESS)
     changes.announce(QUOTA_TOPIC)
     if target := _target(given):
         transaction.on_commit(lambda: _move_all(actor, account_id, target))
 
 
 def _move_all(actor: audit.Actor, account_id: int, target: Account) -> None:
-    sessions = stalls.billed_sessions().filter(resolved_account=account_id).order_by("id")
-    if failures := moving.move_all(actor=actor, sessions=list(sessions), account=target):
-        Standing.objects.filter(pk=account_id).update(answered_at=None)  # the card comes back
+    if failures := moving.move_all(actor=actor, sessions=_limited_sessions(account_id), account=target):
+        AccountState.objects.filter(pk=account_id).update(answered_at=None)  # the card comes back
         changes.announce(QUOTA_TOPIC)
         raise Conflict(f"Not every session was moved. {' '.join(failures)}", code="NOT_ALL_MOVED")
 
 
-def show_login(standing: Standing) -> None:
-    account = standing.account
+def show_login(state: AccountState) -> None:
+    account = state.account
     if logins.needs_login(account):
         title = f"Log in to {account}"
         summary = "Its login has expired, or it has none. Its sessions go on once you have logged in."
-        mend = Action("login", "Log in", "primary", link=f"/accounts?login={account.pk}")
+        remedy = Action("login", "Log in", "primary", link=f"/accounts?login={account.pk}")
     else:
         title = f"The API refuses the credential of {account}"
         summary = "Replace its key or token, then stop and resume its sessions."
-        mend = Action("accounts", "Open Accounts", "primary", link="/accounts")
-    again = [Action("retry", "Try again now")] if standing.is_login_refused else []
-    cards.keep_current(kind=LOGIN, key=str(account.pk), title=title, summary=summary, actions=[mend, *again])
+        remedy = Action("accounts", "Open Accounts", "primary", link="/accounts")
+    again = [Action("retry", "Try again now")] if state.is_login_refused else []
+    cards.keep_current(
+        kind=LOGIN, key=str(account.pk), title=title, summary=summary, actions=[remedy, *again]
+    )
 
 
 def answer_login(actor: audit.Actor, card: Card, given: Answer) -> None:
     logins.note_logged_in(int(card.key))
 
 
-def spoken_for() -> set[int]:
+def explained_sessions() -> set[int]:
     """Sessions that need no card of their own."""
     logged_out = stalls.billed_sessions().filter(
-        waiting_for=screen.LOGIN, resolved_account__standing__logged_out_since__isnull=False
+        waiting_for=screen.LOGIN, resolved_account__state__logged_out_since__isnull=False
     )
     return {*stalls.holds(), *logged_out.values_list("pk", flat=True)}

@@ -5,7 +5,7 @@ from core.deletion import Declaration, Unlisted
 DECLARATIONS: list[Declaration] = [
     Unlisted(
         [
-            "accounts_app.Standing.account",
+            "accounts_app.AccountState.account",
             "accounts_app.Vitals.session",
             "accounts_app.Vitals.launch",
             "accounts_app.Stall.session",

@@ -3,7 +3,7 @@
 import contextlib
 
 from accounts_app import logins
-from accounts_app.models import Standing
+from accounts_app.models import AccountState
 from common.errors import Refusal
 from core import accounts, audit, changes, nodes
 from core.models import Account
@@ -20,7 +20,7 @@ def start(*, actor: audit.Actor, account: Account) -> None:
 def look(account: Account) -> LoginScreen:
     screen = nodes.local().logins.look(account.pk, account.config)
     if screen.has_just_succeeded:
-        Standing.objects.filter(account=account).update(login_expires_at=None)
+        AccountState.objects.filter(account=account).update(login_expires_at=None)
         logins.note_logged_in(account.pk)
         changes.announce(accounts.TOPIC)
     return screen

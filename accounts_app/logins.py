@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts_app import limits
-from accounts_app.models import QUOTA_TOPIC, Standing
+from accounts_app.models import QUOTA_TOPIC, AccountState
 from common.errors import Conflict
 from core import accounts, changes, nodes
 from core.models import Account
@@ -20,16 +20,16 @@ def needs_login(account: Account) -> bool:
 
 @transaction.atomic
 def note_logged_out(account_id: int, *, is_refused: bool) -> None:
-    standing = limits.locked_standing(account_id)
-    is_newly_refused = is_refused and not standing.is_login_refused
-    if standing.logged_out_since is None or is_newly_refused:
-        standing.logged_out_since, standing.is_login_refused = timezone.now(), is_refused
-        standing.save()
+    state = limits.locked_state(account_id)
+    is_newly_refused = is_refused and not state.is_login_refused
+    if state.logged_out_since is None or is_newly_refused:
+        state.logged_out_since, state.is_login_refused = timezone.now(), is_refused
+        state.save()
         changes.announce(QUOTA_TOPIC)
 
 
 def note_logged_in(account_id: int) -> None:
-    troubled = Standing.objects.filter(pk=account_id).exclude(logged_out_since=None)
+    troubled = AccountState.objects.filter(pk=account_id).exclude(logged_out_since=None)
     if troubled.update(logged_out_since=None, is_login_refused=False, login_expires_at=None):
         changes.announce(QUOTA_TOPIC, accounts.TOPIC)
 
@@ -40,12 +40,12 @@ def is_logged_in(account: Account) -> bool:
         return True
     login = nodes.local().accounts.login_state(account.config, accounts.variables(account))
     with transaction.atomic():
-        standing = limits.locked_standing(account.pk)
+        state = limits.locked_state(account.pk)
         # Once that time has passed, the CLI no longer names it, and still says that it is logged in.
         if login.expires_at:
-            standing.login_expires_at = login.expires_at.astimezone(UTC)
-            standing.save(update_fields=["login_expires_at"])
-    expiry: datetime | None = standing.login_expires_at
+            state.login_expires_at = login.expires_at.astimezone(UTC)
+            state.save(update_fields=["login_expires_at"])
+    expiry: datetime | None = state.login_expires_at
     return login.logged_in and (expiry is None or expiry > timezone.now())
 
 
@@ -54,7 +54,7 @@ def require(account: Account) -> None:
         is_usable = is_logged_in(account)
     except ProbeFailed as error:
         raise Conflict(f"Whether {account} is logged in is not known: {error}", code="LOGGED_OUT") from error
-    if not is_usable or Standing.objects.filter(account=account, is_login_refused=True).exists():
+    if not is_usable or AccountState.objects.filter(account=account, is_login_refused=True).exists():
         raise Conflict(
             f"The account {account} is not logged in. Log in on the Accounts page first.", code="LOGGED_OUT"
         )

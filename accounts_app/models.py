@@ -6,10 +6,10 @@ from sessions_app.models import Launch, Session
 QUOTA_TOPIC = "quota"
 
 
-class Standing(models.Model):
+class AccountState(models.Model):
     """What an account's agents last heard of its quota, and whether the API refuses it."""
 
-    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="standing")
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="state")
     five_hour_pct = models.FloatField(null=True, blank=True)
     five_hour_resets_at = models.DateTimeField(null=True, blank=True)
     seven_day_pct = models.FloatField(null=True, blank=True)
@@ -18,8 +18,14 @@ class Standing(models.Model):
     limited_until = models.DateTimeField(null=True, blank=True)
     limited_since = models.DateTimeField(null=True, blank=True)
     is_reset_known = models.BooleanField(default=True, help_text="Otherwise limited_until is a guess.")
-    is_model_limit = models.BooleanField(default=False)
-    answered_at = models.DateTimeField(null=True, blank=True, help_text="When this limit's card was.")
+    limited_models = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="Parts of the limited models' names. Empty means all.",
+    )
+    answered_at = models.DateTimeField(
+        null=True, blank=True, help_text="When this limit's card was answered."
+    )
     is_waiting = models.BooleanField(default=False, help_text="A person chose to wait for the reset.")
     login_expires_at = models.DateTimeField(null=True, blank=True)
     logged_out_since = models.DateTimeField(null=True, blank=True)

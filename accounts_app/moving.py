@@ -9,12 +9,12 @@ from claude_code.terminal import screen
 from common.errors import Conflict, Refusal
 from core import accounts, audit, changes, nodes
 from core.models import Account
+from node.observing.data import STALLED_START
 from sessions_app import locks
 from sessions_app.launch import ending, occupancy, plan
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
-from sessions_app.monitoring import slow_start
 from sessions_app.queue import prompt_queue
 from transcripts.storage import account_moves
 
@@ -50,7 +50,7 @@ def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
         finally:  # after a failure, it goes on where it was
             if was_running:
                 if was_in_turn and context and context.resumes:
-                    prompt_queue.put_first(session, stalls.GO_ON)
+                    prompt_queue.go_on(session)
                 launch(actor=actor, session_id=session_id, options=RESUME)
 
 
@@ -82,7 +82,7 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
 
 def _is_in_turn(session: Session) -> bool:
     if session.activity == Session.Activity.WAITING:
-        has_stalled = session.waiting_for.startswith(slow_start.PREFIX)
+        has_stalled = session.waiting_for.startswith(STALLED_START)
         return not has_stalled and session.waiting_for not in screen.STARTUP_DIALOGS.values()
     return session.activity == Session.Activity.WORKING or stalls.current().filter(session=session).exists()
 

@@ -9,11 +9,9 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from accounts_app import limits, logins, stalls
-from accounts_app.models import QUOTA_TOPIC, Standing, Vitals
-from claude_code.hooks import hook_settings, status_line
-from claude_code.launching import launch
+from accounts_app.models import QUOTA_TOPIC, AccountState, Vitals
+from claude_code.hooks import status_line
 from claude_code.launching.launch import LaunchPart
-from claude_code.transcript import refusals
 from core import changes
 from core.models import Account
 from sessions_app.hook_server import HookCall
@@ -43,9 +41,7 @@ class Quota:
 
 
 def launch_part(context: LaunchContext) -> LaunchPart:
-    runtime = context.runtime
-    line = status_line.part(context.config, runtime)
-    return launch.combine([line, hook_settings.hook(refusals.EVENT, runtime)])
+    return status_line.part(context.config, context.runtime)
 
 
 def on_status_line(call: HookCall) -> None:
@@ -68,37 +64,37 @@ def on_status_line(call: HookCall) -> None:
 
 def _note_response(session: Session, account_id: int) -> None:
     """An agent that began after the trouble did has been answered. An older one's answer may be older too."""
-    standing = Standing.objects.filter(pk=account_id).first()
+    state = AccountState.objects.filter(pk=account_id).first()
     if (
-        standing is None
+        state is None
         or session.last_launch.started_at is None
         or stalls.current().filter(session=session).exists()
     ):
         return
-    is_full = any((getattr(standing, f"{name}_pct") or 0) >= 100 for name in status_line.WINDOWS)
-    is_later = standing.limited_since and standing.limited_since < session.last_launch.started_at
-    if is_later and not standing.is_model_limit and not is_full:
+    is_full = any((getattr(state, f"{name}_pct") or 0) >= 100 for name in status_line.WINDOWS)
+    is_later = state.limited_since and state.limited_since < session.last_launch.started_at
+    if is_later and not state.limited_models and not is_full:
         limits.lift(account_id)
-    if standing.logged_out_since and standing.logged_out_since < session.last_launch.started_at:
+    if state.logged_out_since and state.logged_out_since < session.last_launch.started_at:
         logins.note_logged_in(account_id)
 
 
 def _note_windows(account_id: int, heard: dict[str, status_line.Window]) -> None:
     for name, window in heard.items():
-        standing = limits.locked_standing(account_id)
+        state = limits.locked_state(account_id)
         resets_at = datetime.fromtimestamp(window.resets_at, UTC)
-        pct, known_reset = getattr(standing, f"{name}_pct"), getattr(standing, f"{name}_resets_at")
+        pct, known_reset = getattr(state, f"{name}_pct"), getattr(state, f"{name}_resets_at")
         if resets_at <= timezone.now():
             continue
         news = {f"{name}_pct": window.pct, f"{name}_resets_at": resets_at, "heard_at": timezone.now()}
-        Standing.objects.filter(pk=account_id).update(**news)
+        AccountState.objects.filter(pk=account_id).update(**news)
         if window.pct >= 100 and (pct, known_reset) != (window.pct, resets_at):
             limits.reached(account_id, resets_at)
 
 
 def of(account: Account) -> Quota:
-    standing = Standing.objects.filter(account=account).first() or Standing()
-    meters = {name: _reported(standing, name) for name in status_line.WINDOWS}
+    state = AccountState.objects.filter(account=account).first() or AccountState()
+    meters = {name: _reported(state, name) for name in status_line.WINDOWS}
     if None in meters.values():
         estimates = windows.of_account(account)
         meters = {name: meter or _estimated(getattr(estimates, name)) for name, meter in meters.items()}
@@ -106,15 +102,15 @@ def of(account: Account) -> Quota:
         account_id=account.pk,
         name=account.name,
         **meters,
-        heard_at=standing.heard_at,
+        heard_at=state.heard_at,
         limited_until=limits.limited_until(account),
-        is_reset_known=standing.is_reset_known,
-        login_expired=standing.logged_out_since is not None,
+        is_reset_known=state.is_reset_known,
+        login_expired=state.logged_out_since is not None,
     )
 
 
-def _reported(standing: Standing, name: str) -> Meter | None:
-    pct, resets_at = getattr(standing, f"{name}_pct"), getattr(standing, f"{name}_resets_at")
+def _reported(state: AccountState, name: str) -> Meter | None:
+    pct, resets_at = getattr(state, f"{name}_pct"), getattr(state, f"{name}_resets_at")
     if resets_at is None or resets_at <= timezone.now():
         return None
     return Meter(pct, windows.level_of(pct), False, resets_at)

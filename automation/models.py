@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from core.models import Project
 from sessions_app.models import Launch, QueuedPrompt, Session
@@ -31,14 +32,19 @@ class Work(models.Model):
 
     session = models.ForeignKey(Session, models.SET_NULL, null=True, blank=True, related_name="+")
     prompt = models.ForeignKey(QueuedPrompt, models.SET_NULL, null=True, blank=True, related_name="+")
-    # Where its turn is to be found, and what the session had spent until then.
+    # Where it began, and what the session had spent until then.
     launch = models.ForeignKey(Launch, models.SET_NULL, null=True, blank=True, related_name="+")
     claude_session_id = models.CharField(max_length=36, blank=True)
-    transcript_offset = models.BigIntegerField(default=0)
     spent_before_usd = models.FloatField(default=0.0)
 
     class Meta:
         abstract = True
+
+    def begin(self, session: Session, *, spent_usd: float = 0.0) -> None:
+        self.state, self.started_at, self.spent_before_usd = self.State.RUNNING, timezone.now(), spent_usd
+        self.session, self.launch_id = session, session.launch_id
+        self.claude_session_id = session.claude_session_id
+        self.save()
 
 
 class Task(Work):

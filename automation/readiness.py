@@ -7,12 +7,13 @@ from functools import cached_property
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts_app.limits import limited_until
+from accounts_app import limits
 from automation.models import Task
 from personas.models import Persona
 from sessions_app.models import AGENT_MODES, Session
+from sessions_app.queue import pausing
 
-# An expired login fails every task at once, and must not run through the whole queue.
+# A cause that the CLI does not name, such as an outage, must not run through the whole queue either.
 FAILURES_IN_A_ROW = 3
 REST = timedelta(minutes=5)
 
@@ -28,19 +29,22 @@ def owner_of(session: Session) -> str:
 
 
 def obstacle(session: Session) -> str:
-    """Anything but being busy."""
-    if session.resolved_account and (until := limited_until(session.resolved_account)):
+    """Why this session cannot take a task, apart from being busy."""
+    until = limits.limited_until(session.resolved_account) if session.resolved_account else None
+    if until and limits.applies_to(session):
         return f"The account {session.resolved_account} is at its limit until {until:%a %H:%M} UTC."
     if session.activity == Session.Activity.WAITING:
         return f"{session} is waiting for a person ({session.waiting_for})."
-    recent = Task.objects.filter(launch_id=session.launch_id, finished_at__gt=timezone.now() - REST)
+    if reason := pausing.reason(session):
+        return f"The queue of {session} is paused. {reason}"
+    recent = Task.objects.filter(launch=session.launch, finished_at__gt=timezone.now() - REST)
     states = list(recent.order_by("-finished_at").values_list("state", flat=True)[:FAILURES_IN_A_ROW])
     if states == [Task.State.FAILED] * FAILURES_IN_A_ROW:
         return f"{session} is resting, since its last {FAILURES_IN_A_ROW} tasks failed."
     return ""
 
 
-class Waits:
+class WaitExplainer:
     """Explains any number of queued tasks, with queries for each polling session and none for each task."""
 
     @cached_property
@@ -55,7 +59,7 @@ class Waits:
         return sorted(set(Persona.objects.filter(enabled=True).values_list("task_owner", flat=True)) - {""})
 
     def of(self, task: Task) -> str:
-        """Empty if it only waits for its turn."""
+        """Why a task waits. Empty if it only waits for its turn."""
         if obstacles := self._obstacles.get((task.project_id, task.task_owner)):
             return obstacles[0] if all(obstacles) else ""
         if task.task_owner not in self._owners:

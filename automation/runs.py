@@ -10,14 +10,14 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from artifacts import upkeep
-from automation import meters, progress
+from automation import meters
 from automation.models import TASKS_TOPIC, Run
 from claude_code.hooks import approvals
 from claude_code.transcript.messages import readable
 from common.errors import NotFound, Refusal
 from core import audit, changes, nodes, projects
 from core.models import Project
-from inbox import request_cards
+from inbox import held_requests, request_cards
 from review import removal
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
@@ -33,7 +33,7 @@ DENIAL = "Nobody is here to approve or answer this. Go on without it, and say wh
 
 
 def project_at(*, actor: audit.Actor, path: str) -> Project:
-    """A folder that is no project yet becomes one."""
+    """The project at a path. A folder that is no project yet becomes one."""
     try:
         known = Project.objects.filter(path=nodes.local().folders.resolve(path))
     except Refusal as refusal:
@@ -83,14 +83,16 @@ def start(
 
 def adopt(run: Run, session: Session) -> None:
     run.prompt = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).first()
-    progress.begin(run, session)
+    run.begin(session)
     changes.announce(TASKS_TOPIC)
 
 
-def deny_if_unattended(call: HookCall, request: approvals.Request) -> approvals.Output | None:
+def on_request(call: HookCall) -> approvals.Output | None:
+    """Denies an unattended run's permission request, and holds any other for a person."""
     runs = Run.objects.filter(session=call.session, unattended=True, finished_at=None)
     if not runs.exists():
-        return None
+        return held_requests.on_request(call)
+    request = approvals.Request.parse(call.payload)
     denial = {"tool": request.tool[:200], "summary": readable(request_cards.summary(request), 300)}
     with transaction.atomic():
         for run in runs.select_for_update():
@@ -101,7 +103,7 @@ def deny_if_unattended(call: HookCall, request: approvals.Request) -> approvals.
 
 
 def put_away(run: Run) -> None:
-    """After a crash it runs again."""
+    """Stops an unattended run's session, and records its cost. After a crash it runs again."""
     finished: dict[str, Any] = {}
     with contextlib.suppress(NotFound), locks.holding(run.session_id or 0) as session:
         if session.launch_id == run.launch_id:  # or a person has since resumed it
@@ -115,7 +117,7 @@ def put_away(run: Run) -> None:
 
 
 def _remove_unchanged_worktree(session: Session) -> None:
-    """A removal is refused if it would lose anything."""
+    """Removes a run's worktree, unless that would lose anything."""
     with contextlib.suppress(Refusal):
         worktree = removal.of_session(session)
         upkeep.sync(actor=ACTOR, session=session.pk)  # its artifacts are read while the folder is still there

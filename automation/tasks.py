@@ -1,4 +1,4 @@
-"""Adding, retrying and removing tasks. `polling` hands them out, and `following` records their end."""
+"""Adding, retrying and removing tasks. `polling` hands them out, and `monitor` records their end."""
 
 from django.db import transaction
 from django.db.models import F
@@ -7,7 +7,8 @@ from automation.models import TASKS_TOPIC, Task
 from common.errors import Conflict
 from core import audit, changes
 from core.models import Project
-from sessions_app.queue import prompt_queue
+from sessions_app.models import Session
+from sessions_app.queue import pausing, prompt_queue
 from transcripts.models.history import PURGED
 
 State = Task.State
@@ -31,7 +32,7 @@ def create(*, actor: audit.Actor, project: Project, task_owner: str, text: str) 
 
 @transaction.atomic
 def retry(*, actor: audit.Actor, task: Task) -> Task:
-    """It keeps its place among the oldest, and what it has cost so far."""
+    """Queues a task again. It keeps its place among the oldest, and what it has cost so far."""
     if task.text == PURGED:
         raise Conflict(
             "This task's text was purged with its conversation. Add it as a new task.", code="NOT_RETRIABLE"
@@ -40,6 +41,9 @@ def retry(*, actor: audit.Actor, task: Task) -> Task:
     is_reopened = Task.objects.filter(pk=task.pk, state__in=RETRIABLE).update(
         state=State.QUEUED, attempt=F("attempt") + 1, detail="", answer="", **cleared
     )
+    if is_reopened and task.prompt_id:
+        for session in Session.objects.filter(paused_after__origin=task.prompt_id):
+            pausing.lift(session)
     task.refresh_from_db()
     if not is_reopened:
         raise Conflict(

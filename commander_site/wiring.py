@@ -10,7 +10,6 @@ import artifacts.options
 import automation.deletions
 import core.deletions
 import inbox.deletions
-import inbox.keeper
 import mcp.bindings
 import mcp.deletions
 import mcp.launching
@@ -39,15 +38,16 @@ import usage.deletions
 import usage.options
 import vault.deletions
 import vault.options
-from accounts_app import account_cards, keeper, quota, stalls
+from accounts_app import account_cards, quota, stalls
+from accounts_app.monitor import AccountMonitor
 from artifacts import capture, upkeep
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
-from automation import following, local_access, meters, polling, runs
+from automation import local_access, meters, polling, runs
 from automation.caps import cap_cards, pauses
+from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
-from claude_code.transcript import refusals
 from core import (
     accounts,
     background,
@@ -60,8 +60,9 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Project
-from inbox import cards, held_requests
+from inbox import cards, held_requests, turn_cards
 from inbox.notifications import dispatch
+from inbox.reconciler import InboxReconciler
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
@@ -70,7 +71,7 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
-from sessions_app import archiving, hook_server, naming
+from sessions_app import archiving, hook_server, naming, turns
 from sessions_app.launch import (
     ending,
     mcp_access,
@@ -83,7 +84,8 @@ from sessions_app.launch import (
     working_folder,
 )
 from sessions_app.models import SESSIONS_TOPIC
-from sessions_app.monitoring import outside, supervisor, watch
+from sessions_app.monitoring import outside, recording
+from sessions_app.monitoring.monitor import LaunchMonitor
 from sessions_app.queue import prompt_queue
 from sessions_app.terminal import terminal_state
 from transcripts import outlines, stored_secrets
@@ -99,6 +101,7 @@ def install() -> None:
     """Runs once, when Django has loaded the apps."""
     _launch()
     _hooks()
+    _turns()
     _inbox()
     _server()
     _scanner()
@@ -137,9 +140,8 @@ def _hooks() -> None:
     """What answers each event that an agent sends."""
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
-        approvals.EVENT: [held_requests.on_request],
+        approvals.EVENT: [runs.on_request],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
-        refusals.EVENT: [stalls.on_failure],
         pausing.EVENT: [pauses.on_checkpoint],
         "Vault": [vault_access.answer],
         HEADERS_EVENT: [mcp_access.headers],
@@ -148,19 +150,22 @@ def _hooks() -> None:
     }
 
 
+def _turns() -> None:
+    """What follows from a turn's end, after one that failed or was interrupted has paused its queue."""
+    turns.listeners = [stalls.on_turn_ended, polling.on_turn_ended]
+
+
 def _inbox() -> None:
     """The kinds of card, and what holds a session. The later hold's reason is the one that is shown."""
     kinds = [
         *(cards.Kind(name, held_requests.act, held_requests.check) for name in held_requests.KINDS),
         cards.Kind(account_cards.LIMIT, account_cards.answer_limit, account_cards.check_limit),
         cards.Kind(account_cards.LOGIN, account_cards.answer_login),
+        cards.Kind(turn_cards.KIND, turn_cards.act, turn_cards.check),
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
-    watch.register_hold(cards.holds)
-    watch.register_hold(stalls.holds)
-    held_requests.register_deputy(runs.deny_if_unattended)
-    inbox.keeper.register_speaker(account_cards.spoken_for)
+    recording.hold_sources = [cards.holds, stalls.holds]
 
 
 def _server() -> None:
@@ -177,16 +182,16 @@ def _server() -> None:
         telemetry.receiving,
         hook_server.running,
         ending.abandoned_launch_sweeper.running,
-        supervisor.Supervisor().running,
+        LaunchMonitor().running,
         terminal_state.feed.running,
         archiving.SessionParker().running,
-        outside.Lookout().running,
-        inbox.keeper.Keeper().running,
+        outside.OutsideAgentMonitor().running,
+        InboxReconciler(account_cards.explained_sessions).running,
         dispatch.Dispatcher().running,
-        keeper.Keeper().running,
+        AccountMonitor().running,
         local_access.running,
-        pauses.Warden().running,
-        following.Follower().running,
+        pauses.SpendCapMonitor().running,
+        WorkMonitor().running,
         ownership.heartbeat,
         versions.running,
     ]

@@ -76,7 +76,7 @@ def show(
     """Does nothing while a card of this kind and key is pending.
 
     `hold` makes the session `waiting`, for that reason. `title` and `summary` leave the machine in
-    notifications, so secrets in them are masked. `details` has the shape of `api.shapes.DetailsSerializer`.
+    notifications, so secrets in them are masked. `details` has the shape of `DetailsSerializer`.
     """
     if shown := pending().filter(kind=kind, key=key).first():
         return shown

@@ -7,7 +7,8 @@ finds its card.
 import contextlib
 import dataclasses
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 
 from django.db import connection, transaction
 
@@ -16,24 +17,22 @@ from claude_code.hooks.approvals import Output, Request, objects_at
 from claude_code.launching.launch import LaunchPart
 from claude_code.transcript.messages import text_at
 from common.errors import Refusal, Unavailable
-from core import audit
+from core import audit, nodes
 from inbox import cards, request_cards
 from inbox.cards import Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, ALLOW_SESSION, DENY, TERMINAL
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
+from sessions_app.monitoring import observations
 from sessions_app.terminal import typists
 
 KINDS = (approvals.PERMISSION, approvals.QUESTION, approvals.PLAN)
-LOOK_S = 0.15
+WALK_S = 1.0  # nothing tells of a hook that has been killed
 RECONNECT_S = 3.0  # a waiting hook calls four times a second
 UNKNOWN_TYPIST = "(terminal)"
 
-Deputy = Callable[[HookCall, Request], Output | None]
-
-_deputies: list[Deputy] = []
-_held: dict[str, "Held"] = {}
+_held: dict[str, "HeldRequest"] = {}
 _arrivals = threading.Condition()
 
 
@@ -41,24 +40,43 @@ def launch_part(context: LaunchContext) -> LaunchPart:
     return approvals.launch_part(context.runtime)
 
 
-class Held:
+class HeldRequest:
+    """One hook call that waits for its answer."""
+
     def __init__(self, call: HookCall) -> None:
         self.call = call
         self.key = f"{call.session.launch_id}:{call.id}"[:200]
         self.request = Request.parse(call.payload)
-        self.card_changed = threading.Event()
-        self._lookout = approvals.Lookout(self.request, call.asked_at)
-        self._looking = threading.Lock()
+        self.card_changed = False
+        self.woken = threading.Event()
+        self._target = observations.target_of(call.session)
+        self._arrived_at = time.monotonic()
 
     def is_over(self) -> bool:
         """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
-        status = self.call.session.last_launch.cli_status()
-        with self._looking:
-            return self.call.is_cancelled() or self._lookout.is_settled(status)
+        call = self.call
+        observing = nodes.local().observing
+        return call.is_cancelled() or observing.is_answered(
+            self._target, self.key, call.payload, call.asked_at
+        )
+
+    def note_card_change(self) -> None:
+        self.card_changed = True
+        self.woken.set()
+
+    def await_change(self, card: Card) -> None:
+        """Returns when the card has changed, which it does itself once the CLI stops asking."""
+        while not self.card_changed:
+            self.woken.wait(WALK_S)
+            self.woken.clear()
+            if not self.card_changed and self.is_over():
+                self.close_as_over(card)
+                break
+        self.card_changed = False
 
     @transaction.atomic
     def close_as_over(self, card: Card) -> None:
-        typist = typists.since(self.call.session.pk, self._lookout.asked_at)
+        typist = typists.since(self.call.session.pk, self._arrived_at)
         if typist is None and self.call.is_cancelled():  # stopped, or dropped by the CLI
             cards.close(card)
         elif cards.close(card, by=typist or UNKNOWN_TYPIST, answer=Answer(TERMINAL)):
@@ -91,16 +109,8 @@ class Held:
         return self.request.allowed(for_session=given.decision == ALLOW_SESSION, answers=answers)
 
 
-def register_deputy(deputy: Deputy) -> None:
-    """A request that `deputy` answers gets no card."""
-    _deputies.append(deputy)
-
-
 def on_request(call: HookCall) -> Output | None:
-    held = Held(call)
-    for deputy in _deputies:
-        if output := deputy(call, held.request):
-            return output
+    held = HeldRequest(call)
     with _attending(held):
         card = Card.objects.filter(key=held.key).exclude(state=Card.State.WITHDRAWN).last()
         if card is None and held.is_over():
@@ -108,25 +118,24 @@ def on_request(call: HookCall) -> Output | None:
         card = card or held.show()
         while card and card.state == Card.State.PENDING:
             connection.close()  # a wait can last days, and a database has few connections
-            while not held.card_changed.wait(LOOK_S):
-                if held.is_over():
-                    held.close_as_over(card)
-                    break
-            held.card_changed.clear()
+            held.await_change(card)
             card = Card.objects.filter(pk=card.pk).first()
     return held.output(Answer(**card.answer)) if card and card.answer else None
 
 
 @contextlib.contextmanager
-def _attending(held: Held) -> Iterator[None]:
+def _attending(held: HeldRequest) -> Iterator[None]:
+    launch_id = str(held.call.session.launch_id)
     with _arrivals:
         _held[held.key] = held
         _arrivals.notify_all()
     try:
-        yield
+        with observations.listening(held.woken.set, lambda seen: seen.launch_id == launch_id and seen):
+            yield
     finally:
         if _held.get(held.key) is held:
             del _held[held.key]
+            nodes.local().observing.forget_request(held.key)
 
 
 def is_attended(card: Card) -> bool:
@@ -137,7 +146,7 @@ def wake_all_but(pending_keys: set[str]) -> None:
     """Lets go of the hooks whose cards were closed by other means, or deleted."""
     for key, held in _held.copy().items():
         if key not in pending_keys:
-            held.card_changed.set()
+            held.note_card_change()
 
 
 def check(card: Card, given: Answer) -> Answer:
@@ -157,7 +166,7 @@ def check(card: Card, given: Answer) -> Answer:
 
 def act(actor: audit.Actor, card: Card, given: Answer) -> None:
     if held := _held.get(card.key):
-        transaction.on_commit(held.card_changed.set)
+        transaction.on_commit(held.note_card_change)
 
 
 def _with_every_answer(card: Card, given: Answer) -> Answer:

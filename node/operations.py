@@ -14,6 +14,7 @@ from node.folders.operations import Folders
 from node.git.operations import Git
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
+from node.observing.operations import Observing
 from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
@@ -24,6 +25,7 @@ class Node:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.launches = Launches(home)
+        self.observing = Observing(home)
         self.transcripts = Transcripts(home)
         self.shell = Shell()
         self.files = Files(home)

@@ -40,6 +40,21 @@ DECLARATIONS: list[Declaration] = [
         ["sessions_app.Launch.session", "sessions_app.Session.launch"],
         because="a launch is part of its session",
     ),
+    Unlisted(
+        [
+            *("sessions_app.Turn.session", "sessions_app.Turn.launch"),
+            *("sessions_app.Session.last_turn", "sessions_app.Session.paused_after"),
+        ],
+        because="a turn is part of its session, and the conversation keeps its words",
+    ),
+    Unlisted(
+        [
+            "sessions_app.Turn.origin",
+            "sessions_app.Launch.typed_prompt",
+            "sessions_app.QueuedPrompt.continues",
+        ],
+        because="only a prompt that never arrived can be removed",
+    ),
     Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
     Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
 ]

@@ -21,10 +21,16 @@ def listed_sessions() -> QuerySet[Session]:
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     sessions = Session.objects.select_related(
-        "project", "persona", "account", "resolved_account", "owner", "launch"
+        "project", "persona", "account", "resolved_account", "owner", "launch", "last_turn", "paused_after"
     )
     counted: QuerySet[Session] = sessions.defer(
-        "persona__current_prompt", "persona_prompt", "launch__task"
+        "persona__current_prompt",
+        "persona_prompt",
+        "launch__task",
+        "last_turn__prompt",
+        "last_turn__answer",
+        "paused_after__prompt",
+        "paused_after__answer",
     ).annotate(
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
         queued_prompts=_prompts(queued),

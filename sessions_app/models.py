@@ -1,17 +1,19 @@
 import hashlib
+import textwrap
 import uuid
-from pathlib import Path
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from claude_code.config_folder import status as status_file
+from claude_code.transcript.failures import Cause
 from core.models import Account, Project
 from personas.models import Persona
 
 SESSIONS_TOPIC = "sessions"
 PROMPTS_TOPIC = "prompts"
+EDIT_HOLD = timedelta(seconds=60)
 
 
 class LaunchMode(models.TextChoices):
@@ -93,6 +95,11 @@ class Session(models.Model):
     activity_since = models.DateTimeField(null=True, blank=True)
     model = models.CharField(max_length=200, blank=True, help_text="The one that last answered.")
 
+    last_turn = models.OneToOneField("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
+    # Either pauses the queue. See queue/pausing.py.
+    paused_by = models.CharField(max_length=150, blank=True)
+    paused_after = models.OneToOneField("Turn", models.SET_NULL, null=True, blank=True, related_name="+")
+
     # What the conversation began with, which a resume keeps. See launch/recipe.py.
     persona_snapshot = models.JSONField(null=True, blank=True)
     persona_prompt = models.TextField(blank=True)
@@ -122,6 +129,10 @@ class Session(models.Model):
     def is_preparing(self) -> bool:
         """Whether a launch is being prepared. Until it starts, `status` and `launch` are as they were."""
         return self.launches.filter(Launch.UNSTARTED).exists()
+
+    @property
+    def is_queue_paused(self) -> bool:
+        return bool(self.paused_by or self.paused_after_id)
 
     @property
     def last_launch(self) -> "Launch":
@@ -191,6 +202,14 @@ class Launch(models.Model):
     # What the agent was last seen with. Each is blank until then.
     current_permission_mode = models.CharField(max_length=32, blank=True)
     current_cwd = models.TextField(blank=True)
+    typed_prompt = models.ForeignKey(
+        "QueuedPrompt",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The last one that was typed, until its turn ends.",
+    )
 
     ended_at = models.DateTimeField(null=True, blank=True)
     exit_code = models.IntegerField(null=True, blank=True)
@@ -216,12 +235,6 @@ class Launch(models.Model):
     @property
     def latest_permission_mode(self) -> str:
         return self.current_permission_mode or self.permission_mode
-
-    def cli_status(self) -> status_file.Status | None:
-        """What its CLI says that it is doing."""
-        if self.pid is None or self.started_at is None:
-            return None
-        return status_file.find_status(Path(self.config_dir), self.pid, since=self.started_at.timestamp())
 
 
 class ConversationSpan(models.Model):
@@ -250,6 +263,7 @@ class QueuedPrompt(models.Model):
         BOOT = "boot"
         MESSAGE = "message"
         COMMAND = "command"
+        GO_ON = "go_on"  # Commander's own, which takes up a turn that was cut short
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -269,6 +283,15 @@ class QueuedPrompt(models.Model):
     attempt = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(auto_now_add=True)
     sent_at = models.DateTimeField(null=True, blank=True)
+    held_at = models.DateTimeField(null=True, blank=True, help_text="When an open editor last held it.")
+    continues = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="continuations",
+        help_text="The prompt whose turn it takes up.",
+    )
 
     class Meta:
         db_table = "session_prompts"
@@ -282,7 +305,59 @@ class QueuedPrompt(models.Model):
     def is_command(self) -> bool:
         return self.kind == self.Kind.COMMAND
 
+    def is_being_edited(self) -> bool:
+        return self.held_at is not None and abs(timezone.now() - self.held_at) < EDIT_HOLD
+
     @property
     def typing_key(self) -> str:
         """The holder types each key once."""
         return f"{self.pk}:{self.attempt}"
+
+
+class Turn(models.Model):
+    """All that an agent and its sub-agents did for one prompt. It is written once, when it has ended."""
+
+    class Outcome(models.TextChoices):
+        DONE = "done"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns")
+    launch = models.ForeignKey(Launch, models.CASCADE, related_name="turns")
+    origin = models.ForeignKey(
+        QueuedPrompt,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="turns",
+        help_text="The queued prompt that it works on. Null if a person typed its prompt.",
+    )
+
+    # Where it is in the transcript. It has no offsets if the transcript has nothing of it.
+    conversation_id = models.CharField(max_length=36, db_index=True)
+    key = models.CharField(max_length=64)
+    start_offset = models.BigIntegerField(null=True, blank=True)
+    end_offset = models.BigIntegerField(null=True, blank=True)
+
+    prompt = models.TextField(blank=True, help_text="Of a boot prompt, only the task.")
+    answer = models.TextField(blank=True)
+    summary = models.CharField(max_length=300, blank=True, help_text="The answer's start, masked.")
+    has_output = models.BooleanField(default=False, help_text="The model has responded to its prompt.")
+    outcome = models.CharField(max_length=16, choices=Outcome)
+    error = models.TextField(blank=True, help_text="Masked.")
+    cause = models.CharField(max_length=16, blank=True, choices=[(one.value, one.value) for one in Cause])
+    # By the node's clock. The order of turns is that of their ids.
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "turns"
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["session", "key"], name="one_row_a_turn")]
+
+    def __str__(self) -> str:
+        return f"{self.outcome} turn of session {self.session_id}"
+
+    @property
+    def error_summary(self) -> str:
+        return textwrap.shorten(self.error, 200, placeholder="…")

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api.views import launch_config, prompts, resume, sessions, usage
+from sessions_app.api.views import launch_config, prompts, resume, sessions, turns, usage
 from transcripts.urls import CONVERSATION
 
 router = conventions.router()
@@ -14,6 +14,7 @@ urlpatterns = [
     path("cc/sessions/<int:id>/launch-config", launch_config.LaunchConfigView.as_view()),
     path("mcp/sessions/<int:id>/launch-config", launch_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
+    path("sessions/<int:session_id>/turns", turns.TurnsView.as_view()),
     path("sessions/restore", resume.RestoreSessionsView.as_view()),
     path("sessions/close-policy", resume.ClosePolicyView.as_view()),
     path("outside-agents", resume.OutsideAgentsView.as_view()),

@@ -85,7 +85,7 @@ class LiveTally:
         self._needs_ledger = False
 
     def spend(self) -> Spend:
-        counted = _price(self._sums, Pricer())
+        counted = price(self._sums, Pricer())
         return replace(counted, usd=round(counted.usd + self._unheard_usd(), 6))
 
     def has_recorded_response(self) -> bool:
@@ -102,7 +102,7 @@ class LiveTally:
                 is_in_total = response.at <= last.at or Terms.MADE_UP in response.bill.terms
                 if response.claim.claude_session_id == name and response.at >= int(first.at) and is_in_total:
                     ledger.tally(sums, response)
-            counted = _price(sums, Pricer(list_only=True))
+            counted = price(sums, Pricer(list_only=True))
             if not counted.unpriced_models:  # or the CLI's price is a guess
                 unheard += max(last.usd - first.usd - counted.usd, 0.0)
         return unheard
@@ -185,7 +185,7 @@ def _first_to_read(path: Path, transcript: Path) -> int:
     return cursor.offset if is_long_silent else max(cursor.offset - LOOK_BACK_BYTES, 0)
 
 
-def _price(sums: ledger.Sums, pricer: Pricer) -> Spend:
+def price(sums: ledger.Sums, pricer: Pricer) -> Spend:
     usd, responses = 0.0, 0
     for key, own in sums.items():
         if own.requests:

@@ -1,1 +1,1 @@
-"""Spend caps: `verdicts` says why a session must pause, `pauses` holds it, and `asking` is its card."""
+"""Spend caps: `verdicts` says why a session must pause, `pauses` holds it, and `cap_cards` is its card."""

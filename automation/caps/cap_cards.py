@@ -74,7 +74,7 @@ def act(actor: audit.Actor, card: Card, given: Answer) -> None:
         _stopping.add(card.launch_id)
         transaction.on_commit(lambda: _stop(actor, card, session))
         return
-    # Not through `rows.change`: whoever has the session's lock may be waiting for this transaction.
+    # Not through `services.change`: whoever has the session's lock may be waiting for this transaction.
     budget = float(given.message) if given.decision == RAISE.id else None
     Session.objects.filter(pk=session.pk).update(budget_usd=budget)
     audit.record(actor, "session.change", session, fields=["budget_usd"], budget_usd=budget)

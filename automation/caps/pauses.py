@@ -32,7 +32,7 @@ FIELDS = ("title", "budget_usd", "launch__config_dir", "claude_session_id")
 
 @dataclass
 class Gate:
-    """One session's. Its lock orders the verdicts, so the last one is on the latest cap."""
+    """Whether one session may spend. Its lock orders the verdicts, so the last one is on the latest cap."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     opened: threading.Event = field(default_factory=threading.Event)
@@ -98,13 +98,13 @@ def on_checkpoint(call: HookCall) -> Mapping[str, Any] | None:
     return None
 
 
-class Warden(changes.Reactor):
+class SpendCapMonitor(changes.Reactor):
     """Judges a session again when its launch, its cap or a price changes, which no hook reports."""
 
     topics = {SESSIONS_TOPIC, options.TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("cap warden", self._tick)
+        super().__init__("spend cap monitor", self._tick)
         self._reviewed: set[tuple[Any, ...]] = set()
         self._review_all_at = 0.0
 

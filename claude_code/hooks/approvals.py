@@ -1,17 +1,15 @@
 """The PermissionRequest hook: what the CLI asks, the answers that it takes, and when it stops asking."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code.config_folder.status import Status
 from claude_code.hooks import hook_settings
 from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
-from claude_code.transcript.messages import text_at, written_at
-from claude_code.transcript.transcript_tail import TranscriptTail
+from claude_code.transcript.messages import RECORD, Message, MessageKind, messages_of, text_at, written_at
+from claude_code.transcript.records import Chunk
 
 EVENT = "PermissionRequest"
 PERMISSION, QUESTION, PLAN = "permission", "question", "plan"
@@ -119,40 +117,24 @@ def describe_grant(grant: dict[str, Any]) -> str:
     return ", ".join(f"{tool}({content})" if content else tool for tool, content in rules)
 
 
-class Lookout:
-    """Notices that a request was answered in the terminal. After a "Yes" there, the hook is told nothing."""
+class ResultFinder:
+    """Finds a request's tool call in a transcript, and tells whether that call has a result."""
 
-    def __init__(self, request: Request, asked_at: float | None = None) -> None:
+    def __init__(self, request: Request, asked_at: float) -> None:
+        self.has_result = False
         self._request = request
-        self.asked_at = asked_at or time.time()
-        self._tail = TranscriptTail(request.transcript)
+        self._asked_at = asked_at
         self._call_ids: set[str] = set()
-        self._has_result = False
 
-    def is_settled(self, status: Status | None) -> bool:
-        # A sub-agent's request has no dialog, so the status says nothing of it.
-        is_over = status and status.activity != "waiting" and status.changed_at > self.asked_at
-        if is_over and not self._request.agent_id:
-            return True
-        # With another dialog queued behind this one, the status stays as it is.
-        for record in self._tail.new_records():
-            if isinstance(message := record.get("message"), dict):
-                for block in objects_at(message, "content"):
-                    self._note(block, record)
-        return self._has_result
-
-    def _note(self, block: dict[str, Any], record: dict[str, Any]) -> None:
-        if block.get("type") == "tool_use" and self._is_the_call(block):
-            self._call_ids.add(text_at(block, "id"))
-        elif block.get("type") == "tool_result" and text_at(block, "tool_use_id") in self._call_ids:
+    def read(self, chunk: Chunk) -> None:
+        for _, record in chunk.records(RECORD):
             moment = written_at(record)
-            self._has_result |= moment is not None and moment.timestamp() > self.asked_at
+            for message in messages_of(record):
+                if message.kind == MessageKind.TOOL_CALL and self._is_the_call(message):
+                    self._call_ids.add(message.tool_id)
+                elif message.kind == MessageKind.TOOL_RESULT and message.tool_id in self._call_ids:
+                    self.has_result |= moment is not None and moment.timestamp() > self._asked_at
 
-    def _is_the_call(self, block: dict[str, Any]) -> bool:
+    def _is_the_call(self, call: Message) -> bool:
         """The hook gives no call id, and its input may have defaults that the transcript's lacks."""
-        inputs = block.get("input")
-        return (
-            block.get("name") == self._request.tool
-            and isinstance(inputs, dict)
-            and inputs.items() <= self._request.inputs.items()
-        )
+        return call.tool == self._request.tool and call.details.items() <= self._request.inputs.items()

@@ -19,7 +19,3 @@ def is_needed(total: LaunchPart) -> bool:
 def part(runtime_dir: Path) -> LaunchPart:
     remove = {"type": "command", "command": f"command -p rm -f {shlex.quote(str(runtime_dir / MARKER_FILE))}"}
     return LaunchPart(settings={"hooks": {"SessionStart": [{"hooks": [remove]}]}}, files={MARKER_FILE: ""})
-
-
-def is_outstanding(runtime_dir: Path) -> bool:
-    return (runtime_dir / MARKER_FILE).exists()

@@ -7,6 +7,8 @@ from pathlib import Path
 PASTE_START = b"\x1b[200~"
 PASTE_END = b"\x1b[201~"
 ENTER = b"\r"
+ESCAPE = b"\x1b"
+CLEAR_DRAFT = b"\x03"  # Ctrl-C, which cannot be rebound. Only a second one would end the CLI.
 
 EXIT_WORDS = {"exit", "quit", ":q", ":q!", ":wq", ":wq!"}
 JOINERS = "\u200c\u200d"  # part of the spelling of Persian, Hindi and emoji

@@ -2,6 +2,8 @@
 
 import re
 
+from claude_code.terminal import paste
+
 INPUT_MARK = "❯\u00a0"
 RULE = "────"
 SCREEN_READER_MARK = "$\u00a0"  # in screen reader mode, which draws no box
@@ -21,7 +23,25 @@ STARTUP_DIALOGS = {
     "Adding a new directory": "directory trust",
     "Settings Error": "settings error",
 }
+DIALOG_LINES = 14
 ANY_DIALOG = re.compile(r"❯ |(?i:enter to (confirm|continue))")
+
+# The line below the input box, which Shift+Tab changes. Nothing else tells of that key.
+MODE_LINE = re.compile(r"\s*(?:⏸|⏵⏵) ?([a-z' ]+?)(?: mode)? on\b")
+PERMISSION_MODES = {
+    "manual": "manual",
+    "accept edits": "acceptEdits",
+    "plan": "plan",
+    "auto": "auto",
+    "don't ask": "dontAsk",
+    "bypass permissions": "bypassPermissions",
+}
+LIMIT_MENU = re.compile(r"What do you want to do\?.{0,400}Stop and wait for limit to reset")
+# Without a subscription the CLI tries ten times, for minutes, and tells only its screen.
+RETRYING = re.compile(r"[^\w\s●❯] (?:429 |.*limit reached).* · [Rr]etrying in .*attempt (\d+)/\d+")
+PERSISTENT_ATTEMPT = 4
+LINES_ABOVE_BOX = 6
+PASTE_PLACEHOLDER = re.compile(r"\[Pasted text #\d+[^\]]*\]")
 
 
 def _input_box(lines: list[str]) -> tuple[int, int] | None:
@@ -65,3 +85,39 @@ def startup_dialog(text: str) -> str | None:
         if phrase in words:
             return label
     return "dialog open" if ANY_DIALOG.search(text) else None
+
+
+def dialog_text(text: str) -> str:
+    """The last lines of the screen, where a dialog is drawn."""
+    lines = [line.rstrip() for line in text.splitlines() if line.strip(" ─╌▔")]
+    return "\n".join(lines[-DIALOG_LINES:])
+
+
+def permission_mode(text: str) -> str:
+    """The mode that the CLI shows below its input box. Empty while a dialog or a hint covers it."""
+    lines = text.split("\n")
+    box = _input_box(lines)
+    for line in reversed(lines[box[1] :] if box else []):
+        if shown := MODE_LINE.match(line):
+            return PERMISSION_MODES.get(shown[1], "")
+    return ""
+
+
+def has_limit_menu(text: str) -> bool:
+    """Whether the CLI asks what to do about a usage limit. Esc closes that menu, and chooses nothing."""
+    return not _input_box(text.split("\n")) and bool(LIMIT_MENU.search(" ".join(dialog_text(text).split())))
+
+
+def is_retrying_at_limit(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line.strip()]
+    box = max((row for row, line in enumerate(lines) if line.startswith(INPUT_MARK[0])), default=0)
+    notes = (RETRYING.match(line) for line in lines[max(box - LINES_ABOVE_BOX, 0) : box])
+    return any(note and int(note[1]) >= PERSISTENT_ATTEMPT for note in notes)
+
+
+def shows_prompt(typed: str, prompt: str) -> bool:
+    """Whether a draft can be this prompt. The box shows only the end of a long one, or a placeholder."""
+    if PASTE_PLACEHOLDER.fullmatch(typed.strip()):
+        return True
+    shown = paste.skeleton(typed)
+    return bool(shown) and paste.skeleton(prompt).endswith(shown)

@@ -1,99 +1,186 @@
-"""Follows one prompt through a transcript, until its turn is over and no sub-agent is left to report."""
+"""Splits a transcript into turns.
 
-from enum import Enum, auto
+A turn runs from a prompt to the moment when the agent has nothing left to do, so it includes the reports
+of its sub-agents. No record marks that moment in every case. The last turn therefore stays open until
+another begins, or until the caller, who can see that the CLI is at rest, closes it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 from claude_code.config_folder.config import section
-from claude_code.terminal import paste
-from claude_code.transcript import refusals
+from claude_code.transcript import failures
+from claude_code.transcript.failures import Failure
 from claude_code.transcript.messages import Message, MessageKind, Record, messages_of, text_at, written_at
 from claude_code.transcript.records import ANY_RECORD, Chunk
 
-CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
+MAX_ANSWER = 1_000_000
 UNFINISHED = (None, "tool_use", "pause_turn")
+INTERRUPTION = "[Request interrupted"
+FILLER_MODEL = "<synthetic>"  # the CLI's own words, as on a resume
+REPORT_JOINS_WITHIN_S = 1.0  # a report that was due during a turn is delivered just after it
 
 
-class Ending(Enum):
-    ANSWERED = auto()
-    API_ERROR = auto()
-    ACCOUNT_REFUSED = auto()  # at its limit, or logged out
-    INTERRUPTED = auto()
+class Outcome(StrEnum):
+    DONE = "done"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
 
 
+@dataclass(frozen=True)
 class Turn:
-    """An `ending` can be undone by a sub-agent's report, until the CLI is idle or the turn `is_followed`."""
+    """One turn, as far as it has been read. Its times are the transcript's, in seconds since the epoch."""
 
-    def __init__(self, prompt: str, *, typed_at: float, go_on: str = "") -> None:
-        """The message `go_on` takes up a turn that was cut short."""
-        self._go_on = go_on
-        self._prompt = prompt
-        self._typed_at = typed_at
-        self._response_id: Any = None
+    key: str  # the id of its first record
+    start_offset: int
+    end_offset: int
+    started_at: float
+    ended_at: float
+    prompts: tuple[str, ...] = ()  # none if a report or the CLI began it; several if more were typed into it
+    answer: str = ""
+    responses: int = 0
+    outcome: Outcome | None = None  # in an open turn: how it would end if nothing followed
+    failure: Failure | None = None
+    conversation_id: str = ""
+
+
+class TurnSplitter:
+    """Takes a transcript's chunks in order, and collects the turns that have `ended`."""
+
+    def __init__(self, *, since: float = 0.0) -> None:
+        self.open: Turn | None = None
+        self.ended: list[Turn] = []
+        self.model = ""  # the one that last answered
+        self.since = since  # until the first turn, older records are an earlier launch's or a fork's copies
+        self._command: Turn | None = None  # it becomes a turn only if the model answers it
+        self._response_id: object = None
         self._has_last_word = False
-        self.has_begun = False
-        self.is_followed = False  # a person has gone on to something else
-        self.ending: Ending | None = None
-        self.answer = ""
-        self.error = ""
+        self._awaits_reports = False
 
     def read(self, chunk: Chunk) -> None:
-        for _, record in chunk.records(ANY_RECORD):
-            if self.is_followed or record.get("isSidechain") or record.get("isCompactSummary"):
+        for offset, record in chunk.records(ANY_RECORD):
+            moment = written_at(record)
+            if moment is None or moment.timestamp() < self.since:
                 continue
-            if not self.has_begun:
-                self.has_begun = self._is_the_prompt(record)
-            elif record.get("type") == "assistant":
-                self._note_response(record)
-            elif record.get("subtype") == "turn_duration":
-                self._note_rest(record)
+            if not record.get("isSidechain") and not record.get("isCompactSummary"):
+                at = moment.timestamp()
+                key = text_at(record, "uuid")[:64] or f"{at}:{offset}"
+                self._note(record, Turn(key, offset, offset, started_at=at, ended_at=at))
+            if self.open:
+                self.since = 0.0
+        self._update(end_offset=chunk.end)
+
+    def close(self) -> None:
+        """Ends the open turn. One that has no outcome by now was cut short."""
+        if self.open:
+            self.ended.append(replace(self.open, outcome=self.open.outcome or Outcome.INTERRUPTED))
+        self.open = self._command = None
+        self._has_last_word = self._awaits_reports = False
+
+    def _note(self, record: Record, here: Turn) -> None:
+        """`here` is the turn that would begin with this record."""
+        if record.get("type") == "assistant":
+            self._note_response(record, here)
+        elif record.get("subtype") == "turn_duration":
+            self._note_rest(record, here)
+        else:
+            for message in messages_of(record):
+                self._note_input(_as_typed(record, message), record, here)
+
+    def _note_input(self, message: Message, record: Record, here: Turn) -> None:
+        turn = self.open
+        is_under_way = bool(turn and turn.outcome is None)
+        if message.kind == MessageKind.USER and not message.attached:
+            joins = is_under_way and (self._awaits_reports or record.get("type") == "attachment")
+            if turn and joins:
+                self._update(prompts=(*turn.prompts, message.text))
             else:
-                for message in messages_of(record):
-                    self._note_input(message)
-
-    def _is_the_prompt(self, record: Record) -> bool:
-        moment = written_at(record)
-        if moment is None or moment.timestamp() + CLOCK_SLACK_S < self._typed_at:
-            return False
-        content = section(record, "message").get("content") if record.get("type") == "user" else None
-        if isinstance(content, str):  # whatever it looks like
-            return paste.arrived_as(self._prompt, content)
-        said = [message.text for message in messages_of(record) if message.kind == MessageKind.USER]
-        return any(paste.arrived_as(self._prompt, text) for text in said)
-
-    def _note_response(self, record: Record) -> None:
-        response, messages = section(record, "message"), messages_of(record)
-        if record.get("isApiErrorMessage"):
-            self.ending = Ending.ACCOUNT_REFUSED if refusals.cause(record) else Ending.API_ERROR
+                self._begin(replace(here, prompts=(message.text,)))
+        elif message.kind == MessageKind.COMMAND and not (is_under_way and turn and turn.responses):
+            self._close_before(here)
+            self._command = replace(here, prompts=(message.text,))
+        elif message.is_report:
+            is_soon = turn is not None and here.started_at - turn.ended_at < REPORT_JOINS_WITHIN_S
+            if is_under_way or (is_soon and turn and turn.outcome == Outcome.DONE):
+                self._go_on(here)
+            else:
+                self._begin(here)
+        elif message.kind == MessageKind.NOTICE and message.text.startswith(INTERRUPTION):
             self._has_last_word = False
-            self.error = "\n".join(message.text for message in messages) or "The API failed."
+            self._update(outcome=Outcome.INTERRUPTED, ended_at=here.ended_at)
+        elif message.kind == MessageKind.TOOL_RESULT and turn and turn.outcome != Outcome.INTERRUPTED:
+            self._go_on(here)
+
+    def _note_response(self, record: Record, here: Turn) -> None:
+        response = section(record, "message")
+        is_error = bool(record.get("isApiErrorMessage"))
+        if text_at(response, "model") == FILLER_MODEL and not is_error:
             return
-        if text_at(response, "model") == "<synthetic>":  # the CLI's own filler, as on a resume
+        turn = self.open or self._command or here
+        self.open, self._command = turn, None
+        if turn.outcome == Outcome.INTERRUPTED:  # the rest of a response that Esc cut off
             return
-        for message in messages:
+        if is_error:
+            self._has_last_word = False
+            self._update(outcome=Outcome.FAILED, failure=failures.parse(record), ended_at=here.ended_at)
+            return
+        self.model = text_at(response, "model")[:200] or self.model
+        answer = turn.answer
+        for message in messages_of(record):
             self._has_last_word = message.kind != MessageKind.TOOL_CALL
             if message.kind == MessageKind.ASSISTANT:
-                goes_on = self.answer and response.get("id") == self._response_id
-                self.answer = f"{self.answer}\n\n{message.text}" if goes_on else message.text
+                goes_on = answer and response.get("id") == self._response_id
+                answer = f"{answer}\n\n{message.text}" if goes_on else message.text
                 self._response_id = response.get("id")
-        self.ending = None if response.get("stop_reason") in UNFINISHED else Ending.ANSWERED
+        self._update(
+            answer=answer[:MAX_ANSWER],
+            responses=turn.responses + 1,
+            outcome=None if response.get("stop_reason") in UNFINISHED else Outcome.DONE,
+            failure=None,
+            ended_at=here.ended_at,
+        )
 
-    def _note_rest(self, record: Record) -> None:
-        """The CLI counts the agents and workflows that are still to report."""
-        if any(name.startswith("pending") and count for name, count in record.items()):
-            self.ending = None
+    def _note_rest(self, record: Record, here: Turn) -> None:
+        """In this record the CLI counts the agents and workflows that are still to report."""
+        if self.open is None or self.open.outcome in (Outcome.FAILED, Outcome.INTERRUPTED):
+            return
+        self._awaits_reports = any(name.startswith("pending") and count for name, count in record.items())
+        if self._awaits_reports:
+            self._update(outcome=None)
         elif self._has_last_word:  # a gateway may give no stop reason
-            self.ending = Ending.ANSWERED
+            self._update(outcome=Outcome.DONE, ended_at=here.ended_at)
 
-    def _note_input(self, message: Message) -> None:
-        if (
-            self.ending != Ending.ANSWERED
-            and message.kind == MessageKind.USER
-            and message.text == self._go_on
-        ):
-            self.ending = None
-        elif message.kind in (MessageKind.USER, MessageKind.COMMAND) and self.ending:
-            self.is_followed = True
-        elif message.kind == MessageKind.NOTICE and message.text.startswith("[Request interrupted"):
-            self.ending, self._has_last_word = Ending.INTERRUPTED, False
-        elif message.kind == MessageKind.TOOL_RESULT or message.is_report:
-            self.ending, self._has_last_word = None, False
+    def _begin(self, turn: Turn) -> None:
+        self._close_before(turn)
+        self.open = turn
+
+    def _close_before(self, here: Turn) -> None:
+        self._update(end_offset=here.start_offset)
+        self.close()
+
+    def _go_on(self, here: Turn) -> None:
+        self._has_last_word = False
+        self._update(outcome=None, ended_at=here.ended_at)
+
+    def _update(self, **fields: Any) -> None:
+        if self.open:
+            self.open = replace(self.open, **fields)
+
+
+def _as_typed(record: Record, message: Message) -> Message:
+    """A person's message is a prompt, even if it looks like one of the CLI's notices."""
+    if message.kind == MessageKind.NOTICE and section(record, "origin").get("kind") == "human":
+        content = section(record, "message").get("content")
+        return Message(MessageKind.USER, content if isinstance(content, str) else message.text)
+    return message
+
+
+def split(chunks: Iterable[Chunk]) -> list[Turn]:
+    """The turns of a transcript that is no longer written to."""
+    splitter = TurnSplitter()
+    for chunk in chunks:
+        splitter.read(chunk)
+    splitter.close()
+    return splitter.ended

@@ -1,6 +1,6 @@
 """What API views are built from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 from django.contrib.auth.models import User
@@ -38,6 +38,13 @@ class Guarded(APIView):
         serializer = form(data=data, partial=partial)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+    def refuse_fields(self, *known: str) -> None:
+        """Refuses a body with any other field. Routes of the first release ignore such a field instead."""
+        if not isinstance(self.request.data, Mapping):
+            raise serializers.ValidationError("The body must be a JSON object.")
+        if unknown := [name for name in self.request.data if name not in known]:
+            raise serializers.ValidationError({unknown[0][:100]: "This route has no such field."})
 
 
 class AnyAcceptHeader(BaseContentNegotiation):

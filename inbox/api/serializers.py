@@ -49,7 +49,7 @@ class DetailsSerializer(serializers.Serializer[Any]):
 
 
 class CardSerializer(serializers.ModelSerializer[Card]):
-    kind = serializers.CharField(help_text="permission, question, plan or dialog. Other kinds may appear.")
+    kind = serializers.CharField(help_text="permission, question, plan, dialog, failed_turn or another.")
     session_id = serializers.IntegerField(allow_null=True)
     holds = serializers.SerializerMethodField(help_text="Whether its agent waits for the answer.")
     details = DetailsSerializer()

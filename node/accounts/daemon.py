@@ -5,8 +5,9 @@ from pathlib import Path
 import psutil
 
 from claude_code.config_folder.daemon import HOST_MARKER, ROSTER_FILE, parse_roster
-from claude_code.config_folder.status import Status, is_same_process, read_status
+from claude_code.config_folder.status import Status
 from common import json_files
+from node.accounts import status_files
 from node.accounts.data import Roster
 
 
@@ -18,7 +19,9 @@ def roster(config_dir: str) -> Roster:
 def _is_host(pid: int, started: object) -> bool:
     """Whether this process hosts a worker. Idle spares bear the marker too, so its start time must match."""
     try:
-        return is_same_process(pid, started) and HOST_MARKER in " ".join(psutil.Process(pid).cmdline())
+        return status_files.is_same_process(pid, started) and HOST_MARKER in " ".join(
+            psutil.Process(pid).cmdline()
+        )
     except psutil.Error:
         return False
 
@@ -27,5 +30,5 @@ def status_of(config_dir: Path, short: str) -> Status | None:
     """A worker's status. The program that attaches to a worker writes none of its own."""
     for worker in roster(str(config_dir)).workers:
         if worker.short == short and worker.live:
-            return read_status(config_dir, worker.cli_pid, since=0)
+            return status_files.read(config_dir, worker.cli_pid)
     return None

@@ -1,5 +1,6 @@
 """All that the node needs to start, drive and watch a holder."""
 
+from .change_watch import ChangeWatch
 from .control import Holder, ScreenText
 from .ending import Ending, read_ending
 from .errors import HolderGone, HolderIncompatible, HolderRefused, HolderStartError, HolderTimeout
@@ -8,6 +9,7 @@ from .orphans import is_running, sweep
 from .viewer import Viewer, ViewerSink
 
 __all__ = [
+    "ChangeWatch",
     "Ending",
     "Holder",
     "HolderGone",

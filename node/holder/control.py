@@ -33,6 +33,7 @@ class ScreenText:
     bright: str  # with faint cells as spaces, which tells a placeholder from a draft
     cols: int
     rows: int
+    version: int | None = None  # the first release's holders give none, and cannot be asked to await a change
 
 
 class Holder:
@@ -47,7 +48,9 @@ class Holder:
 
     def screen(self) -> ScreenText:
         result = self._ask(Kind.SCREEN, b"", self.timeout)
-        return ScreenText(result["text"], result["bright"], result["cols"], result["rows"])
+        return ScreenText(
+            result["text"], result["bright"], result["cols"], result["rows"], result.get("version")
+        )
 
     def type_once(self, key: str, data: bytes, *, quiet_s: float = 0.0) -> Typed:
         """Types `data` unless `key` was typed before.

@@ -17,6 +17,7 @@ HELLO = struct.Struct("!H")  # version
 SIZE = struct.Struct("!HH?")  # columns, rows, and "claim" or "owner"
 ACK = struct.Struct("!I")  # bytes consumed
 TYPE_ONCE = struct.Struct("!dB")  # quiet seconds, length of the key; then the key and the data
+SCREEN_VERSION = struct.Struct("!Q")
 
 
 class Kind(IntEnum):
@@ -28,6 +29,7 @@ class Kind(IntEnum):
     TYPE_ONCE = 12
     HAS_TYPED = 13
     STOP = 14
+    AWAIT_CHANGE = 15
 
     INPUT = 20
     RESIZE = 21

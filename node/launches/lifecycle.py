@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from claude_code.config_folder.status import find_status
 from common import files, home
 from common.locks import KeyedLocks
+from node.accounts import status_files
 from node.holder import client as holder
 from node.holder import ending as ending_file
 from node.holder import mark
@@ -108,7 +108,7 @@ def quiet_s(places: Places, *, pid: int, config_dir: str | None) -> float:
 
 def _has_jobs(pid: int, config_dir: str | None) -> bool:
     if config_dir is not None:
-        status = find_status(Path(config_dir), pid, since=0)
+        status = status_files.find(Path(config_dir), pid)
         return status is None or status.has_jobs  # one that cannot be read may have some
     try:
         return bool(psutil.Process(pid).children())

@@ -21,7 +21,7 @@ from operations.purge.scope import Scope
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from review.worktrees import BRANCH_PREFIX
 from sessions_app import naming
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session, Turn
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
 from transcripts.models.history import PURGED
 from transcripts.scanning import readers
@@ -112,6 +112,11 @@ def tasks_and_runs(scope: Scope) -> None:
     tasks.update(text=PURGED, answer="", detail=WAS_PURGED)
     runs.update(answer="", detail=WAS_PURGED, denied=[])
     changes.announce(TASKS_TOPIC)
+
+
+def turns(scope: Scope) -> None:
+    Turn.objects.filter(conversation_id=scope.conversation_id).delete()
+    changes.announce(SESSIONS_TOPIC)
 
 
 def prompts(scope: Scope) -> None:

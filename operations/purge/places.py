@@ -31,6 +31,7 @@ WITH_WORDS = (
     Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash")),
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
+    Place(erasers.turns, {"turns": "prompt answer summary error"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
     Place(erasers.branch_names, {"worktrees": "branch"}),
@@ -91,13 +92,14 @@ COLUMNS_WITHOUT_WORDS = {
     "session_vitals": "windows",
     "sessions": (
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
-        "status activity waiting_for model persona_snapshot persona_prompt config_snapshot"
+        "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot"
     ),
     "tasks": "state claude_session_id task_owner created_by",
     "transcript_cursors": "reader fingerprint stamp problems",
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
     "trashed_conversations": "conversation_id",
+    "turns": "conversation_id key outcome cause",
     "usage_cost_states": "key claude_session_id by_model parent_id",
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",

@@ -9,9 +9,10 @@ from common.errors import NotFound
 from core import audit, changes, nodes
 from core.background import Loop
 from node.launches.data import Presence, ProgramExit
-from sessions_app import conversations, locks
+from sessions_app import locks
 from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
+from sessions_app.monitoring import recording
 from sessions_app.queue import prompt_queue
 
 LAST_LINES = 6
@@ -51,6 +52,7 @@ def refuse(session: Session, reason: str) -> None:
 
 
 def _end_processes(session: Session) -> None:
+    recording.catch_up(session)  # a resume must know of a Shift+Tab that came just before
     nodes.local().launches.stop(str(session.launch_id))
 
 
@@ -89,7 +91,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
     launches = nodes.local().launches
     ending = launches.conclude(str(session.launch_id), is_agent=not session.is_shell)
     if not session.is_shell:
-        conversations.Follower().read(session)
+        recording.record_last_turns(session)
     undoing.run(session.last_launch.undo)
     launches.release(str(session.launch_id))
     was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot

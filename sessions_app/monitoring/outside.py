@@ -1,26 +1,27 @@
 """Agents that run on an account's folder without Commander. It lists them, and leaves them alone."""
 
-import os
+import contextlib
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-import psutil
-
 from claude_code.config_folder import daemon
-from claude_code.config_folder.status import Status, live_statuses
 from claude_code.transcript.records import storable
 from core import changes, nodes
 from core.background import Loop
 from core.models import Account
+from node.observing.data import OutsideAgent
 from sessions_app.models import LaunchMode, Session
 from transcripts.models import Outline
 
 TOPIC = "outside"
-LOOK_S = 1.5
+WALK_S = 5.0  # a CLI that is killed changes no file
+CALM_S = 1.0
 
 
 @dataclass(frozen=True)
-class OutsideAgent:
+class ListedAgent:
     pid: int
     claude_session_id: str
     title: str
@@ -33,58 +34,62 @@ class OutsideAgent:
     daemon: daemon.Worker | None
 
 
-def agents() -> list[OutsideAgent]:
+def agents() -> list[ListedAgent]:
     running = Session.objects.filter(status=Session.Status.RUNNING).exclude(launch__mode=LaunchMode.SHELL)
     own = dict(running.values_list("claude_session_id", "launch__pid"))
-    pids = {os.getpid(), *filter(None, own.values())}
     # While a launch has no pid yet, its conversation tells it apart.
     skipped = {name for name, pid in own.items() if pid is None}
     skipped |= set(running.filter(launch__mode=LaunchMode.ATTACH).values_list("claude_session_id", flat=True))
-    folders = {os.path.realpath(account.config_dir): account for account in Account.objects.reverse()}
-    found = []
-    for account in folders.values():
-        statuses = [
-            status
-            for status in live_statuses(account.config.path, without=pids)
-            if status.conversation_id not in skipped and not _descends_from(status.pid, pids)
-        ]
-        workers = nodes.local().accounts.roster(account.config_dir).workers if statuses else []
-        by_pid = {worker.cli_pid: worker for worker in workers if worker.live}
-        found += [_described(status, account, by_pid.get(status.pid)) for status in statuses]
-    return sorted(found, key=lambda agent: agent.pid)
+    accounts = list(Account.objects.all())
+    by_folder = {account.config_dir: account for account in reversed(accounts)}
+    found = nodes.local().observing.outside_agents(
+        [account.config_dir for account in accounts], [pid for pid in own.values() if pid]
+    )
+    return [
+        _listed(agent, by_folder[agent.config_dir])
+        for agent in found
+        if agent.status.conversation_id not in skipped
+    ]
 
 
-def _descends_from(pid: int, ancestors: set[int]) -> bool:
-    """Holders are detached, so below the server there are only its own one-shot calls."""
-    try:
-        return any(parent.pid in ancestors for parent in psutil.Process(pid).parents())
-    except psutil.Error:
-        return True  # it has just ended
-
-
-def _described(status: Status, account: Account, worker: daemon.Worker | None) -> OutsideAgent:
+def _listed(agent: OutsideAgent, account: Account) -> ListedAgent:
+    status = agent.status
     told = Outline.objects.filter(pk=status.conversation_id).values_list("title", "first_prompt").first()
-    return OutsideAgent(
+    return ListedAgent(
         pid=status.pid,
         claude_session_id=status.conversation_id,
         title=storable(next(filter(None, [*(told or ()), status.name]), "Claude Code")[:200]),
         cwd=storable(status.cwd),
         activity=status.activity,
-        waiting_for=storable(status.waiting_for[:200]),
+        waiting_for=storable(status.waiting_for),
         activity_since=datetime.fromtimestamp(min(max(status.changed_at, 0), 2**32), UTC),
         account_id=account.pk,
         account_name=account.name,
-        daemon=worker,
+        daemon=agent.worker,
     )
 
 
-class Lookout(Loop):
-    def __init__(self) -> None:
-        super().__init__("lookout", self._look)
-        self._last: list[OutsideAgent] = []
+class OutsideAgentMonitor(Loop):
+    """Announces a change to the list of outside agents."""
 
-    def _look(self) -> float:
-        if (found := agents()) != self._last:
-            self._last = found
-            changes.announce(TOPIC)
-        return LOOK_S
+    def __init__(self) -> None:
+        super().__init__("outside agent monitor", self._compare)
+        self._last: list[ListedAgent] = []
+        self._walk_at = 0.0
+
+    def _compare(self) -> float:
+        folders = list(Account.objects.values_list("config_dir", flat=True))
+        if nodes.local().observing.statuses_have_changed(folders) or time.monotonic() >= self._walk_at:
+            self._walk_at = time.monotonic() + WALK_S
+            if (found := agents()) != self._last:
+                self._last = found
+                changes.announce(TOPIC)
+        return CALM_S
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with super().running():
+                yield
+        finally:
+            nodes.local().observing.statuses_have_changed([])  # so that no folder stays watched

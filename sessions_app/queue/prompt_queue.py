@@ -1,31 +1,34 @@
-"""The prompts that wait for an agent, and what became of each. `delivery` types them."""
+"""The prompts that wait for an agent, and what became of each. `sender` types them."""
 
+import re
 import textwrap
-import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Max
+from django.utils import timezone
 
 from claude_code.terminal import paste
 from common.errors import Conflict, Refusal
 from core import audit, changes
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchOptions
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, LaunchMode, QueuedPrompt, Session
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, LaunchMode, QueuedPrompt, Session, Turn
+from sessions_app.queue import pausing
 
 State = QueuedPrompt.State
 Kind = QueuedPrompt.Kind
 
 MAX_PROMPT_BYTES = 256 * 1024
 MAX_QUEUED = 200
+# Commander's own prompts go before all others, and a pause does not hold them.
 BOOT_POSITION = -1
 COMMAND_POSITION = -2
 COMPACTION_POSITION = -3
-CLOCK_SLACK_S = 0.002  # transcripts keep whole milliseconds
 UNDELIVERED = (State.QUEUED, State.UNKNOWN)
+GO_ON = "Your last turn was cut short, through no fault of yours. Go on from where you stopped."
+ALREADY_TYPED = "This prompt has already been typed. Queue your change as a new one."
 
 
 def check_text(text: str) -> None:
@@ -38,6 +41,11 @@ def check_text(text: str) -> None:
         raise Refusal("The prompt has no visible text.")
 
 
+def check_command(line: str) -> None:
+    if not re.fullmatch(r"/\w[^\n]*", line) or paste.clean(line) != line:
+        raise Refusal("A command is one line that starts with a slash and its name, such as /compact.")
+
+
 def _announce() -> None:
     changes.announce(PROMPTS_TOPIC, SESSIONS_TOPIC)
 
@@ -46,12 +54,17 @@ def label_of(text: str) -> str:
     return textwrap.shorten(text[:400], 80, placeholder="…").removeprefix("…") or f"{text[:79]}…"
 
 
-def _append(session: Session, text: str) -> QueuedPrompt:
+def _append(session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
+    """After a turn has paused the queue, a new prompt is the answer to that, and so goes first."""
     check_text(text)
-    if session.prompts.filter(state=State.QUEUED).count() >= MAX_QUEUED:
+    queued = session.prompts.filter(state=State.QUEUED)
+    if queued.count() >= MAX_QUEUED:
         raise Conflict(f"{MAX_QUEUED} prompts are already queued, which is the limit.", code="QUEUE_FULL")
+    position = _last_position(session)
+    if pausing.lift(session):
+        queued.filter(position__gte=0).update(position=F("position") + position + 1)
     _announce()
-    return session.prompts.create(text=text, label=label_of(text), position=_last_position(session))
+    return session.prompts.create(kind=kind, text=text, label=label_of(text), position=position)
 
 
 def _last_position(session: Session) -> int:
@@ -59,21 +72,38 @@ def _last_position(session: Session) -> int:
 
 
 @transaction.atomic
-def enqueue(*, actor: audit.Actor, session: Session, text: str) -> QueuedPrompt:
+def enqueue(*, actor: audit.Actor, session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
     if session.is_shell:
         raise Conflict(
             "A shell takes no prompts, since it would run them. Type in its terminal.", code="SHELL"
         )
-    prompt = _append(session, text)
+    if kind == Kind.COMMAND:
+        check_command(text := text.strip())
+    prompt = _append(session, text, kind)
     audit.record(actor, "prompt.queue", session, prompt=prompt.pk)
     return prompt
 
 
-def put_first(session: Session, text: str) -> None:
-    """A message of Commander's own, ahead of the queue. It is there at most once."""
-    if not session.prompts.filter(state=State.QUEUED, text=text).exists():
-        session.prompts.create(text=text, label=label_of(text), position=BOOT_POSITION)
-        _announce()
+def go_on(session: Session, *, repeats_prompt: bool = False) -> None:
+    """Tells the agent to take up its last turn, ahead of the queue. It is told at most once.
+
+    With `repeats_prompt`, a turn that the model never responded to gets its own prompt again.
+    """
+    current = Session.objects.get(pk=session.pk)
+    turn = current.paused_after or current.last_turn
+    if turn is None or turn.outcome == Turn.Outcome.DONE:
+        turn = Turn()
+    pausing.lift(session)
+    if session.prompts.filter(state=State.QUEUED, kind=Kind.GO_ON).exists():
+        return
+    asked = turn.origin.text if turn.origin else turn.prompt
+    is_repeatable = asked and not turn.has_output and not paste.is_command(asked)
+    fits = len(asked.encode()) <= MAX_PROMPT_BYTES
+    text = asked if repeats_prompt and is_repeatable and fits else GO_ON
+    session.prompts.create(
+        kind=Kind.GO_ON, text=text, label=label_of(text), position=BOOT_POSITION, continues=turn.origin
+    )
+    _announce()
 
 
 def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) -> str:
@@ -98,7 +128,7 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
 
 
 def queue_startup_commands(session: Session, lines: Sequence[str]) -> None:
-    """They go before the boot prompt. Only lines that the descriptor has passed may come here."""
+    """Queues commands before the boot prompt. Only lines that the descriptor has passed may come here."""
     session.prompts.filter(kind=Kind.COMMAND, position=COMMAND_POSITION).delete()
     for number, line in enumerate(lines, start=1):
         label = f"Applying startup command {number}/{len(lines)}"
@@ -106,7 +136,7 @@ def queue_startup_commands(session: Session, lines: Sequence[str]) -> None:
 
 
 def set_compaction(session: Session, *, is_wanted: bool) -> None:
-    """One that an earlier launch never typed is not owed to this one."""
+    """Queues a launch's /compact. One that an earlier launch never typed is dropped."""
     session.prompts.filter(kind=Kind.COMMAND, position=COMPACTION_POSITION).delete()
     if is_wanted:
         session.prompts.create(
@@ -115,9 +145,13 @@ def set_compaction(session: Session, *, is_wanted: bool) -> None:
 
 
 def move(prompt: QueuedPrompt, state: str, *, detail: str = "", **fields: Any) -> bool:
-    """False if the prompt has changed since it was read."""
+    """Changes a prompt's state. False if the prompt has changed since it was read."""
     unchanged = QueuedPrompt.objects.filter(
-        pk=prompt.pk, state=prompt.state, attempt=prompt.attempt, position=prompt.position
+        pk=prompt.pk,
+        state=prompt.state,
+        attempt=prompt.attempt,
+        position=prompt.position,
+        held_at=prompt.held_at,
     )
     fields |= {"state": state, "detail": detail}
     if not unchanged.update(**fields):
@@ -128,28 +162,64 @@ def move(prompt: QueuedPrompt, state: str, *, detail: str = "", **fields: Any) -
     return True
 
 
-def confirm(session_id: int, received: str, *, at: float) -> None:
-    """The CLI reported a message. Only the last prompt typed before then can be that one."""
-    moment = datetime.fromtimestamp(at + CLOCK_SLACK_S, UTC)
-    typed = (
-        QueuedPrompt.objects.filter(session_id=session_id, sent_at__lte=moment).order_by("-sent_at").first()
+@transaction.atomic
+def claim(session: Session, prompt: QueuedPrompt) -> bool:
+    """Marks a prompt as being typed. False if it, or the queue, has changed since they were read."""
+    unchanged = Session.objects.filter(
+        pk=session.pk,
+        status=Session.Status.RUNNING,
+        launch=session.launch_id,
+        paused_by=session.paused_by,
+        paused_after=session.paused_after_id,
     )
-    if typed and typed.state != State.CONFIRMED and paste.arrived_as(typed.text, received):
-        # The supervisor may be giving it up at this moment.
-        same_attempt = QueuedPrompt.objects.filter(pk=typed.pk, attempt=typed.attempt)
-        same_attempt.update(state=State.CONFIRMED, detail="")
+    if not unchanged.select_for_update(no_key=True).exists():
+        return False
+    first = session.prompts.filter(state=State.QUEUED).values_list("pk", flat=True).first()
+    if first != prompt.pk or not move(prompt, State.SENDING, sent_at=timezone.now()):
+        return False
+    Launch.objects.filter(pk=session.last_launch.pk).update(typed_prompt=prompt)
+    return True
+
+
+@transaction.atomic
+def unclaim(prompt: QueuedPrompt) -> None:
+    """Puts back a prompt that turned out not to have been typed."""
+    if move(prompt, State.QUEUED, sent_at=None):
+        Launch.objects.filter(typed_prompt=prompt).update(typed_prompt=None)
+
+
+def is_turn_due(launch: Launch) -> bool:
+    """Whether a message has been typed whose turn has not ended."""
+    typed = launch.typed_prompt
+    return typed is not None and not typed.is_command and typed.state not in UNDELIVERED
+
+
+def would_confirm(launch: Launch, received: Sequence[str]) -> bool:
+    """Whether messages that the CLI reports include the last one typed, which is not confirmed yet."""
+    typed = launch.typed_prompt
+    if typed is None or typed.state == State.CONFIRMED:
+        return False
+    return any(paste.arrived_as(typed.text, text) for text in received)
+
+
+def confirm(launch: Launch, received: Sequence[str]) -> None:
+    if launch.typed_prompt and would_confirm(launch, received):
+        # Whatever its state is by now: the sender may be giving it up at this moment.
+        typed = QueuedPrompt.objects.filter(pk=launch.typed_prompt.pk, attempt=launch.typed_prompt.attempt)
+        typed.update(state=State.CONFIRMED, detail="")
         _announce()
 
 
 def on_prompt_submitted(call: HookCall) -> None:
-    confirm(call.session.pk, str(call.payload.get("prompt", "")), at=time.time())
+    confirm(call.session.last_launch, [str(call.payload.get("prompt", ""))])
 
 
 @transaction.atomic
 def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
-    # `sent_at` stays: if the first attempt is still in the input box, an Enter there confirms this one.
+    # If the first attempt is still in the input box, an Enter there confirms this one.
     if prompt.state != State.UNKNOWN or not move(prompt, State.QUEUED, attempt=prompt.attempt + 1):
         raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
+    pausing.lift(prompt.session)
     audit.record(actor, "prompt.resend", prompt.session, prompt=prompt.pk)
     return prompt
 
@@ -157,29 +227,44 @@ def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
 @transaction.atomic
 def edit(*, actor: audit.Actor, prompt: QueuedPrompt, text: str) -> QueuedPrompt:
     if prompt.is_command:
-        raise Conflict("A startup command cannot be edited. Remove it instead.")
+        raise Conflict("A command cannot be edited. Remove it instead.")
     check_text(text)
     label = label_of(text) if prompt.kind == Kind.MESSAGE else prompt.label
-    # A new attempt, so that a courier which has read the old text cannot type it.
+    # A new attempt, so that a sender which has read the old text cannot type it.
     queued = QueuedPrompt.objects.filter(pk=prompt.pk, state=State.QUEUED)
-    if not queued.update(text=text, label=label, attempt=F("attempt") + 1):
-        raise Conflict("This prompt has already been typed. Queue your change as a new one.", code="TYPED")
+    if not queued.update(text=text, label=label, attempt=F("attempt") + 1, held_at=None):
+        raise Conflict(ALREADY_TYPED, code="TYPED")
     audit.record(actor, "prompt.edit", prompt.session, prompt=prompt.pk)
     _announce()
     prompt.refresh_from_db()
     return prompt
 
 
+def hold_for_edit(prompt: QueuedPrompt) -> None:
+    """Makes the queue wait at this prompt for a minute, so that its old text is not sent."""
+    if not QueuedPrompt.objects.filter(pk=prompt.pk, state=State.QUEUED).update(held_at=timezone.now()):
+        raise Conflict(ALREADY_TYPED, code="TYPED")
+    changes.announce(PROMPTS_TOPIC)
+
+
+def release(prompt: QueuedPrompt) -> None:
+    QueuedPrompt.objects.filter(pk=prompt.pk).update(held_at=None)
+    changes.announce(PROMPTS_TOPIC)
+
+
 @transaction.atomic
 def reorder(*, actor: audit.Actor, session: Session, ids: Sequence[int]) -> None:
-    """`ids` names each queued message once. Startup commands and the boot prompt stay ahead of them."""
-    queued = session.prompts.filter(state=State.QUEUED, kind=Kind.MESSAGE)
-    if sorted(ids) != sorted(queued.select_for_update().values_list("pk", flat=True)):
+    """Orders the queue. `ids` names each queued message once. A command that it omits keeps its place."""
+    movable = session.prompts.filter(state=State.QUEUED, position__gte=0)
+    kinds = dict(movable.select_for_update().values_list("pk", "kind"))
+    messages = {prompt_id for prompt_id, kind in kinds.items() if kind == Kind.MESSAGE}
+    if len(set(ids)) != len(ids) or not messages <= set(ids) <= kinds.keys():
         raise Conflict(
             "The queue has changed. Read it again, and name each queued message once.", code="QUEUE_CHANGED"
         )
-    for position, prompt_id in enumerate(ids, start=_last_position(session) + 1):
-        queued.filter(pk=prompt_id).update(position=position)
+    named = iter(ids)
+    for position, prompt_id in enumerate(kinds, start=_last_position(session) + 1):
+        movable.filter(pk=next(named) if prompt_id in ids else prompt_id).update(position=position)
     audit.record(actor, "prompt.reorder", session, prompts=list(ids))
     _announce()
 
@@ -194,7 +279,8 @@ def withdraw(*, actor: audit.Actor, prompt: QueuedPrompt) -> None:
 
 
 def settle(session: Session) -> list[str]:
-    """For a launch that has ended. Returns the labels of the prompts that have not arrived."""
+    """Tidies the queue of a launch that has ended. Returns the labels of undelivered prompts."""
+    pausing.lift(session)
     session.prompts.filter(state=State.SENDING).update(
         state=State.UNKNOWN, detail="The session ended before Claude Code confirmed it."
     )

@@ -6,19 +6,19 @@ from datetime import datetime
 
 import pytest
 
-from accounts_app.stalls import GO_ON
 from claude_code.program.scripted_model import ScriptedModel, error, hold, text
+from sessions_app.queue.prompt_queue import GO_ON
 from tests.support.lab import QUIET_CLI
 from tests.support.waiting import wait_for
 
 RESETS_AT = int(time.time()) + 7200
 
 
-def quota_headers(five_hour, *, status="allowed"):
+def quota_headers(five_hour, *, status="allowed", window="five_hour", resets_at=RESETS_AT):
     values = {
         "status": status,
-        "reset": RESETS_AT,
-        "representative-claim": "five_hour",
+        "reset": resets_at,
+        "representative-claim": window,
         "5h-utilization": five_hour,
         "5h-reset": RESETS_AT,
         "7d-utilization": 0.1,
@@ -175,3 +175,21 @@ def test_accounts_that_share_a_folder_each_pay_their_own_part_of_a_turn_that_mov
     agent.wait_for_screen("FROM-THE-SECOND")
     requests = lambda: {row["name"]: row["requests"] for row in api.ok("GET", "/usage/stats")["byAccount"]}  # noqa: E731
     agent.wait(lambda: requests() == {"Default": 1, "Twin": 1}, "one response each")
+
+
+def test_try_again_closes_the_menu_of_a_weekly_limit_and_goes_on(commander, lab):
+    subscribe(commander)
+    lab.model.refusal = error(429, "rate_limit_error")
+    in_days = RESETS_AT + 3 * 86_400
+    lab.model.response_headers = quota_headers(0.2, status="rejected", window="seven_day", resets_at=in_days)
+    agent = commander.launch(task="Begin.")
+    agent.send("Queued.")
+    agent.wait_for_screen("What do you want to do?")
+    card = the_card(commander, agent)
+    assert (card["kind"], agent.row()["waiting_for"]) == ("account_limit", "usage limit")
+
+    lab.model.refusal, lab.model.response_headers = None, {}
+    commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "retry"})
+    agent.settle()
+
+    assert [turn.prompts[-1].strip() for turn in lab.model.turns()[-2:]] == [GO_ON, "Queued."]

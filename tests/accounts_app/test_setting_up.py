@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from accounts_app import account_cards, keeper, logins
-from accounts_app.models import Standing
+from accounts_app.models import AccountState
 from claude_code.config_folder.sharing import SHAREABLE
 from claude_code.program.one_shot import Question
 from claude_code.program.scripted_model import ScriptedModel
@@ -112,10 +112,10 @@ def test_a_login_that_runs_out_is_noticed_with_no_session_and_takes_no_move(
     monkeypatch.setattr(keeper, "ROUTINE_PROBE_S", 0)
     log_in(other, **ending_at(1_900_000_000_000))
     keeper.Keeper()._tick()
-    assert (Standing.objects.get(pk=other.pk).login_expires_at.year, cards.pending().count()) == (2030, 0)
+    assert (AccountState.objects.get(pk=other.pk).login_expires_at.year, cards.pending().count()) == (2030, 0)
 
     log_in(other, **ending_at(1_700_000_000_000))
-    Standing.objects.filter(pk=other.pk).update(login_expires_at=timezone.now() - timedelta(hours=1))
+    AccountState.objects.filter(pk=other.pk).update(login_expires_at=timezone.now() - timedelta(hours=1))
     keeper.Keeper()._tick()
 
     assert [card.title for card in cards.pending()] == ["Log in to Other"]
@@ -152,5 +152,5 @@ def test_a_login_that_ends_well_clears_the_card_and_spares_the_onboarding(admin,
     admin.post(path)
 
     wait_for(lambda: admin.get(path).data["state"] == "succeeded", "its end")
-    assert Standing.objects.get(pk=offline.pk).logged_out_since is None
+    assert AccountState.objects.get(pk=offline.pk).logged_out_since is None
     assert json.loads(offline.config.state_file.read_text())["hasCompletedOnboarding"]

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from accounts_app.models import Standing
+from accounts_app.models import AccountState
 from automation import local_access, polling, tasks
 from automation.models import Task
 from core import accounts
@@ -78,7 +78,7 @@ def test_a_queued_task_says_what_it_waits_for(admin, project, django_assert_max_
     running(project, persona_id="developer", polling=True, activity="idle")
     assert queue(admin, project).json()["detail"] == ""
 
-    Standing.objects.create(account=accounts.default(), limited_until=timezone.now() + timedelta(hours=1))
+    AccountState.objects.create(account=accounts.default(), limited_until=timezone.now() + timedelta(hours=1))
     with django_assert_max_num_queries(10):
         assert "at its limit until" in admin.get("/api/tasks").json()["results"][-1]["detail"]
 

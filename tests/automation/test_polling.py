@@ -67,7 +67,7 @@ def test_tasks_wait_for_a_draft_a_limit_and_a_cap_and_esc_interrupts_one(command
     def set_limit(until):
         code = (
             "import datetime as d; from accounts_app.models import *; from core import accounts, changes; "
-            f"Standing(account=accounts.default(), limited_until={until}).save(); "
+            f"AccountState(account=accounts.default(), limited_until={until}).save(); "
             "changes.announce(QUOTA_TOPIC)"
         )
         commander.run("shell", "-c", code).check_returncode()
@@ -142,3 +142,56 @@ def test_200_tasks_and_4_sessions_outlast_a_killed_server_with_none_repeated_or_
     ]
     assert {task["session_id"] for task in tasks} == {agent.id for agent in agents}
     assert all(task["cost_usd"] > 0 for task in tasks)
+
+
+def test_esc_before_a_tasks_first_output_says_why_polling_stops_and_a_retry_runs_it_once(commander, lab):
+    release = threading.Event()
+    lab.model.scripts["slow"] = [[hold(release), text("At last.")]]
+    slow, following = add(commander, "RUN:slow"), add(commander, "Next.")
+    agent = commander.launch("developer", polling=True)
+    agent.wait(lambda: deliveries(lab)["RUN:slow"], "the task")
+    agent.terminal().type("\x1b")
+
+    reached(agent, slow, "interrupted")
+    assert "A turn was interrupted" in reached(agent, following, "queued")["detail"]
+    release.set()
+    commander.api.ok("POST", f"/tasks/{slow}/retry")
+
+    assert reached(agent, slow, "done")["answer"] == "At last."
+    reached(agent, following, "done")
+    assert "".join(lab.model.turns()[-1].prompts).count("RUN:slow") == 1
+
+
+def test_a_failure_that_the_other_tasks_would_meet_stops_them_and_try_again_finishes_it(commander, lab):
+    agent = commander.launch("developer", polling=True)
+    agent.settle()
+    lab.model.refusal = error(404, "not_found_error")
+    first, second = add(commander, "First."), add(commander, "Second.")
+
+    reached(agent, first, "failed")
+    assert "A turn failed" in reached(agent, second, "queued")["detail"]
+    lab.model.refusal = None
+    (card,) = agent.wait(lambda: commander.api.results("/approvals"), "the card")
+    commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "retry"})
+
+    assert [reached(agent, task_id, "done")["attempt"] for task_id in (first, second)] == [1, 1]
+
+
+def test_a_limit_on_one_model_stops_only_that_models_tasks(commander, lab):
+    subscribe(commander)
+    opus = commander.create(persona_id="developer", model_override="opus")
+    opus.launch(polling=True)
+    sonnet = commander.launch("tester", polling=True)
+    for agent in (opus, sonnet):
+        agent.settle()
+    lab.model.refusal = error(429, "rate_limit_error")
+    lab.model.response_headers = quota_headers(0.2, status="rejected", window="seven_day_opus")
+    add(commander, "First.")
+    second = add(commander, "Second.")
+    opus.wait_until(waiting_for="usage limit")
+    lab.model.refusal, lab.model.response_headers = None, {}
+
+    assert reached(sonnet, add(commander, "Test it.", "tester"), "done")["answer"] == ANSWER
+    assert "at its limit" in reached(opus, second, "queued")["detail"]
+    (card,) = opus.wait(lambda: commander.api.results("/approvals"), "the card")
+    assert (card["title"], "One session" in card["summary"]) == ("Default is at its limit for opus", True)

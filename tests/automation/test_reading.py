@@ -1,4 +1,4 @@
-"""The readers behind tasks and `attach`, on made-up bytes."""
+"""The readers behind caps and `attach`, on made-up bytes."""
 
 import itertools
 import json
@@ -9,65 +9,11 @@ import pytest
 from automation.client import arguments, streams
 from claude_code.hooks import pausing
 from claude_code.transcript.records import Chunk
-from claude_code.transcript.turns import Ending, Turn
-
-NOW = "2026-01-01T00:00:10Z"
-TYPED_AT = 1767225605.0  # five seconds earlier
-
-
-def said(content, **more):
-    return {"type": "user", "timestamp": NOW, "message": {"content": content}, **more}
 
 
 def replied(words, stop="end_turn", response="msg_1", **more):
     message = {"id": response, "stop_reason": stop, "content": [{"type": "text", "text": words}]}
     return {"type": "assistant", "message": message, **more}
-
-
-def rested(**more):
-    return {"type": "system", "subtype": "turn_duration", **more}
-
-
-PROMPT, REPORT = said("Do it."), said("<task-notification>done</task-notification>")
-DELEGATED = [PROMPT, replied("Started."), rested(pendingBackgroundAgentCount=1)]
-
-
-@pytest.mark.parametrize(
-    ("records", "ending", "answer"),
-    [
-        ([said("Do it.", timestamp="2026-01-01T00:00:00Z"), replied("An earlier time.")], None, ""),
-        ([PROMPT, replied("Looking.", stop="tool_use")], None, "Looking."),
-        ([PROMPT, replied("One."), replied("Two.")], Ending.ANSWERED, "One.\n\nTwo."),
-        ([PROMPT, replied("No reason.", stop=None), rested()], Ending.ANSWERED, "No reason."),
-        (DELEGATED, None, "Started."),
-        ([*DELEGATED, REPORT], None, "Started."),
-        (
-            [*DELEGATED, REPORT, replied("All done.", response="msg_2"), rested()],
-            Ending.ANSWERED,
-            "All done.",
-        ),
-        (
-            [PROMPT, replied("Mine."), said("Next."), replied("Not mine.", response="2")],
-            Ending.ANSWERED,
-            "Mine.",
-        ),
-        ([PROMPT, replied("API Error", isApiErrorMessage=True), rested()], Ending.API_ERROR, ""),
-        (
-            [PROMPT, replied("Ha", stop=None), said("[Request interrupted by user]"), rested()],
-            Ending.INTERRUPTED,
-            "Ha",
-        ),
-        (
-            [PROMPT, [], {"type": "assistant", "message": 7}, {"type": "user", "message": {"content": 7}}],
-            None,
-            "",
-        ),
-    ],
-)
-def test_a_turn_ends_with_its_own_last_answer(records, ending, answer):
-    turn = Turn("Do it.", typed_at=TYPED_AT)
-    turn.read(Chunk("\n".join(map(json.dumps, records)).encode()))
-    assert (turn.ending, turn.answer) == (ending, answer)
 
 
 def test_a_stop_waits_for_its_own_answer_even_if_that_repeats_the_last():

@@ -44,8 +44,6 @@ def test_the_examples_in_the_docs_run(commander, lab, repository):
     examples = re.findall(r"^```sh\n(.*?)^```", "\n".join(pages), re.M | re.S)
     outputs = []
     for example in examples:
-        if "sessions list" in example:  # a run is done before the CLI's status says idle
-            wait_for(lambda: commander.api.ok("GET", "/sessions/1")["activity"] == "idle", "the first agent")
         remote = (
             {"COMMANDER_URL": commander.url, "COMMANDER_TOKEN": commander.token} if "curl" in example else {}
         )

@@ -8,7 +8,7 @@ from core.models import AuditEvent, Project
 from inbox import cards
 from inbox.cards import Action
 from sessions_app.models import Session
-from sessions_app.monitoring import watch
+from sessions_app.monitoring import recording
 
 ACTIONS = [Action("raise", "Raise", "primary", asks="New cap"), Action("look", "Look", link="/usage")]
 
@@ -39,7 +39,7 @@ def test_an_apps_card_holds_its_session_until_the_first_good_answer(acted, clien
     operator, session = client_as("operator"), session_of("operator")
     card = show(session=session, hold="spend cap")
     assert show(session=session) == card
-    assert watch.holds() == {session.pk: "spend cap"}
+    assert recording.holds() == {session.pk: "spend cap"}
 
     def answer(client, **body):
         return client.post(f"/api/approvals/{card.pk}", body)
@@ -52,7 +52,7 @@ def test_an_apps_card_holds_its_session_until_the_first_good_answer(acted, clien
     assert (late.status_code, late.json()["answered_by"]) == (409, "operator")
     assert acted == [("operator", "a", "7")]
     assert [event.actor for event in AuditEvent.objects.filter(action="approval.answer")] == ["operator"]
-    assert watch.holds() == {}
+    assert recording.holds() == {}
     assert show() != card
 
 

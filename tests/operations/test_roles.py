@@ -31,6 +31,7 @@ LEAST_ROLE = {
         GET /api/personas/*/skills /api/personas/*/mcp-bindings /api/mcp/bindings/* /api/skill-packs
         GET /api/models /api/cc/agents /api/cc/config/persona/* /api/projects/*/sessions /api/approvals
         GET /api/sessions /api/sessions/* /api/sessions/*/screen /api/sessions/*/prompts /api/sessions/*/usage
+        GET /api/sessions/*/turns
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
         GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/*
         POST /api/tokens
@@ -44,6 +45,8 @@ LEAST_ROLE = {
         POST /api/cc/sessions/*/launch-config /api/mcp/sessions/*/launch-config
         POST /api/sessions/*/launch /api/sessions/*/stop /api/sessions/*/prompts /api/sessions/*/screenshots
         POST /api/sessions/*/prompts/reorder /api/sessions/*/prompts/*/resend
+        POST /api/sessions/*/prompts/pause /api/sessions/*/prompts/resume
+        POST DELETE /api/sessions/*/prompts/*/hold
         POST DELETE /api/sessions/restore
         PATCH /api/sessions/*/archive
         GET POST /api/vault /api/notifications/channels /api/screenshots /api/prompts

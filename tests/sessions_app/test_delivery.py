@@ -127,13 +127,15 @@ def test_an_unconfirmed_prompt_is_named_and_only_a_person_sends_it_again(command
     # Our hook cannot report, and a hook of the user's own drops the message.
     refusal = {"type": "command", "command": f"if [ -e {gate} ]; then exit 2; fi"}
     lab.write(lab.config_dir / "settings.json", {"hooks": {"UserPromptSubmit": [{"hooks": [refusal]}]}})
-    (commander.home / "run/hooks.sock").unlink()
     commander.api.ok("PATCH", "/settings/inject_confirm_timeout_ms", {"value": 1000})
-    agent = commander.launch("reviewer")
+    agent = commander.launch()
+    (contact,) = commander.home.glob("runtime/*/hook.json")
+    contact.unlink()
+    agent.send("Review it.")
 
     agent.wait_until(undelivered_prompts=1, activity="idle")
     (lost,) = agent.prompts()
-    assert (lost["label"], lost["state"]) == ("Reviewer's boot prompt", "unknown")
+    assert (lost["label"], lost["state"]) == ("Review it.", "unknown")
     assert lab.model.turns() == []
 
     gate.unlink()

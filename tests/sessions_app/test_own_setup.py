@@ -3,7 +3,7 @@
 import pytest
 
 from claude_code.program.scripted_model import ANSWER, error, text, tool
-from sessions_app.monitoring.slow_start import SlowStart
+from node.observing.startup import StallDetector
 
 
 def bind(lab, bindings):
@@ -82,7 +82,7 @@ def test_a_start_that_stalls_says_why_and_goes_on_afterwards(make_commander, lab
     ],
 )
 def test_a_start_counts_as_stalled_only_after_a_while(screens, cause):
-    watcher = SlowStart()
+    watcher = StallDetector()
 
     *_, reason = [watcher.reason(shown, has_status=False, now=second) for second, shown in screens.items()]
 

@@ -34,7 +34,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
         ]
 
     def get_detail(self, task: Task) -> str:
-        waits: readiness.Waits = self.context["waits"]
+        waits: readiness.WaitExplainer = self.context["waits"]
         return waits.of(task) if task.state == State.QUEUED else task.detail
 
 
@@ -65,7 +65,7 @@ class TaskViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewS
     serializer_class = TaskSerializer
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {**super().get_serializer_context(), "waits": readiness.Waits()}
+        return {**super().get_serializer_context(), "waits": readiness.WaitExplainer()}
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(TaskQuery) if self.action == "list" else {}

@@ -10,7 +10,7 @@ from common import keystrokes
 
 from ..ending import Ending
 from ..listener import Listener
-from ..protocol import ACK, HELLO, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
+from ..protocol import ACK, HELLO, SCREEN_VERSION, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
 from ..termination import TICK_S, Termination
 from .checkpoints import CheckpointSaver
 from .connection import Connection
@@ -47,6 +47,7 @@ class Service:
         self._upkeep_at = 0.0
         self._connections: dict[int, Connection] = {}
         self._awaiting_stop: set[Connection] = set()
+        self._awaiting_change: dict[Connection, int] = {}  # with the screen version that each has seen
         self._termination: Termination | None = None
         self._stopped = False
 
@@ -96,7 +97,15 @@ class Service:
             if asked_to_stop or program.ended:
                 self._begin_ending()
         terminal.settle()
+        self._tell_of_change()
         self._keep_up(time.monotonic())
+
+    def _tell_of_change(self) -> None:
+        for connection, seen in list(self._awaiting_change.items()):
+            if seen != self._terminal.screen.version:
+                del self._awaiting_change[connection]
+                connection.send(Kind.RESULT, b"null")
+                connection.finish()
 
     def _keep_up(self, now: float) -> None:
         if now >= self._upkeep_at and self._termination is None:
@@ -148,6 +157,7 @@ class Service:
         if connection.peer_left:
             self._terminal.leave(connection)
             self._awaiting_stop.discard(connection)
+            self._awaiting_change.pop(connection, None)
             del self._connections[connection.fd]
             connection.close()
 
@@ -177,6 +187,8 @@ class Service:
             if len(self._terminal.viewers) >= MAX_VIEWERS:
                 raise ProtocolError(f"it already has {MAX_VIEWERS} viewers")
             self._terminal.join(connection)
+        elif kind == Kind.AWAIT_CHANGE:
+            (self._awaiting_change[connection],) = SCREEN_VERSION.unpack(payload)
         elif kind == Kind.STOP:
             self._awaiting_stop.add(connection)
             self._begin_ending()
@@ -188,7 +200,8 @@ class Service:
         keyboard, screen = self._terminal.keyboard, self._terminal.screen
         if kind == Kind.SCREEN:
             text, bright = screen.text()
-            return {"text": text, "bright": bright, "cols": screen.size[0], "rows": screen.size[1]}
+            cols, rows = screen.size
+            return {"text": text, "bright": bright, "cols": cols, "rows": rows, "version": screen.version}
         if kind == Kind.HAS_TYPED:
             return keyboard.has_typed(payload)
         if kind == Kind.TYPE_ONCE:

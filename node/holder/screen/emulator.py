@@ -45,6 +45,7 @@ class Screen:
         self.size = clamp_size(cols, rows)
         self._reply = reply
         self._tail = b""
+        self.version = 0  # it grows whenever the screen may have changed
         self._text: tuple[str, str] | None = None  # it is asked for far more often than it changes
         self._terminal = Terminal(*self.size, scrollback=UNREACHED_LINE_CAP, fg=FOREGROUND, bg=BACKGROUND)
         self._handle: native.Handle = self._terminal._t[0]
@@ -54,11 +55,13 @@ class Screen:
 
     def feed(self, data: bytes) -> None:
         self._text = None
+        self.version += 1
         self._terminal.feed(data)
         self._tail = (self._tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def resize(self, cols: int, rows: int) -> None:
         self._text = None
+        self.version += 1
         size = clamp_size(cols, rows)
         self._make_room(max(size, self.size))  # for the wider of the two, while rows are reflowed
         self._terminal.resize(*size)

@@ -12,8 +12,10 @@ from core.models import Account
 from personas.api.serializers import BudgetField, ColourField, PersonaField
 from personas.models import Persona
 from sessions_app.api.serializers.receipts import ReceiptField, SessionLayerField
+from sessions_app.api.serializers.turns import LastTurnSerializer, ListedTurnSerializer
 from sessions_app.launch import recipe
 from sessions_app.models import LaunchMode, QueuedPrompt, Session
+from sessions_app.queue import pausing
 
 
 class TextOrNull(serializers.CharField):
@@ -82,6 +84,8 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     stopped_at = serializers.DateTimeField(source="last_launch.ended_at", allow_null=True)
     held_by_daemon = serializers.SerializerMethodField(help_text="The CLI refused the last resume for that.")
     warnings = serializers.ListField(source="last_launch.warnings", child=serializers.CharField())
+    last_turn: LastTurnSerializer = ListedTurnSerializer(allow_null=True)
+    queue_paused = serializers.SerializerMethodField(help_text="Why no queued prompt is typed, or null.")
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -95,6 +99,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
+            *("last_turn", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
@@ -111,6 +116,9 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         account = session.resolved_account or session.account
         return account.name if account else None
 
+    def get_queue_paused(self, session: Session) -> str | None:
+        return pausing.reason(session)
+
     def get_launch_model(self, session: Session) -> str:
         return str(session.last_launch.receipt.get("model", ""))
 
@@ -122,6 +130,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
 
 
 class SessionDetailSerializer(SessionSerializer):
+    last_turn = LastTurnSerializer(allow_null=True)
     receipt = ReceiptField(source="last_launch.receipt")
 
     class Meta(SessionSerializer.Meta):
@@ -238,3 +247,18 @@ class PromptSerializer(serializers.ModelSerializer[QueuedPrompt]):
         model = QueuedPrompt
         fields = ["id", "kind", "label", "text", "state", "detail", "created_at"]
         read_only_fields = ["kind", "label", "state", "detail"]
+
+
+class NewPromptSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(trim_whitespace=False)
+    kind = serializers.CharField(
+        required=False, allow_null=True, help_text="With `command`, the text is run as a slash command."
+    )
+
+    def validate_kind(self, kind: str | None) -> str:
+        """Any other kind is a message, as it was before this field had a meaning."""
+        return QueuedPrompt.Kind.COMMAND if kind == QueuedPrompt.Kind.COMMAND else QueuedPrompt.Kind.MESSAGE
+
+
+class QueuePauseSerializer(serializers.Serializer[Any]):
+    queue_paused = serializers.CharField(allow_null=True)

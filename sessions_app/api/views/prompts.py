@@ -11,9 +11,14 @@ from core import roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
-from sessions_app.api.serializers.sessions import PromptOrderSerializer, PromptSerializer
+from sessions_app.api.serializers.sessions import (
+    NewPromptSerializer,
+    PromptOrderSerializer,
+    PromptSerializer,
+    QueuePauseSerializer,
+)
 from sessions_app.models import QueuedPrompt, Session
-from sessions_app.queue import prompt_queue
+from sessions_app.queue import pausing, prompt_queue
 
 
 class PromptViewSet(
@@ -32,12 +37,12 @@ class PromptViewSet(
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         return queryset.filter(session=self.session())
 
-    @extend_schema(responses={201: PromptSerializer})
+    @extend_schema(request=NewPromptSerializer, responses={201: PromptSerializer})
     @idempotent(atomic=True)
     def create(self, request: Request, session_id: str) -> Response:
-        """Queues text. It is typed when the agent is idle, and is never run as a command."""
+        """Queues text. It is typed when the agent is idle, and is run as a command only if `kind` says so."""
         prompt = prompt_queue.enqueue(
-            actor=self.user, session=self.session(), **self.parsed(PromptSerializer)
+            actor=self.user, session=self.session(), **self.parsed(NewPromptSerializer)
         )
         return Response(PromptSerializer(prompt).data, status=201)
 
@@ -52,6 +57,30 @@ class PromptViewSet(
     def reorder(self, request: Request, session_id: str) -> Response:
         """Puts the queued messages in the order of `ids`."""
         prompt_queue.reorder(actor=self.user, session=self.session(), **self.parsed(PromptOrderSerializer))
+        return Response(status=204)
+
+    @extend_schema(request=None, responses=QueuePauseSerializer)
+    @action(detail=False, methods=["post"])
+    def pause(self, request: Request, session_id: str) -> Response:
+        """Holds the queue until it is resumed. A turn that is under way goes on."""
+        self.refuse_fields()
+        pausing.pause(actor=self.user, session=self.session())
+        return Response({"queue_paused": pausing.reason(self.session())})
+
+    @extend_schema(request=None, responses=QueuePauseSerializer)
+    @action(detail=False, methods=["post"])
+    def resume(self, request: Request, session_id: str) -> Response:
+        """Lets the queue go on, whatever paused it."""
+        self.refuse_fields()
+        pausing.resume(actor=self.user, session=self.session())
+        return Response({"queue_paused": pausing.reason(self.session())})
+
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=True, methods=["post", "delete"])
+    def hold(self, request: Request, session_id: str, pk: str) -> Response:
+        """POST makes the queue wait at this prompt for a minute, while it is edited. DELETE ends that."""
+        self.refuse_fields()
+        (prompt_queue.hold_for_edit if request.method == "POST" else prompt_queue.release)(self.get_object())
         return Response(status=204)
 
     def perform_destroy(self, instance: QueuedPrompt) -> None:

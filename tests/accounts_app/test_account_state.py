@@ -4,17 +4,17 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from accounts_app import keeper, limits, quota, stalls
-from accounts_app.models import Stall, Standing
+from accounts_app import limits, monitor, quota, stalls
+from accounts_app.models import AccountState, Stall
 from claude_code.hooks import status_line
 from claude_code.program.one_shot import ModelAnswer
 from claude_code.terminal import screen
-from claude_code.transcript import refusals
 from claude_code.transcript.bills import Charge, Tokens
 from core import accounts, options
 from core.models import Account
 from inbox import cards
 from sessions_app.hook_server import HookCall
+from sessions_app.queue.prompt_queue import GO_ON
 from usage import ledger
 
 RESETS_AT = int(time.time()) + 3600
@@ -29,14 +29,13 @@ def report(session, pct, tokens=1000):
 
 
 def tick():
-    keeper.Keeper()._tick()
+    monitor.AccountMonitor()._tick()
     return list(cards.pending())
 
 
 def stall(session, resets_at):
-    stalls.begin(session, refusals.LIMIT, has_given_up=True)
+    stalls.begin(session, Stall.Cause.LIMIT, has_given_up=True)
     limits.reached(session.resolved_account_id, resets_at)
-    Stall.objects.update(since=timezone.now() - timedelta(minutes=1))
 
 
 def test_a_stale_reading_does_not_undo_a_newer_one_and_an_estimate_says_that_it_is_one(
@@ -54,7 +53,7 @@ def test_a_stale_reading_does_not_undo_a_newer_one_and_an_estimate_says_that_it_
     assert (five_hour()["pct"], five_hour()["level"], five_hour()["is_estimate"]) == (80, "warn", False)
     assert admin.get(f"/api/sessions/{busy.pk}/quota").data["context"]["pct"] == 0.5
 
-    Standing.objects.update(five_hour_resets_at=timezone.now())
+    AccountState.objects.update(five_hour_resets_at=timezone.now())
     ledger.count_one_shot(account, "", ModelAnswer(charges=(Charge("claude-sonnet-5", Tokens(10, 10)),)))
     assert five_hour() is None  # there is nothing yet to compare it with
     options.change(actor="test", key="usage_window_budgets_json", value={str(account.pk): {"fiveHour": 80}})
@@ -99,16 +98,16 @@ def test_waiting_holds_the_queue_until_the_reset_and_then_the_turn_goes_on(admin
     assert (tick(), stalls.holds()[session.pk]) == ([], "usage limit")
     assert limits.limited_until(account) > timezone.now() + timedelta(minutes=50)
 
-    Standing.objects.update(limited_until=timezone.now())
+    AccountState.objects.update(limited_until=timezone.now())
     assert (tick(), len(stalls.holds()), limits.limited_until(account)) == ([], 2, None)
-    Standing.objects.update(limited_until=timezone.now() - keeper.OWN_RESTART)
+    AccountState.objects.update(limited_until=timezone.now() - monitor.OWN_RESTART)
     assert (tick(), stalls.holds()) == ([], {})
-    assert [prompt.text for prompt in session.prompts.all()] == [stalls.GO_ON, "Next"]
+    assert [prompt.text for prompt in session.prompts.all()] == [GO_ON, "Next"]
 
 
 def test_a_limit_with_no_reset_time_keeps_its_card_until_someone_answers(account, running):
     stall(running(), None)
-    Standing.objects.update(limited_until=timezone.now())
+    AccountState.objects.update(limited_until=timezone.now())
 
     assert [card.kind for card in tick()] == ["account_limit"]
     assert len(stalls.holds()) == 1
@@ -118,7 +117,7 @@ def test_only_the_clis_own_note_counts_as_retrying():
     box = "────\n❯\u00a0\n────\n  esc to interrupt"
 
     def is_retrying(*lines):
-        return refusals.is_retrying_at_limit("\n".join([*lines, box]))
+        return screen.is_retrying_at_limit("\n".join([*lines, box]))
 
     note = "✻ 429 slow down · retrying in 9s · attempt 5/10"
     assert is_retrying(note, "  ⎿  Tip: plan first")
@@ -158,3 +157,18 @@ def test_any_status_line_payload_reads_as_numbers_in_range():
         assert all(
             0 <= found.pct <= 100 and 0 < found.resets_at < 2**33 for found in reading.windows.values()
         )
+
+
+def test_a_limit_on_the_whole_account_does_not_last_as_long_as_one_on_a_model(account, running):
+    opus, sonnet = running(model_override="opus"), running(model="claude-sonnet-5")
+    in_an_hour, in_a_week = timezone.now() + timedelta(hours=1), timezone.now() + timedelta(days=7)
+
+    def covered():
+        return [session for session in (opus, sonnet) if limits.applies_to(session)]
+
+    limits.reached(account.pk, in_a_week, model="opus")
+    assert (covered(), limits.limited_until(account)) == ([opus], in_a_week)
+    assert tick()[0].title == "Default is at its limit for opus"
+    for model in ("", "opus"):
+        limits.reached(account.pk, in_a_week if model else in_an_hour, model=model)
+        assert (covered(), limits.limited_until(account)) == ([opus, sonnet], in_an_hour)

@@ -1,85 +1,86 @@
 """One thread that records how each task and run is doing, and hands out the queued tasks."""
 
+import contextlib
 import logging
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import Error as DatabaseFailure
 from django.db import connections, transaction
+from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts_app.models import QUOTA_TOPIC
-from automation import meters, polling, runs
+from automation import facts, meters, polling, progress, runs
 from automation.models import TASKS_TOPIC, Run, Task, Work
-from automation.progress import Progress, Tracker
+from automation.progress import Progress
 from claude_code.transcript.records import storable
 from common.errors import NotFound
 from core import changes
+from inbox.models import INBOX_TOPIC
 from personas.models import TOPIC as PERSONAS_TOPIC
 from sessions_app import locks
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session, Turn
+from sessions_app.monitoring import observations
 
 logger = logging.getLogger(__name__)
 
 State = Work.State
 
-SOON_S = 0.1
-BUSY_S = 1.0
+BUSY_S = 1.0  # no topic tells of a deadline, or of a hook that the cap holds
 CALM_S = 5.0
-MAX_ANSWER = 1_000_000
 
 
-class Follower(changes.Reactor):
-    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPIC}
+class WorkMonitor(changes.Reactor):
+    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPIC, INBOX_TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("task follower", self._tick, gather_s=0.3)
-        self._trackers: dict[tuple[Any, ...], Tracker] = {}
+        super().__init__("work monitor", self._tick, gather_s=0.1)
         self._endings: dict[int, threading.Thread] = {}
 
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        with observations.listening(self.wake, polling.is_free), super().running():
+            yield
+
     def _tick(self) -> float:
+        _reopen_tasks()
         under_way: list[Task | Run] = [
             *Task.objects.filter(state=State.RUNNING).defer("text"),
             *Run.objects.filter(finished_at=None),
         ]
-        before, self._trackers = self._trackers, {}
         self._endings = {run_id: thread for run_id, thread in self._endings.items() if thread.is_alive()}
-        is_soon = False
         for work in under_way:
             try:
-                is_soon |= self._follow(work, before)
+                self._follow(work)
             except DatabaseFailure:
                 raise
             except Exception:  # one session's trouble must not stop the others
                 logger.exception("Could not follow %s %s", work._meta.model_name, work.pk)
-        is_soon |= polling.hand_out()
-        return SOON_S if is_soon else BUSY_S if under_way else CALM_S
+        polling.hand_out()
+        return BUSY_S if under_way else CALM_S
 
-    def _follow(self, work: Task | Run, before: dict[tuple[Any, ...], Tracker]) -> bool:
-        """Returns whether to look again soon."""
+    def _follow(self, work: Task | Run) -> None:
         if isinstance(work, Run) and work.is_ending:
             self._put_away(work)
-            return False
-        key = (type(work), work.pk, work.started_at)
-        if key in before:
-            self._trackers[key] = before[key]
+            return
         try:
             with locks.holding(work.session_id or 0, wait=False) as session:
+                if session.is_preparing():
+                    return
                 if isinstance(work, Run) and work.state == State.QUEUED:
                     if cut_short := Run.objects.filter(pk=work.pk, state=State.QUEUED).first():
                         runs.adopt(cut_short, session)  # the server died during its launch
-                    return True
-                seen = self._trackers.setdefault(key, Tracker(work)).look(session, work)
-                _record(work, seen, session)
-                return seen.is_about_to_change
+                    return
+                _record(work, progress.of(facts.of(work, session)), session)
         except NotFound:
             _record(work, Progress(State.INTERRUPTED, "Its session was deleted."), None)
         except locks.Busy:  # a launch or a stop, which announces its end
             pass
-        return False
 
     def _put_away(self, run: Run) -> None:
-        """On a thread of its own, since a stop can take seconds."""
+        """Stops a run's session on a thread of its own, since that can take seconds."""
 
         def work() -> None:
             try:
@@ -93,9 +94,27 @@ class Follower(changes.Reactor):
             self._endings[run.pk].start()
 
 
+def _reopen_tasks() -> None:
+    """A task that failed or was interrupted runs again when a person has its session take the turn up."""
+    running = Session.objects.filter(status=Session.Status.RUNNING, polling=True)
+    is_coming = Q(state__in=QueuedPrompt.UNSENT) | Q(session__launch__typed_prompt=F("pk"))
+    coming = QueuedPrompt.objects.filter(is_coming, session__in=running, kind=QueuedPrompt.Kind.GO_ON)
+    finished = running.filter(last_turn__outcome=Turn.Outcome.DONE).values("last_turn__origin")
+    taken_up = Task.objects.filter(
+        Q(prompt__in=coming.values("continues")) | Q(prompt__in=finished),
+        state__in=(State.FAILED, State.INTERRUPTED),
+    )
+    for task in taken_up.only("session"):
+        if not Task.objects.filter(session=task.session_id, state=State.RUNNING).exists():
+            taken_up.filter(pk=task.pk).update(state=State.RUNNING, finished_at=None, detail="")
+            changes.announce(TASKS_TOPIC)
+
+
 def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
     fields = _of_run(work, seen) if isinstance(work, Run) else _of_task(seen)
-    fields["detail"], fields["answer"] = storable(fields["detail"]), storable(seen.answer[:MAX_ANSWER])
+    fields["answer"] = storable(seen.answer)
+    if session and session.is_running and not seen.is_final:  # a move to another account resumes it
+        fields["launch_id"] = session.launch_id
     if all(getattr(work, name) == value for name, value in fields.items()):
         return
     if session:

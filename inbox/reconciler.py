@@ -1,0 +1,110 @@
+"""Keeps the inbox true: a card for each failed turn and each dialog, and none that is stale."""
+
+import time
+from collections.abc import Callable, Collection
+from datetime import timedelta
+
+from django.utils import timezone
+
+from claude_code.hooks import approvals
+from claude_code.terminal import screen
+from core import changes
+from inbox import cards, held_requests, request_cards, turn_cards
+from inbox.cards import Action
+from inbox.models import INBOX_TOPIC, Card
+from node.observing.data import STALLED_START
+from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.monitoring import observations
+
+DIALOG = "dialog"
+DIALOG_AFTER_S = 1.0  # a session goes on waiting for a moment after an answer
+REQUEST_ARRIVES_WITHIN_S = 4.0  # the CLI shows its own dialog while the request's hook starts
+SOON_S = 0.25
+CALM_S = 30.0
+KEEP_CLOSED = timedelta(days=7)
+TITLES = {
+    "permission prompt": "Answer a permission prompt",
+    "input needed": "Answer a question",
+    "sandbox request": "Allow or refuse network access",
+    "folder trust": "Trust the folder",
+    "directory trust": "Trust the folder",
+    "theme choice": "Choose a theme",
+    "project MCP server": "Review the project's MCP server",
+    "settings error": "Fix the settings",
+    screen.LOGIN: "Log in",
+    STALLED_START: "Look at a start that has stalled",
+}
+
+
+class InboxReconciler(changes.Reactor):
+    topics = {SESSIONS_TOPIC, INBOX_TOPIC}
+
+    def __init__(self, explained_elsewhere: Callable[[], Collection[int]]) -> None:
+        """`explained_elsewhere` gives the waiting sessions that an account's card covers."""
+        super().__init__("inbox reconciler", self._reconcile, gather_s=0.1)
+        self._explained_elsewhere = explained_elsewhere
+        self._odd_since: dict[str, float] = {}
+        self._prune_at = 0.0
+
+    def _reconcile(self) -> float:
+        # Cards first: a card's cause began before it did, so that is not missed among the sessions.
+        shown = list(cards.pending().defer("details", "actions"))
+        running = Session.objects.filter(status=Session.Status.RUNNING)
+        sessions = {row.launch_id: row for row in running.only("launch_id", "activity", "waiting_for")}
+        failed = {str(row.paused_after_id): row for row in turn_cards.paused_sessions()}
+        held_requests.wake_all_but({card.key for card in shown})
+        explained = {*self._explained_elsewhere(), *(card.session_id for card in shown if card.hold)}
+        in_dialog = {
+            f"{launch_id}:{session.waiting_for}"[:200]: session
+            for launch_id, session in sessions.items()
+            if session.activity == Session.Activity.WAITING and session.pk not in explained
+        }
+        lacking_cards = {DIALOG: in_dialog, turn_cards.KIND: failed}
+        before, self._odd_since = self._odd_since, {}
+        for card in shown:
+            has_no_cause = card.kind in lacking_cards and lacking_cards[card.kind].pop(card.key, None) is None
+            has_ended = card.launch_id and card.launch_id not in sessions
+            if has_no_cause or has_ended or self._is_abandoned(card, before):
+                cards.close(card)
+        for session in failed.values():
+            turn_cards.show(session)
+        for key, session in in_dialog.items():
+            self._show_dialog(key, session, before)
+        self._prune()
+        return SOON_S if self._odd_since else CALM_S
+
+    def _is_abandoned(self, card: Card, before: dict[str, float]) -> bool:
+        """Whether the card's hook ended while the server was down."""
+        if card.kind not in held_requests.KINDS or held_requests.is_attended(card):
+            return False
+        return self._has_lasted(card.key, held_requests.RECONNECT_S - 1, before)
+
+    def _show_dialog(self, key: str, session: Session, before: dict[str, float]) -> None:
+        was_sent_there = Card.objects.filter(
+            session=session,
+            answer__decision=request_cards.TERMINAL,
+            closed_at__gt=timezone.now() - timedelta(seconds=REQUEST_ARRIVES_WITHIN_S),
+        ).exists()
+        may_be_request = session.waiting_for in approvals.REASONS.values() and not was_sent_there
+        if not self._has_lasted(key, REQUEST_ARRIVES_WITHIN_S if may_be_request else DIALOG_AFTER_S, before):
+            return
+        seen = observations.latest(session.launch_id)
+        cards.show(
+            kind=DIALOG,
+            key=key,
+            session=session,
+            title=TITLES.get(session.waiting_for.partition(" (")[0], "Answer a dialog"),
+            summary="Only the terminal can answer this.",
+            details={"screen": request_cards.visible(seen.dialog if seen else "")},
+            actions=[Action("open", "Open the terminal", "primary", link=f"/sessions/{session.pk}")],
+            notify=not was_sent_there,
+        )
+
+    def _has_lasted(self, key: str, seconds: float, before: dict[str, float]) -> bool:
+        self._odd_since[key] = before.get(key, time.monotonic())
+        return time.monotonic() - self._odd_since[key] >= seconds
+
+    def _prune(self) -> None:
+        if time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + 3600
+            Card.objects.filter(closed_at__lt=timezone.now() - KEEP_CLOSED).delete()

@@ -1,0 +1,54 @@
+"""Types into an agent's terminal. Each function acts on a look that its caller has just taken."""
+
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from claude_code.terminal import paste
+from node.accounts import config_files
+from node.holder.client import Holder
+from node.observing.data import InputBox, Typed, Typing
+from node.observing.observer import Observer
+
+PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the screen yet
+CLEARING_KEYS = {InputBox.RETURNED_PROMPT: paste.CLEAR_DRAFT, InputBox.LIMIT_MENU: paste.ESCAPE}
+
+
+def can_type(observer: Observer, terminal: Holder) -> Typed:
+    """Typing nothing tells whether a person is typing."""
+    return _type(observer, terminal, f"probe:{uuid.uuid4()}", lambda submit: b"")
+
+
+def type_if_idle(observer: Observer, terminal: Holder, typing: Typing) -> Typed:
+    spell = paste.command_keystrokes if typing.is_command else paste.message_keystrokes
+    return _type(observer, terminal, typing.key, lambda submit: spell(typing.text, submit))
+
+
+def _type(observer: Observer, terminal: Holder, key: str, spell: Callable[[bytes], bytes]) -> Typed:
+    """A turn that the server has not acknowledged may be a reason not to type, so it counts as one."""
+    seen = observer.latest
+    if not seen.is_at_rest or seen.ended_turns or seen.input_box != InputBox.EMPTY:
+        return Typed.NOT_NOW
+    submit = config_files.submit_keys(Path(observer.target.config_dir))
+    if submit is None:
+        return Typed.NO_SUBMIT_KEY
+    outcome = terminal.type_once(key, spell(submit), quiet_s=PERSON_QUIET_S)
+    return Typed.NOT_NOW if outcome == "busy" else Typed.YES
+
+
+def submit_again(observer: Observer, terminal: Holder, typing: Typing, typed_s_ago: float) -> None:
+    """The CLI swallows Enter while it reads an image, or when it has removed an invisible character."""
+    seen, draft = observer.latest, observer.draft
+    if not seen.is_at_rest or seen.ended_turns or seen.input_box != InputBox.DRAFT or not draft:
+        return
+    submit = config_files.submit_keys(Path(observer.target.config_dir))
+    if submit and (typing.is_command or draft.startswith(" !") or not paste.is_command(draft)):
+        # Nobody has typed since the paste, so the draft is Commander's alone.
+        terminal.type_once(f"{typing.key}:enter", submit, quiet_s=typed_s_ago)
+
+
+def clear_the_way(observer: Observer, terminal: Holder, key: str) -> None:
+    """Takes away a returned prompt or the limit's menu. A person's draft stays."""
+    seen = observer.latest
+    if seen.is_at_rest and seen.input_box in CLEARING_KEYS:
+        terminal.type_once(key, CLEARING_KEYS[seen.input_box], quiet_s=PERSON_QUIET_S)

@@ -1,0 +1,165 @@
+"""Acts on each running launch's observations: records them, types prompts, and notices the launch's end.
+
+All that it must remember is in the database, so a restarted server goes on where this one stopped.
+"""
+
+import contextlib
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db import Error as DatabaseFailure
+from django.db import connections
+
+from common.errors import NotFound, Unavailable
+from core import changes, nodes
+from node.launches.data import Presence
+from node.observing.data import Observation
+from sessions_app import locks
+from sessions_app.launch import ending, policy
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
+from sessions_app.monitoring import observations, recording
+from sessions_app.queue.sender import PromptSender
+
+logger = logging.getLogger(__name__)
+
+CALM_S = 5.0
+RETRY_S = 1.0
+
+
+@dataclass
+class MonitoredLaunch:
+    """A launch's rows as they were last read, and what is under way for it."""
+
+    session: Session
+    sender: PromptSender = field(default_factory=PromptSender)
+    unsent: list[QueuedPrompt] = field(default_factory=list)
+    hold: str = ""
+    acknowledged: Observation | None = None  # the last one whose turns were stored
+    has_transcript: bool = False
+    ending: Future[None] | None = None
+    retry_at: float = 0.0
+
+
+class LaunchMonitor(changes.Reactor):
+    topics = frozenset({SESSIONS_TOPIC, PROMPTS_TOPIC})
+
+    def __init__(self) -> None:
+        super().__init__("launch monitor", self._step_all)
+        self._launches: dict[UUID, MonitoredLaunch] = {}
+        self._reload_at = 0.0
+        # An ending waits for processes and for other servers, which must not hold up the other launches.
+        self._endings = ThreadPoolExecutor(max_workers=4, thread_name_prefix="ending")
+
+    def on_change(self, topics: frozenset[str]) -> None:
+        if topics & self.topics:
+            self._reload_at = 0.0
+            self.wake()
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with observations.listening(self.wake), observations.receiver.running(), super().running():
+                yield
+        finally:
+            for launch_id in self._launches:
+                observations.stop(launch_id)
+
+    def _step_all(self) -> float:
+        try:
+            if time.monotonic() >= self._reload_at:
+                self._reload_at = time.monotonic() + CALM_S
+                self._reload()
+            pauses = [self._step_alone(launch) for launch in self._launches.values()]
+        except DatabaseFailure:
+            self._reload_at = 0.0
+            raise
+        return max(min([*pauses, self._reload_at - time.monotonic()]), 0.0)
+
+    def _reload(self) -> None:
+        sessions = (
+            Session.objects.filter(status=Session.Status.RUNNING, launch__state=Launch.State.RUNNING)
+            .select_related("launch__typed_prompt")
+            .defer("launch__command", "launch__receipt", "launch__task", "launch__typed_prompt__text")
+            .defer("persona_prompt", "persona_snapshot", "config_snapshot")
+        )
+        running = {session.last_launch.pk: session for session in sessions}
+        unsent = defaultdict(list)
+        for prompt in QueuedPrompt.objects.filter(
+            session__status=Session.Status.RUNNING, state__in=QueuedPrompt.UNSENT
+        ).defer("text"):
+            unsent[prompt.session_id].append(prompt)
+        held = recording.holds()
+        for launch_id in self._launches.keys() - running.keys():
+            observations.stop(launch_id)
+            del self._launches[launch_id]
+        for launch_id, session in running.items():
+            if launch_id not in self._launches:
+                observations.start(session)
+                self._launches[launch_id] = MonitoredLaunch(session)
+            launch = self._launches[launch_id]
+            launch.session, launch.unsent, launch.hold = session, unsent[session.pk], held.get(session.pk, "")
+
+    def _step_alone(self, launch: MonitoredLaunch) -> float:
+        """Returns the seconds until the launch's next step. One launch's trouble must not stop the others."""
+        seen, now = observations.latest(launch.session.launch_id), time.monotonic()
+        if seen is None or seen is launch.acknowledged:
+            return CALM_S
+        if now < launch.retry_at:
+            return launch.retry_at - now
+        try:
+            return self._act(launch, seen, now)
+        except DatabaseFailure:
+            raise
+        except Unavailable:  # the next observation says whether it has ended
+            launch.retry_at = now + RETRY_S
+        except Exception:
+            logger.exception("Could not follow session %s", launch.session.pk)
+            launch.retry_at = now + CALM_S
+        self._reload_at = 0.0
+        return 0.0
+
+    def _act(self, launch: MonitoredLaunch, seen: Observation, now: float) -> float:
+        if seen.presence == Presence.ENDED or seen.hooks_failed:
+            if launch.ending is None or launch.ending.done():
+                launch.ending = self._endings.submit(_end, launch.session.pk, seen)
+            launch.retry_at = now + RETRY_S
+            return RETRY_S
+        is_first_line = bool(seen.transcript_bytes) and not launch.has_transcript
+        launch.has_transcript = bool(seen.transcript_bytes)
+        if is_first_line or recording.needs_recording(launch.session, seen, launch.hold):
+            recording.record(seen)
+            launch.acknowledged = seen if seen.ended_turns else None
+            pause = 0.0
+        elif launch.session.is_shell:
+            return CALM_S
+        else:
+            pause = launch.sender.step(
+                launch.session, launch.unsent, seen, is_held=bool(launch.hold), now=now
+            )
+        if pause == 0.0:  # rows have changed
+            self._reload_at = 0.0
+        return pause
+
+
+def _end(session_id: int, seen: Observation) -> None:
+    """A launch or a stop that is under way holds the session's lock, and announces its own outcome."""
+    try:
+        with (
+            contextlib.suppress(locks.Busy, NotFound, Unavailable),
+            locks.holding(session_id, wait=False) as session,
+        ):
+            if not session.is_running or str(session.launch_id) != seen.launch_id:
+                return
+            if seen.presence != Presence.ENDED:
+                ending.refuse(session, policy.HOOKS_DID_NOT_RUN)
+            elif nodes.local().launches.presence(seen.launch_id) is Presence.ENDED:
+                ending.finish(session)
+    except Exception:
+        logger.exception("Could not record the end of session %s", session_id)
+    finally:
+        connections.close_all()

@@ -1,0 +1,88 @@
+"""The latest observation of each running launch, as the node reported it. Reading one costs nothing."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from uuid import UUID
+
+from core import accounts, nodes
+from core.background import Loop
+from core.keys import KeyProblem
+from node.observing.data import Login, Observation, Target
+from sessions_app.models import AGENT_MODES, Session
+
+WAIT_S = 0.25  # how long the server's stop may have to wait for this loop
+
+Aspect = Callable[[Observation], object]
+
+_latest: dict[str, Observation | None] = {}  # by the id of each launch that is observed
+_listeners: dict[Callable[[], None], Aspect] = {}
+_lock = threading.Lock()
+
+
+def target_of(session: Session) -> Target:
+    """What the node must know to observe a session's launch, or to go on after a restart."""
+    launch = session.last_launch
+    turns = launch.turns.filter(conversation_id=session.claude_session_id)
+    return Target(
+        launch_id=str(launch.pk),
+        pid=launch.pid or 0,
+        config_dir=launch.config_dir,
+        is_shell=session.is_shell,
+        daemon_short=launch.daemon_short,
+        started_at=launch.started_at.timestamp() if launch.started_at else 0.0,
+        conversation_id=session.claude_session_id,
+        read_until=turns.exclude(end_offset=None).values_list("end_offset", flat=True).last(),
+        was_ready=session.activity in (Session.Activity.IDLE, Session.Activity.WORKING),
+        was_working=session.activity == Session.Activity.WORKING,
+    )
+
+
+def login_of(session: Session) -> Login | None:
+    """The login that a session's first prompt must wait for, if it runs on one."""
+    account = session.resolved_account
+    if account and session.last_launch.mode in AGENT_MODES and not session.provider_override:
+        with contextlib.suppress(KeyProblem):
+            return Login(account.config, accounts.variables(account))
+    return None
+
+
+def start(session: Session) -> None:
+    with _lock:
+        _latest.setdefault(str(session.launch_id), None)
+    nodes.local().observing.start(target_of(session), login_of(session))
+
+
+def stop(launch_id: UUID) -> None:
+    nodes.local().observing.stop(str(launch_id))
+    with _lock:
+        _latest.pop(str(launch_id), None)
+
+
+def latest(launch_id: UUID | None) -> Observation | None:
+    return _latest.get(str(launch_id))
+
+
+@contextlib.contextmanager
+def listening(wake: Callable[[], None], aspect: Aspect = lambda seen: seen) -> Iterator[None]:
+    """Calls `wake`, which must not block, whenever that aspect of a launch changes."""
+    _listeners[wake] = aspect
+    try:
+        yield
+    finally:
+        del _listeners[wake]
+
+
+def _receive() -> float:
+    for seen in nodes.local().observing.changes(WAIT_S):
+        with _lock:
+            if seen.launch_id not in _latest:
+                continue
+            before, _latest[seen.launch_id] = _latest[seen.launch_id], seen
+        for wake, aspect in _listeners.copy().items():
+            if before is None or aspect(before) != aspect(seen):
+                wake()
+    return 0.0
+
+
+receiver = Loop("receiver of observations", _receive)

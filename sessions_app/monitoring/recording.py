@@ -1,0 +1,102 @@
+"""Writes an observation into the rows of its session, its launch and its turns, in one transaction."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from claude_code.transcript.records import storable
+from core import changes, nodes
+from core.models import Conversation
+from node.launches.data import Presence
+from node.observing.data import Observation
+from sessions_app import conversations, turns
+from sessions_app.models import SESSIONS_TOPIC, Launch, Session
+from sessions_app.monitoring import observations
+from sessions_app.queue import decisions, pausing, prompt_queue
+
+# Each gives a reason for every session id that something holds. Such a session is `waiting`, and is typed
+# no prompt. Announce SESSIONS_TOPIC when a hold begins or ends.
+hold_sources: list[Callable[[], Mapping[int, str]]] = []  # set in commander_site.wiring
+
+
+def holds() -> dict[int, str]:
+    return {session_id: reason for source in hold_sources for session_id, reason in source().items()}
+
+
+def needs_recording(session: Session, seen: Observation, hold: str) -> bool:
+    """Whether the rows, as they were last read, lack anything of this observation. It makes no query."""
+    prompts = seen.open_turn.prompts if seen.open_turn else ()
+    return bool(
+        seen.ended_turns
+        or (seen.conversation_id and seen.conversation_id != session.claude_session_id)
+        or (prompts and (session.paused_after_id or prompt_queue.would_confirm(session.last_launch, prompts)))
+        or _session_changes(session, seen, hold)
+        or _launch_changes(session.last_launch, seen)
+    )
+
+
+def record(seen: Observation, *, is_last: bool = False) -> None:
+    """A turn's outcome, all that follows from it, and the change to idle become visible together."""
+    with transaction.atomic():
+        running = Session.objects.filter(launch_id=seen.launch_id, status=Session.Status.RUNNING)
+        session = running.select_for_update(no_key=True).first()
+        if session is None:
+            return
+        if seen.conversation_id and seen.conversation_id != session.claude_session_id:
+            conversations.link(session, seen.conversation_id)
+            running.update(claude_session_id=seen.conversation_id)
+        if seen.transcript_bytes:
+            Conversation.objects.filter(pk=seen.conversation_id, has_messages=False).update(has_messages=True)
+        turns.store(session, seen, has_launch_ended=is_last)
+        if seen.open_turn and seen.open_turn.prompts:
+            prompt_queue.confirm(session.last_launch, seen.open_turn.prompts)
+            pausing.lift(session)
+        session.refresh_from_db()
+        session_changes = _session_changes(session, seen, holds().get(session.pk, ""))
+        if "activity" in session_changes or "waiting_for" in session_changes:
+            session_changes["activity_since"] = timezone.now()
+        running.update(**session_changes)
+        Launch.objects.filter(pk=seen.launch_id).update(**_launch_changes(session.last_launch, seen))
+        changes.announce(SESSIONS_TOPIC)
+    nodes.local().observing.acknowledge(seen.launch_id, [turn.key for turn in seen.ended_turns])
+
+
+def catch_up(session: Session) -> None:
+    """Records what a launch is doing at this moment, such as the permission mode just before a stop."""
+    if seen := nodes.local().observing.look(str(session.launch_id)):
+        record(seen)
+
+
+def record_last_turns(session: Session) -> None:
+    """Records what is left in the transcript of a launch whose program has ended."""
+    session.refresh_from_db(fields=["claude_session_id"])
+    record(nodes.local().observing.last_turns(observations.target_of(session)), is_last=True)
+
+
+def _session_changes(session: Session, seen: Observation, hold: str) -> dict[str, Any]:
+    if seen.presence != Presence.ALIVE:
+        return _differing(session, model=storable(seen.model) or session.model)
+    activity, waiting_for = decisions.shown_activity(
+        seen, hold=hold, is_turn_due=prompt_queue.is_turn_due(session.last_launch)
+    )
+    return _differing(
+        session,
+        activity=activity,
+        waiting_for=storable(waiting_for),
+        model=storable(seen.model) or session.model,
+    )
+
+
+def _launch_changes(launch: Launch, seen: Observation) -> dict[str, Any]:
+    return _differing(
+        launch,
+        is_reachable=seen.presence != Presence.UNKNOWN,
+        current_permission_mode=seen.permission_mode or launch.current_permission_mode,
+        current_cwd=storable(seen.cwd) or launch.current_cwd,
+    )
+
+
+def _differing(row: Session | Launch, **fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if getattr(row, name) != value}

@@ -1,0 +1,111 @@
+"""Types a session's queued prompts, one at a time. `decisions` says when."""
+
+import math
+
+from core import nodes
+from node.observing.data import InputBox, Observation, Typed, Typing
+from sessions_app import turns
+from sessions_app.models import QueuedPrompt, Session, Turn
+from sessions_app.options import CONFIRM_TIMEOUT_MS, SETTLE_MS
+from sessions_app.queue import decisions, prompt_queue
+from sessions_app.queue.decisions import NextPrompt, Queue, Sending, Step
+
+State = QueuedPrompt.State
+
+AT_ONCE, SOON_S, LATER_S = 0.0, 0.1, 1.0
+BLOCKED_BY_DRAFT = "Waiting for the text in the input box to be sent or cleared."
+NO_SUBMIT_KEY = (
+    "The account's keybindings.json leaves no key that Commander can press to send a message. "
+    "Bind chat:submit to one, such as meta+enter."
+)
+UNCONFIRMED = (
+    "It was typed, but Claude Code did not confirm it. Look at the terminal before you send it again."
+)
+
+
+class PromptSender:
+    """Sends one launch's prompts. Its times are on the server's steady clock."""
+
+    def __init__(self) -> None:
+        self._typed_key = ""
+        self._typed_at = 0.0
+        self._turn_due_since: float | None = None
+
+    def step(
+        self, session: Session, unsent: list[QueuedPrompt], seen: Observation, *, is_held: bool, now: float
+    ) -> float:
+        """Returns the seconds until the next step is due, which is zero if a row has changed."""
+        if sending := next((prompt for prompt in unsent if prompt.state == State.SENDING), None):
+            self._turn_due_since = None
+            return self._follow_up(sending, seen, now)
+        prompt = unsent[0] if unsent else None
+        step = decisions.next_step(seen, self._queue(session, prompt, seen, is_held, now))
+        if step == Step.GIVE_UP_TURN:
+            turns.give_up_due_turn(session, has_transcript=bool(seen.transcript_bytes))
+            return AT_ONCE
+        if step == Step.CLEAR_THE_WAY:
+            nodes.local().observing.clear_the_way(seen.launch_id, f"clear:{session.last_turn_id}")
+            return SOON_S
+        if prompt and step == Step.TYPE:
+            return self._type(session, prompt, seen, now)
+        if prompt and step == Step.REPORT_DRAFT:
+            return _explain(prompt, BLOCKED_BY_DRAFT)
+        return math.inf if step == Step.NOTHING else LATER_S
+
+    def _queue(
+        self, session: Session, prompt: QueuedPrompt | None, seen: Observation, is_held: bool, now: float
+    ) -> Queue:
+        is_due = seen.is_at_rest and not is_held and prompt_queue.is_turn_due(session.last_launch)
+        self._turn_due_since = (self._turn_due_since or now) if is_due else None
+        own_turn = Turn.objects.filter(pk=session.last_turn_id or 0).exclude(origin=None)
+        return Queue(
+            next=NextPrompt(prompt.is_being_edited(), passes_pause=prompt.position < 0) if prompt else None,
+            is_held=is_held,
+            is_paused=session.is_queue_paused,
+            owns_last_turn=seen.input_box == InputBox.RETURNED_PROMPT and own_turn.exists(),
+            turn_due_for_s=None if self._turn_due_since is None else now - self._turn_due_since,
+        )
+
+    def _type(self, session: Session, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
+        observing = nodes.local().observing
+        # Asked first, so that a prompt does not show as being sent again and again while it cannot be.
+        outlook = observing.can_type(seen.launch_id)
+        if outlook == Typed.NO_SUBMIT_KEY:
+            return _explain(prompt, NO_SUBMIT_KEY)
+        if outlook == Typed.NOT_NOW:
+            return SOON_S
+        if prompt_queue.claim(session, prompt):
+            if observing.type_if_idle(seen.launch_id, _typing(prompt)) == Typed.YES:
+                self._typed_key, self._typed_at = prompt.typing_key, now
+            else:
+                prompt_queue.unclaim(prompt)
+        return AT_ONCE
+
+    def _follow_up(self, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
+        observing = nodes.local().observing
+        if prompt.typing_key != self._typed_key:  # the server stopped, or the terminal did not answer
+            if not observing.has_typed(seen.launch_id, prompt.typing_key):
+                prompt_queue.unclaim(prompt)
+                return AT_ONCE
+            self._typed_key, self._typed_at = prompt.typing_key, now
+        sending = Sending(
+            now - self._typed_at, prompt.is_command, SETTLE_MS.get() / 1000, CONFIRM_TIMEOUT_MS.get() / 1000
+        )
+        step = decisions.follow_up(seen, sending)
+        if step == Step.CONFIRM:
+            prompt_queue.move(prompt, State.CONFIRMED)
+        elif step == Step.GIVE_UP_PROMPT:
+            prompt_queue.move(prompt, State.UNKNOWN, detail=UNCONFIRMED)
+        elif step == Step.SUBMIT_AGAIN:
+            observing.submit_again(seen.launch_id, _typing(prompt), sending.typed_s_ago)
+        return AT_ONCE if step in (Step.CONFIRM, Step.GIVE_UP_PROMPT) else SOON_S
+
+
+def _typing(prompt: QueuedPrompt) -> Typing:
+    return Typing(prompt.typing_key, prompt.text, prompt.is_command)
+
+
+def _explain(prompt: QueuedPrompt, obstacle: str) -> float:
+    if prompt.detail != obstacle:
+        prompt_queue.move(prompt, State.QUEUED, detail=obstacle)
+    return LATER_S

@@ -1,0 +1,150 @@
+"""Stores the turns that the node reports, links each to its prompt, and pauses the queue after a bad one."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from claude_code.terminal import paste
+from claude_code.transcript import turns as transcript_turns
+from claude_code.transcript.failures import Cause, Failure
+from claude_code.transcript.messages import readable
+from claude_code.transcript.records import storable
+from core import changes
+from node.observing.data import Observation
+from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session, Turn
+from sessions_app.queue import pausing, prompt_queue
+
+ReadTurn = transcript_turns.Turn
+
+MAX_SUMMARY = 300
+NEVER_BEGAN = "Claude Code took the prompt, and began no turn. A hook may have stopped it."
+LAUNCH_ENDED = "The session ended during it."
+
+# Each is told of a running session's latest turn, in the transaction that stores it and after the queue
+# has been paused for it.
+listeners: list[Callable[[Session, Turn, Failure | None], None]] = []  # set in commander_site.wiring
+
+
+def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> None:
+    """Stores an observation's ended turns, each once. The caller has locked the session's row."""
+    known = set(
+        session.turns.filter(key__in=[one.key for one in seen.ended_turns]).values_list("key", flat=True)
+    )
+    new = list({one.key: one for one in seen.ended_turns if one.key not in known}.values())
+    typed = session.last_launch.typed_prompt
+    # Of several with the same words, only the latest can be the one that was typed last.
+    candidates = [*new, *filter(None, [seen.open_turn])]
+    own = next((one for one in reversed(candidates) if typed and _has_prompt(one, typed.text)), None)
+    for read in new:
+        was_cut_off = (
+            has_launch_ended and read is new[-1] and read.outcome == transcript_turns.Outcome.INTERRUPTED
+        )
+        turn = _row(session, read, error=LAUNCH_ENDED if was_cut_off else "")
+        _add(session, turn, typed if read is own else None)
+        if read is candidates[-1] and not has_launch_ended:
+            _conclude(session, turn, read.failure, was_asked_for=bool(read.prompts))
+    if has_launch_ended and own is None and _is_confirmed(typed):
+        _add(session, _unrecorded(session, LAUNCH_ENDED), typed)
+
+
+@transaction.atomic
+def give_up_due_turn(session: Session, *, has_transcript: bool) -> None:
+    """Stops waiting for the turn of a prompt that arrived. Without a transcript, no turn can be known."""
+    running = Session.objects.filter(pk=session.pk, launch=session.launch_id, status=Session.Status.RUNNING)
+    current = running.select_for_update(no_key=True).first()
+    if current is None or not _is_confirmed(typed := current.last_launch.typed_prompt):
+        return
+    if has_transcript:
+        turn = _unrecorded(current, NEVER_BEGAN)
+        _add(current, turn, typed)
+        _conclude(current, turn, None, was_asked_for=True)
+    Launch.objects.filter(pk=current.last_launch.pk).update(typed_prompt=None)
+    changes.announce(SESSIONS_TOPIC)
+
+
+def _is_confirmed(prompt: QueuedPrompt | None) -> bool:
+    return prompt is not None and prompt.state == QueuedPrompt.State.CONFIRMED and not prompt.is_command
+
+
+def _has_prompt(read: ReadTurn, text: str) -> bool:
+    return any(paste.arrived_as(text, prompt) for prompt in read.prompts)
+
+
+def _row(session: Session, read: ReadTurn, *, error: str) -> Turn:
+    return Turn(
+        session=session,
+        launch_id=session.launch_id,
+        key=storable(read.key),
+        conversation_id=read.conversation_id,
+        start_offset=read.start_offset,
+        end_offset=read.end_offset,
+        prompt=storable("\n\n".join(read.prompts)),
+        answer=storable(read.answer),
+        has_output=read.responses > 0,
+        outcome=read.outcome or Turn.Outcome.INTERRUPTED,
+        error=readable(read.failure.message, len(read.failure.message)) if read.failure else error,
+        cause=read.failure.cause if read.failure else "",
+        started_at=datetime.fromtimestamp(read.started_at, UTC),
+        ended_at=datetime.fromtimestamp(read.ended_at, UTC),
+    )
+
+
+def _unrecorded(session: Session, error: str) -> Turn:
+    """A turn of which the transcript has nothing."""
+    typed, now = session.last_launch.typed_prompt, timezone.now()
+    assert typed is not None
+    return Turn(
+        session=session,
+        launch_id=session.launch_id,
+        key=f"prompt {typed.typing_key}",
+        conversation_id=session.claude_session_id,
+        prompt=typed.text,
+        outcome=Turn.Outcome.INTERRUPTED,
+        error=error,
+        started_at=now,
+        ended_at=now,
+    )
+
+
+def _add(session: Session, turn: Turn, typed: QueuedPrompt | None) -> None:
+    """Saves a turn as the session's last. `typed` is the queued prompt that began it, if one did."""
+    previous = session.last_turn
+    if typed:
+        prompt_queue.confirm(session.last_launch, [typed.text])
+        Launch.objects.filter(pk=session.last_launch.pk).update(typed_prompt=None)
+        turn.origin_id = typed.continues_id or typed.pk
+        if typed.kind == QueuedPrompt.Kind.BOOT:
+            turn.prompt = session.last_launch.task
+    if previous and _takes_up(previous, turn, typed):
+        turn.prompt, turn.origin_id = previous.prompt, previous.origin_id
+        turn.has_output |= previous.has_output
+    elif previous and not typed and not turn.prompt and previous.conversation_id == turn.conversation_id:
+        turn.prompt = previous.prompt  # it answers a background job that this prompt started
+    turn.summary = readable(turn.answer, MAX_SUMMARY)
+    turn.save()
+    session.last_turn = turn
+    session.save(update_fields=["last_turn"])
+
+
+def _takes_up(previous: Turn, turn: Turn, typed: QueuedPrompt | None) -> bool:
+    """Whether a turn goes on with an unfinished one: when told to, at a limit's reset, or when sent again."""
+    if previous.outcome == Turn.Outcome.DONE:
+        return False
+    if typed:
+        return typed.kind == QueuedPrompt.Kind.GO_ON
+    if not turn.prompt:
+        return previous.cause == Cause.LIMIT
+    asked = previous.origin.text if previous.origin else previous.prompt
+    return paste.skeleton(asked) == paste.skeleton(turn.prompt)
+
+
+def _conclude(session: Session, turn: Turn, failure: Failure | None, *, was_asked_for: bool) -> None:
+    """A turn that only took in a background job's report does not end a pause."""
+    if turn.outcome != Turn.Outcome.DONE:
+        Session.objects.filter(pk=session.pk).update(paused_after=turn)
+    elif was_asked_for:
+        pausing.lift(session)
+    for listener in listeners:
+        listener(session, turn, failure)
