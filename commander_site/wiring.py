@@ -74,9 +74,9 @@ from review import moved_projects, removal
 from sessions_app import archiving, hook_server, naming, turns
 from sessions_app.launch import (
     ending,
+    managed_settings,
     mcp_access,
     parts,
-    policy,
     sandboxing,
     telemetry,
     undoing,
@@ -129,7 +129,7 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [telemetry.part, policy.part, sandboxing.part]
+    parts.finishers = [telemetry.part, managed_settings.part, sandboxing.part]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,

@@ -20,7 +20,7 @@ from core import changes, nodes
 from node.launches.data import Presence
 from node.observing.data import Observation
 from sessions_app import locks
-from sessions_app.launch import ending, policy
+from sessions_app.launch import ending, managed_settings
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 from sessions_app.monitoring import observations, recording
 from sessions_app.queue.sender import PromptSender
@@ -156,7 +156,7 @@ def _end(session_id: int, seen: Observation) -> None:
             if not session.is_running or str(session.launch_id) != seen.launch_id:
                 return
             if seen.presence != Presence.ENDED:
-                ending.refuse(session, policy.HOOKS_DID_NOT_RUN)
+                ending.refuse(session, managed_settings.HOOKS_DID_NOT_RUN)
             elif nodes.local().launches.presence(seen.launch_id) is Presence.ENDED:
                 ending.finish(session)
     except Exception:

@@ -1,16 +1,21 @@
 """The permission mode that a resume starts in."""
 
+import json
+import re
 import uuid
 
 import pytest
 
+from claude_code.program.scripted_model import tool
 from core import accounts
 from core.models import Conversation
 from sessions_app.launch import plan
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import LaunchMode, Session
+from tests.inbox.desk import Desk
 from tests.support.launches import launched
 
+SHIFT_TAB = "\x1b[Z"
 BYPASS = "bypassPermissions"
 DANGEROUS = {"dangerous": True, "permission_mode": BYPASS}
 
@@ -45,3 +50,42 @@ def test_a_resume_is_no_looser_than_the_session_last_was(project, earlier, own_d
 
     assert flags[flags.index("--permission-mode") + 1] == expected
     assert ("--dangerously-skip-permissions" in flags) == (expected == BYPASS)
+
+
+def write(lab, name):
+    return tool("Write", file_path=str(lab.project / name), content="x")
+
+
+def test_a_session_switched_to_manual_still_asks_after_a_resume(commander, lab):
+    agent = commander.launch(task="hello", permission_mode="acceptEdits")
+    mode = agent.settle()["permission_mode"]
+    terminal = agent.terminal()
+    while mode != "manual":
+        terminal.type(SHIFT_TAB)
+        mode = agent.wait(lambda was=mode: {agent.row()["permission_mode"]} - {was}, "the next mode").pop()
+    agent.stop()
+
+    agent.launch(mode="full")
+
+    desk = Desk(commander, agent)
+    desk.play(write(lab, "unasked"))
+    assert desk.card()["details"]["path"] == "unasked"
+    assert not (lab.project / "unasked").exists()
+
+
+def test_an_approved_plan_stays_approved_after_a_resume(commander, lab):
+    agent = commander.launch(task="hello", permission_mode="plan")
+    agent.settle()
+    said = json.dumps(lab.model.turns()[-1].body["messages"])
+    lab.write(re.search(r"/[\w/.-]+/plans/[\w-]+\.md", said)[0], "# Paint it")
+    desk = Desk(commander, agent)
+    desk.play(tool("ExitPlanMode"))
+    desk.answer(desk.card("plan"), "allow_session")
+    agent.settle()
+    agent.stop()
+
+    agent.launch(mode="full")
+
+    desk.play(write(lab, "painted"))
+    desk.wait_for_file("painted")
+    assert agent.row()["permission_mode"] == "acceptEdits"

@@ -30,6 +30,7 @@ def test_an_agent_whose_sockets_are_deleted_lives_and_is_reached_again(commander
     shutil.rmtree(home.socket_folder(commander.home))
     terminal = desk.agent.terminal()
     assert "keeps trying" in terminal.expect("error", code="UNAVAILABLE")["error"]
+    desk.agent.wait_until(status="running", reachable=False)
     assert commander.api.get(f"{desk.agent.path}/screen").status_code == 503
     assert commander.api.ok("POST", "/sessions/restore")["restored"] == []
 
@@ -48,6 +49,7 @@ def test_stop_ends_a_shell_that_cannot_be_reached(commander):
     program = psutil.Process(shell.row()["pid"])
     program.parent().suspend()
     socket_of(commander).unlink()
+    wait_for(lambda: not shell.row()["reachable"], "the shell to be missed", timeout=60)
 
     assert shell.stop()["status"] == "stopped"
     assert not program.is_running()
