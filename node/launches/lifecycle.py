@@ -107,13 +107,14 @@ def quiet_s(places: Places, *, pid: int, config_dir: str | None) -> float:
 
 
 def _has_jobs(pid: int, config_dir: str | None) -> bool:
-    if config_dir is not None:
-        status = status_files.find(Path(config_dir), pid)
-        return status is None or status.has_jobs  # one that cannot be read may have some
+    """Whether a program has work in the background. One that cannot be looked at may have."""
     try:
-        return bool(psutil.Process(pid).children())
+        if config_dir is None:
+            return bool(psutil.Process(pid).children())
+        status = status_files.find(Path(config_dir), pid)
     except (psutil.Error, OSError):
         return True
+    return status is None or status.has_jobs
 
 
 def _modified_at(path: Path) -> float | None:
