@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
@@ -14,11 +15,12 @@ from core import audit, changes
 from core.models import Conversation
 from node.git.data import HEAD
 from personas.models import Persona
-from review import answers, work
+from review import last_turn, work
+from review.last_turn import LastTurn
 from review.models import REVIEW_TOPIC, Baseline, HandOff
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.new_session import create_and_launch
-from sessions_app.models import QueuedPrompt, Session
+from sessions_app.models import QueuedPrompt, Session, Turn
 from sessions_app.queue import prompt_queue
 from usage import reports
 from usage.totals import Totals
@@ -39,6 +41,15 @@ class Chain:
 
     links: list[ChainLink]
     totals: Totals  # with those of sessions that have been deleted
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What sending a session's work back would send."""
+
+    turn: LastTurn
+    problem: str  # why it cannot be sent
+    sent_at: datetime | None  # when this turn's answer was sent before
 
 
 def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: LaunchOptions) -> Session:
@@ -86,13 +97,12 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
 
 
 def _briefing(sender: Session, baseline: Baseline, task: str) -> str:
-    exchange = answers.of(sender)
+    turn = last_turn.of(sender)
     paragraphs = [
         f'Another agent, "{sender}", has handed you its work, which is in this folder.',
-        exchange.task and f"<its_task>\n{exchange.task}\n</its_task>",
-        f"<its_last_answer>\n{exchange.answer}\n</its_last_answer>"
-        if exchange.answer
-        else "It gave no answer.",
+        turn.prompt and f"<its_task>\n{turn.prompt}\n</its_task>",
+        f"<its_last_answer>\n{turn.answer}\n</its_last_answer>" if turn.answer else "It gave no answer.",
+        _cut_short(turn),
         _how_to_see(baseline),
         f"What you are to do:\n{task or 'Go on from here, in your own role.'}",
     ]
@@ -109,26 +119,56 @@ def _how_to_see(baseline: Baseline) -> str:
     )
 
 
-def send_back(*, actor: audit.Actor, session: Session, note: str = "") -> QueuedPrompt:
+def _cut_short(turn: LastTurn) -> str:
+    """Says that a turn did not finish, or nothing if it did."""
+    if turn.outcome == Turn.Outcome.FAILED:
+        return f"The agent's last turn failed, so its work may be unfinished. {turn.error}".strip()
+    if turn.outcome == Turn.Outcome.INTERRUPTED:
+        return "The agent's last turn was interrupted, so its work may be unfinished."
+    return ""
+
+
+def reply_of(session: Session) -> Reply:
+    link, turn = HandOff.objects.filter(pk=session.pk).first(), last_turn.of(session)
+    if session.activity == Session.Activity.WORKING:
+        problem = "The agent is still working. Wait for its answer."
+    elif session.activity == Session.Activity.WAITING:
+        problem = "The agent is waiting for a person, so its answer is not final."
+    elif turn.outcome == Turn.Outcome.FAILED:
+        problem = f"The agent's last turn failed ({turn.error}), so it has no answer to send. Ask it again."
+    elif turn.outcome == Turn.Outcome.INTERRUPTED:
+        problem = "The agent's last turn was interrupted, so it has no answer to send. Ask it again."
+    else:
+        problem = "" if turn.answer else "The agent has not answered yet."
+    return Reply(turn, problem, link.sent_back_at if link and link.sent_turn_id == turn.turn_id else None)
+
+
+def send_back(
+    *, actor: audit.Actor, session: Session, note: str = "", turn_id: int | None = None
+) -> QueuedPrompt:
+    """Queues the last turn's answer on the session that handed the work over. `turn_id` is the one shown."""
     link = HandOff.objects.filter(pk=session.pk).first()
     sender = Session.objects.filter(pk=link.sender_id).first() if link else None
     if link is None or sender is None:
         why = "The session that handed it over has been deleted." if link else "Nobody handed it over."
         raise Conflict(f"This work cannot be sent back. {why}", code="NO_SENDER")
-    if session.activity == Session.Activity.WORKING:
-        raise Conflict("The agent is still working. Wait for its answer.", code="NO_ANSWER")
-    if session.activity == Session.Activity.WAITING:
-        raise Conflict("The agent is waiting for a person, so its answer is not final.", code="NO_ANSWER")
-    if not (answer := answers.of(session).answer):
-        raise Conflict("The agent has not answered yet.", code="NO_ANSWER")
+    reply = reply_of(session)
+    if reply.problem:
+        raise Conflict(reply.problem, code="NO_ANSWER")
+    if turn_id not in (None, reply.turn.turn_id):
+        raise Conflict(
+            "The agent has answered again, so nothing was sent. Read its new answer.", code="CHANGED"
+        )
     paragraphs = [
         f'Your work was handed to another agent, "{session}". Here is its answer.',
-        f"<its_answer>\n{answer}\n</its_answer>",
+        f"<its_answer>\n{reply.turn.answer}\n</its_answer>",
         note or "Act on it.",
     ]
     with transaction.atomic():
         prompt = prompt_queue.enqueue(actor=actor, session=sender, text="\n\n".join(paragraphs))
-        HandOff.objects.filter(pk=link.pk).update(sent_back_at=timezone.now())
+        HandOff.objects.filter(pk=link.pk).update(
+            sent_back_at=timezone.now(), sent_turn_id=reply.turn.turn_id
+        )
         audit.record(actor, "session.send_back", session, to=sender.pk)
         changes.announce(REVIEW_TOPIC)
     return prompt

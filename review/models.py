@@ -98,6 +98,9 @@ class HandOff(models.Model):
     chain_id = models.BigIntegerField(db_index=True, help_text="The session that all of it began with.")
     task = models.TextField(blank=True)
     sent_back_at = models.DateTimeField(null=True, blank=True)
+    sent_turn_id = models.BigIntegerField(
+        null=True, blank=True, help_text="The turn that was last sent back."
+    )
 
     class Meta:
         db_table = "hand_offs"

@@ -109,6 +109,28 @@ class HandOffSerializer(serializers.Serializer[Any]):
     sandbox = serializers.BooleanField(required=False, allow_null=True)
 
 
+class PassedTurnSerializer(serializers.Serializer[Any]):
+    turn_id = serializers.IntegerField(allow_null=True, help_text="Null if this session did not record it.")
+    outcome = serializers.CharField(
+        allow_null=True, help_text="`done`, `failed` or `interrupted`. Null until a turn has ended."
+    )
+    prompt = serializers.CharField(allow_blank=True)
+    answer = serializers.CharField(allow_blank=True)
+    error = serializers.CharField(allow_blank=True)
+
+
+class ReplySerializer(serializers.Serializer[Any]):
+    turn = PassedTurnSerializer()
+    problem = serializers.CharField(allow_blank=True, help_text="Why it cannot be sent, if it cannot.")
+    sent_at = serializers.DateTimeField(allow_null=True, help_text="When this answer was sent before.")
+
+
+class SendBackSerializer(NoteSerializer):
+    turn_id = serializers.IntegerField(
+        required=False, allow_null=True, help_text="The turn that was seen. Any other is refused."
+    )
+
+
 class ChainLinkSerializer(serializers.Serializer[Any]):
     session_id = serializers.IntegerField(source="session.pk")
     title = serializers.CharField(source="session.title")

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from core import nodes, roles
 from core.api.conventions import Guarded
 from node.git.data import CommitRequest
-from review import comments, hand_offs, publishing, removal, work
+from review import comments, hand_offs, last_turn, publishing, removal, work
 from review.api import serializers
 from review.models import Worktree
 from sessions_app.api.serializers.sessions import PromptSerializer, SessionSerializer
@@ -98,9 +98,14 @@ class PushView(OfSession):
 
 
 class HandOffView(OfSession):
+    @extend_schema(responses=serializers.PassedTurnSerializer)
+    def get(self, request: Request, session_id: int) -> Response:
+        """The turn that a hand-off would pass on."""
+        return Response(serializers.PassedTurnSerializer(last_turn.of(self.session)).data)
+
     @extend_schema(request=serializers.HandOffSerializer, responses={201: SessionSerializer})
     def post(self, request: Request, session_id: int) -> Response:
-        """Launches another persona in the same folder, with this session's task and last answer."""
+        """Launches another persona in the same folder, with the prompt and answer of the last turn."""
         sender, asked = self.session, self.parsed(serializers.HandOffSerializer)
         persona = asked.pop("persona")
         receiver = hand_offs.hand_off(
@@ -110,11 +115,16 @@ class HandOffView(OfSession):
 
 
 class SendBackView(OfSession):
-    @extend_schema(request=serializers.NoteSerializer, responses={201: PromptSerializer})
+    @extend_schema(responses=serializers.ReplySerializer)
+    def get(self, request: Request, session_id: int) -> Response:
+        """The answer that would be sent back, and whether it can be or has been."""
+        return Response(serializers.ReplySerializer(hand_offs.reply_of(self.session)).data)
+
+    @extend_schema(request=serializers.SendBackSerializer, responses={201: PromptSerializer})
     def post(self, request: Request, session_id: int) -> Response:
         """Queues this session's last answer on the one that handed it the work."""
         prompt = hand_offs.send_back(
-            actor=self.user, session=self.session, **self.parsed(serializers.NoteSerializer)
+            actor=self.user, session=self.session, **self.parsed(serializers.SendBackSerializer)
         )
         return Response(PromptSerializer(prompt).data, status=201)
 

@@ -3,7 +3,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from claude_code.program.scripted_model import error, text
 from tests.browser.accessibility import serious_findings
+from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init, write
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
@@ -151,3 +153,38 @@ def test_a_set_up_command_is_stopped_from_the_launcher_and_from_the_session(serv
         expect(window.header).to_contain_text("Not started")
     assert launch.result().json()["code"] == "LAUNCH_STOPPED"
     assert server.lab.processes("sleep") == []
+
+
+def test_the_hand_off_dialogs_show_what_they_send_and_say_if_it_failed_or_was_sent(server, window_as):
+    scripts = server.lab.model.scripts
+    scripts["build"] = [[text("I added the cart's total.")]]
+    scripts["review"] = [[text("Two things:\n\n1. Rename `total`.\n2. An empty cart raises.")]]
+    scripts["fail"] = [[error(400, "invalid_request_error")]]
+    developer = server.launch(task="Add a total. RUN:build")
+    developer.settle()
+    window = window_as("operator")
+    window.visit(f"/sessions/{developer.id}")
+    window.button("More actions").click()
+    window.page.get_by_role("menuitem", name="Hand to…").click()
+    expect(window.dialog.get_by_role("figure", name="Its answer")).to_contain_text(
+        "I added the cart's total."
+    )
+    window.dialog.get_by_label("Task").fill("RUN:review")
+    window.button("Hand to Reviewer").click()
+    expect(window.button("Send back")).to_be_visible()
+    reviewer = Agent(server, int(window.page.url.rpartition("/")[2]))
+
+    window.button("Send back").click()
+    expect(window.dialog.get_by_role("figure")).to_contain_text("An empty cart raises.")
+    window.button("Send the answer").click()
+    expect(window.dialog).to_have_count(0)
+    window.visit(f"/sessions/{reviewer.id}")
+    window.button("Send back").click()
+    expect(window.dialog).to_contain_text("This answer was already sent back")
+    expect(window.button("Send it again")).to_be_enabled()
+    assert serious_findings(window.page) == []
+
+    reviewer.ask("RUN:fail")
+    expect(window.dialog).to_contain_text("last turn failed")
+    expect(window.dialog.get_by_role("figure")).to_have_count(0)
+    expect(window.button("Send the answer")).to_be_disabled()

@@ -56,6 +56,7 @@ LEAST_ROLE = {
         POST /api/vault/*/restore
         GET /api/sessions/*/diff /api/sessions/*/checkout /api/worktrees
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
+        GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back
         DELETE /api/sessions/*/worktree /api/worktrees/*
         GET /api/usage/stats /api/usage/stats/progress /api/usage/export /api/usage/window

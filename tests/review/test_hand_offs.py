@@ -1,8 +1,10 @@
+from claude_code.program.scripted_model import text, tool
 from personas.models import Persona
 from review.models import Baseline, HandOff
 from sessions_app import services
 from sessions_app.models import Session
-from tests.support.repositories import write
+from tests.support.commander import Agent
+from tests.support.repositories import init, write
 
 
 def test_a_refused_hand_off_leaves_nothing_behind(admin, begin, project):
@@ -20,24 +22,22 @@ def test_a_refused_hand_off_leaves_nothing_behind(admin, begin, project):
     assert (Session.objects.count(), Baseline.objects.count(), HandOff.objects.count()) == (2, 1, 0)
 
 
-def test_outside_a_worktree_the_receiver_keeps_the_senders_diff(begin, folder, monkeypatch):
-    def launch(*, actor, session_id, options):
-        begin(Session.objects.get(pk=session_id))
+def test_outside_a_worktree_the_receiver_keeps_the_senders_diff(commander, lab):
+    def hand_off(agent, **body):
+        return Agent(commander, api.ok("POST", f"{agent.path}/hand-off", body)["id"])
 
-    monkeypatch.setattr("review.hand_offs.launch", launch)
-    write(folder, {"notes.txt": "mine\n"})
-    work = begin()
-    write(folder, {"app.py": "its\n"})
+    api = commander.api
+    init(lab.project, {"app.py": "", "notes.txt": ""})
+    write(lab.project, {"notes.txt": "mine\n"})
+    lab.model.scripts["ask"] = [[text("First a file."), tool("Bash", command="touch made")]]
+    sender = commander.launch()
+    write(lab.project, {"app.py": "its\n"})
 
-    receiver = begin(Session.objects.get(pk=work.post("hand-off", persona_id="reviewer").data["id"]))
+    receiver = hand_off(sender, persona_id="tester", task="RUN:ask", permission_mode="manual")
 
-    assert list(receiver.diff()) == ["app.py"]
-    assert receiver.post("send-back").data["code"] == "NO_ANSWER"
-    Session.objects.update(activity="waiting")
-    assert "not final" in receiver.post("send-back").data["error"]
-    third = receiver.post("hand-off", persona_id="tester").data["id"]
-    assert [link["session_id"] for link in work.get("chain").data["links"]] == [
-        work.session.pk,
-        receiver.session.pk,
-        third,
-    ]
+    receiver.wait_until(activity="waiting")
+    assert [file["path"] for file in api.results(f"{receiver.path}/diff")] == ["app.py"]
+    assert "not final" in api.post(f"{receiver.path}/send-back", json={}).json()["error"]
+    third = hand_off(receiver, persona_id="reviewer")
+    links = api.ok("GET", f"{sender.path}/chain")["links"]
+    assert [link["session_id"] for link in links] == [sender.id, receiver.id, third.id]

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_code.program.scripted_model import text, tool
+from claude_code.program.scripted_model import error, text, tool
 from node.shell import sandbox
 from tests.support.bills import counted_in_full
 from tests.support.commander import Agent
@@ -90,3 +90,89 @@ def test_a_sandboxed_agent_can_commit_in_its_worktree(commander, lab):
 
     assert git(agent.settle()["cwd"], "log", "-1", "--format=%s") == "Inside", agent.screen()
     assert [file["path"] for file in commander.api.results(f"{agent.path}/diff")] == ["app.py"]
+
+
+def test_hand_offs_pass_on_the_last_turn_and_never_an_older_answer(commander, lab):
+    api = commander.api
+    for name in ("one", "two", "review", "again"):
+        lab.model.scripts[name] = [[text(f"Answer to {name}.")]]
+    lab.model.scripts["fail"] = [[error(400, "invalid_request_error")]]
+    developer = commander.launch(task="RUN:one")
+    developer.settle()
+    developer.ask("RUN:two")
+
+    handed = api.ok("POST", f"{developer.path}/hand-off", {"persona_id": "reviewer", "task": "RUN:review"})
+    reviewer = Agent(commander, handed["id"])
+    reviewer.settle()
+    briefing = lab.model.turns()[-1].prompts[0]
+    assert "<its_task>\nRUN:two\n</its_task>\n\n<its_last_answer>\nAnswer to two.\n" in briefing
+    assert api.ok("GET", f"{reviewer.path}/hand-off")["prompt"] == "RUN:review"
+
+    send_back = f"{reviewer.path}/send-back"
+    first = api.ok("GET", send_back)
+    assert (first["turn"]["answer"], first["problem"], first["sent_at"]) == ("Answer to review.", "", None)
+    seen = {"turn_id": first["turn"]["turn_id"]}
+    api.ok("POST", send_back, seen)
+    assert api.ok("GET", send_back)["sent_at"]
+
+    reviewer.ask("RUN:fail")
+    refusal = api.post(send_back, json={}).json()
+    assert (refusal["code"], "turn failed" in refusal["error"]) == ("NO_ANSWER", True)
+    assert api.ok("GET", send_back)["problem"] == refusal["error"]
+    tester = api.ok("POST", f"{reviewer.path}/hand-off", {"persona_id": "tester"})
+    (boot,) = api.results(f"/sessions/{tester['id']}/prompts")
+    assert ("last turn failed" in boot["text"], "Answer to review" in boot["text"]) == (True, False)
+
+    reviewer.ask("RUN:again")
+    assert api.ok("GET", send_back)["sent_at"] is None
+    assert api.post(send_back, json=seen).json()["code"] == "CHANGED"
+    assert "Answer to again." in api.ok("POST", send_back, {})["text"]
+
+
+def test_a_conversation_that_has_no_turn_rows_is_handed_off_from_its_transcript(commander, lab):
+    api = commander.api
+    lab.model.scripts["two"] = [[text("Answer to two.")]]
+    earlier = commander.launch(task="First")
+    conversation_id = earlier.settle()["claude_session_id"]
+    earlier.ask("RUN:two")
+    earlier.stop()
+    api.ok("DELETE", earlier.path)
+    resumed = Agent(
+        commander, api.ok("POST", f"/claude-sessions/{conversation_id}/resume", {"mode": "full"})["id"]
+    )
+    resumed.settle()
+
+    turn = api.ok("GET", f"{resumed.path}/hand-off")
+
+    assert turn == {
+        "turn_id": None,
+        "outcome": "done",
+        "prompt": "RUN:two",
+        "answer": "Answer to two.",
+        "error": "",
+    }
+
+
+def test_the_review_follows_an_agent_that_calls_enter_worktree(commander, lab):
+    def changed(agent):
+        return [file["path"] for file in api.results(f"{agent.path}/diff")]
+
+    api = commander.api
+    init(lab.project, {"app.py": "value = 0\n"})
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash", "EnterWorktree"]}})
+    work = tool("Bash", command="echo 1 > app.py && git commit -qam Inside && echo new > new.py")
+    lab.model.scripts["enter"] = [[tool("EnterWorktree", name="side")], [work], [text("Done there.")]]
+    entered = lab.project / ".claude/worktrees/side"
+
+    agent = commander.launch(task="RUN:enter")
+    agent.settle()
+
+    assert changed(agent) == ["app.py", "new.py"]
+    assert api.ok("GET", f"{agent.path}/checkout")["branch"] == git(entered, "branch", "--show-current")
+    agent.stop()
+    agent.launch(mode="full")
+    agent.settle()
+    assert changed(agent) == ["app.py", "new.py"]
+    reviewer = Agent(commander, api.ok("POST", f"{agent.path}/hand-off", {"persona_id": "reviewer"})["id"])
+    assert (reviewer.settle()["cwd"], changed(reviewer)) == (str(entered), ["app.py", "new.py"])
+    assert "Done there." in lab.model.turns()[-1].prompts[0]

@@ -12,10 +12,10 @@ import { useDraft } from "../state/drafts";
 import { useRead } from "../state/resource";
 import { rememberOwnership } from "../terminal/ownership";
 import { Dialog } from "../ui/Dialog";
-import { Elapsed } from "../ui/Elapsed";
+import { Elapsed, formatMoment } from "../ui/Elapsed";
 import { SelectField, TextAreaField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { Notice } from "../ui/Notice";
+import { ErrorNotice, Notice } from "../ui/Notice";
 import { LIST_PRICE, price } from "../usage/figures";
 import { usePaced } from "../usage/paced";
 import type { Chain } from "./types";
@@ -23,6 +23,18 @@ import type { Chain } from "./types";
 interface DialogProps {
   session: Session;
   onClose(): void;
+}
+
+/** Text that a dialog will pass on. */
+function Passage({ label, text }: { label: string; text?: string }) {
+  if (!text) return null;
+  return (
+    <figure class="passage" aria-label={label}>
+      <figcaption>{label}</figcaption>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <blockquote tabIndex={0}>{text}</blockquote>
+    </figure>
+  );
 }
 
 export function HandOffDialog({ session, onClose }: DialogProps) {
@@ -35,11 +47,14 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
   const draft = useDraft(`hand-off.${session.id}`, "");
   const { value: task, set: setTask } = draft;
   const persona = offered.find(({ id }) => id === personaId);
+  const path = { session_id: session.id };
+  const last = useRead("/sessions/{session_id}/hand-off", { path }, ["sessions"]);
+  const turn = last.data.value;
 
   async function hand() {
     const body = { persona_id: personaId, task };
     const receiver = await request("POST", "/sessions/{session_id}/hand-off", {
-      path: { session_id: session.id },
+      path,
       body,
     });
     rememberOwnership(receiver.id, true);
@@ -58,12 +73,25 @@ export function HandOffDialog({ session, onClose }: DialogProps) {
       <SelectField label="Persona" value={personaId} options={offered} onValue={setPersonaId} />
       <TextAreaField
         label="Task"
-        hint="It starts in the same folder, and is also given this session's task and last answer, and the commit that the diff starts from."
+        hint="It starts in the same folder, and is also given the last turn, and the commit that the diff starts from."
         placeholder="What should it do with this work?"
         value={task}
         onValue={setTask}
         data-initial-focus
       />
+      <ErrorNotice error={last.error.value} />
+      <Passage label="This session's last prompt" text={turn?.prompt} />
+      <Passage label="Its answer" text={turn?.answer} />
+      {turn?.outcome === "failed" && (
+        <Notice tone="warning">
+          The last turn failed, so the work may be unfinished. {turn.error}
+        </Notice>
+      )}
+      {turn?.outcome === "interrupted" && (
+        <Notice tone="warning">
+          The last turn was interrupted, so the work may be unfinished.
+        </Notice>
+      )}
       {persona?.default_dangerous && (
         <Notice tone="warning">{persona.name} edits files and runs commands without asking.</Notice>
       )}
@@ -168,11 +196,14 @@ function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Se
   const [, navigate] = useLocation();
   const draft = useDraft(`send-back.${session.id}`, "");
   const { value: note, set: setNote } = draft;
+  const path = { session_id: session.id };
+  const pending = useRead("/sessions/{session_id}/send-back", { path }, ["sessions", "review"]);
+  const reply = pending.data.value;
 
   async function send() {
     await request("POST", "/sessions/{session_id}/send-back", {
-      path: { session_id: session.id },
-      body: { note },
+      path,
+      body: { note, turn_id: reply?.turn.turn_id },
     });
     navigate(`/sessions/${sender.id}`);
   }
@@ -180,14 +211,27 @@ function SendBackDialog({ session, sender, onClose }: DialogProps & { sender: Se
   return (
     <FormDialog
       title={`Send back to ${agentName(sender)}`}
-      submitLabel="Send the answer"
+      submitLabel={reply?.sent_at ? "Send it again" : "Send the answer"}
+      disabled={!reply || Boolean(reply.problem)}
       draft={draft}
       onSubmit={send}
       onClose={onClose}
     >
+      <ErrorNotice error={pending.error.value} />
+      {reply?.problem && <Notice tone="warning">{reply.problem}</Notice>}
+      {reply && !reply.problem && (
+        <>
+          {reply.sent_at && (
+            <Notice tone="warning">
+              This answer was already sent back, on {formatMoment(reply.sent_at)}.
+            </Notice>
+          )}
+          <Passage label="The answer" text={reply.turn.answer} />
+        </>
+      )}
       <TextAreaField
         label="Your instructions"
-        hint="They follow this session's last answer, in one queued prompt."
+        hint="They follow the answer, in one queued prompt."
         placeholder="Act on it."
         value={note}
         onValue={setNote}

@@ -10,6 +10,8 @@ interface FormDialogProps {
   title: string;
   submitLabel: string;
   destructive?: boolean;
+  /** It cannot be submitted, and its content says why. */
+  disabled?: boolean;
   /** `onSubmit` may lead to a further question, and closes the dialog itself. */
   staysOpen?: boolean;
   /** It outlives Esc and the close button. A submit that succeeds discards it, as does Cancel. */
@@ -49,7 +51,12 @@ export function FormDialog(props: FormDialogProps) {
           <Button onClick={finish} data-initial-focus={destructive || undefined}>
             Cancel
           </Button>
-          <Button type="submit" variant={destructive ? "danger" : "primary"} busy={action.busy}>
+          <Button
+            type="submit"
+            variant={destructive ? "danger" : "primary"}
+            busy={action.busy}
+            disabled={props.disabled}
+          >
             {submitLabel}
           </Button>
         </footer>
