@@ -54,7 +54,7 @@ class TurnSplitter:
         self.ended: list[Turn] = []
         self.model = ""  # the one that last answered
         self.since = since  # until the first turn, older records are an earlier launch's or a fork's copies
-        self._command: Turn | None = None  # it becomes a turn only if the model answers it
+        self._unanswered: Turn | None = None  # a command or a report, which is a turn only if it is answered
         self._response_id: object = None
         self._has_last_word = False
         self._awaits_reports = False
@@ -76,7 +76,7 @@ class TurnSplitter:
         """Ends the open turn. One that has no outcome by now was cut short."""
         if self.open:
             self.ended.append(replace(self.open, outcome=self.open.outcome or Outcome.INTERRUPTED))
-        self.open = self._command = None
+        self.open = self._unanswered = None
         self._has_last_word = self._awaits_reports = False
 
     def _note(self, record: Record, here: Turn) -> None:
@@ -100,26 +100,32 @@ class TurnSplitter:
                 self._begin(replace(here, prompts=(message.text,)))
         elif message.kind == MessageKind.COMMAND and not (is_under_way and turn and turn.responses):
             self._close_before(here)
-            self._command = replace(here, prompts=(message.text,))
+            self._unanswered = replace(here, prompts=(message.text,))
         elif message.is_report:
-            is_soon = turn is not None and here.started_at - turn.ended_at < REPORT_JOINS_WITHIN_S
-            if is_under_way or (is_soon and turn and turn.outcome == Outcome.DONE):
-                self._go_on(here)
-            else:
-                self._begin(here)
+            self._note_report(here)
         elif message.kind == MessageKind.NOTICE and message.text.startswith(INTERRUPTION):
             self._has_last_word = False
             self._update(outcome=Outcome.INTERRUPTED, ended_at=here.ended_at)
         elif message.kind == MessageKind.TOOL_RESULT and turn and turn.outcome != Outcome.INTERRUPTED:
             self._go_on(here)
 
+    def _note_report(self, here: Turn) -> None:
+        """The model does not answer every report. On a resume, for one, the CLI only notes the lost jobs."""
+        turn = self.open
+        was_due = turn is not None and here.started_at - turn.ended_at < REPORT_JOINS_WITHIN_S
+        if turn and turn.outcome is None:
+            self._go_on(here)
+        elif not (turn and turn.outcome == Outcome.DONE and was_due):
+            self._close_before(here)
+            self._unanswered = here
+
     def _note_response(self, record: Record, here: Turn) -> None:
         response = section(record, "message")
         is_error = bool(record.get("isApiErrorMessage"))
         if text_at(response, "model") == FILLER_MODEL and not is_error:
             return
-        turn = self.open or self._command or here
-        self.open, self._command = turn, None
+        turn = self.open or self._unanswered or here
+        self.open, self._unanswered = turn, None
         if turn.outcome == Outcome.INTERRUPTED:  # the rest of a response that Esc cut off
             return
         if is_error:

@@ -61,6 +61,7 @@ CASES = {
         [ASK, replied("Mine."), rested(), reported(at=60), LATER],
         [("Do it.", "done", "Mine."), ("", "done", "Later.")],
     ),
+    "a report that nobody answers": ([reported()], []),
     "a command that the model answers": ([command("/init"), LATER], [("/init", "done", "Later.")]),
     "a command of the CLI's own": ([ASK, LATER, command("/compact")], [("Do it.", "done", "Later.")]),
     "a prompt that looks like a notice": (
