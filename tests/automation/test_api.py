@@ -26,7 +26,7 @@ def queue(client, project, key=None, **fields):
 
 
 def running(project, *, can_pause=False, **fields):
-    fields |= {"status": "running", "resolved_account": accounts.default()}
+    fields |= {"status": "running", "activity": "idle", "resolved_account": accounts.default()}
     return launched(Session.objects.create(project=project, title="Dev", **fields), can_pause=can_pause)
 
 
