@@ -14,6 +14,7 @@ from node.holder import client as holder
 from node.launches.data import LaunchOrder, Presence, TerminalUnreachable
 from node.launches.operations import Launches
 from node.launches.places import Places
+from tests.support.processes import suspend_for_test
 from tests.support.waiting import wait_for
 
 
@@ -61,9 +62,9 @@ def test_a_repeated_start_runs_nothing_again(run, lab):
     assert (lab.root / "count").read_text() == "once\n"
 
 
-def test_a_holder_whose_socket_is_deleted_is_unknown_until_it_binds_again(run):
+def test_a_holder_whose_socket_is_deleted_is_unknown_until_it_binds_again(run, request):
     launch = run("exec cat")
-    launch.holder.suspend()
+    suspend_for_test(launch.holder, request)
     shutil.rmtree(launch.places.socket.parent)
     assert launch.presence() is Presence.UNKNOWN
     with pytest.raises(TerminalUnreachable):

@@ -11,6 +11,7 @@ from common import home
 from node.holder.process.service import MAX_VIEWERS
 from node.holder.protocol import Kind, frame, greeting
 from tests.inbox.desk import Desk, bash
+from tests.support.processes import suspend_for_test
 from tests.support.waiting import wait_for
 
 OPEN_FILES = 256
@@ -22,11 +23,11 @@ def socket_of(commander):
     return path
 
 
-def test_an_agent_whose_sockets_are_deleted_lives_and_is_reached_again(commander):
+def test_an_agent_whose_sockets_are_deleted_lives_and_is_reached_again(commander, request):
     desk = Desk(commander)
     pid = desk.agent.ask("hello")["pid"]
     holder = psutil.Process(pid).parent()
-    holder.suspend()  # or it would bind again before anyone could miss it
+    suspend_for_test(holder, request)  # or it would bind again before anyone could miss it
     shutil.rmtree(home.socket_folder(commander.home))
     terminal = desk.agent.terminal()
     assert "keeps trying" in terminal.expect("error", code="UNAVAILABLE")["error"]
@@ -43,11 +44,11 @@ def test_an_agent_whose_sockets_are_deleted_lives_and_is_reached_again(commander
     desk.agent.wait_until(status="running", reachable=True, pid=pid)
 
 
-def test_stop_ends_a_shell_that_cannot_be_reached(commander):
+def test_stop_ends_a_shell_that_cannot_be_reached(commander, request):
     shell = commander.launch(mode="shell")
     shell.screen()
     program = psutil.Process(shell.row()["pid"])
-    program.parent().suspend()
+    suspend_for_test(program.parent(), request)
     socket_of(commander).unlink()
     wait_for(lambda: not shell.row()["reachable"], "the shell to be missed", timeout=60)
 

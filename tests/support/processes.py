@@ -1,5 +1,7 @@
 """Questions about processes, any of which may end while it is being asked."""
 
+import contextlib
+
 import psutil
 
 
@@ -13,3 +15,14 @@ def has_argument(process, argument):
 
 def descendants_with(argument, *, of):
     return [child for child in psutil.Process(of).children(recursive=True) if has_argument(child, argument)]
+
+
+def suspend_for_test(process, request):
+    """Stops a process until the test resumes it, or ends. A stopped holder could never leave by itself."""
+
+    def resume():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.resume()
+
+    request.addfinalizer(resume)
+    process.suspend()
