@@ -1,5 +1,6 @@
 """How the web server ends requests, and what it logs of them."""
 
+import asyncio
 import contextlib
 import signal
 import socket
@@ -10,6 +11,8 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from commander_site import middleware
+from core import sockets
 from tests.support.conversation_files import Chat
 from tests.support.waiting import wait_for
 
@@ -122,6 +125,49 @@ def test_an_ipv6_address_is_served(make_commander):
 
     assert commander.url.startswith("http://[::1]:")
     assert commander.api.ok("GET", "/me")["username"] == "robot"
+
+
+def test_requests_past_the_limit_wait_for_an_answer_to_begin(monkeypatch):
+    monkeypatch.setattr(middleware, "MOST_AT_ONCE", 1)
+    steps = []
+
+    async def application(scope, receive, send):
+        await receive()
+        steps.append(f"{scope['name']} works")
+        await asyncio.sleep(0)
+        await send({"type": "http.response.start", "name": scope["name"]})
+
+    async def receive():
+        return {"type": "http.request"}
+
+    async def slow_send(message):
+        steps.append(f"{message['name']} answers")
+        await asyncio.sleep(0)
+        steps.append(f"{message['name']} is read")
+
+    async def two_requests():
+        limited = middleware.limit_concurrency(application)
+        await asyncio.gather(*(limited({"name": name}, receive, slow_send) for name in "AB"))
+
+    asyncio.run(two_requests())
+
+    assert steps[:4] == ["A works", "A answers", "B works", "A is read"]
+
+
+def test_a_socket_that_fails_is_tidied_up():
+    codes = []
+
+    class FailingSocket(sockets.MemberSocket):
+        async def receive(self, text_data=None, bytes_data=None):
+            raise ZeroDivisionError
+
+        async def disconnect(self, code):
+            codes.append(code)
+
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(FailingSocket().dispatch({"type": "websocket.receive", "text": "key"}))
+
+    assert codes == [sockets.FAILED]
 
 
 def test_an_unknown_host_name_is_explained_in_one_line(client, caplog):

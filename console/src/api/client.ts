@@ -45,30 +45,11 @@ export async function renewLogin(): Promise<{ username: string; csrf_token: stri
   return login;
 }
 
-/** Sends a request with the CSRF token, and once more if a newer login has replaced that. */
-async function fetchWithToken(original: Request): Promise<Response> {
-  const spare = original.clone();
-  original.headers.set("X-CSRFToken", csrfToken);
-  const response = await fetch(original);
-  if (response.status !== 403 || !(await response.clone().text()).includes("CSRF Failed")) {
-    return response;
-  }
-  const { username } = await renewLogin();
-  if (username && username !== bootstrap.me.username) {
-    throw new ApiError(
-      `${username} has logged in since this page opened. Reload it.`,
-      "OTHER_USER",
-    );
-  }
-  spare.headers.set("X-CSRFToken", csrfToken);
-  return fetch(spare); // the first was refused before it could do anything
-}
-
 // biome-ignore lint/suspicious/noExplicitAny: `request` has checked the route and its options
 const client = createClient<any>({
   baseUrl: serverPath("/api"),
   headers: { Accept: "application/json" },
-  fetch: fetchWithToken,
+  fetch: (request) => fetch(request), // looked up at each call, so that a test can replace it
 });
 
 /** What the options of every route have in common. */
@@ -78,11 +59,28 @@ interface AnyOptions {
   body?: unknown;
 }
 
+/** Sends a request with the CSRF token, and once more if a newer login has replaced that. */
+async function sendWithToken(method: Method, route: string, { body, ...params }: AnyOptions) {
+  const attempt = () =>
+    client[method](route, { params, body, headers: { "X-CSRFToken": csrfToken } } as never);
+  const first = await attempt();
+  if (first.response.status !== 403 || !JSON.stringify(first.error ?? "").includes("CSRF Failed")) {
+    return first;
+  }
+  const { username } = await renewLogin();
+  if (username && username !== bootstrap.me.username) {
+    throw new ApiError(
+      `${username} has logged in since this page opened. Reload it.`,
+      "OTHER_USER",
+    );
+  }
+  return attempt(); // the first was refused before it could do anything
+}
+
 async function send(method: Method, route: string, options: AnyOptions = {}): Promise<unknown> {
-  const { body, ...params } = options;
   if (method !== "GET") writes++;
   try {
-    const { data, error, response } = await client[method](route, { params, body } as never);
+    const { data, error, response } = await sendWithToken(method, route, options);
     if (response.status === 401) goToLogin();
     if (!response.ok) throw refusal(response.status, error);
     return data;

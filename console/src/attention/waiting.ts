@@ -17,6 +17,8 @@ function oldestCard(session: Session) {
 /** Why a session needs a person, and since when. */
 export function need(session: Session): { why: string; since: string } | undefined {
   const card = oldestCard(session);
+  if (card?.kind === "failed_turn")
+    return { why: card.summary || card.title, since: card.created_at };
   if (card && card.kind !== "dialog") return { why: card.title, since: card.created_at };
   if (!isWaiting(session)) return undefined;
   return { why: session.waiting_for ?? "", since: session.activity_since ?? session.created_at };

@@ -33,7 +33,7 @@ export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
       {unseen.map((card) => (
         <Notice
           key={card.id}
-          tone="warning"
+          tone={card.kind === "failed_turn" ? "error" : "warning"}
           actions={
             <Button aria-haspopup="dialog" onClick={() => setOpenId(card.id)}>
               Review

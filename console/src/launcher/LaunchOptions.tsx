@@ -1,5 +1,6 @@
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
 import type { Account } from "../api/types";
+import { PERMISSION_MODES } from "../session/permissionModes";
 import { accounts, projects } from "../state/collections";
 import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
@@ -7,11 +8,7 @@ import { DANGEROUS, type Recipe } from "./launch";
 
 const PERMISSIONS = [
   { id: "", name: "As configured" },
-  { id: "manual", name: "Ask before acting" },
-  { id: "acceptEdits", name: "Accept file edits" },
-  { id: "plan", name: "Plan first" },
-  { id: "auto", name: "Auto" },
-  { id: "dontAsk", name: "Refuse instead of asking" },
+  ...PERMISSION_MODES,
   { id: DANGEROUS, name: "Skip all checks (dangerous)" },
 ];
 

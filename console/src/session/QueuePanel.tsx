@@ -7,24 +7,29 @@ import "./queue.css";
 import { ArrowDown, ArrowUp, Pencil, Trash2, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { request } from "../api/client";
-import type { Prompt } from "../api/types";
+import type { Prompt, Session } from "../api/types";
 import { useAction } from "../state/action";
 import { Button, IconButton } from "../ui/Button";
-import { ErrorNotice } from "../ui/Notice";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { usePromptHold } from "./promptHold";
+import { QueuePauseButton } from "./QueuePauseButton";
+
+const LIKE_A_COMMAND = /^\/\w[\w:-]*( .*)?$/;
 
 interface QueuePanelProps {
-  sessionId: number;
+  session: Session;
   queued: Prompt[];
   refresh(): Promise<void>;
   onClose(): void;
 }
 
-export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelProps) {
+export function QueuePanel({ session, queued, refresh, onClose }: QueuePanelProps) {
+  const sessionId = session.id;
   const draft = useDraft(`queue.${sessionId}`, "");
   const [editing, setEditing] = useState<Prompt>();
   const box = useRef<HTMLTextAreaElement>(null);
   const action = useAction();
-  const movable = queued.filter(({ kind }) => kind === "message").map(({ id }) => id);
+  const movable = queued.filter(({ is_movable }) => is_movable).map(({ id }) => id);
   // A prompt that is typed while it is being edited leaves the words here, to queue anew.
   const edited = queued.find(({ id }) => id === editing?.id);
   const form = useForm({
@@ -38,6 +43,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
   const isSteady = useSteady(queued.map(({ id }) => id).join());
   const change = (work: () => Promise<unknown>) => action.run(() => work().finally(refresh));
 
+  usePromptHold(sessionId, edited?.id);
   useEffect(() => box.current?.focus(), [editing]);
 
   function stopEditing() {
@@ -64,7 +70,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
     );
   }
 
-  function submit(event: Event) {
+  function submit(event: Event, kind?: "command") {
     event.preventDefault();
     const text = field.value;
     change(async () => {
@@ -75,7 +81,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
           })
         : request("POST", "/sessions/{session_id}/prompts", {
             path: { session_id: sessionId },
-            body: { text },
+            body: { text, kind },
           }));
       if (editing) stopEditing();
       // What was typed while the request was under way stays.
@@ -92,8 +98,15 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
     <aside class="queue" aria-label="Prompt queue" onKeyDown={onKeyDown}>
       <header>
         <h2>Prompt queue</h2>
+        <QueuePauseButton session={session} />
         <IconButton icon={X} label="Close the queue" onClick={onClose} />
       </header>
+      {session.queue_paused && (
+        <Notice tone="warning">
+          <strong>The queue is paused</strong>
+          <p>{session.queue_paused}</p>
+        </Notice>
+      )}
       {queued.length === 0 && (
         <p>Prompts wait here, and are sent in order when the agent is idle.</p>
       )}
@@ -102,7 +115,9 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
           const place = movable.indexOf(prompt.id);
           return (
             <li key={prompt.id} aria-current={prompt === edited || undefined}>
-              <p>{prompt.kind === "boot" ? prompt.label : prompt.text.slice(0, 400)}</p>
+              <p class={prompt.kind === "command" ? "mono" : undefined}>
+                {prompt.kind === "boot" ? prompt.label : prompt.text.slice(0, 400)}
+              </p>
               <div class="actions">
                 {place > 0 && (
                   <IconButton
@@ -140,6 +155,7 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
         })}
       </ol>
       <form class="field" onSubmit={submit}>
+        {edited && <small role="status">The queue waits at this prompt while you edit it.</small>}
         {editing && !edited && (
           <small role="status">That prompt has left the queue. Add your change as a new one.</small>
         )}
@@ -156,6 +172,11 @@ export function QueuePanel({ sessionId, queued, refresh, onClose }: QueuePanelPr
         <ClashNote clash={field.clash} />
         <div class="actions">
           {editing && <Button onClick={stopEditing}>Cancel</Button>}
+          {!editing && LIKE_A_COMMAND.test(field.value.trim()) && (
+            <Button aria-disabled={action.busy} onClick={(event) => submit(event, "command")}>
+              Add as a command
+            </Button>
+          )}
           <Button type="submit" variant="primary" busy={action.busy}>
             {edited ? "Save" : "Add to queue"}
           </Button>

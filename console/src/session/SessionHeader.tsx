@@ -1,4 +1,13 @@
-import { Box, CircleUserRound, Cpu, Folder, ListChecks, Plug, ShieldOff } from "lucide-preact";
+import {
+  Box,
+  CircleUserRound,
+  Cpu,
+  Folder,
+  ListChecks,
+  Plug,
+  Shield,
+  ShieldOff,
+} from "lucide-preact";
 import { SessionMeters } from "../accounts/Quota";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
@@ -8,6 +17,7 @@ import { WorktreeFact } from "../review/Worktrees";
 import { Avatar } from "../ui/Avatar";
 import { SessionCost } from "../usage/SessionCost";
 import { Activity } from "./Activity";
+import { PERMISSION_MODES } from "./permissionModes";
 import { SessionActions } from "./SessionActions";
 import { agentName, isShell } from "./state";
 
@@ -28,10 +38,11 @@ export function SessionHeader({ session }: { session: Session }) {
 
 function Facts({ session }: { session: Session }) {
   const model = session.model || session.launch_model;
+  const mode = PERMISSION_MODES.find(({ id }) => id === session.permission_mode);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways, which keys must reach
     <ul class="session-facts" tabIndex={0}>
-      {session.dangerous && (
+      {session.permission_mode === "bypassPermissions" && (
         <li class="badge error" title="It edits files and runs commands without asking">
           <ShieldOff /> Permission checks off
         </li>
@@ -60,6 +71,11 @@ function Facts({ session }: { session: Session }) {
       {model && !isShell(session) && (
         <li title={session.model ? "Acting model" : "Model asked for; it has not answered yet"}>
           <Cpu /> {model}
+        </li>
+      )}
+      {mode && !isShell(session) && (
+        <li title="Permission mode">
+          <Shield /> {mode.name}
         </li>
       )}
       {session.account_name && (

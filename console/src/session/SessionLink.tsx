@@ -1,5 +1,5 @@
 import "./session-link.css";
-import { MailWarning, Pin } from "lucide-preact";
+import { CirclePause, MailWarning, Pin } from "lucide-preact";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
 import { need } from "../attention/waiting";
@@ -34,6 +34,9 @@ export function SessionLink({ session, current, withProject }: SessionLinkProps)
         <Activity session={session} />
         <span class="truncate">{withProject ? `${about} · ${session.project_name}` : about}</span>
         {session.pinned && <Pin class="pinned" role="img" aria-label="Pinned" />}
+        {session.queue_paused && displayState(session) === "idle" && (
+          <CirclePause role="img" aria-label="Its queue is paused" />
+        )}
         {session.undelivered_prompts > 0 && (
           <MailWarning role="img" aria-label="A prompt may not have arrived" />
         )}

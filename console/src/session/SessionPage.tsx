@@ -99,7 +99,7 @@ function OpenSession({ session }: { session: Session }) {
         )}
         {hasQueue && showsQueue && (
           <QueuePanel
-            sessionId={session.id}
+            session={session}
             queued={queued}
             refresh={resource.refresh}
             onClose={closeQueue}
@@ -123,6 +123,7 @@ function OpenSession({ session }: { session: Session }) {
         prompts={prompts}
         connection={connection}
         isCovered={tab !== TERMINAL}
+        offersResume={hasQueue && !showsQueue}
       />
       {canOperate && (
         <Composer

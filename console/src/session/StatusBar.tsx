@@ -4,6 +4,7 @@ import { canOperate } from "../bootstrap";
 import { unseenCards } from "../inbox/SessionCards";
 import type { TerminalConnection } from "../terminal/connection";
 import { Button } from "../ui/Button";
+import { QueuePauseButton } from "./QueuePauseButton";
 import { displayState, isRunning, isWaiting } from "./state";
 
 interface StatusBarProps {
@@ -12,20 +13,31 @@ interface StatusBarProps {
   connection: TerminalConnection;
   /** Another tab covers the terminal. */
   isCovered: boolean;
+  /** It has the button that lets a paused queue go on. */
+  offersResume: boolean;
 }
 
 /** The line under the terminal. Its height is fixed, so its messages never resize the screen. */
-export function StatusBar({ session, prompts, connection, isCovered }: StatusBarProps) {
+export function StatusBar({
+  session,
+  prompts,
+  connection,
+  isCovered,
+  offersResume,
+}: StatusBarProps) {
+  const isHeldUp =
+    isRunning(session) && session.queue_paused !== null && hasQueuedWork(session, prompts);
   const dropped = connection.link.value === "dropped";
   const size = connection.size.value;
   const message = dropped
     ? "Connection lost. Reconnecting…"
     : connection.error.value || describe(session, prompts, isCovered);
-  const urgent = dropped || connection.error.value || isWaiting(session);
+  const urgent = dropped || connection.error.value || isWaiting(session) || isHeldUp;
 
   return (
     <footer class={`status-bar ${urgent ? "urgent" : ""}`} data-covered={isCovered}>
       <p role="status">{message}</p>
+      {isHeldUp && offersResume && <QueuePauseButton session={session} />}
       {!canOperate && (
         <span class="status-item" title="Your role may watch, but not type">
           <Eye /> Watching
@@ -43,6 +55,17 @@ export function StatusBar({ session, prompts, connection, isCovered }: StatusBar
       )}
     </footer>
   );
+}
+
+/** Whether a pause holds anything back. After an Esc with nothing queued, it is not worth a word. */
+function hasQueuedWork(session: Session, prompts: Prompt[]): boolean {
+  return session.polling || prompts.some(({ state }) => state === "queued");
+}
+
+function lastTurnInWords(session: Session): string {
+  const state = displayState(session);
+  if (state === "turn-failed") return `The last turn failed. ${session.last_turn?.error ?? ""}`;
+  return state === "interrupted" ? "The last turn was interrupted." : "";
 }
 
 function describe(session: Session, prompts: Prompt[], isCovered: boolean): string {
@@ -63,8 +86,12 @@ function describe(session: Session, prompts: Prompt[], isCovered: boolean): stri
       : "Answer in the terminal";
     return `${reason} ${how}${follows}.`;
   }
-  if (!pending) return "";
-  if (pending.kind === "command") return `${pending.label}: ${pending.text}. ${pending.detail}`;
+  if (session.queue_paused && hasQueuedWork(session, prompts))
+    return `The queue waits. ${session.queue_paused}`;
+  if (!pending) return lastTurnInWords(session);
+  // A launch's own commands have a label that is not their text.
+  if (pending.kind === "command" && !pending.is_movable)
+    return `${pending.label}: ${pending.text}. ${pending.detail}`;
   if (pending.state === "sending") return `Sending: ${pending.label}`;
   return `Queued: ${pending.label}${pending.detail && `. ${pending.detail}`}`;
 }

@@ -39,6 +39,8 @@ export const STATE_LABELS = {
   working: "Working",
   waiting: "Waiting",
   idle: "Idle",
+  "turn-failed": "Turn failed",
+  interrupted: "Interrupted",
   running: "Running",
   unreachable: "Unreachable",
   stopped: "Stopped",
@@ -46,11 +48,21 @@ export const STATE_LABELS = {
   parked: "Parked",
 };
 
-/** Status and activity folded into the one word that the console shows. */
+const STATE_AFTER_TURN = {
+  done: "idle",
+  failed: "turn-failed",
+  interrupted: "interrupted",
+} as const;
+
+/** Status, activity and the last turn's outcome, folded into the one state that the console shows. */
 export function displayState(session: Session): keyof typeof STATE_LABELS {
   if (session.preparing) return "preparing";
   if (!session.reachable) return "unreachable";
-  if (isRunning(session)) return (!isShell(session) && session.activity) || "running";
+  if (isRunning(session)) {
+    if (isShell(session) || !session.activity) return "running";
+    if (session.activity !== "idle") return session.activity;
+    return STATE_AFTER_TURN[session.last_turn?.outcome ?? "done"];
+  }
   const hasFailed = session.status === "stopped" && (session.exit_code || session.interrupted);
   return hasFailed ? "failed" : session.status;
 }

@@ -242,11 +242,15 @@ class ScreenSerializer(serializers.Serializer[Any]):
 
 class PromptSerializer(serializers.ModelSerializer[QueuedPrompt]):
     text = serializers.CharField(trim_whitespace=False)
+    is_movable = serializers.SerializerMethodField(help_text="False for Commander's own, which go first.")
 
     class Meta:
         model = QueuedPrompt
-        fields = ["id", "kind", "label", "text", "state", "detail", "created_at"]
+        fields = ["id", "kind", "label", "text", "state", "detail", "is_movable", "created_at"]
         read_only_fields = ["kind", "label", "state", "detail"]
+
+    def get_is_movable(self, prompt: QueuedPrompt) -> bool:
+        return prompt.position >= 0
 
 
 class NewPromptSerializer(serializers.Serializer[Any]):
