@@ -54,7 +54,7 @@ def test_sharing_brings_everything_but_credentials_and_replaces_nothing(admin, a
     assert client_as("operator").post(share, {"names": []}).status_code == 403
 
 
-def test_broken_settings_are_never_taken_for_absent_ones(admin, account, other):
+def test_broken_settings_are_never_taken_for_absent_ones(admin, account, other, running):
     write(account.config.path, {"settings.json": '{"apiKeyHelper": "cat key",}'})
 
     shared = admin.post(f"/api/accounts/{other.pk}/share", {"names": ["settings.json"]})
@@ -62,6 +62,9 @@ def test_broken_settings_are_never_taken_for_absent_ones(admin, account, other):
 
     assert shared.data["code"] == login.data["code"] == "UNUSABLE_CONFIG"
     assert not other.config.settings_file.exists()
+    session = running(status="new", launch_id=None)
+    preview = admin.post(f"/api/sessions/{session.pk}/launch", {"dry_run": True}).data
+    assert any("settings.json is not valid JSON" in warning for warning in preview["warnings"])
     with pytest.raises(UnusableConfig, match=r"settings\.json is not valid JSON"):
         one_shots.ask(Question("Who pays for this?"), account=account)
 
