@@ -3,7 +3,7 @@
 from artifacts import listing
 from artifacts.models import Artifact, Screenshot
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
 
 DECLARATIONS: list[Declaration] = [
     Deletable(
@@ -14,9 +14,9 @@ DECLARATIONS: list[Declaration] = [
         visible=lambda user: listing.visible(),
     ),
     Deletable("screenshot", Screenshot, "Its files go, annotations included.", roles.OPERATE),
-    Dependants("artifacts.Version.artifact", Outcome.DELETED, "Stored versions", name=None),
+    Dependants("artifacts.Version.artifact", Consequence.DELETED, "Stored versions", name=None),
     Dependants(
-        "artifacts.Screenshot.project", Outcome.CHANGED, "Screenshots that lose their project", name=None
+        "artifacts.Screenshot.project", Consequence.CHANGED, "Screenshots that lose their project", name=None
     ),
     Unlisted(["artifacts.Screenshot.session_id"], because="it stays in its project's gallery"),
 ]

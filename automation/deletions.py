@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from automation.models import Task, Work
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Rows, Unlisted
 from personas.models import Persona
 
 QUEUED = Q(state=Work.State.QUEUED)
@@ -23,21 +23,29 @@ def _only_for(personas: Rows) -> Q:
 
 DECLARATIONS: list[Declaration] = [
     Deletable("task", Task, "Its text and its answer go. Its conversation stays.", roles.OPERATE),
-    Dependants("automation.Task.project", Outcome.DELETED, "Queued tasks", UNFINISHED, _text),
+    Dependants("automation.Task.project", Consequence.DELETED, "Queued tasks", UNFINISHED, _text),
     Dependants(
-        "automation.Task.project", Outcome.DELETED, "Ended tasks, with their answers", ~UNFINISHED, _text
+        "automation.Task.project", Consequence.DELETED, "Ended tasks, with their answers", ~UNFINISHED, _text
     ),
-    Dependants("automation.Task.session", Outcome.BROKEN, "Tasks under way", UNFINISHED, _text),
-    Dependants("automation.Run.session", Outcome.BROKEN, "Runs under way", UNFINISHED, name=None),
+    Dependants("automation.Task.session", Consequence.BROKEN, "Tasks under way", UNFINISHED, _text),
+    Dependants("automation.Run.session", Consequence.BROKEN, "Runs under way", UNFINISHED, name=None),
     Dependants(
-        "automation.Task.prompt", Outcome.BROKEN, "Tasks that wait for an unsent prompt", UNFINISHED, _text
+        "automation.Task.prompt",
+        Consequence.BROKEN,
+        "Tasks that wait for an unsent prompt",
+        UNFINISHED,
+        _text,
     ),
     Dependants(
-        "automation.Run.prompt", Outcome.BROKEN, "Runs that wait for an unsent prompt", UNFINISHED, name=None
+        "automation.Run.prompt",
+        Consequence.BROKEN,
+        "Runs that wait for an unsent prompt",
+        UNFINISHED,
+        name=None,
     ),
     Dependants(
         "automation.Task.task_owner",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Queued tasks that no other persona takes",
         QUEUED,
         _text,

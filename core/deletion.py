@@ -26,7 +26,7 @@ Rows = QuerySet[Any]
 Step = Callable[[Any], None]
 
 
-class Outcome(StrEnum):
+class Consequence(StrEnum):
     DELETED = "deleted"
     BROKEN = "broken"
     CHANGED = "changed"
@@ -53,7 +53,7 @@ class Dependants:
     """Rows that refer to a deleted row, and what becomes of them."""
 
     reference: str  # the field that refers to it, as "app.Model.field"
-    outcome: Outcome
+    outcome: Consequence
     label: str
     where: Q = field(default_factory=Q)
     name: Callable[[Any], str] | None = str  # None if only their number is of interest
@@ -88,7 +88,7 @@ Declaration = Deletable | Dependants | Unlisted
 class Effect:
     """One line of the list."""
 
-    outcome: Outcome
+    outcome: Consequence
     label: str
     count: int
     names: list[str]  # of the first few
@@ -129,7 +129,7 @@ def preview(row: models.Model) -> Preview:
     model = type(row)
     summary = next(declared.summary for declared in deletables.values() if declared.model is model)
     effects = _effects(model._default_manager.filter(pk=row.pk))
-    in_order = sorted(effects, key=lambda effect: list(Outcome).index(effect.outcome))
+    in_order = sorted(effects, key=lambda effect: list(Consequence).index(effect.outcome))
     return Preview(str(row), summary, _refusal(row), in_order)
 
 
@@ -149,9 +149,9 @@ def _effects(deleted: Rows, gone: tuple[Rows, ...] = ()) -> Iterator[Effect]:
     `gone` has the other rows that this deletion takes, which are not also listed as changed.
     """
     found = [(declared, declared.of(deleted)) for declared in dependants[deleted.model]]
-    gone += (deleted, *(rows for declared, rows in found if declared.outcome is Outcome.DELETED))
+    gone += (deleted, *(rows for declared, rows in found if declared.outcome is Consequence.DELETED))
     for declared, rows in found:
-        if declared.outcome is not Outcome.DELETED:
+        if declared.outcome is not Consequence.DELETED:
             for others in gone:
                 if others.model is rows.model:
                     rows = rows.exclude(pk__in=others.values("pk"))
@@ -159,5 +159,5 @@ def _effects(deleted: Rows, gone: tuple[Rows, ...] = ()) -> Iterator[Effect]:
             names = [declared.name(row) for row in rows[:MAX_NAMED]] if declared.name else []
             shown = [readable(name, MAX_NAME_CHARS) for name in names]
             yield Effect(declared.outcome, declared.label, count, shown)
-            if declared.outcome is Outcome.DELETED:
+            if declared.outcome is Consequence.DELETED:
                 yield from _effects(rows, gone)

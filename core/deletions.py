@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
 from core.models import Account, ApiToken, Project
 
 DECLARATIONS: list[Declaration] = [
@@ -18,12 +18,12 @@ DECLARATIONS: list[Declaration] = [
         visible=lambda user: user.api_tokens.all(),
     ),
     Dependants(
-        "core.Conversation.project", Outcome.CHANGED, "Conversations that lose their project", name=None
+        "core.Conversation.project", Consequence.CHANGED, "Conversations that lose their project", name=None
     ),
     Dependants(
-        "core.Conversation.account", Outcome.CHANGED, "Conversations that lose their account", name=None
+        "core.Conversation.account", Consequence.CHANGED, "Conversations that lose their account", name=None
     ),
-    Dependants("core.ApiToken.user", Outcome.DELETED, "API tokens", name=lambda token: token.name),
+    Dependants("core.ApiToken.user", Consequence.DELETED, "API tokens", name=lambda token: token.name),
     Unlisted(["knox.AuthToken.user", "core.ApiToken.secret"], because="listed as API tokens"),
     Unlisted(["auth.User_groups.user", "auth.User_user_permissions.user"], because="the role"),
     Unlisted(["admin.LogEntry.user"], because="the audit log has the same"),

@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
 from inbox.models import Card, Channel
 
 DECLARATIONS: list[Declaration] = [
@@ -15,9 +15,12 @@ DECLARATIONS: list[Declaration] = [
         visible=lambda user: Channel.objects.filter(user=user),
     ),
     Dependants(
-        "inbox.Card.session", Outcome.DELETED, "Cards that wait for an answer", Q(state=Card.State.PENDING)
+        "inbox.Card.session",
+        Consequence.DELETED,
+        "Cards that wait for an answer",
+        Q(state=Card.State.PENDING),
     ),
-    Dependants("inbox.Channel.user", Outcome.DELETED, "Notification channels"),
+    Dependants("inbox.Channel.user", Consequence.DELETED, "Notification channels"),
     Unlisted(["inbox.Card.launch"], because="it is listed with its session"),
     Unlisted(
         ["inbox.Notification.card", "inbox.Notification.channel"],

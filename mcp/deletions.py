@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
 from mcp.models import McpServer
 
 DECLARATIONS: list[Declaration] = [
@@ -13,11 +13,11 @@ DECLARATIONS: list[Declaration] = [
         key="slug",
         visible=lambda user: McpServer.objects.filter(subscription=None),
     ),
-    Dependants("mcp.McpServer.subscription", Outcome.DELETED, "MCP servers"),
-    Dependants("mcp.McpBinding.persona", Outcome.DELETED, "Its bindings to MCP servers"),
+    Dependants("mcp.McpServer.subscription", Consequence.DELETED, "MCP servers"),
+    Dependants("mcp.McpBinding.persona", Consequence.DELETED, "Its bindings to MCP servers"),
     Dependants(
         "mcp.McpBinding.server_slug",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Personas that are bound to the server",
         name=lambda binding: f"{binding.persona.name} ({binding.server_slug})",
         target=McpServer,

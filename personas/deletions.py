@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Rows
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Rows
 from personas import fleet
 from personas.models import CatalogueAgent, Persona, SkillPack
 
@@ -17,13 +17,13 @@ DECLARATIONS: list[Declaration] = [
     Deletable("persona", Persona, "Export it first if you may want it back."),
     Deletable("skill-pack", SkillPack, MISSING),
     Deletable("agent-file", CatalogueAgent, MISSING),
-    Dependants("personas.PromptVersion.persona", Outcome.DELETED, "Versions of its prompt", name=None),
-    Dependants("personas.SkillBinding.persona", Outcome.DELETED, "Its bindings to skills"),
-    Dependants("personas.FleetBinding.persona", Outcome.DELETED, "Its bindings to sub-agents"),
+    Dependants("personas.PromptVersion.persona", Consequence.DELETED, "Versions of its prompt", name=None),
+    Dependants("personas.SkillBinding.persona", Consequence.DELETED, "Its bindings to skills"),
+    Dependants("personas.FleetBinding.persona", Consequence.DELETED, "Its bindings to sub-agents"),
     *(
         Dependants(
             reference,
-            Outcome.DELETED,
+            Consequence.DELETED,
             "Its Claude Code settings",
             ~Q(config={}),
             name=lambda layer: ", ".join(layer.config),
@@ -33,7 +33,7 @@ DECLARATIONS: list[Declaration] = [
     *(
         Dependants(
             "personas.FleetBinding.agent_slug",
-            Outcome.BROKEN,
+            Consequence.BROKEN,
             "Personas that have it as a sub-agent",
             name=lambda binding: binding.persona.name,
             target=target,
@@ -43,7 +43,7 @@ DECLARATIONS: list[Declaration] = [
     ),
     Dependants(
         "personas.SkillBinding.skill_pack_slug",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Personas that have this skill",
         name=lambda binding: binding.persona.name,
         target=SkillPack,

@@ -2,21 +2,23 @@
 
 from django.db.models import Q
 
-from core.deletion import Declaration, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Dependants, Unlisted
 from sessions_app.models import Session
 
 DECLARATIONS: list[Declaration] = [
-    Dependants("review.Worktree.project", Outcome.BROKEN, "Worktrees that a resume can no longer put back"),
+    Dependants(
+        "review.Worktree.project", Consequence.BROKEN, "Worktrees that a resume can no longer put back"
+    ),
     Dependants(
         "review.Baseline.session",
-        Outcome.CHANGED,
+        Consequence.CHANGED,
         "Worktrees that lose a session",
         Q(worktree__isnull=False, worktree__removed_at=None),
         name=lambda baseline: baseline.worktree.branch,
     ),
     Dependants(
         "review.HandOff.sender_id",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Sessions that can no longer send their answer back",
         name=lambda hand_off: str(Session.objects.filter(pk=hand_off.receiver_id).first()),
         target=Session,

@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from core import roles
-from core.deletion import Declaration, Deletable, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
 from sessions_app.models import QueuedPrompt, Session
 from vault.models import Integration
 
@@ -15,23 +15,23 @@ DECLARATIONS: list[Declaration] = [
         roles.OPERATE,
     ),
     Deletable("queued-prompt", QueuedPrompt, "It is not sent.", roles.OPERATE),
-    Dependants("sessions_app.Session.project", Outcome.DELETED, "Sessions"),
+    Dependants("sessions_app.Session.project", Consequence.DELETED, "Sessions"),
     Dependants(
         "sessions_app.QueuedPrompt.session",
-        Outcome.DELETED,
+        Consequence.DELETED,
         "Prompts that have not reached the agent",
         ~Q(state=QueuedPrompt.State.CONFIRMED),
     ),
     Dependants(
-        "sessions_app.Session.persona", Outcome.CHANGED, "Sessions that keep its role only when resumed"
+        "sessions_app.Session.persona", Consequence.CHANGED, "Sessions that keep its role only when resumed"
     ),
-    Dependants("sessions_app.Session.owner", Outcome.CHANGED, "Sessions that lose their owner"),
+    Dependants("sessions_app.Session.owner", Consequence.CHANGED, "Sessions that lose their owner"),
     Dependants(
-        "sessions_app.Session.resolved_account", Outcome.CHANGED, "Sessions that last ran on this account"
+        "sessions_app.Session.resolved_account", Consequence.CHANGED, "Sessions that last ran on this account"
     ),
     Dependants(
         "sessions_app.Session.provider_override",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Sessions that launch through this provider",
         target=Integration,
         matching=lambda integrations: Q(provider_override__in=integrations.values("name")),

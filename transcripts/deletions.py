@@ -1,11 +1,11 @@
 """What deleting an account does to the scanner's rows."""
 
-from core.deletion import Declaration, Dependants, Outcome, Unlisted
+from core.deletion import Consequence, Declaration, Dependants, Unlisted
 
 DECLARATIONS: list[Declaration] = [
     Dependants(
         "transcripts.ScannedRoot.account",
-        Outcome.BROKEN,
+        Consequence.BROKEN,
         "Transcript folders that are no longer read for it",
         name=lambda root: root.path,
     ),

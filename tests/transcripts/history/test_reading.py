@@ -220,3 +220,9 @@ def test_viewers_read_nothing_and_only_admins_purge(chat, client_as):
         assert viewer.post(f"{chat.url}/{verb}").status_code == 403
         assert operator.post(f"{chat.url}/{verb}").status_code == 200
     assert operator.delete(chat.url).status_code == 403
+
+
+def test_a_conversation_that_no_scan_has_seen_has_a_summary(chat, get):
+    chat.user("Hello")
+
+    assert get(chat.url)["claude_session_id"] == chat.sid
