@@ -41,6 +41,7 @@ TEST_PROGRAMS = {
     "fish": "fish",
     "pgbouncer": "pgbouncer",
     "caddy": "caddy",
+    "faketime": "faketime",
 }
 
 Command = Sequence[str | Path]

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts_app import account_cards, keeper, logins
+from accounts_app import account_cards, logins, monitor
 from accounts_app.models import AccountState
 from claude_code.config_folder.sharing import SHAREABLE
 from claude_code.program.one_shot import Question
@@ -96,13 +96,13 @@ def test_the_login_terminal_gives_a_link_and_takes_a_code(admin, account, offlin
 
 def test_sessions_that_wait_for_a_login_share_one_card_which_goes_by_itself(account, running):
     sessions = [running(activity="waiting", waiting_for="login") for _ in range(3)]
-    keeper.Keeper()._tick()
+    monitor.AccountMonitor()._tick()
 
     assert [card.title for card in cards.pending()] == ["Log in to Default"]
-    assert account_cards.spoken_for() == {session.pk for session in sessions}
+    assert account_cards.explained_sessions() == {session.pk for session in sessions}
 
     log_in(account)
-    keeper.Keeper()._tick()
+    monitor.AccountMonitor()._tick()
     assert not cards.pending().exists()
 
 
@@ -112,14 +112,14 @@ def test_a_login_that_runs_out_is_noticed_with_no_session_and_takes_no_move(
     def ending_at(moment):
         return {"refreshToken": "made-up", "expiresAt": moment, "refreshTokenExpiresAt": moment}
 
-    monkeypatch.setattr(keeper, "ROUTINE_PROBE_S", 0)
+    monkeypatch.setattr(monitor, "ROUTINE_PROBE_S", 0)
     log_in(other, **ending_at(1_900_000_000_000))
-    keeper.Keeper()._tick()
+    monitor.AccountMonitor()._tick()
     assert (AccountState.objects.get(pk=other.pk).login_expires_at.year, cards.pending().count()) == (2030, 0)
 
     log_in(other, **ending_at(1_700_000_000_000))
     AccountState.objects.filter(pk=other.pk).update(login_expires_at=timezone.now() - timedelta(hours=1))
-    keeper.Keeper()._tick()
+    monitor.AccountMonitor()._tick()
 
     assert [card.title for card in cards.pending()] == ["Log in to Other"]
     assert (
