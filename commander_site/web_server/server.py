@@ -72,7 +72,8 @@ class WebServer(Server):
 
     async def _listen_until_stopped(self) -> int:
         self.ws_factory.protocol = WebSocket
-        self.ws_factory.setProtocolOptions(failByDrop=False)  # a client is told why its frame was refused
+        # A client is told why its frame was refused. The consumers judge every origin.
+        self.ws_factory.setProtocolOptions(failByDrop=False, allowNullOrigin=True)
         port = reactor.adoptStreamPort(self._listener.fileno(), self._listener.family, self._factory)
         self._listener.close()  # the port has a copy
         await asyncio.to_thread(self._on_ready)
