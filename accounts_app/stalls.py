@@ -44,6 +44,8 @@ def on_turn_ended(session: Session, turn: Turn, failure: Failure | None) -> None
             logins.note_logged_out(account_id, is_refused=True)
             return
         resets_at = datetime.fromtimestamp(failure.resets_at, UTC) if failure.resets_at else None
+        if resets_at and turn.ended_at < resets_at < timezone.now():  # it has reset while the server was down
+            return
         model = (failure.limited_model or limits.model_of(session)) if failure.is_model_limit else ""
         limits.reached(account_id, resets_at, model=model)
     elif stall := current().filter(session=session).first():

@@ -9,8 +9,10 @@ from django.utils import timezone
 
 from accounts_app import limits
 from automation.models import Task
+from node.observing.data import InputBox
 from personas.models import Persona
 from sessions_app.models import AGENT_MODES, Session
+from sessions_app.monitoring import observations
 from sessions_app.queue import pausing
 
 # A cause that the CLI does not name, such as an outage, must not run through the whole queue either.
@@ -37,6 +39,8 @@ def obstacle(session: Session) -> str:
         return f"{session} is waiting for a person ({session.waiting_for})."
     if reason := pausing.reason(session):
         return f"The queue of {session} is paused. {reason}"
+    if (seen := observations.latest(session.launch_id)) and seen.input_box == InputBox.DRAFT:
+        return f"{session} has unsent text in its input box."
     recent = Task.objects.filter(launch=session.launch, finished_at__gt=timezone.now() - REST)
     states = list(recent.order_by("-finished_at").values_list("state", flat=True)[:FAILURES_IN_A_ROW])
     if states == [Task.State.FAILED] * FAILURES_IN_A_ROW:

@@ -29,9 +29,9 @@ def paused_sessions() -> QuerySet[Session]:
 
 
 def show(session: Session) -> None:
-    """Each failed turn gets one card, even if that has been answered a moment ago."""
+    """A failed turn gets one card a launch, even if that has been answered a moment ago."""
     turn = session.paused_after
-    if turn is None or Card.objects.filter(kind=KIND, key=turn.pk).exists():
+    if turn is None or Card.objects.filter(kind=KIND, key=turn.pk, launch=session.last_launch).exists():
         return
     can_switch = turn.cause in (Cause.MODEL, Cause.LIMIT) and not session.is_attached
     cards.show(

@@ -22,8 +22,8 @@ MAX_SUMMARY = 300
 NEVER_BEGAN = "Claude Code took the prompt, and began no turn. A hook may have stopped it."
 LAUNCH_ENDED = "The session ended during it."
 
-# Each is told of a running session's latest turn, in the transaction that stores it and after the queue
-# has been paused for it.
+# Each is told of a turn that no later prompt has overtaken, in the transaction that stores it and
+# after the queue has been paused for it.
 listeners: list[Callable[[Session, Turn, Failure | None], None]] = []  # set in commander_site.wiring
 
 
@@ -37,13 +37,15 @@ def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> Non
     # Of several with the same words, only the latest can be the one that was typed last.
     candidates = [*new, *filter(None, [seen.open_turn])]
     own = next((one for one in reversed(candidates) if typed and _has_prompt(one, typed.text)), None)
-    for read in new:
+    # What came before the latest prompt has been dealt with by whoever sent that.
+    latest_prompt = max((number for number, one in enumerate(candidates) if one.prompts), default=0)
+    for number, read in enumerate(new):
         was_cut_off = (
             has_launch_ended and read is new[-1] and read.outcome == transcript_turns.Outcome.INTERRUPTED
         )
         turn = _row(session, read, error=LAUNCH_ENDED if was_cut_off else "")
         _add(session, turn, typed if read is own else None)
-        if read is candidates[-1] and not has_launch_ended:
+        if number >= latest_prompt and not was_cut_off:
             _conclude(session, turn, read.failure, was_asked_for=bool(read.prompts))
     if has_launch_ended and own is None and _is_confirmed(typed):
         _add(session, _unrecorded(session, LAUNCH_ENDED), typed)
@@ -121,7 +123,8 @@ def _add(session: Session, turn: Turn, typed: QueuedPrompt | None) -> None:
         turn.prompt, turn.origin_id = previous.prompt, previous.origin_id
         turn.has_output |= previous.has_output
     elif previous and not typed and not turn.prompt and previous.conversation_id == turn.conversation_id:
-        turn.prompt = previous.prompt  # it answers a background job that this prompt started
+        # It answers a background job's report. It shows the agent's last prompt, which is not to be repeated.
+        turn.prompt, turn.has_output = previous.prompt, True
     turn.summary = readable(turn.answer, MAX_SUMMARY)
     turn.save()
     session.last_turn = turn

@@ -86,8 +86,8 @@ class TurnSplitter:
         elif record.get("subtype") == "turn_duration":
             self._note_rest(record, here)
         else:
-            for message in messages_of(record):
-                self._note_input(_as_typed(record, message), record, here)
+            for message in _inputs_of(record):
+                self._note_input(message, record, here)
 
     def _note_input(self, message: Message, record: Record, here: Turn) -> None:
         turn = self.open
@@ -175,12 +175,15 @@ class TurnSplitter:
             self.open = replace(self.open, **fields)
 
 
-def _as_typed(record: Record, message: Message) -> Message:
-    """A person's message is a prompt, even if it looks like one of the CLI's notices."""
-    if message.kind == MessageKind.NOTICE and section(record, "origin").get("kind") == "human":
-        content = section(record, "message").get("content")
-        return Message(MessageKind.USER, content if isinstance(content, str) else message.text)
-    return message
+def _inputs_of(record: Record) -> list[Message]:
+    """A person's message is a prompt, even if it begins like one of the CLI's own notes."""
+    messages, content = messages_of(record), section(record, "message").get("content")
+    if section(record, "origin").get("kind") != "human" or not isinstance(content, str):
+        return messages
+    is_command = any(one.kind == MessageKind.COMMAND and one.text.startswith("/") for one in messages)
+    if any(one.kind == MessageKind.USER for one in messages) or (is_command and content.endswith(">")):
+        return messages
+    return [Message(MessageKind.USER, content)]
 
 
 def split(chunks: Iterable[Chunk]) -> list[Turn]:

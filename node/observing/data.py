@@ -32,6 +32,7 @@ class Target:
     started_at: float = 0.0
     conversation_id: str = ""
     read_until: int | None = None  # the end of its last stored turn in that conversation's transcript
+    unanswered_prompt: str = field(default="", repr=False)  # Commander's, which may be back in the input box
     was_ready: bool = False
     was_working: bool = False
 
@@ -42,7 +43,9 @@ class InputBox(StrEnum):
     ABSENT = "absent"
     EMPTY = "empty"
     DRAFT = "draft"
-    RETURNED_PROMPT = "returned prompt"  # Esc came before any output, and nobody has touched the text since
+    RETURNED_PROMPT = (
+        "returned prompt"  # the CLI has put back a prompt of Commander's, and nobody has touched it
+    )
     LIMIT_MENU = "limit menu"
 
 

@@ -21,7 +21,10 @@ def can_type(observer: Observer, terminal: Holder) -> Typed:
 
 def type_if_idle(observer: Observer, terminal: Holder, typing: Typing) -> Typed:
     spell = paste.command_keystrokes if typing.is_command else paste.message_keystrokes
-    return _type(observer, terminal, typing.key, lambda submit: spell(typing.text, submit))
+    typed = _type(observer, terminal, typing.key, lambda submit: spell(typing.text, submit))
+    if typed == Typed.YES and not typing.is_command:
+        observer.drafts.note_typed(typing.text, observer.status)
+    return typed
 
 
 def _type(observer: Observer, terminal: Holder, key: str, spell: Callable[[bytes], bytes]) -> Typed:
@@ -50,5 +53,7 @@ def submit_again(observer: Observer, terminal: Holder, typing: Typing, typed_s_a
 def clear_the_way(observer: Observer, terminal: Holder, key: str) -> None:
     """Takes away a returned prompt or the limit's menu. A person's draft stays."""
     seen = observer.latest
-    if seen.is_at_rest and seen.input_box in CLEARING_KEYS:
-        terminal.type_once(key, CLEARING_KEYS[seen.input_box], quiet_s=PERSON_QUIET_S)
+    if seen.is_at_rest and seen.input_box in CLEARING_KEYS and observer.status:
+        # Each time that the menu opens, the status changes.
+        once = f"{key}:{seen.input_box}:{observer.status.changed_at}"
+        terminal.type_once(once, CLEARING_KEYS[seen.input_box], quiet_s=PERSON_QUIET_S)

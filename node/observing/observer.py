@@ -17,6 +17,7 @@ from node.launches.data import Presence
 from node.launches.places import Places
 from node.observing import turn_ends
 from node.observing.data import InputBox, Observation, Target
+from node.observing.input_box import DraftTracker
 from node.observing.login_check import LoginCheck
 from node.observing.startup import Doing, Sight, Startup
 from node.observing.transcript import TranscriptFollower
@@ -39,12 +40,12 @@ class Observer:
         self.screen_version: int | None = None  # None with a holder that cannot tell of changes
         self.draft: str | None = None
         self.status: Status | None = None
+        self.drafts = DraftTracker(target.unanswered_prompt)
         self.is_settling = False  # the next look may find more, though nothing happens
         self._places = places
         self._login = login
         self._startup = Startup(is_ready=target.was_ready)
         self._rest = turn_ends.RestTimer()
-        self._returned_draft: str | None = None
         self._retrying_in: tuple[str, int] | None = None  # a turn's key, and its count of responses
 
     def folders(self) -> set[str]:
@@ -106,10 +107,11 @@ class Observer:
         if hindrance:
             seen = replace(seen, activity=hindrance.activity, waiting_for=hindrance.waiting_for)
         self.is_settling |= seen.activity == Activity.STARTING
+        input_box = self.drafts.input_box(self.draft, status if seen.is_at_rest else None)
         return replace(
             self._with_transcript(seen),
             dialog=screen.dialog_text(shown.text) if seen.activity == Activity.WAITING else "",
-            input_box=InputBox.LIMIT_MENU if has_limit_menu else self._input_box(),
+            input_box=InputBox.LIMIT_MENU if has_limit_menu else input_box,
             is_retrying_at_limit=self._is_retrying(self.transcript.open_turn, shown.text),
         )
 
@@ -118,6 +120,7 @@ class Observer:
             status,
             text,
             has_input_box=self.draft is not None,
+            has_limit_menu=screen.has_limit_menu(text),
             is_logged_in=self._login.is_logged_in(),
             hooks_are_unproven=(self._places.runtime / hook_proof.MARKER_FILE).exists(),
         )
@@ -141,9 +144,10 @@ class Observer:
         """A turn's end and the change to idle are told in one observation, so that they always agree."""
         activity = Activity.IDLE if has_limit_menu else status.activity
         turn = self.transcript.open_turn
+        if turn:
+            self.drafts.note_turn(turn)
         rested_s = self._rest.rested_for(status, turn, now)
         if turn and turn_ends.is_over(turn, activity, self.draft, rested_s):
-            self._returned_draft = self.draft if turn_ends.has_returned(turn, self.draft) else None
             self.transcript.close_turn()
         seen = replace(seen, cwd=status.cwd)
         is_in_turn = self.transcript.open_turn is not None
@@ -172,14 +176,6 @@ class Observer:
             open_turn=transcript.open_turn,
             ended_turns=tuple(transcript.ended),
         )
-
-    def _input_box(self) -> InputBox:
-        if self.draft is None:
-            return InputBox.ABSENT
-        if self.draft != self._returned_draft:
-            self._returned_draft = None
-            return InputBox.DRAFT if self.draft else InputBox.EMPTY
-        return InputBox.RETURNED_PROMPT
 
     def _is_retrying(self, turn: Turn | None, text: str) -> bool:
         """The CLI's note comes and goes, so it stands until the turn has another response or ends."""

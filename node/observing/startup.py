@@ -29,6 +29,7 @@ class Sight:
     status: Status | None
     text: str = ""
     has_input_box: bool = False
+    has_limit_menu: bool = False  # so it has had a turn, and was ready before the server restarted
     is_logged_in: bool | None = True  # None until the CLI has said
     hooks_are_unproven: bool = False
 
@@ -44,6 +45,7 @@ class Startup:
     def hindrance(self, sight: Sight, now: float) -> Doing | None:
         """What the launch is doing, for as long as its status file is not the whole truth."""
         status = sight.status
+        self.is_ready |= sight.has_limit_menu
         if self.is_ready:
             return None
         if status is None:

@@ -8,6 +8,7 @@ from claude_code.terminal import screen
 from claude_code.transcript.turns import Outcome, Turn
 
 TRANSCRIPT_LAG_S = 0.25  # a transcript trails the status file by up to 0.15 s
+INTERRUPTION_S = 1.0  # sub-agents outlive Esc, and keep the CLI busy
 SILENCE_S = 5.0  # after this long, a turn is over whatever its transcript lacks
 
 
@@ -22,7 +23,7 @@ class RestTimer:
         """The status's own time shows a whole turn that passed between two looks."""
         seen = (status.activity, status.changed_at, turn and (turn.key, turn.ended_at))
         is_just_closed = turn is None and isinstance(self._seen, tuple) and self._seen[:2] == seen[:2]
-        if status.activity == Activity.WORKING or (seen != self._seen and not is_just_closed):
+        if seen != self._seen and not is_just_closed:
             self._since = now
         self._seen = seen
         return now - self._since
@@ -31,12 +32,14 @@ class RestTimer:
 def is_over(turn: Turn, activity: Activity, draft: str | None, rested_s: float) -> bool:
     if rested_s < TRANSCRIPT_LAG_S:
         return False
+    if activity == Activity.WORKING:
+        return turn.outcome == Outcome.INTERRUPTED and rested_s >= INTERRUPTION_S
     if activity == Activity.WAITING:  # a failure may open a menu; any other dialog is a part of its turn
         return turn.outcome == Outcome.FAILED
-    return turn.outcome is not None or has_returned(turn, draft) or rested_s >= SILENCE_S
+    return turn.outcome is not None or _has_returned(turn, draft) or rested_s >= SILENCE_S
 
 
-def has_returned(turn: Turn, draft: str | None) -> bool:
+def _has_returned(turn: Turn, draft: str | None) -> bool:
     """Whether Esc came before any output. The CLI then records nothing, and puts the prompt back."""
     if not draft or not turn.prompts or turn.outcome is not None:
         return False

@@ -116,7 +116,7 @@ class LaunchMonitor(changes.Reactor):
         except DatabaseFailure:
             raise
         except Unavailable:  # the next observation says whether it has ended
-            launch.retry_at = now + RETRY_S
+            launch.retry_at = time.monotonic() + RETRY_S
         except Exception:
             logger.exception("Could not follow session %s", launch.session.pk)
             launch.retry_at = now + CALM_S

@@ -9,7 +9,7 @@ from core import accounts, nodes
 from core.background import Loop
 from core.keys import KeyProblem
 from node.observing.data import Login, Observation, Target
-from sessions_app.models import AGENT_MODES, Session
+from sessions_app.models import AGENT_MODES, Session, Turn
 
 WAIT_S = 0.25  # how long the server's stop may have to wait for this loop
 
@@ -33,9 +33,20 @@ def target_of(session: Session) -> Target:
         started_at=launch.started_at.timestamp() if launch.started_at else 0.0,
         conversation_id=session.claude_session_id,
         read_until=turns.exclude(end_offset=None).values_list("end_offset", flat=True).last(),
-        was_ready=session.activity in (Session.Activity.IDLE, Session.Activity.WORKING),
+        unanswered_prompt=_unanswered_prompt(session),
+        was_ready=session.activity in (Session.Activity.IDLE, Session.Activity.WORKING) or turns.exists(),
         was_working=session.activity == Session.Activity.WORKING,
     )
+
+
+def _unanswered_prompt(session: Session) -> str:
+    """The text of the prompt that Commander typed last, if the model may never have responded to it."""
+    if typed := session.last_launch.typed_prompt:
+        return "" if typed.is_command else typed.text
+    silent = session.last_launch.turns.filter(
+        pk=session.last_turn_id or 0, outcome=Turn.Outcome.INTERRUPTED, has_output=False
+    )
+    return silent.values_list("origin__text", flat=True).first() or ""
 
 
 def login_of(session: Session) -> Login | None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from claude_code.config_folder.status import Activity
-from node.launches.data import Presence
 from node.observing.data import InputBox, Observation
 
 SECOND_ENTER_AFTER_S = 1.5
@@ -41,7 +40,7 @@ class Queue:
     next: NextPrompt | None = None
     is_held: bool = False  # by a card or an account's trouble
     is_paused: bool = False
-    owns_last_turn: bool = False  # Commander typed its prompt, so a returned one is not a person's draft
+    has_unknown_prompt: bool = False  # the last one typed was never confirmed, which a person must look at
     turn_due_for_s: float | None = None  # a prompt has arrived, and its turn has not ended
 
 
@@ -71,7 +70,7 @@ def next_step(seen: Observation, queue: Queue) -> Step:
         return Step.GIVE_UP_TURN if queue.turn_due_for_s >= TURN_STARTS_WITHIN_S else Step.WAIT
     if queue.is_paused and not (queue.next and queue.next.passes_pause):
         return Step.NOTHING
-    if seen.input_box == InputBox.RETURNED_PROMPT and queue.owns_last_turn:
+    if seen.input_box == InputBox.RETURNED_PROMPT and not queue.has_unknown_prompt:
         return Step.CLEAR_THE_WAY  # even with nothing queued, or Enter would run a retried task twice
     if queue.next is None or seen.input_box == InputBox.ABSENT:
         return Step.NOTHING
@@ -84,8 +83,6 @@ def next_step(seen: Observation, queue: Queue) -> Step:
 
 def follow_up(seen: Observation, sending: Sending) -> Step:
     """A message is confirmed by a hook or by the transcript. Nothing reports a command."""
-    if seen.presence != Presence.ALIVE:
-        return Step.NOTHING
     has_taken_it = seen.activity in (Activity.WORKING, Activity.WAITING) or seen.input_box == InputBox.EMPTY
     if sending.is_command and sending.typed_s_ago >= sending.settle_s and has_taken_it:
         return Step.CONFIRM

@@ -42,6 +42,7 @@ def resume(*, actor: audit.Actor, session: Session) -> None:
 
 def lift(session: Session) -> bool:
     """Ends the pause that a turn began, and leaves a person's. Returns whether there was one."""
+    session.paused_after = None
     if Session.objects.filter(pk=session.pk).exclude(paused_after=None).update(paused_after=None):
         changes.announce(SESSIONS_TOPIC, PROMPTS_TOPIC)
         return True

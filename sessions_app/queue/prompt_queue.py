@@ -10,6 +10,7 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from claude_code.terminal import paste
+from claude_code.transcript.messages import readable
 from common.errors import Conflict, Refusal
 from core import audit, changes
 from sessions_app.hook_server import HookCall
@@ -62,7 +63,9 @@ def _append(session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedProm
         raise Conflict(f"{MAX_QUEUED} prompts are already queued, which is the limit.", code="QUEUE_FULL")
     position = _last_position(session)
     if pausing.lift(session):
-        queued.filter(position__gte=0).update(position=F("position") + position + 1)
+        behind = queued.filter(position__gte=0).values_list("pk", flat=True)
+        for later, prompt_id in enumerate(list(behind), start=position + 1):
+            queued.filter(pk=prompt_id).update(position=later)
     _announce()
     return session.prompts.create(kind=kind, text=text, label=label_of(text), position=position)
 
@@ -98,8 +101,9 @@ def go_on(session: Session, *, repeats_prompt: bool = False) -> None:
         return
     asked = turn.origin.text if turn.origin else turn.prompt
     is_repeatable = asked and not turn.has_output and not paste.is_command(asked)
-    fits = len(asked.encode()) <= MAX_PROMPT_BYTES
-    text = asked if repeats_prompt and is_repeatable and fits else GO_ON
+    # Viewers can read the queue, so a secret that was typed by hand stays out of it.
+    may_be_queued = turn.origin or readable(asked, MAX_PROMPT_BYTES // 4) == asked
+    text = asked if repeats_prompt and is_repeatable and may_be_queued else GO_ON
     session.prompts.create(
         kind=Kind.GO_ON, text=text, label=label_of(text), position=BOOT_POSITION, continues=turn.origin
     )
@@ -115,6 +119,8 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
         if options.task:
             _append(session, options.task)
         return earlier_task
+    pausing.lift(session)
+    session.last_turn = None  # of another conversation
     stale, _ = session.prompts.filter(kind=Kind.BOOT, state__in=UNDELIVERED).delete()
     task = options.task or (earlier_task if stale else "")  # a task that never arrived is still owed
     text = f"{briefing}\n\nYour task:\n{task}" if briefing and task else briefing or task
@@ -280,7 +286,6 @@ def withdraw(*, actor: audit.Actor, prompt: QueuedPrompt) -> None:
 
 def settle(session: Session) -> list[str]:
     """Tidies the queue of a launch that has ended. Returns the labels of undelivered prompts."""
-    pausing.lift(session)
     session.prompts.filter(state=State.SENDING).update(
         state=State.UNKNOWN, detail="The session ended before Claude Code confirmed it."
     )

@@ -3,9 +3,10 @@
 import math
 
 from core import nodes
-from node.observing.data import InputBox, Observation, Typed, Typing
+from node.launches.data import Presence
+from node.observing.data import Observation, Typed, Typing
 from sessions_app import turns
-from sessions_app.models import QueuedPrompt, Session, Turn
+from sessions_app.models import QueuedPrompt, Session
 from sessions_app.options import CONFIRM_TIMEOUT_MS, SETTLE_MS
 from sessions_app.queue import decisions, prompt_queue
 from sessions_app.queue.decisions import NextPrompt, Queue, Sending, Step
@@ -35,6 +36,8 @@ class PromptSender:
         self, session: Session, unsent: list[QueuedPrompt], seen: Observation, *, is_held: bool, now: float
     ) -> float:
         """Returns the seconds until the next step is due, which is zero if a row has changed."""
+        if seen.presence != Presence.ALIVE:  # each call would wait for the terminal, and hold up the others
+            return math.inf
         if sending := next((prompt for prompt in unsent if prompt.state == State.SENDING), None):
             self._turn_due_since = None
             return self._follow_up(sending, seen, now)
@@ -45,7 +48,7 @@ class PromptSender:
             return AT_ONCE
         if step == Step.CLEAR_THE_WAY:
             nodes.local().observing.clear_the_way(seen.launch_id, f"clear:{session.last_turn_id}")
-            return SOON_S
+            return LATER_S
         if prompt and step == Step.TYPE:
             return self._type(session, prompt, seen, now)
         if prompt and step == Step.REPORT_DRAFT:
@@ -57,12 +60,11 @@ class PromptSender:
     ) -> Queue:
         is_due = seen.is_at_rest and not is_held and prompt_queue.is_turn_due(session.last_launch)
         self._turn_due_since = (self._turn_due_since or now) if is_due else None
-        own_turn = Turn.objects.filter(pk=session.last_turn_id or 0).exclude(origin=None)
         return Queue(
             next=NextPrompt(prompt.is_being_edited(), passes_pause=prompt.position < 0) if prompt else None,
             is_held=is_held,
             is_paused=session.is_queue_paused,
-            owns_last_turn=seen.input_box == InputBox.RETURNED_PROMPT and own_turn.exists(),
+            has_unknown_prompt=session.last_launch.typed_prompt_id is not None,
             turn_due_for_s=None if self._turn_due_since is None else now - self._turn_due_since,
         )
 

@@ -187,6 +187,8 @@ def test_try_again_closes_the_menu_of_a_weekly_limit_and_goes_on(commander, lab)
     agent.wait_for_screen("What do you want to do?")
     card = the_card(commander, agent)
     assert (card["kind"], agent.row()["waiting_for"]) == ("account_limit", "usage limit")
+    commander.kill()
+    commander.start()
 
     lab.model.refusal, lab.model.response_headers = None, {}
     commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "retry"})

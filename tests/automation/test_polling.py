@@ -87,7 +87,7 @@ def test_tasks_wait_for_a_draft_a_limit_and_a_cap_and_esc_interrupts_one(command
     terminal.type("my draft")
     agent.wait_for_screen("my draft")
     set_limit(None)
-    assert reached(agent, first, "queued")["detail"] == ""
+    agent.wait(lambda: "unsent text" in reached(agent, first, "queued")["detail"], "the draft to be named")
     assert not deliveries(lab)["First."]
     terminal.type("\x15")
     assert reached(agent, first, "done")["answer"] == ANSWER  # its own answer passed the cap
@@ -155,6 +155,8 @@ def test_esc_before_a_tasks_first_output_says_why_polling_stops_and_a_retry_runs
     reached(agent, slow, "interrupted")
     assert "A turn was interrupted" in reached(agent, following, "queued")["detail"]
     release.set()
+    commander.kill()
+    commander.start()
     commander.api.ok("POST", f"/tasks/{slow}/retry")
 
     assert reached(agent, slow, "done")["answer"] == "At last."

@@ -68,6 +68,13 @@ CASES = {
         [typed("[Request interrupted"), LATER],
         [("[Request interrupted", "done", "Later.")],
     ),
+    **{
+        f"a prompt that begins with {tag}": (
+            [typed(f"<{tag}>x</{tag}> hi"), LATER],
+            [(f"<{tag}>x</{tag}> hi", "done", "Later.")],
+        )
+        for tag in ("system-reminder", "command-name", "task-notification")
+    },
     "filler and sub-agents": ([replied("No.", model="<synthetic>"), typed("Sub.", isSidechain=True)], []),
     "broken records": (
         [ASK, [], record("assistant", message=7), record("user", message={"content": 7})],

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from claude_code.config_folder.status import Activity
-from node.launches.data import Presence
 from node.observing.data import InputBox, Observation
 from sessions_app.queue import decisions
 from sessions_app.queue.decisions import NextPrompt, Queue, Sending, Step
@@ -36,9 +35,9 @@ ONE = Queue(next=NextPrompt())
         (READY, replace(ONE, turn_due_for_s=0), Step.WAIT),
         (READY, replace(ONE, turn_due_for_s=5), Step.GIVE_UP_TURN),
         (READY, replace(ONE, turn_due_for_s=5, is_held=True), Step.NOTHING),
-        (RETURNED, Queue(owns_last_turn=True), Step.CLEAR_THE_WAY),
-        (RETURNED, replace(ONE, owns_last_turn=True, is_paused=True), Step.NOTHING),
-        (RETURNED, ONE, Step.REPORT_DRAFT),
+        (RETURNED, Queue(), Step.CLEAR_THE_WAY),
+        (RETURNED, replace(ONE, is_paused=True), Step.NOTHING),
+        (RETURNED, replace(ONE, has_unknown_prompt=True), Step.REPORT_DRAFT),
         (MENU, ONE, Step.CLEAR_THE_WAY),
         (MENU, Queue(), Step.NOTHING),
     ],
@@ -55,7 +54,6 @@ def test_the_next_prompt_goes_only_to_an_agent_at_rest(seen, queue, step):
         (DRAFT, Sending(1), Step.WAIT),
         (DRAFT, Sending(2), Step.SUBMIT_AGAIN),
         (READY, Sending(16), Step.GIVE_UP_PROMPT),
-        (replace(READY, presence=Presence.UNKNOWN), Sending(16), Step.NOTHING),
         (READY, Sending(0.1, is_command=True), Step.WAIT),
         (READY, Sending(0.4, is_command=True), Step.CONFIRM),
         (WORKING, Sending(0.4, is_command=True), Step.CONFIRM),

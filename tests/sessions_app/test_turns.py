@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from claude_code.program.scripted_model import ANSWER, error, hold, text, tool
+from sessions_app.queue.prompt_queue import GO_ON
 from tests.automation.spending import costs, delegate, set_prices
 
 
@@ -58,6 +59,11 @@ def test_the_queue_pauses_at_the_first_failure_until_the_card_tries_again(comman
     commander.kill()
     commander.start()
     assert (paused(agent)["last_turn"], the_card(agent)["id"]) == (row["last_turn"], card["id"])
+    agent.stop()
+    agent.wait(lambda: not commander.api.results("/approvals"), "the card to go")
+    agent.launch(mode="full")
+    card = the_card(agent)
+    assert agent.wait_until(activity="idle")["queue_paused"] == row["queue_paused"]
     assert states(agent) == ["confirmed", "queued", "queued", "queued"]
 
     lab.model.refusal = None
@@ -190,6 +196,10 @@ def test_a_prompt_that_a_hook_blocks_pauses_the_queue(commander, lab):
     assert "hook" in paused(agent)["last_turn"]["error"]
     assert asked(lab) == ["Allowed."]
 
+    commander.api.ok("POST", f"{agent.path}/prompts/resume")
+    agent.settle()
+    assert asked(lab) == ["Allowed.", "After."]
+
 
 def test_a_stop_interrupts_the_turn_and_a_resume_repeats_none(commander, lab):
     agent, _ = in_slow_turn(commander, lab)
@@ -210,6 +220,31 @@ def test_a_background_jobs_report_is_a_turn_of_its_own(commander, lab):
     agent = commander.launch(task="RUN:job")
     assert agent.settle()["last_turn"]["answer"] == "It runs."
 
+    lab.model.refusal = error(400, "invalid_request_error")
     lab.write("project/go", "")
+    card = the_card(agent)
+    lab.model.refusal = None
+    commander.api.ok("POST", f"/approvals/{card['id']}", {"decision": "retry"})
+    agent.settle()
 
-    agent.wait(lambda: outcomes(agent) == [("RUN:job", "done")] * 2, "a second turn")
+    assert [outcome for _, outcome in outcomes(agent)] == ["done", "failed", "done"]
+    assert asked(lab)[-1] == GO_ON  # and not the prompt, which is done
+
+
+@pytest.mark.parametrize("outcome", ["failed", "interrupted"])
+def test_a_sub_agents_report_does_not_undo_the_pause(commander, lab, outcome):
+    release = threading.Event()
+    lab.model.scripts["helper"] = [[hold(release), text("Helped.")]]
+    ending = [error(400, "invalid_request_error")] if outcome == "failed" else [text("Half."), hold(release)]
+    lab.model.scripts["boss"] = [[delegate("RUN:helper")], ending]
+    agent = commander.launch(task="RUN:boss")
+    agent.send("Queued.")
+    agent.wait_for_screen("scripted failure" if outcome == "failed" else "Half.")
+    if outcome == "interrupted":
+        agent.terminal().type("\x1b")
+        paused(agent)
+    release.set()
+
+    agent.wait(lambda: [found for _, found in outcomes(agent)] == [outcome, "done"], "the report's turn")
+    assert agent.wait_until(activity="idle")["queue_paused"]
+    assert states(agent) == ["confirmed", "queued"]

@@ -8,6 +8,7 @@ from claude_code.config_folder.status import Activity, Status
 from claude_code.terminal import screen
 from claude_code.transcript.turns import Outcome, Turn
 from node.observing import turn_ends
+from node.observing.input_box import DraftTracker
 from node.observing.startup import Doing, Sight, Startup
 
 IDLE, WORKING, WAITING = (Status(7, activity, "c") for activity in ("idle", "working", "waiting"))
@@ -26,6 +27,7 @@ TURN = Turn("key", 0, 0, 0.0, 0.0, prompts=("Fix the cart.",))
         ({0: replace(BOX, is_logged_in=None)}, STARTING, False, False),
         ({0: replace(BOX, is_logged_in=False)}, Doing(Activity.WAITING, "login"), False, False),
         ({0: Sight(WORKING), 1: replace(BOX, is_logged_in=None)}, None, False, False),
+        ({0: Sight(WAITING, has_limit_menu=True)}, None, True, False),
         ({0: BOX, 1: Sight(None)}, None, True, False),
         (dict.fromkeys([1, 5], replace(BOX, hooks_are_unproven=True)), STARTING, False, False),
         (dict.fromkeys([1, 10], replace(BOX, hooks_are_unproven=True)), STARTING, False, True),
@@ -47,6 +49,8 @@ def test_a_launch_is_ready_only_with_a_login_its_hooks_and_an_input_box(
     [
         (Outcome.DONE, "idle", "", 0.3, True),
         (Outcome.DONE, "idle", "", 0.1, False),
+        (Outcome.DONE, "working", "", 9999, False),
+        (Outcome.INTERRUPTED, "working", "", 1, True),
         (Outcome.FAILED, "waiting", None, 0.3, True),
         (None, "waiting", None, 9999, False),
         (None, "idle", "", 1, False),
@@ -64,7 +68,7 @@ def test_a_turn_is_over_once_the_cli_rests(outcome, activity, draft, rested_s, i
     ("looks", "rested_s"),
     [
         ([(IDLE, TURN), (IDLE, TURN)], 1),
-        ([(WORKING, TURN), (WORKING, TURN)], 0),
+        ([(WORKING, TURN), (IDLE, TURN)], 0),
         ([(IDLE, None), (replace(IDLE, changed_at=-3600), None)], 0),
         ([(IDLE, None), (IDLE, TURN)], 0),
         ([(IDLE, TURN), (IDLE, replace(TURN, ended_at=1))], 0),
@@ -88,3 +92,24 @@ def test_a_rest_begins_again_at_any_sign_of_work(looks, rested_s):
 )
 def test_only_the_line_below_the_input_box_gives_the_permission_mode(above, below, mode):
     assert screen.permission_mode(f"{above}\n────\n{screen.INPUT_MARK}\n────\n{below}") == mode
+
+
+@pytest.mark.parametrize(
+    ("turn", "looks", "found"),
+    [
+        (TURN, [("Fix the cart.", 1)], "returned prompt"),
+        (TURN, [("Fix the cart.", 0)], "draft"),  # Enter was swallowed, so the status has not changed
+        (TURN, [("Fix the cart.", 1), ("Fix the", 1), ("Fix the cart.", 1)], "draft"),
+        (TURN, [("", 1), ("[Pasted text #3 +9 lines]", 1)], "draft"),
+        (TURN, [("Mine.", 1)], "draft"),
+        (replace(TURN, responses=1), [("[Pasted text #3 +9 lines]", 1)], "draft"),
+    ],
+)
+def test_only_an_untouched_prompt_of_commanders_counts_as_returned(turn, looks, found):
+    tracker = DraftTracker("")
+    tracker.note_typed("Fix the cart.", IDLE)
+    tracker.note_turn(turn)
+
+    boxes = [tracker.input_box(draft, replace(IDLE, changed_at=changed_at)) for draft, changed_at in looks]
+
+    assert boxes[-1] == found

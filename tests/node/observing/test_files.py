@@ -20,10 +20,13 @@ OWN_START = Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19]
 STATUS = {"status": "busy", "sessionId": CONVERSATION, "updatedAt": 5000, "procStart": OWN_START}
 
 
-@pytest.mark.parametrize(
-    "content", ["", "[]", '{"status":', *(json.dumps(STATUS | {name: [{}]}) for name in STATUS)]
-)
-def test_a_broken_file_or_an_earlier_processs_is_no_status(tmp_path, content):
+BROKEN = {"empty": "", "list": "[]", "torn": '{"status":'} | {
+    name: json.dumps(STATUS | {name: [{}]}) for name in STATUS
+}
+
+
+@pytest.mark.parametrize("content", BROKEN.values(), ids=BROKEN)
+def test_a_broken_file_or_that_of_an_earlier_process_is_no_status(tmp_path, content):
     path = tmp_path / f"sessions/{os.getpid()}.json"
     path.parent.mkdir()
     path.write_text(content)
