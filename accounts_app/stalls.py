@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts_app import limits, logins
 from accounts_app.models import QUOTA_TOPIC, Stall
-from claude_code.transcript.failures import Cause, Failure
+from claude_code.transcript.failures import ApiFailure, Cause
 from core import changes
 from sessions_app.models import AGENT_MODES, SESSIONS_TOPIC, Session, Turn
 from sessions_app.queue import pausing, prompt_queue
@@ -34,7 +34,7 @@ def begin(session: Session, cause: str, *, has_given_up: bool) -> None:
     changes.announce(SESSIONS_TOPIC, QUOTA_TOPIC)
 
 
-def on_turn_ended(session: Session, turn: Turn, failure: Failure | None) -> None:
+def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
     """A turn that the account is to blame for stalls its session, in place of pausing its queue."""
     account_id = billed_sessions().filter(pk=session.pk).values_list("resolved_account", flat=True).first()
     if account_id and failure and failure.cause in Stall.Cause.values:

@@ -11,7 +11,7 @@ from automation import meters, readiness
 from automation.caps import verdicts
 from automation.models import TASKS_TOPIC, Task
 from claude_code.launching.launch import LaunchPart, Undo
-from claude_code.transcript.failures import Cause, Failure
+from claude_code.transcript.failures import ApiFailure, Cause
 from common.errors import NotFound
 from core import audit, changes
 from node.observing.data import InputBox, Observation
@@ -39,7 +39,7 @@ def take_back(launch_id: str) -> None:
     QueuedPrompt.objects.filter(pk__in=taken.values("prompt"), state=QueuedPrompt.State.QUEUED).delete()
 
 
-def on_turn_ended(session: Session, turn: Turn, failure: Failure | None) -> None:
+def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
     """Lets polling go on after a task that failed for a reason of its own.
 
     Prompts that a person queued behind the task may depend on it, so they keep the pause.

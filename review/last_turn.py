@@ -61,7 +61,7 @@ def _from_rows(session: Session, rewound: rewinds.Rewound) -> LastTurn | None:
     return None
 
 
-def _from_transcript(session: Session, turn: turns.Turn) -> LastTurn:
+def _from_transcript(session: Session, turn: turns.TranscriptTurn) -> LastTurn:
     prompt = "\n\n".join(turn.prompts)
     boot = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).order_by("id").last()
     if boot and paste.arrived_as(boot.text, prompt):

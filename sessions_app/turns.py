@@ -7,16 +7,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from claude_code.terminal import paste
-from claude_code.transcript import turns as transcript_turns
-from claude_code.transcript.failures import Cause, Failure
+from claude_code.transcript.failures import ApiFailure, Cause
 from claude_code.transcript.messages import readable
 from claude_code.transcript.records import storable
+from claude_code.transcript.turns import TranscriptTurn, TurnOutcome
 from core import changes
 from node.observing.data import Observation
 from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session, Turn
 from sessions_app.queue import pausing, prompt_queue
-
-ReadTurn = transcript_turns.Turn
 
 MAX_SUMMARY = 300
 NEVER_BEGAN = "Claude Code took the prompt, and began no turn. A hook may have stopped it."
@@ -24,7 +22,7 @@ LAUNCH_ENDED = "The session ended during it."
 
 # Each is told of a turn that no later prompt has overtaken, in the transaction that stores it and
 # after the queue has been paused for it.
-listeners: list[Callable[[Session, Turn, Failure | None], None]] = []  # set in commander_site.wiring
+listeners: list[Callable[[Session, Turn, ApiFailure | None], None]] = []  # set in commander_site.wiring
 
 
 def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> None:
@@ -40,9 +38,7 @@ def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> Non
     # What came before the latest prompt has been dealt with by whoever sent that.
     latest_prompt = max((number for number, one in enumerate(candidates) if one.prompts), default=0)
     for number, read in enumerate(new):
-        was_cut_off = (
-            has_launch_ended and read is new[-1] and read.outcome == transcript_turns.Outcome.INTERRUPTED
-        )
+        was_cut_off = has_launch_ended and read is new[-1] and read.outcome == TurnOutcome.INTERRUPTED
         turn = _row(session, read, error=LAUNCH_ENDED if was_cut_off else "")
         _add(session, turn, typed if read is own else None)
         if number >= latest_prompt and not was_cut_off:
@@ -70,11 +66,11 @@ def _is_confirmed(prompt: QueuedPrompt | None) -> bool:
     return prompt is not None and prompt.state == QueuedPrompt.State.CONFIRMED and not prompt.is_command
 
 
-def _has_prompt(read: ReadTurn, text: str) -> bool:
+def _has_prompt(read: TranscriptTurn, text: str) -> bool:
     return any(paste.arrived_as(text, prompt) for prompt in read.prompts)
 
 
-def _row(session: Session, read: ReadTurn, *, error: str) -> Turn:
+def _row(session: Session, read: TranscriptTurn, *, error: str) -> Turn:
     return Turn(
         session=session,
         launch_id=session.launch_id,
@@ -143,7 +139,7 @@ def _takes_up(previous: Turn, turn: Turn, typed: QueuedPrompt | None) -> bool:
     return paste.skeleton(asked) == paste.skeleton(turn.prompt)
 
 
-def _conclude(session: Session, turn: Turn, failure: Failure | None, *, was_asked_for: bool) -> None:
+def _conclude(session: Session, turn: Turn, failure: ApiFailure | None, *, was_asked_for: bool) -> None:
     """A turn that only took in a background job's report does not end a pause."""
     if turn.outcome != Turn.Outcome.DONE:
         Session.objects.filter(pk=session.pk).update(paused_after=turn)

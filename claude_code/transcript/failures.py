@@ -33,7 +33,7 @@ CAUSES = {
 
 
 @dataclass(frozen=True)
-class Failure:
+class ApiFailure:
     """An API error that ended a turn. The fields after `cause` describe a usage limit."""
 
     message: str
@@ -43,16 +43,16 @@ class Failure:
     limited_model: str = ""  # a part of the model's name, if the limit says which it is
 
 
-def parse(record: Record) -> Failure:
+def parse(record: Record) -> ApiFailure:
     text = "\n".join(message.text for message in messages_of(record))[:MAX_MESSAGE] or "The API failed."
     cause = CAUSES.get(text_at(record, "error"), Cause.OTHER)
     quota = section(record, "quotaLimits")
     resets_at = quota.get("resetsAt") if quota.get("status") == "rejected" else None
     if not isinstance(resets_at, int | float) or not 0 < resets_at < LATEST_TIME:
-        return Failure(text, cause)
+        return ApiFailure(text, cause)
     kind = text_at(quota, "rateLimitType")
     model = kind.removeprefix(MODEL_LIMIT_PREFIX)
-    return Failure(
+    return ApiFailure(
         text,
         cause,
         resets_at,

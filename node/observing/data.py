@@ -6,14 +6,14 @@ from enum import StrEnum
 from claude_code.config_folder.config import ConfigDir
 from claude_code.config_folder.daemon import Worker
 from claude_code.config_folder.status import Activity, Status
-from claude_code.transcript.turns import Turn
+from claude_code.transcript.turns import TranscriptTurn
 from node.launches.data import Presence
 
 STALLED_START = "a start that has stalled"  # how that `waiting_for` begins
 
 
 @dataclass(frozen=True)
-class Login:
+class RequiredLogin:
     """An account whose login must work before the first prompt is typed."""
 
     config: ConfigDir
@@ -67,8 +67,8 @@ class Observation:
     conversation_id: str = ""
     model: str = ""
     transcript_bytes: int = 0
-    open_turn: Turn | None = None
-    ended_turns: tuple[Turn, ...] = ()  # each is repeated until the server acknowledges it
+    open_turn: TranscriptTurn | None = None
+    ended_turns: tuple[TranscriptTurn, ...] = ()  # each is repeated until the server acknowledges it
 
 
 @dataclass(frozen=True)

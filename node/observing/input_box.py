@@ -5,7 +5,7 @@ The CLI does that after an Esc that comes before any output, and when a hook blo
 
 from claude_code.config_folder.status import Status
 from claude_code.terminal import screen
-from claude_code.transcript.turns import Turn
+from claude_code.transcript.turns import TranscriptTurn
 from node.observing.data import InputBox
 
 
@@ -18,7 +18,7 @@ class DraftTracker:
     def note_typed(self, prompt: str, status: Status | None) -> None:
         self._prompt, self._typed_at_status = prompt, status
 
-    def note_turn(self, turn: Turn) -> None:
+    def note_turn(self, turn: TranscriptTurn) -> None:
         if turn.responses or turn.outcome:
             self._prompt = ""
 

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from common.errors import Refusal
 from node.accounts import login_state
-from node.observing.data import Login
+from node.observing.data import RequiredLogin
 
 ASK_AGAIN_S = 4.0
 
@@ -17,7 +17,7 @@ _asking = ThreadPoolExecutor(max_workers=4, thread_name_prefix="login")
 
 
 class LoginCheck:
-    def __init__(self, login: Login | None, on_answer: Callable[[], None]) -> None:
+    def __init__(self, login: RequiredLogin | None, on_answer: Callable[[], None]) -> None:
         self._login = login
         self._on_answer = on_answer
         self._is_logged_in = None if login else True

@@ -9,7 +9,7 @@ from claude_code.config_folder import status as status_file
 from claude_code.config_folder.status import Activity, Status
 from claude_code.hooks import hook_proof
 from claude_code.terminal import screen
-from claude_code.transcript.turns import Turn
+from claude_code.transcript.turns import TranscriptTurn
 from node.accounts import daemon, status_files
 from node.holder import client as holder
 from node.launches import presence
@@ -177,7 +177,7 @@ class Observer:
             ended_turns=tuple(transcript.ended),
         )
 
-    def _is_retrying(self, turn: Turn | None, text: str) -> bool:
+    def _is_retrying(self, turn: TranscriptTurn | None, text: str) -> bool:
         """The CLI's note comes and goes, so it stands until the turn has another response or ends."""
         progress = (turn.key, turn.responses) if turn else None
         if progress and screen.is_retrying_at_limit(text):

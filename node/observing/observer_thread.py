@@ -12,7 +12,7 @@ from claude_code.config_folder.status import Activity
 from node.holder import client as holder
 from node.launches.data import Presence
 from node.launches.places import Places
-from node.observing.data import Login, Observation, Target
+from node.observing.data import Observation, RequiredLogin, Target
 from node.observing.file_events import FileEvents
 from node.observing.login_check import LoginCheck
 from node.observing.observer import Observer
@@ -30,7 +30,7 @@ class ObserverThread:
     def __init__(
         self,
         target: Target,
-        login: Login | None,
+        login: RequiredLogin | None,
         places: Places,
         files: FileEvents,
         publish: Callable[[Observation], None],

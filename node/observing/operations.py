@@ -13,7 +13,7 @@ from node.holder import client as holder
 from node.launches.data import TerminalUnreachable
 from node.launches.places import Places
 from node.observing import keystrokes, outside
-from node.observing.data import Login, Observation, Target, Typed, Typing
+from node.observing.data import Observation, RequiredLogin, Target, Typed, Typing
 from node.observing.file_events import FileEvents
 from node.observing.login_check import LoginCheck
 from node.observing.observer import Observer
@@ -35,7 +35,7 @@ class Observing:
         self._requests: dict[str, RequestWatch] = {}
         self._status_changed = threading.Event()
 
-    def start(self, target: Target, login: Login | None) -> None:
+    def start(self, target: Target, login: RequiredLogin | None) -> None:
         """Begins to observe a launch, unless that has begun. It is not ready until `login` works."""
         with self._news:
             if target.launch_id not in self._threads:

@@ -9,7 +9,7 @@ from claude_code.transcript import lines
 from claude_code.transcript.layout import find_transcript
 from claude_code.transcript.lines import GrowingFile
 from claude_code.transcript.messages import RECORD, written_at
-from claude_code.transcript.turns import Turn, TurnSplitter
+from claude_code.transcript.turns import TranscriptTurn, TurnSplitter
 
 FIRST_STEP_BACK = 256 << 10
 
@@ -19,7 +19,7 @@ class TranscriptFollower:
 
     def __init__(self, config_dir: Path) -> None:
         self.conversation_id = ""
-        self.ended: list[Turn] = []
+        self.ended: list[TranscriptTurn] = []
         self._config_dir = config_dir
         self._splitter = TurnSplitter()
         self._file: GrowingFile | None = None
@@ -27,7 +27,7 @@ class TranscriptFollower:
         self._since = self._clock_offset = 0.0
 
     @property
-    def open_turn(self) -> Turn | None:
+    def open_turn(self) -> TranscriptTurn | None:
         return self._splitter.open
 
     @property

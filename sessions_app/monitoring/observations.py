@@ -8,7 +8,7 @@ from uuid import UUID
 from core import accounts, nodes
 from core.background import Loop
 from core.keys import KeyProblem
-from node.observing.data import Login, Observation, Target
+from node.observing.data import Observation, RequiredLogin, Target
 from sessions_app.models import AGENT_MODES, Session, Turn
 
 WAIT_S = 0.25  # how long the server's stop may have to wait for this loop
@@ -49,12 +49,12 @@ def _unanswered_prompt(session: Session) -> str:
     return silent.values_list("origin__text", flat=True).first() or ""
 
 
-def login_of(session: Session) -> Login | None:
+def login_of(session: Session) -> RequiredLogin | None:
     """The login that a session's first prompt must wait for, if it runs on one."""
     account = session.resolved_account
     if account and session.last_launch.mode in AGENT_MODES and not session.provider_override:
         with contextlib.suppress(KeyProblem):
-            return Login(account.config, accounts.variables(account))
+            return RequiredLogin(account.config, accounts.variables(account))
     return None
 
 

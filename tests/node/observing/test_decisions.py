@@ -6,7 +6,7 @@ import pytest
 
 from claude_code.config_folder.status import Activity, Status
 from claude_code.terminal import screen
-from claude_code.transcript.turns import Outcome, Turn
+from claude_code.transcript.turns import TranscriptTurn, TurnOutcome
 from node.observing import turn_ends
 from node.observing.input_box import DraftTracker
 from node.observing.startup import Doing, Sight, Startup
@@ -14,7 +14,7 @@ from node.observing.startup import Doing, Sight, Startup
 IDLE, WORKING, WAITING = (Status(7, activity, "c") for activity in ("idle", "working", "waiting"))
 STARTING = Doing(Activity.STARTING)
 BOX = Sight(IDLE, has_input_box=True)
-TURN = Turn("key", 0, 0, 0.0, 0.0, prompts=("Fix the cart.",))
+TURN = TranscriptTurn("key", 0, 0, 0.0, 0.0, prompts=("Fix the cart.",))
 
 
 @pytest.mark.parametrize(
@@ -47,11 +47,11 @@ def test_a_launch_is_ready_only_with_a_login_its_hooks_and_an_input_box(
 @pytest.mark.parametrize(
     ("outcome", "activity", "draft", "rested_s", "is_over"),
     [
-        (Outcome.DONE, "idle", "", 0.3, True),
-        (Outcome.DONE, "idle", "", 0.1, False),
-        (Outcome.DONE, "working", "", 9999, False),
-        (Outcome.INTERRUPTED, "working", "", 1, True),
-        (Outcome.FAILED, "waiting", None, 0.3, True),
+        (TurnOutcome.DONE, "idle", "", 0.3, True),
+        (TurnOutcome.DONE, "idle", "", 0.1, False),
+        (TurnOutcome.DONE, "working", "", 9999, False),
+        (TurnOutcome.INTERRUPTED, "working", "", 1, True),
+        (TurnOutcome.FAILED, "waiting", None, 0.3, True),
         (None, "waiting", None, 9999, False),
         (None, "idle", "", 1, False),
         (None, "idle", "", 5, True),
