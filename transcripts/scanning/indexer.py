@@ -37,8 +37,10 @@ class IndexerSupervisor(Loop):
     def _check(self) -> float:
         if not jobs.socket_path().exists():
             logger.warning("The indexer's socket was deleted. The indexer starts again with a new one.")
-            self.close()
-            self._listener = _listen()
+            # The new one comes first, so that a job which is cut short can be sent again at once.
+            stale, self._listener = self._listener, _listen()
+            self._stop_child()
+            stale.close()
         if self._child is None:
             descriptor = self._listener.fileno()
             command = [*own_program.COMMAND, "indexer", str(descriptor)]

@@ -1,6 +1,7 @@
 """Requests and commands ask a running server's indexer to change scan state."""
 
 import json
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,6 +64,20 @@ def test_a_deleted_socket_is_made_again(commander, lab):
     path.unlink()
     wait_for(path.exists, "the new socket")
     assert commander.api.ok("POST", f"/claude-sessions/{chat.sid}/trash")["place"] == "trash"
+
+
+def test_a_job_outlives_the_deletion_of_the_sockets_folder(commander, lab):
+    chat = Chat(lab.config_dir).user("walrus").assistant("Done").aged()
+    wait_for(lambda: commander.api.results("/search", q="walrus"), "the index")
+    (indexer,) = descendants_with("indexer", of=commander.process.pid)
+
+    with ThreadPoolExecutor() as pool:
+        with home.locked(commander.home / "scan.lock"):
+            trashing = pool.submit(commander.api.post, f"/claude-sessions/{chat.sid}/trash")
+            wait_for(lambda: waits_for_the_scan_lock(indexer, commander), "the job")
+            shutil.rmtree(home.socket_folder(commander.home))
+            wait_for(lambda: not indexer.is_running(), "the indexer to be replaced")
+        assert trashing.result().json().get("place") == "trash"
 
 
 def test_the_server_never_does_a_job_itself(settings, tmp_path, monkeypatch):
