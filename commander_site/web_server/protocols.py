@@ -17,6 +17,8 @@ MAX_LINE_BYTES = 16 << 10
 MAX_HEAD_BYTES = 1 << 20
 KEEP_ALIVE_S = 150  # longer than a proxy's or a client's, or a request could meet a closing connection
 LINGER_S = 30
+MAX_WAITING_MESSAGES = 16
+BACKLOG_POLL_S = 0.01
 SERVICE_RESTART = 1012
 
 HTTPChannel: Any = http.HTTPChannel  # few of its methods have types
@@ -145,6 +147,25 @@ class HttpConnectionFactory(HTTPFactory):
 
 class WebSocket(WebSocketProtocol):
     """A WebSocket that its consumer can send on without knowing its state."""
+
+    _is_paused = False
+
+    def onMessage(self, *arguments: Any) -> None:
+        """Stops reading while the consumer lags. Daphne would queue all that a client sends."""
+        super().onMessage(*arguments)
+        if not self._is_paused:
+            self._pace_reading()
+
+    def _pace_reading(self) -> None:
+        was_paused = self._is_paused
+        self._is_paused = (
+            self.state == self.STATE_OPEN and self.application_queue.qsize() > MAX_WAITING_MESSAGES
+        )
+        if self._is_paused:
+            self.transport.pauseProducing()
+            asyncio.get_running_loop().call_later(BACKLOG_POLL_S, self._pace_reading)
+        elif was_paused:
+            self.transport.resumeProducing()
 
     def handle_reply(self, message: dict[str, Any]) -> None:
         """Drops what is sent between either side's closing and the event that tells the consumer."""

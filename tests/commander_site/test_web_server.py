@@ -94,6 +94,19 @@ def test_requests_and_frames_past_a_limit_are_refused_before_they_are_read(comma
     assert "ERROR" not in commander.output()
 
 
+def test_a_socket_is_read_only_as_fast_as_its_frames_are_handled(commander):
+    terminal = commander.socket(f"/ws?session={commander.create().id}")
+    terminal.recv(30)
+    invalid_frame, count = b"\x81\x81\0\0\0\0x", 60_000  # each is answered with an error
+    terminal.socket.sendall(invalid_frame * count)
+
+    is_all_read, answered = terminal.ping(), 0
+    while not is_all_read.is_set() and answered < count:
+        answered += "INVALID" in terminal.recv(30)
+
+    assert answered > count / 2
+
+
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux tells how far a file has been read")
 def test_a_download_is_made_only_as_fast_as_its_client_reads_it(commander, lab):
     chat = Chat(lab.config_dir)
