@@ -11,7 +11,7 @@ from core import accounts, audit, changes, nodes
 from core.models import Account
 from node.observing.data import STALLED_START
 from sessions_app import locks
-from sessions_app.launch import ending, occupancy, plan
+from sessions_app.launch import ending, occupancy, plan, preparation
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
@@ -56,6 +56,7 @@ def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
 
 def _checked(session: Session, target: Account) -> LaunchContext | None:
     """Makes every check before anything changes. Returns the resume's context, if there is a conversation."""
+    preparation.require_none(session)
     if session.is_running and (session.is_shell or session.is_attached):
         raise Conflict(
             "Only an agent that Commander runs can be moved, and this is not one.", code="NOT_MOVABLE"

@@ -36,7 +36,7 @@ def _require_unused(worktree: Worktree) -> None:
     inside = Q(baseline__worktree=worktree)
     for column in ("launch__cwd", "launch__current_cwd"):
         inside |= Q(**{column: worktree.path}) | Q(**{f"{column}__startswith": f"{worktree.path}/"})
-    if user := Session.objects.filter(inside, status=Session.Status.RUNNING).first():
+    if user := Session.in_use().filter(inside).first():
         raise Conflict(
             f"The session {user} is running in this worktree. Stop it first.",
             code="IN_USE",

@@ -12,7 +12,7 @@ from django.utils import timezone
 from common.errors import NotFound, Refusal, Unavailable
 from core import audit, changes, nodes, options, roles
 from sessions_app import locks
-from sessions_app.launch import ending
+from sessions_app.launch import ending, preparation
 from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 from sessions_app.options import PARK_ENABLED, PARK_IDLE_MINUTES
 
@@ -34,6 +34,7 @@ def change(
         if archived is False:
             unarchive(actor, session)
         elif archived or dismissed:
+            preparation.require_none(session)  # its start would take this back
             session.archived, session.archived_at = True, session.archived_at or now
             session.interrupted = False
         if dismissed is not None:

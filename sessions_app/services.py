@@ -62,10 +62,8 @@ def title_after_mode(session: Session) -> None:
 def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
     with locks.holding(session_id) as session, transaction.atomic():
         changed = {name: value for name, value in fields.items() if getattr(session, name) != value}
-        if changed.keys() - FREE_WHILE_PREPARING and session.is_preparing():
-            raise Conflict(
-                "This session's launch is being prepared. Wait for it to start, or stop it.", code="PREPARING"
-            )
+        if changed.keys() - FREE_WHILE_PREPARING:
+            preparation.require_none(session)
         if session.is_running and (fixed := sorted(FIXED_WHILE_RUNNING & changed.keys())):
             raise Conflict(
                 f"Stop the session before you change its {' or '.join(fixed)}.", code="ALREADY_RUNNING"
@@ -122,7 +120,7 @@ def release_conversation(conversation: Conversation) -> None:
 
 
 def release_account(account: Account) -> None:
-    if Session.objects.filter(resolved_account=account, status=Session.Status.RUNNING).exists():
+    if Session.in_use().filter(resolved_account=account).exists():
         raise Conflict(f"Sessions are running on {account}. Stop them first.", code="IN_USE")
     # Without its account, a session would bill the default one at its next launch.
     if count := Session.objects.filter(account=account).count():

@@ -81,12 +81,12 @@ def finish_pending() -> object:
 
 
 def _stop_sessions(actor: audit.Actor, conversation_id: str) -> None:
-    """Stops the sessions that have the conversation open.
+    """Stops the sessions that have the conversation open, or are preparing to.
 
     An agent that ran on would keep the words on its screen, and write them to its transcript again.
     """
-    running = Session.objects.filter(claude_session_id=conversation_id, status=Session.Status.RUNNING)
-    for session_id in list(running.exclude(launch__mode=LaunchMode.SHELL).values_list("pk", flat=True)):
+    agents = Session.in_use().exclude(status=Session.Status.RUNNING, launch__mode=LaunchMode.SHELL)
+    for session_id in list(agents.filter(claude_session_id=conversation_id).values_list("pk", flat=True)):
         ending.stop(actor=actor, session_id=session_id)
 
 

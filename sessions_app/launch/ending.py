@@ -24,8 +24,9 @@ PARKED = "Parked, because it was archived and quiet. Resume the session to go on
 
 def stop(*, actor: audit.Actor, session_id: int) -> None:
     """Ends a session's whole process tree, or its preparation. Any other session stays as it is."""
-    preparation.cancel(actor=actor, session_id=session_id)
+    preparation.cancel(actor=actor, session_id=session_id)  # its launcher may hold the lock throughout
     with locks.holding(session_id) as session:
+        preparation.cancel(actor=actor, session_id=session_id)  # one that was accepted during the wait
         if not session.is_running or session.launch_id is None:
             return
         audit.record(actor, "session.stop", session)

@@ -7,9 +7,11 @@ neither side waits for the session's lock.
 import contextlib
 import uuid
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
@@ -36,7 +38,10 @@ def of(context: LaunchContext) -> Iterator[None]:
     """Shows the launch as preparing. If it does not get as far as starting, its row goes again."""
     _in_hand.append(context.launch_id)
     try:
-        Launch.objects.create(id=context.launch_id, session=context.session, mode=context.options.mode)
+        session = context.session
+        Launch.objects.create(
+            id=context.launch_id, session=session, mode=context.options.mode, created_at=_next_moment(session)
+        )
         changes.announce(SESSIONS_TOPIC)
         yield
     except Refusal:
@@ -48,6 +53,19 @@ def of(context: LaunchContext) -> Iterator[None]:
                 _discard(unstarted)
         finally:
             _in_hand.remove(context.launch_id)
+
+
+def _next_moment(session: Session) -> datetime:
+    """Now, unless the clock has been set back. The order of launches decides which one a resume repeats."""
+    now, latest = timezone.now(), session.launches.last()
+    return max(now, latest.created_at + timedelta(microseconds=1)) if latest else now
+
+
+def require_none(session: Session) -> None:
+    if session.is_preparing():
+        raise Conflict(
+            "This session's launch is being prepared. Wait for it to start, or stop it.", code="PREPARING"
+        )
 
 
 def row_of(context: LaunchContext) -> QuerySet[Launch]:

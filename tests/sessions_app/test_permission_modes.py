@@ -3,13 +3,15 @@
 import json
 import re
 import uuid
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from claude_code.program.scripted_model import tool
 from core import accounts
 from core.models import Conversation
-from sessions_app.launch import plan
+from sessions_app.launch import plan, preparation
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import LaunchMode, Session
 from tests.inbox.desk import Desk
@@ -50,6 +52,16 @@ def test_a_resume_is_no_looser_than_the_session_last_was(project, earlier, own_d
 
     assert flags[flags.index("--permission-mode") + 1] == expected
     assert ("--dangerously-skip-permissions" in flags) == (expected == BYPASS)
+
+
+def test_a_resume_repeats_the_latest_launch_after_the_clock_was_set_back(project):
+    session = Session.objects.create(project=project)
+    launched(session, created_at=timezone.now() + timedelta(hours=1), **DANGEROUS)
+    context = plan.preview(session, LaunchOptions(permission_mode="manual")).context
+    with preparation.of(context):
+        preparation.row_of(context).update(started_at=timezone.now(), **started_in("manual"))
+
+    assert LaunchOptions(LaunchMode.FULL).repeating(session.last_agent_launch()).dangerous is False
 
 
 def write(lab, name):

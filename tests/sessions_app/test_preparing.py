@@ -1,9 +1,16 @@
 """A launch while its worktree is set up."""
 
+import sys
+import threading
+import traceback
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from sessions_app import locks
+from sessions_app.launch import ending
+from sessions_app.models import Launch, Session
 from tests.support.repositories import init
 from tests.support.waiting import wait_for
 
@@ -52,6 +59,54 @@ def test_stop_ends_the_set_up_command_and_the_agent_never_starts(commander, lab,
     agent.launch(mode="shell")
     (worktree,) = commander.api.results("/worktrees")
     assert agent.row()["cwd"] == worktree["path"]
+
+
+def test_a_stop_that_waited_for_a_launch_to_be_accepted_ends_it(transactional_db, project):
+    session = Session.objects.create(project=project)
+    stop = threading.Thread(target=ending.stop, kwargs={"actor": "test", "session_id": session.pk})
+
+    def waits_for_the_lock():
+        return traceback.extract_stack(sys._current_frames()[stop.ident])[-1].name == "holding"
+
+    with locks.holding(session.pk):
+        stop.start()
+        wait_for(waits_for_the_lock, "the stop")
+        Launch.objects.create(id=uuid.uuid4(), session=session, mode="new")
+    stop.join()
+
+    assert not session.is_preparing()
+
+
+def test_a_preparing_session_keeps_its_worktree_and_account(commander, lab, gate, post_later):
+    twin = {"name": "Twin", "config_dir": str(lab.config_dir), "env": lab.account_env}
+    move = {"account_id": commander.api.ok("POST", "/accounts", twin)["id"]}
+    agent = commander.create()
+    launch = post_later(f"{agent.path}/launch", worktree=True, mode="shell")
+    wait_for(lambda: setting_up(lab), "the set-up command")
+
+    assert commander.api.post(f"{agent.path}/move", json=move).json().get("code") == "PREPARING"
+    assert commander.api.patch(f"{agent.path}/archive", json={"archived": True}).json()["code"] == "PREPARING"
+    assert commander.api.delete(f"{agent.path}/worktree").json()["code"] == "IN_USE"
+
+    assert not launch.done()
+    agent.stop()
+
+
+def test_a_forced_purge_ends_a_resume_that_is_preparing(commander, lab, gate, post_later):
+    gate.touch()
+    agent = commander.launch(task="walrus", worktree=True)
+    conversation = f"/claude-sessions/{agent.settle()['claude_session_id']}"
+    agent.stop()
+    commander.api.ok("DELETE", f"{agent.path}/worktree")
+    gate.unlink()
+    launch = post_later(f"{agent.path}/launch", mode="full")
+    wait_for(lambda: setting_up(lab), "the set-up command")
+
+    assert commander.api.delete(conversation).json()["code"] == "ACTIVE"
+    commander.api.ok("DELETE", f"{conversation}?force=true")
+
+    assert not agent.row()["preparing"]
+    assert launch.result().json()["code"] == "LAUNCH_STOPPED"
 
 
 def test_a_launch_waits_for_its_set_up_and_keeps_a_title_given_meanwhile(commander, lab, gate, post_later):
