@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 from .errors import HolderGone, HolderTimeout
-from .protocol import SCREEN_VERSION, Kind, frame, greeting
+from .protocol import SCREEN_VERSION, FrameKind, frame, greeting
 
 TIMEOUT_S = 2.0
 
@@ -29,7 +29,7 @@ class ChangeWatch:
 
     def await_screen_after(self, version: int) -> None:
         try:
-            self._socket.sendall(frame(Kind.AWAIT_CHANGE, SCREEN_VERSION.pack(version)))
+            self._socket.sendall(frame(FrameKind.AWAIT_CHANGE, SCREEN_VERSION.pack(version)))
         except OSError as error:
             raise HolderGone(f"The terminal cannot be reached: {error}.") from error
 

@@ -2,7 +2,7 @@
 
 from .change_watch import ChangeWatch
 from .control import Holder, ScreenText
-from .ending import Ending, read_ending
+from .ending import EndingRecord, read_ending
 from .errors import HolderGone, HolderIncompatible, HolderRefused, HolderStartError, HolderTimeout
 from .launcher import Started, start
 from .orphans import is_running, sweep
@@ -10,7 +10,7 @@ from .viewer import Viewer, ViewerSink
 
 __all__ = [
     "ChangeWatch",
-    "Ending",
+    "EndingRecord",
     "Holder",
     "HolderGone",
     "HolderIncompatible",

@@ -13,8 +13,8 @@ from .protocol import (
     MAX_KEY,
     MAX_REPLY,
     TYPE_ONCE,
+    FrameKind,
     FrameReader,
-    Kind,
     ProtocolError,
     frame,
     greeting,
@@ -47,7 +47,7 @@ class Holder:
         self.timeout = timeout
 
     def screen(self) -> ScreenText:
-        result = self._ask(Kind.SCREEN, b"", self.timeout)
+        result = self._ask(FrameKind.SCREEN, b"", self.timeout)
         return ScreenText(
             result["text"], result["bright"], result["cols"], result["rows"], result.get("version")
         )
@@ -62,24 +62,24 @@ class Holder:
             raise ValueError(f"{len(data)} bytes is more than the {MAX_INPUT} that can be typed.")
         name = _encode_key(key)
         payload = TYPE_ONCE.pack(quiet_s, len(name)) + name + data
-        outcome: Typed = self._ask(Kind.TYPE_ONCE, payload, self.timeout)
+        outcome: Typed = self._ask(FrameKind.TYPE_ONCE, payload, self.timeout)
         return outcome
 
     def has_typed(self, key: str) -> bool:
-        return bool(self._ask(Kind.HAS_TYPED, _encode_key(key), self.timeout))
+        return bool(self._ask(FrameKind.HAS_TYPED, _encode_key(key), self.timeout))
 
     def stop(self) -> None:
-        """Returns when the whole process tree is gone and the Ending is saved."""
-        self._ask(Kind.STOP, b"", max(self.timeout, STOP_TIMEOUT_S))
+        """Returns when the whole process tree is gone and its ending is saved."""
+        self._ask(FrameKind.STOP, b"", max(self.timeout, STOP_TIMEOUT_S))
 
-    def _ask(self, request: Kind, payload: bytes, timeout: float) -> Any:
+    def _ask(self, request: FrameKind, payload: bytes, timeout: float) -> Any:
         try:
             kind, answer = self._exchange(frame(request, payload), timeout)
         except (TimeoutError, BlockingIOError) as error:  # the latter: its backlog is full
             raise HolderTimeout(f"The terminal did not answer in {timeout:g} seconds.") from error
         except (OSError, ProtocolError) as error:
             raise HolderGone(f"The terminal cannot be reached: {error}.") from error
-        if kind != Kind.RESULT:
+        if kind != FrameKind.RESULT:
             raise HolderGone(f"The terminal refused: {answer.decode(errors='replace')}")
         return json.loads(answer)
 

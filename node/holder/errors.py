@@ -2,7 +2,7 @@
 
 import errno
 
-from .protocol import HELLO, VERSION, Kind
+from .protocol import HELLO, VERSION, FrameKind
 
 SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
@@ -35,7 +35,7 @@ def raise_if_could_not_look(error: Exception) -> None:
 
 def check_greeting(kind: int, payload: bytes) -> None:
     """Raises unless a connection's first frame is that of a holder of this version."""
-    if kind != Kind.HELLO or len(payload) != HELLO.size:
+    if kind != FrameKind.HELLO or len(payload) != HELLO.size:
         raise HolderIncompatible("Something other than a terminal holder answers on this socket.")
     (version,) = HELLO.unpack(payload)
     if version != VERSION:

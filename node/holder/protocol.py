@@ -20,7 +20,7 @@ TYPE_ONCE = struct.Struct("!dB")  # quiet seconds, length of the key; then the k
 SCREEN_VERSION = struct.Struct("!Q")
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     # HELLO opens both directions, and must keep its shape in every version.
     HELLO = 1
 
@@ -46,12 +46,12 @@ class ProtocolError(Exception):
     """The peer sent something that this version does not allow."""
 
 
-def frame(kind: Kind, payload: bytes = b"") -> bytes:
+def frame(kind: FrameKind, payload: bytes = b"") -> bytes:
     return HEADER.pack(kind, len(payload)) + payload
 
 
 def greeting() -> bytes:
-    return frame(Kind.HELLO, HELLO.pack(VERSION))
+    return frame(FrameKind.HELLO, HELLO.pack(VERSION))
 
 
 def clamp_size(cols: int, rows: int) -> tuple[int, int]:

@@ -15,8 +15,8 @@ from .protocol import (
     SIZE,
     VERSION,
     WINDOW,
+    FrameKind,
     FrameReader,
-    Kind,
     ProtocolError,
     clamp_size,
     frame,
@@ -25,7 +25,7 @@ from .protocol import (
 
 CONNECT_TIMEOUT_S = 15.0
 MAX_UNSENT = 4 * MAX_INPUT
-GREETING = (Kind.HELLO, HELLO.pack(VERSION))
+GREETING = (FrameKind.HELLO, HELLO.pack(VERSION))
 
 
 class ViewerSink(Protocol):
@@ -88,7 +88,7 @@ class Viewer(asyncio.Protocol):
         if self._congested:
             return
         for start in range(0, len(data), MAX_INPUT):
-            self._send(Kind.INPUT, data[start : start + MAX_INPUT])
+            self._send(FrameKind.INPUT, data[start : start + MAX_INPUT])
 
     def resize(self, cols: int, rows: int, *, claim: bool = False) -> None:
         if self._unsent_size is not None:
@@ -107,7 +107,7 @@ class Viewer(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(high=MAX_UNSENT)
-        self._transport.write(greeting() + frame(Kind.WATCH))
+        self._transport.write(greeting() + frame(FrameKind.WATCH))
 
     def data_received(self, data: bytes) -> None:
         try:
@@ -143,7 +143,7 @@ class Viewer(asyncio.Protocol):
         if not self._frames:
             raise HolderGone("The terminal ended before it answered.")
         kind, payload = self._frames[0]
-        if kind == Kind.REFUSED:
+        if kind == FrameKind.REFUSED:
             raise HolderRefused(f"The terminal refused: {payload.decode(errors='replace')}")
         self._delivering = True
 
@@ -152,11 +152,11 @@ class Viewer(asyncio.Protocol):
         for kind, payload in frames:
             if not self._delivering:  # the sink closed us
                 return
-            if kind == Kind.OUTPUT:
+            if kind == FrameKind.OUTPUT:
                 self._sink.on_output(payload)
-            elif kind == Kind.SNAPSHOT:
+            elif kind == FrameKind.SNAPSHOT:
                 self._sink.on_snapshot(*SIZE.unpack(payload))
-            elif kind == Kind.OWNER:
+            elif kind == FrameKind.OWNER:
                 self._sink.on_owner(payload == b"\1")
         if self._lost and self._delivering:
             self._delivering = False
@@ -167,12 +167,12 @@ class Viewer(asyncio.Protocol):
         if self._congested:
             return
         if self._unsent_size is not None:
-            self._send(Kind.RESIZE, SIZE.pack(*self._unsent_size))
+            self._send(FrameKind.RESIZE, SIZE.pack(*self._unsent_size))
             self._unsent_size = None
         if self._unsent_ack:
-            self._send(Kind.ACK, ACK.pack(self._unsent_ack))
+            self._send(FrameKind.ACK, ACK.pack(self._unsent_ack))
             self._unsent_ack = 0
 
-    def _send(self, kind: Kind, payload: bytes) -> None:
+    def _send(self, kind: FrameKind, payload: bytes) -> None:
         if not self._transport.is_closing():
             self._transport.write(frame(kind, payload))

@@ -25,7 +25,7 @@ def text(places: Places) -> str:
     return saved.text if saved else ""
 
 
-def last(places: Places) -> holder.Ending | None:
+def last(places: Places) -> holder.EndingRecord | None:
     """The screen as the launch ended, or else as it was last seen."""
     try:
         return holder.read_ending(places.terminal) or holder.read_ending(places.checkpoint)
@@ -43,11 +43,11 @@ def save_text_before_stop(places: Places) -> None:
         saved = holder.read_ending(places.checkpoint)
         if saved is None or saved.text != shown.text:
             drawing = RESET + ENTERS_FULL_SCREEN + shown.text.replace("\n", "\r\n").encode()
-            seen = holder.Ending(None, None, False, shown.text, drawing, shown.cols, shown.rows)
+            seen = holder.EndingRecord(None, None, False, shown.text, drawing, shown.cols, shown.rows)
             save_checkpoint(places.terminal, seen)
 
 
-def restore_wiped(places: Places, ending: holder.Ending) -> None:
+def restore_wiped(places: Places, ending: holder.EndingRecord) -> None:
     """Puts the checkpoint in the last screen's place, if a full-screen program wiped that as it left."""
     with contextlib.suppress(OSError):  # a full disk must not keep a session from ending
         seen = holder.read_ending(places.checkpoint)
@@ -56,5 +56,5 @@ def restore_wiped(places: Places, ending: holder.Ending) -> None:
             save_ending(places.terminal, kept)
 
 
-def _is_full_screen(seen: holder.Ending) -> bool:
+def _is_full_screen(seen: holder.EndingRecord) -> bool:
     return seen.snapshot.rfind(ENTERS_FULL_SCREEN) > seen.snapshot.rfind(LEAVES_FULL_SCREEN)

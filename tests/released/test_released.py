@@ -33,7 +33,7 @@ def test_its_persona_file_imports(admin, release):
 
 def test_a_running_holder_of_protocol_1_is_understood():
     assert protocol.greeting() == b"\x01\0\0\0\x02\0\x01"
-    assert {kind.name: kind.value for kind in protocol.Kind}.items() >= {
+    assert {kind.name: kind.value for kind in protocol.FrameKind}.items() >= {
         "WATCH": 10,
         "SCREEN": 11,
         "TYPE_ONCE": 12,

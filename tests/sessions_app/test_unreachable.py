@@ -9,7 +9,7 @@ import pytest
 
 from common import home
 from node.holder.process.service import MAX_VIEWERS
-from node.holder.protocol import Kind, frame, greeting
+from node.holder.protocol import FrameKind, frame, greeting
 from tests.inbox.desk import Desk, bash
 from tests.support.processes import suspend_for_test
 from tests.support.waiting import wait_for
@@ -90,7 +90,7 @@ def test_one_viewer_too_many_is_told_why_and_attaches_when_another_leaves(comman
         viewers = [stack.enter_context(socket.socket(socket.AF_UNIX)) for _ in range(MAX_VIEWERS)]
         for viewer in viewers:
             viewer.connect(str(socket_of(commander)))
-            viewer.sendall(greeting() + frame(Kind.WATCH))
+            viewer.sendall(greeting() + frame(FrameKind.WATCH))
             viewer.recv(len(greeting()) + 1, socket.MSG_WAITALL)
         late = shell.terminal()
         assert f"{MAX_VIEWERS} viewers" in late.expect("error", code="TOO_MANY_VIEWERS")["error"]
@@ -116,11 +116,11 @@ def test_a_viewer_that_is_dropped_is_told_and_attaches_again(commander):
         terminal = shell.terminal()
         while True:
             with front.accept()[0] as client:
-                if (request := client.recv(4096)) != greeting() + frame(Kind.WATCH):
+                if (request := client.recv(4096)) != greeting() + frame(FrameKind.WATCH):
                     continue  # one of the server's own looks
                 back.sendall(request)
                 client.sendall(
-                    back.recv(len(greeting() + frame(Kind.SNAPSHOT, bytes(5))), socket.MSG_WAITALL)
+                    back.recv(len(greeting() + frame(FrameKind.SNAPSHOT, bytes(5))), socket.MSG_WAITALL)
                 )
                 terminal.expect("snapshot")
                 path.unlink()

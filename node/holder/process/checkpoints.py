@@ -5,7 +5,7 @@ import math
 import threading
 from pathlib import Path
 
-from ..ending import Ending, save_checkpoint
+from ..ending import EndingRecord, save_checkpoint
 from ..screen import Screen
 
 LOOK_S = 2.0
@@ -42,11 +42,11 @@ class CheckpointSaver:
             self._writer.join()
         self._write(self._capture())
 
-    def _capture(self) -> Ending:
+    def _capture(self) -> EndingRecord:
         text, _ = self._screen.text()
-        return Ending(None, None, False, text, self._screen.snapshot(), *self._screen.size)
+        return EndingRecord(None, None, False, text, self._screen.snapshot(), *self._screen.size)
 
-    def _write(self, seen: Ending) -> None:
+    def _write(self, seen: EndingRecord) -> None:
         try:
             save_checkpoint(self._state_dir, seen)
         except OSError:

@@ -3,7 +3,7 @@
 import contextlib
 import socket
 
-from ..protocol import MAX_REQUEST, FrameReader, Kind, frame, greeting
+from ..protocol import MAX_REQUEST, FrameKind, FrameReader, frame, greeting
 
 READ_BYTES = 64 << 10
 
@@ -29,7 +29,7 @@ class Connection:
         self.peer_left = not data
         return [] if self.finishing else self._reader.feed(data)
 
-    def send(self, kind: Kind, payload: bytes = b"") -> None:
+    def send(self, kind: FrameKind, payload: bytes = b"") -> None:
         if not self.finishing:
             self.outbox += frame(kind, payload)
             self.flush()

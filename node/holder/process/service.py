@@ -8,9 +8,9 @@ from pathlib import Path
 
 from common import keystrokes
 
-from ..ending import Ending
+from ..ending import EndingRecord
 from ..listener import Listener
-from ..protocol import ACK, HELLO, SCREEN_VERSION, SIZE, TYPE_ONCE, VERSION, Kind, ProtocolError
+from ..protocol import ACK, HELLO, SCREEN_VERSION, SIZE, TYPE_ONCE, VERSION, FrameKind, ProtocolError
 from ..termination import TICK_S, Termination
 from .checkpoints import CheckpointSaver
 from .connection import Connection
@@ -51,7 +51,7 @@ class Service:
         self._termination: Termination | None = None
         self._stopped = False
 
-    def run(self) -> Ending:
+    def run(self) -> EndingRecord:
         """Serves until the program and all its descendants are gone."""
         while not (self._termination and self._termination.advance()):
             self._turn()
@@ -61,7 +61,7 @@ class Service:
         """Tells the clients, and gives them a moment to read what is on its way."""
         self._listener.socket.close()
         for connection in self._awaiting_stop:
-            connection.send(Kind.RESULT, b"null")
+            connection.send(FrameKind.RESULT, b"null")
         for connection in self._connections.values():
             connection.finish()
         deadline = time.monotonic() + FAREWELL_S
@@ -104,7 +104,7 @@ class Service:
         for connection, seen in list(self._awaiting_change.items()):
             if seen != self._terminal.screen.version:
                 del self._awaiting_change[connection]
-                connection.send(Kind.RESULT, b"null")
+                connection.send(FrameKind.RESULT, b"null")
                 connection.finish()
 
     def _keep_up(self, now: float) -> None:
@@ -163,18 +163,18 @@ class Service:
 
     def _refuse(self, connection: Connection, reason: str) -> None:
         self._terminal.leave(connection)
-        connection.send(Kind.REFUSED, reason.encode())
+        connection.send(FrameKind.REFUSED, reason.encode())
         connection.finish()
 
     def _obey_viewer(self, viewer: int, kind: int, payload: bytes) -> None:
         terminal = self._terminal
-        if kind == Kind.INPUT:
+        if kind == FrameKind.INPUT:
             terminal.keyboard.take_from_viewer(payload)
             if keystrokes.has_keys(payload):  # a tap on a phone must not resize everyone's terminal
                 terminal.sizing.claim(viewer)
-        elif kind == Kind.ACK:
+        elif kind == FrameKind.ACK:
             terminal.viewers[viewer].ack(*ACK.unpack(payload))
-        elif kind == Kind.RESIZE:
+        elif kind == FrameKind.RESIZE:
             cols, rows, claim = SIZE.unpack(payload)
             terminal.sizing.wish(viewer, cols, rows)
             if claim:
@@ -183,28 +183,28 @@ class Service:
             raise ProtocolError(f"a viewer cannot send a frame of kind {kind}")
 
     def _answer(self, connection: Connection, kind: int, payload: bytes) -> None:
-        if kind == Kind.WATCH:
+        if kind == FrameKind.WATCH:
             if len(self._terminal.viewers) >= MAX_VIEWERS:
                 raise ProtocolError(f"it already has {MAX_VIEWERS} viewers")
             self._terminal.join(connection)
-        elif kind == Kind.AWAIT_CHANGE:
+        elif kind == FrameKind.AWAIT_CHANGE:
             (self._awaiting_change[connection],) = SCREEN_VERSION.unpack(payload)
-        elif kind == Kind.STOP:
+        elif kind == FrameKind.STOP:
             self._awaiting_stop.add(connection)
             self._begin_ending()
         else:
-            connection.send(Kind.RESULT, json.dumps(self._result(kind, payload)).encode())
+            connection.send(FrameKind.RESULT, json.dumps(self._result(kind, payload)).encode())
             connection.finish()
 
     def _result(self, kind: int, payload: bytes) -> object:
         keyboard, screen = self._terminal.keyboard, self._terminal.screen
-        if kind == Kind.SCREEN:
+        if kind == FrameKind.SCREEN:
             text, bright = screen.text()
             cols, rows = screen.size
             return {"text": text, "bright": bright, "cols": cols, "rows": rows, "version": screen.version}
-        if kind == Kind.HAS_TYPED:
+        if kind == FrameKind.HAS_TYPED:
             return keyboard.has_typed(payload)
-        if kind == Kind.TYPE_ONCE:
+        if kind == FrameKind.TYPE_ONCE:
             quiet_s, key_length = TYPE_ONCE.unpack_from(payload)
             key_end = TYPE_ONCE.size + key_length
             key = payload[TYPE_ONCE.size : key_end]
@@ -215,5 +215,5 @@ class Service:
 
 
 def _check_hello(kind: int, payload: bytes) -> None:
-    if kind != Kind.HELLO or payload != HELLO.pack(VERSION):
+    if kind != FrameKind.HELLO or payload != HELLO.pack(VERSION):
         raise ProtocolError(f"it speaks protocol {VERSION} only")

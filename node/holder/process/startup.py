@@ -38,7 +38,7 @@ def main() -> int:
         # Nothing is imported after this: an upgrade may replace the files.
         from pathlib import Path
 
-        from ..ending import Ending, save_ending
+        from ..ending import EndingRecord, save_ending
 
         state_dir = Path(order["state_dir"])
         try:
@@ -51,7 +51,7 @@ def main() -> int:
             sys.excepthook(type(error), error, error.__traceback__)
             _end_processes(tree, program)
             text = f"The terminal's holder failed: {error!r}"
-            failure = Ending(None, None, False, text, text.encode(), *order["size"])
+            failure = EndingRecord(None, None, False, text, text.encode(), *order["size"])
             save_ending(state_dir, failure)
             return 1
         on_failure.pop_all()

@@ -2,7 +2,7 @@
 
 import time
 
-from ..ending import Ending
+from ..ending import EndingRecord
 from ..screen import Screen
 from .connection import Connection
 from .keyboard import Keyboard
@@ -61,7 +61,7 @@ class Terminal:
             viewer.tell_owner(owner)
             viewer.flush()
 
-    def conclude(self, *, stopped: bool) -> Ending:
+    def conclude(self, *, stopped: bool) -> EndingRecord:
         """Takes the program's last output, and gives every viewer the last screen."""
         last = b""
         while len(last) < MAX_LAST_OUTPUT and (data := self._program.read()):
@@ -75,7 +75,7 @@ class Terminal:
                 viewer.append(last)
             viewer.flush(past_window=True)
         cols, rows = self.screen.size
-        return Ending(
+        return EndingRecord(
             exit_code=self._program.exit_code,
             signal=self._program.signal,
             stopped=stopped,

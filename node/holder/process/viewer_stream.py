@@ -4,7 +4,7 @@ import time
 from collections import deque
 
 from ..characters import split
-from ..protocol import MAX_OUTPUT, SIZE, WINDOW, Kind
+from ..protocol import MAX_OUTPUT, SIZE, WINDOW, FrameKind
 from .connection import Connection
 
 SILENCE_S = 0.5
@@ -57,19 +57,19 @@ class ViewerStream:
     def restart(self, snapshot: bytes, size: tuple[int, int], owner: bool) -> None:
         self.stale = False
         self._told_owner = owner
-        self._connection.send(Kind.SNAPSHOT, SIZE.pack(*size, owner))
+        self._connection.send(FrameKind.SNAPSHOT, SIZE.pack(*size, owner))
         self.append(snapshot)
 
     def tell_owner(self, owner: bool) -> None:
         if owner != self._told_owner and not self.stale and len(self._connection.outbox) < WINDOW:
             self._told_owner = owner
-            self._connection.send(Kind.OWNER, bytes([owner]))
+            self._connection.send(FrameKind.OWNER, bytes([owner]))
 
     def flush(self, *, past_window: bool = False) -> None:
         while self._backlog and (past_window or self._has_room(len(self._backlog[0]))):
             data = self._backlog.popleft()
             self._unacked += len(data)
-            self._connection.send(Kind.OUTPUT, data)
+            self._connection.send(FrameKind.OUTPUT, data)
 
     def _has_room(self, length: int) -> bool:
         # The outbox counts too: a client may acknowledge what it never read.

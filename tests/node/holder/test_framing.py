@@ -3,7 +3,7 @@ import random
 import pytest
 
 from node.holder.characters import split, whole_length
-from node.holder.protocol import HEADER, FrameReader, Kind, ProtocolError, frame, greeting
+from node.holder.protocol import HEADER, FrameKind, FrameReader, ProtocolError, frame, greeting
 
 ALPHABET = "a\x1bé語🎉"
 
@@ -19,7 +19,7 @@ def test_frames_survive_any_cutting():
     chance = random.Random(1)
     for _ in range(200):
         sent = [
-            (chance.choice(list(Kind)), chance.randbytes(chance.choice([0, 1, 4, 5, 1000])))
+            (chance.choice(list(FrameKind)), chance.randbytes(chance.choice([0, 1, 4, 5, 1000])))
             for _ in range(chance.randrange(10))
         ]
         reader = FrameReader(limit=1000)
@@ -29,7 +29,7 @@ def test_frames_survive_any_cutting():
 
 def test_an_oversized_frame_is_refused_from_its_header():
     with pytest.raises(ProtocolError, match="limit of 1000"):
-        FrameReader(limit=1000).feed(HEADER.pack(Kind.INPUT, 1001))
+        FrameReader(limit=1000).feed(HEADER.pack(FrameKind.INPUT, 1001))
 
 
 def test_the_greeting_keeps_the_shape_that_running_holders_expect():

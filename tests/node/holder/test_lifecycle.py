@@ -10,7 +10,7 @@ import pytest
 
 from node.holder import termination
 from node.holder.client import HolderGone, HolderStartError, read_ending, start, sweep
-from node.holder.ending import Ending, save_ending
+from node.holder.ending import EndingRecord, save_ending
 from node.holder.mark import VARIABLE
 from node.holder.marked_tree import MarkedTree
 from tests.support.waiting import wait_for
@@ -95,7 +95,7 @@ def test_sweep_ends_what_a_killed_holder_left_and_nothing_else(run, monkeypatch)
 
 
 def test_a_start_replaces_what_an_earlier_holder_left(run, folder):
-    save_ending(folder, Ending(1, None, False, "old", b"old", 80, 24))
+    save_ending(folder, EndingRecord(1, None, False, "old", b"old", 80, 24))
     socket.create_server(str(folder / "socket"), family=socket.AF_UNIX).close()
     assert read_ending(folder).text == "old"
     run("read line")

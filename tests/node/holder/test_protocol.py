@@ -7,9 +7,9 @@ import threading
 import pytest
 
 from node.holder.client import Holder, HolderGone, HolderIncompatible, HolderTimeout, Viewer
-from node.holder.protocol import HEADER, HELLO, VERSION, FrameReader, Kind, frame, greeting
+from node.holder.protocol import HEADER, HELLO, VERSION, FrameKind, FrameReader, frame, greeting
 
-NEXT_VERSION = frame(Kind.HELLO, HELLO.pack(VERSION + 1))
+NEXT_VERSION = frame(FrameKind.HELLO, HELLO.pack(VERSION + 1))
 
 
 def ask_for_screen(path):
@@ -31,18 +31,18 @@ def exchange(path, data):
 def test_a_holder_refuses_bad_requests_and_goes_on(run):
     terminal = run("echo alive; read line")
     requests = {
-        NEXT_VERSION + frame(Kind.STOP): b"protocol 1 only",
-        frame(Kind.STOP): b"protocol 1 only",
+        NEXT_VERSION + frame(FrameKind.STOP): b"protocol 1 only",
+        frame(FrameKind.STOP): b"protocol 1 only",
         greeting() + HEADER.pack(99, 0): b"kind 99",
-        greeting() + HEADER.pack(Kind.TYPE_ONCE, 1 << 30): b"over the limit",
-        greeting() + frame(Kind.TYPE_ONCE, b"short"): b"malformed",
-        greeting() + frame(Kind.WATCH) + frame(Kind.RESIZE, b"x"): b"malformed",
-        greeting() + frame(Kind.WATCH) + frame(Kind.STOP): b"a viewer cannot",
+        greeting() + HEADER.pack(FrameKind.TYPE_ONCE, 1 << 30): b"over the limit",
+        greeting() + frame(FrameKind.TYPE_ONCE, b"short"): b"malformed",
+        greeting() + frame(FrameKind.WATCH) + frame(FrameKind.RESIZE, b"x"): b"malformed",
+        greeting() + frame(FrameKind.WATCH) + frame(FrameKind.STOP): b"a viewer cannot",
     }
     for request, reason in requests.items():
         hello, *_, (kind, message) = exchange(terminal.socket_path, request)
-        assert hello == (Kind.HELLO, HELLO.pack(VERSION))
-        assert kind == Kind.REFUSED
+        assert hello == (FrameKind.HELLO, HELLO.pack(VERSION))
+        assert kind == FrameKind.REFUSED
         assert reason in message
     terminal.shows("alive")
 
