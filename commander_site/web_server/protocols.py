@@ -72,10 +72,20 @@ class HttpRequest(WebRequest):
     def process(self) -> None:
         if self._body_bytes:  # Django would take a body that came in chunks for an empty one
             self.requestHeaders.setRawHeaders("Content-Length", [str(self._body_bytes)])
+        self._make_headers_acceptable()
         self.setHeader("Date", http.datetimeToString())  # type: ignore[no-untyped-call]
         super().process()
         if self.transport is None:  # Daphne has given it to a WebSocket
             self.channel.factory.connections.discard(self.channel)
+
+    def _make_headers_acceptable(self) -> None:
+        """Escapes the byte 0x85, which Daphne refuses as a line's end.
+
+        It is a part of letters such as Å, in a cookie of another program on this host or a proxy's user name.
+        """
+        self.requestHeaders.removeHeader("Daphne-Root-Path")  # the base path is a setting
+        for name, values in list(self.requestHeaders.getAllRawHeaders()):
+            self.requestHeaders.setRawHeaders(name, [value.replace(b"\x85", b"%85") for value in values])
 
 
 class HttpConnection(HTTPChannel):

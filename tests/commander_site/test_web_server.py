@@ -94,6 +94,14 @@ def test_requests_and_frames_past_a_limit_are_refused_before_they_are_read(comma
     assert "ERROR" not in commander.output()
 
 
+def test_headers_that_are_meant_for_others_spoil_no_request(commander):
+    upgrade = ["Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13"]
+    upgrade.append(f"Sec-WebSocket-Key: {'A' * 22}==")
+    for header in ("Cookie: another_app=Åsa", "Remote-Name: Михаил", "Daphne-Root-Path: /é"):
+        assert status_of(commander, "GET /api/me", header) == 200
+        assert status_of(commander, "GET /ws/events", header, *upgrade) == 101
+
+
 def test_a_socket_is_read_only_as_fast_as_its_frames_are_handled(commander):
     terminal = commander.socket(f"/ws?session={commander.create().id}")
     terminal.recv(30)
