@@ -199,7 +199,7 @@ class Launch(models.Model):
     pid = models.IntegerField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True)
 
-    # What the agent was last seen with. Each is blank until then.
+    # What the agent was last seen with. Each is blank until then, but a resume keeps the folder.
     current_permission_mode = models.CharField(max_length=32, blank=True)
     current_cwd = models.TextField(blank=True)
     typed_prompt = models.ForeignKey(

@@ -143,6 +143,7 @@ def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
         hook_token_hash=Launch.hash_of(context.hook_token),
         config_dir=context.account.config_dir,
         cwd=context.cwd,
+        current_cwd=_expected_folder(context),
         command=launch_plan.command,
         warnings=launch_plan.warnings,
         receipt=launch_plan.receipt,
@@ -165,3 +166,10 @@ def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
     session.save()
     audit.record(actor, "session.launch", session, mode=options.mode, command=launch_plan.command)
     changes.announce(SESSIONS_TOPIC)
+
+
+def _expected_folder(context: LaunchContext) -> str:
+    """Where a resumed agent last was. The CLI enters its worktree again, but only once it has started."""
+    earlier = context.session.last_launch
+    goes_on = context.resumes and not context.forks and earlier.cwd == context.cwd
+    return earlier.current_cwd if goes_on else ""

@@ -171,6 +171,7 @@ def test_the_review_follows_an_agent_that_calls_enter_worktree(commander, lab):
     assert api.ok("GET", f"{agent.path}/checkout")["branch"] == git(entered, "branch", "--show-current")
     agent.stop()
     agent.launch(mode="full")
+    assert changed(agent) == ["app.py", "new.py"]
     agent.settle()
     assert changed(agent) == ["app.py", "new.py"]
     reviewer = Agent(commander, api.ok("POST", f"{agent.path}/hand-off", {"persona_id": "reviewer"})["id"])
