@@ -24,14 +24,6 @@ class Cursor(NamedTuple):
     problems: str = ""
 
 
-class ReadOrder(NamedTuple):
-    """Says which file to read, and from where for each extractor."""
-
-    source: Source
-    cursors: dict[str, Cursor | None]  # by extractor
-    max_line_bytes: int
-
-
 class Advance(NamedTuple):
     """Rows, and the cursor that must be committed with them."""
 
@@ -63,69 +55,60 @@ def explain(reader: str, error: Exception) -> str:
     return f"{reader}: {type(error).__name__}: {error}"
 
 
-def read(order: ReadOrder) -> Iterator[Event]:
+def read(source: Source, stored: dict[str, Cursor | None], max_line_bytes: int) -> Iterator[Event]:
+    """Passes over a file once, and feeds each extractor in `stored` from its own cursor."""
     try:
-        with open(order.source.path, "rb", buffering=0) as file:
-            yield from _Reading(order, OpenFile(file)).events()
+        with open(source.path, "rb", buffering=0) as file:
+            yield from _events(OpenFile(file), source, stored, max_line_bytes)
     except FileNotFoundError:
         return  # the next survey marks it as gone
     except OSError as error:
-        for name in order.cursors:
-            yield ReadFailure(order.source.id, name, error.strerror or str(error))
+        for name in stored:
+            yield ReadFailure(source.id, name, error.strerror or str(error))
 
 
-class _Reading:
-    """One pass over a file, which feeds each extractor from its own cursor."""
+def _events(
+    file: OpenFile, source: Source, stored: dict[str, Cursor | None], max_line_bytes: int
+) -> Iterator[Event]:
+    cursors: dict[str, Cursor] = {}
+    for name, cursor in stored.items():
+        version = readers.extractors[name].version
+        if cursor and not (
+            cursor.version == version and file.continues(cursor.offset, cursor.fingerprint, cursor.stamp)
+        ):
+            yield Restart(source.id, name)
+            cursor = None
+        cursors[name] = cursor or Cursor(version)
 
-    def __init__(self, order: ReadOrder, file: OpenFile) -> None:
-        self.order = order
-        self.file = file
+    start = min(cursor.offset for cursor in cursors.values())
+    # A file with nothing new still needs its stamp.
+    chunks = file.chunks(start, max_line_bytes) if start < file.size else [Chunk(b"", start)]
+    for chunk in chunks:
+        end, fingerprint = chunk.end, file.fingerprint(chunk.end)
+        is_last = end == file.size or Problem.TORN_LINE in chunk.problems
+        for name, cursor in list(cursors.items()):
+            if cursor.offset >= end and not is_last:
+                continue
+            try:
+                rows, memo, problems = _parse(source, name, cursor, chunk)
+            except Exception as error:
+                logger.exception("The %s extractor failed on %s", name, source.path)
+                yield ReadFailure(source.id, name, explain(name, error))
+                del cursors[name]
+                continue
+            stamp = file.stamp if is_last else ""
+            cursors[name] = Cursor(cursor.version, end, fingerprint, stamp, memo, problems)
+            yield Advance(source.id, name, cursors[name], rows)
+        if not cursors:
+            return
 
-    def events(self) -> Iterator[Event]:
-        file_id = self.order.source.id
-        cursors: dict[str, Cursor] = {}
-        for name, cursor in self.order.cursors.items():
-            version = readers.extractors[name].version
-            if cursor and not (
-                cursor.version == version
-                and self.file.continues(cursor.offset, cursor.fingerprint, cursor.stamp)
-            ):
-                yield Restart(file_id, name)
-                cursor = None
-            cursors[name] = cursor or Cursor(version)
 
-        start = min(cursor.offset for cursor in cursors.values())
-        # A file with nothing new still needs its stamp.
-        chunks = (
-            self.file.chunks(start, self.order.max_line_bytes)
-            if start < self.file.size
-            else [Chunk(b"", start)]
-        )
-        for chunk in chunks:
-            end, fingerprint = chunk.end, self.file.fingerprint(chunk.end)
-            is_last = end == self.file.size or Problem.TORN_LINE in chunk.problems
-            for name, cursor in list(cursors.items()):
-                if cursor.offset >= end and not is_last:
-                    continue
-                try:
-                    rows, memo, problems = self.parse(name, cursor, chunk)
-                except Exception as error:
-                    logger.exception("The %s extractor failed on %s", name, self.order.source.path)
-                    yield ReadFailure(file_id, name, explain(name, error))
-                    del cursors[name]
-                    continue
-                stamp = self.file.stamp if is_last else ""
-                cursors[name] = Cursor(cursor.version, end, fingerprint, stamp, memo, problems)
-                yield Advance(file_id, name, cursors[name], rows)
-            if not cursors:
-                return
-
-    def parse(self, name: str, cursor: Cursor, shared: Chunk) -> tuple[Sequence[Any], str, str]:
-        problems = shared.problems.copy()
-        if cursor.problems:
-            problems.update(json.loads(cursor.problems) | {Problem.TORN_LINE: 0})
-        seen = max(cursor.offset - shared.offset, 0)
-        chunk = Chunk(shared.data[seen:], shared.offset + seen, problems, {} if seen else shared.shared)
-        memo = json.loads(cursor.memo) if cursor.memo else {}
-        rows = readers.extractors[name].parse(self.order.source, chunk, memo) if chunk.data else ()
-        return rows, json.dumps(memo) if memo else "", json.dumps(+problems) if problems.total() else ""
+def _parse(source: Source, name: str, cursor: Cursor, shared: Chunk) -> tuple[Sequence[Any], str, str]:
+    problems = shared.problems.copy()
+    if cursor.problems:
+        problems.update(json.loads(cursor.problems) | {Problem.TORN_LINE: 0})
+    seen = max(cursor.offset - shared.offset, 0)
+    chunk = Chunk(shared.data[seen:], shared.offset + seen, problems, {} if seen else shared.shared)
+    memo = json.loads(cursor.memo) if cursor.memo else {}
+    rows = readers.extractors[name].parse(source, chunk, memo) if chunk.data else ()
+    return rows, json.dumps(memo) if memo else "", json.dumps(+problems) if problems.total() else ""

@@ -11,7 +11,7 @@ from transcripts import options
 from transcripts.scanning import adoption, extracting, lock, moves, progress, readers, survey
 from transcripts.scanning.catalogue import Catalogue, FileState
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
-from transcripts.scanning.extracting import Advance, Cursor, ReadOrder, explain
+from transcripts.scanning.extracting import Advance, Cursor, explain
 from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
 
 logger = logging.getLogger(__name__)
@@ -191,7 +191,7 @@ class Scanner:
         cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
         slowest = min(extractors, key=entry.offset)
         reached = entry.offset(slowest)
-        for event in extracting.read(ReadOrder(entry.source, cursors, max_line_bytes)):
+        for event in extracting.read(entry.source, cursors, max_line_bytes):
             self._committer.take(event)
             if isinstance(event, Advance) and event.reader == slowest.name:
                 self._progress.advance(

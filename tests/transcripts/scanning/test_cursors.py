@@ -54,7 +54,12 @@ def test_a_file_swapped_for_one_that_differs_only_in_the_middle_is_read_afresh(f
 
 def test_extractors_share_one_read_and_keep_their_own_cursors(folder, recorder, monkeypatch):
     reads, read = [], extracting.read
-    monkeypatch.setattr(extracting, "read", lambda order: reads.append(sorted(order.cursors)) or read(order))
+
+    def noted_read(source, stored, max_line_bytes):
+        reads.append(sorted(stored))
+        return read(source, stored, max_line_bytes)
+
+    monkeypatch.setattr(extracting, "read", noted_read)
     first, second, third = recorder("a"), recorder("b", 10), recorder("c", 20)
     path = append(folder.path(), numbered(1))
     scanner.scan()
