@@ -1,5 +1,6 @@
 """Chooses the folder of each launch, and notes where its diff starts."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from common.errors import Conflict
@@ -8,15 +9,15 @@ from core.models import Project
 from review import worktrees
 from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
 from sessions_app.launch.context import LaunchContext
-from sessions_app.launch.working_folder import Folder
 from sessions_app.models import LaunchMode, Session
 
 
-def choose(context: LaunchContext) -> Folder:
+def choose(context: LaunchContext) -> LaunchContext:
     if worktree := _worktree(context):
-        return Folder(str(worktree.cwd), is_ready=worktree.exists and worktree.is_set_up)
+        return replace(context, cwd=str(worktree.cwd), cwd_is_ready=worktree.exists and worktree.is_set_up)
     inherited = None if context.options.mode.is_resume else _inherited(context.session)
-    return Folder(inherited.folder if inherited else _still_there(context.cwd, context.session.project))
+    folder = inherited.folder if inherited else _still_there(context.cwd, context.session.project)
+    return replace(context, cwd=folder)
 
 
 def _still_there(folder: str, project: Project) -> str:

@@ -26,9 +26,8 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
-    folder = working_folder.provider.choose(context)
-    context = dataclasses.replace(context, cwd=folder.path, cwd_is_ready=folder.is_ready)
-    nodes.local().folders.require(folder.path if folder.is_ready else session.project.path)
+    context = working_folder.provider.choose(context)
+    nodes.local().folders.require(context.cwd if context.cwd_is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 
 
