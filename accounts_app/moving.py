@@ -77,7 +77,8 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             raise Conflict("This fork has no transcript yet. Send it a message first.", code="NOT_MOVABLE")
         if not session.is_running:
             occupancy.require_free(context)
-        account_moves.require_room(context.conversation_id, context.account, target)
+        transcripts = nodes.local().transcripts
+        transcripts.require_room(context.conversation_id, context.account.config_dir, target.config_dir)
     return context
 
 

@@ -31,12 +31,7 @@ def script_command(script: Path, *arguments: str) -> str:
 
 
 def hook(
-    event: str,
-    runtime_dir: Path,
-    *,
-    needs_decision: bool = False,
-    in_background: bool = False,
-    matcher: str = "",
+    event: str, runtime_dir: Path, *, needs_decision: bool = False, in_background: bool = False
 ) -> LaunchPart:
     """While the server is down, a hook that needs a decision waits and any other lets the agent go on."""
     arguments = [event, "wait"] if needs_decision else [event]
@@ -46,8 +41,7 @@ def hook(
         "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
         **({"async": True} if in_background else {}),
     }
-    entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
-    return LaunchPart(settings={"hooks": {event: [entry]}})
+    return LaunchPart(settings={"hooks": {event: [{"hooks": [command]}]}})
 
 
 def refusing_command(reason: str) -> str:

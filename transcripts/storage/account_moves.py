@@ -12,13 +12,9 @@ from transcripts.scanning import jobs, lock, moves, scanner, survey
 from transcripts.storage import archive
 
 
-def require_room(conversation_id: str, source: Account, target: Account) -> None:
-    nodes.local().transcripts.require_room(conversation_id, source.config_dir, target.config_dir)
-
-
 def relocate(conversation_id: str, *, source: Account, target: Account) -> None:
     """Moves a conversation. Call it outside a transaction, while no program has the conversation open."""
-    require_room(conversation_id, source, target)
+    nodes.local().transcripts.require_room(conversation_id, source.config_dir, target.config_dir)
     _relocate(conversation_id, source.pk, target.pk)
 
 

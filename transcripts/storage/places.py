@@ -28,17 +28,13 @@ def archive_folder() -> Path:
     return Path(settings.HOME, "archive", f"v{ARCHIVE_FORMAT}")
 
 
-def trash_folder(conversation_id: str) -> Path:
-    return Path(nodes.local().transcripts.trash_folder(conversation_id))
-
-
 # Both mirror the original's whole path, so each copy says where it came from without the database.
 def in_archive(original: Path) -> Path:
     return archive_folder() / f"{original.relative_to('/')}{SUFFIX}"
 
 
 def in_trash(original: Path, conversation_id: str) -> Path:
-    return trash_folder(conversation_id) / original.relative_to("/")
+    return Path(nodes.local().transcripts.trash_folder(conversation_id), original.relative_to("/"))
 
 
 def place_of(original: Path, conversation_id: str) -> StoragePlace | None:

@@ -8,6 +8,7 @@ import pytest
 import zstandard
 from django.utils import timezone
 
+from core import nodes
 from core.models import Project
 from sessions_app.models import Session
 from transcripts.models import ArchivedFile, Passage, Trashed
@@ -212,7 +213,8 @@ def test_trash_and_restore_move_every_file(
     scan()
 
     assert list(full.path.parent.iterdir()) == []
-    sidecar = json.loads((places.trash_folder(full.sid) / ".trashmeta.json").read_text())
+    trash_folder = Path(nodes.local().transcripts.trash_folder(full.sid))
+    sidecar = json.loads((trash_folder / ".trashmeta.json").read_text())
     assert (sidecar["trashed_by"], set(sidecar["files"])) == ("admin", set(map(str, files)))
     assert (listed(), listed(trashed=True), search("walrus")) == ([], [full.sid], [])
     assert get(f"{full.url}/messages")["results"][0]["text"] == "hello"
@@ -221,7 +223,7 @@ def test_trash_and_restore_move_every_file(
     assert admin.post(f"{full.url}/restore").status_code == 200
     scan()
     assert (full.files(), listed(), len(search("walrus"))) == (files, [full.sid], 1)
-    assert not places.trash_folder(full.sid).exists()
+    assert not trash_folder.exists()
 
 
 def test_a_users_own_copy_and_a_links_target_are_left_alone(full, scan, admin, tmp_path):
