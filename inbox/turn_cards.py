@@ -10,7 +10,7 @@ from core import audit, roles
 from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
-from sessions_app import locks, services
+from sessions_app import locks, services, unread
 from sessions_app.api.serializers.sessions import SessionFieldsSerializer
 from sessions_app.launch import ending
 from sessions_app.launch.context import LaunchOptions
@@ -63,6 +63,7 @@ def act(actor: audit.Actor, card: Card, given: Answer) -> None:
     session = still_paused.select_for_update(of=["self"], no_key=True).first()
     if session is None:
         raise Conflict("This no longer needs an answer: the queue has gone on.", code="ALREADY_ANSWERED")
+    unread.mark_read_by_name(audit.name_of(actor), session, int(card.key))
     if given.decision == GO_ON.id:
         pausing.lift(session)
     elif given.decision == RETRY.id:

@@ -8,6 +8,7 @@ router.register("worktrees", views.WorktreeViewSet)
 
 of_session = [
     path("diff", views.DiffView.as_view()),
+    path("diff/size", views.DiffSizeView.as_view()),
     path("comments", views.CommentsView.as_view()),
     path("checkout", views.CheckoutView.as_view()),
     path("commit", views.CommitView.as_view()),

@@ -55,6 +55,10 @@ DECLARATIONS: list[Declaration] = [
         ],
         because="only a prompt that never arrived can be removed",
     ),
+    Unlisted(
+        ["sessions_app.ReadMark.user", "sessions_app.ReadMark.session"],
+        because="it only says what someone has seen",
+    ),
     Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
     Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
 ]

@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
+from django.contrib.auth.models import User
+from django.db.models import Case, Exists, Func, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from core.fulltext.parts import has_part
+from sessions_app import unread
 from sessions_app.models import Launch, QueuedPrompt, Session
 
 State = QueuedPrompt.State
+
+MAX_UNREAD_AT_HAND = 100
 
 
 def _prompts(condition: Q) -> Subquery:
@@ -16,8 +20,8 @@ def _prompts(condition: Q) -> Subquery:
     return Subquery(own.annotate(total=Func("pk", function="COUNT")).values("total"))
 
 
-def listed_sessions() -> QuerySet[Session]:
-    """Sessions with all that SessionSerializer shows, in one query."""
+def listed_sessions(reader: User) -> QuerySet[Session]:
+    """Sessions with all that SessionSerializer shows to this user, in one query."""
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     sessions = Session.objects.select_related(
@@ -33,6 +37,7 @@ def listed_sessions() -> QuerySet[Session]:
         "paused_after__answer",
     ).annotate(
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
+        unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
         queued_prompts=_prompts(queued),
         undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN)),
     )
@@ -54,7 +59,8 @@ def narrowed(
     if dismissed is not None:
         sessions = sessions.filter(dismissed_at__isnull=not dismissed)
     if recent is not None:
-        sessions = sessions.filter(pk__in=[*_at_hand(recent), include or 0])
+        unseen = sessions.filter(Q(unread=True)).order_by("-last_turn").values("pk")[:MAX_UNREAD_AT_HAND]
+        sessions = sessions.filter(Q(pk__in=[*_at_hand(recent), include or 0]) | Q(pk__in=unseen))
     return sessions.order_by("-archived_at", "-id") if exact.get("archived") else sessions
 
 

@@ -350,6 +350,11 @@ class Turn(models.Model):
     started_at = models.DateTimeField()
     ended_at = models.DateTimeField()
 
+    news_at = models.DateTimeField(
+        null=True, blank=True, help_text="When it was stored, by the server's clock. Null if it is no news."
+    )
+    awaits_notifying = models.BooleanField(default=False, db_index=True)
+
     class Meta:
         db_table = "turns"
         ordering = ["id"]
@@ -361,3 +366,18 @@ class Turn(models.Model):
     @property
     def error_summary(self) -> str:
         return textwrap.shorten(self.error, 200, placeholder="…")
+
+
+class ReadMark(models.Model):
+    """How far one person has read one session's turns."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    read_until = models.BigIntegerField(default=0, help_text="The id of the latest turn that they have seen.")
+
+    class Meta:
+        db_table = "read_marks"
+        constraints = [models.UniqueConstraint(fields=["user", "session"], name="one_read_mark_a_reader")]
+
+    def __str__(self) -> str:
+        return f"session {self.session_id}, as user {self.user_id} has read it"

@@ -1,5 +1,6 @@
 """Stores the turns that the node reports, links each to its prompt, and pauses the queue after a bad one."""
 
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -13,10 +14,13 @@ from claude_code.transcript.records import storable
 from claude_code.transcript.turns import TranscriptTurn, TurnOutcome
 from core import changes
 from node.observing.data import Observation
+from sessions_app import unread
 from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session, Turn
 from sessions_app.queue import pausing, prompt_queue
+from sessions_app.terminal import typists
 
 MAX_SUMMARY = 300
+ESC_WITHIN_S = 15
 NEVER_BEGAN = "Claude Code took the prompt, and began no turn. A hook may have stopped it."
 LAUNCH_ENDED = "The session ended during it."
 
@@ -60,6 +64,12 @@ def give_up_due_turn(session: Session, *, has_transcript: bool) -> None:
         _conclude(current, turn, None, was_asked_for=True)
     Launch.objects.filter(pk=current.last_launch.pk).update(typed_prompt=None)
     changes.announce(SESSIONS_TOPIC)
+
+
+def report_cut_off(session: Session) -> None:
+    """Makes news of the turn that a launch was in, when the launch has ended without a stop."""
+    cut_off = session.turns.filter(launch=session.last_launch.pk, error=LAUNCH_ENDED, news_at=None)
+    cut_off.update(news_at=timezone.now(), awaits_notifying=True)
 
 
 def _is_confirmed(prompt: QueuedPrompt | None) -> bool:
@@ -122,9 +132,18 @@ def _add(session: Session, turn: Turn, typed: QueuedPrompt | None) -> None:
         # It answers a background job's report. It shows the agent's last prompt, which is not to be repeated.
         turn.prompt, turn.has_output = previous.prompt, True
     turn.summary = readable(turn.answer, MAX_SUMMARY)
+    if _is_news(turn):
+        turn.news_at, turn.awaits_notifying = timezone.now(), True
     turn.save()
     session.last_turn = turn
     session.save(update_fields=["last_turn"])
+
+
+def _is_news(turn: Turn) -> bool:
+    """Nobody waits for the answer to a boot prompt with no task, or for a turn that a stop cut off."""
+    if turn.outcome == Turn.Outcome.DONE:
+        return bool(turn.prompt) or turn.origin is None or turn.origin.kind != QueuedPrompt.Kind.BOOT
+    return turn.error != LAUNCH_ENDED
 
 
 def _takes_up(previous: Turn, turn: Turn, typed: QueuedPrompt | None) -> bool:
@@ -145,5 +164,8 @@ def _conclude(session: Session, turn: Turn, failure: ApiFailure | None, *, was_a
         Session.objects.filter(pk=session.pk).update(paused_after=turn)
     elif was_asked_for:
         pausing.lift(session)
+    if turn.outcome == Turn.Outcome.INTERRUPTED and not turn.error:
+        pressed_esc = typists.since(session.pk, time.monotonic() - ESC_WITHIN_S)
+        unread.mark_read_by_name(pressed_esc or "", session, turn.pk)
     for listener in listeners:
         listener(session, turn, failure)

@@ -46,7 +46,7 @@ class MoveView(Guarded):
         """Continues the session on another account, with its conversation, persona, folder and queue."""
         session = get_object_or_404(Session, pk=session_id)
         moving.move(actor=self.user, session_id=session.pk, **self.parsed(serializers.MoveSerializer))
-        return described(session.pk)
+        return described(self.user, session.pk)
 
 
 class ShareableView(Guarded):

@@ -30,6 +30,12 @@ class DiffSerializer(serializers.Serializer[Any]):
     omitted = serializers.IntegerField(help_text="How many more files have changed than are listed.")
 
 
+class DiffSizeSerializer(serializers.Serializer[Any]):
+    files = serializers.IntegerField()
+    additions = serializers.IntegerField(help_text="In the files that the diff lists.")
+    deletions = serializers.IntegerField()
+
+
 class DiffQuery(serializers.Serializer[Any]):
     uncommitted = serializers.BooleanField(default=False, help_text="Compare with HEAD, not with the launch.")
 

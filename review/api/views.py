@@ -35,6 +35,19 @@ class DiffView(OfSession):
         return Response(serializers.DiffSerializer(answer).data)
 
 
+class DiffSizeView(OfSession):
+    @extend_schema(responses=serializers.DiffSizeSerializer)
+    def get(self, request: Request, session_id: int) -> Response:
+        """How many files and lines the diff has."""
+        diff = nodes.local().git.diff(work.of(self.session))
+        size = {
+            "files": len(diff.files) + diff.omitted,
+            "additions": sum(file.additions for file in diff.files),
+            "deletions": sum(file.deletions for file in diff.files),
+        }
+        return Response(serializers.DiffSizeSerializer(size).data)
+
+
 class SessionWorktreeView(OfSession):
     @extend_schema(parameters=[serializers.RemovalQuery], responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:
@@ -111,7 +124,7 @@ class HandOffView(OfSession):
         receiver = hand_offs.hand_off(
             actor=self.user, sender=sender, persona=persona, options=LaunchOptions(**asked)
         )
-        return described(receiver.pk, status=201)
+        return described(self.user, receiver.pk, status=201)
 
 
 class SendBackView(OfSession):

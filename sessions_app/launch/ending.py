@@ -9,7 +9,7 @@ from common.errors import NotFound
 from core import audit, changes, nodes
 from core.background import Loop
 from node.launches.data import Presence, ProgramExit
-from sessions_app import locks
+from sessions_app import locks, turns
 from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 from sessions_app.monitoring import recording
@@ -98,7 +98,9 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
     was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot
     interrupted = was_cut_off and not message and not session.archived
     with transaction.atomic():
-        message = message or _explain(session, ending)
+        if not message:
+            message = _explain(session, ending)
+            turns.report_cut_off(session)
         if undelivered := prompt_queue.settle(session):
             message += f"\nNot delivered: {'; '.join(undelivered[:5])}"
         Session.objects.filter(pk=session.pk).update(

@@ -32,6 +32,7 @@ LEAST_ROLE = {
         GET /api/models /api/cc/agents /api/cc/config/persona/* /api/projects/*/sessions /api/approvals
         GET /api/sessions /api/sessions/* /api/sessions/*/screen /api/sessions/*/prompts /api/sessions/*/usage
         GET /api/sessions/*/turns
+        POST /api/sessions/*/read
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
         GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/*
         POST /api/tokens
@@ -54,7 +55,7 @@ LEAST_ROLE = {
         POST /api/vault/*/reveal /api/notifications/presence /api/notifications/channels/*/test
         GET /api/vault/*/replaced
         POST /api/vault/*/restore
-        GET /api/sessions/*/diff /api/sessions/*/checkout /api/worktrees
+        GET /api/sessions/*/diff /api/sessions/*/diff/size /api/sessions/*/checkout /api/worktrees
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

@@ -5,6 +5,7 @@ import { useEffect, useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
+import { useReadWhenSeen } from "../attention/unread";
 import { canOperate } from "../bootstrap";
 import { NotFound } from "../frame/NotFound";
 import { SessionCards } from "../inbox/SessionCards";
@@ -47,6 +48,7 @@ async function loadPrompts(session_id: number): Promise<Prompt[]> {
 
 function OpenSession({ session }: { session: Session }) {
   usePageTitle(session.title);
+  useReadWhenSeen(session);
   const [connection] = useState(() => new TerminalConnection(session.id));
   const resource = useResource(session.id, () => loadPrompts(session.id), ["prompts"]);
   const prompts = resource.data.value ?? [];

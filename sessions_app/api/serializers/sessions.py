@@ -86,6 +86,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     warnings = serializers.ListField(source="last_launch.warnings", child=serializers.CharField())
     last_turn: LastTurnSerializer = ListedTurnSerializer(allow_null=True)
     queue_paused = serializers.SerializerMethodField(help_text="Why no queued prompt is typed, or null.")
+    unread = serializers.BooleanField(help_text="Its last turn is news that the caller has not seen.")
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -99,7 +100,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
-            *("last_turn", "queue_paused"),
+            *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
@@ -211,13 +212,14 @@ class SessionQuery(serializers.Serializer[Any]):
     archived = serializers.BooleanField(required=False)
     pinned = serializers.BooleanField(required=False)
     dismissed = serializers.BooleanField(required=False)
+    unread = serializers.BooleanField(required=False, help_text="For the caller.")
     mine = serializers.BooleanField(required=False, help_text="Leaves out the sessions of other users.")
     q = serializers.CharField(required=False, max_length=200, help_text="Part of the title.")
     recent = serializers.IntegerField(
         required=False,
         min_value=0,
         max_value=1000,
-        help_text="Only those that run, are pinned or were interrupted, and this many that stopped last.",
+        help_text="Only those that run, are pinned, unread or interrupted, and this many that stopped last.",
     )
     include = id_filter(help_text="With `recent`, this session too.")
 
@@ -230,6 +232,10 @@ class ArchiveSerializer(serializers.Serializer[Any]):
         if not asked:
             raise serializers.ValidationError("Give archived, dismissed or both.")
         return asked
+
+
+class ReadSerializer(serializers.Serializer[Any]):
+    turn_id = id_filter(allow_null=True, help_text="The turn that was seen. A later one stays unread.")
 
 
 class PromptOrderSerializer(serializers.Serializer[Any]):

@@ -72,7 +72,7 @@ class ResumeView(Guarded):
         """Goes on with a conversation, in its own folder and account. A fork gets a session of its own."""
         roles.require(self.user, roles.REJOIN, "resume a conversation")
         options = LaunchOptions(**self.parsed(ResumeSerializer))
-        return described(resume.resume(actor=self.user, conversation_id=sid, options=options))
+        return described(self.user, resume.resume(actor=self.user, conversation_id=sid, options=options))
 
 
 class BriefView(Guarded):

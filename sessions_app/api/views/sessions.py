@@ -1,6 +1,7 @@
 import dataclasses
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, viewsets
@@ -13,7 +14,7 @@ from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
 from core.models import Project
-from sessions_app import archiving, services
+from sessions_app import archiving, services, unread
 from sessions_app.api.serializers import sessions
 from sessions_app.launch import ending, plan
 from sessions_app.launch.context import LaunchOptions
@@ -22,8 +23,8 @@ from sessions_app.listing import listed_sessions, narrowed
 from sessions_app.models import Session
 
 
-def described(session_id: int, status: int = 200) -> Response:
-    session = generics.get_object_or_404(listed_sessions(), pk=session_id)
+def described(reader: User, session_id: int, status: int = 200) -> Response:
+    session = generics.get_object_or_404(listed_sessions(reader), pk=session_id)
     return Response(sessions.SessionSerializer(session).data, status=status)
 
 
@@ -33,8 +34,11 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
 
     reads = roles.WATCH
     writes = roles.OPERATE
-    queryset = listed_sessions()
+    queryset = Session.objects.none()  # names the model, for the router and the schema
     serializer_class = sessions.SessionSerializer
+
+    def get_queryset(self) -> QuerySet[Session]:
+        return listed_sessions(self.user)
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(sessions.SessionQuery) if self.action == "list" else {}
@@ -54,7 +58,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         services.change(
             actor=self.user, session_id=session_id, **self.parsed(sessions.SessionFieldsSerializer)
         )
-        return described(session_id)
+        return described(self.user, session_id)
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Stops the session and deletes its row. Its transcripts stay."""
@@ -81,7 +85,7 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         """Ends the whole process tree, and answers once it is gone."""
         session_id = self.get_object().pk
         ending.stop(actor=self.user, session_id=session_id)
-        return described(session_id)
+        return described(self.user, session_id)
 
     @extend_schema(request=sessions.ArchiveSerializer)
     @action(detail=True, methods=["patch"])
@@ -89,7 +93,16 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         """Puts the session away, or brings it back. A running one goes on until it is parked."""
         session_id = self.get_object().pk
         archiving.change(actor=self.user, session_id=session_id, **self.parsed(sessions.ArchiveSerializer))
-        return described(session_id)
+        return described(self.user, session_id)
+
+    @extend_schema(request=sessions.ReadSerializer)
+    @action(detail=True, methods=["post"], writes=roles.WATCH)
+    def read(self, request: Request, pk: str) -> Response:
+        """Marks the last turn as read, for the caller alone."""
+        session = self.get_object()
+        self.refuse_fields("turn_id")
+        unread.mark_read(user=self.user, session=session, **self.parsed(sessions.ReadSerializer))
+        return described(self.user, session.pk)
 
     @extend_schema(responses=sessions.ScreenSerializer)
     @action(detail=True)
@@ -104,8 +117,11 @@ class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
 
     reads = roles.WATCH
     writes = roles.OPERATE
-    queryset = listed_sessions()
+    queryset = Session.objects.none()  # names the model, for the router and the schema
     serializer_class = sessions.SessionSerializer
+
+    def get_queryset(self) -> QuerySet[Session]:
+        return listed_sessions(self.user)
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         return queryset.filter(project=generics.get_object_or_404(Project, pk=self.kwargs["project_id"]))
@@ -118,7 +134,7 @@ class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
         session = services.create(
             actor=self.user, project=project, **self.parsed(sessions.SessionFieldsSerializer)
         )
-        return described(session.pk, status=201)
+        return described(self.user, session.pk, status=201)
 
 
 class LaunchPreviewView(Guarded):

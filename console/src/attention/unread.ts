@@ -1,0 +1,44 @@
+import { computed, signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { request } from "../api/client";
+import type { Session } from "../api/types";
+import { sessions } from "../state/collections";
+import { offline } from "../state/events";
+import { shownSessions } from "./mine";
+import { need } from "./waiting";
+
+const isTabVisible = signal(document.visibilityState === "visible");
+document.addEventListener("visibilitychange", () => {
+  isTabVisible.value = document.visibilityState === "visible";
+});
+
+/** A failed turn that holds the queue has a card, which may arrive a moment after the turn. */
+function isLeftToCard({ status, last_turn, queue_paused }: Session): boolean {
+  const isPausedByTurn = Boolean(queue_paused?.startsWith("A turn failed"));
+  return status === "running" && last_turn?.outcome === "failed" && isPausedByTurn;
+}
+
+/** The unread sessions that have no card, in the order in which they finished. */
+export const unreadSessions = computed(() =>
+  shownSessions.value
+    .filter((session) => session.unread && !need(session) && !isLeftToCard(session))
+    .sort((left, right) => (left.last_turn?.id ?? 0) - (right.last_turn?.id ?? 0)),
+);
+
+/** Marks the turn that was shown. A later one stays unread. */
+export async function markRead(sessionId: number, turnId: number): Promise<void> {
+  await request("POST", "/sessions/{id}/read", {
+    path: { id: sessionId },
+    body: { turn_id: turnId },
+  });
+  await sessions.refresh();
+}
+
+/** Marks each turn of a session that is on screen as read, while the tab is visible. */
+export function useReadWhenSeen(session: Session, isShown = true): void {
+  const isSeen = session.unread && isShown && isTabVisible.value && !offline.value;
+  const turnId = isSeen ? session.last_turn?.id : undefined;
+  useEffect(() => {
+    if (turnId) markRead(session.id, turnId).catch(() => {}); // it stays unread, and says so
+  }, [session.id, turnId]);
+}
