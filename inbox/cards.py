@@ -1,6 +1,7 @@
 """Puts cards in the inbox and takes them out. Any app above this one may have its own kinds."""
 
 import dataclasses
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from typing import Any, Literal
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from claude_code.transcript.messages import readable
 from common.errors import Conflict, NotFound, Refusal
@@ -60,6 +62,16 @@ def holds() -> dict[int, str]:
     return {session_id: reason for session_id, reason in holding if session_id}
 
 
+def group_of(session: Session, *asked: object) -> str:
+    """The `group` of a card that asks this, in the session's project and under its confinement.
+
+    It is keyed, since viewers get it and must not be able to test guesses at a masked secret.
+    """
+    launch = session.last_launch
+    facts = json.dumps([session.project_id, launch.sandbox, launch.dangerous, *asked], sort_keys=True)
+    return salted_hmac("inbox.card.group", facts, algorithm="sha256").hexdigest()
+
+
 def show(
     *,
     kind: str,
@@ -71,6 +83,7 @@ def show(
     hold: str = "",
     outlives_launch: bool = False,
     details: Mapping[str, Any] | None = None,
+    group: str = "",
     notify: bool = True,
 ) -> Card:
     """Does nothing while a card of this kind and key is pending.
@@ -91,6 +104,7 @@ def show(
                 session=session,
                 launch_id=session.launch_id if session and not outlives_launch else None,
                 hold=hold,
+                group=group,
                 details=dict(details or {}),
                 is_notified=not notify,
             )

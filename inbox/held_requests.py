@@ -83,15 +83,17 @@ class HeldRequest:
             cards.record_answer(typist or UNKNOWN_TYPIST, card, Answer(TERMINAL))
 
     def show(self) -> Card:
-        request = self.request
+        request, session = self.request, self.call.session
+        details = request_cards.details(request)
         return cards.show(
             kind=request.kind,
             key=self.key,
-            session=self.call.session,
+            session=session,
             hold=approvals.REASONS[request.kind],
             title=request_cards.title(request),
             summary=request_cards.summary(request),
-            details=request_cards.details(request),
+            details=details,
+            group=request_cards.group(request, session, details),
             actions=request_cards.actions(request),
         )
 

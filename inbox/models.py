@@ -29,6 +29,7 @@ class Card(models.Model):
         help_text="The card goes when this launch ends.",
     )
     hold = models.CharField(max_length=200, blank=True, help_text="Why its session is waiting, if it is.")
+    group = models.CharField(max_length=64, blank=True, help_text="The same for cards that ask the same.")
     title = models.CharField(max_length=200)
     summary = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict, blank=True)

@@ -1,6 +1,7 @@
 """What the card of a permission request, a question or a plan shows and offers."""
 
 import json
+import os
 import re
 from typing import Any
 
@@ -9,7 +10,9 @@ from claude_code.hooks.approvals import Request, objects_at
 from claude_code.transcript import tool_calls
 from claude_code.transcript.messages import Message, MessageKind, text_at
 from core import nodes
+from inbox import cards
 from inbox.cards import Action
+from sessions_app.models import Session
 
 ALLOW, ALLOW_SESSION, DENY, TERMINAL = "allow", "allow_session", "deny", "terminal"
 MAX_SHOWN_CHARS = 100_000
@@ -87,6 +90,19 @@ def details(request: Request) -> dict[str, Any]:
         if name not in covered and not (covered and value is False)
     ]
     return shown | {"inputs": visible("\n".join(others))}
+
+
+def group(request: Request, session: Session, shown: dict[str, Any]) -> str:
+    """What identical permission requests share. `shown` is the card's details.
+
+    The same place in two worktrees counts as one, and an agent's own description of a command is left out.
+    """
+    if request.kind != approvals.PERMISSION:
+        return ""
+    left_out = "description" if request.tool == "Bash" else "file_path" if "path" in shown else ""
+    inputs = {name: value for name, value in request.inputs.items() if name != left_out}
+    place = os.path.relpath(request.cwd or "/", session.last_launch.cwd or "/")
+    return cards.group_of(session, request.permission_mode, place, inputs, shown | {"text": ""})
 
 
 def _question(asked: dict[str, Any]) -> dict[str, Any]:

@@ -40,6 +40,7 @@ class Request:
     agent_id: str  # empty for the main agent
     agent_type: str
     cwd: str
+    permission_mode: str  # in the hook's words, where manual is "default"
     transcript: Path  # of the agent that asks
 
     @classmethod
@@ -56,6 +57,7 @@ class Request:
             agent_id=agent_id,
             agent_type=text_at(record, "agent_type"),
             cwd=text_at(record, "cwd"),
+            permission_mode=text_at(record, "permission_mode"),
             transcript=Path(transcript),
         )
 

@@ -52,12 +52,18 @@ class CardSerializer(serializers.ModelSerializer[Card]):
     kind = serializers.CharField(help_text="permission, question, plan, dialog, failed_turn or another.")
     session_id = serializers.IntegerField(allow_null=True)
     holds = serializers.SerializerMethodField(help_text="Whether its agent waits for the answer.")
+    group = serializers.CharField(
+        help_text="Cards that ask the same, in one project and confinement, share it. It may be blank."
+    )
     details = DetailsSerializer()
     actions = CardActionSerializer(many=True)
 
     class Meta:
         model = Card
-        fields = ["id", "kind", "session_id", "holds", "title", "summary", "details", "actions", "created_at"]
+        fields = [
+            *("id", "kind", "session_id", "holds", "group"),
+            *("title", "summary", "details", "actions", "created_at"),
+        ]
 
     def get_holds(self, card: Card) -> bool:
         return bool(card.hold)

@@ -76,7 +76,7 @@ COLUMNS_WITHOUT_WORDS = {
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd",
-    "inbox_cards": "kind state answered_by",
+    "inbox_cards": "kind group state answered_by",
     "keyed_requests": "key fingerprint",
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "

@@ -5,6 +5,8 @@ import type { Answer, Item, ListRoute, Method, Options, OptionsArgument, Route }
 interface ErrorBody {
   error?: string;
   code?: string;
+  /** For `ALREADY_ANSWERED`: the answer that came first. */
+  decision?: string;
   /** What a failed command printed. */
   output?: string;
   fields?: Record<string, string[]>;

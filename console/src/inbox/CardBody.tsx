@@ -1,20 +1,31 @@
 import { FileDiff } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Card } from "../api/types";
+import { canOperate } from "../bootstrap";
 import { Diff } from "../conversation/Diff";
 import { Markdown } from "../conversation/Markdown";
+import type { Group } from "./groups";
 
 /** What is being asked for, in full. */
-export function CardBody({ card }: { card: Card }) {
-  const { text, command, path, patch, inputs, plan, screen, questions } = card.details;
+export function CardBody({ cards }: { cards: Group }) {
+  const [card] = cards;
+  const { command, path, patch, inputs, plan, screen, questions } = card.details;
+  // Agents describe the same command in their own words, and one's words are not another's.
+  const text = cards.every((one) => one.details.text === card.details.text)
+    ? card.details.text
+    : "";
   const hasMore = text || command || patch || inputs || plan || questions.length > 0;
   const lead = hasMore ? text : card.summary;
   return (
     <>
-      {lead && <p class="card-lead">{lead}</p>}
+      {lead && !command && <p class="card-lead">{lead}</p>}
       {command && (
         <Pane kind="command">
           <code>{command}</code>
+          <span class="card-description" title={text}>
+            {text}
+          </span>
+          <Grants card={card} />
         </Pane>
       )}
       {patch && (
@@ -42,7 +53,21 @@ export function CardBody({ card }: { card: Card }) {
           <code>{screen}</code>
         </Pane>
       )}
+      {!command && <Grants card={card} />}
     </>
+  );
+}
+
+/** What "Allow for this session" covers, unless that is just the command. */
+function Grants({ card }: { card: Card }) {
+  const { grants, command } = card.details;
+  const covered = grants.join("; ");
+  if (!canOperate || card.kind !== "permission") return null;
+  if (!covered || covered === `Bash(${command})`) return null;
+  return (
+    <p class="card-note">
+      For this session: <code>{covered}</code>
+    </p>
   );
 }
 

@@ -1,22 +1,32 @@
 import { SquareTerminal } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { request } from "../api/client";
-import type { Card, CardAction } from "../api/types";
+import type { CardAction } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { useAction } from "../state/action";
-import { cards } from "../state/collections";
+import { cards as pendingCards } from "../state/collections";
 import { useDraft } from "../state/drafts";
 import { Button } from "../ui/Button";
 import { TextField } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { useSteady } from "../ui/steady";
-import { toastError } from "../ui/Toasts";
+import { answerEach } from "./answers";
 import { CardBody } from "./CardBody";
+import type { Group } from "./groups";
 import { NO_REPLY, QuestionField, type Reply, replyText } from "./Questions";
 
-/** A card's content and its answers. `place` changes whenever the card moves on the page. */
-export function CardForm({ card, place }: { card: Card; place?: unknown }) {
+interface CardFormProps {
+  cards: Group;
+  /** Changes whenever the form moves on the page. */
+  place?: unknown;
+  children?: ComponentChildren;
+}
+
+/** What identical cards ask, and their answers. */
+export function CardForm({ cards, place, children }: CardFormProps) {
+  const [card] = cards;
+  const isSingle = cards.length === 1;
   const [, navigate] = useLocation();
   const repliesDraft = useDraft<Record<string, Reply>>(`replies.${card.id}`, {});
   const { value: replies, set: setReplies } = repliesDraft;
@@ -24,10 +34,10 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
   const messageDraft = useDraft(`answer.${card.id}`, "");
   const { value: message, set: setMessage } = messageDraft;
   const form = useRef<HTMLFormElement>(null);
-  const steady = useSteady(place);
-  // The card is about to go, and would take its own notice with it.
-  const sending = useAction((error) => error.code === "ALREADY_ANSWERED" && toastError(error));
-  const { questions, grants, agent } = card.details;
+  // A card that has only just joined the group has not been seen yet.
+  const steady = useSteady(`${place} ${cards.map(({ id }) => id)}`);
+  const sending = useAction();
+  const { questions, agent } = card.details;
 
   useLayoutEffect(() => {
     if (asking) form.current?.querySelector<HTMLElement>("[name=message]")?.focus();
@@ -39,11 +49,11 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
     const answers = Object.fromEntries(given.filter(([, text]) => text && id === "allow"));
     sending.run(async () => {
       const body = { decision: id, message: asking ? message : "", answers };
-      await request("POST", "/approvals/{id}", { path: { id: card.id }, body });
+      await answerEach(cards, body);
       repliesDraft.discard();
       messageDraft.discard();
       if (id === "terminal") navigate(`/sessions/${card.session_id}`);
-      await cards.refresh();
+      await pendingCards.refresh();
     });
   }
 
@@ -67,10 +77,16 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
   }
 
   const isComplete = questions.every(({ question }) => replyText(replies[question] ?? NO_REPLY));
-  const offered = card.actions.filter(({ link }) => canOperate || link);
+  // Each card of a group has a terminal of its own.
+  const offered = card.actions.filter(({ id, link }) =>
+    link ? isSingle : canOperate && (isSingle || id !== "terminal"),
+  );
+  const labelOf = ({ id, label }: CardAction) =>
+    !isSingle && (id === "allow" || id === "deny") ? `${label} all ${cards.length}` : label;
   return (
     <form class="card-form" ref={form} onSubmit={submit}>
-      <CardBody card={card} />
+      <CardBody cards={cards} />
+      {children}
       {questions.map((question) => (
         <QuestionField
           key={question.question}
@@ -89,7 +105,7 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
             aria-disabled={!steady}
             busy={sending.busy}
           >
-            {asking.label}
+            {labelOf(asking)}
           </Button>
           <Button onClick={stopAsking}>Back</Button>
         </div>
@@ -105,20 +121,17 @@ export function CardForm({ card, place }: { card: Card; place?: unknown }) {
                 variant={leaves ? "quiet" : action.tone === "primary" ? "primary" : undefined}
                 icon={leaves ? SquareTerminal : undefined}
                 data-tone={action.tone}
+                data-action={action.id}
+                title={leaves ? action.label : undefined}
                 disabled={submits && !isComplete}
                 aria-disabled={!steady || sending.busy}
                 onClick={submits ? undefined : () => press(action)}
               >
-                {action.label}
+                <span>{labelOf(action)}</span>
               </Button>
             );
           })}
         </div>
-      )}
-      {canOperate && !asking && card.kind === "permission" && grants.length > 0 && (
-        <p class="card-note">
-          Allowing for this session covers <code>{grants.join("; ")}</code>
-        </p>
       )}
     </form>
   );

@@ -1,22 +1,21 @@
 import "./inbox.css";
-import { Bell, BellRing, Bot, CheckCheck } from "lucide-preact";
+import { Bell, CheckCheck } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Link, useSearchParams } from "wouter-preact";
 import type { Card } from "../api/types";
 import { MineFilter } from "../attention/MineFilter";
 import { shownSessions } from "../attention/mine";
 import { need, shownCards } from "../attention/waiting";
-import { bootstrap, canOperate } from "../bootstrap";
+import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning } from "../session/state";
-import { cards, sessionById, sessions } from "../state/collections";
-import { Avatar } from "../ui/Avatar";
+import { cards, sessions } from "../state/collections";
 import { Button } from "../ui/Button";
-import { Elapsed } from "../ui/Elapsed";
 import { offerFocus } from "../ui/focus";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
-import { CardForm } from "./CardForm";
+import { CardGroup } from "./CardGroup";
+import { groupCards, groupKey } from "./groups";
 import { NotificationsDialog } from "./Notifications";
 
 export function InboxPage() {
@@ -67,9 +66,10 @@ export function InboxPage() {
 function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
   const list = useRef<HTMLDivElement>(null);
   const focusedIndex = useRef(-1);
+  const groups = groupCards(shown);
 
   useEffect(() => {
-    const linked = document.getElementById(`card-${linkedId}`);
+    const linked = document.querySelector<HTMLElement>(`[data-card~="${linkedId}"]`);
     offerFocus(linked);
     linked?.scrollIntoView({ block: "nearest" });
   }, [linkedId]);
@@ -77,26 +77,21 @@ function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
   // When the focused card goes, the keyboard moves to the next one, never onto a button.
   useLayoutEffect(() => {
     if (focusedIndex.current < 0 || document.activeElement !== document.body) return;
-    const index = Math.min(focusedIndex.current, shown.length - 1);
+    const index = Math.min(focusedIndex.current, groups.length - 1);
     list.current?.querySelectorAll("article")[index]?.focus({ preventScroll: true });
-  }, [shown.length]);
+  }, [groups.length]);
 
   return (
     <div class="cards" ref={list}>
-      {shown.map((card, index) => (
-        <article
-          key={card.id}
-          id={`card-${card.id}`}
-          class="inbox-card"
-          tabIndex={-1}
-          aria-labelledby={`card-title-${card.id}`}
+      {groups.map((group, index) => (
+        <CardGroup
+          key={groupKey(group[0])}
+          cards={group}
+          place={index}
           onFocusIn={() => {
             focusedIndex.current = index;
           }}
-        >
-          <CardHeader card={card} />
-          <CardForm card={card} place={index} />
-        </article>
+        />
       ))}
       {shown.length === 0 && (
         <Empty icon={CheckCheck}>
@@ -105,35 +100,5 @@ function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
         </Empty>
       )}
     </div>
-  );
-}
-
-function CardHeader({ card }: { card: Card }) {
-  const session = sessionById(card.session_id);
-  const owner = session?.owner !== bootstrap.me.username && session?.owner;
-  return (
-    <header>
-      {session ? (
-        <Avatar persona={session.persona} />
-      ) : (
-        <span class="avatar">
-          <BellRing />
-        </span>
-      )}
-      <h2 id={`card-title-${card.id}`}>
-        {card.title}
-        {card.details.agent && (
-          <span class="badge info" title="A sub-agent asks">
-            <Bot /> {card.details.agent}
-          </span>
-        )}
-      </h2>
-      <Elapsed since={card.created_at} />
-      <p class="truncate">
-        {session && <Link href={`/sessions/${session.id}`}>{session.title}</Link>}
-        {session ? ` · ${session.project_name}` : "Commander"}
-        {owner && ` · ${owner}`}
-      </p>
-    </header>
   );
 }

@@ -47,7 +47,7 @@ export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
       {open && (
         <Dialog title={heading(open)} variant="wide" onClose={() => setOpenId(undefined)}>
           <div class="dialog-body">
-            <CardForm card={open} />
+            <CardForm cards={[open]} />
           </div>
         </Dialog>
       )}
