@@ -59,6 +59,10 @@ DECLARATIONS: list[Declaration] = [
         ["sessions_app.ReadMark.user", "sessions_app.ReadMark.session"],
         because="it only says what someone has seen",
     ),
+    Unlisted(
+        ["sessions_app.LaunchChoices.user", "sessions_app.LaunchChoices.project"],
+        because="they only fill in the launcher",
+    ),
     Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
     Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
 ]

@@ -179,6 +179,7 @@ class Launch(models.Model):
     )
     dangerous = models.BooleanField(default=False)
     sandbox = models.BooleanField(default=False)
+    sandbox_auto_allow = models.BooleanField(default=False, help_text="Sandboxed commands ask nobody.")
     task = models.TextField(blank=True, help_text="The boot prompt's. It passes to the next launch.")
 
     # What it started with.
@@ -381,3 +382,21 @@ class ReadMark(models.Model):
 
     def __str__(self) -> str:
         return f"session {self.session_id}, as user {self.user_id} has read it"
+
+
+class LaunchChoices(models.Model):
+    """What one person last chose in the launcher for one project."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    choices = models.JSONField(default=dict)
+    chosen_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        db_table = "launch_choices"
+        ordering = ["-chosen_at"]
+        verbose_name_plural = "launch choices"
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_row_of_launch_choices")]
+
+    def __str__(self) -> str:
+        return f"Choices of user {self.user_id} in project {self.project_id}"

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api.views import launch_config, prompts, resume, sessions, turns, usage
+from sessions_app.api.views import choices, launch_config, prompts, resume, sessions, turns, usage
 from transcripts.urls import CONVERSATION
 
 router = conventions.router()
@@ -11,6 +11,9 @@ router.register(r"sessions/(?P<session_id>\d+)/prompts", prompts.PromptViewSet)
 urlpatterns = [
     path("projects/<int:project_id>/sessions", sessions.ProjectSessionsView.as_view()),
     path("projects/<int:project_id>/launch-preview", sessions.LaunchPreviewView.as_view()),
+    path("projects/<int:project_id>/launch-choices", choices.ProjectChoicesView.as_view()),
+    path("launch-choices", choices.LaunchChoicesView.as_view()),
+    path("sessions/<int:session_id>/commands", prompts.SlashCommandsView.as_view()),
     path("cc/sessions/<int:id>/launch-config", launch_config.LaunchConfigView.as_view()),
     path("mcp/sessions/<int:id>/launch-config", launch_config.McpLaunchConfigView.as_view()),
     path("sessions/<int:session_id>/usage", usage.SessionUsageView.as_view()),
@@ -20,5 +23,6 @@ urlpatterns = [
     path("outside-agents", resume.OutsideAgentsView.as_view()),
     re_path(f"{CONVERSATION}/resume$", resume.ResumeView.as_view()),
     re_path(f"{CONVERSATION}/brief$", resume.BriefView.as_view()),
+    re_path(f"{CONVERSATION}/boot-prompts$", prompts.BootPromptsView.as_view()),
     *router.urls,
 ]

@@ -25,6 +25,13 @@ def confined(*, hidden: Sequence[Path], shown: Sequence[Path]) -> LaunchPart:
     return LaunchPart(settings={"sandbox": sandbox}, receipt={"sandbox": True})
 
 
+def without_questions() -> LaunchPart:
+    """The part that lets sandboxed commands run without a permission request."""
+    return LaunchPart(
+        settings={"sandbox": {"autoAllowBashIfSandboxed": True}}, receipt={"sandbox_auto_allow": True}
+    )
+
+
 def denied_to_tools(tool: str, folder: Path, patterns: Sequence[str]) -> LaunchPart:
     """The part that denies paths to a file tool.
 

@@ -64,7 +64,7 @@ def message_keystrokes(text: str, submit: bytes = ENTER) -> bytes:
 
 
 def command_keystrokes(line: str, submit: bytes = ENTER) -> bytes:
-    """For a slash command that the descriptor has passed. The space closes the completion menu."""
+    """For a line that is meant as a slash command. The space closes the completion menu."""
     return bracketed(line + " ") + submit
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from claude_code.config_folder.config import ConfigDir
 from claude_code.program.one_shot import ModelAnswer, Question
-from node.accounts import config_files, config_writes, daemon, login_state, one_shots
+from node.accounts import command_files, config_files, config_writes, daemon, login_state, one_shots
 
 
 class Accounts:
@@ -15,6 +15,7 @@ class Accounts:
     read_config = staticmethod(config_files.read_config)
     managed_settings = staticmethod(config_files.managed_settings)
     known_projects = staticmethod(config_files.known_projects)
+    slash_commands = staticmethod(command_files.find)
     examine = staticmethod(config_files.examine)
     roster = staticmethod(daemon.roster)
     needs_login = staticmethod(login_state.needs_login)

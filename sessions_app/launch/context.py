@@ -25,6 +25,7 @@ class LaunchOptions:
     permission_mode: str | None = None
     dangerous: bool | None = None
     sandbox: bool | None = None
+    sandbox_auto_allow: bool | None = None  # commands in the sandbox run unasked; it implies the sandbox
     polling: bool | None = None
     worktree: bool | None = None  # None keeps the session's own, if it has one
     force: bool = False  # resume even if another program has the conversation open
@@ -34,7 +35,11 @@ class LaunchOptions:
         """These options, with what an earlier launch had wherever they make no choice."""
         if earlier is None:
             return self
-        options = dataclasses.replace(self, sandbox=earlier.sandbox if self.sandbox is None else self.sandbox)
+        sandbox = earlier.sandbox if self.sandbox is None else self.sandbox
+        auto_allow = self.sandbox_auto_allow
+        if auto_allow is None:
+            auto_allow = sandbox and earlier.sandbox_auto_allow
+        options = dataclasses.replace(self, sandbox=sandbox or auto_allow, sandbox_auto_allow=auto_allow)
         if self.permission_mode is not None or self.dangerous:
             return options
         last_mode = earlier.latest_permission_mode

@@ -34,8 +34,10 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
 def _check(session: Session, options: LaunchOptions) -> None:
     if options.mode == LaunchMode.SHELL and options.task:
         raise Refusal("A shell takes no task. Leave it out, or launch an agent.")
-    if not options.mode.starts_agent and options.sandbox:
+    if not options.mode.starts_agent and (options.sandbox or options.sandbox_auto_allow):
         raise Refusal(f"Mode {options.mode} cannot be sandboxed. Leave sandbox out, or launch an agent.")
+    if options.sandbox_auto_allow and options.sandbox is False:
+        raise Refusal("sandbox_auto_allow needs the sandbox. Leave one of the two out.")
     if options.mode == LaunchMode.NEW:
         _require_enabled_persona(session)
     if options.mode.is_resume and not session.claude_session_id:
@@ -116,6 +118,7 @@ def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
     return dataclasses.replace(
         options,
         dangerous=bool(dangerous),
-        sandbox=bool(sandbox),
+        sandbox=bool(sandbox or options.sandbox_auto_allow),
+        sandbox_auto_allow=bool(options.sandbox_auto_allow),
         polling=next((wish for wish in wishes if wish is not None), False),
     )

@@ -42,4 +42,5 @@ def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         for home in homes
         for tool, patterns in (("Read", SECRETS), ("Edit", (*SECRETS, "runtime/**")))
     ]
-    return launch.combine([sandbox.confined(hidden=hidden, shown=shown), *rules])
+    unasked = [sandbox.without_questions()] if context.options.sandbox_auto_allow else []
+    return launch.combine([sandbox.confined(hidden=hidden, shown=shown), *unasked, *rules])

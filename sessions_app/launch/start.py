@@ -134,6 +134,7 @@ def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
         asked_permission_mode=options.permission_mode or "",
         dangerous=bool(options.dangerous),
         sandbox=bool(options.sandbox),
+        sandbox_auto_allow=bool(options.sandbox_auto_allow),
         task=task,
         conversation_id=context.conversation_id,
         forked_from=context.source_id if context.forks else "",

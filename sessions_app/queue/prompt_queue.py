@@ -29,6 +29,7 @@ COMMAND_POSITION = -2
 COMPACTION_POSITION = -3
 UNDELIVERED = (State.QUEUED, State.UNKNOWN)
 GO_ON = "Your last turn was cut short, through no fault of yours. Go on from where you stopped."
+TASK_HEADING = "\n\nYour task:\n"  # between a boot prompt and its task
 ALREADY_TYPED = "This prompt has already been typed. Queue your change as a new one."
 
 
@@ -123,7 +124,7 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     session.last_turn = None  # of another conversation
     stale, _ = session.prompts.filter(kind=Kind.BOOT, state__in=UNDELIVERED).delete()
     task = options.task or (earlier_task if stale else "")  # a task that never arrived is still owed
-    text = f"{briefing}\n\nYour task:\n{task}" if briefing and task else briefing or task
+    text = f"{briefing}{TASK_HEADING}{task}" if briefing and task else briefing or task
     if text:
         check_text(text)
         label = f"{session.persona}'s boot prompt" if session.persona else "The launch's task"

@@ -50,6 +50,8 @@ LEAST_ROLE = {
         POST DELETE /api/sessions/*/prompts/*/hold
         POST DELETE /api/sessions/restore
         PATCH /api/sessions/*/archive
+        GET /api/sessions/*/commands /api/claude-sessions/*/boot-prompts /api/launch-choices
+        POST DELETE /api/projects/*/launch-choices
         GET POST /api/vault /api/notifications/channels /api/screenshots /api/prompts
         GET PATCH DELETE /api/vault/* /api/notifications/channels/* /api/screenshots/* /api/prompts/*
         POST /api/vault/*/reveal /api/notifications/presence /api/notifications/channels/*/test

@@ -40,6 +40,11 @@ export function writesSent(): number {
   return writes;
 }
 
+/** A random `Idempotency-Key`. `crypto.randomUUID` exists only on HTTPS and localhost. */
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /** Fetches the CSRF token again, since each login in any tab replaces it. Also says who is logged in. */
 export async function renewLogin(): Promise<{ username: string; csrf_token: string }> {
   const login = await (await fetch(serverPath("/login/status"))).json();
@@ -58,6 +63,7 @@ const client = createClient<any>({
 interface AnyOptions {
   path?: object;
   query?: object;
+  header?: object;
   body?: unknown;
 }
 

@@ -20,10 +20,10 @@ type Operation<M extends Method, R> =
 /** A parameter may be any text or number, since it goes into an address and often comes from one. */
 type Loose<Values> = { [Name in keyof Values]: Values[Name] | string | number };
 type Address<Op> = Op extends { parameters: infer Places }
-  ? { [Place in keyof Places as Extract<Place, "path" | "query">]: Loose<Places[Place]> }
+  ? { [Place in keyof Places as Extract<Place, "path" | "query" | "header">]: Loose<Places[Place]> }
   : never;
 
-/** A request's `path` parameters, `query` and `body`. */
+/** A request's `path` parameters, `query`, `header` and `body`. */
 export type Options<M extends Method, R> = R extends unknown
   ? Address<Operation<M, R>> & RequestBodyOption<Operation<M, R>>
   : never;

@@ -65,6 +65,7 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     cli_version = serializers.CharField(allow_null=True)
     permission_mode = serializers.CharField()
     sandbox = serializers.BooleanField(required=False)
+    sandbox_auto_allow = serializers.BooleanField(required=False)
     flags = strings()
     config = ChosenValueSerializer(many=True)
     skills = LaunchedSkillSerializer(many=True)

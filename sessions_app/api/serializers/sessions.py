@@ -67,6 +67,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     launch_model = serializers.SerializerMethodField()
     dangerous = serializers.SerializerMethodField()
     sandbox = serializers.BooleanField(source="last_launch.sandbox")
+    sandbox_auto_allow = serializers.BooleanField(source="last_launch.sandbox_auto_allow")
     mode = serializers.CharField(source="last_launch.mode", allow_blank=True)
     preparing = serializers.BooleanField(help_text="A launch is being prepared. A stop ends that.")
     reachable = serializers.BooleanField(
@@ -102,6 +103,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
+            "sandbox_auto_allow",
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]
@@ -177,6 +179,9 @@ class LaunchOptionsSerializer(serializers.Serializer[Any]):
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
     dangerous = serializers.BooleanField(required=False, allow_null=True)
     sandbox = serializers.BooleanField(required=False, allow_null=True)
+    sandbox_auto_allow = serializers.BooleanField(
+        required=False, allow_null=True, help_text="The sandbox, with no questions about commands in it."
+    )
     polling = serializers.BooleanField(required=False, allow_null=True, help_text="Take tasks when idle.")
     worktree = serializers.BooleanField(
         required=False, allow_null=True, help_text="Work in a git worktree and on a branch of its own."
@@ -272,3 +277,18 @@ class NewPromptSerializer(serializers.Serializer[Any]):
 
 class QueuePauseSerializer(serializers.Serializer[Any]):
     queue_paused = serializers.CharField(allow_null=True)
+
+
+class SessionCommandSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="With its slash.")
+    aliases = serializers.ListField(child=serializers.CharField())
+    summary = serializers.CharField(allow_blank=True)
+    argument_hint = serializers.CharField(allow_blank=True)
+    origin = serializers.CharField(
+        source="source", help_text="`built-in`, `organisation`, `account`, `project` or `plugin`."
+    )
+
+
+class BootPromptSerializer(serializers.Serializer[Any]):
+    title = serializers.CharField(source="label")
+    text = serializers.CharField()

@@ -9,16 +9,18 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.clashes import refuses_clashes
-from core.api.conventions import Guarded
+from core.api.conventions import Guarded, whole_list
 from core.api.idempotency import idempotent
 from sessions_app.api.serializers.sessions import (
+    BootPromptSerializer,
     NewPromptSerializer,
     PromptOrderSerializer,
     PromptSerializer,
     QueuePauseSerializer,
+    SessionCommandSerializer,
 )
 from sessions_app.models import QueuedPrompt, Session
-from sessions_app.queue import pausing, prompt_queue
+from sessions_app.queue import boot_prompts, commands, pausing, prompt_queue
 
 
 class PromptViewSet(
@@ -91,3 +93,22 @@ class PromptViewSet(
     def resend(self, request: Request, session_id: str, pk: str) -> Response:
         """Queues an `unknown` prompt again."""
         return Response(PromptSerializer(prompt_queue.resend(actor=self.user, prompt=self.get_object())).data)
+
+
+class SlashCommandsView(Guarded, generics.GenericAPIView[Session]):
+    reads = roles.OPERATE
+
+    @extend_schema(responses=SessionCommandSerializer(many=True))
+    def get(self, request: Request, session_id: int) -> Response:
+        """The slash commands of the session's account, project and plugins, then Claude Code's own."""
+        session = generics.get_object_or_404(Session, pk=session_id)
+        return whole_list(SessionCommandSerializer, commands.of(session))
+
+
+class BootPromptsView(Guarded, generics.GenericAPIView[QueuedPrompt]):
+    reads = roles.REJOIN
+
+    @extend_schema(responses=BootPromptSerializer(many=True))
+    def get(self, request: Request, sid: str) -> Response:
+        """The boot prompts that the conversation may begin with, without their tasks."""
+        return whole_list(BootPromptSerializer, boot_prompts.of(sid))
