@@ -1,4 +1,4 @@
-"""`commander run`, `sessions` and `attach`: clients of the API, which import nothing of Django."""
+"""The commands that are clients of the API. They import nothing of Django."""
 
-COMMANDS = ("run", "sessions", "attach")
+COMMANDS = ("run", "sessions", "attach", "inbox", "approve", "deny")
 LOCAL_TOKEN_FILE = "local.token"

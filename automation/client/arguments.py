@@ -1,4 +1,4 @@
-"""The command lines of `run`, `sessions` and `attach`."""
+"""The command lines of the clients."""
 
 import argparse
 import math
@@ -21,6 +21,20 @@ def _amount(text: str) -> float:
 def _key(text: str) -> str:
     if not (text and text.isascii() and text.isprintable() and text == text.strip()):
         raise argparse.ArgumentTypeError("give printable ASCII, with no space at either end")
+    return text
+
+
+def _card_id(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 19):
+        raise argparse.ArgumentTypeError(f"give a card's number from `commander inbox`, and not {text!r}")
+    return int(text)
+
+
+def _words(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError("give UTF-8 text") from None
     return text
 
 
@@ -69,11 +83,15 @@ def run(arguments: list[str]) -> argparse.Namespace:
 
 
 def sessions(arguments: list[str]) -> argparse.Namespace:
-    parser = _command("sessions", "List sessions, send one a prompt, or stop some.")
+    parser = _command("sessions", "List sessions, show one, send one a prompt, or stop some.")
     verbs = parser.add_subparsers(dest="verb", required=True)
     lister = verbs.add_parser("list", help="list the running sessions")
     lister.add_argument("--all", action="store_true", help="the stopped and archived ones too")
     lister.add_argument("--json", action="store_true")
+    shower = verbs.add_parser("show", help="print a session's state, its cards and its last answer")
+    shower.add_argument("name", metavar="SESSION", help="an id or a title")
+    shower.add_argument("--json", action="store_true")
+    shower.add_argument("--keep-unread", action="store_true", help="do not mark its last turn as read")
     sender = verbs.add_parser("send", help="queue a prompt", usage="%(prog)s (SESSION | --all) [TEXT]")
     sender.add_argument("words", nargs="*", metavar="SESSION TEXT", help="standard input stands in for TEXT")
     sender.add_argument("--all", action="store_true", help="to every running agent")
@@ -95,4 +113,46 @@ def attach(arguments: list[str]) -> argparse.Namespace:
     parser = _command("attach", "Open a session in this terminal. It goes on when you detach.")
     parser.add_argument("session", help="an id or a title")
     parser.add_argument("--detach-key", metavar="KEY", type=_control_letter, default="]", help="(ctrl-])")
+    return parser.parse_args(arguments)
+
+
+def inbox(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("inbox", "List what waits for an answer, and the turns that you have not read.")
+    parser.add_argument("--mine", action="store_true", help="leave out the sessions of other users")
+    parser.add_argument("--mark-read", action="store_true", help="mark the listed turns as read")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(arguments)
+
+
+def _answering(name: str, purpose: str, message_help: str) -> argparse.ArgumentParser:
+    parser = _command(name, purpose)
+    parser.add_argument("cards", nargs="+", metavar="CARD", type=_card_id, help="from `commander inbox`")
+    parser.add_argument("-m", "--message", metavar="TEXT", type=_words, default="", help=message_help)
+    parser.add_argument("--json", action="store_true")
+    return parser
+
+
+def approve(arguments: list[str]) -> argparse.Namespace:
+    parser = _answering(
+        "approve", "Allow what cards in the inbox ask for.", "what the decision asks for, such as a new cap"
+    )
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument(
+        "--decision", type=_words, default="allow", help="another that the card offers, such as retry"
+    )
+    for scope, meaning in (("session", "for the rest of the session"), ("project", "always, in its project")):
+        how.add_argument(
+            f"--for-{scope}", dest="decision", action="store_const", const=f"allow_{scope}", help=meaning
+        )
+    parser.add_argument(
+        "--answer", metavar="TEXT", type=_words, action="append", help="once for each question, in order"
+    )
+    options = parser.parse_args(arguments)
+    if options.answer and len(options.cards) > 1:
+        parser.error("--answer is for one card")
+    return options
+
+
+def deny(arguments: list[str]) -> argparse.Namespace:
+    parser = _answering("deny", "Deny what cards in the inbox ask for.", "what the agent should do instead")
     return parser.parse_args(arguments)

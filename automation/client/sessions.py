@@ -1,16 +1,14 @@
 """`commander sessions`."""
 
 from argparse import Namespace
-from typing import Any
 
-from automation.client import text
+from automation.client import printing, text
 from automation.client.exits import Exit, Failure
+from automation.client.printing import Row
 from automation.client.server import Refused, Server
 
 HEADINGS = ("ID", "STATE", "PERSONA", "PROJECT", "TITLE")
 MAX_TITLE = 200
-
-Row = dict[str, Any]
 
 
 def find(server: Server, name: str) -> Row:
@@ -45,6 +43,9 @@ def perform(options: Namespace) -> Exit:
         else:
             _print_table(rows)
         return Exit.DONE
+    if options.verb == "show":
+        _show(server, find(server, options.name), options)
+        return Exit.DONE
     if options.all:
         rows = server.results("/sessions", status="running")
         rows = [row for row in rows if options.verb == "stop" or row["mode"] != "shell"]
@@ -73,12 +74,48 @@ def _send(server: Server, row: Row, prompt: str) -> str:
     return f"Queued for session {row['id']}{later}."
 
 
+def _state(row: Row) -> str:
+    state: str = row["activity"] or row["status"]
+    return f"{state}: {row['waiting_for']}" if row["waiting_for"] else state
+
+
+def _show(server: Server, row: Row, options: Namespace) -> None:
+    """A person who is shown the answer has read it. A script that takes the JSON marks nothing."""
+    cards = server.results("/approvals", session=row["id"])
+    turn = printing.last_turn(server, row)
+    if options.json:
+        text.print_json(server.get(f"/sessions/{row['id']}") | {"last_turn": turn, "cards": cards})
+        return
+    print(f"Session {printing.name(row)}")
+    facts = {
+        "State": _state(row) + (", unread" if row["unread"] else ""),
+        "Persona": row["persona_id"],
+        "Model": row["model"],
+        "Owner": row["owner"],
+        "Folder": row["cwd"],
+        "Queued": row["queued_prompts"],
+        "Paused": row["queue_paused"],
+        "Ended": row["exit_message"],
+        "Link": server.link(row["id"]),
+    }
+    for label, value in facts.items():
+        if value:
+            print(f"  {label:9}{text.one_line(str(value))}")
+    for card in cards:
+        print()
+        printing.card(card, None)
+    if turn:
+        print(f"\nLast turn: {text.one_line(turn['prompt'])[:MAX_TITLE]}")
+        printing.turn(turn, session_id=row["id"])
+        if not options.keep_unread:
+            server.post(f"/sessions/{row['id']}/read", {"turn_id": turn["id"]})
+
+
 def _print_table(rows: list[Row]) -> None:
     lines: list[tuple[str, ...]] = [HEADINGS]
     for row in rows:
-        state = (row["activity"] or row["status"]) + (f": {row['waiting_for']}" if row["waiting_for"] else "")
-        cells = (row["id"], state, row["persona_id"] or "-", row["project_name"], row["title"])
-        lines.append(tuple(" ".join(text.inert(str(cell)).split()) for cell in cells))
+        cells = (row["id"], _state(row), row["persona_id"] or "-", row["project_name"], row["title"])
+        lines.append(tuple(text.one_line(str(cell)) for cell in cells))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())

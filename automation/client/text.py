@@ -47,6 +47,10 @@ def inert(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(inert(text).split())
+
+
 def tell(message: str) -> None:
     print(inert(message), file=sys.stderr, flush=True)
 

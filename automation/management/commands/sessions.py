@@ -2,4 +2,4 @@ from automation.management.client_command import ClientCommand
 
 
 class Command(ClientCommand):
-    help = "List sessions, send one a prompt, or stop some."
+    help = "List sessions, show one, send one a prompt, or stop some."

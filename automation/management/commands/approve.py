@@ -1,0 +1,5 @@
+from automation.management.client_command import ClientCommand
+
+
+class Command(ClientCommand):
+    help = "Allow what cards in the inbox ask for."
