@@ -23,7 +23,7 @@ DECLARATIONS: list[Declaration] = [
     Dependants("inbox.Channel.user", Consequence.DELETED, "Notification channels"),
     Unlisted(["inbox.Card.launch"], because="it is listed with its session"),
     Unlisted(
-        ["inbox.Notification.card", "inbox.Notification.channel"],
+        ["inbox.Notification.card", "inbox.Notification.turn", "inbox.Notification.channel"],
         because="nothing is left to send, or nowhere",
     ),
 ]

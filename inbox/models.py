@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from core.models import SealedField
-from sessions_app.models import Launch, Session
+from sessions_app.models import Launch, Session, Turn
 
 INBOX_TOPIC = "inbox"
 CHANNELS_TOPIC = "channels"
@@ -56,13 +56,14 @@ class Card(models.Model):
 
 
 class Channel(models.Model):
-    """An Apprise URL at which one user hears of new cards."""
+    """An Apprise URL at which one user hears of new cards, and of finished turns if they choose."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=100)
     service = models.CharField(max_length=100)
     url_enc = SealedField(editable=False)
     only_mine = models.BooleanField(default=True, help_text="Leave out the sessions of other users.")
+    finished_turns = models.BooleanField(default=False, help_text="Also send unread turns.")
     last_sent_at = models.DateTimeField(null=True, blank=True)
     last_error = models.CharField(max_length=300, blank=True)
 
@@ -75,9 +76,10 @@ class Channel(models.Model):
 
 
 class Notification(models.Model):
-    """A card that has yet to be sent to one channel. The row goes once it is sent, or given up."""
+    """A card or a turn that has yet to be sent to one channel. The row goes once it is sent, or given up."""
 
-    card = models.ForeignKey(Card, models.CASCADE, related_name="+")
+    card = models.ForeignKey(Card, models.CASCADE, null=True, blank=True, related_name="+")
+    turn = models.ForeignKey(Turn, models.CASCADE, null=True, blank=True, related_name="+")
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="+")
     failures = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
@@ -85,6 +87,11 @@ class Notification(models.Model):
     class Meta:
         db_table = "unsent_notifications"
         ordering = ["due_at", "id"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(card=None) ^ models.Q(turn=None), name="notifies_of_card_or_turn"
+            )
+        ]
 
     def __str__(self) -> str:
-        return f"{self.card} to {self.channel}"
+        return f"{self.card or self.turn} to {self.channel}"

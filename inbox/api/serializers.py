@@ -127,7 +127,7 @@ class ChannelSerializer(serializers.ModelSerializer[Channel]):
 
     class Meta:
         model = Channel
-        fields = ["id", "name", "service", "only_mine", "last_sent_at", "last_error"]
+        fields = ["id", "name", "service", "only_mine", "finished_turns", "last_sent_at", "last_error"]
         read_only_fields = ["service", "last_sent_at", "last_error"]
 
 
@@ -135,7 +135,7 @@ class NewChannelSerializer(ChannelSerializer):
     url = serializers.CharField(max_length=2000, help_text="An Apprise URL. It is never read back.")
 
     class Meta(ChannelSerializer.Meta):
-        fields = ["name", "only_mine", "url"]
+        fields = ["name", "only_mine", "finished_turns", "url"]
 
 
 class PresenceSerializer(serializers.Serializer[Any]):

@@ -1,1 +1,1 @@
-"""Tells people of new cards, through Apprise."""
+"""Tells people of new cards and finished turns, through Apprise."""

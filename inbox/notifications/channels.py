@@ -43,13 +43,19 @@ def _notifier(url: str) -> "Apprise":
     return notifier
 
 
-def add(*, actor: User, url: str, name: str = "", only_mine: bool = True) -> Channel:
+def add(
+    *, actor: User, url: str, name: str = "", only_mine: bool = True, finished_turns: bool = False
+) -> Channel:
     service = str(_notifier(url)[0].service_name)[:100]
     with transaction.atomic():
         if Channel.objects.filter(user=actor).count() >= MAX_CHANNELS:
             raise Refusal(f"You have {MAX_CHANNELS} channels, which is the limit. Remove one first.")
         channel = Channel.objects.create(
-            user=actor, name=name or service, service=service, only_mine=only_mine
+            user=actor,
+            name=name or service,
+            service=service,
+            only_mine=only_mine,
+            finished_turns=finished_turns,
         )
         sealing.seal(channel, "url_enc", url)
         channel.save(update_fields=["url_enc"])
@@ -59,11 +65,21 @@ def add(*, actor: User, url: str, name: str = "", only_mine: bool = True) -> Cha
 
 
 @transaction.atomic
-def change(*, actor: User, channel: Channel, name: str = "", only_mine: bool | None = None) -> Channel:
+def change(
+    *,
+    actor: User,
+    channel: Channel,
+    name: str = "",
+    only_mine: bool | None = None,
+    finished_turns: bool | None = None,
+) -> Channel:
     channel.name = name or channel.name
     channel.only_mine = channel.only_mine if only_mine is None else only_mine
-    channel.save(update_fields=["name", "only_mine"])
-    audit.record(actor, "channel.change", channel, only_mine=channel.only_mine)
+    channel.finished_turns = channel.finished_turns if finished_turns is None else finished_turns
+    channel.save(update_fields=["name", "only_mine", "finished_turns"])
+    audit.record(
+        actor, "channel.change", channel, only_mine=channel.only_mine, finished_turns=channel.finished_turns
+    )
     changes.announce(CHANNELS_TOPIC)
     return channel
 

@@ -1,4 +1,4 @@
-"""Sends each new card to those who want it and are not looking at its session.
+"""Sends each new card and finished turn to those who want it and are not looking at its session.
 
 What is unsent is kept in the database, so it is sent after a restart. One that was on its way at a crash
 may arrive twice.
@@ -11,25 +11,35 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from django.db import connections, transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from common.errors import Refusal
 from core import changes, roles
-from inbox import cards
+from inbox import cards, turn_cards
 from inbox.models import INBOX_TOPIC, Card, Channel, Notification
 from inbox.notifications import channels, presence
+from sessions_app import unread
+from sessions_app.models import SESSIONS_TOPIC, Session, Turn
 
 logger = logging.getLogger(__name__)
 
 CALM_S = 60.0
 RETRY_AFTER_S = (2, 15, 60)
+GRACE = timedelta(seconds=2)  # for a page that shows the session to mark its turn as read
+ENDINGS: dict[str, str] = {
+    Turn.Outcome.DONE: "Finished",
+    Turn.Outcome.FAILED: "Failed",
+    Turn.Outcome.INTERRUPTED: "Interrupted",
+}
 
 
-def audience(card: Card) -> list[Channel]:
-    wanted = Channel.objects.select_related("user").exclude(user__in=presence.watchers(card.session_id))
-    if card.session and card.session.owner_id:
-        wanted = wanted.filter(Q(only_mine=False) | Q(user=card.session.owner_id))
+def audience(about: Card | Turn) -> list[Channel]:
+    wanted = Channel.objects.select_related("user").exclude(user__in=presence.watchers(about.session_id))
+    if isinstance(about, Turn):
+        wanted = wanted.filter(finished_turns=True)
+    if about.session and about.session.owner_id:
+        wanted = wanted.filter(Q(only_mine=False) | Q(user=about.session.owner_id))
     return [channel for channel in wanted if channel.user.has_perm(roles.OPERATE)]
 
 
@@ -42,19 +52,62 @@ def _queue_new_cards() -> None:
                 )
 
 
+def _queue_new_turns() -> None:
+    """Takes each turn once. One that a queued prompt follows waits, since that prompt may be removed."""
+    awaiting = Turn.objects.filter(awaits_notifying=True)
+    if not awaiting.exists():
+        return
+    is_past = ~Q(session__last_turn=F("pk")) | Q(session__archived=True)
+    # A failure that holds its session gets a card: its own, or its account's.
+    is_held = Q(session__in=turn_cards.paused_sessions()) | Q(session__activity=Session.Activity.WAITING)
+    if silent := list(
+        awaiting.filter(is_past | (is_held & Q(outcome=Turn.Outcome.FAILED))).values_list("pk", flat=True)
+    ):
+        awaiting.filter(pk__in=silent).update(awaits_notifying=False)
+    news = Session.objects.filter(unread.has_news()).exclude(pk__in=turn_cards.paused_sessions())
+    for turn in (
+        awaiting.filter(pk__in=news.values("last_turn")).select_related("session").defer("prompt", "answer")
+    ):
+        had_card = Card.objects.filter(kind=turn_cards.KIND, key=turn.pk).exists()
+        with transaction.atomic():
+            if awaiting.filter(pk=turn.pk).update(awaits_notifying=False) and not had_card:
+                Notification.objects.bulk_create(
+                    Notification(turn=turn, channel=channel, due_at=timezone.now() + GRACE)
+                    for channel in audience(turn)
+                )
+
+
+def _send_card(card: Card, channel: Channel) -> None:
+    if card.state == Card.State.PENDING:
+        title = f"{card.session.title}: {card.title}" if card.session else card.title
+        where = card.session.project.name if card.session else ""
+        text = " · ".join(filter(None, [where, card.summary]))
+        channels.send(channel, title=title, text=text, path=f"/inbox?card={card.pk}")
+
+
+def _send_turn(turn: Turn, channel: Channel) -> None:
+    session = turn.session
+    if Session.objects.filter(unread.is_unread_for(channel.user), last_turn=turn).exists():
+        text = " · ".join(filter(None, [session.project.name, turn.error_summary or turn.summary]))
+        title = f"{session.title}: {ENDINGS[turn.outcome]}"
+        channels.send(channel, title=title, text=text, path=f"/sessions/{session.pk}")
+
+
 def _attempt(notification_id: int) -> None:
     """Sends it, unless it is no longer needed or allowed. After a failure it is due again later."""
     row = Notification.objects.filter(pk=notification_id)
-    notification = row.select_related("card__session__project", "channel__user").first()
+    notification = row.select_related(
+        "card__session__project", "turn__session__project", "channel__user"
+    ).first()
     if notification is None:
         return
-    card, channel = notification.card, notification.channel
+    channel = notification.channel
     try:
-        if card.state == Card.State.PENDING and channel.user.has_perm(roles.OPERATE):
-            title = f"{card.session.title}: {card.title}" if card.session else card.title
-            where = card.session.project.name if card.session else ""
-            text = " · ".join(filter(None, [where, card.summary]))
-            channels.send(channel, title=title, text=text, path=f"/inbox?card={card.pk}")
+        is_allowed = channel.user.has_perm(roles.OPERATE)
+        if is_allowed and notification.card:
+            _send_card(notification.card, channel)
+        elif is_allowed and notification.turn:
+            _send_turn(notification.turn, channel)
     except Exception as error:
         if not isinstance(error, Refusal):
             logger.exception("Could not notify channel %s", channel.pk)
@@ -68,7 +121,7 @@ def _attempt(notification_id: int) -> None:
 class Dispatcher(changes.Reactor):
     """Hands each notification that is due to a pool of sending threads."""
 
-    topics = {INBOX_TOPIC}
+    topics = {INBOX_TOPIC, SESSIONS_TOPIC}
 
     def __init__(self) -> None:
         super().__init__("notifier", self._tick)
@@ -85,6 +138,7 @@ class Dispatcher(changes.Reactor):
 
     def _tick(self) -> float:
         _queue_new_cards()
+        _queue_new_turns()
         for notification in Notification.objects.exclude(pk__in=self._sending.copy()):
             if (wait_s := (notification.due_at - timezone.now()).total_seconds()) > 0:
                 return min(wait_s, CALM_S)

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 
+from claude_code.program.scripted_model import error, text
 from core import roles
 from core.models import AuditEvent
 from inbox.models import Channel
@@ -81,3 +82,38 @@ def test_a_notification_that_is_unsent_at_a_restart_is_sent_after_it(desk, comma
 
     (message,) = desk.agent.wait(lambda: receiver.messages, "the notification")
     assert message["message"].endswith(f"/inbox?card={card['id']}")
+
+
+def test_a_finished_turn_is_pushed_once_to_those_who_chose_that_and_have_not_seen_it(
+    commander, lab, receiver
+):
+    api = commander.api
+    api.ok("POST", "/notifications/channels", {"url": receiver.url, "finished_turns": True})
+    cards_only = api.ok("POST", "/notifications/channels", {"url": receiver.url})
+    assert cards_only["finished_turns"] is False
+    agent = commander.launch("developer")
+    agent.settle()
+    api.ok("POST", "/notifications/presence", {"window": "a", "session_id": agent.id})
+    agent.ask("Seen in a focused window.")
+    api.ok("POST", f"{agent.path}/read")
+    api.ok("POST", "/notifications/presence", {"window": "a", "session_id": None})
+
+    lab.model.scripts["last"] = [[text("Cloned https://me:hunter2@example.com/repo")]]
+    api.ok("POST", f"{agent.path}/prompts/pause")
+    agent.send("Followed by another.")
+    agent.send("RUN:last")
+    api.ok("POST", f"{agent.path}/prompts/resume")
+    (message,) = agent.wait(lambda: receiver.messages, "the notification")
+    assert message["title"].endswith(": Finished")
+    assert "Cloned https://me:[masked]@example.com/repo" in message["message"]
+    assert message["message"].endswith(f"{commander.url}/sessions/{agent.id}")
+
+    api.ok("DELETE", f"/notifications/channels/{cards_only['id']}")
+    lab.model.refusal = error(400, "invalid_request_error")
+    agent.send("Fail.")
+    agent.wait(lambda: len(receiver.messages) > 1, "the card's notification")
+    lab.model.refusal = None
+    api.ok("POST", f"/approvals/{api.results('/approvals')[0]['id']}", {"decision": "retry"})
+    agent.wait(lambda: len(receiver.messages) > 2, "the next turn's notification")
+    endings = [one["title"].rpartition(": ")[2] for one in receiver.messages]
+    assert endings == ["Finished", "A turn failed", "Finished"]
