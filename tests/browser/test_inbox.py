@@ -43,6 +43,7 @@ def test_cards_are_answered_by_keyboard_alone(window_as, server):
     window.visit("/inbox")
     window.button("Notifications").click()
     window.button("Turn on").click()
+    page.get_by_role("checkbox", name="Finished turns too").first.uncheck()
     assert serious_findings(page) == []
     window.keyboard.press("Escape")
 
@@ -82,7 +83,7 @@ def test_cards_are_answered_by_keyboard_alone(window_as, server):
     assert serious_findings(page) == []
     window.keyboard.press("Enter")
     desk.wait_until_told('=\\"Blue')
-    expect(page.get_by_role("article")).to_have_count(0)
+    expect(card).to_have_count(0)
     assert page.evaluate("notified.map((one) => one.closed)") == [True, True]
 
     desk.play(bash("touch by-the-key"))

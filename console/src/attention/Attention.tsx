@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { canOperate } from "../bootstrap";
-import { alertOnNewCards } from "./alerts";
+import { alertOnFinishedTurns, alertOnNewCards } from "./alerts";
 import { watchOver } from "./presence";
 
 export function sessionIdIn(path: string): number | undefined {
@@ -13,6 +13,7 @@ export function Attention() {
   const [path, navigate] = useLocation();
   const openId = canOperate ? sessionIdIn(path) : undefined;
   useEffect(() => alertOnNewCards((card) => navigate(`/inbox?card=${card.id}`)), []);
+  useEffect(() => alertOnFinishedTurns(({ id }) => navigate(`/sessions/${id}`)), []);
   useEffect(() => (openId ? watchOver(openId) : undefined), [openId]);
   return null;
 }

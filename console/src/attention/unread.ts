@@ -5,7 +5,9 @@ import type { Session } from "../api/types";
 import { sessions } from "../state/collections";
 import { offline } from "../state/events";
 import { shownSessions } from "./mine";
-import { need } from "./waiting";
+import { need, waitingCount, waitingSessions } from "./waiting";
+
+export const ENDINGS = { done: "Finished", failed: "Failed", interrupted: "Interrupted" };
 
 const isTabVisible = signal(document.visibilityState === "visible");
 document.addEventListener("visibilitychange", () => {
@@ -14,8 +16,7 @@ document.addEventListener("visibilitychange", () => {
 
 /** A failed turn that holds the queue has a card, which may arrive a moment after the turn. */
 function isLeftToCard({ status, last_turn, queue_paused }: Session): boolean {
-  const isPausedByTurn = Boolean(queue_paused?.startsWith("A turn failed"));
-  return status === "running" && last_turn?.outcome === "failed" && isPausedByTurn;
+  return status === "running" && last_turn?.outcome === "failed" && Boolean(queue_paused);
 }
 
 /** The unread sessions that have no card, in the order in which they finished. */
@@ -24,6 +25,15 @@ export const unreadSessions = computed(() =>
     .filter((session) => session.unread && !need(session) && !isLeftToCard(session))
     .sort((left, right) => (left.last_turn?.id ?? 0) - (right.last_turn?.id ?? 0)),
 );
+
+/** What the tab's title counts. */
+export const attentionCount = computed(() => waitingCount.value + unreadSessions.value.length);
+
+/** Goes round the waiting sessions and then the unread ones, so that repeating it visits each. */
+export function nextToSee(currentId?: number): Session | undefined {
+  const round = [...waitingSessions.value, ...unreadSessions.value];
+  return round[(round.findIndex(({ id }) => id === currentId) + 1) % round.length];
+}
 
 /** Marks the turn that was shown. A later one stays unread. */
 export async function markRead(sessionId: number, turnId: number): Promise<void> {

@@ -34,9 +34,3 @@ export const waitingSessions = computed(() => {
 export const waitingCount = computed(
   () => waitingSessions.value.length + shownCards.value.filter((card) => !card.session_id).length,
 );
-
-/** Goes round the waiting sessions, so that repeating it visits each one. */
-export function nextWaiting(currentId?: number): Session | undefined {
-  const waiting = waitingSessions.value;
-  return waiting[(waiting.findIndex(({ id }) => id === currentId) + 1) % waiting.length];
-}

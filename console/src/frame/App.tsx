@@ -3,6 +3,7 @@ import { FlaskConical, Menu, WifiOff } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, Route, Router, Switch } from "wouter-preact";
 import { Attention } from "../attention/Attention";
+import { unreadSessions } from "../attention/unread";
 import { waitingCount } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
 import { ConversationPage } from "../history/ConversationPage";
@@ -90,6 +91,11 @@ function PhoneBar() {
       {waiting > 0 && (
         <Link href="/inbox" class="badge warning">
           {waiting} waiting
+        </Link>
+      )}
+      {waiting === 0 && unreadSessions.value.length > 0 && (
+        <Link href="/inbox" class="badge info">
+          {unreadSessions.value.length} finished
         </Link>
       )}
       {open && (

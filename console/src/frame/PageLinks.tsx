@@ -1,6 +1,7 @@
 import { ArrowUpRight, ChevronDown, Ellipsis } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
+import { unreadSessions } from "../attention/unread";
 import { shownCards } from "../attention/waiting";
 import { serverPath } from "../bootstrap";
 import { DAILY_PATHS, type PageEntry, pages } from "./pages";
@@ -41,6 +42,11 @@ function PageLink({ page, isCurrent }: { page: PageEntry; isCurrent: boolean }) 
       <page.icon /> {page.label}
       {page.path === "/inbox" && shownCards.value.length > 0 && (
         <span class="badge warning">{shownCards.value.length}</span>
+      )}
+      {page.path === "/inbox" && unreadSessions.value.length > 0 && (
+        <span class="badge news" title="Finished, and unread">
+          {unreadSessions.value.length}
+        </span>
       )}
     </Link>
   );

@@ -11,23 +11,56 @@ import { SessionLink } from "../session/SessionLink";
 import { isRunning, runningFirst } from "../session/state";
 import { projects } from "../state/collections";
 import { IconButton } from "../ui/Button";
+import { splitTitle } from "./titles";
 
 const STOPPED_SHOWN = 3;
+/** With more sessions than this, each gets one line. */
+const ROOMY_UP_TO = 8;
+
+function Row({ session, withProject }: { session: Session; withProject?: boolean }) {
+  const [, route] = useRoute("/sessions/:id");
+  const isNeeded = Boolean(need(session));
+  const isNeighbour = (other: Session) =>
+    other.project_id === session.project_id || (isNeeded && need(other));
+  const others = shownSessions.value.filter(
+    (other) => other.id !== session.id && !other.archived && isNeighbour(other),
+  );
+  return (
+    <SessionLink
+      session={session}
+      current={session.id === Number(route?.id)}
+      withProject={withProject}
+      split={splitTitle(
+        session.title,
+        others.map(({ title }) => title),
+      )}
+    />
+  );
+}
+
+/** Its running, pinned and unread sessions, and the few that stopped last. */
+function unfolded(members: Session[]): Session[] {
+  const stays = (session: Session) => session.pinned || session.unread || isRunning(session);
+  const latest = members.filter((session) => !stays(session)).slice(0, STOPPED_SHOWN);
+  return members.filter((session) => stays(session) || latest.includes(session));
+}
 
 export function SessionList() {
   const ordered = shownSessions.value
     .filter((session) => !need(session) && !session.archived)
     .toSorted(runningFirst);
+  const membersOf = ({ id }: Project) => ordered.filter((session) => session.project_id === id);
+  const listed = (projects.data.value ?? []).flatMap((project) => unfolded(membersOf(project)));
+  const isDense = listed.length + waitingSessions.value.length > ROOMY_UP_TO;
+  // Where room is short, projects with no session go last.
+  const isEmpty = (project: Project) => Number(isDense && membersOf(project).length === 0);
+  const groups = projects.data.value?.toSorted((left, right) => isEmpty(left) - isEmpty(right));
   return (
-    <nav class="session-list" aria-label="Sessions">
+    <nav class={`session-list ${isDense ? "dense" : ""}`} aria-label="Sessions">
       {projects.data.value?.length === 0 && <p class="list-note">Sessions will appear here.</p>}
       <NeedsYou />
-      {projects.data.value?.map((project) => (
-        <ProjectGroup
-          key={project.id}
-          project={project}
-          members={ordered.filter((session) => session.project_id === project.id)}
-        />
+      {groups?.map((project) => (
+        <ProjectGroup key={project.id} project={project} members={membersOf(project)} />
       ))}
       <OutsideAgents />
     </nav>
@@ -35,7 +68,6 @@ export function SessionList() {
 }
 
 function NeedsYou() {
-  const [, route] = useRoute("/sessions/:id");
   if (waitingSessions.value.length === 0) return null;
   return (
     <section aria-label="Needs you">
@@ -43,10 +75,9 @@ function NeedsYou() {
         <h2>Needs you</h2>
       </header>
       {waitingSessions.value.map((session) => (
-        <SessionLink
+        <Row
           key={session.id}
           session={session}
-          current={session.id === Number(route?.id)}
           withProject={(projects.data.value?.length ?? 0) > 1}
         />
       ))}
@@ -58,9 +89,8 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
   const [expanded, setExpanded] = useState(false);
   const [, route] = useRoute("/sessions/:id");
   const openId = Number(route?.id);
-  const limit =
-    members.filter((session) => session.pinned || isRunning(session)).length + STOPPED_SHOWN;
-  const shown = members.filter(({ id }, index) => expanded || index < limit || id === openId);
+  const always = unfolded(members);
+  const shown = members.filter((one) => expanded || always.includes(one) || one.id === openId);
   const hidden = members.length - shown.length;
 
   return (
@@ -79,7 +109,7 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
         )}
       </header>
       {shown.map((session) => (
-        <SessionLink key={session.id} session={session} current={session.id === openId} />
+        <Row key={session.id} session={session} />
       ))}
       {(hidden > 0 || expanded) && (
         <button type="button" class="list-note" onClick={() => setExpanded(!expanded)}>

@@ -5,6 +5,7 @@ import { Link, useSearchParams } from "wouter-preact";
 import type { Card } from "../api/types";
 import { MineFilter } from "../attention/MineFilter";
 import { shownSessions } from "../attention/mine";
+import { unreadSessions } from "../attention/unread";
 import { need, shownCards } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { SessionLink } from "../session/SessionLink";
@@ -15,6 +16,7 @@ import { offerFocus } from "../ui/focus";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { CardGroup } from "./CardGroup";
+import { FinishedTurns } from "./FinishedTurns";
 import { groupCards, groupKey } from "./groups";
 import { NotificationsDialog } from "./Notifications";
 
@@ -29,7 +31,7 @@ export function InboxPage() {
   // A notification's card shows, whatever the filter.
   const shown = pending.filter((card) => card.id === linkedId || shownCards.value.includes(card));
   const others = shownSessions.value.filter(
-    (session) => isRunning(session) && !need(session) && !session.archived,
+    (session) => isRunning(session) && !need(session) && !session.unread && !session.archived,
   );
   const actions = (
     <div class="actions">
@@ -41,13 +43,16 @@ export function InboxPage() {
       )}
     </div>
   );
-  const lead = shown.length ? `${shown.length} to answer, oldest first.` : "Nothing to answer.";
+  const finished = unreadSessions.value.length;
+  const toAnswer = shown.length ? `${shown.length} to answer, oldest first.` : "Nothing to answer.";
+  const lead = finished ? `${toAnswer} ${finished} finished.` : toAnswer;
   return (
     <Page title="Inbox" lead={<span role="status">{lead}</span>} actions={actions}>
       {linkedId > 0 && !shown.some(({ id }) => id === linkedId) && (
         <Notice tone="info">That card has been answered, or is no longer needed.</Notice>
       )}
-      <CardList shown={shown} linkedId={linkedId} />
+      {(shown.length > 0 || !finished) && <CardList shown={shown} linkedId={linkedId} />}
+      <FinishedTurns above={shown.length} />
       {others.length > 0 && (
         <section>
           <h2>Running</h2>
@@ -95,7 +100,7 @@ function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
       ))}
       {shown.length === 0 && (
         <Empty icon={CheckCheck}>
-          Permission requests, questions and plans from your agents arrive here.{" "}
+          Permission requests, questions, plans and finished turns arrive here.{" "}
           {sessions.data.value?.length === 0 && <Link href="/">Start a session</Link>}
         </Empty>
       )}

@@ -2,7 +2,13 @@ import { Monitor, Send, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Channel } from "../api/types";
-import { alertsOn, canAlert, setAlerts } from "../attention/alerts";
+import {
+  alertsCoverTurns,
+  alertsOn,
+  canAlert,
+  setAlerts,
+  setAlertsCoverTurns,
+} from "../attention/alerts";
 import { useAction } from "../state/action";
 import { useList } from "../state/resource";
 import { Button, IconButton } from "../ui/Button";
@@ -22,7 +28,10 @@ export function NotificationsDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Notifications" onClose={onClose}>
       <div class="dialog-body notifications">
-        <p>Hear of each new card, except from the session that you are looking at.</p>
+        <p>
+          Hear of each new card, and of finished turns if you like. The session that you are looking
+          at stays quiet.
+        </p>
         <ul class="rows">
           <ThisBrowser />
           {channels.data.value?.map((channel) => (
@@ -33,6 +42,19 @@ export function NotificationsDialog({ onClose }: { onClose(): void }) {
         <NewChannel />
       </div>
     </Dialog>
+  );
+}
+
+function TurnsChoice({ checked, onChange }: { checked: boolean; onChange(wanted: boolean): void }) {
+  return (
+    <label class="turns-choice">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      Finished turns too, with the start of the answer
+    </label>
   );
 }
 
@@ -53,6 +75,7 @@ function ThisBrowser() {
         )
       }
     >
+      {on && <TurnsChoice checked={alertsCoverTurns.value} onChange={setAlertsCoverTurns} />}
       {refused && (
         <Notice tone="warning">
           The browser blocks notifications from this site. Allow them in its site settings.
@@ -95,6 +118,17 @@ function ChannelRow({ channel }: { channel: Channel }) {
         </>
       }
     >
+      <TurnsChoice
+        checked={channel.finished_turns ?? false}
+        onChange={(finished_turns) =>
+          action.run(() =>
+            request("PATCH", "/notifications/channels/{id}", {
+              path: { id: channel.id },
+              body: { finished_turns },
+            }),
+          )
+        }
+      />
       {problem && <Notice tone="error">{problem}</Notice>}
     </Row>
   );
@@ -104,13 +138,14 @@ function NewChannel() {
   const [url, setUrl] = useState("");
   const [name, setName] = useState("");
   const [scope, setScope] = useState("mine");
+  const [withTurns, setWithTurns] = useState(true);
   const action = useAction();
 
   function submit(event: Event) {
     event.preventDefault();
     action.run(async () => {
       await request("POST", "/notifications/channels", {
-        body: { url, name, only_mine: scope === "mine" },
+        body: { url, name, only_mine: scope === "mine", finished_turns: withTurns },
       });
       setUrl("");
       setName("");
@@ -129,6 +164,7 @@ function NewChannel() {
       />
       <TextField label="Name" placeholder="Optional" value={name} onValue={setName} />
       <SelectField label="For" value={scope} options={SCOPES} onValue={setScope} />
+      <TurnsChoice checked={withTurns} onChange={setWithTurns} />
       <Button type="submit" variant="primary" busy={action.busy}>
         Add
       </Button>

@@ -14,7 +14,8 @@ function Keys({ keys }: { keys?: string }) {
 export function Help({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
-      <div class="dialog-body help">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div class="dialog-body help" tabIndex={0}>
         <table>
           <thead>
             <tr>
@@ -40,7 +41,8 @@ export function Help({ onClose }: { onClose(): void }) {
         <p>
           In the terminal, Esc, Tab, Shift+Tab, ? and the Ctrl keys go to Claude Code. Shift+Enter
           starts a new line, and Ctrl+C copies when text is selected. Ctrl+Shift+F searches the
-          conversation.
+          conversation. After J, K or a number the keyboard stays outside the terminal, until F6 or
+          a click.
         </p>
       </div>
     </Dialog>

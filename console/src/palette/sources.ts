@@ -10,6 +10,7 @@ import { h } from "preact";
 import { read } from "../api/client";
 import type { Session } from "../api/types";
 import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
+import { unreadSessions } from "../attention/unread";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate, serverPath } from "../bootstrap";
 import { pages } from "../frame/pages";
@@ -38,7 +39,11 @@ function sessionEntry(session: Session): Entry {
 function commands(): Entry[] {
   const offered: (Entry | false)[] = [
     canOperate && { label: "New session", icon: glyph(Plus), run: () => openLauncher() },
-    { label: "Next waiting session", icon: glyph(ArrowRightToLine), run: goToNextWaiting },
+    {
+      label: "Next waiting or unread session",
+      icon: glyph(ArrowRightToLine),
+      run: goToNextWaiting,
+    },
     hasOthers.value && {
       label: onlyMine.value ? "Show everyone's sessions" : "Show only my sessions",
       icon: glyph(UserRound),
@@ -79,11 +84,13 @@ async function searchConversations(query: string): Promise<Entry[]> {
 /** What the palette offers, in the order that it shows with nothing typed. */
 export const sources: Source[] = [
   { title: "Needs you", entries: () => waitingSessions.value.map(sessionEntry) },
+  { title: "Finished", entries: () => unreadSessions.value.map(sessionEntry) },
   {
     title: "Sessions",
     entries: () =>
       (sessions.data.value ?? [])
         .filter((session) => !waitingSessions.value.includes(session) && !session.dismissed_at)
+        .filter((session) => !unreadSessions.value.includes(session))
         .sort(runningFirst)
         .map(sessionEntry),
   },

@@ -17,8 +17,8 @@ export function OutsideAgents() {
       {agents.map((agent) => (
         <Link key={agent.pid} href={conversationPath(agent.claude_session_id)} class="session-link">
           <Avatar persona={null} shell={false} />
-          <span class="session-link-title truncate" title={agent.title}>
-            {agent.title}
+          <span class="session-link-title" title={agent.title}>
+            <span class="truncate">{agent.title}</span>
           </span>
           <Elapsed since={agent.activity_since} />
           <span class="session-link-state">

@@ -3,18 +3,21 @@ import { CirclePause, MailWarning, Pin } from "lucide-preact";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
 import { need } from "../attention/waiting";
+import type { SplitTitle } from "../frame/titles";
 import { Avatar } from "../ui/Avatar";
 import { Elapsed } from "../ui/Elapsed";
 import { Activity } from "./Activity";
-import { agentName, displayState, isRunning, isShell } from "./state";
+import { agentName, displayState, isRunning, isShell, STATE_LABELS } from "./state";
 
 interface SessionLinkProps {
   session: Session;
   current?: boolean;
   withProject?: boolean;
+  /** The title, as its list tells it from similar ones. */
+  split?: SplitTitle;
 }
 
-export function SessionLink({ session, current, withProject }: SessionLinkProps) {
+export function SessionLink({ session, current, withProject, split }: SessionLinkProps) {
   const needed = need(session);
   const since = needed?.since ?? (isRunning(session) ? session.activity_since : session.stopped_at);
   const about = needed?.why || agentName(session);
@@ -23,18 +26,23 @@ export function SessionLink({ session, current, withProject }: SessionLinkProps)
       href={`/sessions/${session.id}`}
       class="session-link"
       data-state={displayState(session)}
+      data-unread={session.unread || undefined}
+      title={`${session.title}\n${STATE_LABELS[displayState(session)]} · ${about} · ${session.project_name}`}
       aria-current={current ? "page" : undefined}
     >
       <Avatar persona={session.persona} shell={isShell(session)} />
-      <span class="session-link-title truncate" title={session.title}>
-        {session.title}
+      <span class="session-link-title">
+        {split?.shared && <span class="shared truncate">{split.shared}</span>}
+        <span class="truncate">{split?.own ?? session.title}</span>
+        {split?.hasTwin && <small>#{session.id}</small>}
+        {session.unread && <span class="unread-dot" role="img" aria-label="Unread" />}
       </span>
       <Elapsed since={since ?? session.created_at} />
       <span class="session-link-state">
         <Activity session={session} />
         <span class="truncate">{withProject ? `${about} · ${session.project_name}` : about}</span>
         {session.pinned && <Pin class="pinned" role="img" aria-label="Pinned" />}
-        {session.queue_paused && displayState(session) === "idle" && (
+        {session.queue_paused && ["idle", "done"].includes(displayState(session)) && (
           <CirclePause role="img" aria-label="Its queue is paused" />
         )}
         {session.undelivered_prompts > 0 && (

@@ -39,6 +39,7 @@ export const STATE_LABELS = {
   working: "Working",
   waiting: "Waiting",
   idle: "Idle",
+  done: "Done",
   "turn-failed": "Turn failed",
   interrupted: "Interrupted",
   running: "Running",
@@ -61,6 +62,7 @@ export function displayState(session: Session): keyof typeof STATE_LABELS {
   if (isRunning(session)) {
     if (isShell(session) || !session.activity) return "running";
     if (session.activity !== "idle") return session.activity;
+    if (session.unread && session.last_turn?.outcome === "done") return "done";
     return STATE_AFTER_TURN[session.last_turn?.outcome ?? "done"];
   }
   const hasFailed = session.status === "stopped" && (session.exit_code || session.interrupted);

@@ -1,10 +1,10 @@
 import { useEffect } from "preact/hooks";
-import { waitingCount } from "../attention/waiting";
+import { attentionCount } from "../attention/unread";
 
-/** Names the tab. The count of waiting sessions leads, so that it shows from other tabs. */
+/** Names the tab. The count of waiting and unread sessions leads, so that it shows from other tabs. */
 export function usePageTitle(title: string): void {
-  const waiting = waitingCount.value;
+  const count = attentionCount.value;
   useEffect(() => {
-    document.title = `${waiting ? `(${waiting}) ` : ""}${title} · Claude Commander`;
-  }, [title, waiting]);
+    document.title = `${count ? `(${count}) ` : ""}${title} · Claude Commander`;
+  }, [title, count]);
 }

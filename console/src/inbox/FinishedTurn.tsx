@@ -1,0 +1,136 @@
+import "./finished.css";
+import { Check, FileDiff, Reply } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import type { Session } from "../api/types";
+import { ENDINGS, markRead } from "../attention/unread";
+import { bootstrap, canOperate } from "../bootstrap";
+import { Markdown } from "../conversation/Markdown";
+import { ReplyBox } from "../conversation/ReplyBox";
+import { useAction } from "../state/action";
+import { Avatar } from "../ui/Avatar";
+import { Button } from "../ui/Button";
+import { Elapsed } from "../ui/Elapsed";
+import { useSteady } from "../ui/steady";
+import { toastError } from "../ui/Toasts";
+import { plural } from "../ui/words";
+import { dollars, LIST_PRICE } from "../usage/figures";
+import { type DiffSize, useTurnFacts } from "./turnFacts";
+
+type LastTurn = NonNullable<Session["last_turn"]>;
+
+interface FinishedTurnProps {
+  session: Session;
+  /** Changes whenever it moves on the page. */
+  place?: unknown;
+  /** Leaves out the frame and the heading, which the tile around it has. */
+  inTile?: boolean;
+}
+
+/** A session's last turn: its answer, the diff's size and its cost, with what to do about it. */
+export function FinishedTurn({ session, place, inTile }: FinishedTurnProps) {
+  const turn = session.last_turn;
+  if (!turn) return null;
+  const body = <TurnBody key={turn.id} session={session} turn={turn} place={place} />;
+  if (inTile) return body;
+  const owner = session.owner !== bootstrap.me.username && session.owner;
+  return (
+    <article class="finished-turn" aria-label={session.title} tabIndex={-1}>
+      <header>
+        <Avatar persona={session.persona} />
+        <h3 class="truncate">
+          <Link href={`/sessions/${session.id}`}>{session.title}</Link>
+        </h3>
+        {turn.outcome !== "done" && (
+          <span class={`badge ${turn.outcome === "failed" ? "error" : "warning"}`}>
+            {ENDINGS[turn.outcome]}
+          </span>
+        )}
+        <p class="truncate">
+          {session.project_name}
+          {owner && ` · ${owner}`}
+        </p>
+        <Elapsed since={turn.ended_at} />
+      </header>
+      {body}
+    </article>
+  );
+}
+
+function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; place: unknown }) {
+  const root = useRef<HTMLDivElement>(null);
+  const { whole, size } = useTurnFacts(session.id, turn, root);
+  const [isReplying, setReplying] = useState(false);
+  const steady = useSteady(place);
+  const marking = useAction(toastError);
+  const mark = () => marking.run(() => markRead(session.id, turn.id));
+  const answer = whole?.answer ?? turn.answer;
+  const review = `/sessions/${session.id}${canOperate && size?.files !== 0 ? "?tab=diff" : ""}`;
+
+  function closeReply() {
+    setReplying(false);
+    root.current?.closest<HTMLElement>("[tabindex]")?.focus();
+  }
+
+  return (
+    <div class="turn-body" ref={root} data-turn={session.unread ? turn.id : undefined}>
+      {whole?.prompt && whole.prompt !== session.title && (
+        <p class="turn-prompt truncate">{whole.prompt}</p>
+      )}
+      {turn.error && <p class="turn-error">{turn.error}</p>}
+      {answer && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <div class="turn-answer" tabIndex={0}>
+          <Markdown text={answer} />
+        </div>
+      )}
+      {!answer && !turn.error && <p class="turn-prompt">It gave no answer.</p>}
+      {isReplying && (
+        // biome-ignore lint/a11y/noStaticElementInteractions: the key comes from the field inside
+        <div
+          onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && closeReply()}
+        >
+          <ReplyBox session={session} autoFocus compact onSent={mark} />
+        </div>
+      )}
+      <footer>
+        {canOperate && !isReplying && (
+          <Button icon={Reply} onClick={() => setReplying(true)}>
+            Reply
+          </Button>
+        )}
+        <Link href={review} class="button">
+          <FileDiff /> Review
+        </Link>
+        {session.unread && (
+          <Button
+            icon={Check}
+            data-action="read"
+            aria-disabled={!steady}
+            onClick={() => steady && mark()}
+          >
+            Mark read
+          </Button>
+        )}
+        <p class="turn-figures">
+          {size && <Size size={size} />}
+          {whole && (
+            <span title={`This turn, at ${LIST_PRICE}`}>
+              {whole.cost_usd === null ? "No price" : dollars(whole.cost_usd)}
+            </span>
+          )}
+        </p>
+      </footer>
+    </div>
+  );
+}
+
+function Size({ size: { files, additions, deletions } }: { size: DiffSize }) {
+  if (files === 0) return <span>No changes</span>;
+  return (
+    <span title="All that has changed since the launch">
+      {plural(files, "file")} <ins>+{additions.toLocaleString()}</ins>{" "}
+      <del>−{deletions.toLocaleString()}</del>
+    </span>
+  );
+}
