@@ -9,8 +9,14 @@ from django.urls import re_path
 from commander_site.middleware import limit_concurrency, under_base_path
 from core.sockets import EventsSocket, NoSuchSocket
 from sessions_app.terminal.consumer import TerminalSocket
+from sessions_app.terminal.screens import ScreensSocket
 
-CONSUMERS: dict[str, Any] = {"^ws$": TerminalSocket, "^ws/events$": EventsSocket, "": NoSuchSocket}
+CONSUMERS: dict[str, Any] = {
+    "^ws$": TerminalSocket,
+    "^ws/events$": EventsSocket,
+    "^ws/screens$": ScreensSocket,
+    "": NoSuchSocket,
+}
 sockets: Any = [re_path(route, consumer.as_asgi()) for route, consumer in CONSUMERS.items()]
 
 application = under_base_path(

@@ -19,4 +19,8 @@ of_session = [
     path("chain", views.ChainView.as_view()),
 ]
 
-urlpatterns = [path("sessions/<int:session_id>/", include(of_session)), *router.urls]
+urlpatterns = [
+    path("sessions/<int:session_id>/", include(of_session)),
+    path("wall", views.WallView.as_view()),
+    *router.urls,
+]

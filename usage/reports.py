@@ -158,6 +158,13 @@ def of_session(session_id: int) -> UsageSummary:
     return of_conversations(Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True))
 
 
+def totals_of_sessions(session_ids: list[int]) -> dict[int, Totals]:
+    """The totals of `of_session` for many sessions at once. One that has used nothing is left out."""
+    linked = dict(Conversation.objects.filter(session_id__in=session_ids).values_list("pk", "session_id"))
+    priced = totals.priced(Slice.objects.filter(claude_session_id__in=linked), Pricer())
+    return totals.totals_by(priced, lambda piece: linked[piece.claude_session_id] or 0)
+
+
 def _is_lower_bound(slices: list[Priced]) -> bool:
     names = {piece.claude_session_id for piece in slices if Terms.SIDE not in piece.terms}
     verdicts = bulk.select(Coverage, ["is_whole"], where="claude_session_id", among=names)

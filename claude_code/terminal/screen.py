@@ -24,6 +24,9 @@ STARTUP_DIALOGS = {
     "Settings Error": "settings error",
 }
 DIALOG_LINES = 14
+END_LINES, END_CHARS = 20, 2400
+WIDE_GAP = re.compile(r" {24,}")  # before a hint at the right edge
+BLANK_LINES = re.compile(r"\n{3,}")
 ANY_DIALOG = re.compile(r"❯ |(?i:enter to (confirm|continue))")
 
 # The line below the input box, which Shift+Tab changes. Nothing else tells of that key.
@@ -91,6 +94,19 @@ def dialog_text(text: str) -> str:
     """The last lines of the screen, where a dialog is drawn."""
     lines = [line.rstrip() for line in text.splitlines() if line.strip(" ─╌▔")]
     return "\n".join(lines[-DIALOG_LINES:])
+
+
+def end(text: str) -> str:
+    """The last lines of any program's screen, for a small space: without the input box, gaps or rules."""
+    lines = text.split("\n")
+    box = _input_box(lines)
+    above = "\n".join(line.rstrip() for line in (lines[: box[0]] if box else lines) if not _is_rule(line))
+    tight = BLANK_LINES.sub("\n\n", WIDE_GAP.sub("  ", above)).strip("\n")
+    return "\n".join(tight.split("\n")[-END_LINES:])[-END_CHARS:]
+
+
+def _is_rule(line: str) -> bool:
+    return bool(line.strip()) and not line.strip(" ─╌▔")
 
 
 def permission_mode(text: str) -> str:

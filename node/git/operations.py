@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from common.errors import Refusal
-from node.git import checkouts, diffs, jobs, publishing, removal, repository, snapshots, worktrees
+from node.git import checkouts, diffs, heads, jobs, publishing, removal, repository, snapshots, worktrees
 from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ class Git:
 
     entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
+    branches = staticmethod(heads.branches)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
     push = staticmethod(publishing.push)

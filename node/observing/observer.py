@@ -38,6 +38,8 @@ class Observer:
         self.latest = Observation(target.launch_id, activity=was if target.was_ready else Activity.STARTING)
         self.transcript = TranscriptFollower(Path(target.config_dir))
         self.screen_version: int | None = None  # None with a holder that cannot tell of changes
+        self.screen_text: str | None = None
+        self.watched_until = 0.0  # by the steady clock. A shell's screen is read only until then.
         self.draft: str | None = None
         self.status: Status | None = None
         self.drafts = DraftTracker(target.unanswered_prompt)
@@ -82,7 +84,13 @@ class Observer:
         self.latest = replace(self.latest, ended_turns=tuple(self.transcript.ended))
 
     def _look_at_shell(self) -> Observation:
-        holder.Holder(self._places.socket).has_typed("")
+        terminal = holder.Holder(self._places.socket)
+        if time.monotonic() < self.watched_until:
+            shown = terminal.screen()
+            self.screen_version, self.screen_text = shown.version, shown.text
+        else:
+            terminal.has_typed("")
+            self.screen_version = self.screen_text = None
         return Observation(self.target.launch_id, activity=Activity.IDLE)
 
     def _look_at_agent(self) -> Observation:
@@ -90,6 +98,7 @@ class Observer:
         now, status = time.monotonic(), status_of(self.target)
         shown = holder.Holder(self._places.socket).screen()
         self.screen_version, self.draft = shown.version, screen.draft(shown.text, shown.bright)
+        self.screen_text = shown.text
         hindrance = None if self._startup.is_ready else self._hindrance(status, shown.text, now)
         seen = replace(
             self.latest,

@@ -1,6 +1,7 @@
 """Runs one launch's observer: when its screen or one of its files changes, and slowly besides."""
 
 import contextlib
+import functools
 import logging
 import os
 import select
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from claude_code.config_folder.status import Activity
+from claude_code.terminal import screen
 from node.holder import client as holder
 from node.launches.data import Presence
 from node.launches.places import Places
@@ -22,6 +24,7 @@ logger = logging.getLogger(__name__)
 WALK_S = 2.0
 SOON_S = 0.05
 WHILE_WORKING_S = 0.5  # the CLI's spinner changes the screen without a pause
+WATCHED_S = 3.0
 
 
 class ObserverThread:
@@ -41,6 +44,7 @@ class ObserverThread:
         self._publish = publish
         self._lock = threading.RLock()
         self._is_stopped = False
+        self._end_of = functools.lru_cache(maxsize=1)(screen.end)
         self._wake_lock = threading.Lock()
         self._wake_reader, self._wake_writer = os.pipe()
         os.set_blocking(self._wake_writer, False)
@@ -59,6 +63,15 @@ class ObserverThread:
             if self._observer.is_settling:
                 self._wake()
             return seen
+
+    def screen_end(self) -> str | None:
+        """The end of the screen as the last look found it. It never waits for a look."""
+        observer, now = self._observer, time.monotonic()
+        was_watched, observer.watched_until = now < observer.watched_until, now + WATCHED_S
+        if observer.target.is_shell and not was_watched:
+            self._wake()
+        text = observer.screen_text
+        return None if text is None else self._end_of(text)
 
     def stop(self) -> None:
         with self._wake_lock:
@@ -101,7 +114,8 @@ class ObserverThread:
         if is_settling or seen.presence != Presence.ALIVE:
             self._wait(SOON_S if is_settling else WALK_S)
             return
-        calm_s = WHILE_WORKING_S if seen.activity == Activity.WORKING else SOON_S
+        may_be_printing = seen.activity == Activity.WORKING or observer.target.is_shell
+        calm_s = WHILE_WORKING_S if may_be_printing else SOON_S
         try:
             with contextlib.closing(holder.ChangeWatch(self.places.socket)) as watch:
                 if not self._wait(calm_s, watch):

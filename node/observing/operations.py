@@ -64,6 +64,15 @@ class Observing:
         thread = self._threads.get(launch_id)
         return thread.look() if thread else None
 
+    def screen_ends(self, launch_ids: list[str]) -> dict[str, str]:
+        """The end of each screen that its observer has seen. It asks no terminal, so it may be called often.
+
+        A shell's screen is observed only for a few seconds after each call.
+        """
+        threads = {launch_id: self._threads.get(launch_id) for launch_id in launch_ids}
+        ends = {launch_id: thread.screen_end() for launch_id, thread in threads.items() if thread}
+        return {launch_id: end for launch_id, end in ends.items() if end is not None}
+
     def acknowledge(self, launch_id: str, turn_keys: list[str]) -> None:
         """Says that these turns are stored, so that later observations leave them out."""
         if thread := self._threads.get(launch_id):

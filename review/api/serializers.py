@@ -169,3 +169,16 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
 
     def get_session_ids(self, worktree: Worktree) -> list[int]:
         return sorted(baseline.session_id for baseline in worktree.baselines.all())
+
+
+class TileFactsSerializer(serializers.Serializer[Any]):
+    session_id = serializers.IntegerField()
+    branch = serializers.CharField(allow_null=True, help_text="Null if it is on none, and for a viewer.")
+    totals = UsageTotalsSerializer()
+    turn_id = serializers.IntegerField(allow_null=True, help_text="Its last turn.")
+    answer = serializers.CharField(allow_blank=True, help_text="That turn's first 1,500 characters, masked.")
+
+
+class WallSerializer(serializers.Serializer[Any]):
+    results = TileFactsSerializer(many=True)
+    next = serializers.CharField(allow_null=True, help_text="Always null.")

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from core import nodes, roles
 from core.api.conventions import Guarded
 from node.git.data import CommitRequest
-from review import comments, hand_offs, last_turn, publishing, removal, work
+from review import comments, hand_offs, last_turn, publishing, removal, wall, work
 from review.api import serializers
 from review.models import Worktree
 from sessions_app.api.serializers.sessions import PromptSerializer, SessionSerializer
@@ -149,3 +149,13 @@ class ChainView(OfSession):
     def get(self, request: Request, session_id: int) -> Response:
         """The sessions that this work has passed through, and what they have cost."""
         return Response(serializers.ChainSerializer(hand_offs.chain(self.session)).data)
+
+
+class WallView(Guarded):
+    reads = roles.WATCH
+
+    @extend_schema(responses=serializers.WallSerializer)
+    def get(self, request: Request) -> Response:
+        """The branch, cost and answer of each session that runs or is pinned, and of the 50 last stopped."""
+        facts = wall.facts(with_branches=self.user.has_perm(roles.OPERATE))
+        return Response(serializers.WallSerializer({"results": facts, "next": None}).data)

@@ -34,7 +34,7 @@ LEAST_ROLE = {
         GET /api/sessions/*/turns
         POST /api/sessions/*/read
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
-        GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/*
+        GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/* /api/wall
         POST /api/tokens
         DELETE /api/tokens/*
     """,
@@ -78,7 +78,12 @@ LEAST_ROLE = {
         POST /api/claude-sessions/*/trash /api/claude-sessions/*/restore
     """,
 }
-SOCKETS = {"^ws$": "/ws?session={id}", "^ws/events$": "/ws/events", "": "/ws/unknown"}
+SOCKETS = {
+    "^ws$": "/ws?session={id}",
+    "^ws/events$": "/ws/events",
+    "^ws/screens$": "/ws/screens",
+    "": "/ws/unknown",
+}
 
 
 def written_down():

@@ -1,0 +1,49 @@
+"""What the wall shows of each session beyond its row: its branch, its cost and more of its answer."""
+
+from dataclasses import dataclass
+
+from django.db.models.functions import Left
+
+from claude_code.transcript.messages import MASK_MARGIN, readable
+from core import nodes
+from sessions_app import listing
+from sessions_app.models import Session
+from usage import reports
+from usage.totals import Totals
+
+RECENT_SESSIONS = 50  # as many as the console lists
+ANSWER_CHARS = 1500
+
+
+@dataclass(frozen=True)
+class TileFacts:
+    session_id: int
+    branch: str | None
+    totals: Totals
+    turn_id: int | None
+    answer: str
+
+
+def facts(*, with_branches: bool) -> list[TileFacts]:
+    """Covers the sessions that run and those that stopped last, in a fixed number of queries."""
+    sessions = listing.narrowed(Session.objects.all(), recent=RECENT_SESSIONS)
+    rows = sessions.annotate(answer=Left("last_turn__answer", ANSWER_CHARS + MASK_MARGIN)).values_list(
+        "pk", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
+    )
+    folders = {row.pk: row.launch__current_cwd or row.launch__cwd or "" for row in rows}
+    branches = nodes.local().git.branches(sorted(set(folders.values()) - {""})) if with_branches else {}
+    spent = reports.totals_of_sessions(list(folders))
+    return [
+        TileFacts(
+            session_id=row.pk,
+            branch=branches.get(folders[row.pk]),
+            totals=spent.get(row.pk, Totals()),
+            turn_id=row.last_turn_id,
+            answer=_start_of(row.answer or ""),
+        )
+        for row in rows
+    ]
+
+
+def _start_of(answer: str) -> str:
+    return readable(answer, ANSWER_CHARS) + ("…" if len(answer) > ANSWER_CHARS else "")

@@ -1,0 +1,106 @@
+"""/ws/screens: the ends of many sessions' screens, as paced text. It attaches to no terminal."""
+
+import asyncio
+import logging
+from typing import Any
+
+from django.db import DatabaseError
+
+from core import json_limits, nodes
+from core.sockets import FAILED, MemberSocket, off_loop
+from sessions_app.models import SESSIONS_TOPIC, Session
+from sessions_app.terminal.consumer import MAX_SESSION_ID
+
+logger = logging.getLogger(__name__)
+
+MAX_SESSIONS = 100
+PACE_S = 0.25
+USAGE = f'Send {{"type": "watch", "sessions": […]}} with at most {MAX_SESSIONS} ids.'
+
+
+class ScreensSocket(MemberSocket):
+    """Answers a `watch` with one frame, once a screen differs from what the client has.
+
+    The client then sends `watch` again. So nothing piles up for one that has stopped reading.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._wanted: frozenset[int] = frozenset()
+        self._launches: dict[int, str] = {}
+        self._launches_are_stale = False
+        self._sent: dict[int, str] = {}
+        self._asked = asyncio.Event()
+        self._sender: asyncio.Task[None] | None = None
+
+    async def opened(self) -> None:
+        self._sender = asyncio.create_task(self._keep_sending())
+
+    async def changed(self, topics: frozenset[str]) -> None:
+        self._launches_are_stale |= SESSIONS_TOPIC in topics
+
+    async def disconnect(self, code: int) -> None:
+        await super().disconnect(code)
+        self._stop_sending()
+
+    async def close(self, code: int | bool | None = None, reason: str | None = None) -> None:
+        self._stop_sending()  # a client may ignore the closing handshake
+        await super().close(code, reason)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            wanted = _watched_in(json_limits.loads(text_data or ""))
+        except ValueError:
+            await self.send_frame("error", code="INVALID", error=USAGE)
+            return
+        self._launches_are_stale |= wanted != self._wanted
+        self._wanted = wanted
+        self._sent = {pk: text for pk, text in self._sent.items() if pk in wanted}
+        if wanted:
+            self._asked.set()
+        else:
+            self._asked.clear()
+
+    def _stop_sending(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+
+    async def _keep_sending(self) -> None:
+        try:
+            while await self._asked.wait():
+                await self._send_changes()
+                await asyncio.sleep(PACE_S)
+        except Exception:
+            logger.exception("The socket of screens failed")
+            await super().close(FAILED)
+
+    async def _send_changes(self) -> None:
+        if self._launches_are_stale:
+            self._launches_are_stale = False
+            try:
+                self._launches = await off_loop(_running_launches, self._wanted)
+            except DatabaseError:  # the launches that are known go on showing
+                self._launches_are_stale = True
+        ends = await asyncio.to_thread(nodes.local().observing.screen_ends, list(self._launches.values()))
+        changed = {
+            pk: ends[launch_id]
+            for pk, launch_id in self._launches.items()
+            if pk in self._wanted and launch_id in ends and ends[launch_id] != self._sent.get(pk)
+        }
+        if changed:
+            self._sent |= changed
+            self._asked.clear()
+            await self.send_frame("screens", screens=changed)
+
+
+def _watched_in(frame: object) -> frozenset[int]:
+    match frame:
+        case {"type": "watch", "sessions": list(ids), **others} if not others and len(ids) <= MAX_SESSIONS:
+            if all(type(pk) is int and 0 < pk <= MAX_SESSION_ID for pk in ids):
+                return frozenset(ids)
+    raise ValueError(USAGE)
+
+
+def _running_launches(session_ids: frozenset[int]) -> dict[int, str]:
+    running = Session.objects.filter(pk__in=session_ids, status=Session.Status.RUNNING)
+    return {pk: str(launch_id) for pk, launch_id in running.values_list("pk", "launch_id")}
