@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
 from django.db.models.functions import Left
 
 from claude_code.transcript.messages import MASK_MARGIN, readable
-from core import nodes
+from core import nodes, roles
 from sessions_app import listing
-from sessions_app.models import Session
 from usage import reports
 from usage.totals import Totals
 
@@ -24,14 +24,15 @@ class TileFacts:
     answer: str
 
 
-def facts(*, with_branches: bool) -> list[TileFacts]:
-    """Covers the sessions that run and those that stopped last, in a fixed number of queries."""
-    sessions = listing.narrowed(Session.objects.all(), recent=RECENT_SESSIONS)
+def facts(reader: User) -> list[TileFacts]:
+    """Covers the sessions that the reader's console lists, in a fixed number of queries."""
+    sessions = listing.narrowed(listing.listed_sessions(reader), recent=RECENT_SESSIONS)
     rows = sessions.annotate(answer=Left("last_turn__answer", ANSWER_CHARS + MASK_MARGIN)).values_list(
         "pk", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
     )
     folders = {row.pk: row.launch__current_cwd or row.launch__cwd or "" for row in rows}
-    branches = nodes.local().git.branches(sorted(set(folders.values()) - {""})) if with_branches else {}
+    asked = sorted(set(folders.values()) - {""})
+    branches = nodes.local().git.branches(asked) if reader.has_perm(roles.OPERATE) else {}
     spent = reports.totals_of_sessions(list(folders))
     return [
         TileFacts(

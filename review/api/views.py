@@ -156,6 +156,6 @@ class WallView(Guarded):
 
     @extend_schema(responses=serializers.WallSerializer)
     def get(self, request: Request) -> Response:
-        """The branch, cost and answer of each session that runs or is pinned, and of the 50 last stopped."""
-        facts = wall.facts(with_branches=self.user.has_perm(roles.OPERATE))
+        """The branch, cost and answer of each session that `GET /api/sessions?recent=50` lists."""
+        facts = wall.facts(self.user)
         return Response(serializers.WallSerializer({"results": facts, "next": None}).data)

@@ -38,11 +38,11 @@ def test_the_wall_has_each_sessions_branch_and_cost_and_a_viewer_only_the_cost(c
     assert [tile["branch"] for tile in tiles(viewer).values()] == [None, None]
 
 
-def test_more_sessions_take_no_more_queries(project):
+def test_more_sessions_take_no_more_queries(project, admin_user):
     def queries(added):
         Session.objects.bulk_create(Session(project=project, status="running") for _ in range(added))
         with CaptureQueriesContext(connection) as captured:
-            wall.facts(with_branches=True)
+            wall.facts(admin_user)
         return len(captured)
 
     assert queries(1) >= queries(49)

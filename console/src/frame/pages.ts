@@ -5,6 +5,7 @@ import {
   ChartColumn,
   CircleHelp,
   CircleUserRound,
+  Columns2,
   FileStack,
   Folder,
   History,
@@ -24,17 +25,18 @@ import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { canOperate, isAdmin } from "../bootstrap";
 import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
-import { HomePage } from "../home/HomePage";
 import { InboxPage } from "../inbox/InboxPage";
 import { LibraryPage } from "../library/LibraryPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
 import { SearchPage } from "../search/SearchPage";
 import { ArchivedPage } from "../session/ArchivedPage";
+import { SplitPage } from "../split/SplitPage";
 import { TasksPage } from "../tasks/TasksPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
 import { VaultPage } from "../vault/VaultPage";
+import { WallPage } from "../wall/WallPage";
 
 export interface PageEntry {
   path: string;
@@ -46,8 +48,9 @@ export interface PageEntry {
 }
 
 const ALL_PAGES: PageEntry[] = [
-  { path: "/", label: "Overview", icon: LayoutGrid, component: HomePage },
+  { path: "/", label: "Overview", icon: LayoutGrid, component: WallPage },
   { path: "/inbox", label: "Inbox", icon: Inbox, component: InboxPage },
+  { path: "/split", label: "Side by side", icon: Columns2, component: SplitPage },
   { path: "/tasks", label: "Tasks", icon: ListChecks, component: TasksPage },
   {
     path: "/history",

@@ -1,3 +1,4 @@
+import "./home.css";
 import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Link, useLocation } from "wouter-preact";
@@ -78,7 +79,7 @@ function Step({ title, about, state, children }: StepProps) {
   );
 }
 
-export function AgentGrid() {
+function AgentGrid() {
   if (!personas.data.value) return <ErrorNotice error={personas.error.value} />;
   return (
     <div class="agent-grid">
