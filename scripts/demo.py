@@ -11,8 +11,11 @@ import subprocess
 import sys
 import webbrowser
 
+import httpx
+
 from claude_code.program.scripted_model import ScriptedModel, text, tool
 from common import home
+from scripts import demo_agents
 from tests.support.lab import CHECKOUT, Lab
 
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
@@ -23,18 +26,21 @@ ANSWER = (
 SEED = """
 import json, os
 from django.contrib.auth.models import User
-from core import accounts, projects, roles
+from core import accounts, projects, roles, tokens
 from core.models import Project
 demo = json.loads(os.environ["DEMO"])
-roles.set_role(actor="demo", user=User.objects.create_user("demo", password=demo["password"]), role="admin")
+user = User.objects.create_user("demo", password=demo["password"])
+roles.set_role(actor="demo", user=user, role="admin")
 accounts.save(actor="demo", account=accounts.default(), env=demo["env"])
 projects.save(actor="demo", project=Project(name="Demo project", path=demo["project"]))
+print(tokens.issue(actor="demo", user=user, name="starts the demo's agents")[1])
 """
 
 
 def furnish(lab: Lab) -> None:
     lab.write("project/README.md", "# Demo project\n\nA scratch repository for trying Commander.\n")
     lab.write("home/.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
+    demo_agents.furnish(lab)
     if git := shutil.which("git"):
         for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start the project"]):
             subprocess.run([git, *words], cwd=lab.project, env=lab.env, check=True)
@@ -43,6 +49,13 @@ def furnish(lab: Lab) -> None:
         [tool("Write", file_path="NOTES.md", content="# Notes\n\nWritten in the demo.\n")],
         [text("That was the scripted tour. Close this tab and come back: I will still be here.")],
     ]
+
+
+def start_agents(url: str, token: str) -> None:
+    print("Starting the demo's agents…", flush=True)
+    headers = {"Authorization": f"Bearer {token}"}
+    with httpx.Client(base_url=f"{url}/api", headers=headers, timeout=120, trust_env=False) as api:
+        demo_agents.launch(api)
 
 
 def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
@@ -55,7 +68,8 @@ def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
     }
     password = secrets.token_urlsafe(9)
     demo = json.dumps({"password": password, "env": lab.account_env, "project": str(lab.project)})
-    subprocess.run([*program, "shell", "--no-imports", "-c", SEED], env=env | {"DEMO": demo}, check=True)
+    seed = [*program, "shell", "--no-imports", "-c", SEED]
+    token = subprocess.check_output(seed, env=env | {"DEMO": demo}, text=True).split()[-1]
     command = [*program, "serve", "--port", str(port)]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
@@ -63,6 +77,7 @@ def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
             for line in server.stdout:
                 if "is serving" in line:
                     url = json.loads((lab.root / "commander/server.json").read_text())["url"]
+                    start_agents(url, token)
                     print(f"{BANNER}\nOpen {url}/ and log in as demo, password {password}")
                     print("Ctrl+C ends the demo and deletes everything in it.", flush=True)
                     if open_browser:

@@ -38,6 +38,11 @@ def hold(event: threading.Event) -> Json:
     return {"type": "hold", "event": event}
 
 
+def pause(seconds: float) -> Json:
+    """A step of a script that stalls the response for a while, as a model that thinks does."""
+    return {"type": "hold", "event": threading.Event(), "seconds": seconds}
+
+
 def error(status: int, kind: str) -> Json:
     return {"type": "error", "status": status, "kind": kind}
 
@@ -227,7 +232,7 @@ class Handler(BaseHTTPRequestHandler):
         indexes = itertools.count()
         for block in blocks:
             if block["type"] == "hold":
-                block["event"].wait(120)
+                block["event"].wait(block.get("seconds", 120))
             else:
                 self.stream_block(next(indexes), block)
         self.send_event(
