@@ -34,7 +34,7 @@ def has_news() -> Q:
 def is_unread_for(user: User) -> Q:
     """The condition for a user's unread sessions. From before they joined, only running ones count."""
     marks = ReadMark.objects.filter(user=user, session=OuterRef("pk"), read_until__gte=OuterRef("last_turn"))
-    return has_news() & ~Exists(marks) & (RUNS | Q(last_turn__news_at__gte=user.date_joined))
+    return has_news() & ~Q(Exists(marks)) & (RUNS | Q(last_turn__news_at__gte=user.date_joined))
 
 
 @transaction.atomic
