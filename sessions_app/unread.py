@@ -27,7 +27,7 @@ def has_news() -> Q:
         | (is_typed & ~Q(kind=QueuedPrompt.Kind.COMMAND)),
         session=OuterRef("pk"),
     )
-    is_busy = Q(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING]) | Exists(following)
+    is_busy = Q(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING]) | Q(Exists(following))
     return Q(last_turn__news_at__isnull=False, archived=False) & ~(RUNS & is_busy)
 
 
