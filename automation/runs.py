@@ -17,7 +17,7 @@ from claude_code.transcript.messages import readable
 from common.errors import NotFound, Refusal
 from core import audit, changes, nodes, projects
 from core.models import Project
-from inbox import held_requests, request_cards
+from inbox import held_requests, request_cards, rules
 from review import removal
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
@@ -88,11 +88,13 @@ def adopt(run: Run, session: Session) -> None:
 
 
 def on_request(call: HookCall) -> approvals.Output | None:
-    """Denies an unattended run's permission request, and holds any other for a person."""
+    """Denies an unattended run's request unless a rule allows it, and holds any other for a person."""
     runs = Run.objects.filter(session=call.session, unattended=True, finished_at=None)
     if not runs.exists():
         return held_requests.on_request(call)
     request = approvals.Request.parse(call.payload)
+    if allowed := rules.answer(call.session, request):
+        return allowed
     denial = {"tool": request.tool[:200], "summary": readable(request_cards.summary(request), 300)}
     with transaction.atomic():
         for run in runs.select_for_update():

@@ -60,7 +60,7 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Project
-from inbox import cards, held_requests, turn_cards
+from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
 from mcp import entitlements, relay, servers, tokens
@@ -129,7 +129,7 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [telemetry.part, managed_settings.part, sandboxing.part]
+    parts.finishers = [rules.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -141,6 +141,7 @@ def _hooks() -> None:
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [runs.on_request],
+        approvals.EARLY_EVENT: [rules.on_tool_use],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
         pausing.EVENT: [pauses.on_checkpoint],
         "Vault": [vault_access.answer],
@@ -162,6 +163,7 @@ def _inbox() -> None:
         cards.Kind(account_cards.LIMIT, account_cards.answer_limit, account_cards.check_limit),
         cards.Kind(account_cards.LOGIN, account_cards.answer_login),
         cards.Kind(turn_cards.KIND, turn_cards.act, turn_cards.check),
+        cards.Kind(trust_cards.KIND, trust_cards.act, trust_cards.check),
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}

@@ -84,6 +84,7 @@ def show(
     outlives_launch: bool = False,
     details: Mapping[str, Any] | None = None,
     group: str = "",
+    rule: str = "",
     notify: bool = True,
 ) -> Card:
     """Does nothing while a card of this kind and key is pending.
@@ -105,6 +106,7 @@ def show(
                 launch_id=session.launch_id if session and not outlives_launch else None,
                 hold=hold,
                 group=group,
+                rule=rule,
                 details=dict(details or {}),
                 is_notified=not notify,
             )

@@ -21,6 +21,8 @@ DECLARATIONS: list[Declaration] = [
         Q(state=Card.State.PENDING),
     ),
     Dependants("inbox.Channel.user", Consequence.DELETED, "Notification channels"),
+    Dependants("inbox.Rule.project", Consequence.DELETED, "Rules"),
+    Unlisted(["inbox.RuleTally.project"], because="it only counts answers"),
     Unlisted(["inbox.Card.launch"], because="it is listed with its session"),
     Unlisted(
         ["inbox.Notification.card", "inbox.Notification.turn", "inbox.Notification.channel"],

@@ -1,7 +1,7 @@
 """Holds the CLI's PermissionRequest hook until its card is answered, here or in the terminal.
 
-Only a stored answer ever allows anything. After a restart the hook asks again with the same id, and
-finds its card.
+Only a stored answer or a project's rule ever allows anything. After a restart the hook asks again with the
+same id, and finds its card.
 """
 
 import contextlib
@@ -18,10 +18,10 @@ from claude_code.launching.launch import LaunchPart
 from claude_code.transcript.messages import text_at
 from common.errors import Refusal, Unavailable
 from core import audit, nodes
-from inbox import cards, request_cards
+from inbox import cards, request_cards, rule_offers, rules
 from inbox.cards import Answer
 from inbox.models import Card
-from inbox.request_cards import ALLOW, ALLOW_SESSION, DENY, TERMINAL
+from inbox.request_cards import ALLOW, ALLOW_PROJECT, ALLOW_SESSION, DENY, TERMINAL
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from sessions_app.monitoring import observations
@@ -81,10 +81,13 @@ class HeldRequest:
             cards.close(card)
         elif cards.close(card, by=typist or UNKNOWN_TYPIST, answer=Answer(TERMINAL)):
             cards.record_answer(typist or UNKNOWN_TYPIST, card, Answer(TERMINAL))
+            if self.call.is_cancelled():  # a "Yes" leaves the hook running
+                rule_offers.count(card, is_allowed=False)
 
     def show(self) -> Card:
         request, session = self.request, self.call.session
-        details = request_cards.details(request)
+        offered_rule = rules.able_to_answer(session, request)
+        details = request_cards.details(request) | {"rule": offered_rule}
         return cards.show(
             kind=request.kind,
             key=self.key,
@@ -94,14 +97,15 @@ class HeldRequest:
             summary=request_cards.summary(request),
             details=details,
             group=request_cards.group(request, session, details),
-            actions=request_cards.actions(request),
+            actions=request_cards.actions(request, offered_rule),
+            rule=request_cards.rule(request),
         )
 
     def output(self, given: Answer) -> Output | None:
         """Without one, the CLI shows its own dialog."""
         if given.decision == DENY:
             return approvals.denied(given.message)
-        if given.decision not in (ALLOW, ALLOW_SESSION):
+        if given.decision not in (ALLOW, ALLOW_SESSION, ALLOW_PROJECT):
             return None
         answers = {
             question: given.answers[shown]
@@ -117,7 +121,12 @@ def on_request(call: HookCall) -> Output | None:
         card = Card.objects.filter(key=held.key).exclude(state=Card.State.WITHDRAWN).last()
         if card is None and held.is_over():
             return None
+        if card is None and (allowed := rules.answer(call.session, held.request)):
+            return allowed
         card = card or held.show()
+        if rules.exists_for(card):  # it was made while the card was being drawn up
+            rules.answer_card(card)
+            card = Card.objects.filter(pk=card.pk).first()
         while card and card.state == Card.State.PENDING:
             connection.close()  # a wait can last days, and a database has few connections
             held.await_change(card)
@@ -167,6 +176,10 @@ def check(card: Card, given: Answer) -> Answer:
 
 
 def act(actor: audit.Actor, card: Card, given: Answer) -> None:
+    if given.decision == ALLOW_PROJECT and card.session:
+        rules.make(actor=actor, project_id=card.session.project_id, text=card.rule)
+    elif given.decision != TERMINAL:
+        rule_offers.count(card, is_allowed=given.decision != DENY)
     if held := _held.get(card.key):
         transaction.on_commit(held.note_card_change)
 

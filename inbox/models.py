@@ -2,11 +2,12 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from core.models import SealedField
+from core.models import Project, SealedField
 from sessions_app.models import Launch, Session, Turn
 
 INBOX_TOPIC = "inbox"
 CHANNELS_TOPIC = "channels"
+RULES_TOPIC = "rules"
 
 
 class Card(models.Model):
@@ -34,6 +35,7 @@ class Card(models.Model):
     summary = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict, blank=True)
     actions = models.JSONField(default=list, blank=True)
+    rule = models.TextField(blank=True, help_text="The rule that names its request, if one does.")
     created_at = models.DateTimeField(auto_now_add=True)
     is_notified = models.BooleanField(default=False)
 
@@ -53,6 +55,44 @@ class Card(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Rule(models.Model):
+    """A request that is always allowed in one project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    rule = models.TextField(help_text="In Claude Code's notation.")
+    digest = models.CharField(max_length=64, help_text="Of the rule, which may be too long for an index.")
+    author = models.CharField(max_length=150)
+    created_at = models.DateTimeField(auto_now_add=True)
+    uses = models.PositiveIntegerField(default=0, help_text="How many requests it has allowed.")
+    last_used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "project_rules"
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_rule_a_request")]
+
+    def __str__(self) -> str:
+        return self.rule
+
+
+class RuleTally(models.Model):
+    """How people have answered one request in one project. It outlives the cards, without their words."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, help_text="Of the rule that would allow the request.")
+    times_allowed = models.PositiveIntegerField(default=0)
+    is_ruled_out = models.BooleanField(
+        default=False, help_text="The request was denied, its offer dismissed or its rule revoked."
+    )
+
+    class Meta:
+        db_table = "rule_tallies"
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_tally_a_request")]
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Channel(models.Model):

@@ -9,7 +9,7 @@ from django.utils import timezone
 from claude_code.hooks import approvals
 from claude_code.terminal import screen
 from core import changes
-from inbox import cards, held_requests, request_cards, turn_cards
+from inbox import cards, held_requests, request_cards, trust_cards, turn_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
 from node.observing.data import STALLED_START
@@ -20,6 +20,7 @@ DIALOG = "dialog"
 DIALOG_AFTER_S = 1.0  # a session goes on waiting for a moment after an answer
 REQUEST_ARRIVES_WITHIN_S = 4.0  # the CLI shows its own dialog while the request's hook starts
 SOON_S = 0.25
+AT_START_UP_S = 1.0  # what a dialog would trust can change while its session does not
 CALM_S = 30.0
 KEEP_CLOSED = timedelta(days=7)
 TITLES = {
@@ -54,12 +55,18 @@ class InboxReconciler(changes.Reactor):
         failed = {str(row.paused_after_id): row for row in turn_cards.paused_sessions()}
         held_requests.wake_all_but({card.key for card in shown})
         explained = {*self._explained_elsewhere(), *(card.session_id for card in shown if card.hold)}
-        in_dialog = {
-            f"{launch_id}:{session.waiting_for}"[:200]: session
-            for launch_id, session in sessions.items()
+        waiting = [
+            session
+            for session in sessions.values()
             if session.activity == Session.Activity.WAITING and session.pk not in explained
+        ]
+        asking_trust = {key: session for session in waiting if (key := trust_cards.key_of(session.launch_id))}
+        in_dialog = {
+            f"{session.launch_id}:{session.waiting_for}"[:200]: session
+            for session in waiting
+            if session not in asking_trust.values()
         }
-        lacking_cards = {DIALOG: in_dialog, turn_cards.KIND: failed}
+        lacking_cards = {DIALOG: in_dialog, trust_cards.KIND: asking_trust, turn_cards.KIND: failed}
         before, self._odd_since = self._odd_since, {}
         for card in shown:
             has_no_cause = card.kind in lacking_cards and lacking_cards[card.kind].pop(card.key, None) is None
@@ -70,8 +77,14 @@ class InboxReconciler(changes.Reactor):
             turn_cards.show(session)
         for key, session in in_dialog.items():
             self._show_dialog(key, session, before)
+        for key, session in asking_trust.items():
+            if self._has_lasted(key, DIALOG_AFTER_S, before) and not trust_cards.is_being_answered(key):
+                trust_cards.show(session)
         self._prune()
-        return SOON_S if self._odd_since else CALM_S
+        if self._odd_since:
+            return SOON_S
+        is_starting = any(session.waiting_for in screen.STARTUP_DIALOGS.values() for session in waiting)
+        return AT_START_UP_S if is_starting else CALM_S
 
     def _is_abandoned(self, card: Card, before: dict[str, float]) -> bool:
         """Whether the card's hook ended while the server was down."""

@@ -8,6 +8,7 @@ from typing import Any
 from claude_code.hooks import approvals
 from claude_code.hooks.approvals import Request, objects_at
 from claude_code.transcript import tool_calls
+from claude_code.transcript.masking import mask_all
 from claude_code.transcript.messages import Message, MessageKind, text_at
 from core import nodes
 from inbox import cards
@@ -15,7 +16,9 @@ from inbox.cards import Action
 from sessions_app.models import Session
 
 ALLOW, ALLOW_SESSION, DENY, TERMINAL = "allow", "allow_session", "deny", "terminal"
+ALLOW_PROJECT = "allow_project"
 MAX_SHOWN_CHARS = 100_000
+MAX_RULE_CHARS = 2000
 # Characters that could hide or reorder part of a command, or that a database refuses.
 UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff]")
 TITLES = {
@@ -51,11 +54,18 @@ def summary(request: Request) -> str:
     )
 
 
-def actions(request: Request) -> list[Action]:
+def rule(request: Request) -> str:
+    """The request's rule, if it is fit to keep and to list: short, all visible, and free of secrets."""
+    text = request.rule
+    return text if len(text) <= MAX_RULE_CHARS and visible(text) == text == mask_all(text) else ""
+
+
+def actions(request: Request, offered_rule: str = "") -> list[Action]:
     allow, allow_session, deny = LABELS[request.kind]
     return [
         Action(ALLOW, allow, "primary"),
         *([Action(ALLOW_SESSION, allow_session)] if request.grants else []),
+        *([Action(ALLOW_PROJECT, "Always, in this project")] if offered_rule else []),
         Action(DENY, deny, "danger", asks="Tell the agent what to do instead (optional)"),
         Action(TERMINAL, "Answer in the terminal"),
     ]

@@ -10,6 +10,7 @@ USUAL_FOLDER = ".claude"  # in the user's home
 STATE_FILE = ".claude.json"
 CREDENTIALS_FILE = ".credentials.json"
 PROJECT_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
+MCP_FILE = ".mcp.json"  # in a project
 HOOK_BLOCKERS = ("allowManagedHooksOnly", "disableAllHooks")
 
 
@@ -103,3 +104,10 @@ class Config:
     def default_permission_mode(self) -> str:
         mode = section(self.settings, "permissions").get("defaultMode")
         return str(mode) if mode in PERMISSION_MODES else "manual"
+
+    @property
+    def may_ask_about_commands(self) -> bool:
+        """Whether any of these settings has an `ask` rule for commands, or could not be read."""
+        layers = (self.settings, *self.project_settings.values(), self.managed.settings)
+        asked = [section(settings, "permissions").get("ask") for settings in layers]
+        return bool(self.problems or self.managed.problems) or "Bash" in str(asked)

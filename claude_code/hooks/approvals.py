@@ -1,5 +1,6 @@
 """The PermissionRequest hook: what the CLI asks, the answers that it takes, and when it stops asking."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,10 @@ KINDS = {"AskUserQuestion": QUESTION, "ExitPlanMode": PLAN}
 # The status file's own words for each, so that a session's reason does not depend on who asked.
 REASONS = {PERMISSION: "permission prompt", QUESTION: "input needed", PLAN: "permission prompt"}
 ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits"}
+# In this mode the CLI denies what it would ask about, and sends no request. Only an earlier hook can allow.
+NEVER_ASKS, EARLY_EVENT = "dontAsk", "PreToolUse"
+ALLOWED_EARLY = {"hookSpecificOutput": {"hookEventName": EARLY_EVENT, "permissionDecision": "allow"}}
+JOINS_COMMANDS = re.compile(r"[;&|\n`(){}]")  # in quotes too, where they join nothing
 
 Output = dict[str, Any]
 
@@ -91,6 +96,38 @@ class Request:
             {"type": "addRules", "behavior": "allow", "rules": [{"toolName": "Bash", "ruleContent": command}]}
         ]
 
+    @property
+    def rule(self) -> str:
+        """The narrowest rule that names this request, in the CLI's notation. Empty if there is none.
+
+        A command's rule is the whole command: the CLI suggests `npm test *` for `npm test`. For any other
+        tool it is the CLI's own suggestion, such as a domain.
+        """
+        if self.kind != PERMISSION:
+            return ""
+        if self.tool == "Bash":
+            command = text_at(self.inputs, "command")
+            is_plain = command and "*" not in command and not self.inputs.get("dangerouslyDisableSandbox")
+            return f"Bash({command})" if is_plain else ""
+        suggested = [
+            rule
+            for grant in self._narrowest_suggestions()
+            for rule in objects_at(grant, "rules")
+            if rule.get("toolName") == self.tool
+            and (self.tool == "Read" or "*" not in text_at(rule, "ruleContent"))
+        ]
+        return _spelled(suggested[0]) if len(suggested) == 1 else ""
+
+    @property
+    def yields_to_a_rule(self) -> bool:
+        """Whether a rule may answer this. The CLI suggests nothing where an `ask` rule or a hook insists."""
+        return bool(self.rule and self.suggestions) and self.permission_mode != "plan"
+
+    @property
+    def may_hide_an_ask_rule(self) -> bool:
+        """Where an `ask` rule matches one of several joined commands, the CLI still suggests the others."""
+        return self.tool == "Bash" and bool(JOINS_COMMANDS.search(text_at(self.inputs, "command")))
+
     def allowed(self, *, for_session: bool = False, answers: Mapping[str, str] | None = None) -> Output:
         decision: dict[str, Any] = {"behavior": "allow"}
         if self.kind == QUESTION:
@@ -115,8 +152,12 @@ def describe_grant(grant: dict[str, Any]) -> str:
         return "file edits and common file commands"
     if grant["type"] == "addDirectories":
         return "access to " + ", ".join(map(str, grant.get("directories") or []))
-    rules = [(text_at(one, "toolName"), text_at(one, "ruleContent")) for one in objects_at(grant, "rules")]
-    return ", ".join(f"{tool}({content})" if content else tool for tool, content in rules)
+    return ", ".join(map(_spelled, objects_at(grant, "rules")))
+
+
+def _spelled(rule: dict[str, Any]) -> str:
+    tool, content = text_at(rule, "toolName"), text_at(rule, "ruleContent")
+    return f"{tool}({content})" if content else tool
 
 
 class ResultFinder:

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from claude_code.transcript.masking import mask_all
 from core import roles
 from core.api.conventions import id_filter
-from inbox.models import Card, Channel
+from inbox.models import Card, Channel, Rule
 
 MAX_MESSAGE_CHARS = 20_000
 
@@ -42,6 +42,7 @@ class DetailsSerializer(serializers.Serializer[Any]):
     inputs = serializers.CharField(default="", help_text="The tool's other inputs, one a line.")
     plan = serializers.CharField(default="", help_text="Markdown.")
     screen = serializers.CharField(default="", help_text="The end of the terminal when the card appeared.")
+    rule = serializers.CharField(default="", help_text="The rule that allow_project makes.")
     questions = QuestionSerializer(many=True, default=list)
     grants = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="What allow_session also allows."
@@ -49,7 +50,9 @@ class DetailsSerializer(serializers.Serializer[Any]):
 
 
 class CardSerializer(serializers.ModelSerializer[Card]):
-    kind = serializers.CharField(help_text="permission, question, plan, dialog, failed_turn or another.")
+    kind = serializers.CharField(
+        help_text="permission, question, plan, trust, dialog, failed_turn or another."
+    )
     session_id = serializers.IntegerField(allow_null=True)
     holds = serializers.SerializerMethodField(help_text="Whether its agent waits for the answer.")
     group = serializers.CharField(
@@ -92,7 +95,8 @@ class CardQuery(serializers.Serializer[Any]):
 
 class CardAnswerSerializer(serializers.Serializer[Any]):
     decision = serializers.CharField(
-        max_length=64, help_text="allow, allow_session, deny, terminal, or another of the card's actions."
+        max_length=64,
+        help_text="allow, allow_session, allow_project, deny, terminal, or another of the card's actions.",
     )
     message = serializers.CharField(
         default="",
@@ -120,6 +124,22 @@ class CardOutcomeSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     decision = serializers.CharField(source="answer.decision")
     answered_by = serializers.CharField()
+
+
+class RuleSerializer(serializers.ModelSerializer[Rule]):
+    project_id = serializers.IntegerField()
+
+    class Meta:
+        model = Rule
+        fields = ["id", "project_id", "rule", "author", "created_at", "uses", "last_used_at"]
+        read_only_fields = fields
+
+
+class RuleOfferSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    project_id = serializers.IntegerField()
+    rule = serializers.CharField()
+    times_allowed = serializers.IntegerField()
 
 
 class ChannelSerializer(serializers.ModelSerializer[Channel]):

@@ -1,5 +1,7 @@
 """What `Node.observing` takes and gives."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -35,6 +37,7 @@ class Target:
     unanswered_prompt: str = field(default="", repr=False)  # Commander's, which may be back in the input box
     was_ready: bool = False
     was_working: bool = False
+    cwd: str = ""  # where it started
 
 
 class InputBox(StrEnum):
@@ -50,6 +53,18 @@ class InputBox(StrEnum):
 
 
 @dataclass(frozen=True)
+class TrustQuestion:
+    """What a starting CLI asks to trust: a folder, or else servers of a `.mcp.json`."""
+
+    folder: str
+    contents: dict[str, str] = field(repr=False)  # JSON, by the folder's file or by server
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.folder, self.contents]).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
 class Observation:
     """What a launch is doing. A field that is blank is not known yet, or could not be seen."""
 
@@ -58,6 +73,7 @@ class Observation:
     activity: Activity = Activity.STARTING
     waiting_for: str = ""
     dialog: str = ""  # the end of the screen, while it is waiting
+    trust: TrustQuestion | None = None
     input_box: InputBox = InputBox.ABSENT
     is_at_rest: bool = False  # it is ready and idle, and its transcript has caught up
     is_retrying_at_limit: bool = False

@@ -1,16 +1,21 @@
 """Types into an agent's terminal. Each function acts on a look that its caller has just taken."""
 
+import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from claude_code.terminal import paste
+from claude_code.terminal import paste, trust_dialogs
 from node.accounts import config_files
 from node.holder.client import Holder
+from node.launches.data import Presence
 from node.observing.data import InputBox, Typed, Typing
 from node.observing.observer import Observer
 
 PERSON_QUIET_S = 0.75  # a key that a person just pressed may not be on the screen yet
+DIALOG_LOOK_S = 0.15
+DIALOG_KEY_S = 1.5  # for an arrow to show. A dialog ignores keys for a moment after it opens.
+DIALOG_PATIENCE_S = 15.0
 CLEARING_KEYS = {InputBox.RETURNED_PROMPT: paste.CLEAR_DRAFT, InputBox.LIMIT_MENU: paste.ESCAPE}
 
 
@@ -57,3 +62,28 @@ def clear_the_way(observer: Observer, terminal: Holder, key: str) -> None:
         # Each time that the menu opens, the status changes.
         once = f"{key}:{seen.input_box}:{observer.status.changed_at}"
         terminal.type_once(once, CLEARING_KEYS[seen.input_box], quiet_s=PERSON_QUIET_S)
+
+
+def answer_trust(observer: Observer, terminal: Holder, digest: str, accepts: bool) -> bool:
+    """Answers the trust dialog with this digest, looking again before each key. True once it has closed.
+
+    The last key is pressed only once, since a second one would answer whichever dialog comes next.
+    """
+    deadline = time.monotonic() + DIALOG_PATIENCE_S
+    before = moved_from = None
+    moved_at, is_answered = 0.0, False
+    while (now := time.monotonic()) < deadline:
+        seen, dialog = observer.latest, observer.trust_dialog
+        if seen.presence != Presence.ALIVE or not (dialog and seen.trust and seen.trust.digest == digest):
+            return is_answered
+        is_awaited = dialog == moved_from and now - moved_at < DIALOG_KEY_S
+        # The cursor must have stood still, since a new dialog puts it back once.
+        if dialog == before and not is_awaited and not is_answered:
+            key = dialog.towards_yes if accepts else trust_dialogs.ESCAPE
+            if terminal.type_once(f"trust:{uuid.uuid4()}", key, quiet_s=PERSON_QUIET_S) != "busy":
+                is_answered = key in (trust_dialogs.ENTER, trust_dialogs.ESCAPE)
+                moved_from, moved_at = dialog, now
+        before = dialog
+        time.sleep(DIALOG_LOOK_S)
+        observer.look()
+    return False

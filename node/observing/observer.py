@@ -8,14 +8,14 @@ from pathlib import Path
 from claude_code.config_folder import status as status_file
 from claude_code.config_folder.status import Activity, Status
 from claude_code.hooks import hook_proof
-from claude_code.terminal import screen
 from claude_code.transcript.turns import TranscriptTurn
+from claude_code.terminal import screen, trust_dialogs
 from node.accounts import daemon, status_files
 from node.holder import client as holder
 from node.launches import presence
 from node.launches.data import Presence
 from node.launches.places import Places
-from node.observing import turn_ends
+from node.observing import trust, turn_ends
 from node.observing.data import InputBox, Observation, Target
 from node.observing.input_box import DraftTracker
 from node.observing.login_check import LoginCheck
@@ -41,6 +41,7 @@ class Observer:
         self.screen_text: str | None = None
         self.watched_until = 0.0  # by the steady clock. A shell's screen is read only until then.
         self.draft: str | None = None
+        self.trust_dialog: trust_dialogs.TrustDialog | None = None
         self.status: Status | None = None
         self.drafts = DraftTracker(target.unanswered_prompt)
         self.is_settling = False  # the next look may find more, though nothing happens
@@ -100,9 +101,12 @@ class Observer:
         self.screen_version, self.draft = shown.version, screen.draft(shown.text, shown.bright)
         self.screen_text = shown.text
         hindrance = None if self._startup.is_ready else self._hindrance(status, shown.text, now)
+        # Only before the CLI has a status, when nothing on the screen can be an agent's own words.
+        self.trust_dialog = trust_dialogs.read(shown.text) if hindrance and not status else None
         seen = replace(
             self.latest,
             presence=Presence.ALIVE,
+            trust=trust.question_of(self.trust_dialog, self.target.cwd) if self.trust_dialog else None,
             is_at_rest=False,
             hooks_failed=self._startup.hooks_failed,
             permission_mode=screen.permission_mode(shown.text) or self.latest.permission_mode,

@@ -111,6 +111,13 @@ class Observing:
         with self._at_terminal(launch_id) as (observer, terminal):
             keystrokes.clear_the_way(observer, terminal, key)
 
+    def answer_trust(self, launch_id: str, digest: str, accepts: bool) -> bool:
+        """Answers a trust dialog, only while it asks the question with this digest. False if it did not."""
+        with self._at_terminal(launch_id) as (observer, terminal):
+            was_answered = keystrokes.answer_trust(observer, terminal, digest, accepts)
+            self._publish(observer.latest)
+            return was_answered
+
     def is_answered(self, target: Target, call_id: str, payload: Mapping[str, Any], asked_at: float) -> bool:
         """Whether a held permission request was answered in the terminal. `forget_request` follows."""
         return self._requests.setdefault(call_id, RequestWatch(target, payload, asked_at)).is_answered()

@@ -32,7 +32,7 @@ WITH_WORDS = (
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
-    Place(erasers.cards, {"inbox_cards": "key hold title summary details actions answer"}),
+    Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
     Place(erasers.branch_names, {"worktrees": "branch"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
@@ -107,12 +107,13 @@ COLUMNS_WITHOUT_WORDS = {
     "worktrees": "name parent subfolder base_commit base_branch last_commit set_up_stamps",
 }
 
-# No row of these belongs to a conversation. A saved prompt is its author's, whatever it was copied from.
+# No row of these belongs to a conversation. A saved prompt or a rule is its author's, wherever it came from.
 UNRELATED_TABLES = (
     *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "invites", "knox_*"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("notification_channels", "projects", "prompt_text", "prompts", "settings"),
+    *("project_rules", "rule_tallies"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 

@@ -36,6 +36,7 @@ def target_of(session: Session) -> Target:
         unanswered_prompt=_unanswered_prompt(session),
         was_ready=session.activity in (Session.Activity.IDLE, Session.Activity.WORKING) or turns.exists(),
         was_working=session.activity == Session.Activity.WORKING,
+        cwd=launch.cwd,
     )
 
 

@@ -39,6 +39,15 @@ def test_a_grant_stays_in_the_session_and_is_no_wider_than_the_request():
     ]
 
 
+def test_a_rule_is_the_whole_command_and_fit_to_list():
+    assert request_cards.rule(request("Bash", RULE, command="npm test")) == "Bash(npm test)"
+    unfit = ("", "rm *", "npm test:*", "a\u202eb", "a" * 2000, "curl https://me:secret@example.com")
+    assert [request_cards.rule(request("Bash", RULE, command=command)) for command in unfit] == [""] * 6
+    assert request_cards.rule(request("Bash", RULE, command="a", dangerouslyDisableSandbox=True)) == ""
+    assert request_cards.rule(request("Monitor", RULE, command="npm test")) == ""
+    assert request_cards.rule(request("Write", ALL_EDITS, file_path="a")) == ""
+
+
 def test_any_shape_of_request_makes_a_card():
     chance = random.Random(5)
     values = [None, 1, "", "text", [], [None], [{}], {"a": 1}, [{"options": 3, "question": []}], "/", "a\0"]

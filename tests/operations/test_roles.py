@@ -32,6 +32,7 @@ LEAST_ROLE = {
         GET /api/models /api/cc/agents /api/cc/config/persona/* /api/projects/*/sessions /api/approvals
         GET /api/sessions /api/sessions/* /api/sessions/*/screen /api/sessions/*/prompts /api/sessions/*/usage
         GET /api/sessions/*/turns
+        GET /api/rules /api/projects/*/rules
         POST /api/sessions/*/read
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
         GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/* /api/wall
@@ -49,6 +50,9 @@ LEAST_ROLE = {
         POST /api/sessions/*/prompts/pause /api/sessions/*/prompts/resume
         POST DELETE /api/sessions/*/prompts/*/hold
         POST DELETE /api/sessions/restore
+        GET /api/rule-offers
+        POST DELETE /api/rule-offers/*
+        DELETE /api/projects/*/rules/*
         PATCH /api/sessions/*/archive
         GET /api/sessions/*/commands /api/claude-sessions/*/boot-prompts /api/launch-choices
         POST DELETE /api/projects/*/launch-choices

@@ -18,6 +18,7 @@ import {
   type LucideIcon,
   Search,
   Settings,
+  ShieldCheck,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
@@ -28,6 +29,7 @@ import { HistoryPage } from "../history/HistoryPage";
 import { InboxPage } from "../inbox/InboxPage";
 import { LibraryPage } from "../library/LibraryPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
+import { RulesPage } from "../rules/RulesPage";
 import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
 import { SearchPage } from "../search/SearchPage";
 import { ArchivedPage } from "../session/ArchivedPage";
@@ -84,6 +86,7 @@ const ALL_PAGES: PageEntry[] = [
   { path: "/search", label: "Search", icon: Search, component: SearchPage, hidden: !canOperate },
   { path: "/usage", label: "Usage", icon: ChartColumn, component: UsagePage, hidden: !canOperate },
   { path: "/projects", label: "Projects", icon: Folder, component: ProjectsPage },
+  { path: "/rules", label: "Rules", icon: ShieldCheck, component: RulesPage },
   {
     path: "/accounts",
     label: "Accounts",

@@ -4,6 +4,7 @@ import type { Card } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { Diff } from "../conversation/Diff";
 import { Markdown } from "../conversation/Markdown";
+import { ruleOffers, sessionById } from "../state/collections";
 import type { Group } from "./groups";
 
 /** What is being asked for, in full. */
@@ -58,16 +59,31 @@ export function CardBody({ cards }: { cards: Group }) {
   );
 }
 
-/** What "Allow for this session" covers, unless that is just the command. */
+/** What the lasting answers cover, where that is more than the command. */
 function Grants({ card }: { card: Card }) {
-  const { grants, command } = card.details;
-  const covered = grants.join("; ");
   if (!canOperate || card.kind !== "permission") return null;
-  if (!covered || covered === `Bash(${command})`) return null;
+  const { grants, rule, command } = card.details;
+  const [forSession, always] = [grants.join("; "), rule].map((covered) =>
+    covered === `Bash(${command})` ? "" : covered,
+  );
+  const projectId = sessionById(card.session_id)?.project_id;
+  const offer = ruleOffers.data.value?.find(
+    (one) => one.project_id === projectId && one.rule === rule,
+  );
   return (
-    <p class="card-note">
-      For this session: <code>{covered}</code>
-    </p>
+    <>
+      {forSession && (
+        <p class="card-note">
+          For this session{always === forSession && ", or always"}: <code>{forSession}</code>
+        </p>
+      )}
+      {always && always !== forSession && (
+        <p class="card-note">
+          Always: <code>{always}</code>
+        </p>
+      )}
+      {offer && <p class="card-note offer">Allowed {offer.times_allowed} times, never denied</p>}
+    </>
   );
 }
 

@@ -81,8 +81,11 @@ export function CardForm({ cards, place, children }: CardFormProps) {
   const offered = card.actions.filter(({ id, link }) =>
     link ? isSingle : canOperate && (isSingle || id !== "terminal"),
   );
-  const labelOf = ({ id, label }: CardAction) =>
-    !isSingle && (id === "allow" || id === "deny") ? `${label} all ${cards.length}` : label;
+  function labelOf({ id, label }: CardAction): string {
+    if (isSingle || id === "allow_project") return label;
+    return id === "allow_session" ? "Allow for these sessions" : `${label} all ${cards.length}`;
+  }
+
   return (
     <form class="card-form" ref={form} onSubmit={submit}>
       <CardBody cards={cards} />
@@ -123,11 +126,12 @@ export function CardForm({ cards, place, children }: CardFormProps) {
                 data-tone={action.tone}
                 data-action={action.id}
                 title={leaves ? action.label : undefined}
+                aria-label={leaves ? action.label : undefined}
                 disabled={submits && !isComplete}
                 aria-disabled={!steady || sending.busy}
                 onClick={submits ? undefined : () => press(action)}
               >
-                <span>{labelOf(action)}</span>
+                {!leaves && labelOf(action)}
               </Button>
             );
           })}

@@ -8,6 +8,7 @@ import { shownSessions } from "../attention/mine";
 import { unreadSessions } from "../attention/unread";
 import { need, shownCards } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
+import { RuleOffers } from "../rules/RuleOffers";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning } from "../session/state";
 import { cards, sessions } from "../state/collections";
@@ -53,6 +54,7 @@ export function InboxPage() {
       )}
       {(shown.length > 0 || !finished) && <CardList shown={shown} linkedId={linkedId} />}
       <FinishedTurns above={shown.length} />
+      <RuleOffers limit={3} place={`${shown.length} ${finished}`} />
       {others.length > 0 && (
         <section>
           <h2>Running</h2>

@@ -7,7 +7,7 @@ import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
 import { CardForm } from "./CardForm";
 
-const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "dialog"];
+const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "trust", "dialog"];
 
 /** A session's cards that its terminal does not show, such as a sub-agent's request. */
 export function unseenCards(sessionId: number, isCovered = false): Card[] {

@@ -2,6 +2,9 @@ import { ApiError, request } from "../api/client";
 import type { Card, Schemas } from "../api/types";
 import { toast } from "../ui/Toasts";
 
+/** The refusals after which a card is gone. */
+const CLOSING = ["ALREADY_ANSWERED", "CHANGED", "NOT_TAKEN"];
+
 /**
  * Gives one answer to each of these cards, and to no other. A card that refuses it does not keep it
  * from the rest.
@@ -13,7 +16,7 @@ export async function answerEach(cards: readonly Card[], body: Schemas["CardAnsw
   for (const outcome of outcomes) {
     if (outcome.status === "fulfilled") continue;
     const error = outcome.reason;
-    if (!(error instanceof ApiError) || error.code !== "ALREADY_ANSWERED") continue;
+    if (!(error instanceof ApiError) || !CLOSING.includes(error.code)) continue;
     // The card is about to go, and would take a notice of its own with it.
     if (cards.length === 1) toast(error.message);
     else if (!agrees(error.details.decision, body.decision)) {
@@ -21,7 +24,7 @@ export async function answerEach(cards: readonly Card[], body: Schemas["CardAnsw
     }
   }
   for (const outcome of outcomes) {
-    if (outcome.status === "rejected" && outcome.reason?.code !== "ALREADY_ANSWERED") {
+    if (outcome.status === "rejected" && !CLOSING.includes(outcome.reason?.code)) {
       throw outcome.reason;
     }
   }

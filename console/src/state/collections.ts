@@ -22,6 +22,7 @@ export function includeSession(id: number): Promise<void> {
 }
 
 export const cards = new Resource(() => list("/approvals"));
+export const ruleOffers = new Resource(() => list("/rule-offers"));
 export const projects = new Resource(() => list("/projects"));
 export const accounts = new Resource(() => list("/accounts"));
 export const outsideAgents = new Resource(() => list("/outside-agents"));
@@ -39,6 +40,7 @@ export function loadCollections(): void {
   if (canOperate) {
     personas.follow(["personas"]);
     accounts.follow(["accounts"]);
+    ruleOffers.follow(["rules", "projects"]);
     outsideAgents.follow(["outside"]);
     cliStatus.follow([]);
   }

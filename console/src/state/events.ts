@@ -13,6 +13,7 @@ export type Topic =
   | "screenshots"
   | "library"
   | "inbox"
+  | "rules"
   | "tasks"
   | "channels"
   | "history"

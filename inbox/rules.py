@@ -1,0 +1,133 @@
+"""A project's rules: requests that are always allowed there.
+
+No agent is given a rule. One that the CLI held would also run in plan mode, and could not be taken back.
+The CLI applies its own rules first, and asks about the rest; a project's rule then answers as a person would.
+"""
+
+import hashlib
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from claude_code.hooks import approvals, hook_settings
+from claude_code.hooks.approvals import Output, Request
+from claude_code.launching.launch import LaunchPart
+from common.errors import NotFound
+from core import audit, changes, nodes
+from inbox import cards, request_cards
+from inbox.models import RULES_TOPIC, Card, Rule, RuleTally
+from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchContext
+from sessions_app.models import Session
+
+ACTOR = "(project rule)"
+
+
+def digest_of(rule: str) -> str:
+    return hashlib.sha256(rule.encode()).hexdigest()
+
+
+@transaction.atomic
+def make(*, actor: audit.Actor, project_id: int, text: str) -> Rule:
+    """Adds a rule, which also answers the requests that wait. One that exists keeps its author."""
+    rule, is_new = Rule.objects.get_or_create(
+        project_id=project_id,
+        digest=digest_of(text),
+        defaults={"rule": text, "author": audit.name_of(actor)},
+    )
+    if is_new:
+        audit.record(actor, "rule.create", rule, project=project_id)
+        changes.announce(RULES_TOPIC)
+    # Afterwards, since two answers that each locked the other's card would deadlock.
+    transaction.on_commit(lambda: _answer_waiting(rule))
+    return rule
+
+
+@transaction.atomic
+def revoke(*, actor: audit.Actor, project_id: int, rule_id: int) -> None:
+    rule = Rule.objects.select_for_update().filter(project=project_id, pk=rule_id).first()
+    if rule is None:
+        raise NotFound("This project has no such rule. It may have been revoked already.")
+    audit.record(actor, "rule.revoke", rule, project=project_id, author=rule.author, uses=rule.uses)
+    RuleTally.objects.update_or_create(
+        project_id=project_id, digest=rule.digest, defaults={"is_ruled_out": True}
+    )
+    rule.delete()
+    changes.announce(RULES_TOPIC)
+
+
+def able_to_answer(session: Session, request: Request) -> str:
+    """The rule that could answer a request, whether or not it exists. Empty if only a person may."""
+    if not request.yields_to_a_rule or _could_beat_an_ask_rule(session, request):
+        return ""
+    return request_cards.rule(request)
+
+
+def answer(session: Session, request: Request) -> Output | None:
+    """Allows a request that one of the project's rules names."""
+    return request.allowed() if _apply(session, able_to_answer(session, request)) else None
+
+
+def answer_card(card: Card) -> None:
+    """Allows a pending card's request, if one of its project's rules names it."""
+    if card.session is None or not is_offered_on(card):
+        return
+    with transaction.atomic():
+        is_first = cards.close(card, by=ACTOR, answer=cards.Answer(request_cards.ALLOW))
+        if not (is_first and _apply(card.session, card.rule)):
+            transaction.set_rollback(True)
+
+
+def is_offered_on(card: Card) -> bool:
+    return any(action["id"] == request_cards.ALLOW_PROJECT for action in card.actions)
+
+
+def exists_for(card: Card) -> bool:
+    project_id = card.session.project_id if card.session else None
+    return Rule.objects.filter(project=project_id, digest=digest_of(card.rule)).exists()
+
+
+def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
+    """The hook through which a launch that never asks follows the rules for commands."""
+    if others.permission_mode != approvals.NEVER_ASKS:
+        return LaunchPart()
+    return hook_settings.hook(approvals.EARLY_EVENT, context.runtime, matcher="Bash")
+
+
+def on_tool_use(call: HookCall) -> Output | None:
+    """Allows a command early. The CLI's own `deny` and `ask` rules still come after this."""
+    request = Request.parse(call.payload)
+    if request.permission_mode != approvals.NEVER_ASKS or _could_beat_an_ask_rule(call.session, request):
+        return None
+    return approvals.ALLOWED_EARLY if _apply(call.session, request_cards.rule(request)) else None
+
+
+def _could_beat_an_ask_rule(session: Session, request: Request) -> bool:
+    if not request.may_hide_an_ask_rule:
+        return False
+    account, read = session.resolved_account, nodes.local().accounts.read_config
+    folders = {session.project.path, session.last_launch.cwd, request.cwd}
+    return account is None or any(read(account.config, folder).may_ask_about_commands for folder in folders)
+
+
+def _answer_waiting(rule: Rule) -> None:
+    for card in cards.pending().filter(session__project=rule.project_id, rule=rule.rule):
+        answer_card(card)
+
+
+def _apply(session: Session, text: str) -> bool:
+    """Records a use of the project's rule with this text. False if there is none, or it does not apply."""
+    # A sub-agent may report a mode of its own while its session plans.
+    if session.last_launch.latest_permission_mode == "plan":
+        return False
+    named = Rule.objects.filter(project=session.project_id, digest=digest_of(text))
+    rule = named.first()
+    if rule is None:
+        return False
+    with transaction.atomic():
+        if not named.update(uses=F("uses") + 1, last_used_at=timezone.now()):  # revoked just now
+            return False
+        audit.record(ACTOR, "rule.apply", rule, session=session.pk, author=rule.author)
+        changes.announce(RULES_TOPIC)
+    return True
