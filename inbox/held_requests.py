@@ -88,6 +88,8 @@ class HeldRequest:
         request, session = self.request, self.call.session
         offered_rule = rules.able_to_answer(session, request)
         details = request_cards.details(request) | {"rule": offered_rule}
+        if request.yields_to_a_rule and not offered_rule:
+            details["why_no_rule"] = rules.obstacle(session, request)
         return cards.show(
             kind=request.kind,
             key=self.key,
@@ -124,7 +126,7 @@ def on_request(call: HookCall) -> Output | None:
         if card is None and (allowed := rules.answer(call.session, held.request)):
             return allowed
         card = card or held.show()
-        if rules.exists_for(card):  # it was made while the card was being drawn up
+        if rules.exists(call.session, card.rule):  # it may have been made while the card was being drawn up
             rules.answer_card(card)
             card = Card.objects.filter(pk=card.pk).first()
         while card and card.state == Card.State.PENDING:

@@ -59,13 +59,28 @@ def revoke(*, actor: audit.Actor, project_id: int, rule_id: int) -> None:
 
 def able_to_answer(session: Session, request: Request) -> str:
     """The rule that could answer a request, whether or not it exists. Empty if only a person may."""
-    if not request.yields_to_a_rule or _could_beat_an_ask_rule(session, request):
+    if not request.yields_to_a_rule or obstacle(session, request):
         return ""
     return request_cards.rule(request)
 
 
+def obstacle(session: Session, request: Request) -> str:
+    """What in the user's own settings a rule would overrule, as a sentence. Empty if nothing."""
+    account, read = session.resolved_account, nodes.local().accounts.read_config
+    if account is None:
+        return "No rule applies, since this session has no account."
+    configs = [read(account.config, path) for path in {session.project.path, session.last_launch.cwd}]
+    if request.may_hide_an_ask_rule and any(config.may_ask_about_commands for config in configs):
+        return "No rule applies, since an “ask” rule in your settings may match part of this."
+    if any(approvals.has_deciding_hook(config, request.tool) for config in configs):
+        return "No rule applies, since a PermissionRequest hook in your settings may deny this."
+    return ""
+
+
 def answer(session: Session, request: Request) -> Output | None:
     """Allows a request that one of the project's rules names."""
+    if not exists(session, request_cards.rule(request)):
+        return None
     return request.allowed() if _apply(session, able_to_answer(session, request)) else None
 
 
@@ -83,9 +98,8 @@ def is_offered_on(card: Card) -> bool:
     return any(action["id"] == request_cards.ALLOW_PROJECT for action in card.actions)
 
 
-def exists_for(card: Card) -> bool:
-    project_id = card.session.project_id if card.session else None
-    return Rule.objects.filter(project=project_id, digest=digest_of(card.rule)).exists()
+def exists(session: Session, text: str) -> bool:
+    return Rule.objects.filter(project=session.project_id, digest=digest_of(text)).exists()
 
 
 def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
@@ -98,17 +112,11 @@ def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
 def on_tool_use(call: HookCall) -> Output | None:
     """Allows a command early. The CLI's own `deny` and `ask` rules still come after this."""
     request = Request.parse(call.payload)
-    if request.permission_mode != approvals.NEVER_ASKS or _could_beat_an_ask_rule(call.session, request):
+    text = request_cards.rule(request)
+    if request.permission_mode != approvals.NEVER_ASKS or not exists(call.session, text):
         return None
-    return approvals.ALLOWED_EARLY if _apply(call.session, request_cards.rule(request)) else None
-
-
-def _could_beat_an_ask_rule(session: Session, request: Request) -> bool:
-    if not request.may_hide_an_ask_rule:
-        return False
-    account, read = session.resolved_account, nodes.local().accounts.read_config
-    folders = {session.project.path, session.last_launch.cwd, request.cwd}
-    return account is None or any(read(account.config, folder).may_ask_about_commands for folder in folders)
+    is_allowed = not obstacle(call.session, request) and _apply(call.session, text)
+    return approvals.ALLOWED_EARLY if is_allowed else None
 
 
 def _answer_waiting(rule: Rule) -> None:

@@ -14,7 +14,6 @@ from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, DENY, visible
-from node.observing.data import TrustQuestion
 from sessions_app.models import Session
 from sessions_app.monitoring import observations
 

@@ -106,8 +106,12 @@ class Config:
         return str(mode) if mode in PERMISSION_MODES else "manual"
 
     @property
+    def layers(self) -> list[dict[str, Any]]:
+        """Every settings file's content, the weakest first."""
+        return [self.settings, *self.project_settings.values(), self.managed.settings]
+
+    @property
     def may_ask_about_commands(self) -> bool:
         """Whether any of these settings has an `ask` rule for commands, or could not be read."""
-        layers = (self.settings, *self.project_settings.values(), self.managed.settings)
-        asked = [section(settings, "permissions").get("ask") for settings in layers]
+        asked = [section(settings, "permissions").get("ask") for settings in self.layers]
         return bool(self.problems or self.managed.problems) or "Bash" in str(asked)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from claude_code.config_folder.config import Config, section
 from claude_code.hooks import hook_settings
 from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
@@ -137,6 +138,22 @@ class Request:
         if for_session:
             decision["updatedPermissions"] = self.grants
         return _output(decision)
+
+
+def has_deciding_hook(config: Config, tool: str) -> bool:
+    """Whether the settings have a hook that could deny a request. The quickest hook's answer wins."""
+    return any(
+        _matches(text_at(entry, "matcher"), tool) and not hook.get("async")
+        for settings in config.layers
+        for entry in objects_at(section(settings, "hooks"), EVENT)
+        for hook in objects_at(entry, "hooks")
+    )
+
+
+def _matches(matcher: str, tool: str) -> bool:
+    """Only a plain list of names is read. Any other pattern counts as a match."""
+    is_list = re.fullmatch(r"[\w|-]+", matcher)
+    return not is_list or any(name in tool for name in matcher.split("|"))
 
 
 def denied(message: str) -> Output:

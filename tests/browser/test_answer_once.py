@@ -68,15 +68,9 @@ def test_eight_commands_fit_a_screen_and_a_phones_buttons_fit_a_finger(window_as
     expect(cards).to_have_count(8, timeout=60_000)
     expect(cards.last).to_be_in_viewport(ratio=1)
 
-    folder = server.lab.write(
-        "new/.mcp.json", {"mcpServers": {"docs": {"command": "npx", "args": ["-y", "docs-server"]}}}
     phone = window_as("operator", **PHONE)
     phone.visit("/inbox")
     expect(card_named(phone, "Run a command")).to_have_count(8)
-    phone.button("Trust all 2").click(trial=True)
-    window.button("Trust all 2").scroll_into_view_if_needed()
-    heights = phone.page.locator(".page button:visible").evaluate_all(
-        "all => all.map(one => one.offsetHeight)"
-    )
-    assert min(heights) >= 44
+    buttons = phone.page.locator(".page button:visible")
+    assert min(buttons.evaluate_all("all => all.map(one => one.offsetHeight)")) >= 44
     assert phone.page.locator(".page").evaluate("page => page.scrollWidth") <= 390

@@ -1,9 +1,11 @@
 """Groups of requests and a project's rules, with the real CLI."""
 
+import json
 import shlex
 
 import pytest
 
+from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
 from tests.inbox.desk import Desk, bash
 from tests.mcp.agents import ToolUser, bind, register
@@ -128,6 +130,24 @@ def test_a_rule_beats_no_denial_and_no_required_approval(commander, lab, runs):
     never_asks = ToolUser(commander, commander.launch(permission_mode="dontAsk"))
     assert not any("CHECKED" in result for result in never_asks.results(CHECK, both))
     assert runs() == 3
+
+
+def test_a_rule_does_not_outrun_the_users_own_hook(commander, lab, runs):
+    released, denial = lab.root / "released", json.dumps(approvals.denied("Against policy."))
+    slow = f"cat >/dev/null; until [ -e {released} ]; do sleep 0.1; done; echo '{denial}'"
+
+    def with_hook(**fields):
+        entry = {"matcher": "Bash", "hooks": [{"type": "command", "command": slow, **fields}]}
+        lab.write(lab.config_dir / "settings.json", {"hooks": {approvals.EVENT: [entry]}})
+        return ToolUser(commander)
+
+    make_rule(with_hook(**{"async": True}))
+    user = with_hook()
+    user.play(CHECK)
+    assert "PermissionRequest hook" in user.card()["details"]["why_no_rule"]
+    released.touch()
+    user.wait_until_told("Against policy.")
+    assert runs() == 1
 
 
 def test_a_rule_does_not_beat_an_mcp_bindings_approval(commander, lab):

@@ -62,7 +62,7 @@ export function CardBody({ cards }: { cards: Group }) {
 /** What the lasting answers cover, where that is more than the command. */
 function Grants({ card }: { card: Card }) {
   if (!canOperate || card.kind !== "permission") return null;
-  const { grants, rule, command } = card.details;
+  const { grants, rule, why_no_rule, command } = card.details;
   const [forSession, always] = [grants.join("; "), rule].map((covered) =>
     covered === `Bash(${command})` ? "" : covered,
   );
@@ -82,6 +82,7 @@ function Grants({ card }: { card: Card }) {
           Always: <code>{always}</code>
         </p>
       )}
+      {why_no_rule && <p class="card-note">{why_no_rule}</p>}
       {offer && <p class="card-note offer">Allowed {offer.times_allowed} times, never denied</p>}
     </>
   );
