@@ -150,6 +150,7 @@ TEMPLATES = [
 STATIC_URL = f"{BASE_PATH}/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
+WHITENOISE_MIMETYPES = {".webmanifest": "application/manifest+json"}
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 CONTENT_SECURITY_POLICY = {

@@ -27,15 +27,31 @@ async function collectLicences(inputs) {
       sections.push(`== ${folder.split("node_modules/").at(-1)} ==\n\n${text}`);
     }
   }
+  const symbols = await readFile(join(root, "src/terminal/cli-symbols.LICENSE"), "utf8");
+  sections.push(`== CLI Symbols ==\n\n${symbols}`);
   return sections.join("\n\n");
 }
 
 await rm(outdir, { recursive: true, force: true });
 const bundles = await build({
   ...common,
-  entryPoints: { main: "src/main.tsx", pages: "src/styles/pages.css", icon: "src/icon.svg" },
+  entryPoints: {
+    main: "src/main.tsx",
+    pages: "src/styles/pages.css",
+    icon: "src/icon.svg",
+    manifest: "src/phone/manifest.webmanifest",
+    "icon-192": "src/phone/icon-192.png",
+    "icon-512": "src/phone/icon-512.png",
+    "icon-maskable": "src/phone/icon-maskable.png",
+  },
   format: "esm",
-  loader: { ".woff2": "file", ".svg": "copy" },
+  loader: {
+    ".woff2": "file",
+    ".woff": "file",
+    ".svg": "copy",
+    ".png": "copy",
+    ".webmanifest": "copy",
+  },
   assetNames: "fonts/[name]-[hash]",
 });
 await build({

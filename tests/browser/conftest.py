@@ -86,6 +86,8 @@ def logins():
 
 @pytest.fixture
 def window_as(server, open_window, logins):
+    operators = {}
+
     def open_as(role, **options):
         window = open_window(server.url, storage_state=logins.get(role), **options)
         if role not in logins:
@@ -93,9 +95,13 @@ def window_as(server, open_window, logins):
             window.log_in(role)
             window.page.wait_for_url(f"{server.url}/")
             logins[role] = {"cookies": window.page.context.cookies()}
+        if role != "viewer":
+            operators[role] = window
         return window
 
-    return open_as
+    yield open_as
+    for window in operators.values():
+        window.forget_launch_choices()
 
 
 @pytest.fixture

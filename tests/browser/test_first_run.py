@@ -37,9 +37,11 @@ def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_co
     window.page.get_by_role("button", name=str(lab.project)).click()
     window.page.get_by_role("button", name="Developer").click()
     preview = window.page.get_by_role("figure", name="Command preview")
+    expect(window.field("Task")).to_be_focused()
+    window.keyboard.type("Say hello.")
+    window.dialog.get_by_text("Command", exact=True).click()
     expect(preview).to_contain_text("claude-fable-5")
     expect(preview).to_be_in_viewport(ratio=1)
-    window.keyboard.type("Say hello.")
     window.button("Launch Developer").click()
 
     window.shows(ANSWER)

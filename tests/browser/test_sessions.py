@@ -31,6 +31,8 @@ def test_a_launch_by_keyboard_runs_the_previewed_command_and_waits_for_trust(ser
     window.keyboard.press(tester["shortcut"])
     expect(window.field("Task")).to_be_focused()
     preview = window.page.get_by_role("figure", name="Command preview")
+    expect(preview).to_be_hidden()
+    window.dialog.get_by_text("Command", exact=True).click()
     expect(preview).to_contain_text(tester["model"])
     command = preview.locator("code").text_content()
     window.keyboard.press("Control+Enter")

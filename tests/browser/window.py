@@ -49,8 +49,17 @@ class Window:
         self.button("Log in").click()
 
     def open_terminal(self, session_id):
-        self.visit(f"/sessions/{session_id}")
+        self.visit(f"/sessions/{session_id}?tab=terminal")
         self.wait_for_keyboard()
+
+    def forget_launch_choices(self):
+        """They are kept on the server, which the next test shares."""
+        api = self.page.context.request
+        remembered = api.get(f"{self.url}/api/launch-choices")
+        for row in remembered.json()["results"] if remembered.ok else []:
+            token = api.get(f"{self.url}/login/status").json()["csrf_token"]
+            path = f"/api/projects/{row['project_id']}/launch-choices"
+            assert api.delete(self.url + path, headers={"X-CSRFToken": token}).ok
 
     def wait_for_keyboard(self):
         expect(self.page.get_by_role("region", name="Terminal")).to_have_attribute("data-live", "true")

@@ -3,6 +3,7 @@ import { SaveAsPrompt } from "../library/LibraryHost";
 import { Button } from "../ui/Button";
 import { formatMoment } from "../ui/Elapsed";
 import { ErrorNotice } from "../ui/Notice";
+import { BootFold, splitOpening } from "./BootPrompt";
 import { Fold, Images } from "./Fold";
 import type { Entry, Feed, Row, RowProps } from "./feed";
 import { Markdown } from "./Markdown";
@@ -10,7 +11,7 @@ import { ToolCall } from "./ToolCall";
 
 export function MessageRow(props: RowProps) {
   const { feed, row } = props;
-  const { kind, text, at, is_error, is_sidechain } = row.entry;
+  const { kind, text, is_error } = row.entry;
   const save = text && <SaveAsPrompt text={() => wholeText(feed, row)} />;
   switch (kind) {
     case "tool_call":
@@ -40,20 +41,44 @@ export function MessageRow(props: RowProps) {
         </Fold>
       );
     default:
-      return (
+      return <Prompt {...props} />;
+  }
+}
+
+/** What the user said. A boot prompt is folded, so that only its task shows. */
+function Prompt(props: RowProps) {
+  const { feed, row } = props;
+  const { id, kind, text, at, is_sidechain, is_cut } = row.entry;
+  const opening = feed.isOpening(row) ? splitOpening(text, feed.bootPrompts.value) : undefined;
+  const images = [row.entry, ...(row.attachments ?? [])].flatMap((entry) => feed.imageUrls(entry));
+  const savedText = async () => (opening && !is_cut ? opening.task : wholeText(feed, row));
+  return (
+    <>
+      {opening && (
+        <BootFold {...{ feed, id, opening }}>
+          {is_cut ? <Text {...props} /> : <p class="verbatim">{opening.role}</p>}
+        </BootFold>
+      )}
+      {(!opening || opening.task || images.length > 0) && (
         <div class={`prompt ${kind}`}>
-          {save}
+          {text && <SaveAsPrompt text={savedText} />}
           <header>
             <strong>{is_sidechain ? "To the sub-agent" : "You"}</strong>
             {at && <time dateTime={at}>{formatMoment(at)}</time>}
           </header>
-          <Text {...props} />
-          <Images
-            urls={[row.entry, ...(row.attachments ?? [])].flatMap((entry) => feed.imageUrls(entry))}
-          />
+          {opening ? (
+            <p class="verbatim">
+              {withoutMentions(opening.task, row.attachments)}
+              {is_cut && "…"}
+            </p>
+          ) : (
+            <Text {...props} />
+          )}
+          <Images urls={images} />
         </div>
-      );
-  }
+      )}
+    </>
+  );
 }
 
 async function wholeText(feed: Feed, row: Row): Promise<string> {

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { ApiError, read } from "../api/client";
+import { ApiError, list, read } from "../api/client";
 import type { Schemas } from "../api/types";
 import { serverPath } from "../bootstrap";
 import { Resource } from "../state/resource";
@@ -45,6 +45,8 @@ export class Feed {
   readonly opened = signal<ReadonlySet<string>>(new Set());
   /** Has data once the end has been reached. */
   readonly reading = new Resource(() => this.readOn());
+  /** The boot prompts that the main conversation may begin with. */
+  readonly bootPrompts = signal<Schemas["BootPrompt"][]>([]);
   private readonly details = new Map<string, Resource<EntryDetail>>();
   private readonly calls = new Map<string, number>();
   private cursor = START;
@@ -96,6 +98,7 @@ export class Feed {
   }
 
   private async readOn(): Promise<true> {
+    await this.readBootPrompts();
     while (!this.isClosed) {
       try {
         const page = await read("/claude-sessions/{sid}/messages", {
@@ -114,6 +117,18 @@ export class Feed {
       }
     }
     return true;
+  }
+
+  /** Before the first row, so that the row does not show whole and then fold. */
+  private async readBootPrompts(): Promise<void> {
+    if (this.agent || this.rows.value.length) return;
+    const path = { sid: this.conversationId };
+    this.bootPrompts.value = await list("/claude-sessions/{sid}/boot-prompts", { path });
+  }
+
+  /** Whether this is the first thing that the user said. */
+  isOpening(row: Row): boolean {
+    return this.rows.value.find(({ entry }) => entry.kind === "user") === row;
   }
 
   private append(entries: Entry[]): void {

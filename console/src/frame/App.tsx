@@ -1,6 +1,5 @@
 import "./frame.css";
 import { FlaskConical, Menu, WifiOff } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { Link, Route, Router, Switch } from "wouter-preact";
 import { Attention } from "../attention/Attention";
 import { unreadSessions } from "../attention/unread";
@@ -17,6 +16,7 @@ import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Toasts } from "../ui/Toasts";
+import { isDrawerOpen } from "./drawer";
 import { NotFound } from "./NotFound";
 import { pages } from "./pages";
 import { Brand, Sidebar } from "./Sidebar";
@@ -81,7 +81,10 @@ function skipSidebar(): void {
 
 /** On a narrow screen the sidebar is a drawer behind this bar. */
 function PhoneBar() {
-  const [open, setOpen] = useState(false);
+  const open = isDrawerOpen.value;
+  const setOpen = (isOpen: boolean) => {
+    isDrawerOpen.value = isOpen;
+  };
   const waiting = waitingCount.value;
   return (
     <header class="phone-bar">

@@ -1,4 +1,5 @@
 import "./agents.css";
+import { useEffect, useRef } from "preact/hooks";
 import { Avatar } from "../ui/Avatar";
 import { type Agent, launchableAgents } from "./agents";
 
@@ -11,6 +12,25 @@ export function AgentSummary({ agent }: { agent: Agent }) {
         <span class="agent-role truncate">{agent.role}</span>
       </span>
     </>
+  );
+}
+
+/** The chosen agent: what it is for, and what its persona brings along. */
+export function AgentAbout({ agent }: { agent: Agent }) {
+  const { persona } = agent;
+  return (
+    <div class="launcher-about">
+      <Avatar persona={persona} shell={agent.shell} />
+      <div>
+        <header>
+          <h3>{agent.name}</h3>
+          {persona?.model && <span class="badge">{persona.model}</span>}
+          {persona?.default_sandbox && <span class="badge success">Sandboxed by default</span>}
+          {persona?.default_dangerous && <span class="badge error">Skips checks by default</span>}
+        </header>
+        <p>{persona?.description || agent.role}</p>
+      </div>
+    </div>
   );
 }
 
@@ -27,6 +47,15 @@ export const hasMouse = () => matchMedia("(pointer: fine)").matches;
 
 export function AgentPicker({ chosen, onChoose, onDone, takesFocus = true }: AgentPickerProps) {
   const agents = launchableAgents();
+
+  const picker = useRef<HTMLFieldSetElement>(null);
+
+  // A remembered persona may be far down the list.
+  useEffect(() => {
+    picker.current
+      ?.querySelector(":checked")
+      ?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [chosen.key]);
 
   const ownerOf = (key: string) =>
     agents.find(({ persona }) => persona?.shortcut?.toLowerCase() === key.toLowerCase());
@@ -53,6 +82,7 @@ export function AgentPicker({ chosen, onChoose, onDone, takesFocus = true }: Age
 
   return (
     <fieldset
+      ref={picker}
       class="agent-picker"
       aria-label="Persona"
       onKeyDown={chooseByShortcut}

@@ -4,7 +4,7 @@ import { PERMISSION_MODES } from "../session/permissionModes";
 import { accounts, projects } from "../state/collections";
 import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
-import { DANGEROUS, type Recipe } from "./launch";
+import { DANGEROUS, type Recipe } from "./recipe";
 
 const PERMISSIONS = [
   { id: "", name: "As configured" },
@@ -17,10 +17,15 @@ const POLLING = [
   { id: "on", name: "Take queued tasks when idle" },
 ];
 
+/** The notice that a tick brings up takes room, and must not cover the box that was ticked. */
+function keepInSight({ target }: Event): void {
+  setTimeout(() => (target as Element).scrollIntoView({ block: "center" }));
+}
+
 interface LaunchOptionsProps {
   recipe: Recipe;
   account?: Account;
-  onChange(recipe: Recipe): void;
+  onChange(change: Partial<Recipe>): void;
 }
 
 export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
@@ -35,7 +40,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           label="Project"
           value={recipe.projectId}
           options={projects.data.value ?? []}
-          onValue={(id) => onChange({ ...recipe, projectId: Number(id) })}
+          onValue={(id) => onChange({ projectId: Number(id) })}
         />
         <SelectField
           label="Account"
@@ -44,7 +49,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
             id,
             name: name + gist(quotaOf(id)),
           }))}
-          onValue={(id) => onChange({ ...recipe, accountId: Number(id) })}
+          onValue={(id) => onChange({ accountId: Number(id) })}
         />
         {!shell && (
           <>
@@ -53,27 +58,27 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
               list="model-names"
               value={recipe.model}
               placeholder={persona?.model || "Account's default"}
-              onValue={(model) => onChange({ ...recipe, model })}
+              onValue={(model) => onChange({ model })}
             />
             <SelectField
               label="Permissions"
               value={recipe.permissions}
               options={PERMISSIONS}
-              onValue={(permissions) => onChange({ ...recipe, permissions })}
+              onValue={(permissions) => onChange({ permissions })}
             />
             <TextField
               label="Spend cap in USD"
               value={recipe.budget}
               placeholder="No cap"
               inputMode="decimal"
-              onValue={(budget) => onChange({ ...recipe, budget })}
+              onValue={(budget) => onChange({ budget })}
             />
             {persona?.task_owner && (
               <SelectField
                 label="Polling"
                 value={recipe.polling ? "on" : "off"}
                 options={POLLING}
-                onValue={(choice) => onChange({ ...recipe, polling: choice === "on" })}
+                onValue={(choice) => onChange({ polling: choice === "on" })}
               />
             )}
           </>
@@ -85,20 +90,30 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
         ))}
       </datalist>
       {!shell && <QuotaGauges quota={quotaOf(account?.id)} />}
-      <CheckField
-        label="Worktree"
-        hint="A folder and branch of its own, from the project's last commit."
-        checked={Boolean(recipe.worktree)}
-        onValue={(worktree) => onChange({ ...recipe, worktree })}
-      />
-      {!shell && (
+      <div class="launcher-checks" onChange={keepInSight}>
         <CheckField
-          label="Sandbox"
-          hint="Commands write only in the project, and ask before they use the network."
-          checked={recipe.sandbox}
-          onValue={(sandbox) => onChange({ ...recipe, sandbox })}
+          label="Worktree"
+          hint="A folder and branch of its own, from the project's last commit."
+          checked={recipe.worktree}
+          onValue={(worktree) => onChange({ worktree })}
         />
-      )}
+        {!shell && (
+          <>
+            <CheckField
+              label="Sandbox"
+              hint="Commands write only in the project, and ask before they use the network."
+              checked={recipe.sandbox}
+              onValue={(sandbox) => onChange({ sandbox, autoAllow: false })}
+            />
+            <CheckField
+              label="No questions about commands"
+              hint="They run in the sandbox, without asking."
+              checked={recipe.sandbox && recipe.autoAllow}
+              onValue={(autoAllow) => onChange({ sandbox: true, autoAllow })}
+            />
+          </>
+        )}
+      </div>
     </>
   );
 }

@@ -1,12 +1,10 @@
-import { useDraft } from "../state/drafts";
-import { DraftNotice } from "../ui/DraftNotice";
-import { isSubmitChord, MOD } from "../ui/keys";
 import "./launcher.css";
 import { signal } from "@preact/signals";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import { AccountAdvice } from "../accounts/AccountAdvice";
-import type { Project } from "../api/types";
+import { ApiError } from "../api/client";
+import type { Session } from "../api/types";
+import { canOperate } from "../bootstrap";
 import { AddProjectDialog } from "../projects/AddProject";
 import { Equipment } from "../receipt/Equipment";
 import { Layers } from "../receipt/Layers";
@@ -14,16 +12,21 @@ import { StopPreparing } from "../session/StopPreparing";
 import { useAction } from "../state/action";
 import { accounts, personas, projects, sessions } from "../state/collections";
 import { Button } from "../ui/Button";
-import { CopyBlock } from "../ui/CopyBlock";
 import { Dialog } from "../ui/Dialog";
-import { Field } from "../ui/Field";
-import { ErrorNotice, Notice, Warnings } from "../ui/Notice";
-import { AgentPicker, hasMouse } from "./AgentPicker";
-import { type Agent, launchableAgents, PLAIN } from "./agents";
+import { isSubmitChord, MOD } from "../ui/keys";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { plural } from "../ui/words";
+import { AgentAbout, AgentPicker, hasMouse } from "./AgentPicker";
+import { type Agent, launchableAgents } from "./agents";
 import { LaunchOptions } from "./LaunchOptions";
-import { DANGEROUS, launch, type Recipe, usePreview } from "./launch";
+import { launch, usePreview } from "./launch";
+import { followChoices, forget, lastChoices, remember } from "./memory";
+import { Outcome } from "./Outcome";
+import { type Chosen, choicesOf, recall, withAgent } from "./recipe";
+import { TaskFields } from "./TaskFields";
+import { type Task, useTasks } from "./tasks";
 
-const LAST_PROJECT_KEY = "commander.last-project";
+const NO_TASK: Task = { key: "none", text: "" };
 
 interface Preset {
   projectId?: number;
@@ -41,136 +44,149 @@ function close(): void {
 }
 
 export function LauncherHost() {
+  useEffect(() => (canOperate ? followChoices() : undefined), []);
   const preset = opened.value;
   const known = projects.data.value;
-  if (!preset || !known || !personas.data.value) return null;
+  const isLoaded = [personas, accounts, lastChoices].every(
+    ({ data, error }) => data.value ?? error.value,
+  );
+  if (!preset || !known || !isLoaded) return null;
 
-  const wantedId = preset.projectId ?? Number(localStorage.getItem(LAST_PROJECT_KEY));
+  const wantedId = preset.projectId ?? lastChoices.data.value?.[0]?.project_id;
   const project = known.find(({ id }) => id === wantedId) ?? known[0];
   if (!project) return <AddProjectDialog onClose={close} onAdded={() => openLauncher(preset)} />;
-  return <Launcher project={project} agent={preset.agent} />;
+  return <Launcher projectId={project.id} agent={preset.agent} />;
 }
 
-const defaultBudget = ({ persona }: Agent) => String(persona?.default_budget_usd ?? "");
-
-function initialRecipe(project: Project, agent = launchableAgents()[0] ?? PLAIN): Recipe {
-  const permissions = agent.persona?.default_dangerous ? DANGEROUS : "";
-  return {
-    agent,
-    projectId: project.id,
-    model: "",
-    permissions,
-    sandbox: Boolean(agent.persona?.default_sandbox),
-    polling: Boolean(agent.persona?.default_polling),
-    budget: defaultBudget(agent),
-  };
-}
-
-function withAgent(recipe: Recipe, agent: Agent): Recipe {
-  // One persona's dangerous default must not carry over to the next.
-  const kept = recipe.permissions === DANGEROUS ? "" : recipe.permissions;
-  const permissions = agent.persona?.default_dangerous ? DANGEROUS : kept;
-  return {
-    ...recipe,
-    agent,
-    permissions,
-    sandbox: agent.persona?.default_sandbox ?? recipe.sandbox,
-    polling:
-      agent.persona?.default_polling ?? (recipe.polling && !recipe.agent.persona?.default_polling),
-    // A cap that was typed stays.
-    budget: recipe.budget === defaultBudget(recipe.agent) ? defaultBudget(agent) : recipe.budget,
-  };
-}
-
-function Launcher(props: { project: Project; agent?: Agent }) {
+function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?: Agent }) {
   const [, navigate] = useLocation();
-  const [recipe, setRecipe] = useState(() => initialRecipe(props.project, props.agent));
-  const draft = useDraft("launch", "");
-  const { value: task, set: setTask } = draft;
-  const taskBox = useRef<HTMLTextAreaElement>(null);
-  const { preview, error: previewError } = usePreview(recipe);
-  const action = useAction();
-  const [createdId, setCreatedId] = useState<number>();
-  const preparing = sessions.data.value?.find(({ id, preparing }) => preparing && id === createdId);
+  const form = useRef<HTMLFormElement>(null);
+  const [chosen, setChosen] = useState<Chosen>({
+    projectId,
+    ...(presetAgent && { agent: presetAgent }),
+  });
+  // As they were when it opened, so that a launch in another window changes nothing in this form.
+  const [memory, setMemory] = useState(lastChoices.data.value ?? []);
+  const last = memory.find(({ project_id }) => project_id === chosen.projectId)?.choices;
+  const known = accounts.data.value ?? [];
+  const { recipe, changes } = recall(chosen, { agents: launchableAgents(), accounts: known, last });
   const { agent } = recipe;
-  const isChosen = props.agent !== undefined && !props.agent.shell && hasMouse();
-  const account = accounts.data.value?.find(({ id, is_default }) =>
+  const { preview, error: previewError } = usePreview(recipe);
+  const account = known.find(({ id, is_default }) =>
     recipe.accountId ? id === recipe.accountId : is_default,
   );
 
-  function submit(event: Event) {
-    event.preventDefault();
-    action.run(async () => {
-      const session = await launch(recipe, task, preview, setCreatedId);
-      localStorage.setItem(LAST_PROJECT_KEY, String(recipe.projectId));
-      if (!agent.shell) draft.discard();
-      close();
-      navigate(`/sessions/${session.id}`);
-    });
+  const tasks = useTasks();
+  const written = agent.shell ? [] : tasks.all.filter(({ text }) => text.trim());
+  const action = useAction();
+  const [failures, setFailures] = useState(new Map<string, ApiError>());
+  const [launchedCount, setLaunchedCount] = useState(0);
+  const [createdIds, setCreatedIds] = useState<number[]>([]);
+  const preparing =
+    recipe.worktree &&
+    sessions.data.value?.find(({ id, preparing }) => preparing && createdIds.includes(id));
+  const startsInTask = presetAgent !== undefined && !presetAgent.shell && hasMouse();
+
+  async function launchOne(task: Task, isAlone: boolean): Promise<Session | undefined> {
+    function onCreated(sessionId: number) {
+      setCreatedIds((ids) => [...ids, sessionId]);
+      tasks.change(task.key, { sessionId });
+    }
+    try {
+      const session = await launch(recipe, task, isAlone ? preview : undefined, onCreated);
+      tasks.remove(task.key);
+      setLaunchedCount((count) => count + 1);
+      return session;
+    } catch (error) {
+      if (isAlone || !(error instanceof ApiError)) throw error;
+      setFailures((before) => new Map(before).set(task.key, error));
+    }
   }
 
-  function submitOnShortcut(event: KeyboardEvent) {
-    if (isSubmitChord(event)) submit(event);
+  async function launchAll() {
+    const asking = opened.value;
+    const batch = written.length ? written : [NO_TASK];
+    setFailures(new Map());
+    const results = await Promise.all(batch.map((task) => launchOne(task, batch.length === 1)));
+    const [first, ...others] = results.filter((session) => session !== undefined);
+    if (!first) return;
+    await Promise.all([
+      sessions.refresh(),
+      remember(recipe.projectId, choicesOf(recipe, first.budget_usd ?? null)),
+    ]);
+    if (results.includes(undefined) || opened.value !== asking) return;
+    if (!agent.shell) tasks.draft.discard();
+    close();
+    navigate(others.length ? "/" : `/sessions/${first.id}`);
+  }
+
+  function submit(event: Event) {
+    event.preventDefault();
+    action.run(launchAll);
+  }
+
+  async function backToDefaults() {
+    await forget(recipe.projectId);
+    setMemory(memory.filter(({ project_id }) => project_id !== recipe.projectId));
+    setChosen({ projectId: recipe.projectId });
   }
 
   return (
     <Dialog title="New session" variant="wide" onClose={close}>
-      <form onSubmit={submit} onKeyDown={submitOnShortcut}>
+      <form
+        ref={form}
+        onSubmit={submit}
+        onKeyDown={(event) => isSubmitChord(event) && submit(event)}
+      >
         <div class="launcher">
           <AgentPicker
             chosen={agent}
-            onChoose={(chosen) => setRecipe(withAgent(recipe, chosen))}
-            onDone={() => setTimeout(() => taskBox.current?.focus())}
-            takesFocus={!isChosen}
+            onChoose={(picked) => setChosen(withAgent(chosen, picked))}
+            onDone={() => setTimeout(() => form.current?.querySelector("textarea")?.focus())}
+            takesFocus={!startsInTask}
           />
           <div class="dialog-body">
-            <div class="launcher-about">
-              <h3>{agent.name}</h3>
-              <p>{agent.persona?.description || agent.role}</p>
-            </div>
-            {!agent.shell && <DraftNotice draft={draft} />}
-            {!agent.shell && (
-              <Field label="Task">
-                {(control) => (
-                  <textarea
-                    ref={taskBox}
-                    data-initial-focus={isChosen || undefined}
-                    rows={3}
-                    value={task}
-                    placeholder="What should it do first? You can also tell it later."
-                    onInput={(event) => setTask(event.currentTarget.value)}
-                    {...control}
-                  />
-                )}
-              </Field>
+            <AgentAbout agent={agent} />
+            {launchedCount > 0 && failures.size > 0 && (
+              <Notice tone="info">
+                Launched {plural(launchedCount, "session")}. What did not start is still here.
+              </Notice>
             )}
-            <LaunchOptions recipe={recipe} account={account} onChange={setRecipe} />
-
+            {!agent.shell && (
+              <TaskFields
+                {...{ tasks, failures }}
+                isLaunching={action.busy}
+                takesFocus={startsInTask}
+              />
+            )}
+            <LaunchOptions
+              recipe={recipe}
+              account={account}
+              onChange={(change) => setChosen({ ...chosen, ...change })}
+            />
+            {last && (
+              <p class="launcher-memory">
+                Filled in from your last launch in this project.{" "}
+                <button type="button" onClick={() => action.run(backToDefaults)}>
+                  Use the defaults
+                </button>
+              </p>
+            )}
             {preview?.receipt && <Layers choices={preview.receipt.config} />}
             {preview?.receipt && <Equipment receipt={preview.receipt} />}
           </div>
-          <div class="launcher-outcome">
-            <div class="launcher-warnings">
-              {account && !agent.shell && <AccountAdvice account={account} />}
-              {!agent.shell && recipe.permissions === DANGEROUS && (
-                <Notice tone="warning">
-                  The agent will edit files and run commands without asking.
-                </Notice>
-              )}
-              {preview && <Warnings warnings={preview.warnings} />}
-            </div>
-
-            {preview && <CopyBlock what="Command preview" text={preview.command} scrolls />}
-          </div>
+          <Outcome {...{ recipe, changes, account, preview }} taskCount={written.length} />
         </div>
         <footer>
           <ErrorNotice error={action.error ?? previewError} />
           <span class="launcher-hint wide-only">
             <kbd>{MOD}</kbd> <kbd>Enter</kbd>
           </span>
-          {preparing && recipe.worktree && <StopPreparing session={preparing} />}
+          {preparing && <StopPreparing key={preparing.id} session={preparing} />}
           <Button type="submit" variant="primary" busy={action.busy}>
-            {preparing && recipe.worktree ? "Setting up the worktree…" : `Launch ${agent.name}`}
+            {preparing
+              ? "Setting up the worktree…"
+              : `Launch ${written.length > 1 ? `${written.length} × ` : ""}${agent.name}`}
           </Button>
         </footer>
       </form>

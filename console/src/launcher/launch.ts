@@ -1,31 +1,15 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type ApiError, request } from "../api/client";
+import { ApiError, read, request } from "../api/client";
 import type { Options } from "../api/routes";
-import type { LaunchPreview } from "../api/types";
+import type { LaunchPreview, Session } from "../api/types";
 import { budgetValue } from "../caps/budget";
-import { accounts, personas, sessions } from "../state/collections";
+import { accounts, personas } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import { firstLine } from "../ui/words";
-import type { Agent } from "./agents";
+import { DANGEROUS, type Recipe } from "./recipe";
+import type { Task } from "./tasks";
 
 const PREVIEW_DELAY_MS = 120;
-
-export const DANGEROUS = "dangerous";
-
-/** Everything in the launcher that shapes the command. */
-export interface Recipe {
-  agent: Agent;
-  projectId: number;
-  accountId?: number;
-  model: string;
-  /** A permission mode, `DANGEROUS`, or empty for the user's default. */
-  permissions: string;
-  sandbox: boolean;
-  worktree?: boolean;
-  polling: boolean;
-  /** As typed; empty for no cap. */
-  budget: string;
-}
 
 function sessionFields({ agent, accountId, model, budget, polling }: Recipe) {
   return {
@@ -39,13 +23,14 @@ function sessionFields({ agent, accountId, model, budget, polling }: Recipe) {
 
 type LaunchFields = NonNullable<Options<"POST", "/sessions/{id}/launch">["body"]>;
 
-function launchFields({ agent, permissions, sandbox, worktree }: Recipe): LaunchFields {
+function launchFields({ agent, permissions, sandbox, autoAllow, worktree }: Recipe): LaunchFields {
   if (agent.shell) return { mode: "shell", worktree };
   const dangerous = permissions === DANGEROUS;
   return {
     mode: "new",
     dangerous,
     sandbox,
+    sandbox_auto_allow: sandbox && autoAllow,
     worktree,
     permission_mode: ((!dangerous && permissions) || undefined) as LaunchFields["permission_mode"],
   };
@@ -82,18 +67,31 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
   return result;
 }
 
+/** The session of an earlier try, if that one did launch although its answer was lost. */
+async function launchedEarlier(id: number): Promise<Session | undefined> {
+  try {
+    const session = await read("/sessions/{id}", { path: { id } });
+    if (session.status !== "new" || session.preparing) return session;
+    await request("DELETE", "/sessions/{id}", { path: { id } });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === "NOT_FOUND")) throw error;
+  }
+}
+
 /** Creates a session and launches it. A refused launch leaves no row behind. */
 export async function launch(
   recipe: Recipe,
-  task: string,
+  task: Task,
   preview: LaunchPreview | undefined,
   onCreated: (sessionId: number) => void,
-) {
+): Promise<Session> {
+  const earlier = task.sessionId && (await launchedEarlier(task.sessionId));
+  if (earlier) return earlier;
   const session = await request("POST", "/projects/{project_id}/sessions", {
     path: { project_id: recipe.projectId },
     body: {
       ...sessionFields(recipe),
-      title: recipe.agent.shell ? undefined : firstLine(task),
+      title: recipe.agent.shell ? undefined : firstLine(task.text),
       claude_session_id: preview?.claude_session_id ?? undefined,
     },
   });
@@ -103,15 +101,15 @@ export async function launch(
       path: { id: session.id },
       body: {
         ...launchFields(recipe),
-        task: (!recipe.agent.shell && task.trim()) || undefined,
+        task: (!recipe.agent.shell && task.text.trim()) || undefined,
       },
     });
   } catch (error) {
-    // The launch's error is the one worth showing.
-    await request("DELETE", "/sessions/{id}", { path: { id: session.id } }).catch(() => {});
+    // With no answer from Commander, the agent may be running. The launch's error is the one to show.
+    if (!["offline", "unknown"].includes((error as ApiError).code))
+      await request("DELETE", "/sessions/{id}", { path: { id: session.id } }).catch(() => {});
     throw error;
   }
   rememberOwnership(session.id, true);
-  await sessions.refresh();
   return session;
 }

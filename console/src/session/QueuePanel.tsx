@@ -8,13 +8,13 @@ import { ArrowDown, ArrowUp, Pencil, Trash2, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Prompt, Session } from "../api/types";
+import { useCommandMenu } from "../conversation/CommandMenu";
+import { commandOf, isLikeCommand } from "../conversation/completion";
 import { useAction } from "../state/action";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { usePromptHold } from "./promptHold";
 import { QueuePauseButton } from "./QueuePauseButton";
-
-const LIKE_A_COMMAND = /^\/\w[\w:-]*( .*)?$/;
 
 interface QueuePanelProps {
   session: Session;
@@ -40,6 +40,13 @@ export function QueuePanel({ session, queued, refresh, onClose }: QueuePanelProp
   const field = editing
     ? form.bind("text")
     : { value: draft.value, onValue: draft.set, clash: undefined };
+  const completion = useCommandMenu({
+    sessionId,
+    box,
+    text: editing ? "" : field.value,
+    onText: field.onValue,
+  });
+  const isCommand = !editing && Boolean(commandOf(field.value, completion.commands ?? []));
   const isSteady = useSteady(queued.map(({ id }) => id).join());
   const change = (work: () => Promise<unknown>) => action.run(() => work().finally(refresh));
 
@@ -90,7 +97,8 @@ export function QueuePanel({ session, queued, refresh, onClose }: QueuePanelProp
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (isSubmitChord(event)) submit(event);
+    if (isSubmitChord(event)) return submit(event, isCommand ? "command" : undefined);
+    if (event.target === box.current && completion.takesKey(event)) return;
     if (event.key === "Escape") edited ? setEditing(undefined) : onClose();
   }
 
@@ -166,19 +174,25 @@ export function QueuePanel({ session, queued, refresh, onClose }: QueuePanelProp
           aria-label="Prompt"
           placeholder="What should it do next?"
           required
+          {...completion.boxProps}
           value={field.value}
           onInput={(event) => field.onValue(event.currentTarget.value)}
         />
+        {completion.menu}
         <ClashNote clash={field.clash} />
         <div class="actions">
           {editing && <Button onClick={stopEditing}>Cancel</Button>}
-          {!editing && LIKE_A_COMMAND.test(field.value.trim()) && (
-            <Button aria-disabled={action.busy} onClick={(event) => submit(event, "command")}>
+          {!editing && isLikeCommand(field.value.trim()) && (
+            <Button
+              variant={isCommand ? "primary" : undefined}
+              aria-disabled={action.busy}
+              onClick={(event) => submit(event, "command")}
+            >
               Add as a command
             </Button>
           )}
-          <Button type="submit" variant="primary" busy={action.busy}>
-            {edited ? "Save" : "Add to queue"}
+          <Button type="submit" variant={isCommand ? undefined : "primary"} busy={action.busy}>
+            {edited ? "Save" : isCommand ? "Add as text" : "Add to queue"}
           </Button>
         </div>
       </form>

@@ -43,9 +43,10 @@ const MODES: Record<Mode, { label: string; detail: string; icon: LucideIcon }> =
 const ASKS_FIRST = ["OPEN_ELSEWHERE", "DAEMON_HELD"];
 
 /** Left out, these would fall back to the persona's, which may be looser. */
-function safeguardsOf({ sandbox, dangerous, permission_mode }: Session) {
+function safeguardsOf({ sandbox, sandbox_auto_allow, dangerous, permission_mode }: Session) {
   return {
     sandbox,
+    sandbox_auto_allow,
     dangerous: dangerous && permission_mode === "bypassPermissions",
     permission_mode,
   };

@@ -69,7 +69,9 @@ export function SessionActions({ session }: { session: Session }) {
       {canOperate ? (
         <>
           <MoreActions session={session} onDialog={setDialog} />
-          <StopOrStart session={session} />
+          <div class="session-switch">
+            <StopOrStart session={session} />
+          </div>
         </>
       ) : (
         <IconButton icon={Info} label="Details" onClick={() => setDialog("details")} />

@@ -1,20 +1,26 @@
 import {
   Box,
+  ChevronDown,
   CircleUserRound,
   Cpu,
   Folder,
   ListChecks,
+  Menu,
   Plug,
   Shield,
   ShieldOff,
 } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { SessionMeters } from "../accounts/Quota";
 import type { Session } from "../api/types";
+import { waitingCount } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { CapMeter } from "../caps/CapMeter";
+import { isDrawerOpen } from "../frame/drawer";
 import { ChainButtons } from "../review/HandOffs";
 import { WorktreeFact } from "../review/Worktrees";
 import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
 import { SessionCost } from "../usage/SessionCost";
 import { Activity } from "./Activity";
 import { PERMISSION_MODES } from "./permissionModes";
@@ -22,12 +28,40 @@ import { SessionActions } from "./SessionActions";
 import { agentName, isShell } from "./state";
 
 export function SessionHeader({ session }: { session: Session }) {
+  const [isUnfolded, setUnfolded] = useState(false);
+  const waiting = waitingCount.value;
   return (
-    <header class="session-header">
+    <header class="session-header" data-unfolded={isUnfolded}>
+      <div class="session-menu">
+        <IconButton
+          icon={Menu}
+          label="Menu"
+          onClick={() => {
+            isDrawerOpen.value = true;
+          }}
+        />
+        {waiting > 0 && (
+          <span class="badge warning" title={`${waiting} waiting`}>
+            {waiting}
+          </span>
+        )}
+      </div>
       <Avatar persona={session.persona} shell={isShell(session)} />
       <div class="session-name">
         <h1 class="truncate">{session.title}</h1>
         <Activity session={session} />
+        {session.permission_mode === "bypassPermissions" && (
+          <ShieldOff class="session-danger" role="img" aria-label="Permission checks off" />
+        )}
+        <button
+          type="button"
+          class="session-unfold"
+          aria-label="About this session"
+          aria-expanded={isUnfolded}
+          onClick={() => setUnfolded(!isUnfolded)}
+        >
+          <ChevronDown />
+        </button>
       </div>
       <Facts session={session} />
       {canOperate && !isShell(session) && <SessionMeters session={session} />}
@@ -47,7 +81,12 @@ function Facts({ session }: { session: Session }) {
           <ShieldOff /> Permission checks off
         </li>
       )}
-      {session.sandbox && (
+      {session.sandbox_auto_allow && (
+        <li class="badge warning" title="Its shell commands run in the sandbox, without asking">
+          <Box /> Sandboxed, no questions
+        </li>
+      )}
+      {session.sandbox && !session.sandbox_auto_allow && (
         <li class="badge success" title="Its shell commands run in Claude Code's sandbox">
           <Box /> Sandboxed
         </li>

@@ -11,6 +11,7 @@ import { NotFound } from "../frame/NotFound";
 import { SessionCards } from "../inbox/SessionCards";
 import { InsertButton } from "../library/LibraryHost";
 import { Composer } from "../phone/Composer";
+import { isPhone } from "../phone/start";
 import { AttachButton } from "../screenshots/AttachButton";
 import { includeSession, sessions } from "../state/collections";
 import { useResource } from "../state/resource";
@@ -30,7 +31,7 @@ import {
 import { StatusBar } from "./StatusBar";
 import { isRunning, isShell, isWaiting } from "./state";
 import { TabBar } from "./TabBar";
-import { TABS, TERMINAL } from "./tabs";
+import { CONVERSATION, TABS, TERMINAL } from "./tabs";
 
 export function SessionPage({ id }: { id: number }) {
   const known = sessions.data.value;
@@ -57,7 +58,9 @@ function OpenSession({ session }: { session: Session }) {
   const hasQueue = canOperate && !isShell(session);
   const [params, setParams] = useSearchParams();
   const tabs = TABS.filter(({ isOffered }) => isOffered?.(session) ?? true);
-  const tab = tabs.find(({ id }) => id === params.get("tab")) ?? TERMINAL;
+  // Chosen once, so that turning the phone does not change the tab.
+  const [usual] = useState(() => (isPhone() ? CONVERSATION : TERMINAL));
+  const tab = tabs.find(({ id }) => id === (params.get("tab") ?? usual.id)) ?? TERMINAL;
 
   function closeQueue() {
     setShowsQueue(false);
@@ -89,10 +92,19 @@ function OpenSession({ session }: { session: Session }) {
         </TabBar>
       )}
       <div class="session-stage">
-        <div class="session-view" inert={tab !== TERMINAL}>
-          <TerminalMenu session={session} connection={connection}>
-            <TerminalView connection={connection} />
-          </TerminalMenu>
+        <div class="session-view with-composer" inert={tab !== TERMINAL}>
+          <div>
+            <TerminalMenu session={session} connection={connection}>
+              <TerminalView connection={connection} />
+            </TerminalMenu>
+          </div>
+          {canOperate && (
+            <Composer
+              connection={connection}
+              inDialog={isWaiting(session)}
+              draftName={isShell(session) ? undefined : `message.${session.id}`}
+            />
+          )}
         </div>
         {tab.component && (
           <div class="session-view" role="tabpanel" aria-label={tab.label}>
@@ -112,7 +124,9 @@ function OpenSession({ session }: { session: Session }) {
           <SessionCards sessionId={session.id} isCovered={tab !== TERMINAL} />
           {session.preparing && <PreparingNotice />}
           {!session.reachable && <UnreachableNotice />}
-          {!isRunning(session) && tab === TERMINAL && <EndedNotice session={session} />}
+          {!isRunning(session) && (tab === TERMINAL || tab === usual) && (
+            <EndedNotice session={session} />
+          )}
           {prompts
             .filter((prompt) => prompt.state === "unknown")
             .map((prompt) => (
@@ -127,13 +141,6 @@ function OpenSession({ session }: { session: Session }) {
         isCovered={tab !== TERMINAL}
         offersResume={hasQueue && !showsQueue}
       />
-      {canOperate && (
-        <Composer
-          connection={connection}
-          inDialog={isWaiting(session)}
-          draftName={isShell(session) ? undefined : `message.${session.id}`}
-        />
-      )}
     </div>
   );
 }

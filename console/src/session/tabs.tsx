@@ -13,6 +13,7 @@ import { SessionArtifacts } from "../artifacts/ArtifactGallery";
 import { canOperate } from "../bootstrap";
 import { ConversationView } from "../conversation/ConversationView";
 import type { Spot } from "../conversation/feed";
+import { ReplyBox } from "../conversation/ReplyBox";
 import { DiffTab } from "../review/DiffTab";
 import { useResource } from "../state/resource";
 import { Empty } from "../ui/Page";
@@ -28,20 +29,25 @@ export interface Tab {
   isOffered?(session: Session): boolean;
 }
 
+export const CONVERSATION: Tab = {
+  id: "conversation",
+  label: "Conversation",
+  icon: MessagesSquare,
+  component: ({ session }) => (
+    <div class="conversation-tab">
+      <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
+      <ReplyBox session={session} />
+    </div>
+  ),
+  isOffered: (session) => canOperate && Boolean(conversationOf(session)),
+};
+
 export const TERMINAL: Tab = { id: "terminal", label: "Terminal", icon: SquareTerminal };
 
 /** The tabs of a session's page, in order. */
 export const TABS: Tab[] = [
   TERMINAL,
-  {
-    id: "conversation",
-    label: "Conversation",
-    icon: MessagesSquare,
-    component: ({ session }) => (
-      <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
-    ),
-    isOffered: (session) => canOperate && Boolean(conversationOf(session)),
-  },
+  CONVERSATION,
   {
     id: "diff",
     label: "Diff",

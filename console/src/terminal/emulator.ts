@@ -29,7 +29,7 @@ function cssVariable(name: string): string {
 
 /** xterm.js measures its cells once, so the font has to be there first. */
 export async function loadTerminalFont(): Promise<void> {
-  await document.fonts.load(`${FONT_SIZE}px ${cssVariable("--font-mono")}`).catch(() => {});
+  await document.fonts.load(`${FONT_SIZE}px ${cssVariable("--font-mono")}`, "W⎿").catch(() => {});
 }
 
 export function openEmulator(host: HTMLElement): Terminal {

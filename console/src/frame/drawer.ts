@@ -1,0 +1,4 @@
+import { signal } from "@preact/signals";
+
+/** Whether a phone shows the sidebar. The bar at its top opens it, and so does a session's header. */
+export const isDrawerOpen = signal(false);
