@@ -78,11 +78,8 @@ def run() -> list[Figure]:
     with serving() as commander, serving() as other:
         commander.run("shell", "--command", CREATE_USERS)
         idle = [_answered(commander) for _ in range(AGENTS - PRINTING)]
-        with (
-            commander_shell(commander.launch(mode="shell")) as quiet,
-            commander_shell(other.launch(mode="shell")) as lone,
-            _wall(commander, read=idle) as page,
-        ):
+        shells = commander.launch(mode="shell"), other.launch(mode="shell")
+        with _wall(commander, read=idle) as page:
             printers = Printers(commander)
             printers.check_shown(page)
             empty = page.context.new_page()
@@ -92,12 +89,14 @@ def run() -> list[Figure]:
                 rounds=FRAME_ROUNDS,
             )
             empty.close()
-            echoes = take_turns(
-                lambda: type_a_line(quiet),
-                lambda: printers.resting(lambda: type_a_line(lone)),
-                rounds=ECHO_ROUNDS,
-            )
-            loaded = take_turns(lambda: type_a_line(quiet), lambda: type_a_line(lone), rounds=ECHO_ROUNDS)
+            # Only now, since these clients answer the server's pings only while they read.
+            with commander_shell(shells[0]) as quiet, commander_shell(shells[1]) as lone:
+                echoes = take_turns(
+                    lambda: type_a_line(quiet),
+                    lambda: printers.resting(lambda: type_a_line(lone)),
+                    rounds=ECHO_ROUNDS,
+                )
+                loaded = take_turns(lambda: type_a_line(quiet), lambda: type_a_line(lone), rounds=ECHO_ROUNDS)
             delays = [_finish_a_turn(idle[-1], page, f"ANSWER-{number}") for number in range(TURNS)]
             printers.check_shown(page)
     where = f"with {AGENTS} agents, {PRINTING} printing"
@@ -117,7 +116,7 @@ def run() -> list[Figure]:
 
 
 def _answered(commander: Commander) -> Agent:
-    agent = commander.launch(task="Hello")
+    agent: Agent = commander.launch(task="Hello")
     agent.settle()
     return agent
 
