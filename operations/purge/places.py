@@ -113,7 +113,7 @@ UNRELATED_TABLES = (
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("notification_channels", "projects", "prompt_text", "prompts", "settings"),
-    *("project_rules", "rule_tallies"),
+    *("launch_choices", "project_rules", "rule_tallies"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 
