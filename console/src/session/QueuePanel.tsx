@@ -80,7 +80,9 @@ export function QueuePanel({ session, queued, refresh, onClose }: QueuePanelProp
   function submit(event: Event, kind?: "command") {
     event.preventDefault();
     const text = field.value;
-    change(async () => {
+    // A new prompt does not wait for the list, or the next one would be ignored until that came.
+    const run = editing ? change : (work: () => Promise<void>) => action.run(work).then(refresh);
+    run(async () => {
       await (edited
         ? form.patch("/sessions/{session_id}/prompts/{id}", {
             session_id: sessionId,
