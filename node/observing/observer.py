@@ -8,8 +8,8 @@ from pathlib import Path
 from claude_code.config_folder import status as status_file
 from claude_code.config_folder.status import Activity, Status
 from claude_code.hooks import hook_proof
-from claude_code.transcript.turns import TranscriptTurn
 from claude_code.terminal import screen, trust_dialogs
+from claude_code.transcript.turns import TranscriptTurn
 from node.accounts import daemon, status_files
 from node.holder import client as holder
 from node.launches import presence
