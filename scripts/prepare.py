@@ -42,6 +42,7 @@ TEST_PROGRAMS = {
     "pgbouncer": "pgbouncer",
     "caddy": "caddy",
     "faketime": "faketime",
+    "chromium": "chromium",  # only the whole browser says whether the console can be installed
 }
 
 Command = Sequence[str | Path]
@@ -189,8 +190,8 @@ def main(purpose: str) -> None:
         if purpose == "test":
             servers = CHECKOUT / "tests/mcp/javascript"
             node_packages("test servers", servers, ["test", "-d", servers / "node_modules/oidc-provider"])
-            test_programs()
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
+            test_programs()
 
 
 if __name__ == "__main__":

@@ -152,10 +152,13 @@ class TurnSplitter:
 
     def _note_rest(self, record: Record, here: TranscriptTurn) -> None:
         """In this record the CLI counts the agents and workflows that are still to report."""
-        if self.open is None or self.open.outcome in (TurnOutcome.FAILED, TurnOutcome.INTERRUPTED):
+        if self.open is None:
             return
         self._awaits_reports = any(name.startswith("pending") and count for name, count in record.items())
-        if self._awaits_reports:
+        if self.open.outcome in (TurnOutcome.FAILED, TurnOutcome.INTERRUPTED):
+            if self._awaits_reports:  # the CLI will stay busy for them, but this turn is over
+                self._close_before(here)
+        elif self._awaits_reports:
             self._update(outcome=None)
         elif self._has_last_word:  # a gateway may give no stop reason
             self._update(outcome=TurnOutcome.DONE, ended_at=here.ended_at)

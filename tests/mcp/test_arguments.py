@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import shlex
-import time
 
 import pytest
 
@@ -138,8 +137,8 @@ def test_a_test_starts_nothing_whose_arguments_would_expand_to_a_secret(ok, monk
     ok("post", "mcp/local", {"slug": "s", "command": "run ${SHOP}"})
     exported = {"SHOP": "postgres://shop:planted@db/shop"}
     if origin == "your shell":
-        login = dataclasses.replace(login_shell.login(), variables=exported, read_at=time.monotonic())
-        monkeypatch.setattr(login_shell, "_latest", login)
+        login = dataclasses.replace(login_shell.login(), variables=exported)
+        monkeypatch.setattr(login_shell, "login", lambda: login)
     else:
         accounts.save(actor="test", account=accounts.default(), env=exported)
 

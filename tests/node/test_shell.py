@@ -64,7 +64,7 @@ def start_with(home, monkeypatch):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f'export TMUX_TMPDIR="$HOME"\n{text}\n')  # never the tmux server of whoever tests
         login = login_shell.read_login()
-        monkeypatch.setattr(login_shell, "_latest", login)
+        monkeypatch.setattr(login_shell, "login", lambda: login)
         return login
 
     return start

@@ -9,6 +9,7 @@ import pytest
 from tests.automation.spending import costs, set_prices
 from tests.inbox.desk import Desk, bash
 from tests.support.commander import PROGRAM
+from tests.support.conversation_files import Chat
 from tests.support.lab import CHECKOUT
 
 RELEASE = "07ebac2"
@@ -24,12 +25,29 @@ def released_program(tmp_path):
     return (sys.executable, str(tmp_path / "manage.py"))
 
 
+def earlier_work(commander, title):
+    """A session with this title, whose conversation the model has given another."""
+    chat = Chat(commander.lab.config_dir).user("okapi").record("ai-title", aiTitle="By the model")
+    agent = commander.create(title=title, claude_session_id=chat.sid)
+    agent.wait(lambda: commander.api.get(f"/claude-sessions/{chat.sid}").is_success, "the scan")
+    return agent
+
+
+def names_of(agent):
+    row = agent.row()
+    return {
+        row["title"],
+        agent.commander.api.ok("GET", f"/claude-sessions/{row['claude_session_id']}")["title"],
+    }
+
+
 @pytest.mark.database
 def test_a_capped_agent_that_waits_at_a_request_goes_on_through_the_upgrade(
     make_commander, lab, released_program, tmp_path
 ):
     commander = make_commander(program=released_program, fresh=True).start().use_scripted_model()
     set_prices(commander)
+    named, unnamed = (earlier_work(commander, title) for title in ("Refunds", "Claude Code 2"))
     agent, shell = commander.create(budget_usd=50), commander.launch(mode="shell")
     agent.launch()
     desk = Desk(commander, agent)
@@ -45,6 +63,7 @@ def test_a_capped_agent_that_waits_at_a_request_goes_on_through_the_upgrade(
     commander.program = PROGRAM
     commander.start()
 
+    assert (names_of(named), names_of(unnamed)) == ({"Refunds"}, {"By the model"})
     agent.wait_until(pid=pid, status="running", activity="waiting", reachable=True, budget_usd=50)
     assert [waiting["id"] for waiting in desk.cards()] == [card["id"]]
     assert not (lab.project / "allowed").exists()

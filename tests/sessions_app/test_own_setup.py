@@ -49,6 +49,7 @@ def test_a_hint_in_the_input_box_is_no_draft_without_colours(commander, lab):
     lab.model.refusal = error(404, "not_found_error")
     agent = commander.launch(task="first")
     agent.wait_for_screen("Once fixed, send a message")
+    agent.wait_until(activity="idle")
     lab.model.refusal = None
 
     agent.send("second")

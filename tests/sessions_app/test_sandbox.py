@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import sys
-import time
 
 import pytest
 
@@ -60,10 +59,8 @@ def test_a_sandboxed_agent_works_but_sees_none_of_commanders_secrets(commander, 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS has its sandbox built in")
 def test_a_missing_sandbox_fails_the_launch_and_says_what_to_install(admin, project, monkeypatch, tmp_path):
     login = login_shell.login()
-    bare = dataclasses.replace(
-        login, variables={**login.variables, "PATH": str(tmp_path)}, read_at=time.monotonic()
-    )
-    monkeypatch.setattr(login_shell, "_latest", bare)
+    bare = dataclasses.replace(login, variables={**login.variables, "PATH": str(tmp_path)})
+    monkeypatch.setattr(login_shell, "login", lambda: bare)
     Persona.objects.filter(pk="developer").update(default_sandbox=True)
     session = Session.objects.create(project=project, persona_id="developer")
     path = f"/api/sessions/{session.pk}/launch"

@@ -242,7 +242,8 @@ def test_a_sub_agents_report_does_not_undo_the_pause(commander, lab, outcome):
     agent.wait_for_screen("scripted failure" if outcome == "failed" else "Half.")
     if outcome == "interrupted":
         agent.terminal().type("\x1b")
-        paused(agent)
+    paused(agent)
+    lab.model.scripts["boss"] = []
     release.set()
 
     agent.wait(lambda: [found for _, found in outcomes(agent)] == [outcome, "done"], "the report's turn")

@@ -178,7 +178,7 @@ def test_an_env_files_variables_are_expanded(tmp_path, monkeypatch, content, exp
 
 def test_a_home_is_never_a_folder_named_after_a_variable(tmp_path, monkeypatch):
     (tmp_path / ".env").write_text("BASE=${UNSET}\nCOMMANDER_HOME=${BASE}/shop")
-    with pytest.raises(local.Failure, match="UNSET"):
+    with pytest.raises(local.VaultCommandFailed, match="UNSET"):
         local.read_env_file(tmp_path / ".env")
 
     monkeypatch.setenv("HOME", str(tmp_path))

@@ -1,11 +1,8 @@
 """A session and its conversation have one name."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
-from core.models import Conversation, Project
+from core.models import Project
 from sessions_app import conversations, services
 from sessions_app.models import Session
 
@@ -65,15 +62,3 @@ def test_an_untitled_session_follows_its_conversations_title(hold, new_chat, nam
 def test_a_persona_without_a_task_is_not_named_after_its_prompt(hold, chat, names):
     session = hold(chat, persona_id="tester")
     assert names(session, titled(chat, "The tester's role")) == {"Tester"}
-
-
-@pytest.mark.parametrize(("title", "expected"), [("Refunds", "Refunds"), ("Claude Code 2", "By the model")])
-def test_the_upgrade_gives_earlier_work_one_name(hold, chat, names, title, expected):
-    session = hold(titled(chat, "By the model"))
-    names(session, chat)
-    Session.objects.update(title=title)
-    Conversation.objects.update(name="")
-
-    import_module("sessions_app.migrations.0007_one_name").share_names(apps, None)
-
-    assert names(session, chat) == {expected}
