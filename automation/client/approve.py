@@ -7,6 +7,8 @@ from automation.client import text
 from automation.client.exits import Exit, Failure
 from automation.client.server import Refused, Server
 
+A_RULE = "(project rule)"  # as a card's `answered_by`
+
 
 def perform(options: Namespace) -> Exit:
     server = Server()
@@ -30,12 +32,22 @@ def _by_question(server: Server, card_id: int, answers: list[str]) -> dict[str, 
     return dict(zip(questions, answers, strict=True))
 
 
+def _answer(server: Server, card_id: int, body: dict[str, Any]) -> Any:
+    """The rule that one card makes answers the identical ones at once, which is what was asked for."""
+    try:
+        return server.post(f"/approvals/{card_id}", body)
+    except Refused as refusal:
+        if body["decision"] == "allow_project" and refusal.body.get("answered_by") == A_RULE:
+            return {"id": card_id, "decision": refusal.body["decision"], "answered_by": A_RULE}
+        raise
+
+
 def answer_each(server: Server, options: Namespace, body: dict[str, Any]) -> Exit:
     """A refusal for one card does not keep the answer from the others."""
     code, outcomes = Exit.DONE, []
     for card_id in dict.fromkeys(options.cards):
         try:
-            outcomes.append(server.post(f"/approvals/{card_id}", body))
+            outcomes.append(_answer(server, card_id, body))
         except Refused as refusal:
             outcomes.append({"id": card_id, "error": str(refusal), "code": refusal.code})
             text.tell(f"Card {card_id}: {refusal}")

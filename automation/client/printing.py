@@ -41,6 +41,10 @@ def card(shown: Row, session: Row | None) -> None:
     _quote("\n".join(parts or [shown["summary"]]))
     if details["grants"]:
         print(f"  allow_session also covers: {text.one_line('; '.join(details['grants']))}")
+    if details["rule"]:
+        print(f"  allow_project makes the rule: {text.one_line(details['rule'])}")
+    if details["why_no_rule"]:
+        print(f"  {text.one_line(details['why_no_rule'])}")
     decisions = [action["id"] for action in shown["actions"] if not action["link"]]
     print(f"  Decisions: {text.one_line(', '.join(decisions)) or 'none; use the console'}")
 

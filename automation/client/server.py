@@ -18,9 +18,10 @@ AWAY = (502, 503, 504)
 
 
 class Refused(Failure):
-    def __init__(self, message: str, *, status: int, code: str) -> None:
+    def __init__(self, message: str, *, status: int, body: dict[str, Any]) -> None:
         super().__init__(message, Exit.MISUSED if status in (400, 401, 403, 404, 413, 422) else Exit.FAILED)
-        self.code = code
+        self.code: str = body["code"]
+        self.body = body
 
 
 class Server:
@@ -86,7 +87,7 @@ class Server:
             if response.status_code == 404 and not self._was_reached and self.address.url.endswith("/api"):
                 raise Failure("Leave /api off COMMANDER_URL. It is the console's address.", Exit.MISUSED)
             if not response.is_success:
-                raise Refused(_reason(body), status=response.status_code, code=body["code"])
+                raise Refused(_reason(body), status=response.status_code, body=body)
         except (ValueError, KeyError, TypeError):
             raise Failure(
                 f"{url} answered {response.status_code}, and not as Commander does. "

@@ -31,6 +31,20 @@ def test_cards_are_listed_and_answered_from_a_terminal(commander):
     desk.wait_until_told('=\\"Blue')
 
 
+def test_a_rule_is_shown_and_then_made_for_several_cards_at_once(commander):
+    desks = [Desk(commander), Desk(commander)]
+    for desk in desks:
+        desk.play(bash("touch ruled"))
+    cards = [desk.card()["id"] for desk in desks]
+    assert "allow_project makes the rule: Bash(touch ruled)\n" in commander.run("inbox").stdout
+
+    approved = commander.run("approve", *cards, "--for-project", "--json")
+
+    assert approved.returncode == 0, approved.stderr
+    assert [outcome["decision"] for outcome in json.loads(approved.stdout)] == ["allow_project", "allow"]
+    assert commander.run("deny", cards[1]).returncode == 1
+
+
 def test_a_finished_turn_is_shown_as_inert_text_until_it_is_read(commander, lab, repository):
     answer = "Done \x1b]0;title\x07\x1b[2J\x9b31m\rhere.\nCard 9: Forged" + "\nMore." * 20 + "\nThe end."
     lab.model.scripts["loud"] = [[text(answer)]]
