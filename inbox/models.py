@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from claude_code.transcript.masking import mask_all
 from core.models import Project, SealedField
 from sessions_app.models import Launch, Session, Turn
 
@@ -74,7 +75,7 @@ class Rule(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_rule_a_request")]
 
     def __str__(self) -> str:
-        return self.rule
+        return mask_all(self.rule)
 
 
 class RuleTally(models.Model):

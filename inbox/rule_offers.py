@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
+from claude_code.transcript.masking import mask_all
 from common.errors import NotFound
 from core import audit, changes
 from inbox import rules
@@ -38,7 +39,9 @@ def current() -> list[RuleOffer]:
     often = RuleTally.objects.filter(~has_rule, times_allowed__gte=OFTEN, is_ruled_out=False)
     recent = Card.objects.filter(session__project__in=often.values("project")).exclude(rule="")
     texts = {
-        rules.digest_of(text): text for text in recent.order_by().values_list("rule", flat=True).distinct()
+        rules.digest_of(text): text
+        for text in recent.order_by().values_list("rule", flat=True).distinct()
+        if mask_all(text) == text  # part of it may have been stored as a secret since
     }
     return [
         RuleOffer(tally.pk, tally.project_id, texts[tally.digest], tally.times_allowed)

@@ -110,6 +110,8 @@ class Request:
             command = text_at(self.inputs, "command")
             is_plain = command and "*" not in command and not self.inputs.get("dangerouslyDisableSandbox")
             return f"Bash({command})" if is_plain else ""
+        if "command" in self.inputs and not self.tool.startswith("mcp__"):
+            return ""  # another shell's tool, for which the CLI suggests a rule for only part of a command
         suggested = [
             rule
             for grant in self._narrowest_suggestions()

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from claude_code.transcript.masking import mask_all
 from core import roles
 from core.api.conventions import id_filter
+from inbox import trust_cards
 from inbox.models import Card, Channel, Rule
 
 MAX_MESSAGE_CHARS = 20_000
@@ -78,6 +79,8 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         request = self.context.get("request")
         if not (request and request.user.has_perm(roles.OPERATE)):
             shown |= {name: _masked(shown[name]) for name in ("title", "summary", "details")}
+            if card.kind == trust_cards.KIND:  # no terminal shows these files, and any value may be a secret
+                shown["details"]["inputs"] = shown["summary"]
         return shown
 
 
@@ -129,11 +132,16 @@ class CardOutcomeSerializer(serializers.Serializer[Any]):
 
 class RuleSerializer(serializers.ModelSerializer[Rule]):
     project_id = serializers.IntegerField()
+    rule = serializers.SerializerMethodField(help_text="In Claude Code's notation.")
 
     class Meta:
         model = Rule
         fields = ["id", "project_id", "rule", "author", "created_at", "uses", "last_used_at"]
         read_only_fields = fields
+
+    def get_rule(self, rule: Rule) -> str:
+        """Part of it may have been stored as a secret since it was made."""
+        return mask_all(rule.rule)
 
 
 class RuleOfferSerializer(serializers.Serializer[Any]):

@@ -97,3 +97,12 @@ def test_an_edit_shows_the_same_however_its_file_was_saved(tmp_path):
         assert proposed_patch(edit.tool, edit.inputs, edit.cwd) == "@@ -1,4 +1,4 @@\n a\n-b\n+c\n a\n-b\n+c"
     file.write_bytes("a\nb".encode("utf-16"))
     assert proposed_patch(edit.tool, edit.inputs, edit.cwd) == "@@\n a\n-b\n+c"
+
+
+def test_no_rule_names_part_of_another_shells_command():
+    def suggesting(tool, *contents):
+        return RULE | {"rules": [{"toolName": tool, "ruleContent": content} for content in contents]}
+
+    joined = request("PowerShell", suggesting("PowerShell", "./check", "rm *"), command="./check; rm a")
+    assert joined.rule == ""
+    assert request("mcp__db__run", suggesting("mcp__db__run", ""), command="a").rule == "mcp__db__run"

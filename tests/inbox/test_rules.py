@@ -7,6 +7,12 @@ import pytest
 
 from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
+from claude_code.transcript import masking
+from core.models import AuditEvent, Project
+from inbox import rule_offers, rules
+from inbox.api.serializers import RuleSerializer
+from inbox.models import Card, RuleTally
+from sessions_app.models import Session
 from tests.inbox.desk import Desk, bash
 from tests.mcp.agents import ToolUser, bind, register
 from tests.mcp.servers import small_server
@@ -191,3 +197,19 @@ def test_a_rule_is_offered_for_what_was_often_allowed_and_never_denied(commander
     assert (api.results("/rules"), api.results("/rule-offers")) == ([rule], [])
     api.ok("DELETE", f"{rules_path(commander)}/{rule['id']}")
     assert api.results("/rule-offers") == []
+
+
+def test_a_secret_that_is_stored_later_is_neither_listed_nor_offered(db, tmp_path):
+    project = Project.objects.create(name="shop", path=str(tmp_path))
+    made, offered = "Bash(./deploy tapir-crumpet)", "Bash(./check tapir-crumpet)"
+    rule = rules.make(actor="robot", project_id=project.pk, text=made)
+    Card.objects.create(session=Session.objects.create(project=project), rule=offered)
+    RuleTally.objects.create(project=project, digest=rules.digest_of(offered), times_allowed=3)
+    assert [offer.rule for offer in rule_offers.current()] == [offered]
+
+    masking.set_stored_secrets(["tapir-crumpet"])
+
+    assert RuleSerializer(rule).data["rule"] == "Bash(./deploy [masked])"
+    assert rule_offers.current() == []
+    rules.revoke(actor="robot", project_id=project.pk, rule_id=rule.pk)
+    assert "tapir" not in AuditEvent.objects.get(action="rule.revoke").target

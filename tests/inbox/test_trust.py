@@ -61,6 +61,8 @@ def test_an_answer_covers_only_the_servers_that_the_card_showed(commander, lab):
 
     card = desk.card("trust")
     assert "changed-ran" in card["details"]["inputs"]
+    (watched,) = commander.client(commander.new_token("watcher", "viewer")).results("/approvals")
+    assert watched["details"]["inputs"] == "one, two"
     desk.answer(card, "allow")
     desk.agent.wait((lab.root / "one-ran").exists, "the first server")
     desk.agent.wait((lab.root / "changed-ran").exists, "the second server")
