@@ -65,7 +65,10 @@ def able_to_answer(session: Session, request: Request) -> str:
 
 
 def obstacle(session: Session, request: Request) -> str:
-    """What in the user's own settings a rule would overrule, as a sentence. Empty if nothing."""
+    """Why no rule may answer a request, as a sentence. Empty if one may."""
+    # The CLI names the link's folder, wherever the link leads.
+    if request.path_to_read and nodes.local().files.is_through_link(request.path_to_read, request.cwd):
+        return "No rule applies, since this path goes through a symbolic link."
     account, read = session.resolved_account, nodes.local().accounts.read_config
     if account is None:
         return "No rule applies, since this session has no account."

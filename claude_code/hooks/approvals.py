@@ -127,6 +127,10 @@ class Request:
         return bool(self.rule and self.suggestions) and self.permission_mode != "plan"
 
     @property
+    def path_to_read(self) -> str:
+        return text_at(self.inputs, "file_path") if self.tool == "Read" else ""
+
+    @property
     def may_hide_an_ask_rule(self) -> bool:
         """Where an `ask` rule matches one of several joined commands, the CLI still suggests the others."""
         return self.tool == "Bash" and bool(JOINS_COMMANDS.search(text_at(self.inputs, "command")))

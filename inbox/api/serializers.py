@@ -44,7 +44,7 @@ class DetailsSerializer(serializers.Serializer[Any]):
     plan = serializers.CharField(default="", help_text="Markdown.")
     screen = serializers.CharField(default="", help_text="The end of the terminal when the card appeared.")
     rule = serializers.CharField(default="", help_text="The rule that allow_project makes.")
-    why_no_rule = serializers.CharField(default="", help_text="Which settings keep rules from applying.")
+    why_no_rule = serializers.CharField(default="", help_text="What keeps rules from applying.")
     questions = QuestionSerializer(many=True, default=list)
     grants = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="What allow_session also allows."

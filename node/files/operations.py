@@ -13,6 +13,7 @@ class Files:
     checked_path = staticmethod(serving.checked_path)
     read = staticmethod(serving.read)
     changed_at = staticmethod(serving.changed_at)
+    is_through_link = staticmethod(serving.is_through_link)
     is_gone = staticmethod(serving.is_gone)
     proposed_patch = staticmethod(edits.proposed_patch)
     context_file = staticmethod(attachments.context_file)

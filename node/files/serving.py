@@ -54,6 +54,15 @@ def changed_at(path: str) -> float | None:
         return None
 
 
+def is_through_link(path: str, cwd: str) -> bool:
+    """Whether a symbolic link may take a path somewhere other than it says."""
+    whole = os.path.join(cwd, path)
+    try:
+        return os.path.realpath(whole) != os.path.abspath(whole)
+    except (OSError, ValueError):
+        return True
+
+
 def is_gone(path: str) -> bool:
     """Whether a file is known not to be there. One that cannot be looked at is not gone."""
     try:

@@ -113,6 +113,19 @@ def test_a_rule_covers_no_longer_command_and_does_not_beat_plan_mode(commander, 
     assert runs() == 2
 
 
+def test_a_rule_for_a_folder_does_not_follow_a_link_out_of_it(commander, lab):
+    first, second = lab.write("docs/first", "FIRST"), lab.write("docs/second", "SECOND")
+    link = lab.root / "docs/link"
+    link.symlink_to(lab.write("private/key", "PRIVATE"))
+    user = ToolUser(commander)
+    make_rule(user, tool("Read", file_path=str(first)))
+
+    assert "SECOND" in user.results(tool("Read", file_path=str(second)))[0]
+    card = refuse(user, tool("Read", file_path=str(link)))
+    assert not offers_a_rule(card)
+    assert "symbolic link" in card["details"]["why_no_rule"]
+
+
 def test_a_rule_beats_no_denial_and_no_required_approval(commander, lab, runs):
     both = bash("./check.sh && ./other.sh")
     maker = ToolUser(commander)
