@@ -31,7 +31,12 @@ def script_command(script: Path, *arguments: str) -> str:
 
 
 def hook(
-    event: str, runtime_dir: Path, *, needs_decision: bool = False, in_background: bool = False
+    event: str,
+    runtime_dir: Path,
+    *,
+    needs_decision: bool = False,
+    in_background: bool = False,
+    matcher: str = "",
 ) -> LaunchPart:
     """While the server is down, a hook that needs a decision waits and any other lets the agent go on."""
     arguments = [event, "wait"] if needs_decision else [event]
@@ -41,7 +46,8 @@ def hook(
         "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
         **({"async": True} if in_background else {}),
     }
-    return LaunchPart(settings={"hooks": {event: [{"hooks": [command]}]}})
+    entry = {"matcher": matcher, "hooks": [command]} if matcher else {"hooks": [command]}
+    return LaunchPart(settings={"hooks": {event: [entry]}})
 
 
 def refusing_command(reason: str) -> str:
