@@ -84,6 +84,11 @@ class ManagedSettings:
         return variables_in(self.settings)
 
     @property
+    def forbids_other_rules(self) -> bool:
+        """Whether only the organisation may say what is allowed without asking."""
+        return self.settings.get("allowManagedPermissionRulesOnly") is True
+
+    @property
     def hook_blocker(self) -> str:
         """The name of the setting that keeps a launch's hooks from running, or nothing."""
         return next((name for name in HOOK_BLOCKERS if self.settings.get(name) is True), "")

@@ -8,10 +8,12 @@ import pytest
 from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
 from claude_code.transcript import masking
+from core import accounts
 from core.models import AuditEvent, Project
 from inbox import rule_offers, rules
 from inbox.api.serializers import RuleSerializer
 from inbox.models import Card, RuleTally
+from node.accounts import config_files
 from sessions_app.models import Session
 from tests.inbox.desk import Desk, bash
 from tests.mcp.agents import ToolUser, bind, register
@@ -226,3 +228,15 @@ def test_a_secret_that_is_stored_later_is_neither_listed_nor_offered(db, tmp_pat
     assert rule_offers.current() == []
     rules.revoke(actor="robot", project_id=project.pk, rule_id=rule.pk)
     assert "tapir" not in AuditEvent.objects.get(action="rule.revoke").target
+
+
+def test_no_rule_applies_where_an_organisation_allows_only_its_own(seeded, tmp_path, monkeypatch):
+    monkeypatch.setattr(config_files, "MANAGED_FOLDER", tmp_path)
+    project = Project.objects.create(path=str(tmp_path))
+    session = Session.objects.create(project=project, resolved_account=accounts.default())
+    request = approvals.Request.parse({"tool_name": "Bash", "tool_input": {"command": "./check.sh"}})
+    assert rules.obstacle(session, request) == ""
+
+    (tmp_path / "managed-settings.json").write_text('{"allowManagedPermissionRulesOnly": true}')
+
+    assert "managed settings" in rules.obstacle(session, request)
