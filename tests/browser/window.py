@@ -44,6 +44,8 @@ class Window:
         return self.page.get_by_label(re.compile(f"^{label}$"))
 
     def log_in(self, username, password=PASSWORD):
+        # The page that is being left may have a Username field of its own.
+        self.button("Log in").wait_for()
         self.field("Username").fill(username)
         self.field("Password").fill(password)
         self.button("Log in").click()
