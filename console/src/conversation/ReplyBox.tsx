@@ -3,6 +3,7 @@ import { SendHorizontal } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { newKey, request } from "../api/client";
 import type { Session } from "../api/types";
+import { markRead } from "../attention/unread";
 import { canOperate } from "../bootstrap";
 import { isRunning, isShell } from "../session/state";
 import { useAction } from "../state/action";
@@ -24,7 +25,6 @@ interface ReplyBoxProps {
   /** For a tile or a list, where no status bar says what is queued. */
   compact?: boolean;
   autoFocus?: boolean;
-  onSent?(): void;
 }
 
 /** Queues a message or a slash command for an agent. A viewer and a shell have none. */
@@ -33,7 +33,7 @@ export function ReplyBox(props: ReplyBoxProps) {
   return <ReplyForm key={props.session.id} {...props} />;
 }
 
-function ReplyForm({ session, compact, autoFocus, onSent }: ReplyBoxProps) {
+function ReplyForm({ session, compact, autoFocus }: ReplyBoxProps) {
   const box = useRef<HTMLTextAreaElement>(null);
   const draft = useDraft(`reply.${session.id}`, EMPTY);
   const { text, key } = draft.value;
@@ -64,7 +64,9 @@ function ReplyForm({ session, compact, autoFocus, onSent }: ReplyBoxProps) {
       });
       // What was typed while the request was under way stays.
       draft.set((now) => (now.text.startsWith(text) ? replyOf(now.text.slice(text.length)) : now));
-      onSent?.();
+      // Whoever replies to a turn has read it. If this fails it stays unread, and says so.
+      if (session.unread && session.last_turn)
+        markRead(session.id, session.last_turn.id).catch(() => {});
     });
   }
 

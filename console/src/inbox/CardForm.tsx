@@ -13,7 +13,7 @@ import { ErrorNotice } from "../ui/Notice";
 import { useSteady } from "../ui/steady";
 import { answerEach } from "./answers";
 import { CardBody } from "./CardBody";
-import type { Group } from "./groups";
+import { type Group, groupKey, idsOf } from "./groups";
 import { NO_REPLY, QuestionField, type Reply, replyText } from "./Questions";
 
 interface CardFormProps {
@@ -31,11 +31,12 @@ export function CardForm({ cards, place, children }: CardFormProps) {
   const repliesDraft = useDraft<Record<string, Reply>>(`replies.${card.id}`, {});
   const { value: replies, set: setReplies } = repliesDraft;
   const [asking, setAsking] = useState<CardAction>();
-  const messageDraft = useDraft(`answer.${card.id}`, "");
+  // Someone else may answer the oldest card while this is being typed.
+  const messageDraft = useDraft(`answer.${groupKey(card)}`, "");
   const { value: message, set: setMessage } = messageDraft;
   const form = useRef<HTMLFormElement>(null);
   // A card that has only just joined the group has not been seen yet.
-  const steady = useSteady(`${place} ${cards.map(({ id }) => id)}`);
+  const steady = useSteady(`${place} ${idsOf(cards)}`);
   const sending = useAction();
   const { questions, agent } = card.details;
 

@@ -8,6 +8,7 @@ import { sessionById } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
 import { Elapsed } from "../ui/Elapsed";
 import { CardForm } from "./CardForm";
+import { idsOf } from "./groups";
 
 interface CardGroupProps {
   /** One of `groupCards`' groups. An answer covers these cards, and no other. */
@@ -32,7 +33,7 @@ export function CardGroup({ cards, place, inTile, onFocusIn }: CardGroupProps) {
       class={`inbox-card ${inTile ? "in-tile" : ""} ${isCompact ? "compact" : ""}`}
       tabIndex={-1}
       aria-labelledby={titleId}
-      data-card={cards.map(({ id }) => id).join(" ")}
+      data-card={idsOf(cards)}
       onFocusIn={onFocusIn}
     >
       <header>

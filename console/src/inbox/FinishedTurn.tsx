@@ -1,20 +1,18 @@
 import "./finished.css";
-import { Check, FileDiff, Reply } from "lucide-preact";
+import { FileDiff, Reply } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
-import { ENDINGS, markRead } from "../attention/unread";
+import { ENDINGS } from "../attention/unread";
 import { bootstrap, canOperate } from "../bootstrap";
 import { Markdown } from "../conversation/Markdown";
 import { ReplyBox } from "../conversation/ReplyBox";
-import { useAction } from "../state/action";
 import { Avatar } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
-import { useSteady } from "../ui/steady";
-import { toastError } from "../ui/Toasts";
 import { plural } from "../ui/words";
 import { dollars, LIST_PRICE } from "../usage/figures";
+import { MarkRead } from "./MarkRead";
 import { type DiffSize, useTurnFacts } from "./turnFacts";
 
 type LastTurn = NonNullable<Session["last_turn"]>;
@@ -23,16 +21,12 @@ interface FinishedTurnProps {
   session: Session;
   /** Changes whenever it moves on the page. */
   place?: unknown;
-  /** Leaves out the frame and the heading, which the tile around it has. */
-  inTile?: boolean;
 }
 
 /** A session's last turn: its answer, the diff's size and its cost, with what to do about it. */
-export function FinishedTurn({ session, place, inTile }: FinishedTurnProps) {
+export function FinishedTurn({ session, place }: FinishedTurnProps) {
   const turn = session.last_turn;
   if (!turn) return null;
-  const body = <TurnBody key={turn.id} session={session} turn={turn} place={place} />;
-  if (inTile) return body;
   const owner = session.owner !== bootstrap.me.username && session.owner;
   return (
     <article class="finished-turn" aria-label={session.title} tabIndex={-1}>
@@ -52,7 +46,7 @@ export function FinishedTurn({ session, place, inTile }: FinishedTurnProps) {
         </p>
         <Elapsed since={turn.ended_at} />
       </header>
-      {body}
+      <TurnBody key={turn.id} session={session} turn={turn} place={place} />
     </article>
   );
 }
@@ -61,9 +55,6 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
   const root = useRef<HTMLDivElement>(null);
   const { whole, size } = useTurnFacts(session.id, turn, root);
   const [isReplying, setReplying] = useState(false);
-  const steady = useSteady(place);
-  const marking = useAction(toastError);
-  const mark = () => marking.run(() => markRead(session.id, turn.id));
   const answer = whole?.answer ?? turn.answer;
   const review = `/sessions/${session.id}${canOperate && size?.files !== 0 ? "?tab=diff" : ""}`;
 
@@ -90,7 +81,7 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
         <div
           onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && closeReply()}
         >
-          <ReplyBox session={session} autoFocus compact onSent={mark} />
+          <ReplyBox session={session} autoFocus compact />
         </div>
       )}
       <footer>
@@ -102,16 +93,7 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
         <Link href={review} class="button">
           <FileDiff /> Review
         </Link>
-        {session.unread && (
-          <Button
-            icon={Check}
-            data-action="read"
-            aria-disabled={!steady}
-            onClick={() => steady && mark()}
-          >
-            Mark read
-          </Button>
-        )}
+        {session.unread && <MarkRead sessionId={session.id} turnId={turn.id} place={place} />}
         <p class="turn-figures">
           {size && <Size size={size} />}
           {whole && (

@@ -18,7 +18,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { CardGroup } from "./CardGroup";
 import { FinishedTurns } from "./FinishedTurns";
-import { groupCards, groupKey } from "./groups";
+import { groupCards, groupKey, idsOf } from "./groups";
 import { NotificationsDialog } from "./Notifications";
 
 export function InboxPage() {
@@ -53,8 +53,8 @@ export function InboxPage() {
         <Notice tone="info">That card has been answered, or is no longer needed.</Notice>
       )}
       {(shown.length > 0 || !finished) && <CardList shown={shown} linkedId={linkedId} />}
-      <FinishedTurns above={shown.length} />
-      <RuleOffers limit={3} place={`${shown.length} ${finished}`} />
+      <FinishedTurns above={idsOf(shown)} />
+      <RuleOffers limit={3} place={`${idsOf(shown)} ${finished}`} />
       {others.length > 0 && (
         <section>
           <h2>Running</h2>
@@ -94,7 +94,7 @@ function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {
         <CardGroup
           key={groupKey(group[0])}
           cards={group}
-          place={index}
+          place={idsOf(groups.slice(0, index).flat())}
           onFocusIn={() => {
             focusedIndex.current = index;
           }}

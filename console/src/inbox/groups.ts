@@ -18,3 +18,8 @@ export function groupCards(cards: readonly Card[]): Group[] {
   }
   return [...groups.values()];
 }
+
+/** Changes whenever one of these cards comes or goes, and so whenever what is below them moves. */
+export function idsOf(cards: readonly Card[]): string {
+  return cards.map(({ id }) => id).join(" ");
+}

@@ -5,7 +5,7 @@ import { canOperate } from "../bootstrap";
 import { openLauncher } from "../launcher/Launcher";
 import { holdFocus, releaseFocus } from "../ui/focus";
 import { IS_APPLE, isChord, MOD } from "../ui/keys";
-import { answerTop, CARD, noteTyping, TURN, watchTopCards } from "./answering";
+import { answerTop, CARD, isStrayLetter, noteTyping, TURN, watchTopCards } from "./answering";
 
 /** Where the user is, and how to take them elsewhere. */
 export interface Place {
@@ -206,7 +206,8 @@ export function listenForShortcuts(place: Place): () => void {
     const allowed = document.querySelector("dialog[open]")
       ? shortcuts.slice(0, overlay.value === "palette" ? 1 : 0)
       : shortcuts;
-    const shortcut = allowed.find(({ matches }) => matches(event, isTyping));
+    const shortcut =
+      !isStrayLetter(event, isTyping) && allowed.find(({ matches }) => matches(event, isTyping));
     if (!shortcut) {
       if (event.key.length === 1) noteTyping();
       return;

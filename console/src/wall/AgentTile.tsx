@@ -1,23 +1,20 @@
-import { Check, CirclePause, Columns2, FileDiff, GitBranch, MailWarning } from "lucide-preact";
+import { CirclePause, Columns2, FileDiff, GitBranch, MailWarning } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 import type { Schemas, Session } from "../api/types";
-import { markRead } from "../attention/unread";
 import { need } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
 import { Markdown } from "../conversation/Markdown";
 import { ReplyBox } from "../conversation/ReplyBox";
 import { CardGroup } from "../inbox/CardGroup";
 import { type Group, groupKey } from "../inbox/groups";
+import { MarkRead } from "../inbox/MarkRead";
 import { Activity } from "../session/Activity";
 import { agentName, isRunning, isShell } from "../session/state";
 import { addPane } from "../split/layout";
-import { useAction } from "../state/action";
 import { Avatar } from "../ui/Avatar";
-import { Button, IconButton } from "../ui/Button";
+import { IconButton } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
-import { useSteady } from "../ui/steady";
-import { toastError } from "../ui/Toasts";
 import { LIST_PRICE, price } from "../usage/figures";
 import { urgency } from "./members";
 import type { ScreenFeed } from "./screens";
@@ -124,8 +121,6 @@ interface AnswerProps {
 }
 
 function LastAnswer({ session, turn, place }: AnswerProps) {
-  const action = useAction(toastError);
-  const steady = useSteady(`${place} ${turn.id}`);
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
@@ -136,15 +131,7 @@ function LastAnswer({ session, turn, place }: AnswerProps) {
       </div>
       {session.unread && (
         <div class="actions" data-turn={turn.id}>
-          <Button
-            icon={Check}
-            data-action="read"
-            aria-disabled={!steady}
-            busy={action.busy}
-            onClick={() => steady && action.run(() => markRead(session.id, turn.id))}
-          >
-            Mark read
-          </Button>
+          <MarkRead sessionId={session.id} turnId={turn.id} place={place} />
           {canOperate && (
             <Link class="button quiet" href={`/sessions/${session.id}?tab=diff`}>
               <FileDiff /> Review
