@@ -100,7 +100,11 @@ function answering(key: string, kind: string, answer: string): Omit<Shortcut, "d
 
 function crossTerminalEdge(): void {
   const outside = ".session-header button, .session-header a";
-  document.querySelector<HTMLElement>(inTerminal() ? outside : ".xterm textarea")?.focus();
+  const targets = document.querySelectorAll<HTMLElement>(
+    inTerminal() ? outside : ".xterm textarea",
+  );
+  // Some of the header's buttons show only on a phone.
+  [...targets].find((target) => target.getClientRects().length > 0)?.focus();
 }
 
 /** The keys that work in the terminal are ones that it cannot send, so Claude Code keeps all of its own. */
