@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from claude_code.launching import mcp as cli
-from core import accounts
+from core import accounts, nodes
 from mcp import credentials
 from mcp.models import McpServer
 from node.shell import login_shell
@@ -138,7 +138,8 @@ def test_a_test_starts_nothing_whose_arguments_would_expand_to_a_secret(ok, monk
     exported = {"SHOP": "postgres://shop:planted@db/shop"}
     if origin == "your shell":
         login = dataclasses.replace(login_shell.login(), variables=exported)
-        monkeypatch.setattr(login_shell, "login", lambda: login)
+        for reader in (login_shell, nodes.local().shell):
+            monkeypatch.setattr(reader, "login", lambda: login)
     else:
         accounts.save(actor="test", account=accounts.default(), env=exported)
 
