@@ -10,8 +10,12 @@ function agentOf(id: string, fields: Partial<Persona> = {}): Agent {
 
 const reckless = agentOf("reckless", { default_dangerous: true });
 const careful = agentOf("careful", { default_sandbox: true, default_budget_usd: 5 });
-const recalled = (last: Choices, chosen = { projectId: 1 }) =>
-  recall(chosen, { agents: [reckless, careful, PLAIN], accounts: [{ id: 1 }], last });
+const recalled = (last: Partial<Choices>, chosen = { projectId: 1 }) =>
+  recall(chosen, {
+    agents: [reckless, careful, PLAIN],
+    accounts: [{ id: 1 }],
+    last: last as Choices,
+  });
 
 test("memory alone never skips the checks", () => {
   for (const persona_id of ["reckless", "gone", null]) {
@@ -25,7 +29,7 @@ test("a persona's sandbox and cap beat their remembered absence", () => {
 });
 
 test("what was allowed to one persona is not carried to another", () => {
-  const last: Choices = {
+  const last: Partial<Choices> = {
     persona_id: null,
     permission_mode: "acceptEdits",
     sandbox: true,
