@@ -27,8 +27,6 @@ import personas.options
 import personas.sections
 import prompts.deletions
 import review.deletions
-import review.launching
-import review.options
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
@@ -38,6 +36,8 @@ import usage.deletions
 import usage.options
 import vault.deletions
 import vault.options
+import worktrees.deletions
+import worktrees.options
 from accounts_app import account_cards, quota, stalls
 from accounts_app.monitor import AccountMonitor
 from artifacts import capture, upkeep
@@ -71,7 +71,7 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
-from sessions_app import archiving, hook_server, naming, turns
+from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
     ending,
     managed_settings,
@@ -81,14 +81,13 @@ from sessions_app.launch import (
     telemetry,
     undoing,
     vault_access,
-    working_folder,
 )
 from sessions_app.models import SESSIONS_TOPIC
 from sessions_app.monitoring import outside, recording
 from sessions_app.monitoring.monitor import LaunchMonitor
 from sessions_app.queue import prompt_queue
 from sessions_app.terminal import terminal_state
-from transcripts import outlines, stored_secrets
+from transcripts import stored_secrets
 from transcripts.scanning import indexer, readers
 from transcripts.search import indexing, reindexing
 from transcripts.storage import archive, exclusions, sweeps
@@ -112,7 +111,6 @@ def install() -> None:
 
 def _launch() -> None:
     """What a launch consists of. Where two parts set one variable, file or setting, the later one wins."""
-    working_folder.provider = review.launching
     parts.makers = [
         parts.conversation,
         parts.model,
@@ -202,19 +200,19 @@ def _server() -> None:
 def _scanner() -> None:
     """What the indexer and `commander scan` run."""
     for work in (
-        outlines.OutlineExtractor(),
+        scanned_titles.TitleExtractor(),
         indexing.SearchExtractor(),
         extractor.LedgerExtractor(),
         capture.ArtifactExtractor(),
         archive.Archiver(),
         readers.Intake("side requests", side_requests.SpoolIntake().run),
-        *reindexing.SWEEPS,
+        reindexing.COPIES_SWEEP,
+        scanned_titles.MASKING_SWEEP,
         sweeps.SWEEP,
         *operations.purge.sweeps.SWEEPS,  # the last one scrubs what the others deleted
         readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
     ):
         readers.register(work)
-    outlines.on_new_titles = naming.follow_titles
 
 
 def _personas() -> None:
@@ -236,7 +234,7 @@ def _settings_and_seeds() -> None:
         usage.options,
         sessions_app.options,
         artifacts.options,
-        review.options,
+        worktrees.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]
@@ -256,6 +254,7 @@ def _changes_and_deletions() -> None:
         usage.deletions,
         artifacts.deletions,
         prompts.deletions,
+        worktrees.deletions,
         sessions_app.deletions,
         inbox.deletions,
         review.deletions,

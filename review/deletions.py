@@ -1,4 +1,4 @@
-"""What deleting a project or a session does to worktrees and hand-offs. `removal` removes a worktree."""
+"""What deleting a session does to hand-offs."""
 
 from django.db.models import Q
 
@@ -6,16 +6,6 @@ from core.deletion import Consequence, Declaration, Dependants, Unlisted
 from sessions_app.models import Session
 
 DECLARATIONS: list[Declaration] = [
-    Dependants(
-        "review.Worktree.project", Consequence.BROKEN, "Worktrees that a resume can no longer put back"
-    ),
-    Dependants(
-        "review.Baseline.session",
-        Consequence.CHANGED,
-        "Worktrees that lose a session",
-        Q(worktree__isnull=False, worktree__removed_at=None),
-        name=lambda baseline: baseline.worktree.branch,
-    ),
     Dependants(
         "review.HandOff.sender_id",
         Consequence.BROKEN,
@@ -27,6 +17,5 @@ DECLARATIONS: list[Declaration] = [
             receiver_id__in=Session.objects.exclude(pk__in=senders.values("pk")).values("pk"),
         ),
     ),
-    Unlisted(["review.Baseline.worktree"], because="it goes with its session"),
     Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
 ]

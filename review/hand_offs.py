@@ -17,13 +17,14 @@ from node.git.data import HEAD
 from personas.models import Persona
 from review import last_turn, work
 from review.last_turn import LastTurn
-from review.models import REVIEW_TOPIC, Baseline, HandOff
+from review.models import HandOff
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.new_session import create_and_launch
-from sessions_app.models import QueuedPrompt, Session, Turn
+from sessions_app.models import Baseline, QueuedPrompt, Session, Turn
 from sessions_app.queue import prompt_queue
 from usage import reports
 from usage.totals import Totals
+from worktrees.models import REVIEW_TOPIC
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
     @contextlib.contextmanager
     def linked(receiver: Session) -> Iterator[None]:
         with transaction.atomic():
-            baseline.session = receiver
+            baseline.session, baseline.is_handed_over = receiver, True
             baseline.save(force_insert=True)
             link = HandOff.objects.create(
                 receiver_id=receiver.pk, sender_id=sender.pk, chain_id=_chain_id(sender), task=options.task

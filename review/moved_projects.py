@@ -4,8 +4,7 @@ from django.db import transaction
 
 from core import nodes, projects
 from core.models import Project
-from review.models import Baseline
-from sessions_app.models import Launch
+from sessions_app.models import Baseline, Launch
 
 
 def follow(project: Project, old_path: str) -> None:

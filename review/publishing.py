@@ -3,8 +3,8 @@
 from core import audit, changes, nodes
 from node.git.data import CommitRequest
 from review import work
-from review.models import REVIEW_TOPIC
 from sessions_app.models import Session
+from worktrees.models import REVIEW_TOPIC
 
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:

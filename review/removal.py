@@ -7,9 +7,9 @@ from django.utils import timezone
 from common.errors import Conflict, NotFound
 from core import audit, changes, nodes
 from core.models import Project
-from review import worktrees
-from review.models import REVIEW_TOPIC, Worktree
 from sessions_app.models import Session
+from worktrees import services as worktrees
+from worktrees.models import REVIEW_TOPIC, Worktree
 
 
 def of_session(session: Session) -> Worktree:

@@ -3,8 +3,7 @@
 from common.errors import Conflict
 from core import nodes
 from node.git.data import HEAD, Workspace
-from review.models import Baseline
-from sessions_app.models import Session
+from sessions_app.models import Baseline, Session
 
 
 def of(session: Session) -> Workspace:

@@ -25,6 +25,14 @@ DECLARATIONS: list[Declaration] = [
     Dependants(
         "sessions_app.Session.persona", Consequence.CHANGED, "Sessions that keep its role only when resumed"
     ),
+    Dependants(
+        "sessions_app.Baseline.session",
+        Consequence.CHANGED,
+        "Worktrees that lose a session",
+        Q(worktree__isnull=False, worktree__removed_at=None),
+        name=lambda baseline: baseline.worktree.branch,
+    ),
+    Unlisted(["sessions_app.Baseline.worktree"], because="it goes with its session"),
     Dependants("sessions_app.Session.owner", Consequence.CHANGED, "Sessions that lose their owner"),
     Dependants(
         "sessions_app.Session.resolved_account", Consequence.CHANGED, "Sessions that last ran on this account"

@@ -9,7 +9,7 @@ from typing import Any
 from claude_code.transcript import messages
 from claude_code.transcript.messages import MessageKind, Record, readable
 from claude_code.transcript.records import Chunk
-from core import SET_BY_WIRING, changes
+from core import changes
 from transcripts import stored_secrets
 from transcripts.models import HISTORY_TOPIC, Outline, ScanCursor, TranscriptFile
 from transcripts.scanning import lock
@@ -32,13 +32,8 @@ class NewTitle:
     is_renamed: bool  # by a person, with /rename
 
 
-TitleListener = Callable[[Sequence[NewTitle]], None]
-
-on_new_titles: TitleListener = SET_BY_WIRING  # runs in the transaction that stores them
-
-
 class OutlineExtractor(Extractor[Notes]):
-    """Makes outlines. Its memo is the summary so far, and each chunk's one row is a copy of that."""
+    """Parses outlines. Its memo is the summary so far, and each chunk's one row is a copy of that."""
 
     name = "outline"
 
@@ -52,34 +47,37 @@ class OutlineExtractor(Extractor[Notes]):
             _note(record, memo)
         return [dict(memo)] if memo != before and memo.get("count") else []
 
-    def store(self, batch: Sequence[Found[Notes]]) -> None:
-        latest = {found.source: found.rows[-1] for found in batch if found.rows}
-        known = Outline.objects.in_bulk([source.claude_session_id for source in latest])
-        changed, retitled = {}, []
-        for source, notes in latest.items():
-            outline, other = _outline(source, notes), known.get(source.claude_session_id)
-            # Of two accounts' copies of one conversation, the one that went on longest stands for it.
-            if other is None or other.file_id == source.id or other.last_at < outline.last_at:
-                known[outline.pk] = changed[outline.pk] = outline
-                if other is None or (other.title, other.file_id) != (outline.title, source.id):
-                    is_renamed = other is not None and notes.get("title_weight") == messages.CHOSEN_TITLE
-                    before = other.title if other else ""
-                    retitled.append(NewTitle(outline.pk, before, is_renamed and before != outline.title))
-        if changed:
-            fields = [field.name for field in Outline._meta.fields if not field.primary_key]
-            Outline.objects.bulk_create(
-                changed.values(), update_conflicts=True, update_fields=fields, unique_fields=["conversation"]
-            )
-            changes.announce(HISTORY_TOPIC)
-        if retitled:
-            _publish(retitled)
-
     def reset(self, source: Source) -> None:
         Outline.objects.filter(file_id=source.id).delete()
 
 
-def mask_again() -> bool:
-    """Masks the stored outlines by the present rules, under the scan lock. Returns whether any changed."""
+def store(batch: Sequence[Found[Notes]]) -> list[NewTitle]:
+    """Stores what the extractor has parsed, and returns the titles that changed."""
+    latest = {found.source: found.rows[-1] for found in batch if found.rows}
+    known = Outline.objects.in_bulk([source.claude_session_id for source in latest])
+    changed, retitled = {}, []
+    for source, notes in latest.items():
+        outline, other = _outline(source, notes), known.get(source.claude_session_id)
+        # Of two accounts' copies of one conversation, the one that went on longest stands for it.
+        if other is None or other.file_id == source.id or other.last_at < outline.last_at:
+            known[outline.pk] = changed[outline.pk] = outline
+            if other is None or (other.title, other.file_id) != (outline.title, source.id):
+                is_renamed = other is not None and notes.get("title_weight") == messages.CHOSEN_TITLE
+                before = other.title if other else ""
+                retitled.append(NewTitle(outline.pk, before, is_renamed and before != outline.title))
+    if changed:
+        fields = [field.name for field in Outline._meta.fields if not field.primary_key]
+        Outline.objects.bulk_create(
+            changed.values(), update_conflicts=True, update_fields=fields, unique_fields=["conversation"]
+        )
+        changes.announce(HISTORY_TOPIC)
+    if retitled:
+        titles.index([new.conversation_id for new in retitled])
+    return retitled
+
+
+def mask_again() -> list[NewTitle]:
+    """Masks the stored outlines by the present rules, under the scan lock. Returns those that changed."""
     retitled = []
     for pk, title, first_prompt in list(Outline.objects.values_list("pk", "title", "first_prompt")):
         masked = {"title": _line(title), "first_prompt": _line(first_prompt)}
@@ -94,14 +92,9 @@ def mask_again() -> bool:
             with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
                 cursors.filter(pk=cursor_id).update(memo=json.dumps(masked))
     if retitled:
-        _publish(retitled)
+        titles.index([new.conversation_id for new in retitled])
         changes.announce(HISTORY_TOPIC)
-    return bool(retitled)
-
-
-def _publish(retitled: Sequence[NewTitle]) -> None:
-    titles.index([new.conversation_id for new in retitled])
-    on_new_titles(retitled)
+    return retitled
 
 
 def _note(record: Record, notes: Notes) -> None:

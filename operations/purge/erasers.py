@@ -18,15 +18,16 @@ from core import audit, changes, nodes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
 from operations.purge.scope import Scope
-from review.models import REVIEW_TOPIC, Baseline, HandOff, Worktree
-from review.worktrees import BRANCH_PREFIX
+from review.models import HandOff
 from sessions_app import naming
-from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session, Turn
+from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
 from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
 from transcripts.storage import archive, trash
+from worktrees.models import REVIEW_TOPIC, Worktree
+from worktrees.services import BRANCH_PREFIX
 
 WAS_PURGED = "Its conversation was purged."
 # The fields of the API's answers, and of audit entries' details, that can quote a conversation.

@@ -8,9 +8,9 @@ from claude_code.launching.launch import PERMISSION_MODES
 from node.git.data import MAX_FILES
 from personas.api.serializers import PersonaField
 from review.comments import MAX_COMMENTS
-from review.models import Worktree
 from sessions_app.api.serializers.sessions import TextOrNull
 from usage.api.serializers import UsageTotalsSerializer
+from worktrees.models import Worktree
 
 
 class FileDiffSerializer(serializers.Serializer[Any]):

@@ -9,11 +9,11 @@ from core.api.conventions import Guarded
 from node.git.data import CommitRequest
 from review import comments, hand_offs, last_turn, publishing, removal, wall, work
 from review.api import serializers
-from review.models import Worktree
 from sessions_app.api.serializers.sessions import PromptSerializer, SessionSerializer
 from sessions_app.api.views.sessions import described
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
+from worktrees.models import Worktree
 
 
 class OfSession(Guarded):

@@ -81,7 +81,7 @@ def require_not_stopped(context: LaunchContext) -> None:
 def make_folder_ready(actor: audit.Actor, context: LaunchContext) -> None:
     with _folder_locks[context.launch_id]:
         require_not_stopped(context)
-        working_folder.provider.prepare(actor, context)
+        working_folder.prepare(actor, context)
     require_not_stopped(context)
 
 

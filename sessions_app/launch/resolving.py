@@ -26,7 +26,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
-    context = working_folder.provider.choose(context)
+    context = working_folder.choose(context)
     nodes.local().folders.require(context.cwd if context.cwd_is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 

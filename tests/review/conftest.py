@@ -59,7 +59,7 @@ def begin(admin, project):
     def prepared(session=None, mode="new", **options):
         session = session or services.create(actor="test", project=project)
         context = resolve(session, LaunchOptions(LaunchMode(mode), **options))
-        working_folder.provider.prepare("test", context)
+        working_folder.prepare("test", context)
         session.status, session.next_launch_id = Session.Status.STOPPED, uuid.uuid4()
         session.save()
         launched(session, cwd=context.cwd)

@@ -1,8 +1,8 @@
 from claude_code.program.scripted_model import text, tool
 from personas.models import Persona
-from review.models import Baseline, HandOff
+from review.models import HandOff
 from sessions_app import services
-from sessions_app.models import Session
+from sessions_app.models import Baseline, Session
 from tests.support.commander import Agent
 from tests.support.repositories import init, write
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from core.models import Project
-from review.models import Worktree
 from tests.support import repositories
+from worktrees.models import Worktree
 
 
 def test_after_a_rename_sessions_resume_and_worktrees_are_repositories(commander, lab):

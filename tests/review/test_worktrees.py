@@ -12,11 +12,11 @@ from core import nodes
 from core.models import Setting
 from node.git.data import Cancelled
 from node.git.forges import pull_request_url
-from review.models import Worktree
 from sessions_app import services
 from sessions_app.models import Session
 from tests.support.repositories import add_remote, commit, git, init, write
 from tests.support.waiting import wait_for
+from worktrees.models import Worktree
 
 DETACHED = f"{sys.executable} -c 'import os, signal; os.setsid(); print(flush=True); signal.pause()' > ready"
 

@@ -22,21 +22,29 @@ from transcripts.search.indexing import INDEX, TOPIC, SearchExtractor
 
 logger = logging.getLogger(__name__)
 
-MASKING_EVERY_S = 2.0
 COPIES_EVERY_S = 3600.0
 SLICE_S = 0.3  # live turns wait while a sweep runs
 TEXTS_AT_ONCE = 200
 
 
-def mask_again() -> object:
-    """Goes through the whole index, newest first, whenever the secrets or the rules have changed."""
+def begin_masking() -> list[outlines.NewTitle]:
+    """Begins a pass if the secrets or the rules have changed. Returns the titles that it has masked."""
     fingerprint = stored_secrets.load()
     state = MaskingPass.objects.first() or MaskingPass()
-    if state.fingerprint != fingerprint:
-        # Without a row, the index is from before these rules, and what was replaced in it held secrets too.
-        if any([outlines.mask_again(), titles.mask_again(), state.pk is None]):
-            scrubbing.mark_due()
-        state.fingerprint, state.below = fingerprint, MAX_KEY
+    if state.fingerprint == fingerprint:
+        return []
+    retitled = outlines.mask_again()
+    # Without a row, the index is from before these rules, and what was replaced in it held secrets too.
+    if titles.mask_again() or retitled or state.pk is None:
+        scrubbing.mark_due()
+    state.fingerprint, state.below = fingerprint, MAX_KEY
+    state.save()
+    return retitled
+
+
+def go_on_masking() -> object:
+    """Takes the pass through the index for a moment, newest first."""
+    state = MaskingPass.objects.get()
     deadline = time.monotonic() + SLICE_S
     while state.below:
         if time.monotonic() > deadline:
@@ -93,7 +101,4 @@ def _index_copy(indexer: SearchExtractor, source: Source) -> None:
             indexer.store([Found(source, texts)])
 
 
-SWEEPS = (
-    Sweep("copies' index", index_copies_again, lambda: COPIES_EVERY_S),
-    Sweep("masking", mask_again, lambda: MASKING_EVERY_S),
-)
+COPIES_SWEEP = Sweep("copies' index", index_copies_again, lambda: COPIES_EVERY_S)

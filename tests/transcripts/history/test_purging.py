@@ -16,13 +16,14 @@ from core.models import AuditEvent, Conversation, Project
 from inbox.models import Card
 from node.launches.places import Places
 from operations.purge import purging
-from review.models import Baseline, HandOff, Worktree
+from review.models import HandOff
 from sessions_app import conversations, services
-from sessions_app.models import ConversationSpan, QueuedPrompt, Session
+from sessions_app.models import Baseline, ConversationSpan, QueuedPrompt, Session
 from tests.support.launches import launched
 from transcripts.models import ArchivedFile, Outline, PendingPurge, Trashed
 from transcripts.scanning.scanner import Scanner
 from transcripts.storage import archive
+from worktrees.models import Worktree
 
 
 @pytest.fixture

@@ -1,28 +1,30 @@
 """Makes a session's worktree, and has the project's set-up command run in it."""
 
+import uuid
+
 from django.db import transaction
 from django.utils.text import slugify
 
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
-from review.models import REVIEW_TOPIC, Worktree
-from review.options import SETUP_TIMEOUT_S
-from sessions_app.models import Session
+from core.models import Project
+from worktrees.models import REVIEW_TOPIC, Worktree
+from worktrees.options import SETUP_TIMEOUT_S
 
 BRANCH_PREFIX = "commander/"
 
 locks = KeyedLocks()  # by a worktree's name
 
 
-def draft(session: Session) -> Worktree:
+def draft(project: Project, title: str, launch_id: uuid.UUID) -> Worktree:
     """A new worktree's unsaved row. It is named by the launch's id, so a preview shows the very folder."""
-    project, mark = session.project, session.next_launch_id.hex[:8]
+    mark = launch_id.hex[:8]
     start = nodes.local().git.branch_point(project.path)
     return Worktree(
         project=project,
         parent="" if start.parent == str(Worktree.home()) else start.parent,
         name=f"{_slug(project.name) or 'project'}-{mark}",
-        branch=f"{BRANCH_PREFIX}{_slug(session.title) or 'agent'}-{mark}",
+        branch=f"{BRANCH_PREFIX}{_slug(title) or 'agent'}-{mark}",
         subfolder=start.subfolder,
         base_commit=start.commit,
         base_branch=start.branch,

@@ -1,0 +1,3 @@
+from review.models.hand_offs import HandOff
+
+__all__ = ["HandOff"]

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from core import nodes
+from core.models import Project
+from node.git.data import WorktreePlace
+
+REVIEW_TOPIC = "review"
+
+
+class Worktree(models.Model):
+    """A checkout of a project's repository on a branch of its own, outside the project.
+
+    The row outlives the folder, so that resuming a conversation can put it back.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="worktrees")
+    name = models.CharField(max_length=100, unique=True, help_text="Of its folder.")
+    parent = models.TextField(
+        blank=True, db_default="", help_text="The folder that holds it. Empty for worktrees/ in the home."
+    )
+    branch = models.CharField(max_length=200)
+    subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
+    base_commit = models.CharField(max_length=64)
+    base_branch = models.TextField(blank=True)
+    last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
+    is_set_up = models.BooleanField(default=False)
+    set_up_stamps = models.TextField(
+        default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    removed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "worktrees"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.branch
+
+    @staticmethod
+    def home() -> Path:
+        return Path(settings.HOME).resolve() / "worktrees"
+
+    @property
+    def path(self) -> Path:
+        return Path(self.parent or self.home()) / self.name
+
+    @property
+    def cwd(self) -> Path:
+        return self.path / self.subfolder
+
+    @property
+    def exists(self) -> bool:
+        return nodes.local().git.has_worktree(str(self.path))
+
+    @property
+    def place(self) -> WorktreePlace:
+        return WorktreePlace(self.project.path, str(self.path), self.branch)
