@@ -84,17 +84,21 @@ class MemberSocket(AsyncWebsocketConsumer):
     async def changed(self, topics: frozenset[str]) -> None:
         """Called with what changed since the last call. Calls never overlap."""
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        """Hands a message to its method, on the event loop.
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Hands each message to its method, on the event loop.
 
-        Channels' own first visits the shared sync thread, where another socket's query would delay each key.
+        Channels' own loop makes a task for each message, and visits the shared sync thread, where another
+        socket's query would delay each key.
         """
+        self.scope, self.base_send = scope, send
         try:
-            await getattr(self, get_handler_name(message))(message)
+            while True:
+                message = await receive()
+                await getattr(self, get_handler_name(message))(message)
         except StopConsumer:
-            raise
+            return
         except Exception:
-            await self.disconnect(FAILED)  # Channels skips it after a failure
+            await self.disconnect(FAILED)
             raise
 
     async def connect(self) -> None:

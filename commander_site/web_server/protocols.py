@@ -181,6 +181,9 @@ class WebSocket(WebSocketProtocol):
         """Drops what is sent between either side's closing and the event that tells the consumer."""
         if self.state not in (self.STATE_CLOSING, self.STATE_CLOSED):
             super().handle_reply(message)
+        if self.state == self.STATE_OPEN and not self.transport.disconnecting:
+            # Twisted would first wait for the next turn of the loop. It meets any error again then.
+            self.transport.doWrite()
 
     def onClose(self, *arguments: Any) -> None:
         # Daphne fails here for a handshake that was malformed, or that it refused and has since forgotten.
