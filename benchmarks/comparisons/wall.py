@@ -12,7 +12,7 @@ from statistics import median, quantiles
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from claude_code.program.scripted_model import hold, pause, text
+from claude_code.program.scripted_model import hold, text, trickle
 from tests.browser.conftest import CREATE_USERS
 from tests.browser.window import Window
 from tests.support.commander import Agent, Commander
@@ -45,15 +45,18 @@ class Printers:
     def __init__(self, commander: Commander) -> None:
         self._gate = threading.Event()
         self._gate.set()
-        lines = (
-            [hold(self._gate), pause(LINE_S), text(f"Line {number} of an answer that goes on and on.\n")]
-            for number in range(LINES)
-        )
-        commander.lab.model.scripts["print"] = [list(chain.from_iterable(lines))]
+        commander.lab.model.scripts["print"] = [[trickle(self)]]
         self.agents = [commander.launch(task="RUN:print") for _ in range(PRINTING)]
         for agent in self.agents:
             agent.wait_for_screen("goes on and on")
         self._programs = [psutil.Process(agent.row()["pid"]) for agent in self.agents]
+
+    def __iter__(self) -> Iterator[str]:
+        """The lines of one response."""
+        for number in range(LINES):
+            yield f"- Line {number} of an answer that goes on and on.\n"
+            time.sleep(LINE_S)
+            self._gate.wait()
 
     def resting(self, measure: Callable[[], list[float]]) -> list[float]:
         """Measures a peer with the machine to itself."""

@@ -10,6 +10,7 @@ import re
 import threading
 import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -41,6 +42,11 @@ def hold(event: threading.Event) -> Json:
 def pause(seconds: float) -> Json:
     """A step of a script that stalls the response for a while, as a model that thinks does."""
     return {"type": "hold", "event": threading.Event(), "seconds": seconds}
+
+
+def trickle(pieces: Iterable[str]) -> Json:
+    """A block of text that is streamed piece by piece, as quickly as `pieces` gives them."""
+    return {"type": "text", "text": "", "pieces": pieces}
 
 
 def error(status: int, kind: str) -> Json:
@@ -243,8 +249,10 @@ class Handler(BaseHTTPRequestHandler):
         self.send_event("message_stop")
 
     def stream_block(self, index: int, block: Json) -> None:
+        deltas: Iterable[Json]
         if block["type"] == "text":
-            empty, deltas = text(""), [{"type": "text_delta", "text": block["text"]}]
+            empty = text("")
+            deltas = ({"type": "text_delta", "text": piece} for piece in block.get("pieces", [block["text"]]))
         elif block["type"] == "thinking":
             empty = {**thinking(""), "signature": ""}
             deltas = [

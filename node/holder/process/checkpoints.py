@@ -3,6 +3,7 @@
 import contextlib
 import math
 import threading
+import time
 from pathlib import Path
 
 from ..ending import EndingRecord, save_checkpoint
@@ -18,7 +19,7 @@ class CheckpointSaver:
     def __init__(self, screen: Screen, state_dir: Path) -> None:
         self._screen = screen
         self._state_dir = state_dir
-        self._looked_at = -math.inf
+        self._looked_at = time.monotonic()  # the first snapshot is slow, and must not delay the start
         self._saved_at = -math.inf
         self._shown_text = ""
         self._saved_text = ""

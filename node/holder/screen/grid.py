@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pyghostty._ffi import check, ffi, lib
 
+from .c_values import new, new_sized
 from .native import GridRef, Handle, number, row_ref
 
 SGR_FLAGS = {
@@ -59,14 +60,14 @@ def read_rows(handle: Handle, history: int = 0) -> Iterator[CellRow]:
 
 
 def _wraps(ref: GridRef) -> bool:
-    row, wraps = ffi.new("uint64_t*"), ffi.new("bool*")
+    row, wraps = new("uint64_t"), new("bool")
     check(lib.ghostty_grid_ref_row(ref, row), "row")
     check(lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps), "wrap")
     return bool(wraps[0])
 
 
 def _raw_cells(ref: GridRef, cols: int) -> list[int]:
-    read, raw = lib.ghostty_grid_ref_cell, ffi.new("uint64_t*")
+    read, raw = lib.ghostty_grid_ref_cell, new("uint64_t")
     cells = []
     for column in range(cols):
         ref.x = column
@@ -78,7 +79,7 @@ def _raw_cells(ref: GridRef, cols: int) -> list[int]:
 def _decode(ref: GridRef, column: int, raw: int, decoded: dict[int, Cell]) -> Cell:
     """Decodes one cell. Remembers the cell in `decoded` if its raw value says all there is to say."""
     ref.x = column
-    style = ffi.new("GhosttyStyle*", {"size": ffi.sizeof("GhosttyStyle")})
+    style = new_sized("GhosttyStyle")
     check(lib.ghostty_grid_ref_style(ref, style), "style")
     content = _field(raw, "CONTENT_TAG", "int")[0]
     is_cluster = content == lib.GHOSTTY_CELL_CONTENT_CODEPOINT_GRAPHEME
@@ -130,13 +131,13 @@ def _rgb_sgr(target: int, color: Any) -> str:
 
 
 def _field(raw: int, name: str, ctype: str) -> Any:
-    pointer = ffi.new(f"{ctype}*")
+    pointer = new(ctype)
     check(lib.ghostty_cell_get(raw, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), pointer), name)
     return pointer
 
 
 def _array(function: Any, ref: GridRef, ctype: str) -> list[int]:
-    length = ffi.new("size_t*")
+    length = new("size_t")
     function(ref, ffi.NULL, 0, length)  # asks for the length
     buffer = ffi.new(f"{ctype}[]", length[0] or 1)
     check(function(ref, buffer, len(buffer), length), "cell data")

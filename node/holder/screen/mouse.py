@@ -6,6 +6,7 @@ modes forgets. Its mouse encoder remembers, so we ask it what it would report.
 
 from pyghostty._ffi import check, ffi, lib
 
+from .c_values import new, new_sized
 from .native import Handle
 
 # Each mode, and an event that it reports and none of the modes after it does.
@@ -26,9 +27,9 @@ def tracking_sequence(handle: Handle) -> bytes:
 
 
 def _would_report(handle: Handle, action: int, with_button: bool) -> bool:
-    encoder, event = ffi.new("GhosttyMouseEncoder*"), ffi.new("GhosttyMouseEvent*")
-    size = ffi.new("GhosttyMouseEncoderSize*", {"size": ffi.sizeof("GhosttyMouseEncoderSize"), **GEOMETRY})
-    report, length = ffi.new("char[]", 64), ffi.new("size_t*")
+    encoder, event = new("GhosttyMouseEncoder"), new("GhosttyMouseEvent")
+    size = new_sized("GhosttyMouseEncoderSize", **GEOMETRY)
+    report, length = ffi.new("char[]", 64), new("size_t")
     try:
         check(lib.ghostty_mouse_encoder_new(ffi.NULL, encoder), "mouse encoder")
         check(lib.ghostty_mouse_event_new(ffi.NULL, event), "mouse event")

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 from pyghostty._ffi import check, ffi, lib
 from pyghostty.core import init_sized
 
+from .c_values import GRID_REF_FUNCTION, c_type, new, new_sized
+
 Handle: TypeAlias = Any  # a GhosttyTerminal
 GridRef: TypeAlias = Any  # a pointer to a GhosttyGridRef; valid until the terminal changes
 
@@ -17,17 +19,14 @@ GRAPHEME_CLUSTERING = 2027
 CANCEL = b"\x18"  # abandons a half-read sequence
 
 # cffi cannot pass a union by value, so pyghostty declares a struct of the same layout.
-_grid_ref = ffi.cast(
-    "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)",
-    ffi.addressof(lib, "ghostty_terminal_grid_ref"),
-)
+_grid_ref = ffi.cast(c_type(GRID_REF_FUNCTION), ffi.addressof(lib, "ghostty_terminal_grid_ref"))
 
 
 def configure(handle: Handle) -> None:
     options = {
-        "CONTINUATION_MAX_BYTES": ffi.new("size_t*", MAX_CONTINUATION),
+        "CONTINUATION_MAX_BYTES": new("size_t", MAX_CONTINUATION),
         # Programs lay text out by cluster without asking for it. A default survives a reset.
-        "MODE_DEFAULT": ffi.new("GhosttyTerminalModeConfig*", {"mode": GRAPHEME_CLUSTERING, "value": True}),
+        "MODE_DEFAULT": new("GhosttyTerminalModeConfig", {"mode": GRAPHEME_CLUSTERING, "value": True}),
     }
     for name, value in options.items():
         option = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{name}")
@@ -40,29 +39,29 @@ def make_room(handle: Handle, cols: int, rows: int) -> None:
     At its cap on bytes the library reuses its oldest page. At its cap on lines it maps a new one,
     which makes bulk output cost ten times as much.
     """
-    limit = ffi.new("size_t*", (cols + 1) * rows * CELL_BYTES + SPARE_BYTES)
+    limit = new("size_t", (cols + 1) * rows * CELL_BYTES + SPARE_BYTES)
     check(lib.ghostty_terminal_set(handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, limit), "cap")
 
 
 def number(handle: Handle, name: str, ctype: str = "uint16_t") -> int:
-    value = ffi.new(f"{ctype}*")
+    value = new(ctype)
     key = getattr(lib, f"GHOSTTY_TERMINAL_DATA_{name}")
     check(lib.ghostty_terminal_get(handle, key, value), name)
     return int(value[0])
 
 
 def title(handle: Handle) -> bytes:
-    value = ffi.new("GhosttyString*")
+    value = new("GhosttyString")
     check(lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, value), "title")
     return _copy(value.ptr, value.len)
 
 
 def row_ref(handle: Handle, row: int) -> GridRef:
     """The first cell of a row, counted from the top of the scrollback."""
-    point = ffi.new("GhosttyPointS*")
+    point = new("GhosttyPointS")
     point.tag = lib.GHOSTTY_POINT_TAG_SCREEN
     point.value.y = row
-    ref = ffi.new("GhosttyGridRef*", {"size": ffi.sizeof("GhosttyGridRef")})
+    ref = new_sized("GhosttyGridRef")
     check(_grid_ref(handle, point[0], ref), "grid_ref")
     return ref
 
@@ -70,7 +69,7 @@ def row_ref(handle: Handle, row: int) -> GridRef:
 def continuation(handle: Handle) -> bytes | None:
     """The escape sequence that the program has half written; None if it is too long to keep."""
     buffer = ffi.new("uint8_t[]", MAX_CONTINUATION)
-    length = ffi.new("size_t*")
+    length = new("size_t")
     if lib.ghostty_terminal_continuation_buf(handle, buffer, MAX_CONTINUATION, length):
         return None
     return _copy(buffer, length[0])
@@ -92,8 +91,8 @@ def clone_after(handle: Handle, sequence: bytes) -> Iterator[Handle | None]:
 
     None when the library refuses to clone, as it does inside an over-long sequence.
     """
-    data, length = ffi.new("uint8_t**"), ffi.new("size_t*")
-    decoder, clone = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
+    data, length = new("uint8_t*"), new("size_t")
+    decoder, clone = new("GhosttySnapshotDecoder"), new("GhosttyTerminal")
     if lib.ghostty_snapshot_encode_alloc(handle, ffi.NULL, data, length):
         yield None
         return
@@ -124,8 +123,8 @@ def _format_corner(handle: Handle, *, modes: bool = False, cursor: bool = False)
     for name in ("cursor", "style", "hyperlink", "charsets"):
         setattr(options.extra.screen, name, cursor)
 
-    formatter = ffi.new("GhosttyFormatter*")
-    data, length = ffi.new("uint8_t**"), ffi.new("size_t*")
+    formatter = new("GhosttyFormatter")
+    data, length = new("uint8_t*"), new("size_t")
     check(lib.ghostty_formatter_terminal_new(ffi.NULL, formatter, handle, options[0]), "formatter")
     try:
         check(lib.ghostty_formatter_format_alloc(formatter[0], ffi.NULL, data, length), "format")
