@@ -1,3 +1,4 @@
+import "./status-bar.css";
 import { Eye, Scaling } from "lucide-preact";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";

@@ -1,3 +1,4 @@
+import "./tabs.css";
 import type { ComponentChildren } from "preact";
 import type { Tab } from "./tabs";
 
