@@ -18,6 +18,10 @@ def main() -> None:
     if arguments == ["--version"]:
         print(__version__)
         return
+    if arguments[:1] == ["node"]:  # it has no Django, no database and no key
+        from node.wire import serving
+
+        serving.main(arguments[1:])
     if arguments[:1] == ["vault"]:  # its arguments choose the home, so it starts Django itself
         from vault import command_line, local
 

@@ -110,6 +110,7 @@ INSTALLED_APPS = [
     "landing",
     "accounts_app",
     "automation",
+    "hosts",
     "operations",
 ]
 

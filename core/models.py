@@ -1,5 +1,6 @@
-"""What every app refers to: projects, accounts, conversations, settings, tokens and the audit log."""
+"""What every app refers to: hosts, projects, accounts, conversations, settings, tokens and the audit log."""
 
+import secrets
 from collections.abc import Collection
 
 from django.conf import settings
@@ -14,11 +15,41 @@ class SealedField(models.TextField[str, str]):
     """A column of ciphertexts. Read and write it through `core.sealing`."""
 
 
+def new_host_key() -> str:
+    return secrets.token_hex(4)
+
+
+class Host(models.Model):
+    """Another machine that runs agents: a command whose standard input and output reach `commander node`."""
+
+    class State(models.TextChoices):
+        ONLINE = "online"
+        OFFLINE = "offline"
+        LOST = "lost"  # an admin has said that it will not return
+
+    name = models.CharField(max_length=100, unique=True)
+    command = models.JSONField(help_text="The program and its arguments. No shell runs it.")
+    key = models.CharField(
+        max_length=32, unique=True, default=new_host_key, editable=False, help_text="Names the node's home."
+    )
+    state = models.CharField(max_length=16, choices=State, default=State.OFFLINE, editable=False)
+    problem = models.TextField(blank=True, editable=False, help_text="Why it is offline.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "hosts"
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Project(models.Model):
     """A folder in which agents work."""
 
     name = models.CharField(max_length=200, blank=True, help_text="The folder's name, if left empty.")
-    path = models.CharField(max_length=MAX_PATH, unique=True)
+    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="projects")
+    path = models.CharField(max_length=MAX_PATH)
     worktree_setup = models.TextField(
         blank=True, max_length=10_000, help_text="A shell command that runs once in each new worktree."
     )
@@ -27,6 +58,12 @@ class Project(models.Model):
     class Meta:
         db_table = "projects"
         ordering = ["name", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["host", "path"], name="one_project_a_folder"),
+            models.UniqueConstraint(
+                fields=["path"], condition=models.Q(host=None), name="one_project_a_local_folder"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -36,6 +73,7 @@ class Account(models.Model):
     """A Claude config folder, and the variables that its agents start with. It is what gets billed."""
 
     name = models.CharField(max_length=100, unique=True)
+    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="accounts")
     config_dir = models.CharField(max_length=MAX_PATH, blank=True, help_text="A new one, if left empty.")
     names_config_dir = models.BooleanField(default=True, editable=False)
     is_default = models.BooleanField(default=False)

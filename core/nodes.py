@@ -1,11 +1,24 @@
-"""Gives the apps the node through which they reach an agent's machine."""
+"""Gives the apps the node through which they reach an agent's machine.
+
+The server keeps one leading link to each host. Bulky work, and every other process, uses a side link.
+"""
 
 import functools
 from pathlib import Path
 
 from django.conf import settings
 
+from common.locks import KeyedLocks
+from core.models import Host
+from node.launches.data import HookAnswerer
 from node.operations import Node
+from node.wire.data import HostUnreachable
+from node.wire.remote import Connection, node_behind
+
+leading_links: dict[int, Connection] | None = None  # by the host's id. Only the server has them.
+
+_side_links: dict[int, Connection] = {}
+_connecting = KeyedLocks()
 
 
 def local() -> Node:
@@ -13,4 +26,49 @@ def local() -> Node:
     return _node_at(Path(settings.HOME))
 
 
+def of(host_id: int | None) -> Node:
+    """A host's node, or the local one for None. While a host is offline, operations raise HostUnreachable."""
+    return local() if host_id is None else _remote(host_id, is_bulky=False)
+
+
+def for_bulk(host_id: int | None) -> Node:
+    """The same machine, for large transfers. It knows nothing that the leading node keeps in memory."""
+    return local() if host_id is None else _remote(host_id, is_bulky=True)
+
+
+def connect(host: Host, answerer: HookAnswerer | None = None) -> Connection:
+    """Runs a host's command, with what the user's login shell exports and none of the server's secrets."""
+    return Connection(host.command, local().shell.login().variables, key=host.key, answerer=answerer)
+
+
+def close_side_link(host_id: int) -> None:
+    if link := _side_links.pop(host_id, None):
+        link.close()
+
+
 _node_at = functools.cache(Node)
+
+
+@functools.lru_cache(maxsize=1024)
+def _remote(host_id: int, *, is_bulky: bool) -> Node:
+    return node_behind(functools.partial(_side_link if is_bulky else _usual_link, host_id))
+
+
+def _usual_link(host_id: int) -> Connection:
+    """It makes no query in the server, since a terminal asks for it on the event loop."""
+    if leading_links is None:
+        return _side_link(host_id)
+    if link := leading_links.get(host_id):
+        return link
+    raise HostUnreachable("The host is offline. Commander keeps trying to reach it.")
+
+
+def _side_link(host_id: int) -> Connection:
+    with _connecting[host_id]:
+        link = _side_links.get(host_id)
+        if link is None or link.has_ended.is_set():
+            host = Host.objects.filter(pk=host_id, state=Host.State.ONLINE).first()
+            if host is None:
+                raise HostUnreachable("The host is offline.")
+            link = _side_links[host_id] = connect(host)
+        return link

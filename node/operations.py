@@ -5,6 +5,7 @@ and its result are plain data: text, numbers, bytes, and frozen dataclasses of t
 something only on the node's machine. An operation refuses by raising a `common.errors.Refusal`.
 """
 
+import sys
 from pathlib import Path
 
 from node.accounts.login_terminals import LoginTerminals
@@ -24,6 +25,7 @@ class Node:
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.python = sys.executable  # runs the scripts that a launch is given
         self.launches = Launches(home)
         self.observing = Observing(home)
         self.transcripts = Transcripts(home)

@@ -5,6 +5,8 @@ import hashlib
 from django.db import models
 from django.utils import timezone
 
+from core.models import Host
+
 
 class LaunchMode(models.TextChoices):
     """What a launch runs: a new conversation, one of five ways to go on with an earlier one, or a shell."""
@@ -52,6 +54,7 @@ class Launch(models.Model):
 
     id = models.UUIDField(primary_key=True)
     session = models.ForeignKey("Session", models.CASCADE, related_name="launches")
+    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="launches")
     state = models.CharField(max_length=16, choices=State, default=State.PREPARING, db_index=True)
     is_reachable = models.BooleanField(default=True, help_text="False while its terminal does not answer.")
     mode = models.CharField(max_length=16, choices=LaunchMode)

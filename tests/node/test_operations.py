@@ -8,17 +8,12 @@ import msgspec
 import pytest
 
 from node.operations import Node
-
-# These stay open and call back, so each needs a channel of its own, not one request and one answer.
-STREAMS = {"launches.attach", "launches.listen_for_hooks", "launches.receive_telemetry"}
+from node.wire.catalogue import operations_of
 
 
 def operations():
-    for subject_name, subject in vars(Node(Path("/home"))).items():
-        if not subject_name.startswith("_") and subject_name != "home":
-            for name, member in inspect.getmembers(subject, callable):
-                if not name.startswith("_") and f"{subject_name}.{name}" not in STREAMS:
-                    yield pytest.param(member, id=f"{subject_name}.{name}")
+    for name, operation in operations_of(Node(Path("/home"))).items():
+        yield pytest.param(operation.function, id=name)
 
 
 def foreign_types(described):

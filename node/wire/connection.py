@@ -1,0 +1,143 @@
+"""The server's end of one link: it runs a host's command, and talks to the node behind it."""
+
+import asyncio
+import contextlib
+import functools
+import os
+import signal
+import threading
+from collections.abc import Coroutine, Mapping, Sequence
+from typing import Any, TypeVar
+
+from node.launches.data import HookAnswerer, TerminalAttachment, TerminalSink
+from node.wire import greeting, hooks, messages
+from node.wire.data import Hello, HostUnreachable, Welcome
+from node.wire.link import BrokenProtocol, Link
+from node.wire.serving import HELLO
+from node.wire.terminals import RemoteTerminals
+
+Result = TypeVar("Result")
+
+START_TIMEOUT_S = 30.0
+LAST_WORDS_BYTES = 1000
+LAST_WORDS_S = 1.0
+# A node may send this many hook calls at once, and then that many a second.
+HOOK_BURST, HOOKS_A_SECOND = 500, 100
+
+_loop_lock = threading.Lock()
+
+
+@functools.cache
+def _started_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="links", daemon=True).start()
+    return loop
+
+
+def _on_links_loop(work: Coroutine[Any, Any, Result]) -> Result:
+    with _loop_lock:
+        loop = _started_loop()
+    return asyncio.run_coroutine_threadsafe(work, loop).result()
+
+
+class Connection:
+    """A running command with a node behind it. Any thread may use it, and it is never opened again.
+
+    With an `answerer` the node leads. Without, it only does what it is asked, beside the one that leads.
+    """
+
+    welcome: Welcome
+    _link: Link
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        key: str,
+        answerer: HookAnswerer | None = None,
+    ) -> None:
+        """Raises HostUnreachable, with what the command printed, if no node answers."""
+        self.has_ended = threading.Event()
+        self.reason = ""  # why it ended
+        self._answerer = answerer
+        self._terminals = RemoteTerminals()
+        self._last_words = b""
+        self._hooks_clear_at = 0.0
+        _on_links_loop(self._open(command, env, Hello(key, leads=answerer is not None)))
+
+    def call(self, name: str, arguments: Mapping[str, object], expected: Any) -> Any:
+        body = messages.pack_call(name, **arguments)
+        return messages.read_answer(_on_links_loop(self._link.call(body)), expected)
+
+    async def attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
+        return await self._terminals.attach(self._link, launch_id, sink)
+
+    def close(self, reason: str = "The server closed the link.") -> None:
+        """Returns once the command has gone. The host's agents go on."""
+        self._link.ended.get_loop().call_soon_threadsafe(self._link.end, reason)
+        self.has_ended.wait()
+
+    async def _open(self, command: Sequence[str], env: Mapping[str, str], hello: Hello) -> None:
+        pipe = asyncio.subprocess.PIPE
+        try:
+            # In a session of its own, so that ssh cannot ask for a password on the server's terminal.
+            self._process = await asyncio.create_subprocess_exec(
+                *command, env=env, cwd="/", stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise HostUnreachable(f"The host's command could not be started: {error}.") from error
+        self._listening = asyncio.create_task(self._keep_last_words())
+        try:
+            async with asyncio.timeout(START_TIMEOUT_S):
+                await self._greet(hello)
+        except EOFError:
+            raise HostUnreachable(await self._finish("The host's command ended.")) from None
+        except TimeoutError:
+            reason = f"No node answered in {START_TIMEOUT_S:g} seconds."
+            raise HostUnreachable(await self._finish(reason)) from None
+        except Exception:
+            await self._finish("")
+            raise
+        self._watching = asyncio.create_task(self._finish_with_link())
+
+    async def _greet(self, hello: Hello) -> None:
+        reader, writer = self._process.stdout, self._process.stdin
+        assert reader
+        assert writer
+        await greeting.expect(reader)
+        self._link = Link(reader, writer, answer=self._answer, on_notice=self._terminals.on_notice)
+        answer = await self._link.call(messages.pack_call(HELLO, hello=hello))
+        self.welcome = messages.read_answer(answer, Welcome)
+
+    async def _answer(self, body: bytes) -> bytes:
+        call = messages.read_call(body)
+        if call.name != hooks.HOOK or self._answerer is None or call.arguments.keys() != {"request"}:
+            raise BrokenProtocol("a call that a node may not make")
+        now = asyncio.get_running_loop().time()
+        self._hooks_clear_at = max(self._hooks_clear_at, now) + 1 / HOOKS_A_SECOND
+        await asyncio.sleep(self._hooks_clear_at - now - HOOK_BURST / HOOKS_A_SECOND)
+        return await messages.answer_with(hooks.answer(self._link, self._answerer, **call.arguments))
+
+    async def _keep_last_words(self) -> None:
+        assert self._process.stderr
+        while printed := await self._process.stderr.read(1 << 16):
+            self._last_words = (self._last_words + printed)[-LAST_WORDS_BYTES:]
+
+    async def _finish_with_link(self) -> None:
+        reason = await self._link.ended
+        self._terminals.on_link_ended()
+        await self._finish(reason)
+
+    async def _finish(self, reason: str) -> str:
+        """Ends the command, and returns the reason with the command's last words."""
+        await asyncio.wait([self._listening], timeout=LAST_WORDS_S)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if self._process.returncode is None:
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._listening.cancel()
+        self._process._transport.close()  # type: ignore[attr-defined]  # a daemon may keep the pipes open
+        words = " ".join(self._last_words.decode(errors="replace").replace("\0", "").split())
+        self.reason = f"{reason} It printed: {words}" if words else reason
+        self.has_ended.set()
+        return self.reason

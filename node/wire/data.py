@@ -1,0 +1,42 @@
+"""What the two ends of a link tell each other first, and how a link fails."""
+
+from dataclasses import dataclass
+
+from common.errors import Unavailable
+from node.launches.data import TerminalUnreachable
+
+
+class HostUnreachable(TerminalUnreachable):
+    """There is no link to the host, or it ended. An operation that was under way may have been done."""
+
+    code = "HOST_UNREACHABLE"
+
+
+class NodeDiffers(HostUnreachable):
+    """The node runs other code than the server, so it must be replaced."""
+
+    code = "NODE_DIFFERS"
+
+
+class NodeFailed(Unavailable):
+    """An operation raised something that is no refusal, or its answer could not be read."""
+
+    code = "NODE_FAILED"
+
+
+@dataclass(frozen=True)
+class Hello:
+    """The server's first call."""
+
+    key: str  # names the node's home, so that two Commanders can share a machine
+    leads: bool  # a leading node takes the hooks and the telemetry, and ends the one that led before
+
+
+@dataclass(frozen=True)
+class Welcome:
+    """The node's answer to a `Hello`."""
+
+    home: str
+    python: str
+    platform: str
+    now: float  # by the node's clock

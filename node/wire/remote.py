@@ -1,0 +1,51 @@
+"""A node on another machine, with the same operations as `node.operations.Node`."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, cast
+
+from node.launches.data import TerminalAttachment, TerminalSink
+from node.operations import Node
+from node.wire import catalogue
+from node.wire.connection import Connection
+
+__all__ = ["Connection", "node_behind"]
+
+
+class RemoteNode:
+    """Each operation asks `connection` for the present link, so the object outlives a lost one."""
+
+    def __init__(self, connection: Callable[[], Connection]) -> None:
+        self._connection = connection
+        for full_name, operation in _operations().items():
+            subject_name, name = full_name.split(".")
+            subject = vars(self).setdefault(subject_name, SimpleNamespace())
+            setattr(subject, name, functools.partial(self._call, full_name, operation))
+        vars(self)["launches"].attach = self._attach
+
+    @property
+    def home(self) -> Path:
+        return Path(self._connection().welcome.home)
+
+    @property
+    def python(self) -> str:
+        return self._connection().welcome.python
+
+    def _call(self, name: str, operation: catalogue.Operation, /, *args: object, **kwargs: object) -> Any:
+        arguments = operation.signature.bind(*args, **kwargs).arguments
+        return self._connection().call(name, arguments, operation.types["return"])
+
+    async def _attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
+        return await self._connection().attach(launch_id, sink)
+
+
+def node_behind(connection: Callable[[], Connection]) -> Node:
+    """The node that `connection` reaches. That raises HostUnreachable while there is no link."""
+    return cast(Node, RemoteNode(connection))
+
+
+@functools.cache
+def _operations() -> dict[str, catalogue.Operation]:
+    return catalogue.operations_of(Node(Path("/")))
