@@ -1,10 +1,11 @@
 """What deleting a project, an account, a user or a token does to this app's rows."""
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from core import roles
 from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
-from core.models import Account, ApiToken, Project
+from core.models import Account, ApiToken, Host, Project
 
 DECLARATIONS: list[Declaration] = [
     Deletable("project", Project, "Its folder and its conversations stay.", roles.OPERATE),
@@ -22,6 +23,13 @@ DECLARATIONS: list[Declaration] = [
     ),
     Dependants(
         "core.Conversation.account", Consequence.CHANGED, "Conversations that lose their account", name=None
+    ),
+    Dependants(
+        "core.BorrowedAccount.account",
+        Consequence.BROKEN,
+        "Pools' hosts, whose conversations on it can no longer be resumed",
+        where=Q(host__phase=Host.Phase.READY),
+        name=lambda loan: loan.host.name,
     ),
     Dependants("core.ApiToken.user", Consequence.DELETED, "API tokens", name=lambda token: token.name),
     Unlisted(["knox.AuthToken.user", "core.ApiToken.secret"], because="listed as API tokens"),

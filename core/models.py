@@ -1,14 +1,17 @@
 """What every app refers to: hosts, projects, accounts, conversations, settings, tokens and the audit log."""
 
+import copy
 import secrets
 from collections.abc import Collection
 
 from django.conf import settings
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from claude_code.config_folder.config import ConfigDir
 
 MAX_PATH = 1024
+POOL_VOLUME = "/work"  # where a pool's host has all that outlives its container
 
 
 class SealedField(models.TextField[str, str]):
@@ -19,6 +22,60 @@ def new_host_key() -> str:
     return secrets.token_hex(4)
 
 
+def _between(least: float, most: float) -> list[BaseValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+def _engines_name(help_text: str) -> "models.CharField[str, str]":
+    plain = RegexValidator(r"^[A-Za-z0-9][\w.-]*\Z", "Use letters, digits, dots and dashes.")
+    return models.CharField(max_length=63, blank=True, validators=[plain], help_text=help_text)
+
+
+class Pool(models.Model):
+    """Makes a host for each worktree: a container, or a pod with a volume."""
+
+    class Engine(models.TextChoices):
+        PODMAN = "podman"
+        DOCKER = "docker"
+        KUBERNETES = "kubernetes"
+
+    name = models.CharField(max_length=60, unique=True)
+    engine = models.CharField(max_length=16, choices=Engine)
+    image = models.CharField(
+        max_length=300,
+        validators=[RegexValidator(r"^\w[\w.:/@-]*\Z", "Give an image's name, such as localhost/agent:1.")],
+        help_text="Built from deploy/agent.Containerfile, or on top of it.",
+    )
+    cpus = models.FloatField("CPUs", default=2, validators=_between(0.1, 1024), help_text="For each host.")
+    memory_mb = models.IntegerField(
+        "memory in MB", default=4096, validators=_between(256, 1 << 24), help_text="For each host."
+    )
+    max_size = models.IntegerField(
+        "largest size", default=10, validators=_between(0, 10_000), help_text="How many hosts it may have."
+    )
+    command = models.JSONField(
+        default=list, blank=True, help_text="The engine's client with its options, if not the plain one."
+    )
+    network = _engines_name("Empty is the engine's default.")
+    namespace = _engines_name("Empty is commander-agents.")
+    storage_class = _engines_name("Empty is the cluster's default.")
+    volume_gb = models.IntegerField(
+        "volume in GB", default=20, validators=_between(1, 1 << 16), help_text="For each host."
+    )
+    key = models.CharField(
+        max_length=32, unique=True, default=new_host_key, editable=False, help_text="Labels what it makes."
+    )
+    problem = models.TextField(blank=True, editable=False, help_text="What the last sweep found wrong.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "pools"
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Host(models.Model):
     """Another machine that runs agents: a command whose standard input and output reach `commander node`."""
 
@@ -27,6 +84,14 @@ class Host(models.Model):
         OFFLINE = "offline"
         LOST = "lost"  # an admin has said that it will not return
 
+    class Phase(models.TextChoices):
+        """How far a pool's host is. Each is saved before the engine is asked, so a crash loses no track."""
+
+        MAKING = "making"
+        READY = "ready"  # it holds a worktree
+        LEAVING = "leaving"
+        GONE = "gone"
+
     name = models.CharField(max_length=100, unique=True)
     command = models.JSONField(help_text="The program and its arguments. No shell runs it.")
     key = models.CharField(
@@ -34,6 +99,11 @@ class Host(models.Model):
     )
     state = models.CharField(max_length=16, choices=State, default=State.OFFLINE, editable=False)
     problem = models.TextField(blank=True, editable=False, help_text="Why it is offline.")
+    pool = models.ForeignKey(Pool, models.SET_NULL, null=True, editable=False, related_name="hosts")
+    phase = models.CharField(max_length=16, choices=Phase, blank=True, db_default="", editable=False)
+    engine_says = models.TextField(
+        blank=True, db_default="", editable=False, help_text="Why its container does not run."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -42,6 +112,10 @@ class Host(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_pooled(self) -> bool:
+        return bool(self.phase)
 
 
 class Project(models.Model):
@@ -100,6 +174,27 @@ class Account(models.Model):
     @property
     def config(self) -> ConfigDir:
         return ConfigDir(self.config_dir, is_named=self.names_config_dir)
+
+    def borrowed_on(self, host_id: int) -> "Account":
+        """This account as a pool's host has it, with a folder there. The copy must not be saved."""
+        borrowed = copy.copy(self)
+        borrowed.host_id, borrowed.names_config_dir = host_id, True
+        borrowed.config_dir = f"{POOL_VOLUME}/accounts/{self.pk}"
+        return borrowed
+
+
+class BorrowedAccount(models.Model):
+    """Says that a pool's host has, or had, a config folder for an account."""
+
+    host = models.ForeignKey(Host, models.CASCADE, related_name="borrowed_accounts")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="loans")
+
+    class Meta:
+        db_table = "account_loans"
+        constraints = [models.UniqueConstraint(fields=["host", "account"], name="one_loan_a_host")]
+
+    def __str__(self) -> str:
+        return f"{self.account} on {self.host}"
 
 
 class Conversation(models.Model):

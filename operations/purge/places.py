@@ -112,7 +112,7 @@ UNRELATED_TABLES = (
     *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "invites", "knox_*"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
-    *("notification_channels", "projects", "prompt_text", "prompts", "settings"),
+    *("notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
     *("launch_choices", "project_rules", "rule_tallies"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
