@@ -111,6 +111,7 @@ INSTALLED_APPS = [
     "accounts_app",
     "automation",
     "hosts",
+    "hosts.pools",
     "operations",
 ]
 

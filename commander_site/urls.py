@@ -20,6 +20,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("review.urls")),
     path("", include("accounts_app.urls")),
     path("", include("automation.urls")),
+    path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),
     path("", include("artifacts.urls")),
     path("", include("prompts.urls")),

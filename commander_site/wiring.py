@@ -9,6 +9,8 @@ import artifacts.deletions
 import artifacts.options
 import automation.deletions
 import core.deletions
+import hosts.pools.deletions
+import hosts.pools.services
 import inbox.deletions
 import mcp.bindings
 import mcp.deletions
@@ -59,7 +61,7 @@ from core import (
     roles,
     startup,
 )
-from core.models import Account, Conversation, Project
+from core.models import Account, Conversation, Pool, Project
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
@@ -260,6 +262,7 @@ def _changes_and_deletions() -> None:
         review.deletions,
         accounts_app.deletions,
         automation.deletions,
+        hosts.pools.deletions,
         operations.deletions,
     ):
         deletion.declare(app.DECLARATIONS)
@@ -267,6 +270,7 @@ def _changes_and_deletions() -> None:
         Project: [sessions_app.services.release_project, removal.release_project],
         Account: [sessions_app.services.release_account],
         Conversation: [sessions_app.services.release_conversation],
+        Pool: [hosts.pools.services.require_empty],
         Screenshot: [messages.require_no_waiting_message],
         VaultEntry: [servers.release_credential],
         Integration: [subscriptions.release_integration, servers.release_credential],

@@ -31,6 +31,7 @@ BY_VALUE = re.compile(r"((?<!claude_)session|persona|account|project|integration
 KIND_OF_ROUTE = {
     "/api/projects/*": "project",
     "/api/accounts/*": "account",
+    "/api/pools/*": "pool",
     "/api/tokens/*": "token",
     "/api/vault/*": "vault-entry",
     "/api/integrations/*": "integration",

@@ -1,0 +1,1 @@
+"""Pools, which make a host for each worktree."""

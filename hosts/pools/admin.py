@@ -1,0 +1,77 @@
+"""The admin's page for pools."""
+
+import shlex
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html_join
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from core.admin.base import ServiceAdmin
+from core.models import Host, Pool
+from hosts.pools import services
+from hosts.pools.engines.engine import name_of
+
+
+class WordsField(forms.CharField):
+    """A command on one line. Quotes keep a word together, and no shell runs it."""
+
+    widget = UnfoldAdminTextInputWidget
+
+    def prepare_value(self, value: Any) -> Any:
+        return shlex.join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return shlex.split(value or "")
+        except ValueError as error:
+            raise forms.ValidationError(f"{error}.") from None
+
+
+class PoolForm(forms.ModelForm[Pool]):
+    command = WordsField(
+        required=False,
+        help_text="The engine's client with its options, such as kubectl --context build. Empty is the plain one.",
+    )
+
+
+@admin.register(Pool)
+class PoolAdmin(ServiceAdmin):
+    form = PoolForm
+    icon = "deployed_code"
+    sidebar_group = "Workspace"
+    list_display = ["name", "engine", "image", "filled", "problem"]
+    readonly_fields = ["problem", "present_hosts"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Pool]:
+        return services.with_sizes()
+
+    def get_fieldsets(self, request: HttpRequest, obj: Pool | None = None) -> Any:
+        state = ["problem", "present_hosts"] if obj and obj.problem else ["present_hosts"]
+        return [
+            (None, {"fields": [("name", "engine"), "image", ("cpus", "memory_mb", "max_size"), "command"]}),
+            ("Podman and Docker", {"fields": ["network"]}),
+            ("Kubernetes", {"fields": [("namespace", "storage_class", "volume_gb")]}),
+            *([("Now", {"fields": state})] if obj else []),
+        ]
+
+    @admin.display(description="Hosts")
+    def filled(self, pool: Any) -> str:
+        return f"{pool.size} of {pool.max_size}"
+
+    @admin.display(description="Hosts")
+    def present_hosts(self, pool: Pool) -> str:
+        rows = [
+            (name_of(host), host.state if host.phase == Host.Phase.READY else host.phase, host.engine_says)
+            for host in services.present_hosts(pool)
+        ]
+        return format_html_join("", "<div><code>{}</code> is {}. {}</div>", rows) or "None."
+
+    def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
+        services.save(actor=request.user, pool=obj)
+
+    def delete_model(self, request: HttpRequest, obj: Pool) -> None:
+        services.delete(actor=request.user, pool=obj)

@@ -1,0 +1,92 @@
+"""Makes, changes and deletes pools."""
+
+import math
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from common.errors import Conflict
+from core import audit, changes, deletion
+from core.models import Host, Pool
+from hosts.pools import engines
+from hosts.pools.engines.engine import name_of
+
+TOPIC = "pools"
+FIELDS = (
+    *("name", "engine", "image", "cpus", "memory_mb", "max_size", "command"),
+    *("network", "namespace", "storage_class", "volume_gb"),
+)
+ONLY_KUBERNETES, ONLY_CONTAINERS = ("namespace", "storage_class"), ("network",)
+MAX_WORDS, MAX_WORD_LENGTH = 50, 1000
+
+
+def with_sizes() -> QuerySet[Pool]:
+    """Every pool, with the number of its hosts as `size`."""
+    return Pool.objects.annotate(size=Count("hosts", filter=~Q(hosts__phase=Host.Phase.GONE))).order_by(
+        "name"
+    )
+
+
+def present_hosts(pool: Pool) -> QuerySet[Host]:
+    return pool.hosts.exclude(phase=Host.Phase.GONE)
+
+
+def command_of(pool: Pool, host: Host) -> list[str]:
+    return [*engines.of(pool).entrance(name_of(host)), "commander", "node"]
+
+
+@transaction.atomic
+def save(*, actor: audit.Actor, pool: Pool) -> Pool:
+    """Creates or changes a pool. A host keeps the image and the limits that it was made with."""
+    before = Pool.objects.select_for_update().filter(pk=pool.pk).first()
+    pool.command = [] if pool.command is None else pool.command
+    pool.full_clean()
+    _check(pool)
+    if before and present_hosts(pool).exists():
+        for name in ("engine", "namespace"):
+            if getattr(before, name) != getattr(pool, name):
+                raise ValidationError({name: "It cannot change while the pool has hosts. Add another pool."})
+    pool.save()
+    for host in present_hosts(pool):
+        Host.objects.filter(pk=host.pk).update(command=command_of(pool, host))
+    audit.record(
+        actor, "pool.change" if before else "pool.create", pool, engine=pool.engine, image=pool.image
+    )
+    changes.announce(TOPIC)
+    return pool
+
+
+def _check(pool: Pool) -> None:
+    if not math.isfinite(pool.cpus):
+        raise ValidationError({"cpus": "Give a number."})
+    words = pool.command
+    if not isinstance(words, list) or len(words) > MAX_WORDS or not all(map(_is_word, words)):
+        example = '["kubectl", "--context", "build"]'
+        raise ValidationError({"command": f"Give a list of at most {MAX_WORDS} words, such as {example}."})
+    for name in ONLY_CONTAINERS if pool.engine == Pool.Engine.KUBERNETES else ONLY_KUBERNETES:
+        if getattr(pool, name):
+            raise ValidationError({name: f"A {pool.get_engine_display()} pool has none. Leave it empty."})
+
+
+def _is_word(word: object) -> bool:
+    return isinstance(word, str) and 0 < len(word) <= MAX_WORD_LENGTH and word.isprintable()
+
+
+def require_empty(pool: Pool) -> None:
+    """Refuses the deletion of a pool with hosts, unless its engine has failed to destroy them."""
+    given_up = Q(phase=Host.Phase.LEAVING) & ~Q(engine_says="")
+    if count := present_hosts(pool).exclude(given_up).count():
+        raise Conflict(
+            f"{pool} still has hosts ({count}). Remove their worktrees on the Work page first.", code="IN_USE"
+        )
+
+
+@transaction.atomic
+def delete(*, actor: audit.Actor, pool: Pool) -> None:
+    list(Pool.objects.select_for_update().filter(pk=pool.pk))  # a launch takes this lock to add a host
+    deletion.check(pool)
+    audit.record(actor, "pool.delete", pool)
+    pool.hosts.update(phase=Host.Phase.GONE)
+    pool.delete()
+    changes.announce(TOPIC)
