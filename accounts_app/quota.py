@@ -41,7 +41,7 @@ class Quota:
 
 
 def launch_part(context: LaunchContext) -> LaunchPart:
-    return status_line.part(context.config, context.runtime)
+    return status_line.part(context.config, context.scripts)
 
 
 def on_status_line(call: HookCall) -> None:

@@ -19,6 +19,7 @@ from claude_code.transcript.records import storable
 from common.errors import NotFound
 from core import changes
 from inbox.models import INBOX_TOPIC
+from node.wire.data import HostUnreachable
 from personas.models import TOPIC as PERSONAS_TOPIC
 from sessions_app import locks
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, QueuedPrompt, Session, Turn
@@ -56,6 +57,8 @@ class WorkMonitor(changes.Reactor):
                 self._follow(work)
             except DatabaseFailure:
                 raise
+            except HostUnreachable:
+                continue
             except Exception:  # one session's trouble must not stop the others
                 logger.exception("Could not follow %s %s", work._meta.model_name, work.pk)
         polling.hand_out()
@@ -85,7 +88,8 @@ class WorkMonitor(changes.Reactor):
         def work() -> None:
             try:
                 if Run.objects.filter(pk=run.pk, is_ending=True).exists():
-                    runs.put_away(run)
+                    with contextlib.suppress(HostUnreachable):  # a later tick tries again
+                        runs.put_away(run)
             finally:
                 connections.close_all()
 

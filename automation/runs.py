@@ -33,9 +33,9 @@ DENIAL = "Nobody is here to approve or answer this. Go on without it, and say wh
 
 
 def project_at(*, actor: audit.Actor, path: str) -> Project:
-    """The project at a path. A folder that is no project yet becomes one."""
+    """The project at a path of the server's machine. A folder that is no project yet becomes one."""
     try:
-        known = Project.objects.filter(path=nodes.local().folders.resolve(path))
+        known = Project.objects.filter(host=None, path=nodes.local().folders.resolve(path))
     except Refusal as refusal:
         raise ValidationError({"project_path": str(refusal)}) from None
     try:

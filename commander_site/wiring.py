@@ -62,6 +62,7 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Pool, Project
+from hosts import links
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
@@ -183,6 +184,7 @@ def _server() -> None:
         tagger.loop.running,
         telemetry.receiving,
         hook_server.running,
+        links.HostLinks().running,
         ending.abandoned_launch_sweeper.running,
         LaunchMonitor().running,
         terminal_state.feed.running,
@@ -197,6 +199,7 @@ def _server() -> None:
         ownership.heartbeat,
         versions.running,
     ]
+    links.services = [links.monitoring]
 
 
 def _scanner() -> None:

@@ -122,6 +122,13 @@ def start_tied(command: Sequence[str], *, env: Mapping[str, str], pass_fds: Sequ
     return subprocess.Popen(command, env=env, stdin=subprocess.PIPE, pass_fds=pass_fds, process_group=0)
 
 
+def start_on(command: Sequence[str], *, env: Mapping[str, str], stream: int, errors: int) -> Child:
+    """Starts a program that talks on a socket. It has no terminal, so it cannot ask for a password."""
+    return subprocess.Popen(
+        command, env=env, cwd="/", stdin=stream, stdout=stream, stderr=errors, start_new_session=True
+    )
+
+
 def _feed(pipe: IO[bytes], content: bytes) -> None:
     with contextlib.suppress(BrokenPipeError), pipe:
         pipe.write(content)

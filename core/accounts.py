@@ -49,6 +49,13 @@ def folders() -> list[Account]:
     return [*own.values(), *(own[account_id].borrowed_on(host_id) for account_id, host_id in loans)]
 
 
+def default_on(host_id: int | None) -> Account:
+    """The account that a host's sessions run on, unless they name one: the default, or its first."""
+    if account := Account.objects.filter(host=host_id).order_by("-is_default", "pk").first():
+        return account
+    raise Conflict("This project's host has no account. Add one on the Accounts page.", code="NO_ACCOUNT")
+
+
 def variables(account: Account) -> dict[str, str]:
     stored: dict[str, str] = json.loads(sealing.unseal(account, "env_enc")) if account.env_enc else {}
     return stored
@@ -56,7 +63,7 @@ def variables(account: Account) -> dict[str, str]:
 
 def config_of(account: Account) -> Config:
     """What the account's config folder holds now."""
-    return nodes.local().accounts.read_config(account.config)
+    return nodes.of(account.host_id).accounts.read_config(account.config)
 
 
 def check_variables(env: Mapping[str, str | None]) -> None:
@@ -134,7 +141,7 @@ def delete(*, actor: audit.Actor, account: Account) -> None:
 
 def stray_variables(account: Account) -> dict[str, str]:
     """Routing that the user's shell or the server's environment sets, and that this account does not."""
-    offered = nodes.local().shell.routing_variables()
+    offered = nodes.of(account.host_id).shell.routing_variables()
     own = {*account.env_names, *routing.own_variables(config_of(account).settings, {})}
     return {name: value for name, value in offered.items() if name not in own}
 

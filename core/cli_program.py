@@ -8,8 +8,8 @@ from core.options import VERSION_TTL_MS
 from node.shell.data import CliStatus
 
 
-def status() -> CliStatus:
-    return nodes.local().shell.cli_status(trusted_for_s=VERSION_TTL_MS.get() / 1000)
+def status(host_id: int | None = None) -> CliStatus:
+    return nodes.of(host_id).shell.cli_status(trusted_for_s=VERSION_TTL_MS.get() / 1000)
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from claude_code.config_folder.config import ConfigDir
 
 MAX_PATH = 1024
 POOL_VOLUME = "/work"  # where a pool's host has all that outlives its container
+HOSTS_TOPIC = "hosts"
 
 
 class SealedField(models.TextField[str, str]):
@@ -206,6 +207,7 @@ class Conversation(models.Model):
     # Plain values, because those tables belong to apps above this one.
     persona_id = models.CharField(max_length=64, blank=True, db_index=True)
     session_id = models.BigIntegerField(null=True, db_index=True)
+    host_id = models.BigIntegerField(null=True, blank=True, help_text="Null is the server's own machine.")
     cwd = models.TextField(blank=True)
     name = models.CharField(
         max_length=200, blank=True, db_default="", help_text="As its session was renamed."

@@ -12,8 +12,12 @@ from common.locks import KeyedLocks
 from core.models import Host
 from node.launches.data import HookAnswerer
 from node.operations import Node
+from node.wire.connection import Connection
 from node.wire.data import HostUnreachable
-from node.wire.remote import Connection, node_behind
+from node.wire.remote import node_behind
+from node.wire.threads import on_own_thread
+
+__all__ = ["Connection", "Node", "on_own_thread"]  # the apps reach these through this module
 
 leading_links: dict[int, Connection] | None = None  # by the host's id. Only the server has them.
 
@@ -34,6 +38,12 @@ def of(host_id: int | None) -> Node:
 def for_bulk(host_id: int | None) -> Node:
     """The same machine, for large transfers. It knows nothing that the leading node keeps in memory."""
     return local() if host_id is None else _remote(host_id, is_bulky=True)
+
+
+def is_online(host_id: int | None) -> bool:
+    """Whether the server has a link to a host at this moment."""
+    link = (leading_links or {}).get(host_id or 0)
+    return host_id is None or (link is not None and link.is_open)
 
 
 def connect(host: Host, answerer: HookAnswerer | None = None) -> Connection:

@@ -63,12 +63,14 @@ def holds() -> dict[int, str]:
 
 
 def group_of(session: Session, *asked: object) -> str:
-    """The `group` of a card that asks this, in the session's project and under its confinement.
+    """The `group` of a card that asks this, in the session's project, on its host and under its confinement.
 
     It is keyed, since viewers get it and must not be able to test guesses at a masked secret.
     """
     launch = session.last_launch
-    facts = json.dumps([session.project_id, launch.sandbox, launch.dangerous, *asked], sort_keys=True)
+    facts = json.dumps(
+        [session.project_id, launch.host_id, launch.sandbox, launch.dangerous, *asked], sort_keys=True
+    )
     return salted_hmac("inbox.card.group", facts, algorithm="sha256").hexdigest()
 
 

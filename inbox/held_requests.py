@@ -22,6 +22,7 @@ from inbox import cards, request_cards, rule_offers, rules
 from inbox.cards import Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, ALLOW_PROJECT, ALLOW_SESSION, DENY, TERMINAL
+from node.wire.data import HostUnreachable
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
 from sessions_app.monitoring import observations
@@ -37,7 +38,7 @@ _arrivals = threading.Condition()
 
 
 def launch_part(context: LaunchContext) -> LaunchPart:
-    return approvals.launch_part(context.runtime)
+    return approvals.launch_part(context.scripts)
 
 
 class HeldRequest:
@@ -55,7 +56,7 @@ class HeldRequest:
     def is_over(self) -> bool:
         """Whether the CLI has stopped asking. Esc ends the hook, and a "Yes" shows in the CLI's files."""
         call = self.call
-        observing = nodes.local().observing
+        observing = call.session.last_launch.node.observing
         return call.is_cancelled() or observing.is_answered(
             self._target, self.key, call.payload, call.asked_at
         )
@@ -87,7 +88,7 @@ class HeldRequest:
     def show(self) -> Card:
         request, session = self.request, self.call.session
         offered_rule = rules.able_to_answer(session, request)
-        details = request_cards.details(request) | {"rule": offered_rule}
+        details = request_cards.details(request, session.last_launch.host_id) | {"rule": offered_rule}
         if request.yields_to_a_rule and not offered_rule:
             details["why_no_rule"] = rules.obstacle(session, request)
         return cards.show(
@@ -148,7 +149,8 @@ def _attending(held: HeldRequest) -> Iterator[None]:
     finally:
         if _held.get(held.key) is held:
             del _held[held.key]
-            nodes.local().observing.forget_request(held.key)
+            with contextlib.suppress(HostUnreachable):
+                held.call.session.last_launch.node.observing.forget_request(held.key)
 
 
 def is_attended(card: Card) -> bool:
@@ -166,6 +168,10 @@ def check(card: Card, given: Answer) -> Answer:
     """An answer that the CLI would ignore is refused, so that the audit log tells the truth."""
     if card.kind == approvals.QUESTION and given.decision == ALLOW:
         given = _with_every_answer(card, given)
+    if card.session and not nodes.is_online(card.session.last_launch.host_id):
+        raise HostUnreachable(
+            "The agent's host is offline. The request waits, and can be answered when it is back."
+        )
     with _arrivals:
         held = _arrivals.wait_for(lambda: _held.get(card.key), RECONNECT_S)
     if held and held.is_over():

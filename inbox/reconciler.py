@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Collection
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from claude_code.hooks import approvals
 from claude_code.terminal import screen
-from core import changes
+from core import changes, nodes
 from inbox import cards, held_requests, request_cards, trust_cards, turn_cards
 from inbox.cards import Action
 from inbox.models import INBOX_TOPIC, Card
@@ -54,7 +55,8 @@ class InboxReconciler(changes.Reactor):
         sessions = {row.launch_id: row for row in running.only("launch_id", "activity", "waiting_for")}
         failed = {str(row.paused_after_id): row for row in turn_cards.paused_sessions()}
         held_requests.wake_all_but({card.key for card in shown})
-        explained = {*self._explained_elsewhere(), *(card.session_id for card in shown if card.hold)}
+        away = _away(running)
+        explained = {*away, *self._explained_elsewhere(), *(card.session_id for card in shown if card.hold)}
         waiting = [
             session
             for session in sessions.values()
@@ -69,6 +71,8 @@ class InboxReconciler(changes.Reactor):
         lacking_cards = {DIALOG: in_dialog, trust_cards.KIND: asking_trust, turn_cards.KIND: failed}
         before, self._odd_since = self._odd_since, {}
         for card in shown:
+            if card.session_id in away and card.kind != turn_cards.KIND:
+                continue
             has_no_cause = card.kind in lacking_cards and lacking_cards[card.kind].pop(card.key, None) is None
             has_ended = card.launch_id and card.launch_id not in sessions
             if has_no_cause or has_ended or self._is_abandoned(card, before):
@@ -121,3 +125,9 @@ class InboxReconciler(changes.Reactor):
         if time.monotonic() >= self._prune_at:
             self._prune_at = time.monotonic() + 3600
             Card.objects.filter(closed_at__lt=timezone.now() - KEEP_CLOSED).delete()
+
+
+def _away(running: QuerySet[Session]) -> set[int]:
+    """The sessions of hosts that cannot be seen. Their cards stay as they are."""
+    remote = running.exclude(launch__host=None).values_list("pk", "launch__host", "launch__is_reachable")
+    return {pk for pk, host_id, is_reachable in remote if not (is_reachable and nodes.is_online(host_id))}

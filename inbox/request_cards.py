@@ -71,7 +71,7 @@ def actions(request: Request, offered_rule: str = "") -> list[Action]:
     ]
 
 
-def details(request: Request) -> dict[str, Any]:
+def details(request: Request, host_id: int | None = None) -> dict[str, Any]:
     """Nothing is masked here: whoever approves must see exactly what will run."""
     shown = {
         "tool": visible(request.tool),
@@ -84,7 +84,7 @@ def details(request: Request) -> dict[str, Any]:
     if request.kind == approvals.PLAN:
         return shown | {"plan": visible(text_at(inputs, "plan"))}
     covered: set[str] = set()
-    if patch := nodes.local().files.proposed_patch(request.tool, inputs, request.cwd):
+    if patch := nodes.of(host_id).files.proposed_patch(request.tool, inputs, request.cwd):
         path = text_at(inputs, "file_path").removeprefix(f"{request.cwd}/")
         shown |= {"patch": visible(patch), "path": visible(path)}
         covered = IN_THE_PATCH

@@ -14,7 +14,7 @@ from claude_code.hooks import approvals, hook_settings
 from claude_code.hooks.approvals import Output, Request
 from claude_code.launching.launch import LaunchPart
 from common.errors import NotFound
-from core import audit, changes, nodes
+from core import audit, changes
 from inbox import cards, request_cards
 from inbox.models import RULES_TOPIC, Card, Rule, RuleTally
 from sessions_app.hook_server import HookCall
@@ -66,10 +66,11 @@ def able_to_answer(session: Session, request: Request) -> str:
 
 def obstacle(session: Session, request: Request) -> str:
     """Why no rule may answer a request, as a sentence. Empty if one may."""
+    node = session.last_launch.node
     # The CLI names the link's folder, wherever the link leads.
-    if request.path_to_read and nodes.local().files.is_through_link(request.path_to_read, request.cwd):
+    if request.path_to_read and node.files.is_through_link(request.path_to_read, request.cwd):
         return "No rule applies, since this path goes through a symbolic link."
-    account, read = session.resolved_account, nodes.local().accounts.read_config
+    account, read = session.resolved_account, node.accounts.read_config
     if account is None:
         return "No rule applies, since this session has no account."
     configs = [read(account.config, path) for path in {session.project.path, session.last_launch.cwd}]
@@ -111,7 +112,7 @@ def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     """The hook through which a launch that never asks follows the rules for commands."""
     if others.permission_mode != approvals.NEVER_ASKS:
         return LaunchPart()
-    return hook_settings.hook(approvals.EARLY_EVENT, context.runtime, matcher="Bash")
+    return hook_settings.hook(approvals.EARLY_EVENT, context.scripts, matcher="Bash")
 
 
 def on_tool_use(call: HookCall) -> Output | None:

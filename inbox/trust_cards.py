@@ -14,7 +14,7 @@ from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, DENY, visible
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 from sessions_app.monitoring import observations
 
 KIND = "trust"
@@ -69,7 +69,7 @@ def show(session: Session) -> None:
 
 def check(card: Card, given: Answer) -> Answer:
     launch_id, _, digest = card.key.partition(":")
-    seen = nodes.local().observing.look(launch_id)
+    seen = _node_of(launch_id).observing.look(launch_id)
     if not (seen and seen.trust):
         cards.close(card)
         raise cards.too_late(card)
@@ -88,12 +88,16 @@ def _type_answer(key: str, *, accepts: bool) -> None:
     launch_id, _, digest = key.partition(":")
     _being_answered.add(key)
     try:
-        if not nodes.local().observing.answer_trust(launch_id, digest, accepts):
+        if not _node_of(launch_id).observing.answer_trust(launch_id, digest, accepts):
             raise Unavailable(
                 "The dialog did not take the answer. Try again, or open the terminal.", code="NOT_TAKEN"
             )
     finally:
         _being_answered.discard(key)
+
+
+def _node_of(launch_id: str) -> nodes.Node:
+    return nodes.of(Launch.objects.filter(pk=launch_id).values_list("host", flat=True).first())
 
 
 def _file(name: str, content: dict[str, Any]) -> str:

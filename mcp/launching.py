@@ -4,11 +4,11 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 from datetime import timedelta
-from pathlib import Path
 from uuid import UUID
 
 from django.utils import timezone
 
+from claude_code.hooks.hook_settings import Scripts
 from claude_code.launching import launch
 from claude_code.launching import mcp as cli
 from claude_code.launching.launch import LaunchPart, Undo
@@ -31,7 +31,7 @@ def part(
     dangerous: bool,
     cwd: str,
     launch_id: UUID,
-    runtime_dir: Path,
+    scripts: Scripts,
 ) -> LaunchPart:
     """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
@@ -62,12 +62,10 @@ def part(
         notes.append("It has no MCP server: its bindings leave out the user's own.")
     secret_steps = []
     if launcher is not None:
-        secret_steps.append(
-            functools.partial(_with_credentials, launcher, access.grants, launch_id, runtime_dir)
-        )
+        secret_steps.append(functools.partial(_with_credentials, launcher, access.grants, launch_id, scripts))
     return launch.combine(
         [
-            cli.part(entries, [grant.limits for grant in access.grants], runtime_dir),
+            cli.part(entries, [grant.limits for grant in access.grants], scripts.folder),
             recipe.reported(access.dropped),
             LaunchPart(
                 warnings=access.warnings,
@@ -100,7 +98,7 @@ def _refresh_tools(actor: audit.Actor, persona: Persona | None, cwd: str) -> Non
 
 
 def _with_credentials(
-    actor: audit.Actor, grants: Sequence[policy.Grant], launch_id: UUID, runtime_dir: Path, total: LaunchPart
+    actor: audit.Actor, grants: Sequence[policy.Grant], launch_id: UUID, scripts: Scripts, total: LaunchPart
 ) -> LaunchPart:
     """The launch with its secrets in the config file. A server that gets none is left out."""
     entries, dropped, warnings = {}, [], []
@@ -114,10 +112,10 @@ def _with_credentials(
         else:
             entry = connection.entry
             if connection.token and grant.server.is_stdio:
-                entry = relay.around(entry, slug, connection.token, runtime_dir)
+                entry = relay.around(entry, slug, connection.token, scripts)
                 files |= relay.files()
             elif connection.token:
-                entry = cli.renewing(entry, slug, runtime_dir)
+                entry = cli.renewing(entry, slug, scripts)
             entries[slug] = entry
             warnings += connection.warnings
     files[cli.CONFIG_FILE] = cli.config(entries)

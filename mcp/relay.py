@@ -19,13 +19,13 @@ def files() -> dict[str, bytes]:
     return {SCRIPT_FILE: Path(__file__).with_name("relay_script.py").read_bytes()}
 
 
-def around(entry: cli.Entry, slug: str, held: HeldToken, runtime_dir: Path) -> cli.Entry:
+def around(entry: cli.Entry, slug: str, held: HeldToken, scripts: hook_settings.Scripts) -> cli.Entry:
     """Wraps a server's entry in the relay.
 
     The first token stays in the entry's variables, so the server starts even if Commander is down.
     """
     plan = json.dumps({"slug": slug, "lease": _lease(held)})
-    relay = hook_settings.script_arguments(runtime_dir / SCRIPT_FILE, plan, entry["command"], *entry["args"])
+    relay = scripts.arguments(SCRIPT_FILE, plan, entry["command"], *entry["args"])
     return cli.stdio(relay, entry["env"])
 
 

@@ -5,6 +5,7 @@ and its result are plain data: text, numbers, bytes, and frozen dataclasses of t
 something only on the node's machine. An operation refuses by raising a `common.errors.Refusal`.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -25,7 +26,8 @@ class Node:
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.python = sys.executable  # runs the scripts that a launch is given
+        # It runs a launch's scripts. The base interpreter outlives a virtual environment that is rebuilt.
+        self.python = os.path.realpath(sys.executable)
         self.launches = Launches(home)
         self.observing = Observing(home)
         self.transcripts = Transcripts(home)

@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from common.errors import NotFound, Refusal, Unavailable
-from core import audit, changes, nodes, options, roles
+from core import audit, changes, options, roles
+from node.wire.data import HostUnreachable
 from sessions_app import locks
 from sessions_app.launch import ending, preparation
 from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session
@@ -79,7 +80,10 @@ class SessionParker(changes.Reactor):
         if quiet_s < max(needed_s, SHORTEST_WAIT_S):
             return max(needed_s, SHORTEST_WAIT_S) - quiet_s
         config_dir = None if session.is_shell or session.is_attached else launch.config_dir
-        quiet_s = nodes.local().launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
+        try:
+            quiet_s = launch.node.launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
+        except HostUnreachable:
+            return RECHECK_S
         self._stirred_at[launch.pk] = time.monotonic() - quiet_s
         if quiet_s > needed_s:
             with (

@@ -18,6 +18,7 @@ def link(session: Session, conversation_id: str, *, since: datetime | None = Non
             "account_id": session.resolved_account_id,
             "persona_id": session.persona_id or (session.persona_snapshot or {}).get("id", ""),
             "session_id": session.pk,
+            "host_id": session.last_launch.host_id,
             "cwd": session.last_launch.cwd,
         },
     )

@@ -1,6 +1,7 @@
 """Answers the hook calls that the node passes on, once it has checked their token."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from django.db import connections
 from django.utils.crypto import constant_time_compare
 
 from claude_code.launching.launch import merge
+from common.errors import Unavailable
 from core import nodes
 from node.launches.data import HookRefused, HookRequest
 from sessions_app.models import Launch, Session
@@ -33,12 +35,13 @@ handlers: dict[str, list[Handler]] = {}
 
 
 def running() -> contextlib.AbstractContextManager[None]:
-    return nodes.local().launches.listen_for_hooks(_answer)
+    return nodes.local().launches.listen_for_hooks(functools.partial(answer, None))
 
 
-def _answer(request: HookRequest, is_cancelled: Callable[[], bool]) -> Mapping[str, Any]:
+def answer(host_id: int | None, request: HookRequest, is_cancelled: Callable[[], bool]) -> Mapping[str, Any]:
+    """Answers a call that came from this host's node."""
     try:
-        session = _caller(request)
+        session = _caller(host_id, request)
         call = HookCall(
             session, request.call_id, request.event, request.payload, is_cancelled, request.asked_at
         )
@@ -50,10 +53,12 @@ def _answer(request: HookRequest, is_cancelled: Callable[[], bool]) -> Mapping[s
         connections.close_all()
 
 
-def _caller(request: HookRequest) -> Session:
+def _caller(host_id: int | None, request: HookRequest) -> Session:
     running = Session.objects.filter(launch_id=request.launch_id, status=Session.Status.RUNNING)
-    session = running.select_related("launch").first()
+    session = running.filter(launch__host=host_id).select_related("launch").first()
     offered = Launch.hash_of(request.token)
     if session is None or not constant_time_compare(session.last_launch.hook_token_hash, offered):
         raise HookRefused("Commander does not know this session, or it has ended.")
+    if session.last_launch.stop_wanted_by:  # with no answer, a paused agent stays so until it is stopped
+        raise Unavailable("This session is being stopped.")
     return session

@@ -24,7 +24,9 @@ def draft(*, project: Project, **fields: Any) -> Session:
     session = Session(project=project, **fields)
     if "budget_usd" not in fields and session.persona:
         session.budget_usd = session.persona.default_budget_usd
-    if (chosen := session.claude_session_id) and _is_fresh(chosen, session.account or accounts.default()):
+    if (chosen := session.claude_session_id) and _is_fresh(
+        chosen, session.account or accounts.default_on(project.host_id)
+    ):
         session.next_launch_id = uuid.UUID(chosen)
     return session
 
@@ -34,7 +36,7 @@ def _is_fresh(conversation_id: str, account: Account) -> bool:
         Session.objects.filter(next_launch_id=conversation_id).exists()
         or Launch.objects.filter(pk=conversation_id).exists()
         or Conversation.objects.filter(pk=conversation_id).exists()
-        or nodes.local().transcripts.find(account.config_dir, conversation_id)
+        or nodes.of(account.host_id).transcripts.find(account.config_dir, conversation_id)
     )
 
 
@@ -101,10 +103,8 @@ def delete(*, actor: audit.Actor, session_id: int) -> None:
 
 
 def _remove_terminal_on_commit(session: Session) -> None:
-    if session.launch_id:
-        transaction.on_commit(
-            functools.partial(nodes.local().launches.remove_screens, str(session.launch_id))
-        )
+    if session.launch:
+        transaction.on_commit(functools.partial(ending.remove_screens, session.launch))
 
 
 def release_project(project: Project) -> None:

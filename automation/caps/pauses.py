@@ -45,7 +45,7 @@ _gates: dict[int, Gate] = {}
 
 def launch_part(context: LaunchContext) -> LaunchPart:
     is_capped = context.session.budget_usd is not None
-    return pausing.launch_part(context.runtime) if is_capped else LaunchPart()
+    return pausing.launch_part(context.scripts) if is_capped else LaunchPart()
 
 
 def pause_of(session_id: int) -> Pause | None:

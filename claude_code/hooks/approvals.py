@@ -27,10 +27,10 @@ JOINS_COMMANDS = re.compile(r"[;&|\n`(){}]")  # in quotes too, where they join n
 Output = dict[str, Any]
 
 
-def launch_part(runtime_dir: Path) -> LaunchPart:
+def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
     # Otherwise a sub-agent is killed after ten minutes of waiting for its answer.
     patience = LaunchPart(variables={"CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS": "2000000000"})
-    return launch.combine([hook_settings.hook(EVENT, runtime_dir, needs_decision=True), patience])
+    return launch.combine([hook_settings.hook(EVENT, scripts, needs_decision=True), patience])
 
 
 def objects_at(record: Mapping[str, Any], name: str) -> list[dict[str, Any]]:

@@ -1,9 +1,8 @@
 """Launch parts that make the CLI call Commander."""
 
 import json
-import os
 import shlex
-import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from claude_code.launching.launch import LaunchPart
@@ -21,18 +20,23 @@ def hook_files(*, socket_path: Path, launch_id: str, token: str) -> LaunchPart:
     return LaunchPart(files={SCRIPT_FILE: script, CONTACT_FILE: json.dumps(contact)})
 
 
-def script_arguments(script: Path, *arguments: str) -> list[str]:
-    # The base interpreter outlives a virtual environment that an upgrade rebuilds.
-    return [os.path.realpath(sys.executable), "-I", "-S", str(script), *arguments]
+@dataclass(frozen=True)
+class Scripts:
+    """A launch's folder of scripts, and the Python that runs them on its machine."""
 
+    folder: Path
+    python: str
 
-def script_command(script: Path, *arguments: str) -> str:
-    return "exec " + shlex.join(script_arguments(script, *arguments))
+    def arguments(self, name: str, *arguments: str) -> list[str]:
+        return [self.python, "-I", "-S", str(self.folder / name), *arguments]
+
+    def command(self, name: str, *arguments: str) -> str:
+        return "exec " + shlex.join(self.arguments(name, *arguments))
 
 
 def hook(
     event: str,
-    runtime_dir: Path,
+    scripts: Scripts,
     *,
     needs_decision: bool = False,
     in_background: bool = False,
@@ -42,7 +46,7 @@ def hook(
     arguments = [event, "wait"] if needs_decision else [event]
     command = {
         "type": "command",
-        "command": script_command(runtime_dir / SCRIPT_FILE, *arguments),
+        "command": scripts.command(SCRIPT_FILE, *arguments),
         "timeout": DECISION_TIMEOUT_S if needs_decision else NOTICE_TIMEOUT_S,
         **({"async": True} if in_background else {}),
     }

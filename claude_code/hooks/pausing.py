@@ -25,10 +25,10 @@ REMEMBERED_CALLS = 4096
 NO_FURTHER_TURN = {"continue": False, "stopReason": "This session has reached its spend cap."}
 
 
-def launch_part(runtime_dir: Path) -> LaunchPart:
+def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
     command = {
         "type": "command",
-        "command": hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, EVENT, "hold"),
+        "command": scripts.command(hook_settings.SCRIPT_FILE, EVENT, "hold"),
         "timeout": hook_settings.DECISION_TIMEOUT_S,
         "statusMessage": NOTE,
     }

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from claude_code.config_folder.config import Config, section
@@ -30,14 +29,12 @@ class Reading:
     windows: dict[str, Window]  # only a subscription has any
 
 
-def part(config: Config, runtime_dir: Path) -> LaunchPart:
+def part(config: Config, scripts: hook_settings.Scripts) -> LaunchPart:
     """Ours replaces the user's own, so it runs theirs, and does not make it wait."""
     own: dict[str, Any] = {}
     for settings in (config.settings, *config.project_settings.values()):
         own |= section(settings, "statusLine")
-    command = (
-        hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, EVENT) + " >/dev/null 2>&1"
-    )
+    command = scripts.command(hook_settings.SCRIPT_FILE, EVENT) + " >/dev/null 2>&1"
     if isinstance(theirs := own.get("command"), str) and theirs.strip():
         feed = 'printf "%s\\n" "$commander_status"'
         command = f"commander_status=$(cat); {feed} | {command} & {feed} | eval {shlex.quote(theirs)}"

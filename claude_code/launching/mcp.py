@@ -53,12 +53,12 @@ def remote(transport: str, url: str, headers: Mapping[str, str]) -> Entry:
     return {"type": transport, "url": url, "headers": dict(headers)}
 
 
-def renewing(entry: Entry, slug: str, runtime_dir: Path) -> Entry:
+def renewing(entry: Entry, slug: str, scripts: hook_settings.Scripts) -> Entry:
     """A server entry with a helper that fetches a fresh token.
 
     The CLI runs the helper whenever it connects, and again after a 401.
     """
-    ask = hook_settings.script_command(runtime_dir / hook_settings.SCRIPT_FILE, HEADERS_EVENT, "wait")
+    ask = scripts.command(hook_settings.SCRIPT_FILE, HEADERS_EVENT, "wait")
     return entry | {"headersHelper": f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}"}
 
 

@@ -32,16 +32,25 @@ def start(places: Places, order: LaunchOrder) -> int:
             with contextlib.suppress(FileNotFoundError):
                 return int(json.loads(record.read_bytes())["pid"])
             _write_runtime(places, order)
+            began = time.time()
             started = holder.start(
                 argv=["/bin/sh", "-c", order.command],
                 env=order.environment,
                 socket_path=places.socket,
                 state_dir=places.terminal,
             )
-            files.replace_whole(record, json.dumps({"format": STARTED_FORMAT, "pid": started.pid}).encode())
+            facts = {"format": STARTED_FORMAT, "pid": started.pid, "at": began}
+            files.replace_whole(record, json.dumps(facts).encode())
     except (holder.HolderStartError, OSError) as error:
         raise LaunchFailed(f"The session could not start: {error}") from error
     return started.pid
+
+
+def started_at(places: Places) -> float | None:
+    """When the program was started, by this machine's clock. An earlier release did not note it."""
+    with contextlib.suppress(OSError, KeyError):
+        return float(json.loads((places.runtime / STARTED_FILE).read_bytes())["at"])
+    return None
 
 
 def _write_runtime(places: Places, order: LaunchOrder) -> None:

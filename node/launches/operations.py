@@ -59,6 +59,10 @@ class Launches:
     def presence(self, launch_id: str) -> Presence:
         return presence.of(self._places(launch_id))
 
+    def unreleased(self) -> list[str]:
+        """The ids of the launches that were started here, and have not been released."""
+        return [folder.name for folder in places.runtimes(self._home).glob("*")]
+
     def has_files(self, launch_id: str) -> bool:
         """Whether this machine started the launch."""
         own = self._places(launch_id)

@@ -31,7 +31,7 @@ class Target:
     config_dir: str = ""
     is_shell: bool = False
     daemon_short: str = ""  # the background worker that it is attached to
-    started_at: float = 0.0
+    started_at: float = 0.0  # by the server's clock; used only if the node has no note of its own
     conversation_id: str = ""
     read_until: int | None = None  # the end of its last stored turn in that conversation's transcript
     unanswered_prompt: str = field(default="", repr=False)  # Commander's, which may be back in the input box

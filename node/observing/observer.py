@@ -12,7 +12,7 @@ from claude_code.terminal import screen, trust_dialogs
 from claude_code.transcript.turns import TranscriptTurn
 from node.accounts import daemon, status_files
 from node.holder import client as holder
-from node.launches import presence
+from node.launches import lifecycle, presence
 from node.launches.data import Presence
 from node.launches.places import Places
 from node.observing import trust, turn_ends
@@ -33,7 +33,7 @@ class Observer:
     """Remembers what the earlier looks found. It is for one thread at a time."""
 
     def __init__(self, target: Target, places: Places, login: LoginCheck) -> None:
-        self.target = target
+        self.target = replace(target, started_at=lifecycle.started_at(places) or target.started_at)
         was = Activity.WORKING if target.was_working else Activity.IDLE
         self.latest = Observation(target.launch_id, activity=was if target.was_ready else Activity.STARTING)
         self.transcript = TranscriptFollower(Path(target.config_dir))

@@ -5,16 +5,19 @@ import contextlib
 import functools
 import os
 import signal
+import socket
 import threading
 from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
+from common import processes
 from node.launches.data import HookAnswerer, TerminalAttachment, TerminalSink
 from node.wire import greeting, hooks, messages
 from node.wire.data import Hello, HostUnreachable, Welcome
 from node.wire.link import BrokenProtocol, Link
 from node.wire.serving import HELLO
 from node.wire.terminals import RemoteTerminals
+from node.wire.threads import on_own_thread
 
 Result = TypeVar("Result")
 
@@ -66,6 +69,10 @@ class Connection:
         self._hooks_clear_at = 0.0
         _on_links_loop(self._open(command, env, Hello(key, leads=answerer is not None)))
 
+    @property
+    def is_open(self) -> bool:
+        return not self._link.ended.done()
+
     def call(self, name: str, arguments: Mapping[str, object], expected: Any) -> Any:
         body = messages.pack_call(name, **arguments)
         return messages.read_answer(_on_links_loop(self._link.call(body)), expected)
@@ -73,25 +80,31 @@ class Connection:
     async def attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
         return await self._terminals.attach(self._link, launch_id, sink)
 
-    def close(self, reason: str = "The server closed the link.") -> None:
-        """Returns once the command has gone. The host's agents go on."""
-        self._link.ended.get_loop().call_soon_threadsafe(self._link.end, reason)
+    def end(self) -> None:
+        """Ends the link without waiting. The host's agents go on."""
+        self._link.ended.get_loop().call_soon_threadsafe(self._link.end, "The server closed the link.")
+
+    def close(self) -> None:
+        """Ends the link, and returns once the command has gone."""
+        self.end()
         self.has_ended.wait()
 
     async def _open(self, command: Sequence[str], env: Mapping[str, str], hello: Hello) -> None:
-        pipe = asyncio.subprocess.PIPE
+        (stream, far_stream), (errors, far_errors) = socket.socketpair(), socket.socketpair()
+        reader, self._writer = await asyncio.open_connection(sock=stream)
+        self._listening = asyncio.create_task(self._keep_last_words(errors))
         try:
-            # In a session of its own, so that ssh cannot ask for a password on the server's terminal.
-            self._process = await asyncio.create_subprocess_exec(
-                *command, env=env, cwd="/", stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
+            with far_stream, far_errors:
+                self._process = processes.start_on(
+                    command, env=env, stream=far_stream.fileno(), errors=far_errors.fileno()
+                )
         except (OSError, ValueError) as error:
+            self._writer.close()
             raise HostUnreachable(f"The host's command could not be started: {error}.") from error
-        self._listening = asyncio.create_task(self._keep_last_words())
         try:
             async with asyncio.timeout(START_TIMEOUT_S):
-                await self._greet(hello)
-        except EOFError:
+                await self._greet(reader, hello)
+        except (EOFError, ConnectionError):
             raise HostUnreachable(await self._finish("The host's command ended.")) from None
         except TimeoutError:
             reason = f"No node answered in {START_TIMEOUT_S:g} seconds."
@@ -101,12 +114,9 @@ class Connection:
             raise
         self._watching = asyncio.create_task(self._finish_with_link())
 
-    async def _greet(self, hello: Hello) -> None:
-        reader, writer = self._process.stdout, self._process.stdin
-        assert reader
-        assert writer
+    async def _greet(self, reader: asyncio.StreamReader, hello: Hello) -> None:
         await greeting.expect(reader)
-        self._link = Link(reader, writer, answer=self._answer, on_notice=self._terminals.on_notice)
+        self._link = Link(reader, self._writer, answer=self._answer, on_notice=self._terminals.on_notice)
         answer = await self._link.call(messages.pack_call(HELLO, hello=hello))
         self.welcome = messages.read_answer(answer, Welcome)
 
@@ -119,10 +129,12 @@ class Connection:
         await asyncio.sleep(self._hooks_clear_at - now - HOOK_BURST / HOOKS_A_SECOND)
         return await messages.answer_with(hooks.answer(self._link, self._answerer, **call.arguments))
 
-    async def _keep_last_words(self) -> None:
-        assert self._process.stderr
-        while printed := await self._process.stderr.read(1 << 16):
-            self._last_words = (self._last_words + printed)[-LAST_WORDS_BYTES:]
+    async def _keep_last_words(self, errors: socket.socket) -> None:
+        errors.setblocking(False)
+        with errors:
+            while printed := await asyncio.get_running_loop().sock_recv(errors, 1 << 16):
+                self._last_words = (self._last_words + printed)[-LAST_WORDS_BYTES:]
+                await asyncio.sleep(0)
 
     async def _finish_with_link(self) -> None:
         reason = await self._link.ended
@@ -131,12 +143,12 @@ class Connection:
 
     async def _finish(self, reason: str) -> str:
         """Ends the command, and returns the reason with the command's last words."""
+        self._writer.transport.abort()
         await asyncio.wait([self._listening], timeout=LAST_WORDS_S)
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            if self._process.returncode is None:
-                os.killpg(self._process.pid, signal.SIGKILL)
         self._listening.cancel()
-        self._process._transport.close()  # type: ignore[attr-defined]  # a daemon may keep the pipes open
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        await on_own_thread(self._process.wait)
         words = " ".join(self._last_words.decode(errors="replace").replace("\0", "").split())
         self.reason = f"{reason} It printed: {words}" if words else reason
         self.has_ended.set()

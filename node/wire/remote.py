@@ -11,8 +11,6 @@ from node.operations import Node
 from node.wire import catalogue
 from node.wire.connection import Connection
 
-__all__ = ["Connection", "node_behind"]
-
 
 class RemoteNode:
     """Each operation asks `connection` for the present link, so the object outlives a lost one."""

@@ -6,10 +6,12 @@ import functools
 import logging
 import os
 import re
+import socket
+import stat
 import sys
 import time
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn, cast
 
 import msgspec
 
@@ -66,7 +68,7 @@ class NodeServer:
                 forward = functools.partial(hooks.forward, self.link)
                 self._held.enter_context(node.launches.listen_for_hooks(forward))
         self._node, self._operations = node, catalogue.operations_of(node)
-        return Welcome(str(node.home), sys.executable, sys.platform, time.time())
+        return Welcome(str(node.home), node.python, sys.platform, time.time())
 
 
 def home_for(key: str) -> Path:
@@ -82,18 +84,26 @@ def _perform(operation: catalogue.Operation, arguments: dict[str, Any]) -> objec
     )
 
 
+async def _writer_on(outgoing: IO[bytes]) -> asyncio.StreamWriter:
+    """asyncio takes a readable pipe for a closed one, which is wrong of a socket that is also our input."""
+    if stat.S_ISSOCK(os.fstat(outgoing.fileno()).st_mode):
+        _, writer = await asyncio.open_connection(sock=socket.socket(fileno=os.dup(outgoing.fileno())))
+        cast(asyncio.Transport, writer.transport).pause_reading()
+        return writer
+    loop, protocol = asyncio.get_running_loop(), asyncio.StreamReaderProtocol(asyncio.StreamReader())
+    transport, _ = await loop.connect_write_pipe(lambda: protocol, outgoing)
+    return asyncio.StreamWriter(transport, protocol, None, loop)
+
+
 async def _serve() -> None:
     # The link gets descriptors of its own, so that nothing which is printed or started here can disturb it.
     incoming, outgoing = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    outgoing.write(greeting.line())
-    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
-    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), incoming)
-    transport, protocol = await loop.connect_write_pipe(
-        lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), outgoing
-    )
-    await NodeServer(reader, asyncio.StreamWriter(transport, protocol, None, loop)).link.ended
+    reader, writer = asyncio.StreamReader(), await _writer_on(outgoing)
+    await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), incoming)
+    writer.write(greeting.line())
+    await NodeServer(reader, writer).link.ended
     # At once, and with no tidying: to its agents, a node that has gone looks like a stopped server.
     os._exit(0)
 

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from claude_code.config_folder.config import Config
 from claude_code.config_folder.daemon import Worker
+from claude_code.hooks.hook_settings import Scripts
 from claude_code.launching.launch import PERMISSION_MODES
 from core import audit, nodes
 from core.models import Account
@@ -61,6 +62,7 @@ class LaunchContext:
     cwd: str
     launch_id: UUID
     recipe: Recipe
+    host_id: int | None = None  # None is the server's own machine
     conversation_id: str = ""  # empty for a shell
     source_id: str = ""  # the one that it goes on from: the same, except in a fork or a brief
     resumes: bool = False  # the CLI is given that one's transcript
@@ -71,15 +73,23 @@ class LaunchContext:
     launcher: audit.Actor | None = None  # None in a preview
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
+    @property
+    def node(self) -> nodes.Node:
+        return nodes.of(self.host_id)
+
     @functools.cached_property
     def config(self) -> Config:
         """The configuration that the CLI will find."""
-        return nodes.local().accounts.read_config(self.account.config, self.cwd)
+        return self.node.accounts.read_config(self.account.config, self.cwd)
 
-    @property
+    @functools.cached_property
     def runtime(self) -> Path:
         """The folder of the launch's files, on its node."""
-        return Path(nodes.local().launches.runtime_folder(str(self.launch_id)))
+        return Path(self.node.launches.runtime_folder(str(self.launch_id)))
+
+    @property
+    def scripts(self) -> Scripts:
+        return Scripts(self.runtime, self.node.python)
 
     @property
     def forks(self) -> bool:

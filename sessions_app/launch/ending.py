@@ -6,9 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from common.errors import NotFound
-from core import audit, changes, nodes
+from core import audit, changes
 from core.background import Loop
 from node.launches.data import Presence, ProgramExit
+from node.wire.data import HostUnreachable
 from sessions_app import locks, turns
 from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
@@ -19,7 +20,12 @@ LAST_LINES = 6
 MAX_LAST_WORDS = 600
 SWEEP_S = 30.0
 VANISHED = "The terminal is gone, as happens when the machine restarts. Resume the session to go on."
+STOP_WAITS = "The session's host is offline. The session is stopped as soon as the host is back."
 PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
+
+
+class StopWaits(HostUnreachable):
+    """The stop is stored, and is carried out when the host is back."""
 
 
 def stop(*, actor: audit.Actor, session_id: int) -> None:
@@ -29,13 +35,25 @@ def stop(*, actor: audit.Actor, session_id: int) -> None:
         preparation.cancel(actor=actor, session_id=session_id)  # one that was accepted during the wait
         if not session.is_running or session.launch_id is None:
             return
-        audit.record(actor, "session.stop", session)
-        _end_processes(session)
-        if session.is_attached:
-            ends_it = f"`claude stop {session.last_launch.daemon_short}` ends it"
-            finish(session, f"Detached by {actor}. The agent goes on in the background; {ends_it}.")
-        else:
-            finish(session, f"Stopped by {actor}.")
+        if not session.last_launch.stop_wanted_by:
+            audit.record(actor, "session.stop", session)
+        try:
+            carry_out_stop(session, by=audit.name_of(actor))
+        except HostUnreachable as error:
+            unasked = Launch.objects.filter(pk=session.launch_id, stop_wanted_by="")
+            if unasked.update(stop_wanted_by=audit.name_of(actor)):
+                changes.announce(SESSIONS_TOPIC)
+            raise StopWaits(STOP_WAITS) from error
+
+
+def carry_out_stop(session: Session, *, by: str) -> None:
+    """The caller holds the lock of a running session."""
+    _end_processes(session)
+    if session.is_attached:
+        ends_it = f"`claude stop {session.last_launch.daemon_short}` ends it"
+        finish(session, f"Detached by {by}. The agent goes on in the background; {ends_it}.")
+    else:
+        finish(session, f"Stopped by {by}.")
 
 
 def park(session: Session) -> None:
@@ -54,17 +72,17 @@ def refuse(session: Session, reason: str) -> None:
 
 def _end_processes(session: Session) -> None:
     recording.catch_up(session)  # a resume must know of a Shift+Tab that came just before
-    nodes.local().launches.stop(str(session.launch_id))
+    session.last_launch.node.launches.stop(str(session.launch_id))
 
 
 def notice_vanished() -> None:
     """Ends the launches that the node says have ended, without waiting for their observers."""
     running = Session.objects.filter(status=Session.Status.RUNNING)
     for session_id in list(running.values_list("pk", flat=True)):
-        with contextlib.suppress(NotFound), locks.holding(session_id) as session:
+        with contextlib.suppress(NotFound, HostUnreachable), locks.holding(session_id) as session:
             if (
                 session.is_running
-                and nodes.local().launches.presence(str(session.launch_id)) is Presence.ENDED
+                and session.last_launch.node.launches.presence(str(session.launch_id)) is Presence.ENDED
             ):
                 finish(session)
 
@@ -74,7 +92,7 @@ def _end_abandoned() -> float:
         if launch.started_at is None:
             preparation.discard_abandoned(launch)
             continue
-        with contextlib.suppress(NotFound), locks.holding(launch.session_id) as session:
+        with contextlib.suppress(NotFound, HostUnreachable), locks.holding(launch.session_id) as session:
             if session.launch_id == launch.pk and session.last_launch.state == Launch.State.PREPARING:
                 _end_processes(session)
                 finish(session)
@@ -89,12 +107,27 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
 
     If the node cannot look, this raises Unavailable and changes nothing.
     """
-    launches = nodes.local().launches
+    launches = session.last_launch.node.launches
     ending = launches.conclude(str(session.launch_id), is_agent=not session.is_shell)
     if not session.is_shell:
         recording.record_last_turns(session)
     undoing.run(session.last_launch.undo)
     launches.release(str(session.launch_id))
+    _record_end(session, ending, message, status)
+
+
+def give_up(session: Session, message: str) -> None:
+    """Records an end that the node cannot confirm, since its host is lost. The caller holds the lock."""
+    undoing.run(session.last_launch.undo)
+    _record_end(session, None, message, Session.Status.STOPPED)
+
+
+def remove_screens(launch: Launch) -> None:
+    with contextlib.suppress(HostUnreachable):
+        launch.node.launches.remove_screens(str(launch.pk))
+
+
+def _record_end(session: Session, ending: ProgramExit | None, message: str, status: str) -> None:
     was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot
     interrupted = was_cut_off and not message and not session.archived
     with transaction.atomic():
@@ -110,6 +143,7 @@ def finish(session: Session, message: str = "", *, status: str = Session.Status.
             state=Launch.State.ENDED,
             is_reachable=True,
             pid=None,
+            stop_wanted_by="",
             undo=[],
             ended_at=timezone.now(),
             exit_code=ending.code if ending else None,

@@ -22,7 +22,7 @@ def part(context: LaunchContext) -> LaunchPart:
         dangerous=bool(context.options.dangerous),
         cwd=context.session.project.path,
         launch_id=context.launch_id,
-        runtime_dir=context.runtime,
+        scripts=context.scripts,
     )
 
 

@@ -1,7 +1,6 @@
 """Keeps two programs from writing one conversation."""
 
 from common.errors import Conflict
-from core import nodes
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import LaunchMode, Session
 
@@ -30,7 +29,7 @@ def require_free(context: LaunchContext) -> None:
             code="DAEMON_HELD",
             short=worker.short,
         )
-    for status in nodes.local().observing.live_agents(context.account.config_dir):
+    for status in context.node.observing.live_agents(context.account.config_dir):
         if status.conversation_id == conversation_id:
             raise Conflict(
                 f"This conversation is still open in another Claude Code (process {status.pid}), and two "

@@ -24,10 +24,11 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     """Finds a conversation, even one that the scanner has not reached yet. It changes nothing."""
     known = Conversation.objects.filter(pk=conversation_id).select_related("account").first()
     cwd = known.cwd if known else ""
-    candidates = [known.account] if known and known.account else [likeliest, *Account.objects.all()]
+    neighbours = Account.objects.filter(host=likeliest.host_id)
+    candidates = [known.account] if known and known.account else [likeliest, *neighbours]
     for account in candidates:
-        found = nodes.local().transcripts.describe(account.config_dir, conversation_id)
-        worker = nodes.local().accounts.roster(account.config_dir).holding(conversation_id)
+        found = nodes.of(account.host_id).transcripts.describe(account.config_dir, conversation_id)
+        worker = nodes.of(account.host_id).accounts.roster(account.config_dir).holding(conversation_id)
         if found and found.is_stub and not worker:
             return Origin(account, cwd, is_blank=True, is_spent=True)
         if best := worker or found:

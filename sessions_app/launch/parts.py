@@ -11,7 +11,7 @@ from claude_code.launching import launch, routing, tunables
 from claude_code.launching.launch import LaunchPart
 from claude_code.launching.tunables import Choice
 from common.errors import Conflict
-from core import accounts, cli_program, nodes
+from core import accounts, cli_program
 from personas import descriptor, model_pins, recipe
 from sessions_app.launch.context import LaunchContext
 from vault.integrations import services as integrations
@@ -133,7 +133,7 @@ def billing(context: LaunchContext) -> LaunchPart:
         config=context.config,
         account_variables=accounts.variables(account),
         instead=provider_routing(context.session.provider_override),
-        shell_variables=nodes.local().shell.login().cli_variables,
+        shell_variables=context.node.shell.login().cli_variables,
         runtime_dir=context.runtime,
     )
     warnings = routing.project_warnings(context.config)
@@ -157,17 +157,17 @@ def billing(context: LaunchContext) -> LaunchPart:
 
 def callbacks(context: LaunchContext) -> LaunchPart:
     files = hook_settings.hook_files(
-        socket_path=Path(nodes.local().launches.hook_socket()),
+        socket_path=Path(context.node.launches.hook_socket()),
         launch_id=str(context.launch_id),
         token=context.hook_token,
     )
     return launch.combine(
-        [files, hook_settings.hook("UserPromptSubmit", context.runtime, in_background=True)]
+        [files, hook_settings.hook("UserPromptSubmit", context.scripts, in_background=True)]
     )
 
 
 def program(context: LaunchContext) -> LaunchPart:
-    status = cli_program.status()
+    status = cli_program.status(context.host_id)
     facts = LaunchPart(
         warnings=[status.problem] if status.problem else [], receipt={"cli_version": status.version}
     )

@@ -8,7 +8,6 @@ from typing import Any
 from claude_code.launching import routing
 from claude_code.launching.launch import Executable, LaunchPart, combine, render_command
 from claude_code.terminal import paste
-from core import nodes
 from node.launches.data import LaunchOrder
 from sessions_app.launch import parts, sandboxing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
@@ -61,7 +60,7 @@ def preview(session: Session, options: LaunchOptions) -> LaunchPlan:
 def check_before_set_up(context: LaunchContext) -> None:
     """Raises the commonest refusals of a plan, which itself has to wait for the worktree's own files."""
     if context.options.mode.starts_agent:
-        nodes.local().shell.cli_path()
+        context.node.shell.cli_path()
         parts.provider_routing(context.session.provider_override)
         sandboxing.require_sandbox(context)
     if context.options.mode.has_boot_prompt:
@@ -69,13 +68,13 @@ def check_before_set_up(context: LaunchContext) -> None:
 
 
 def of(context: LaunchContext) -> LaunchPlan:
-    options, login = context.options, nodes.local().shell.login()
+    options, login = context.options, context.node.shell.login()
     if options.mode == LaunchMode.SHELL:
         program, total = login.shell, LaunchPart(flags=["-l"], variables=context.account.config.variables)
     elif options.mode == LaunchMode.ATTACH:
-        program, total = nodes.local().shell.cli_path(), parts.of_attachment(context)
+        program, total = context.node.shell.cli_path(), parts.of_attachment(context)
     else:
-        program, total = nodes.local().shell.cli_path(), parts.of_agent(context)
+        program, total = context.node.shell.cli_path(), parts.of_agent(context)
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
     return LaunchPlan(
         context=context,
@@ -96,4 +95,4 @@ def _briefing(context: LaunchContext) -> str:
 
 def _context_file(context: LaunchContext) -> Path:
     folder = context.cwd if context.cwd_is_ready else context.session.project.path
-    return Path(nodes.local().files.context_file(folder, context.session.context_file))
+    return Path(context.node.files.context_file(folder, context.session.context_file))

@@ -16,6 +16,7 @@ from django.utils import timezone
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
+from node.wire.data import HostUnreachable
 from sessions_app.launch import undoing, working_folder
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
@@ -40,7 +41,11 @@ def of(context: LaunchContext) -> Iterator[None]:
     try:
         session = context.session
         Launch.objects.create(
-            id=context.launch_id, session=session, mode=context.options.mode, created_at=_next_moment(session)
+            id=context.launch_id,
+            session=session,
+            host_id=context.host_id,
+            mode=context.options.mode,
+            created_at=_next_moment(session),
         )
         changes.announce(SESSIONS_TOPIC)
         yield
@@ -91,7 +96,8 @@ def cancel(*, actor: audit.Actor, session_id: int) -> None:
     if launch is None or not _discard(launch, is_id_spent=True):
         return
     audit.record(actor, "session.stop", launch.session)
-    nodes.local().git.cancel(str(launch.pk))
+    with contextlib.suppress(HostUnreachable):  # its launch fails with the link
+        launch.node.git.cancel(str(launch.pk))
     if (lock := _folder_locks[launch.pk]).acquire(timeout=SET_UP_ENDS_WITHIN_S):
         lock.release()
 
@@ -104,8 +110,8 @@ def abandoned() -> list[Launch]:
 
 def discard_abandoned(launch: Launch) -> None:
     """Removes an unstarted launch, and whatever its set-up command left running."""
-    if _discard(launch, is_id_spent=True):
-        nodes.local().git.end_leftovers(str(launch.pk))
+    if nodes.is_online(launch.host_id) and _discard(launch, is_id_spent=True):
+        launch.node.git.end_leftovers(str(launch.pk))
 
 
 def _discard(launch: Launch, *, is_id_spent: bool = False) -> bool:

@@ -16,12 +16,12 @@ from sessions_app.models import Session
 
 def of_persona(persona: Persona) -> plan.LaunchPlan:
     """What a persona would launch as: on the default account, in the project that was used last."""
-    latest = Session.objects.select_related("project").only("project").first()
-    project = latest.project if latest else Project.objects.first()
+    latest = Session.objects.filter(project__host=None).select_related("project").only("project").first()
+    project = latest.project if latest else Project.objects.filter(host=None).first()
     if project is None or nodes.local().folders.is_gone(project.path):
         project = Project(path=str(settings.HOME))
     return plan.preview(
-        Session(project=project, persona=persona, account=accounts.default()), LaunchOptions()
+        Session(project=project, persona=persona, account=accounts.default_on(None)), LaunchOptions()
     )
 
 

@@ -13,7 +13,12 @@ from sessions_app.models import Launch, LaunchMode, Session
 
 def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
     _check(session, options)
-    account = session.account or accounts.default()
+    account = session.account or accounts.default_on(session.project.host_id)
+    if account.host_id != session.project.host_id and not options.mode.is_resume:
+        raise Conflict(
+            f"The account {account} is on another machine than the project. Choose one on its host.",
+            code="OTHER_HOST",
+        )
     context = LaunchContext(
         session=session,
         options=_with_defaults(session, options),
@@ -21,13 +26,14 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         cwd=session.project.path,
         launch_id=session.next_launch_id,
         recipe=Recipe(),
+        host_id=account.host_id,
     )
     if options.mode == LaunchMode.NEW:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
     context = working_folder.choose(context)
-    nodes.local().folders.require(context.cwd if context.cwd_is_ready else session.project.path)
+    context.node.folders.require(context.cwd if context.cwd_is_ready else session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 
 
@@ -72,6 +78,7 @@ def _going_on(context: LaunchContext) -> LaunchContext:
     return dataclasses.replace(
         context,
         account=origin.account,
+        host_id=origin.account.host_id,
         cwd=origin.cwd or context.cwd,
         conversation_id=conversation_id,
         source_id=source_id,
@@ -94,7 +101,7 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
     """The id that a client chose, unless a conversation already has it."""
     chosen = session.claude_session_id
     if chosen and not Conversation.objects.filter(pk=chosen).exists():
-        if nodes.local().transcripts.find(account.config_dir, chosen) is None:
+        if nodes.of(account.host_id).transcripts.find(account.config_dir, chosen) is None:
             return chosen
         if chosen == str(session.next_launch_id):
             raise Conflict(f"The conversation {chosen} exists. Resume it with mode full.", code="ID_IN_USE")

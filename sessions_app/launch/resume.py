@@ -50,7 +50,7 @@ def revive(*, actor: audit.Actor, session_id: int) -> None:
         raise NotFound("This session has been deleted.")
     mode = LaunchMode.SHELL if session.is_shell else LaunchMode.FULL if session.launch_id else LaunchMode.NEW
     if session.is_attached:
-        roster = nodes.local().accounts.roster(session.last_launch.config_dir)
+        roster = session.last_launch.node.accounts.roster(session.last_launch.config_dir)
         if roster.holding(session.claude_session_id):
             mode = LaunchMode.ATTACH
     launch(actor=actor, session_id=session_id, options=LaunchOptions(mode))
@@ -120,11 +120,12 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
         return known.project, False
     if not origin.cwd:
         raise Conflict("The transcript names no folder, so it cannot be resumed.", code="NO_FOLDER")
-    nodes.local().folders.require(origin.cwd)
-    folder = nodes.local().folders.resolve(origin.cwd)
+    host_id = origin.account.host_id
+    nodes.of(host_id).folders.require(origin.cwd)
+    folder = nodes.of(host_id).folders.resolve(origin.cwd)
     if project_id := adoption.project_of(folder, adoption.project_folders()):
         return Project.objects.get(pk=project_id), False
-    return projects.save(actor=actor, project=Project(path=origin.cwd)), True
+    return projects.save(actor=actor, project=Project(host_id=host_id, path=origin.cwd)), True
 
 
 def _fields(

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
-from core import audit, changes, nodes, roles
+from core import audit, changes, roles
 from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
 from sessions_app.launch import briefs, ending, occupancy, parts, plan, preparation, undoing
@@ -89,13 +89,13 @@ def _complete(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
 
 
 def _start(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
-    session, launches = launch_plan.context.session, nodes.local().launches
-    previous_launch_id = session.launch_id
+    session, launches = launch_plan.context.session, launch_plan.context.node.launches
+    previous = session.launch
     with _claiming:
         occupancy.require_free(launch_plan.context)
         _record(actor, launch_plan)
-    if previous_launch_id:
-        launches.remove_screens(str(previous_launch_id))
+    if previous:
+        ending.remove_screens(previous)
     try:
         pid = launches.start(launch_plan.order)
     except LaunchFailed as error:

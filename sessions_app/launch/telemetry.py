@@ -15,12 +15,12 @@ def receiving() -> contextlib.AbstractContextManager[None]:
 
 
 def part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
-    port = nodes.local().launches.telemetry_port()
+    port = context.node.launches.telemetry_port()
     if port is None:  # a preview, outside the server
         return LaunchPart()
     account = context.account
     variables = {
-        **nodes.local().shell.login().cli_variables,
+        **context.node.shell.login().cli_variables,
         **others.variables,
         **context.config.state.variables,
         **routing.own_variables(context.config.settings, accounts.variables(account)),

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from claude_code.hooks import hook_settings
 from claude_code.launching.launch import Executable, LaunchPart
-from core import instances, nodes
+from core import instances
 from sessions_app import naming
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchContext
@@ -28,7 +28,7 @@ def part(context: LaunchContext) -> LaunchPart:
     whole_program = shlex.join([sys.executable, "-P", "-c", _ENTRY, str(settings.PACKAGE_ROOT)])
     shim = (
         "#!/bin/sh\n"
-        f'if [ "$1" = vault ]; then shift; {hook_settings.script_command(runtime / CLIENT_FILE)} "$@"; fi\n'
+        f'if [ "$1" = vault ]; then shift; {context.scripts.command(CLIENT_FILE)} "$@"; fi\n'
         f'exec {whole_program} "$@"\n'
     )
     files: dict[str, str | bytes] = {
@@ -43,7 +43,7 @@ def part(context: LaunchContext) -> LaunchPart:
     variables = {
         command_line.SESSION_VARIABLE: str(runtime / hook_settings.CONTACT_FILE),
         "PATH": os.pathsep.join(
-            [str(runtime / PLUGIN / "bin"), nodes.local().shell.login().variables["PATH"]]
+            [str(runtime / PLUGIN / "bin"), context.node.shell.login().variables["PATH"]]
         ),
     }
     return LaunchPart(flags=flags, files=files, variables=variables)

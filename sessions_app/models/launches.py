@@ -5,6 +5,7 @@ import hashlib
 from django.db import models
 from django.utils import timezone
 
+from core import nodes
 from core.models import Host
 
 
@@ -99,6 +100,9 @@ class Launch(models.Model):
         help_text="The last one that was typed, until its turn ends.",
     )
 
+    stop_wanted_by = models.CharField(
+        max_length=150, blank=True, help_text="Who stopped it while its host was offline."
+    )
     ended_at = models.DateTimeField(null=True, blank=True)
     exit_code = models.IntegerField(null=True, blank=True)
     exit_message = models.TextField(blank=True, help_text="Kept until the session's next launch.")
@@ -119,6 +123,10 @@ class Launch(models.Model):
     @staticmethod
     def hash_of(hook_token: str) -> str:
         return hashlib.sha256(hook_token.encode(errors="replace")).hexdigest()
+
+    @property
+    def node(self) -> nodes.Node:
+        return nodes.of(self.host_id)
 
     @property
     def latest_permission_mode(self) -> str:

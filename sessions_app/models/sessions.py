@@ -103,6 +103,11 @@ class Session(models.Model):
         return self.launch or Launch()
 
     @property
+    def host_id(self) -> int | None:
+        """Where it last ran, or else where its project is."""
+        return self.launch.host_id if self.launch else self.project.host_id
+
+    @property
     def is_shell(self) -> bool:
         return self.last_launch.mode == LaunchMode.SHELL
 

@@ -16,9 +16,10 @@ from django.db import Error as DatabaseFailure
 from django.db import connections
 
 from common.errors import NotFound, Unavailable
-from core import changes, nodes
+from core import changes
 from node.launches.data import Presence
 from node.observing.data import Observation
+from node.wire.data import HostUnreachable
 from sessions_app import locks
 from sessions_app.launch import ending, managed_settings
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
@@ -36,7 +37,7 @@ class MonitoredLaunch:
     """A launch's rows as they were last read, and what is under way for it."""
 
     session: Session
-    sender: PromptSender = field(default_factory=PromptSender)
+    sender: PromptSender
     unsent: list[QueuedPrompt] = field(default_factory=list)
     hold: str = ""
     acknowledged: Observation | None = None  # the last one whose turns were stored
@@ -46,10 +47,13 @@ class MonitoredLaunch:
 
 
 class LaunchMonitor(changes.Reactor):
+    """Each machine has its own, so a slow link holds up no other. A new link is given a new one."""
+
     topics = frozenset({SESSIONS_TOPIC, PROMPTS_TOPIC})
 
-    def __init__(self) -> None:
+    def __init__(self, host_id: int | None = None) -> None:
         super().__init__("launch monitor", self._step_all)
+        self._host_id = host_id
         self._launches: dict[UUID, MonitoredLaunch] = {}
         self._reload_at = 0.0
         # An ending waits for processes and for other servers, which must not hold up the other launches.
@@ -63,7 +67,11 @@ class LaunchMonitor(changes.Reactor):
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         try:
-            with observations.listening(self.wake), observations.receiver.running(), super().running():
+            with (
+                observations.listening(self.wake),
+                observations.receiver(self._host_id).running(),
+                super().running(),
+            ):
                 yield
         finally:
             for launch_id in self._launches:
@@ -78,11 +86,16 @@ class LaunchMonitor(changes.Reactor):
         except DatabaseFailure:
             self._reload_at = 0.0
             raise
+        except HostUnreachable:
+            return CALM_S
+        if self._host_id:  # a database has fewer connections than there may be hosts
+            connections.close_all()
         return max(min([*pauses, self._reload_at - time.monotonic()]), 0.0)
 
     def _reload(self) -> None:
         sessions = (
             Session.objects.filter(status=Session.Status.RUNNING, launch__state=Launch.State.RUNNING)
+            .filter(launch__host=self._host_id)
             .select_related("launch__typed_prompt")
             .defer("launch__command", "launch__receipt", "launch__task", "launch__typed_prompt__text")
             .defer("persona_prompt", "persona_snapshot", "config_snapshot")
@@ -90,17 +103,17 @@ class LaunchMonitor(changes.Reactor):
         running = {session.last_launch.pk: session for session in sessions}
         unsent = defaultdict(list)
         for prompt in QueuedPrompt.objects.filter(
-            session__status=Session.Status.RUNNING, state__in=QueuedPrompt.UNSENT
+            session__in=[session.pk for session in running.values()], state__in=QueuedPrompt.UNSENT
         ).defer("text"):
             unsent[prompt.session_id].append(prompt)
-        held = recording.holds()
+        held = recording.holds() if running else {}
         for launch_id in self._launches.keys() - running.keys():
             observations.stop(launch_id)
             del self._launches[launch_id]
         for launch_id, session in running.items():
             if launch_id not in self._launches:
                 observations.start(session)
-                self._launches[launch_id] = MonitoredLaunch(session)
+                self._launches[launch_id] = MonitoredLaunch(session, PromptSender(self._host_id))
             launch = self._launches[launch_id]
             launch.session, launch.unsent, launch.hold = session, unsent[session.pk], held.get(session.pk, "")
 
@@ -124,7 +137,7 @@ class LaunchMonitor(changes.Reactor):
         return 0.0
 
     def _act(self, launch: MonitoredLaunch, seen: Observation, now: float) -> float:
-        if seen.presence == Presence.ENDED or seen.hooks_failed:
+        if seen.presence == Presence.ENDED or seen.hooks_failed or launch.session.last_launch.stop_wanted_by:
             if launch.ending is None or launch.ending.done():
                 launch.ending = self._endings.submit(_end, launch.session.pk, seen)
             launch.retry_at = now + RETRY_S
@@ -155,9 +168,11 @@ def _end(session_id: int, seen: Observation) -> None:
         ):
             if not session.is_running or str(session.launch_id) != seen.launch_id:
                 return
-            if seen.presence != Presence.ENDED:
+            if by := session.last_launch.stop_wanted_by:
+                ending.carry_out_stop(session, by=by)
+            elif seen.presence != Presence.ENDED:
                 ending.refuse(session, managed_settings.HOOKS_DID_NOT_RUN)
-            elif nodes.local().launches.presence(seen.launch_id) is Presence.ENDED:
+            elif session.last_launch.node.launches.presence(seen.launch_id) is Presence.ENDED:
                 ending.finish(session)
     except Exception:
         logger.exception("Could not record the end of session %s", session_id)

@@ -1,6 +1,7 @@
 """The latest observation of each running launch, as the node reported it. Reading one costs nothing."""
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Iterator
 from uuid import UUID
@@ -9,13 +10,17 @@ from core import accounts, nodes
 from core.background import Loop
 from core.keys import KeyProblem
 from node.observing.data import Observation, RequiredLogin, Target
+from node.wire.data import HostUnreachable
 from sessions_app.models import AGENT_MODES, Session, Turn
 
 WAIT_S = 0.25  # how long the server's stop may have to wait for this loop
+REMOTE_WAIT_S = 30.0  # closing the link ends the wait
+REMOTE_GAP_S = 0.02  # so that a host cannot keep the server busy
 
 Aspect = Callable[[Observation], object]
 
 _latest: dict[str, Observation | None] = {}  # by the id of each launch that is observed
+_hosts: dict[str, int | None] = {}
 _listeners: dict[Callable[[], None], Aspect] = {}
 _lock = threading.Lock()
 
@@ -62,13 +67,16 @@ def login_of(session: Session) -> RequiredLogin | None:
 def start(session: Session) -> None:
     with _lock:
         _latest.setdefault(str(session.launch_id), None)
-    nodes.local().observing.start(target_of(session), login_of(session))
+        _hosts[str(session.launch_id)] = session.last_launch.host_id
+    session.last_launch.node.observing.start(target_of(session), login_of(session))
 
 
 def stop(launch_id: UUID) -> None:
-    nodes.local().observing.stop(str(launch_id))
     with _lock:
         _latest.pop(str(launch_id), None)
+        host_id = _hosts.pop(str(launch_id), None)
+    with contextlib.suppress(HostUnreachable):  # its observers ended with the link
+        nodes.of(host_id).observing.stop(str(launch_id))
 
 
 def latest(launch_id: UUID | None) -> Observation | None:
@@ -85,16 +93,21 @@ def listening(wake: Callable[[], None], aspect: Aspect = lambda seen: seen) -> I
         del _listeners[wake]
 
 
-def _receive() -> float:
-    for seen in nodes.local().observing.changes(WAIT_S):
+def receiver(host_id: int | None) -> Loop:
+    return Loop("receiver of observations", functools.partial(_receive, host_id))
+
+
+def _receive(host_id: int | None) -> float:
+    try:
+        changed = nodes.of(host_id).observing.changes(WAIT_S if host_id is None else REMOTE_WAIT_S)
+    except HostUnreachable:
+        return REMOTE_WAIT_S
+    for seen in changed:
         with _lock:
-            if seen.launch_id not in _latest:
+            if seen.launch_id not in _latest or _hosts[seen.launch_id] != host_id:
                 continue
             before, _latest[seen.launch_id] = _latest[seen.launch_id], seen
         for wake, aspect in _listeners.copy().items():
             if before is None or aspect(before) != aspect(seen):
                 wake()
-    return 0.0
-
-
-receiver = Loop("receiver of observations", _receive)
+    return 0.0 if host_id is None else REMOTE_GAP_S

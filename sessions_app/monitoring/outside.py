@@ -1,4 +1,4 @@
-"""Agents that run on an account's folder without Commander. It lists them, and leaves them alone."""
+"""Agents that run on a local account's folder without Commander. It lists them, and leaves them alone."""
 
 import contextlib
 import time
@@ -35,12 +35,13 @@ class ListedAgent:
 
 
 def agents() -> list[ListedAgent]:
-    running = Session.objects.filter(status=Session.Status.RUNNING).exclude(launch__mode=LaunchMode.SHELL)
+    running = Session.objects.filter(status=Session.Status.RUNNING, launch__host=None)
+    running = running.exclude(launch__mode=LaunchMode.SHELL)
     own = dict(running.values_list("claude_session_id", "launch__pid"))
     # While a launch has no pid yet, its conversation tells it apart.
     skipped = {name for name, pid in own.items() if pid is None}
     skipped |= set(running.filter(launch__mode=LaunchMode.ATTACH).values_list("claude_session_id", flat=True))
-    accounts = list(Account.objects.all())
+    accounts = list(Account.objects.filter(host=None))
     by_folder = {account.config_dir: account for account in reversed(accounts)}
     found = nodes.local().observing.outside_agents(
         [account.config_dir for account in accounts], [pid for pid in own.values() if pid]
@@ -78,7 +79,7 @@ class OutsideAgentMonitor(Loop):
         self._walk_at = 0.0
 
     def _compare(self) -> float:
-        folders = list(Account.objects.values_list("config_dir", flat=True))
+        folders = list(Account.objects.filter(host=None).values_list("config_dir", flat=True))
         if nodes.local().observing.statuses_have_changed(folders) or time.monotonic() >= self._walk_at:
             self._walk_at = time.monotonic() + WALK_S
             if (found := agents()) != self._last:

@@ -1,16 +1,19 @@
 """Writes an observation into the rows of its session, its launch and its turns, in one transaction."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
+from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.records import storable
-from core import changes, nodes
+from core import changes
 from core.models import Conversation
 from node.launches.data import Presence
 from node.observing.data import Observation
+from node.wire.data import NodeFailed
 from sessions_app import conversations, turns
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 from sessions_app.monitoring import observations
@@ -45,6 +48,7 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
         if session is None:
             return
         if seen.conversation_id and seen.conversation_id != session.claude_session_id:
+            _require_own(session.last_launch, seen.conversation_id)
             conversations.link(session, seen.conversation_id)
             running.update(claude_session_id=seen.conversation_id)
         if seen.transcript_bytes:
@@ -60,19 +64,32 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
         running.update(**session_changes)
         Launch.objects.filter(pk=seen.launch_id).update(**_launch_changes(session.last_launch, seen))
         changes.announce(SESSIONS_TOPIC)
-    nodes.local().observing.acknowledge(seen.launch_id, [turn.key for turn in seen.ended_turns])
+    if seen.ended_turns:
+        session.last_launch.node.observing.acknowledge(
+            seen.launch_id, [turn.key for turn in seen.ended_turns]
+        )
+
+
+def _require_own(launch: Launch, conversation_id: str) -> None:
+    """A node speaks only for its own machine's conversations."""
+    known = Conversation.objects.filter(pk=conversation_id).first()
+    if launch.host_id and (
+        not CONVERSATION_ID.fullmatch(conversation_id) or (known and known.host_id != launch.host_id)
+    ):
+        raise NodeFailed("The host named a conversation that is not its own.")
 
 
 def catch_up(session: Session) -> None:
     """Records what a launch is doing at this moment, such as the permission mode just before a stop."""
-    if seen := nodes.local().observing.look(str(session.launch_id)):
-        record(seen)
+    if seen := session.last_launch.node.observing.look(str(session.launch_id)):
+        record(replace(seen, launch_id=str(session.launch_id)))
 
 
 def record_last_turns(session: Session) -> None:
     """Records what is left in the transcript of a launch whose program has ended."""
     session.refresh_from_db(fields=["claude_session_id"])
-    record(nodes.local().observing.last_turns(observations.target_of(session)), is_last=True)
+    seen = session.last_launch.node.observing.last_turns(observations.target_of(session))
+    record(replace(seen, launch_id=str(session.launch_id)), is_last=True)
 
 
 def _session_changes(session: Session, seen: Observation, hold: str) -> dict[str, Any]:

@@ -27,7 +27,8 @@ UNCONFIRMED = (
 class PromptSender:
     """Sends one launch's prompts. Its times are on the server's steady clock."""
 
-    def __init__(self) -> None:
+    def __init__(self, host_id: int | None) -> None:
+        self._node = nodes.of(host_id)
         self._typed_key = ""
         self._typed_at = 0.0
         self._turn_due_since: float | None = None
@@ -47,7 +48,7 @@ class PromptSender:
             turns.give_up_due_turn(session, has_transcript=bool(seen.transcript_bytes))
             return AT_ONCE
         if step == Step.CLEAR_THE_WAY:
-            nodes.local().observing.clear_the_way(seen.launch_id, f"clear:{session.last_turn_id}")
+            self._node.observing.clear_the_way(seen.launch_id, f"clear:{session.last_turn_id}")
             return LATER_S
         if prompt and step == Step.TYPE:
             return self._type(session, prompt, seen, now)
@@ -69,7 +70,7 @@ class PromptSender:
         )
 
     def _type(self, session: Session, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
-        observing = nodes.local().observing
+        observing = self._node.observing
         # Asked first, so that a prompt does not show as being sent again and again while it cannot be.
         outlook = observing.can_type(seen.launch_id)
         if outlook == Typed.NO_SUBMIT_KEY:
@@ -84,7 +85,7 @@ class PromptSender:
         return AT_ONCE
 
     def _follow_up(self, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
-        observing = nodes.local().observing
+        observing = self._node.observing
         if prompt.typing_key != self._typed_key:  # the server stopped, or the terminal did not answer
             if not observing.has_typed(seen.launch_id, prompt.typing_key):
                 prompt_queue.unclaim(prompt)

@@ -20,6 +20,7 @@ from node.launches.data import (
     TerminalSilent,
     TerminalUnreachable,
 )
+from node.wire.data import HostUnreachable
 from sessions_app.launch import resume
 from sessions_app.terminal import terminal_state, typists
 from sessions_app.terminal.terminal_state import TerminalState
@@ -159,7 +160,7 @@ class TerminalSocket(MemberSocket):
         if state.is_live:
             self._shown = showing
             self._settled.clear()  # the client has been told that it may type, so its keys wait
-            self._showing = self._spawn(self._stay_attached(str(state.launch_id)))
+            self._showing = self._spawn(self._stay_attached(state))
         elif state.has_ended:
             self._shown = showing
             self._showing = self._spawn(self._show_ending(state))
@@ -171,9 +172,9 @@ class TerminalSocket(MemberSocket):
                 self._post(kind, **fields)
         self._sent = frames
 
-    async def _stay_attached(self, launch_id: str) -> None:
+    async def _stay_attached(self, state: TerminalState) -> None:
         """Attaches until the launch ends. Each new reason for not being attached is said once."""
-        launches = nodes.local().launches
+        launches, launch_id = nodes.of(state.host_id).launches, str(state.launch_id)
         said = ""
         while True:
             self._dropped.clear()
@@ -196,15 +197,20 @@ class TerminalSocket(MemberSocket):
                 if self._size:
                     self._viewer.resize(*self._size)
                 await self._dropped.wait()
-                if await asyncio.to_thread(launches.presence, launch_id) is Presence.ENDED:
-                    return
+                with contextlib.suppress(HostUnreachable):
+                    if await asyncio.to_thread(launches.presence, launch_id) is Presence.ENDED:
+                        return
                 said = DROPPED
                 self._post("error", code="UNAVAILABLE", error=DROPPED)
             await asyncio.sleep(ATTACH_AGAIN_S)
 
     async def _show_ending(self, state: TerminalState) -> None:
         try:
-            saved = await asyncio.to_thread(nodes.local().launches.last_screen, str(state.launch_id))
+            saved = await asyncio.to_thread(
+                nodes.of(state.host_id).launches.last_screen, str(state.launch_id)
+            )
+        except HostUnreachable:
+            saved = None
         except TerminalUnreachable:
             self._spawn(self.close(TRY_AGAIN))
             return

@@ -1,11 +1,13 @@
 """/ws/screens: the ends of many sessions' screens, as paced text. It attaches to no terminal."""
 
 import asyncio
+import contextlib
 import logging
 from typing import Any
 
 from django.db import DatabaseError
 
+from common.errors import Unavailable
 from core import json_limits, nodes
 from core.sockets import FAILED, MemberSocket, off_loop
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -15,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 MAX_SESSIONS = 100
 PACE_S = 0.25
+PATIENCE_S = 1.0
+MAX_CHARS = 100_000  # a whole screen of the largest size
 USAGE = f'Send {{"type": "watch", "sessions": […]}} with at most {MAX_SESSIONS} ids.'
 
 
@@ -27,7 +31,7 @@ class ScreensSocket(MemberSocket):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._wanted: frozenset[int] = frozenset()
-        self._launches: dict[int, str] = {}
+        self._launches: dict[int | None, dict[int, str]] = {}  # by host, and then by session
         self._launches_are_stale = False
         self._sent: dict[int, str] = {}
         self._asked = asyncio.Event()
@@ -81,11 +85,12 @@ class ScreensSocket(MemberSocket):
                 self._launches = await off_loop(_running_launches, self._wanted)
             except DatabaseError:  # the launches that are known go on showing
                 self._launches_are_stale = True
-        ends = await asyncio.to_thread(nodes.local().observing.screen_ends, list(self._launches.values()))
+        ends = await asyncio.gather(*(_ends_on(host_id, its) for host_id, its in self._launches.items()))
         changed = {
-            pk: ends[launch_id]
-            for pk, launch_id in self._launches.items()
-            if pk in self._wanted and launch_id in ends and ends[launch_id] != self._sent.get(pk)
+            pk: end
+            for found in ends
+            for pk, end in found.items()
+            if pk in self._wanted and end != self._sent.get(pk)
         }
         if changed:
             self._sent |= changed
@@ -101,6 +106,20 @@ def _watched_in(frame: object) -> frozenset[int]:
     raise ValueError(USAGE)
 
 
-def _running_launches(session_ids: frozenset[int]) -> dict[int, str]:
+async def _ends_on(host_id: int | None, launches: dict[int, str]) -> dict[int, str]:
+    """The screens of one machine, by session. One that is slow to answer must not hold up the others."""
+    with contextlib.suppress(Unavailable, TimeoutError):
+        asking = nodes.of(host_id).observing.screen_ends
+        ends = await asyncio.wait_for(
+            nodes.on_own_thread(lambda: asking(list(launches.values()))), PATIENCE_S
+        )
+        return {pk: ends[launch_id][-MAX_CHARS:] for pk, launch_id in launches.items() if launch_id in ends}
+    return {}
+
+
+def _running_launches(session_ids: frozenset[int]) -> dict[int | None, dict[int, str]]:
     running = Session.objects.filter(pk__in=session_ids, status=Session.Status.RUNNING)
-    return {pk: str(launch_id) for pk, launch_id in running.values_list("pk", "launch_id")}
+    by_host: dict[int | None, dict[int, str]] = {}
+    for pk, launch_id, host_id in running.values_list("pk", "launch_id", "launch__host"):
+        by_host.setdefault(host_id, {})[pk] = str(launch_id)
+    return by_host

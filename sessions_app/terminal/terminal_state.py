@@ -20,6 +20,7 @@ class TerminalState:
     """One session, as its terminals show it."""
 
     launch_id: UUID | None
+    host_id: int | None
     is_live: bool
     has_ended: bool
     frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
@@ -96,6 +97,7 @@ def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalS
         frames["cc-watch"] = held_by_daemon(short)
     return TerminalState(
         launch_id=session.launch_id,
+        host_id=launch.host_id,
         is_live=launch.state == Launch.State.RUNNING,
         has_ended=launch.state == Launch.State.ENDED,
         frames=frames,

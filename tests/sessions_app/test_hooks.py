@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import uuid
 
 import pytest
@@ -30,7 +31,9 @@ def call(transactional_db, monkeypatch, tmp_path_factory):
     started = []
 
     def start(*, needs_decision, runtime=own):
-        settings = hook_settings.hook("Question", runtime, needs_decision=needs_decision).settings
+        settings = hook_settings.hook(
+            "Question", hook_settings.Scripts(runtime, sys.executable), needs_decision=needs_decision
+        ).settings
         command = settings["hooks"]["Question"][0]["hooks"][0]["command"]
         process = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={})
         process.stdin.write('{"text": "日本語"}'.encode())

@@ -73,6 +73,10 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     reachable = serializers.BooleanField(
         source="last_launch.is_reachable", help_text="False while its terminal runs but does not answer."
     )
+    stopping = serializers.BooleanField(
+        source="last_launch.stop_wanted_by", help_text="A stop waits for its host to be back."
+    )
+    host_id = serializers.IntegerField(allow_null=True, help_text="Null is the server's own machine.")
     permission_mode = PermissionModeField(
         source="last_launch.latest_permission_mode", help_text="The current one."
     )
@@ -103,7 +107,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
-            "sandbox_auto_allow",
+            *("sandbox_auto_allow", "host_id", "stopping"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]

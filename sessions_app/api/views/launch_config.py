@@ -46,7 +46,10 @@ class McpLaunchConfigView(Guarded):
         """What the persona's bindings would add to the next launch. Nothing is written or minted."""
         session = generics.get_object_or_404(Session, pk=id)
         access = policy.of(session.persona)
-        path = Path(nodes.local().launches.runtime_folder(str(session.next_launch_id)), cli.CONFIG_FILE)
+        path = Path(
+            nodes.of(session.project.host_id).launches.runtime_folder(str(session.next_launch_id)),
+            cli.CONFIG_FILE,
+        )
         preview = {
             "configPath": str(path) if access.is_strict else None,
             "allowedTools": cli.allowed_tools([grant.limits for grant in access.grants]),

@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import nodes, roles
+from core import roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
@@ -82,9 +82,12 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, pk: str) -> Response:
-        """Ends the whole process tree, and answers once it is gone."""
+        """Ends the whole process tree, and answers once it is gone. 202 if it waits for an offline host."""
         session_id = self.get_object().pk
-        ending.stop(actor=self.user, session_id=session_id)
+        try:
+            ending.stop(actor=self.user, session_id=session_id)
+        except ending.StopWaits:
+            return described(self.user, session_id, status=202)
         return described(self.user, session_id)
 
     @extend_schema(request=sessions.ArchiveSerializer)
@@ -108,8 +111,8 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
     @action(detail=True)
     def screen(self, request: Request, pk: str) -> Response:
         """The screen as text: live, or as the session ended."""
-        launch_id = self.get_object().launch_id
-        return Response({"text": nodes.local().launches.screen_text(str(launch_id)) if launch_id else ""})
+        launch = self.get_object().launch
+        return Response({"text": launch.node.launches.screen_text(str(launch.pk)) if launch else ""})
 
 
 class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):

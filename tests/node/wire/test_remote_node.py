@@ -65,7 +65,9 @@ class Screen:
 
 
 def test_results_and_refusals_keep_their_types(connect, lab):
-    node = node_of(connect(["/bin/sh", "-c", f"printf 'Welcome, with no newline'; exec {shlex.join(NODE)}"]))
+    node = node_of(
+        connect(["/bin/sh", "-c", f"printf 'Welcome, with no newline'; cat | {shlex.join(NODE)} | cat"])
+    )
     roots = node.files.roots(RootChoice([str(lab.project)], None, [], False, 1 << 20))
     content = os.urandom(200_000)
     (lab.project / "big.bin").write_bytes(content)

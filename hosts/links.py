@@ -1,0 +1,169 @@
+"""Keeps a leading link to each host.
+
+To a host's agents, a lost link looks like a stopped server, and a new link like a restarted one.
+"""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from django.db import connections, transaction
+
+from claude_code.transcript.layout import CONVERSATION_ID
+from claude_code.transcript.masking import mask_all
+from claude_code.transcript.records import storable
+from common.errors import Refusal
+from core import changes, nodes
+from core.models import HOSTS_TOPIC, Host
+from node.launches.data import HookRequest
+from node.wire.data import HostUnreachable
+from sessions_app import hook_server
+from sessions_app.launch import ending
+from sessions_app.models import SESSIONS_TOPIC, Launch
+from sessions_app.monitoring.monitor import LaunchMonitor
+
+logger = logging.getLogger(__name__)
+
+RECHECK_S = 3600.0  # a change wakes it
+FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 15.0
+STEADY_AFTER_S = 30.0  # a link that lasted this long is tried again at once
+MAX_COMPARED = 500
+
+HostService = Callable[[int], contextlib.AbstractContextManager[object]]
+
+
+def monitoring(host_id: int) -> contextlib.AbstractContextManager[None]:
+    return LaunchMonitor(host_id).running()
+
+
+# What runs for each host while it is online. They start in this order. Set in commander_site.wiring.
+services: list[HostService] = []
+
+
+class HostLinks(changes.Reactor):
+    """Has a keeper for each host that is not lost, and replaces it when the host's command changes."""
+
+    topics = {HOSTS_TOPIC}
+
+    def __init__(self) -> None:
+        super().__init__("host links", self._compare)
+        self._keepers: dict[int, LinkKeeper] = {}
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        nodes.leading_links = {}
+        for host in Host.objects.filter(state=Host.State.ONLINE):
+            _note_offline(host.pk, "Commander has just started.")
+        try:
+            with super().running():
+                yield
+        finally:
+            for keeper in self._keepers.values():
+                keeper.stop()
+
+    def _compare(self) -> float:
+        wanted = Host.objects.exclude(state=Host.State.LOST).in_bulk()
+        for host_id, keeper in list(self._keepers.items()):
+            if host_id not in wanted or wanted[host_id].command != keeper.host.command:
+                keeper.stop()
+            if keeper.has_finished:
+                del self._keepers[host_id]
+        for host_id in wanted.keys() - self._keepers.keys():
+            self._keepers[host_id] = LinkKeeper(wanted[host_id], on_finish=self.wake)
+        return RECHECK_S
+
+
+class LinkKeeper:
+    """Connects to one host again and again, on a thread of its own."""
+
+    def __init__(self, host: Host, *, on_finish: Callable[[], None]) -> None:
+        self.host = host
+        self.has_finished = False
+        self._on_finish = on_finish
+        self._stopping = threading.Event()
+        self._link: nodes.Connection | None = None
+        threading.Thread(target=self._run, name=f"link to host {host.pk}", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._link:
+            self._link.end()
+
+    def _run(self) -> None:
+        pause = FIRST_RETRY_S
+        while not self._stopping.is_set():
+            began = time.monotonic()
+            try:
+                _note_offline(self.host.pk, self._serve())
+            except Exception:
+                logger.exception("The link to the host %s failed", self.host)
+            connections.close_all()
+            pause = FIRST_RETRY_S if time.monotonic() - began > STEADY_AFTER_S else pause
+            self._stopping.wait(pause)
+            pause = min(2 * pause, LONGEST_RETRY_S)
+        self.has_finished = True
+        self._on_finish()
+
+    def _serve(self) -> str:
+        """Makes one link, and returns why it ended."""
+        try:
+            link = self._link = nodes.connect(self.host, self._answer_hook)
+        except Refusal as refusal:
+            return str(refusal)
+        try:
+            with contextlib.ExitStack() as stack, _leading(self.host.pk, link):
+                if not self._stopping.is_set():
+                    _end_strays(self.host.pk)
+                    _note_online(self.host.pk)
+                    for service in services:
+                        stack.enter_context(service(self.host.pk))
+                    connections.close_all()
+                    link.has_ended.wait()
+        except Refusal as refusal:
+            return str(refusal)
+        return link.reason
+
+    def _answer_hook(self, request: HookRequest, is_cancelled: Callable[[], bool]) -> Mapping[str, Any]:
+        if not nodes.is_online(self.host.pk):  # with no answer, the script calls again
+            raise HostUnreachable("The link is not ready yet.")
+        return hook_server.answer(self.host.pk, request, is_cancelled)
+
+
+@contextlib.contextmanager
+def _leading(host_id: int, link: nodes.Connection) -> Iterator[None]:
+    assert nodes.leading_links is not None
+    nodes.leading_links[host_id] = link
+    try:
+        yield
+    finally:
+        del nodes.leading_links[host_id]
+        link.close()
+        nodes.close_side_link(host_id)
+
+
+def _end_strays(host_id: int) -> None:
+    """Ends the agents whose launches were given up while the host counted as lost."""
+    launches = nodes.of(host_id).launches
+    there = [name for name in launches.unreleased()[:MAX_COMPARED] if CONVERSATION_ID.fullmatch(name)]
+    for launch in Launch.objects.filter(pk__in=there, host=host_id, state=Launch.State.ENDED).only("pk"):
+        launches.stop(str(launch.pk))
+        launches.release(str(launch.pk))
+
+
+def _note_online(host_id: int) -> None:
+    Host.objects.filter(pk=host_id, state=Host.State.OFFLINE).update(state=Host.State.ONLINE, problem="")
+    changes.announce(HOSTS_TOPIC)
+    ending.abandoned_launch_sweeper.wake()
+
+
+@transaction.atomic
+def _note_offline(host_id: int, reason: str) -> None:
+    now = {"state": Host.State.OFFLINE, "problem": storable(mask_all(reason))}
+    if Host.objects.filter(pk=host_id).exclude(state=Host.State.LOST).exclude(**now).update(**now):
+        changes.announce(HOSTS_TOPIC)
+    live = Launch.objects.filter(host=host_id, is_reachable=True).exclude(state=Launch.State.ENDED)
+    if live.update(is_reachable=False):
+        changes.announce(SESSIONS_TOPIC)
