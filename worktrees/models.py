@@ -5,7 +5,7 @@ from django.db import models
 
 from core import nodes
 from core.models import Project
-from node.git.data import WorktreePlace
+from node.git.data import Base, WorktreePlace
 
 REVIEW_TOPIC = "review"
 
@@ -25,6 +25,18 @@ class Worktree(models.Model):
     subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
     base_commit = models.CharField(max_length=64)
     base_branch = models.TextField(blank=True)
+    base_remote = models.TextField(
+        blank=True, default="", db_default="", help_text="Empty if it had none at the start."
+    )
+    start_commit = models.CharField(
+        max_length=64, blank=True, default="", db_default="", help_text="Its first HEAD."
+    )
+    adopted_branch = models.BooleanField(db_default=False, default=False, help_text="It was there before.")
+    pull_request_number = models.PositiveIntegerField(null=True, blank=True, help_text="It started from it.")
+    is_from_fork = models.BooleanField(db_default=False, default=False)
+    port = models.PositiveIntegerField(
+        null=True, blank=True, unique=True, help_text="The first of its range."
+    )
     last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
     is_set_up = models.BooleanField(default=False)
     set_up_stamps = models.TextField(
@@ -58,4 +70,13 @@ class Worktree(models.Model):
 
     @property
     def place(self) -> WorktreePlace:
-        return WorktreePlace(self.project.path, str(self.path), self.branch)
+        return WorktreePlace(self.project.path, str(self.path), self.branch, self.adopted_branch)
+
+    @property
+    def base(self) -> Base:
+        return Base(self.base_branch, self.base_remote)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What every program that works in it is given."""
+        return {"COMMANDER_PORT": str(self.port)} if self.port else {}

@@ -8,3 +8,9 @@ SETUP_TIMEOUT_S = Option(
     "How long a project's set-up command may run in a new worktree, in seconds.",
     maximum=86_400,
 )
+FETCH_TIMEOUT_S = Option(
+    "git_fetch_timeout_seconds",
+    30,
+    "How long a fetch from a project's remote may take, in seconds.",
+    maximum=3600,
+)

@@ -35,6 +35,31 @@ class WorktreePlace:
     project_path: str
     path: str
     branch: str
+    keeps_branch: bool = False  # the branch was there before the worktree, so it outlives it
+
+
+@dataclass(frozen=True)
+class Base:
+    """The branch that work starts from and lands on. It has the same name here and on the remote."""
+
+    branch: str  # empty for work that started from a commit
+    remote: str = ""  # empty leaves the choice to the repository's configuration
+
+
+@dataclass(frozen=True)
+class BaseTip:
+    """Where a base is, after an attempt to fetch it."""
+
+    commit: str  # empty if there is no such branch
+    problem: str = ""  # why the fetch failed
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """How a fetch went. A repository with no remote has nothing to fetch, which is no problem."""
+
+    problem: str = ""
+    has_moved: bool = False  # one of the branches is not where it was
 
 
 @dataclass(frozen=True)

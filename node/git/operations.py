@@ -7,7 +7,18 @@ import time
 from pathlib import Path
 
 from common.errors import Refusal
-from node.git import checkouts, diffs, heads, jobs, publishing, removal, repository, snapshots, worktrees
+from node.git import (
+    checkouts,
+    diffs,
+    fetches,
+    heads,
+    jobs,
+    publishing,
+    removal,
+    repository,
+    snapshots,
+    worktrees,
+)
 from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
 
 logger = logging.getLogger(__name__)
@@ -26,6 +37,8 @@ class Git:
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
     push = staticmethod(publishing.push)
+    fetch = staticmethod(fetches.fetch)
+    fresh_tip = staticmethod(fetches.fresh_tip)
     has_worktree = staticmethod(worktrees.exists)
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)

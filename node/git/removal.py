@@ -116,7 +116,7 @@ def _some(names: list[str]) -> str:
 
 def _delete(worktree: WorktreePlace, *, has_repository: bool) -> None:
     try:
-        origin = repository.around(worktree.project_path)
+        origin = repository.of_project(worktree.project_path)
     except Conflict:
         origin = None
     with worktrees.project_locks[worktree.project_path]:
@@ -128,7 +128,7 @@ def _delete(worktree: WorktreePlace, *, has_repository: bool) -> None:
         if Path(worktree.path).exists():
             _remove_folder(worktree.path)
         tip = origin and origin.commit(f"refs/heads/{worktree.branch}")
-        if origin and tip and not _only_here(origin, worktree.branch, tip):
+        if origin and tip and not worktree.keeps_branch and not _only_here(origin, worktree.branch, tip):
             origin.attempt("branch", "--delete", "--force", worktree.branch)
 
 

@@ -136,6 +136,17 @@ def failure(what: str, outcome: Outcome, timeout_s: float) -> Conflict:
     return GitFailed(f"{what} {how.get(outcome.cut_short, 'failed')}.", output=mask_all(outcome.tail))
 
 
+def of_project(folder: str) -> Repository:
+    """A project's repository. It may be a bare one, as at the top of a `.bare` layout."""
+    try:
+        return around(folder)
+    except Conflict as refusal:
+        bare = Repository(Path(folder))
+        if refusal.code == "NOT_A_REPOSITORY" and bare.answer("rev-parse", "--is-bare-repository") == "true":
+            return bare
+        raise
+
+
 def around(folder: str) -> Repository:
     """The checkout that holds a folder, with that folder as its scope."""
     if not os.path.isdir(folder):

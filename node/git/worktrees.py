@@ -22,7 +22,7 @@ project_locks = KeyedLocks()
 
 
 def branch_point(project_path: str, own_home: Path) -> BranchPoint:
-    origin = repository.around(project_path)
+    origin = repository.of_project(project_path)
     head = origin.require_commit()
     if origin.scope and not origin.answer("ls-tree", head, "--", f":(literal){origin.scope}"):
         raise Conflict(
@@ -46,7 +46,7 @@ def exists(path: str) -> bool:
 
 def add(place: WorktreePlace, commit: str, job: str) -> None:
     """Checks the worktree's branch out. A new branch starts at `commit`, or else at HEAD."""
-    origin = repository.around(place.project_path)
+    origin = repository.of_project(place.project_path)
     Path(place.path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with project_locks[place.project_path], jobs.step_of(job) as cancel:
         origin.attempt("worktree", "remove", place.path)  # git's note of one deleted by hand
@@ -71,7 +71,7 @@ def relink(place: WorktreePlace) -> None:
             return
     # Whatever needs the repository next reports that it is missing.
     with project_locks[place.project_path], contextlib.suppress(Conflict):
-        repository.around(place.project_path).attempt("worktree", "repair", place.path)
+        repository.of_project(place.project_path).attempt("worktree", "repair", place.path)
 
 
 def set_up(place: WorktreePlace, command: str, *, subfolder: str, timeout_s: int, job: str) -> str:
