@@ -18,6 +18,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("sessions_app.urls")),
     path("", include("inbox.urls")),
     path("", include("review.urls")),
+    path("", include("landing.urls")),
     path("", include("accounts_app.urls")),
     path("", include("automation.urls")),
     path("", include("usage.urls")),

@@ -17,5 +17,6 @@ DECLARATIONS: list[Declaration] = [
             receiver_id__in=Session.objects.exclude(pk__in=senders.values("pk")).values("pk"),
         ),
     ),
+    Unlisted(["review.Comparison.worktree"], because="it only repeats what git said"),
     Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
 ]

@@ -1,10 +1,6 @@
 from django.urls import include, path
 
-from core.api import conventions
 from review.api import views
-
-router = conventions.router()
-router.register("worktrees", views.WorktreeViewSet)
 
 of_session = [
     path("diff", views.DiffView.as_view()),
@@ -22,5 +18,4 @@ of_session = [
 urlpatterns = [
     path("sessions/<int:session_id>/", include(of_session)),
     path("wall", views.WallView.as_view()),
-    *router.urls,
 ]

@@ -43,6 +43,10 @@ class Worktree(models.Model):
         default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    landed_at = models.DateTimeField(null=True, blank=True, help_text="Null again once new work follows.")
+    landed_commit = models.CharField(
+        max_length=64, blank=True, db_default="", help_text="Its own last commit that is in the base."
+    )
     removed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

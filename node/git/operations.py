@@ -17,6 +17,7 @@ from node.git import (
     removal,
     repository,
     snapshots,
+    trees,
     worktrees,
 )
 from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
@@ -39,6 +40,7 @@ class Git:
     push = staticmethod(publishing.push)
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
+    exact_tree = staticmethod(trees.of_worktree)
     has_worktree = staticmethod(worktrees.exists)
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)

@@ -104,7 +104,11 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
-    "worktrees": "name parent subfolder base_commit base_branch base_remote start_commit last_commit set_up_stamps",
+    "worktree_comparisons": "problem head tree snapshot own_commit conflicts",
+    "worktrees": (
+        "name parent subfolder base_commit base_branch base_remote start_commit last_commit landed_commit "
+        "set_up_stamps"
+    ),
 }
 
 # No row of these belongs to a conversation. A saved prompt or a rule is its author's, wherever it came from.

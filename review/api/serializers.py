@@ -10,7 +10,6 @@ from personas.api.serializers import PersonaField
 from review.comments import MAX_COMMENTS
 from sessions_app.api.serializers.sessions import TextOrNull
 from usage.api.serializers import UsageTotalsSerializer
-from worktrees.models import Worktree
 
 
 class FileDiffSerializer(serializers.Serializer[Any]):
@@ -148,27 +147,6 @@ class ChainLinkSerializer(serializers.Serializer[Any]):
 class ChainSerializer(serializers.Serializer[Any]):
     links = ChainLinkSerializer(many=True, help_text="Oldest first.")
     totals = UsageTotalsSerializer(help_text="With those of sessions that have been deleted.")
-
-
-class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
-    path = serializers.CharField()
-    session_ids = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Worktree
-        fields = [
-            "id",
-            "project_id",
-            "path",
-            "branch",
-            "base_commit",
-            "is_set_up",
-            "session_ids",
-            "created_at",
-        ]
-
-    def get_session_ids(self, worktree: Worktree) -> list[int]:
-        return sorted(baseline.session_id for baseline in worktree.baselines.all())
 
 
 class TileFactsSerializer(serializers.Serializer[Any]):

@@ -1,5 +1,4 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, viewsets
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +12,6 @@ from sessions_app.api.serializers.sessions import PromptSerializer, SessionSeria
 from sessions_app.api.views.sessions import described
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
-from worktrees.models import Worktree
 
 
 class OfSession(Guarded):
@@ -54,21 +52,6 @@ class SessionWorktreeView(OfSession):
         """Removes the worktree. Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
         removal.remove(actor=self.user, worktree=removal.of_session(self.session), confirm=confirm)
-        return Response(status=204)
-
-
-class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Worktree]):
-    """Worktrees that have not been removed, newest first. One may outlive its sessions."""
-
-    reads = writes = roles.OPERATE
-    queryset = Worktree.objects.filter(removed_at=None).prefetch_related("baselines")
-    serializer_class = serializers.WorktreeSerializer
-
-    @extend_schema(parameters=[serializers.RemovalQuery])
-    def destroy(self, request: Request, pk: str) -> Response:
-        """Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
-        confirm = request.query_params.get("confirm", "")
-        removal.remove(actor=self.user, worktree=self.get_object(), confirm=confirm)
         return Response(status=204)
 
 

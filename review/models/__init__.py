@@ -1,3 +1,4 @@
+from review.models.comparisons import Comparison
 from review.models.hand_offs import HandOff
 
-__all__ = ["HandOff"]
+__all__ = ["Comparison", "HandOff"]

@@ -62,6 +62,7 @@ LEAST_ROLE = {
         GET /api/vault/*/replaced
         POST /api/vault/*/restore
         GET /api/sessions/*/diff /api/sessions/*/diff/size /api/sessions/*/checkout /api/worktrees
+        GET /api/worktrees/*
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

@@ -8,6 +8,7 @@ import {
   Columns2,
   FileStack,
   Folder,
+  GitMerge,
   History,
   Images,
   Inbox,
@@ -39,6 +40,7 @@ import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
 import { VaultPage } from "../vault/VaultPage";
 import { WallPage } from "../wall/WallPage";
+import { WorkPage } from "../work/WorkPage";
 
 export interface PageEntry {
   path: string;
@@ -52,6 +54,7 @@ export interface PageEntry {
 const ALL_PAGES: PageEntry[] = [
   { path: "/", label: "Overview", icon: LayoutGrid, component: WallPage },
   { path: "/inbox", label: "Inbox", icon: Inbox, component: InboxPage },
+  { path: "/work", label: "Work", icon: GitMerge, component: WorkPage, hidden: !canOperate },
   { path: "/split", label: "Side by side", icon: Columns2, component: SplitPage },
   { path: "/tasks", label: "Tasks", icon: ListChecks, component: TasksPage },
   {
@@ -102,7 +105,16 @@ const ALL_PAGES: PageEntry[] = [
 ];
 
 /** The sidebar always shows these, and folds the rest under More. */
-export const DAILY_PATHS = ["/", "/inbox", "/tasks", "/history", "/artifacts", "/search", "/usage"];
+export const DAILY_PATHS = [
+  "/",
+  "/inbox",
+  "/work",
+  "/tasks",
+  "/history",
+  "/artifacts",
+  "/search",
+  "/usage",
+];
 
 /** The pages that this user may open. Both the routes and the sidebar's links come from here. */
 export const pages = ALL_PAGES.filter((page) => !page.hidden);

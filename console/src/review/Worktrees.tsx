@@ -1,32 +1,15 @@
 import { plural } from "../ui/words";
 import "./work.css";
 import { GitBranch, Trash2 } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { ApiError, list, request } from "../api/client";
+import { ApiError, request } from "../api/client";
 import type { Session } from "../api/types";
-import { canOperate } from "../bootstrap";
 import { sessions } from "../state/collections";
-import { Resource } from "../state/resource";
 import { IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
-import type { Worktree } from "./types";
-
-const worktrees = new Resource(async () => (canOperate ? list("/worktrees") : []));
-let isFollowed = false;
-
-function useWorktrees(): Worktree[] {
-  useEffect(() => {
-    if (!isFollowed) worktrees.follow(["review"]);
-    isFollowed = true;
-  }, []);
-  return worktrees.data.value ?? [];
-}
-
-export function useWorktreeOf(session: Session): Worktree | undefined {
-  return useWorktrees().find(({ session_ids }) => session_ids.includes(session.id));
-}
+import { useWorktreeOf, useWorktrees, type Worktree, worktrees } from "../work/store";
 
 /** One of the facts in a session's header. */
 export function WorktreeFact({ session }: { session: Session }) {

@@ -4,4 +4,3 @@ export type Chain = Schemas["Chain"];
 export type Checkout = Schemas["Checkout"];
 export type Diff = Schemas["Diff"];
 export type FileDiff = Schemas["FileDiff"];
-export type Worktree = Schemas["Worktree"];

@@ -1,6 +1,7 @@
 import {
   FileDiff,
   FileStack,
+  GitMerge,
   type LucideIcon,
   MessagesSquare,
   SquareTerminal,
@@ -17,6 +18,8 @@ import { ReplyBox } from "../conversation/ReplyBox";
 import { DiffTab } from "../review/DiffTab";
 import { useResource } from "../state/resource";
 import { Empty } from "../ui/Page";
+import { worktreeOf } from "../work/store";
+import { WorkTab } from "../work/WorkTab";
 import { conversationOf } from "./state";
 
 export interface Tab {
@@ -54,6 +57,13 @@ export const TABS: Tab[] = [
     icon: FileDiff,
     component: DiffTab,
     isOffered: (session) => canOperate && session.status !== "new",
+  },
+  {
+    id: "work",
+    label: "Work",
+    icon: GitMerge,
+    component: WorkTab,
+    isOffered: (session) => Boolean(worktreeOf(session)),
   },
   {
     id: "artifacts",

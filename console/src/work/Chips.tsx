@@ -1,0 +1,11 @@
+import type { Worktree } from "./store";
+
+/** How a worktree stands, at a glance. */
+export function Chips({ worktree }: { worktree: Worktree }) {
+  return (
+    <div class="work-chips">
+      {!worktree.is_set_up && <span class="badge warning">Not set up</span>}
+      {/* Then its check, its pull request and its landing. */}
+    </div>
+  );
+}

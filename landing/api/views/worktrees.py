@@ -1,0 +1,59 @@
+"""The routes that list, show and remove worktrees."""
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import roles
+from core.api.conventions import Guarded
+from landing import listing
+from landing.api.serializers import worktrees as serializers
+from review import removal
+from review.api.serializers import RemovalQuery
+from worktrees.models import Worktree
+
+
+def described(worktree_id: int, status: int = 200) -> Response:
+    worktree = get_object_or_404(listing.worktrees(), pk=worktree_id)
+    return Response(serializers.WorktreeSerializer(worktree).data, status=status)
+
+
+class OfWorktree(Guarded):
+    """A route under a worktree that has not been removed."""
+
+    reads = writes = roles.OPERATE
+
+    @property
+    def worktree(self) -> Worktree:
+        present = Worktree.objects.filter(removed_at=None).select_related("project")
+        return get_object_or_404(present, pk=self.kwargs["worktree_id"])
+
+    def described(self, status: int = 200) -> Response:
+        return described(self.kwargs["worktree_id"], status)
+
+
+class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Worktree]):
+    """Worktrees that have not been removed, newest first, as they were last compared."""
+
+    reads = writes = roles.OPERATE
+    queryset = Worktree.objects.none()
+    serializer_class = serializers.WorktreeSerializer
+
+    def get_queryset(self) -> QuerySet[Worktree]:
+        rows = listing.worktrees()
+        return rows if self.action == "retrieve" else rows.filter(removed_at=None)
+
+    @extend_schema(parameters=[serializers.WorktreeQuery])
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """Compares the worktree with its base and with the project's other worktrees, and shows it."""
+        return described(self.get_object().pk)
+
+    @extend_schema(parameters=[RemovalQuery])
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
+        confirm = request.query_params.get("confirm", "")
+        removal.remove(actor=self.user, worktree=self.get_object(), confirm=confirm)
+        return Response(status=204)

@@ -1,0 +1,20 @@
+"""Lists worktrees with all that the API shows of them, in a fixed number of queries."""
+
+from django.db.models import Prefetch, QuerySet
+
+from sessions_app.models import Baseline
+from worktrees.models import Worktree
+
+STATES = ["open", "landing", "blocked", "landed"]
+
+
+def worktrees() -> QuerySet[Worktree]:
+    baselines = Baseline.objects.select_related("session__launch").defer("stamps")
+    rows = Worktree.objects.select_related("project", "comparison")
+    return rows.prefetch_related(
+        Prefetch("baselines", baselines),
+    )
+
+
+def state_of(worktree: Worktree) -> str:
+    return "landed" if worktree.landed_at else "open"
