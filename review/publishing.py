@@ -1,22 +1,40 @@
 """Commits and pushes a session's work, and records who did."""
 
+import dataclasses
+
 from core import audit, changes, nodes
-from node.git.data import CommitRequest
+from node.git.data import CommitRequest, Pushed, Workspace
 from review import work
 from sessions_app.models import Session
-from worktrees.models import REVIEW_TOPIC
+from worktrees.models import REVIEW_TOPIC, Worktree
 
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
     """Makes the commit, and returns any warnings."""
-    made = nodes.local().git.commit(work.of(session), request)
+    made = nodes.local().git.commit(work.of(session), request, session.pk)
     audit.record(actor, "review.commit", session, commit=made.commit, files=made.file_count)
     changes.announce(REVIEW_TOPIC)
     return made.warnings
 
 
-def push(*, actor: audit.Actor, session: Session, head: str = "") -> None:
-    """Pushes the current branch. `head` is the commit that was shown."""
-    pushed = nodes.local().git.push(work.of(session), head)
-    audit.record(actor, "review.push", session, remote=pushed.remote, branch=pushed.branch)
+def push(*, actor: audit.Actor, session: Session, head: str = "") -> Pushed:
+    """Pushes the current branch, with a lease after a rebase. `head` is the commit that was shown."""
+    return _push(actor, session, work.of(session), head)
+
+
+def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> Pushed:
+    """As `push`, for a worktree, which may have no session."""
+    return _push(actor, worktree, work.of_worktree(worktree), head)
+
+
+def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
+    pushed = nodes.local().git.push(workspace, head, _bases(owner.project_id))
+    audit.record(actor, "review.push", owner, **dataclasses.asdict(pushed))
     changes.announce(REVIEW_TOPIC)
+    return pushed
+
+
+def _bases(project_id: int) -> list[str]:
+    """The branches that the project's worktrees start from and land on."""
+    worktrees = Worktree.objects.filter(project=project_id, removed_at=None)
+    return list(worktrees.order_by().values_list("base_branch", flat=True).distinct())

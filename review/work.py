@@ -4,10 +4,15 @@ from common.errors import Conflict
 from core import nodes
 from node.git.data import HEAD, Workspace
 from sessions_app.models import Baseline, Session
+from worktrees.models import Worktree
 
 
 def of(session: Session) -> Workspace:
     return baseline_of(session).workspace
+
+
+def of_worktree(worktree: Worktree) -> Workspace:
+    return Baseline(worktree=worktree, folder=str(worktree.cwd), commit=worktree.base_commit).workspace
 
 
 def baseline_of(session: Session) -> Baseline:

@@ -28,6 +28,11 @@ def top(work: Workspace) -> str:
     return repository.legible(str(of(work).top))
 
 
+def is_linked(checkout: Repository) -> bool:
+    """Whether the checkout is a worktree, rather than the repository's own folder."""
+    return _git_folder(checkout, "--git-dir") != _git_folder(checkout, "--git-common-dir")
+
+
 def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     """The worktree that holds `agents_folder`, if it is another one of the same repository.
 

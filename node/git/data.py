@@ -154,6 +154,8 @@ class Pushed:
 
     remote: str
     branch: str
+    commit: str
+    replaced: str  # the remote's earlier commit, if the push had to be forced
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from node.git import (
     heads,
     jobs,
     publishing,
+    pushing,
     removal,
     repository,
     snapshots,
@@ -37,7 +38,7 @@ class Git:
     branches = staticmethod(heads.branches)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
-    push = staticmethod(publishing.push)
+    push = staticmethod(pushing.push)
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
     exact_tree = staticmethod(trees.of_worktree)

@@ -1,15 +1,13 @@
-"""Commits and pushes a session's work, as the user's own git would."""
+"""Says what is left to commit and to push, and commits as the user's own git would."""
 
 import json
 from collections.abc import Mapping, Sequence
 
 from common.errors import Conflict
-from node.git import checkouts, commits, forges, pending, snapshots
-from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Pushed, Uncommitted, Workspace
+from node.git import checkouts, commits, forges, pending, pushing, snapshots, trailers
+from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Uncommitted, Workspace
 from node.git.pending import PendingChange
-from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
-
-USUAL_TRUNKS = ("main", "master")
+from node.git.repository import Repository, legible
 
 
 def describe(work: Workspace) -> Checkout:
@@ -18,7 +16,7 @@ def describe(work: Workspace) -> Checkout:
     waiting = sorted(pending.changes(git), key=lambda change: (change.path in earlier, change.path))
     changed_at_launch = json.loads(work.start.stamps)
     branch = git.branch()
-    remote = _remote(git, branch)
+    remote = pushing.remote_of(git, branch)
     pushed = git.commit(f"refs/remotes/{remote}/{branch}") if remote else ""
     elsewhere = (pushed or "--remotes") if remote else work.start.commit
     unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *([elsewhere] if elsewhere else []), "--")
@@ -52,17 +50,10 @@ def _warning(change: PendingChange) -> str | None:
     )
 
 
-def _remote(git: Repository, branch: str) -> str:
-    remotes = git.answer("remote").split("\n")
-    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = (git.answer("config", "--get", key) for key in keys) if len(remotes) > 1 else ()
-    return next((name for name in (*chosen, "origin") if name and name in remotes), remotes[0])
-
-
 def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     prefix = f"refs/remotes/{remote}/"
-    trunk = git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD").removeprefix(prefix)
-    if branch in ([trunk] if trunk else USUAL_TRUNKS):
+    trunk = pushing.default_branch(git, remote)
+    if branch in ([trunk] if trunk else pushing.USUAL_TRUNKS):
         return None
     base = base if base and base != branch and git.commit(prefix + base) else ""
     # The second has the user's insteadOf rules applied.
@@ -73,7 +64,7 @@ def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
 
 
-def commit(work: Workspace, request: CommitRequest) -> Committed:
+def commit(work: Workspace, request: CommitRequest, session_id: int) -> Committed:
     """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
@@ -96,7 +87,8 @@ def commit(work: Workspace, request: CommitRequest) -> Committed:
     with commits.draft(git, parent, chosen) as draft:
         if request.seen is not None:  # after staging, so that a later write cannot slip in
             _require_as_seen(git, chosen, request.seen)
-        draft.commit(request.message, hooks_may_change=request.hooks_may_change or request.seen is None)
+        message = trailers.with_sessions(request.message, [session_id])
+        draft.commit(message, hooks_may_change=request.hooks_may_change or request.seen is None)
     return Committed(git.commit(), len(chosen), warnings)
 
 
@@ -118,24 +110,3 @@ def _require_as_seen(git: Repository, chosen: list[PendingChange], seen: Mapping
             code="CHANGED",
             paths=changed[:MAX_FILES],
         )
-
-
-def push(work: Workspace, head: str) -> Pushed:
-    """Pushes the current branch alone, under its own name, and never with force.
-
-    `head` is the commit that was shown. If the branch has moved on, nothing is pushed.
-    """
-    git = checkouts.of(work)
-    if head and head != git.commit():
-        raise Conflict(
-            "The branch has changed since the diff was shown, so nothing was pushed. Look at the diff again.",
-            code="CHANGED",
-        )
-    if not (branch := git.branch()):
-        raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
-    if not (remote := _remote(git, branch)):
-        raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
-    tracking = [] if git.answer("config", "--get", f"branch.{branch}.merge") else ["--set-upstream"]
-    ref = f"refs/heads/{branch}"
-    git.git("push", *tracking, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
-    return Pushed(legible(remote), legible(branch))

@@ -88,7 +88,7 @@ class CommitView(OfSession):
 class PushView(OfSession):
     @extend_schema(request=serializers.PushSerializer, responses=serializers.CheckoutSerializer)
     def post(self, request: Request, session_id: int) -> Response:
-        """Pushes the branch, never with force. A failure is a 409 with git's `output`."""
+        """Pushes the branch, with a lease after a rebase. A failure is a 409 with git's `output`."""
         publishing.push(actor=self.user, session=self.session, **self.parsed(serializers.PushSerializer))
         return described_checkout(self.session)
 

@@ -53,7 +53,9 @@ def test_a_commit_or_push_of_what_has_changed_since_it_was_shown_is_refused(begi
     assert (refusal.status_code, refusal.data.get("paths")) == (409, ["app.py"])
 
     head = commit_as_shown(work, {"new.py": shown["new.py"]}, message="# One\n\n# Two").data["head"]
-    assert git(folder, "log", "-1", "--format=%B") == "# One\n\n# Two"
+    assert (
+        git(folder, "log", "-1", "--format=%B") == f"# One\n\n# Two\n\nCommander-Session: {work.session.pk}"
+    )
     commit(folder, {}, "Never shown")
     assert work.post("push", head=head).data["code"] == "CHANGED"
     assert git(bare, "log", "--format=%s", "main") == "Begin"
@@ -188,7 +190,8 @@ def test_the_users_git_settings_change_neither_the_message_nor_the_files(begin, 
     write(folder, {"app.py": "new\r\n", "here/new": "x"})
 
     assert commit_as_shown(work, offered(work)).data["uncommitted"] == []
-    assert (git(folder, "log", "-1", "--format=%B"), git(folder, "status", "--short")) == ("As shown", "")
+    assert git(folder, "log", "-1", "--format=%B") == f"As shown\n\nCommander-Session: {work.session.pk}"
+    assert git(folder, "status", "--short") == ""
     assert last_commit(folder) == ["M\tapp.py", "A\there/new"]
 
 
