@@ -10,6 +10,7 @@ import artifacts.options
 import automation.deletions
 import core.deletions
 import inbox.deletions
+import landing.deletions
 import mcp.bindings
 import mcp.deletions
 import mcp.launching
@@ -258,6 +259,7 @@ def _changes_and_deletions() -> None:
         sessions_app.deletions,
         inbox.deletions,
         review.deletions,
+        landing.deletions,
         accounts_app.deletions,
         automation.deletions,
         operations.deletions,

@@ -17,6 +17,7 @@ from common.errors import Refusal
 from core import audit, changes, nodes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
+from landing.models import Landing
 from operations.purge.scope import Scope
 from review.models import HandOff
 from sessions_app import naming
@@ -133,6 +134,14 @@ def hand_offs(scope: Scope) -> None:
     """Erases the task of a hand-off, if that began this conversation."""
     receivers = [period.session_id for period in scope.periods if period.since is None]
     HandOff.objects.filter(pk__in=receivers).update(task="")
+    changes.announce(REVIEW_TOPIC)
+
+
+def landings(scope: Scope) -> None:
+    """Erases the words of landings, but for the message of one that has yet to make its commit."""
+    own = Landing.objects.filter(scope.during("session_id", "created_at"))
+    own.update(detail="", paths=[], output="")
+    own.exclude(state__in=Landing.ACTIVE).update(message="")
     changes.announce(REVIEW_TOPIC)
 
 

@@ -34,6 +34,7 @@ WITH_WORDS = (
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
+    Place(erasers.landings, {"landings": "message detail paths output"}),
     Place(erasers.branch_names, {"worktrees": "branch"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
@@ -78,6 +79,8 @@ COLUMNS_WITHOUT_WORDS = {
     "conversations": "claude_session_id persona_id cwd",
     "inbox_cards": "kind group state answered_by",
     "keyed_requests": "key fingerprint",
+    "landed_commits": "commit",
+    "landings": "requested_by commit method state onto result cause",
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
         "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd"

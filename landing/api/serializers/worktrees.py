@@ -87,6 +87,4 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
 
 
 class WorktreeQuery(serializers.Serializer[Any]):
-    compare = serializers.BooleanField(
-        default=True, help_text="False gives the last one, and runs no git."
-    )
+    compare = serializers.BooleanField(default=True, help_text="False gives the last one, and runs no git.")

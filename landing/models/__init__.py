@@ -1,0 +1,3 @@
+from landing.models.queue import LandedCommit, Landing
+
+__all__ = ["LandedCommit", "Landing"]

@@ -1,0 +1,1 @@
+"""The queue through which work reaches its base."""
