@@ -149,6 +149,14 @@ class Committed:
 
 
 @dataclass(frozen=True)
+class Remote:
+    """A repository on a host, as git knows it."""
+
+    name: str
+    address: str  # an http, https or ssh URL, with no user, password or `.git`
+
+
+@dataclass(frozen=True)
 class Pushed:
     """Where a push went."""
 

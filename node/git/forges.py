@@ -1,12 +1,36 @@
-"""The page that opens a pull request, on the hosts whose addresses are known."""
+"""Where a repository's remotes are, and the page that opens a pull request on the hosts that are known."""
 
 import re
+from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
+
+from node.git.data import Remote
+from node.git.repository import Repository, legible
 
 SCP_FORM = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")
 HOST = re.compile(r"[a-z0-9.-]+")
 # Their other SSH names, and aliases such as github.com-work.
 PUBLIC = re.compile(r"(?:(?:www|ssh|altssh)\.)?(git(?:hub|lab)\.com)(?:-[\w-]+)?")
+
+
+def remotes(folder: str) -> list[Remote]:
+    """The remotes that are on a host: first that of the current branch, then `origin`, then the others.
+
+    One that the user's insteadOf rules rewrite is listed under both addresses.
+    """
+    git = Repository(Path(folder))
+    names = git.answer("remote").splitlines() if git.top.is_dir() else []
+    tracked = git.answer("config", "--get", f"branch.{git.branch()}.remote") if len(names) > 1 else ""
+    found = []
+    for name in sorted(names, key=lambda name: (name != tracked, name != "origin")):
+        written = git.answer("config", "--get", f"remote.{name}.url")
+        for url in (written, git.answer("remote", "get-url", "--", name)):
+            if place := _place(url):
+                is_web = url.lower().startswith(("http://", "https://"))
+                found.append(
+                    Remote(legible(name), place[0] if is_web else place[0].replace("https", "ssh", 1))
+                )
+    return list(dict.fromkeys(found))
 
 
 def pull_request_url(remote_url: str, branch: str, base: str = "") -> str | None:

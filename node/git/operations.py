@@ -11,6 +11,7 @@ from node.git import (
     checkouts,
     diffs,
     fetches,
+    forges,
     heads,
     jobs,
     publishing,
@@ -39,6 +40,7 @@ class Git:
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
     push = staticmethod(pushing.push)
+    remotes = staticmethod(forges.remotes)
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
     exact_tree = staticmethod(trees.of_worktree)

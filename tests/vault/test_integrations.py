@@ -44,6 +44,7 @@ def probe(admin, path):
         ("openai", "/models", "authorization", {"data": [{"id": "a"}, {"id": "b"}]}, 2),
         ("github", "/user", "authorization", {"login": SECRET}, None),
         ("gitlab", "/api/v4/user", "private-token", {"username": "robot"}, None),
+        ("forgejo", "/api/v1/user", "authorization", {"login": "robot"}, None),
         ("slack", "/auth.test", "authorization", {"ok": True, "team": "Team", "user": "bot"}, None),
         ("hetzner", "/servers", "authorization", {"meta": {"pagination": {"total_entries": 73}}}, 73),
         ("digitalocean", "/v2/apps", "authorization", {"meta": {"total": 0}}, 0),
@@ -58,7 +59,7 @@ def test_each_provider_is_asked_in_its_own_way(admin, service, provider, path, h
 
     (call,) = service.calls
     assert call.path == path
-    assert call.headers[header].removeprefix("Bearer ") == SECRET
+    assert call.headers[header].split()[-1] == SECRET
 
 
 @pytest.mark.parametrize("provider", SERVICES)
@@ -190,7 +191,7 @@ def test_bad_fields_store_nothing(admin, provider, values):
 
 
 def test_the_descriptor_drives_the_admin_form(admin, client_as, service, load):
-    assert len(admin.get("/api/integrations/providers").data["results"]) == 8
+    assert len(admin.get("/api/integrations/providers").data["results"]) == 10
     assert client_as("operator").get("/api/integrations").status_code == 403
     add_page = "/admin/vault/integration/add/"
     assert b"?provider=hetzner" in admin.get(add_page).content

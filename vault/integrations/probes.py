@@ -71,6 +71,12 @@ def github(caller: ServiceCaller, values: Values) -> ProbeResult:
     return ProbeResult(f"Signed in as {_readable(answer, 'its user').json()['login']}.")
 
 
+def gitea(caller: ServiceCaller, values: Values) -> ProbeResult:
+    url = f"{values['base_url'].removesuffix('/api/v1')}/api/v1/user"
+    answer = caller.get(url, {"Authorization": f"token {values['token']}"})
+    return ProbeResult(f"Signed in as {_readable(answer, 'its user').json()['login']}.")
+
+
 def gitlab(caller: ServiceCaller, values: Values) -> ProbeResult:
     answer = caller.get(
         f"{values['base_url'].removesuffix('/api/v4')}/api/v4/user", {"PRIVATE-TOKEN": values["token"]}

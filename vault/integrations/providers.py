@@ -51,6 +51,14 @@ def _service(
 
 API_KEY = ProviderField("api_key", "API key", "password", required=True)
 TOKEN = ProviderField("token", "Token", "password", required=True)
+FORGE_FIELDS = (
+    TOKEN,
+    ProviderField(
+        "org_id", "Owner", help="If given, it serves only this user's or organisation's repositories."
+    ),
+    ProviderField("git_host", "Git host", help="The host in your remotes, if it is not that of the address."),
+)
+SITE = ProviderField("base_url", "Address", "url", required=True, help="Such as https://git.example.com.")
 
 ALL = (
     _service("anthropic", "Anthropic", "https://api.anthropic.com", probes.anthropic, API_KEY),
@@ -62,7 +70,9 @@ ALL = (
         API_KEY,
         ProviderField("org_id", "Organisation id"),
     ),
-    _service("github", "GitHub", "https://api.github.com", probes.github, TOKEN),
+    _service("github", "GitHub", "https://api.github.com", probes.github, *FORGE_FIELDS),
+    Provider("gitea", "Gitea", "", (SITE, *FORGE_FIELDS), probes.gitea),
+    Provider("forgejo", "Forgejo", "", (SITE, *FORGE_FIELDS), probes.gitea),
     _service("gitlab", "GitLab", "https://gitlab.com", probes.gitlab, TOKEN),
     _service(
         "slack",

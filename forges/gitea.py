@@ -1,0 +1,62 @@
+"""Gitea's API, which Forgejo shares."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from forges.data import Discussion, ForgeCheck, Verdict
+from forges.errors import ForgeFailed, NotYet
+from forges.forge import Forge, commit_of, latest_reviews, remark_of, status_of
+
+PAGE_SIZE = 50
+VERDICTS: dict[str, Verdict] = {"APPROVED": "approved", "REQUEST_CHANGES": "changes_requested"}
+UNWRITTEN = ("PENDING", "REQUEST_REVIEW")
+
+
+def headers(token: str) -> dict[str, str]:
+    return {"Authorization": f"token {token}", "Accept": "application/json"}
+
+
+class Gitea(Forge):
+    def tip(self, branch: str) -> str:
+        with self.client.reading():
+            return commit_of(self.client.get(f"/branches/{quote(branch)}")["commit"]["id"])
+
+    def merge(self, number: int, *, commit: str, method: str, title: str, body: str) -> None:
+        asked = {"Do": method, "head_commit_id": commit, "MergeTitleField": title, "MergeMessageField": body}
+        try:
+            self.client.send("POST", f"/pulls/{number:d}/merge", asked)
+        except ForgeFailed as failure:
+            # After each push it tries the merge in the background, and refuses until that is done.
+            if "try again later" in str(failure) or "merge push out of date" in str(failure):
+                raise NotYet(f"{self.label} is not ready to merge the pull request.", wait_s=2) from None
+            raise
+
+    def _list(self, path: str, **query: Any) -> Iterator[Any]:
+        return self.client.pages(path, limit=PAGE_SIZE, **query)
+
+    def _open_pulls(self, repository: str, branch: str) -> Iterator[Any]:
+        return self._list("/pulls", state="open")
+
+    def _checks(self, commit: str) -> list[ForgeCheck]:
+        # Its own Actions give a link without the host.
+        return [
+            status_of(one, one["status"], one["target_url"] and urljoin(one["url"], one["target_url"]))
+            for one in self._list(f"/commits/{commit}/status", within="statuses")
+        ]
+
+    def _discussion(self, number: int) -> Discussion:
+        path = f"/pulls/{number:d}/reviews"
+        reviews = [review for review in self._list(path) if review["state"] not in UNWRITTEN]
+        remarks = [remark_of("comment", one) for one in self.client.get(f"/issues/{number:d}/comments")]
+        for review in reviews:
+            remarks.append(remark_of("review", review))
+            on_lines = (
+                self.client.get(f"{path}/{review['id']:d}/comments") if review["comments_count"] else []
+            )
+            remarks += [
+                remark_of("line", one, one["position"] or one["original_position"])
+                for one in on_lines
+                if not one["resolver"]
+            ]
+        return Discussion(latest_reviews(reviews, VERDICTS), remarks)
