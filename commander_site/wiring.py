@@ -28,6 +28,7 @@ import personas.options
 import personas.sections
 import prompts.deletions
 import review.deletions
+import review.options
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
@@ -236,6 +237,7 @@ def _settings_and_seeds() -> None:
         sessions_app.options,
         artifacts.options,
         worktrees.options,
+        review.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]

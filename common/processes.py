@@ -67,12 +67,14 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     cancel: threading.Event | None = None,
+    log: IO[bytes] | None = None,
 ) -> Outcome:
     """Runs a program to its end. Raises OSError if it cannot be started.
 
     At a limit, or once another thread sets `cancel`, the program is ended with all that it has started.
     Output goes to files, since a pipe stays open for as long as any daemon that the program leaves behind.
     Input goes through a pipe, since it may hold a secret.
+    With `log`, all output goes to that file instead, where it can be read while the program runs.
     """
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -80,14 +82,14 @@ def run(
             cwd=cwd,
             env=env,
             stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
+            stdout=log or output,
+            stderr=log or errors,
             start_new_session=True,
         )
         try:
             if process.stdin:
                 threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
-            cut_short = _wait(process, time.monotonic() + timeout_s, (output, errors), cancel)
+            cut_short = _wait(process, time.monotonic() + timeout_s, (log or output, errors), cancel)
         except BaseException:  # Ctrl+C does not reach another session
             _end(process)
             raise

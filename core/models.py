@@ -3,11 +3,13 @@
 from collections.abc import Collection
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator
 from django.db import models
 
 from claude_code.config_folder.config import ConfigDir
 
 MAX_PATH = 1024
+MAX_CHECK_ROUNDS = 10
 
 
 class SealedField(models.TextField[str, str]):
@@ -21,6 +23,22 @@ class Project(models.Model):
     path = models.CharField(max_length=MAX_PATH, unique=True)
     worktree_setup = models.TextField(
         blank=True, max_length=10_000, help_text="A shell command that runs once in each new worktree."
+    )
+    check_command = models.TextField(
+        blank=True,
+        db_default="",
+        default="",
+        max_length=10_000,
+        help_text="A shell command that exits with 0 if a worktree's files are good.",
+    )
+    check_after_turn = models.BooleanField(
+        default=False, db_default=False, help_text="Run the check after each turn that changed files."
+    )
+    check_rounds = models.PositiveSmallIntegerField(
+        default=0,
+        db_default=0,
+        validators=[MaxValueValidator(MAX_CHECK_ROUNDS)],
+        help_text="How many times in a row such a check's failure goes back to the agent by itself.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
+from node.checks.operations import Checks
 from node.files.operations import Files
 from node.folders.operations import Folders
 from node.git.operations import Git
@@ -31,6 +32,7 @@ class Node:
         self.files = Files(home)
         self.mcp = McpServers()
         self.git = Git(home)
+        self.checks = Checks(home)
         self.folders = Folders()
         self.accounts = Accounts(home)
         self.logins = LoginTerminals(home)

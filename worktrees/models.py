@@ -38,6 +38,9 @@ class Worktree(models.Model):
         null=True, blank=True, unique=True, help_text="The first of its range."
     )
     last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
+    had_sandbox = models.BooleanField(
+        default=False, db_default=False, help_text="A sandboxed agent has been launched in it."
+    )
     is_set_up = models.BooleanField(default=False)
     set_up_stamps = models.TextField(
         default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."

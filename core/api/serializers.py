@@ -85,7 +85,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
     class Meta:
         model = Project
-        fields = ["id", "name", "path", "worktree_setup", "exists", "created_at"]
+        fields = [
+            *("id", "name", "path", "worktree_setup", "check_command", "check_after_turn", "check_rounds"),
+            *("exists", "created_at"),
+        ]
         extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
 
     def get_exists(self, project: Project) -> bool:

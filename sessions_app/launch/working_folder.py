@@ -33,6 +33,8 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> None:
         with worktrees.locks[worktree.name]:
             worktree = Worktree.objects.filter(name=worktree.name).first() or worktree
             _enter(actor, session, worktree, job=str(context.launch_id))
+            if context.options.sandbox:
+                Worktree.objects.filter(pk=worktree.pk).update(had_sandbox=True)
     elif not _keeps_baseline(context):
         _take_baseline(session, context.cwd)
     changes.announce(REVIEW_TOPIC)

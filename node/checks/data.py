@@ -1,0 +1,38 @@
+"""The data that the operations on checks take and give."""
+
+from dataclasses import dataclass, field
+
+from common.errors import Conflict
+
+MAX_OUTPUT_BYTES = 64 * 1024
+
+
+class CannotConfine(Conflict):
+    """This machine has nothing that can confine a check."""
+
+    code = "NO_SANDBOX"
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """One run of a check command, in a checkout of a project's repository."""
+
+    job: str  # names the run, to read its output or end it
+    command: str
+    folder: str  # the top of the checkout
+    project_path: str
+    timeout_s: int
+    is_confined: bool
+    subfolder: str = ""
+    set_up: str = ""  # a command that runs first, within the same limits
+    hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """How a check ended."""
+
+    passed: bool
+    summary: str  # one sentence
+    output: str  # its end, as plain text with secrets masked

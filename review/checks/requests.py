@@ -1,0 +1,47 @@
+"""Says how a worktree's check must be run, in the worktree itself or in another checkout of its work."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Q
+
+from core import instances, nodes
+from core.models import Account
+from node.checks.data import CheckRequest
+from review.options import CHECK_TIMEOUT_S
+from sessions_app.models import Launch
+from worktrees.models import Worktree
+
+
+def must_confine(worktree: Worktree) -> bool:
+    """Whether it holds a fork's code, or a sandboxed agent has ever worked there."""
+    if worktree.is_from_fork or Worktree.objects.filter(pk=worktree.pk, had_sandbox=True).exists():
+        return True
+    inside = Q()  # an agent may also have walked in
+    for column in ("cwd", "current_cwd"):
+        inside |= Q(**{column: worktree.path}) | Q(**{f"{column}__startswith": f"{worktree.path}/"})
+    return Launch.objects.filter(inside, sandbox=True).exists()
+
+
+def require_confinement(worktree: Worktree) -> None:
+    """Refuses if the worktree's checks must be confined, and its machine cannot do that."""
+    if must_confine(worktree):
+        nodes.local().checks.require_confinement()
+
+
+def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckRequest:
+    """The run of the project's check in `folder`, which is the worktree unless it is given."""
+    hidden = [str(account.config.path / ".credentials.json") for account in Account.objects.all()]
+    if instances.current() == "dev":  # its home is inside the other instance's
+        hidden.append(str(Path(settings.HOME).parent))
+    return CheckRequest(
+        job=job,
+        command=worktree.project.check_command.strip(),
+        folder=folder or str(worktree.path),
+        subfolder=worktree.subfolder,
+        project_path=worktree.project.path,
+        timeout_s=CHECK_TIMEOUT_S.get(),
+        is_confined=must_confine(worktree),
+        hidden=hidden,
+        variables=worktree.variables,
+    )
