@@ -73,6 +73,7 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
+from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
     ending,
@@ -153,7 +154,7 @@ def _hooks() -> None:
 
 def _turns() -> None:
     """What follows from a turn's end, after one that failed or was interrupted has paused its queue."""
-    turns.listeners = [stalls.on_turn_ended, polling.on_turn_ended]
+    turns.listeners = [stalls.on_turn_ended, polling.on_turn_ended, follow_branch]
 
 
 def _inbox() -> None:

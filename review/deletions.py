@@ -18,5 +18,13 @@ DECLARATIONS: list[Declaration] = [
         ),
     ),
     Unlisted(["review.Comparison.worktree"], because="it only repeats what git said"),
+    Unlisted(
+        [
+            f"review.{model}.{owner}"
+            for model in ("DiffLook", "ViewedMark")
+            for owner in ("user", "session", "worktree")
+        ],
+        because="it only keeps a person's place in a review",
+    ),
     Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
 ]

@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
-from core import audit, changes
+from core import audit, changes, nodes
 from core.models import Conversation
 from node.git.data import HEAD
 from personas.models import Persona
@@ -114,8 +114,12 @@ def _how_to_see(baseline: Baseline) -> str:
     if baseline.commit in ("", HEAD):
         return ""
     caution = " Some files had uncommitted changes before it began." if baseline.stamps != "{}" else ""
+    commit = baseline.commit
+    if baseline.worktree:  # it may have been rebased
+        with contextlib.suppress(Conflict):
+            commit = nodes.local().git.start_commit(baseline.workspace)
     return (
-        f"It began from commit {baseline.commit}. `git diff {baseline.commit}` shows its changes, "
+        f"It began from commit {commit}. `git diff {commit}` shows its changes, "
         f"and `git status` lists the new files that the diff leaves out.{caution}"
     )
 

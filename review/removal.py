@@ -8,6 +8,7 @@ from common.errors import Conflict, NotFound
 from core import audit, changes, nodes
 from core.models import Project
 from sessions_app.models import Session
+from worktrees import branches
 from worktrees import services as worktrees
 from worktrees.models import REVIEW_TOPIC, Worktree
 
@@ -23,6 +24,7 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
     _require_unused(worktree)  # at once, since a launch holds the lock during its set-up
     with worktrees.locks[worktree.name]:
         _require_unused(worktree)
+        branches.follow(worktree)
         removed = nodes.local().git.remove_worktree(worktree.place, worktree.set_up_stamps, confirm)
         with transaction.atomic():
             worktree.removed_at, worktree.last_commit = timezone.now(), removed.head or worktree.last_commit

@@ -1,10 +1,13 @@
 from django.urls import include, path
 
-from review.api import views
+from review.api import diff_views, views
 
 of_session = [
-    path("diff", views.DiffView.as_view()),
-    path("diff/size", views.DiffSizeView.as_view()),
+    path("diff", diff_views.DiffView.as_view()),
+    path("diff/size", diff_views.DiffSizeView.as_view()),
+    path("diff/viewed", diff_views.ViewedView.as_view()),
+    path("diff/looks", diff_views.LooksView.as_view()),
+    path("commits", diff_views.CommitsView.as_view()),
     path("comments", views.CommentsView.as_view()),
     path("checkout", views.CheckoutView.as_view()),
     path("commit", views.CommitView.as_view()),

@@ -1,33 +1,49 @@
 """Finds where a session works, and what its diff starts from."""
 
+from claude_code.transcript.failures import ApiFailure
 from common.errors import Conflict
 from core import nodes
 from node.git.data import HEAD, Workspace
-from sessions_app.models import Baseline, Session
+from sessions_app.models import Baseline, Session, Turn
+from worktrees import branches
 from worktrees.models import Worktree
 
 
 def of(session: Session) -> Workspace:
-    return baseline_of(session).workspace
+    begun = _begun(session)
+    return _entered(session, begun) or begun.workspace
 
 
 def of_worktree(worktree: Worktree) -> Workspace:
+    branches.follow(worktree)
     return Baseline(worktree=worktree, folder=str(worktree.cwd), commit=worktree.base_commit).workspace
 
 
 def baseline_of(session: Session) -> Baseline:
     """The session's baseline. For an agent that has entered a worktree of its own, an unsaved one there."""
-    stored = Baseline.objects.select_related("worktree__project").filter(session=session).first()
-    if session.launch is None:
-        if stored is None:
-            raise Conflict(
-                "This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED"
-            )
-        return stored
-    begun = stored or Baseline(folder=session.launch.cwd, commit=HEAD)
-    agents_folder = session.launch.current_cwd or session.launch.cwd
-    if agents_folder != begun.folder and (
-        entered := nodes.local().git.entered(begun.workspace, agents_folder)
-    ):
-        return Baseline(folder=entered.folder, commit=entered.start.commit)
+    begun = _begun(session)
+    if entered := _entered(session, begun):
+        return Baseline(folder=entered.folder, commit=nodes.local().git.start_commit(entered))
     return begun
+
+
+def follow_branch(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
+    """Notes at a turn's end whether the agent has switched its worktree's branch."""
+    branches.follow(*Worktree.objects.filter(baselines__session=session))
+
+
+def _begun(session: Session) -> Baseline:
+    if stored := Baseline.objects.select_related("worktree__project").filter(session=session).first():
+        if stored.worktree:
+            branches.follow(stored.worktree)
+        return stored
+    if session.launch is None:
+        raise Conflict("This session has not been launched, so it has changed nothing.", code="NOT_LAUNCHED")
+    return Baseline(folder=session.launch.cwd, commit=HEAD)
+
+
+def _entered(session: Session, begun: Baseline) -> Workspace | None:
+    agents_folder = (session.launch.current_cwd or session.launch.cwd) if session.launch else begun.folder
+    if agents_folder == begun.folder:
+        return None
+    return nodes.local().git.entered(begun.workspace, agents_folder)

@@ -22,6 +22,9 @@ class Worktree(models.Model):
         blank=True, db_default="", help_text="The folder that holds it. Empty for worktrees/ in the home."
     )
     branch = models.CharField(max_length=200)
+    first_branch = models.CharField(
+        max_length=200, blank=True, default="", db_default="", help_text="Empty until it leaves that one."
+    )
     subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
     base_commit = models.CharField(max_length=64)
     base_branch = models.TextField(blank=True)
@@ -77,7 +80,10 @@ class Worktree(models.Model):
 
     @property
     def place(self) -> WorktreePlace:
-        return WorktreePlace(self.project.path, str(self.path), self.branch, self.adopted_branch)
+        if self.first_branch in ("", self.branch):
+            return WorktreePlace(self.project.path, str(self.path), self.branch, self.adopted_branch)
+        left = "" if self.adopted_branch else self.first_branch
+        return WorktreePlace(self.project.path, str(self.path), self.branch, True, left)
 
     @property
     def base(self) -> Base:

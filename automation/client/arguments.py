@@ -124,6 +124,19 @@ def inbox(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def diff(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("diff", "Print a session's changes, or list its commits.")
+    parser.add_argument("session", metavar="SESSION", help="an id or a title")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--since-last-look", action="store_true", help="only what is new to you")
+    which.add_argument("--uncommitted", action="store_true", help="only what differs from the last commit")
+    which.add_argument("--commit", metavar="ID", type=_words, help="only this commit")
+    which.add_argument("--commits", action="store_true", help="list the commits")
+    parser.add_argument("--stat", action="store_true", help="one line for each file")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(arguments)
+
+
 def _answering(name: str, purpose: str, message_help: str) -> argparse.ArgumentParser:
     parser = _command(name, purpose)
     parser.add_argument("cards", nargs="+", metavar="CARD", type=_card_id, help="from `commander inbox`")

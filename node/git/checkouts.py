@@ -36,7 +36,7 @@ def is_linked(checkout: Repository) -> bool:
 def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     """The worktree that holds `agents_folder`, if it is another one of the same repository.
 
-    Its work starts from the commit that it was made at.
+    It has the work's base, or else the branch of the work's own folder.
     """
     try:
         own, other = of(work), repository.around(agents_folder)
@@ -47,7 +47,8 @@ def entered(work: Workspace, agents_folder: str) -> Workspace | None:
         return None
     visited = other.answer("reflog", "show", "--no-show-signature", "--format=%H", "HEAD", "--").split()
     start = visited[-1] if visited else other.answer("merge-base", "HEAD", work.start.commit)
-    return Workspace(str(other.top), Snapshot(start or other.commit()), base_branch=work.base_branch)
+    base = work.base_branch or own.branch()
+    return Workspace(str(other.top), Snapshot(start or other.commit()), None, base, work.base_remote)
 
 
 def _git_folder(checkout: Repository, which: str) -> Path:

@@ -9,6 +9,7 @@ from common.errors import Conflict
 
 MAX_FILES = 2000
 MAX_NAMED = 200
+MAX_COMMITS = 250
 HEAD = "HEAD"  # the commit of a snapshot that was never taken
 
 
@@ -36,6 +37,7 @@ class WorktreePlace:
     path: str
     branch: str
     keeps_branch: bool = False  # the branch was there before the worktree, so it outlives it
+    left_branch: str = ""  # the one that Commander made for it, if it is now on another
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Workspace:
     start: Snapshot
     worktree: WorktreePlace | None = None
     base_branch: str = ""
+    base_remote: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,7 @@ class FileDiff:
     deletions: int = 0
     patch: str = ""
     summary: str | None = None  # why there is no patch
+    fingerprint: str = ""  # of the change, whatever its line numbers
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,42 @@ class Diff:
     base: str
     files: list[FileDiff]
     omitted: int  # files past the limit
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The files as a person saw them."""
+
+    snapshot: Snapshot
+    merge_base: str  # empty for work that has no base
+
+
+@dataclass(frozen=True)
+class Commit:
+    """One of a branch's own commits."""
+
+    id: str
+    subject: str
+    author: str
+    committed_at: int  # seconds since 1970
+    is_merge: bool
+    session_ids: list[int]  # from its trailers
+
+
+@dataclass(frozen=True)
+class Commits:
+    """A branch's own commits, newest first."""
+
+    listed: list[Commit]
+    omitted: int  # older ones past the limit
+
+
+@dataclass(frozen=True)
+class LeftBranch:
+    """A branch that a worktree was on, with commits that its present branch lacks."""
+
+    name: str
+    commit_count: int
 
 
 @dataclass(frozen=True)
@@ -127,6 +167,9 @@ class Checkout:
     uncommitted_count: int
     unpushed_count: int
     pull_request_url: str | None
+    base_branch: str | None
+    replaced_count: int  # the remote's commits that a push would replace
+    left_branches: list[LeftBranch]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from node.git.repository import Repository, legible
+
 MAX_BYTES = 4096
 LINK = "gitdir: "  # begins the `.git` file of a linked worktree or a submodule
 BRANCH = "ref: refs/heads/"
@@ -14,19 +16,45 @@ def branches(folders: list[str]) -> dict[str, str]:
     return {folder: branch for folder in folders if (branch := _branch(Path(folder)))}
 
 
-def _branch(folder: Path) -> str:
-    marks = (parent / ".git" for parent in (folder, *folder.parents))
+def of_worktrees(paths: list[str]) -> dict[str, str]:
+    """The branch of each worktree that is there and on one."""
+    return {path: legible(branch) for path in paths if (branch := of_worktree(Path(path)))}
+
+
+def of_worktree(top: Path) -> str:
+    """The branch of the checkout at `top`. Only for a repository in the reftable format is git asked."""
+    branch = _head(top)
+    return Repository(top).branch() if branch == IN_REFTABLE else branch
+
+
+def is_merging(top: Path) -> bool:
     try:
-        git_folder = next((mark for mark in marks if mark.exists()), None) if folder.is_dir() else None
-        if git_folder is None:
-            return ""
-        if not git_folder.is_dir():
-            git_folder = git_folder.parent / _first_line(git_folder).removeprefix(LINK)
-        head = _first_line(git_folder / "HEAD")
+        return (_git_folder(top) / "MERGE_HEAD").exists()
+    except (OSError, ValueError):
+        return False
+
+
+def _branch(folder: Path) -> str:
+    tops = (parent for parent in (folder, *folder.parents) if (parent / ".git").exists())
+    try:
+        top = next(tops, None) if folder.is_dir() else None
     except (OSError, ValueError):
         return ""
-    branch = head.removeprefix(BRANCH)
-    return branch if head.startswith(BRANCH) and branch != IN_REFTABLE else ""
+    branch = _head(top) if top else ""
+    return "" if branch == IN_REFTABLE else branch
+
+
+def _head(top: Path) -> str:
+    try:
+        head = _first_line(_git_folder(top) / "HEAD")
+    except (OSError, ValueError):
+        return ""
+    return head.removeprefix(BRANCH) if head.startswith(BRANCH) else ""
+
+
+def _git_folder(top: Path) -> Path:
+    mark = top / ".git"
+    return mark if mark.is_dir() else top / _first_line(mark).removeprefix(LINK)
 
 
 def _first_line(path: Path) -> str:

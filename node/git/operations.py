@@ -13,7 +13,9 @@ from node.git import (
     fetches,
     forges,
     heads,
+    history,
     jobs,
+    looks,
     publishing,
     pushing,
     removal,
@@ -22,7 +24,7 @@ from node.git import (
     trees,
     worktrees,
 )
-from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
+from node.git.data import BranchPoint, Diff, Seen, Snapshot, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +35,14 @@ class Git:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._stores = home / "baselines"
+        self._looks = home / "looks"
 
     entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
     branches = staticmethod(heads.branches)
+    worktree_branches = staticmethod(heads.of_worktrees)
+    start_commit = staticmethod(history.start_commit)
+    commits = staticmethod(history.commits)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
     push = staticmethod(pushing.push)
@@ -75,13 +81,23 @@ class Git:
                     shutil.rmtree(store, ignore_errors=True)
 
     def diff(self, work: Workspace) -> Diff:
-        """Everything that has changed since the work began."""
-        if work.start.commit == HEAD:
-            return self.uncommitted_diff(work)
-        store = self._stores / work.start.store
-        return diffs.since(
-            checkouts.of(work), work.start, store if work.start.tree and store.is_dir() else None
-        )
+        """Everything that has changed since the merge base, or without a base since the work began."""
+        checkout = checkouts.of(work)
+        start = history.start_of(checkout, work)
+        store = self._stores / start.store
+        return diffs.since(checkout, start, store if start.tree and store.is_dir() else None)
+
+    def commit_diff(self, work: Workspace, commit: str) -> Diff:
+        return diffs.of_commit(checkouts.of(work), commit)
+
+    def note_look(self, work: Workspace, store: str) -> Seen:
+        return looks.note(work, self._looks / store)
+
+    def diff_since_look(self, work: Workspace, seen: Seen) -> Diff:
+        return looks.changes_since(work, seen, self._looks / seen.snapshot.store)
+
+    def forget_looks(self, gone: list[str], keep: list[str]) -> None:
+        looks.forget(self._looks, gone, keep)
 
     def uncommitted_diff(self, work: Workspace) -> Diff:
         """Everything that differs from HEAD, whenever it was changed."""

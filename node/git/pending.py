@@ -6,7 +6,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from node.git import diffs, snapshots
+from node.git import diffs, patches, snapshots
 from node.git.repository import POINTER_MODE, Repository
 
 RAW_DIFF = (
@@ -35,9 +35,11 @@ def changes(repository: Repository) -> list[PendingChange]:
     with snapshots.aside(repository) as private:
         head = repository.commit() or repository.empty_tree()
         untracked = private.untracked()
-        committed = set(private.files_in(head)) if untracked else set()
-        diffs.include_untracked(private, [path for path in untracked if path in committed])
         fields = private.git(*RAW_DIFF, head, *private.pathspec).fields
+        # These look deleted, but are only missing from the index.
+        if committed := set(fields[1::2]).intersection(untracked):
+            diffs.include_untracked(private, sorted(committed), head)
+            fields = private.git(*RAW_DIFF, head, *private.pathspec).fields
     tracked = [_tracked(repository, *pair) for pair in zip(fields[::2], fields[1::2], strict=True)]
     new = [
         PendingChange(path.removesuffix("/"), "added", is_nested_repository=path.endswith("/"))
@@ -52,7 +54,7 @@ def _tracked(repository: Repository, header: str, path: str) -> PendingChange:
     is_new_pointer = mode == POINTER_MODE and old_mode != POINTER_MODE
     return PendingChange(
         path,
-        diffs.STATUSES.get(letter, "modified"),
+        patches.STATUSES.get(letter, "modified"),
         staged=f"{mode} {object_id}" if object_id.strip("0") else "",
         is_nested_repository=is_new_pointer and path not in _submodule_paths(repository),
     )

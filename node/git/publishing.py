@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 
 from common.errors import Conflict
-from node.git import checkouts, commits, forges, pending, pushing, snapshots, trailers
-from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Uncommitted, Workspace
+from node.git import bases, checkouts, commits, forges, left_branches, pending, pushing, snapshots, trailers
+from node.git.data import MAX_FILES, Base, Checkout, CommitRequest, Committed, Uncommitted, Workspace
 from node.git.pending import PendingChange
 from node.git.repository import Repository, legible
 
@@ -18,8 +18,14 @@ def describe(work: Workspace) -> Checkout:
     branch = git.branch()
     remote = pushing.remote_of(git, branch)
     pushed = git.commit(f"refs/remotes/{remote}/{branch}") if remote else ""
-    elsewhere = (pushed or "--remotes") if remote else work.start.commit
-    unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *([elsewhere] if elsewhere else []), "--")
+    base = bases.tips(git, Base(work.base_branch, work.base_remote))
+    elsewhere = [pushed or "--remotes"] if remote else [work.start.commit, base.local]
+    if branch != work.base_branch:  # what a rebase has brought is not this branch's to push
+        elsewhere.append(base.remote)
+    unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *filter(None, elsewhere), "--")
+    replaced = int(git.answer("rev-list", "--count", pushed, "--not", "HEAD", "--") or 0) if pushed else 0
+    if replaced and pushing.why_not_replace(git, remote, branch, pushed, [work.base_branch]):
+        replaced = 0
     return Checkout(
         branch=legible(branch) or None,
         head=git.commit(),
@@ -38,6 +44,9 @@ def describe(work: Workspace) -> Checkout:
         uncommitted_count=len(waiting),
         unpushed_count=int(unpushed or 0),
         pull_request_url=_link(git, remote, branch, work.base_branch) if pushed else None,
+        base_branch=legible(work.base_branch) or None,
+        replaced_count=replaced,
+        left_branches=left_branches.with_work(git, base.both) if work.base_branch else [],
     )
 
 

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from common.errors import Conflict
-from node.git import ignored, repository, worktrees
+from node.git import ignored, left_branches, repository, worktrees
 from node.git.data import MAX_NAMED, Removed, WorktreePlace
 from node.git.repository import Repository, legible
 
@@ -45,8 +45,10 @@ def remove(worktree: WorktreePlace, set_up_stamps: str, confirm: str) -> Removed
     return Removed(head, rescue_branch, {kind: names[:MAX_NAMED] for kind, names in risk.lists.items()})
 
 
-def _only_here(checkout: Repository, branch: str, *tips: str) -> list[str]:
-    elsewhere = ("--not", "--remotes", f"--exclude={branch}", "--branches")
+def _only_here(checkout: Repository, branch: str, *tips: str, left: Sequence[str] = ()) -> list[str]:
+    """The commits that only these have: the branch, and those that the worktree has `left`."""
+    tips += tuple(f"refs/heads/{name}" for name in left)
+    elsewhere = ("--not", "--remotes", *(f"--exclude={name}" for name in (branch, *left)), "--branches")
     log = checkout.git("log", "-z", "--no-show-signature", "--format=%h %s", *tips, *elsewhere, "--")
     return [legible(line) for line in log.fields]
 
@@ -66,7 +68,8 @@ def _at_risk(checkout: Repository, worktree: WorktreePlace, set_up_stamps: str) 
     made_here = {
         name: stamp for name, stamp in ignored.stamps(checkout).items() if from_set_up.get(name) != stamp
     }
-    return _named(checkout.top, made_here, paths, _only_here(checkout, worktree.branch, *tips))
+    unpushed = _only_here(checkout, worktree.branch, *tips, left=left_branches.names(checkout))
+    return _named(checkout.top, made_here, paths, unpushed)
 
 
 def _in_submodules(checkout: Repository, prefix: str = "") -> Iterator[str]:
@@ -127,9 +130,10 @@ def _delete(worktree: WorktreePlace, *, has_repository: bool) -> None:
                 raise repository.failure("git worktree remove", outcome, repository.TIMEOUT_S)
         if Path(worktree.path).exists():
             _remove_folder(worktree.path)
-        tip = origin and origin.commit(f"refs/heads/{worktree.branch}")
-        if origin and tip and not worktree.keeps_branch and not _only_here(origin, worktree.branch, tip):
-            origin.attempt("branch", "--delete", "--force", worktree.branch)
+        made = worktree.left_branch if worktree.keeps_branch else worktree.branch
+        tip = origin and made and origin.commit(f"refs/heads/{made}")
+        if origin and tip and not _only_here(origin, made, tip):
+            origin.attempt("branch", "--delete", "--force", made)
 
 
 def _remove_folder(path: str) -> None:

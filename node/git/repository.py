@@ -104,9 +104,6 @@ class Repository:
         """The files that git neither tracks nor ignores. A repository among them ends in a slash."""
         return self.git("ls-files", "--others", "--exclude-standard", "-z", *self.pathspec).fields
 
-    def files_in(self, tree: str) -> list[str]:
-        return self.git("ls-tree", "-r", "--name-only", "-z", tree).fields
-
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin").text
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -29,14 +30,16 @@ def aside(repository: Repository, *, store: Path | None = None, keeps: bool = Fa
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(repository.own_file("index"), index)  # its time tells git which entries to doubt
         stores = [repository.own_file("objects"), *([store] if store and not keeps else [])]
+        # Writing any index runs a hook. LFS's filter stores each file that it reads, and installs hooks.
+        settings = {"core.splitIndex": "false", "core.hooksPath": os.devnull, "lfs.storage": f"{scratch}/lfs"}
         variables = {
             "GIT_INDEX_FILE": str(index),
             "GIT_OBJECT_DIRECTORY": str(store if keeps else scratch),
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": ":".join(_quoted(path) for path in stores),
-            "GIT_CONFIG_COUNT": "1",
-            "GIT_CONFIG_KEY_0": "core.splitIndex",
-            "GIT_CONFIG_VALUE_0": "false",
+            "GIT_CONFIG_COUNT": str(len(settings)),
         }
+        for number, (key, value) in enumerate(settings.items()):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         yield dataclasses.replace(repository, variables=variables)
 
 
@@ -64,7 +67,9 @@ def take(repository: Repository, store: Path) -> Snapshot:
     copied: list[str] = []
     stamps: dict[str, str] = {}
     room = MAX_SNAPSHOT_BYTES
-    for name in repository.uncommitted()[:MAX_STAMPS]:
+    with aside(repository) as private:
+        uncommitted = private.uncommitted()
+    for name in uncommitted[:MAX_STAMPS]:
         path = repository.top / name
         if len(copied) < MAX_FILES and size(path) <= min(room, MAX_FILE_BYTES) and not path.is_dir():
             copied.append(name)

@@ -150,8 +150,9 @@ def branch_names(scope: Scope) -> None:
     used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
     for worktree in Worktree.objects.filter(pk__in=used).exclude(removed_at=None):
         _retitle(AuditEvent.objects.filter(target__startswith=f"worktree {worktree.pk}: "))
-        if named := re.fullmatch(f"{BRANCH_PREFIX}.+-([0-9a-f]{{8}})", worktree.branch):
-            Worktree.objects.filter(pk=worktree.pk).update(branch=f"{BRANCH_PREFIX}agent-{named[1]}")
+        for column in ("branch", "first_branch"):
+            if named := re.fullmatch(f"{BRANCH_PREFIX}.+-([0-9a-f]{{8}})", getattr(worktree, column)):
+                Worktree.objects.filter(pk=worktree.pk).update(**{column: f"{BRANCH_PREFIX}agent-{named[1]}"})
 
 
 def cards(scope: Scope) -> None:

@@ -35,7 +35,7 @@ WITH_WORDS = (
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
     Place(erasers.landings, {"landings": "message detail paths output"}),
-    Place(erasers.branch_names, {"worktrees": "branch"}),
+    Place(erasers.branch_names, {"worktrees": "branch first_branch"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
     Place(erasers.audit_actors, {"audit_log": "actor"}),
@@ -77,6 +77,8 @@ COLUMNS_WITHOUT_WORDS = {
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd",
+    "diff_looks": "merge_base commit tree stamps",
+    "diff_viewed_marks": "fingerprint",
     "inbox_cards": "kind group state answered_by",
     "keyed_requests": "key fingerprint",
     "landed_commits": "commit",
@@ -135,6 +137,6 @@ FILES_WITHOUT_WORDS = (
 # What a purge leaves on purpose. The dialog and docs/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
-    *("worktrees", "baselines"),  # project files
+    *("worktrees", "baselines", "looks"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

@@ -12,33 +12,6 @@ from sessions_app.api.serializers.sessions import TextOrNull
 from usage.api.serializers import UsageTotalsSerializer
 
 
-class FileDiffSerializer(serializers.Serializer[Any]):
-    path = serializers.CharField(help_text="From the top of the repository.")
-    old_path = serializers.CharField(allow_null=True, help_text="If it was renamed.")
-    status = serializers.CharField(help_text="`added`, `modified`, `deleted` or `renamed`.")
-    additions = serializers.IntegerField()
-    deletions = serializers.IntegerField()
-    patch = serializers.CharField(allow_blank=True, help_text="As `git diff` prints it.")
-    summary = serializers.CharField(allow_null=True, help_text="Why there is no patch, if there is none.")
-
-
-class DiffSerializer(serializers.Serializer[Any]):
-    results = FileDiffSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
-    base = serializers.CharField(allow_blank=True, help_text="The commit that the work began from.")
-    omitted = serializers.IntegerField(help_text="How many more files have changed than are listed.")
-
-
-class DiffSizeSerializer(serializers.Serializer[Any]):
-    files = serializers.IntegerField()
-    additions = serializers.IntegerField(help_text="In the files that the diff lists.")
-    deletions = serializers.IntegerField()
-
-
-class DiffQuery(serializers.Serializer[Any]):
-    uncommitted = serializers.BooleanField(default=False, help_text="Compare with HEAD, not with the launch.")
-
-
 class RemovalQuery(serializers.Serializer[Any]):
     confirm = serializers.CharField(default="", help_text="From the 409 that named the work at risk.")
 
@@ -52,6 +25,11 @@ class UncommittedSerializer(serializers.Serializer[Any]):
     warning = serializers.CharField(allow_null=True, help_text="Why it is left out unless it is named.")
 
 
+class LeftBranchSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    commit_count = serializers.IntegerField(help_text="Its commits that the present branch lacks.")
+
+
 class CheckoutSerializer(serializers.Serializer[Any]):
     branch = serializers.CharField(allow_null=True)
     head = serializers.CharField()
@@ -59,6 +37,9 @@ class CheckoutSerializer(serializers.Serializer[Any]):
     uncommitted = UncommittedSerializer(many=True)
     uncommitted_count = serializers.IntegerField()
     unpushed_count = serializers.IntegerField()
+    replaced_count = serializers.IntegerField(help_text="The remote's commits that a push would replace.")
+    base_branch = serializers.CharField(allow_null=True, help_text="Null if the diff starts at the launch.")
+    left_branches = LeftBranchSerializer(many=True, help_text="Those that the agent has switched away from.")
     pull_request_url = serializers.CharField(allow_null=True, help_text="Once it is on GitHub or GitLab.")
 
 

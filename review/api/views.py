@@ -22,30 +22,6 @@ class OfSession(Guarded):
         return get_object_or_404(Session.objects.select_related("project"), pk=self.kwargs["session_id"])
 
 
-class DiffView(OfSession):
-    @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
-    def get(self, request: Request, session_id: int) -> Response:
-        """Everything changed since launch, commits and untracked files included. A 409 says why not."""
-        git, found = nodes.local().git, work.of(self.session)
-        only_uncommitted = self.parsed(serializers.DiffQuery)["uncommitted"]
-        diff = git.uncommitted_diff(found) if only_uncommitted else git.diff(found)
-        answer = {"results": diff.files, "next": None, "base": diff.base, "omitted": diff.omitted}
-        return Response(serializers.DiffSerializer(answer).data)
-
-
-class DiffSizeView(OfSession):
-    @extend_schema(responses=serializers.DiffSizeSerializer)
-    def get(self, request: Request, session_id: int) -> Response:
-        """How many files and lines the diff has."""
-        diff = nodes.local().git.diff(work.of(self.session))
-        size = {
-            "files": len(diff.files) + diff.omitted,
-            "additions": sum(file.additions for file in diff.files),
-            "deletions": sum(file.deletions for file in diff.files),
-        }
-        return Response(serializers.DiffSizeSerializer(size).data)
-
-
 class SessionWorktreeView(OfSession):
     @extend_schema(parameters=[serializers.RemovalQuery], responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:

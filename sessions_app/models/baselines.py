@@ -31,5 +31,6 @@ class Baseline(models.Model):
     def workspace(self) -> Workspace:
         start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
         if self.worktree:
-            return Workspace(self.folder, start, self.worktree.place, self.worktree.base_branch)
+            base = self.worktree.base
+            return Workspace(self.folder, start, self.worktree.place, base.branch, base.remote)
         return Workspace(self.folder, start)

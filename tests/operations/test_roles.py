@@ -63,6 +63,8 @@ LEAST_ROLE = {
         POST /api/vault/*/restore
         GET /api/sessions/*/diff /api/sessions/*/diff/size /api/sessions/*/checkout /api/worktrees
         GET /api/worktrees/*
+        GET /api/sessions/*/commits
+        POST /api/sessions/*/diff/viewed /api/sessions/*/diff/looks
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

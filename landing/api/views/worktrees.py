@@ -1,5 +1,7 @@
 """The routes that list, show and remove worktrees."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -13,11 +15,13 @@ from landing import listing
 from landing.api.serializers import worktrees as serializers
 from review import removal
 from review.api.serializers import RemovalQuery
+from worktrees import branches
 from worktrees.models import Worktree
 
 
 def described(worktree_id: int, status: int = 200) -> Response:
     worktree = get_object_or_404(listing.worktrees(), pk=worktree_id)
+    branches.follow(worktree)
     return Response(serializers.WorktreeSerializer(worktree).data, status=status)
 
 
@@ -29,7 +33,9 @@ class OfWorktree(Guarded):
     @property
     def worktree(self) -> Worktree:
         present = Worktree.objects.filter(removed_at=None).select_related("project")
-        return get_object_or_404(present, pk=self.kwargs["worktree_id"])
+        worktree = get_object_or_404(present, pk=self.kwargs["worktree_id"])
+        branches.follow(worktree)
+        return worktree
 
     def described(self, status: int = 200) -> Response:
         return described(self.kwargs["worktree_id"], status)
@@ -45,6 +51,11 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
     def get_queryset(self) -> QuerySet[Worktree]:
         rows = listing.worktrees()
         return rows if self.action == "retrieve" else rows.filter(removed_at=None)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        branches.follow(*page or [])
+        return page
 
     @extend_schema(parameters=[serializers.WorktreeQuery])
     def retrieve(self, request: Request, pk: str) -> Response:
