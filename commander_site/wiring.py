@@ -73,6 +73,7 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
+from review.conflicts import watching
 from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
@@ -97,6 +98,7 @@ from transcripts.storage import archive, exclusions, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
+from worktrees import fetching
 
 
 def install() -> None:
@@ -154,7 +156,12 @@ def _hooks() -> None:
 
 def _turns() -> None:
     """What follows from a turn's end, after one that failed or was interrupted has paused its queue."""
-    turns.listeners = [stalls.on_turn_ended, polling.on_turn_ended, follow_branch]
+    turns.listeners = [
+        stalls.on_turn_ended,
+        polling.on_turn_ended,
+        follow_branch,
+        watching.watcher.on_turn_ended,
+    ]
 
 
 def _inbox() -> None:
@@ -195,6 +202,8 @@ def _server() -> None:
         local_access.running,
         pauses.SpendCapMonitor().running,
         WorkMonitor().running,
+        watching.watcher.running,
+        watching.fetcher.running,
         ownership.heartbeat,
         versions.running,
     ]
@@ -247,6 +256,7 @@ def _settings_and_seeds() -> None:
 def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
     for app in (
         core.deletions,

@@ -1,14 +1,16 @@
 """Removes a worktree that no session runs in."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from common.errors import Conflict, NotFound
 from core import audit, changes, nodes
 from core.models import Project
+from node.git.data import Removed
+from review.conflicts import comparing
 from sessions_app.models import Session
-from worktrees import branches
+from worktrees import branches, fetching
 from worktrees import services as worktrees
 from worktrees.models import REVIEW_TOPIC, Worktree
 
@@ -25,20 +27,54 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
     with worktrees.locks[worktree.name]:
         _require_unused(worktree)
         branches.follow(worktree)
-        removed = nodes.local().git.remove_worktree(worktree.place, worktree.set_up_stamps, confirm)
+        try:
+            removed = _remove(worktree, confirm)
+        except Conflict as refusal:
+            # Its commits may have been merged elsewhere since the last fetch.
+            if not (refusal.details.get("unpushed") and _fetch_moves_base(worktree)):
+                raise
+            removed = _remove(worktree, confirm)
         with transaction.atomic():
             worktree.removed_at, worktree.last_commit = timezone.now(), removed.head or worktree.last_commit
             worktree.save(update_fields=["removed_at", "last_commit"])
             details = {"head": removed.head, "rescue_branch": removed.rescue_branch, **removed.lost}
             audit.record(actor, "worktree.remove", worktree, **details)
             changes.announce(REVIEW_TOPIC)
+    comparing.forget(worktree)
 
 
-def _require_unused(worktree: Worktree) -> None:
+def _remove(worktree: Worktree, confirm: str) -> Removed:
+    comparing.compare(worktree.project, fresh=[worktree.pk])  # the last chance to note that it has landed
+    worktree.refresh_from_db(fields=["landed_at", "landed_commit"])
+    return nodes.local().git.remove_worktree(
+        worktree.place, worktree.set_up_stamps, confirm, _landed(worktree)
+    )
+
+
+def require_saved(worktree: Worktree, confirm: str) -> None:
+    """Refuses as `remove` would for the work that exists only there, and removes nothing."""
+    branches.follow(worktree)
+    nodes.local().git.require_saved(worktree.place, worktree.set_up_stamps, confirm, _landed(worktree))
+
+
+def _landed(worktree: Worktree) -> list[str]:
+    return nodes.local().git.landed_commits(worktree.place, worktree.base, worktree.landed_commit)
+
+
+def _fetch_moves_base(worktree: Worktree) -> bool:
+    return fetching.fetch(worktree.project, [worktree.base]).has_moved
+
+
+def users_of(worktree: Worktree) -> QuerySet[Session]:
+    """The sessions that run in a worktree, or are being prepared to."""
     inside = Q(baseline__worktree=worktree)
     for column in ("launch__cwd", "launch__current_cwd"):
         inside |= Q(**{column: worktree.path}) | Q(**{f"{column}__startswith": f"{worktree.path}/"})
-    if user := Session.in_use().filter(inside).first():
+    return Session.in_use().filter(inside)
+
+
+def _require_unused(worktree: Worktree) -> None:
+    if user := users_of(worktree).first():
         raise Conflict(
             f"The session {user} is running in this worktree. Stop it first.",
             code="IN_USE",

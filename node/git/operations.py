@@ -9,22 +9,25 @@ from pathlib import Path
 from common.errors import Refusal
 from node.git import (
     checkouts,
+    conflicts,
     diffs,
     fetches,
     forges,
     heads,
     history,
     jobs,
+    landed,
     looks,
     publishing,
     pushing,
+    readings,
     removal,
     repository,
     snapshots,
     trees,
     worktrees,
 )
-from node.git.data import BranchPoint, Diff, Seen, Snapshot, Workspace
+from node.git.data import BranchPoint, Contender, Diff, Seen, Snapshot, Standing, Workspace, WorktreePlace
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +39,7 @@ class Git:
         self._home = home
         self._stores = home / "baselines"
         self._looks = home / "looks"
+        self._readings = home / "comparisons"
 
     entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
@@ -54,12 +58,20 @@ class Git:
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)
     set_up_worktree = staticmethod(worktrees.set_up)
+    landed_commits = staticmethod(landed.commits_of)
+    require_saved = staticmethod(removal.require_saved)
     remove_worktree = staticmethod(removal.remove)
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
 
     def branch_point(self, project_path: str) -> BranchPoint:
         return worktrees.branch_point(project_path, self._home)
+
+    def compare_worktrees(self, project_path: str, contenders: list[Contender]) -> list[Standing]:
+        return conflicts.compare(project_path, contenders, self._readings)
+
+    def forget_reading(self, place: WorktreePlace) -> None:
+        readings.forget(self._readings, place)
 
     def take_snapshot(self, folder: str, store: str) -> Snapshot:
         """Notes the files in a folder, as far as that can be done. It never refuses."""

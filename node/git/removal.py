@@ -30,25 +30,37 @@ class AtRisk:
         return {"ignored": self.ignored, "uncommitted": self.uncommitted, "unpushed": self.unpushed}
 
 
-def remove(worktree: WorktreePlace, set_up_stamps: str, confirm: str) -> Removed:
-    """Removes a worktree. Its branch goes too, unless it has commits that exist nowhere else."""
+def remove(worktree: WorktreePlace, set_up_stamps: str, confirm: str, landed: list[str]) -> Removed:
+    """Removes a worktree. Its branch goes too, unless it has commits that exist nowhere else.
+
+    The commits in `landed`, and those before them, are in the base, if under other ids.
+    """
+    removed = require_saved(worktree, set_up_stamps, confirm, landed)
+    if removed.rescue_branch:
+        Repository(Path(worktree.path)).git("branch", "--no-track", removed.rescue_branch, removed.head)
+    _delete(worktree, landed, has_repository=bool(removed.head))
+    return removed
+
+
+def require_saved(worktree: WorktreePlace, set_up_stamps: str, confirm: str, landed: list[str]) -> Removed:
+    """Refuses as `remove` would, or says what it would do."""
     worktrees.relink(worktree)
     checkout = Repository(Path(worktree.path))
     head = checkout.commit() if worktrees.exists(worktree.path) else ""
-    risk = _at_risk(checkout, worktree, set_up_stamps) if head else _loose_files(checkout.top)
-    rescue_branch = _rescue_branch(checkout, worktree, head) if head else None
+    risk = _at_risk(checkout, worktree, set_up_stamps, landed) if head else _loose_files(checkout.top)
+    rescue_branch = _rescue_branch(checkout, worktree, head) if head and head not in landed else None
     if any(risk.lists.values()) and confirm != risk.confirm:
         raise _unconfirmed(risk, rescue_branch)
-    if rescue_branch:
-        checkout.git("branch", "--no-track", rescue_branch, head)
-    _delete(worktree, has_repository=bool(head))
     return Removed(head, rescue_branch, {kind: names[:MAX_NAMED] for kind, names in risk.lists.items()})
 
 
-def _only_here(checkout: Repository, branch: str, *tips: str, left: Sequence[str] = ()) -> list[str]:
+def _only_here(
+    checkout: Repository, branch: str, *tips: str, left: Sequence[str] = (), landed: Sequence[str] = ()
+) -> list[str]:
     """The commits that only these have: the branch, and those that the worktree has `left`."""
     tips += tuple(f"refs/heads/{name}" for name in left)
-    elsewhere = ("--not", "--remotes", *(f"--exclude={name}" for name in (branch, *left)), "--branches")
+    own = [f"--exclude={name}" for name in (branch, *left)]
+    elsewhere = ("--not", *landed, "--remotes", *own, "--branches")
     log = checkout.git("log", "-z", "--no-show-signature", "--format=%h %s", *tips, *elsewhere, "--")
     return [legible(line) for line in log.fields]
 
@@ -60,7 +72,7 @@ def _rescue_branch(checkout: Repository, worktree: WorktreePlace, head: str) -> 
     return None
 
 
-def _at_risk(checkout: Repository, worktree: WorktreePlace, set_up_stamps: str) -> AtRisk:
+def _at_risk(checkout: Repository, worktree: WorktreePlace, set_up_stamps: str, landed: list[str]) -> AtRisk:
     tips = filter(None, ["HEAD", checkout.commit(f"refs/heads/{worktree.branch}")])
     paths = checkout.uncommitted() + ignored.hidden_edits(checkout)
     paths += _in_submodules(checkout)  # with these, since the branch that is kept does not keep them
@@ -68,7 +80,7 @@ def _at_risk(checkout: Repository, worktree: WorktreePlace, set_up_stamps: str) 
     made_here = {
         name: stamp for name, stamp in ignored.stamps(checkout).items() if from_set_up.get(name) != stamp
     }
-    unpushed = _only_here(checkout, worktree.branch, *tips, left=left_branches.names(checkout))
+    unpushed = _only_here(checkout, worktree.branch, *tips, left=left_branches.names(checkout), landed=landed)
     return _named(checkout.top, made_here, paths, unpushed)
 
 
@@ -117,7 +129,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:IN_MESSAGE]) + rest
 
 
-def _delete(worktree: WorktreePlace, *, has_repository: bool) -> None:
+def _delete(worktree: WorktreePlace, landed: list[str], *, has_repository: bool) -> None:
     try:
         origin = repository.of_project(worktree.project_path)
     except Conflict:
@@ -132,7 +144,7 @@ def _delete(worktree: WorktreePlace, *, has_repository: bool) -> None:
             _remove_folder(worktree.path)
         made = worktree.left_branch if worktree.keeps_branch else worktree.branch
         tip = origin and made and origin.commit(f"refs/heads/{made}")
-        if origin and tip and not _only_here(origin, made, tip):
+        if origin and tip and not _only_here(origin, made, tip, landed=landed):
             origin.attempt("branch", "--delete", "--force", made)
 
 

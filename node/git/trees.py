@@ -1,12 +1,10 @@
 """Gives the id of a checkout's exact tree, uncommitted edits included, and leaves the checkout as it is."""
 
-import dataclasses
 import os
-import tempfile
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import snapshots, worktrees
+from node.git import repository, snapshots, worktrees
 from node.git.data import WorktreePlace
 from node.git.repository import Repository, listing
 
@@ -21,19 +19,25 @@ def checkout_at(place: WorktreePlace) -> Repository:
             "This worktree's folder is gone. Launching its session puts it back.", code="NO_WORKTREE"
         )
     worktrees.relink(place)
-    return Repository(Path(place.path))
+    checkout = Repository(Path(place.path))
+    # A sandboxed agent can rewrite its `.git` link, and another repository's configuration names programs.
+    if _shared_folder(checkout) != _shared_folder(repository.of_project(place.project_path)):
+        raise Conflict(
+            f"{place.path} is no longer linked to its project's repository. Look at its .git file.",
+            code="NO_WORKTREE",
+        )
+    return checkout
+
+
+def _shared_folder(checkout: Repository) -> Path:
+    return (checkout.top / checkout.git("rev-parse", "--git-common-dir").text).resolve()
 
 
 def exact(checkout: Repository, store: Path | None = None) -> str:
     """The tree that committing everything would make. `store` keeps the objects that the repository lacks."""
     if store:
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(prefix="commander-git-") as scratch,
-        snapshots.aside(checkout, store=store, keeps=bool(store)) as aside,
-    ):
-        # Writing any index runs a hook, and LFS's filter stores each file that it reads.
-        private = _with_settings(aside, {"core.hooksPath": os.devnull, "lfs.storage": scratch})
+    with snapshots.aside(checkout, store=store, keeps=bool(store)) as private:
         changed = private.git("ls-files", "-z", "--modified", "--others", "--exclude-standard").fields
         paths = {path.removesuffix("/") for path in changed if _can_be_added(checkout, path)}
         if gone := {path for path in paths if _is_gone(checkout.top, path)}:
@@ -53,12 +57,3 @@ def _is_gone(top: Path, path: str) -> bool:
     """Whether git would see no file there. It does not look behind a link to a folder."""
     is_behind_link = any((top / folder).is_symlink() for folder in Path(path).parents[:-1])
     return is_behind_link or not os.path.lexists(top / path)
-
-
-def _with_settings(checkout: Repository, settings: dict[str, str]) -> Repository:
-    variables = dict(checkout.variables)
-    first = int(variables.get("GIT_CONFIG_COUNT", 0))
-    for number, (key, value) in enumerate(settings.items(), start=first):
-        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    variables["GIT_CONFIG_COUNT"] = str(first + len(settings))
-    return dataclasses.replace(checkout, variables=variables)

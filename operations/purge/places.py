@@ -109,7 +109,7 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
-    "worktree_comparisons": "problem head tree snapshot own_commit conflicts",
+    "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
     "worktrees": (
         "name parent subfolder base_commit base_branch base_remote start_commit last_commit landed_commit "
         "set_up_stamps"
@@ -137,6 +137,6 @@ FILES_WITHOUT_WORDS = (
 # What a purge leaves on purpose. The dialog and docs/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
-    *("worktrees", "baselines", "looks"),  # project files
+    *("worktrees", "baselines", "looks", "comparisons"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

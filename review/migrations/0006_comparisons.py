@@ -23,10 +23,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "is_due",
-                    models.BooleanField(
-                        default=False, help_text="A turn has ended since its files were read."
-                    ),
+                    "turn_ended_at",
+                    models.DateTimeField(blank=True, help_text="It is read after each turn.", null=True),
                 ),
                 (
                     "looked_at",
@@ -54,6 +52,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("uncommitted", models.PositiveIntegerField(default=0)),
+                (
+                    "base_name",
+                    models.TextField(blank=True, help_text="The name by which git knew the base's tip."),
+                ),
                 ("ahead", models.PositiveIntegerField(default=0)),
                 ("behind", models.PositiveIntegerField(default=0)),
                 ("files", models.PositiveIntegerField(default=0)),

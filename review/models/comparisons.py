@@ -9,7 +9,7 @@ class Comparison(models.Model):
     """How a worktree stood against its base and the other worktrees. Lists read this, and run no git."""
 
     worktree = models.OneToOneField(Worktree, models.CASCADE, primary_key=True, related_name="comparison")
-    is_due = models.BooleanField(default=False, help_text="A turn has ended since its files were read.")
+    turn_ended_at = models.DateTimeField(null=True, blank=True, help_text="It is read after each turn.")
     looked_at = models.DateTimeField(null=True, blank=True, help_text="When its files were last read.")
     compared_at = models.DateTimeField(null=True, blank=True)
     problem = models.TextField(blank=True, help_text="Why the last comparison failed.")
@@ -20,6 +20,7 @@ class Comparison(models.Model):
     own_commit = models.CharField(max_length=64, blank=True, help_text="The last one that is its own work.")
     uncommitted = models.PositiveIntegerField(default=0)
 
+    base_name = models.TextField(blank=True, help_text="The name by which git knew the base's tip.")
     ahead = models.PositiveIntegerField(default=0)
     behind = models.PositiveIntegerField(default=0)
     files = models.PositiveIntegerField(default=0)

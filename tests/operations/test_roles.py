@@ -65,6 +65,7 @@ LEAST_ROLE = {
         GET /api/worktrees/*
         GET /api/sessions/*/commits
         POST /api/sessions/*/diff/viewed /api/sessions/*/diff/looks
+        POST /api/worktrees/compare /api/worktrees/clean-up /api/worktrees/*/rebase
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

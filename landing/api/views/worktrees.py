@@ -15,6 +15,7 @@ from landing import listing
 from landing.api.serializers import worktrees as serializers
 from review import removal
 from review.api.serializers import RemovalQuery
+from review.conflicts import comparing, watching
 from worktrees import branches
 from worktrees.models import Worktree
 
@@ -60,7 +61,11 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
     @extend_schema(parameters=[serializers.WorktreeQuery])
     def retrieve(self, request: Request, pk: str) -> Response:
         """Compares the worktree with its base and with the project's other worktrees, and shows it."""
-        return described(self.get_object().pk)
+        worktree = self.get_object()
+        if self.parsed(serializers.WorktreeQuery)["compare"] and worktree.removed_at is None:
+            watching.fetcher.ask(worktree.project_id)
+            comparing.look(worktree)
+        return described(worktree.pk)
 
     @extend_schema(parameters=[RemovalQuery])
     def destroy(self, request: Request, pk: str) -> Response:

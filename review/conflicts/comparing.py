@@ -1,0 +1,126 @@
+"""Has the node compare a project's worktrees, and stores what it says."""
+
+import dataclasses
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.forms.models import model_to_dict
+from django.utils import timezone
+
+from common.errors import Refusal
+from common.locks import KeyedLocks
+from core import audit, changes, nodes
+from core.models import Project
+from node.git.data import Contender, Reading, Standing
+from review.models import Comparison
+from worktrees import branches, landed
+from worktrees.models import REVIEW_TOPIC, Worktree
+
+COUNTS = ("ahead", "behind", "files", "additions", "deletions")
+READING = tuple(field.name for field in dataclasses.fields(Reading))
+
+locks = KeyedLocks()  # by a project's id
+
+
+def present() -> QuerySet[Worktree]:
+    """The worktrees that can be compared. One that is still being checked out would seem to lack files."""
+    return Worktree.objects.filter(removed_at=None, is_set_up=True)
+
+
+def look(worktree: Worktree) -> None:
+    """Reads the worktree again, and all that it could conflict with."""
+    rivals = present().filter(project=worktree.project_id, base_branch=worktree.base_branch, landed_at=None)
+    if worktree.removed_at is None:
+        compare(worktree.project, fresh={worktree.pk, *rivals.values_list("pk", flat=True)})
+
+
+def look_at_all(project: Project) -> None:
+    compare(project, fresh=set(present().filter(project=project).values_list("pk", flat=True)))
+
+
+def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
+    """Reads the worktrees in `fresh`. The rest count as they were last read, and no git runs in them."""
+    asked_at = timezone.now()
+    with locks[project.pk]:
+        began_at = timezone.now()
+        rows = present().filter(project=project).select_related("project", "comparison").order_by("pk")
+        branches.follow(*(row for row in rows if row.pk in fresh))
+        # Whoever held the lock may have read some since this was asked for.
+        unread = {row.pk for row in rows if row.pk in fresh and not _was_read_since(row, asked_at)}
+        compared = {row.pk: row for row in rows if row.pk in unread or Comparison.of(row).snapshot}
+        if not compared:
+            return
+        contenders = [_contender(row, reads=row.pk in unread) for row in compared.values()]
+        try:
+            standings = nodes.local().git.compare_worktrees(project.path, contenders)
+        except Refusal as refusal:
+            standings = [Standing(one.id, None, str(refusal)) for one in contenders]
+        with transaction.atomic():
+            still_there = set(present().filter(pk__in=compared).values_list("pk", flat=True))
+            standings = [standing for standing in standings if standing.id in still_there]
+            for standing in standings:
+                _follow_landing(compared[standing.id], standing, was_read=standing.id in unread)
+            live = {pk for pk in still_there if compared[pk].landed_at is None}
+            for standing in standings:
+                _store(compared[standing.id], standing, live, began_at if standing.id in unread else None)
+
+
+def forget(worktree: Worktree) -> None:
+    """Drops what is known of a worktree that has been removed, and the others' conflicts with it."""
+    with locks[worktree.project_id]:
+        with transaction.atomic():
+            Comparison.objects.filter(worktree=worktree).delete()
+            for other in Comparison.objects.filter(worktree__project=worktree.project_id):
+                left = [clash for clash in other.conflicts if clash["worktree_id"] != worktree.pk]
+                if left != other.conflicts:
+                    Comparison.objects.filter(pk=other.pk).update(conflicts=left)
+            changes.announce(REVIEW_TOPIC)
+        nodes.local().git.forget_reading(worktree.place)
+
+
+def _was_read_since(worktree: Worktree, moment: datetime) -> bool:
+    looked_at = Comparison.of(worktree).looked_at
+    return looked_at is not None and looked_at > moment
+
+
+def _contender(worktree: Worktree, *, reads: bool) -> Contender:
+    last = Comparison.of(worktree)
+    brought = worktree.start_commit if worktree.start_commit != worktree.base_commit else ""
+    return Contender(
+        id=worktree.pk,
+        place=worktree.place,
+        base=worktree.base,
+        base_commit=worktree.base_commit,
+        landed_commit=worktree.landed_commit,
+        own_commit=last.own_commit or brought,
+        reading=None if reads else Reading(**model_to_dict(last, READING)),
+    )
+
+
+def _store(worktree: Worktree, standing: Standing, live: set[int], read_at: datetime | None) -> None:
+    last = Comparison.of(worktree)
+    values = {name: getattr(standing, name) for name in (*COUNTS, "base_name", "problem")}
+    clashes = [clash for clash in standing.conflicts if clash.worktree_id in {None, *live}]
+    values["conflicts"] = [dataclasses.asdict(clash) for clash in clashes]
+    values |= dataclasses.asdict(standing.reading) if standing.reading else {"snapshot": "", "tree": ""}
+    if last.compared_at is None or any(getattr(last, name) != value for name, value in values.items()):
+        changes.announce(REVIEW_TOPIC)
+    values |= {"compared_at": timezone.now(), "looked_at": read_at or last.looked_at}
+    Comparison.objects.update_or_create(worktree_id=worktree.pk, defaults=values)
+
+
+def _follow_landing(worktree: Worktree, standing: Standing, *, was_read: bool) -> None:
+    """Marks work that is found in the base. New commits, or edits made after the landing, take that back."""
+    if (reading := standing.reading) is None or standing.problem:
+        return
+    if worktree.landed_at is None:
+        if standing.has_landed and not (reading.uncommitted and reading.head == worktree.landed_commit):
+            landed.mark(actor=audit.SYSTEM, worktree=worktree, commit=reading.head)
+    elif was_read:
+        is_edited = reading.uncommitted and reading.tree != Comparison.of(worktree).tree
+        if not standing.has_landed or (is_edited and _was_read_since(worktree, worktree.landed_at)):
+            landed.reopen(actor=audit.SYSTEM, worktree=worktree)
+        elif reading.head != worktree.landed_commit:
+            landed.mark(actor=audit.SYSTEM, worktree=worktree, commit=reading.head)
