@@ -65,6 +65,7 @@ from core.models import Account, Conversation, Project
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
+from landing.queue.runner import LandingRunner
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
@@ -201,6 +202,7 @@ def _server() -> None:
         AccountMonitor().running,
         local_access.running,
         pauses.SpendCapMonitor().running,
+        LandingRunner().running,
         WorkMonitor().running,
         watching.watcher.running,
         watching.fetcher.running,

@@ -2,6 +2,8 @@
 
 from django.db.models import Prefetch, QuerySet
 
+from landing.models import Landing
+from landing.queue import entries
 from sessions_app.models import Baseline
 from worktrees.models import Worktree
 
@@ -13,8 +15,9 @@ def worktrees() -> QuerySet[Worktree]:
     rows = Worktree.objects.select_related("project", "comparison")
     return rows.prefetch_related(
         Prefetch("baselines", baselines),
+        Prefetch("landings", Landing.objects.defer("message", "output")),
     )
 
 
 def state_of(worktree: Worktree) -> str:
-    return "landed" if worktree.landed_at else "open"
+    return entries.state_of(worktree) or ("landed" if worktree.landed_at else "open")

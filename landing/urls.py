@@ -1,13 +1,15 @@
 from django.urls import include, path
 
 from core.api import conventions
-from landing.api.views import work, worktrees
+from landing.api.views import queue, work, worktrees
 
 router = conventions.router()
 router.register("worktrees", worktrees.WorktreeViewSet)
+router.register("landings", queue.LandingViewSet)
 
 of_worktree = [
     path("rebase", work.RebaseView.as_view()),
+    path("land", queue.LandView.as_view()),
 ]
 
 urlpatterns = [

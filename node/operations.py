@@ -12,6 +12,7 @@ from node.accounts.operations import Accounts
 from node.checks.operations import Checks
 from node.files.operations import Files
 from node.folders.operations import Folders
+from node.git.landing_operations import Landings
 from node.git.operations import Git
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
@@ -33,6 +34,7 @@ class Node:
         self.mcp = McpServers()
         self.git = Git(home)
         self.checks = Checks(home)
+        self.landing = Landings(home)
         self.folders = Folders()
         self.accounts = Accounts(home)
         self.logins = LoginTerminals(home)

@@ -169,3 +169,18 @@ def approve(arguments: list[str]) -> argparse.Namespace:
 def deny(arguments: list[str]) -> argparse.Namespace:
     parser = _answering("deny", "Deny what cards in the inbox ask for.", "what the agent should do instead")
     return parser.parse_args(arguments)
+
+
+def land(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("land", "Queue a session's commits for their base, and wait until they have landed.")
+    parser.add_argument("session", help="an id or a title")
+    parser.add_argument("-m", "--message", metavar="TEXT", type=_words, help="(made from its commits)")
+    parser.add_argument("--method", choices=("squash", "merge", "rebase"), default="squash", help="(squash)")
+    parser.add_argument("--commit", metavar="ID", type=_words, help="the one you saw; any other is refused")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--no-wait", action="store_true", help="end once it is queued")
+    how.add_argument("--timeout", metavar="S", type=_amount, help="wait for at most this long")
+    how.add_argument("--cancel", action="store_true", help="take it out of the queue instead")
+    how.add_argument("--send-back", action="store_true", help="tell its agent why it is blocked instead")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(arguments)

@@ -69,6 +69,10 @@ class Landing(models.Model):
     def __str__(self) -> str:
         return self.commit[:12]
 
+    @property
+    def can_go_back(self) -> bool:
+        return self.state == self.State.BLOCKED and self.cause != self.Cause.OTHER
+
 
 class LandedCommit(models.Model):
     """A commit that a landing put on the base. It leads from a line of code to the session that wrote it."""

@@ -5,9 +5,12 @@ from worktrees.models import Worktree
 
 
 def latest(worktree: Worktree) -> Landing | None:
-    """The worktree's last entry, unless that was cancelled."""
+    """The worktree's last entry, unless it was cancelled, or was blocked and the work has landed even so."""
     entry = next(iter(worktree.landings.all()), None)
-    return entry if entry and entry.state != Landing.State.CANCELLED else None
+    if entry is None or entry.state == Landing.State.CANCELLED:
+        return None
+    is_overtaken = worktree.landed_at and worktree.landed_at > entry.created_at
+    return None if is_overtaken and entry.state == Landing.State.BLOCKED else entry
 
 
 def state_of(worktree: Worktree) -> str:
@@ -16,3 +19,7 @@ def state_of(worktree: Worktree) -> str:
     if entry is None or entry.state == Landing.State.LANDED:
         return ""
     return "blocked" if entry.state == Landing.State.BLOCKED else "landing"
+
+
+def last_landed(worktree: Worktree) -> Landing | None:
+    return next((entry for entry in worktree.landings.all() if entry.state == Landing.State.LANDED), None)

@@ -69,6 +69,9 @@ LEAST_ROLE = {
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back
+        GET POST /api/worktrees/*/land
+        GET /api/landings /api/landings/*
+        POST /api/landings/*/cancel /api/landings/*/send-back
         DELETE /api/sessions/*/worktree /api/worktrees/*
         GET /api/usage/stats /api/usage/stats/progress /api/usage/export /api/usage/window
         GET /api/artifacts /api/artifacts/* /api/artifacts/*/raw /api/artifacts/*/thumbnail

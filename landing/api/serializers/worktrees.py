@@ -6,6 +6,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from landing import listing
+from landing.api.serializers.queue import LandingSummarySerializer
+from landing.queue import entries
 from review import authors
 from review.models import Comparison
 from worktrees.models import Worktree
@@ -44,6 +46,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
     title = serializers.SerializerMethodField(help_text="Its author's title, or else its branch.")
     author_id = serializers.SerializerMethodField(help_text="The session that is asked to fix things.")
     session_ids = serializers.SerializerMethodField()
+    landing = serializers.SerializerMethodField(help_text="Its last entry in the landing queue.")
 
     compared_at = ComparedTime(allow_null=True, help_text="The fields from here on are as of then.")
     problem = ComparedText(help_text="Why the last comparison failed, if it did.")
@@ -60,7 +63,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
         model = Worktree
         fields = [
             *("id", "project_id", "path", "branch", "base", "base_commit", "is_set_up", "state"),
-            *("title", "author_id", "session_ids", "created_at", "landed_at", "removed_at"),
+            *("title", "author_id", "session_ids", "landing", "created_at", "landed_at", "removed_at"),
             *("compared_at", "problem", "head", "ahead", "behind", "uncommitted"),
             *("files", "additions", "deletions", "conflicts"),
         ]
@@ -69,6 +72,11 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
     @extend_schema_field({"type": "string", "enum": listing.STATES})
     def get_state(self, worktree: Worktree) -> str:
         return listing.state_of(worktree)
+
+    @extend_schema_field(LandingSummarySerializer(allow_null=True))
+    def get_landing(self, worktree: Worktree) -> dict[str, Any] | None:
+        entry = entries.latest(worktree)
+        return LandingSummarySerializer(entry).data if entry else None
 
     def get_title(self, worktree: Worktree) -> str:
         author = authors.among(worktree.baselines.all())

@@ -1,0 +1,71 @@
+"""Runs the project's check on merged work, in a scratch checkout."""
+
+import dataclasses
+import uuid
+
+from common.errors import Conflict
+from core import nodes
+from landing.models import Landing
+from landing.queue.states import CheckFailed
+from node.git.data import Cancelled, Candidate, WorktreePlace
+from review.checks import requests
+from worktrees.options import SETUP_TIMEOUT_S
+
+
+def require_pass(entry: Landing, candidate: Candidate) -> str:
+    """Returns the check's output. A project with no check command passes."""
+    node, worktree, job = nodes.local(), entry.worktree, entry.job.hex
+    project = worktree.project
+    if not project.check_command.strip():
+        return ""
+    node.landing.remove_scratch(project.path, job)
+    try:
+        folder = node.landing.make_scratch(
+            project.path, job, candidate.onto, copies_ignored=not worktree.is_from_fork
+        )
+        request = requests.request_for(worktree, job=job, folder=folder)
+        if request.is_confined:
+            _set_up_on_base(entry, folder)
+        elif set_up := project.worktree_setup.strip():
+            limit_s = request.timeout_s + SETUP_TIMEOUT_S.get()
+            request = dataclasses.replace(request, set_up=set_up, timeout_s=limit_s)
+        node.landing.move_scratch(job, candidate.result)
+        result = node.checks.run(request)
+    finally:
+        node.landing.remove_scratch(project.path, job)
+    if not result.passed:
+        raise CheckFailed(result.summary, output=result.output)
+    return result.output
+
+
+def _set_up_on_base(entry: Landing, folder: str) -> None:
+    """A sandbox has no network to install with, so the set-up runs outside it, before the work is there."""
+    worktree = entry.worktree
+    if not (command := worktree.project.worktree_setup.strip()):
+        return
+    try:
+        nodes.local().git.set_up_worktree(
+            WorktreePlace(worktree.project.path, folder, ""),
+            command,
+            subfolder=worktree.subfolder,
+            timeout_s=SETUP_TIMEOUT_S.get(),
+            job=entry.job.hex,
+        )
+    except Cancelled:
+        raise
+    except Conflict as refusal:
+        raise Conflict(
+            f"The project's set-up command failed on {worktree.base_branch} itself. Fix it, then land again.",
+            **refusal.details,
+        ) from refusal
+
+
+def remove_leftovers() -> None:
+    """Ends the checks that a killed server left running, and deletes their checkouts."""
+    landing = nodes.local().landing
+    for job in landing.scratch_jobs():
+        try:
+            entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()
+        except ValueError:
+            continue  # it is not ours
+        landing.remove_scratch(entry.worktree.project.path if entry else "", job)

@@ -1,0 +1,102 @@
+"""Takes one entry from the head of its queue to its end.
+
+The commit to push is stored before it is pushed, and it can follow only the tip that it was made on. So after
+a crash, either the base has that commit, or pushing it again is harmless, or it can no longer arrive.
+"""
+
+import contextlib
+import dataclasses
+
+from django.core.exceptions import ObjectDoesNotExist
+
+from common.errors import Conflict, Refusal
+from core import nodes
+from landing.models import Landing
+from landing.queue import checking, delivery, entries, states
+from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
+
+State = Landing.State
+
+MAX_ROUNDS = 5
+
+
+def process(entry_id: int) -> None:
+    """Lands or blocks the entry, unless it is cancelled, its project is deleted or the server stops."""
+    with contextlib.suppress(Cancelled, ObjectDoesNotExist):
+        entry = _load(entry_id)
+        try:
+            if entry.state == State.PUSHING:
+                nodes.local().landing.end_push(entry.job.hex)
+            else:
+                states.change(entry, state=State.CHECKING, not_before=None, detail="")
+            _land(entry)
+        except Cancelled:
+            raise
+        except Refusal as refusal:
+            states.block(entry, refusal)
+
+
+def _load(entry_id: int) -> Landing:
+    return Landing.objects.select_related("worktree__project").get(pk=entry_id)
+
+
+def _land(entry: Landing) -> None:
+    delivery.fetch_base(entry)
+    # An earlier entry may have arrived without our hearing of it.
+    for earlier in entry.worktree.landings.filter(pk__lt=entry.pk).exclude(state=State.LANDED).reverse():
+        delivery.finish_if_delivered(earlier)
+    if delivery.finish_if_delivered(entry):
+        return None
+    for _ in range(MAX_ROUNDS):
+        entry.worktree.project.refresh_from_db()
+        with contextlib.suppress(BaseMoved):
+            return _try_on_present_base(entry)
+    raise Conflict(
+        f"{entry.worktree.base_branch} moved during each of {MAX_ROUNDS} checks. Land again later."
+    )
+
+
+def _try_on_present_base(entry: Landing) -> None:
+    """Raises BaseMoved, with the new base fetched, if somebody else was first."""
+    candidate = _merge(entry)
+    if candidate.result == candidate.onto:
+        return states.finish(entry, candidate.onto, [])
+    if entry.result:  # it has passed on this very tip
+        candidate = dataclasses.replace(candidate, result=entry.result)
+    else:
+        states.change(entry, output=checking.require_pass(entry, candidate))
+        delivery.fetch_base(entry)
+    states.change(entry, state=State.PUSHING, result=candidate.result)
+    try:
+        delivery.deliver(entry, candidate)
+    except Refusal as refusal:
+        delivery.fetch_base(entry)
+        if delivery.finish_if_delivered(entry):
+            return None
+        if isinstance(refusal, PushRefused) and _tip(entry) != candidate.onto:
+            raise BaseMoved(str(refusal)) from refusal
+        raise
+    return None
+
+
+def _tip(entry: Landing) -> str:
+    return nodes.local().landing.tip(entry.worktree.project.path, entry.worktree.base)
+
+
+def _merge(entry: Landing) -> Candidate:
+    worktree, onto = entry.worktree, _tip(entry)
+    if onto != entry.onto:
+        states.change(entry, state=State.CHECKING, onto=onto, result="", output="")
+    earlier = entries.last_landed(worktree)
+    request = LandingRequest(
+        project_path=worktree.project.path,
+        base=worktree.base,
+        onto=onto,
+        commit=entry.commit,
+        method=entry.method,
+        message=entry.message,
+        session_id=entry.session_id,
+        earlier_commit=earlier.commit if earlier else "",
+        earlier_result=earlier.result if earlier else "",
+    )
+    return nodes.local().landing.merge(request)

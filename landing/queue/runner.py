@@ -1,0 +1,79 @@
+"""Works through the queues while the server runs: one entry of each base at a time."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Iterator
+
+from django.db import connections
+from django.utils import timezone
+
+from common.errors import Conflict
+from core import changes, nodes
+from core.background import RETRY_S
+from landing.models import Landing
+from landing.queue import checking, processing, states
+from review.options import MAX_RUNNING_CHECKS
+from worktrees.models import REVIEW_TOPIC
+
+logger = logging.getLogger(__name__)
+
+IDLE_S = 60.0
+STOP_S = 5.0
+
+Queue = tuple[int, str]  # a project, and the name of a base
+
+
+class LandingRunner(changes.Reactor):
+    topics = {REVIEW_TOPIC}
+
+    def __init__(self) -> None:
+        super().__init__("landing queue", self._start_due)
+        self._has_tidied = False
+        self._busy: dict[Queue, tuple[str, threading.Thread]] = {}  # with the job of its entry
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """A stop ends the running checks. Their entries go on at the next start."""
+        try:
+            with super().running():
+                yield
+        finally:
+            workers, deadline = list(self._busy.values()), time.monotonic() + STOP_S
+            for job, _ in workers:
+                nodes.local().git.cancel(job)
+            for _, thread in workers:
+                thread.join(max(deadline - time.monotonic(), 0))
+
+    def _start_due(self) -> float:
+        if not self._has_tidied:
+            checking.remove_leftovers()
+            self._has_tidied = True
+        pause_s, now = IDLE_S, timezone.now()
+        active = Landing.objects.filter(state__in=Landing.ACTIVE).select_related("worktree")
+        # One that a stopped server had begun goes on first.
+        for entry in sorted(active, key=lambda entry: (entry.state == Landing.State.QUEUED, entry.pk)):
+            queue = (entry.worktree.project_id, entry.worktree.base_branch)
+            if entry.not_before and entry.not_before > now:
+                pause_s = min(pause_s, (entry.not_before - now).total_seconds())
+            elif queue not in self._busy and len(self._busy) < MAX_RUNNING_CHECKS.get():
+                thread = threading.Thread(target=self._work, args=(queue, entry), name="landing", daemon=True)
+                self._busy[queue] = (entry.job.hex, thread)
+                thread.start()
+        return pause_s
+
+    def _work(self, queue: Queue, entry: Landing) -> None:
+        try:
+            processing.process(entry.pk)
+        except Exception:
+            logger.exception("Landing %s failed", entry.pk)
+            connections.close_all()
+            time.sleep(RETRY_S)
+            with contextlib.suppress(Exception):  # without a database, the entry is tried again
+                advice = "The server's log has the cause. Land again: it will not land twice."
+                states.block(entry, Conflict(f"Commander itself failed. {advice}"))
+        finally:
+            connections.close_all()
+            del self._busy[queue]
+            self.wake()

@@ -1,0 +1,74 @@
+"""The checkouts in which merged work is checked. Each is a detached worktree that lasts for one check."""
+
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+from common import home
+from common.errors import Conflict
+from common.files import FileError
+from node.git import jobs, repository, worktrees
+from node.git.landing import NO_HOOKS
+from node.git.repository import SLOW_TIMEOUT_S, Repository
+
+FOLDER = "_landing"  # no worktree's name starts with an underscore
+
+
+class ScratchCheckouts:
+    def __init__(self, own_home: Path) -> None:
+        self._home = own_home
+
+    def make_scratch(self, project_path: str, job: str, commit: str, *, copies_ignored: bool) -> str:
+        """Checks out the base's tip `commit`, as for a new worktree, and returns the folder."""
+        origin, folder = repository.of_project(project_path), self._folder(job)
+        try:
+            for parent in reversed(folder.parents[:3]):
+                parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise FileError("The scratch checkout could not be made", error) from error
+        with jobs.step_of(job) as cancel:
+            with worktrees.project_locks[project_path]:
+                origin.git("worktree", "add", "--quiet", "--detach", "--no-checkout", str(folder), commit)
+            checkout = Repository(folder, variables={jobs.VARIABLE: job}, cancel=cancel)
+            checkout.git("checkout", "--quiet", "--force", "--detach", commit, timeout_s=SLOW_TIMEOUT_S)
+        return str(folder)
+
+    def move_scratch(self, job: str, commit: str) -> None:
+        """Checks the merged work out. It runs no hook, since the work may have changed one."""
+        with jobs.step_of(job) as cancel:
+            checkout = Repository(self._folder(job), variables={jobs.VARIABLE: job}, cancel=cancel)
+            command = ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
+            checkout.git(*NO_HOOKS, *command, timeout_s=SLOW_TIMEOUT_S)
+
+    def remove_scratch(self, project_path: str, job: str) -> None:
+        """Ends what still runs there, and deletes it. It runs no git inside, which the check could write."""
+        folder = self._folder(job)
+        if not folder.parent.exists():
+            return
+        jobs.end_leftovers(job)
+        _delete(folder)
+        if project_path:
+            with worktrees.project_locks[project_path], contextlib.suppress(Conflict):
+                origin = repository.of_project(project_path)
+                origin.attempt("worktree", "remove", "--force", "--force", str(folder))
+        _delete(folder.parent)
+
+    def scratch_jobs(self) -> list[str]:
+        """The jobs that have a checkout."""
+        with contextlib.suppress(FileNotFoundError):
+            return os.listdir(home.worktree_folder(self._home) / FOLDER)
+        return []
+
+    def _folder(self, job: str) -> Path:
+        return home.worktree_folder(self._home) / FOLDER / job / "landing"
+
+
+def _delete(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, names, _ in os.walk(folder):  # some build tools leave read-only folders
+        for path in (Path(parent, name) for name in (".", *names)):
+            with contextlib.suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
