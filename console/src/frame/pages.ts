@@ -105,16 +105,7 @@ const ALL_PAGES: PageEntry[] = [
 ];
 
 /** The sidebar always shows these, and folds the rest under More. */
-export const DAILY_PATHS = [
-  "/",
-  "/inbox",
-  "/work",
-  "/tasks",
-  "/history",
-  "/artifacts",
-  "/search",
-  "/usage",
-];
+export const DAILY_PATHS = ["/", "/inbox", "/work", "/tasks", "/history", "/search", "/usage"];
 
 /** The pages that this user may open. Both the routes and the sidebar's links come from here. */
 export const pages = ALL_PAGES.filter((page) => !page.hidden);

@@ -11,17 +11,6 @@ import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
 import { useWorktreeOf, useWorktrees, type Worktree, worktrees } from "../work/store";
 
-/** One of the facts in a session's header. */
-export function WorktreeFact({ session }: { session: Session }) {
-  const worktree = useWorktreeOf(session);
-  if (!worktree) return null;
-  return (
-    <li title={`In the worktree ${worktree.path}, on ${worktree.branch}`}>
-      <GitBranch role="img" aria-label="In a worktree" />
-    </li>
-  );
-}
-
 export function ProjectWorktrees({ projectId }: { projectId: number }) {
   const [removing, setRemoving] = useState<Worktree>();
   const own = useWorktrees().filter(({ project_id }) => project_id === projectId);

@@ -16,6 +16,7 @@ import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
 import { LIST_PRICE, price } from "../usage/figures";
+import { TileConflict } from "../work/Conflicts";
 import { urgency } from "./members";
 import type { ScreenFeed } from "./screens";
 
@@ -42,6 +43,7 @@ export function AgentTile(props: TileProps) {
       data-urgency={urgency(session)}
     >
       <Heading {...props} />
+      <TileConflict session={session} />
       <Body {...props} />
       {takesReply && (groups.length === 0 || isReplying) && (
         <footer ref={footer}>

@@ -5,6 +5,11 @@ export function Chips({ worktree }: { worktree: Worktree }) {
   return (
     <div class="work-chips">
       {!worktree.is_set_up && <span class="badge warning">Not set up</span>}
+      {worktree.problem && (
+        <span class="badge warning" title={worktree.problem}>
+          Cannot be read
+        </span>
+      )}
       {/* Then its check, its pull request and its landing. */}
     </div>
   );

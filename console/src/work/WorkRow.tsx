@@ -1,14 +1,94 @@
+import { ChevronRight, FileDiff } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { Activity } from "../session/Activity";
+import { projects, sessionById } from "../state/collections";
+import { Avatar } from "../ui/Avatar";
+import { IconButton, IconLink } from "../ui/Button";
+import { Elapsed } from "../ui/Elapsed";
+import { diffLink, Figures } from "./Changes";
 import { Chips } from "./Chips";
-import type { Worktree } from "./store";
+import { ConflictLine, RebaseButton } from "./Conflicts";
+import { baseOf, titleOf, type Worktree } from "./store";
 import { WorktreePanel } from "./WorktreePanel";
 
-export function WorkRow({ worktree }: { worktree: Worktree }) {
+interface RowProps {
+  worktree: Worktree;
+  withProject: boolean;
+  isUnfolded: boolean;
+  onToggle(): void;
+}
+
+export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProps) {
+  const row = useRef<HTMLLIElement>(null);
+  const author = sessionById(worktree.author_id);
+  const project = projects.data.value?.find(({ id }) => id === worktree.project_id);
+  const [title, diff] = [titleOf(worktree), diffLink(worktree)];
+  const place = `${withProject && project ? `${project.name} · ` : ""}${worktree.branch} → ${baseOf(worktree)}`;
+  useEffect(() => {
+    if (isUnfolded) row.current?.scrollIntoView({ block: "nearest" });
+  }, [isUnfolded]);
+
+  function toggleOnBlank({ target }: MouseEvent) {
+    const isControl = (target as Element).closest("a, button, dialog");
+    if (!isControl && !getSelection()?.toString()) onToggle();
+  }
+
   return (
-    <li>
-      {worktree.title}
-      <Chips worktree={worktree} />
-      <div class="actions" />
-      <WorktreePanel worktree={worktree} />
+    <li class="work-row" ref={row} aria-label={title} data-unfolded={isUnfolded || undefined}>
+      {/* biome-ignore lint/a11y: the button inside does the same for the keyboard */}
+      <div class="work-summary" onClick={toggleOnBlank}>
+        <IconButton
+          icon={ChevronRight}
+          label="Details"
+          aria-expanded={isUnfolded}
+          onClick={onToggle}
+        />
+        <Avatar persona={author?.persona} />
+        <div class="work-name">
+          <h3 class="truncate" title={title}>
+            {worktree.author_id ? (
+              <Link href={`/sessions/${worktree.author_id}`}>{title}</Link>
+            ) : (
+              title
+            )}
+          </h3>
+          {worktree.conflicts.length > 0 ? (
+            <ConflictLine worktree={worktree} />
+          ) : (
+            <p class="truncate" title={place}>
+              {place}
+            </p>
+          )}
+        </div>
+        <div class="work-facts">
+          <div class="work-agent">
+            {worktree.landed_at ? (
+              <span>
+                Landed <Elapsed since={worktree.landed_at} />
+              </span>
+            ) : author ? (
+              <Activity session={author} />
+            ) : (
+              <span>{worktree.author_id ? "Stopped" : "No agent"}</span>
+            )}
+          </div>
+          <Figures worktree={worktree} />
+          <Chips worktree={worktree} />
+        </div>
+        <div class="actions">
+          {!isUnfolded && <NextStep worktree={worktree} />}
+          {diff && <IconLink href={diff} icon={FileDiff} label="Review the diff" />}
+        </div>
+      </div>
+      {isUnfolded && <WorktreePanel worktree={worktree} />}
     </li>
   );
+}
+
+/** The one thing that moves this work on. */
+function NextStep({ worktree }: { worktree: Worktree }) {
+  const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
+  if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
+  return null;
 }

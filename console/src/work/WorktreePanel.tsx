@@ -1,12 +1,16 @@
 import "./panel.css";
-import { PanelSection } from "./PanelSection";
+import { Notice } from "../ui/Notice";
+import { ChangesSection } from "./Changes";
+import { ConflictsSection } from "./Conflicts";
 import type { Worktree } from "./store";
 
 /** All that stands between a worktree and its base. */
 export function WorktreePanel({ worktree }: { worktree: Worktree }) {
   return (
     <div class="work-panel">
-      <PanelSection title="Changes" summary={`${worktree.ahead} ahead of ${worktree.base}`} />
+      {worktree.problem && <Notice tone="warning">{worktree.problem}</Notice>}
+      <ChangesSection worktree={worktree} />
+      <ConflictsSection worktree={worktree} />
       {/* Then its check, its pull request and its landing. */}
     </div>
   );
