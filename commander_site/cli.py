@@ -23,7 +23,7 @@ def main() -> None:
 
         sys.exit(command_line.main(arguments[1:], local.answer))
     arguments = _select_instance(arguments)
-    if arguments and arguments[0] in client.COMMANDS:
+    if client.takes(arguments):
         from automation.client.main import main as call_server
 
         sys.exit(call_server(arguments[0], arguments[1:]))

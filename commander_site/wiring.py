@@ -74,6 +74,8 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
+from review.checks import rounds
+from review.checks.monitor import CheckMonitor
 from review.conflicts import watching
 from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
@@ -162,6 +164,7 @@ def _turns() -> None:
         polling.on_turn_ended,
         follow_branch,
         watching.watcher.on_turn_ended,
+        rounds.on_turn_ended,
     ]
 
 
@@ -206,6 +209,7 @@ def _server() -> None:
         WorkMonitor().running,
         watching.watcher.running,
         watching.fetcher.running,
+        CheckMonitor().running,
         ownership.heartbeat,
         versions.running,
     ]

@@ -35,6 +35,7 @@ class Project(models.Model):
         default=False, db_default=False, help_text="Run the check after each turn that changed files."
     )
     check_rounds = models.PositiveSmallIntegerField(
+        blank=True,
         default=0,
         db_default=0,
         validators=[MaxValueValidator(MAX_CHECK_ROUNDS)],

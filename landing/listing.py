@@ -12,7 +12,7 @@ STATES = ["open", "landing", "blocked", "landed"]
 
 def worktrees() -> QuerySet[Worktree]:
     baselines = Baseline.objects.select_related("session__launch").defer("stamps")
-    rows = Worktree.objects.select_related("project", "comparison")
+    rows = Worktree.objects.select_related("project", "comparison", "check_state")
     return rows.prefetch_related(
         Prefetch("baselines", baselines),
         Prefetch("landings", Landing.objects.defer("message", "output")),

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from core.api import conventions
-from landing.api.views import queue, work, worktrees
+from landing.api.views import checks, queue, work, worktrees
 
 router = conventions.router()
 router.register("worktrees", worktrees.WorktreeViewSet)
@@ -9,6 +9,8 @@ router.register("landings", queue.LandingViewSet)
 
 of_worktree = [
     path("rebase", work.RebaseView.as_view()),
+    path("check", checks.CheckView.as_view()),
+    path("check/send", checks.SendFailureView.as_view()),
     path("land", queue.LandView.as_view()),
 ]
 

@@ -26,5 +26,9 @@ DECLARATIONS: list[Declaration] = [
         ],
         because="it only keeps a person's place in a review",
     ),
+    Unlisted(
+        [f"review.CheckState.{field}" for field in ("worktree", "due_turn", "turn", "prompt")],
+        because="a check can be run again",
+    ),
     Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
 ]

@@ -24,7 +24,7 @@ variables, and a running server describes its routes at `/api/docs`.
 
 ## Commands
 
-Each also takes `--instance dev`. Django's own commands work too, such as `changepassword` and `check`.
+Each also takes `--instance dev`. Django's commands work too, such as `changepassword` and `check --deploy`.
 """
 
 

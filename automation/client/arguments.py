@@ -171,6 +171,14 @@ def deny(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def check(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("check", "Run the project's check in a worktree, and print its output.", EXIT_CODES)
+    parser.add_argument("session", help="an id or a title, or . for the worktree that holds this folder")
+    parser.add_argument("--send", action="store_true", help="send a failure to the agent")
+    parser.add_argument("--json", action="store_true", help="print only the result, as JSON")
+    return parser.parse_args(arguments)
+
+
 def land(arguments: list[str]) -> argparse.Namespace:
     parser = _command("land", "Queue a session's commits for their base, and wait until they have landed.")
     parser.add_argument("session", help="an id or a title")

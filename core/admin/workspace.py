@@ -20,6 +20,7 @@ class ProjectAdmin(ServiceAdmin):
     search_fields = ["name", "path"]
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
+        obj.check_rounds = obj.check_rounds or 0  # an empty box gives None
         projects.save(actor=request.user, project=obj)
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:

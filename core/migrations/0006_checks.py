@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
             model_name="project",
             name="check_rounds",
             field=models.PositiveSmallIntegerField(
+                blank=True,
                 db_default=0,
                 default=0,
                 help_text="How many times in a row such a check's failure goes back to the agent by itself.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from common.errors import Conflict
+from node.git.data import Base, WorktreePlace
 
 MAX_OUTPUT_BYTES = 64 * 1024
 
@@ -36,3 +37,32 @@ class CheckResult:
     passed: bool
     summary: str  # one sentence
     output: str  # its end, as plain text with secrets masked
+
+
+@dataclass(frozen=True)
+class CheckedWork:
+    """A worktree, with what its changes are measured from."""
+
+    place: WorktreePlace
+    base: Base
+    base_commit: str  # stands in for a base that is no branch, or is gone
+    start_commit: str
+
+
+@dataclass(frozen=True)
+class WorktreeFiles:
+    """A worktree's files at one moment, uncommitted edits included."""
+
+    tree: str
+    is_untouched: bool  # they are as they were when the worktree was made
+    edited_scripts: list[str]
+
+
+@dataclass(frozen=True)
+class WorktreeResult:
+    """How a check in a worktree ended, and what became of the files meanwhile."""
+
+    result: CheckResult
+    files: WorktreeFiles  # at its end
+    changed: list[str]  # while it ran
+    has_changed_tracked: bool

@@ -8,8 +8,8 @@ from typing import IO
 from common import processes
 from common.files import FileError
 from common.processes import CutShort, Outcome
-from node.checks import confinement, credentials, output, scripts
-from node.checks.data import CheckRequest, CheckResult
+from node.checks import confinement, credentials, output, scripts, worktree_files
+from node.checks.data import CheckedWork, CheckRequest, CheckResult, WorktreeResult
 from node.git import jobs
 from node.git.data import Cancelled
 from node.git.repository import Repository
@@ -27,6 +27,7 @@ class Checks:
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
     edited_scripts = staticmethod(scripts.edited)
+    look = staticmethod(worktree_files.look)
 
     def require_confinement(self) -> None:
         """Refuses if a check cannot be confined on this machine."""
@@ -45,9 +46,13 @@ class Checks:
                 jobs.end_leftovers(request.job)
                 with self._lock:
                     del self._logs[request.job]
-            if outcome.cut_short is CutShort.CANCELLED:
+            if cancel.is_set():
                 raise Cancelled("The check was stopped.")
             return CheckResult(not outcome.failed, _summary(outcome, request.timeout_s), output.end_of(log))
+
+    def run_in_worktree(self, work: CheckedWork, request: CheckRequest) -> WorktreeResult:
+        """Runs a check, and reads the worktree's files before and after it."""
+        return worktree_files.around(work, request, self.run)
 
     def output(self, job: str) -> str:
         """What a running check has printed so far."""

@@ -36,12 +36,13 @@ FOLDER_OPTIONS = ("cd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 
 
 def edited(*, folder: str, subfolder: str, command: str, base: str, tree: str) -> list[str]:
-    """The command's scripts that differ between the commit `base` and `tree`."""
-    return edited_in(Repository(Path(folder)), subfolder, command, base, tree)
+    """The command's scripts that `tree`, which may be a commit, has changed since it left `base`."""
+    checkout = Repository(Path(folder))
+    start = checkout.answer("merge-base", "--end-of-options", base, tree) or base
+    return edited_between(checkout, subfolder, command, start, tree)
 
 
-def edited_in(checkout: Repository, subfolder: str, command: str, base: str, tree: str) -> list[str]:
-    base = checkout.answer("merge-base", "--end-of-options", base, tree) or base
+def edited_between(checkout: Repository, subfolder: str, command: str, base: str, tree: str) -> list[str]:
     scripts = _scripts(checkout, subfolder, command, base)
     changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "--end-of-options", base, tree).fields
     return [

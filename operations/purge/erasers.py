@@ -19,7 +19,7 @@ from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
 from landing.models import Landing
 from operations.purge.scope import Scope
-from review.models import HandOff
+from review.models import CheckState, HandOff
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
@@ -143,6 +143,10 @@ def landings(scope: Scope) -> None:
     own.update(detail="", paths=[], output="")
     own.exclude(state__in=Landing.ACTIVE).update(message="")
     changes.announce(REVIEW_TOPIC)
+
+
+def check_output(scope: Scope) -> None:
+    CheckState.objects.filter(worktree__baselines__session__in=scope.session_ids).update(output="")
 
 
 def branch_names(scope: Scope) -> None:

@@ -35,6 +35,7 @@ WITH_WORDS = (
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
     Place(erasers.landings, {"landings": "message detail paths output"}),
+    Place(erasers.check_output, {"worktree_checks": "output"}),
     Place(erasers.branch_names, {"worktrees": "branch first_branch"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
@@ -109,6 +110,7 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
+    "worktree_checks": "phase job command tree summary seen_tree edited_scripts turn_tree",
     "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
     "worktrees": (
         "name parent subfolder base_commit base_branch base_remote start_commit last_commit landed_commit "

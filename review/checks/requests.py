@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from core import instances, nodes
 from core.models import Account
-from node.checks.data import CheckRequest
+from node.checks.data import CheckedWork, CheckRequest
 from review.options import CHECK_TIMEOUT_S
 from sessions_app.models import Launch
 from worktrees.models import Worktree
@@ -45,3 +45,8 @@ def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckReque
         hidden=hidden,
         variables=worktree.variables,
     )
+
+
+def work_of(worktree: Worktree) -> CheckedWork:
+    start = worktree.start_commit or worktree.base_commit
+    return CheckedWork(worktree.place, worktree.base, worktree.base_commit, start)

@@ -66,6 +66,9 @@ LEAST_ROLE = {
         GET /api/sessions/*/commits
         POST /api/sessions/*/diff/viewed /api/sessions/*/diff/looks
         POST /api/worktrees/compare /api/worktrees/clean-up /api/worktrees/*/rebase
+        GET /api/worktrees/*/check
+        POST /api/worktrees/*/check /api/worktrees/*/check/send
+        DELETE /api/worktrees/*/check
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

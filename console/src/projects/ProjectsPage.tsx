@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { CHECK_FIELDS, CheckFields } from "../checks/CheckFields";
 import { Consequences } from "../deletion/Consequences";
 import { openLauncher } from "../launcher/Launcher";
 import { ProjectWorktrees } from "../review/Worktrees";
@@ -88,7 +89,7 @@ function EditDialog({ project, onClose }: DialogProps) {
   const form = useForm({
     draft: `project.${project.id}`,
     row: project,
-    fields: { name: String, path: String, worktree_setup: String },
+    fields: { name: String, path: String, worktree_setup: String, ...CHECK_FIELDS },
   });
   const save = () => form.patch("/projects/{id}", { id: project.id }).then(projects.refresh);
 
@@ -111,6 +112,7 @@ function EditDialog({ project, onClose }: DialogProps) {
         spellcheck={false}
         {...form.bind("worktree_setup")}
       />
+      <CheckFields bind={form.bind} />
     </FormDialog>
   );
 }

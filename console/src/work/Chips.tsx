@@ -1,3 +1,4 @@
+import { CheckChip } from "../checks/CheckChip";
 import type { Worktree } from "./store";
 
 /** How a worktree stands, at a glance. */
@@ -10,6 +11,7 @@ export function Chips({ worktree }: { worktree: Worktree }) {
           Cannot be read
         </span>
       )}
+      <CheckChip worktree={worktree} />
       {/* Then its check, its pull request and its landing. */}
     </div>
   );

@@ -1,4 +1,5 @@
 import "./panel.css";
+import { CheckSection } from "../checks/CheckSection";
 import { Notice } from "../ui/Notice";
 import { ChangesSection } from "./Changes";
 import { ConflictsSection } from "./Conflicts";
@@ -11,6 +12,7 @@ export function WorktreePanel({ worktree }: { worktree: Worktree }) {
       {worktree.problem && <Notice tone="warning">{worktree.problem}</Notice>}
       <ChangesSection worktree={worktree} />
       <ConflictsSection worktree={worktree} />
+      <CheckSection worktree={worktree} />
       {/* Then its check, its pull request and its landing. */}
     </div>
   );

@@ -6,10 +6,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from landing import listing
+from landing.api.serializers import checks
 from landing.api.serializers.queue import LandingSummarySerializer
 from landing.queue import entries
 from review import authors
-from review.models import Comparison
+from review.models import CheckState, Comparison
 from worktrees.models import Worktree
 
 
@@ -58,6 +59,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
     additions = ComparedCount()
     deletions = ComparedCount()
     conflicts = serializers.SerializerMethodField()
+    check = serializers.SerializerMethodField(help_text="Null if its present files have no check.")
 
     class Meta:
         model = Worktree
@@ -65,7 +67,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
             *("id", "project_id", "path", "branch", "base", "base_commit", "is_set_up", "state"),
             *("title", "author_id", "session_ids", "landing", "created_at", "landed_at", "removed_at"),
             *("compared_at", "problem", "head", "ahead", "behind", "uncommitted"),
-            *("files", "additions", "deletions", "conflicts"),
+            *("files", "additions", "deletions", "conflicts", "check"),
         ]
         read_only_fields = fields
 
@@ -88,6 +90,10 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
 
     def get_session_ids(self, worktree: Worktree) -> list[int]:
         return sorted(baseline.session_id for baseline in worktree.baselines.all())
+
+    @extend_schema_field(checks.CheckSerializer(allow_null=True))
+    def get_check(self, worktree: Worktree) -> dict[str, Any] | None:
+        return checks.present(CheckState.of(worktree), is_listed=self.parent is not None)
 
     @extend_schema_field(WorktreeConflictSerializer(many=True))
     def get_conflicts(self, worktree: Worktree) -> list[dict[str, Any]]:
