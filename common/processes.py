@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import os
+import select
 import signal
 import subprocess
 import tempfile
@@ -133,8 +134,7 @@ def _wait(
     process: Child, deadline: float, files: Sequence[IO[bytes]], cancel: threading.Event | None
 ) -> CutShort | None:
     while True:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(POLL_S)
+        _wait_briefly(process)
         if any(os.fstat(file.fileno()).st_size > MAX_OUTPUT_BYTES for file in files):
             return CutShort.SIZE
         if process.returncode is not None:
@@ -143,6 +143,23 @@ def _wait(
             return CutShort.CANCELLED
         if time.monotonic() > deadline:
             return CutShort.TIME
+
+
+def _wait_briefly(process: Child) -> None:
+    """Waits for up to `POLL_S`. Linux can report the end at once, where `Popen.wait` sleeps and looks."""
+    try:
+        descriptor = os.pidfd_open(process.pid)
+    except (AttributeError, OSError):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(POLL_S)
+        return
+    try:
+        ending = select.poll()
+        ending.register(descriptor, select.POLLIN)
+        ending.poll(POLL_S * 1000)
+    finally:
+        os.close(descriptor)
+    process.poll()
 
 
 def _end(process: Child) -> None:
