@@ -33,7 +33,6 @@ def since(work, look_id):
     }
 
 
-@pytest.mark.database
 def test_a_mark_is_one_persons_and_lasts_until_that_change_is_another(begin, folder, client_as):
     commit(folder, {"long.txt": LONG})
     work = begin(worktree=True)
@@ -86,7 +85,6 @@ def test_since_a_look_leaves_out_what_a_rebase_brought(begin, folder):
     assert since(work, committed) == {"draft": ["+a"], "long.txt": ["+new"]}
 
 
-@pytest.mark.database
 def test_looks_are_each_persons_own_and_few_are_kept(begin, client_as, settings, monkeypatch):
     monkeypatch.setattr(reading, "MAX_LOOKS", 2)
     work = begin(worktree=True)

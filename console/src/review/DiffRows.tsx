@@ -4,7 +4,9 @@ import { ChevronDown, ChevronRight, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type DiffLine, SIGNS } from "../conversation/Diff";
 import { Button, IconButton } from "../ui/Button";
+import { CheckField } from "../ui/Field";
 import type { Comment, Drafts } from "./drafts";
+import type { Pair } from "./pairs";
 import { MAX_LINE_CHARS, type ParsedFile, placeOf } from "./rows";
 import type { FileDiff } from "./types";
 
@@ -22,24 +24,29 @@ export function Counts({ additions, deletions }: Pick<FileDiff, "additions" | "d
 interface HeadingProps {
   file: ParsedFile;
   isFolded: boolean;
+  isViewed: boolean;
   onFold(): void;
+  onViewed(isViewed: boolean): void;
 }
 
-export function FileHeading({ file, isFolded, onFold }: HeadingProps) {
+export function FileHeading({ file, isFolded, isViewed, onFold, onViewed }: HeadingProps) {
   const mode = /^old mode (\d+)\nnew mode (\d+)/m.exec(file.patch.slice(0, 10_000));
   const blank = file.status === "renamed" ? "Its content is the same." : "An empty file.";
   const note = mode ? `Its mode went from ${mode[1]} to ${mode[2]}.` : !file.lines.length && blank;
   return (
     <>
-      <button type="button" class="review-file" aria-expanded={!isFolded} onClick={onFold}>
-        {isFolded ? <ChevronRight /> : <ChevronDown />}
-        <bdi class="mono">
-          {file.old_path && `${file.old_path} → `}
-          {file.path}
-        </bdi>
-        {TONES[file.status] && <span class={`badge ${TONES[file.status]}`}>{file.status}</span>}
-        <Counts {...file} />
-      </button>
+      <div class="review-heading">
+        <button type="button" class="review-file" aria-expanded={!isFolded} onClick={onFold}>
+          {isFolded ? <ChevronRight /> : <ChevronDown />}
+          <bdi class="mono">
+            {file.old_path && `${file.old_path} → `}
+            {file.path}
+          </bdi>
+          {TONES[file.status] && <span class={`badge ${TONES[file.status]}`}>{file.status}</span>}
+          <Counts {...file} />
+        </button>
+        <CheckField label="Viewed" checked={isViewed} onValue={onViewed} />
+      </div>
       {!isFolded && (file.summary || note) && <p class="review-note">{file.summary ?? note}</p>}
     </>
   );
@@ -50,9 +57,11 @@ interface LineProps {
   line: DiffLine;
   index: number;
   drafts: Drafts;
+  /** Side by side, it has only that side's number. */
+  side?: keyof Pair;
 }
 
-export function CodeLine({ file, line, index, drafts }: LineProps) {
+export function CodeLine({ file, line, index, drafts, side }: LineProps) {
   // Scrolling draws the list again many times a second, and a line does not change.
   return useMemo(() => {
     if (line.kind === "hunk" || line.kind === "note") return <p class="review-gap">{line.text}</p>;
@@ -61,11 +70,13 @@ export function CodeLine({ file, line, index, drafts }: LineProps) {
     const tokens = file.tokens(index) ?? [{ text: line.text }];
     const comment = () => drafts.begin(place);
     const commentUnlessSelecting = () => getSelection()?.isCollapsed !== false && comment();
+    // An unchanged line is on both sides, and keys and screen readers need only one of its buttons.
+    const twin = side === "old" && line.kind === "same" && { tabIndex: -1, "aria-hidden": true };
     return (
       <div class={`review-line ${line.kind}`}>
-        <button type="button" aria-label={label} title={label} onClick={comment}>
-          <span class="wide-only" data-text={line.before} />
-          <span class="wide-only" data-text={line.after} />
+        <button type="button" aria-label={label} title={label} onClick={comment} {...twin}>
+          {side !== "new" && <span class="wide-only" data-text={line.before} />}
+          {side !== "old" && <span class="wide-only" data-text={line.after} />}
           <span class="narrow-number" data-text={place.line} />
           <i data-text={SIGNS[line.kind]} />
         </button>
@@ -85,6 +96,25 @@ export function CodeLine({ file, line, index, drafts }: LineProps) {
       </div>
     );
   }, [line, drafts]);
+}
+
+const SIDES = ["old", "new"] as const;
+
+export function LinePair({
+  file,
+  pair,
+  drafts,
+}: Pick<LineProps, "file" | "drafts"> & { pair: Pair }) {
+  return (
+    <div class="review-pair">
+      {SIDES.map((side) => {
+        const index = pair[side] ?? -1;
+        const line = file.lines[index];
+        if (!line) return <div key={side} class="review-blank" />;
+        return <CodeLine key={side} {...{ file, line, index, drafts, side }} />;
+      })}
+    </div>
+  );
 }
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;

@@ -1,46 +1,32 @@
-import { plural } from "../ui/words";
 import "./review.css";
-import {
-  ArrowUp,
-  FileDiff as DiffIcon,
-  GitCommitHorizontal,
-  GitPullRequestArrow,
-  RefreshCw,
-  Send,
-  X,
-} from "lucide-preact";
+import { FileDiff as DiffIcon, X } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { read, request } from "../api/client";
+import { useSearchParams } from "wouter-preact";
 import type { Session } from "../api/types";
-import { isShell } from "../session/state";
 import { useAction } from "../state/action";
-import { useDraft } from "../state/drafts";
-import { useResource } from "../state/resource";
-import { Button, IconButton } from "../ui/Button";
+import { useRead, useResource } from "../state/resource";
+import { IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
-import { CommitDialog } from "./CommitDialog";
+import { plural } from "../ui/words";
+import { CommitHeading, CommitList } from "./Commits";
+import { DiffActions } from "./DiffActions";
+import { DiffOptions } from "./DiffOptions";
 import { Counts } from "./DiffRows";
 import { DiffView } from "./DiffView";
 import { Drafts } from "./drafts";
-import { SendDialog } from "./ReviewDialogs";
-import { parseFile } from "./rows";
+import { parseView, Reader, type Shown, type View } from "./reader";
+import { type ParsedFile, parseFile } from "./rows";
+import type { Checkout } from "./types";
 
 const WHILE_WORKING_MS = 5000;
 
 export function DiffTab({ session }: { session: Session }) {
   const [drafts] = useState(() => new Drafts(session.id));
-  const [dialog, setDialog] = useState<"send" | "commit">();
-  const { data, error, refresh } = useResource(session.id, () => load(session.id), ["review"]);
-  const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
-  const [hooksDidChange, setHooksDidChange] = useState(false);
-  const pushing = useAction();
-  const [seenError, setSeenError] = useState<unknown>();
-  const { diff, checkout } = data.value ?? {};
-  const files = useMemo(
-    () => diff?.results.map(parseFile) ?? [],
-    [useMemo(() => JSON.stringify(diff), [diff])],
-  );
+  const [reader] = useState(() => new Reader(session.id));
+  const asked = useSearchParams()[0].get("view");
+  reader.view = parseView(asked);
+  const { data, error, refresh } = useResource(session.id, reader.load, ["review"]);
 
   useEffect(() => drafts.follow(), []);
   useEffect(() => {
@@ -55,113 +41,115 @@ export function DiffTab({ session }: { session: Session }) {
       removeEventListener("focus", catchUp);
     };
   }, [session.activity]);
+  useEffect(() => {
+    if (drafts.editing.peek()) drafts.edit();
+    refresh();
+  }, [asked]);
 
-  if (error.value && (!diff || error.value.code !== "offline")) {
+  if (error.value && (!data.value || error.value.code !== "offline")) {
     return error.value.details.output ? (
       <ErrorNotice error={error.value} />
     ) : (
       <Empty icon={DiffIcon}>{error.value.message}</Empty>
     );
   }
-  if (!diff || !checkout) return <Empty icon={DiffIcon}>Comparing…</Empty>;
+  if (!data.value) return <Empty icon={DiffIcon}>Comparing…</Empty>;
+  return <Review {...{ session, drafts, reader, refresh }} {...data.value} />;
+}
 
-  const sum = (name: "additions" | "deletions") =>
-    files.reduce((total, file) => total + file[name], 0);
-  const written = drafts.written.length;
-  const close = () => setDialog(undefined);
-  const push = () =>
-    pushing.run(() =>
-      request("POST", "/sessions/{session_id}/push", {
-        path: { session_id: session.id },
-        body: { head: checkout.head },
-      }).finally(refresh),
-    );
+interface ReviewProps extends Shown {
+  session: Session;
+  drafts: Drafts;
+  reader: Reader;
+  refresh(): Promise<void>;
+}
+
+function Review({ session, drafts, reader, refresh, view, checkout, diff, problem }: ReviewProps) {
+  const [, setParams] = useSearchParams();
+  const show = (name: string) => setParams({ tab: "diff", ...(name && { view: name }) });
+  const pushing = useAction();
+  const [seenError, setSeenError] = useState<unknown>();
+  const files = useMemo(
+    () => diff.results.map(parseFile),
+    [useMemo(() => JSON.stringify(diff), [diff])],
+  );
+  const listing = useRead("/sessions/{session_id}/commits", { path: { session_id: session.id } }, [
+    "review",
+  ]);
+  useEffect(() => {
+    if (listing.data.peek()) listing.refresh();
+  }, [checkout.head]);
+  const commits = listing.data.value;
+
+  function body() {
+    if (view.kind === "commits") {
+      return <CommitList {...{ commits, checkout, show }} error={listing.error.value} />;
+    }
+    if (!files.length) return <Empty icon={DiffIcon}>{problem ?? nothingIn(view, checkout)}</Empty>;
+    return <DiffView key={JSON.stringify(view)} {...{ files, drafts, reader }} />;
+  }
+
   return (
     <div class="review">
       <div class="review-bar">
-        <p>
-          <strong>{plural(files.length + diff.omitted, "file")}</strong>
-          <Counts additions={sum("additions")} deletions={sum("deletions")} />
-          <span
-            class="truncate wide-only"
-            title="The branch, and the commit that the work began from"
-          >
-            <bdi class="mono">{checkout.branch ?? "no branch"}</bdi>
-            {diff.base && (
-              <>
-                {" "}
-                since <span class="mono">{diff.base.slice(0, 7)}</span>
-              </>
-            )}
-          </span>
-        </p>
-        <div class="actions">
-          <IconButton icon={RefreshCw} label="Refresh" onClick={refresh} />
-          {checkout.uncommitted_count > 0 && (
-            <Button icon={GitCommitHorizontal} onClick={() => setDialog("commit")}>
-              Commit
-            </Button>
-          )}
-          {checkout.remote && checkout.unpushed_count > 0 && (
-            <Button
-              icon={ArrowUp}
-              busy={pushing.busy}
-              title={`To ${checkout.remote}`}
-              onClick={push}
-            >
-              <span>
-                Push <span class="wide-only">{plural(checkout.unpushed_count, "commit")}</span>
-              </span>
-            </Button>
-          )}
-          {checkout.pull_request_url && (
-            <a class="button" href={checkout.pull_request_url} target="_blank" rel="noreferrer">
-              <GitPullRequestArrow /> Open pull request
-            </a>
-          )}
-          {written > 0 && !isShell(session) && (
-            <Button variant="primary" icon={Send} onClick={() => setDialog("send")}>
-              <span>
-                Send {written}{" "}
-                <span class="wide-only">{written === 1 ? "comment" : "comments"}</span>
-              </span>
-            </Button>
-          )}
-        </div>
+        <Summary {...{ files, checkout, view }} base={diff.base} omitted={diff.omitted} />
+        <DiffActions {...{ session, checkout, view, drafts, files, pushing, refresh }} />
       </div>
+      <DiffOptions {...{ reader, commits, show }} files={view.kind === "commits" ? [] : files} />
       {pushing.error && pushing.error !== seenError && (
         <div class="review-failure">
           <ErrorNotice error={pushing.error} />
           <IconButton icon={X} label="Dismiss" onClick={() => setSeenError(pushing.error)} />
         </div>
       )}
+      {checkout.left_branches.map(({ name, commit_count }) => (
+        <Notice key={name} tone="warning">
+          This worktree has left the branch <bdi class="mono">{name}</bdi>, which has{" "}
+          {plural(commit_count, "commit")} that this diff lacks.
+        </Notice>
+      ))}
       {diff.omitted > 0 && (
         <Notice tone="warning">
           {plural(diff.omitted, "more file")} changed. If they are generated, add them to
           .gitignore.
         </Notice>
       )}
-      {files.length ? (
-        <DiffView files={files} drafts={drafts} />
-      ) : (
-        <Empty icon={DiffIcon}>Nothing has changed since launch.</Empty>
-      )}
-      {dialog === "send" && <SendDialog {...{ session, drafts, files }} onClose={close} />}
-      {dialog === "commit" && (
-        <CommitDialog
-          {...{ session, checkout, message, hooksDidChange, refresh }}
-          onMessage={setMessage}
-          onHooksDidChange={() => setHooksDidChange(true)}
-          onClose={close}
-        />
-      )}
+      <CommitHeading {...{ view, commits, show }} />
+      {body()}
     </div>
   );
 }
 
-async function load(sessionId: number) {
-  const path = { session_id: sessionId };
-  // In this order, a file that changes between the two requests cannot be committed unseen.
-  const checkout = await read("/sessions/{session_id}/checkout", { path });
-  return { checkout, diff: await read("/sessions/{session_id}/diff", { path }) };
+function nothingIn(view: View, { base_branch }: Checkout): string {
+  if (view.kind === "since") return "Nothing has changed since you last looked.";
+  if (view.kind === "commit") return "This commit changes no file here.";
+  if (view.kind === "uncommitted") return "Everything is committed.";
+  return base_branch
+    ? `There is nothing here that ${base_branch} lacks.`
+    : "Nothing has changed since launch.";
+}
+
+interface SummaryProps {
+  files: ParsedFile[];
+  checkout: Checkout;
+  view: View;
+  base: string;
+  omitted: number;
+}
+
+function Summary({ files, checkout, view, base, omitted }: SummaryProps) {
+  const sum = (name: "additions" | "deletions") =>
+    files.reduce((total, file) => total + file[name], 0);
+  const start = view.kind === "all" || view.kind === "commits" ? base.slice(0, 7) : "";
+  return (
+    <p>
+      <strong>{plural(files.length + omitted, "file")}</strong>
+      <Counts additions={sum("additions")} deletions={sum("deletions")} />
+      <span class="truncate wide-only" title={start && `The diff starts from commit ${start}`}>
+        <bdi class="mono">{checkout.branch ?? "no branch"}</bdi>
+        {start && (checkout.base_branch ? " against " : " since ")}
+        {start && <bdi class="mono">{checkout.base_branch ?? start}</bdi>}
+      </span>
+    </p>
+  );
 }

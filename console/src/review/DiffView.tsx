@@ -1,17 +1,40 @@
+import { signal } from "@preact/signals";
+import { Check } from "lucide-preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { useVirtualRows } from "../conversation/virtual";
 import { Select } from "../ui/Field";
-import { CodeLine, CommentBox, Counts, FileHeading } from "./DiffRows";
+import { toastError } from "../ui/Toasts";
+import { layout } from "./DiffOptions";
+import { CodeLine, CommentBox, Counts, FileHeading, LinePair } from "./DiffRows";
 import type { Drafts } from "./drafts";
+import type { Reader } from "./reader";
 import { lineOf, type ParsedFile, rowsOf } from "./rows";
 
 const LINE_PX = 20;
 
+const wide = matchMedia("(width >= 760px)");
+const isWide = signal(wide.matches);
+wide.addEventListener("change", () => {
+  isWide.value = wide.matches;
+});
+
+interface ViewProps {
+  files: ParsedFile[];
+  drafts: Drafts;
+  reader: Reader;
+}
+
 /** The files' changes as one list, of which only the rows in view are in the page. */
-export function DiffView({ files, drafts }: { files: ParsedFile[]; drafts: Drafts }) {
+export function DiffView({ files, drafts, reader }: ViewProps) {
   const scroller = useRef<HTMLDivElement>(null);
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const rows = useMemo(() => rowsOf(files, folded), [files, folded]);
+  // A viewed file is folded, unless a click says otherwise. One that changes opens again.
+  const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const isFolded = (file: ParsedFile) => folds.get(file.fingerprint) ?? reader.isViewed(file);
+  const isSplit = layout.value.isSplit && isWide.value;
+  const rows = useMemo(
+    () => files.flatMap((file) => rowsOf(file, isFolded(file), isSplit)),
+    [files, folds, isSplit, reader.marks.value],
+  );
   const virtual = useVirtualRows(scroller, rows.length, LINE_PX);
   const comments = drafts.comments.value;
   const anchored = useMemo(
@@ -21,10 +44,12 @@ export function DiffView({ files, drafts }: { files: ParsedFile[]; drafts: Draft
   const items = virtual.getVirtualItems();
   const current = rows[virtual.range?.startIndex ?? 0]?.file.path;
 
-  function fold(path: string) {
-    const next = new Set(folded);
-    if (!next.delete(path)) next.add(path);
-    setFolded(next);
+  const fold = (file: ParsedFile, isOn: boolean) =>
+    setFolds(new Map(folds).set(file.fingerprint, isOn));
+
+  function mark(file: ParsedFile, isViewed: boolean) {
+    fold(file, isViewed);
+    reader.mark(file, isViewed).catch(toastError);
   }
 
   const picker = useMemo(() => {
@@ -32,7 +57,7 @@ export function DiffView({ files, drafts }: { files: ParsedFile[]; drafts: Draft
       const index = rows.findIndex(({ file }) => file.path === path);
       virtual.scrollToIndex(index, { align: "start" });
     };
-    return <FilePicker {...{ files, current, goTo }} />;
+    return <FilePicker {...{ files, current, goTo }} isViewed={reader.isViewed} />;
   }, [rows, current]);
 
   return (
@@ -44,24 +69,31 @@ export function DiffView({ files, drafts }: { files: ParsedFile[]; drafts: Draft
           {items.map(({ index: position }) => {
             const row = rows[position];
             if (!row) return null;
-            const { file, line, index } = row;
+            const { file, line, index, pair } = row;
+            const shown = pair
+              ? [pair.old, pair.new].flatMap((at = -1) => file.lines[at] ?? [])
+              : [line];
             // One whose line has gone sits under its file's heading.
             const own = anchored.filter(
-              (one) => one.comment.path === file.path && one.line === line,
+              (one) => one.comment.path === file.path && shown.includes(one.line),
             );
             return (
               <li key={`${index}:${file.path}`} ref={virtual.measureElement} data-index={position}>
-                {line ? (
+                {pair ? (
+                  <LinePair {...{ file, pair, drafts }} />
+                ) : line ? (
                   <CodeLine {...{ file, line, index, drafts }} />
                 ) : (
                   <FileHeading
                     file={file}
-                    isFolded={folded.has(file.path)}
-                    onFold={() => fold(file.path)}
+                    isFolded={isFolded(file)}
+                    isViewed={reader.isViewed(file)}
+                    onFold={() => fold(file, !isFolded(file))}
+                    onViewed={(isViewed) => mark(file, isViewed)}
                   />
                 )}
                 {!line && own.length > 0 && (
-                  <p class="review-note">On lines that have since changed:</p>
+                  <p class="review-note">On lines that have changed, or are not shown here:</p>
                 )}
                 {own.map(({ comment }) => (
                   <CommentBox key={comment.id} comment={comment} drafts={drafts} />
@@ -78,11 +110,12 @@ export function DiffView({ files, drafts }: { files: ParsedFile[]; drafts: Draft
 interface PickerProps {
   files: ParsedFile[];
   current?: string;
+  isViewed(file: ParsedFile): boolean;
   goTo(path: string): void;
 }
 
 /** A list beside the diff, or where there is no room for one, a menu above it. */
-function FilePicker({ files, current, goTo }: PickerProps) {
+function FilePicker({ files, current, isViewed, goTo }: PickerProps) {
   return (
     <>
       <nav class="review-files" aria-label="Changed files">
@@ -95,7 +128,7 @@ function FilePicker({ files, current, goTo }: PickerProps) {
             onClick={() => goTo(file.path)}
           >
             <bdi class="truncate">{file.path.split("/").at(-1)}</bdi>
-            <Counts {...file} />
+            {isViewed(file) ? <Check role="img" aria-label="Viewed" /> : <Counts {...file} />}
             <small class="truncate">{file.path.split("/").slice(0, -1).join("/")}</small>
           </button>
         ))}
@@ -104,7 +137,10 @@ function FilePicker({ files, current, goTo }: PickerProps) {
         <Select
           label="Go to file"
           value={current ?? ""}
-          options={files.map(({ path }) => ({ id: path, name: path }))}
+          options={files.map((file) => ({
+            id: file.path,
+            name: `${isViewed(file) ? "✓ " : ""}${file.path}`,
+          }))}
           onValue={goTo}
         />
       </div>

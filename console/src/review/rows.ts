@@ -1,5 +1,6 @@
 import { type DiffLine, parse } from "../conversation/Diff";
 import type { Comment } from "./drafts";
+import { type Pair, pairsOf } from "./pairs";
 import { painter, type Token } from "./syntax";
 import type { FileDiff } from "./types";
 
@@ -15,6 +16,8 @@ export interface Row {
   file: ParsedFile;
   index: number;
   line?: DiffLine;
+  /** Side by side, the lines on its left and its right. */
+  pair?: Pair;
 }
 
 export function parseFile(file: FileDiff): ParsedFile {
@@ -25,11 +28,19 @@ export function parseFile(file: FileDiff): ParsedFile {
   return { ...file, lines, tokens: painter(file.path, lines) };
 }
 
-export function rowsOf(files: ParsedFile[], folded: ReadonlySet<string>): Row[] {
-  return files.flatMap((file) => [
-    { file, index: -1 },
-    ...(folded.has(file.path) ? [] : file.lines.map((line, index) => ({ file, index, line }))),
-  ]);
+export function rowsOf(file: ParsedFile, isFolded: boolean, isSplit: boolean): Row[] {
+  const heading = { file, index: -1 };
+  if (isFolded) return [heading];
+  // A new or a deleted file has only one side.
+  if (!isSplit || file.status === "added" || file.status === "deleted") {
+    return [heading, ...file.lines.map((line, index) => ({ file, index, line }))];
+  }
+  const paired = pairsOf(file.lines).map((pair) => {
+    const index = pair.new ?? pair.old ?? 0;
+    const line = file.lines[index];
+    return { file, index, line, pair: line?.kind === "hunk" ? undefined : pair };
+  });
+  return [heading, ...paired];
 }
 
 export function placeOf({ path }: FileDiff, line: DiffLine) {
