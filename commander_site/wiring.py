@@ -11,6 +11,7 @@ import automation.deletions
 import core.deletions
 import inbox.deletions
 import landing.deletions
+import landing.options
 import mcp.bindings
 import mcp.deletions
 import mcp.launching
@@ -65,6 +66,7 @@ from core.models import Account, Conversation, Project
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
+from landing.pull_requests.follower import PullRequestFollower
 from landing.queue.runner import LandingRunner
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
@@ -210,6 +212,7 @@ def _server() -> None:
         watching.watcher.running,
         watching.fetcher.running,
         CheckMonitor().running,
+        PullRequestFollower().running,
         ownership.heartbeat,
         versions.running,
     ]
@@ -254,6 +257,7 @@ def _settings_and_seeds() -> None:
         artifacts.options,
         worktrees.options,
         review.options,
+        landing.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]

@@ -1,10 +1,11 @@
 """Gitea's API, which Forgejo shares."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from forges.data import Discussion, ForgeCheck, Verdict
+from forges.data import Discussion, ForgeCheck, PullRequestFacts, Verdict
 from forges.errors import ForgeFailed, NotYet
 from forges.forge import Forge, commit_of, latest_reviews, remark_of, status_of
 
@@ -18,18 +19,33 @@ def headers(token: str) -> dict[str, str]:
 
 
 class Gitea(Forge):
+    def pull_request(self, number: int) -> PullRequestFacts:
+        facts = super().pull_request(number)
+        if facts.state == "open":
+            return facts
+        # Its answer goes on following the branch, and so may name a commit that was never merged.
+        return replace(facts, head_commit=self._recorded_head(number))
+
+    def _recorded_head(self, number: int) -> str:
+        with self.client.reading():
+            found = self.client.get(f"/git/refs/pull/{number:d}/head")
+            return commit_of((found[0] if isinstance(found, list) else found)["object"]["sha"])
+
     def tip(self, branch: str) -> str:
         with self.client.reading():
             return commit_of(self.client.get(f"/branches/{quote(branch)}")["commit"]["id"])
 
     def merge(self, number: int, *, commit: str, method: str, title: str, body: str) -> None:
+        not_ready = NotYet(f"{self.label} is not ready to merge the pull request.", wait_s=2)
+        if self._recorded_head(number) != commit:
+            raise not_ready
         asked = {"Do": method, "head_commit_id": commit, "MergeTitleField": title, "MergeMessageField": body}
         try:
             self.client.send("POST", f"/pulls/{number:d}/merge", asked)
         except ForgeFailed as failure:
             # After each push it tries the merge in the background, and refuses until that is done.
             if "try again later" in str(failure) or "merge push out of date" in str(failure):
-                raise NotYet(f"{self.label} is not ready to merge the pull request.", wait_s=2) from None
+                raise not_ready from None
             raise
 
     def _list(self, path: str, **query: Any) -> Iterator[Any]:

@@ -37,6 +37,14 @@ def require(project: Project, remote: str = "") -> Forge:
     )
 
 
+def repository_of(project: Project, remote: str) -> str:
+    """The owner and name of the repository behind a remote, which may be a fork."""
+    for found in nodes.local().git.remotes(project.path):
+        if found.name == remote:
+            return _owner_and_name(urlsplit(found.address))
+    raise Conflict(f"The remote that this branch is pushed to is on no forge: {remote}.", code="NO_FORGE")
+
+
 def at(address: str) -> Forge:
     """The forge that an earlier `Forge.address` names. No git runs."""
     if forge := _matching(_integrations(), address):
@@ -68,9 +76,13 @@ def _repository(integration: Integration, remote: SplitResult) -> str:
     is_same_site = remote.hostname == host and (remote.scheme == "ssh" or _port(remote) == _port(api))
     if not is_same_site and remote.hostname != integration.metadata.get("git_host", "").lower():
         return ""
-    repository = "/".join(remote.path.split("/")[-2:])
+    repository = _owner_and_name(remote)
     is_owners = integration.org_id.lower() in ("", repository.partition("/")[0].lower())
     return repository if is_owners and REPOSITORY.fullmatch(repository) else ""
+
+
+def _owner_and_name(remote: SplitResult) -> str:
+    return "/".join(remote.path.split("/")[-2:])
 
 
 def _port(address: SplitResult) -> int | None:

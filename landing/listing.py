@@ -2,7 +2,7 @@
 
 from django.db.models import Prefetch, QuerySet
 
-from landing.models import Landing
+from landing.models import Landing, PullRequest
 from landing.queue import entries
 from sessions_app.models import Baseline
 from worktrees.models import Worktree
@@ -13,6 +13,7 @@ STATES = ["open", "landing", "blocked", "landed"]
 def worktrees() -> QuerySet[Worktree]:
     baselines = Baseline.objects.select_related("session__launch").defer("stamps")
     rows = Worktree.objects.select_related("project", "comparison", "check_state")
+    rows = rows.select_related("pull_request").defer(*(f"pull_request__{name}" for name in PullRequest.LISTS))
     return rows.prefetch_related(
         Prefetch("baselines", baselines),
         Prefetch("landings", Landing.objects.defer("message", "output")),

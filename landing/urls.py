@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from core.api import conventions
-from landing.api.views import checks, queue, work, worktrees
+from landing.api.views import checks, pull_requests, queue, work, worktrees
 
 router = conventions.router()
 router.register("worktrees", worktrees.WorktreeViewSet)
@@ -12,6 +12,11 @@ of_worktree = [
     path("check", checks.CheckView.as_view()),
     path("check/send", checks.SendFailureView.as_view()),
     path("land", queue.LandView.as_view()),
+    path("pull-request", pull_requests.PullRequestView.as_view()),
+    path("pull-request/draft", pull_requests.PullRequestDraftView.as_view()),
+    path("pull-request/push", pull_requests.PullRequestPushView.as_view()),
+    path("pull-request/refresh", pull_requests.PullRequestRefreshView.as_view()),
+    path("pull-request/send", pull_requests.PullRequestSendView.as_view()),
 ]
 
 urlpatterns = [

@@ -27,6 +27,8 @@ CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()
 CLI_PACKAGE = "@anthropic-ai/claude-code"
 CLI_FOLDER = TOOLS / f"claude-{CLI_VERSION}"
 CLI = CLI_FOLDER / "node_modules/.bin/claude"
+GITEA_VERSION = "1.25.5"
+GITHUB_DESCRIPTION = "@octokit/openapi@24.0.0"
 OLDEST_NODE = 20
 HEADLESS_SHELL = "chromium-headless-shell"
 # npm 12 skips install scripts and earlier releases run them. Skipping them always makes all releases alike.
@@ -159,6 +161,44 @@ def test_programs() -> None:
         apt_install(*missing)
 
 
+def gitea() -> None:
+    """conda-forge's build. Without micromamba, its tests take one from PATH, or are skipped."""
+    program = TOOLS / "gitea/gitea"
+
+    def install() -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            places = ("--root-prefix", f"{scratch}/root", "--prefix", f"{scratch}/gitea")
+            wanted = (
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                "--no-deps",
+                f"gitea={GITEA_VERSION}",
+            )
+            run("micromamba", "create", "--quiet", "--yes", *places, *wanted)
+            program.parent.mkdir(exist_ok=True)
+            program.unlink(missing_ok=True)
+            shutil.copy(f"{scratch}/gitea/bin/gitea", program)
+
+    if shutil.which("micromamba"):
+        step(f"Gitea {GITEA_VERSION}", [], program.parent, install, [program, "--version"])
+
+
+def github_description() -> None:
+    """GitHub's published description of its API, which the tests hold our requests to."""
+    cutter, result = CHECKOUT / "scripts/github_description.py", TOOLS / "github/openapi.json"
+
+    def install() -> None:
+        require_node()
+        result.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            run("npm", "pack", "--loglevel=error", GITHUB_DESCRIPTION, cwd=Path(scratch))
+            run(sys.executable, cutter, next(Path(scratch).glob("*.tgz")), result)
+
+    version = GITHUB_DESCRIPTION.rpartition("@")[2]
+    step(f"GitHub's API {version}", [cutter], result.parent, install, ["test", "-s", result])
+
+
 def chromium() -> str:
     """The one on PATH, else Debian's when root, else Playwright's. The headless shell takes half the CPU."""
     for name in (HEADLESS_SHELL, "chromium", "chromium-browser"):
@@ -192,6 +232,8 @@ def main(purpose: str) -> None:
             node_packages("test servers", servers, ["test", "-d", servers / "node_modules/oidc-provider"])
             (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
             test_programs()
+            gitea()
+            github_description()
 
 
 if __name__ == "__main__":

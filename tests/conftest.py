@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 
 from core import roles, startup
 from tests.support.commander import Commander
+from tests.support.gitea import running as running_gitea
 from tests.support.lab import Lab
 from transcripts import stored_secrets
 from usage import windows
@@ -78,6 +79,13 @@ def commander(make_commander):
     commander = make_commander().start().use_scripted_model()
     yield commander
     assert "Traceback" not in commander.output()
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    """A real Gitea. Each test makes a repository of its own in it."""
+    with running_gitea() as server:
+        yield server
 
 
 def seed(**signal):

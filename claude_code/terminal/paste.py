@@ -49,6 +49,15 @@ def attachment(path: Path) -> str:
     return f'@"{path}"'
 
 
+def quoted(text: str) -> str:
+    """Somebody else's text, for a prompt: each line starts with `> `, and none of it attaches a file.
+
+    The CLI would attach what a mention names, wherever that file is.
+    """
+    inert = re.sub(r"(?<![A-Za-z0-9])@", r"\\@", clean(text))
+    return "\n".join(f"> {line}".rstrip() for line in inert.splitlines())
+
+
 def bracketed(text: str) -> bytes:
     return PASTE_START + clean(text).encode() + PASTE_END
 

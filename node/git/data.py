@@ -192,6 +192,18 @@ class Committed:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """What a pull request from a worktree would hold."""
+
+    branch: str  # empty on a detached HEAD
+    head: str
+    remote: str  # where a push goes
+    is_pushed: bool
+    messages: list[str]  # of its newest commits that the remote's base lacks, oldest first
+    link: str | None
+
+
+@dataclass(frozen=True)
 class Remote:
     """A repository on a host, as git knows it."""
 

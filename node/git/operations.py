@@ -18,6 +18,7 @@ from node.git import (
     jobs,
     landed,
     looks,
+    proposals,
     publishing,
     pushing,
     readings,
@@ -50,6 +51,7 @@ class Git:
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
     push = staticmethod(pushing.push)
+    proposal = staticmethod(proposals.of)
     remotes = staticmethod(forges.remotes)
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)

@@ -43,7 +43,7 @@ def describe(work: Workspace) -> Checkout:
         ],
         uncommitted_count=len(waiting),
         unpushed_count=int(unpushed or 0),
-        pull_request_url=_link(git, remote, branch, work.base_branch) if pushed else None,
+        pull_request_url=link(git, remote, branch, work.base_branch) if pushed else None,
         base_branch=legible(work.base_branch) or None,
         replaced_count=replaced,
         left_branches=left_branches.with_work(git, base.both) if work.base_branch else [],
@@ -59,7 +59,7 @@ def _warning(change: PendingChange) -> str | None:
     )
 
 
-def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
+def link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     prefix = f"refs/remotes/{remote}/"
     trunk = pushing.default_branch(git, remote)
     if branch in ([trunk] if trunk else pushing.USUAL_TRUNKS):

@@ -17,7 +17,7 @@ from common.errors import Refusal
 from core import audit, changes, nodes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
-from landing.models import Landing
+from landing.models import Landing, PullRequest
 from operations.purge.scope import Scope
 from review.models import CheckState, HandOff
 from sessions_app import naming
@@ -147,6 +147,12 @@ def landings(scope: Scope) -> None:
 
 def check_output(scope: Scope) -> None:
     CheckState.objects.filter(worktree__baselines__session__in=scope.session_ids).update(output="")
+
+
+def pull_requests(scope: Scope) -> None:
+    """Forgets a removed worktree's pull request. That of one which stays would be read again."""
+    used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
+    PullRequest.objects.filter(worktree__in=used).exclude(worktree__removed_at=None).delete()
 
 
 def branch_names(scope: Scope) -> None:

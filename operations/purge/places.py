@@ -37,6 +37,7 @@ WITH_WORDS = (
     Place(erasers.landings, {"landings": "message detail paths output"}),
     Place(erasers.check_output, {"worktree_checks": "output"}),
     Place(erasers.branch_names, {"worktrees": "branch first_branch"}),
+    Place(erasers.pull_requests, {"pull_requests": "title head_branch checks remarks"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
     Place(erasers.audit_actors, {"audit_log": "actor"}),
@@ -90,6 +91,10 @@ COLUMNS_WITHOUT_WORDS = {
     ),
     "mcp_session_tokens": "server_slug grant_enc",
     "pending_purges": "claude_session_id",
+    "pull_requests": (
+        "address forge url author state head_commit head_repository base_branch merge_commit reviews sent "
+        "checks_state review_state problem"
+    ),
     "runs": "state claude_session_id",
     "screenshots": "source created_by filename media_type sha256 tag_status",
     "session_baselines": "folder commit tree stamps",

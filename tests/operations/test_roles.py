@@ -69,6 +69,9 @@ LEAST_ROLE = {
         GET /api/worktrees/*/check
         POST /api/worktrees/*/check /api/worktrees/*/check/send
         DELETE /api/worktrees/*/check
+        GET /api/worktrees/*/pull-request /api/worktrees/*/pull-request/draft
+        POST /api/worktrees/*/pull-request /api/worktrees/*/pull-request/push
+        POST /api/worktrees/*/pull-request/refresh /api/worktrees/*/pull-request/send
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back

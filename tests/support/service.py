@@ -55,3 +55,4 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     do_POST = do_GET  # noqa: N815
+    do_PUT = do_GET  # noqa: N815

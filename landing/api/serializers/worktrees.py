@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from landing import listing
 from landing.api.serializers import checks
+from landing.api.serializers.pull_requests import PullRequestSerializer
 from landing.api.serializers.queue import LandingSummarySerializer
 from landing.queue import entries
 from review import authors
@@ -48,6 +49,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
     author_id = serializers.SerializerMethodField(help_text="The session that is asked to fix things.")
     session_ids = serializers.SerializerMethodField()
     landing = serializers.SerializerMethodField(help_text="Its last entry in the landing queue.")
+    pull_request = PullRequestSerializer(read_only=True, allow_null=True)
 
     compared_at = ComparedTime(allow_null=True, help_text="The fields from here on are as of then.")
     problem = ComparedText(help_text="Why the last comparison failed, if it did.")
@@ -66,6 +68,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
         fields = [
             *("id", "project_id", "path", "branch", "base", "base_commit", "is_set_up", "state"),
             *("title", "author_id", "session_ids", "landing", "created_at", "landed_at", "removed_at"),
+            "pull_request",
             *("compared_at", "problem", "head", "ahead", "behind", "uncommitted"),
             *("files", "additions", "deletions", "conflicts", "check"),
         ]
