@@ -122,5 +122,7 @@ def _remove_unchanged_worktree(session: Session) -> None:
     """Removes a run's worktree, unless that would lose anything."""
     with contextlib.suppress(Refusal):
         worktree = removal.of_session(session)
+        if worktree.baselines.exclude(session=session).exists():
+            return  # another session has worked there, or somebody has opened its shell
         upkeep.sync(actor=ACTOR, session=session.pk)  # its artifacts are read while the folder is still there
         removal.remove(actor=ACTOR, worktree=worktree)

@@ -9,6 +9,7 @@ from core import audit, changes, nodes
 from core.models import Project
 from node.git.data import Removed
 from review.conflicts import comparing
+from sessions_app import shell_tabs
 from sessions_app.models import Session
 from worktrees import branches, fetching
 from worktrees import services as worktrees
@@ -41,6 +42,7 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
             audit.record(actor, "worktree.remove", worktree, **details)
             changes.announce(REVIEW_TOPIC)
     comparing.forget(worktree)
+    shell_tabs.close_all(actor=actor, worktree=worktree)
 
 
 def _remove(worktree: Worktree, confirm: str) -> Removed:
@@ -74,7 +76,8 @@ def users_of(worktree: Worktree) -> QuerySet[Session]:
 
 
 def _require_unused(worktree: Worktree) -> None:
-    if user := users_of(worktree).first():
+    ending_with_it = shell_tabs.of(worktree).filter(status=Session.Status.RUNNING)
+    if user := users_of(worktree).exclude(pk__in=ending_with_it).first():
         raise Conflict(
             f"The session {user} is running in this worktree. Stop it first.",
             code="IN_USE",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Case, Exists, Func, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from core.fulltext.parts import has_part
@@ -38,6 +38,7 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
     ).annotate(
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
         unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
+        worktree_id=F("baseline__worktree"),
         queued_prompts=_prompts(queued),
         undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN)),
     )

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from core.api import conventions
-from sessions_app.api.views import choices, launch_config, prompts, resume, sessions, turns, usage
+from sessions_app.api.views import choices, launch_config, prompts, resume, sessions, turns, usage, worktrees
 from transcripts.urls import CONVERSATION
 
 router = conventions.router()
@@ -12,6 +12,9 @@ urlpatterns = [
     path("projects/<int:project_id>/sessions", sessions.ProjectSessionsView.as_view()),
     path("projects/<int:project_id>/launch-preview", sessions.LaunchPreviewView.as_view()),
     path("projects/<int:project_id>/launch-choices", choices.ProjectChoicesView.as_view()),
+    path("projects/<int:project_id>/branches", worktrees.BranchesView.as_view()),
+    path("projects/<int:project_id>/pull-requests/<int:number>", worktrees.FoundPullRequestView.as_view()),
+    path("worktrees/<int:worktree_id>/shell", worktrees.ShellView.as_view()),
     path("launch-choices", choices.LaunchChoicesView.as_view()),
     path("sessions/<int:session_id>/commands", prompts.SlashCommandsView.as_view()),
     path("cc/sessions/<int:id>/launch-config", launch_config.LaunchConfigView.as_view()),

@@ -80,10 +80,15 @@ class Worktree(models.Model):
 
     @property
     def place(self) -> WorktreePlace:
-        if self.first_branch in ("", self.branch):
-            return WorktreePlace(self.project.path, str(self.path), self.branch, self.adopted_branch)
-        left = "" if self.adopted_branch else self.first_branch
-        return WorktreePlace(self.project.path, str(self.path), self.branch, True, left)
+        has_switched = self.first_branch not in ("", self.branch)
+        return WorktreePlace(
+            self.project.path,
+            str(self.path),
+            self.branch,
+            keeps_branch=self.adopted_branch or has_switched,
+            left_branch=self.first_branch if has_switched and not self.adopted_branch else "",
+            is_trusted=not self.is_from_fork,
+        )
 
     @property
     def base(self) -> Base:

@@ -14,3 +14,10 @@ FETCH_TIMEOUT_S = Option(
     "How long a fetch from a project's remote may take, in seconds.",
     maximum=3600,
 )
+FIRST_PORT = Option(
+    "worktree_first_port",
+    20_000,
+    "Where the worktrees' ranges of ports begin. Each gets ten.",
+    minimum=1024,
+    maximum=65_000,
+)

@@ -1,58 +1,69 @@
-"""Makes a session's worktree, and has the project's set-up command run in it."""
+"""Makes a worktree's folder ready for work. Each step returns what the launch should say of it."""
 
-import uuid
+import json
 
 from django.db import transaction
-from django.utils.text import slugify
 
+from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
-from core.models import Project
+from node.git.data import SetUp
 from worktrees.models import REVIEW_TOPIC, Worktree
 from worktrees.options import SETUP_TIMEOUT_S
 
-BRANCH_PREFIX = "commander/"
+FORK_NOTE = "This worktree holds a fork's work, so it has no copy of the project's ignored files."
 
 locks = KeyedLocks()  # by a worktree's name
 
 
-def draft(project: Project, title: str, launch_id: uuid.UUID) -> Worktree:
-    """A new worktree's unsaved row. It is named by the launch's id, so a preview shows the very folder."""
-    mark = launch_id.hex[:8]
-    start = nodes.local().git.branch_point(project.path)
-    return Worktree(
-        project=project,
-        parent="" if start.parent == str(Worktree.home()) else start.parent,
-        name=f"{_slug(project.name) or 'project'}-{mark}",
-        branch=f"{BRANCH_PREFIX}{_slug(title) or 'agent'}-{mark}",
-        subfolder=start.subfolder,
-        base_commit=start.commit,
-        base_branch=start.branch,
-    )
-
-
-def _slug(text: str) -> str:
-    return slugify(text)[:40].strip("-_")
-
-
-def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> None:
+def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     """Makes the folder, or puts it back. The row is saved first, so that no folder is ever unknown."""
     nodes.local().folders.require(worktree.project.path)
+    is_new, was_there = worktree.pk is None, worktree.exists
     worktree.is_set_up, worktree.removed_at = False, None
-    worktree.save()
+    worktree.save(update_fields=None if is_new else ["is_set_up", "removed_at"])
     changes.announce(REVIEW_TOPIC)
-    nodes.local().git.add_worktree(worktree.place, worktree.last_commit or worktree.base_commit, job)
-    audit.record(actor, "worktree.create", worktree, path=str(worktree.path))
+    commit = worktree.last_commit or worktree.start_commit or worktree.base_commit
+    try:
+        notes = nodes.local().git.add_worktree(worktree.place, commit, job)
+    except Refusal:
+        if is_new and not worktree.exists:
+            worktree.delete()
+            changes.announce(REVIEW_TOPIC)
+        raise
+    if not was_there:
+        details = {"path": str(worktree.path), "commit": commit, "from_fork": worktree.is_from_fork}
+        audit.record(actor, "worktree.create", worktree, **details)
+    return notes
 
 
-def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> None:
+def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
+    """Brings in submodules and ignored files, and runs the project's set-up command."""
+    git = nodes.local().git
+    furnished = git.furnish_worktree(worktree.place, job)
+    worktree.set_up_stamps = json.dumps(json.loads(worktree.set_up_stamps) | json.loads(furnished.stamps))
+    worktree.save(update_fields=["set_up_stamps"])
+    notes = [FORK_NOTE, *furnished.notes] if worktree.is_from_fork else list(furnished.notes)
     if command := worktree.project.worktree_setup.strip():
-        worktree.set_up_stamps = nodes.local().git.set_up_worktree(
-            worktree.place, command, subfolder=worktree.subfolder, timeout_s=SETUP_TIMEOUT_S.get(), job=job
-        )
+        notes += _run(worktree, command, job)
     with transaction.atomic():
         worktree.is_set_up = True
         worktree.save(update_fields=["is_set_up", "set_up_stamps"])
         if command:
             audit.record(actor, "worktree.set_up", worktree)
         changes.announce(REVIEW_TOPIC)
+    return notes + git.worktree_gaps(worktree.place)
+
+
+def _run(worktree: Worktree, command: str, job: str) -> list[str]:
+    timeout_s = SETUP_TIMEOUT_S.get()
+    order = SetUp(command, worktree.subfolder, timeout_s, worktree.variables, worktree.set_up_stamps)
+    try:
+        worktree.set_up_stamps = nodes.local().git.set_up_worktree(worktree.place, order, job)
+    except Conflict as refusal:
+        if not (worktree.is_from_fork and refusal.code == "SETUP_FAILED"):
+            raise
+        # A command that copies from the project could never pass here.
+        last_line = refusal.details["output"].rpartition("\n")[2][:300]
+        return [f"The set-up command failed. A fork's PROJECT_DIR is an empty folder. {last_line}"]
+    return []

@@ -14,6 +14,7 @@ from automation.client.server import Refused, Server
 POLL_S = 0.25
 STOPPING_S = 60.0  # what the server gets, past its deadline, to put an unattended run away
 ARTIFACT_FIELDS = ("id", "kind", "name", "local_path", "published_url")
+START_FIELDS = ("base", "branch", "pull_request", "confirm")
 EXITS = {
     "done": Exit.DONE,
     "timed_out": Exit.TIMED_OUT,
@@ -88,6 +89,7 @@ def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
         "worktree": options.worktree,
         "unattended": options.unattended,
     }
+    body |= {name: value for name in START_FIELDS if (value := getattr(options, name)) is not None}
     if options.budget is not None:
         body["budget_usd"] = options.budget
     if options.unattended and options.timeout is not None:

@@ -82,17 +82,21 @@ class DeletionSerializer(serializers.Serializer[Any]):
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
     exists = serializers.SerializerMethodField()
+    is_git = serializers.SerializerMethodField(help_text="Its folder is in a git repository.")
 
     class Meta:
         model = Project
         fields = [
             *("id", "name", "path", "worktree_setup", "check_command", "check_after_turn", "check_rounds"),
-            *("exists", "created_at"),
+            *("exists", "is_git", "created_at"),
         ]
         extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
 
     def get_exists(self, project: Project) -> bool:
         return not nodes.local().folders.is_gone(project.path)
+
+    def get_is_git(self, project: Project) -> bool:
+        return nodes.local().git.is_in_repository(project.path)
 
 
 class FolderSerializer(serializers.Serializer[Any]):

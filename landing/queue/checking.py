@@ -7,7 +7,7 @@ from common.errors import Conflict
 from core import nodes
 from landing.models import Landing
 from landing.queue.states import CheckFailed
-from node.git.data import Cancelled, Candidate, WorktreePlace
+from node.git.data import Cancelled, Candidate, SetUp, WorktreePlace
 from review.checks import requests
 from worktrees.options import SETUP_TIMEOUT_S
 
@@ -46,10 +46,8 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
     try:
         nodes.local().git.set_up_worktree(
             WorktreePlace(worktree.project.path, folder, ""),
-            command,
-            subfolder=worktree.subfolder,
-            timeout_s=SETUP_TIMEOUT_S.get(),
-            job=entry.job.hex,
+            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get()),
+            entry.job.hex,
         )
     except Cancelled:
         raise

@@ -3,7 +3,7 @@
 Stamps are JSON that only the node reads, since a file's name may be bytes that are no text.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from common.errors import Conflict
 
@@ -38,6 +38,7 @@ class WorktreePlace:
     branch: str
     keeps_branch: bool = False  # the branch was there before the worktree, so it outlives it
     left_branch: str = ""  # the one that Commander made for it, if it is now on another
+    is_trusted: bool = True  # a fork's work is not, and gets none of the project's ignored files
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,81 @@ class Fetched:
 
 @dataclass(frozen=True)
 class BranchPoint:
-    """Where a new worktree of a project would start."""
+    """What is known of a new worktree before any fetch."""
 
-    commit: str
-    branch: str
+    usual_base: str  # the project's branch
+    branch: str  # the one that was named, less any remote
     subfolder: str  # the project's place in its repository
     parent: str  # the folder that holds new worktrees
+
+
+@dataclass(frozen=True)
+class PullHead:
+    """The last commit of a pull request, and the ref that the remote publishes it as."""
+
+    number: int
+    remote: str
+    ref: str
+    commit: str
+    branch: str  # empty unless it is known, and the repository's own
+    is_from_fork: bool
+
+
+@dataclass(frozen=True)
+class StartRequest:
+    """Where a new worktree is to start, as a person named it."""
+
+    base: str = ""
+    branch: str = ""
+    pull: PullHead | None = None
+    fork_commits: list[str] = field(default_factory=list)  # whatever builds on one is a fork's work too
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a new worktree starts."""
+
+    base: Base
+    base_commit: str
+    commit: str
+    fetched: Fetched
+    branch: str = ""  # empty leaves its name to Commander
+    is_adopted: bool = False  # the local branch was there before
+    is_from_fork: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str
+    is_checked_out: bool
+
+
+@dataclass(frozen=True)
+class Branches:
+    """A project's branches, and the one that it is on."""
+
+    current: str
+    branches: list[Branch]
+
+
+@dataclass(frozen=True)
+class Furnished:
+    """What a new checkout was given beyond its commit."""
+
+    stamps: str  # of the ignored files that were copied
+    notes: list[str]  # what it could not be given
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """A project's set-up command, as one worktree runs it."""
+
+    command: str
+    subfolder: str
+    timeout_s: int
+    variables: dict[str, str] = field(default_factory=dict)
+    stamps: str = "{}"  # of the ignored files that Commander has put there so far
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Fetches branches from a project's remotes. It moves no local branch, and asks nobody for a password."""
 
 import dataclasses
-import threading
 import time
 from collections import defaultdict
 
@@ -9,7 +8,7 @@ from claude_code.transcript.masking import mask_all
 from common.locks import KeyedLocks
 from common.processes import CutShort, Outcome
 from node.git import bases, repository
-from node.git.data import Base, BaseTip, Cancelled, Fetched
+from node.git.data import Base, BaseTip, Fetched
 from node.git.repository import Repository, legible
 
 # git has no terminal here, but these would open a window.
@@ -59,7 +58,7 @@ def refs(origin: Repository, remote: str, refspecs: list[str], timeout_s: float)
     unattended = dataclasses.replace(origin, variables={**origin.variables, **NO_PROMPTS})
     too_slow = f"Fetching from {legible(remote)} took more than {timeout_s:g} s."
     with _locks[shared]:
-        _require_not_cancelled(origin.cancel)
+        origin.require_not_cancelled()
         if _timed_out_at.get((shared, remote), 0) > asked_at:
             return too_slow  # or each of those who waited would wait as long again
         command = ("fetch", *FLAGS, "--", remote, *refspecs)
@@ -69,7 +68,7 @@ def refs(origin: Repository, remote: str, refspecs: list[str], timeout_s: float)
         if outcome.cut_short is CutShort.TIME:
             _timed_out_at[shared, remote] = time.monotonic()
             return too_slow
-    _require_not_cancelled(origin.cancel)
+    origin.require_not_cancelled()
     return f"Fetching from {legible(remote)} failed: {reason(outcome)}." if outcome.failed else ""
 
 
@@ -85,8 +84,3 @@ def reason(outcome: Outcome) -> str:
 
 def _remote_tips(origin: Repository) -> str:
     return origin.answer("for-each-ref", "refs/remotes")
-
-
-def _require_not_cancelled(cancel: threading.Event | None) -> None:
-    if cancel and cancel.is_set():
-        raise Cancelled("The fetch was stopped.")

@@ -34,6 +34,13 @@ def is_merging(top: Path) -> bool:
         return False
 
 
+def is_in_repository(folder: str) -> bool:
+    """Whether a folder is in a checkout, or is a bare repository."""
+    path = Path(folder)
+    is_bare = os.path.isfile(path / "HEAD") and os.path.isdir(path / "objects")
+    return is_bare or any(os.path.exists(parent / ".git") for parent in (path, *path.parents))
+
+
 def _branch(folder: Path) -> str:
     tops = (parent for parent in (folder, *folder.parents) if (parent / ".git").exists())
     try:

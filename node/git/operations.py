@@ -8,11 +8,13 @@ from pathlib import Path
 
 from common.errors import Refusal
 from node.git import (
+    branch_names,
     checkouts,
     conflicts,
     diffs,
     fetches,
     forges,
+    furnishing,
     heads,
     history,
     jobs,
@@ -20,11 +22,13 @@ from node.git import (
     looks,
     proposals,
     publishing,
+    pull_heads,
     pushing,
     readings,
     removal,
     repository,
     snapshots,
+    starts,
     trees,
     worktrees,
 )
@@ -56,9 +60,16 @@ class Git:
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
     exact_tree = staticmethod(trees.of_worktree)
+    is_in_repository = staticmethod(heads.is_in_repository)
+    project_branches = staticmethod(branch_names.of_project)
+    commit_named = staticmethod(starts.commit_named)
+    find_pull_head = staticmethod(pull_heads.find)
+    settle_start = staticmethod(starts.settle)
     has_worktree = staticmethod(worktrees.exists)
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)
+    furnish_worktree = staticmethod(furnishing.furnish_worktree)
+    worktree_gaps = staticmethod(furnishing.gaps)
     set_up_worktree = staticmethod(worktrees.set_up)
     landed_commits = staticmethod(landed.commits_of)
     require_saved = staticmethod(removal.require_saved)
@@ -66,8 +77,8 @@ class Git:
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
 
-    def branch_point(self, project_path: str) -> BranchPoint:
-        return worktrees.branch_point(project_path, self._home)
+    def branch_point(self, project_path: str, branch: str) -> BranchPoint:
+        return starts.branch_point(project_path, branch, self._home)
 
     def compare_worktrees(self, project_path: str, contenders: list[Contender]) -> list[Standing]:
         return conflicts.compare(project_path, contenders, self._readings)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from common.errors import Conflict
-from node.git import ignored, left_branches, repository, worktrees
+from node.git import ignored, left_branches, pull_heads, repository, worktrees
 from node.git.data import MAX_NAMED, Removed, WorktreePlace
 from node.git.repository import Repository, legible
 
@@ -60,7 +60,7 @@ def _only_here(
     """The commits that only these have: the branch, and those that the worktree has `left`."""
     tips += tuple(f"refs/heads/{name}" for name in left)
     own = [f"--exclude={name}" for name in (branch, *left)]
-    elsewhere = ("--not", *landed, "--remotes", *own, "--branches")
+    elsewhere = ("--not", *landed, "--remotes", f"--glob={pull_heads.KEPT}", *own, "--branches")
     log = checkout.git("log", "-z", "--no-show-signature", "--format=%h %s", *tips, *elsewhere, "--")
     return [legible(line) for line in log.fields]
 

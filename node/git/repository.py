@@ -109,9 +109,23 @@ class Repository:
 
     def submodules(self) -> list[str]:
         """The paths of the submodules that are checked out."""
+        return [path for path in self.submodule_paths() if (self.top / path / ".git").exists()]
+
+    def submodule_paths(self) -> list[str]:
         entries = self.attempt("ls-files", "--stage", "-z").fields
-        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
-        return [path for path in paths if (self.top / path / ".git").exists()]
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
+
+    def require_not_cancelled(self) -> None:
+        if self.cancel and self.cancel.is_set():
+            raise Cancelled("The launch was stopped.")
+
+    def require_scope_in(self, commit: str) -> None:
+        if self.scope and not self.answer("ls-tree", commit, *self.pathspec):
+            raise Conflict(
+                f"Nothing in {self.top / self.scope} is committed to the repository in {self.top} at "
+                f"{commit[:8]}, so a worktree would be empty. Commit it first, or launch without a worktree.",
+                code="NO_COMMIT",
+            )
 
     def require_commit(self) -> str:
         if head := self.commit():

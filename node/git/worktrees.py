@@ -4,33 +4,25 @@ import contextlib
 import dataclasses
 import json
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 from claude_code.transcript.masking import mask_all
-from common import home, processes
+from common import processes
 from common.errors import Conflict
 from common.files import FileError
 from common.locks import KeyedLocks
 from common.processes import CutShort, Outcome
-from node.git import ignored, jobs, repository
-from node.git.data import BranchPoint, Cancelled, WorktreePlace
-from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
+from node.git import bases, branch_names, fetches, ignored, jobs, repository
+from node.git.data import Base, Cancelled, SetUp, WorktreePlace
+from node.git.repository import SLOW_TIMEOUT_S, Repository
 from node.shell import login_shell
+
+GIT_CRYPT = "git-crypt"  # the folder of that filter's keys, which it looks for in each worktree's git folder
 
 # Two `git worktree` commands at once read each other's half-written files.
 project_locks = KeyedLocks()
-
-
-def branch_point(project_path: str, own_home: Path) -> BranchPoint:
-    origin = repository.of_project(project_path)
-    head = origin.require_commit()
-    if origin.scope and not origin.answer("ls-tree", head, "--", f":(literal){origin.scope}"):
-        raise Conflict(
-            f"Nothing in {project_path} is committed to the repository in {origin.top}, so a worktree "
-            "would be empty. Commit it first, or launch without a worktree.",
-            code="NO_COMMIT",
-        )
-    return BranchPoint(head, legible(origin.branch()), origin.scope, str(home.worktree_folder(own_home)))
 
 
 def exists(path: str) -> bool:
@@ -44,19 +36,69 @@ def exists(path: str) -> bool:
     return True
 
 
-def add(place: WorktreePlace, commit: str, job: str) -> None:
-    """Checks the worktree's branch out. A new branch starts at `commit`, or else at HEAD."""
+def add(place: WorktreePlace, commit: str, job: str) -> list[str]:
+    """Checks the worktree's branch out, unless that has been done. A new branch starts at `commit`.
+
+    A failure leaves neither a folder nor a new branch. Returns what git complained of without failing.
+    """
     origin = repository.of_project(place.project_path)
     Path(place.path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with project_locks[place.project_path], jobs.step_of(job) as cancel:
+        if exists(place.path):
+            if not _is_half_made(place.path):
+                return []
+            _undo(origin, place)
         origin.attempt("worktree", "remove", place.path)  # git's note of one deleted by hand
-        if origin.commit(f"refs/heads/{place.branch}"):
-            start = [place.path, place.branch]
-        else:
-            commit = origin.commit(commit) or origin.require_commit()
-            start = ["--no-track", "-b", place.branch, place.path, commit]
-        stoppable = dataclasses.replace(origin, cancel=cancel)
-        stoppable.git("worktree", "add", "--quiet", *start, timeout_s=SLOW_TIMEOUT_S)
+        branch_names.require_free(origin, place.branch)
+        is_new = not origin.commit(f"refs/heads/{place.branch}")
+        if is_new:
+            _make_branch(origin, place.branch, origin.commit(commit) or origin.require_commit())
+        was_there = os.path.lexists(place.path)
+        try:
+            complaint = _check_out(dataclasses.replace(origin, cancel=cancel), place)
+        except Conflict:
+            if not was_there:
+                _undo(origin, place)
+            if is_new:
+                origin.attempt("branch", "--delete", "--force", "--", place.branch)
+            raise
+    return [f"While it checked the worktree out, git said: {complaint}"] if complaint else []
+
+
+def _make_branch(origin: Repository, branch: str, commit: str) -> None:
+    origin.git("branch", "--no-track", "--", branch, commit)
+    theirs = f"refs/remotes/{bases.remote_of(origin, Base(branch))}/{branch}"
+    if origin.commit(theirs):
+        origin.attempt("branch", f"--set-upstream-to={theirs}", "--", branch)
+
+
+def _check_out(origin: Repository, place: WorktreePlace) -> str:
+    """Returns git's first complaint, as of a filter that failed but is not required."""
+    adding = ("worktree", "add", "--quiet")
+    keys = origin.own_file(GIT_CRYPT)
+    if not (keys.is_dir() and place.is_trusted):
+        outcome = origin.git(*adding, "--", place.path, place.branch, timeout_s=SLOW_TIMEOUT_S)
+    else:
+        origin.git(*adding, "--no-checkout", "--", place.path, place.branch)
+        checkout = Repository(Path(place.path), cancel=origin.cancel)
+        checkout.own_file(GIT_CRYPT).symlink_to(keys)
+        outcome = checkout.git("checkout", "--quiet", "--force", timeout_s=SLOW_TIMEOUT_S)
+    lines = mask_all(outcome.tail).splitlines()
+    return next((line for line in lines if line.startswith("error: ")), "")[: fetches.MAX_REASON]
+
+
+def _is_half_made(path: str) -> bool:
+    """Whether git was killed while it checked the worktree out, which leaves its lock and no index."""
+    try:
+        checkout = Repository(Path(path))
+        return checkout.own_file("locked").exists() and not checkout.own_file("index").exists()
+    except Conflict:
+        return False
+
+
+def _undo(origin: Repository, place: WorktreePlace) -> None:
+    origin.attempt("worktree", "remove", "--force", "--force", place.path)
+    shutil.rmtree(place.path, ignore_errors=True)
 
 
 def relink(place: WorktreePlace) -> None:
@@ -74,31 +116,32 @@ def relink(place: WorktreePlace) -> None:
         repository.of_project(place.project_path).attempt("worktree", "repair", place.path)
 
 
-def set_up(place: WorktreePlace, command: str, *, subfolder: str, timeout_s: int, job: str) -> str:
-    """Runs the project's set-up command, and returns the stamps of the ignored files that it made."""
+def set_up(place: WorktreePlace, order: SetUp, job: str) -> str:
+    """Runs the project's set-up command. Returns the stamps of the ignored files that Commander made."""
     checkout = Repository(Path(place.path))
-    before = ignored.stamps(checkout)
-    variables = {
-        "PROJECT_DIR": place.project_path,
-        "WORKTREE_DIR": place.path,
-        "TERM": "dumb",
-        jobs.VARIABLE: job,
-        "SHELL": login_shell.login().shell,
-    }
-    with jobs.step_of(job) as cancel:
+    ours = json.loads(order.stamps)
+    others = {name for name, stamp in ignored.stamps(checkout).items() if ours.get(name) != stamp}
+    with jobs.step_of(job) as cancel, tempfile.TemporaryDirectory() as empty:
+        variables = {
+            "PROJECT_DIR": place.project_path if place.is_trusted else empty,
+            "WORKTREE_DIR": place.path,
+            "TERM": "dumb",
+            jobs.VARIABLE: job,
+            "SHELL": login_shell.login().shell,
+        }
         try:
             outcome = processes.run(
-                ["/bin/sh", "-e", "-c", "exec 2>&1\n" + command.replace("\r\n", "\n")],
-                cwd=checkout.top / subfolder,
-                env=repository.environment() | variables,
-                timeout_s=timeout_s,
+                ["/bin/sh", "-e", "-c", "exec 2>&1\n" + order.command.replace("\r\n", "\n")],
+                cwd=checkout.top / order.subfolder,
+                env=repository.environment() | order.variables | variables,
+                timeout_s=order.timeout_s,
                 cancel=cancel,
             )
         except OSError as error:
             raise FileError("The project's set-up command could not be started", error) from error
         if outcome.failed:
-            raise _set_up_failure(outcome, timeout_s)
-    return json.dumps({name: stamp for name, stamp in ignored.stamps(checkout).items() if name not in before})
+            raise _set_up_failure(outcome, order.timeout_s)
+    return json.dumps({name: stamp for name, stamp in ignored.stamps(checkout).items() if name not in others})
 
 
 def _set_up_failure(outcome: Outcome, timeout_s: int) -> Conflict:

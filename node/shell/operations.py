@@ -1,6 +1,6 @@
 """`node.shell`: what the user's login shell exports and finds."""
 
-from node.shell import cli, login_shell, sandbox
+from node.shell import cli, login_shell, ports, sandbox
 
 
 class Shell:
@@ -9,3 +9,4 @@ class Shell:
     cli_path = staticmethod(cli.path)
     cli_status = staticmethod(cli.status)
     sandbox_problem = staticmethod(sandbox.problem)
+    first_free_ports = staticmethod(ports.first_free)

@@ -27,8 +27,8 @@ from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
 from transcripts.storage import archive, trash
+from worktrees.drafts import BRANCH_PREFIX
 from worktrees.models import REVIEW_TOPIC, Worktree
-from worktrees.services import BRANCH_PREFIX
 
 WAS_PURGED = "Its conversation was purged."
 # The fields of the API's answers, and of audit entries' details, that can quote a conversation.

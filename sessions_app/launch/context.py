@@ -14,6 +14,8 @@ from core import audit, nodes
 from core.models import Account
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
+from worktrees.drafts import Wish
+from worktrees.models import Worktree
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,16 @@ class LaunchOptions:
     sandbox_auto_allow: bool | None = None  # commands in the sandbox run unasked; it implies the sandbox
     polling: bool | None = None
     worktree: bool | None = None  # None keeps the session's own, if it has one
+    base: str | None = None  # this and the next two each ask for a worktree
+    branch: str | None = None
+    pull_request: int | None = None
+    confirm: str | None = None
     force: bool = False  # resume even if another program has the conversation open
     loosest_mode: str = ""  # in a resume that names no permission mode, the one that the session last had
+
+    @property
+    def wish(self) -> Wish:
+        return Wish(self.base or "", self.branch or "", self.pull_request, self.confirm or "")
 
     def repeating(self, earlier: Launch | None) -> "LaunchOptions":
         """These options, with what an earlier launch had wherever they make no choice."""
@@ -68,6 +78,8 @@ class LaunchContext:
     starts_over: bool = False  # its transcript holds no message, so the CLI cannot resume it
     worker: Worker | None = None  # the daemon holds it
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
+    worktree: Worktree | None = None  # the one that holds `cwd`; unsaved until the launch has made it
+    folder_notes: list[str] = dataclasses.field(default_factory=list)  # on how it was made ready
     launcher: audit.Actor | None = None  # None in a preview
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 

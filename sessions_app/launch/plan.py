@@ -77,11 +77,13 @@ def of(context: LaunchContext) -> LaunchPlan:
     else:
         program, total = nodes.local().shell.cli_path(), parts.of_agent(context)
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
+    of_folder = context.worktree.variables if context.worktree else {}
+    warnings = [*context.folder_notes, *filter(None, [login.problem])]
     return LaunchPlan(
         context=context,
-        parts=combine([total, LaunchPart(warnings=[login.problem] if login.problem else [])]),
+        parts=combine([total, LaunchPart(warnings=warnings)]),
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
-        environment={**routing.without_routing(inherited), **total.variables},
+        environment={**routing.without_routing(inherited), **of_folder, **total.variables},
         briefing=_briefing(context) if options.mode.has_boot_prompt else "",
     )
 

@@ -78,11 +78,12 @@ def require_not_stopped(context: LaunchContext) -> None:
         raise LaunchStopped
 
 
-def make_folder_ready(actor: audit.Actor, context: LaunchContext) -> None:
+def make_folder_ready(actor: audit.Actor, context: LaunchContext) -> LaunchContext:
     with _folder_locks[context.launch_id]:
         require_not_stopped(context)
-        working_folder.prepare(actor, context)
+        context = working_folder.prepare(actor, context)
     require_not_stopped(context)
+    return context
 
 
 def cancel(*, actor: audit.Actor, session_id: int) -> None:

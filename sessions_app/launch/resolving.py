@@ -103,8 +103,13 @@ def _unused_conversation_id(session: Session, account: Account) -> str:
 
 def _with_defaults(session: Session, options: LaunchOptions) -> LaunchOptions:
     if not options.mode.starts_agent:
-        return LaunchOptions(
-            options.mode, options.task, dangerous=False, sandbox=False, worktree=options.worktree
+        return dataclasses.replace(
+            options,
+            dangerous=False,
+            sandbox=False,
+            permission_mode=None,
+            sandbox_auto_allow=None,
+            polling=None,
         )
     if options.mode.is_resume:
         options = options.repeating(session.last_agent_launch())

@@ -35,10 +35,8 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
         with locks.holding(session_id) as session:
             context = _accept(actor, session, options)
             stack.enter_context(preparation.of(context))
-        preparation.make_folder_ready(actor, context)
-        launch_plan = _complete(
-            actor, plan.of(dataclasses.replace(context, cwd_is_ready=True, launcher=actor))
-        )
+        context = preparation.make_folder_ready(actor, context)
+        launch_plan = _complete(actor, plan.of(dataclasses.replace(context, launcher=actor)))
         try:
             with changes.together(), locks.holding(session_id):
                 session.refresh_from_db()  # it may have been renamed meanwhile

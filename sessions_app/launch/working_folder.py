@@ -3,11 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from common.errors import Conflict
+from common.errors import Conflict, Refusal
 from core import audit, changes, nodes
 from core.models import Project
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Baseline, LaunchMode, Session
+from worktrees import drafts, ports
 from worktrees import services as worktrees
 from worktrees.models import REVIEW_TOPIC, Worktree
 
@@ -15,7 +16,8 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 def choose(context: LaunchContext) -> LaunchContext:
     """Gives the context with the launch's folder as its `cwd`. Previews call it, so it has no side effect."""
     if worktree := _worktree(context):
-        return replace(context, cwd=str(worktree.cwd), cwd_is_ready=worktree.exists and worktree.is_set_up)
+        is_ready = worktree.exists and (worktree.is_set_up or _is_shell_tab(context))
+        return replace(context, worktree=worktree, cwd=str(worktree.cwd), cwd_is_ready=is_ready)
     inherited = None if context.options.mode.is_resume else _inherited(context.session)
     folder = inherited.folder if inherited else _still_there(context.cwd, context.session.project)
     return replace(context, cwd=folder)
@@ -27,17 +29,18 @@ def _still_there(folder: str, project: Project) -> str:
     return project.path if has_moved else folder
 
 
-def prepare(actor: audit.Actor, context: LaunchContext) -> None:
-    session = context.session
-    if worktree := _worktree(context):
-        with worktrees.locks[worktree.name]:
-            worktree = Worktree.objects.filter(name=worktree.name).first() or worktree
-            _enter(actor, session, worktree, job=str(context.launch_id))
+def prepare(actor: audit.Actor, context: LaunchContext) -> LaunchContext:
+    """Makes the chosen folder ready. Gives the context with what the launch should say of that."""
+    if chosen := context.worktree:
+        with worktrees.locks[chosen.name]:
+            worktree = Worktree.objects.filter(name=chosen.name).first() or chosen
+            context = replace(context, worktree=worktree, folder_notes=_enter(actor, context, worktree))
             if context.options.sandbox:
                 Worktree.objects.filter(pk=worktree.pk).update(had_sandbox=True)
     elif not _keeps_baseline(context):
-        _take_baseline(session, context.cwd)
+        _take_baseline(context.session, context.cwd)
     changes.announce(REVIEW_TOPIC)
+    return replace(context, cwd_is_ready=True)
 
 
 def _keeps_baseline(context: LaunchContext) -> bool:
@@ -55,20 +58,52 @@ def _inherited(session: Session) -> Baseline | None:
 
 
 def _worktree(context: LaunchContext) -> Worktree | None:
-    session, asked = context.session, context.options.worktree
+    session, asked, wish = context.session, context.options.worktree, context.options.wish
+    if wish and asked is False:
+        raise Refusal("base, branch and pull_request each need a worktree. Leave them out, or worktree.")
     if context.options.mode.is_resume:
-        held = holding(context.cwd)
-        if asked and not held:
-            raise Conflict(
-                f"This conversation belongs in {context.cwd}, so it cannot go on in a worktree. "
-                "Leave worktree out, or launch the session as new.",
-                code="NOT_IN_WORKTREE",
-            )
-        return held
+        return _of_conversation(context)
     if asked is False:
         return None
     own = Worktree.objects.filter(baselines__session=session.pk).first() if session.pk else None
-    return own or (worktrees.draft(session.project, session.title, session.next_launch_id) if asked else None)
+    if own and wish.is_met_by(own):
+        return own
+    if not (asked or wish):
+        return None
+    left = session.project.worktrees.filter(branch=wish.branch, removed_at=None).first()
+    if left and wish.is_met_by(left):
+        _require_unused(left, session)
+        return left
+    return drafts.draft(session.project, session.title, session.next_launch_id, wish)
+
+
+def _of_conversation(context: LaunchContext) -> Worktree | None:
+    held, options = holding(context.cwd), context.options
+    if (options.worktree or options.wish) and not (held and options.wish.is_met_by(held)):
+        raise Conflict(
+            f"This conversation belongs in {context.cwd}, so it cannot go on in a new worktree. "
+            "Leave worktree, base, branch and pull_request out, or launch the session as new.",
+            code="NOT_IN_WORKTREE",
+        )
+    return held
+
+
+def _require_unused(worktree: Worktree, session: Session) -> None:
+    """Refuses to join a worktree, by naming its branch, while another session works there."""
+    users = Session.in_use().filter(baseline__worktree=worktree, baseline__is_shell_tab=False)
+    if user := users.exclude(pk=session.pk or 0).first():
+        raise Conflict(
+            f"The session {user} is working on {worktree.branch}. Stop it, hand its work over, "
+            "or give that branch as the base.",
+            code="BRANCH_IN_USE",
+            session_id=user.pk,
+        )
+
+
+def _is_shell_tab(context: LaunchContext) -> bool:
+    """Whether this is the Shell tab, which opens even if the set-up fails, so that one can see why."""
+    tabs = Baseline.objects.filter(session=context.session.pk or 0, is_shell_tab=True)
+    return context.options.mode == LaunchMode.SHELL and tabs.exists()
 
 
 def holding(folder: str) -> Worktree | None:
@@ -76,17 +111,26 @@ def holding(folder: str) -> Worktree | None:
     return Worktree.objects.filter(name__in=Path(folder).parts).first()
 
 
-def _enter(actor: audit.Actor, session: Session, worktree: Worktree, job: str) -> None:
-    try:
-        if not worktree.exists:
-            worktrees.check_out(actor=actor, worktree=worktree, job=job)
-        nodes.local().git.relink_worktree(worktree.place)
-    finally:
-        if worktree.pk:  # even after a failure, the next launch takes this one
-            start = {"folder": str(worktree.cwd), "commit": worktree.base_commit}
-            Baseline(session=session, worktree=worktree, **start).save()
-    if not worktree.is_set_up:
-        worktrees.set_up(actor=actor, worktree=worktree, job=job)
+def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> list[str]:
+    session, job, notes = context.session, str(context.launch_id), []
+    own = Baseline.objects.filter(session=session, worktree=worktree.pk or 0)
+    is_shell_tab = _is_shell_tab(context)
+    if worktree.pk is None:
+        notes += drafts.settle(worktree, context.options.wish, job)
+    elif context.options.branch and not own.exists():
+        _require_unused(worktree, session)
+        notes.append(f"{worktree.branch} already had a worktree, so this session goes on in it.")
+    nodes.local().git.relink_worktree(worktree.place)
+    if not (worktree.exists and (worktree.is_set_up or is_shell_tab)):
+        notes += worktrees.check_out(actor=actor, worktree=worktree, job=job)
+    # Before the set-up, so that the next launch takes this worktree even if that fails.
+    start = {"folder": str(worktree.cwd), "commit": worktree.base_commit, "is_shell_tab": is_shell_tab}
+    if not own.update(**start):
+        Baseline(session=session, worktree=worktree, **start).save()
+    ports.assign(worktree)
+    if not (worktree.is_set_up or is_shell_tab):
+        notes += worktrees.set_up(actor=actor, worktree=worktree, job=job)
+    return notes
 
 
 def _take_baseline(session: Session, folder: str) -> None:

@@ -56,6 +56,8 @@ LEAST_ROLE = {
         PATCH /api/sessions/*/archive
         GET /api/sessions/*/commands /api/claude-sessions/*/boot-prompts /api/launch-choices
         POST DELETE /api/projects/*/launch-choices
+        GET /api/projects/*/branches /api/projects/*/pull-requests/*
+        POST /api/worktrees/*/shell
         GET POST /api/vault /api/notifications/channels /api/screenshots /api/prompts
         GET PATCH DELETE /api/vault/* /api/notifications/channels/* /api/screenshots/* /api/prompts/*
         POST /api/vault/*/reveal /api/notifications/presence /api/notifications/channels/*/test

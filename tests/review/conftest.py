@@ -1,5 +1,5 @@
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -35,6 +35,7 @@ class Begun:
     client: object
     session: Session
     cwd: Path
+    notes: list[str] = field(default_factory=list)
 
     @property
     def path(self):
@@ -59,10 +60,10 @@ def begin(admin, project):
     def prepared(session=None, mode="new", **options):
         session = session or services.create(actor="test", project=project)
         context = resolve(session, LaunchOptions(LaunchMode(mode), **options))
-        working_folder.prepare("test", context)
+        context = working_folder.prepare("test", context)
         session.status, session.next_launch_id = Session.Status.STOPPED, uuid.uuid4()
         session.save()
         launched(session, cwd=context.cwd)
-        return Begun(admin, session, Path(context.cwd))
+        return Begun(admin, session, Path(context.cwd), context.folder_notes)
 
     return prepared

@@ -1,4 +1,3 @@
-import functools
 import shutil
 import sys
 import uuid
@@ -10,7 +9,7 @@ import pytest
 
 from core import nodes
 from core.models import Setting
-from node.git.data import Cancelled
+from node.git.data import Cancelled, SetUp
 from node.git.forges import pull_request_url
 from sessions_app import services
 from sessions_app.models import Session
@@ -69,7 +68,9 @@ def test_a_set_up_is_cancelled_with_its_children_and_runs_again_at_the_next_laun
     work = begin(worktree=True)
     place, git_node = Worktree.objects.get().place, nodes.local().git
     noted, job = work.cwd / "child", str(uuid.uuid4())
-    set_up = functools.partial(git_node.set_up_worktree, place, subfolder="", timeout_s=600, job=job)
+
+    def set_up(command):
+        git_node.set_up_worktree(place, SetUp(command, subfolder="", timeout_s=600), job)
 
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(set_up, f"({DETACHED} & echo $! > child); sleep 600")

@@ -12,6 +12,7 @@ from core.api.conventions import Guarded, row_by_id
 from core.api.idempotency import idempotent
 from core.models import MAX_PATH, Account
 from personas.api.serializers import BudgetField, PersonaField
+from sessions_app.api.serializers.worktrees import StartFieldsSerializer
 from sessions_app.launch.context import LaunchOptions
 
 MAX_TIMEOUT_S = 365 * 24 * 3600
@@ -34,7 +35,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         ]
 
 
-class NewRunSerializer(serializers.Serializer[Any]):
+class NewRunSerializer(StartFieldsSerializer):
     persona_id = PersonaField(source="persona")
     project_path = serializers.CharField(max_length=MAX_PATH, help_text="It becomes a project if need be.")
     task = serializers.CharField()
@@ -43,7 +44,6 @@ class NewRunSerializer(serializers.Serializer[Any]):
     )
     account_id = row_by_id(Account, source="account", required=False, allow_null=True)
     budget_usd = BudgetField(help_text="Left out, it is the persona's default.")
-    worktree = serializers.BooleanField(default=False)
     unattended = serializers.BooleanField(
         default=False, help_text="Deny what needs a person, and stop the session at the end."
     )
@@ -73,6 +73,8 @@ class RunViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Run]):
         # The machine's own token is nobody's, so its sessions and their cards reach everyone.
         actor = audit.COMMAND_LINE if local_access.is_local(self.user) else self.user
         project = runs.project_at(actor=actor, path=asked.pop("project_path"))
-        options = LaunchOptions(task=asked.pop("task"), worktree=asked.pop("worktree"), polling=False)
+        start = {name: asked.pop(name, None) for name in StartFieldsSerializer().fields}
+        start["worktree"] = start["worktree"] or None  # a new session has none to leave
+        options = LaunchOptions(task=asked.pop("task"), polling=False, **start)
         run = runs.start(actor=actor, project=project, options=options, **asked)
         return Response(RunSerializer(run).data, status=201)

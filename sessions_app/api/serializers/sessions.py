@@ -13,6 +13,7 @@ from personas.api.serializers import BudgetField, ColourField, PersonaField
 from personas.models import Persona
 from sessions_app.api.serializers.receipts import ReceiptField, SessionLayerField
 from sessions_app.api.serializers.turns import LastTurnSerializer, ListedTurnSerializer
+from sessions_app.api.serializers.worktrees import StartFieldsSerializer
 from sessions_app.launch import recipe
 from sessions_app.models import LaunchMode, QueuedPrompt, Session
 from sessions_app.queue import pausing
@@ -88,6 +89,9 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     last_turn: LastTurnSerializer = ListedTurnSerializer(allow_null=True)
     queue_paused = serializers.SerializerMethodField(help_text="Why no queued prompt is typed, or null.")
     unread = serializers.BooleanField(help_text="Its last turn is news that the caller has not seen.")
+    worktree_id = serializers.IntegerField(
+        allow_null=True, help_text="It stays after the worktree's removal."
+    )
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -103,7 +107,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
-            "sandbox_auto_allow",
+            *("sandbox_auto_allow", "worktree_id"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]
@@ -173,7 +177,7 @@ class SessionFieldsSerializer(serializers.Serializer[Any]):
         return str(chosen or "")
 
 
-class LaunchOptionsSerializer(serializers.Serializer[Any]):
+class LaunchOptionsSerializer(StartFieldsSerializer):
     mode = serializers.ChoiceField(list(LaunchMode), default=LaunchMode.NEW)
     task = TextOrNull(required=False, help_text="Follows the boot prompt, in the same message.")
     permission_mode = serializers.ChoiceField(PERMISSION_MODES, required=False, allow_null=True)
@@ -183,9 +187,6 @@ class LaunchOptionsSerializer(serializers.Serializer[Any]):
         required=False, allow_null=True, help_text="The sandbox, with no questions about commands in it."
     )
     polling = serializers.BooleanField(required=False, allow_null=True, help_text="Take tasks when idle.")
-    worktree = serializers.BooleanField(
-        required=False, allow_null=True, help_text="Work in a git worktree and on a branch of its own."
-    )
     force = serializers.BooleanField(required=False, help_text="Resume it even if it is open elsewhere.")
 
 
