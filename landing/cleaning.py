@@ -57,10 +57,10 @@ def _clean(actor: audit.Actor, worktree_id: int, confirm: str) -> None:
     # Nothing is stopped for a worktree that would stay.
     _require_at_rest(worktree)
     removal.require_saved(worktree, confirm)
-    _require_at_rest(worktree)
+    _require_at_rest(worktree)  # again, since that can take long
     for baseline in worktree.baselines.all():
         ending.stop(actor=actor, session_id=baseline.session_id)
-        if not baseline.session.archived:
+        if not (baseline.session.archived or baseline.is_shell_tab):  # the removal deletes a tab's
             archiving.change(actor=actor, session_id=baseline.session_id, archived=True)
     removal.remove(actor=actor, worktree=worktree, confirm=confirm)
 

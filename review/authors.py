@@ -20,7 +20,7 @@ def among(baselines: Iterable[Baseline]) -> Session | None:
         session = baseline.session
         return baseline.is_handed_over, not session.is_running, session.archived, session.pk
 
-    agents = [baseline for baseline in baselines if not baseline.session.is_shell]
+    agents = [baseline for baseline in baselines if not (baseline.is_shell_tab or baseline.session.is_shell)]
     return min(agents, key=rank).session if agents else None
 
 

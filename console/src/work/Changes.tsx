@@ -47,7 +47,12 @@ export function Figures({ worktree }: { worktree: Worktree }) {
             {behind}
           </span>
         )}
-        {uncommitted > 0 && <span>{uncommitted} uncommitted</span>}
+        {uncommitted > 0 && (
+          <span>
+            {!isLanded && ahead + behind > 0 && "· "}
+            {uncommitted} uncommitted
+          </span>
+        )}
       </span>
     </div>
   );

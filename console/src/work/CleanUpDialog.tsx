@@ -49,10 +49,11 @@ export function CleanUpDialog({ landed, onClose }: { landed: Worktree[]; onClose
   const removedCount = worktrees.data.value
     ? landed.filter(({ id }) => !worktrees.data.value?.some((one) => one.id === id)).length
     : 0;
+  const verb = discarded.length ? "Discard and remove" : "Remove";
   return (
     <FormDialog
       title="Clean up landed work"
-      submitLabel={`${discarded.length ? "Discard and remove" : "Remove"} ${plural(chosen.length, "worktree")}`}
+      submitLabel={chosen.length ? `${verb} ${plural(chosen.length, "worktree")}` : verb}
       destructive={discarded.length > 0}
       disabled={chosen.length === 0}
       staysOpen

@@ -19,8 +19,9 @@ function isWorking({ session_ids }: Worktree): boolean {
 }
 
 function isStuck(worktree: Worktree): boolean {
-  const { state, conflicts, problem } = worktree;
-  return state === "blocked" || (state === "open" && Boolean(conflicts.length || problem));
+  const { state, conflicts, problem, check } = worktree;
+  const hasTrouble = conflicts.length > 0 || problem !== "" || check?.state === "failed";
+  return state === "blocked" || (state === "open" && hasTrouble);
 }
 
 /** The questions that a lead asks of the list. */
