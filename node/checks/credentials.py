@@ -22,7 +22,9 @@ IN_HOME = (
 )
 IN_CONFIG_HOME = ("git/credentials", "gh", "hub", "glab-cli", "tea", "gcloud")
 LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
-SECRET_SETTING = re.compile(r"^[ \t]*(extraheader|helper|token|password)[ \t]*=.*$", re.I | re.M)
+SECRET_SETTING = re.compile(
+    r"^[ \t]*((extraheader|token|password)[ \t]*=|helper[ \t]*=.*password=).*$", re.IGNORECASE | re.MULTILINE
+)
 # Git names this in its error, as a transport that it does not have.
 NO_PUSH = "a-check-may-not-push://"
 NO_SSH = "echo 'A check gets no SSH key.' >&2; false"
