@@ -21,8 +21,11 @@ def perform(options: Namespace) -> Exit:
         return _answer_last(server, worktree_id, options)
     route = f"/worktrees/{worktree_id}/land"
     body = {"message": options.message or "", "method": options.method}
+    proposal = server.get(route)
+    if proposal["edited_scripts"]:
+        text.tell(f"Warning: this work edits its own check: {', '.join(proposal['edited_scripts'])}")
     if options.message is None and options.method != "rebase":
-        body["message"] = server.get(route)["message"] or session["title"]
+        body["message"] = proposal["message"] or session["title"]
     entry = server.post(route, body | ({"commit": options.commit} if options.commit is not None else {}))
     text.tell(f"Queued {entry['commit'][:7]} for {entry['base']}.")
     if not options.no_wait:

@@ -26,6 +26,7 @@ class Proposal:
     """What Land would do now, and what to fill its form with."""
 
     offer: LandingOffer
+    edited_scripts: list[str]
     message: str
     method: str
     check_command: str
@@ -38,7 +39,8 @@ def propose(worktree: Worktree) -> Proposal:
     method = (last or last_in_project or Landing(method=Landing.Method.SQUASH)).method
     unused = last.message if last and last.state != State.LANDED else ""
     message = unused or _summary(offer.messages)[:MAX_MESSAGE_CHARS]
-    return Proposal(offer, message, method, worktree.project.check_command.strip())
+    edited_scripts = requests.edited_scripts(worktree, offer.commit)
+    return Proposal(offer, edited_scripts, message, method, worktree.project.check_command.strip())
 
 
 def _summary(messages: list[str]) -> str:

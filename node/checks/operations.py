@@ -8,7 +8,7 @@ from typing import IO
 from common import processes
 from common.files import FileError
 from common.processes import CutShort, Outcome
-from node.checks import confinement, credentials, output, scripts, worktree_files
+from node.checks import confinement, credentials, output, worktree_files
 from node.checks.data import CheckedWork, CheckRequest, CheckResult, WorktreeResult
 from node.git import jobs
 from node.git.data import Cancelled
@@ -26,7 +26,7 @@ class Checks:
 
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
-    edited_scripts = staticmethod(scripts.edited)
+    edited_scripts = staticmethod(worktree_files.edited_scripts)
     look = staticmethod(worktree_files.look)
 
     def require_confinement(self) -> None:

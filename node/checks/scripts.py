@@ -5,7 +5,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from node.git.repository import Repository, legible
 
@@ -35,14 +34,8 @@ OWN_FOLDER = re.compile(r"\$\(dirname [^)]*\)|\$\{?\w+\}?(?=\"?/)")
 FOLDER_OPTIONS = ("cd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 
 
-def edited(*, folder: str, subfolder: str, command: str, base: str, tree: str) -> list[str]:
-    """The command's scripts that `tree`, which may be a commit, has changed since it left `base`."""
-    checkout = Repository(Path(folder))
-    start = checkout.answer("merge-base", "--end-of-options", base, tree) or base
-    return edited_between(checkout, subfolder, command, start, tree)
-
-
 def edited_between(checkout: Repository, subfolder: str, command: str, base: str, tree: str) -> list[str]:
+    """The scripts of a check command that differ between the commit `base` and `tree`."""
     scripts = _scripts(checkout, subfolder, command, base)
     changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "--end-of-options", base, tree).fields
     return [

@@ -16,6 +16,13 @@ def look(work: CheckedWork, request: CheckRequest) -> WorktreeFiles:
         return _files(trees.checkout_at(work.place), store, work, request)
 
 
+def edited_scripts(work: CheckedWork, request: CheckRequest, commit: str) -> list[str]:
+    """The check's own scripts that a commit of the worktree's has changed since it left the base."""
+    checkout = trees.checkout_at(work.place)
+    base = _merge_base(checkout, work, commit)
+    return scripts.edited_between(checkout, request.subfolder, request.command, base, commit)
+
+
 def around(
     work: CheckedWork, request: CheckRequest, run: Callable[[CheckRequest], CheckResult]
 ) -> WorktreeResult:
@@ -39,9 +46,13 @@ def _store() -> Iterator[Path]:
 
 def _files(checkout: Repository, store: Path, work: CheckedWork, request: CheckRequest) -> WorktreeFiles:
     tree = trees.exact(checkout, store)
-    tips = bases.tips(checkout, work.base).both
-    base = (tips and checkout.answer("merge-base", "HEAD", *tips)) or work.base_commit
+    base = _merge_base(checkout, work, "HEAD")
     with snapshots.aside(checkout, store=store) as reader:
         edited = scripts.edited_between(reader, request.subfolder, request.command, base, tree)
     first_tree = checkout.answer("rev-parse", "--verify", "--quiet", f"{work.start_commit}^{{tree}}")
     return WorktreeFiles(tree, tree == first_tree, edited)
+
+
+def _merge_base(checkout: Repository, work: CheckedWork, commit: str) -> str:
+    tips = bases.tips(checkout, work.base).both
+    return (tips and checkout.answer("merge-base", "--end-of-options", commit, *tips)) or work.base_commit

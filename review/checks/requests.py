@@ -50,3 +50,10 @@ def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckReque
 def work_of(worktree: Worktree) -> CheckedWork:
     start = worktree.start_commit or worktree.base_commit
     return CheckedWork(worktree.place, worktree.base, worktree.base_commit, start)
+
+
+def edited_scripts(worktree: Worktree, commit: str) -> list[str]:
+    """The check's own scripts that one of the worktree's commits, with those before it, changes."""
+    if not worktree.project.check_command.strip():
+        return []
+    return nodes.local().checks.edited_scripts(work_of(worktree), request_for(worktree, job=""), commit)

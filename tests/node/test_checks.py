@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from node.checks import scripts
 from node.checks.data import MAX_OUTPUT_BYTES, CannotConfine, CheckRequest
 from node.checks.operations import Checks
 from node.git.data import Cancelled
+from node.git.repository import Repository
 from node.shell import login_shell
 from tests.support.repositories import add_remote, commit, git, init, write
 from tests.support.waiting import wait_for
@@ -150,7 +152,7 @@ def test_without_bubblewrap_a_confined_check_is_refused(run, folder, variables, 
     assert not (folder / "ran").exists()
 
 
-def test_only_edits_to_what_the_command_runs_are_flagged(checks, project):
+def test_only_edits_to_what_the_command_runs_are_flagged(project):
     before = {
         "check.sh": '. "$(dirname "$0")/tools/lib.sh"\ngrep -q value app.py\n',
         "tools/lib.sh": "",
@@ -177,8 +179,6 @@ def test_only_edits_to_what_the_command_runs_are_flagged(checks, project):
     }
 
     def flagged(command):
-        return checks.edited_scripts(
-            folder=str(project), subfolder="", command=command, base=base, tree="HEAD"
-        )
+        return scripts.edited_between(Repository(project), "", command, base, "HEAD")
 
     assert {command: flagged(command) for command in expected} == expected

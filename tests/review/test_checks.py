@@ -166,6 +166,8 @@ def test_an_edit_of_the_checks_script_is_flagged_but_not_one_from_the_base(work,
     assert work.details()["edited_scripts"] == ["check.sh"]
     commit(work.cwd, {})
     assert work.run()["edited_scripts"] == ["check.sh"]
+    write(work.cwd, {"check.sh": "exit 1"})  # what lands is the commit
+    assert work.client.get(f"{work.path}/land").json()["edited_scripts"] == ["check.sh"]
 
 
 def test_a_sandboxed_agents_check_stays_confined_after_its_session_is_gone(begin, work, folder):

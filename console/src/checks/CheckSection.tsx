@@ -7,10 +7,11 @@ import type { Schemas } from "../api/types";
 import { useAction } from "../state/action";
 import { useRead } from "../state/resource";
 import { Button } from "../ui/Button";
-import { ErrorNotice, Notice } from "../ui/Notice";
+import { ErrorNotice } from "../ui/Notice";
 import { PanelSection } from "../work/PanelSection";
 import type { Worktree } from "../work/store";
 import { CheckOutput } from "./CheckOutput";
+import { EditedScripts } from "./EditedScripts";
 
 type Check = Schemas["CheckDetails"];
 
@@ -77,12 +78,7 @@ export function CheckSection({ worktree }: { worktree: Worktree }) {
   return (
     <PanelSection title="Check" summary={<Verdict check={check} />} actions={actions}>
       <ErrorNotice error={action.error} />
-      {check.edited_scripts.length > 0 && (
-        <Notice tone="warning">
-          This work edits its own check: <code>{check.edited_scripts.join(", ")}</code>. Read that
-          change before you trust a pass.
-        </Notice>
-      )}
+      <EditedScripts paths={check.edited_scripts} />
       {isActive || hasFailed || check.phase === "refused" ? (
         <CheckOutput text={check.output} />
       ) : (

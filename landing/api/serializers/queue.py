@@ -34,6 +34,9 @@ class LandingProposalSerializer(serializers.Serializer[Any]):
     commit_count = serializers.IntegerField(source="offer.commit_count")
     uncommitted = serializers.ListField(source="offer.uncommitted", child=serializers.CharField())
     uncommitted_count = serializers.IntegerField(source="offer.uncommitted_count")
+    edited_scripts = serializers.ListField(
+        child=serializers.CharField(), help_text="The check's own scripts that the commit changes."
+    )
     message = serializers.CharField(help_text="A suggestion.")
     method = serializers.ChoiceField(Landing.Method.choices, help_text="The one that was used last.")
     check_command = serializers.CharField()
