@@ -21,7 +21,7 @@ from tests.support.lab import CHECKOUT, Lab
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
 ANSWER = (
     "This answer is scripted: the demo runs the real Claude Code, but no model.\n\n"
-    "Type `RUN:tour` to watch me read a file and ask to write one."
+    f"Type `{demo_agents.TOUR}` to watch me read a file and ask to write one."
 )
 SEED = """
 import json, os
@@ -44,7 +44,7 @@ def furnish(lab: Lab) -> None:
     if git := shutil.which("git"):
         for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start the project"]):
             subprocess.run([git, *words], cwd=lab.project, env=lab.env, check=True)
-    lab.model.scripts["tour"] = [
+    lab.model.tasks[demo_agents.TOUR] = [
         [text("First I read the project."), tool("Read", file_path="README.md")],
         [tool("Write", file_path="NOTES.md", content="# Notes\n\nWritten in the demo.\n")],
         [text("That was the scripted tour. Close this tab and come back: I will still be here.")],

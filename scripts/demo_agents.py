@@ -32,6 +32,7 @@ ROUNDED = (
     "- **Cause:** a discount left fractions of a cent.\n"
     "- **Fix:** `total()` rounds once, at the end."
 )
+TOUR = "Give me a tour"
 STEP_S = 3
 LAPS = 50  # of three steps, so about eight minutes of work
 
@@ -40,7 +41,7 @@ LAPS = 50  # of three steps, so about eight minutes of work
 class DemoAgent:
     title: str
     persona_id: str
-    script_name: str
+    task: str  # by which the scripted model knows the agent
     script: list[list[Json]]
     permission_mode: str = "manual"
 
@@ -56,15 +57,17 @@ def _studying(*remarks: str) -> list[list[Json]]:
 
 CHECKING = [
     [tool("Bash", command="./check.sh", description="Run the project's checks")],
-    [text("That is the end of my script. Reply `RUN:tour` to watch me write a file.")],
+    [text(f"That is the end of my script. Reply `{TOUR}` to watch me write a file.")],
 ]
 AGENTS = [
-    DemoAgent("Test the discount codes", "tester", "check", CHECKING),
-    DemoAgent("Upgrade the build image", "devops", "check", CHECKING),
+    DemoAgent("Test the discount codes", "tester", "Check that the discount codes still work.", CHECKING),
+    DemoAgent(
+        "Upgrade the build image", "devops", "Check that the project builds on the new image.", CHECKING
+    ),
     DemoAgent(
         "Design saved carts",
         "architect",
-        "design",
+        "Design how a customer saves a cart for later.",
         [
             [tool("AskUserQuestion", questions=[STORAGE])],
             [text("Noted. The design will follow that choice.")],
@@ -73,7 +76,7 @@ AGENTS = [
     DemoAgent(
         "Fix the rounding of totals",
         "developer",
-        "fix",
+        "Some totals have fractions of a cent. Fix that.",
         [
             [tool("Read", file_path="cart.py")],
             [
@@ -91,7 +94,7 @@ AGENTS = [
     DemoAgent(
         "Find why search is slow",
         "debugger",
-        "profile",
+        "Search takes two seconds. Find out why.",
         _studying(
             "The cart only adds numbers, so it is not the cause.",
             "Next, whether an order triggers a search.",
@@ -101,7 +104,7 @@ AGENTS = [
     DemoAgent(
         "Review the checkout",
         "reviewer",
-        "review",
+        "Review the checkout for mistakes.",
         _studying(
             "Checking what a discount over 100% does.",
             "charge() never passes the discount on.",
@@ -115,7 +118,7 @@ def furnish(lab: Lab) -> None:
     for name, content in FILES.items():
         lab.write(f"project/{name}", content)
     lab.write("project/check.sh", CHECK, mode=0o755)
-    lab.model.scripts |= {agent.script_name: agent.script for agent in AGENTS}
+    lab.model.tasks |= {agent.task: agent.script for agent in AGENTS}
 
 
 def launch(api: httpx.Client) -> None:
@@ -124,7 +127,7 @@ def launch(api: httpx.Client) -> None:
         fields = {"title": agent.title, "persona_id": agent.persona_id}
         session = api.post(f"/projects/{project['id']}/sessions", json=fields).raise_for_status().json()
         options = {
-            "task": f"{agent.title}. RUN:{agent.script_name}",
+            "task": agent.task,
             "permission_mode": agent.permission_mode,
             "worktree": bool(shutil.which("git")),
         }

@@ -1,7 +1,8 @@
 """A scripted Messages API on loopback, enough to run the real Claude Code CLI with no account.
 
 A prompt containing `RUN:<name>` plays `scripts[name]`: a list of turns, each a list of the blocks
-built below. Any other prompt gets `default_answer`. The tests, the demo and `doctor --cli` use it.
+built below. One that contains a key of `tasks`, in any case of letters, plays that script. Any other
+prompt gets `default_answer`. The tests, the demo and `doctor --cli` use it.
 """
 
 import itertools
@@ -97,6 +98,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.default_answer = default_answer
         self.scripts: dict[str, list[list[Json]]] = {}
+        self.tasks: dict[str, list[list[Json]]] = {}
         self.requests: list[ModelRequest] = []
         self.response_headers: dict[str, str] = {}
         self.refusal: Json | None = None  # an `error` that answers every request
@@ -131,10 +133,11 @@ class ScriptedModel(ThreadingHTTPServer):
     def answer(self, prompt: str, step: int) -> list[Json]:
         if "a <summary> block" in prompt:
             return [text("<summary>SCRIPTED-SUMMARY</summary>")]
-        names = re.findall(r"RUN:(\w+)", prompt)
-        if not names:
+        asked = [script for task, script in self.tasks.items() if task.lower() in prompt.lower()]
+        asked += [self.scripts.get(name, []) for name in re.findall(r"RUN:(\w+)", prompt)]
+        if not asked:
             return [text(self.default_answer)]
-        script = self.scripts.get(names[-1], [])
+        script = asked[-1]
         return script[step] if step < len(script) else [text(SCRIPT_ENDED)]
 
     def bill(self, body: Json) -> Json:

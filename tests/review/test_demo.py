@@ -4,7 +4,7 @@ from tests.support.waiting import wait_for
 
 def test_the_demos_tour_shows_in_a_worktrees_diff(commander, lab):
     demo.furnish(lab)
-    agent = commander.launch("developer", task="RUN:tour", worktree=True, permission_mode="acceptEdits")
+    agent = commander.launch("developer", task="give me a tour", worktree=True, permission_mode="acceptEdits")
     agent.settle()
 
     assert [file["path"] for file in commander.api.results(f"{agent.path}/diff")] == ["NOTES.md"]
