@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { around, unmoved } from "../src/wall/order";
+import { keptInPlace, sortedAround } from "../src/wall/order";
 
 const tiles = (digits: string) => [...digits].map((digit) => ({ id: Number(digit) }));
 const digits = (order: { id: number }[]) => order.map(({ id }) => id).join("");
@@ -13,9 +13,9 @@ test.each([
   ["123", "13", "2", "123"],
   ["123", "13", "", "13"],
 ])("from %s to %s, with %j held, is %s", (before, wanted, held, expected) => {
-  expect(digits(around(tiles(before), tiles(wanted), [...held].map(Number)))).toBe(expected);
+  expect(digits(sortedAround(tiles(before), tiles(wanted), [...held].map(Number)))).toBe(expected);
 });
 
 test("while the wall is in use, a new tile goes last and one that has gone stays", () => {
-  expect(digits(unmoved(tiles("123"), tiles("931")))).toBe("1239");
+  expect(digits(keptInPlace(tiles("123"), tiles("931")))).toBe("1239");
 });

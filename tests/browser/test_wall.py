@@ -14,6 +14,15 @@ from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.repositories import git, init
 from tests.support.waiting import wait_for
 
+# Of a select, beside its chosen label.
+SPARE_WIDTH = """select => {
+  const style = getComputedStyle(select);
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  const room = select.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+  return room - pen.measureText(select.selectedOptions[0].text).width;
+}"""
+
 
 def titled(server, title, *, path=None, persona_id=None, **options):
     agent = server.create(path, title=title, persona_id=persona_id)
@@ -222,6 +231,17 @@ def test_filters_are_remembered_and_an_answer_covers_no_hidden_agent(server, win
 
     window.page.get_by_role("button", name="hidden sessions").click()
     expect(titles(window)).to_have_count(3)
+
+
+def test_no_filter_cuts_its_label_short_on_a_phone(server, window_as):
+    titled(server, "One", mode="shell")
+    window = window_as("operator", **PHONE)
+    window.visit("/inbox")
+    go_to(window, "Overview")
+
+    filters = window.page.locator(".wall-filters select")
+    expect(filters).to_have_count(3)
+    assert [one.evaluate(SPARE_WIDTH) >= 0 for one in filters.all()] == [True] * 3
 
 
 def test_terminals_side_by_side_take_their_own_keys_and_are_remembered(server, window_as):

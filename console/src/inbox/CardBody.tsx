@@ -1,3 +1,4 @@
+import "./card-body.css";
 import { FileDiff } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Card } from "../api/types";

@@ -1,3 +1,4 @@
+import "./card-form.css";
 import { SquareTerminal } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -14,7 +15,7 @@ import { useSteady } from "../ui/steady";
 import { answerEach } from "./answers";
 import { CardBody } from "./CardBody";
 import { type Group, groupKey, idsOf } from "./groups";
-import { NO_REPLY, QuestionField, type Reply, replyText } from "./Questions";
+import { NO_REPLY, QuestionField, type Reply, replyText } from "./QuestionField";
 
 interface CardFormProps {
   cards: Group;

@@ -1,4 +1,4 @@
-import "./inbox.css";
+import "./card-group.css";
 import { BellRing, Bot, Layers } from "lucide-preact";
 import { useId } from "preact/hooks";
 import { Link } from "wouter-preact";
@@ -37,7 +37,7 @@ export function CardGroup({ cards, place, inTile, onFocusIn }: CardGroupProps) {
       onFocusIn={onFocusIn}
     >
       <header>
-        {!inTile && <Mark session={session} isSingle={isSingle} />}
+        {!inTile && <GroupAvatar session={session} isSingle={isSingle} />}
         <h2 id={titleId}>{card.title}</h2>
         {card.details.agent && (
           <span class="badge info" title="A sub-agent asks">
@@ -70,7 +70,7 @@ export function CardGroup({ cards, place, inTile, onFocusIn }: CardGroupProps) {
   );
 }
 
-function Mark({ session, isSingle }: { session?: Session; isSingle: boolean }) {
+function GroupAvatar({ session, isSingle }: { session?: Session; isSingle: boolean }) {
   if (session && isSingle) return <Avatar persona={session.persona} />;
   return <span class="avatar">{isSingle ? <BellRing /> : <Layers />}</span>;
 }

@@ -5,7 +5,6 @@ import { Link } from "wouter-preact";
 import type { Session } from "../api/types";
 import { ENDINGS } from "../attention/unread";
 import { bootstrap, canOperate } from "../bootstrap";
-import { Markdown } from "../conversation/Markdown";
 import { ReplyBox } from "../conversation/ReplyBox";
 import { Avatar } from "../ui/Avatar";
 import { Button } from "../ui/Button";
@@ -13,6 +12,7 @@ import { Elapsed } from "../ui/Elapsed";
 import { plural } from "../ui/words";
 import { dollars, LIST_PRICE } from "../usage/figures";
 import { MarkRead } from "./MarkRead";
+import { TurnAnswer } from "./TurnAnswer";
 import { type DiffSize, useTurnFacts } from "./turnFacts";
 
 type LastTurn = NonNullable<Session["last_turn"]>;
@@ -53,9 +53,8 @@ export function FinishedTurn({ session, place }: FinishedTurnProps) {
 
 function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; place: unknown }) {
   const root = useRef<HTMLDivElement>(null);
-  const { whole, size } = useTurnFacts(session.id, turn, root);
+  const { fullTurn, size } = useTurnFacts(session.id, turn, root);
   const [isReplying, setReplying] = useState(false);
-  const answer = whole?.answer ?? turn.answer;
   const review = `/sessions/${session.id}${canOperate && size?.files !== 0 ? "?tab=diff" : ""}`;
 
   function closeReply() {
@@ -65,17 +64,10 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
 
   return (
     <div class="turn-body" ref={root} data-turn={session.unread ? turn.id : undefined}>
-      {whole?.prompt && whole.prompt !== session.title && (
-        <p class="turn-prompt truncate">{whole.prompt}</p>
+      {fullTurn?.prompt && fullTurn.prompt !== session.title && (
+        <p class="turn-prompt truncate">{fullTurn.prompt}</p>
       )}
-      {turn.error && <p class="turn-error">{turn.error}</p>}
-      {answer && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <div class="turn-answer" tabIndex={0}>
-          <Markdown text={answer} />
-        </div>
-      )}
-      {!answer && !turn.error && <p class="turn-prompt">It gave no answer.</p>}
+      <TurnAnswer answer={fullTurn?.answer ?? turn.answer} error={turn.error} />
       {isReplying && (
         // biome-ignore lint/a11y/noStaticElementInteractions: the key comes from the field inside
         <div
@@ -96,9 +88,9 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
         {session.unread && <MarkRead sessionId={session.id} turnId={turn.id} place={place} />}
         <p class="turn-figures">
           {size && <Size size={size} />}
-          {whole && (
+          {fullTurn && (
             <span title={`This turn, at ${LIST_PRICE}`}>
-              {whole.cost_usd === null ? "No price" : dollars(whole.cost_usd)}
+              {fullTurn.cost_usd === null ? "No price" : dollars(fullTurn.cost_usd)}
             </span>
           )}
         </p>

@@ -19,7 +19,7 @@ import { Empty, Page } from "../ui/Page";
 import { CardGroup } from "./CardGroup";
 import { FinishedTurns } from "./FinishedTurns";
 import { groupCards, groupKey, idsOf } from "./groups";
-import { NotificationsDialog } from "./Notifications";
+import { NotificationsDialog } from "./NotificationsDialog";
 
 export function InboxPage() {
   const [settingUp, setSettingUp] = useState(false);

@@ -1,3 +1,4 @@
+import "./notifications.css";
 import { Monitor, Send, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";

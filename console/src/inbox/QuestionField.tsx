@@ -1,3 +1,4 @@
+import "./question.css";
 import { useId } from "preact/hooks";
 import type { Question } from "../api/types";
 import { canOperate } from "../bootstrap";

@@ -1,4 +1,3 @@
-import "./inbox.css";
 import { useState } from "preact/hooks";
 import type { Card } from "../api/types";
 import { cards } from "../state/collections";
@@ -10,7 +9,7 @@ import { CardForm } from "./CardForm";
 const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "trust", "dialog"];
 
 /** A session's cards that its terminal does not show, such as a sub-agent's request. */
-export function unseenCards(sessionId: number, isCovered = false): Card[] {
+export function cardsBeyondTerminal(sessionId: number, isCovered = false): Card[] {
   return (cards.data.value ?? []).filter(
     (card) =>
       card.session_id === sessionId &&
@@ -26,11 +25,11 @@ interface SessionCardsProps {
 
 export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
   const [openId, setOpenId] = useState<number>();
-  const unseen = unseenCards(sessionId, isCovered);
-  const open = unseen.find(({ id }) => id === openId);
+  const shown = cardsBeyondTerminal(sessionId, isCovered);
+  const open = shown.find(({ id }) => id === openId);
   return (
     <>
-      {unseen.map((card) => (
+      {shown.map((card) => (
         <Notice
           key={card.id}
           tone={card.kind === "failed_turn" ? "error" : "warning"}

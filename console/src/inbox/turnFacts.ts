@@ -21,7 +21,7 @@ export function useTurnFacts(
   element: RefObject<Element>,
 ) {
   const [isNear, setNear] = useState(false);
-  const [whole, setWhole] = useState<Schemas["Turn"]>();
+  const [fullTurn, setFullTurn] = useState<Schemas["Turn"]>();
   const [size, setSize] = useState<DiffSize>();
 
   useEffect(() => {
@@ -44,7 +44,7 @@ export function useTurnFacts(
       timer = undefined;
       const options = { path, query: { limit: "1" } };
       const page = await read("/sessions/{session_id}/turns", options).catch(() => undefined);
-      if (page?.results[0]?.id === turn.id) setWhole(page.results[0]);
+      if (page?.results[0]?.id === turn.id) setFullTurn(page.results[0]);
     }
 
     load();
@@ -66,5 +66,5 @@ export function useTurnFacts(
     };
   }, [isNear]);
 
-  return { whole, size };
+  return { fullTurn, size };
 }

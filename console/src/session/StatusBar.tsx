@@ -2,7 +2,7 @@ import "./status-bar.css";
 import { Eye, Scaling } from "lucide-preact";
 import type { Prompt, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
-import { unseenCards } from "../inbox/SessionCards";
+import { cardsBeyondTerminal } from "../inbox/SessionCards";
 import type { TerminalConnection } from "../terminal/connection";
 import { Button } from "../ui/Button";
 import { QueuePauseButton } from "./QueuePauseButton";
@@ -82,7 +82,7 @@ function describe(session: Session, prompts: Prompt[], isCovered: boolean): stri
     if (["usage limit", "expired login"].includes(session.waiting_for ?? ""))
       return `${reason} It goes on when its account can; see the inbox or Accounts.`;
     const follows = pending ? `; the ${pending.kind === "boot" ? "boot " : ""}prompt follows` : "";
-    const how = unseenCards(session.id, isCovered).length
+    const how = cardsBeyondTerminal(session.id, isCovered).length
       ? "Review its card"
       : "Answer in the terminal";
     return `${reason} ${how}${follows}.`;

@@ -18,7 +18,7 @@ interface Layout {
 }
 
 /** Two to four panes, with no session in two of them. */
-function sound(panes: unknown[]): number[] {
+function validPanes(panes: unknown[]): number[] {
   const count = Math.min(Math.max(panes.length, FEWEST_PANES), MOST_PANES);
   return Array.from({ length: count }, (_, place) => {
     const id = panes[place];
@@ -27,12 +27,12 @@ function sound(panes: unknown[]): number[] {
 }
 
 export const layout = remembered<Layout>("split.v1", ({ panes, arrangement }) => ({
-  panes: sound(Array.isArray(panes) ? panes : []),
+  panes: validPanes(Array.isArray(panes) ? panes : []),
   arrangement: ARRANGEMENTS.find(({ id }) => id === arrangement)?.id ?? "grid",
 }));
 
 export function setPanes(panes: number[]): void {
-  layout.value = { ...layout.value, panes: sound(panes) };
+  layout.value = { ...layout.value, panes: validPanes(panes) };
 }
 
 /** Puts a session in a pane. If another pane has it, the two change places. */

@@ -1,14 +1,15 @@
+import "./agent-tile.css";
 import { CirclePause, Columns2, FileDiff, GitBranch, MailWarning } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 import type { Schemas, Session } from "../api/types";
 import { need } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
-import { Markdown } from "../conversation/Markdown";
 import { ReplyBox } from "../conversation/ReplyBox";
 import { CardGroup } from "../inbox/CardGroup";
 import { type Group, groupKey } from "../inbox/groups";
 import { MarkRead } from "../inbox/MarkRead";
+import { TurnAnswer } from "../inbox/TurnAnswer";
 import { Activity } from "../session/Activity";
 import { agentName, isRunning, isShell } from "../session/state";
 import { addPane } from "../split/layout";
@@ -125,12 +126,7 @@ interface AnswerProps {
 function LastAnswer({ session, turn, place }: AnswerProps) {
   return (
     <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div class="agent-tile-body" tabIndex={0}>
-        {turn.error && <p class="agent-tile-error">{turn.error}</p>}
-        <Markdown text={turn.answer} />
-        {!turn.error && !turn.answer && <p class="quiet">The turn ended without an answer.</p>}
-      </div>
+      <TurnAnswer class="agent-tile-body" answer={turn.answer} error={turn.error} />
       {session.unread && (
         <div class="actions" data-turn={turn.id}>
           <MarkRead sessionId={session.id} turnId={turn.id} place={place} />

@@ -32,7 +32,7 @@ export function WallPage() {
   const members = wallSessions.value;
   const shown = members.filter(passesFilters);
   const hidden = members.filter((session) => !shown.includes(session));
-  const general = shownCards.value.find((card) => !card.session_id);
+  const sessionless = shownCards.value.find((card) => !card.session_id);
   return (
     <div class="wall">
       <Page
@@ -41,9 +41,10 @@ export function WallPage() {
         actions={members.length > 0 && <Filters sessions={members} />}
       >
         {canOperate && <Readiness />}
-        {general && (
+        {sessionless && (
           <Notice tone="warning">
-            {general.title}. <Link href={`/inbox?card=${general.id}`}>Open it in the inbox</Link>
+            {sessionless.title}.{" "}
+            <Link href={`/inbox?card=${sessionless.id}`}>Open it in the inbox</Link>
           </Notice>
         )}
         {members.length === 0 ? (

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useReducer, useRef } from "preact/hooks";
 import type { Session } from "../api/types";
-import { around, unmoved } from "./order";
+import { keptInPlace, sortedAround } from "./order";
 
 const REST_MS = 1500;
 
@@ -49,7 +49,9 @@ export function useSteadyOrder(wanted: Session[], grid: RefObject<HTMLElement>):
     matchMedia("(hover: hover)").matches && grid.current?.querySelector(":scope > :hover");
   const typedIn = focused?.matches("input, textarea") && focused;
   const held = [hovered, typedIn].map((element) => tileAround(element || null));
-  state.order = state.isBusy ? unmoved(state.order, wanted) : around(state.order, wanted, held);
+  state.order = state.isBusy
+    ? keptInPlace(state.order, wanted)
+    : sortedAround(state.order, wanted, held);
 
   // To put the others in order, Preact may take out and put back a tile, which drops its focus.
   useLayoutEffect(() => {
