@@ -15,9 +15,4 @@ class TitleExtractor(outlines.OutlineExtractor):
         naming.follow_titles(outlines.store(batch))
 
 
-def mask_again() -> object:
-    naming.follow_titles(reindexing.begin_masking())
-    return reindexing.go_on_masking()
-
-
-MASKING_SWEEP = Sweep("masking", mask_again, lambda: MASKING_EVERY_S)
+MASKING_SWEEP = Sweep("masking", lambda: reindexing.mask_again(naming.follow_titles), lambda: MASKING_EVERY_S)

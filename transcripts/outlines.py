@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from django.db import transaction
+
 from claude_code.transcript import messages
 from claude_code.transcript.messages import MessageKind, Record, readable
 from claude_code.transcript.records import Chunk
@@ -30,6 +32,9 @@ class NewTitle:
     conversation_id: str
     before: str
     is_renamed: bool  # by a person, with /rename
+
+
+TitleFollower = Callable[[Sequence[NewTitle]], None]
 
 
 class OutlineExtractor(Extractor[Notes]):
@@ -76,14 +81,19 @@ def store(batch: Sequence[Found[Notes]]) -> list[NewTitle]:
     return retitled
 
 
-def mask_again() -> list[NewTitle]:
-    """Masks the stored outlines by the present rules, under the scan lock. Returns those that changed."""
-    retitled = []
+def mask_again(follow: TitleFollower) -> bool:
+    """Masks the stored outlines by the present rules, under the scan lock. Returns whether any changed."""
+    has_changed = False
     for pk, title, first_prompt in list(Outline.objects.values_list("pk", "title", "first_prompt")):
         masked = {"title": _line(title), "first_prompt": _line(first_prompt)}
         if masked != {"title": title, "first_prompt": first_prompt}:
-            Outline.objects.filter(pk=pk).update(**masked)
-            retitled.append(NewTitle(pk, title, is_renamed=False))
+            # Together, since only the old title tells which sessions have taken it.
+            with transaction.atomic():
+                Outline.objects.filter(pk=pk).update(**masked)
+                titles.index([pk])
+                follow([NewTitle(pk, title, is_renamed=False)])
+                changes.announce(HISTORY_TOPIC)
+            has_changed = True
     cursors = ScanCursor.objects.filter(reader=OutlineExtractor.name).exclude(memo="")
     for cursor_id, memo in list(cursors.values_list("pk", "memo")):
         notes = json.loads(memo)
@@ -91,10 +101,7 @@ def mask_again() -> list[NewTitle]:
         if masked != notes:
             with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
                 cursors.filter(pk=cursor_id).update(memo=json.dumps(masked))
-    if retitled:
-        titles.index([new.conversation_id for new in retitled])
-        changes.announce(HISTORY_TOPIC)
-    return retitled
+    return has_changed
 
 
 def _note(record: Record, notes: Notes) -> None:

@@ -27,24 +27,15 @@ SLICE_S = 0.3  # live turns wait while a sweep runs
 TEXTS_AT_ONCE = 200
 
 
-def begin_masking() -> list[outlines.NewTitle]:
-    """Begins a pass if the secrets or the rules have changed. Returns the titles that it has masked."""
+def mask_again(follow: outlines.TitleFollower) -> object:
+    """Goes through the whole index, newest first, whenever the secrets or the rules have changed."""
     fingerprint = stored_secrets.load()
     state = MaskingPass.objects.first() or MaskingPass()
-    if state.fingerprint == fingerprint:
-        return []
-    retitled = outlines.mask_again()
-    # Without a row, the index is from before these rules, and what was replaced in it held secrets too.
-    if titles.mask_again() or retitled or state.pk is None:
-        scrubbing.mark_due()
-    state.fingerprint, state.below = fingerprint, MAX_KEY
-    state.save()
-    return retitled
-
-
-def go_on_masking() -> object:
-    """Takes the pass through the index for a moment, newest first."""
-    state = MaskingPass.objects.get()
+    if state.fingerprint != fingerprint:
+        # Without a row, the index is from before these rules, and what was replaced in it held secrets too.
+        if any([outlines.mask_again(follow), titles.mask_again(), state.pk is None]):
+            scrubbing.mark_due()
+        state.fingerprint, state.below = fingerprint, MAX_KEY
     deadline = time.monotonic() + SLICE_S
     while state.below:
         if time.monotonic() > deadline:

@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from core import accounts, scrubbing
 from core.models import Account, Conversation, Project
@@ -249,6 +249,30 @@ def test_a_secret_in_a_sessions_title_is_masked_in_history_and_search(chat, scan
     scan()
     assert "tapir" not in shown()
     assert [hit["kind"] for hit in search("fork")] == ["title"]
+
+
+def test_a_sessions_title_loses_a_new_secret_even_if_the_first_try_fails(
+    chat, scan, admin, tmp_path, monkeypatch
+):
+    session = Session.objects.create(
+        project=Project.objects.create(path=tmp_path), claude_session_id=chat.sid, title=naming.PLAIN_AGENT
+    )
+    chat.user("Log in with tapir&crumpet")
+    scan()
+    session.refresh_from_db()
+    assert session.title == "Log in with tapir&crumpet"
+
+    def fail(news):
+        raise OperationalError("database is locked")
+
+    admin.post("/api/vault", {"name": "Shop", "secret": "tapir&crumpet"})
+    with monkeypatch.context() as patched:
+        patched.setattr(naming, "follow_titles", fail)
+        scan()
+    scan()
+
+    session.refresh_from_db()
+    assert session.title == "Log in with [masked]"
 
 
 def test_a_word_that_stands_in_for_a_local_models_key_is_not_masked(chat, scan, search):
