@@ -185,8 +185,11 @@ def test_a_socket_that_fails_is_tidied_up():
         async def disconnect(self, code):
             codes.append(code)
 
+    async def receive():
+        return {"type": "websocket.receive", "text": "key"}
+
     with pytest.raises(ZeroDivisionError):
-        asyncio.run(FailingSocket().dispatch({"type": "websocket.receive", "text": "key"}))
+        asyncio.run(FailingSocket()({"type": "websocket"}, receive, send=None))
 
     assert codes == [sockets.FAILED]
 
