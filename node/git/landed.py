@@ -15,7 +15,7 @@ MAX_TRIALS = 20
 
 def commits_of(place: WorktreePlace, base: Base, known: str) -> list[str]:
     """Those of a worktree's head, its branches' tips and `known` that have landed. `known` is believed."""
-    found = []
+    found: list[str] = []
     with contextlib.suppress(Conflict), merges.throwaway(repository.of_project(place.project_path)) as origin:
         found += filter(None, [known and origin.commit(known)])
         worktrees.relink(place)

@@ -9,6 +9,7 @@ from common import processes
 from review.conflicts.watching import fetcher, watcher
 from sessions_app.models import Session, Turn
 from tests.support.repositories import commit, git, init, write
+from tests.work.conftest import Work
 from worktrees import fetching
 
 
@@ -156,3 +157,15 @@ def test_the_list_makes_no_query_for_each_worktree(work, admin):
     work(), work()
 
     assert queries() == for_one
+
+
+def test_worktrees_of_different_bases_are_no_rivals(begin, work, folder):
+    git(folder, "branch", "release")
+    on_main, on_release = work(), Work(begin(base="release"))
+    write(on_main.cwd, {"app.py": "new\n"})
+    write(on_release.cwd, {"app.py": "old\n"})
+
+    assert on_main.client.post("/api/worktrees/compare").status_code == 204
+
+    assert [one.stored()["conflicts"] for one in (on_main, on_release)] == [[], []]
+    assert on_release.stored()["base"] == "release"

@@ -117,3 +117,13 @@ def test_cleaning_up_takes_what_is_safe_and_names_the_rest(work, folder, admin):
     assert clean_up(admin, worktree_ids=[plain.id])[plain.id]["removed"]
     branches = git(folder, "branch", "--format=%(refname:short)").split()
     assert set(branches) == {"main", busy.row.branch, went_on.row.branch}
+
+
+def test_a_commit_made_in_the_console_and_merged_before_any_comparison_has_landed(work, folder):
+    one = work()
+    write(one.cwd, {"app.py": "edited\n"})
+    assert one.client.post(f"/api/sessions/{one.session.pk}/commit", {"message": "Edit"}).status_code == 200
+
+    fast_forward(folder, one.row.branch)
+
+    assert one.read()["state"] == "landed"

@@ -53,26 +53,18 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
               title
             )}
           </h3>
-          {worktree.conflicts.length > 0 ? (
-            <ConflictLine worktree={worktree} />
-          ) : (
-            <p class="truncate" title={place}>
-              {place}
-            </p>
-          )}
-        </div>
-        <div class="work-facts">
-          <div class="work-agent">
-            {worktree.landed_at ? (
-              <span>
-                Landed <Elapsed since={worktree.landed_at} />
-              </span>
-            ) : author ? (
-              <Activity session={author} />
+          <div class="work-about">
+            <Agent worktree={worktree} />
+            {worktree.conflicts.length > 0 ? (
+              <ConflictLine worktree={worktree} />
             ) : (
-              <span>{worktree.author_id ? "Stopped" : "No agent"}</span>
+              <span class="truncate" title={place}>
+                {place}
+              </span>
             )}
           </div>
+        </div>
+        <div class="work-facts">
           <Figures worktree={worktree} />
           <Chips worktree={worktree} />
         </div>
@@ -84,6 +76,19 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
       {isUnfolded && <WorktreePanel worktree={worktree} />}
     </li>
   );
+}
+
+function Agent({ worktree }: { worktree: Worktree }) {
+  const author = sessionById(worktree.author_id);
+  if (worktree.landed_at) {
+    return (
+      <span>
+        Landed <Elapsed since={worktree.landed_at} />
+      </span>
+    );
+  }
+  if (author) return <Activity session={author} />;
+  return <span>{worktree.author_id ? "Stopped" : "No agent"}</span>;
 }
 
 /** The one thing that moves this work on. */

@@ -20,7 +20,9 @@ function isWorking({ session_ids }: Worktree): boolean {
 
 function isStuck(worktree: Worktree): boolean {
   const { state, conflicts, problem, check } = worktree;
-  const hasTrouble = conflicts.length > 0 || problem !== "" || check?.state === "failed";
+  const pull = worktree.pull_request?.state === "open" ? worktree.pull_request : undefined;
+  const hasFailed = check?.state === "failed" || pull?.checks_state === "failed";
+  const hasTrouble = conflicts.length > 0 || problem !== "" || hasFailed;
   return state === "blocked" || (state === "open" && hasTrouble);
 }
 
