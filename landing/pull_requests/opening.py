@@ -72,9 +72,11 @@ def open_one(*, actor: audit.Actor, worktree: Worktree, title: str, body: str = 
         facts = found or forge.open(
             repository=repository, branch=proposal.branch, base=worktree.base_branch, title=title, body=body
         )
-        reading.adopt(worktree, forge, facts)
+        pull = reading.adopt(worktree, forge, facts)
         if not found:
             audit.record(actor, "pull_request.open", worktree, number=facts.number, url=facts.url)
+            with contextlib.suppress(Refusal):
+                reading.expect_checks(pull, forge)
         _read_if_possible(worktree)
         return not found
 

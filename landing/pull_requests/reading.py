@@ -64,6 +64,13 @@ def adopt(worktree: Worktree, forge: Forge, facts: PullRequestFacts) -> PullRequ
     return pull
 
 
+def expect_checks(pull: PullRequest, forge: Forge) -> None:
+    """Counts a new pull request's checks as running before any has reported, if its base has some."""
+    if forge.checks(forge.tip(pull.base_branch)):
+        until = timezone.now() + CHECKS_START_WITHIN
+        PullRequest.objects.filter(pk=pull.pk).update(checks_expected_until=until)
+
+
 def _copy(pull: PullRequest, forge: Forge, facts: PullRequestFacts) -> None:
     pull.address, pull.forge = forge.address, forge.label
     for name in COPIED:

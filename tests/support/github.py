@@ -81,7 +81,7 @@ class GitHub(Service):
         super().__init__()
         self.bare = bare
         self.pull = None
-        self.lists = {}  # by the operation's path
+        self.lists = {}  # by the operation's path, and for checks their commit
         self.interruption = None  # an answer to give instead, whether or not it is described
         self.faults = []
         self.statuses = []
@@ -91,9 +91,13 @@ class GitHub(Service):
     def integration(self):
         return {"name": "GitHub", "provider": "github", "values": {"base_url": self.url, "token": TOKEN}}
 
-    def add(self, path, within=None, /, **fields):
-        """Adds an item to a list. What `fields` leaves out comes from the description's example."""
-        items = self.lists.setdefault(path, [])
+    def add(self, path, within=None, /, commit=None, **fields):
+        """Adds an item to a list. What `fields` leaves out comes from the description's example.
+
+        A check belongs to `commit`, or else to the pull request's present head.
+        """
+        commit = (commit or self._pull()["head"]["sha"]) if within else None
+        items = self.lists.setdefault((path, commit), [])
         model = example(path)[within][0] if within else example(path)[0]
         items.append(model | {"id": len(items) + 1} | fields)
         return items[-1]
@@ -145,7 +149,7 @@ class GitHub(Service):
                 return 200, found, {}
             case "PUT", "/pulls/{pull_number}/merge":
                 return self._merge(asked)
-        return self._page(call, path)
+        return self._page(call, path, arguments[0] if path.startswith("/commits/") else None)
 
     def _pull(self):
         if self.pull["state"] == "open":
@@ -166,8 +170,8 @@ class GitHub(Service):
         self.pull |= {"state": "closed", "merged": True, "merge_commit_sha": made}
         return 200, {"sha": made, "merged": True, "message": "Pull Request successfully merged"}, {}
 
-    def _page(self, call, path):
-        items, page = self.lists.get(path, []), int(call.query["page"])
+    def _page(self, call, path, commit):
+        items, page = self.lists.get((path, commit), []), int(call.query["page"])
         shown = items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         has_more = page * PAGE_SIZE < len(items)
         headers = {"link": f'<{self.url}/repositories/7?page={page + 1}>; rel="next"'} if has_more else {}

@@ -1,4 +1,5 @@
 import { CheckChip } from "../checks/CheckChip";
+import { PullRequestChip } from "../forge/PullRequestChip";
 import type { Worktree } from "./store";
 
 /** How a worktree stands, at a glance. */
@@ -12,6 +13,7 @@ export function Chips({ worktree }: { worktree: Worktree }) {
         </span>
       )}
       <CheckChip worktree={worktree} />
+      <PullRequestChip worktree={worktree} />
       {/* Then its check, its pull request and its landing. */}
     </div>
   );

@@ -1,5 +1,6 @@
 import "./panel.css";
 import { CheckSection } from "../checks/CheckSection";
+import { PullRequestSection } from "../forge/PullRequestSection";
 import { Notice } from "../ui/Notice";
 import { ChangesSection } from "./Changes";
 import { ConflictsSection } from "./Conflicts";
@@ -13,6 +14,7 @@ export function WorktreePanel({ worktree }: { worktree: Worktree }) {
       <ChangesSection worktree={worktree} />
       <ConflictsSection worktree={worktree} />
       <CheckSection worktree={worktree} />
+      <PullRequestSection worktree={worktree} />
       {/* Then its check, its pull request and its landing. */}
     </div>
   );
