@@ -7,8 +7,10 @@ from tests.support.repositories import commit, git, init
 from tests.support.waiting import wait_for
 
 
-def test_a_pull_request_is_opened_and_its_feedback_reaches_the_agent_as_text(gitea, server, window_as, tmp_path):
-    folder = init(tmp_path / "app", {"app.py": "value = 0\n"})
+def test_a_pull_request_is_opened_and_its_feedback_reaches_the_agent_as_text(
+    gitea, server, window_as, tmp_path
+):
+    folder = init(server.lab.trusted_folder("forged"), {"app.py": "value = 0\n"})
     repository = gitea.publish(folder)
     secret, image = tmp_path / "secret.txt", tmp_path / "secret.png"
     secret.write_text("planted-secret")
@@ -23,7 +25,6 @@ def test_a_pull_request_is_opened_and_its_feedback_reaches_the_agent_as_text(git
     window.visit(f"/sessions/{agent.id}?tab=work")
     section.get_by_role("button", name="Open pull request").click()
     expect(window.field("Description")).to_have_value("Zero confused people.")
-    shot(window, "open")
     window.button("Push and open").click()
     expect(section.get_by_role("link", name="#1 Count from one")).to_be_visible()
 
@@ -36,26 +37,18 @@ def test_a_pull_request_is_opened_and_its_feedback_reaches_the_agent_as_text(git
     gitea.ann.ok("POST", f"{repository}/pulls/1/reviews", **review)
     window.button("Read the pull request again").click()
     expect(section).to_contain_text("<img src=x")
-    shot(window, "feedback")
     window.button("Send 3 to the agent").click()
     window.dialog.get_by_role("checkbox", name="ci/test").uncheck()
-    shot(window, "send")
     window.button("Send 2").click()
 
     expect(window.button("Send 1 to the agent")).to_be_visible()
-    heard = wait_for(lambda: [one for one in server.lab.model.turns() if "Please say why" in str(one.body)], "it")
+    heard = wait_for(
+        lambda: [one for one in server.lab.model.turns() if "Please say why" in str(one.body)], "it"
+    )
     sent = str(heard[0].body["messages"])
     assert "> From ann, on app.py:1" in sent
     assert [word for word in ("planted-secret", "ci/test") if word in sent] == []
     assert images_in(heard[0]) == []
+    agent.ask(f"Compare @{secret}")  # a mention of one's own does attach it
+    assert any("planted-secret" in str(one.body) for one in server.lab.model.turns())
     server.api.ok("DELETE", f"/integrations/{integration['id']}")
-
-
-def shot(window, name):
-    page = window.page
-    page.screenshot(path=f"/tmp/forge-try/{name}.png", animations="disabled")
-    page.emulate_media(color_scheme="dark")
-    page.set_viewport_size({"width": 390, "height": 1000})
-    page.screenshot(path=f"/tmp/forge-try/{name}-phone.png", animations="disabled")
-    page.emulate_media(color_scheme="light")
-    page.set_viewport_size({"width": 1280, "height": 800})

@@ -110,8 +110,12 @@ def test_every_page_of_checks_reviews_and_comments_is_read(github, opened):
     pull = opened.refreshed()
 
     assert {check["name"]: check["state"] for check in pull["checks"]} == {
-        "status success": "passed", "status pending": "running", "status error": "failed",
-        "queued": "running", "neutral": "skipped", "timed out": "failed",
+        "status success": "passed",
+        "status pending": "running",
+        "status error": "failed",
+        "queued": "running",
+        "neutral": "skipped",
+        "timed out": "failed",
     }
     assert "a.py:3: No such name" in pull["checks"][-1]["text"]
     assert "javascript" not in str(pull)

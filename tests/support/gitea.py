@@ -19,6 +19,7 @@ from tests.support.waiting import wait_for
 
 PASSWORD = "made-up-password-1"
 PAGE_SIZE = 3  # so that a few items already take several pages
+SCOPES = ["write:repository", "read:issue", "read:user"]  # those that docs/pull-requests.md asks for
 SETTINGS = """
 RUN_USER = {user}
 WORK_PATH = {folder}
@@ -85,11 +86,15 @@ class Gitea:
         wanted = {"name": "tests", "scopes": ["all"]}
         made = self.robot.post("/users/ann/tokens", json=wanted, auth=("ann", PASSWORD))
         self.ann = Account(url, made.json()["sha1"])
+        wanted = {"name": "commander", "scopes": SCOPES}
+        self.token = self.robot.post("/users/robot/tokens", json=wanted, auth=("robot", PASSWORD)).json()[
+            "sha1"
+        ]
 
     @property
     def integration(self):
         """The body that adds it to Commander."""
-        values = {"base_url": self.url, "token": self.robot.token}
+        values = {"base_url": self.url, "token": self.token}
         return {"name": "Gitea", "provider": "gitea", "values": values}
 
     def publish(self, folder):
