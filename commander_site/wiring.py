@@ -12,6 +12,8 @@ import core.deletions
 import hosts.pools.deletions
 import hosts.pools.services
 import inbox.deletions
+import landing.deletions
+import landing.options
 import mcp.bindings
 import mcp.deletions
 import mcp.launching
@@ -29,6 +31,7 @@ import personas.options
 import personas.sections
 import prompts.deletions
 import review.deletions
+import review.options
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
@@ -66,6 +69,8 @@ from hosts import links
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
+from landing.pull_requests.follower import PullRequestFollower
+from landing.queue.runner import LandingRunner
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
@@ -74,6 +79,10 @@ from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
 from review import moved_projects, removal
+from review.checks import rounds
+from review.checks.monitor import CheckMonitor
+from review.conflicts import watching
+from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
     ending,
@@ -97,6 +106,7 @@ from transcripts.storage import archive, exclusions, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
+from worktrees import fetching
 
 
 def install() -> None:
@@ -154,7 +164,13 @@ def _hooks() -> None:
 
 def _turns() -> None:
     """What follows from a turn's end, after one that failed or was interrupted has paused its queue."""
-    turns.listeners = [stalls.on_turn_ended, polling.on_turn_ended]
+    turns.listeners = [
+        stalls.on_turn_ended,
+        polling.on_turn_ended,
+        follow_branch,
+        watching.watcher.on_turn_ended,
+        rounds.on_turn_ended,
+    ]
 
 
 def _inbox() -> None:
@@ -195,7 +211,12 @@ def _server() -> None:
         AccountMonitor().running,
         local_access.running,
         pauses.SpendCapMonitor().running,
+        LandingRunner().running,
         WorkMonitor().running,
+        watching.watcher.running,
+        watching.fetcher.running,
+        CheckMonitor().running,
+        PullRequestFollower().running,
         ownership.heartbeat,
         versions.running,
     ]
@@ -240,6 +261,8 @@ def _settings_and_seeds() -> None:
         sessions_app.options,
         artifacts.options,
         worktrees.options,
+        review.options,
+        landing.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]
@@ -248,6 +271,7 @@ def _settings_and_seeds() -> None:
 def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
     for app in (
         core.deletions,
@@ -263,6 +287,7 @@ def _changes_and_deletions() -> None:
         sessions_app.deletions,
         inbox.deletions,
         review.deletions,
+        landing.deletions,
         accounts_app.deletions,
         automation.deletions,
         hosts.pools.deletions,

@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import os
+import select
 import signal
 import subprocess
 import tempfile
@@ -67,12 +68,14 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     cancel: threading.Event | None = None,
+    log: IO[bytes] | None = None,
 ) -> Outcome:
     """Runs a program to its end. Raises OSError if it cannot be started.
 
     At a limit, or once another thread sets `cancel`, the program is ended with all that it has started.
     Output goes to files, since a pipe stays open for as long as any daemon that the program leaves behind.
     Input goes through a pipe, since it may hold a secret.
+    With `log`, all output goes to that file instead, where it can be read while the program runs.
     """
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -80,14 +83,14 @@ def run(
             cwd=cwd,
             env=env,
             stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
+            stdout=log or output,
+            stderr=log or errors,
             start_new_session=True,
         )
         try:
             if process.stdin:
                 threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
-            cut_short = _wait(process, time.monotonic() + timeout_s, (output, errors), cancel)
+            cut_short = _wait(process, time.monotonic() + timeout_s, (log or output, errors), cancel)
         except BaseException:  # Ctrl+C does not reach another session
             _end(process)
             raise
@@ -138,8 +141,7 @@ def _wait(
     process: Child, deadline: float, files: Sequence[IO[bytes]], cancel: threading.Event | None
 ) -> CutShort | None:
     while True:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(POLL_S)
+        _wait_briefly(process)
         if any(os.fstat(file.fileno()).st_size > MAX_OUTPUT_BYTES for file in files):
             return CutShort.SIZE
         if process.returncode is not None:
@@ -148,6 +150,23 @@ def _wait(
             return CutShort.CANCELLED
         if time.monotonic() > deadline:
             return CutShort.TIME
+
+
+def _wait_briefly(process: Child) -> None:
+    """Waits for up to `POLL_S`. Linux can report the end at once, where `Popen.wait` sleeps and looks."""
+    try:
+        descriptor = os.pidfd_open(process.pid)
+    except (AttributeError, OSError):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(POLL_S)
+        return
+    try:
+        ending = select.poll()
+        ending.register(descriptor, select.POLLIN)
+        ending.poll(POLL_S * 1000)
+    finally:
+        os.close(descriptor)
+    process.poll()
 
 
 def _end(process: Child) -> None:

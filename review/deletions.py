@@ -17,5 +17,18 @@ DECLARATIONS: list[Declaration] = [
             receiver_id__in=Session.objects.exclude(pk__in=senders.values("pk")).values("pk"),
         ),
     ),
+    Unlisted(["review.Comparison.worktree"], because="it only repeats what git said"),
+    Unlisted(
+        [
+            f"review.{model}.{owner}"
+            for model in ("DiffLook", "ViewedMark")
+            for owner in ("user", "session", "worktree")
+        ],
+        because="it only keeps a person's place in a review",
+    ),
+    Unlisted(
+        [f"review.CheckState.{field}" for field in ("worktree", "due_turn", "turn", "prompt")],
+        because="a check can be run again",
+    ),
     Unlisted(["review.HandOff.receiver_id", "review.HandOff.chain_id"], because="a chain keeps its cost"),
 ]

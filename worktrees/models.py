@@ -5,7 +5,7 @@ from django.db import models
 
 from core import nodes
 from core.models import Project
-from node.git.data import WorktreePlace
+from node.git.data import Base, WorktreePlace
 
 REVIEW_TOPIC = "review"
 
@@ -22,15 +22,37 @@ class Worktree(models.Model):
         blank=True, db_default="", help_text="The folder that holds it. Empty for worktrees/ in the home."
     )
     branch = models.CharField(max_length=200)
+    first_branch = models.CharField(
+        max_length=200, blank=True, default="", db_default="", help_text="Empty until it leaves that one."
+    )
     subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
     base_commit = models.CharField(max_length=64)
     base_branch = models.TextField(blank=True)
+    base_remote = models.TextField(
+        blank=True, default="", db_default="", help_text="Empty if it had none at the start."
+    )
+    start_commit = models.CharField(
+        max_length=64, blank=True, default="", db_default="", help_text="Its first HEAD."
+    )
+    adopted_branch = models.BooleanField(db_default=False, default=False, help_text="It was there before.")
+    pull_request_number = models.PositiveIntegerField(null=True, blank=True, help_text="It started from it.")
+    is_from_fork = models.BooleanField(db_default=False, default=False)
+    port = models.PositiveIntegerField(
+        null=True, blank=True, unique=True, help_text="The first of its range."
+    )
     last_commit = models.CharField(max_length=64, blank=True, help_text="Its HEAD when it was removed.")
+    had_sandbox = models.BooleanField(
+        default=False, db_default=False, help_text="A sandboxed agent has been launched in it."
+    )
     is_set_up = models.BooleanField(default=False)
     set_up_stamps = models.TextField(
         default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    landed_at = models.DateTimeField(null=True, blank=True, help_text="Null again once new work follows.")
+    landed_commit = models.CharField(
+        max_length=64, blank=True, db_default="", help_text="Its own last commit that is in the base."
+    )
     removed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -58,4 +80,21 @@ class Worktree(models.Model):
 
     @property
     def place(self) -> WorktreePlace:
-        return WorktreePlace(self.project.path, str(self.path), self.branch)
+        has_switched = self.first_branch not in ("", self.branch)
+        return WorktreePlace(
+            self.project.path,
+            str(self.path),
+            self.branch,
+            keeps_branch=self.adopted_branch or has_switched,
+            left_branch=self.first_branch if has_switched and not self.adopted_branch else "",
+            is_trusted=not self.is_from_fork,
+        )
+
+    @property
+    def base(self) -> Base:
+        return Base(self.base_branch, self.base_remote)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What every program that works in it is given."""
+        return {"COMMANDER_PORT": str(self.port)} if self.port else {}

@@ -63,6 +63,10 @@ def run(arguments: list[str]) -> argparse.Namespace:
         "--json", action="store_true", help="print the session, cost, files and artifacts too"
     )
     parser.add_argument("--worktree", action="store_true", help="work in a git worktree of its own")
+    parser.add_argument("--base", metavar="REF", help="start a worktree from this branch, tag or commit")
+    parser.add_argument("--branch", metavar="NAME", help="work in a worktree on this branch, new or existing")
+    parser.add_argument("--pull-request", metavar="N", type=int, help="check this one out in a worktree")
+    parser.add_argument("--confirm", metavar="COMMIT", help="the head of a fork's pull request, once read")
     parser.add_argument("--account", metavar="A", help="the name or id of the account that pays")
     parser.add_argument("--budget", metavar="USD", type=_amount, help="pause once it has spent this")
     parser.add_argument("--timeout", metavar="S", type=_amount, help="wait, for at most this long")
@@ -124,6 +128,19 @@ def inbox(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def diff(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("diff", "Print a session's changes, or list its commits.")
+    parser.add_argument("session", metavar="SESSION", help="an id or a title")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--since-last-look", action="store_true", help="only what is new to you")
+    which.add_argument("--uncommitted", action="store_true", help="only what differs from the last commit")
+    which.add_argument("--commit", metavar="ID", type=_words, help="only this commit")
+    which.add_argument("--commits", action="store_true", help="list the commits")
+    parser.add_argument("--stat", action="store_true", help="one line for each file")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(arguments)
+
+
 def _answering(name: str, purpose: str, message_help: str) -> argparse.ArgumentParser:
     parser = _command(name, purpose)
     parser.add_argument("cards", nargs="+", metavar="CARD", type=_card_id, help="from `commander inbox`")
@@ -155,4 +172,27 @@ def approve(arguments: list[str]) -> argparse.Namespace:
 
 def deny(arguments: list[str]) -> argparse.Namespace:
     parser = _answering("deny", "Deny what cards in the inbox ask for.", "what the agent should do instead")
+    return parser.parse_args(arguments)
+
+
+def check(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("check", "Run the project's check in a worktree, and print its output.", EXIT_CODES)
+    parser.add_argument("session", help="an id or a title, or . for the worktree that holds this folder")
+    parser.add_argument("--send", action="store_true", help="send a failure to the agent")
+    parser.add_argument("--json", action="store_true", help="print only the result, as JSON")
+    return parser.parse_args(arguments)
+
+
+def land(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("land", "Queue a session's commits for their base, and wait until they have landed.")
+    parser.add_argument("session", help="an id or a title")
+    parser.add_argument("-m", "--message", metavar="TEXT", type=_words, help="(made from its commits)")
+    parser.add_argument("--method", choices=("squash", "merge", "rebase"), default="squash", help="(squash)")
+    parser.add_argument("--commit", metavar="ID", type=_words, help="the one you saw; any other is refused")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--no-wait", action="store_true", help="end once it is queued")
+    how.add_argument("--timeout", metavar="S", type=_amount, help="wait for at most this long")
+    how.add_argument("--cancel", action="store_true", help="take it out of the queue instead")
+    how.add_argument("--send-back", action="store_true", help="tell its agent why it is blocked instead")
+    parser.add_argument("--json", action="store_true")
     return parser.parse_args(arguments)

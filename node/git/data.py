@@ -3,12 +3,13 @@
 Stamps are JSON that only the node reads, since a file's name may be bytes that are no text.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from common.errors import Conflict
 
 MAX_FILES = 2000
 MAX_NAMED = 200
+MAX_COMMITS = 250
 HEAD = "HEAD"  # the commit of a snapshot that was never taken
 
 
@@ -35,16 +36,112 @@ class WorktreePlace:
     project_path: str
     path: str
     branch: str
+    keeps_branch: bool = False  # the branch was there before the worktree, so it outlives it
+    left_branch: str = ""  # the one that Commander made for it, if it is now on another
+    is_trusted: bool = True  # a fork's work is not, and gets none of the project's ignored files
+
+
+@dataclass(frozen=True)
+class Base:
+    """The branch that work starts from and lands on. It has the same name here and on the remote."""
+
+    branch: str  # empty for work that started from a commit
+    remote: str = ""  # empty leaves the choice to the repository's configuration
+
+
+@dataclass(frozen=True)
+class BaseTip:
+    """Where a base is, after an attempt to fetch it."""
+
+    commit: str  # empty if there is no such branch
+    problem: str = ""  # why the fetch failed
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """How a fetch went. A repository with no remote has nothing to fetch, which is no problem."""
+
+    problem: str = ""
+    has_moved: bool = False  # one of the branches is not where it was
 
 
 @dataclass(frozen=True)
 class BranchPoint:
-    """Where a new worktree of a project would start."""
+    """What is known of a new worktree before any fetch."""
 
-    commit: str
-    branch: str
+    usual_base: str  # the project's branch
+    branch: str  # the one that was named, less any remote
     subfolder: str  # the project's place in its repository
     parent: str  # the folder that holds new worktrees
+
+
+@dataclass(frozen=True)
+class PullHead:
+    """The last commit of a pull request, and the ref that the remote publishes it as."""
+
+    number: int
+    remote: str
+    ref: str
+    commit: str
+    branch: str  # empty unless it is known, and the repository's own
+    is_from_fork: bool
+
+
+@dataclass(frozen=True)
+class StartRequest:
+    """Where a new worktree is to start, as a person named it."""
+
+    base: str = ""
+    branch: str = ""
+    pull: PullHead | None = None
+    fork_commits: list[str] = field(default_factory=list)  # whatever builds on one is a fork's work too
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a new worktree starts."""
+
+    base: Base
+    base_commit: str
+    commit: str
+    fetched: Fetched
+    branch: str = ""  # empty leaves its name to Commander
+    is_adopted: bool = False  # the local branch was there before
+    is_from_fork: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str
+    is_checked_out: bool
+
+
+@dataclass(frozen=True)
+class Branches:
+    """A project's branches, and the one that it is on."""
+
+    current: str
+    branches: list[Branch]
+
+
+@dataclass(frozen=True)
+class Furnished:
+    """What a new checkout was given beyond its commit."""
+
+    stamps: str  # of the ignored files that were copied
+    notes: list[str]  # what it could not be given
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """A project's set-up command, as one worktree runs it."""
+
+    command: str
+    subfolder: str
+    timeout_s: int
+    variables: dict[str, str] = field(default_factory=dict)
+    stamps: str = "{}"  # of the ignored files that Commander has put there so far
 
 
 @dataclass(frozen=True)
@@ -55,6 +152,7 @@ class Workspace:
     start: Snapshot
     worktree: WorktreePlace | None = None
     base_branch: str = ""
+    base_remote: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +166,7 @@ class FileDiff:
     deletions: int = 0
     patch: str = ""
     summary: str | None = None  # why there is no patch
+    fingerprint: str = ""  # of the change, whatever its line numbers
 
 
 @dataclass(frozen=True)
@@ -77,6 +176,42 @@ class Diff:
     base: str
     files: list[FileDiff]
     omitted: int  # files past the limit
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The files as a person saw them."""
+
+    snapshot: Snapshot
+    merge_base: str  # empty for work that has no base
+
+
+@dataclass(frozen=True)
+class Commit:
+    """One of a branch's own commits."""
+
+    id: str
+    subject: str
+    author: str
+    committed_at: int  # seconds since 1970
+    is_merge: bool
+    session_ids: list[int]  # from its trailers
+
+
+@dataclass(frozen=True)
+class Commits:
+    """A branch's own commits, newest first."""
+
+    listed: list[Commit]
+    omitted: int  # older ones past the limit
+
+
+@dataclass(frozen=True)
+class LeftBranch:
+    """A branch that a worktree was on, with commits that its present branch lacks."""
+
+    name: str
+    commit_count: int
 
 
 @dataclass(frozen=True)
@@ -102,6 +237,9 @@ class Checkout:
     uncommitted_count: int
     unpushed_count: int
     pull_request_url: str | None
+    base_branch: str | None
+    replaced_count: int  # the remote's commits that a push would replace
+    left_branches: list[LeftBranch]
 
 
 @dataclass(frozen=True)
@@ -124,11 +262,33 @@ class Committed:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """What a pull request from a worktree would hold."""
+
+    branch: str  # empty on a detached HEAD
+    head: str
+    remote: str  # where a push goes
+    is_pushed: bool
+    messages: list[str]  # of its newest commits that the remote's base lacks, oldest first
+    link: str | None
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A repository on a host, as git knows it."""
+
+    name: str
+    address: str  # an http, https or ssh URL, with no user, password or `.git`
+
+
+@dataclass(frozen=True)
 class Pushed:
     """Where a push went."""
 
     remote: str
     branch: str
+    commit: str
+    replaced: str  # the remote's earlier commit, if the push had to be forced
 
 
 @dataclass(frozen=True)
@@ -138,3 +298,106 @@ class Removed:
     head: str  # empty if it had no repository
     rescue_branch: str | None  # made for commits that were on no branch
     lost: dict[str, list[str]]  # what the person agreed to lose: ignored, uncommitted and unpushed
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A worktree's files and commits, as they were when last read."""
+
+    head: str
+    tree: str  # with the edits that are not committed
+    snapshot: str  # a commit of that tree on top of the head, or the head itself
+    own_commit: str  # the last one that was made there, if any
+    uncommitted: int
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A worktree that is to be compared with its base and with the others."""
+
+    id: int
+    place: WorktreePlace
+    base: Base
+    base_commit: str  # stands in for a base that is no branch, or is gone
+    landed_commit: str = ""
+    own_commit: str = ""  # work that it is known to have had
+    reading: Reading | None = None  # None has its files read. With one, no git runs in the worktree.
+
+
+@dataclass(frozen=True)
+class Clash:
+    """The files in which two sides conflict."""
+
+    worktree_id: int | None  # None is the base
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a worktree stands against its base and the others."""
+
+    id: int
+    reading: Reading | None
+    problem: str = ""  # why it could not be compared
+    base_name: str = ""  # the name by which git knows the base's present tip
+    ahead: int = 0
+    behind: int = 0
+    files: int = 0
+    additions: int = 0
+    deletions: int = 0
+    has_landed: bool = False  # its commits are in the base
+    conflicts: tuple[Clash, ...] = ()
+
+
+class MergeConflict(Conflict):
+    """Work cannot be put on its base. `paths` names the files."""
+
+    code = "MERGE_CONFLICT"
+
+
+class BaseMoved(Conflict):
+    """The base is no longer the commit that the work was checked on."""
+
+    code = "BASE_MOVED"
+
+
+class PushRefused(Conflict):
+    """A remote or a hook did not take a landing. `output` has its words."""
+
+    code = "PUSH_REFUSED"
+
+
+@dataclass(frozen=True)
+class LandingOffer:
+    """What a worktree would land."""
+
+    commit: str
+    remote: str | None  # None if the local branch would move
+    messages: list[str]  # of its first commits, oldest first
+    commit_count: int
+    uncommitted: list[str]
+    uncommitted_count: int
+
+
+@dataclass(frozen=True)
+class LandingRequest:
+    """How to put one commit on a base."""
+
+    project_path: str
+    base: Base
+    onto: str  # its tip
+    commit: str
+    method: str  # squash, merge or rebase
+    message: str
+    session_id: int | None
+    earlier_commit: str = ""  # the worktree's commit that landed last
+    earlier_result: str = ""  # and the base's tip after that
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The commit `result`, which would follow `onto` as the base's tip."""
+
+    onto: str
+    result: str
+    message: str = ""  # with its trailers

@@ -7,8 +7,32 @@ import time
 from pathlib import Path
 
 from common.errors import Refusal
-from node.git import checkouts, diffs, heads, jobs, publishing, removal, repository, snapshots, worktrees
-from node.git.data import HEAD, BranchPoint, Diff, Snapshot, Workspace
+from node.git import (
+    branch_names,
+    checkouts,
+    conflicts,
+    diffs,
+    fetches,
+    forges,
+    furnishing,
+    heads,
+    history,
+    jobs,
+    landed,
+    looks,
+    proposals,
+    publishing,
+    pull_heads,
+    pushing,
+    readings,
+    removal,
+    repository,
+    snapshots,
+    starts,
+    trees,
+    worktrees,
+)
+from node.git.data import BranchPoint, Contender, Diff, Seen, Snapshot, Standing, Workspace, WorktreePlace
 
 logger = logging.getLogger(__name__)
 
@@ -19,23 +43,48 @@ class Git:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._stores = home / "baselines"
+        self._looks = home / "looks"
+        self._readings = home / "comparisons"
 
     entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
     branches = staticmethod(heads.branches)
+    worktree_branches = staticmethod(heads.of_worktrees)
+    start_commit = staticmethod(history.start_commit)
+    commits = staticmethod(history.commits)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
-    push = staticmethod(publishing.push)
+    push = staticmethod(pushing.push)
+    proposal = staticmethod(proposals.of)
+    remotes = staticmethod(forges.remotes)
+    fetch = staticmethod(fetches.fetch)
+    fresh_tip = staticmethod(fetches.fresh_tip)
+    exact_tree = staticmethod(trees.of_worktree)
+    is_in_repository = staticmethod(heads.is_in_repository)
+    project_branches = staticmethod(branch_names.of_project)
+    commit_named = staticmethod(starts.commit_named)
+    find_pull_head = staticmethod(pull_heads.find)
+    settle_start = staticmethod(starts.settle)
     has_worktree = staticmethod(worktrees.exists)
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)
+    furnish_worktree = staticmethod(furnishing.furnish_worktree)
+    worktree_gaps = staticmethod(furnishing.gaps)
     set_up_worktree = staticmethod(worktrees.set_up)
+    landed_commits = staticmethod(landed.commits_of)
+    require_saved = staticmethod(removal.require_saved)
     remove_worktree = staticmethod(removal.remove)
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
 
-    def branch_point(self, project_path: str) -> BranchPoint:
-        return worktrees.branch_point(project_path, self._home)
+    def branch_point(self, project_path: str, branch: str) -> BranchPoint:
+        return starts.branch_point(project_path, branch, self._home)
+
+    def compare_worktrees(self, project_path: str, contenders: list[Contender]) -> list[Standing]:
+        return conflicts.compare(project_path, contenders, self._readings)
+
+    def forget_reading(self, place: WorktreePlace) -> None:
+        readings.forget(self._readings, place)
 
     def take_snapshot(self, folder: str, store: str) -> Snapshot:
         """Notes the files in a folder, as far as that can be done. It never refuses."""
@@ -57,13 +106,23 @@ class Git:
                     shutil.rmtree(store, ignore_errors=True)
 
     def diff(self, work: Workspace) -> Diff:
-        """Everything that has changed since the work began."""
-        if work.start.commit == HEAD:
-            return self.uncommitted_diff(work)
-        store = self._stores / work.start.store
-        return diffs.since(
-            checkouts.of(work), work.start, store if work.start.tree and store.is_dir() else None
-        )
+        """Everything that has changed since the merge base, or without a base since the work began."""
+        checkout = checkouts.of(work)
+        start = history.start_of(checkout, work)
+        store = self._stores / start.store
+        return diffs.since(checkout, start, store if start.tree and store.is_dir() else None)
+
+    def commit_diff(self, work: Workspace, commit: str) -> Diff:
+        return diffs.of_commit(checkouts.of(work), commit)
+
+    def note_look(self, work: Workspace, store: str) -> Seen:
+        return looks.note(work, self._looks / store)
+
+    def diff_since_look(self, work: Workspace, seen: Seen) -> Diff:
+        return looks.changes_since(work, seen, self._looks / seen.snapshot.store)
+
+    def forget_looks(self, gone: list[str], keep: list[str]) -> None:
+        looks.forget(self._looks, gone, keep)
 
     def uncommitted_diff(self, work: Workspace) -> Diff:
         """Everything that differs from HEAD, whenever it was changed."""

@@ -1,15 +1,13 @@
-"""Commits and pushes a session's work, as the user's own git would."""
+"""Says what is left to commit and to push, and commits as the user's own git would."""
 
 import json
 from collections.abc import Mapping, Sequence
 
 from common.errors import Conflict
-from node.git import checkouts, commits, forges, pending, snapshots
-from node.git.data import MAX_FILES, Checkout, CommitRequest, Committed, Pushed, Uncommitted, Workspace
+from node.git import bases, checkouts, commits, forges, left_branches, pending, pushing, snapshots, trailers
+from node.git.data import MAX_FILES, Base, Checkout, CommitRequest, Committed, Uncommitted, Workspace
 from node.git.pending import PendingChange
-from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
-
-USUAL_TRUNKS = ("main", "master")
+from node.git.repository import Repository, legible
 
 
 def describe(work: Workspace) -> Checkout:
@@ -18,10 +16,16 @@ def describe(work: Workspace) -> Checkout:
     waiting = sorted(pending.changes(git), key=lambda change: (change.path in earlier, change.path))
     changed_at_launch = json.loads(work.start.stamps)
     branch = git.branch()
-    remote = _remote(git, branch)
+    remote = pushing.remote_of(git, branch)
     pushed = git.commit(f"refs/remotes/{remote}/{branch}") if remote else ""
-    elsewhere = (pushed or "--remotes") if remote else work.start.commit
-    unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *([elsewhere] if elsewhere else []), "--")
+    base = bases.tips(git, Base(work.base_branch, work.base_remote))
+    elsewhere = [pushed or "--remotes"] if remote else [work.start.commit, base.local]
+    if branch != work.base_branch:  # what a rebase has brought is not this branch's to push
+        elsewhere.append(base.remote)
+    unpushed = git.answer("rev-list", "--count", "HEAD", "--not", *filter(None, elsewhere), "--")
+    replaced = int(git.answer("rev-list", "--count", pushed, "--not", "HEAD", "--") or 0) if pushed else 0
+    if replaced and pushing.why_not_replace(git, remote, branch, pushed, [work.base_branch]):
+        replaced = 0
     return Checkout(
         branch=legible(branch) or None,
         head=git.commit(),
@@ -39,7 +43,10 @@ def describe(work: Workspace) -> Checkout:
         ],
         uncommitted_count=len(waiting),
         unpushed_count=int(unpushed or 0),
-        pull_request_url=_link(git, remote, branch, work.base_branch) if pushed else None,
+        pull_request_url=link(git, remote, branch, work.base_branch) if pushed else None,
+        base_branch=legible(work.base_branch) or None,
+        replaced_count=replaced,
+        left_branches=left_branches.with_work(git, base.both) if work.base_branch else [],
     )
 
 
@@ -52,17 +59,10 @@ def _warning(change: PendingChange) -> str | None:
     )
 
 
-def _remote(git: Repository, branch: str) -> str:
-    remotes = git.answer("remote").split("\n")
-    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = (git.answer("config", "--get", key) for key in keys) if len(remotes) > 1 else ()
-    return next((name for name in (*chosen, "origin") if name and name in remotes), remotes[0])
-
-
-def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
+def link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     prefix = f"refs/remotes/{remote}/"
-    trunk = git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD").removeprefix(prefix)
-    if branch in ([trunk] if trunk else USUAL_TRUNKS):
+    trunk = pushing.default_branch(git, remote)
+    if branch in ([trunk] if trunk else pushing.USUAL_TRUNKS):
         return None
     base = base if base and base != branch and git.commit(prefix + base) else ""
     # The second has the user's insteadOf rules applied.
@@ -73,7 +73,7 @@ def _link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
 
 
-def commit(work: Workspace, request: CommitRequest) -> Committed:
+def commit(work: Workspace, request: CommitRequest, session_id: int) -> Committed:
     """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
@@ -96,7 +96,8 @@ def commit(work: Workspace, request: CommitRequest) -> Committed:
     with commits.draft(git, parent, chosen) as draft:
         if request.seen is not None:  # after staging, so that a later write cannot slip in
             _require_as_seen(git, chosen, request.seen)
-        draft.commit(request.message, hooks_may_change=request.hooks_may_change or request.seen is None)
+        message = trailers.with_sessions(request.message, [session_id])
+        draft.commit(message, hooks_may_change=request.hooks_may_change or request.seen is None)
     return Committed(git.commit(), len(chosen), warnings)
 
 
@@ -118,24 +119,3 @@ def _require_as_seen(git: Repository, chosen: list[PendingChange], seen: Mapping
             code="CHANGED",
             paths=changed[:MAX_FILES],
         )
-
-
-def push(work: Workspace, head: str) -> Pushed:
-    """Pushes the current branch alone, under its own name, and never with force.
-
-    `head` is the commit that was shown. If the branch has moved on, nothing is pushed.
-    """
-    git = checkouts.of(work)
-    if head and head != git.commit():
-        raise Conflict(
-            "The branch has changed since the diff was shown, so nothing was pushed. Look at the diff again.",
-            code="CHANGED",
-        )
-    if not (branch := git.branch()):
-        raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
-    if not (remote := _remote(git, branch)):
-        raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
-    tracking = [] if git.answer("config", "--get", f"branch.{branch}.merge") else ["--set-upstream"]
-    ref = f"refs/heads/{branch}"
-    git.git("push", *tracking, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
-    return Pushed(legible(remote), legible(branch))

@@ -104,17 +104,28 @@ class Repository:
         """The files that git neither tracks nor ignores. A repository among them ends in a slash."""
         return self.git("ls-files", "--others", "--exclude-standard", "-z", *self.pathspec).fields
 
-    def files_in(self, tree: str) -> list[str]:
-        return self.git("ls-tree", "-r", "--name-only", "-z", tree).fields
-
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin").text
 
     def submodules(self) -> list[str]:
         """The paths of the submodules that are checked out."""
+        return [path for path in self.submodule_paths() if (self.top / path / ".git").exists()]
+
+    def submodule_paths(self) -> list[str]:
         entries = self.attempt("ls-files", "--stage", "-z").fields
-        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
-        return [path for path in paths if (self.top / path / ".git").exists()]
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith(f"{POINTER_MODE} ")]
+
+    def require_not_cancelled(self) -> None:
+        if self.cancel and self.cancel.is_set():
+            raise Cancelled("The launch was stopped.")
+
+    def require_scope_in(self, commit: str) -> None:
+        if self.scope and not self.answer("ls-tree", commit, *self.pathspec):
+            raise Conflict(
+                f"Nothing in {self.top / self.scope} is committed to the repository in {self.top} at "
+                f"{commit[:8]}, so a worktree would be empty. Commit it first, or launch without a worktree.",
+                code="NO_COMMIT",
+            )
 
     def require_commit(self) -> str:
         if head := self.commit():
@@ -134,6 +145,17 @@ def failure(what: str, outcome: Outcome, timeout_s: float) -> Conflict:
         CutShort.SIZE: "printed too much",
     }
     return GitFailed(f"{what} {how.get(outcome.cut_short, 'failed')}.", output=mask_all(outcome.tail))
+
+
+def of_project(folder: str) -> Repository:
+    """A project's repository. It may be a bare one, as at the top of a `.bare` layout."""
+    try:
+        return around(folder)
+    except Conflict as refusal:
+        bare = Repository(Path(folder))
+        if refusal.code == "NOT_A_REPOSITORY" and bare.answer("rev-parse", "--is-bare-repository") == "true":
+            return bare
+        raise
 
 
 def around(folder: str) -> Repository:

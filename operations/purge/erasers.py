@@ -17,8 +17,9 @@ from common.errors import Refusal
 from core import audit, changes, nodes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
+from landing.models import Landing, PullRequest
 from operations.purge.scope import Scope
-from review.models import HandOff
+from review.models import CheckState, HandOff
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
@@ -26,8 +27,8 @@ from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
 from transcripts.storage import archive, trash
+from worktrees.drafts import BRANCH_PREFIX
 from worktrees.models import REVIEW_TOPIC, Worktree
-from worktrees.services import BRANCH_PREFIX
 
 WAS_PURGED = "Its conversation was purged."
 # The fields of the API's answers, and of audit entries' details, that can quote a conversation.
@@ -136,13 +137,32 @@ def hand_offs(scope: Scope) -> None:
     changes.announce(REVIEW_TOPIC)
 
 
+def landings(scope: Scope) -> None:
+    """Erases the words of landings, but for the message of one that has yet to make its commit."""
+    own = Landing.objects.filter(scope.during("session_id", "created_at"))
+    own.update(detail="", paths=[], output="")
+    own.exclude(state__in=Landing.ACTIVE).update(message="")
+    changes.announce(REVIEW_TOPIC)
+
+
+def check_output(scope: Scope) -> None:
+    CheckState.objects.filter(worktree__baselines__session__in=scope.session_ids).update(output="")
+
+
+def pull_requests(scope: Scope) -> None:
+    """Forgets a removed worktree's pull request. That of one which stays would be read again."""
+    used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
+    PullRequest.objects.filter(worktree__in=used).exclude(worktree__removed_at=None).delete()
+
+
 def branch_names(scope: Scope) -> None:
     """Renames a removed worktree's branch, which was named after its session."""
     used = Baseline.objects.filter(session__in=scope.session_ids).values("worktree")
     for worktree in Worktree.objects.filter(pk__in=used).exclude(removed_at=None):
         _retitle(AuditEvent.objects.filter(target__startswith=f"worktree {worktree.pk}: "))
-        if named := re.fullmatch(f"{BRANCH_PREFIX}.+-([0-9a-f]{{8}})", worktree.branch):
-            Worktree.objects.filter(pk=worktree.pk).update(branch=f"{BRANCH_PREFIX}agent-{named[1]}")
+        for column in ("branch", "first_branch"):
+            if named := re.fullmatch(f"{BRANCH_PREFIX}.+-([0-9a-f]{{8}})", getattr(worktree, column)):
+                Worktree.objects.filter(pk=worktree.pk).update(**{column: f"{BRANCH_PREFIX}agent-{named[1]}"})
 
 
 def cards(scope: Scope) -> None:

@@ -34,7 +34,10 @@ WITH_WORDS = (
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
-    Place(erasers.branch_names, {"worktrees": "branch"}),
+    Place(erasers.landings, {"landings": "message detail paths output"}),
+    Place(erasers.check_output, {"worktree_checks": "output"}),
+    Place(erasers.branch_names, {"worktrees": "branch first_branch"}),
+    Place(erasers.pull_requests, {"pull_requests": "title head_branch checks remarks"}),
     Place(erasers.repeatable_answers, {"keyed_requests": "body"}),
     Place(erasers.audit_details, {"audit_log": "details"}),
     Place(erasers.audit_actors, {"audit_log": "actor"}),
@@ -76,14 +79,22 @@ COLUMNS_WITHOUT_WORDS = {
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd",
+    "diff_looks": "merge_base commit tree stamps",
+    "diff_viewed_marks": "fingerprint",
     "inbox_cards": "kind group state answered_by",
     "keyed_requests": "key fingerprint",
+    "landed_commits": "commit",
+    "landings": "requested_by commit method state onto result cause",
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
         "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd"
     ),
     "mcp_session_tokens": "server_slug grant_enc",
     "pending_purges": "claude_session_id",
+    "pull_requests": (
+        "address forge url author state head_commit head_repository base_branch merge_commit reviews sent "
+        "checks_state review_state problem"
+    ),
     "runs": "state claude_session_id",
     "screenshots": "source created_by filename media_type sha256 tag_status",
     "session_baselines": "folder commit tree stamps",
@@ -104,7 +115,12 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
-    "worktrees": "name parent subfolder base_commit base_branch last_commit set_up_stamps",
+    "worktree_checks": "phase job command tree summary seen_tree edited_scripts turn_tree",
+    "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
+    "worktrees": (
+        "name parent subfolder base_commit base_branch base_remote start_commit last_commit landed_commit "
+        "set_up_stamps"
+    ),
 }
 
 # No row of these belongs to a conversation. A saved prompt or a rule is its author's, wherever it came from.
@@ -128,6 +144,6 @@ FILES_WITHOUT_WORDS = (
 # What a purge leaves on purpose. The dialog and docs/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
-    *("worktrees", "baselines"),  # project files
+    *("worktrees", "baselines", "looks", "comparisons"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

@@ -1,5 +1,4 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, viewsets
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +12,6 @@ from sessions_app.api.serializers.sessions import PromptSerializer, SessionSeria
 from sessions_app.api.views.sessions import described
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session
-from worktrees.models import Worktree
 
 
 class OfSession(Guarded):
@@ -24,51 +22,12 @@ class OfSession(Guarded):
         return get_object_or_404(Session.objects.select_related("project"), pk=self.kwargs["session_id"])
 
 
-class DiffView(OfSession):
-    @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
-    def get(self, request: Request, session_id: int) -> Response:
-        """Everything changed since launch, commits and untracked files included. A 409 says why not."""
-        git, found = nodes.local().git, work.of(self.session)
-        only_uncommitted = self.parsed(serializers.DiffQuery)["uncommitted"]
-        diff = git.uncommitted_diff(found) if only_uncommitted else git.diff(found)
-        answer = {"results": diff.files, "next": None, "base": diff.base, "omitted": diff.omitted}
-        return Response(serializers.DiffSerializer(answer).data)
-
-
-class DiffSizeView(OfSession):
-    @extend_schema(responses=serializers.DiffSizeSerializer)
-    def get(self, request: Request, session_id: int) -> Response:
-        """How many files and lines the diff has."""
-        diff = nodes.local().git.diff(work.of(self.session))
-        size = {
-            "files": len(diff.files) + diff.omitted,
-            "additions": sum(file.additions for file in diff.files),
-            "deletions": sum(file.deletions for file in diff.files),
-        }
-        return Response(serializers.DiffSizeSerializer(size).data)
-
-
 class SessionWorktreeView(OfSession):
     @extend_schema(parameters=[serializers.RemovalQuery], responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:
         """Removes the worktree. Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
         confirm = request.query_params.get("confirm", "")
         removal.remove(actor=self.user, worktree=removal.of_session(self.session), confirm=confirm)
-        return Response(status=204)
-
-
-class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Worktree]):
-    """Worktrees that have not been removed, newest first. One may outlive its sessions."""
-
-    reads = writes = roles.OPERATE
-    queryset = Worktree.objects.filter(removed_at=None).prefetch_related("baselines")
-    serializer_class = serializers.WorktreeSerializer
-
-    @extend_schema(parameters=[serializers.RemovalQuery])
-    def destroy(self, request: Request, pk: str) -> Response:
-        """Unless confirmed, a 409 names any ignored, uncommitted or unpushed work."""
-        confirm = request.query_params.get("confirm", "")
-        removal.remove(actor=self.user, worktree=self.get_object(), confirm=confirm)
         return Response(status=204)
 
 
@@ -105,7 +64,7 @@ class CommitView(OfSession):
 class PushView(OfSession):
     @extend_schema(request=serializers.PushSerializer, responses=serializers.CheckoutSerializer)
     def post(self, request: Request, session_id: int) -> Response:
-        """Pushes the branch, never with force. A failure is a 409 with git's `output`."""
+        """Pushes the branch, with a lease after a rebase. A failure is a 409 with git's `output`."""
         publishing.push(actor=self.user, session=self.session, **self.parsed(serializers.PushSerializer))
         return described_checkout(self.session)
 

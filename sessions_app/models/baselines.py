@@ -20,6 +20,9 @@ class Baseline(models.Model):
     stamps = models.TextField(default="{}", help_text="JSON: the size and time of those files.")
     store_id = models.UUIDField(default=uuid.uuid4)
     is_handed_over = models.BooleanField(default=False, help_text="Another session began this work.")
+    is_shell_tab = models.BooleanField(
+        default=False, db_default=False, help_text="It ends with its worktree."
+    )
 
     class Meta:
         db_table = "session_baselines"
@@ -31,5 +34,6 @@ class Baseline(models.Model):
     def workspace(self) -> Workspace:
         start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
         if self.worktree:
-            return Workspace(self.folder, start, self.worktree.place, self.worktree.base_branch)
+            base = self.worktree.base
+            return Workspace(self.folder, start, self.worktree.place, base.branch, base.remote)
         return Workspace(self.folder, start)

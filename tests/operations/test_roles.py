@@ -56,15 +56,30 @@ LEAST_ROLE = {
         PATCH /api/sessions/*/archive
         GET /api/sessions/*/commands /api/claude-sessions/*/boot-prompts /api/launch-choices
         POST DELETE /api/projects/*/launch-choices
+        GET /api/projects/*/branches /api/projects/*/pull-requests/*
+        POST /api/worktrees/*/shell
         GET POST /api/vault /api/notifications/channels /api/screenshots /api/prompts
         GET PATCH DELETE /api/vault/* /api/notifications/channels/* /api/screenshots/* /api/prompts/*
         POST /api/vault/*/reveal /api/notifications/presence /api/notifications/channels/*/test
         GET /api/vault/*/replaced
         POST /api/vault/*/restore
         GET /api/sessions/*/diff /api/sessions/*/diff/size /api/sessions/*/checkout /api/worktrees
+        GET /api/worktrees/*
+        GET /api/sessions/*/commits
+        POST /api/sessions/*/diff/viewed /api/sessions/*/diff/looks
+        POST /api/worktrees/compare /api/worktrees/clean-up /api/worktrees/*/rebase
+        GET /api/worktrees/*/check
+        POST /api/worktrees/*/check /api/worktrees/*/check/send
+        DELETE /api/worktrees/*/check
+        GET /api/worktrees/*/pull-request /api/worktrees/*/pull-request/draft
+        POST /api/worktrees/*/pull-request /api/worktrees/*/pull-request/push
+        POST /api/worktrees/*/pull-request/refresh /api/worktrees/*/pull-request/send
         POST /api/sessions/*/comments /api/sessions/*/commit /api/sessions/*/push
         GET /api/sessions/*/hand-off /api/sessions/*/send-back
         POST /api/sessions/*/hand-off /api/sessions/*/send-back
+        GET POST /api/worktrees/*/land
+        GET /api/landings /api/landings/*
+        POST /api/landings/*/cancel /api/landings/*/send-back
         DELETE /api/sessions/*/worktree /api/worktrees/*
         GET /api/usage/stats /api/usage/stats/progress /api/usage/export /api/usage/window
         GET /api/artifacts /api/artifacts/* /api/artifacts/*/raw /api/artifacts/*/thumbnail

@@ -1,0 +1,20 @@
+import { CheckChip } from "../checks/CheckChip";
+import { PullRequestChip } from "../forge/PullRequestChip";
+import type { Worktree } from "./store";
+
+/** How a worktree stands, at a glance. */
+export function Chips({ worktree }: { worktree: Worktree }) {
+  return (
+    <div class="work-chips">
+      {!worktree.is_set_up && <span class="badge warning">Not set up</span>}
+      {worktree.problem && (
+        <span class="badge warning" title={worktree.problem}>
+          Cannot be read
+        </span>
+      )}
+      <CheckChip worktree={worktree} />
+      <PullRequestChip worktree={worktree} />
+      {/* Then its check, its pull request and its landing. */}
+    </div>
+  );
+}
