@@ -21,7 +21,7 @@ def of_project(project: Project, remote: str = "") -> Forge | None:
     """The forge of that remote, or of the project's first remote that has one."""
     if not (integrations := _integrations()):
         return None
-    for found in nodes.local().git.remotes(project.path):
+    for found in nodes.of(project.host_id).git.remotes(project.path):
         if remote in ("", found.name) and (forge := _matching(integrations, found.address, found.name)):
             return forge
     return None
@@ -39,7 +39,7 @@ def require(project: Project, remote: str = "") -> Forge:
 
 def repository_of(project: Project, remote: str) -> str:
     """The owner and name of the repository behind a remote, which may be a fork."""
-    for found in nodes.local().git.remotes(project.path):
+    for found in nodes.of(project.host_id).git.remotes(project.path):
         if found.name == remote:
             return _owner_and_name(urlsplit(found.address))
     raise Conflict(f"The remote that this branch is pushed to is on no forge: {remote}.", code="NO_FORGE")

@@ -43,6 +43,15 @@ def monitoring(host_id: int) -> contextlib.AbstractContextManager[None]:
 services: list[HostService] = []
 
 
+_try_now: dict[int, threading.Event] = {}
+
+
+def wake(host_id: int) -> None:
+    """Has a host that is offline tried now, and not after the usual pause."""
+    if event := _try_now.get(host_id):
+        event.set()
+
+
 class HostLinks(changes.Reactor):
     """Has a keeper for each host that is not lost, and replaces it when the host's command changes."""
 
@@ -84,11 +93,13 @@ class LinkKeeper:
         self.has_finished = False
         self._on_finish = on_finish
         self._stopping = threading.Event()
+        self._woken = _try_now[host.pk] = threading.Event()
         self._link: nodes.Connection | None = None
         threading.Thread(target=self._run, name=f"link to host {host.pk}", daemon=True).start()
 
     def stop(self) -> None:
         self._stopping.set()
+        self._woken.set()
         if self._link:
             self._link.end()
 
@@ -102,7 +113,8 @@ class LinkKeeper:
                 logger.exception("The link to the host %s failed", self.host)
             connections.close_all()
             pause = FIRST_RETRY_S if time.monotonic() - began > STEADY_AFTER_S else pause
-            self._stopping.wait(pause)
+            if not self._stopping.is_set() and self._woken.wait(pause):
+                self._woken.clear()
             pause = min(2 * pause, LONGEST_RETRY_S)
         self.has_finished = True
         self._on_finish()

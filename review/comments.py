@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import audit, nodes
+from core import audit
 from review import work
 from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
@@ -27,7 +27,7 @@ class Comment:
 def send(
     *, actor: audit.Actor, session: Session, comments: Sequence[Comment], note: str = ""
 ) -> QueuedPrompt:
-    top = nodes.local().git.top(work.of(session))
+    top = work.node_of(session).git.top(work.of(session))
     opening = f"Review comments on the changes in {top}. Address each one, then say what you did."
     ordered = sorted(comments, key=lambda comment: (comment.path, comment.line))
     entries = [_entry(number, comment) for number, comment in enumerate(ordered, start=1)]

@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
-from core import audit, changes, nodes
+from core import audit, changes
 from core.models import Conversation
 from node.git.data import HEAD
 from personas.models import Persona
@@ -104,20 +104,20 @@ def _briefing(sender: Session, baseline: Baseline, task: str) -> str:
         turn.prompt and f"<its_task>\n{turn.prompt}\n</its_task>",
         f"<its_last_answer>\n{turn.answer}\n</its_last_answer>" if turn.answer else "It gave no answer.",
         _cut_short(turn),
-        _how_to_see(baseline),
+        _how_to_see(sender, baseline),
         f"What you are to do:\n{task or 'Go on from here, in your own role.'}",
     ]
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _how_to_see(baseline: Baseline) -> str:
+def _how_to_see(sender: Session, baseline: Baseline) -> str:
     if baseline.commit in ("", HEAD):
         return ""
     caution = " Some files had uncommitted changes before it began." if baseline.stamps != "{}" else ""
     commit = baseline.commit
     if baseline.worktree:  # it may have been rebased
         with contextlib.suppress(Conflict):
-            commit = nodes.local().git.start_commit(baseline.workspace)
+            commit = work.node_of(sender).git.start_commit(baseline.workspace)
     return (
         f"It began from commit {commit}. `git diff {commit}` shows its changes, "
         f"and `git status` lists the new files that the diff leaves out.{caution}"

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from core import nodes, projects
+from core import projects
 from core.models import Project
 from sessions_app.models import Baseline, Launch
 
@@ -20,4 +20,4 @@ def follow(project: Project, old_path: str) -> None:
 
 def _relink_worktrees(project: Project) -> None:
     for worktree in project.worktrees.all():
-        nodes.local().git.relink_worktree(worktree.place)
+        worktree.node.git.relink_worktree(worktree.place)

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from core import audit, changes, nodes
+from core import audit, changes
 from node.git.data import CommitRequest, Pushed, Workspace
 from review import work
 from sessions_app.models import Session
@@ -11,7 +11,7 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
     """Makes the commit, and returns any warnings."""
-    made = nodes.local().git.commit(work.of(session), request, session.pk)
+    made = work.node_of(session).git.commit(work.of(session), request, session.pk)
     audit.record(actor, "review.commit", session, commit=made.commit, files=made.file_count)
     changes.announce(REVIEW_TOPIC)
     return made.warnings
@@ -28,7 +28,9 @@ def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> 
 
 
 def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
-    pushed = nodes.local().git.push(workspace, head, _bases(owner.project_id))
+    pushed = (work.node_of(owner) if isinstance(owner, Session) else owner.node).git.push(
+        workspace, head, _bases(owner.project_id)
+    )
     audit.record(actor, "review.push", owner, **dataclasses.asdict(pushed))
     changes.announce(REVIEW_TOPIC)
     return pushed

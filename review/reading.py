@@ -56,7 +56,7 @@ def note_look(*, user: User, session: Session, replaces: int | None = None) -> V
 
     A page that stays open `replaces` its own last look, so that it does not push the earlier ones out.
     """
-    git, whose, store_id = nodes.local().git, _whose(user, session), uuid.uuid4()
+    git, whose, store_id = work.node_of(session).git, _whose(user, session), uuid.uuid4()
     seen = git.note_look(work.of(session), store_id.hex)
     looks = DiffLook.objects.filter(**whose)
     earlier = list(looks.exclude(pk=replaces).values_list("pk", flat=True))
@@ -68,20 +68,20 @@ def note_look(*, user: User, session: Session, replaces: int | None = None) -> V
         stamps=seen.snapshot.stamps,
         store_id=store_id,
     )
-    _forget(Q(pk__in=earlier[MAX_LOOKS - 1 :]) | Q(pk=replaces, **whose))
+    _forget(work.node_of(session), Q(pk__in=earlier[MAX_LOOKS - 1 :]) | Q(pk=replaces, **whose))
     return Visit(look, looks.filter(pk__lt=look.pk).first())
 
 
-def _forget(surplus: Q) -> None:
+def _forget(node: nodes.Node, surplus: Q) -> None:
     """Deletes those looks, and everybody's old ones and those of removed worktrees."""
     outdated = Q(looked_at__lt=timezone.now() - KEEP_LOOKS) | Q(worktree__removed_at__isnull=False)
     gone = dict(DiffLook.objects.filter(surplus | outdated).values_list("pk", "store_id"))
     DiffLook.objects.filter(pk__in=gone).delete()
     kept = DiffLook.objects.values_list("store_id", flat=True)
-    nodes.local().git.forget_looks([store.hex for store in gone.values()], [store.hex for store in kept])
+    node.git.forget_looks([store.hex for store in gone.values()], [store.hex for store in kept])
 
 
 def changes_since(user: User, session: Session, look_id: int) -> Diff:
     if not (look := DiffLook.objects.filter(**_whose(user, session), pk=look_id).first()):
         raise Conflict("What you saw then is no longer kept. Look at all the changes.", code="LOOK_GONE")
-    return nodes.local().git.diff_since_look(work.of(session), look.seen)
+    return work.node_of(session).git.diff_since_look(work.of(session), look.seen)

@@ -5,8 +5,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from common.errors import Conflict, NotFound
-from core import audit, changes, nodes
-from core.models import Project
+from core import audit, changes
+from core.models import Host, Project
 from node.git.data import Removed
 from review.conflicts import comparing
 from sessions_app import shell_tabs
@@ -48,7 +48,7 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
 def _remove(worktree: Worktree, confirm: str) -> Removed:
     comparing.compare(worktree.project, fresh=[worktree.pk])  # the last chance to note that it has landed
     worktree.refresh_from_db(fields=["landed_at", "landed_commit"])
-    return nodes.local().git.remove_worktree(
+    return worktree.node.git.remove_worktree(
         worktree.place, worktree.set_up_stamps, confirm, _landed(worktree)
     )
 
@@ -56,11 +56,11 @@ def _remove(worktree: Worktree, confirm: str) -> Removed:
 def require_saved(worktree: Worktree, confirm: str) -> None:
     """Refuses as `remove` would for the work that exists only there, and removes nothing."""
     branches.follow(worktree)
-    nodes.local().git.require_saved(worktree.place, worktree.set_up_stamps, confirm, _landed(worktree))
+    worktree.node.git.require_saved(worktree.place, worktree.set_up_stamps, confirm, _landed(worktree))
 
 
 def _landed(worktree: Worktree) -> list[str]:
-    return nodes.local().git.landed_commits(worktree.place, worktree.base, worktree.landed_commit)
+    return worktree.node.git.landed_commits(worktree.place, worktree.base, worktree.landed_commit)
 
 
 def _fetch_moves_base(worktree: Worktree) -> bool:
@@ -87,8 +87,9 @@ def _require_unused(worktree: Worktree) -> None:
 
 def release_project(project: Project) -> None:
     """Refuses the deletion of a project that has worktrees."""
-    folders = nodes.local().folders
-    if count := sum(not folders.is_gone(str(worktree.path)) for worktree in project.worktrees.all()):
+    if project.host and project.host.state == Host.State.LOST:
+        return
+    if count := sum(not one.node.folders.is_gone(str(one.path)) for one in project.worktrees.all()):
         raise Conflict(
             f"{project} still has worktrees ({count}). Remove them on the Projects page first.", code="IN_USE"
         )

@@ -1,5 +1,7 @@
 """What the wall shows of each session beyond its row: its branch, its cost and more of its answer."""
 
+import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -7,6 +9,7 @@ from django.db.models.functions import Left
 
 from claude_code.transcript.messages import MASK_MARGIN, readable
 from core import nodes, roles
+from node.wire.data import HostUnreachable
 from sessions_app import listing
 from usage import reports
 from usage.totals import Totals
@@ -28,16 +31,19 @@ def facts(reader: User) -> list[TileFacts]:
     """Covers the sessions that the reader's console lists, in a fixed number of queries."""
     sessions = listing.narrowed(listing.listed_sessions(reader), recent=RECENT_SESSIONS)
     rows = sessions.annotate(answer=Left("last_turn__answer", ANSWER_CHARS + MASK_MARGIN)).values_list(
-        "pk", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
+        "pk", "launch__host", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
     )
     folders = {row.pk: row.launch__current_cwd or row.launch__cwd or "" for row in rows}
-    asked = sorted(set(folders.values()) - {""})
-    branches = nodes.local().git.branches(asked) if reader.has_perm(roles.OPERATE) else {}
+    branches: dict[int | None, Mapping[str, str | None]] = {}
+    for host_id in {row.launch__host for row in rows} if reader.has_perm(roles.OPERATE) else ():
+        asked = {folders[row.pk] for row in rows if row.launch__host == host_id} - {""}
+        with contextlib.suppress(HostUnreachable):
+            branches[host_id] = nodes.of(host_id).git.branches(sorted(asked))
     spent = reports.totals_of_sessions(list(folders))
     return [
         TileFacts(
             session_id=row.pk,
-            branch=branches.get(folders[row.pk]),
+            branch=branches.get(row.launch__host, {}).get(folders[row.pk]),
             totals=spent.get(row.pk, Totals()),
             turn_id=row.last_turn_id,
             answer=_start_of(row.answer or ""),

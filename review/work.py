@@ -9,6 +9,12 @@ from worktrees import branches
 from worktrees.models import Worktree
 
 
+def node_of(session: Session) -> nodes.Node:
+    """The machine that has the session's files."""
+    worktree = Worktree.objects.filter(baselines__session=session).select_related("project").first()
+    return worktree.node if worktree else nodes.of(session.project.host_id)
+
+
 def of(session: Session) -> Workspace:
     begun = _begun(session)
     return _entered(session, begun) or begun.workspace
@@ -23,7 +29,7 @@ def baseline_of(session: Session) -> Baseline:
     """The session's baseline. For an agent that has entered a worktree of its own, an unsaved one there."""
     begun = _begun(session)
     if entered := _entered(session, begun):
-        return Baseline(folder=entered.folder, commit=nodes.local().git.start_commit(entered))
+        return Baseline(folder=entered.folder, commit=node_of(session).git.start_commit(entered))
     return begun
 
 
@@ -46,4 +52,4 @@ def _entered(session: Session, begun: Baseline) -> Workspace | None:
     agents_folder = (session.launch.current_cwd or session.launch.cwd) if session.launch else begun.folder
     if agents_folder == begun.folder:
         return None
-    return nodes.local().git.entered(begun.workspace, agents_folder)
+    return node_of(session).git.entered(begun.workspace, agents_folder)

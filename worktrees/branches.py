@@ -1,6 +1,9 @@
 """Keeps a worktree's `branch` the one that git says, since an agent may switch or rename it."""
 
+import contextlib
+
 from core import changes, nodes
+from node.wire.data import HostUnreachable
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 MAX_NAME = 200
@@ -8,7 +11,12 @@ MAX_NAME = 200
 
 def follow(*worktrees: Worktree) -> None:
     """Updates the rows and the objects. A detached HEAD, as during a rebase, keeps the last branch."""
-    branches = nodes.local().git.worktree_branches([str(worktree.path) for worktree in worktrees])
+    branches: dict[str, str] = {}
+    for host_id in {worktree.host_id for worktree in worktrees}:
+        paths = [str(worktree.path) for worktree in worktrees if worktree.host_id == host_id]
+        with contextlib.suppress(HostUnreachable):
+            found = nodes.of(host_id).git.worktree_branches(paths)
+            branches |= {path: found[path] for path in paths if path in found}
     for worktree in worktrees:
         branch = branches.get(str(worktree.path), worktree.branch)
         if branch != worktree.branch and len(branch) <= MAX_NAME:

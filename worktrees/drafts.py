@@ -40,7 +40,10 @@ class Wish:
             return True
         if worktree.base_branch:
             return False
-        return nodes.local().git.commit_named(worktree.project.path, self.base) == worktree.base_commit
+        return (
+            nodes.of(worktree.project.host_id).git.commit_named(worktree.project.path, self.base)
+            == worktree.base_commit
+        )
 
 
 def draft(project: Project, title: str, launch_id: uuid.UUID, wish: Wish) -> Worktree:
@@ -50,7 +53,7 @@ def draft(project: Project, title: str, launch_id: uuid.UUID, wish: Wish) -> Wor
     """
     if wish.pull_request and wish.branch:
         raise Refusal("A pull request brings its own branch. Leave branch or pull_request out.")
-    point = nodes.local().git.branch_point(project.path, wish.branch)
+    point = nodes.of(project.host_id).git.branch_point(project.path, wish.branch)
     while True:
         mark = launch_id.hex[:MARK_LENGTH]
         name = f"{_slug(project.name) or 'project'}-{mark}"
@@ -95,7 +98,7 @@ def settle(worktree: Worktree, wish: Wish, job: str) -> list[str]:
         base = f"{pull.remote}/{found.base}" if found.base else base
     forks = project.worktrees.filter(is_from_fork=True).values_list("start_commit", flat=True)
     request = StartRequest(base, wish.branch, pull, fork_commits=list(forks))
-    start = nodes.local().git.settle_start(project.path, request, FETCH_TIMEOUT_S.get(), job)
+    start = nodes.of(project.host_id).git.settle_start(project.path, request, FETCH_TIMEOUT_S.get(), job)
     fetching.report(project, start.fetched)
     worktree.base_branch, worktree.base_remote = start.base.branch, start.base.remote
     worktree.base_commit, worktree.start_commit = start.base_commit, start.commit

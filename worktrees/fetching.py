@@ -15,7 +15,7 @@ def fetch(project: Project, bases: list[Base] | None = None) -> Fetched:
     """Fetches these bases, or else those of the project's worktrees. A failure is in the result."""
     if bases is None:
         bases = list({worktree.base for worktree in project.worktrees.filter(removed_at=None)})
-    fetched = nodes.local().git.fetch(project.path, bases, FETCH_TIMEOUT_S.get())
+    fetched = nodes.of(project.host_id).git.fetch(project.path, bases, FETCH_TIMEOUT_S.get())
     report(project, fetched)
     return fetched
 

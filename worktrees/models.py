@@ -75,8 +75,17 @@ class Worktree(models.Model):
         return self.path / self.subfolder
 
     @property
+    def host_id(self) -> int | None:
+        return self.project.host_id
+
+    @property
+    def node(self) -> nodes.Node:
+        """The machine that has its files."""
+        return nodes.of(self.host_id)
+
+    @property
     def exists(self) -> bool:
-        return nodes.local().git.has_worktree(str(self.path))
+        return self.node.git.has_worktree(str(self.path))
 
     @property
     def place(self) -> WorktreePlace:

@@ -2,7 +2,6 @@
 
 import threading
 
-from core import nodes
 from worktrees.models import Worktree
 from worktrees.options import FIRST_PORT
 
@@ -24,5 +23,5 @@ def assign(worktree: Worktree) -> None:
         taken = {port for first in firsts if first for port in range(first - COUNT + 1, first + COUNT)}
         starts = range(FIRST_PORT.get(), HIGHEST - COUNT + 2, COUNT)
         free = [start for start in starts if start not in taken]
-        worktree.port = nodes.local().shell.first_free_ports(free, COUNT)
+        worktree.port = worktree.node.shell.first_free_ports(free, COUNT)
         worktree.save(update_fields=["port"])

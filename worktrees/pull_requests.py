@@ -25,7 +25,9 @@ class FoundPullRequest:
 def look_up(project: Project, number: int) -> FoundPullRequest:
     forge = projects.of_project(project)
     if forge is None:
-        return FoundPullRequest(nodes.local().git.find_pull_head(project.path, number, FETCH_TIMEOUT_S.get()))
+        return FoundPullRequest(
+            nodes.of(project.host_id).git.find_pull_head(project.path, number, FETCH_TIMEOUT_S.get())
+        )
     pull = forge.pull_request(number)
     branch = "" if pull.is_from_fork else pull.head_branch
     head = PullHead(number, forge.remote, pull.ref, pull.head_commit, branch, pull.is_from_fork)

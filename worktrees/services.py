@@ -18,14 +18,14 @@ locks = KeyedLocks()  # by a worktree's name
 
 def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     """Makes the folder, or puts it back. The row is saved first, so that no folder is ever unknown."""
-    nodes.local().folders.require(worktree.project.path)
+    nodes.of(worktree.project.host_id).folders.require(worktree.project.path)
     is_new, was_there = worktree.pk is None, worktree.exists
     worktree.is_set_up, worktree.removed_at = False, None
     worktree.save(update_fields=None if is_new else ["is_set_up", "removed_at"])
     changes.announce(REVIEW_TOPIC)
     commit = worktree.last_commit or worktree.start_commit or worktree.base_commit
     try:
-        notes = nodes.local().git.add_worktree(worktree.place, commit, job)
+        notes = worktree.node.git.add_worktree(worktree.place, commit, job)
     except Refusal:
         if is_new and not worktree.exists:
             worktree.delete()
@@ -39,7 +39,7 @@ def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
 
 def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     """Brings in submodules and ignored files, and runs the project's set-up command."""
-    git = nodes.local().git
+    git = worktree.node.git
     furnished = git.furnish_worktree(worktree.place, job)
     worktree.set_up_stamps = json.dumps(json.loads(worktree.set_up_stamps) | json.loads(furnished.stamps))
     worktree.save(update_fields=["set_up_stamps"])
@@ -59,7 +59,7 @@ def _run(worktree: Worktree, command: str, job: str) -> list[str]:
     timeout_s = SETUP_TIMEOUT_S.get()
     order = SetUp(command, worktree.subfolder, timeout_s, worktree.variables, worktree.set_up_stamps)
     try:
-        worktree.set_up_stamps = nodes.local().git.set_up_worktree(worktree.place, order, job)
+        worktree.set_up_stamps = worktree.node.git.set_up_worktree(worktree.place, order, job)
     except Conflict as refusal:
         if not (worktree.is_from_fork and refusal.code == "SETUP_FAILED"):
             raise

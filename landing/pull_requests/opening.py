@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from common.errors import Conflict, Refusal
-from core import audit, nodes
+from core import audit
 from forges import projects
 from forges.forge import Forge
 from landing.models import PullRequest
@@ -144,4 +144,4 @@ def _read_if_possible(worktree: Worktree) -> None:
 
 
 def _proposal(worktree: Worktree) -> Proposal:
-    return nodes.local().git.proposal(work.of_worktree(worktree), worktree.base)
+    return worktree.node.git.proposal(work.of_worktree(worktree), worktree.base)

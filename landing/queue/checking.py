@@ -14,7 +14,7 @@ from worktrees.options import SETUP_TIMEOUT_S
 
 def require_pass(entry: Landing, candidate: Candidate) -> str:
     """Returns the check's output. A project with no check command passes."""
-    node, worktree, job = nodes.local(), entry.worktree, entry.job.hex
+    node, worktree, job = nodes.of(entry.worktree.project.host_id), entry.worktree, entry.job.hex
     project = worktree.project
     if not project.check_command.strip():
         return ""
@@ -44,7 +44,7 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
     if not (command := worktree.project.worktree_setup.strip()):
         return
     try:
-        nodes.local().git.set_up_worktree(
+        nodes.of(entry.worktree.project.host_id).git.set_up_worktree(
             WorktreePlace(worktree.project.path, folder, ""),
             SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get()),
             entry.job.hex,
@@ -58,9 +58,9 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
         ) from refusal
 
 
-def remove_leftovers() -> None:
+def remove_leftovers(host_id: int | None) -> None:
     """Ends the checks that a killed server left running, and deletes their checkouts."""
-    landing = nodes.local().landing
+    landing = nodes.of(host_id).landing
     for job in landing.scratch_jobs():
         try:
             entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()

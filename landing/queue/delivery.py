@@ -22,7 +22,7 @@ def deliver(entry: Landing, candidate: Candidate) -> None:
     in_turn = Session.in_use().filter(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING])
     folders = in_turn.exclude(launch=None).values_list("launch__current_cwd", "launch__cwd")
     busy = [current or first for current, first in folders]
-    nodes.local().landing.publish(
+    nodes.of(entry.worktree.project.host_id).landing.publish(
         worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy
     )
     states.finish(entry, candidate.result, _commits_made(entry, candidate.result) or [candidate.result])
@@ -39,4 +39,6 @@ def finish_if_delivered(entry: Landing) -> bool:
 def _commits_made(entry: Landing, result: str) -> list[str] | None:
     worktree = entry.worktree
     candidate = Candidate(entry.onto, result)
-    return nodes.local().landing.commits_made(worktree.project.path, worktree.base, candidate, entry.method)
+    return nodes.of(entry.worktree.project.host_id).landing.commits_made(
+        worktree.project.path, worktree.base, candidate, entry.method
+    )

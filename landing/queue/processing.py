@@ -14,6 +14,7 @@ from core import nodes
 from landing.models import Landing
 from landing.queue import checking, delivery, entries, states
 from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
+from node.wire.data import HostUnreachable
 
 State = Landing.State
 
@@ -21,16 +22,19 @@ MAX_ROUNDS = 5
 
 
 def process(entry_id: int) -> None:
-    """Lands or blocks the entry, unless it is cancelled, its project is deleted or the server stops."""
-    with contextlib.suppress(Cancelled, ObjectDoesNotExist):
+    """Lands or blocks the entry, unless it is cancelled, its project is deleted or the server stops.
+
+    One whose host is lost to sight stays as it is, and goes on as it would after a crash.
+    """
+    with contextlib.suppress(Cancelled, HostUnreachable, ObjectDoesNotExist):
         entry = _load(entry_id)
         try:
             if entry.state == State.PUSHING:
-                nodes.local().landing.end_push(entry.job.hex)
+                nodes.of(entry.worktree.project.host_id).landing.end_push(entry.job.hex)
             else:
                 states.change(entry, state=State.CHECKING, not_before=None, detail="")
             _land(entry)
-        except Cancelled:
+        except (Cancelled, HostUnreachable):
             raise
         except Refusal as refusal:
             states.block(entry, refusal)
@@ -80,7 +84,9 @@ def _try_on_present_base(entry: Landing) -> None:
 
 
 def _tip(entry: Landing) -> str:
-    return nodes.local().landing.tip(entry.worktree.project.path, entry.worktree.base)
+    return nodes.of(entry.worktree.project.host_id).landing.tip(
+        entry.worktree.project.path, entry.worktree.base
+    )
 
 
 def _merge(entry: Landing) -> Candidate:
@@ -99,4 +105,4 @@ def _merge(entry: Landing) -> Candidate:
         earlier_commit=earlier.commit if earlier else "",
         earlier_result=earlier.result if earlier else "",
     )
-    return nodes.local().landing.merge(request)
+    return nodes.of(entry.worktree.project.host_id).landing.merge(request)

@@ -12,8 +12,10 @@ from django.utils import timezone
 from common.errors import Conflict
 from core import changes, nodes
 from core.background import RETRY_S
+from core.models import HOSTS_TOPIC
 from landing.models import Landing
 from landing.queue import checking, processing, states
+from node.wire.data import HostUnreachable
 from review.options import MAX_RUNNING_CHECKS
 from worktrees.models import REVIEW_TOPIC
 
@@ -26,12 +28,12 @@ Queue = tuple[int, str]  # a project, and the name of a base
 
 
 class LandingRunner(changes.Reactor):
-    topics = {REVIEW_TOPIC}
+    topics = {REVIEW_TOPIC, HOSTS_TOPIC}
 
     def __init__(self) -> None:
         super().__init__("landing queue", self._start_due)
-        self._has_tidied = False
-        self._busy: dict[Queue, tuple[str, threading.Thread]] = {}  # with the job of its entry
+        self._tidied: set[int | None] = set()  # the hosts, since they were last offline
+        self._busy: dict[Queue, tuple[Landing, threading.Thread]] = {}
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -41,27 +43,37 @@ class LandingRunner(changes.Reactor):
                 yield
         finally:
             workers, deadline = list(self._busy.values()), time.monotonic() + STOP_S
-            for job, _ in workers:
-                nodes.local().git.cancel(job)
+            for entry, _ in workers:
+                with contextlib.suppress(HostUnreachable):
+                    nodes.of(entry.worktree.project.host_id).git.cancel(entry.job.hex)
             for _, thread in workers:
                 thread.join(max(deadline - time.monotonic(), 0))
 
     def _start_due(self) -> float:
-        if not self._has_tidied:
-            checking.remove_leftovers()
-            self._has_tidied = True
+        self._tidied = set(filter(nodes.is_online, self._tidied))
+        self._tidy(None)
         pause_s, now = IDLE_S, timezone.now()
-        active = Landing.objects.filter(state__in=Landing.ACTIVE).select_related("worktree")
+        active = Landing.objects.filter(state__in=Landing.ACTIVE).select_related("worktree__project")
         # One that a stopped server had begun goes on first.
         for entry in sorted(active, key=lambda entry: (entry.state == Landing.State.QUEUED, entry.pk)):
             queue = (entry.worktree.project_id, entry.worktree.base_branch)
+            if not self._tidy(entry.worktree.project.host_id):
+                continue
             if entry.not_before and entry.not_before > now:
                 pause_s = min(pause_s, (entry.not_before - now).total_seconds())
             elif queue not in self._busy and len(self._busy) < MAX_RUNNING_CHECKS.get():
                 thread = threading.Thread(target=self._work, args=(queue, entry), name="landing", daemon=True)
-                self._busy[queue] = (entry.job.hex, thread)
+                self._busy[queue] = (entry, thread)
                 thread.start()
         return pause_s
+
+    def _tidy(self, host_id: int | None) -> bool:
+        """Clears a machine of earlier checks, once. Returns whether entries can go on there."""
+        if host_id not in self._tidied:
+            with contextlib.suppress(HostUnreachable):
+                checking.remove_leftovers(host_id)
+                self._tidied.add(host_id)
+        return host_id in self._tidied
 
     def _work(self, queue: Queue, entry: Landing) -> None:
         try:

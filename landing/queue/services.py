@@ -58,7 +58,7 @@ def _offer(worktree: Worktree) -> LandingOffer:
             code="NO_BASE",
         )
     earlier = entries.last_landed(worktree)
-    return nodes.local().landing.offer(
+    return worktree.node.landing.offer(
         work.of_worktree(worktree), worktree.base, earlier.commit if earlier else ""
     )
 
@@ -142,7 +142,7 @@ def cancel(*, actor: audit.Actor, entry: Landing) -> None:
     if entry.state != State.CANCELLED:
         how = "has landed" if entry.state == State.LANDED else "is being pushed"
         raise Conflict(f"It {how}, so it is too late to cancel.", code="TOO_LATE")
-    nodes.local().git.cancel(entry.job.hex)
+    nodes.of(entry.worktree.project.host_id).git.cancel(entry.job.hex)
 
 
 @transaction.atomic

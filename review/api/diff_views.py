@@ -4,7 +4,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import nodes
 from review import reading, work
 from review.api import diff_serializers as serializers
 from review.api.views import OfSession
@@ -14,7 +13,7 @@ class DiffView(OfSession):
     @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """All changes since the merge base, or outside a worktree since launch. A 409 says why not."""
-        git, session, asked = nodes.local().git, self.session, self.parsed(serializers.DiffQuery)
+        git, session, asked = work.node_of(self.session).git, self.session, self.parsed(serializers.DiffQuery)
         if "since" in asked:
             diff = reading.changes_since(self.user, session, asked["since"])
         elif "commit" in asked:
@@ -32,7 +31,7 @@ class DiffSizeView(OfSession):
     @extend_schema(responses=serializers.DiffSizeSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """How many files and lines the diff has."""
-        diff = nodes.local().git.diff(work.of(self.session))
+        diff = work.node_of(self.session).git.diff(work.of(self.session))
         size = {
             "files": len(diff.files) + diff.omitted,
             "additions": sum(file.additions for file in diff.files),
@@ -45,7 +44,7 @@ class CommitsView(OfSession):
     @extend_schema(responses=serializers.BranchCommitsSerializer)
     def get(self, request: Request, session_id: int) -> Response:
         """The commits that the diff covers."""
-        found = nodes.local().git.commits(work.of(self.session))
+        found = work.node_of(self.session).git.commits(work.of(self.session))
         answer = {"results": found.listed, "next": None, "omitted": found.omitted}
         return Response(serializers.BranchCommitsSerializer(answer).data)
 

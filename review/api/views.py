@@ -3,7 +3,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import nodes, roles
+from core import roles
 from core.api.conventions import Guarded
 from node.git.data import CommitRequest
 from review import comments, hand_offs, last_turn, publishing, removal, wall, work
@@ -42,7 +42,7 @@ class CommentsView(OfSession):
 
 
 def described_checkout(session: Session) -> Response:
-    return Response(serializers.CheckoutSerializer(nodes.local().git.describe(work.of(session))).data)
+    return Response(serializers.CheckoutSerializer(work.node_of(session).git.describe(work.of(session))).data)
 
 
 class CheckoutView(OfSession):

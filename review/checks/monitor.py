@@ -10,6 +10,8 @@ from django.db import connections
 from django.db.models import Q
 
 from core import audit, changes, nodes
+from core.models import HOSTS_TOPIC
+from node.wire.data import HostUnreachable
 from review.checks import rounds, running, services
 from review.models import CheckState
 from review.options import MAX_RUNNING_CHECKS
@@ -24,13 +26,13 @@ CRASHED = "Commander could not run the check. The server's log has the cause."
 
 
 class CheckMonitor(changes.Reactor):
-    """Starts each check in a thread of its own. One that a dead server left running starts again."""
+    """Starts each check in a thread of its own. One that a dead server or a lost link left running starts again."""
 
-    topics = frozenset({REVIEW_TOPIC})
+    topics = frozenset({REVIEW_TOPIC, HOSTS_TOPIC})
 
     def __init__(self) -> None:
         super().__init__("check monitor", self.step)
-        self._jobs: dict[int, str] = {}  # of the threads, by worktree
+        self._jobs: dict[int, CheckState] = {}  # of the threads, by worktree
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -38,9 +40,10 @@ class CheckMonitor(changes.Reactor):
             with super().running():
                 yield
         finally:
-            for job in self._jobs.copy().values():
-                nodes.local().checks.cancel(job)
-                nodes.local().checks.end_leftovers(job)
+            for state in self._jobs.copy().values():
+                with contextlib.suppress(HostUnreachable):
+                    state.worktree.node.checks.cancel(state.job)
+                    state.worktree.node.checks.end_leftovers(state.job)
 
     def step(self) -> float:
         busy = self._jobs.copy()  # before the rows, so that a check which ends meanwhile is no orphan
@@ -50,7 +53,7 @@ class CheckMonitor(changes.Reactor):
             if state.worktree.removed_at:
                 services.stop(actor=audit.SYSTEM, worktree=state.worktree)
                 CheckState.objects.filter(pk=state.pk).update(due_turn=None)
-            elif state.pk in busy:
+            elif state.pk in busy or not nodes.is_online(state.worktree.host_id):
                 continue
             elif state.phase == Phase.RUNNING:
                 self._start_again(state)
@@ -58,12 +61,12 @@ class CheckMonitor(changes.Reactor):
             elif state.due_turn_id and not state.is_active:
                 rounds.look_after_turn(state)
             elif len(self._jobs) < MAX_RUNNING_CHECKS.get():
-                self._jobs[state.pk] = state.job
+                self._jobs[state.pk] = state
                 threading.Thread(target=self._run, args=(state,), name="check", daemon=True).start()
         return BUSY_S if states else IDLE_S
 
     def _start_again(self, state: CheckState) -> None:
-        nodes.local().checks.end_leftovers(state.job)
+        state.worktree.node.checks.end_leftovers(state.job)
         orphan = CheckState.objects.filter(pk=state.pk, job=state.job, phase=Phase.RUNNING)
         orphan.update(phase=Phase.WAITING, job=uuid.uuid4().hex, started_at=None)
         changes.announce(REVIEW_TOPIC)

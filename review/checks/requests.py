@@ -5,7 +5,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db.models import Q
 
-from core import instances, nodes
+from core import instances
 from core.models import Account
 from node.checks.data import CheckedWork, CheckRequest
 from review.options import CHECK_TIMEOUT_S
@@ -26,13 +26,14 @@ def must_confine(worktree: Worktree) -> bool:
 def require_confinement(worktree: Worktree) -> None:
     """Refuses if the worktree's checks must be confined, and its machine cannot do that."""
     if must_confine(worktree):
-        nodes.local().checks.require_confinement()
+        worktree.node.checks.require_confinement()
 
 
 def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckRequest:
     """The run of the project's check in `folder`, which is the worktree unless it is given."""
-    hidden = [str(account.config.path / ".credentials.json") for account in Account.objects.all()]
-    if instances.current() == "dev":  # its home is inside the other instance's
+    accounts = Account.objects.filter(host=worktree.host_id)
+    hidden = [str(account.config.path / ".credentials.json") for account in accounts]
+    if instances.current() == "dev" and worktree.host_id is None:  # its home is inside the other instance's
         hidden.append(str(Path(settings.HOME).parent))
     return CheckRequest(
         job=job,
@@ -56,4 +57,4 @@ def edited_scripts(worktree: Worktree, commit: str) -> list[str]:
     """The check's own scripts that one of the worktree's commits, with those before it, changes."""
     if not worktree.project.check_command.strip():
         return []
-    return nodes.local().checks.edited_scripts(work_of(worktree), request_for(worktree, job=""), commit)
+    return worktree.node.checks.edited_scripts(work_of(worktree), request_for(worktree, job=""), commit)

@@ -7,9 +7,10 @@ from django.db.models import Max
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
-from core import changes, nodes
+from core import changes
 from node.checks.data import CheckRequest, WorktreeResult
 from node.git.data import Cancelled
+from node.wire.data import HostUnreachable
 from review.checks import requests, rounds, services
 from review.models import CheckState
 from sessions_app.models import Session
@@ -20,7 +21,7 @@ NAMED_PATHS = 3
 
 
 def run(state: CheckState) -> None:
-    """Runs a check that waits. One that a stop or the server's end cuts short stores nothing."""
+    """Runs a check that waits. One that a stop, a lost link or the server's end cuts short stores nothing."""
     request = requests.request_for(state.worktree, job=state.job)
     waiting = CheckState.objects.filter(pk=state.pk, job=state.job, phase=Phase.WAITING)
     begun = {"started_at": timezone.now(), "command": request.command, "is_confined": request.is_confined}
@@ -29,7 +30,7 @@ def run(state: CheckState) -> None:
     changes.announce(REVIEW_TOPIC)
     try:
         conclude(state, **_checked(state.worktree, request))
-    except Cancelled:
+    except (Cancelled, HostUnreachable):
         pass
     except Refusal as refusal:
         conclude(state, phase=Phase.REFUSED, summary=str(refusal), output=refusal.details.get("output", ""))
@@ -51,7 +52,7 @@ def _checked(worktree: Worktree, request: CheckRequest) -> dict[str, Any]:
     """
     if not request.command:
         raise Conflict("The project no longer has a check command.")
-    checks, work = nodes.local().checks, requests.work_of(worktree)
+    checks, work = worktree.node.checks, requests.work_of(worktree)
     ran = checks.run_in_worktree(work, request)
     is_exact = not ran.changed
     if not is_exact and (mark := _idle_mark(worktree)) is not None:

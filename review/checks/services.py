@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from common.errors import Conflict
-from core import audit, changes, nodes
+from core import audit, changes
 from node.checks.data import WorktreeFiles
 from review import authors
 from review.checks import reports, requests
@@ -63,7 +63,7 @@ def stop(*, actor: audit.Actor, worktree: Worktree) -> None:
     active = CheckState.objects.filter(pk=worktree.pk, phase__in=CheckState.ACTIVE)
     job = active.values_list("job", flat=True).first()
     if job and active.filter(job=job).update(phase=Phase.NONE, summary="The check was stopped."):
-        nodes.local().checks.cancel(job)
+        worktree.node.checks.cancel(job)
         audit.record(actor, "check.stop", worktree)
         changes.announce(REVIEW_TOPIC)
 
@@ -71,7 +71,7 @@ def stop(*, actor: audit.Actor, worktree: Worktree) -> None:
 def look(worktree: Worktree) -> WorktreeFiles:
     """Reads the worktree's files, which tells whether its result still holds, and whether it is flagged."""
     moment = timezone.now()
-    files = nodes.local().checks.look(requests.work_of(worktree), requests.request_for(worktree, job=""))
+    files = worktree.node.checks.look(requests.work_of(worktree), requests.request_for(worktree, job=""))
     seen = {"seen_tree": files.tree, "edited_scripts": files.edited_scripts}
     row = row_of(worktree.pk).exclude(seen_at__gt=moment)
     is_news = not row.filter(**seen).exists()

@@ -13,7 +13,7 @@ from claude_code.transcript.failures import ApiFailure
 from common.errors import Refusal
 from core import changes
 from core.background import Loop
-from core.models import Project
+from core.models import HOSTS_TOPIC, Project
 from node.git.data import Fetched
 from review.conflicts import comparing
 from review.models import Comparison
@@ -29,7 +29,7 @@ REFETCH_S = 30
 class ConflictWatcher(changes.Reactor):
     """Reads the worktrees that are due, and compares their projects' others as those were last read."""
 
-    topics = {REVIEW_TOPIC}
+    topics = {REVIEW_TOPIC, HOSTS_TOPIC}
 
     def __init__(self) -> None:
         super().__init__("comparison of worktrees", self.step)

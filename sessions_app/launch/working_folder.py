@@ -25,7 +25,9 @@ def choose(context: LaunchContext) -> LaunchContext:
 
 def _still_there(folder: str, project: Project) -> str:
     """A conversation's folder, or its project's if it went after the project was given a new path."""
-    has_moved = nodes.local().folders.is_gone(folder) and not Path(folder).is_relative_to(project.path)
+    has_moved = nodes.of(project.host_id).folders.is_gone(folder) and not Path(folder).is_relative_to(
+        project.path
+    )
     return project.path if has_moved else folder
 
 
@@ -48,7 +50,7 @@ def _keeps_baseline(context: LaunchContext) -> bool:
     earlier = Baseline.objects.filter(session=context.session).first()
     if earlier is None or (context.options.mode == LaunchMode.NEW and not _inherited(context.session)):
         return False
-    return earlier.folder == context.cwd or bool(nodes.local().git.entered(earlier.workspace, context.cwd))
+    return earlier.folder == context.cwd or bool(context.node.git.entered(earlier.workspace, context.cwd))
 
 
 def _inherited(session: Session) -> Baseline | None:
@@ -120,7 +122,7 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
     elif context.options.branch and not own.exists():
         _require_unused(worktree, session)
         notes.append(f"{worktree.branch} already had a worktree, so this session goes on in it.")
-    nodes.local().git.relink_worktree(worktree.place)
+    worktree.node.git.relink_worktree(worktree.place)
     if not (worktree.exists and (worktree.is_set_up or is_shell_tab)):
         notes += worktrees.check_out(actor=actor, worktree=worktree, job=job)
     # Before the set-up, so that the next launch takes this worktree even if that fails.
@@ -134,7 +136,7 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
 
 
 def _take_baseline(session: Session, folder: str) -> None:
-    git, baseline = nodes.local().git, Baseline(session=session, folder=folder)
+    git, baseline = nodes.of(session.project.host_id).git, Baseline(session=session, folder=folder)
     snapshot = git.take_snapshot(folder, baseline.store_id.hex)
     baseline.commit, baseline.tree, baseline.stamps = snapshot.commit, snapshot.tree, snapshot.stamps
     baseline.save()

@@ -1,6 +1,7 @@
 """What Commander is for, on each kind of machine."""
 
 from claude_code.program.scripted_model import text, tool
+from tests.support import repositories
 
 
 def card_of(agent):
@@ -33,3 +34,21 @@ def test_an_agent_is_launched_approved_typed_to_stopped_and_resumed(place):
     assert not place.lab.processes("claude")
     agent.launch(mode="full")
     assert agent.ask("Hello again")["claude_session_id"] == row["claude_session_id"]
+
+
+def test_work_in_a_worktree_is_shown_checked_and_landed(place):
+    api, repository = place.commander.api, repositories.init(place.lab.project, {"app.txt": "one\n"})
+    api.ok("PATCH", f"/projects/{place.project_id}", {"check_command": "grep two app.txt"})
+    work = "echo two >> app.txt && git commit -qam 'Add two'"
+    place.lab.model.scripts["work"] = [[tool("Bash", command=work)], [text("Committed.")]]
+    agent = place.launch(task="RUN:work", worktree=True)
+    api.ok("POST", f"/approvals/{card_of(agent)['id']}", {"decision": "allow"})
+    worktree = f"/worktrees/{agent.settle()['worktree_id']}"
+
+    assert [file["path"] for file in api.results(f"{agent.path}/diff")] == ["app.txt"]
+    api.ok("POST", f"{worktree}/check")
+    agent.wait(lambda: (api.ok("GET", worktree)["check"] or {}).get("state") == "passed", "the check")
+    api.ok("POST", f"{worktree}/land", {"message": "Add two"})
+    agent.wait(lambda: api.ok("GET", worktree)["state"] == "landed", "the landing")
+
+    assert (repository / "app.txt").read_text() == "one\ntwo\n"

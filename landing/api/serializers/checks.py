@@ -5,7 +5,6 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from core import nodes
 from review.models import CheckState
 
 Phase = CheckState.Phase
@@ -64,7 +63,7 @@ class CheckDetailsSerializer(serializers.Serializer[CheckState]):
 
 
 def output_of(state: CheckState) -> str:
-    return nodes.local().checks.output(state.job) if state.phase == Phase.RUNNING else state.output
+    return state.worktree.node.checks.output(state.job) if state.phase == Phase.RUNNING else state.output
 
 
 def present(state: CheckState, *, is_listed: bool) -> dict[str, Any] | None:

@@ -4,7 +4,6 @@ from typing import Any
 
 from rest_framework import serializers
 
-from core import nodes
 from core.api.conventions import id_filter
 from landing.models import Landing
 from landing.queue.services import MAX_MESSAGE_CHARS
@@ -68,7 +67,7 @@ class LandingSerializer(LandingSummarySerializer):
 
     def get_output(self, entry: Landing) -> str:
         is_live = entry.state == Landing.State.CHECKING
-        return (nodes.local().checks.output(entry.job.hex) if is_live else "") or entry.output
+        return (entry.worktree.node.checks.output(entry.job.hex) if is_live else "") or entry.output
 
     def get_commits(self, entry: Landing) -> list[str]:
         return [made.commit for made in entry.commits.all()]

@@ -23,7 +23,7 @@ class BranchesView(Guarded):
     def get(self, request: Request, project_id: int) -> Response:
         """The project's branches and the fetched ones of its remotes, the latest first."""
         project = generics.get_object_or_404(Project, pk=project_id)
-        return Response(BranchesSerializer(nodes.local().git.project_branches(project.path)).data)
+        return Response(BranchesSerializer(nodes.of(project.host_id).git.project_branches(project.path)).data)
 
 
 class FoundPullRequestView(Guarded):
