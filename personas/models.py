@@ -35,6 +35,7 @@ class Persona(models.Model):
     default_dangerous = models.BooleanField(null=True, blank=True)
     default_polling = models.BooleanField(null=True, blank=True)
     default_budget_usd = models.FloatField(null=True, blank=True, validators=[validators.budget])
+    requires_pool = models.BooleanField(default=False, db_default=False)
     # Null is every tool, and an empty list is none.
     tools = models.JSONField(null=True, blank=True, validators=[validators.tool_list])
     disallowed_tools = models.JSONField(default=list, blank=True, validators=[validators.tool_list])

@@ -23,7 +23,7 @@ NARROWINGS = ("enabled", "subagent_eligible", "can_use_subagents")
 ADMIN_ONLY = ("sort_order", "publish_to_registry")
 EDITABLE = (
     *("name", "role", "description", "emoji", "color", "bg_color", "shortcut", "model"),
-    *("default_sandbox", "default_dangerous", "default_polling", "default_budget_usd"),
+    *("default_sandbox", "default_dangerous", "default_polling", "default_budget_usd", "requires_pool"),
     *("tools", "disallowed_tools", "task_owner", "skill_tags", *NARROWINGS, *ADMIN_ONLY, PROMPT),
 )
 REACHES_A_LAUNCH = {PROMPT, "model", "tools", "disallowed_tools", "can_use_subagents"}

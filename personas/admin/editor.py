@@ -14,6 +14,7 @@ from unfold.decorators import action, display
 from common.errors import Refusal
 from core.admin.base import ServiceAdmin
 from core.api.errors import in_words
+from core.models import Pool
 from personas import factory, registry, validators
 from personas.admin import exchange, forms, governed, history, inlines
 from personas.admin.pages import page, to_editor
@@ -89,7 +90,13 @@ class PersonaAdmin(ServiceAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Persona | None = None) -> Any:
         if obj and obj.is_governed:
             return [(None, {"fields": [registry.NARROWINGS]})]
-        return super().get_fieldsets(request, obj)
+        fieldsets = super().get_fieldsets(request, obj)
+        if not (Pool.objects.exists() or (obj and obj.requires_pool)):
+            return fieldsets
+        return [
+            (title, {"fields": [*part["fields"], "requires_pool"]} if title == "Runtime" else part)
+            for title, part in fieldsets
+        ]
 
     def get_form(self, request: HttpRequest, obj: Persona | None = None, **options: Any) -> Any:
         if obj and obj.is_governed:

@@ -82,6 +82,7 @@ class PersonaForm(forms.ModelForm[Persona]):
             "default_dangerous": "Skip permission prompts",
             "default_polling": "Poll for tasks",
             "default_budget_usd": "Spend cap in USD",
+            "requires_pool": "Only in a pool",
             "subagent_eligible": "Can be a sub-agent",
             "can_use_subagents": "Can use sub-agents",
             "publish_to_registry": "Publish to other Commanders",
@@ -91,6 +92,7 @@ class PersonaForm(forms.ModelForm[Persona]):
             "description": "Another agent reads this to decide when to delegate to the persona.",
             "model": "Empty is the account's default. A sub-agent must name one.",
             "default_budget_usd": "Each new session pauses there. Empty is no cap.",
+            "requires_pool": "Its sessions run in a pool's container, or not at all.",
             "task_owner": "Polling takes the tasks that are addressed to this name.",
         }
 

@@ -17,6 +17,8 @@ WHEN_EMPTY = {
 def facts(persona: Persona) -> dict[str, str]:
     """Each field that the source sets, apart from the prompt, under the editor's label for it."""
     names = [name for name in registry.EDITABLE if name not in (*registry.NARROWINGS, registry.PROMPT)]
+    if not persona.requires_pool:
+        names.remove("requires_pool")
     return {_label(name): _in_words(name, getattr(persona, name)) for name in names}
 
 

@@ -64,6 +64,8 @@ def manifest() -> dict[str, Any]:
 def _described(persona: Persona) -> dict[str, Any]:
     values = registry.values_of(persona)
     del values["publish_to_registry"]
+    if not values["requires_pool"]:  # a release with no pools refuses a persona that has the field
+        del values["requires_pool"]
     return values
 
 

@@ -3,6 +3,8 @@
 import pytest
 
 from core.models import Host, Pool
+from personas import registry
+from personas.exchange import files
 
 POOL = {"name": "Builds", "engine": "podman", "image": "localhost/agent:1"}
 
@@ -81,3 +83,14 @@ def test_the_admins_form_takes_the_command_on_one_line(admin):
     assert "Unschedulable" in admin.get(f"/admin/core/pool/{pool.pk}/change/").content.decode()
     assert "1 of 3" in admin.get("/admin/core/pool/").content.decode()
     assert admin.post(f"/admin/core/pool/{pool.pk}/change/", typed, format="multipart").status_code < 500
+
+
+def test_a_personas_editor_offers_a_pool_only_once_there_is_one(admin):
+    editor = "/admin/personas/persona/developer/change/"
+    assert b"requires_pool" not in admin.get(editor).content
+
+    admin.post("/api/pools", POOL)
+
+    assert b"requires_pool" in admin.get(editor).content
+    assert admin.patch("/api/personas/developer", {"requires_pool": True}).json()["requires_pool"]
+    assert "requires_pool: true" in files.render(registry.get("developer"))
