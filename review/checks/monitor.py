@@ -26,7 +26,7 @@ CRASHED = "Commander could not run the check. The server's log has the cause."
 
 
 class CheckMonitor(changes.Reactor):
-    """Starts each check in a thread of its own. One that a dead server or a lost link left running starts again."""
+    """Starts each check in a thread of its own. One that a crash or a lost link cut short starts again."""
 
     topics = frozenset({REVIEW_TOPIC, HOSTS_TOPIC})
 
