@@ -10,6 +10,7 @@ import artifacts.options
 import automation.deletions
 import core.deletions
 import hosts.pools.deletions
+import hosts.pools.options
 import hosts.pools.services
 import inbox.deletions
 import landing.deletions
@@ -66,6 +67,8 @@ from core import (
 )
 from core.models import Account, Conversation, Pool, Project
 from hosts import links
+from hosts.pools import lifecycle
+from hosts.pools.upkeep import PoolUpkeep
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
@@ -78,7 +81,7 @@ from operations.doctor import versions
 from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
-from review import moved_projects, removal
+from review import moved_projects, pooled_removal, removal
 from review.checks import rounds
 from review.checks.monitor import CheckMonitor
 from review.conflicts import watching
@@ -89,6 +92,7 @@ from sessions_app.launch import (
     managed_settings,
     mcp_access,
     parts,
+    pooling,
     sandboxing,
     telemetry,
     undoing,
@@ -141,6 +145,8 @@ def _launch() -> None:
         polling.launch_part,
     ]
     parts.finishers = [rules.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
+    pooled_removal.fetch_conversations = lambda host_id: None
+    pooling.providing = lifecycle.providing
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -213,6 +219,7 @@ def _server() -> None:
         pauses.SpendCapMonitor().running,
         LandingRunner().running,
         WorkMonitor().running,
+        PoolUpkeep().running,
         watching.watcher.running,
         watching.fetcher.running,
         CheckMonitor().running,
@@ -263,6 +270,7 @@ def _settings_and_seeds() -> None:
         worktrees.options,
         review.options,
         landing.options,
+        hosts.pools.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]

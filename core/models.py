@@ -12,7 +12,8 @@ from claude_code.config_folder.config import ConfigDir
 
 MAX_PATH = 1024
 POOL_VOLUME = "/work"  # where a pool's host has all that outlives its container
-HOSTS_TOPIC = "hosts"
+POOL_REPOSITORY = f"{POOL_VOLUME}/repository"
+HOSTS_TOPIC, POOLS_TOPIC = "hosts", "pools"
 MAX_CHECK_ROUNDS = 10
 
 
@@ -193,6 +194,10 @@ class Account(models.Model):
     @property
     def config(self) -> ConfigDir:
         return ConfigDir(self.config_dir, is_named=self.names_config_dir)
+
+    def on(self, host_id: int | None) -> "Account":
+        """This account as a launch on that host has it. Only a pool's host has another's account."""
+        return self if host_id is None or host_id == self.host_id else self.borrowed_on(host_id)
 
     def borrowed_on(self, host_id: int) -> "Account":
         """This account as a pool's host has it, with a folder there. The copy must not be saved."""

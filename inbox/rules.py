@@ -73,7 +73,10 @@ def obstacle(session: Session, request: Request) -> str:
     account, read = session.resolved_account, node.accounts.read_config
     if account is None:
         return "No rule applies, since this session has no account."
-    configs = [read(account.config, path) for path in {session.project.path, session.last_launch.cwd}]
+    configs = [
+        read(account.on(session.host_id).config, path)
+        for path in {session.project.path, session.last_launch.cwd}
+    ]
     if any(config.managed.forbids_other_rules for config in configs):
         return "No rule applies, since your organisation's managed settings allow only their own rules."
     if request.may_hide_an_ask_rule and any(config.may_ask_about_commands for config in configs):

@@ -12,7 +12,7 @@ STATES = ["open", "landing", "blocked", "landed"]
 
 def worktrees() -> QuerySet[Worktree]:
     baselines = Baseline.objects.select_related("session__launch").defer("stamps")
-    rows = Worktree.objects.select_related("project", "comparison", "check_state")
+    rows = Worktree.objects.select_related("project", "pool_host", "comparison", "check_state")
     rows = rows.select_related("pull_request").defer(*(f"pull_request__{name}" for name in PullRequest.LISTS))
     return rows.prefetch_related(
         Prefetch("baselines", baselines),

@@ -19,6 +19,8 @@ from node.git.operations import Git
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
 from node.observing.operations import Observing
+from node.pools.bundles import Bundles
+from node.pools.operations import Pools
 from node.shell.operations import Shell
 from node.transcripts.operations import Transcripts
 
@@ -39,6 +41,8 @@ class Node:
         self.git = Git(home)
         self.checks = Checks(home)
         self.landing = Landings(home)
+        self.bundles = Bundles(home)
+        self.pools = Pools(home)
         self.folders = Folders()
         self.accounts = Accounts(home)
         self.logins = LoginTerminals(home)

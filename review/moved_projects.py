@@ -19,5 +19,5 @@ def follow(project: Project, old_path: str) -> None:
 
 
 def _relink_worktrees(project: Project) -> None:
-    for worktree in project.worktrees.all():
+    for worktree in project.worktrees.filter(pool_host=None):
         worktree.node.git.relink_worktree(worktree.place)

@@ -2,11 +2,12 @@
 
 import dataclasses
 
-from core import audit, changes
+from core import audit, changes, nodes
 from node.git.data import CommitRequest, Pushed, Workspace
 from review import work
 from sessions_app.models import Session
 from worktrees.models import REVIEW_TOPIC, Worktree
+from worktrees.pooled import exchange
 
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
@@ -28,9 +29,11 @@ def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> 
 
 
 def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
-    pushed = (work.node_of(owner) if isinstance(owner, Session) else owner.node).git.push(
-        workspace, head, _bases(owner.project_id)
-    )
+    own = Worktree.objects.filter(baselines__session=owner).first() if isinstance(owner, Session) else owner
+    if own and own.is_pooled:
+        pushed = exchange.push(own, workspace, head, _bases(owner.project_id))
+    else:
+        pushed = nodes.of(owner.project.host_id).git.push(workspace, head, _bases(owner.project_id))
     audit.record(actor, "review.push", owner, **dataclasses.asdict(pushed))
     changes.announce(REVIEW_TOPIC)
     return pushed

@@ -8,6 +8,7 @@ from common.errors import Conflict, NotFound
 from core import audit, changes
 from core.models import Host, Project
 from node.git.data import Removed
+from review import pooled_removal
 from review.conflicts import comparing
 from sessions_app import shell_tabs
 from sessions_app.models import Session
@@ -29,12 +30,12 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
         _require_unused(worktree)
         branches.follow(worktree)
         try:
-            removed = _remove(worktree, confirm)
+            removed = _remove(actor, worktree, confirm)
         except Conflict as refusal:
             # Its commits may have been merged elsewhere since the last fetch.
             if not (refusal.details.get("unpushed") and _fetch_moves_base(worktree)):
                 raise
-            removed = _remove(worktree, confirm)
+            removed = _remove(actor, worktree, confirm)
         with transaction.atomic():
             worktree.removed_at, worktree.last_commit = timezone.now(), removed.head or worktree.last_commit
             worktree.save(update_fields=["removed_at", "last_commit"])
@@ -45,9 +46,11 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
     shell_tabs.close_all(actor=actor, worktree=worktree)
 
 
-def _remove(worktree: Worktree, confirm: str) -> Removed:
+def _remove(actor: audit.Actor, worktree: Worktree, confirm: str) -> Removed:
     comparing.compare(worktree.project, fresh=[worktree.pk])  # the last chance to note that it has landed
     worktree.refresh_from_db(fields=["landed_at", "landed_commit"])
+    if worktree.lives_in_pool:
+        return pooled_removal.remove(actor, worktree, confirm)
     return worktree.node.git.remove_worktree(
         worktree.place, worktree.set_up_stamps, confirm, _landed(worktree)
     )
@@ -89,7 +92,10 @@ def release_project(project: Project) -> None:
     """Refuses the deletion of a project that has worktrees."""
     if project.host and project.host.state == Host.State.LOST:
         return
-    if count := sum(not one.node.folders.is_gone(str(one.path)) for one in project.worktrees.all()):
+    there = (
+        one.lives_in_pool or not one.node.folders.is_gone(str(one.path)) for one in project.worktrees.all()
+    )
+    if count := sum(there):
         raise Conflict(
             f"{project} still has worktrees ({count}). Remove them on the Projects page first.", code="IN_USE"
         )

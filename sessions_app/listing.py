@@ -24,6 +24,7 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
     """Sessions with all that SessionSerializer shows to this user, in one query."""
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
+    live = Launch.objects.filter(session=OuterRef("pk")).exclude(state=Launch.State.ENDED).order_by()
     sessions = Session.objects.select_related(
         "project", "persona", "account", "resolved_account", "owner", "launch", "last_turn", "paused_after"
     )
@@ -37,6 +38,7 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
         "paused_after__answer",
     ).annotate(
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
+        engine_says=Subquery(live.values("host__engine_says")),
         unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
         worktree_id=F("baseline__worktree"),
         queued_prompts=_prompts(queued),

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.utils.text import slugify
 
-from common.errors import Conflict, Refusal
+from common.errors import Conflict, NotFound, Refusal
 from core import nodes
-from core.models import Project
+from core.models import POOL_VOLUME, Host, Pool, Project
 from node.git.data import StartRequest
 from worktrees import fetching, pull_requests
 from worktrees.models import Worktree
@@ -25,11 +25,14 @@ class Wish:
     branch: str = ""
     pull_request: int | None = None
     confirm: str = ""  # the commit of a fork's pull request that a person has read
+    pool_id: int | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.base or self.branch or self.pull_request)
+        return bool(self.base or self.branch or self.pull_request or self.pool_id)
 
     def is_met_by(self, worktree: Worktree) -> bool:
+        if self.pool_id and self.pool_id != (worktree.pool_host and worktree.pool_host.pool_id):
+            return False
         if self.pull_request not in (None, worktree.pull_request_number):
             return False
         if self.pull_request and self.confirm not in ("", worktree.start_commit):
@@ -53,6 +56,7 @@ def draft(project: Project, title: str, launch_id: uuid.UUID, wish: Wish) -> Wor
     """
     if wish.pull_request and wish.branch:
         raise Refusal("A pull request brings its own branch. Leave branch or pull_request out.")
+    pool_host = _host_in(wish.pool_id) if wish.pool_id else None
     point = nodes.of(project.host_id).git.branch_point(project.path, wish.branch)
     while True:
         mark = launch_id.hex[:MARK_LENGTH]
@@ -64,17 +68,28 @@ def draft(project: Project, title: str, launch_id: uuid.UUID, wish: Wish) -> Wor
             return earlier
         launch_id = uuid.uuid5(launch_id, "another start")
     subject = f"pr-{wish.pull_request}" if wish.pull_request else _slug(title) or "agent"
+    parent = f"{POOL_VOLUME}/worktrees" if pool_host else point.parent
     return Worktree(
         project=project,
-        parent="" if point.parent == str(Worktree.home()) else point.parent,
+        pool_host=pool_host,
+        parent="" if parent == str(Worktree.home()) and not pool_host else parent,
         name=name,
         branch=point.branch or f"{BRANCH_PREFIX}{subject}-{mark}",
         subfolder=point.subfolder,
     )
 
 
+def _host_in(pool_id: int) -> Host:
+    """The unsaved row of a host that the pool has not made yet."""
+    if pool := Pool.objects.filter(pk=pool_id).first():
+        return Host(pool=pool, phase=Host.Phase.GONE)
+    raise NotFound(f"There is no pool {pool_id}.")
+
+
 def _was_made_for(worktree: Worktree, wish: Wish, usual_base: str) -> bool:
     """Whether a worktree meets a wish, and has the defaults wherever that is silent."""
+    if worktree.is_pooled != bool(wish.pool_id):
+        return False
     if wish.pull_request:
         return wish.is_met_by(worktree)
     has_branch = bool(wish.branch) or worktree.branch.endswith(worktree.name[-MARK_LENGTH:])

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from core import nodes
-from core.models import Project
+from core.models import POOL_REPOSITORY, Host, Project
 from node.git.data import Base, WorktreePlace
 
 REVIEW_TOPIC = "review"
@@ -17,6 +17,7 @@ class Worktree(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="worktrees")
+    pool_host = models.OneToOneField(Host, models.PROTECT, null=True, blank=True, related_name="worktree")
     name = models.CharField(max_length=100, unique=True, help_text="Of its folder.")
     parent = models.TextField(
         blank=True, db_default="", help_text="The folder that holds it. Empty for worktrees/ in the home."
@@ -75,8 +76,22 @@ class Worktree(models.Model):
         return self.path / self.subfolder
 
     @property
+    def is_pooled(self) -> bool:
+        return self.pool_host_id is not None or self.pool_host is not None  # a draft's is not saved yet
+
+    @property
+    def lives_in_pool(self) -> bool:
+        return self.pool_host_id is not None and self.removed_at is None
+
+    @property
     def host_id(self) -> int | None:
-        return self.project.host_id
+        """Before and after its time in a pool it is its project's, where it looks like any removed one."""
+        return self.pool_host_id if self.lives_in_pool else self.project.host_id
+
+    @property
+    def repository(self) -> str:
+        """The folder, on its host, of the repository that it is linked to."""
+        return POOL_REPOSITORY if self.is_pooled else self.project.path
 
     @property
     def node(self) -> nodes.Node:
@@ -91,7 +106,7 @@ class Worktree(models.Model):
     def place(self) -> WorktreePlace:
         has_switched = self.first_branch not in ("", self.branch)
         return WorktreePlace(
-            self.project.path,
+            self.repository,
             str(self.path),
             self.branch,
             keeps_branch=self.adopted_branch or has_switched,

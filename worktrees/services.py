@@ -10,6 +10,7 @@ from core import audit, changes, nodes
 from node.git.data import SetUp
 from worktrees.models import REVIEW_TOPIC, Worktree
 from worktrees.options import SETUP_TIMEOUT_S
+from worktrees.pooled import exchange
 
 FORK_NOTE = "This worktree holds a fork's work, so it has no copy of the project's ignored files."
 
@@ -25,6 +26,8 @@ def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     changes.announce(REVIEW_TOPIC)
     commit = worktree.last_commit or worktree.start_commit or worktree.base_commit
     try:
+        if worktree.is_pooled:
+            commit = exchange.fill(worktree, commit)
         notes = worktree.node.git.add_worktree(worktree.place, commit, job)
     except Refusal:
         if is_new and not worktree.exists:

@@ -67,6 +67,7 @@ def run(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--branch", metavar="NAME", help="work in a worktree on this branch, new or existing")
     parser.add_argument("--pull-request", metavar="N", type=int, help="check this one out in a worktree")
     parser.add_argument("--confirm", metavar="COMMIT", help="the head of a fork's pull request, once read")
+    parser.add_argument("--pool", metavar="P", help="work in a worktree in the pool with this name or id")
     parser.add_argument("--account", metavar="A", help="the name or id of the account that pays")
     parser.add_argument("--budget", metavar="USD", type=_amount, help="pause once it has spent this")
     parser.add_argument("--timeout", metavar="S", type=_amount, help="wait, for at most this long")

@@ -95,18 +95,20 @@ def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
     if options.unattended and options.timeout is not None:
         body["timeout_s"] = math.ceil(options.timeout)
     if options.account is not None:
-        body["account_id"] = _account_id(server, options.account)
+        body["account_id"] = _id_of(server, "account", options.account)
+    if options.pool is not None:
+        body["pool_id"] = _id_of(server, "pool", options.pool)
     return body
 
 
-def _account_id(server: Server, name: str) -> int:
-    accounts = server.results("/accounts")
+def _id_of(server: Server, kind: str, name: str) -> int:
+    rows = server.results(f"/{kind}s")
     for field, fold in (("name", str), ("name", str.casefold), ("id", str)):
-        for account in accounts:
-            if fold(str(account[field])) == fold(name):
-                return int(account["id"])
-    known = ", ".join(account["name"] for account in accounts)
-    raise Failure(f"There is no account {name!r}. The known ones are: {known}.", Exit.MISUSED)
+        for row in rows:
+            if fold(str(row[field])) == fold(name):
+                return int(row["id"])
+    known = ", ".join(row["name"] for row in rows) or "none"
+    raise Failure(f"There is no {kind} {name!r}. The known ones are: {known}.", Exit.MISUSED)
 
 
 def _outcome(server: Server, run: Run, deadline: float) -> Run:

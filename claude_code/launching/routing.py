@@ -28,7 +28,10 @@ CREDENTIAL_VARIABLES = (
     "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR",
 )
 
-# So does a cloud, while its switch is on.
+# These of them are the secret itself. The others name a file, a socket or the like.
+TOKEN_VARIABLES = (API_KEY, "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_IDENTITY_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+
+# A cloud needs no login either, while its switch is on.
 CLOUD_SWITCHES = (
     "CLAUDE_CODE_USE_ANTHROPIC_AWS",
     "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
@@ -159,6 +162,12 @@ def has_credential(settings: dict[str, Any], account_variables: Mapping[str, str
     """Whether the account can make requests without a login."""
     headers = own_variables(settings, account_variables).get("ANTHROPIC_CUSTOM_HEADERS", "")
     return replaces_login(settings, account_variables) or bool(CREDENTIAL_HEADER.search(headers))
+
+
+def has_portable_credential(variables: Mapping[str, str]) -> bool:
+    """Whether these variables would pay on another machine too, where no file or helper of this one is."""
+    pointers = set(CREDENTIAL_VARIABLES) - set(TOKEN_VARIABLES)
+    return has_credential({}, {name: value for name, value in variables.items() if name not in pointers})
 
 
 def replaces_login(settings: dict[str, Any], account_variables: Mapping[str, str]) -> bool:

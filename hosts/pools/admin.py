@@ -34,7 +34,7 @@ class WordsField(forms.CharField):
 class PoolForm(forms.ModelForm[Pool]):
     command = WordsField(
         required=False,
-        help_text="The engine's client with its options, if it needs any. For example: kubectl --context build",
+        help_text="The engine's client with its options, if any. For example: kubectl --context build",
     )
 
 

@@ -8,11 +8,10 @@ from django.db.models import Count, Q, QuerySet
 
 from common.errors import Conflict
 from core import audit, changes, deletion
-from core.models import Host, Pool
+from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
 from hosts.pools import engines
 from hosts.pools.engines.engine import name_of
 
-TOPIC = "pools"
 FIELDS = (
     *("name", "engine", "image", "cpus", "memory_mb", "max_size", "command"),
     *("network", "namespace", "storage_class", "volume_gb"),
@@ -53,7 +52,7 @@ def save(*, actor: audit.Actor, pool: Pool) -> Pool:
     audit.record(
         actor, "pool.change" if before else "pool.create", pool, engine=pool.engine, image=pool.image
     )
-    changes.announce(TOPIC)
+    changes.announce(POOLS_TOPIC, HOSTS_TOPIC)
     return pool
 
 
@@ -89,4 +88,4 @@ def delete(*, actor: audit.Actor, pool: Pool) -> None:
     audit.record(actor, "pool.delete", pool)
     pool.hosts.update(phase=Host.Phase.GONE)
     pool.delete()
-    changes.announce(TOPIC)
+    changes.announce(POOLS_TOPIC)

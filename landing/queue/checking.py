@@ -10,18 +10,21 @@ from landing.queue.states import CheckFailed
 from node.git.data import Cancelled, Candidate, SetUp, WorktreePlace
 from review.checks import requests
 from worktrees.options import SETUP_TIMEOUT_S
+from worktrees.pooled import carrying
 
 
 def require_pass(entry: Landing, candidate: Candidate) -> str:
     """Returns the check's output. A project with no check command passes."""
-    node, worktree, job = nodes.of(entry.worktree.project.host_id), entry.worktree, entry.job.hex
+    node, worktree, job = entry.worktree.node, entry.worktree, entry.job.hex
     project = worktree.project
     if not project.check_command.strip():
         return ""
-    node.landing.remove_scratch(project.path, job)
+    if worktree.is_pooled:
+        carrying.to_pool(worktree, [candidate.onto, candidate.result])
+    node.landing.remove_scratch(worktree.repository, job)
     try:
         folder = node.landing.make_scratch(
-            project.path, job, candidate.onto, copies_ignored=not worktree.is_from_fork
+            worktree.repository, job, candidate.onto, copies_ignored=not worktree.is_from_fork
         )
         request = requests.request_for(worktree, job=job, folder=folder)
         if request.is_confined:
@@ -32,7 +35,7 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
         node.landing.move_scratch(job, candidate.result)
         result = node.checks.run(request)
     finally:
-        node.landing.remove_scratch(project.path, job)
+        node.landing.remove_scratch(worktree.repository, job)
     if not result.passed:
         raise CheckFailed(result.summary, output=result.output)
     return result.output
@@ -44,8 +47,8 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
     if not (command := worktree.project.worktree_setup.strip()):
         return
     try:
-        nodes.of(entry.worktree.project.host_id).git.set_up_worktree(
-            WorktreePlace(worktree.project.path, folder, ""),
+        worktree.node.git.set_up_worktree(
+            WorktreePlace(worktree.repository, folder, ""),
             SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get()),
             entry.job.hex,
         )
@@ -66,4 +69,4 @@ def remove_leftovers(host_id: int | None) -> None:
             entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()
         except ValueError:
             continue  # it is not ours
-        landing.remove_scratch(entry.worktree.project.path if entry else "", job)
+        landing.remove_scratch(entry.worktree.repository if entry else "", job)

@@ -45,7 +45,7 @@ class LandingRunner(changes.Reactor):
             workers, deadline = list(self._busy.values()), time.monotonic() + STOP_S
             for entry, _ in workers:
                 with contextlib.suppress(HostUnreachable):
-                    nodes.of(entry.worktree.project.host_id).git.cancel(entry.job.hex)
+                    entry.worktree.node.git.cancel(entry.job.hex)
             for _, thread in workers:
                 thread.join(max(deadline - time.monotonic(), 0))
 
@@ -57,7 +57,7 @@ class LandingRunner(changes.Reactor):
         # One that a stopped server had begun goes on first.
         for entry in sorted(active, key=lambda entry: (entry.state == Landing.State.QUEUED, entry.pk)):
             queue = (entry.worktree.project_id, entry.worktree.base_branch)
-            if not self._tidy(entry.worktree.project.host_id):
+            if not all(map(self._tidy, {entry.worktree.project.host_id, entry.worktree.host_id})):
                 continue
             if entry.not_before and entry.not_before > now:
                 pause_s = min(pause_s, (entry.not_before - now).total_seconds())

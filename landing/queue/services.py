@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from common.errors import Conflict
-from core import audit, changes, nodes
+from core import audit, changes
 from landing.models import Landing
 from landing.queue import entries, reports
 from node.git.data import LandingOffer
@@ -15,6 +15,7 @@ from review import authors, work
 from review.checks import requests
 from sessions_app.models import QueuedPrompt
 from worktrees.models import REVIEW_TOPIC, Worktree
+from worktrees.pooled import exchange
 
 State = Landing.State
 
@@ -58,6 +59,7 @@ def _offer(worktree: Worktree) -> LandingOffer:
             code="NO_BASE",
         )
     earlier = entries.last_landed(worktree)
+    exchange.send_base(worktree)
     return worktree.node.landing.offer(
         work.of_worktree(worktree), worktree.base, earlier.commit if earlier else ""
     )
@@ -80,6 +82,7 @@ def land(
     _require_as_seen(worktree, offer, commit.lower())
     if worktree.project.check_command.strip():
         requests.require_confinement(worktree)
+    exchange.bring_head(worktree, offer.commit, worktree.branch)
     author = authors.of(worktree)
     try:
         with transaction.atomic():
@@ -142,7 +145,7 @@ def cancel(*, actor: audit.Actor, entry: Landing) -> None:
     if entry.state != State.CANCELLED:
         how = "has landed" if entry.state == State.LANDED else "is being pushed"
         raise Conflict(f"It {how}, so it is too late to cancel.", code="TOO_LATE")
-    nodes.of(entry.worktree.project.host_id).git.cancel(entry.job.hex)
+    entry.worktree.node.git.cancel(entry.job.hex)
 
 
 @transaction.atomic

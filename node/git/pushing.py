@@ -30,30 +30,41 @@ def push(work: Workspace, head: str, bases: list[str]) -> Pushed:
     git = checkouts.of(work)
     if not (branch := git.branch()):
         raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
-    if not (remote := remote_of(git, branch)):
-        raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
+    return push_ref(git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases)
+
+
+def require_remote(git: Repository, branch: str) -> str:
+    if remote := remote_of(git, branch):
+        return remote
+    raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
+
+
+def push_ref(git: Repository, remote: str, source: str, branch: str, head: str, bases: list[str]) -> Pushed:
+    """Pushes the ref `source` as `branch`. It is the branch itself, or stands for it in a pool."""
     ref = f"refs/heads/{branch}"
     theirs = _tip_on(git, remote, ref)
-    ours = git.commit(ref)
+    ours = git.commit(source)
     if head and head != ours:
         raise Conflict(
             "The branch has changed since the diff was shown, so nothing was pushed. Look at the diff again.",
             code="CHANGED",
         )
     replaced = theirs if theirs and not _reaches(git, [ours], theirs) else ""
-    if replaced and (problem := why_not_replace(git, remote, branch, replaced, bases)):
+    if replaced and (problem := why_not_replace(git, remote, branch, replaced, bases, source)):
         raise Conflict(
             f"{problem} Nothing was pushed. Ask the agent to run `git pull --rebase`, then push again.",
             code="REMOTE_AHEAD",
         )
     options = [f"--force-with-lease={ref}:{replaced}"] if replaced else []
-    if not git.answer("config", "--get", f"branch.{branch}.merge"):
+    if source == ref and not git.answer("config", "--get", f"branch.{branch}.merge"):
         options.append("--set-upstream")
-    git.git("push", *options, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
+    git.git("push", *options, "--", remote, f"{source}:{ref}", timeout_s=SLOW_TIMEOUT_S)
     return Pushed(legible(remote), legible(branch), ours, replaced)
 
 
-def why_not_replace(git: Repository, remote: str, branch: str, theirs: str, bases: list[str]) -> str:
+def why_not_replace(
+    git: Repository, remote: str, branch: str, theirs: str, bases: list[str], source: str = ""
+) -> str:
     """Why a push must not replace the remote's commit `theirs`, or nothing if it may.
 
     git's default lease is the last fetch, which any fetch renews without anybody having seen its commits.
@@ -61,9 +72,11 @@ def why_not_replace(git: Repository, remote: str, branch: str, theirs: str, base
     """
     name = legible(f"{remote}/{branch}")
     shared = (*bases, *USUAL_TRUNKS, default_branch(git, remote))
-    if legible(branch) in shared or not checkouts.is_linked(git):
+    ref = f"refs/heads/{branch}"
+    is_in_projects_folder = source in ("", ref) and not checkouts.is_linked(git)
+    if legible(branch) in shared or is_in_projects_folder:
         return f"{name} has commits that this branch lacks, and a shared branch is never forced."
-    if not _reaches(git, _earlier_tips(git, f"refs/heads/{branch}"), theirs):
+    if not _reaches(git, earlier_tips(git, source or ref), theirs):
         return f"Somebody else has pushed to {name}."
     return ""
 
@@ -76,7 +89,7 @@ def _tip_on(git: Repository, remote: str, ref: str) -> str:
     return next((line.partition("\t")[0] for line in listed.split("\n") if line.endswith(f"\t{ref}")), "")
 
 
-def _earlier_tips(git: Repository, ref: str) -> list[str]:
+def earlier_tips(git: Repository, ref: str) -> list[str]:
     tips = git.answer("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()
     # A bare repository does not log the making of a branch, so the first entry's old value counts too.
     first = git.commit(f"{ref}@{{{len(tips)}}}")

@@ -143,9 +143,15 @@ def _delete(worktree: WorktreePlace, landed: list[str], *, has_repository: bool)
         if Path(worktree.path).exists():
             _remove_folder(worktree.path)
         made = worktree.left_branch if worktree.keeps_branch else worktree.branch
-        tip = origin and made and origin.commit(f"refs/heads/{made}")
-        if origin and tip and not _only_here(origin, made, tip, landed=landed):
-            origin.attempt("branch", "--delete", "--force", made)
+        if origin and made:
+            delete_if_spent(origin, made, landed)
+
+
+def delete_if_spent(origin: Repository, branch: str, landed: list[str]) -> None:
+    """Deletes a branch, unless it has commits that exist nowhere else."""
+    tip = origin.commit(f"refs/heads/{branch}")
+    if tip and not _only_here(origin, branch, tip, landed=landed):
+        origin.attempt("branch", "--delete", "--force", branch)
 
 
 def _remove_folder(path: str) -> None:

@@ -14,7 +14,7 @@ STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"
 LEFT_OUT = (
     *("*.lock", "server.json", "run", "runtime", "questions"),  # a running server's
-    *("scan.json*", "prices.json", "thumbnails", "looks", "comparisons"),  # made again
+    *("scan.json*", "prices.json", "thumbnails", "looks", "comparisons", "bundles"),  # made again
     *(KEYS, "secret.key", "*.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
     *("worktrees", "dev"),  # git's own, and the second instance

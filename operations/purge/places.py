@@ -144,6 +144,6 @@ FILES_WITHOUT_WORDS = (
 # What a purge leaves on purpose. The dialog and docs/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
-    *("worktrees", "baselines", "looks", "comparisons"),  # project files
+    *("worktrees", "baselines", "looks", "comparisons", "bundles"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

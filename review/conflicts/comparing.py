@@ -15,6 +15,7 @@ from core import audit, changes, nodes
 from core.models import Project
 from node.git.data import Contender, Reading, Standing
 from node.wire.data import HostUnreachable
+from review.conflicts import pooled
 from review.models import Comparison
 from worktrees import branches, landed
 from worktrees.models import REVIEW_TOPIC, Worktree
@@ -54,8 +55,10 @@ def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
         if not compared:
             return
         contenders = [_contender(row, reads=row.pk in unread) for row in compared.values()]
+        gathered = pooled.gather(contenders, compared)
         try:
-            standings = nodes.of(project.host_id).git.compare_worktrees(project.path, contenders)
+            standings = nodes.of(project.host_id).git.compare_worktrees(project.path, gathered.contenders)
+            standings += gathered.failures
         except HostUnreachable:  # what was last known stands
             return
         except Refusal as refusal:

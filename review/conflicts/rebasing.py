@@ -35,7 +35,7 @@ def _whole_request(worktree: Worktree) -> str:
     paths_of = {clash["worktree_id"]: clash["paths"] for clash in last.conflicts}
     parts = [request_text(worktree, paths_of.get(None, []))] if last.behind else []
     for rival in Worktree.objects.filter(pk__in=paths_of.keys() - {None}, landed_at=None).order_by("pk"):
-        parts.append(_about_rival(rival, paths_of[rival.pk]))
+        parts.append(_about_rival(worktree, rival, paths_of[rival.pk]))
     if worktree.landed_at or not parts:
         raise Conflict(f"{worktree.branch} has nothing to rebase or to resolve.", code="UP_TO_DATE")
     return "\n\n".join(parts)
@@ -54,10 +54,16 @@ def request_text(worktree: Worktree, paths: Sequence[str]) -> str:
     )
 
 
-def _about_rival(rival: Worktree, paths: Sequence[str]) -> str:
+def _about_rival(worktree: Worktree, rival: Worktree, paths: Sequence[str]) -> str:
+    is_near = rival.host_id == worktree.host_id
+    where = (
+        f"Read its version in {rival.path}, and change nothing there."
+        if is_near
+        else "It is on another machine."
+    )
     return (
         f"Work that has not landed yet, on the branch {rival.branch}, conflicts with yours in:\n"
-        f"{_listed(paths)}\nRead its version in {rival.path}, and change nothing there. Resolve the conflict "
+        f"{_listed(paths)}\n{where} Resolve the conflict "
         "on your side if you can without taking its changes over. If you cannot, say so: you can rebase "
         "once it has landed."
     )

@@ -31,16 +31,17 @@ class LaunchOptions:
     sandbox_auto_allow: bool | None = None  # commands in the sandbox run unasked; it implies the sandbox
     polling: bool | None = None
     worktree: bool | None = None  # None keeps the session's own, if it has one
-    base: str | None = None  # this and the next two each ask for a worktree
+    base: str | None = None  # this and the next three each ask for a worktree
     branch: str | None = None
     pull_request: int | None = None
+    pool_id: int | None = None
     confirm: str | None = None
     force: bool = False  # resume even if another program has the conversation open
     loosest_mode: str = ""  # in a resume that names no permission mode, the one that the session last had
 
     @property
     def wish(self) -> Wish:
-        return Wish(self.base or "", self.branch or "", self.pull_request, self.confirm or "")
+        return Wish(self.base or "", self.branch or "", self.pull_request, self.confirm or "", self.pool_id)
 
     def repeating(self, earlier: Launch | None) -> "LaunchOptions":
         """These options, with what an earlier launch had wherever they make no choice."""

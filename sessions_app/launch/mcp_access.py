@@ -16,11 +16,12 @@ logger = logging.getLogger(__name__)
 
 
 def part(context: LaunchContext) -> LaunchPart:
+    is_pooled = context.worktree and context.worktree.is_pooled
     return launching.part(
         launcher=context.launcher,
         persona=context.session.persona,
         dangerous=bool(context.options.dangerous),
-        cwd=context.session.project.path,
+        cwd=context.cwd if is_pooled else context.session.project.path,
         launch_id=context.launch_id,
         scripts=context.scripts,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from claude_code.config_folder import daemon
 from common.errors import Conflict
 from core import nodes
-from core.models import Account, Conversation
+from core.models import Account, Conversation, Host
 from transcripts.storage import resuming
 
 
@@ -25,8 +25,10 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     known = Conversation.objects.filter(pk=conversation_id).select_related("account").first()
     cwd = known.cwd if known else ""
     neighbours = Account.objects.filter(host=likeliest.host_id)
-    candidates = [known.account] if known and known.account else [likeliest, *neighbours]
+    candidates = [known.account.on(known.host_id)] if known and known.account else [likeliest, *neighbours]
     for account in candidates:
+        if account.host and account.host.phase not in ("", Host.Phase.READY):
+            continue  # a pool has destroyed it, and the launch makes it again
         found = nodes.of(account.host_id).transcripts.describe(account.config_dir, conversation_id)
         worker = nodes.of(account.host_id).accounts.roster(account.config_dir).holding(conversation_id)
         if found and found.is_stub and not worker:

@@ -8,6 +8,7 @@ from typing import Any
 from claude_code.launching import routing
 from claude_code.launching.launch import Executable, LaunchPart, combine, render_command
 from claude_code.terminal import paste
+from core import nodes
 from node.launches.data import LaunchOrder
 from sessions_app.launch import parts, sandboxing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
@@ -60,7 +61,8 @@ def preview(session: Session, options: LaunchOptions) -> LaunchPlan:
 def check_before_set_up(context: LaunchContext) -> None:
     """Raises the commonest refusals of a plan, which itself has to wait for the worktree's own files."""
     if context.options.mode.starts_agent:
-        context.node.shell.cli_path()
+        if not (context.worktree and context.worktree.is_pooled):  # its host may not be there yet
+            context.node.shell.cli_path()
         parts.provider_routing(context.session.provider_override)
         sandboxing.require_sandbox(context)
     if context.options.mode.has_boot_prompt:
@@ -96,5 +98,7 @@ def _briefing(context: LaunchContext) -> str:
 
 
 def _context_file(context: LaunchContext) -> Path:
-    folder = context.cwd if context.cwd_is_ready else context.session.project.path
-    return Path(context.node.files.context_file(folder, context.session.context_file))
+    project, name = context.session.project, context.session.context_file
+    if context.cwd_is_ready:
+        return Path(context.node.files.context_file(context.cwd, name))
+    return Path(nodes.of(project.host_id).files.context_file(project.path, name))

@@ -16,6 +16,7 @@ from django.utils import timezone
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
+from core.models import Host
 from node.wire.data import HostUnreachable
 from sessions_app.launch import undoing, working_folder
 from sessions_app.launch.context import LaunchContext
@@ -111,7 +112,9 @@ def abandoned() -> list[Launch]:
 
 def discard_abandoned(launch: Launch) -> None:
     """Removes an unstarted launch, and whatever its set-up command left running."""
-    if nodes.is_online(launch.host_id) and _discard(launch, is_id_spent=True):
+    if launch.host and launch.host.state == Host.State.LOST:  # as is a pool's that was never reached
+        _discard(launch, is_id_spent=True)
+    elif nodes.is_online(launch.host_id) and _discard(launch, is_id_spent=True):
         launch.node.git.end_leftovers(str(launch.pk))
 
 

@@ -5,7 +5,7 @@ import dataclasses
 from common.errors import Conflict, Refusal
 from core import accounts, nodes
 from core.models import Account, Conversation
-from sessions_app.launch import origins, recipe, working_folder
+from sessions_app.launch import origins, pooling, recipe, working_folder
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
@@ -14,14 +14,9 @@ from sessions_app.models import Launch, LaunchMode, Session
 def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
     _check(session, options)
     account = session.account or accounts.default_on(session.project.host_id)
-    if account.host_id != session.project.host_id and not options.mode.is_resume:
-        raise Conflict(
-            f"The account {account} is on another machine than the project. Choose one on its host.",
-            code="OTHER_HOST",
-        )
     context = LaunchContext(
         session=session,
-        options=_with_defaults(session, options),
+        options=_with_defaults(session, pooling.with_required_pool(session, options)),
         account=account,
         cwd=session.project.path,
         launch_id=session.next_launch_id,
@@ -32,8 +27,17 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
-    context = working_folder.choose(context)
-    context.node.folders.require(context.cwd if context.cwd_is_ready else session.project.path)
+    context = pooling.place(working_folder.choose(context))
+    is_pooled = context.worktree and context.worktree.is_pooled
+    if account.host_id != session.project.host_id and not (options.mode.is_resume or is_pooled):
+        raise Conflict(
+            f"The account {account} is on another machine than the project. Choose one on its host.",
+            code="OTHER_HOST",
+        )
+    if context.cwd_is_ready:
+        context.node.folders.require(context.cwd)
+    else:
+        nodes.of(session.project.host_id).folders.require(session.project.path)
     return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from common.errors import Conflict, Refusal
 from core import audit, changes, nodes
 from core.models import Project
+from sessions_app.launch import pooling
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Baseline, LaunchMode, Session
 from worktrees import drafts, ports
@@ -37,6 +38,7 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> LaunchContext:
         with worktrees.locks[chosen.name]:
             worktree = Worktree.objects.filter(name=chosen.name).first() or chosen
             context = replace(context, worktree=worktree, folder_notes=_enter(actor, context, worktree))
+            context = pooling.arrive(context)
             if context.options.sandbox:
                 Worktree.objects.filter(pk=worktree.pk).update(had_sandbox=True)
     elif not _keeps_baseline(context):
@@ -62,7 +64,7 @@ def _inherited(session: Session) -> Baseline | None:
 def _worktree(context: LaunchContext) -> Worktree | None:
     session, asked, wish = context.session, context.options.worktree, context.options.wish
     if wish and asked is False:
-        raise Refusal("base, branch and pull_request each need a worktree. Leave them out, or worktree.")
+        raise Refusal("base, branch, pull_request and pool_id each need a worktree. Leave one out.")
     if context.options.mode.is_resume:
         return _of_conversation(context)
     if asked is False:
@@ -84,7 +86,7 @@ def _of_conversation(context: LaunchContext) -> Worktree | None:
     if (options.worktree or options.wish) and not (held and options.wish.is_met_by(held)):
         raise Conflict(
             f"This conversation belongs in {context.cwd}, so it cannot go on in a new worktree. "
-            "Leave worktree, base, branch and pull_request out, or launch the session as new.",
+            "Leave worktree, base, branch, pull_request and pool_id out, or launch the session as new.",
             code="NOT_IN_WORKTREE",
         )
     return held
@@ -124,7 +126,8 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
         notes.append(f"{worktree.branch} already had a worktree, so this session goes on in it.")
     worktree.node.git.relink_worktree(worktree.place)
     if not (worktree.exists and (worktree.is_set_up or is_shell_tab)):
-        notes += worktrees.check_out(actor=actor, worktree=worktree, job=job)
+        with pooling.host_for(actor, context, worktree):
+            notes += worktrees.check_out(actor=actor, worktree=worktree, job=job)
     # Before the set-up, so that the next launch takes this worktree even if that fails.
     start = {"folder": str(worktree.cwd), "commit": worktree.base_commit, "is_shell_tab": is_shell_tab}
     if not own.update(**start):

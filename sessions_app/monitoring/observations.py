@@ -60,7 +60,7 @@ def login_of(session: Session) -> RequiredLogin | None:
     account = session.resolved_account
     if account and session.last_launch.mode in AGENT_MODES and not session.provider_override:
         with contextlib.suppress(KeyProblem):
-            return RequiredLogin(account.config, accounts.variables(account))
+            return RequiredLogin(account.on(session.host_id).config, accounts.variables(account))
     return None
 
 

@@ -18,7 +18,7 @@ def of(session: Session) -> list[SlashCommand]:
     account = session.resolved_account or session.account or accounts.default_on(session.host_id)
     runtime = node.launches.runtime_folder(str(session.launch_id)) if session.launch_id else ""
     own = node.accounts.slash_commands(
-        account.config, session.last_launch.cwd or session.project.path, runtime
+        account.on(session.host_id).config, session.last_launch.cwd or session.project.path, runtime
     )
     by_name = {
         command.name: replace(command, summary=readable(command.summary, MAX_SUMMARY))

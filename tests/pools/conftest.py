@@ -1,6 +1,7 @@
 import pytest
 
 from tests.pools.engines import Kubernetes, Podman
+from tests.pools.pooled import Pooled
 
 
 @pytest.fixture
@@ -19,3 +20,10 @@ def kubernetes():
 def real(request):
     """Each of the real engines."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def pooled(real, commander):
+    with Pooled(commander, real).reaching_the_model() as pooled:
+        yield pooled
+    commander.kill()  # or it would bring back what the engine's fixture clears

@@ -44,6 +44,7 @@ class ComparedTime(Compared, serializers.DateTimeField):
 class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
     path = serializers.CharField()
     base = serializers.CharField(source="base_branch", help_text="The branch that it lands on.")
+    pool_id = serializers.IntegerField(source="pool_host.pool_id", allow_null=True)
     state = serializers.SerializerMethodField()
     title = serializers.SerializerMethodField(help_text="Its author's title, or else its branch.")
     author_id = serializers.SerializerMethodField(help_text="The session that is asked to fix things.")
@@ -68,7 +69,7 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
         fields = [
             *("id", "project_id", "path", "branch", "base", "base_commit", "is_set_up", "state"),
             *("title", "author_id", "session_ids", "landing", "created_at", "landed_at", "removed_at"),
-            "pull_request",
+            *("pull_request", "pool_id"),
             *("compared_at", "problem", "head", "ahead", "behind", "uncommitted"),
             *("files", "additions", "deletions", "conflicts", "check"),
         ]

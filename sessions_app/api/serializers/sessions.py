@@ -42,6 +42,11 @@ class PermissionModeField(TextOrNull):
     pass
 
 
+class WaitingForField(TextOrNull):
+    def get_attribute(self, session: Any) -> Any:
+        return session.engine_says or super().get_attribute(session)
+
+
 class PersonaCardSerializer(serializers.ModelSerializer[Persona]):
     color = ColourField()
     bg_color = ColourField(default="")
@@ -63,7 +68,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     account_name = serializers.SerializerMethodField()
     owner = serializers.CharField(source="owner.username", allow_null=True)
     activity = ActivityField()
-    waiting_for = TextOrNull()
+    waiting_for = WaitingForField(help_text="While a pool's host is not there, its engine's reason.")
     claude_session_id = TextOrNull()
     launch_model = serializers.SerializerMethodField()
     dangerous = serializers.SerializerMethodField()

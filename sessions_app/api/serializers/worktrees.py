@@ -26,6 +26,13 @@ class StartFieldsSerializer(serializers.Serializer[Any]):
         max_value=LARGEST_NUMBER,
         help_text="The number of the pull request to check out.",
     )
+    pool_id = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=LARGEST_NUMBER,
+        help_text="The pool that makes a host for the worktree.",
+    )
     confirm = _name("For a pull request from a fork, the whole id of the commit that a person has read.")
 
 

@@ -1,0 +1,110 @@
+"""A worktree in a real container."""
+
+import pytest
+
+from core.models import Pool
+from hosts.pools import engines
+from tests.support.repositories import commit, git, write
+from tests.support.waiting import wait_for
+
+pytestmark = [pytest.mark.engines, pytest.mark.parametrize("real", ["podman"], indirect=True)]
+
+
+def test_an_agent_has_neither_the_servers_files_nor_a_way_to_push_and_its_project_pushes_for_it(pooled):
+    api = pooled.api
+    write(pooled.project, {".env": "SECRET=1\n"})
+    pooled.change_project(worktree_setup="id -u > ~/set-up-as")
+    agent = pooled.launch("echo two > a.txt; git commit --all --message Two")
+
+    looks = f"for path in {pooled.commander.home} {pooled.project} .env; do test -e $path && echo $path; done"
+    assert pooled.run(agent, f"{looks}; git push --quiet origin HEAD 2>/dev/null; cat ~/set-up-as") == "1000"
+    branch = api.ok("GET", pooled.worktree_of(agent))["branch"]
+    assert git(pooled.project, "show", f"{branch}:a.txt") == "two"
+    assert branch not in git(pooled.remote, "branch")
+
+    assert api.ok("POST", f"{agent.path}/push", {})["unpushed_count"] == 0
+    assert git(pooled.remote, "show", f"{branch}:a.txt") == "two"
+    shell = api.ok("POST", f"{pooled.worktree_of(agent)}/shell")
+    assert shell["host_id"] == agent.row()["host_id"]
+
+
+def test_edits_in_a_pool_conflict_with_a_local_worktrees_and_with_a_base_that_it_can_rebase_onto(pooled):
+    api = pooled.api
+    agent = pooled.launch("echo pool > a.txt")
+    local = pooled.commander.launch(mode="shell", worktree=True).row()
+    write(pooled.lab.root / local["cwd"], {"a.txt": "local\n"})
+    commit(pooled.project, {"a.txt": "base\n"})
+    git(pooled.project, "push", "origin", "main")
+
+    conflicts = api.ok("GET", pooled.worktree_of(agent))["conflicts"]
+
+    assert {one["worktree_id"]: one["paths"] for one in conflicts} == {
+        None: ["a.txt"],
+        local["worktree_id"]: ["a.txt"],
+    }
+    assert pooled.run(agent, "git show origin/main:a.txt") == "base"
+
+
+def test_unsaved_work_is_named_and_commits_are_kept_before_a_full_pool_has_room_again(pooled):
+    api = pooled.api
+    pooled.change(max_size=1)
+    agent = pooled.launch("git commit --allow-empty --message Kept; echo new > new.txt; echo x > .env")
+    worktree, second = pooled.worktree_of(agent), pooled.commander.create()
+    branch = api.ok("GET", worktree)["branch"]
+    assert api.post(f"{second.path}/launch", json={"pool_id": pooled.id}).json()["code"] == "POOL_FULL"
+    assert api.delete(f"/projects/{pooled.project_id}").json()["code"] == "IN_USE"
+    agent.stop()
+
+    refusal = api.delete(worktree).json()
+    assert (refusal["code"], refusal["uncommitted"], refusal["ignored"]) == (
+        "UNSAVED_WORK",
+        ["new.txt"],
+        [".env"],
+    )
+    api.ok("DELETE", worktree, params={"confirm": refusal["confirm"]})
+
+    assert git(pooled.project, "log", "-1", "--format=%s", branch) == "Kept"
+    second.launch(pool_id=pooled.id, branch=branch, dangerous=True)
+    assert pooled.run(second, "git log -1 --format=%s") == "Kept"
+    assert len(pooled.engine.made()) == 1
+
+
+def test_a_worktree_whose_volume_is_lost_is_put_back_at_the_last_commit_that_came_home(pooled):
+    agent = pooled.launch("git commit --allow-empty --message Kept")
+    pooled.api.ok("GET", pooled.worktree_of(agent))
+    agent.stop()
+
+    pooled.engine.clear()
+
+    wait_for(
+        lambda: pooled.api.post(f"{agent.path}/launch", json={"dangerous": True}).is_success, "a host", 90
+    )
+    assert pooled.run(agent, "git log -1 --format=%s") == "Kept"
+
+
+def test_the_worktree_of_an_unreachable_host_goes_only_once_that_is_declared_lost(pooled):
+    api, persona = pooled.api, "developer"
+    api.ok("PATCH", f"/personas/{persona}", {"requires_pool": True})
+    agent = pooled.commander.launch(persona)
+    host_id, worktree, [name] = agent.settle()["host_id"], pooled.worktree_of(agent), pooled.engine.made()
+
+    pooled.engine("pause", name)
+    wait_for(lambda: "paused" in (agent.row()["waiting_for"] or ""), "the engine's reason", 60)
+    api.ok("POST", f"/hosts/{host_id}/lost")
+
+    assert api.delete(worktree).json()["code"] == "UNSAVED_WORK"
+    pooled.remove(agent)
+    pooled.wait_until_empty()
+
+
+def test_a_container_that_the_database_does_not_know_is_named_and_kept(pooled):
+    key = pooled.commander.run("shell", "-v0", "-c", "print(Pool.objects.get().key)").stdout.strip()
+    engines.of(Pool(key=key, **pooled.engine.fields)).start("commander-0123abcd")
+
+    pooled.commander.kill()
+    pooled.commander.start()
+
+    wait_for(
+        lambda: "commander-0123abcd" in pooled.api.ok("GET", f"/pools/{pooled.id}")["problem"], "the sweep"
+    )
+    assert pooled.engine.made() == {"commander-0123abcd"}
