@@ -10,7 +10,6 @@ import artifacts.options
 import automation.deletions
 import core.deletions
 import hosts.pools.deletions
-import hosts.pools.options
 import hosts.pools.services
 import inbox.deletions
 import landing.deletions
@@ -270,7 +269,6 @@ def _settings_and_seeds() -> None:
         worktrees.options,
         review.options,
         landing.options,
-        hosts.pools.options,
         operations.options,
     )
     startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]

@@ -56,6 +56,12 @@ class Pool(models.Model):
     max_size = models.IntegerField(
         "largest size", default=10, validators=_between(0, 10_000), help_text="How many hosts it may have."
     )
+    wait_s = models.IntegerField(
+        "longest wait in seconds",
+        default=900,
+        validators=_between(1, 86_400),
+        help_text="For a host to start.",
+    )
     command = models.JSONField(
         default=list, blank=True, help_text="The engine's client with its options, if not the plain one."
     )
@@ -119,6 +125,11 @@ class Host(models.Model):
     @property
     def is_pooled(self) -> bool:
         return bool(self.phase)
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether it is a pool's, and either not made yet or destroyed."""
+        return self.is_pooled and self.phase != self.Phase.READY
 
 
 class Project(models.Model):

@@ -79,6 +79,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "wait_s",
+                    models.IntegerField(
+                        default=900,
+                        help_text="For a host to start.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(86400),
+                        ],
+                        verbose_name="longest wait in seconds",
+                    ),
+                ),
+                (
                     "command",
                     models.JSONField(
                         blank=True,

@@ -15,6 +15,8 @@ from core.models import Host, Pool
 from hosts.pools import services
 from hosts.pools.engines.engine import name_of
 
+ON_THE_WAY = {Host.Phase.MAKING.value: "being made", Host.Phase.LEAVING.value: "being destroyed"}
+
 
 class WordsField(forms.CharField):
     """A command on one line. Quotes keep a word together, and no shell runs it."""
@@ -52,9 +54,12 @@ class PoolAdmin(ServiceAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Pool | None = None) -> Any:
         state = ["problem", "present_hosts"] if obj and obj.problem else ["present_hosts"]
         return [
-            (None, {"fields": [("name", "engine"), "image", ("cpus", "memory_mb", "max_size"), "command"]}),
+            (
+                None,
+                {"fields": ["name", "engine", "image", "cpus", "memory_mb", "max_size", "wait_s", "command"]},
+            ),
             ("Podman and Docker", {"fields": ["network"]}),
-            ("Kubernetes", {"fields": [("namespace", "storage_class", "volume_gb")]}),
+            ("Kubernetes", {"fields": ["namespace", "storage_class", "volume_gb"]}),
             *([("Now", {"fields": state})] if obj else []),
         ]
 
@@ -65,7 +70,7 @@ class PoolAdmin(ServiceAdmin):
     @admin.display(description="Hosts")
     def present_hosts(self, pool: Pool) -> str:
         rows = [
-            (name_of(host), host.state if host.phase == Host.Phase.READY else host.phase, host.engine_says)
+            (name_of(host), ON_THE_WAY.get(host.phase, host.state), host.engine_says)
             for host in services.present_hosts(pool)
         ]
         return format_html_join("", "<div><code>{}</code> is {}. {}</div>", rows) or "None."

@@ -13,7 +13,6 @@ from core import audit, changes, nodes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
 from hosts.pools import code, engines, services
 from hosts.pools.engines.engine import name_of
-from hosts.pools.options import START_TIMEOUT_S
 from sessions_app.models import SESSIONS_TOPIC
 from worktrees.models import Worktree
 
@@ -32,7 +31,7 @@ class Waiting:
 
     def __init__(self, host: Host, check_in: Callable[[Host], None]) -> None:
         self._host, self._check_in = host, check_in
-        self._timeout_s = START_TIMEOUT_S.get()
+        self._timeout_s = host.pool.wait_s if host.pool else 0
         self._deadline = time.monotonic() + self._timeout_s
 
     @property
@@ -94,6 +93,7 @@ def _take_place(actor: audit.Actor, host: Host) -> bool:
         host.save()
         if host.phase == Phase.MAKING:
             audit.record(actor, "pool.make_host", host, pool=pool.name, image=pool.image)
+            changes.announce(POOLS_TOPIC)
     return host.phase == Phase.MAKING
 
 
@@ -167,4 +167,4 @@ def note(host: Host, reason: str) -> None:
 def _set(host: Host, **fields: str) -> None:
     Host.objects.filter(pk=host.pk).update(**fields)
     host.refresh_from_db(fields=list(fields))
-    changes.announce(HOSTS_TOPIC)
+    changes.announce(HOSTS_TOPIC, POOLS_TOPIC)

@@ -13,7 +13,7 @@ from hosts.pools import engines
 from hosts.pools.engines.engine import name_of
 
 FIELDS = (
-    *("name", "engine", "image", "cpus", "memory_mb", "max_size", "command"),
+    *("name", "engine", "image", "cpus", "memory_mb", "max_size", "wait_s", "command"),
     *("network", "namespace", "storage_class", "volume_gb"),
 )
 ONLY_KUBERNETES, ONLY_CONTAINERS = ("namespace", "storage_class"), ("network",)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from claude_code.config_folder import daemon
 from common.errors import Conflict
 from core import nodes
-from core.models import Account, Conversation, Host
+from core.models import Account, Conversation
 from transcripts.storage import resuming
 
 
@@ -27,7 +27,7 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
     neighbours = Account.objects.filter(host=likeliest.host_id)
     candidates = [known.account.on(known.host_id)] if known and known.account else [likeliest, *neighbours]
     for account in candidates:
-        if account.host and account.host.phase not in ("", Host.Phase.READY):
+        if account.host and account.host.is_absent:
             continue  # a pool has destroyed it, and the launch makes it again
         found = nodes.of(account.host_id).transcripts.describe(account.config_dir, conversation_id)
         worker = nodes.of(account.host_id).accounts.roster(account.config_dir).holding(conversation_id)

@@ -72,7 +72,7 @@ def test_a_pool_is_deleted_only_when_its_hosts_have_gone_or_cannot_be_destroyed(
 
 
 def test_the_admins_form_takes_the_command_on_one_line(admin):
-    numbers = {"cpus": 1, "memory_mb": 1024, "max_size": 3, "volume_gb": 5}
+    numbers = {"cpus": 1, "memory_mb": 1024, "max_size": 3, "wait_s": 60, "volume_gb": 5}
     typed = POOL | numbers | {"engine": "kubernetes", "command": "kubectl --context 'my cluster'"}
 
     assert admin.post("/admin/core/pool/add/", typed, format="multipart").status_code == 302

@@ -52,6 +52,7 @@ def test_work_is_approved_capped_diffed_checked_landed_and_kept_after_its_host_h
     api.ok("DELETE", worktree)
     pooled.wait_until_empty()
     assert git(pooled.project, "branch", "--format=%(refname:short)") == "main"
+    assert (agent.screen(), api.get(f"{agent.path}/commands").status_code) == ("", 200)
     assert api.results("/search", q="okapi")
     [artifact] = api.results("/artifacts")
     assert api.get(f"/artifacts/{artifact['id']}/raw").text == "# Narwhals\n"

@@ -43,3 +43,13 @@ def test_it_starts_once_a_node_takes_it(pooled):
 
         assert answer.result().is_success
     assert agent.wait_until(activity="idle")["waiting_for"] is None
+
+
+def test_it_gives_up_with_the_reason_when_the_pools_wait_is_over(pooled):
+    pooled.change(wait_s=1, memory_mb=1 << 22)
+    agent = pooled.commander.create()
+
+    refusal = pooled.api.post(f"{agent.path}/launch", json={"pool_id": pooled.id})
+
+    assert (refusal.status_code, refusal.json()["code"]) == (503, "POOL_TIMEOUT")
+    pooled.wait_until_empty()

@@ -26,6 +26,7 @@ export function AgentAbout({ agent }: { agent: Agent }) {
           <h3>{agent.name}</h3>
           {persona?.model && <span class="badge">{persona.model}</span>}
           {persona?.default_sandbox && <span class="badge success">Sandboxed by default</span>}
+          {persona?.requires_pool && <span class="badge success">Only in a pool</span>}
           {persona?.default_dangerous && <span class="badge error">Skips checks by default</span>}
         </header>
         <p>{persona?.description || agent.role}</p>

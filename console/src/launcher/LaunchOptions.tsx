@@ -4,6 +4,7 @@ import { PERMISSION_MODES } from "../session/permissionModes";
 import { accounts, projects } from "../state/collections";
 import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
+import { PoolField } from "./PoolField";
 import { DANGEROUS, type Recipe } from "./recipe";
 
 const PERMISSIONS = [
@@ -51,6 +52,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           }))}
           onValue={(id) => onChange({ accountId: Number(id) })}
         />
+        <PoolField recipe={recipe} onChange={onChange} />
         {!shell && (
           <>
             <TextField
@@ -95,18 +97,21 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           label="Worktree"
           hint="A folder and branch of its own, from the project's last commit."
           checked={recipe.worktree}
+          disabled={Boolean(recipe.poolId)}
           onValue={(worktree) => onChange({ worktree })}
         />
         {!shell && (
           <>
             <CheckField
               label="Sandbox"
+              disabled={Boolean(recipe.poolId)}
               hint="Commands write only in the project, and ask before they use the network."
               checked={recipe.sandbox}
               onValue={(sandbox) => onChange({ sandbox, autoAllow: false })}
             />
             <CheckField
               label="No questions about commands"
+              disabled={Boolean(recipe.poolId)}
               hint="They run in the sandbox, without asking."
               checked={recipe.sandbox && recipe.autoAllow}
               onValue={(autoAllow) => onChange({ sandbox: true, autoAllow })}

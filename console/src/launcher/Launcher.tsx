@@ -10,7 +10,7 @@ import { Equipment } from "../receipt/Equipment";
 import { Layers } from "../receipt/Layers";
 import { StopPreparing } from "../session/StopPreparing";
 import { useAction } from "../state/action";
-import { accounts, personas, projects, sessions } from "../state/collections";
+import { accounts, personas, pools, projects, sessions } from "../state/collections";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { isSubmitChord, MOD } from "../ui/keys";
@@ -47,7 +47,7 @@ export function LauncherHost() {
   useEffect(() => (canOperate ? followChoices() : undefined), []);
   const preset = opened.value;
   const known = projects.data.value;
-  const isLoaded = [personas, accounts, lastChoices].every(
+  const isLoaded = [personas, accounts, pools, lastChoices].every(
     ({ data, error }) => data.value ?? error.value,
   );
   if (!preset || !known || !isLoaded) return null;
@@ -85,6 +85,7 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
   const preparing =
     recipe.worktree &&
     sessions.data.value?.find(({ id, preparing }) => preparing && createdIds.includes(id));
+  const waitingFor = preparing ? preparing.waiting_for : null;
   const startsInTask = presetAgent !== undefined && !presetAgent.shell && hasMouse();
 
   async function launchOne(task: Task, isAlone: boolean): Promise<Session | undefined> {
@@ -179,6 +180,7 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
         </div>
         <footer>
           <ErrorNotice error={action.error ?? previewError} />
+          {waitingFor && <Notice tone="info">{waitingFor}</Notice>}
           <span class="launcher-hint wide-only">
             <kbd>{MOD}</kbd> <kbd>Enter</kbd>
           </span>

@@ -24,6 +24,12 @@ export function Outcome({ recipe, changes, account, preview, taskCount }: Outcom
   return (
     <div class="launcher-outcome">
       {unasked && <Notice tone={mode === DANGEROUS ? "warning" : "info"}>{unasked}</Notice>}
+      {recipe.poolId && (
+        <Notice tone="info">
+          It gets a container of its own, with the project's commits and a network, and none of the
+          server's files.
+        </Notice>
+      )}
       {isAgent && recipe.sandbox && recipe.autoAllow && (
         <Notice tone="warning">
           <strong>Commands run without asking</strong>

@@ -40,7 +40,7 @@ function launchFields({ agent, permissions, sandbox, autoAllow, worktree }: Reci
 export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: ApiError } {
   const [result, setResult] = useState<{ preview?: LaunchPreview; error?: ApiError }>({});
   const conversationId = useRef<string>();
-  const fields = { ...sessionFields(recipe), ...launchFields(recipe) };
+  const fields = { ...sessionFields(recipe), ...launchFields(recipe), pool_id: recipe.poolId };
 
   useEffect(() => {
     let current = true;
@@ -101,6 +101,7 @@ export async function launch(
       path: { id: session.id },
       body: {
         ...launchFields(recipe),
+        pool_id: recipe.poolId,
         task: (!recipe.agent.shell && task.text.trim()) || undefined,
       },
     });

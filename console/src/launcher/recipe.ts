@@ -1,8 +1,9 @@
 /** What the launcher's form holds: a person's choices now, over their last ones, over the persona's. */
 import type { Account, Schemas } from "../api/types";
+import { pools } from "../state/collections";
 import { type Agent, PLAIN } from "./agents";
 
-export type Choices = Schemas["Choices"];
+export type Choices = Omit<Schemas["Choices"], "pool_id"> & { pool_id?: number | null };
 
 export const DANGEROUS = "bypassPermissions";
 
@@ -11,6 +12,7 @@ export interface Recipe {
   agent: Agent;
   projectId: number;
   accountId?: number;
+  poolId?: number;
   model: string;
   /** A permission mode, or empty for the configured one. */
   permissions: string;
@@ -78,7 +80,22 @@ export function recall(chosen: Chosen, { agents, accounts, last }: Known): Recal
       chosen.permissions === undefined &&
       "Last time you skipped all checks. That choice is never remembered.",
   ];
-  return { recipe, changes: changes.filter((change) => typeof change === "string") };
+  const recalled = { recipe, changes: changes.filter((change) => typeof change === "string") };
+  return inPool(recalled, chosen, last);
+}
+
+/** A pool brings a worktree, and takes the place of the sandbox. */
+function inPool({ recipe, changes }: Recalled, chosen: Chosen, last?: Choices): Recalled {
+  const known = pools.data.value ?? [];
+  const wantedId = "poolId" in chosen ? chosen.poolId : last?.pool_id;
+  const wanted = known.find(({ id }) => id === wantedId);
+  const pool = wanted ?? (recipe.agent.persona?.requires_pool ? known[0] : undefined);
+  if (pool) {
+    const forced = { poolId: pool.id, worktree: true, sandbox: false, autoAllow: false };
+    return { recipe: { ...recipe, ...forced }, changes };
+  }
+  const gone = wantedId ? ["Your pool is gone, so this runs on the project's own machine."] : [];
+  return { recipe: { ...recipe, poolId: undefined }, changes: [...changes, ...gone] };
 }
 
 /** The choices after a click on an agent. What its persona has a default for goes back to that. */
@@ -98,6 +115,7 @@ export function choicesOf(recipe: Recipe, budget: number | null): Choices {
     shell: Boolean(recipe.agent.shell),
     persona_id: recipe.agent.persona?.id ?? null,
     account_id: recipe.accountId ?? null,
+    ...(recipe.poolId && { pool_id: recipe.poolId }),
     model_override: recipe.model.trim(),
     permission_mode: (recipe.permissions || null) as Choices["permission_mode"],
     sandbox: recipe.sandbox,

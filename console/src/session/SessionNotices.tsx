@@ -13,11 +13,13 @@ export function EndedNotice({ session }: { session: Session }) {
   return <Notice tone={tone}>{session.exit_message}</Notice>;
 }
 
-export function PreparingNotice() {
+export function PreparingNotice({ session }: { session: Session }) {
   return (
     <Notice tone="info">
       <strong>Preparing the launch</strong>
-      <p>This takes a while if it sets up a worktree or writes a brief.</p>
+      <p>
+        {session.waiting_for ?? "This takes a while if it sets up a worktree or writes a brief."}
+      </p>
     </Notice>
   );
 }

@@ -122,7 +122,7 @@ function OpenSession({ session }: { session: Session }) {
         {/* Notices float, because taking room would resize the agent's screen. */}
         <div class="session-notices">
           <SessionCards sessionId={session.id} isCovered={tab !== TERMINAL} />
-          {session.preparing && <PreparingNotice />}
+          {session.preparing && <PreparingNotice session={session} />}
           {!session.reachable && <UnreachableNotice />}
           {!isRunning(session) && (tab === TERMINAL || tab === usual) && (
             <EndedNotice session={session} />

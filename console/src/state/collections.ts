@@ -26,6 +26,7 @@ export const ruleOffers = new Resource(() => list("/rule-offers"));
 export const projects = new Resource(() => list("/projects"));
 export const accounts = new Resource(() => list("/accounts"));
 export const outsideAgents = new Resource(() => list("/outside-agents"));
+export const pools = new Resource(() => list("/pools"));
 export const cliStatus = new Resource(() => read("/cc/status"));
 export const personas = new Resource(async () => {
   const everyPersona = await list("/personas");
@@ -42,6 +43,7 @@ export function loadCollections(): void {
     accounts.follow(["accounts"]);
     ruleOffers.follow(["rules", "projects"]);
     outsideAgents.follow(["outside"]);
+    pools.follow(["pools"]);
     cliStatus.follow([]);
   }
 }

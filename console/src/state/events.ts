@@ -15,6 +15,7 @@ export type Topic =
   | "inbox"
   | "rules"
   | "tasks"
+  | "pools"
   | "channels"
   | "history"
   | "transcripts"

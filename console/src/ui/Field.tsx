@@ -92,15 +92,17 @@ interface CheckFieldProps {
   label: ComponentChildren;
   hint?: string;
   checked: boolean;
+  disabled?: boolean;
   onValue(checked: boolean): void;
 }
 
-export function CheckField({ label, hint, checked, onValue }: CheckFieldProps) {
+export function CheckField({ label, hint, checked, disabled, onValue }: CheckFieldProps) {
   return (
     <label class="check-field">
       <input
         type="checkbox"
         checked={checked}
+        disabled={disabled}
         onChange={(event) => onValue(event.currentTarget.checked)}
       />
       <span>

@@ -107,7 +107,8 @@ function Body({ session, facts, groups, place, feed }: TileProps) {
     );
   }
   const isAtRest = !isRunning(session) || (session.activity === "idle" && !isShell(session));
-  if (session.preparing) return <p class="agent-tile-body quiet">Preparing the launch…</p>;
+  if (session.preparing)
+    return <p class="agent-tile-body quiet">{session.waiting_for ?? "Preparing the launch…"}</p>;
   if (isAtRest && turn && (isRunning(session) || session.unread)) {
     // The session's row comes first, with only the start of the answer.
     const answer = facts?.turn_id === turn.id ? facts.answer : turn.answer;

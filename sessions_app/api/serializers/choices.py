@@ -14,6 +14,7 @@ class ChoicesSerializer(serializers.Serializer[Any]):
     # Plain values, so that the launcher can say that a persona or an account has gone.
     persona_id = serializers.CharField(default=None, allow_null=True, max_length=200)
     account_id = id_filter(allow_null=True)
+    pool_id = id_filter(allow_null=True)
     model_override = serializers.CharField(default="", allow_blank=True, max_length=200)
     permission_mode = serializers.ChoiceField(
         PERMISSION_MODES,

@@ -112,7 +112,9 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
     def screen(self, request: Request, pk: str) -> Response:
         """The screen as text: live, or as the session ended."""
         launch = self.get_object().launch
-        return Response({"text": launch.node.launches.screen_text(str(launch.pk)) if launch else ""})
+        if launch is None or (launch.host and launch.host.is_absent):
+            return Response({"text": ""})
+        return Response({"text": launch.node.launches.screen_text(str(launch.pk))})
 
 
 class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
