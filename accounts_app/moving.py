@@ -82,8 +82,7 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             raise Conflict("This fork has no transcript yet. Send it a message first.", code="NOT_MOVABLE")
         if not session.is_running:
             occupancy.require_free(context)
-        transcripts = nodes.local().transcripts
-        transcripts.require_room(context.conversation_id, context.account.config_dir, target.config_dir)
+        account_moves.require_room(context.conversation_id, source=context.account, target=target)
     return context
 
 

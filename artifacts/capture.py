@@ -1,6 +1,8 @@
 """Feeds artifacts from the scanner. Files are copied while parsing, outside any transaction."""
 
 import contextlib
+import functools
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -13,12 +15,15 @@ from claude_code.transcript.artifact_traces import ArtifactTracer, Trace
 from claude_code.transcript.messages import readable
 from claude_code.transcript.records import Chunk, storable
 from common.errors import Refusal
-from core import nodes
-from node.files.data import FileContent
+from core.models import Host
+from node.files.data import FileContent, Roots
+from node.wire.data import HostUnreachable
+from transcripts.mirror import copying, limits
 from transcripts.scanning.readers import Extractor, Found, Source
 from transcripts.storage import exclusions
 
 MAX_KEY_BYTES = 2000  # of a path or an address; PostgreSQL indexes no more than 2,700
+REST_S = 30.0
 ROUNDING_S = 0.001  # a transcript keeps whole milliseconds
 
 
@@ -28,14 +33,46 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
     name = "artifacts"
     priority = 40
 
+    def __init__(self) -> None:
+        self._resting_until: dict[int | None, float] = {}  # by host
+
     def wanted(self) -> Callable[[Source], bool]:
         is_allowed = exclusions.allowed()
-        self._roots, self._kinds = roots.current(), options.KINDS.get()
-        self.most_rows = options.BATCH_RECORDS.get()
-        return lambda source: bool(source.claude_session_id) and is_allowed(source)
+        self._kinds, self.most_rows = options.KINDS.get(), options.BATCH_RECORDS.get()
+        self._roots_on = functools.cache(roots.current)
+        states = dict(Host.objects.exclude(phase=Host.Phase.GONE).values_list("pk", "state"))
+        self._reachable = {None, *(pk for pk, state in states.items() if state == Host.State.ONLINE)}
+        # An offline host's lines wait, since its files could not be copied now. A lost one's are only listed.
+        waiting = {pk for pk, state in states.items() if state == Host.State.OFFLINE}
+        waiting |= {pk for pk, until in self._resting_until.items() if until > time.monotonic()}
+        return lambda source: (
+            bool(source.claude_session_id) and is_allowed(source) and source.host_id not in waiting
+        )
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[ArtifactSighting]:
+        """A host that fails to answer is left alone for a while, since every scan waits for it."""
+        self._host_id = source.host_id
+        try:
+            return self._sightings(source, chunk, memo)
+        except HostUnreachable:
+            if not self._is_resting():
+                self._resting_until[self._host_id] = time.monotonic() + REST_S
+            raise
+
+    def _is_resting(self) -> bool:
+        return self._resting_until.get(self._host_id, 0) > time.monotonic()
+
+    def _require_answers(self) -> None:
+        if self._is_resting():
+            raise HostUnreachable("Its host did not answer.")
+
+    def _roots(self) -> Roots:
+        self._require_answers()
+        return self._roots_on(self._host_id)
+
+    def _sightings(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> list[ArtifactSighting]:
         tracer = ArtifactTracer(memo, cwd=source.cwd, fallback_time=source.mtime_ns / 1e9)
+        ahead_s = 0.0 if self._host_id is None else copying.of(self._host_id).ahead_ns / 1e9
         sightings = []
         for found in tracer.traces(chunk):
             if not (_fits(found.path) and _fits(found.url)):
@@ -57,12 +94,17 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
                         message_id=trace.message_id,
                         copy=copy,
                         read_at=read_at,
+                        clock_ahead_s=ahead_s,
                     )
                 )
         return sightings
 
     def _if_written(self, named: Trace, tracer: ArtifactTracer) -> Trace | None:
-        changed_at = nodes.local().files.changed_at(named.path)
+        if self._host_id not in self._reachable:
+            return None
+        self._require_answers()
+        with limits.answering(self._host_id) as node:
+            changed_at = node.files.changed_at(named.path)
         return None if changed_at is None else tracer.as_written(named, changed_at)
 
     def _copy(
@@ -72,15 +114,23 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
 
         A full disk raises, so that the scanner reports it and reads these lines again.
         """
+        if self._host_id not in self._reachable:
+            return None, None
+        allowed = self._roots()
         try:
-            nodes.local().files.checked_path(self._roots, trace.path)
+            with limits.answering(self._host_id) as node:
+                node.files.checked_path(allowed, trace.path)
             content, read_at = self._as_recorded(trace, tracer), None
             if content is None:
-                live = nodes.local().files.read(self._roots, trace.path)
+                live = roots.read(allowed, trace.path, self._host_id)
                 content, read_at = live.content, read_time(live, turn_at=at)
-            self._roots.check_size(trace.path, len(content))
+            allowed.check_size(trace.path, len(content))
+        except HostUnreachable:
+            raise
         except Refusal:
             return None, None
+        if self._host_id is not None:
+            copying.of(self._host_id).allowance.take_artifact(len(content))
         copy = store.put(content, name=trace.path)
         if trace.edit and not read_at:
             tracer.remember_text(trace.path, copy.sha256)
@@ -98,7 +148,7 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
         # The record of an edit has plain line feeds, whatever the file has.
         with contextlib.suppress(Refusal):
             if "content" not in trace.edit.noted:
-                live = nodes.local().files.read(self._roots, trace.path).content
+                live = roots.read(self._roots(), trace.path, self._host_id).content
                 return live if live.replace(b"\r\n", b"\n") == content else content
         return content
 

@@ -31,6 +31,7 @@ class ArtifactSighting(NamedTuple):
     message_id: str
     copy: Copy | None
     read_at: datetime | None = None  # as in Version
+    clock_ahead_s: float = 0.0  # of the host that wrote `at`
 
 
 @dataclass
@@ -110,7 +111,7 @@ def _match(rows: list[_ArtifactHistory], seen: ArtifactSighting) -> _ArtifactHis
 
 def _fold(row: _ArtifactHistory, seen: ArtifactSighting) -> None:
     artifact = row.artifact
-    if artifact.deleted_at and seen.at <= artifact.deleted_at:
+    if artifact.deleted_at and seen.at.timestamp() - seen.clock_ahead_s <= artifact.deleted_at.timestamp():
         return
     artifact.deleted_at = None
     is_newest = seen.at >= artifact.updated_at

@@ -1,5 +1,6 @@
 """Sync, prune and delete. Each is a job of the indexer, which alone changes rows and the store."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,11 +11,14 @@ from django.utils import timezone
 from artifacts import options, roots, services, store
 from artifacts.capture import ArtifactExtractor, read_time
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
-from common.errors import Refusal
+from common.errors import Refusal, Unavailable
 from common.files import writing
-from core import audit, changes, nodes
-from core.models import Conversation
+from core import audit, changes
+from core.models import Conversation, Host, Project
 from node.files.data import Roots
+from node.wire.data import HostUnreachable
+from transcripts.mirror import copying, fetching, limits
+from transcripts.mirror.limits import MirrorFull
 from transcripts.models import ScanCursor
 from transcripts.scanning import jobs, lock, scanner
 from transcripts.storage import exclusions
@@ -55,6 +59,9 @@ def sync(*, actor: audit.Actor, full: bool = False, session: int | None = None) 
 @jobs.in_indexer()
 def _sync_session(session_id: int) -> None:
     own = Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True)
+    for host_id in set(own.values_list("host_id", flat=True)) & set(roots.online_hosts()):
+        with contextlib.suppress(Refusal):
+            fetching.fetch_here(host_id, list(own.filter(host_id=host_id)))
     scanner.scan(only=ArtifactExtractor.name, conversations=set(own))
 
 
@@ -66,6 +73,9 @@ def _sync_all(*, full: bool) -> None:
     scanner.scan(only=ArtifactExtractor.name)
     with lock.exclusive(), writing():
         has_more_to_read = copy_missing(roots.current())
+        for host_id in roots.online_hosts():
+            with contextlib.suppress(Refusal):
+                has_more_to_read |= _copy_missing_on(host_id)
     if has_more_to_read:
         scanner.scan(only=ArtifactExtractor.name)
     if full:  # it has copied the files of deleted artifacts again
@@ -73,20 +83,24 @@ def _sync_all(*, full: bool) -> None:
             _remove_unnamed_copies()
 
 
-def copy_missing(allowed: Roots) -> bool:
-    """Copies the files that have no copy, and returns whether the next scan has more to do.
+def copy_missing(allowed: Roots, host_id: int | None = None, *, again: bool = False) -> bool:
+    """Copies a machine's files that have no copy, or all `again`. Returns whether there is more to scan.
 
     An artifact's first copy makes that scan read its transcript again, for what each turn wrote.
     """
     first_copied = set()
     with_files = present().exclude(local_path=None).exclude(conversation__in=exclusions.conversations())
-    for artifact in _in_batches(with_files):
+    for artifact in _in_batches(with_files.filter(conversation__host_id=host_id)):
         path = artifact.local_path or ""
-        if not allowed.holds(path) or _is_stored(artifact):
+        if not allowed.holds(path) or (_is_stored(artifact) and not again):
             continue
         try:
-            live = nodes.local().files.read(allowed, path)
+            live = roots.read(allowed, path, host_id)
+            if host_id is not None:
+                copying.of(host_id).allowance.take_artifact(len(live.content))
             copy = store.put(live.content, name=path)
+        except (HostUnreachable, MirrorFull):
+            raise
         except Refusal:
             continue
         if copy.sha256 != artifact.sha256:
@@ -101,16 +115,36 @@ def copy_missing(allowed: Roots) -> bool:
     return bool(first_copied)
 
 
+def copy_latest(host_id: int) -> None:
+    """Copies a host's artifacts as they are now, before its files go. It is for a job."""
+    with lock.exclusive(), writing():
+        copy_missing(roots.current(host_id), host_id, again=True)
+
+
 class RootsSweep:
     """A sweep that copies what a new project or a higher limit has brought within reach."""
 
     def __init__(self) -> None:
         self._known: Roots | None = None
+        self._known_choices: dict[int, object] = {}  # by host
 
     def __call__(self) -> None:
         if (now := roots.current()) != self._known:
             self._known = now
             copy_missing(now)
+        for host_id in roots.online_hosts():  # asked only after a change here, since every scan waits
+            projects = set(Project.objects.filter(host=host_id).values_list("path", flat=True))
+            choice = (projects, options.ROOTS.get(), options.MAX_BYTES.get())
+            if choice != self._known_choices.get(host_id):
+                self._known_choices[host_id] = choice
+                with contextlib.suppress(Refusal):
+                    _copy_missing_on(host_id)
+
+
+def _copy_missing_on(host_id: int) -> bool:
+    """Asks nothing of a host whose artifacts all have copies."""
+    own = present().filter(conversation__host_id=host_id).exclude(local_path=None)
+    return not all(map(_is_stored, _in_batches(own))) and copy_missing(roots.current(host_id), host_id)
 
 
 def prune(*, actor: audit.Actor) -> int:
@@ -125,15 +159,25 @@ def _prune() -> int:
     with lock.exclusive(), writing():
         lost = [
             artifact.pk
-            for artifact in _in_batches(present().filter(published_url=None))
-            if nodes.local().files.is_gone(artifact.local_path or "")
-            and not any(store.path_of(version.sha256).exists() for version in _copies(artifact))
+            for artifact in _in_batches(present().filter(published_url=None).select_related("conversation"))
+            if not any(store.path_of(version.sha256).exists() for version in _copies(artifact))
+            and _is_gone(artifact)
         ]
         size = options.BATCH_RECORDS.get()
         for start in range(0, len(lost), size):
             _hide(lost[start : start + size])
         _remove_unnamed_copies()
     return len(lost)
+
+
+def _is_gone(artifact: Artifact) -> bool:
+    """Whether its file is known not to be there. That of a host which cannot be asked may well be."""
+    host_id = artifact.conversation.host_id
+    if host_id is not None and not Host.objects.filter(pk=host_id).exclude(phase=Host.Phase.GONE).exists():
+        return True
+    with contextlib.suppress(Unavailable), limits.answering(host_id) as node:
+        return node.files.is_gone(artifact.local_path or "")
+    return False
 
 
 def delete(*, actor: audit.Actor, artifact: Artifact) -> None:

@@ -1,22 +1,28 @@
 """A session's spending, read from its transcripts and its events while it runs."""
 
+import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 
 from claude_code.hooks import status_line
 from claude_code.hooks.pausing import Checkpoint
 from claude_code.telemetry import spool
+from common.errors import Conflict, Refusal, Unavailable
+from core import nodes
 from core.models import Conversation
+from node.wire.data import HostUnreachable
 from sessions_app.hook_server import HookCall
 from sessions_app.models import Session
-from usage import reports, side_requests
+from transcripts.mirror import fetching, originals, places
+from usage import reports
 from usage.live import LiveTally, Spend
 
 logger = logging.getLogger(__name__)
 
-LOOK_S = 0.005
+LOOK_S, HOST_LOOK_S = 0.005, 0.05
+MIRRORED_WITHIN_S = 60.0
 WRITTEN_WITHIN_S = 5.0
 HEARD_WITHIN_S = 2.0
 RECONCILE_S = 10.0
@@ -32,7 +38,12 @@ class SpendMeter:
         self.launch_id = session.launch_id
         self._session_id = session.pk
         self._lock = threading.Lock()
-        self._tally = LiveTally(session.launch_id, session.last_launch.config_dir)
+        self._host_id, folder = session.last_launch.host_id, session.last_launch.config_dir
+        if self._host_id is not None:
+            folder = places.config_dir(self._host_id, session.resolved_account_id or 0)
+        self._tally = LiveTally(session.launch_id, folder, self._host_id)
+        self._unmirrored = ""  # why a spend check gave up waiting for the mirror
+        self._failing_since: float | None = None
         self._compactions_awaited = 0
         self._reconcile_at = 0.0
         self._misses_responses = False  # a hook told of one that no transcript has
@@ -53,8 +64,34 @@ class SpendMeter:
                 self._tally.read()
             return self._tally.spend()
 
+    def require_mirrored(self) -> None:
+        """Refuses if a spend check could not be counted, and the mirror still cannot be fetched."""
+        if self._unmirrored:
+            with contextlib.suppress(Refusal):
+                self._fetch()
+        if self._unmirrored:
+            raise Conflict(f"Its transcript cannot be copied from its host. {self._unmirrored}")
+
     def await_response(self, session: Session, checkpoint: Checkpoint) -> None:
-        """Waits until the response that led to a checkpoint has been counted."""
+        """Waits until the response that led to a checkpoint has been counted.
+
+        If a host's mirror cannot be fetched, it raises, and the hook calls again. After a while it returns
+        instead, and `require_mirrored` refuses.
+        """
+        try:
+            self._await_response(session, checkpoint)
+        except Refusal as refusal:
+            if self._host_id is None:
+                raise
+            self._failing_since = self._failing_since or time.monotonic()
+            if (
+                isinstance(refusal, Unavailable)
+                and time.monotonic() < self._failing_since + MIRRORED_WITHIN_S
+            ):
+                raise
+            self._unmirrored = str(refusal)
+
+    def _await_response(self, session: Session, checkpoint: Checkpoint) -> None:
         with self._lock:
             self._add_conversations(session)
             if checkpoint.conversation_id:  # after a /clear, the hook is the first to know
@@ -72,25 +109,55 @@ class SpendMeter:
     def read_after_turn(self, session: Session) -> Spend:
         """As `read`, once the events of the turn that has just ended have come."""
         self.read(session)
-        self._await_events(
-            lambda: self._tally.events.heard_until >= self._tally.landmarks.last_answered_at() - 0.001
-        )
+        with self._as_far_as_mirrored():
+            self._await_events(
+                lambda: self._tally.events.heard_until >= self._tally.landmarks.last_answered_at() - 0.001
+            )
         return self.read(session)
+
+    def read_at_end(self, session: Session) -> Spend:
+        """As `read`, with a host's last lines."""
+        self.read(session)
+        with self._as_far_as_mirrored():
+            self._fetch()
+        return self.read(session)
+
+    @contextlib.contextmanager
+    def _as_far_as_mirrored(self) -> Iterator[None]:
+        """For a cost that is only shown. It is worth waiting for a host that is offline, but for no other."""
+        try:
+            yield
+        except Refusal as refusal:
+            if self._host_id is None:
+                raise
+            if originals.not_lost({self._host_id}) and not nodes.is_online(self._host_id):
+                raise HostUnreachable(str(refusal)) from refusal
+
+    def _fetch(self) -> None:
+        """Waits until the mirror has all that the host has at this moment."""
+        if self._host_id is not None:
+            with self._lock:
+                conversation_ids = sorted(self._tally.conversation_ids)
+            fetching.fetch(self._host_id, conversation_ids, str(self.launch_id))
+            self._unmirrored, self._failing_since = "", None
 
     def _await_events(self, have_come: Callable[[], bool]) -> None:
         """Waits for events, which the CLI sends a moment late, unless this launch has never sent any."""
         self._wait(lambda: not self._tally.events.heard_until or have_come(), HEARD_WITHIN_S)
 
     def _wait(self, is_there: Callable[[], bool], longest_s: float) -> bool:
+        """It gives up only on a look that began after `longest_s`, so a slow mirror hides nothing."""
         deadline = time.monotonic() + longest_s
         while True:
+            is_last_look = time.monotonic() > deadline
+            self._fetch()
             with self._lock:
                 self._tally.read()
                 if is_there():
                     return True
-            if time.monotonic() > deadline:
+            if is_last_look:
                 return False
-            time.sleep(LOOK_S)
+            time.sleep(LOOK_S if self._host_id is None else HOST_LOOK_S)
 
     def _add_conversations(self, session: Session) -> None:
         if session.claude_session_id not in self._tally.conversation_ids:
@@ -111,8 +178,9 @@ def on_status_line(call: HookCall) -> None:
     session, usd = call.session, status_line.total_cost(call.payload)
     if session.last_launch.can_pause and usd is not None:
         total = spool.RunningTotal(str(call.payload.get("session_id"))[:36], call.asked_at, usd)
-        path = spool.path_of(side_requests.spools(), session.launch_id)
-        spool.append(path, spool.Line(session.resolved_account_id or 0, total=total))
+        session.last_launch.node.mirror.add_total(
+            str(session.launch_id), session.resolved_account_id or 0, total
+        )
 
 
 def spend_of(session: Session) -> Spend:

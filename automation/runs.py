@@ -111,7 +111,7 @@ def put_away(run: Run) -> None:
         if session.launch_id == run.launch_id:  # or a person has since resumed it
             meter = meters.of(session)
             ending.stop(actor=ACTOR, session_id=session.pk)
-            spend = meter.read(session)
+            spend = meter.read_at_end(session)
             finished["cost_usd"] = None if spend.unpriced_models else spend.usd
             _remove_unchanged_worktree(session)
     Run.objects.filter(pk=run.pk).update(finished_at=timezone.now(), is_ending=False, **finished)

@@ -28,6 +28,11 @@ if not _prompt_cap.isdecimal():
     raise ImproperlyConfigured(f"PERSONA_MAX_PROMPT_BYTES is {_prompt_cap!r}. Give a number of bytes.")
 PERSONA_MAX_PROMPT_BYTES = int(_prompt_cap)
 
+_mirror_cap = os.environ.get("COMMANDER_MIRROR_MAX_GB") or "20"
+if not _mirror_cap.replace(".", "", 1).isdecimal():
+    raise ImproperlyConfigured(f"COMMANDER_MIRROR_MAX_GB is {_mirror_cap!r}. Give a number, such as 50.")
+MIRROR_MAX_BYTES = int(float(_mirror_cap) * (1 << 30))
+
 try:
     HOME = home.private_folder(home.locate())
     SECRET_KEY = home.stored_secret(HOME / "secret.key")

@@ -14,7 +14,7 @@ from claude_code.config_folder.config import Config
 from claude_code.launching import routing
 from common.errors import Conflict, Refusal
 from core import audit, changes, deletion, keys, nodes, sealing
-from core.models import Account, BorrowedAccount
+from core.models import Account, BorrowedAccount, Host
 from node.shell.data import NoProgram, ProbeFailed
 
 TOPIC = "accounts"
@@ -42,10 +42,12 @@ def default() -> Account:
     return Account.objects.get(is_default=True)
 
 
-def folders() -> list[Account]:
+def folders(*, with_destroyed: bool = True) -> list[Account]:
     """Every config folder, as an account: each one's own, and then those that pools' hosts have borrowed."""
     own = {account.pk: account for account in Account.objects.all()}
     loans = BorrowedAccount.objects.filter(account__in=own).values_list("account", "host")
+    if not with_destroyed:
+        loans = loans.exclude(host__phase=Host.Phase.GONE)
     return [*own.values(), *(own[account_id].borrowed_on(host_id) for account_id, host_id in loans)]
 
 

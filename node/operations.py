@@ -18,6 +18,7 @@ from node.git.landing_operations import Landings
 from node.git.operations import Git
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
+from node.mirror.operations import Mirror
 from node.observing.operations import Observing
 from node.pools.bundles import Bundles
 from node.pools.operations import Pools
@@ -35,6 +36,7 @@ class Node:
         self.launches = Launches(home)
         self.observing = Observing(home)
         self.transcripts = Transcripts(home)
+        self.mirror = Mirror(home)
         self.shell = Shell()
         self.files = Files(home)
         self.mcp = McpServers()

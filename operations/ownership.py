@@ -127,7 +127,9 @@ def _record(*, replacing: DatabaseOwner | None) -> None:
 
 
 def _running_launches() -> list[str]:
-    return [str(launch.pk) for launch in Launch.objects.filter(state=Launch.State.RUNNING).only("pk")]
+    return [
+        str(launch.pk) for launch in Launch.objects.filter(state=Launch.State.RUNNING, host=None).only("pk")
+    ]
 
 
 def _refuse_unknown_launches() -> None:

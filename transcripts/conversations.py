@@ -13,6 +13,8 @@ from common.errors import Conflict, NotFound
 from core import nodes
 from core.models import Conversation
 from transcripts import stored_secrets
+from transcripts.mirror import originals
+from transcripts.mirror import places as mirror_places
 from transcripts.models import Outline, TranscriptFile
 from transcripts.reading.transcript import Transcript
 from transcripts.scanning import scanner, survey
@@ -55,6 +57,7 @@ def require_anywhere(conversation_id: str) -> None:
 
 def counted(conversation_id: str) -> Conversation:
     """Gives a conversation once its tokens are in the ledger, so that its files may go. It is for a job."""
+    originals.fetch(conversation_id)
     scanner.scan(first_only=True, conversations={conversation_id})
     return get(conversation_id)
 
@@ -118,7 +121,10 @@ def _opening(agent: Transcript) -> str:
 
 def _on_disk(conversation_id: str) -> list[str]:
     find = nodes.local().transcripts.find
-    found = (find(accounts[0].config_dir, conversation_id) for accounts in survey.roots().values())
+    # A mirror is looked in only for a conversation that is known to be its host's.
+    machines = {None, *Conversation.objects.filter(pk=conversation_id).values_list("host_id", flat=True)}
+    owners = [accounts[0] for accounts in survey.roots().values() if accounts[0].host_id in machines]
+    found = (find(mirror_places.readable_config_dir(account), conversation_id) for account in owners)
     return [path for path in found if path]
 
 

@@ -1,5 +1,7 @@
 """Lists conversations, whoever launched them."""
 
+import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +10,7 @@ from django.db.models import Count, F, Max, QuerySet
 
 from claude_code.config_folder import daemon
 from claude_code.transcript.masking import mask_all
+from common.errors import Unavailable
 from core import nodes
 from core.models import Account, Conversation
 from transcripts.conversations import place
@@ -79,10 +82,15 @@ def listing(filters: Filters, *, trashed: bool) -> QuerySet[Conversation]:
     return rows.order_by("-outline__last_at", "pk")
 
 
-def daemon_workers() -> dict[str, daemon.Worker]:
-    """The daemons' workers by conversation, a live one before a dead one."""
-    rosters = [nodes.local().accounts.roster(account.config_dir) for account in Account.objects.all()]
-    found = [worker for roster in rosters for worker in roster.workers]
+def daemon_workers(shown: Sequence[Conversation]) -> dict[str, daemon.Worker]:
+    """The daemons' workers by conversation, a live one before a dead one. An offline host's are unknown."""
+    found: list[daemon.Worker] = []
+    for account in Account.objects.all():
+        own = {conversation.pk for conversation in shown if conversation.host_id == account.host_id}
+        if own:
+            with contextlib.suppress(Unavailable):
+                roster = nodes.of(account.host_id).accounts.roster(account.config_dir)
+                found += [worker for worker in roster.workers if worker.conversation_id in own]
     return {worker.conversation_id: worker for worker in sorted(found, key=lambda worker: worker.live)}
 
 
@@ -108,7 +116,7 @@ def summary(
         account_name=conversation.account.name if conversation.account else "",
         persona_id=conversation.persona_id,
         session_id=conversation.session_id,
-        daemon=(daemon_workers() if workers is None else workers).get(conversation.pk),
+        daemon=(daemon_workers([conversation]) if workers is None else workers).get(conversation.pk),
         trashed_at=trashed.at if trashed else None,
         place=(outline and places.place_of(Path(outline.file.path), conversation.pk))
         or place(conversation.pk),

@@ -52,7 +52,7 @@ class LedgerExtractor(Extractor[Row]):
         states = []
         for found in batch:
             source, payer = found.source, payers.get(found.source.id)
-            for row in found.rows:
+            for row in _own_rows(found):
                 if not isinstance(row, KeyedResponse):
                     states.append(FoundState(source.claude_session_id, payer or source.account_id or 0, row))
                 elif payer:
@@ -67,6 +67,13 @@ class LedgerExtractor(Extractor[Row]):
 
 def _merge_into(responses: dict[str, Response], key: str, response: Response) -> None:
     responses[key] = ledger.merge(responses[key], response) if key in responses else response
+
+
+def _own_rows(found: Found[Row]) -> Sequence[Row]:
+    if (host_id := found.source.host_id) is None:
+        return found.rows
+    foreign = ledger.foreign_keys({row.key for row in found.rows}, host_id)
+    return [row for row in found.rows if row.key not in foreign]
 
 
 def _payers(sources: list[Source]) -> dict[int, int]:

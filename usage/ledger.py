@@ -16,7 +16,7 @@ from django.db import transaction
 from claude_code.program.one_shot import ModelAnswer
 from claude_code.transcript.bills import Bill, Charge, Terms, Tokens, fuller
 from core import bulk, changes
-from core.models import Account
+from core.models import Account, Conversation
 from usage.models import BUCKETS, SLICE_S, USAGE_TOPIC, LedgerEntry, Slice, band_of
 
 # How the key of a side request begins. Any other entry is a response in a transcript.
@@ -118,6 +118,18 @@ def add(responses: Mapping[str, Response]) -> set[str]:
     kept = _select("key", keys)
     merged = {key: merge(kept[key], responses[key]) if key in kept else responses[key] for key in keys}
     return replace(kept, merged)
+
+
+def foreign_keys(keys: Collection[str], host_id: int) -> set[str]:
+    """Those of these keys whose entries are another machine's, and so not for this host to change."""
+    names = {key: response.claim.claude_session_id for key, response in _select("key", keys).items()}
+    foreign = foreign_conversations(set(names.values()), host_id)
+    return {key for key, name in names.items() if name in foreign}
+
+
+def foreign_conversations(names: Collection[str], host_id: int) -> set[str]:
+    known = Conversation.objects.only("host_id").in_bulk(names)
+    return {name for name, conversation in known.items() if conversation.host_id != host_id}
 
 
 def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> set[str]:

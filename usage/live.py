@@ -40,10 +40,11 @@ class LiveTally:
     Add to `conversation_ids` whatever it should count. It is not for two threads at once.
     """
 
-    def __init__(self, launch_id: object, config_dir: str) -> None:
+    def __init__(self, launch_id: object, config_dir: str, host_id: int | None = None) -> None:
+        """For a launch on a host, `config_dir` is the mirror's."""
         self.conversation_ids: set[str] = set()
         self.landmarks = pausing.Landmarks()
-        self.events = SpoolReader(spool.path_of(side_requests.spools(), launch_id))
+        self.events = SpoolReader(spool.path_of(side_requests.spools(host_id), launch_id))
         self.compactions: set[str] = set()  # the ids of those that the events have told of
         self._config_dir = config_dir
         self._transcripts: dict[str, Path] = {}  # by conversation

@@ -23,7 +23,9 @@ def ask(
 ) -> ModelAnswer:
     """Asks a model, which takes seconds: call it outside a transaction. `instead` replaces the routing."""
     routing = dict(instead) if instead else None
-    answer = nodes.local().accounts.ask(question, account.config, accounts.variables(account), routing)
+    answer = nodes.of(account.host_id).accounts.ask(
+        question, account.config, accounts.variables(account), routing
+    )
     ledger.count_one_shot(account, conversation_id, answer)
     if answer.problem:
         raise NoAnswer(f"The account {account} gave no answer: {answer.problem}")

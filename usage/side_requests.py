@@ -1,25 +1,31 @@
 """Takes the side requests of Commander's own launches from their spools into the ledger."""
 
 import json
+import logging
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
+from django.db import DataError, IntegrityError, transaction
 
 from claude_code.telemetry import spool
 from claude_code.telemetry.events import SEARCH_SOURCE, SideRequest
 from claude_code.telemetry.spool import SpoolReader
 from claude_code.transcript.bills import Bill, Charge, Terms
+from claude_code.transcript.layout import CONVERSATION_ID
+from core.models import Host
+from transcripts.mirror import copying, places
 from usage import ledger, price_list, reconciling
 from usage.ledger import Claim, Distance, Response
 from usage.models import Coverage, band_of
 from usage.prices import Pricer
 
+logger = logging.getLogger(__name__)
+
 MOST_SEARCHES = 100
 
 
-def spools() -> Path:
-    return Path(settings.HOME) / "spools"
+def spools(host_id: int | None = None) -> Path:
+    return (Path(settings.HOME) if host_id is None else places.folder(host_id)) / "spools"
 
 
 def as_response(request: SideRequest, account_id: int, place: Terms) -> tuple[str, Response]:
@@ -56,19 +62,32 @@ class SpoolIntake:
 
     def run(self) -> None:
         known, self._readers = self._readers, {}
-        for path in spools().glob(f"*{spool.SUFFIX}"):
-            # Looked at before the spool is read: once a launch's folder is gone, nothing more is written.
-            has_ended = not (Path(settings.HOME) / "runtime" / path.stem).exists()
-            reader = known.get(path) or SpoolReader(path)
-            before = _heard(path.stem, reader, has_ended=False)
-            requests = reader.read()
-            heard = _heard(path.stem, reader, has_ended=has_ended)
-            if requests or heard != before:
-                _store(requests, reader.account_id, heard)
-            if has_ended:
-                path.unlink()
-            else:
-                self._readers[path] = reader  # only now, so that after a failure it is read afresh
+        hosts = Host.objects.exclude(phase=Host.Phase.GONE).values_list("pk", flat=True)
+        for host_id in (None, *(hosts if places.top().exists() else ())):
+            for path in spools(host_id).glob(f"*{spool.SUFFIX}"):
+                try:
+                    self._take(known.get(path) or SpoolReader(path), path, host_id)
+                except (ValueError, OverflowError, DataError, IntegrityError):
+                    if host_id is None:
+                        raise
+                    logger.exception("The spool %s cannot be counted, and is deleted", path)
+                    path.unlink()
+
+    def _take(self, reader: SpoolReader, path: Path, host_id: int | None) -> None:
+        marker = path.with_suffix(places.ENDED_SUFFIX)
+        # Looked at before the spool is read: once a launch's folder is gone, nothing more is written.
+        is_running = (Path(settings.HOME) / "runtime" / path.stem).exists()
+        has_ended = not is_running if host_id is None else marker.exists()
+        before = _heard(path.stem, reader, has_ended=False)
+        requests = reader.read()
+        heard = _heard(path.stem, reader, has_ended=has_ended)
+        if requests or heard != before:
+            _store(requests, reader.account_id, heard, host_id)
+        if has_ended:
+            path.unlink()
+            marker.unlink(missing_ok=True)
+        else:
+            self._readers[path] = reader  # only now, so that after a failure it is read afresh
 
 
 Times = dict[str, list[int | None]]  # from when and until when, by a name for each stretch
@@ -85,13 +104,24 @@ def _heard(launch_id: str, reader: SpoolReader, *, has_ended: bool) -> dict[str,
 
 
 @transaction.atomic
-def _store(requests: list[SideRequest], account_id: int, heard: dict[str, Times]) -> None:
+def _store(
+    requests: list[SideRequest], account_id: int, heard: dict[str, Times], host_id: int | None
+) -> None:
+    if host_id is not None:  # a node speaks only for its own accounts and conversations
+        if str(account_id) not in copying.folders_of(host_id):
+            return
+        names = set(filter(CONVERSATION_ID.fullmatch, heard))
+        names -= ledger.foreign_conversations(names, host_id)
+        heard = {name: heard[name] for name in names}
+        requests = [
+            request for request in requests if request.conversation_id in names and request.is_plausible
+        ]
     for name, times in heard.items():
         coverage, _ = Coverage.objects.get_or_create(pk=name)
         coverage.heard = json.dumps(json.loads(coverage.heard) | times)
         coverage.save()
-    places = {name: ledger.place_terms_of(name) for name in {request.conversation_id for request in requests}}
-    ledger.add(
-        dict(as_response(request, account_id, places[request.conversation_id]) for request in requests)
-    )
+    terms = {name: ledger.place_terms_of(name) for name in {request.conversation_id for request in requests}}
+    responses = dict(as_response(request, account_id, terms[request.conversation_id]) for request in requests)
+    foreign = set() if host_id is None else ledger.foreign_keys(responses, host_id)
+    ledger.add({key: response for key, response in responses.items() if key not in foreign})
     reconciling.reconcile(heard)

@@ -1,17 +1,21 @@
 """How full each account's rolling five-hour and seven-day windows are, in input plus output tokens."""
 
+import contextlib
 import functools
 import time
 from dataclasses import dataclass
 
 from django.db.models import F, Sum
 
+from common.errors import Unavailable
 from core import accounts
 from core.models import Account
 from usage import ledger, options
 from usage.models import SLICE_S, LedgerEntry, Slice
 
 FIVE_HOURS_S, SEVEN_DAYS_S = 5 * 3600, 7 * 24 * 3600
+
+_tiers: dict[int, str] = {}  # by account
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,20 @@ class AccountWindows:
 
 def of_account(account: Account) -> AccountWindows:
     budgets = options.BUDGETS.get()
-    tier = accounts.config_of(account).state.rate_limit_tier
-    own = {**budgets.get(tier, {}), **budgets.get(str(account.pk), {})}
+    own = {**budgets.get(_tier(account), {}), **budgets.get(str(account.pk), {})}
     slices = Slice.objects.filter(account_id=account.pk).values_list("start").order_by("start")
     history = list(slices.annotate(tokens=Sum(F("input") + F("output"))))
     five_hour = _window(account, history, FIVE_HOURS_S, own.get("fiveHour"))
     return AccountWindows(
         account.pk, account.name, five_hour, _window(account, history, SEVEN_DAYS_S, own.get("sevenDay"))
     )
+
+
+def _tier(account: Account) -> str:
+    """The account's tier of limits. While its host is offline, the last one that was seen."""
+    with contextlib.suppress(Unavailable):
+        _tiers[account.pk] = accounts.config_of(account).state.rate_limit_tier
+    return _tiers.get(account.pk, "")
 
 
 def _window(

@@ -24,7 +24,7 @@ def send(
     *, actor: audit.Actor, session: Session, screenshots: Sequence[Screenshot], text: str
 ) -> QueuedPrompt:
     """Queues one message with the screenshots. The CLI reads the files itself when that is typed."""
-    attached = dict.fromkeys(map(services.attach, screenshots))
+    attached = dict.fromkeys(services.attach(screenshot, session.host_id) for screenshot in screenshots)
     mentions = " ".join(paste.attachment(Path(image.sent)) for image in attached)
     if reduced := [f'"{image.whole}"' for image in attached if image.sent != image.whole]:
         mentions += f" (At full size: {', '.join(reduced)}.)"

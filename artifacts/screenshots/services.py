@@ -19,10 +19,11 @@ from artifacts.screenshots import data_urls, tagger, text_index
 from claude_code.terminal import paste
 from common import files, home
 from common.errors import NotFound, Refusal
-from core import audit, changes, deletion, nodes
+from core import audit, changes, deletion
 from core.models import Project
 from node.files.data import Gone
 from sessions_app.models import Session
+from transcripts.mirror import limits, unwanted
 
 SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/webp": "webp", "image/gif": "gif"}
 
@@ -91,9 +92,15 @@ def annotate(*, actor: audit.Actor, screenshot: Screenshot, data_url: str) -> Sc
     return screenshot
 
 
-def attach(screenshot: Screenshot) -> AttachedImage:
+def attach(screenshot: Screenshot, host_id: int | None = None) -> AttachedImage:
     """Puts the image where an agent can read it, with a smaller copy if the CLI could not attach it."""
-    put = nodes.local().files.put_screenshot
+
+    def put(name: str, content: bytes) -> str:
+        if host_id is not None:
+            unwanted.note_screenshot(host_id, name)
+        with limits.answering(host_id) as node:
+            return node.files.put_screenshot(name, content)
+
     with _alone(screenshot):
         whole = content(screenshot)
         path = put(screenshot.filename, whole)
@@ -136,6 +143,7 @@ def delete(*, actor: audit.Actor, screenshot: Screenshot) -> None:
             text_index.INDEX.remove([(screenshot.pk, 0)])
         for path in (screenshot.path, screenshot.pristine_path, screenshot.reduced_path):
             path.unlink(missing_ok=True)
+            unwanted.add_screenshot(path.name)
         thumbnails.forget(screenshot.sha256)
 
 

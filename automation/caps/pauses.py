@@ -27,7 +27,14 @@ logger = logging.getLogger(__name__)
 
 LOOK_S = 0.5
 CALM_S = 10.0
-FIELDS = ("title", "budget_usd", "launch__config_dir", "claude_session_id")
+FIELDS = (
+    "title",
+    "budget_usd",
+    "launch__config_dir",
+    "launch__host",
+    "resolved_account",
+    "claude_session_id",
+)
 
 
 @dataclass

@@ -26,6 +26,7 @@ def judge(session: Session) -> Pause | None:
         return None
     meter = meters.of(session)
     try:
+        meter.require_mirrored()
         spend = meter.read(session)
     except Refusal as refusal:
         return Pause(UNCOUNTABLE, str(refusal))

@@ -38,6 +38,12 @@ class SideRequest(msgspec.Struct, frozen=True):
     is_subagent: bool = False
     may_be_recorded: bool = False
 
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it is within the bounds that reading an event sets. A host's spool may not be."""
+        names_fit = all(name == storable(name[:MAX_NAME]) for name in (self.id, self.model))
+        return names_fit and 0 < self.at < LAST_SECOND and all(0 <= n <= MAX_TOKENS for n in self.tokens)
+
 
 class Batch(msgspec.Struct, frozen=True):
     """What one delivery told. The CLI numbers its events, so a delivery that was lost shows as a gap."""

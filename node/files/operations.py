@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from common.files import writing
 from node.files import attachments, edits, serving
 from node.files.data import RootChoice, Roots
 
@@ -24,3 +25,7 @@ class Files:
     def put_screenshot(self, name: str, content: bytes) -> str:
         """Puts an image where agents can read it, and returns its path."""
         return attachments.put(self._home / "screenshots" / Path(name).name, content)
+
+    def remove_screenshot(self, name: str) -> None:
+        with writing():
+            (self._home / "screenshots" / Path(name).name).unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from core import upgrades
 from node.holder import mark
+from transcripts.mirror import places as mirror_places
 
 STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"
@@ -39,6 +40,8 @@ def files() -> Iterator[Path]:
 
 
 def _walk(path: Path, ancestors: tuple[str, ...]) -> Iterator[Path]:
+    if mirror_places.is_fetched_again(path):
+        return
     if os.path.isfile(path):
         yield path
     elif os.path.isdir(path) and (real := os.path.realpath(path)) not in ancestors:

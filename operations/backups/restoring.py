@@ -14,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from common import home
 from common.errors import Conflict
 from core import audit, startup, upgrades
+from core.models import Host
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
@@ -22,6 +23,9 @@ from sessions_app.models import Launch
 
 VENDORS = {"sqlite": "SQLite. Unset DATABASE_URL", "postgresql": "PostgreSQL. Set DATABASE_URL"}
 BLOCK = 1 << 20
+RESTORED_HOST = (
+    "This Commander was restored from a backup. Once the original has stopped, try the host again."
+)
 
 
 def restore(*, actor: audit.Actor, source: Path) -> Description:
@@ -51,6 +55,8 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     ownership.claim_restored()
     # Those launches, and the tokens that their end would revoke, belong to the original.
     Launch.objects.exclude(state=Launch.State.ENDED).update(undo=[])
+    # So do the hosts' nodes. Two servers would take them from each other, and end each other's agents.
+    Host.objects.filter(phase="").update(state=Host.State.LOST, problem=RESTORED_HOST)
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description

@@ -14,7 +14,7 @@ from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
 from artifacts.screenshots import services
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
-from core import audit, changes, nodes
+from core import audit, changes
 from core.models import AuditEvent, Conversation, KeyedRequest
 from inbox.models import INBOX_TOPIC, Card
 from landing.models import Landing, PullRequest
@@ -22,6 +22,7 @@ from operations.purge.scope import Scope
 from review.models import CheckState, HandOff
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
+from transcripts.mirror import limits, originals, unwanted
 from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
 from transcripts.models.history import PURGED
 from transcripts.scanning import readers
@@ -89,16 +90,25 @@ def screens(scope: Scope) -> None:
             continue
         if session.is_shell and session.last_launch.started_at > scope.asked_at:
             continue
-        launches, launch_id = nodes.local().launches, str(session.launch_id)
-        if session.is_running:
-            launches.remove_checkpoint(launch_id)
-        else:
-            launches.release(launch_id)
-            launches.remove_screens(launch_id)
+        _remove_screens(session)
+        if not session.is_running:
             Launch.objects.filter(pk=session.last_launch.pk).update(
                 exit_message="" if period.until else WAS_PURGED
             )
             Session.objects.filter(pk=session.pk, launch_id=session.launch_id).update(interrupted=False)
+
+
+def _remove_screens(session: Session) -> None:
+    host_id, launch_id = session.last_launch.host_id, str(session.launch_id)
+    if host_id is not None and not originals.not_lost({host_id}):
+        unwanted.add_screens(host_id, launch_id)
+        return
+    with limits.answering(host_id) as node:
+        if session.is_running:
+            node.launches.remove_checkpoint(launch_id)
+        else:
+            node.launches.release(launch_id)
+            node.launches.remove_screens(launch_id)
 
 
 def tasks_and_runs(scope: Scope) -> None:

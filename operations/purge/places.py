@@ -28,7 +28,7 @@ class Place:
 # In the order of erasing. A purge that is repeated after a crash finds its rows through the prompts and
 # the titles, so those go last. `core.scrubbing` then removes what the database keeps of deleted rows.
 WITH_WORDS = (
-    Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash")),
+    Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash", "hosts")),
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),

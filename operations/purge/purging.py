@@ -3,6 +3,7 @@
 `places` lists those places. Erasing them runs under the scan lock, and again after a crash.
 """
 
+import contextlib
 import os
 import time
 from collections.abc import Sequence
@@ -11,13 +12,15 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from common.errors import Conflict
+from common.errors import Conflict, Refusal
 from core import audit, changes, deletion, nodes, scrubbing
 from core.models import Account, Conversation
+from node.wire.data import HostUnreachable
 from operations.purge import places, scope
 from sessions_app.launch import ending
 from sessions_app.models import LaunchMode, Session
 from transcripts import conversations
+from transcripts.mirror import copying, originals, unwanted
 from transcripts.models import HISTORY_TOPIC, PendingPurge
 from transcripts.scanning import jobs
 from transcripts.scanning.readers import UNFINISHED
@@ -57,9 +60,9 @@ def purge_if_unused(conversation_id: str, *, action: str, ended_at: datetime) ->
 
     A title or a queued prompt that its session was given after `ended_at` is for other work, and stays.
     """
-    if _is_in_use(conversation_id):
+    if not _is_current(conversation_id) or _is_in_use(conversation_id):
         return
-    with trash.changing_files():
+    with contextlib.suppress(HostUnreachable), trash.changing_files():
         with transaction.atomic():
             pending = _begin(conversation_id, ended_at, with_artifacts=False)
             audit.record(audit.SYSTEM, action, f"conversation {conversation_id}")
@@ -70,6 +73,8 @@ def finish_pending() -> object:
     """Finishes the purges that were cut short. One whose conversation has gone on since is dropped."""
     deadline = time.monotonic() + SLICE_S
     for pending in list(PendingPurge.objects.all()):
+        if not _is_current(pending.pk):
+            continue
         if _has_transcript(pending.pk):
             pending.delete()
         elif not _is_in_use(pending.pk):
@@ -97,13 +102,29 @@ def _begin(conversation_id: str, asked_at: datetime, *, with_artifacts: bool) ->
 
 
 def _finish(pending: PendingPurge, transcripts: Sequence[str] = ()) -> None:
-    config_dirs = list(Account.objects.values_list("config_dir", flat=True))
-    nodes.local().transcripts.delete(pending.pk, list(transcripts), config_dirs)
+    config_dirs = list(Account.objects.filter(host=None).values_list("config_dir", flat=True))
+    with originals.changing(pending.pk) as hosts:
+        for host in hosts:
+            unwanted.delete_conversation(host.node, pending.pk, host.paths(transcripts), host.folders)
+        for host_id in originals.hosts_of(pending.pk):
+            copying.of(host_id).files.remove_drafts()
+            if all(host.host_id != host_id for host in hosts):
+                unwanted.add_conversation(host_id, pending.pk)
+        nodes.local().transcripts.delete(pending.pk, list(transcripts), config_dirs)
     found = scope.of(pending)
     for place in places.WITH_WORDS:
         place.erase(found)
     scrubbing.mark_due()
     pending.delete()
+
+
+def _is_current(conversation_id: str) -> bool:
+    """Whether the server knows what files a conversation has now. A sweep waits for an offline host."""
+    try:
+        originals.fetch(conversation_id)
+    except Refusal:
+        return False
+    return True
 
 
 def _has_transcript(conversation_id: str) -> bool:

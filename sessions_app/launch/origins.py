@@ -1,11 +1,13 @@
 """Where an earlier conversation was held, which is where it must go on."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from claude_code.config_folder import daemon
 from common.errors import Conflict
 from core import nodes
 from core.models import Account, Conversation
+from transcripts.mirror import places
 from transcripts.storage import resuming
 
 
@@ -36,7 +38,7 @@ def locate(conversation_id: str, *, likeliest: Account) -> Origin:
         if best := worker or found:
             return Origin(account, cwd or best.cwd, has_transcript=found is not None, worker=worker)
     for account in candidates:
-        if resuming.can_put_back(conversation_id, account.config.path):
+        if resuming.can_put_back(conversation_id, Path(places.readable_config_dir(account))):
             return Origin(account, cwd, has_transcript=True, is_archived=True)
     return Origin(candidates[0], cwd, is_blank=known is not None and not known.has_messages)
 

@@ -123,7 +123,7 @@ def _project(actor: audit.Actor, known: Conversation | None, origin: Origin) -> 
     host_id = origin.account.host_id
     nodes.of(host_id).folders.require(origin.cwd)
     folder = nodes.of(host_id).folders.resolve(origin.cwd)
-    if project_id := adoption.project_of(folder, adoption.project_folders()):
+    if project_id := adoption.project_of(folder, adoption.project_folders(), host_id):
         return Project.objects.get(pk=project_id), False
     return projects.save(actor=actor, project=Project(host_id=host_id, path=origin.cwd)), True
 

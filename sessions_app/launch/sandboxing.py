@@ -13,6 +13,7 @@ SECRETS = (
     *("*.key", "*.key.*", "*.token", "*.sqlite3*", ".env", "dev/**", "run/**", "questions/**"),
     *("terminals/**", "spools/**", "archive/**", "trash/**", "accounts/*/.credentials.json"),
     *(f"{upgrades.FOLDER}/**", "backup-staging-*/**", "*.tar.zst"),  # copies of the database
+    "hosts/**",  # the mirrors of other machines' transcripts
     *("runtime/*/*.json", f"runtime/*/{routing.KEY_FILE}"),
 )
 

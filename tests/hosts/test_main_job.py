@@ -1,6 +1,10 @@
 """What Commander is for, on each kind of machine."""
 
+import pytest
+
 from claude_code.program.scripted_model import text, tool
+from tests.automation.spending import FOREVER, costs, set_prices
+from tests.support import bills
 from tests.support import repositories
 
 
@@ -52,3 +56,25 @@ def test_work_in_a_worktree_is_shown_checked_and_landed(place):
     agent.wait(lambda: api.ok("GET", worktree)["state"] == "landed", "the landing")
 
     assert (repository / "app.txt").read_text() == "one\ntwo\n"
+
+
+def test_an_agent_is_capped_counted_and_found(place):
+    commander, api = place.commander, place.commander.api
+    set_prices(commander)
+    place.lab.model.scripts["loop"] = FOREVER
+    agent = place.create(budget_usd=0.45)
+    agent.launch(task="RUN:loop for the walrus")
+
+    assert card_of(agent)["kind"] == "cap"
+    spent = agent.wait_until(waiting_for="spend cap") and costs(place.lab)
+    assert sum(spent[:-1]) < 0.45
+    budget = api.ok("GET", f"{agent.path}/budget")
+    assert budget["spent_usd"] >= max(0.45, sum(spent) - 1e-6)
+
+    row = agent.stop()
+    assert costs(place.lab) == spent
+    assert bills.counted_in_full(commander)["totals"]["costUsd"] == pytest.approx(budget["spent_usd"])
+    hits = agent.wait(lambda: api.results("/search", q="walrus"), "the search")
+    assert {hit["claude_session_id"] for hit in hits} == {row["claude_session_id"]}
+    (listed,) = api.results("/claude-sessions", project=place.project_id)
+    assert (listed["session_id"], listed["place"]) == (agent.id, "live")

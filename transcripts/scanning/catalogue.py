@@ -112,8 +112,8 @@ class Catalogue:
     def _save(self, seen: list[FileState]) -> None:
         columns = [name for name in SOURCE_COLUMNS if name != "id"]
         rows, strangers = [], []
-        for entry in seen:
-            source, known = entry.source, self.by_path.get(entry.source.path)
+        for entry, source in zip(seen, adoption.disown_foreign([one.source for one in seen]), strict=True):
+            entry.source, known = source, self.by_path.get(source.path)
             rows.append(TranscriptFile(**{name: getattr(source, name) for name in columns}))
             if not known or known.is_gone or _belonging(known.source) != _belonging(source):
                 strangers.append(source)

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from common import home, processes
 from core import own_program
 from core.background import Loop
+from transcripts.mirror.following import Followers
 from transcripts.scanning import jobs
 from transcripts.scanning.command_line import ProgressLines
 from transcripts.scanning.scanner import Scanner
@@ -93,6 +94,7 @@ def serve(listener: socket.socket | None) -> None:
     scanner = Scanner(watcher=ProgressLines(sys.stdout))
     with contextlib.ExitStack() as stack:
         stack.enter_context(Loop("indexer", lambda: PAUSE_S if scanner.round() else 0).running())
+        stack.enter_context(Followers().running())
         if listener:
             stack.enter_context(Loop("indexer's socket", lambda: _accept_job(listener)).running())
         os.read(0, 1)

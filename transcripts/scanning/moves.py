@@ -13,8 +13,10 @@ from django.db import transaction
 
 from claude_code.transcript import layout, side_files
 from claude_code.transcript.lines import OpenFile
+from common import files
 from core import changes, nodes
 from core.models import Account
+from transcripts.mirror import places
 from transcripts.models import (
     HISTORY_TOPIC,
     TRANSCRIPTS_TOPIC,
@@ -33,10 +35,11 @@ from transcripts.storage import archive
 def follow_accounts(roots: dict[str, list[Account]]) -> bool:
     """Follows each account whose folder is not where it was last scanned. Returns whether any had moved."""
     scanned = dict(ScannedRoot.objects.values_list("account", "path"))
-    has_moved = False
+    own = set(Account.objects.values_list("pk", "host"))  # a pool's host never moves a borrowed folder
+    has_moved = _follow_mirrors()
     for root, accounts in roots.items():
         for account in accounts:
-            if (before := scanned.get(account.pk)) == root:
+            if (before := scanned.get(account.pk)) == root or (account.pk, account.host_id) not in own:
                 continue
             if before:
                 _move_root(Path(before), Path(root), in_use=list(map(Path, roots)))
@@ -51,12 +54,13 @@ def follow_files(catalogue: Catalogue, found: Survey, roots: Iterable[str]) -> b
     # A whole walk also looks at known files, which may have been given rows in both places.
     seen = [path for path in found.files if found.is_whole or path not in present]
     has_moved = False
+    seen_by_mirror, known_by_mirror = _by_mirror(seen), _by_mirror(catalogue.by_path if seen else ())
     for root in roots if seen else ():
         by_name = defaultdict(list)
-        for path, entry in catalogue.by_path.items():
+        for path in known_by_mirror[places.root_of(root)]:
             if folder := layout.project_folder_of(path, root):
-                by_name[path.removeprefix(folder)].append(entry)
-        for path in seen:
+                by_name[path.removeprefix(folder)].append(catalogue.by_path[path])
+        for path in seen_by_mirror[places.root_of(root)]:
             folder = layout.project_folder_of(path, root)
             for entry in by_name.get(path.removeprefix(folder), ()):
                 if _has_moved(entry, to=path):
@@ -78,6 +82,25 @@ def rename_row(original: str, moved: str) -> None:
                 titles.index([row.claude_session_id])
             TranscriptFile.objects.filter(pk=row.pk).update(path=moved)
             changes.announce(TRANSCRIPTS_TOPIC, HISTORY_TOPIC)
+
+
+def _by_mirror(paths: Iterable[str]) -> defaultdict[str, list[str]]:
+    grouped = defaultdict(list)
+    for path in paths:
+        grouped[places.root_of(path)].append(path)
+    return grouped
+
+
+def _follow_mirrors() -> bool:
+    """Follows the mirrors when the home has moved, as it has after a restore. Returns whether it had."""
+    note = places.top() / places.PLACE_NOTE
+    before = note.read_text() if note.exists() else ""
+    if before == str(places.top()) or not places.top().exists():
+        return False
+    if before:
+        _move_root(Path(before), places.top(), in_use=[])
+    files.replace_whole(note, str(places.top()).encode())
+    return bool(before)
 
 
 def _move_root(old: Path, new: Path, *, in_use: list[Path]) -> None:

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from claude_code.transcript.records import Chunk
+from transcripts.mirror import places
 
 Row = TypeVar("Row")
 
@@ -35,6 +36,11 @@ class Source:
     cwd: str
     size: int
     mtime_ns: int
+
+    @property
+    def host_id(self) -> int | None:
+        """The host that wrote it, if it is a mirror's. The paths in its records are that host's."""
+        return places.host_of(self.path)
 
 
 @dataclass(frozen=True, slots=True)

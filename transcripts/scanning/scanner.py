@@ -77,12 +77,13 @@ class Scanner:
         with lock.exclusive(self._name) as is_unchanged:
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
-            roots = survey.roots()
+            is_whole = not was_loaded or self._surveyor.is_walk_due()
+            roots = survey.roots(with_destroyed=is_whole)
             if moves.follow_accounts(roots):
-                was_loaded = False
+                was_loaded, is_whole, roots = False, True, survey.roots(with_destroyed=True)
             if not was_loaded:
                 self._load()
-            self._survey(roots, whole=not was_loaded)
+            self._survey(roots, whole=is_whole)
             self._round_began, self._deadline = time.monotonic(), None
             has_read_all = self._extract()
             self._run_intakes()
@@ -111,7 +112,7 @@ class Scanner:
         found = self._surveyor.look(roots, known, whole=whole)
         if moves.follow_files(self._catalogue, found, roots):
             self._load()
-            found = self._surveyor.look(roots, known, whole=True)
+            found = self._surveyor.look(survey.roots(with_destroyed=True), known, whole=True)
         self._catalogue.update(found)
         if found.is_whole:
             self._progress.note_unreadable(found.unreadable)

@@ -4,13 +4,16 @@ import contextlib
 import heapq
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from claude_code.transcript import layout
+from core import accounts as account_service
 from core import nodes
 from core.models import Account
+from transcripts.mirror import copying, places
 from transcripts.scanning.readers import Source
 
 # A whole walk is repeated after this many times its own duration, which bounds an idle indexer's CPU use.
@@ -33,12 +36,22 @@ class Survey:
     unreadable: dict[str, str] = field(default_factory=dict)
 
 
-def roots() -> dict[str, list[Account]]:
-    """Each folder of transcripts, with the accounts that share it, the default one first."""
+def roots(*, with_destroyed: bool = False) -> dict[str, list[Account]]:
+    """Each folder of transcripts, with the accounts that share it, the default one first.
+
+    For a host's account it is the mirror. That of a destroyed host never grows, and there may be thousands.
+    """
     found: dict[str, list[Account]] = {}
-    for account in Account.objects.only("config_dir").order_by("-is_default", "pk"):
-        found.setdefault(nodes.local().transcripts.root(account.config_dir), []).append(account)
+    every = account_service.folders(with_destroyed=with_destroyed)
+    for account in sorted(every, key=lambda one: (one.host_id or 0, not one.is_default, one.pk)):
+        found.setdefault(root_of(account), []).append(account)
     return found
+
+
+def root_of(account: Account) -> str:
+    if account.host_id is None:
+        return nodes.local().transcripts.root(account.config_dir)
+    return places.root(account.host_id, account.pk)
 
 
 class Surveyor:
@@ -48,15 +61,21 @@ class Surveyor:
         self._next_walk = 0.0
         self._folder_times: dict[str, int] = {}
 
+    def is_walk_due(self) -> bool:
+        return time.monotonic() >= self._next_walk
+
     def look(self, folders: dict[str, list[Account]], known: Sequence[Source], *, whole: bool) -> Survey:
         started = time.thread_time()
-        found = Survey(is_whole=whole or time.monotonic() >= self._next_walk)
+        found = Survey(is_whole=whole, unreadable=copying.problems())
+        by_mirror = defaultdict(list)
+        for source in () if whole else known:
+            by_mirror[places.root_of(source.path)].append(source)
         for root, accounts in folders.items():
             changed = self._changed_folders(root)
             if found.is_whole:
                 files = layout.walk(root, found.unreadable)
             else:
-                files = self._glance(root, changed, accounts, known)
+                files = self._glance(root, changed, accounts, by_mirror[places.root_of(root)])
             for path, facts in files:
                 found.files.setdefault(path, SeenFile(accounts[0].pk, facts))
         if found.is_whole:
@@ -79,7 +98,8 @@ class Surveyor:
         for folder in changed:
             yield from layout.walk(folder, {})
         open_conversations = nodes.local().transcripts.open_conversations
-        live = {name for account in accounts for name in open_conversations(account.config_dir)}
+        own = (account.config_dir for account in accounts if account.host_id is None)
+        live = {name for folder in own for name in open_conversations(folder)}
         recent = time.time_ns() - RECENT_NS
         lately = heapq.nlargest(
             MOST_RECENT, (source.mtime_ns for source in known if source.mtime_ns > recent)

@@ -16,6 +16,7 @@ from claude_code.transcript.lines import OpenFile
 from claude_code.transcript.records import storable
 from common.files import writing
 from core import nodes
+from transcripts.mirror import originals
 from transcripts.models import ArchivedFile, TranscriptFile
 from transcripts.scanning.readers import FileStep, Source
 from transcripts.storage import exclusions, places
@@ -132,16 +133,25 @@ def missing_files(conversation_id: str) -> list[ArchivedFile]:
 
 def put_back(conversation_id: str) -> None:
     """Writes a conversation's missing files where they were."""
-    # The transcript goes last, because it is the sign that the conversation is back.
-    for row in sorted(missing_files(conversation_id), key=lambda row: Path(row.path).stem == conversation_id):
-        copy = places.in_archive(Path(row.path))
-        with writing():
-            with places.decompressed(copy) as content:
-                if _checksum(content, row.size) is None:  # a frame that is cut short raises nothing
-                    raise OSError(f"{copy} is damaged (it ends too early)")
-            with copy.open("rb") as file:
-                compressed = file.read(row.stored_size)
-        nodes.local().transcripts.put_back(row.path, compressed)
+    with originals.changing(conversation_id) as hosts:
+        missing = missing_files(conversation_id)
+        # The transcript goes last, because it is the sign that the conversation is back.
+        for row in sorted(missing, key=lambda row: Path(row.path).stem == conversation_id):
+            compressed = _checked_copy(row)
+            for host in hosts:
+                for path in host.paths([row.path]):
+                    host.node.transcripts.put_back(path, compressed)
+            nodes.local().transcripts.put_back(row.path, compressed)
+
+
+def _checked_copy(row: ArchivedFile) -> bytes:
+    copy = places.in_archive(Path(row.path))
+    with writing():
+        with places.decompressed(copy) as content:
+            if _checksum(content, row.size) is None:  # a frame that is cut short raises nothing
+                raise OSError(f"{copy} is damaged (it ends too early)")
+        with copy.open("rb") as file:
+            return file.read(row.stored_size)
 
 
 def rename(original: Path, moved: Path) -> None:

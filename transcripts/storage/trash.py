@@ -12,6 +12,7 @@ from core import audit, changes, deletion, nodes
 from core.models import Conversation
 from node.transcripts.data import LiveFile
 from transcripts import conversations
+from transcripts.mirror import fetching, originals
 from transcripts.models import HISTORY_TOPIC, Trashed
 from transcripts.scanning import jobs, lock
 from transcripts.storage import archive
@@ -30,7 +31,7 @@ def trash(*, actor: audit.Actor, conversation_id: str, force: bool = False) -> N
 def _trash(actor: str, conversation_id: str, *, force: bool) -> None:
     conversation = conversations.counted(conversation_id)
     live = nodes.local().transcripts
-    with changing_files():
+    with changing_files(), originals.changing(conversation_id) as hosts:
         paths = conversations.transcript_paths(conversation_id)
         # The row comes first: after a crash, both restore and purge can finish with half the files moved.
         if (row := Trashed.objects.filter(pk=conversation_id).first()) is None:
@@ -42,9 +43,15 @@ def _trash(actor: str, conversation_id: str, *, force: bool) -> None:
                 row = Trashed.objects.create(pk=conversation_id, at=timezone.now(), size=size)
                 audit.record(actor, "conversation.trash", conversation, force=force)
         try:
+            for host in hosts:
+                host.node.transcripts.trash(
+                    conversation_id, host.paths(paths), by=actor, at=row.at.isoformat()
+                )
             live.trash(conversation_id, paths, by=actor, at=row.at.isoformat())
         except Refusal:
-            if not live.trashed(conversation_id):
+            # If a host cannot say what it did, the row stays, and a restore puts it right.
+            everywhere = [live, *(host.node.transcripts for host in hosts)]
+            if not any(transcripts.trashed(conversation_id) for transcripts in everywhere):
                 row.delete()
             raise
 
@@ -52,6 +59,8 @@ def _trash(actor: str, conversation_id: str, *, force: bool) -> None:
 def restore(*, actor: audit.Actor, conversation_id: str) -> None:
     """Brings a conversation's files back from the trash, and those that the CLI deleted from the archive."""
     conversation = conversations.get(conversation_id)
+    for host_id in originals.not_lost(originals.hosts_of(conversation_id)):
+        fetching.fetch(host_id, [conversation_id])  # its mirror may still have what the host has lost
     if not is_trashed(conversation_id) and not archive.missing_files(conversation_id):
         raise Conflict("This conversation is not in the trash, and lacks no file.", code="NOT_TRASHED")
     _restore(conversation_id)
@@ -63,7 +72,9 @@ def _restore(conversation_id: str) -> None:
     conversations.counted(conversation_id)  # or a file that has just moved would look missing
     with changing_files():
         if is_trashed(conversation_id):
-            nodes.local().transcripts.restore(conversation_id)
+            with originals.changing(conversation_id) as hosts:
+                for node in (*(host.node for host in hosts), nodes.local()):
+                    node.transcripts.restore(conversation_id)
             Trashed.objects.filter(pk=conversation_id).delete()
         archive.put_back(conversation_id)
 

@@ -8,6 +8,7 @@ from django.db import DatabaseError
 
 from common.errors import Refusal
 from core import audit, keys
+from core.models import Host
 from operations.backups import restoring
 
 
@@ -30,4 +31,6 @@ class Command(BaseCommand):
             keys.verify()
         except keys.KeyProblem as problem:
             self.stdout.write(f"The backup does not hold its key. {problem}")
+        if Host.objects.filter(phase="").exists():
+            self.stdout.write("Its hosts count as lost. Once the original has stopped, try each one again.")
         self.stdout.write("Accounts' logins are in no backup. `commander doctor` shows which to renew.")

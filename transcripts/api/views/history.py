@@ -41,7 +41,7 @@ class ConversationsView(HistoryView, GenericAPIView[Any]):
         query = self.parsed(serializers.HistoryQuery)
         trashed = query.pop("trashed")
         page = self.paginate_queryset(history.listing(history.Filters(**query), trashed=trashed)) or []
-        workers = history.daemon_workers()
+        workers = history.daemon_workers(page)
         summaries = [history.summary(conversation, workers) for conversation in page]
         return self.get_paginated_response(serializers.ConversationSerializer(summaries, many=True).data)
 

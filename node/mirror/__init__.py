@@ -1,0 +1,1 @@
+"""What the server copies from this machine: transcripts, their side files, and spools."""
