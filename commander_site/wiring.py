@@ -65,7 +65,7 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Pool, Project
-from hosts import links
+from hosts import draining, links
 from hosts.pools import lifecycle
 from hosts.pools.upkeep import PoolUpkeep
 from inbox import cards, held_requests, rules, trust_cards, turn_cards
@@ -144,7 +144,7 @@ def _launch() -> None:
         polling.launch_part,
     ]
     parts.finishers = [rules.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
-    pooled_removal.fetch_conversations = lambda host_id: None
+    pooled_removal.fetch_conversations = draining.drain
     pooling.providing = lifecycle.providing
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,

@@ -4,8 +4,7 @@ import pytest
 
 from claude_code.program.scripted_model import text, tool
 from tests.automation.spending import FOREVER, costs, set_prices
-from tests.support import bills
-from tests.support import repositories
+from tests.support import bills, repositories
 
 
 def card_of(agent):

@@ -14,6 +14,7 @@ from claude_code.transcript.records import storable
 from common import home
 from common.files import writing
 from core import accounts
+from core.models import Host
 from node.mirror.data import Ask, Folders, Listing, Piece
 from node.wire.data import NodeFailed
 from transcripts.mirror import limits, places
@@ -49,6 +50,11 @@ class HostMirror:
     @functools.cached_property
     def files(self) -> MirrorFiles:
         return MirrorFiles(self.folder)
+
+    @functools.cached_property
+    def _is_pooled(self) -> bool:
+        """A pool's host may be made again, empty. So its mirror keeps what the host no longer has."""
+        return Host.objects.filter(pk=self.host_id).exclude(phase="").exists()
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -86,7 +92,7 @@ class HostMirror:
             if listing.is_whole:
                 self.files.count()
                 self.files.remove_drafts(but_of=stamps)
-            missing = self._missing(listing, set(all_of))
+            missing = {*self._missing(listing, set(all_of)), *self._namesakes(stamps)}
             self._follow([name for name in missing if places.is_allowed(name, labels)], stamps, backlog)
             fresh = self._to_copy(stamps, backlog)
             self.files.save_stamps()
@@ -130,6 +136,12 @@ class HostMirror:
             return unlisted
         return [name for name in unlisted if places.conversation_of(name) in conversation_ids]
 
+    def _namesakes(self, stamps: dict[str, str]) -> list[str]:
+        """The files that may have become one of the new ones, by moving to another project's folder."""
+        new = {places.within_project(name) for name in stamps if name not in self.files.sizes}
+        held = (name for name in (self.files.names() if new else ()) if not places.is_spool(name))
+        return [name for name in held if name not in stamps and places.within_project(name) in new]
+
     def _to_copy(self, stamps: dict[str, str], backlog: Backlog) -> list[str]:
         """Small additions come first, so that a live turn never waits behind a backlog."""
         changed = (name for name, stamp in stamps.items() if not self.files.is_current(name, stamp))
@@ -157,7 +169,7 @@ class HostMirror:
                 self.files.end_spool(name)
             elif (moved := arrived.pop(places.within_project(name), "")) and (self.folder / name).is_file():
                 self.files.rename(name, moved)
-            else:
+            elif not self._is_pooled:
                 self.files.remove(name)
 
     def _read(self, asks: list[Ask], folders: Folders) -> list[Piece]:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import zstandard
+
 from core import nodes
 from core.models import Conversation, Host
 from node.mirror.data import Folders
 from transcripts.mirror import copying, fetching, limits, places
 from transcripts.models import TranscriptFile
+from transcripts.scanning import jobs
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,25 @@ def fetch(conversation_id: str) -> None:
     """Makes the mirror current for a conversation, and refuses while its host is offline. It is for a job."""
     for host_id in not_lost(hosts_of(conversation_id)):
         fetching.fetch_here(host_id, [conversation_id])
+
+
+@jobs.in_indexer()
+def refill(conversation_id: str) -> bool:
+    """Gives a host those files of a conversation that only its mirror has. Returns whether there were any."""
+    fetch(conversation_id)
+    has_written = False
+    with changing(conversation_id) as hosts:
+        for host in hosts:
+            mirror = copying.of(host.host_id)
+            own = [name for name in mirror.files.names() if places.conversation_of(name) == conversation_id]
+            # The transcript goes last, because it is the sign that the conversation is back.
+            for copy in sorted(
+                map(mirror.folder.joinpath, own), key=lambda path: path.stem == conversation_id
+            ):
+                for path in filter(host.node.files.is_gone, host.paths([str(copy)])):
+                    host.node.transcripts.put_back(path, zstandard.compress(copy.read_bytes()))
+                    has_written = True
+    return has_written
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from core import audit, changes, deletion, nodes
 from core.models import Conversation
 from node.transcripts.data import LiveFile
 from transcripts import conversations
-from transcripts.mirror import fetching, originals
+from transcripts.mirror import originals
 from transcripts.models import HISTORY_TOPIC, Trashed
 from transcripts.scanning import jobs, lock
 from transcripts.storage import archive
@@ -59,9 +59,8 @@ def _trash(actor: str, conversation_id: str, *, force: bool) -> None:
 def restore(*, actor: audit.Actor, conversation_id: str) -> None:
     """Brings a conversation's files back from the trash, and those that the CLI deleted from the archive."""
     conversation = conversations.get(conversation_id)
-    for host_id in originals.not_lost(originals.hosts_of(conversation_id)):
-        fetching.fetch(host_id, [conversation_id])  # its mirror may still have what the host has lost
-    if not is_trashed(conversation_id) and not archive.missing_files(conversation_id):
+    is_refilled = bool(originals.hosts_of(conversation_id)) and originals.refill(conversation_id)
+    if not (is_refilled or is_trashed(conversation_id) or archive.missing_files(conversation_id)):
         raise Conflict("This conversation is not in the trash, and lacks no file.", code="NOT_TRASHED")
     _restore(conversation_id)
     audit.record(actor, "conversation.restore", conversation)

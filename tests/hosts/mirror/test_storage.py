@@ -18,7 +18,7 @@ from tests.hosts.mirror.test_copying import found
 from transcripts.mirror import copying, fetching
 from transcripts.models import TranscriptFile, Trashed
 from transcripts.scanning import scanner
-from transcripts.storage import account_moves
+from transcripts.storage import account_moves, resuming
 from usage.models import LedgerEntry
 
 
@@ -127,6 +127,22 @@ def test_artifacts_are_read_on_their_host_wait_for_it_and_outlive_it(machine, ad
     machine.become(Host.State.LOST)
     shutil.rmtree(machine.root)
     assert (shop.raw("report.md").content, found(get, "narwhal")) == (b"Last", [shop.chat.sid])
+
+
+def test_a_pools_host_that_is_made_again_gets_its_conversation_from_the_mirror(machine, admin, get):
+    Host.objects.update(phase=Host.Phase.READY)
+    options.change(actor="test", key="transcript_excluded_folders", value=[str(machine.folder)])
+    resumed, other = machine.chat().user("walrus"), machine.chat().user("narwhal")
+    resumed.sub_agent("Look around")
+    files = resumed.files()
+    draining.drain(machine.id)
+    shutil.rmtree(machine.config_dir / "projects")
+    machine.sync()
+
+    assert resuming.can_put_back(resumed.sid, machine.mirror.parent)
+    assert admin.post(f"{resumed.url}/restore").status_code == 200
+    assert (resumed.files(), other.files()) == (files, {})
+    assert "narwhal" in str(get(f"/claude-sessions/{other.sid}/messages"))
 
 
 def test_a_backup_has_the_archives_copy_which_a_new_home_finds(machine, chat, get, settings, tmp_path):
