@@ -8,7 +8,7 @@ from accounts_app import logins, stalls
 from claude_code.terminal import screen
 from common.errors import Conflict, Refusal
 from core import accounts, audit, changes, nodes
-from core.models import Account, Host
+from core.models import Account
 from node.observing.data import STALLED_START
 from sessions_app import locks
 from sessions_app.launch import ending, occupancy, plan, preparation
@@ -61,7 +61,7 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
         raise Conflict(
             "Only an agent that Commander runs can be moved, and this is not one.", code="NOT_MOVABLE"
         )
-    if Host.objects.filter(pk=session.last_launch.host_id).exclude(phase="").exists():
+    if (host := session.last_launch.host) and host.is_pooled:
         raise Conflict(
             "A session in a pool keeps its account. Hand its work to a new session instead.",
             code="NOT_MOVABLE",

@@ -77,7 +77,7 @@ def _take_place(actor: audit.Actor, host: Host) -> bool:
     if host.phase != Phase.GONE and not destroy(host):  # what an earlier try left
         return False
     with transaction.atomic():
-        pool = Pool.objects.select_for_update().filter(pk=host.pool_id).first()
+        pool = Pool.objects.select_for_update().filter(pk=host.pool_id or 0).first()
         if pool is None:
             raise Conflict("This worktree's pool has been deleted. Launch a new session.", code="NO_POOL")
         present = services.present_hosts(pool)

@@ -33,10 +33,10 @@ class PoolUpkeep(changes.Reactor):
         self._ask_at: dict[int, float] = {}  # by the id of each host that is offline or spent
 
     def step(self) -> float:
-        pools = list(services.with_sizes())
+        pools = list(Pool.objects.all())
         for pool in pools:
             self._sweep_if_due(pool)
-        if not any(pool.size for pool in services.with_sizes()):
+        if not any(services.present_hosts(pool).exists() for pool in pools):
             return SWEEP_S if pools else IDLE_S
         self._tend_all()
         self._resumer.step()

@@ -108,3 +108,18 @@ def test_a_container_that_the_database_does_not_know_is_named_and_kept(pooled):
         lambda: "commander-0123abcd" in pooled.api.ok("GET", f"/pools/{pooled.id}")["problem"], "the sweep"
     )
     assert pooled.engine.made() == {"commander-0123abcd"}
+
+
+def test_a_worktree_whose_repository_is_broken_goes_only_with_a_confirmation(pooled):
+    agent = pooled.launch("git commit --allow-empty --message Kept")
+    worktree = pooled.worktree_of(agent)
+    branch = pooled.api.ok("GET", worktree)["branch"]
+    pooled.run(agent, "echo broken > /work/repository/.git/config")
+    agent.stop()
+
+    refusal = pooled.api.delete(worktree).json()
+    pooled.api.ok("DELETE", worktree, params={"confirm": refusal["confirm"]})
+
+    assert "only the commits that have reached the project" in refusal["error"]
+    assert git(pooled.project, "log", "-1", "--format=%s", branch) == "Kept"
+    pooled.wait_until_empty()
