@@ -43,7 +43,7 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
         states = dict(Host.objects.exclude(phase=Host.Phase.GONE).values_list("pk", "state"))
         self._reachable = {None, *(pk for pk, state in states.items() if state == Host.State.ONLINE)}
         # An offline host's lines wait, since its files could not be copied now. A lost one's are only listed.
-        waiting = {pk for pk, state in states.items() if state == Host.State.OFFLINE}
+        waiting: set[int | None] = {pk for pk, state in states.items() if state == Host.State.OFFLINE}
         waiting |= {pk for pk, until in self._resting_until.items() if until > time.monotonic()}
         return lambda source: (
             bool(source.claude_session_id) and is_allowed(source) and source.host_id not in waiting

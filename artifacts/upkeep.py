@@ -17,7 +17,7 @@ from core import audit, changes
 from core.models import Conversation, Host, Project
 from node.files.data import Roots
 from node.wire.data import HostUnreachable
-from transcripts.mirror import copying, fetching, limits
+from transcripts.mirror import copying, limits, originals
 from transcripts.mirror.limits import MirrorFull
 from transcripts.models import ScanCursor
 from transcripts.scanning import jobs, lock, scanner
@@ -59,9 +59,9 @@ def sync(*, actor: audit.Actor, full: bool = False, session: int | None = None) 
 @jobs.in_indexer()
 def _sync_session(session_id: int) -> None:
     own = Conversation.objects.filter(session_id=session_id).values_list("pk", flat=True)
-    for host_id in set(own.values_list("host_id", flat=True)) & set(roots.online_hosts()):
+    for conversation_id in own.exclude(host_id=None):
         with contextlib.suppress(Refusal):
-            fetching.fetch_here(host_id, list(own.filter(host_id=host_id)))
+            originals.fetch(conversation_id)
     scanner.scan(only=ArtifactExtractor.name, conversations=set(own))
 
 

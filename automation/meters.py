@@ -84,10 +84,8 @@ class SpendMeter:
             if self._host_id is None:
                 raise
             self._failing_since = self._failing_since or time.monotonic()
-            if (
-                isinstance(refusal, Unavailable)
-                and time.monotonic() < self._failing_since + MIRRORED_WITHIN_S
-            ):
+            has_time = time.monotonic() < self._failing_since + MIRRORED_WITHIN_S
+            if isinstance(refusal, Unavailable) and has_time:
                 raise
             self._unmirrored = str(refusal)
 
@@ -108,7 +106,7 @@ class SpendMeter:
 
     def read_after_turn(self, session: Session) -> Spend:
         """As `read`, once the events of the turn that has just ended have come."""
-        self.read(session)
+        self.read_at_end(session)
         with self._as_far_as_mirrored():
             self._await_events(
                 lambda: self._tally.events.heard_until >= self._tally.landmarks.last_answered_at() - 0.001
@@ -117,7 +115,8 @@ class SpendMeter:
 
     def read_at_end(self, session: Session) -> Spend:
         """As `read`, with a host's last lines."""
-        self.read(session)
+        with self._lock:
+            self._add_conversations(session)
         with self._as_far_as_mirrored():
             self._fetch()
         return self.read(session)
@@ -143,10 +142,13 @@ class SpendMeter:
 
     def _await_events(self, have_come: Callable[[], bool]) -> None:
         """Waits for events, which the CLI sends a moment late, unless this launch has never sent any."""
-        self._wait(lambda: not self._tally.events.heard_until or have_come(), HEARD_WITHIN_S)
+        with self._lock:
+            is_due = self._tally.events.heard_until and not have_come()
+        if is_due:
+            self._wait(have_come, HEARD_WITHIN_S)
 
     def _wait(self, is_there: Callable[[], bool], longest_s: float) -> bool:
-        """It gives up only on a look that began after `longest_s`, so a slow mirror hides nothing."""
+        """Gives up only after a look that began past `longest_s`, so that a slow mirror hides nothing."""
         deadline = time.monotonic() + longest_s
         while True:
             is_last_look = time.monotonic() > deadline
@@ -178,9 +180,8 @@ def on_status_line(call: HookCall) -> None:
     session, usd = call.session, status_line.total_cost(call.payload)
     if session.last_launch.can_pause and usd is not None:
         total = spool.RunningTotal(str(call.payload.get("session_id"))[:36], call.asked_at, usd)
-        session.last_launch.node.mirror.add_total(
-            str(session.launch_id), session.resolved_account_id or 0, total
-        )
+        node, account_id = session.last_launch.node, session.resolved_account_id or 0
+        node.mirror.add_total(str(session.launch_id), account_id, total)
 
 
 def spend_of(session: Session) -> Spend:

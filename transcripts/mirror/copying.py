@@ -73,10 +73,7 @@ class HostMirror:
         """
         self.ahead_ns = listing.now_ns - time.time_ns()
         labels = backlog.folders.keys() - listing.shared.keys()
-        if (
-            len(listing.stamps) > limits.MAX_FILES
-            or len(backlog.stamps) + len(backlog.failed) > limits.MAX_FILES
-        ):
+        if max(len(listing.stamps), len(backlog.stamps) + len(backlog.failed)) > limits.MAX_FILES:
             raise limits.MirrorFull(f"The host has more than {limits.MAX_FILES:,} files to mirror.")
         if not labels.issuperset(listing.shared.values()):
             raise NodeFailed("The host named an account that is not its own.")
@@ -84,8 +81,8 @@ class HostMirror:
         for name, stamp in listing.stamps.items():
             if places.is_allowed(name, labels) and STAMP.fullmatch(stamp):
                 stamps[name] = stamp
-            elif len(self.problems) < MOST_PROBLEMS:
-                self.problems[self._shown(name)] = "Its name cannot be mirrored"
+            else:
+                self.note_problems({name: "Its name cannot be mirrored"})
         with self.locked():
             for label in backlog.folders:
                 self.files.share(label, with_label=listing.shared.get(label))
@@ -123,10 +120,8 @@ class HostMirror:
 
     def note_problems(self, found: dict[str, str]) -> None:
         for name, reason in itertools.islice(found.items(), max(MOST_PROBLEMS - len(self.problems), 0)):
-            self.problems[self._shown(name)] = storable(reason[:300])
-
-    def _shown(self, name: str) -> str:
-        return storable(f"{self.folder}/{name[:300].lstrip('/')}".rstrip("/"))
+            shown = f"{self.folder}/{name[:300].lstrip('/')}".rstrip("/")
+            self.problems[storable(shown)] = storable(reason[:300])
 
     def _missing(self, listing: Listing, conversation_ids: set[str]) -> list[str]:
         if not (listing.is_whole or conversation_ids):
@@ -195,9 +190,8 @@ class HostMirror:
         if not STAMP.fullmatch(piece.stamp) or piece.offset not in (0, ask.offset):
             raise NodeFailed("The host sent another part of a file than it was asked for.")
         # Not to the file's present end, which an agent may move faster than it is copied.
-        is_last = piece.offset + len(piece.content) >= min(
-            map(size_in, (piece.stamp, backlog.stamps[ask.name]))
-        )
+        end = min(size_in(piece.stamp), size_in(backlog.stamps[ask.name]))
+        is_last = piece.offset + len(piece.content) >= end
         try:
             if not (is_last or piece.content):
                 raise OSError("It shrank while it was read")

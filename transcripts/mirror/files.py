@@ -47,6 +47,7 @@ class MirrorFiles:
             name = str(path.relative_to(self._folder))
             if name[0].isdecimal() or name.startswith(places.DRAFTS) or places.SPOOL_NAME.fullmatch(name):
                 self.sizes[name] = _size_of(path) or 0
+        self._stamps = {name: stamp for name, stamp in self._stamps.items() if name in self.sizes}
 
     def names(self) -> list[str]:
         return [name for name in self.sizes if not name.startswith(places.DRAFTS)]

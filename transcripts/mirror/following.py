@@ -26,11 +26,14 @@ class Followers(Loop):
     def __init__(self) -> None:
         super().__init__("mirrors", self._compare)
         self._followers: dict[int, Follower] = {}
+        self._commands: dict[int, list[str]] = {}  # another command may reach another machine
 
     def _compare(self) -> float:
-        online = set(Host.objects.filter(state=Host.State.ONLINE).values_list("pk", flat=True))
-        for host_id in self._followers.keys() - online:
-            self._followers.pop(host_id).stop()
+        online = dict(Host.objects.filter(state=Host.State.ONLINE).values_list("pk", "command"))
+        for host_id in list(self._followers):
+            if online.get(host_id) != self._commands[host_id]:
+                self._followers.pop(host_id).stop()
+        self._commands = online
         folders = copying.folders_by_host() if online else {}
         for host_id in online:
             if follower := self._followers.get(host_id):
@@ -58,6 +61,7 @@ class Follower:
         self._is_stopping = True
         nodes.close_side_link(self._mirror.host_id)
         self._running.close()
+        self._mirror.problems = {}
 
     def _step(self) -> float:
         if self._is_stopping:

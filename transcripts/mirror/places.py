@@ -1,5 +1,6 @@
 """Where a host's mirror is, and which names a node may give to the files in it."""
 
+import functools
 import os
 import re
 from collections.abc import Container
@@ -12,7 +13,7 @@ from claude_code.transcript.records import storable
 from core.models import Account
 from node.mirror.data import PROJECTS, SPOOLS
 
-VERSION = "v1"
+TOP, VERSION = "hosts", "v1"
 DRAFTS, STAMPS = "drafts", "stamps.json"
 PLACE_NOTE = "place"  # has the path under which the database knows the mirrors
 ENDED_SUFFIX = ".ended"  # of a marker beside a spool that is complete
@@ -22,7 +23,13 @@ _INSIDE = re.compile(rf"(\d+)/{VERSION}/\d+/{PROJECTS}(?=/|\Z)")
 
 
 def top() -> Path:
-    return Path(settings.HOME, "hosts")
+    return Path(_real_top(settings.HOME))
+
+
+@functools.cache
+def _real_top(home: Path) -> str:
+    """It may be a link to a larger disk, and the scanner knows files by their real paths."""
+    return os.path.realpath(Path(home, TOP)) + "/"
 
 
 def folder(host_id: int) -> Path:
@@ -58,14 +65,14 @@ def root_of(path: str) -> str:
 
 
 def _inside(path: str) -> re.Match[str] | None:
-    start = f"{settings.HOME}/hosts/"
+    start = _real_top(settings.HOME)
     return _INSIDE.match(path, len(start)) if path.startswith(start) else None
 
 
 def is_fetched_again(path: Path) -> bool:
     """Whether an entry holds only what a host, or the archive, has too."""
     is_copy = path.name.isdecimal() or path.name in (DRAFTS, STAMPS)
-    return is_copy and path.parent.parent.parent == top()
+    return is_copy and path.parent.parent.parent == Path(settings.HOME, TOP)
 
 
 def is_allowed(name: str, labels: Container[str]) -> bool:

@@ -1,8 +1,10 @@
 """What was deleted on the server while a host could not be told. Each is an empty file in its mirror."""
 
+import contextlib
 from pathlib import Path
 
 from claude_code.transcript.layout import CONVERSATION_ID
+from common.errors import Conflict
 from common.files import writing
 from core import nodes
 from node.mirror.data import Folders
@@ -34,7 +36,8 @@ def add_screenshot(filename: str) -> None:
 
 def remove_from_host(mirror: HostMirror, folders: Folders) -> None:
     for note in list((mirror.folder / UNWANTED).glob("*")):
-        with mirror.locked(), limits.answering(mirror.host_id) as node:
+        # One that the host cannot delete is tried again, and holds up no other.
+        with contextlib.suppress(Conflict), mirror.locked(), limits.answering(mirror.host_id) as node:
             if CONVERSATION_ID.fullmatch(note.name):
                 delete_conversation(node, note.name, [], folders)
             elif note.suffix == SCREENS_SUFFIX:

@@ -1,6 +1,8 @@
 """The mirror equals a host's files, and takes from a node only what is that node's to say."""
 
+import functools
 import os
+import random
 import time
 import uuid
 
@@ -14,7 +16,9 @@ from core import nodes
 from core.models import Account, Conversation, Project
 from node.mirror.data import Listing
 from tests.support.conversation_files import Chat
+from tests.support.waiting import wait_for
 from transcripts.mirror import copying, fetching, limits, places
+from transcripts.mirror.following import Follower
 from transcripts.models import ScanCursor, TranscriptFile
 from transcripts.scanning import scanner
 from usage.models import LedgerEntry
@@ -74,6 +78,26 @@ def test_a_large_file_goes_on_where_it_was_cut_and_shows_only_when_whole(machine
     assert copying.of(machine.id).files.ask(*backlog.stamps).offset == draft.stat().st_size
     fetching.fetch(machine.id, [chat.sid])
     assert machine.is_mirrored()
+
+
+def test_a_follower_catches_up_with_random_changes_across_cuts(machine):
+    dice, root = random.Random(17), machine.config_dir / "projects"
+    names = [f"{uuid.uuid4()}.jsonl" for _ in range(4)]
+    follower = Follower(machine.id, copying.folders_of(machine.id))
+    try:
+        for number in range(6):
+            for name in dice.choices(names, k=6):
+                elsewhere = root / dice.choice("ab") / name
+                elsewhere.parent.mkdir(parents=True, exist_ok=True)
+                path = next(root.glob(f"*/{name}"), elsewhere)
+                with path.open(dice.choice(["ab", "ab", "wb"])) as file:
+                    file.write(dice.randbytes(dice.choice([0, 100, 400_000])))
+                dice.choice([path.stat, path.stat, path.unlink, functools.partial(path.rename, elsewhere)])()
+            if number == 3:
+                nodes.close_side_link(machine.id)
+            wait_for(machine.is_mirrored, "the mirror")
+    finally:
+        follower.stop()
 
 
 def test_a_conversation_is_adopted_by_a_project_of_its_own_host(machine, tmp_path):
