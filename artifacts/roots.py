@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from artifacts import options
 from core import accounts, instances
-from core.models import Host, Project
+from core.models import POOL_REPOSITORY, Host, Project
 from node.files.data import FileContent, RootChoice, Roots
 from transcripts.mirror import limits
 
@@ -12,10 +12,13 @@ from transcripts.mirror import limits
 def current(host_id: int | None = None) -> Roots:
     """The roots on one machine. The same path on another is another file."""
     chosen, projects = options.ROOTS.get(), Project.objects.filter(host=host_id)
+    paths = list(projects.values_list("path", flat=True))
+    if host_id and Host.objects.filter(pk=host_id).exclude(phase="").exists():
+        paths.append(POOL_REPOSITORY)  # it stands for the project there, and brings its worktree
     folders = accounts.folders(with_destroyed=False)
     choice = RootChoice(
         folders=[root for root in chosen if root != options.PROJECTS],
-        projects=list(projects.values_list("path", flat=True)) if options.PROJECTS in chosen else None,
+        projects=paths if options.PROJECTS in chosen else None,
         config_dirs=[account.config_dir for account in folders if account.host_id == host_id],
         is_nested_home=host_id is None and instances.current() == "dev",
         max_bytes=options.MAX_BYTES.get(),

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from common.errors import Conflict, Unavailable
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
-from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
+from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool, new_host_key
 from hosts.pools import code, engines, services
 from hosts.pools.engines.engine import name_of
 from sessions_app.models import SESSIONS_TOPIC
@@ -156,6 +156,12 @@ def destroy(host: Host) -> bool:
 
 def _send_off(host: Host) -> None:
     _set(host, phase=Phase.LEAVING, state=Host.State.LOST, problem="", engine_says="")
+
+
+def disown_spent() -> None:
+    """For a restored database: forgets the containers that it would destroy, which the original may use."""
+    for host in Host.objects.exclude(phase="").filter(~Q(phase=Phase.READY) | ~Q(HOLDS_A_WORKTREE)):
+        _set(host, phase=Phase.GONE, state=Host.State.LOST, key=new_host_key())
 
 
 def note(host: Host, reason: str) -> None:

@@ -15,6 +15,7 @@ from common import home
 from common.errors import Conflict
 from core import audit, startup, upgrades
 from core.models import Host
+from hosts.pools import lifecycle
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
@@ -56,7 +57,9 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     # Those launches, and the tokens that their end would revoke, belong to the original.
     Launch.objects.exclude(state=Launch.State.ENDED).update(undo=[])
     # So do the hosts' nodes. Two servers would take them from each other, and end each other's agents.
-    Host.objects.filter(phase="").update(state=Host.State.LOST, problem=RESTORED_HOST)
+    Host.objects.update(state=Host.State.LOST, problem=RESTORED_HOST)
+    Launch.objects.exclude(host=None).exclude(state=Launch.State.ENDED).update(is_reachable=False)
+    lifecycle.disown_spent()
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description

@@ -3,7 +3,9 @@
 import pytest
 
 from claude_code.program.scripted_model import text, tool
+from tests.automation.spending import set_prices
 from tests.hosts.test_main_job import card_of
+from tests.support import bills
 from tests.support.repositories import commit, git
 
 pytestmark = pytest.mark.engines
@@ -14,7 +16,9 @@ IN_THE_POOL = "test -d /work/repository && test -e a.txt"
 def test_work_is_approved_capped_diffed_checked_landed_and_kept_after_its_host_has_gone(pooled):
     api, model = pooled.api, pooled.lab.model
     pooled.change_project(check_command=f"{IN_THE_POOL} && grep hi note.txt")
-    agent = pooled.commander.launch(pool_id=pooled.id)
+    set_prices(pooled.commander)
+    agent = pooled.commander.create(budget_usd=100)
+    agent.launch(pool_id=pooled.id)
     report = f"{agent.row()['cwd']}/report.md"
     model.scripts["write"] = [
         [tool("Bash", command="echo hi > note.txt")],
@@ -33,7 +37,7 @@ def test_work_is_approved_capped_diffed_checked_landed_and_kept_after_its_host_h
     api.ok("PATCH", agent.path, {"budget_usd": None})
     agent.settle()
 
-    assert [file["path"] for file in api.ok("GET", f"{agent.path}/diff")["files"]] == [
+    assert [file["path"] for file in api.results(f"{agent.path}/diff")] == [
         "note.txt",
         "report.md",
     ]
@@ -56,8 +60,7 @@ def test_work_is_approved_capped_diffed_checked_landed_and_kept_after_its_host_h
     assert api.results("/search", q="okapi")
     [artifact] = api.results("/artifacts")
     assert api.get(f"/artifacts/{artifact['id']}/raw").text == "# Narwhals\n"
-    billed = sum(request.billed["output_tokens"] for request in model.requests)
-    agent.wait(lambda: api.ok("GET", f"{agent.path}/usage")["totals"]["output"] == billed, "the ledger")
+    assert bills.counted_in_full(pooled.commander)
 
     agent.launch(mode="full")
     assert agent.ask("Hello again")["claude_session_id"] == conversation_id

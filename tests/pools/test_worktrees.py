@@ -2,8 +2,6 @@
 
 import pytest
 
-from core.models import Pool
-from hosts.pools import engines
 from tests.support.repositories import commit, git, write
 from tests.support.waiting import wait_for
 
@@ -97,29 +95,39 @@ def test_the_worktree_of_an_unreachable_host_goes_only_once_that_is_declared_los
     pooled.wait_until_empty()
 
 
-def test_a_container_that_the_database_does_not_know_is_named_and_kept(pooled):
-    key = pooled.commander.run("shell", "-v0", "-c", "print(Pool.objects.get().key)").stdout.strip()
-    engines.of(Pool(key=key, **pooled.engine.fields)).start("commander-0123abcd")
+def test_a_restored_copy_names_the_originals_containers_and_neither_takes_nor_destroys_one(
+    pooled, make_commander
+):
+    backup, lab = pooled.lab.root / "backup.tar.zst", pooled.lab
+    kept, put_back = (pooled.commander.launch(mode="shell", pool_id=pooled.id) for _ in range(2))
+    pooled.remove(put_back)
+    wait_for(lambda: pooled.api.ok("GET", f"/pools/{pooled.id}")["size"] == 1, "its host to go")
+    pooled.commander.run("backup", backup, "--with-key").check_returncode()
+    put_back.launch(mode="shell")
+    copy = make_commander(home=lab.root / "copy", fresh=True)
+    copy.run("restore", backup).check_returncode()
 
-    pooled.commander.kill()
-    pooled.commander.start()
+    copy.start()
 
-    wait_for(
-        lambda: "commander-0123abcd" in pooled.api.ok("GET", f"/pools/{pooled.id}")["problem"], "the sweep"
-    )
-    assert pooled.engine.made() == {"commander-0123abcd"}
+    wait_for(lambda: "commander-" in copy.api.ok("GET", f"/pools/{pooled.id}")["problem"], "the sweep")
+    assert len(pooled.engine.made()) == 2
+    assert kept.row()["reachable"]
+    assert not copy.api.ok("GET", kept.path)["reachable"]
+    copy.kill()
 
 
 def test_a_worktree_whose_repository_is_broken_goes_only_with_a_confirmation(pooled):
     agent = pooled.launch("git commit --allow-empty --message Kept")
     worktree = pooled.worktree_of(agent)
     branch = pooled.api.ok("GET", worktree)["branch"]
-    pooled.run(agent, "echo broken > /work/repository/.git/config")
+    pooled.run(agent, "echo [ > /work/repository/.git/config")
     agent.stop()
 
-    refusal = pooled.api.delete(worktree).json()
+    files = pooled.api.delete(worktree).json()
+    refusal = pooled.api.delete(worktree, params={"confirm": files["confirm"]}).json()
     pooled.api.ok("DELETE", worktree, params={"confirm": refusal["confirm"]})
 
+    assert "a.txt" in files["uncommitted"]
     assert "only the commits that have reached the project" in refusal["error"]
     assert git(pooled.project, "log", "-1", "--format=%s", branch) == "Kept"
     pooled.wait_until_empty()
