@@ -53,7 +53,8 @@ def _for_models(state: AccountState) -> str:
 
 
 def _alternatives(account: Account) -> list[Account]:
-    others = Account.objects.exclude(pk=account.pk).exclude(state__limited_until__gt=timezone.now())
+    neighbours = Account.objects.filter(host=account.host_id).exclude(pk=account.pk)
+    others = neighbours.exclude(state__limited_until__gt=timezone.now())
     return sorted(others.filter(state__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
 
 

@@ -15,7 +15,7 @@ from node.shell.data import ProbeFailed
 
 def needs_login(account: Account) -> bool:
     """Whether the account has no key, token or cloud of its own."""
-    return nodes.local().accounts.needs_login(account.config, accounts.variables(account))
+    return nodes.of(account.host_id).accounts.needs_login(account.config, accounts.variables(account))
 
 
 @transaction.atomic
@@ -38,7 +38,7 @@ def is_logged_in(account: Account) -> bool:
     """Whether the account can make requests. Asks the CLI, and refuses if that cannot say."""
     if not needs_login(account):
         return True
-    login = nodes.local().accounts.login_state(account.config, accounts.variables(account))
+    login = nodes.of(account.host_id).accounts.login_state(account.config, accounts.variables(account))
     with transaction.atomic():
         state = limits.locked_state(account.pk)
         # Once that time has passed, the CLI no longer names it, and still says that it is logged in.

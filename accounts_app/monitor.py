@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts_app import account_cards, limits, login_terminal, logins, stalls
 from accounts_app.models import QUOTA_TOPIC, AccountState, Stall
 from claude_code.terminal import screen
-from common.errors import Refusal
+from common.errors import Refusal, Unavailable
 from core import accounts, changes
 from core.keys import KeyProblem
 from core.models import Account
@@ -122,7 +122,7 @@ def _keep_cards(stalled: list[Stall]) -> bool:
         own = [stall for stall in stalled if stall.session.resolved_account_id == state.pk]
         is_troubled |= bool(state.logged_out_since or state.limited_until)
         if state.logged_out_since:
-            with contextlib.suppress(KeyProblem, UnusableConfig):
+            with contextlib.suppress(KeyProblem, UnusableConfig, Unavailable):
                 account_cards.show_login(state)
             wanted.add((account_cards.LOGIN, str(state.pk)))
         if _asks_about_limit(state, [stall for stall in own if stall.cause == Stall.Cause.LIMIT]):

@@ -9,8 +9,10 @@ import artifacts.deletions
 import artifacts.options
 import automation.deletions
 import core.deletions
+import hosts.deletions
 import hosts.pools.deletions
 import hosts.pools.services
+import hosts.services
 import inbox.deletions
 import landing.deletions
 import landing.options
@@ -64,7 +66,7 @@ from core import (
     roles,
     startup,
 )
-from core.models import Account, Conversation, Pool, Project
+from core.models import Account, Conversation, Host, Pool, Project
 from hosts import draining, links
 from hosts.pools import lifecycle
 from hosts.pools.upkeep import PoolUpkeep
@@ -296,6 +298,7 @@ def _changes_and_deletions() -> None:
         landing.deletions,
         accounts_app.deletions,
         automation.deletions,
+        hosts.deletions,
         hosts.pools.deletions,
         operations.deletions,
     ):
@@ -304,6 +307,7 @@ def _changes_and_deletions() -> None:
         Project: [sessions_app.services.release_project, removal.release_project],
         Account: [sessions_app.services.release_account],
         Conversation: [sessions_app.services.release_conversation],
+        Host: [hosts.services.require_unused],
         Pool: [hosts.pools.services.require_empty],
         Screenshot: [messages.require_no_waiting_message],
         VaultEntry: [servers.release_credential],

@@ -13,9 +13,10 @@ from django.utils.text import slugify
 from claude_code.config_folder.config import Config
 from claude_code.launching import routing
 from common.errors import Conflict, Refusal
-from core import audit, changes, deletion, keys, nodes, sealing
+from core import audit, changes, deletion, keys, nodes, placement, sealing
 from core.models import Account, BorrowedAccount, Host
 from node.shell.data import NoProgram, ProbeFailed
+from node.wire.data import HostUnreachable
 
 TOPIC = "accounts"
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
@@ -83,22 +84,30 @@ def check_variables(env: Mapping[str, str | None]) -> None:
         raise ValidationError({"env": f"An account's variables may have {MAX_VARIABLES_BYTES} bytes in all."})
 
 
-@transaction.atomic
 def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] | None = None) -> Account:
     """Creates or changes an account.
 
     `env` is merged into the stored variables, None removes one, and white space alone changes nothing.
     """
     env = {name: value for name, value in (env or {}).items() if not (value and value.isspace())}
+    placement.check(account)
+    if account.is_default and account.host_id:
+        raise ValidationError({"is_default": "The default account is one of the server's own machine."})
+    check_variables(env)
+    account.full_clean(validate_constraints=False)
+    if not Account.objects.filter(pk=account.pk, config_dir=account.config_dir).exists():
+        _settle_folder(account)  # before the transaction, since a host may be slow to answer
+    return _store(actor, account, env)
+
+
+@transaction.atomic
+def _store(actor: audit.Actor, account: Account, env: Mapping[str, str | None]) -> Account:
     before = Account.objects.select_for_update().filter(pk=account.pk).first()
     if before:
         account.env_enc, account.env_names = before.env_enc, before.env_names
         if before.is_default and not account.is_default:
             raise ValidationError({"is_default": "Make another account the default instead."})
-    check_variables(env)
-    account.full_clean(validate_constraints=False)
-    if before is None or before.config_dir != account.config_dir:
-        _settle_folder(account)
+    account.validate_unique()
     if account.is_default:
         Account.objects.exclude(pk=account.pk).update(is_default=False)
     account.save()
@@ -111,9 +120,12 @@ def save(*, actor: audit.Actor, account: Account, env: Mapping[str, str | None] 
 
 
 def _settle_folder(account: Account) -> None:
-    new_folder = nodes.local().home / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
+    node = nodes.of(account.host_id)
+    new_folder = node.home / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
     try:
-        config = nodes.local().accounts.make_folder(account.config_dir or str(new_folder))
+        config = node.accounts.make_folder(account.config_dir or str(new_folder))
+    except HostUnreachable:
+        raise
     except Refusal as refusal:
         raise ValidationError({"config_dir": str(refusal)}) from None
     account.config_dir, account.names_config_dir = config.folder, config.is_named
@@ -153,10 +165,11 @@ def copy_shell_variables(*, actor: audit.Actor, account: Account) -> Account:
 
 
 def status(account: Account) -> AccountStatus:
-    stray = sorted(stray_variables(account))
+    stray: list[str] = []
     try:
-        login = nodes.local().accounts.login_state(account.config, variables(account))
-    except (ProbeFailed, NoProgram, keys.KeyProblem) as error:
+        stray = sorted(stray_variables(account))
+        login = nodes.of(account.host_id).accounts.login_state(account.config, variables(account))
+    except (ProbeFailed, NoProgram, HostUnreachable, keys.KeyProblem) as error:
         return AccountStatus(None, "", str(error), stray)
     detail = "" if login.logged_in else "Log in on the Accounts page."
     return AccountStatus(login.logged_in, login.method, detail, stray)

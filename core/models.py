@@ -106,10 +106,19 @@ class Host(models.Model):
     key = models.CharField(
         max_length=32, unique=True, default=new_host_key, editable=False, help_text="Names the node's home."
     )
+    program = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="The `commander` that was installed there.",
+    )
     state = models.CharField(max_length=16, choices=State, default=State.OFFLINE, editable=False)
     problem = models.TextField(blank=True, editable=False, help_text="Why it is offline.")
     pool = models.ForeignKey(Pool, models.SET_NULL, null=True, editable=False, related_name="hosts")
-    phase = models.CharField(max_length=16, choices=Phase, blank=True, db_default="", editable=False)
+    phase = models.CharField(
+        max_length=16, choices=Phase, blank=True, default="", db_default="", editable=False
+    )
     engine_says = models.TextField(
         blank=True, db_default="", editable=False, help_text="Why its container does not run."
     )
@@ -130,6 +139,18 @@ class Host(models.Model):
     def is_absent(self) -> bool:
         """Whether it is a pool's, and either not made yet or destroyed."""
         return self.is_pooled and self.phase != self.Phase.READY
+
+    @property
+    def entrance(self) -> list[str] | None:
+        """The words before `commander node`, which run any program there. None if it ends otherwise."""
+        words: list[str] = self.command
+        is_usual = len(words) > 1 and words[-1] == "node" and words[-2].rpartition("/")[2] == "commander"
+        return words[:-2] if is_usual else None
+
+    @property
+    def node_command(self) -> list[str]:
+        entrance = self.entrance
+        return [*entrance, self.program, "node"] if self.program and entrance is not None else self.command
 
 
 class Project(models.Model):

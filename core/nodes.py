@@ -3,21 +3,32 @@
 The server keeps one leading link to each host. Bulky work, and every other process, uses a side link.
 """
 
+import contextlib
 import functools
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent import futures
 from pathlib import Path
+from typing import TypeVar
 
 from django.conf import settings
 
+from common.errors import Refusal
 from common.locks import KeyedLocks
 from core.models import Host
 from node.launches.data import HookAnswerer
 from node.operations import Node
+from node.wire import installing
 from node.wire.connection import Connection
 from node.wire.data import HostUnreachable
 from node.wire.remote import node_behind
 from node.wire.threads import on_own_thread
 
 __all__ = ["Connection", "Node", "on_own_thread"]  # the apps reach these through this module
+
+Answer = TypeVar("Answer")
+
+PATIENCE_S = 2.0
 
 leading_links: dict[int, Connection] | None = None  # by the host's id. Only the server has them.
 
@@ -48,7 +59,47 @@ def is_online(host_id: int | None) -> bool:
 
 def connect(host: Host, answerer: HookAnswerer | None = None) -> Connection:
     """Runs a host's command, with what the user's login shell exports and none of the server's secrets."""
-    return Connection(host.command, local().shell.login().variables, key=host.key, answerer=answerer)
+    return Connection(host.node_command, local().shell.login().variables, key=host.key, answerer=answerer)
+
+
+def install(entrance: list[str], key: str) -> str:
+    """Copies the node's code through that command, and returns the program that runs it."""
+    return installing.install(entrance, local().shell.login().variables, key=key)
+
+
+@contextlib.contextmanager
+def visiting(host_id: int, link: Connection) -> Iterator[None]:
+    """Lets a command use a link of its own as the host's, whether or not a server runs."""
+    _side_links[host_id] = link
+    try:
+        yield
+    finally:
+        close_side_link(host_id)
+
+
+def ask_each(
+    host_ids: Iterable[int | None], question: Callable[[int | None], Answer]
+) -> dict[int | None, Answer]:
+    """Asks several machines at once. A host that is offline, refuses or is slow is left out.
+
+    For a host, `question` runs on another thread, and must make no query.
+    """
+    wanted = set(host_ids)
+    online = [host_id for host_id in wanted if host_id is not None and is_online(host_id)]
+    threads = futures.ThreadPoolExecutor(len(online) or 1, "question")
+    asked = {host_id: threads.submit(question, host_id) for host_id in online}
+    threads.shutdown(wait=False)
+    deadline = time.monotonic() + PATIENCE_S
+    answers: dict[int | None, Answer] = {None: question(None)} if None in wanted else {}
+    for host_id, answer in asked.items():
+        with contextlib.suppress(Refusal, TimeoutError):
+            answers[host_id] = answer.result(max(deadline - time.monotonic(), 0))
+    return answers
+
+
+def clock_lead_s(host_id: int | None) -> float:
+    """How far a machine's clock is ahead of the server's, to within one round trip."""
+    return 0.0 if host_id is None else of(host_id).shell.now() - time.time()
 
 
 def close_side_link(host_id: int) -> None:

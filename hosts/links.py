@@ -18,6 +18,7 @@ from claude_code.transcript.records import storable
 from common.errors import Refusal
 from core import changes, nodes
 from core.models import HOSTS_TOPIC, Host
+from hosts import installing
 from node.launches.data import HookRequest
 from node.wire.data import HostUnreachable
 from sessions_app import hook_server
@@ -95,6 +96,7 @@ class LinkKeeper:
         self._stopping = threading.Event()
         self._woken = _try_now[host.pk] = threading.Event()
         self._link: nodes.Connection | None = None
+        self._connector = installing.Connector(host, lambda: _note_offline(host.pk, installing.INSTALLING))
         threading.Thread(target=self._run, name=f"link to host {host.pk}", daemon=True).start()
 
     def stop(self) -> None:
@@ -115,6 +117,7 @@ class LinkKeeper:
             pause = FIRST_RETRY_S if time.monotonic() - began > STEADY_AFTER_S else pause
             if not self._stopping.is_set() and self._woken.wait(pause):
                 self._woken.clear()
+                self._connector.end_rest()
             pause = min(2 * pause, LONGEST_RETRY_S)
         self.has_finished = True
         self._on_finish()
@@ -122,7 +125,7 @@ class LinkKeeper:
     def _serve(self) -> str:
         """Makes one link, and returns why it ended."""
         try:
-            link = self._link = nodes.connect(self.host, self._answer_hook)
+            link = self._link = self._connector.connect(self._answer_hook)
         except Refusal as refusal:
             return str(refusal)
         try:

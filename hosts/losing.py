@@ -32,6 +32,8 @@ def declare_lost(*, actor: audit.Actor, host: Host) -> None:
 @transaction.atomic
 def try_again(*, actor: audit.Actor, host: Host) -> None:
     """Has the server connect to a lost host again."""
+    if host.is_absent:
+        raise Conflict(f"{host} is a pool's, and its container is not there.", code="POOLED_HOST")
     if Host.objects.filter(pk=host.pk, state=Host.State.LOST).update(state=Host.State.OFFLINE):
         audit.record(actor, "host.find", host)
         changes.announce(HOSTS_TOPIC)

@@ -162,7 +162,7 @@ def flaw(server: McpServer, *, eager: bool = False) -> str | None:
     return label and refusal(label)
 
 
-def problem(server: McpServer) -> str | None:
+def problem(server: McpServer, host_id: int | None = None) -> str | None:
     """What is wrong with a server's arguments, once the account and the shell have filled in ${NAME}."""
     if found := flaw(server):
         return found
@@ -172,6 +172,6 @@ def problem(server: McpServer) -> str | None:
     for account in Account.objects.all():
         if stored := [name for name in names if name in account.env_names]:
             return refusal(f"${{{stored[0]}}}, an encrypted variable of the account {account},")
-    exported = nodes.local().shell.login().variables
+    exported = nodes.of(host_id).shell.login().variables
     secret = [name for name in names if typed_secret(["", exported.get(name, "")])]
     return refusal(f"${{{secret[0]}}}, as your shell sets it,") if secret else None

@@ -12,7 +12,7 @@ from core import audit
 from mcp import arguments, tokens
 from mcp.inline_secrets import REFERENCE, unmarked
 from mcp.models import McpServer
-from vault import entries
+from vault import entries, grants
 from vault.models import Integration, VaultEntry
 
 VAULT, OAUTH = "vault:", "oauth:"
@@ -52,14 +52,16 @@ def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:
     return {reference: find(reference) for reference in references if reference}
 
 
-def problem(server: McpServer) -> str | None:
+def problem(server: McpServer, host_id: int | None = None) -> str | None:
     """Why a server cannot be reached, as far as that shows without opening a secret or minting a token."""
     for reference, row in needed(server).items():
         if row is None:
             return f"its credential {reference} is not in the vault or the integrations"
         if isinstance(row, Integration) and not (row.enabled and row.metadata.get("client_id")):
             return f"the integration {row} is disabled, or has no OAuth client"
-    return arguments.problem(server)
+        if reason := grants.lack(row, host_id):
+            return reason
+    return arguments.problem(server, host_id)
 
 
 def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
@@ -74,13 +76,16 @@ def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
     return cli.remote(server.transport, fill(unmarked(server.endpoint)), headers)
 
 
-def connect(*, actor: audit.Actor, server: McpServer, launch_id: UUID) -> ServerConnection:
+def connect(
+    *, actor: audit.Actor, server: McpServer, launch_id: UUID, host_id: int | None = None
+) -> ServerConnection:
     """Reveals a server's secrets and mints its token, or refuses. The caller owes `tokens.release`."""
-    if missing := problem(server):
+    if missing := problem(server, host_id):
         raise Conflict(missing)
     secrets, warnings = [], []
 
     def revealed(row: VaultEntry) -> str:
+        grants.require(row, host_id)
         secrets.append(entries.reveal(actor=actor, entry=row, purpose=f"MCP server {server}"))
         return cli.literal(secrets[-1])
 

@@ -32,14 +32,15 @@ def part(
     cwd: str,
     launch_id: UUID,
     scripts: Scripts,
+    host_id: int | None,
 ) -> LaunchPart:
     """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
     Bindings are read as they are now, so that a resume never regains a lost right.
     """
     if launcher is not None:
-        _refresh_tools(launcher, persona, cwd)
-    access = policy.of(persona)
+        _refresh_tools(launcher, persona, cwd, host_id)
+    access = policy.of(persona, host_id)
     notes = _fleet_notes(persona) if persona else []
     if not access.is_strict:
         return LaunchPart(receipt={"notes": notes})
@@ -62,7 +63,9 @@ def part(
         notes.append("It has no MCP server: its bindings leave out the user's own.")
     secret_steps = []
     if launcher is not None:
-        secret_steps.append(functools.partial(_with_credentials, launcher, access.grants, launch_id, scripts))
+        secret_steps.append(
+            functools.partial(_with_credentials, launcher, access.grants, launch_id, scripts, host_id)
+        )
     return launch.combine(
         [
             cli.part(entries, [grant.limits for grant in access.grants], scripts.folder),
@@ -87,18 +90,23 @@ def _fleet_notes(persona: Persona) -> list[str]:
     ]
 
 
-def _refresh_tools(actor: audit.Actor, persona: Persona | None, cwd: str) -> None:
+def _refresh_tools(actor: audit.Actor, persona: Persona | None, cwd: str, host_id: int | None) -> None:
     """Lists the tools of each server whose limits depend on them, unless that was done lately."""
-    for grant in policy.of(persona).grants:
+    for grant in policy.of(persona, host_id).grants:
         server = grant.server
         fresh_for = FAILURE_FRESH_FOR if server.problem else LIST_FRESH_FOR
         is_due = server.checked_at is None or server.checked_at + fresh_for < timezone.now()
         if is_due and (grant.follows_hints or grant.tools):
-            listing.check(actor=actor, server=server, cwd=cwd)
+            listing.check(actor=actor, server=server, cwd=cwd, host_id=host_id)
 
 
 def _with_credentials(
-    actor: audit.Actor, grants: Sequence[policy.Grant], launch_id: UUID, scripts: Scripts, total: LaunchPart
+    actor: audit.Actor,
+    grants: Sequence[policy.Grant],
+    launch_id: UUID,
+    scripts: Scripts,
+    host_id: int | None,
+    total: LaunchPart,
 ) -> LaunchPart:
     """The launch with its secrets in the config file. A server that gets none is left out."""
     entries, dropped, warnings = {}, [], []
@@ -106,13 +114,15 @@ def _with_credentials(
     for grant in grants:
         slug = grant.slug
         try:
-            connection = credentials.connect(actor=actor, server=grant.server, launch_id=launch_id)
+            connection = credentials.connect(
+                actor=actor, server=grant.server, launch_id=launch_id, host_id=host_id
+            )
         except Refusal as refusal:
             dropped.append(policy.left_out(slug, str(refusal)))
         else:
             entry = connection.entry
             if connection.token and grant.server.is_stdio:
-                entry = relay.around(entry, slug, connection.token, scripts)
+                entry = relay.around(entry, slug, connection.token, scripts, host_id)
                 files |= relay.files()
             elif connection.token:
                 entry = cli.renewing(entry, slug, scripts)

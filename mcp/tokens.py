@@ -16,6 +16,7 @@ from common.errors import Refusal, Unavailable
 from core import audit, sealing
 from core.background import Loop
 from mcp.models import AUTHORIZATION, McpServer, MintedToken
+from vault import grants
 from vault.integrations import oauth, services
 from vault.integrations.calls import CallFailed, ServiceCaller
 from vault.models import Integration
@@ -103,13 +104,15 @@ def _opened(row: MintedToken) -> tuple[TokenGrant, Integration | None]:
     return minted, None
 
 
-def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str) -> HeldToken:
+def renewed(*, actor: audit.Actor, launch_id: UUID, slug: str, host_id: int | None = None) -> HeldToken:
     """A token like the one that the launch began with. Raises a Refusal."""
     held = MintedToken.objects.filter(launch_id=launch_id, server_slug=slug, revoke_at=None)
     latest = held.last()
     if latest is None:
         raise Refusal("This launch has no token for that server.")
     minted, integration = _opened(latest)
+    if integration:
+        grants.require(integration, host_id)
     age_s = (timezone.now() - latest.minted_at).total_seconds()
     if age_s <= min(REUSE_S, (minted.lifetime_s or REUSE_S * 2) / 2):
         return HeldToken(latest.pk, latest.minted_at, minted)

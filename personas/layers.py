@@ -56,10 +56,10 @@ def below_session(account: Account, persona: Persona | None) -> dict[str, dict[s
     }
 
 
-def resolve(layers: tunables.Layers) -> Resolution:
+def resolve(layers: tunables.Layers, host_id: int | None = None) -> Resolution:
     if not CONFIG_ENABLED.get():
         return Resolution(enabled=False)
-    return tunables.resolve(descriptor.get(), layers, cli_program.status().version)
+    return tunables.resolve(descriptor.get(), layers, cli_program.status(host_id).version)
 
 
 def _require_fresh(owner: Persona | Account, expected: Expected) -> None:

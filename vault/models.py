@@ -1,6 +1,6 @@
 from django.db import models
 
-from core.models import SealedField
+from core.models import Host, Pool, SealedField
 
 
 class VaultEntry(models.Model):
@@ -33,6 +33,8 @@ class VaultEntry(models.Model):
     rotated_at = models.DateTimeField(null=True, blank=True, editable=False)
     last_revealed_at = models.DateTimeField(null=True, blank=True, editable=False)
     reveal_count = models.PositiveIntegerField(default=0, editable=False)
+    hosts = models.ManyToManyField(Host, editable=False, related_name="vault_entries")  # see `vault.grants`
+    pools = models.ManyToManyField(Pool, editable=False, related_name="vault_entries")
 
     class Meta:
         db_table = "vault_entries"
@@ -84,6 +86,8 @@ class Integration(models.Model):
     health_count = models.IntegerField(null=True, blank=True)
     health_checked_at = models.DateTimeField(null=True, blank=True)
     models_seen = models.JSONField(default=list, blank=True, editable=False)
+    hosts = models.ManyToManyField(Host, editable=False, related_name="integrations")  # see `vault.grants`
+    pools = models.ManyToManyField(Pool, editable=False, related_name="integrations")
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 

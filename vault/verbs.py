@@ -1,19 +1,25 @@
 """Carries out a request of `commander vault`, wherever it came from."""
 
+import functools
 import os
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 
 from common.errors import NotFound, Refusal
 from core import audit, instances, key_rotation, keys
-from vault import entries
+from core.models import Host
+from vault import entries, grants
 from vault.api.serializers import EntryFieldsSerializer, VaultEntrySerializer
 from vault.command_line import FAILED, MISUSED, Request
+from vault.models import VaultEntry
 
 
-def answer(request: Request, *, actor: audit.Actor, may_rotate: bool = False) -> dict[str, Any]:
+def answer(
+    request: Request, *, actor: audit.Actor, may_rotate: bool = False, host_id: int | None = None
+) -> dict[str, Any]:
+    """To a host, the vault holds only what it is granted."""
     try:
         if request["instance"] != instances.current():
             raise Refusal(
@@ -24,10 +30,10 @@ def answer(request: Request, *, actor: audit.Actor, may_rotate: bool = False) ->
                 raise Refusal("a session cannot rotate the key. Run this in a terminal outside Commander")
             return _rotate(request, actor)
         keys.current()
-        return _perform(request, actor)
+        return _perform(request, actor, host_id)
     except ValidationError as error:
         return {"refused": _sentences(error), "exit_code": MISUSED}
-    except (NotFound, DatabaseError) as error:
+    except (NotFound, grants.NotGranted, DatabaseError) as error:
         return {"refused": str(error), "exit_code": FAILED}
     except Refusal as refusal:
         return {"refused": str(refusal), "exit_code": MISUSED}
@@ -39,17 +45,28 @@ def _sentences(error: ValidationError) -> str:
     return " ".join(error.messages)
 
 
-def _perform(request: Request, actor: audit.Actor) -> dict[str, Any]:
+def _named(name: str, host_id: int | None) -> VaultEntry:
+    """A host is told the same of an entry that it lacks, whether or not there is one."""
+    if host_id is None:
+        return entries.named(name)
+    if entry := grants.among(VaultEntry.objects.filter(name_key=entries.key_of(name)), host_id).first():
+        return entry
+    raise grants.NotGranted(grants.wording(f"the vault entry '{entries.printable(name)}'", host_id))
+
+
+def _perform(request: Request, actor: audit.Actor, host_id: int | None) -> dict[str, Any]:
     verb = request["verb"]
     if verb == "list":
-        return {"entries": list(VaultEntrySerializer(entries.matching(""), many=True).data)}
+        return {
+            "entries": list(VaultEntrySerializer(grants.among(entries.matching(""), host_id), many=True).data)
+        }
     if verb == "set":
-        return _set(request, actor)
+        return _set(request, actor, host_id)
     if verb == "exec":
-        found = [entries.named(name) for name in request["names"]]  # all or nothing
+        found = [_named(name, host_id) for name in request["names"]]  # all or nothing
         purpose = f"exec {entries.printable(request['program'])[:200]}"
         return {"secrets": [entries.reveal(actor=actor, entry=entry, purpose=purpose) for entry in found]}
-    entry = entries.named(request["name"])
+    entry = _named(request["name"], host_id)
     if verb == "delete":
         entries.delete(actor=actor, entry=entry)
         return {"name": entry.name}
@@ -60,14 +77,28 @@ def _perform(request: Request, actor: audit.Actor) -> dict[str, Any]:
     return dict(VaultEntrySerializer(entry).data)
 
 
-def _set(request: Request, actor: audit.Actor) -> dict[str, Any]:
+def _set(request: Request, actor: audit.Actor, host_id: int | None) -> dict[str, Any]:
     form = EntryFieldsSerializer(data={"name": request["name"], **request["fields"]})
     if not form.is_valid():
         raise ValidationError({name: [str(problem)] for name, (problem, *_) in form.errors.items()})
     secret = entries.generated(request["length"]) if request["generate"] else request["secret"]
-    entry, created = entries.upsert(actor=actor, secret=secret, by=request["by"], **form.validated_data)
+    store = entries.upsert if host_id is None else functools.partial(_upsert_from_host, host_id)
+    entry, created = store(actor=actor, secret=secret, by=request["by"], **form.validated_data)
     shown = secret if request["generate"] and not request["quiet"] else None
     return {"name": entry.name, "created": created, "generated": shown}
+
+
+@transaction.atomic
+def _upsert_from_host(
+    host_id: int, *, actor: audit.Actor, name: str, secret: str | None, by: str, **fields: Any
+) -> tuple[VaultEntry, bool]:
+    """A host may change what it is granted, and is granted what it creates."""
+    if entries.find(name):
+        return entries.save(actor=actor, entry_id=_named(name, host_id).pk, secret=secret, **fields), False
+    entry = entries.save(actor=actor, entry_id=None, secret=secret, name=name, created_by=by, **fields)
+    host = Host.objects.select_for_update(no_key=True).get(pk=host_id)
+    grants.replace(actor=actor, grantee=host, vault_entries=[*host.vault_entries.all(), entry])
+    return entry, True
 
 
 def _rotate(request: Request, actor: audit.Actor) -> dict[str, Any]:

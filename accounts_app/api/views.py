@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from accounts_app import login_terminal, moving, quota, sharing
 from accounts_app.api import serializers
 from accounts_app.models import Vitals
-from core import nodes, roles
+from core import roles
 from core.api.conventions import Guarded, whole_list
+from core.api.serializers import HostQuery
 from core.models import Account
 from sessions_app.api.serializers.sessions import SessionSerializer
 from sessions_app.api.views.sessions import described
@@ -50,10 +51,10 @@ class MoveView(Guarded):
 
 
 class ShareableView(Guarded):
-    @extend_schema(responses=serializers.SharingSerializer)
+    @extend_schema(parameters=[HostQuery], responses=serializers.SharingSerializer)
     def get(self, request: Request) -> Response:
-        """What the default account has that another could share."""
-        return Response({"names": sharing.offered()})
+        """What the default account, or a host's first, has that another there could share."""
+        return Response({"names": sharing.offered(self.asked_host_id(HostQuery))})
 
 
 class ShareView(Guarded):
@@ -87,11 +88,11 @@ class LoginView(Guarded):
     @extend_schema(request=serializers.LoginLineSerializer, responses={204: None})
     def patch(self, request: Request, account_id: int) -> Response:
         """Types one line into it: the code from the page at the link."""
-        nodes.local().logins.type_line(self.account.pk, **self.parsed(serializers.LoginLineSerializer))
+        login_terminal.type_line(self.account, **self.parsed(serializers.LoginLineSerializer))
         return Response(status=204)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, account_id: int) -> Response:
         """Closes it."""
-        nodes.local().logins.close(self.account.pk)
+        login_terminal.close(self.account)
         return Response(status=204)

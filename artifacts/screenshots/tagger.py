@@ -96,11 +96,12 @@ def _ask(screenshot: Screenshot) -> ModelAnswer:
         timeout_s=TIMEOUT_S,
     )
     if screenshot.session_id and (session := Session.objects.filter(pk=screenshot.session_id).first()):
+        account = session.account or session.resolved_account or accounts.default()
         return one_shots.ask(
             question,
-            account=session.account or session.resolved_account or accounts.default(),
+            account=account,
             conversation_id=session.claude_session_id,
-            instead=parts.provider_routing(session.provider_override),
+            instead=parts.provider_routing(session.provider_override, host_id=account.host_id),
         )
     return one_shots.ask(question, account=accounts.default())
 

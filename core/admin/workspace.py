@@ -9,13 +9,34 @@ from django.http import HttpRequest
 from django.views.decorators.debug import sensitive_variables
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from core import accounts, projects
+from core import accounts, nodes, placement, projects
 from core.admin.base import ServiceAdmin
 from core.models import Account, Project
 
 
+class PlacedAdmin(ServiceAdmin):
+    """Shows a row's host once there are hosts. It is chosen when the row is added."""
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        first, *rest = (name for name in super().get_fields(request, obj) if name != "host")
+        has_host = obj.host_id if obj else placement.choices().exists()
+        return [first, "host", *rest] if has_host else [first, *rest]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*super().get_readonly_fields(request, obj), *(["host"] if obj else [])]
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        first, *rest = super().get_list_display(request)
+        return [first, "host", *rest] if placement.choices().exists() else [first, *rest]
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        field = super().formfield_for_foreignkey(db_field, request, queryset=placement.choices(), **options)
+        field.empty_label = "The server's own machine"
+        return field
+
+
 @admin.register(Project)
-class ProjectAdmin(ServiceAdmin):
+class ProjectAdmin(PlacedAdmin):
     list_display = ["name", "path", "created_at"]
     search_fields = ["name", "path"]
 
@@ -56,7 +77,7 @@ class AccountForm(forms.ModelForm[Account]):
 
 
 @admin.register(Account)
-class AccountAdmin(ServiceAdmin):
+class AccountAdmin(PlacedAdmin):
     form = AccountForm
     list_display = ["name", "config_dir", "is_default", "variables"]
     readonly_fields = ["variables", "login"]
@@ -69,6 +90,8 @@ class AccountAdmin(ServiceAdmin):
         if account.pk is None:
             return "Checked once the account is saved."
         status = accounts.status(account)
+        if status.logged_in is None and not nodes.is_online(account.host_id):
+            return f"Not known. {status.detail}"
         return f"Logged in ({status.method})." if status.logged_in else f"Not logged in. {status.detail}"
 
     @admin.action(description="Copy the shell's routing variables to the selected accounts")

@@ -39,6 +39,11 @@ class Guarded(APIView):
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
+    def asked_host_id(self, query: type[serializers.BaseSerializer[Any]]) -> int | None:
+        """The machine that the query's `host_id` names."""
+        host = self.parsed(query).get("host")
+        return host.pk if host else None
+
     def refuse_fields(self, *known: str) -> None:
         """Refuses a body with any other field. Routes of the first release ignore such a field instead."""
         if not isinstance(self.request.data, Mapping):

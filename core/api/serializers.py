@@ -4,8 +4,29 @@ from typing import Any
 
 from rest_framework import serializers
 
-from core import nodes, roles
-from core.models import Account, ApiToken, AuditEvent, Project
+from core import placement, projects, roles
+from core.api.conventions import LARGEST_ID
+from core.models import Account, ApiToken, AuditEvent, Host, Project
+from node.folders.data import FolderState
+
+
+def host_field() -> "serializers.PrimaryKeyRelatedField[Host]":
+    return serializers.PrimaryKeyRelatedField(
+        source="host",
+        queryset=placement.choices(),
+        pk_field=serializers.IntegerField(max_value=LARGEST_ID),
+        required=False,
+        allow_null=True,
+        help_text="Null is the server's own machine.",
+    )
+
+
+def host_name_field() -> serializers.CharField:
+    return serializers.CharField(source="host.name", read_only=True, allow_null=True)
+
+
+class HostQuery(serializers.Serializer[Any]):
+    host_id = host_field()
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
@@ -46,10 +67,12 @@ class AccountSerializer(serializers.ModelSerializer[Account]):
     )
     env_names = serializers.ListField(child=serializers.CharField(), read_only=True)
     is_default = serializers.BooleanField(required=False)
+    host_id = host_field()
+    host_name = host_name_field()
 
     class Meta:
         model = Account
-        fields = ["id", "name", "config_dir", "is_default", "env", "env_names"]
+        fields = ["id", "name", "host_id", "host_name", "config_dir", "is_default", "env", "env_names"]
 
 
 class AccountStatusSerializer(serializers.Serializer[Any]):
@@ -81,6 +104,8 @@ class DeletionSerializer(serializers.Serializer[Any]):
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
+    host_id = host_field()
+    host_name = host_name_field()
     exists = serializers.SerializerMethodField()
     is_git = serializers.SerializerMethodField(help_text="Its folder is in a git repository.")
 
@@ -88,15 +113,24 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         model = Project
         fields = [
             *("id", "name", "path", "worktree_setup", "check_command", "check_after_turn", "check_rounds"),
-            *("exists", "is_git", "created_at"),
+            *("host_id", "host_name", "exists", "is_git", "created_at"),
         ]
         extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin
+        validators: list[Any] = []
 
     def get_exists(self, project: Project) -> bool:
-        return not nodes.local().folders.is_gone(project.path)
+        return self._states(project)[project.pk].exists
 
     def get_is_git(self, project: Project) -> bool:
-        return nodes.local().git.is_in_repository(project.path)
+        return self._states(project)[project.pk].is_git
+
+    def _states(self, project: Project) -> dict[int, FolderState]:
+        """Those of the whole page, which are read once."""
+        if "folders" not in self.context:
+            page = self.parent.instance if isinstance(self.parent, serializers.ListSerializer) else None
+            self.context["folders"] = projects.folder_states(page or [project])
+        states: dict[int, FolderState] = self.context["folders"]
+        return states
 
 
 class FolderSerializer(serializers.Serializer[Any]):
@@ -104,7 +138,7 @@ class FolderSerializer(serializers.Serializer[Any]):
     path = serializers.CharField()
 
 
-class FolderQuery(serializers.Serializer[Any]):
+class FolderQuery(HostQuery):
     path = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
 
 

@@ -1,39 +1,21 @@
 """The admin's page for pools."""
 
-import shlex
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html_join
-from unfold.widgets import UnfoldAdminTextInputWidget
 
-from core.admin.base import ServiceAdmin
 from core.models import Host, Pool
+from hosts.forms import GranteeAdmin, GranteeForm, WordsField
 from hosts.pools import services
 from hosts.pools.engines.engine import name_of
 
 ON_THE_WAY = {Host.Phase.MAKING.value: "being made", Host.Phase.LEAVING.value: "being destroyed"}
 
 
-class WordsField(forms.CharField):
-    """A command on one line. Quotes keep a word together, and no shell runs it."""
-
-    widget = UnfoldAdminTextInputWidget
-
-    def prepare_value(self, value: Any) -> Any:
-        return shlex.join(value) if isinstance(value, list) else value
-
-    def to_python(self, value: Any) -> Any:
-        try:
-            return shlex.split(value or "")
-        except ValueError as error:
-            raise forms.ValidationError(f"{error}.") from None
-
-
-class PoolForm(forms.ModelForm[Pool]):
+class PoolForm(GranteeForm):
     command = WordsField(
         required=False,
         help_text="The engine's client with its options, if any. For example: kubectl --context build",
@@ -41,7 +23,7 @@ class PoolForm(forms.ModelForm[Pool]):
 
 
 @admin.register(Pool)
-class PoolAdmin(ServiceAdmin):
+class PoolAdmin(GranteeAdmin):
     form = PoolForm
     icon = "deployed_code"
     sidebar_group = "Workspace"
@@ -60,6 +42,7 @@ class PoolAdmin(ServiceAdmin):
             ),
             ("Podman and Docker", {"fields": ["network"]}),
             ("Kubernetes", {"fields": ["namespace", "storage_class", "volume_gb"]}),
+            *self.grants_fieldsets(),
             *([("Now", {"fields": state})] if obj else []),
         ]
 

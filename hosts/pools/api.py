@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,10 +12,12 @@ from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
 from core.api.idempotency import idempotent
 from core.models import Pool
+from hosts.api.serializers import GRANTS, GranteeSerializer
 from hosts.pools import services
+from vault import grants
 
 
-class PoolSerializer(serializers.ModelSerializer[Pool]):
+class PoolSerializer(GranteeSerializer):
     size = serializers.IntegerField(read_only=True, help_text="How many hosts it has.")
     command = serializers.ListField(
         child=serializers.CharField(trim_whitespace=False),
@@ -24,11 +27,7 @@ class PoolSerializer(serializers.ModelSerializer[Pool]):
 
     class Meta:
         model = Pool
-        fields = ["id", *services.FIELDS, "size", "problem", "created_at"]
-
-    def to_representation(self, pool: Pool) -> dict[str, Any]:
-        is_admin = self.context["request"].user.has_perm(roles.ADMINISTER)
-        return super().to_representation(pool) | ({} if is_admin else {"command": []})
+        fields = ["id", *services.FIELDS, *GRANTS, "size", "problem", "created_at"]
 
 
 class PoolViewSet(Guarded, viewsets.ModelViewSet[Pool]):
@@ -36,27 +35,30 @@ class PoolViewSet(Guarded, viewsets.ModelViewSet[Pool]):
 
     reads = roles.OPERATE
     http_method_names = WITHOUT_PUT
-    queryset = services.with_sizes()
+    queryset = services.with_sizes().prefetch_related(*GRANTS)
     serializer_class = PoolSerializer
 
     @idempotent(atomic=True)
     def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        self.refuse_fields(*services.FIELDS)
+        self.refuse_fields(*services.FIELDS, *GRANTS)
         return super().create(request, *args, **kwargs)
 
     @refuses_clashes
     def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        self.refuse_fields(*services.FIELDS, LOADED)
+        self.refuse_fields(*services.FIELDS, *GRANTS, LOADED)
         return super().partial_update(request, *args, **kwargs)
 
     def perform_create(self, serializer: serializers.BaseSerializer[Pool]) -> None:
         self.perform_update(serializer)
 
+    @transaction.atomic
     def perform_update(self, serializer: serializers.BaseSerializer[Pool]) -> None:
-        pool = serializer.instance or Pool()
-        for name, value in serializer.validated_data.items():
+        pool, fields = serializer.instance or Pool(), dict(serializer.validated_data)
+        granted = {name: fields.pop(name) for name in GRANTS if name in fields}
+        for name, value in fields.items():
             setattr(pool, name, value)
-        serializer.instance = services.with_sizes().get(pk=services.save(actor=self.user, pool=pool).pk)
+        grants.replace(actor=self.user, grantee=services.save(actor=self.user, pool=pool), **granted)
+        serializer.instance = self.get_queryset().get(pk=pool.pk)
 
     def perform_destroy(self, instance: Pool) -> None:
         services.delete(actor=self.user, pool=instance)

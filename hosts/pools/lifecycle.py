@@ -11,7 +11,8 @@ from common.errors import Conflict, Unavailable
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool, new_host_key
-from hosts.pools import code, engines, services
+from hosts import installing
+from hosts.pools import engines, services
 from hosts.pools.engines.engine import name_of
 from sessions_app.models import SESSIONS_TOPIC
 from worktrees.models import Worktree
@@ -132,7 +133,7 @@ def _start(host: Host, waiting: Waiting) -> None:
             raise Conflict(f"The host that {host.pool} made did not stay up. {state.reason}", code="NO_HOST")
         waiting.pause(state.reason)
     waiting.tell("Commander's code is being copied there.")
-    code.copy(host)
+    installing.install(host)
     _set(host, state=Host.State.OFFLINE, problem="")
     while not nodes.is_online(host.pk):
         host.refresh_from_db(fields=["problem"])

@@ -11,3 +11,9 @@ class FolderChoice:
 
     name: str
     path: str
+
+
+@dataclass(frozen=True)
+class FolderState:
+    exists: bool
+    is_git: bool

@@ -18,11 +18,11 @@ def resolve(typed: str) -> str:
     return os.path.realpath(text)
 
 
-def resolve_existing(typed: str) -> str:
+def resolve_existing(typed: str, machine: str = "the server") -> str:
     """The real path of a folder that a person typed, which must be there."""
     path = resolve(typed)
     if not os.path.isdir(path):
-        problem = "is a file, not a folder" if os.path.exists(path) else "does not exist on the server"
+        problem = "is a file, not a folder" if os.path.exists(path) else f"does not exist on {machine}"
         raise Refusal(f"{path} {problem}. Create the folder, or correct the path.")
     return path
 

@@ -60,7 +60,6 @@ class Git:
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
     exact_tree = staticmethod(trees.of_worktree)
-    is_in_repository = staticmethod(heads.is_in_repository)
     project_branches = staticmethod(branch_names.of_project)
     commit_named = staticmethod(starts.commit_named)
     find_pull_head = staticmethod(pull_heads.find)

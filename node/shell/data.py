@@ -41,3 +41,13 @@ class CliStatus:
     path: str | None
     version: str | None
     problem: str | None
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What a machine has, apart from Claude Code."""
+
+    system: str
+    git_version: tuple[int, int] | None
+    free_bytes: int
+    shell_problem: str

@@ -1,6 +1,8 @@
 """`node.shell`: what the user's login shell exports and finds."""
 
-from node.shell import cli, login_shell, ports, sandbox
+import time
+
+from node.shell import cli, login_shell, machine, ports, sandbox
 
 
 class Shell:
@@ -10,3 +12,7 @@ class Shell:
     cli_status = staticmethod(cli.status)
     sandbox_problem = staticmethod(sandbox.problem)
     first_free_ports = staticmethod(ports.first_free)
+    examine = staticmethod(machine.examine)
+
+    def now(self) -> float:
+        return time.time()

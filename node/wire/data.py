@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from common.errors import Unavailable
+from common.errors import Conflict, Unavailable
 from node.launches.data import TerminalUnreachable
 
 
@@ -16,6 +16,12 @@ class NodeDiffers(HostUnreachable):
     """The node runs other code than the server, so it must be replaced."""
 
     code = "NODE_DIFFERS"
+
+
+class InstallFailed(Conflict):
+    """The host was reached, but lacks something that a node needs."""
+
+    code = "INSTALL_FAILED"
 
 
 class NodeFailed(Unavailable):

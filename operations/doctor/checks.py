@@ -1,5 +1,6 @@
 """The quick checks. None starts an agent or calls a model."""
 
+import dataclasses
 import os
 import shutil
 import stat
@@ -9,37 +10,31 @@ from pathlib import Path
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
-from django.template.defaultfilters import filesizeformat
 
 from common import home
-from core import accounts, cli_program, keys, nodes, sealing, startup
-from core.models import Account
-from operations.doctor.findings import CheckResult
-from personas import descriptor
-from transcripts.models import TranscriptFile
-
-LOW_DISK = 2 << 30
-NO_DISK = 200 << 20
+from core import keys, nodes, sealing, startup
+from core.findings import CheckResult
+from core.models import Account, Host
+from hosts import checks
 
 
 def run() -> Iterator[CheckResult]:
     database = _database()
     yield database
-    yield _disk()
+    remedy = "Free some space, purge conversations, or set transcript_archive_retention_days."
+    yield checks.disk(shutil.disk_usage(settings.HOME).free, str(settings.HOME), remedy)
     if database.state != "failed":  # the others read settings and accounts
         yield _key()
         yield _file_modes()
-        yield _program()
-        yield from map(_account, Account.objects.all())
-    yield from _managed_settings()
-    yield _sandbox()
+        yield checks.program(None)
+        yield from map(checks.account, Account.objects.filter(host=None))
+    yield from checks.managed_settings(None)
+    yield checks.sandbox(None)
     yield _server()
-
-
-def _from_message(check: str, message: str) -> CheckResult:
-    """A failed check, made from a refusal: its first sentence is the cause, and the rest is the remedy."""
-    cause, stop, remedy = message.replace("\n", ". ").replace(".. ", ". ").partition(". ")
-    return CheckResult(check, "failed", cause + stop.strip(), remedy)
+    if database.state != "failed":
+        for host in Host.objects.filter(phase=""):
+            for finding in checks.on_own_link(host):
+                yield dataclasses.replace(finding, check=f"Host {host}, {finding.check}")
 
 
 def _database() -> CheckResult:
@@ -52,7 +47,7 @@ def _database() -> CheckResult:
             cursor.execute("PRAGMA quick_check(1)")
             (verdict,) = cursor.fetchone()
     except ImproperlyConfigured as error:
-        return _from_message("Database", str(error))
+        return CheckResult.from_message("Database", str(error))
     except DatabaseError as error:
         return CheckResult(
             "Database", "failed", str(error), f"If the disk is not full, it is damaged. {restore}"
@@ -60,15 +55,6 @@ def _database() -> CheckResult:
     if verdict != "ok":
         return CheckResult("Database", "failed", f"It is damaged: {verdict}", restore)
     return CheckResult("Database", "ok", f"SQLite, {connection.settings_dict['NAME']}")
-
-
-def _disk() -> CheckResult:
-    free = shutil.disk_usage(settings.HOME).free
-    detail = f"{filesizeformat(free)} free for {settings.HOME}"
-    if free >= LOW_DISK:
-        return CheckResult("Disk", "ok", detail)
-    remedy = "Free some space, purge conversations, or set transcript_archive_retention_days."
-    return CheckResult("Disk", "failed" if free < NO_DISK else "warning", detail, remedy)
 
 
 def _key() -> CheckResult:
@@ -80,7 +66,7 @@ def _key() -> CheckResult:
                 sealing.unseal(row, column)
                 opened += 1
     except keys.KeyProblem as problem:
-        return _from_message("Encryption key", str(problem))
+        return CheckResult.from_message("Encryption key", str(problem))
     return CheckResult("Encryption key", "ok", f"{keys.location()} opens every stored secret ({opened})")
 
 
@@ -88,7 +74,9 @@ def _file_modes() -> CheckResult:
     """Checks who may read the keys and logins, which may have been copied or linked from elsewhere."""
     secrets = settings.HOME.glob("*.key*")
     exposed = [str(path) for path in secrets if os.path.isfile(path) and path.stat().st_mode & 0o077]
-    reports = [nodes.local().accounts.examine(account.config) for account in Account.objects.all()]
+    reports = [
+        nodes.local().accounts.examine(account.config) for account in Account.objects.filter(host=None)
+    ]
     exposed += [report.exposed_login for report in reports if report.exposed_login]
     if exposed:
         detail = f"Other users may read {', '.join(exposed)}"
@@ -101,56 +89,6 @@ def _file_modes() -> CheckResult:
 
 def _is_foreign(path: Path) -> bool:
     return os.path.exists(path) and path.stat().st_uid != os.geteuid()
-
-
-def _program() -> CheckResult:
-    status, tested = cli_program.status(), descriptor.get().tested_version
-    if status.problem:
-        return _from_message("Claude Code", status.problem)
-    if status.version != tested:
-        detail = f"{status.version} at {status.path}. This release was tested with {tested}."
-        return CheckResult("Claude Code", "warning", detail, "Try it with `commander doctor --cli`.")
-    return CheckResult("Claude Code", "ok", f"{status.version} at {status.path}")
-
-
-def _account(account: Account) -> CheckResult:
-    check = f"Account {account.name}"
-    folder = nodes.local().accounts.examine(account.config)
-    if folder.is_gone and TranscriptFile.objects.filter(account=account).exists():
-        remedy = "If it has moved, change the account's config folder in admin. Its history follows."
-        return CheckResult(check, "failed", f"Its config folder {account.config_dir} is gone", remedy)
-    if folder.problems:
-        return CheckResult(check, "failed", " ".join(folder.problems), "Fix or remove it.")
-    status = accounts.status(account)
-    if status.logged_in is None:
-        return _from_message(check, f"Its login is unknown: {status.detail}")
-    if not status.logged_in:
-        return CheckResult(check, "failed", "Not logged in", status.detail)
-    return CheckResult(check, "ok", f"Logged in ({status.method})")
-
-
-def _managed_settings() -> Iterator[CheckResult]:
-    """Checks an organisation's settings. Most machines have none, and then it says nothing."""
-    check = "Managed settings"
-    managed = nodes.local().accounts.managed_settings()
-    if managed.problems:
-        yield CheckResult(
-            check, "warning", " ".join(managed.problems), "Tell whoever manages Claude Code here."
-        )
-    if blocker := managed.hook_blocker:
-        detail = (
-            f"{blocker} is set in {managed.folder}, so spend caps, limits on tools and approvals cannot work"
-        )
-        yield CheckResult(check, "failed", detail, "Ask whoever manages Claude Code here to allow hooks.")
-    elif managed.settings:
-        yield CheckResult(check, "ok", f"Those in {managed.folder} allow hooks")
-
-
-def _sandbox() -> CheckResult:
-    if problem := nodes.local().shell.sandbox_problem():
-        failure = _from_message("Sandbox", problem)
-        return CheckResult(failure.check, "warning", failure.detail, failure.remedy)
-    return CheckResult("Sandbox", "ok", "Available")
 
 
 def _server() -> CheckResult:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from claude_code.program.scripted_model import SEARCHES_A_CALL, Json, hold, text, tool
+from core.findings import CheckResult
 from operations.doctor import scratch, trial_tools
-from operations.doctor.findings import CheckResult
 from operations.doctor.scratch import Scratch, TrialFailed, expect
 
 MODEL = "claude-sonnet-5"

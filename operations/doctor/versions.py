@@ -9,10 +9,10 @@ from claude_code.program import installation
 from common import processes
 from core import cli_program, own_program
 from core.background import Loop
+from core.findings import CheckResult
 from inbox import cards
 from node.shell.data import CLI_VARIABLE
 from operations.doctor import trial
-from operations.doctor.findings import CheckResult
 from operations.doctor.scratch import IN_TRIAL
 from operations.models import CliTrial
 from operations.options import TRIAL_ENABLED

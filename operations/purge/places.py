@@ -87,7 +87,8 @@ COLUMNS_WITHOUT_WORDS = {
     "landings": "requested_by commit method state onto result cause",
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
-        "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd"
+        "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd "
+        "stop_wanted_by"
     ),
     "mcp_session_tokens": "server_slug grant_enc",
     "pending_purges": "claude_session_id",
@@ -128,7 +129,7 @@ UNRELATED_TABLES = (
     *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "invites", "knox_*"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
-    *("notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
+    *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
     *("launch_choices", "project_rules", "rule_tallies"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )

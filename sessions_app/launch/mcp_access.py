@@ -24,6 +24,7 @@ def part(context: LaunchContext) -> LaunchPart:
         cwd=context.cwd if is_pooled else context.session.project.path,
         launch_id=context.launch_id,
         scripts=context.scripts,
+        host_id=context.host_id,
     )
 
 
@@ -42,7 +43,7 @@ def relay_token(call: HookCall) -> Mapping[str, Any]:
     if call.payload.get("format") != relay.FORMAT:
         return {"refused": "This session is from another release of Commander. Stop and resume it."}
     try:
-        return relay.answer(_renewed(call))
+        return relay.answer(_renewed(call), call.session.host_id)
     except Refusal as refusal:
         return {"refused": str(refusal)}
 
@@ -61,7 +62,9 @@ def _renewed(call: HookCall) -> tokens.HeldToken:
     session, slug = call.session, _slug(call)
     assert session.launch_id is not None
     try:
-        renewed = tokens.renewed(actor=f"(session {session.pk})", launch_id=session.launch_id, slug=slug)
+        renewed = tokens.renewed(
+            actor=f"(session {session.pk})", launch_id=session.launch_id, slug=slug, host_id=session.host_id
+        )
     except Refusal as refusal:
         logger.warning("Session %s got no new token for the MCP server %r. %s", session.pk, slug, refusal)
         raise

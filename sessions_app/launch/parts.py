@@ -14,6 +14,7 @@ from common.errors import Conflict
 from core import accounts, cli_program
 from personas import descriptor, model_pins, recipe
 from sessions_app.launch.context import LaunchContext
+from vault import grants
 from vault.integrations import services as integrations
 from vault.models import Integration
 
@@ -113,7 +114,8 @@ def role(context: LaunchContext) -> LaunchPart:
     return LaunchPart()
 
 
-def provider_routing(name: str) -> dict[str, str] | None:
+def provider_routing(name: str, *, host_id: int | None) -> dict[str, str] | None:
+    """The variables that bill a provider, if the machine that they are for may have its key."""
     if not name:
         return None
     integration = Integration.objects.filter(name=name, provider="anthropic", enabled=True).first()
@@ -123,6 +125,7 @@ def provider_routing(name: str) -> dict[str, str] | None:
             "Add one in admin, or clear the field.",
             code="NO_PROVIDER",
         )
+    grants.require(integration, host_id)
     values = integrations.values(integration)
     return {routing.API_KEY: values["api_key"], "ANTHROPIC_BASE_URL": values["base_url"]}
 
@@ -132,7 +135,7 @@ def billing(context: LaunchContext) -> LaunchPart:
     pinned = routing.pinned_routing(
         config=context.config,
         account_variables=accounts.variables(account),
-        instead=provider_routing(context.session.provider_override),
+        instead=provider_routing(context.session.provider_override, host_id=context.host_id),
         shell_variables=context.node.shell.login().cli_variables,
         runtime_dir=context.runtime,
     )

@@ -35,7 +35,9 @@ def of(session: Session, account: Account, *, mode: LaunchMode) -> Recipe:
         persona = session.persona
         role, prompt = (Role.of(persona), persona.current_prompt) if persona else (None, "")
         lower = layers.below_session(account, persona)
-    return Recipe(role, prompt, lower, layers.resolve({**lower, "session": session.cc_config}))
+    return Recipe(
+        role, prompt, lower, layers.resolve({**lower, "session": session.cc_config}, account.host_id)
+    )
 
 
 def persona_state(session: Session) -> str | None:

@@ -20,16 +20,18 @@ from vault import command_line, verbs
 
 PLUGIN = "commander"
 CLIENT_FILE = "vault.py"
+ONLY_VAULT = "echo 'commander: on a host, only `commander vault` can be used.' >&2; exit 2"
 _ENTRY = "import sys; sys.path.insert(0, sys.argv.pop(1)); from commander_site.cli import main; main()"
 
 
 def part(context: LaunchContext) -> LaunchPart:
     runtime = context.runtime
     whole_program = shlex.join([sys.executable, "-P", "-c", _ENTRY, str(settings.PACKAGE_ROOT)])
+    other_commands = f'exec {whole_program} "$@"' if context.host_id is None else ONLY_VAULT
     shim = (
         "#!/bin/sh\n"
         f'if [ "$1" = vault ]; then shift; {context.scripts.command(CLIENT_FILE)} "$@"; fi\n'
-        f'exec {whole_program} "$@"\n'
+        f"{other_commands}\n"
     )
     files: dict[str, str | bytes] = {
         CLIENT_FILE: Path(command_line.__file__).read_bytes(),
@@ -55,4 +57,5 @@ def answer(call: HookCall) -> Mapping[str, Any]:
     The actor is not named by the session's title, since that quotes its conversation.
     """
     name = call.session.persona.name if call.session.persona else naming.PLAIN_AGENT
-    return verbs.answer(dict(call.payload), actor=f"(session {call.session.pk}: {name[:100]})")
+    actor = f"(session {call.session.pk}: {name[:100]})"
+    return verbs.answer(dict(call.payload), actor=actor, host_id=call.session.host_id)

@@ -27,10 +27,13 @@ from tests.support.launches import launched
 from vault.models import Integration
 
 # A plain column with such a name refers to a deletable row, although no foreign key says so.
-BY_VALUE = re.compile(r"((?<!claude_)session|persona|account|project|integration|user|task)_id$|_slug$|_ref$")
+BY_VALUE = re.compile(
+    r"((?<!claude_)session|persona|account|project|host|integration|user|task)_id$|_slug$|_ref$"
+)
 KIND_OF_ROUTE = {
     "/api/projects/*": "project",
     "/api/accounts/*": "account",
+    "/api/hosts/*": "host",
     "/api/pools/*": "pool",
     "/api/tokens/*": "token",
     "/api/vault/*": "vault-entry",

@@ -1,6 +1,5 @@
 """A host with a scratch machine of its own, reached over a pipe that a test can cut."""
 
-import json
 import shlex
 import sys
 
@@ -9,22 +8,6 @@ import psutil
 from tests.support.commander import Agent
 from tests.support.lab import CHECKOUT, Lab
 from tests.support.waiting import wait_for
-
-ADD_HOST = """
-import json
-from core import accounts, changes
-from core.models import HOSTS_TOPIC, Account, Host, Project
-name, command, config_dir, variables, path = json.loads({given!r})
-host = Host.objects.create(name=name, command=command)
-account = Account.objects.create(name=name, host=host, config_dir=config_dir)
-from core import sealing
-sealing.seal(account, "env_enc", json.dumps(variables))
-account.env_names = sorted(variables)
-account.save()
-project = Project.objects.create(name=name, host=host, path=path)
-changes.announce(HOSTS_TOPIC)
-print(json.dumps([host.pk, account.pk, project.pk]))
-"""
 
 
 class Far:
@@ -47,23 +30,26 @@ class Far:
         self.command = ["/bin/sh", "-c", f"{guard}; exec {shlex.join(node)}"]
 
     def add(self):
-        given = [
-            self.name,
-            self.command,
-            str(self.lab.config_dir),
-            self.lab.account_env,
-            str(self.lab.project),
-        ]
-        made = self.commander.run("shell", "-v0", "-c", ADD_HOST.format(given=json.dumps(given)))
-        assert made.returncode == 0, made.stderr
-        self.id, self.account_id, self.project_id = json.loads(made.stdout)
-        wait_for(
-            lambda: (
-                self.commander.api.post(f"/projects/{self.project_id}/launch-preview", json={}).is_success
-            ),
-            "the link",
-        )
+        """Adds the host, an account and a project, as an admin would."""
+        api = self.commander.api
+        self.id = api.ok("POST", "/hosts", {"name": self.name, "command": self.command})["id"]
+        self.path = f"/hosts/{self.id}"
+        self.wait_until("online")
+        place = {"name": self.name, "host_id": self.id}
+        account = {"config_dir": str(self.lab.config_dir), "env": self.lab.account_env}
+        self.account_id = api.ok("POST", "/accounts", place | account)["id"]
+        self.project_id = api.ok("POST", "/projects", place | {"path": str(self.lab.project)})["id"]
         return self
+
+    def row(self):
+        return self.commander.api.ok("GET", self.path)
+
+    def wait_until(self, state):
+        try:
+            wait_for(lambda: self.row()["state"] == state, f"the host to be {state}", 60)
+        except TimeoutError as error:
+            error.add_note(f"{self.row()}\n{self.commander.output()}")
+            raise
 
     def create(self, **fields):
         row = self.commander.api.ok("POST", f"/projects/{self.project_id}/sessions", fields)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core import accounts, cli_program, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
-from core.api.serializers import AccountSerializer, AccountStatusSerializer, CliStatusSerializer
+from core.api.serializers import AccountSerializer, AccountStatusSerializer, CliStatusSerializer, HostQuery
 from core.models import Account
 
 
@@ -20,7 +20,7 @@ class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
 
     reads = roles.OPERATE
     http_method_names = WITHOUT_PUT
-    queryset = Account.objects.all()
+    queryset = Account.objects.select_related("host")
     serializer_class = AccountSerializer
 
     @refuses_clashes
@@ -58,7 +58,7 @@ class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
 class CliStatusView(Guarded):
     reads = roles.WATCH
 
-    @extend_schema(responses=CliStatusSerializer)
+    @extend_schema(parameters=[HostQuery], responses=CliStatusSerializer)
     def get(self, request: Request) -> Response:
         """The Claude Code program that launches use."""
-        return Response(CliStatusSerializer(cli_program.status()).data)
+        return Response(CliStatusSerializer(cli_program.status(self.asked_host_id(HostQuery))).data)

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from core import nodes, projects, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
-from core.api.serializers import FolderQuery, FolderSerializer, ProjectSerializer
+from core.api.serializers import FolderQuery, FolderSerializer, HostQuery, ProjectSerializer
 from core.models import Project
 
 
@@ -22,7 +22,7 @@ class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
     reads = roles.WATCH
     writes = roles.OPERATE
     http_method_names = WITHOUT_PUT
-    queryset = Project.objects.all()
+    queryset = Project.objects.select_related("host")
     serializer_class = ProjectSerializer
 
     @refuses_clashes
@@ -41,11 +41,11 @@ class ProjectViewSet(Guarded, viewsets.ModelViewSet[Project]):
     def perform_destroy(self, instance: Project) -> None:
         projects.delete(actor=self.user, project=instance)
 
-    @extend_schema(responses=FolderSerializer(many=True))
+    @extend_schema(parameters=[HostQuery], responses=FolderSerializer(many=True))
     @action(detail=False, reads=roles.OPERATE)
     def suggestions(self, request: Request) -> Response:
         """Folders that Claude Code already knows, and that are not projects yet."""
-        return whole_list(FolderSerializer, projects.suggestions())
+        return whole_list(FolderSerializer, projects.suggestions(self.asked_host_id(HostQuery)))
 
 
 class FolderCompletionView(Guarded, GenericAPIView[Any]):
@@ -53,7 +53,6 @@ class FolderCompletionView(Guarded, GenericAPIView[Any]):
 
     @extend_schema(parameters=[FolderQuery], responses=FolderSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Completes a folder's path on the server."""
-        return whole_list(
-            FolderSerializer, nodes.local().folders.completions(self.parsed(FolderQuery)["path"])
-        )
+        """Completes a folder's path on the server, or on a host."""
+        folders = nodes.of(self.asked_host_id(HostQuery)).folders
+        return whole_list(FolderSerializer, folders.completions(self.parsed(FolderQuery)["path"]))

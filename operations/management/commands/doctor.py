@@ -8,10 +8,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from core import startup
+from core.findings import CheckResult, show
 from operations.doctor import checks, versions
-from operations.doctor.findings import CheckResult
-
-STYLES = {"ok": "SUCCESS", "warning": "WARNING", "failed": "ERROR"}
 
 
 class Command(BaseCommand):
@@ -31,7 +29,7 @@ class Command(BaseCommand):
         for finding in self.try_cli() if cli else checks.run():
             findings.append(finding)
             if not as_json:
-                self.show(finding)
+                show(self, finding)
         if as_json:
             self.stdout.write(json.dumps(list(map(dataclasses.asdict, findings)), indent=2))
         if any(finding.state == "failed" for finding in findings):
@@ -40,10 +38,3 @@ class Command(BaseCommand):
     def try_cli(self) -> Iterator[CheckResult]:
         startup.prepare()
         return versions.try_installed()
-
-    def show(self, finding: CheckResult) -> None:
-        state = getattr(self.style, STYLES[finding.state])(f"{finding.state:8}")
-        self.stdout.write(f"{state} {finding.check}: {finding.detail}")
-        if finding.remedy:
-            self.stdout.write(f"{'':8} {finding.remedy}")
-        self.stdout.flush()

@@ -82,11 +82,14 @@ class BriefView(Guarded):
     def post(self, request: Request, sid: str) -> Response:
         """Has a model distil the conversation, on the account that held it. Nothing is launched."""
         session = Session.objects.filter(pk=conversations.get(sid).session_id or 0).first()
+        account = origins.locate(sid, likeliest=accounts.default()).account
         brief = briefs.distil(
             actor=self.user,
             conversation_id=sid,
-            account=origins.locate(sid, likeliest=accounts.default()).account,
-            instead=parts.provider_routing(session.provider_override if session else ""),
+            account=account,
+            instead=parts.provider_routing(
+                session.provider_override if session else "", host_id=account.host_id
+            ),
         )
         return Response(BriefSerializer(brief).data)
 

@@ -1,0 +1,59 @@
+"""Which secrets a host may be given: those granted to it, or to its pool. The server has them all."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from common.errors import Forbidden
+from core import audit, changes
+from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
+from vault.models import Integration, VaultEntry
+
+Secret = TypeVar("Secret", VaultEntry, Integration)
+
+SENT_PROVIDERS = ("anthropic", "datashield_auth")  # the server alone uses every other integration
+
+
+class NotGranted(Forbidden):
+    code = "NOT_GRANTED"
+
+
+def among(rows: QuerySet[Secret], host_id: int | None) -> QuerySet[Secret]:
+    if host_id is None:
+        return rows
+    granted = rows.model.objects.filter(Q(hosts=host_id) | Q(pools__hosts=host_id))
+    return rows.filter(pk__in=granted.values("pk"))
+
+
+def lack(row: VaultEntry | Integration, host_id: int | None) -> str | None:
+    """Why a machine may not be given this secret, if it may not."""
+    rows: QuerySet[Any] = type(row).objects.filter(pk=row.pk)
+    if host_id is None or among(rows, host_id).exists():
+        return None
+    return wording(f"the {row._meta.verbose_name} '{row}'", host_id)
+
+
+def wording(secret: str, host_id: int) -> str:
+    host = Host.objects.get(pk=host_id)
+    grantee = f"the pool {host.pool}" if host.pool else f"the host {host}"
+    return f"{secret} is not granted to {grantee}. An admin can grant it on its page in admin"
+
+
+def require(row: VaultEntry | Integration, host_id: int | None) -> None:
+    if reason := lack(row, host_id):
+        raise NotGranted(f"{reason[0].upper()}{reason[1:]}.")
+
+
+@transaction.atomic
+def replace(*, actor: audit.Actor, grantee: Host | Pool, **granted: Iterable[Any]) -> None:
+    """Sets its `vault_entries`, its `integrations`, or both. A host may have kept what it was given."""
+    for name, rows in granted.items():
+        held = getattr(grantee, name)
+        before, after = set(held.all()), set(rows)
+        if before != after:
+            held.set(after)
+            added, removed = sorted(map(str, after - before)), sorted(map(str, before - after))
+            audit.record(actor, "vault.grant", grantee, kind=name, added=added, removed=removed)
+            changes.announce(HOSTS_TOPIC if isinstance(grantee, Host) else POOLS_TOPIC)
