@@ -45,6 +45,10 @@ class Migration(migrations.Migration):
                 ),
                 ("message", models.TextField(blank=True)),
                 (
+                    "is_through_forge",
+                    models.BooleanField(default=False, help_text="Its worktree had a pull request."),
+                ),
+                (
                     "job",
                     models.UUIDField(
                         default=uuid.uuid4, help_text="Names its scratch checkout and its processes."

@@ -40,6 +40,7 @@ class Landing(models.Model):
     commit = models.CharField(max_length=64, help_text="The worktree's commit that the person saw.")
     method = models.CharField(max_length=10, choices=Method)
     message = models.TextField(blank=True)
+    is_through_forge = models.BooleanField(default=False, help_text="Its worktree had a pull request.")
     job = models.UUIDField(default=uuid.uuid4, help_text="Names its scratch checkout and its processes.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     onto = models.CharField(max_length=64, blank=True, help_text="The base's tip that it was merged onto.")

@@ -21,7 +21,7 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
     node.landing.remove_scratch(project.path, job)
     try:
         folder = node.landing.make_scratch(
-            project.path, job, candidate.onto, copies_ignored=not worktree.is_from_fork
+            project.path, job, candidate.onto, is_trusted=not worktree.is_from_fork
         )
         request = requests.request_for(worktree, job=job, folder=folder)
         if request.is_confined:
@@ -29,7 +29,7 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
         elif set_up := project.worktree_setup.strip():
             limit_s = request.timeout_s + SETUP_TIMEOUT_S.get()
             request = dataclasses.replace(request, set_up=set_up, timeout_s=limit_s)
-        node.landing.move_scratch(job, candidate.result)
+        node.landing.move_scratch(project.path, job, candidate.result, is_trusted=not request.is_confined)
         result = node.checks.run(request)
     finally:
         node.landing.remove_scratch(project.path, job)
@@ -45,13 +45,15 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
         return
     try:
         nodes.local().git.set_up_worktree(
-            WorktreePlace(worktree.project.path, folder, ""),
-            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get()),
+            WorktreePlace(worktree.project.path, folder, "", is_trusted=not worktree.is_from_fork),
+            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get(), worktree.variables),
             entry.job.hex,
         )
     except Cancelled:
         raise
     except Conflict as refusal:
+        if worktree.is_from_fork:
+            return  # it may copy from the project, whose folder a fork is not given
         raise Conflict(
             f"The project's set-up command failed on {worktree.base_branch} itself. Fix it, then land again.",
             **refusal.details,

@@ -3,8 +3,9 @@
 from common.errors import Conflict
 from core import nodes
 from landing.models import Landing
+from landing.pull_requests import merging
 from landing.queue import states
-from node.git.data import Candidate
+from node.git.data import BaseMoved, Candidate
 from sessions_app.models import Session
 from worktrees import fetching
 
@@ -18,6 +19,18 @@ def fetch_base(entry: Landing) -> None:
 
 def deliver(entry: Landing, candidate: Candidate) -> None:
     """Puts the checked candidate on the base, and finishes the entry."""
+    # Once set, it stays, so that closing the pull request does not turn a waiting entry into a push.
+    is_through_forge = entry.is_through_forge or merging.is_through_forge(entry.worktree)
+    states.change(
+        entry, state=Landing.State.PUSHING, result=candidate.result, is_through_forge=is_through_forge
+    )
+    if is_through_forge:
+        _merge_through_forge(entry, candidate)
+    else:
+        _push(entry, candidate)
+
+
+def _push(entry: Landing, candidate: Candidate) -> None:
     worktree = entry.worktree
     in_turn = Session.in_use().filter(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING])
     folders = in_turn.exclude(launch=None).values_list("launch__current_cwd", "launch__cwd")
@@ -28,9 +41,36 @@ def deliver(entry: Landing, candidate: Candidate) -> None:
     states.finish(entry, candidate.result, _commits_made(entry, candidate.result) or [candidate.result])
 
 
+def _merge_through_forge(entry: Landing, candidate: Candidate) -> None:
+    try:
+        merged = merging.merge(
+            actor=entry.requested_by,
+            worktree=entry.worktree,
+            commit=entry.commit,
+            base_commit=candidate.onto,
+            method=entry.method,
+            message=candidate.message,
+        )
+    except merging.BaseMoved as moved:
+        raise BaseMoved(str(moved)) from moved
+    _finish_as_merged(entry, merged)
+
+
+def _finish_as_merged(entry: Landing, merged: str) -> None:
+    """The forge's word is enough. If the fetch fails, only the commit that it names is recorded."""
+    fetching.fetch(entry.worktree.project, [entry.worktree.base])
+    states.finish(entry, merged, _commits_made(entry, merged) or [merged])
+
+
 def finish_if_delivered(entry: Landing) -> bool:
-    """Finishes an entry whose delivery was cut short, if the base, as last fetched, has it."""
-    commits = _commits_made(entry, entry.result) if entry.result else None
+    """Finishes an entry whose delivery was cut short, if its forge or the base, as last fetched, has it."""
+    if not entry.result:
+        return False
+    if entry.is_through_forge:
+        if merged := merging.merged_as(entry.worktree, entry.commit):
+            _finish_as_merged(entry, merged)
+        return bool(merged)
+    commits = _commits_made(entry, entry.result)
     if commits is not None:
         states.finish(entry, entry.result, commits)
     return commits is not None

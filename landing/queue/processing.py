@@ -6,11 +6,14 @@ a crash, either the base has that commit, or pushing it again is harmless, or it
 
 import contextlib
 import dataclasses
+from datetime import timedelta
 
 from django.core.exceptions import ObjectDoesNotExist
+from django.utils import timezone
 
 from common.errors import Conflict, Refusal
 from core import nodes
+from forges.errors import NotYet
 from landing.models import Landing
 from landing.queue import checking, delivery, entries, states
 from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
@@ -32,6 +35,9 @@ def process(entry_id: int) -> None:
             _land(entry)
         except Cancelled:
             raise
+        except NotYet as wait:
+            not_before = timezone.now() + timedelta(seconds=wait.wait_s)
+            states.change(entry, state=State.QUEUED, detail=str(wait), not_before=not_before)
         except Refusal as refusal:
             states.block(entry, refusal)
 
@@ -42,11 +48,12 @@ def _load(entry_id: int) -> Landing:
 
 def _land(entry: Landing) -> None:
     delivery.fetch_base(entry)
-    # An earlier entry may have arrived without our hearing of it.
-    for earlier in entry.worktree.landings.filter(pk__lt=entry.pk).exclude(state=State.LANDED).reverse():
-        delivery.finish_if_delivered(earlier)
     if delivery.finish_if_delivered(entry):
         return None
+    # An entry since the last landing may have arrived without our hearing of it.
+    for earlier in entry.worktree.landings.filter(pk__lt=entry.pk):
+        if earlier.state == State.LANDED or delivery.finish_if_delivered(earlier):
+            break
     for _ in range(MAX_ROUNDS):
         entry.worktree.project.refresh_from_db()
         with contextlib.suppress(BaseMoved):
@@ -66,9 +73,10 @@ def _try_on_present_base(entry: Landing) -> None:
     else:
         states.change(entry, output=checking.require_pass(entry, candidate))
         delivery.fetch_base(entry)
-    states.change(entry, state=State.PUSHING, result=candidate.result)
     try:
         delivery.deliver(entry, candidate)
+    except (Cancelled, NotYet):
+        raise
     except Refusal as refusal:
         delivery.fetch_base(entry)
         if delivery.finish_if_delivered(entry):

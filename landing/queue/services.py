@@ -9,6 +9,7 @@ from django.utils import timezone
 from common.errors import Conflict
 from core import audit, changes, nodes
 from landing.models import Landing
+from landing.pull_requests import merging
 from landing.queue import entries, reports
 from node.git.data import LandingOffer
 from review import authors, work
@@ -30,6 +31,7 @@ class Proposal:
     message: str
     method: str
     check_command: str
+    is_through_forge: bool
 
 
 def propose(worktree: Worktree) -> Proposal:
@@ -39,8 +41,14 @@ def propose(worktree: Worktree) -> Proposal:
     method = (last or last_in_project or Landing(method=Landing.Method.SQUASH)).method
     unused = last.message if last and last.state != State.LANDED else ""
     message = unused or _summary(offer.messages)[:MAX_MESSAGE_CHARS]
-    edited_scripts = requests.edited_scripts(worktree, offer.commit)
-    return Proposal(offer, edited_scripts, message, method, worktree.project.check_command.strip())
+    return Proposal(
+        offer=offer,
+        edited_scripts=requests.edited_scripts(worktree, offer.commit),
+        message=message,
+        method=method,
+        check_command=worktree.project.check_command.strip(),
+        is_through_forge=merging.is_through_forge(worktree),
+    )
 
 
 def _summary(messages: list[str]) -> str:
@@ -80,6 +88,7 @@ def land(
     _require_as_seen(worktree, offer, commit.lower())
     if worktree.project.check_command.strip():
         requests.require_confinement(worktree)
+    merging.look_for_one(worktree)
     author = authors.of(worktree)
     try:
         with transaction.atomic():
@@ -89,6 +98,7 @@ def land(
                 commit=offer.commit,
                 method=method,
                 message=message.strip(),
+                is_through_forge=merging.is_through_forge(worktree),
             )
             audit.record(
                 actor, "landing.queue", worktree, landing=entry.pk, commit=entry.commit, method=method

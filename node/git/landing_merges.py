@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import bases, landing, repository, trailers
+from node.git import bases, landing, merges, repository, trailers
 from node.git.data import MAX_NAMED, Candidate, LandingRequest, MergeConflict, PushRefused
 from node.git.repository import SLOW_TIMEOUT_S, Repository, failure, legible
 
@@ -95,16 +95,10 @@ def _stand_in(origin: Repository, tree: str, parents: list[str]) -> str:
 
 
 def _merged_tree(origin: Repository, ours: str, theirs: str, problem: str) -> str:
-    flags = ("--write-tree", "--name-only", "--no-messages", "-z")
-    outcome = origin.attempt("merge-tree", *flags, ours, theirs, timeout_s=SLOW_TIMEOUT_S)
-    if not outcome.failed:
-        return outcome.fields[0]
-    if outcome.code == 1 and outcome.fields:
-        paths = dict.fromkeys(legible(path) for path in outcome.fields[1:] if path)
-        raise MergeConflict(problem, paths=list(paths)[:MAX_NAMED])
-    if b"--write-tree" in outcome.errors or b"usage:" in outcome.errors:
-        raise Conflict("Landing needs git 2.38 or later. Upgrade it, then land again.", code="OLD_GIT")
-    raise failure("git merge-tree", outcome, SLOW_TIMEOUT_S)
+    merged = merges.merge(origin, ours, theirs)
+    if not merged.is_clean:
+        raise MergeConflict(problem, paths=[legible(path) for path in merged.conflicts[:MAX_NAMED]])
+    return merged.tree
 
 
 def _originals(origin: Repository, commit: str, known: list[str]) -> list[Original]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from common import home
 from common.errors import Conflict
 from common.files import FileError
-from node.git import jobs, repository, worktrees
+from node.git import furnishing, jobs, repository, submodules, worktrees
 from node.git.landing import NO_HOOKS
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 
@@ -16,10 +16,12 @@ FOLDER = "_landing"  # no worktree's name starts with an underscore
 
 
 class ScratchCheckouts:
+    """The operations on those checkouts. A landing's job names its own."""
+
     def __init__(self, own_home: Path) -> None:
         self._home = own_home
 
-    def make_scratch(self, project_path: str, job: str, commit: str, *, copies_ignored: bool) -> str:
+    def make_scratch(self, project_path: str, job: str, commit: str, *, is_trusted: bool) -> str:
         """Checks out the base's tip `commit`, as for a new worktree, and returns the folder."""
         origin, folder = repository.of_project(project_path), self._folder(job)
         try:
@@ -32,14 +34,19 @@ class ScratchCheckouts:
                 origin.git("worktree", "add", "--quiet", "--detach", "--no-checkout", str(folder), commit)
             checkout = Repository(folder, variables={jobs.VARIABLE: job}, cancel=cancel)
             checkout.git("checkout", "--quiet", "--force", "--detach", commit, timeout_s=SLOW_TIMEOUT_S)
+            furnishing.furnish(origin, checkout, is_trusted=is_trusted)
         return str(folder)
 
-    def move_scratch(self, job: str, commit: str) -> None:
+    def move_scratch(self, project_path: str, job: str, commit: str, *, is_trusted: bool) -> None:
         """Checks the merged work out. It runs no hook, since the work may have changed one."""
         with jobs.step_of(job) as cancel:
             checkout = Repository(self._folder(job), variables={jobs.VARIABLE: job}, cancel=cancel)
+            changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit).fields
+            for path in set(checkout.submodules()) & set(changed):
+                _delete(checkout.top / path)  # or the check would see the base's version
             command = ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
             checkout.git(*NO_HOOKS, *command, timeout_s=SLOW_TIMEOUT_S)
+            submodules.fill(repository.of_project(project_path).top, checkout, is_trusted=is_trusted)
 
     def remove_scratch(self, project_path: str, job: str) -> None:
         """Ends what still runs there, and deletes it. It runs no git inside, which the check could write."""

@@ -64,13 +64,14 @@ def throwaway(origin: Repository, stores: Iterable[Path] = ()) -> Iterator[Repos
 
 def trial(origin: Repository, ours: str, theirs: str) -> TrialMerge:
     """Merges two commits, given by their ids, in a `throwaway`."""
-    return _trials.get((origin.top, ours, theirs), lambda: _merge(origin, ours, theirs))
+    return _trials.get((origin.top, ours, theirs), lambda: merge(origin, ours, theirs))
 
 
-def _merge(origin: Repository, ours: str, theirs: str) -> TrialMerge:
+def merge(origin: Repository, ours: str, theirs: str) -> TrialMerge:
+    """Merges two commits. Outside a `throwaway`, the repository keeps the tree."""
     outcome = origin.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
     if outcome.code == USAGE_ERROR or b"unknown rev --write-tree" in outcome.errors:
-        raise Conflict("Finding conflicts needs git 2.38 or later. Upgrade git.", code="OLD_GIT")
+        raise Conflict("Finding conflicts, and landing, need git 2.38 or later. Upgrade git.", code="OLD_GIT")
     if outcome.code > 1 or outcome.cut_short or not outcome.fields:
         raise failure("git merge-tree", outcome, TIMEOUT_S)
     tree, *names = outcome.fields

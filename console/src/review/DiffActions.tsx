@@ -2,11 +2,13 @@ import { ArrowUp, GitCommitHorizontal, GitPullRequestArrow, RefreshCw, Send } fr
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
+import { LandButton } from "../landing/LandButton";
 import { isShell } from "../session/state";
 import type { Action } from "../state/action";
 import { useDraft } from "../state/drafts";
 import { Button, IconButton } from "../ui/Button";
 import { plural } from "../ui/words";
+import { useWorktreeOf } from "../work/store";
 import { CommitDialog } from "./CommitDialog";
 import type { Drafts } from "./drafts";
 import { SendDialog } from "./ReviewDialogs";
@@ -30,6 +32,7 @@ export function DiffActions(props: ActionsProps) {
   const [dialog, setDialog] = useState<"send" | "commit">();
   const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
   const [hooksDidChange, setHooksDidChange] = useState(false);
+  const worktree = useWorktreeOf(session);
   const written = drafts.written.length;
   const showsUncommitted = view.kind !== "commit" && view.kind !== "commits";
   const close = () => setDialog(undefined);
@@ -48,6 +51,7 @@ export function DiffActions(props: ActionsProps) {
             <GitPullRequestArrow /> Open pull request
           </a>
         )}
+        {worktree && !written && <LandButton worktree={worktree} seen={checkout.head} />}
         {written > 0 && !isShell(session) && (
           <Button variant="primary" icon={Send} onClick={() => setDialog("send")}>
             <span>

@@ -1,5 +1,6 @@
 import { CheckChip } from "../checks/CheckChip";
 import { PullRequestChip } from "../forge/PullRequestChip";
+import { LandingChip } from "../landing/LandingChip";
 import type { Worktree } from "./store";
 
 /** How a worktree stands, at a glance. */
@@ -14,7 +15,7 @@ export function Chips({ worktree }: { worktree: Worktree }) {
       )}
       <CheckChip worktree={worktree} />
       <PullRequestChip worktree={worktree} />
-      {/* Then its check, its pull request and its landing. */}
+      <LandingChip worktree={worktree} />
     </div>
   );
 }

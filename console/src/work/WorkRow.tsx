@@ -1,6 +1,7 @@
 import { ChevronRight, FileDiff } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link } from "wouter-preact";
+import { LandButton } from "../landing/LandButton";
 import { Activity } from "../session/Activity";
 import { projects, sessionById } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
@@ -95,5 +96,5 @@ function Agent({ worktree }: { worktree: Worktree }) {
 function NextStep({ worktree }: { worktree: Worktree }) {
   const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
   if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
-  return null;
+  return <LandButton worktree={worktree} />;
 }

@@ -1,6 +1,7 @@
 import "./panel.css";
 import { CheckSection } from "../checks/CheckSection";
 import { PullRequestSection } from "../forge/PullRequestSection";
+import { LandingSection } from "../landing/LandingSection";
 import { Notice } from "../ui/Notice";
 import { ChangesSection } from "./Changes";
 import { ConflictsSection } from "./Conflicts";
@@ -15,7 +16,7 @@ export function WorktreePanel({ worktree }: { worktree: Worktree }) {
       <ConflictsSection worktree={worktree} />
       <CheckSection worktree={worktree} />
       <PullRequestSection worktree={worktree} />
-      {/* Then its check, its pull request and its landing. */}
+      <LandingSection worktree={worktree} />
     </div>
   );
 }

@@ -39,6 +39,7 @@ class LandingProposalSerializer(serializers.Serializer[Any]):
     )
     message = serializers.CharField(help_text="A suggestion.")
     method = serializers.ChoiceField(Landing.Method.choices, help_text="The one that was used last.")
+    is_through_forge = serializers.BooleanField(help_text="Its pull request would be merged.")
     check_command = serializers.CharField()
 
 
@@ -51,7 +52,7 @@ class LandingSummarySerializer(serializers.ModelSerializer[Landing]):
         model = Landing
         fields = [
             *("id", "worktree_id", "session_id", "requested_by", "commit", "method", "state"),
-            *("onto", "result", "cause", "detail", "paths", "can_go_back"),
+            *("onto", "result", "cause", "detail", "paths", "can_go_back", "is_through_forge"),
             *("created_at", "ended_at", "sent_back_at"),
         ]
         read_only_fields = fields

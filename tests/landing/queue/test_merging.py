@@ -97,7 +97,7 @@ def test_a_conflict_blocks_its_entry_alone_and_goes_back_once(work, bare, admin)
     route = f"/api/landings/{entries[1]['id']}"
     assert admin.post(f"{route}/send-back").status_code == 201
     assert admin.post(f"{route}/send-back").data["code"] == "ALREADY_SENT"
-    assert f"- app.py\n\nRebase onto {entries[0]['result']}" in second.session.prompts.last().text
+    assert f"> app.py\n\nRebase onto {entries[0]['result']}" in second.session.prompts.last().text
     assert admin.post(f"{route}/cancel").status_code == 200
     assert second.row()["state"] == "open"
     assert admin.post(f"/api/landings/{entries[0]['id']}/cancel").data["code"] == "TOO_LATE"
