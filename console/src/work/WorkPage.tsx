@@ -58,6 +58,7 @@ export function WorkPage() {
         {Object.entries(STATES).map(([state, { label, tone, icon: Icon }]) => {
           const members = shown.filter((worktree) => worktree.state === state);
           if (!members.length) return null;
+          if (state === "landing") members.sort(inQueueOrder);
           return (
             <section key={state} class="work-group" aria-label={label} data-tone={tone}>
               <header>
@@ -88,6 +89,10 @@ export function WorkPage() {
       </Page>
     </div>
   );
+}
+
+function inQueueOrder(left: Worktree, right: Worktree): number {
+  return (left.landing?.id ?? 0) - (right.landing?.id ?? 0);
 }
 
 function matches(worktree: Worktree, words: string, project: string): boolean {

@@ -25,7 +25,10 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
   const author = sessionById(worktree.author_id);
   const project = projects.data.value?.find(({ id }) => id === worktree.project_id);
   const [title, diff] = [titleOf(worktree), diffLink(worktree)];
-  const place = `${withProject && project ? `${project.name} · ` : ""}${worktree.branch} → ${baseOf(worktree)}`;
+  const route = `${worktree.branch} → ${baseOf(worktree)}`;
+  // A branch that Commander named only repeats the title.
+  const isPlain = worktree.branch.startsWith("commander/") && !isUnfolded;
+  const place = [withProject && project?.name, isPlain ? `onto ${baseOf(worktree)}` : route];
   useEffect(() => {
     if (isUnfolded) row.current?.scrollIntoView({ block: "nearest" });
   }, [isUnfolded]);
@@ -59,8 +62,8 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
             {worktree.conflicts.length > 0 ? (
               <ConflictLine worktree={worktree} />
             ) : (
-              <span class="truncate" title={place}>
-                {place}
+              <span class="truncate" title={route}>
+                {place.filter(Boolean).join(" · ")}
               </span>
             )}
           </div>
