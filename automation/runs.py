@@ -17,7 +17,7 @@ from claude_code.transcript.messages import readable
 from common.errors import NotFound, Refusal
 from core import audit, changes, nodes, projects
 from core.models import Project
-from inbox import held_requests, request_cards, rules
+from inbox import held_requests, request_cards, rule_answers
 from review import removal
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
@@ -93,7 +93,7 @@ def on_request(call: HookCall) -> approvals.Output | None:
     if not runs.exists():
         return held_requests.on_request(call)
     request = approvals.Request.parse(call.payload)
-    if allowed := rules.answer(call.session, request):
+    if allowed := rule_answers.answer(call.session, request):
         return allowed
     denial = {"tool": request.tool[:200], "summary": readable(request_cards.summary(request), 300)}
     with transaction.atomic():

@@ -63,7 +63,7 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Project
-from inbox import cards, held_requests, rules, trust_cards, turn_cards
+from inbox import cards, held_requests, rule_answers, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
 from landing.pull_requests.follower import PullRequestFollower
@@ -137,7 +137,7 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [rules.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
+    parts.finishers = [rule_answers.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -149,7 +149,7 @@ def _hooks() -> None:
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [runs.on_request],
-        approvals.EARLY_EVENT: [rules.on_tool_use],
+        approvals.EARLY_EVENT: [rule_answers.on_tool_use],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
         pausing.EVENT: [pauses.on_checkpoint],
         "Vault": [vault_access.answer],
@@ -203,7 +203,7 @@ def _server() -> None:
         archiving.SessionParker().running,
         outside.OutsideAgentMonitor().running,
         InboxReconciler(account_cards.explained_sessions).running,
-        dispatch.Dispatcher().running,
+        dispatch.NotificationSender().running,
         AccountMonitor().running,
         local_access.running,
         pauses.SpendCapMonitor().running,

@@ -18,7 +18,7 @@ from claude_code.launching.launch import LaunchPart
 from claude_code.transcript.messages import text_at
 from common.errors import Refusal, Unavailable
 from core import audit, nodes
-from inbox import cards, request_cards, rule_offers, rules
+from inbox import cards, request_cards, rule_answers, rule_offers, rules
 from inbox.cards import Answer
 from inbox.models import Card
 from inbox.request_cards import ALLOW, ALLOW_PROJECT, ALLOW_SESSION, DENY, TERMINAL
@@ -86,10 +86,10 @@ class HeldRequest:
 
     def show(self) -> Card:
         request, session = self.request, self.call.session
-        offered_rule = rules.able_to_answer(session, request)
+        offered_rule = rule_answers.candidate_for(session, request)
         details = request_cards.details(request) | {"rule": offered_rule}
         if request.yields_to_a_rule and not offered_rule:
-            details["why_no_rule"] = rules.obstacle(session, request)
+            details["why_no_rule"] = rule_answers.obstacle(session, request)
         return cards.show(
             kind=request.kind,
             key=self.key,
@@ -123,11 +123,12 @@ def on_request(call: HookCall) -> Output | None:
         card = Card.objects.filter(key=held.key).exclude(state=Card.State.WITHDRAWN).last()
         if card is None and held.is_over():
             return None
-        if card is None and (allowed := rules.answer(call.session, held.request)):
+        if card is None and (allowed := rule_answers.answer(call.session, held.request)):
             return allowed
         card = card or held.show()
-        if rules.exists(call.session, card.rule):  # it may have been made while the card was being drawn up
-            rules.answer_card(card)
+        # A rule may have been made while the card was being drawn up.
+        if rule_answers.exists(call.session, card.rule):
+            rule_answers.answer_card(card)
             card = Card.objects.filter(pk=card.pk).first()
         while card and card.state == Card.State.PENDING:
             connection.close()  # a wait can last days, and a database has few connections

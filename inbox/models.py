@@ -1,3 +1,5 @@
+import hashlib
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -76,6 +78,10 @@ class Rule(models.Model):
 
     def __str__(self) -> str:
         return mask_all(self.rule)
+
+    @staticmethod
+    def digest_of(text: str) -> str:
+        return hashlib.sha256(text.encode()).hexdigest()
 
 
 class RuleTally(models.Model):

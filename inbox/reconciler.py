@@ -9,32 +9,16 @@ from django.utils import timezone
 from claude_code.hooks import approvals
 from claude_code.terminal import screen
 from core import changes
-from inbox import cards, held_requests, request_cards, trust_cards, turn_cards
-from inbox.cards import Action
+from inbox import cards, dialog_cards, held_requests, request_cards, trust_cards, turn_cards
 from inbox.models import INBOX_TOPIC, Card
-from node.observing.data import STALLED_START
 from sessions_app.models import SESSIONS_TOPIC, Session
-from sessions_app.monitoring import observations
 
-DIALOG = "dialog"
 DIALOG_AFTER_S = 1.0  # a session goes on waiting for a moment after an answer
 REQUEST_ARRIVES_WITHIN_S = 4.0  # the CLI shows its own dialog while the request's hook starts
 SOON_S = 0.25
 AT_START_UP_S = 1.0  # what a dialog would trust can change while its session does not
 CALM_S = 30.0
 KEEP_CLOSED = timedelta(days=7)
-TITLES = {
-    "permission prompt": "Answer a permission prompt",
-    "input needed": "Answer a question",
-    "sandbox request": "Allow or refuse network access",
-    "folder trust": "Trust the folder",
-    "directory trust": "Trust the folder",
-    "theme choice": "Choose a theme",
-    "project MCP server": "Review the project's MCP server",
-    "settings error": "Fix the settings",
-    screen.LOGIN: "Log in",
-    STALLED_START: "Look at a start that has stalled",
-}
 
 
 class InboxReconciler(changes.Reactor):
@@ -44,7 +28,9 @@ class InboxReconciler(changes.Reactor):
         """`explained_elsewhere` gives the waiting sessions that an account's card covers."""
         super().__init__("inbox reconciler", self._reconcile, gather_s=0.1)
         self._explained_elsewhere = explained_elsewhere
-        self._odd_since: dict[str, float] = {}
+        # Since when each dialog has lacked a card, or each card its hook: in this pass, and in the last.
+        self._noticed_at: dict[str, float] = {}
+        self._noticed_before: dict[str, float] = {}
         self._prune_at = 0.0
 
     def _reconcile(self) -> float:
@@ -66,56 +52,49 @@ class InboxReconciler(changes.Reactor):
             for session in waiting
             if session not in asking_trust.values()
         }
-        lacking_cards = {DIALOG: in_dialog, trust_cards.KIND: asking_trust, turn_cards.KIND: failed}
-        before, self._odd_since = self._odd_since, {}
+        lacking_cards = {
+            dialog_cards.KIND: in_dialog,
+            trust_cards.KIND: asking_trust,
+            turn_cards.KIND: failed,
+        }
+        self._noticed_before, self._noticed_at = self._noticed_at, {}
         for card in shown:
             has_no_cause = card.kind in lacking_cards and lacking_cards[card.kind].pop(card.key, None) is None
             has_ended = card.launch_id and card.launch_id not in sessions
-            if has_no_cause or has_ended or self._is_abandoned(card, before):
+            if has_no_cause or has_ended or self._is_abandoned(card):
                 cards.close(card)
         for session in failed.values():
             turn_cards.show(session)
         for key, session in in_dialog.items():
-            self._show_dialog(key, session, before)
+            self._show_dialog(key, session)
         for key, session in asking_trust.items():
-            if self._has_lasted(key, DIALOG_AFTER_S, before) and not trust_cards.is_being_answered(key):
+            if self._has_lasted(key, DIALOG_AFTER_S) and not trust_cards.is_being_answered(key):
                 trust_cards.show(session)
         self._prune()
-        if self._odd_since:
+        if self._noticed_at:
             return SOON_S
         is_starting = any(session.waiting_for in screen.STARTUP_DIALOGS.values() for session in waiting)
         return AT_START_UP_S if is_starting else CALM_S
 
-    def _is_abandoned(self, card: Card, before: dict[str, float]) -> bool:
+    def _is_abandoned(self, card: Card) -> bool:
         """Whether the card's hook ended while the server was down."""
         if card.kind not in held_requests.KINDS or held_requests.is_attended(card):
             return False
-        return self._has_lasted(card.key, held_requests.RECONNECT_S - 1, before)
+        return self._has_lasted(card.key, held_requests.RECONNECT_S - 1)
 
-    def _show_dialog(self, key: str, session: Session, before: dict[str, float]) -> None:
+    def _show_dialog(self, key: str, session: Session) -> None:
         was_sent_there = Card.objects.filter(
             session=session,
             answer__decision=request_cards.TERMINAL,
             closed_at__gt=timezone.now() - timedelta(seconds=REQUEST_ARRIVES_WITHIN_S),
         ).exists()
         may_be_request = session.waiting_for in approvals.REASONS.values() and not was_sent_there
-        if not self._has_lasted(key, REQUEST_ARRIVES_WITHIN_S if may_be_request else DIALOG_AFTER_S, before):
-            return
-        seen = observations.latest(session.launch_id)
-        cards.show(
-            kind=DIALOG,
-            key=key,
-            session=session,
-            title=TITLES.get(session.waiting_for.partition(" (")[0], "Answer a dialog"),
-            summary="Only the terminal can answer this.",
-            details={"screen": request_cards.visible(seen.dialog if seen else "")},
-            actions=[Action("open", "Open the terminal", "primary", link=f"/sessions/{session.pk}")],
-            notify=not was_sent_there,
-        )
+        if self._has_lasted(key, REQUEST_ARRIVES_WITHIN_S if may_be_request else DIALOG_AFTER_S):
+            dialog_cards.show(session, key, notify=not was_sent_there)
 
-    def _has_lasted(self, key: str, seconds: float, before: dict[str, float]) -> bool:
-        self._odd_since[key] = before.get(key, time.monotonic())
-        return time.monotonic() - self._odd_since[key] >= seconds
+    def _has_lasted(self, key: str, seconds: float) -> bool:
+        self._noticed_at[key] = self._noticed_before.get(key, time.monotonic())
+        return time.monotonic() - self._noticed_at[key] >= seconds
 
     def _prune(self) -> None:
         if time.monotonic() >= self._prune_at:

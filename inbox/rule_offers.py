@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef
 from claude_code.transcript.masking import mask_all
 from common.errors import NotFound
 from core import audit, changes
-from inbox import rules
+from inbox import rule_answers, rules
 from inbox.models import RULES_TOPIC, Card, Rule, RuleTally
 
 OFTEN = 3
@@ -24,9 +24,9 @@ class RuleOffer:
 
 def count(card: Card, *, is_allowed: bool) -> None:
     """Notes a person's answer. Allowing counts only where a rule could have done it."""
-    if not card.rule or card.session is None or (is_allowed and not rules.is_offered_on(card)):
+    if not card.rule or card.session is None or (is_allowed and not rule_answers.is_offered_on(card)):
         return
-    digest = rules.digest_of(card.rule)
+    digest = Rule.digest_of(card.rule)
     tally, _ = RuleTally.objects.get_or_create(project_id=card.session.project_id, digest=digest)
     change = {"times_allowed": F("times_allowed") + 1} if is_allowed else {"is_ruled_out": True}
     RuleTally.objects.filter(pk=tally.pk).update(**change)
@@ -39,7 +39,7 @@ def current() -> list[RuleOffer]:
     often = RuleTally.objects.filter(~has_rule, times_allowed__gte=OFTEN, is_ruled_out=False)
     recent = Card.objects.filter(session__project__in=often.values("project")).exclude(rule="")
     texts = {
-        rules.digest_of(text): text
+        Rule.digest_of(text): text
         for text in recent.order_by().values_list("rule", flat=True).distinct()
         if mask_all(text) == text  # part of it may have been stored as a secret since
     }

@@ -14,7 +14,7 @@ from sessions_app.models import SESSIONS_TOPIC, QueuedPrompt, ReadMark, Session
 
 State = QueuedPrompt.State
 
-RUNS = Q(status=Session.Status.RUNNING)
+IS_RUNNING = Q(status=Session.Status.RUNNING)
 
 
 def has_news() -> Q:
@@ -28,13 +28,13 @@ def has_news() -> Q:
         session=OuterRef("pk"),
     )
     is_busy = Q(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING]) | Q(Exists(following))
-    return Q(last_turn__news_at__isnull=False, archived=False) & ~(RUNS & is_busy)
+    return Q(last_turn__news_at__isnull=False, archived=False) & ~(IS_RUNNING & is_busy)
 
 
 def is_unread_for(user: User) -> Q:
     """The condition for a user's unread sessions. From before they joined, only running ones count."""
     marks = ReadMark.objects.filter(user=user, session=OuterRef("pk"), read_until__gte=OuterRef("last_turn"))
-    return has_news() & ~Q(Exists(marks)) & (RUNS | Q(last_turn__news_at__gte=user.date_joined))
+    return has_news() & ~Q(Exists(marks)) & (IS_RUNNING | Q(last_turn__news_at__gte=user.date_joined))
 
 
 @transaction.atomic

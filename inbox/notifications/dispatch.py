@@ -118,7 +118,7 @@ def _attempt(notification_id: int) -> None:
     row.delete()
 
 
-class Dispatcher(changes.Reactor):
+class NotificationSender(changes.Reactor):
     """Hands each notification that is due to a pool of sending threads."""
 
     topics = {INBOX_TOPIC, SESSIONS_TOPIC}

@@ -10,9 +10,9 @@ from claude_code.program.scripted_model import tool
 from claude_code.transcript import masking
 from core import accounts
 from core.models import AuditEvent, Project
-from inbox import rule_offers, rules
+from inbox import rule_answers, rule_offers, rules
 from inbox.api.serializers import RuleSerializer
-from inbox.models import Card, RuleTally
+from inbox.models import Card, Rule, RuleTally
 from node.accounts import config_files
 from sessions_app.models import Session
 from tests.inbox.desk import Desk, bash
@@ -219,7 +219,7 @@ def test_a_secret_that_is_stored_later_is_neither_listed_nor_offered(db, tmp_pat
     made, offered = "Bash(./deploy tapir-crumpet)", "Bash(./check tapir-crumpet)"
     rule = rules.make(actor="robot", project_id=project.pk, text=made)
     Card.objects.create(session=Session.objects.create(project=project), rule=offered)
-    RuleTally.objects.create(project=project, digest=rules.digest_of(offered), times_allowed=3)
+    RuleTally.objects.create(project=project, digest=Rule.digest_of(offered), times_allowed=3)
     assert [offer.rule for offer in rule_offers.current()] == [offered]
 
     masking.set_stored_secrets(["tapir-crumpet"])
@@ -235,8 +235,8 @@ def test_no_rule_applies_where_an_organisation_allows_only_its_own(seeded, tmp_p
     project = Project.objects.create(path=str(tmp_path))
     session = Session.objects.create(project=project, resolved_account=accounts.default())
     request = approvals.Request.parse({"tool_name": "Bash", "tool_input": {"command": "./check.sh"}})
-    assert rules.obstacle(session, request) == ""
+    assert rule_answers.obstacle(session, request) == ""
 
     (tmp_path / "managed-settings.json").write_text('{"allowManagedPermissionRulesOnly": true}')
 
-    assert "managed settings" in rules.obstacle(session, request)
+    assert "managed settings" in rule_answers.obstacle(session, request)
