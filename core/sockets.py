@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
@@ -42,6 +42,17 @@ async def off_loop(
     return result
 
 
+def feeder_of(queue: asyncio.Queue[Result]) -> Callable[[Result], None]:
+    """A function with which any thread can add to a queue of the running loop."""
+    loop = asyncio.get_running_loop()
+
+    def feed(item: Result) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(queue.put_nowait, item)
+
+    return feed
+
+
 def is_own_origin(origin: str, host: str, scheme: str) -> bool:
     """Whether an origin is exactly ours.
 
@@ -76,7 +87,11 @@ class MemberSocket(AsyncWebsocketConsumer):
     """A WebSocket consumer that refuses strangers, and closes when its user loses access."""
 
     user: User
-    _follower: asyncio.Task[None] | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.is_closed = False  # a client may ignore the closing handshake, and go on sending
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def opened(self) -> None:
         """Called once, after the handshake."""
@@ -108,30 +123,37 @@ class MemberSocket(AsyncWebsocketConsumer):
             return
         self.user = user
         await self.accept()
-        self._follower = asyncio.create_task(self._follow())
+        self.spawn(self._follow())
+
+    async def close(self, code: int | bool | None = None, reason: str | None = None) -> None:
+        self.is_closed = True
+        await super().close(code, reason)
 
     async def disconnect(self, code: int) -> None:
-        if self._follower:
-            self._follower.cancel()
+        for task in self._tasks:
+            task.cancel()
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Runs work until the client leaves. If the work fails, the socket closes."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and not self.is_closed:
+            logger.error("A socket failed", exc_info=error)
+            self.spawn(self.close(FAILED))
 
     async def send_frame(self, kind: str, **fields: Any) -> None:
         await self.send(text_data=json.dumps({"type": kind, **fields}))
 
     async def _follow(self) -> None:
-        loop = asyncio.get_running_loop()
         news: asyncio.Queue[frozenset[str]] = asyncio.Queue()
-
-        def listener(topics: frozenset[str]) -> None:
-            with contextlib.suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(news.put_nowait, topics)
-
-        try:
-            with changes.feed.listening(listener):
-                await self.opened()
-                await self._relay(news)
-        except Exception:
-            logger.exception("A socket failed")
-            await self.close(FAILED)
+        with changes.feed.listening(feeder_of(news)):
+            await self.opened()
+            await self._relay(news)
 
     async def _relay(self, news: asyncio.Queue[frozenset[str]]) -> None:
         loop = asyncio.get_running_loop()

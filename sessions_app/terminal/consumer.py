@@ -4,15 +4,14 @@ import asyncio
 import codecs
 import contextlib
 import json
-import logging
-from collections.abc import Coroutine
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
 from common.errors import Refusal
 from core import audit, changes, json_limits, nodes, roles
-from core.sockets import MemberSocket, off_loop
+from core.api.conventions import LARGEST_ID
+from core.sockets import MemberSocket, feeder_of, off_loop
 from node.launches.data import (
     Presence,
     TerminalAttachment,
@@ -24,13 +23,9 @@ from sessions_app.launch import resume
 from sessions_app.terminal import terminal_state, typists
 from sessions_app.terminal.terminal_state import TerminalState
 
-logger = logging.getLogger(__name__)
-
 NO_SUCH_SESSION = 4404
-FAILED = 4500
 TRY_AGAIN = 4503
 MAX_FRAME_BYTES = 256 * 1024
-MAX_SESSION_ID = 2**63 - 1
 ATTACH_AGAIN_S = 1.0
 DROPPED = "The terminal dropped this connection. Attaching again."
 
@@ -49,10 +44,8 @@ class TerminalSocket(MemberSocket):
         self._shown: tuple[UUID | None, bool] | None = None  # which launch, and whether live
         self._size: tuple[int, int] | None = None
         self._has_typed = False
-        self._is_closed = False
         self._settled = asyncio.Event()
         self._outbox: asyncio.Queue[Any] = asyncio.Queue()
-        self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
     def _can_type(self) -> bool:
@@ -61,9 +54,9 @@ class TerminalSocket(MemberSocket):
     async def opened(self) -> None:
         with contextlib.suppress(KeyError, ValueError):
             asked = int(parse_qs(self.scope["query_string"])[b"session"][0])
-            self._session_id = asked if 0 < asked <= MAX_SESSION_ID else 0
-        self._spawn(self._drain())
-        self._spawn(self._follow_state())
+            self._session_id = asked if 0 < asked <= LARGEST_ID else 0
+        self.spawn(self._drain())
+        self.spawn(self._follow_state())
 
     async def changed(self, topics: frozenset[str]) -> None:
         if changes.ACCESS in topics and self._state:
@@ -72,12 +65,9 @@ class TerminalSocket(MemberSocket):
     async def disconnect(self, code: int) -> None:
         await super().disconnect(code)
         self._detach()
-        for task in self._tasks:
-            task.cancel()
 
     async def close(self, code: int | bool | None = None, reason: str | None = None) -> None:
-        self._is_closed = True  # a client may ignore the closing handshake and go on typing
-        self._detach()
+        self._detach()  # a client may ignore the closing handshake and go on typing
         self._state = None
         await super().close(code, reason)
 
@@ -108,7 +98,7 @@ class TerminalSocket(MemberSocket):
         elif kind == "input":
             self._type(frame["data"].encode(errors="replace"))
         elif self._state:
-            self._spawn(self._revive())
+            self.spawn(self._revive())
 
     def _type(self, data: bytes) -> None:
         if self._viewer is None:
@@ -125,7 +115,7 @@ class TerminalSocket(MemberSocket):
         if typists.note(self._session_id, self.user.username, data) and not self._has_typed:
             self._has_typed = True
             record = off_loop(audit.record, self.user, "session.type", f"session {self._session_id}")
-            self._spawn(asyncio.wait([asyncio.shield(record)]))  # outlives a quick disconnect
+            self.spawn(asyncio.wait([asyncio.shield(record)]))  # outlives a quick disconnect
 
     async def _revive(self) -> None:
         try:
@@ -136,17 +126,11 @@ class TerminalSocket(MemberSocket):
                 self._post("cc-watch", **terminal_state.held_by_daemon(short))
 
     async def _follow_state(self) -> None:
-        loop = asyncio.get_running_loop()
         states: asyncio.Queue[TerminalState | None] = asyncio.Queue()
-
-        def listener(state: TerminalState | None) -> None:
-            with contextlib.suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(states.put_nowait, state)
-
-        with terminal_state.feed.watching(self._session_id, listener):
-            while (state := await states.get()) and not self._is_closed:
+        with terminal_state.feed.watching(self._session_id, feeder_of(states)):
+            while (state := await states.get()) and not self.is_closed:
                 self._show(state)
-        if not self._is_closed:
+        if not self.is_closed:
             await self.close(NO_SUCH_SESSION)
 
     def _show(self, state: TerminalState) -> None:
@@ -159,10 +143,10 @@ class TerminalSocket(MemberSocket):
         if state.is_live:
             self._shown = showing
             self._settled.clear()  # the client has been told that it may type, so its keys wait
-            self._showing = self._spawn(self._stay_attached(str(state.launch_id)))
+            self._showing = self.spawn(self._stay_attached(str(state.launch_id)))
         elif state.has_ended:
             self._shown = showing
-            self._showing = self._spawn(self._show_ending(state))
+            self._showing = self.spawn(self._show_ending(state))
 
     def _post_frames(self, state: TerminalState) -> None:
         frames = state.frames | {"status": state.frames["status"] | {"can_type": self._can_type}}
@@ -180,7 +164,7 @@ class TerminalSocket(MemberSocket):
             try:
                 self._viewer = await launches.attach(launch_id, self)
             except TerminalSilent:
-                self._spawn(self.close(TRY_AGAIN))
+                self.spawn(self.close(TRY_AGAIN))
                 return
             except TerminalUnreachable as refusal:
                 self._settled.set()
@@ -206,7 +190,7 @@ class TerminalSocket(MemberSocket):
         try:
             saved = await asyncio.to_thread(nodes.local().launches.last_screen, str(state.launch_id))
         except TerminalUnreachable:
-            self._spawn(self.close(TRY_AGAIN))
+            self.spawn(self.close(TRY_AGAIN))
             return
         if saved:
             self.on_snapshot(saved.cols, saved.rows, owner=False)
@@ -248,15 +232,3 @@ class TerminalSocket(MemberSocket):
         """
         while True:
             await self.base_send(await self._outbox.get())
-
-    def _spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._forget)
-        return task
-
-    def _forget(self, task: asyncio.Task[Any]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()) and not self._is_closed:
-            logger.error("A terminal's socket failed", exc_info=error)
-            self._spawn(self.close(FAILED))

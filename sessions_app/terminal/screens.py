@@ -1,17 +1,14 @@
 """/ws/screens: the ends of many sessions' screens, as paced text. It attaches to no terminal."""
 
 import asyncio
-import logging
 from typing import Any
 
 from django.db import DatabaseError
 
 from core import json_limits, nodes
-from core.sockets import FAILED, MemberSocket, off_loop
+from core.api.conventions import LARGEST_ID
+from core.sockets import MemberSocket, off_loop
 from sessions_app.models import SESSIONS_TOPIC, Session
-from sessions_app.terminal.consumer import MAX_SESSION_ID
-
-logger = logging.getLogger(__name__)
 
 MAX_SESSIONS = 100
 PACE_S = 0.25
@@ -31,21 +28,12 @@ class ScreensSocket(MemberSocket):
         self._launches_are_stale = False
         self._sent: dict[int, str] = {}
         self._asked = asyncio.Event()
-        self._sender: asyncio.Task[None] | None = None
 
     async def opened(self) -> None:
-        self._sender = asyncio.create_task(self._keep_sending())
+        self.spawn(self._keep_sending())
 
     async def changed(self, topics: frozenset[str]) -> None:
         self._launches_are_stale |= SESSIONS_TOPIC in topics
-
-    async def disconnect(self, code: int) -> None:
-        await super().disconnect(code)
-        self._stop_sending()
-
-    async def close(self, code: int | bool | None = None, reason: str | None = None) -> None:
-        self._stop_sending()  # a client may ignore the closing handshake
-        await super().close(code, reason)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
@@ -61,18 +49,10 @@ class ScreensSocket(MemberSocket):
         else:
             self._asked.clear()
 
-    def _stop_sending(self) -> None:
-        if self._sender:
-            self._sender.cancel()
-
     async def _keep_sending(self) -> None:
-        try:
-            while await self._asked.wait():
-                await self._send_changes()
-                await asyncio.sleep(PACE_S)
-        except Exception:
-            logger.exception("The socket of screens failed")
-            await super().close(FAILED)
+        while await self._asked.wait() and not self.is_closed:
+            await self._send_changes()
+            await asyncio.sleep(PACE_S)
 
     async def _send_changes(self) -> None:
         if self._launches_are_stale:
@@ -87,7 +67,7 @@ class ScreensSocket(MemberSocket):
             for pk, launch_id in self._launches.items()
             if pk in self._wanted and launch_id in ends and ends[launch_id] != self._sent.get(pk)
         }
-        if changed:
+        if changed and not self.is_closed:
             self._sent |= changed
             self._asked.clear()
             await self.send_frame("screens", screens=changed)
@@ -96,7 +76,7 @@ class ScreensSocket(MemberSocket):
 def _watched_in(frame: object) -> frozenset[int]:
     match frame:
         case {"type": "watch", "sessions": list(ids), **others} if not others and len(ids) <= MAX_SESSIONS:
-            if all(type(pk) is int and 0 < pk <= MAX_SESSION_ID for pk in ids):
+            if all(type(pk) is int and 0 < pk <= LARGEST_ID for pk in ids):
                 return frozenset(ids)
     raise ValueError(USAGE)
 
