@@ -2,16 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
-from common.errors import Refusal
 from core import audit
+from core.commands import ServiceCommand
 from mcp import importing, listing, servers
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Import MCP servers from a .mcp.json, or test one."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
@@ -26,8 +25,6 @@ class Command(BaseCommand):
                 self._import(options["file"])
             else:
                 self._test(options["slug"])
-        except Refusal as error:
-            raise CommandError(str(error)) from None
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}." if error.filename else error) from None
 

@@ -5,19 +5,18 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import DatabaseError
 from django.template.defaultfilters import filesizeformat
 
-from common.errors import Refusal
 from core import audit, keys, startup
+from core.commands import ServiceCommand
 from operations import ownership
 from operations.backups import making
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Write the database, the archive and every stored file to one file. The server may be running."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a new file, such as commander.tar.zst")
@@ -37,8 +36,6 @@ class Command(BaseCommand):
             ownership.refuse_stranger()
             call_command("scan", stdout=self.stderr)  # so that the archive has the latest turns
             making.back_up(actor=audit.COMMAND_LINE, target=target, with_key=with_key)
-        except Refusal as refusal:
-            raise CommandError(refusal) from refusal
         except (OSError, DatabaseError, sqlite3.Error) as error:
             raise CommandError(f"No backup was made: {error}") from error
         self.stdout.write(f"Wrote {target} ({filesizeformat(target.stat().st_size)}).")

@@ -5,18 +5,16 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from core import startup
+from core.commands import ServiceCommand
 from operations.doctor import checks, versions
 from operations.doctor.findings import CheckResult
 
 STYLES = {"ok": "SUCCESS", "warning": "WARNING", "failed": "ERROR"}
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Check this installation, and say how to fix what is wrong. Exits 1 if a check fails."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -3,17 +3,16 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import DatabaseError
 
-from common.errors import Refusal
 from core import audit, keys
+from core.commands import ServiceCommand
 from operations.backups import restoring
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Fill an empty home, and an empty database, from a backup."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="what `commander backup` wrote")
@@ -21,8 +20,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
             backup = restoring.restore(actor=audit.COMMAND_LINE, source=file.expanduser().absolute())
-        except Refusal as refusal:
-            raise CommandError(refusal) from refusal
         except (OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was restored: {error}") from error
         self.stdout.write(f"Restored the backup of {backup.created_at:%Y-%m-%d %H:%M %Z} to {settings.HOME}.")

@@ -4,19 +4,18 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from claude_code.definitions import frontmatter
-from common.errors import Refusal
 from core import audit
+from core.commands import ServiceCommand
 from personas import registry
 from personas.exchange import files, importing
 from personas.models import Persona
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Export personas as Markdown files, or import those and Claude Code's agent files."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
@@ -36,7 +35,7 @@ class Command(BaseCommand):
                 self._export(options["folder"], options["ids"])
             else:
                 self._import(options["paths"], dry_run=options["dry_run"], ask=not options["yes"])
-        except (Refusal, OSError) as error:
+        except OSError as error:
             raise CommandError(str(error)) from None
 
     def _export(self, folder: Path, ids: list[str]) -> None:

@@ -3,15 +3,13 @@ import socket
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from core import audit
+from core.commands import ServiceCommand
 from transcripts.scanning import indexer
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Keep scanning until standard input ends. `commander serve` runs this itself."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

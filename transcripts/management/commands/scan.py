@@ -1,15 +1,14 @@
 import sys
 from typing import Any
 
-from django.core.management.base import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
+from core.commands import ServiceCommand
 from transcripts.scanning import command_line, statistics
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Bring usage, search and the archive up to date, then exit."
-    requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
         command_line.scan(sys.stderr)

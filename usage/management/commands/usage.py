@@ -3,17 +3,16 @@ from argparse import ArgumentParser
 from typing import Any, TextIO, cast
 
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
-from common.errors import Refusal
+from core.commands import ServiceCommand
 from core.models import Account
 from transcripts.scanning import command_line
 from usage import export, options, printing, reports
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Bring the token ledger up to date, then report tokens and their API list price."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         form = parser.add_mutually_exclusive_group()
@@ -33,8 +32,6 @@ class Command(BaseCommand):
             span = reports.Span(days=days, zone=zone)
         except ValidationError as error:
             raise CommandError(error.messages[0]) from None
-        except Refusal as error:
-            raise CommandError(error) from None
 
         if json:
             self.stdout.write(printing.as_json(reports.report(span)))

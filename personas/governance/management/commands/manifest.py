@@ -1,16 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
-from common.errors import Refusal
 from core import audit
+from core.commands import ServiceCommand
 from personas.governance import publishing, subscriptions
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Publish personas to other Commanders, or sync the ones that this Commander follows."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
@@ -20,16 +19,13 @@ class Command(BaseCommand):
         verbs.add_parser("sync", help="sync every source now; exits 1 if one is not in sync")
 
     def handle(self, *args: Any, verb: str, **options: Any) -> None:
-        try:
-            if verb == "key":
-                self.stdout.write(publishing.publisher().public_key)
-            elif verb == "token":
-                token = publishing.issue_token(actor=audit.COMMAND_LINE, subscriber=options["subscriber"])
-                self.stdout.write(token)
-            else:
-                self._sync()
-        except Refusal as refusal:
-            raise CommandError(str(refusal)) from None
+        if verb == "key":
+            self.stdout.write(publishing.publisher().public_key)
+        elif verb == "token":
+            token = publishing.issue_token(actor=audit.COMMAND_LINE, subscriber=options["subscriber"])
+            self.stdout.write(token)
+        else:
+            self._sync()
 
     def _sync(self) -> None:
         outcome = subscriptions.sync_all(actor=audit.COMMAND_LINE)

@@ -1,0 +1,19 @@
+"""What Commander's own management commands share."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from common.errors import Refusal
+
+
+class ServiceCommand(BaseCommand):
+    """A command that shows a service's refusal as its error. It starts without Django's system checks."""
+
+    requires_system_checks = ()
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from refusal
