@@ -2,7 +2,7 @@
 
 import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -87,15 +87,16 @@ def _save(rows: list[_ArtifactHistory]) -> None:
     changes.announce(ARTIFACTS_TOPIC)
 
 
-def _delete(versions: list[Version]) -> None:
-    def remove_unused_copies() -> None:
-        for sha256 in {version.sha256 for version in versions}:
-            if not Version.objects.filter(sha256=sha256).exists():
-                store.remove(sha256)
+def remove_unused_copies(digests: Iterable[str]) -> None:
+    for sha256 in digests:
+        if not Version.objects.filter(sha256=sha256).exists():
+            store.remove(sha256)
 
+
+def _delete(versions: list[Version]) -> None:
     if versions:
         Version.objects.filter(pk__in=[version.pk for version in versions if version.pk]).delete()
-        transaction.on_commit(remove_unused_copies)
+        transaction.on_commit(lambda: remove_unused_copies({version.sha256 for version in versions}))
 
 
 def _match(rows: list[_ArtifactHistory], seen: ArtifactSighting) -> _ArtifactHistory | None:

@@ -151,9 +151,7 @@ def _delete(actor: str, artifact_id: int) -> None:
         with transaction.atomic():
             _hide([artifact.pk])
             audit.record(actor, "artifact.delete", artifact, path=artifact.local_path)
-        for sha256 in digests:
-            if not Version.objects.filter(sha256=sha256).exists():
-                store.remove(sha256)
+        services.remove_unused_copies(digests)
 
 
 @transaction.atomic

@@ -260,7 +260,7 @@ def _settings_and_seeds() -> None:
         landing.options,
         operations.options,
     )
-    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]
+    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.load]
 
 
 def _changes_and_deletions() -> None:

@@ -54,6 +54,10 @@ class Loop:
             self._stopping.set()
             self.wake()
             thread.join(timeout=5)
+            self.close()
+
+    def close(self) -> None:
+        """Lets go of what the steps have used, once the loop has stopped."""
 
     def _repeat(self) -> None:
         logged: set[object] = set()  # the failures since the last step that worked

@@ -13,7 +13,7 @@ from common import home
 from core import upgrades
 
 # Each runs before every command, so it must be quick when there is nothing to do.
-seeds: list[Callable[[], None]] = []  # set in commander_site.wiring
+seeds: list[Callable[[], object]] = []  # set in commander_site.wiring
 
 
 def seed_all() -> None:

@@ -52,6 +52,7 @@ def with_cache_rates(rates: list[float | None]) -> Rates:
 
 @functools.cache
 def load() -> PriceList:
+    """The price list. Every start stores it, so that no report has to wait for the library."""
     path, source = settings.HOME / "prices.json", f"genai-prices {metadata.version('genai-prices')}"
     with contextlib.suppress(OSError, ValueError):
         kept = msgspec.json.decode(path.read_bytes(), type=PriceList)
@@ -61,11 +62,6 @@ def load() -> PriceList:
     with contextlib.suppress(OSError):
         files.replace_whole(path, msgspec.json.encode(prices))
     return prices
-
-
-def seed() -> None:
-    """Stores the price list, so that no report has to wait for the library."""
-    load()
 
 
 def _from_library(source: str) -> PriceList:

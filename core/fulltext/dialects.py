@@ -1,23 +1,11 @@
 """The SQL of each database. Both keep a table of `rowid` and `body`."""
 
-from typing import Protocol
-
 from django.db import connection
 
 from core.fulltext import words
 from core.fulltext.query import Phrase, Query
 
 MAX_COMPLETIONS = 48
-
-
-class Dialect(Protocol):
-    def create(self, table: str) -> list[str]: ...
-
-    def upsert(self, table: str) -> str: ...
-
-    def values(self, body: str) -> tuple[str, ...]: ...
-
-    def condition(self, table: str, query: Query) -> tuple[str, list[str]]: ...
 
 
 class SQLite:
@@ -101,4 +89,4 @@ class PostgreSQL:
         return " AND ".join(terms), parameters
 
 
-BY_VENDOR: dict[str, Dialect] = {"sqlite": SQLite(), "postgresql": PostgreSQL()}
+BY_VENDOR: dict[str, SQLite | PostgreSQL] = {"sqlite": SQLite(), "postgresql": PostgreSQL()}

@@ -4,9 +4,7 @@ What is unsent is kept in the database, so it is sent after a restart. One that 
 may arrive twice.
 """
 
-import contextlib
 import logging
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -128,13 +126,8 @@ class NotificationSender(changes.Reactor):
         self._senders = ThreadPoolExecutor(max_workers=4, thread_name_prefix="notify")
         self._sending: set[int] = set()
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        try:
-            with super().running():
-                yield
-        finally:
-            self._senders.shutdown(wait=False, cancel_futures=True)
+    def close(self) -> None:
+        self._senders.shutdown(wait=False, cancel_futures=True)
 
     def _tick(self) -> float:
         _queue_new_cards()

@@ -86,18 +86,6 @@ class HookRefused(Exception):
 HookAnswerer = Callable[[HookRequest, Callable[[], bool]], Mapping[str, Any]]
 
 
-class TerminalSink(Protocol):
-    """Takes a terminal's stream: on the event loop, in order, and never before `attach` has returned."""
-
-    def on_snapshot(self, cols: int, rows: int, owner: bool) -> None: ...
-
-    def on_output(self, data: bytes) -> None: ...
-
-    def on_owner(self, owner: bool) -> None: ...
-
-    def on_closed(self) -> None: ...
-
-
 class TerminalAttachment(Protocol):
     """One viewer's connection to a terminal. No method blocks."""
 

@@ -18,7 +18,6 @@ from node.launches.data import (
     TerminalFull,
     TerminalIncompatible,
     TerminalSilent,
-    TerminalSink,
     TerminalUnreachable,
 )
 from node.launches.places import Places
@@ -101,7 +100,7 @@ class Launches:
         saved = screens.last(self._places(launch_id))
         return SavedScreen(saved.snapshot, saved.cols, saved.rows) if saved else None
 
-    async def attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
+    async def attach(self, launch_id: str, sink: holder.ViewerSink) -> TerminalAttachment | None:
         """Streams a snapshot and then live output to `sink`. None if the launch has ended."""
         own = self._places(launch_id)
         try:

@@ -45,6 +45,7 @@ class Observer:
         self.status: Status | None = None
         self.drafts = DraftTracker(target.unanswered_prompt)
         self.is_settling = False  # the next look may find more, though nothing happens
+        self.terminal = holder.Holder(places.socket)
         self._places = places
         self._login = login
         self._startup = Startup(is_ready=target.was_ready)
@@ -85,19 +86,18 @@ class Observer:
         self.latest = replace(self.latest, ended_turns=tuple(self.transcript.ended))
 
     def _look_at_shell(self) -> Observation:
-        terminal = holder.Holder(self._places.socket)
         if time.monotonic() < self.watched_until:
-            shown = terminal.screen()
+            shown = self.terminal.screen()
             self.screen_version, self.screen_text = shown.version, shown.text
         else:
-            terminal.has_typed("")
+            self.terminal.has_typed("")
             self.screen_version = self.screen_text = None
         return Observation(self.target.launch_id, activity=Activity.IDLE)
 
     def _look_at_agent(self) -> Observation:
         """The status is read first, so that the screen and the transcript are no older than it."""
         now, status = time.monotonic(), status_of(self.target)
-        shown = holder.Holder(self._places.socket).screen()
+        shown = self.terminal.screen()
         self.screen_version, self.draft = shown.version, screen.draft(shown.text, shown.bright)
         self.screen_text = shown.text
         hindrance = None if self._startup.is_ready else self._hindrance(status, shown.text, now)

@@ -89,32 +89,32 @@ class Observing:
 
     def can_type(self, launch_id: str) -> Typed:
         """What `type_if_idle` would most likely answer."""
-        with self._at_terminal(launch_id) as (observer, terminal):
-            return keystrokes.can_type(observer, terminal)
+        with self._at_terminal(launch_id) as observer:
+            return keystrokes.can_type(observer)
 
     def type_if_idle(self, launch_id: str, typing: Typing) -> Typed:
         """Looks and types in one step: only into an empty input box, and only while the agent is at rest."""
-        with self._at_terminal(launch_id) as (observer, terminal):
-            return keystrokes.type_if_idle(observer, terminal, typing)
+        with self._at_terminal(launch_id) as observer:
+            return keystrokes.type_if_idle(observer, typing)
 
     def has_typed(self, launch_id: str, key: str) -> bool:
-        with self._at_terminal(launch_id) as (_, terminal):
-            return terminal.has_typed(key)
+        with self._at_terminal(launch_id) as observer:
+            return observer.terminal.has_typed(key)
 
     def submit_again(self, launch_id: str, typing: Typing, typed_s_ago: float) -> None:
         """Presses Enter once more, if a prompt that was typed is still in the input box."""
-        with self._at_terminal(launch_id) as (observer, terminal):
-            keystrokes.submit_again(observer, terminal, typing, typed_s_ago)
+        with self._at_terminal(launch_id) as observer:
+            keystrokes.submit_again(observer, typing, typed_s_ago)
 
     def clear_the_way(self, launch_id: str, key: str) -> None:
         """Takes a returned prompt out of the input box, or closes the limit's menu: once for each key."""
-        with self._at_terminal(launch_id) as (observer, terminal):
-            keystrokes.clear_the_way(observer, terminal, key)
+        with self._at_terminal(launch_id) as observer:
+            keystrokes.clear_the_way(observer, key)
 
     def answer_trust(self, launch_id: str, digest: str, accepts: bool) -> bool:
         """Answers a trust dialog, only while it asks the question with this digest. False if it did not."""
-        with self._at_terminal(launch_id) as (observer, terminal):
-            was_answered = keystrokes.answer_trust(observer, terminal, digest, accepts)
+        with self._at_terminal(launch_id) as observer:
+            was_answered = keystrokes.answer_trust(observer, digest, accepts)
             self._publish(observer.latest)
             return was_answered
 
@@ -143,14 +143,14 @@ class Observing:
                 self._news.notify_all()
 
     @contextlib.contextmanager
-    def _at_terminal(self, launch_id: str) -> Iterator[tuple[Observer, holder.Holder]]:
-        """Gives a launch's observer, which has just looked, and its terminal."""
+    def _at_terminal(self, launch_id: str) -> Iterator[Observer]:
+        """Gives a launch's observer, which has just looked at its terminal."""
         thread = self._threads.get(launch_id)
         if thread is None:
             raise TerminalUnreachable("The launch has ended.")
         with thread.paused() as observer:
             thread.look()
             try:
-                yield observer, holder.Holder(thread.places.socket)
+                yield observer
             except (holder.HolderGone, holder.HolderTimeout) as error:
                 raise TerminalUnreachable(str(error)) from error

@@ -62,12 +62,12 @@ class LaunchMonitor(changes.Reactor):
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        try:
-            with observations.listening(self.wake), observations.receiver.running(), super().running():
-                yield
-        finally:
-            for launch_id in self._launches:
-                observations.stop(launch_id)
+        with observations.listening(self.wake), observations.receiver.running(), super().running():
+            yield
+
+    def close(self) -> None:
+        for launch_id in self._launches:
+            observations.stop(launch_id)
 
     def _step_all(self) -> float:
         try:

@@ -1,8 +1,6 @@
 """Agents that run on an account's folder without Commander. It lists them, and leaves them alone."""
 
-import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -86,10 +84,5 @@ class OutsideAgentMonitor(Loop):
                 changes.announce(TOPIC)
         return CALM_S
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        try:
-            with super().running():
-                yield
-        finally:
-            nodes.local().observing.statuses_have_changed([])  # so that no folder stays watched
+    def close(self) -> None:
+        nodes.local().observing.statuses_have_changed([])  # so that no folder stays watched

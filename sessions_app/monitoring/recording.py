@@ -76,17 +76,12 @@ def record_last_turns(session: Session) -> None:
 
 
 def _session_changes(session: Session, seen: Observation, hold: str) -> dict[str, Any]:
-    if seen.presence != Presence.ALIVE:
-        return _differing(session, model=storable(seen.model) or session.model)
-    activity, waiting_for = decisions.shown_activity(
-        seen, hold=hold, is_turn_due=prompt_queue.is_turn_due(session.last_launch)
-    )
-    return _differing(
-        session,
-        activity=activity,
-        waiting_for=storable(waiting_for),
-        model=storable(seen.model) or session.model,
-    )
+    fields = {"model": storable(seen.model) or session.model}
+    if seen.presence == Presence.ALIVE:
+        is_turn_due = prompt_queue.is_turn_due(session.last_launch)
+        activity, waiting_for = decisions.shown_activity(seen, hold=hold, is_turn_due=is_turn_due)
+        fields |= {"activity": activity, "waiting_for": storable(waiting_for)}
+    return _differing(session, **fields)
 
 
 def _launch_changes(launch: Launch, seen: Observation) -> dict[str, Any]:

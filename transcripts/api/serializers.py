@@ -6,12 +6,12 @@ from typing import Any
 from rest_framework import serializers
 
 from claude_code.transcript.messages import MessageKind
+from core.api.conventions import LARGEST_ID
 from transcripts.reading.entries import START
 from transcripts.scanning import progress, statistics
 from transcripts.search.hits import TITLE
 from transcripts.storage.places import StoragePlace
 
-MAX_ID = (1 << 63) - 1
 OFFSET_PAIR = r"[0-9]{1,15}-[0-9]{1,10}"
 KINDS = [kind.value for kind in MessageKind]
 HIT_KINDS = [*KINDS, TITLE]
@@ -24,9 +24,9 @@ def _text(help_text: str | None = None) -> serializers.CharField:
 
 
 class FiltersQuery(Shape):
-    project = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    project = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     folder = _text("The very folder that it was held in.")
-    account = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    account = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     persona = _text()
     conversation = _text("A Claude session id.")
     since = serializers.DateTimeField(required=False, help_text="A date or a time; UTC unless it says.")
@@ -50,7 +50,7 @@ class SearchQuery(FiltersQuery):
         error_messages={"invalid": f"Give any of {', '.join(HIT_KINDS)}, with commas between."},
     )
     limit = serializers.IntegerField(default=20, min_value=1, max_value=200)
-    cursor = serializers.IntegerField(default=MAX_ID, min_value=0, max_value=MAX_ID)
+    cursor = serializers.IntegerField(default=LARGEST_ID, min_value=0, max_value=LARGEST_ID)
 
 
 class AgentQuery(Shape):

@@ -7,7 +7,6 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
 
 from common import home, processes
 from core import own_program
@@ -80,12 +79,10 @@ def _listen() -> socket.socket:
     return listener
 
 
-@contextlib.contextmanager
-def running() -> Iterator[None]:
+def running() -> contextlib.AbstractContextManager[None]:
     """Keeps an indexer running, which does all of this process's jobs."""
     jobs.may_run_here = False
-    with contextlib.closing(IndexerSupervisor()) as supervisor, supervisor.running():
-        yield
+    return IndexerSupervisor().running()
 
 
 def serve(listener: socket.socket | None) -> None:

@@ -14,7 +14,7 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.core.management.base import BaseCommand, CommandError
 
-from common import home
+from common import home, json_files
 from common.errors import Refusal
 from core import audit, background, cli_program, first_run, keys
 from operations import ownership
@@ -64,9 +64,7 @@ class Command(BaseCommand):
             yield
 
     def whereabouts(self) -> str:
-        try:
-            other = json.loads((settings.HOME / "server.json").read_text())
-        except (OSError, ValueError):  # it is still starting
+        if not (other := json_files.read(settings.HOME / "server.json").content):  # it is still starting
             return ""
         return f" at {settings.PUBLIC_URL or other['url']}/ (pid {other['pid']})"
 

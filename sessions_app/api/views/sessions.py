@@ -28,10 +28,7 @@ def described(reader: User, session_id: int, status: int = 200) -> Response:
     return Response(sessions.SessionSerializer(session).data, status=status)
 
 
-@extend_schema_view(list=extend_schema(parameters=[sessions.SessionQuery]))
-class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
-    """Terminals, newest first."""
-
+class SessionsView(Guarded, generics.GenericAPIView[Session]):
     reads = roles.WATCH
     writes = roles.OPERATE
     queryset = Session.objects.none()  # names the model, for the router and the schema
@@ -39,6 +36,11 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
 
     def get_queryset(self) -> QuerySet[Session]:
         return listed_sessions(self.user)
+
+
+@extend_schema_view(list=extend_schema(parameters=[sessions.SessionQuery]))
+class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
+    """Terminals, newest first."""
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(sessions.SessionQuery) if self.action == "list" else {}
@@ -112,16 +114,8 @@ class SessionViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Session]):
         return Response({"text": nodes.local().launches.screen_text(str(launch_id)) if launch_id else ""})
 
 
-class ProjectSessionsView(Guarded, generics.ListAPIView[Session]):
+class ProjectSessionsView(SessionsView, generics.ListAPIView[Session]):
     """A project's sessions."""
-
-    reads = roles.WATCH
-    writes = roles.OPERATE
-    queryset = Session.objects.none()  # names the model, for the router and the schema
-    serializer_class = sessions.SessionSerializer
-
-    def get_queryset(self) -> QuerySet[Session]:
-        return listed_sessions(self.user)
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         return queryset.filter(project=generics.get_object_or_404(Project, pk=self.kwargs["project_id"]))
