@@ -1,6 +1,7 @@
 """A worktree's diff holds its own work, whatever git is used for there."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -138,6 +139,7 @@ def test_removal_deletes_the_branch_that_commander_made_and_no_other(begin, fold
     assert git(folder, "branch", "--format=%(refname:short)").split() == ["agents-own", "main"]
 
 
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs, which .ci/run installs")
 @pytest.mark.parametrize("worktree", [False, True])
 def test_an_lfs_file_is_summarised_and_reading_stores_nothing(begin, folder, worktree):
     def repository():
