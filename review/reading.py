@@ -59,7 +59,7 @@ def note_look(*, user: User, session: Session, replaces: int | None = None) -> V
     git, whose, store_id = nodes.local().git, _whose(user, session), uuid.uuid4()
     seen = git.note_look(work.of(session), store_id.hex)
     looks = DiffLook.objects.filter(**whose)
-    earlier = list(looks.exclude(pk=replaces).values_list("pk", flat=True))
+    earlier = [pk for pk in looks.values_list("pk", flat=True) if pk != replaces]
     look = DiffLook.objects.create(
         **whose,
         merge_base=seen.merge_base,

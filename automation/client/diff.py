@@ -14,14 +14,18 @@ def perform(options: Namespace) -> Exit:
     server = Server()
     path = f"/sessions/{sessions.find(server, options.session)['id']}"
     if options.commits:
-        answer, show = server.get(f"{path}/commits"), _print_commits
+        answer = server.get(f"{path}/commits")
     else:
         answer = server.get(f"{path}/diff", **_query(server, path, options))
-        show = _print_counts if options.stat else _print_patches
     if options.json:
         text.print_json(answer)
         return Exit.DONE
-    show(answer["results"])
+    if options.commits:
+        _print_commits(answer["results"])
+    elif options.stat:
+        _print_counts(answer["results"])
+    else:
+        _print_patches(answer["results"])
     if answer["omitted"]:
         text.tell(f"{answer['omitted']:,} more are not shown.")
     elif not answer["results"]:

@@ -21,6 +21,7 @@ EDITED, UNTRACKED = 10, 3
 
 def run() -> list[Figure]:
     with serving() as commander:
+        assert commander.api
         commander.api.timeout = 600
         folder = _repository(commander.lab.trusted_folder("large"))
         sessions = [commander.launch(path=folder, worktree=True) for _ in range(WORKTREES)]
@@ -84,7 +85,7 @@ def _processes(commander: Commander, session: Agent, used: Path) -> Figure:
     deadline = time.monotonic() + IDLE_S
     while time.monotonic() < deadline:
         for path in ("/sessions", "/worktrees", "/wall", f"{session.path}/checkout", f"{session.path}/diff"):
-            commander.api.ok("GET", path)
+            session.commander.api.ok("GET", path)
         time.sleep(5)
     runs = [trace.read_text() for trace in traces.iterdir()]
     in_used = sum(str(used) in run for run in runs)
