@@ -33,6 +33,7 @@ export function DiffActions(props: ActionsProps) {
   const { value: message, set: setMessage } = useDraft(`commit.${session.id}`, "");
   const [hooksDidChange, setHooksDidChange] = useState(false);
   const worktree = useWorktreeOf(session);
+  const pull = worktree?.pull_request;
   const written = drafts.written.length;
   const showsUncommitted = view.kind !== "commit" && view.kind !== "commits";
   const close = () => setDialog(undefined);
@@ -46,7 +47,12 @@ export function DiffActions(props: ActionsProps) {
           </Button>
         )}
         <PushButton {...props} />
-        {checkout.pull_request_url && (
+        {pull?.state === "open" && pull.url && (
+          <a class="button" href={pull.url} target="_blank" rel="noreferrer">
+            <GitPullRequestArrow /> #{pull.number}
+          </a>
+        )}
+        {pull?.state !== "open" && checkout.pull_request_url && (
           <a class="button" href={checkout.pull_request_url} target="_blank" rel="noreferrer">
             <GitPullRequestArrow /> Open pull request
           </a>

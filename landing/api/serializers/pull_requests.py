@@ -11,8 +11,8 @@ from landing.pull_requests import feedback, opening
 MAX_KEYS = 10_000
 
 
-def _enum(*values: str, **more: Any) -> Any:
-    return extend_schema_field({"type": "string", "enum": list(values), **more})
+def _enum(*values: str, **more: Any) -> dict[str, Any]:
+    return {"type": "string", "enum": list(values), **more}
 
 
 class PullRequestSerializer(serializers.ModelSerializer[PullRequest]):
@@ -28,15 +28,15 @@ class PullRequestSerializer(serializers.ModelSerializer[PullRequest]):
         ]
         read_only_fields = fields
 
-    @_enum(*PullRequest.State.values)
+    @extend_schema_field(_enum(*PullRequest.State.values))
     def get_state(self, pull: PullRequest) -> str:
         return pull.state
 
-    @_enum("running", "passed", "failed", nullable=True)
+    @extend_schema_field(_enum("running", "passed", "failed", nullable=True))
     def get_checks_state(self, pull: PullRequest) -> str | None:
         return pull.checks_state or None
 
-    @_enum("approved", "changes_requested", nullable=True)
+    @extend_schema_field(_enum("approved", "changes_requested", nullable=True))
     def get_review_state(self, pull: PullRequest) -> str | None:
         return pull.review_state or None
 
