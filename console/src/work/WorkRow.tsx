@@ -28,7 +28,7 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
   const route = `${worktree.branch} → ${baseOf(worktree)}`;
   // A branch that Commander named only repeats the title.
   const isPlain = worktree.branch.startsWith("commander/") && !isUnfolded;
-  const place = [withProject && project?.name, isPlain ? `onto ${baseOf(worktree)}` : route];
+  const place = [withProject && project?.name, isPlain ? `base: ${baseOf(worktree)}` : route];
   useEffect(() => {
     if (isUnfolded) row.current?.scrollIntoView({ block: "nearest" });
   }, [isUnfolded]);
@@ -99,5 +99,6 @@ function Agent({ worktree }: { worktree: Worktree }) {
 function NextStep({ worktree }: { worktree: Worktree }) {
   const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
   if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
+  if (worktree.check?.state === "failed") return null;
   return <LandButton worktree={worktree} />;
 }
