@@ -41,7 +41,7 @@ def open_in(*, actor: User, worktree: Worktree) -> Session:
     with _opening[worktree.pk, actor.pk]:
         session = of(worktree).filter(owner=actor).first()
         if session is None:
-            title = f"Shell in {worktree.branch}"[:200]
+            title = f"Shell in {worktree.name}"  # not its branch, whose words a purge may have to erase
             return create_and_launch(
                 actor=actor, project=worktree.project, options=SHELL, around=placed, title=title
             )

@@ -12,6 +12,10 @@ HIGHEST = 65535
 _assigning = threading.Lock()
 
 
+def of(worktree: Worktree) -> list[int]:
+    return list(range(worktree.port, worktree.port + COUNT)) if worktree.port else []
+
+
 def assign(worktree: Worktree) -> None:
     """Gives a worktree the lowest free range, unless it has one. A removed worktree's range is free."""
     with _assigning:

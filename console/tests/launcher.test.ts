@@ -3,6 +3,7 @@ import type { Persona } from "../src/api/types";
 import { splitOpening } from "../src/conversation/BootPrompt";
 import { type Agent, PLAIN } from "../src/launcher/agents";
 import { type Choices, DANGEROUS, recall, withAgent } from "../src/launcher/recipe";
+import { numberOf } from "../src/launcher/start";
 
 function agentOf(id: string, fields: Partial<Persona> = {}): Agent {
   return { key: id, name: id, role: "", persona: { id, ...fields } as Persona };
@@ -52,4 +53,25 @@ test("a boot prompt ends where it does, even if it and the task have the task's 
   const known = [{ title: "Boot", text: role }];
   expect(splitOpening(`${role}\n\nYour task:\n${task}`, known)).toMatchObject({ role, task });
   expect(splitOpening(task, known)).toBeUndefined();
+});
+
+test("a git project starts with a worktree, unless the last launch there had none", () => {
+  const ticked = (canBranch: boolean, last?: Partial<Choices>) =>
+    recall({ projectId: 1 }, { agents: [PLAIN], accounts: [], canBranch, last: last as Choices })
+      .recipe.worktree;
+  expect([ticked(true), ticked(true, { worktree: false }), ticked(false)]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("a pull request is named by its number or its address", () => {
+  const typed = [
+    " #12",
+    "https://example.org/a/b/pull/12/files",
+    "https://x/7/-/merge_requests/12",
+  ];
+  expect(typed.map(numberOf)).toEqual([12, 12, 12]);
+  expect(["", "0", "12a"].map(numberOf)).toEqual([undefined, undefined, undefined]);
 });

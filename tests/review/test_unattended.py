@@ -1,7 +1,8 @@
+import json
 from pathlib import Path
 
 from claude_code.program.scripted_model import tool
-from tests.support.repositories import init
+from tests.support.repositories import commit, git, init
 from tests.support.waiting import wait_for
 
 
@@ -20,3 +21,23 @@ def test_an_unattended_run_keeps_its_worktree_only_for_what_it_made_there(comman
 
     (kept,) = api.results("/worktrees")
     assert Path(kept["path"], ".env").read_text() == "KEY=new\n"
+
+
+def test_a_run_from_a_terminal_starts_where_it_is_told_and_has_ports(commander, lab):
+    folder = init(lab.trusted_folder("shop"), {"app.py": ""})
+    git(folder, "switch", "--create", "release")
+    commit(folder, {"released.py": ""})
+    git(folder, "switch", "main")
+    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Bash"]}})
+    lab.model.scripts["port"] = [[tool("Bash", command="printenv COMMANDER_PORT > port")]]
+
+    start = ("--base", "release", "--branch", "fix/port")
+    done = commander.run(
+        "run", "developer", "--project", folder, *start, "--unattended", "--json", "RUN:port"
+    )
+
+    report = json.loads(done.stdout)
+    cwd = Path(report["cwd"])
+    assert (report["changed_files"], git(cwd, "branch", "--show-current")) == (["port"], "fix/port")
+    assert (cwd / "released.py").exists()
+    assert int((cwd / "port").read_text()) >= 20_000

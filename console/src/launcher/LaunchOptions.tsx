@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
 import type { Account } from "../api/types";
 import { PERMISSION_MODES } from "../session/permissionModes";
@@ -5,6 +6,7 @@ import { accounts, projects } from "../state/collections";
 import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
 import { DANGEROUS, type Recipe } from "./recipe";
+import { USUAL_START } from "./start";
 
 const PERMISSIONS = [
   { id: "", name: "As configured" },
@@ -19,6 +21,7 @@ const POLLING = [
 
 /** The notice that a tick brings up takes room, and must not cover the box that was ticked. */
 function keepInSight({ target }: Event): void {
+  if ((target as HTMLInputElement).type !== "checkbox") return;
   setTimeout(() => (target as Element).scrollIntoView({ block: "center" }));
 }
 
@@ -26,9 +29,11 @@ interface LaunchOptionsProps {
   recipe: Recipe;
   account?: Account;
   onChange(change: Partial<Recipe>): void;
+  /** Where the worktree starts. */
+  children: ComponentChildren;
 }
 
-export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
+export function LaunchOptions({ recipe, account, onChange, children }: LaunchOptionsProps) {
   const { persona, shell } = recipe.agent;
   const models = useList("/models", {}).data.value;
   const quotas = useQuotas();
@@ -40,7 +45,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           label="Project"
           value={recipe.projectId}
           options={projects.data.value ?? []}
-          onValue={(id) => onChange({ projectId: Number(id) })}
+          onValue={(id) => onChange({ projectId: Number(id), start: USUAL_START })}
         />
         <SelectField
           label="Account"
@@ -93,10 +98,11 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
       <div class="launcher-checks" onChange={keepInSight}>
         <CheckField
           label="Worktree"
-          hint="A folder and branch of its own, from the project's last commit."
+          hint="A folder and branch of its own, from the base's newest commit."
           checked={recipe.worktree}
           onValue={(worktree) => onChange({ worktree })}
         />
+        {recipe.worktree && children}
         {!shell && (
           <>
             <CheckField

@@ -23,6 +23,8 @@ import { launch, usePreview } from "./launch";
 import { followChoices, forget, lastChoices, remember } from "./memory";
 import { Outcome } from "./Outcome";
 import { type Chosen, choicesOf, recall, withAgent } from "./recipe";
+import { StartFields, useBranches } from "./StartFields";
+import { forSeveral } from "./start";
 import { TaskFields } from "./TaskFields";
 import { type Task, useTasks } from "./tasks";
 
@@ -69,15 +71,18 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
   const [memory, setMemory] = useState(lastChoices.data.value ?? []);
   const last = memory.find(({ project_id }) => project_id === chosen.projectId)?.choices;
   const known = accounts.data.value ?? [];
-  const { recipe, changes } = recall(chosen, { agents: launchableAgents(), accounts: known, last });
-  const { agent } = recipe;
+  const { branches, canBranch } = useBranches(chosen.projectId);
+  const recalled = recall(chosen, { agents: launchableAgents(), accounts: known, last, canBranch });
+  const { agent, start } = recalled.recipe;
+  const tasks = useTasks();
+  const written = agent.shell ? [] : tasks.all.filter(({ text }) => text.trim());
+  const isSeveral = written.length > 1;
+  const recipe = { ...recalled.recipe, start: isSeveral ? forSeveral(start) : start };
   const { preview, error: previewError } = usePreview(recipe);
   const account = known.find(({ id, is_default }) =>
     recipe.accountId ? id === recipe.accountId : is_default,
   );
 
-  const tasks = useTasks();
-  const written = agent.shell ? [] : tasks.all.filter(({ text }) => text.trim());
   const action = useAction();
   const [failures, setFailures] = useState(new Map<string, ApiError>());
   const [launchedCount, setLaunchedCount] = useState(0);
@@ -122,7 +127,7 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
 
   function submit(event: Event) {
     event.preventDefault();
-    action.run(launchAll);
+    if (form.current?.reportValidity()) action.run(launchAll);
   }
 
   async function backToDefaults() {
@@ -163,7 +168,16 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
               recipe={recipe}
               account={account}
               onChange={(change) => setChosen({ ...chosen, ...change })}
-            />
+            >
+              <StartFields
+                projectId={recipe.projectId}
+                start={recipe.start}
+                known={branches}
+                isSeveral={isSeveral}
+                failure={action.error}
+                onChange={(changed) => setChosen({ ...chosen, start: changed })}
+              />
+            </LaunchOptions>
             {last && (
               <p class="launcher-memory">
                 Filled in from your last launch in this project.{" "}
@@ -175,7 +189,11 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
             {preview?.receipt && <Layers choices={preview.receipt.config} />}
             {preview?.receipt && <Equipment receipt={preview.receipt} />}
           </div>
-          <Outcome {...{ recipe, changes, account, preview }} taskCount={written.length} />
+          <Outcome
+            {...{ recipe, account, preview }}
+            changes={recalled.changes}
+            taskCount={written.length}
+          />
         </div>
         <footer>
           <ErrorNotice error={action.error ?? previewError} />

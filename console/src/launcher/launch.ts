@@ -7,6 +7,7 @@ import { accounts, personas } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import { firstLine } from "../ui/words";
 import { DANGEROUS, type Recipe } from "./recipe";
+import { startFields } from "./start";
 import type { Task } from "./tasks";
 
 const PREVIEW_DELAY_MS = 120;
@@ -23,15 +24,17 @@ function sessionFields({ agent, accountId, model, budget, polling }: Recipe) {
 
 type LaunchFields = NonNullable<Options<"POST", "/sessions/{id}/launch">["body"]>;
 
-function launchFields({ agent, permissions, sandbox, autoAllow, worktree }: Recipe): LaunchFields {
-  if (agent.shell) return { mode: "shell", worktree };
+function launchFields(recipe: Recipe): LaunchFields {
+  const { agent, permissions, sandbox, autoAllow, worktree } = recipe;
+  const place = { worktree, ...(worktree && startFields(recipe.start)) };
+  if (agent.shell) return { mode: "shell", ...place };
   const dangerous = permissions === DANGEROUS;
   return {
     mode: "new",
     dangerous,
     sandbox,
     sandbox_auto_allow: sandbox && autoAllow,
-    worktree,
+    ...place,
     permission_mode: ((!dangerous && permissions) || undefined) as LaunchFields["permission_mode"],
   };
 }

@@ -1,6 +1,7 @@
 /** What the launcher's form holds: a person's choices now, over their last ones, over the persona's. */
 import type { Account, Schemas } from "../api/types";
 import { type Agent, PLAIN } from "./agents";
+import { type Start, USUAL_START } from "./start";
 
 export type Choices = Schemas["Choices"];
 
@@ -18,6 +19,7 @@ export interface Recipe {
   /** Commands in the sandbox ask nobody. */
   autoAllow: boolean;
   worktree: boolean;
+  start: Start;
   polling: boolean;
   /** As typed; empty for no cap. */
   budget: string;
@@ -36,13 +38,15 @@ interface Known {
   agents: Agent[];
   accounts: Pick<Account, "id">[];
   last?: Choices;
+  /** The project is in a git repository that a worktree can be made of. */
+  canBranch?: boolean;
 }
 
 function wasChosen({ shell, persona }: Agent, last: Choices): boolean {
   return last.shell ? Boolean(shell) : !shell && (persona?.id ?? null) === last.persona_id;
 }
 
-export function recall(chosen: Chosen, { agents, accounts, last }: Known): Recalled {
+export function recall(chosen: Chosen, { agents, accounts, last, canBranch }: Known): Recalled {
   const lastAgent = last && agents.find((agent) => wasChosen(agent, last));
   const agent = chosen.agent ?? lastAgent ?? agents[0] ?? PLAIN;
   const { persona } = agent;
@@ -60,7 +64,8 @@ export function recall(chosen: Chosen, { agents, accounts, last }: Known): Recal
     permissions: isDangerous ? DANGEROUS : lastMode,
     sandbox: Boolean(persona?.default_sandbox || last?.sandbox),
     autoAllow: Boolean(own?.sandbox_auto_allow),
-    worktree: Boolean(last?.worktree),
+    worktree: Boolean(canBranch && (last?.worktree ?? true)),
+    start: USUAL_START,
     polling: Boolean(own ? own.polling : persona?.default_polling),
     budget: String(own?.budget_usd ?? persona?.default_budget_usd ?? ""),
     ...chosen,

@@ -4,6 +4,7 @@ import {
   GitMerge,
   type LucideIcon,
   MessagesSquare,
+  SquareChevronRight,
   SquareTerminal,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
@@ -20,7 +21,8 @@ import { useResource } from "../state/resource";
 import { Empty } from "../ui/Page";
 import { worktreeOf } from "../work/store";
 import { WorkTab } from "../work/WorkTab";
-import { conversationOf } from "./state";
+import { ShellTab } from "./ShellTab";
+import { conversationOf, isShell } from "./state";
 
 export interface Tab {
   /** Its value in the address, as `?tab=`. */
@@ -64,6 +66,13 @@ export const TABS: Tab[] = [
     icon: GitMerge,
     component: WorkTab,
     isOffered: (session) => Boolean(worktreeOf(session)),
+  },
+  {
+    id: "shell",
+    label: "Shell",
+    icon: SquareChevronRight,
+    component: ShellTab,
+    isOffered: (session) => Boolean(worktreeOf(session)) && !isShell(session),
   },
   {
     id: "artifacts",

@@ -49,3 +49,8 @@ class FoundPullRequestSerializer(serializers.Serializer[Any]):
     author = serializers.CharField(allow_blank=True)
     url = serializers.CharField(allow_blank=True)
     state = serializers.CharField(allow_blank=True)
+
+
+class ShellSerializer(serializers.Serializer[Any]):
+    session_id = serializers.IntegerField()
+    ports = serializers.ListField(child=serializers.IntegerField(), help_text="The worktree's own.")

@@ -9,10 +9,12 @@ from core import nodes, roles
 from core.api.conventions import Guarded
 from core.models import Project
 from sessions_app import shell_tabs
-from sessions_app.api.serializers.sessions import SessionSerializer
-from sessions_app.api.serializers.worktrees import BranchesSerializer, FoundPullRequestSerializer
-from sessions_app.api.views.sessions import described
-from worktrees import pull_requests
+from sessions_app.api.serializers.worktrees import (
+    BranchesSerializer,
+    FoundPullRequestSerializer,
+    ShellSerializer,
+)
+from worktrees import ports, pull_requests
 from worktrees.models import Worktree
 
 
@@ -39,9 +41,11 @@ class FoundPullRequestView(Guarded):
 class ShellView(Guarded):
     writes = roles.OPERATE
 
-    @extend_schema(request=None, responses=SessionSerializer)
+    @extend_schema(request=None, responses=ShellSerializer)
     def post(self, request: Request, worktree_id: int) -> Response:
         """The caller's shell in this worktree, which is started if it does not run."""
         worktree = generics.get_object_or_404(Worktree, pk=worktree_id)
         self.refuse_fields()
-        return described(self.user, shell_tabs.open_in(actor=self.user, worktree=worktree).pk)
+        session = shell_tabs.open_in(actor=self.user, worktree=worktree)
+        worktree.refresh_from_db(fields=["port"])
+        return Response({"session_id": session.pk, "ports": ports.of(worktree)})
