@@ -93,8 +93,8 @@ def settle(worktree: Worktree, wish: Wish, job: str) -> list[str]:
         pull_requests.require_confirmed(found, wish.confirm)
         pull = found.head
         base = f"{pull.remote}/{found.base}" if found.base else base
-    forks = project.worktrees.filter(is_from_fork=True).values_list("start_commit", flat=True)
-    request = StartRequest(base, wish.branch, pull, fork_commits=list(forks))
+    forks = project.worktrees.filter(is_from_fork=True).exclude(pull_request_number=None)
+    request = StartRequest(base, wish.branch, pull, {fork.start_commit: fork.base for fork in forks})
     start = nodes.local().git.settle_start(project.path, request, FETCH_TIMEOUT_S.get(), job)
     fetching.report(project, start.fetched)
     worktree.base_branch, worktree.base_remote = start.base.branch, start.base.remote

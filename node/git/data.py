@@ -94,7 +94,7 @@ class StartRequest:
     base: str = ""
     branch: str = ""
     pull: PullHead | None = None
-    fork_commits: list[str] = field(default_factory=list)  # whatever builds on one is a fork's work too
+    fork_commits: dict[str, Base] = field(default_factory=dict)  # each with its pull request's base
 
 
 @dataclass(frozen=True)

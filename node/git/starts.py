@@ -141,10 +141,11 @@ def _noting(start: Start, note: str) -> Start:
     return dataclasses.replace(start, notes=[*start.notes, note])
 
 
-def _holds_any(origin: Repository, commit: str, fork_commits: list[str]) -> bool:
-    """Whether a commit builds on a fork's work that the project's own branch has not taken."""
+def _holds_any(origin: Repository, commit: str, fork_commits: dict[str, Base]) -> bool:
+    """Whether a commit builds on a fork's work that has not been merged."""
     if not fork_commits:
         return False
-    taken = bases.tips(origin, Base(origin.branch())).both
+    targets = {Base(origin.branch()), *fork_commits.values()}
+    taken = [tip for target in targets for tip in bases.tips(origin, target).both]
     new = origin.git("rev-list", commit, "--not", "HEAD", *taken, "--").text.split()
     return not set(new).isdisjoint(fork_commits)
