@@ -73,7 +73,7 @@ class RunViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Run]):
         # The machine's own token is nobody's, so its sessions and their cards reach everyone.
         actor = audit.COMMAND_LINE if local_access.is_local(self.user) else self.user
         project = runs.project_at(actor=actor, path=asked.pop("project_path"))
-        start = {name: asked.pop(name, None) for name in StartFieldsSerializer().fields}
+        start = {name: asked.pop(name, None) for name in StartFieldsSerializer().get_fields()}
         start["worktree"] = start["worktree"] or None  # a new session has none to leave
         options = LaunchOptions(task=asked.pop("task"), polling=False, **start)
         run = runs.start(actor=actor, project=project, options=options, **asked)
