@@ -1,5 +1,6 @@
 """Words a check's failure for the agent."""
 
+from claude_code.terminal import paste
 from review.models import CheckState
 
 MAX_QUOTED_CHARS = 12_000
@@ -24,4 +25,4 @@ def failure_text(command: str, summary: str, output: str) -> str:
 
 
 def quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.strip("\n")[-MAX_QUOTED_CHARS:].splitlines())
+    return paste.quoted(text.strip("\n")[-MAX_QUOTED_CHARS:])
