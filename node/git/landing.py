@@ -85,8 +85,8 @@ def publish(project_path: str, base: Base, candidate: Candidate, *, job: str, bu
         _move_with_checkout(origin, holders, base, candidate.result, busy)
     else:
         # Unlike update-ref, this refuses a branch that somebody is rebasing or bisecting.
-        flags = ("--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
-        origin.git("fetch", "--quiet", "--no-prune", *flags, ".", refspec)
+        alone = ("--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+        origin.git("fetch", "--quiet", "--no-prune", *alone, ".", refspec)
 
 
 def end_push(job: str) -> None:

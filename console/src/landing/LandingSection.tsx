@@ -1,5 +1,5 @@
 import "./landing.css";
-import { CornerUpLeft, LoaderCircle } from "lucide-preact";
+import { LoaderCircle } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { request } from "../api/client";
 import { CheckOutput } from "../checks/CheckOutput";
@@ -12,6 +12,7 @@ import { PanelSection } from "../work/PanelSection";
 import { type Worktree, worktrees } from "../work/store";
 import { LandButton } from "./LandButton";
 import { entriesAhead } from "./LandingChip";
+import { goesBack, SendBackButton } from "./SendBackButton";
 
 type Entry = NonNullable<Worktree["landing"]>;
 
@@ -22,10 +23,11 @@ export function LandingSection({ worktree }: { worktree: Worktree }) {
   const action = useAction();
   const entry = worktree.landing;
   const isBlocked = entry?.state === "blocked";
-  const goesBack = entry?.can_go_back && !entry.sent_back_at && worktree.author_id !== null;
 
-  function act(route: "/landings/{id}/cancel" | "/landings/{id}/send-back", { id }: Entry) {
-    action.run(() => request("POST", route, { path: { id } }).finally(worktrees.refresh));
+  function cancel({ id }: Entry) {
+    action.run(() =>
+      request("POST", "/landings/{id}/cancel", { path: { id } }).finally(worktrees.refresh),
+    );
   }
 
   return (
@@ -35,23 +37,12 @@ export function LandingSection({ worktree }: { worktree: Worktree }) {
       actions={
         <>
           {entry && ["queued", "checking", "blocked"].includes(entry.state) && (
-            <Button
-              variant={isBlocked ? "quiet" : undefined}
-              onClick={() => act("/landings/{id}/cancel", entry)}
-            >
+            <Button variant={isBlocked ? "quiet" : undefined} onClick={() => cancel(entry)}>
               {isBlocked ? "Dismiss" : "Cancel landing"}
             </Button>
           )}
-          <LandButton worktree={worktree} variant={goesBack ? undefined : "primary"} />
-          {goesBack && (
-            <Button
-              variant="primary"
-              icon={CornerUpLeft}
-              onClick={() => act("/landings/{id}/send-back", entry)}
-            >
-              Send back
-            </Button>
-          )}
+          <LandButton worktree={worktree} variant={goesBack(worktree) ? undefined : "primary"} />
+          <SendBackButton worktree={worktree} variant="primary" />
         </>
       }
     >

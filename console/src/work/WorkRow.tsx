@@ -2,6 +2,7 @@ import { ChevronRight, FileDiff } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { LandButton } from "../landing/LandButton";
+import { goesBack, SendBackButton } from "../landing/SendBackButton";
 import { Activity } from "../session/Activity";
 import { projects, sessionById } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
@@ -99,6 +100,7 @@ function Agent({ worktree }: { worktree: Worktree }) {
 function NextStep({ worktree }: { worktree: Worktree }) {
   const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
   if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
+  if (goesBack(worktree)) return <SendBackButton worktree={worktree} />;
   if (worktree.check?.state === "failed") return null;
   return <LandButton worktree={worktree} />;
 }

@@ -123,6 +123,8 @@ def test_five_agents_land_while_a_teammate_pushes(commander, lab):
     entries = {name: ended(commander, entry) for name, entry in queued.items()}
     causes = {name: entry["cause"] for name, entry in entries.items() if entry["state"] != "landed"}
     assert causes == {"blue": "conflict", "call": "check"}
+    again = commander.run("land", agents["blue"].id)
+    assert (again.returncode, again.stdout, "  | colour\n" in again.stderr) == (1, "", True)
 
     fixes = {
         "blue": f"git rebase {entries['blue']['onto']} || echo purple > colour; git commit -am Purple; "
@@ -130,7 +132,7 @@ def test_five_agents_land_while_a_teammate_pushes(commander, lab):
         "call": f"git rebase {entries['call']['onto']}; echo total > uses/second; git commit -am Total",
     }
     for (name, fix), reason in zip(fixes.items(), ("> colour", "> No sum"), strict=True):
-        api.ok("POST", f"/landings/{entries[name]['id']}/send-back")
+        assert commander.run("land", agents[name].id, "--send-back").returncode == 0
         agents[name].settle()
         assert reason in lab.model.turns()[-1].prompts[-1]
         agents[name].ask(script(f"fix{name}", fix))
