@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from claude_code.terminal import paste
 from core import audit, nodes
 from review import work
 from sessions_app.models import QueuedPrompt, Session
@@ -39,4 +40,4 @@ def _entry(number: int, comment: Comment) -> str:
     path = comment.path if comment.path.isprintable() else json.dumps(comment.path)
     place = f"{path}, removed line {comment.line}" if comment.removed else f"{path}:{comment.line}"
     code = " ".join(comment.code.split())[:QUOTED_CHARS]
-    return "\n".join(filter(None, [f"{number}. {place}", code and f"> {code}", comment.text]))
+    return "\n".join(filter(None, [f"{number}. {paste.inert(place)}", paste.quoted(code), comment.text]))

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from claude_code.terminal import paste
 from common.errors import Conflict, Refusal
 from core import audit, changes, nodes
 from core.models import Conversation
@@ -105,9 +106,9 @@ def _briefing(sender: Session, baseline: Baseline, task: str) -> str:
         f"<its_last_answer>\n{turn.answer}\n</its_last_answer>" if turn.answer else "It gave no answer.",
         _cut_short(turn),
         _how_to_see(baseline),
-        f"What you are to do:\n{task or 'Go on from here, in your own role.'}",
     ]
-    return "\n\n".join(filter(None, paragraphs))
+    told = paste.inert("\n\n".join(filter(None, paragraphs)))
+    return f"{told}\n\nWhat you are to do:\n{task or 'Go on from here, in your own role.'}"
 
 
 def _how_to_see(baseline: Baseline) -> str:
@@ -165,8 +166,8 @@ def send_back(
             "The agent has answered again, so nothing was sent. Read its new answer.", code="CHANGED"
         )
     paragraphs = [
-        f'Your work was handed to another agent, "{session}". Here is its answer.',
-        f"<its_answer>\n{reply.turn.answer}\n</its_answer>",
+        paste.inert(f'Your work was handed to another agent, "{session}". Here is its answer.'),
+        f"<its_answer>\n{paste.inert(reply.turn.answer)}\n</its_answer>",
         note or "Act on it.",
     ]
     with transaction.atomic():

@@ -49,13 +49,14 @@ def attachment(path: Path) -> str:
     return f'@"{path}"'
 
 
-def quoted(text: str) -> str:
-    """Somebody else's text, for a prompt: each line starts with `> `, and none of it attaches a file.
+def inert(text: str) -> str:
+    """Somebody else's text, for a prompt. The CLI would attach what a mention names, wherever that is."""
+    return re.sub(r"(?<![A-Za-z0-9\\])@", r"\\@", clean(text))
 
-    The CLI would attach what a mention names, wherever that file is.
-    """
-    inert = re.sub(r"(?<![A-Za-z0-9])@", r"\\@", clean(text))
-    return "\n".join(f"> {line}".rstrip() for line in inert.splitlines())
+
+def quoted(text: str) -> str:
+    """The text made inert, with `> ` before each line."""
+    return "\n".join(f"> {line}".rstrip() for line in inert(text).splitlines())
 
 
 def bracketed(text: str) -> bytes:

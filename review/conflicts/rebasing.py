@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 
+from claude_code.terminal import paste
 from common.errors import Conflict
 from core import audit
 from review import authors
@@ -56,7 +57,7 @@ def request_text(worktree: Worktree, paths: Sequence[str]) -> str:
 
 def _about_rival(rival: Worktree, paths: Sequence[str]) -> str:
     return (
-        f"Work that has not landed yet, on the branch {rival.branch}, conflicts with yours in:\n"
+        f"Work that has not landed yet, on the branch {paste.inert(rival.branch)}, conflicts with yours in:\n"
         f"{_listed(paths)}\nRead its version in {rival.path}, and change nothing there. Resolve the conflict "
         "on your side if you can without taking its changes over. If you cannot, say so: you can rebase "
         "once it has landed."
@@ -66,4 +67,4 @@ def _about_rival(rival: Worktree, paths: Sequence[str]) -> str:
 def _listed(paths: Sequence[str]) -> str:
     lines = [f"- {json.dumps(path, ensure_ascii=not path.isprintable())}" for path in paths[:MAX_LISTED]]
     rest = [f"- and {len(paths) - MAX_LISTED} more"] if len(paths) > MAX_LISTED else []
-    return "\n".join(lines + rest)
+    return paste.inert("\n".join(lines + rest))
