@@ -14,6 +14,7 @@ from common import home, processes
 from node.checks import credentials
 from node.checks.data import CannotConfine, CheckRequest
 from node.git.repository import Repository
+from node.git.worktrees import GIT_CRYPT
 from node.shell import login_shell
 
 TRIAL_TIMEOUT_S = 10
@@ -42,6 +43,7 @@ class Boundary:
     hidden: list[Path]
     needed: list[Path]  # readable, even within a folder that is hidden or shared
     cleaned: dict[Path, bytes]  # files that are shown with other content
+    git_folder: Path  # readable, though in the project
 
 
 def require_program() -> str:
@@ -66,20 +68,30 @@ def require_program() -> str:
 
 def confine(command: Sequence[str], request: CheckRequest, own_home: Path, scratch: Path) -> list[str]:
     """The command line that runs `command` confined. `scratch` is a folder that lasts as long as it does."""
-    program, boundary = require_program(), boundary_of(request, own_home)
+    program, boundary = require_program(), boundary_of(request, own_home, scratch)
     if Path(program).name == "srt":
         return in_sandbox_runtime(program, command, boundary, scratch)
     return [program, *ISOLATION, *_mounts(boundary, scratch), "--setenv", "TMPDIR", "/tmp", "--", *command]
 
 
-def boundary_of(request: CheckRequest, own_home: Path) -> Boundary:
+def empty_folder(scratch: Path) -> Path:
+    """What stands in for the project's folder in a fork's check."""
+    folder = scratch.resolve() / "project"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def boundary_of(request: CheckRequest, own_home: Path, scratch: Path) -> Boundary:
     variables = login_shell.login().variables
     checkout = Path(request.folder).resolve()
     # The project's repository is asked, since the agent can write the checkout's link to it.
     project = Repository(Path(request.project_path))
-    git_folder = project.top / project.answer("rev-parse", "--git-common-dir")
+    git_folder = (project.top / project.answer("rev-parse", "--git-common-dir")).resolve()
     own = [own_home, home.socket_folder(own_home), home.worktree_folder(own_home), *map(Path, request.hidden)]
+    if not request.is_trusted:
+        own += [path for path in _real(_with_ignored_files(project, git_folder)) if path != git_folder]
     hidden = _real([*own, *credentials.stores(variables)])
+    source = project.top if request.is_trusted else empty_folder(scratch)
     programs = _real(Path(folder) for folder in variables["PATH"].split(os.pathsep) if os.path.isabs(folder))
     programs = [folder for folder in programs if not any(map(folder.is_relative_to, hidden))]
     guarded = [
@@ -89,9 +101,18 @@ def boundary_of(request: CheckRequest, own_home: Path) -> Boundary:
         checkout=checkout,
         guarded=[path for path in guarded if path.is_relative_to(checkout) and not path.is_symlink()],
         hidden=hidden,
-        needed=[*_real([Path(variables["HOME"]), project.top, git_folder]), *programs],
+        needed=[*_real([Path(variables["HOME"]), source, git_folder]), *programs],
         cleaned=credentials.cleaned_configs(project),
+        git_folder=git_folder,
     )
+
+
+def _with_ignored_files(project: Repository, git_folder: Path) -> list[Path]:
+    """The repository's checkouts, and the keys to its encrypted files."""
+    lines = project.git("worktree", "list", "--porcelain", "-z").fields
+    folders = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+    top = project.top / project.answer("rev-parse", "--show-toplevel")  # a submodule's is not listed
+    return [top, *folders, git_folder / GIT_CRYPT]
 
 
 def _real(paths: Iterable[Path]) -> list[Path]:
@@ -134,6 +155,14 @@ def _sockets() -> list[Path]:
     return _real(found)
 
 
+def _git_files(boundary: Boundary) -> list[str]:
+    """What git needs, if the project's folder is hidden. In the runtime, what is allowed beats a denial."""
+    if not any(map(boundary.git_folder.is_relative_to, boundary.hidden)):
+        return []
+    denied = {*boundary.hidden, *boundary.cleaned}
+    return [str(path) for path in boundary.git_folder.iterdir() if path not in denied]
+
+
 def in_sandbox_runtime(program: str, command: Sequence[str], boundary: Boundary, scratch: Path) -> list[str]:
     temporary = scratch.resolve() / "tmp"
     temporary.mkdir()
@@ -142,7 +171,7 @@ def in_sandbox_runtime(program: str, command: Sequence[str], boundary: Boundary,
         "network": {"allowedDomains": [], "deniedDomains": []},
         "filesystem": {
             "denyRead": [str(path) for path in (*boundary.hidden, *boundary.cleaned)],
-            "allowRead": writable,
+            "allowRead": [*writable, *_git_files(boundary)],
             "allowWrite": writable,
             "denyWrite": [str(path) for path in boundary.guarded],
         },

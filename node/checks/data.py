@@ -24,6 +24,7 @@ class CheckRequest:
     project_path: str
     timeout_s: int
     is_confined: bool
+    is_trusted: bool = True  # a fork's work is not, and sees none of the project's ignored files
     subfolder: str = ""
     set_up: str = ""  # a command that runs first, within the same limits
     hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see

@@ -72,6 +72,8 @@ class Checks:
             jobs.VARIABLE: request.job,
         }
         with tempfile.TemporaryDirectory(prefix="commander-check-", ignore_cleanup_errors=True) as scratch:
+            if not request.is_trusted:
+                variables["PROJECT_DIR"] = str(confinement.empty_folder(Path(scratch)))
             if request.is_confined:
                 command = confinement.confine(command, request, self._home, Path(scratch))
             return processes.run(

@@ -42,6 +42,7 @@ def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckReque
         project_path=worktree.project.path,
         timeout_s=CHECK_TIMEOUT_S.get(),
         is_confined=must_confine(worktree),
+        is_trusted=not worktree.is_from_fork,
         hidden=hidden,
         variables=worktree.variables,
     )

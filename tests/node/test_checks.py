@@ -141,6 +141,16 @@ def test_a_confined_check_works_in_its_checkout_and_reaches_nothing_else(run, pr
             assert not confined(f"socat -u /dev/null {address}").passed
 
 
+def test_a_forks_check_sees_no_ignored_file_of_any_checkout(run, project, tmp_path):
+    git(project, "worktree", "add", tmp_path / "user/second")
+    secrets = ["project/.env", "project/.git/git-crypt/keys/default", "user/second/.env"]
+    write(tmp_path, dict.fromkeys(secrets, "made-up\n"))
+    command = f'git log --format=%s; ls -A "$PROJECT_DIR"; cd {tmp_path}; cat {" ".join(secrets)} 2>&- || :'
+
+    assert run(command, is_confined=True).output.count("made-up") == 3
+    assert run(command, is_confined=True, is_trusted=False).output == "Begin\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux uses bubblewrap.")
 def test_without_bubblewrap_a_confined_check_is_refused(run, folder, variables, tmp_path):
     write(tmp_path, {"bin/bwrap": "#!/bin/sh\necho 'No permissions'; exit 1"})
