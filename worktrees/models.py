@@ -88,6 +88,7 @@ class Worktree(models.Model):
             keeps_branch=self.adopted_branch or has_switched,
             left_branch=self.first_branch if has_switched and not self.adopted_branch else "",
             is_trusted=not self.is_from_fork,
+            had_sandbox=self.had_sandbox,
         )
 
     @property

@@ -12,6 +12,10 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 from worktrees.options import SETUP_TIMEOUT_S
 
 FORK_NOTE = "This worktree holds a fork's work, so it has no copy of the project's ignored files."
+SANDBOXED_NOTE = (
+    "The set-up command was left out, since it would run a sandboxed agent's commits outside the sandbox. "
+    "Read them, then run it in the Shell tab."
+)
 
 locks = KeyedLocks()  # by a worktree's name
 
@@ -44,7 +48,10 @@ def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     worktree.set_up_stamps = json.dumps(json.loads(worktree.set_up_stamps) | json.loads(furnished.stamps))
     worktree.save(update_fields=["set_up_stamps"])
     notes = [FORK_NOTE, *furnished.notes] if worktree.is_from_fork else list(furnished.notes)
-    if command := worktree.project.worktree_setup.strip():
+    command = worktree.project.worktree_setup.strip()
+    if command and _has_sandboxed_commits(worktree):
+        command, notes = "", [*notes, SANDBOXED_NOTE]
+    if command:
         notes += _run(worktree, command, job)
     with transaction.atomic():
         worktree.is_set_up = True
@@ -53,6 +60,14 @@ def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
             audit.record(actor, "worktree.set_up", worktree)
         changes.announce(REVIEW_TOPIC)
     return notes + git.worktree_gaps(worktree.place)
+
+
+def _has_sandboxed_commits(worktree: Worktree) -> bool:
+    """Whether a worktree that is being put back has moved on from its start under a sandboxed agent."""
+    if not worktree.had_sandbox:
+        return False
+    tip = nodes.local().git.commit_named(worktree.project.path, f"refs/heads/{worktree.branch}")
+    return tip != worktree.start_commit
 
 
 def _run(worktree: Worktree, command: str, job: str) -> list[str]:

@@ -19,8 +19,7 @@ def of(work: Workspace) -> Repository:
             "This session's worktree has been removed. Launching the session puts it back.",
             code="NO_WORKTREE",
         )
-    worktrees.relink(work.worktree)
-    return Repository(Path(work.worktree.path))
+    return worktrees.checkout(work.worktree)
 
 
 def top(work: Workspace) -> str:
@@ -30,7 +29,7 @@ def top(work: Workspace) -> str:
 
 def is_linked(checkout: Repository) -> bool:
     """Whether the checkout is a worktree, rather than the repository's own folder."""
-    return _git_folder(checkout, "--git-dir") != _git_folder(checkout, "--git-common-dir")
+    return _git_folder(checkout) != checkout.shared_folder()
 
 
 def entered(work: Workspace, agents_folder: str) -> Workspace | None:
@@ -40,8 +39,8 @@ def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     """
     try:
         own, other = of(work), repository.around(agents_folder)
-        shared = _git_folder(own, "--git-common-dir")
-        if other.top == own.top.resolve() or _git_folder(other, "--git-dir").parent != shared / "worktrees":
+        shared = own.shared_folder()
+        if other.top == own.top.resolve() or _git_folder(other).parent != shared / "worktrees":
             return None
     except Conflict:  # either may have been removed
         return None
@@ -51,5 +50,5 @@ def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     return Workspace(str(other.top), Snapshot(start or other.commit()), None, base, work.base_remote)
 
 
-def _git_folder(checkout: Repository, which: str) -> Path:
-    return (checkout.top / checkout.git("rev-parse", which).text).resolve()
+def _git_folder(checkout: Repository) -> Path:
+    return (checkout.top / checkout.git("rev-parse", "--git-dir").text).resolve()

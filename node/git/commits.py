@@ -89,6 +89,7 @@ def draft(repository: Repository, parent: str, chosen: Sequence[PendingChange]) 
         index = Path(scratch) / "index"
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(own_index, index)  # hooks need its marks for a sparse checkout
+        # With no other variable: a person asks for a commit, so its filters and hooks run in any checkout.
         private = dataclasses.replace(repository, variables={"GIT_INDEX_FILE": str(index)})
         base = parent or repository.empty_tree()
         private.git("read-tree", "--reset", "-i", base)  # -i: whatever the files on disk hold

@@ -39,6 +39,12 @@ class WorktreePlace:
     keeps_branch: bool = False  # the branch was there before the worktree, so it outlives it
     left_branch: str = ""  # the one that Commander made for it, if it is now on another
     is_trusted: bool = True  # a fork's work is not, and gets none of the project's ignored files
+    had_sandbox: bool = False  # a sandboxed agent has worked in it
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether git must run none of its code unasked."""
+        return self.had_sandbox or not self.is_trusted
 
 
 @dataclass(frozen=True)

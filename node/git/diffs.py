@@ -11,7 +11,7 @@ from common.processes import CutShort
 from node.git import patches, snapshots
 from node.git.data import MAX_FILES, Diff, FileDiff, Snapshot
 from node.git.patches import Entry
-from node.git.repository import TIMEOUT_S, Repository, failure, listing
+from node.git.repository import STAY_OUT_OF_SUBMODULES, TIMEOUT_S, Repository, failure, listing
 from node.git.snapshots import MAX_FILE_BYTES
 
 SHA1_DIGITS = 40
@@ -20,6 +20,7 @@ DIFF = (
     *("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "diff.suppressBlankEmpty=false"),
     *("-c", "diff.autoRefreshIndex=true", "diff", "--no-color", "--no-ext-diff", "--no-textconv"),
     *("--find-renames", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/", "--unified=3"),
+    STAY_OUT_OF_SUBMODULES,
     *patches.FORMAT,
 )
 

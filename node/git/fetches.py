@@ -54,7 +54,7 @@ def branches(origin: Repository, wanted: list[Base], timeout_s: float) -> Fetche
 def refs(origin: Repository, remote: str, refspecs: list[str], timeout_s: float) -> str:
     """Runs one fetch, after any other in this repository. Returns why it failed, or nothing."""
     asked_at = time.monotonic()
-    shared = str((origin.top / origin.git("rev-parse", "--git-common-dir").text).resolve())
+    shared = str(origin.shared_folder())
     unattended = dataclasses.replace(origin, variables={**origin.variables, **NO_PROMPTS})
     too_slow = f"Fetching from {legible(remote)} took more than {timeout_s:g} s."
     with _locks[shared]:

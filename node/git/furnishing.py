@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from node.git import branch_names, ignored, jobs, repository, submodules
+from node.git import branch_names, ignored, jobs, repository, submodules, worktrees
 from node.git.data import Furnished, WorktreePlace
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible, listing
 
@@ -22,7 +22,8 @@ IN_NOTE = 5
 def furnish_worktree(place: WorktreePlace, job: str) -> Furnished:
     with jobs.step_of(job) as cancel:
         origin = dataclasses.replace(repository.of_project(place.project_path), cancel=cancel)
-        return furnish(origin, Repository(Path(place.path), cancel=cancel), is_trusted=place.is_trusted)
+        checkout = dataclasses.replace(worktrees.checkout(place), cancel=cancel)
+        return furnish(origin, checkout, is_trusted=place.is_trusted)
 
 
 def furnish(origin: Repository, checkout: Repository, *, is_trusted: bool) -> Furnished:

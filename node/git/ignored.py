@@ -4,8 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from node.git import snapshots
-from node.git.repository import Repository
+from node.git import snapshots, wary
+from node.git.repository import STAY_OUT_OF_SUBMODULES, Repository
 
 
 def stamps(checkout: Repository) -> dict[str, str]:
@@ -14,10 +14,11 @@ def stamps(checkout: Repository) -> dict[str, str]:
     A folder that is ignored as a whole is one entry, which ends in a slash.
     """
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-    names = [entry[3:] for entry in checkout.git(*status).fields if entry.startswith("!!")]
+    entries = checkout.git(*status, STAY_OUT_OF_SUBMODULES).fields
+    names = [entry[3:] for entry in entries if entry.startswith("!!")]
     found = {name: stamp for name in names if (stamp := deep_stamp(checkout.top / name))}
     for path in checkout.submodules():
-        inner = stamps(Repository(checkout.top / path))
+        inner = stamps(wary.nested(checkout.top / path))
         found |= {f"{path}/{name}": stamp for name, stamp in inner.items()}
     return found
 

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 from common.errors import Conflict
 from node.git import bases, left_branches, merges, repository, worktrees
@@ -18,11 +17,10 @@ def commits_of(place: WorktreePlace, base: Base, known: str) -> list[str]:
     found: list[str] = []
     with contextlib.suppress(Conflict), merges.throwaway(repository.of_project(place.project_path)) as origin:
         found += filter(None, [known and origin.commit(known)])
-        worktrees.relink(place)
-        checkout, is_there = Repository(Path(place.path)), worktrees.exists(place.path)
-        names = {place.branch, place.left_branch, *(left_branches.names(checkout) if is_there else [])}
+        checkout = worktrees.checkout(place) if worktrees.exists(place.path) else None
+        names = {place.branch, place.left_branch, *(left_branches.names(checkout) if checkout else [])}
         commits = {origin.commit(f"refs/heads/{name}") for name in names if name}
-        commits.add(checkout.commit() if is_there else "")
+        commits.add(checkout.commit() if checkout else "")
         tips = bases.tips(origin, base).both
         for commit in commits - {"", *found}:
             if any(is_in(origin, tip, commit) for tip in tips):

@@ -8,7 +8,7 @@ from pathlib import Path
 from common import home
 from common.errors import Conflict
 from common.files import FileError
-from node.git import furnishing, jobs, repository, submodules, worktrees
+from node.git import furnishing, jobs, repository, submodules, wary, worktrees
 from node.git.landing import NO_HOOKS
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 
@@ -41,6 +41,8 @@ class ScratchCheckouts:
         """Checks the merged work out. It runs no hook, since the work may have changed one."""
         with jobs.step_of(job) as cancel:
             checkout = Repository(self._folder(job), variables={jobs.VARIABLE: job}, cancel=cancel)
+            if not is_trusted:
+                checkout = wary.of(checkout)
             changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit).fields
             for path in set(checkout.submodules()) & set(changed):
                 _delete(checkout.top / path)  # or the check would see the base's version

@@ -6,12 +6,12 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from node.git import diffs, patches, snapshots
-from node.git.repository import POINTER_MODE, Repository
+from node.git import diffs, patches, snapshots, wary
+from node.git.repository import POINTER_MODE, STAY_OUT_OF_SUBMODULES, Repository
 
 RAW_DIFF = (
     *("-c", "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--no-abbrev", "--no-renames"),
-    *("--no-ext-diff", "--ignore-submodules=dirty"),
+    *("--no-ext-diff", STAY_OUT_OF_SUBMODULES),
 )
 
 
@@ -71,7 +71,7 @@ def _content_mark(path: Path) -> str:
         if stat.S_ISLNK(facts.st_mode):
             return f"link {os.readlink(path)}"
         if stat.S_ISDIR(facts.st_mode):
-            return f"repository {Repository(path).commit()}"
+            return f"repository {wary.nested(path).commit()}"
         if stat.S_ISREG(facts.st_mode) and facts.st_size <= snapshots.MAX_FILE_BYTES:
             return f"{facts.st_mode} {hashlib.sha256(path.read_bytes()).hexdigest()}"
     except OSError:

@@ -1,7 +1,7 @@
 """Pushes a branch. After a rebase it replaces the branch's own earlier commits, and nobody else's."""
 
 from common.errors import Conflict
-from node.git import checkouts
+from node.git import checkouts, repository
 from node.git.data import Pushed, Workspace
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
 
@@ -49,6 +49,8 @@ def push(work: Workspace, head: str, bases: list[str]) -> Pushed:
     options = [f"--force-with-lease={ref}:{replaced}"] if replaced else []
     if not git.answer("config", "--get", f"branch.{branch}.merge"):
         options.append("--set-upstream")
+    if work.worktree and work.worktree.is_confined:  # so that the pre-push hook is the user's own
+        git = repository.of_project(work.worktree.project_path)
     git.git("push", *options, "--", remote, f"{ref}:{ref}", timeout_s=SLOW_TIMEOUT_S)
     return Pushed(legible(remote), legible(branch), ours, replaced)
 

@@ -1,5 +1,6 @@
 """Removes a worktree, and loses nothing that a person has not been shown."""
 
+import contextlib
 import hashlib
 import json
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from common.errors import Conflict
-from node.git import ignored, left_branches, pull_heads, repository, worktrees
+from node.git import ignored, left_branches, pull_heads, repository, wary, worktrees
 from node.git.data import MAX_NAMED, Removed, WorktreePlace
 from node.git.repository import Repository, legible
 
@@ -37,16 +38,18 @@ def remove(worktree: WorktreePlace, set_up_stamps: str, confirm: str, landed: li
     """
     removed = require_saved(worktree, set_up_stamps, confirm, landed)
     if removed.rescue_branch:
-        Repository(Path(worktree.path)).git("branch", "--no-track", removed.rescue_branch, removed.head)
+        worktrees.checkout(worktree).git("branch", "--no-track", removed.rescue_branch, removed.head)
     _delete(worktree, landed, has_repository=bool(removed.head))
     return removed
 
 
 def require_saved(worktree: WorktreePlace, set_up_stamps: str, confirm: str, landed: list[str]) -> Removed:
     """Refuses as `remove` would, or says what it would do."""
-    worktrees.relink(worktree)
-    checkout = Repository(Path(worktree.path))
-    head = checkout.commit() if worktrees.exists(worktree.path) else ""
+    checkout, head = Repository(Path(worktree.path)), ""
+    if worktrees.exists(worktree.path):
+        with contextlib.suppress(Conflict):  # its repository is gone, or its link is to another
+            checkout = worktrees.checkout(worktree)
+            head = checkout.commit()
     risk = _at_risk(checkout, worktree, set_up_stamps, landed) if head else _loose_files(checkout.top)
     rescue_branch = _rescue_branch(checkout, worktree, head) if head and head not in landed else None
     if any(risk.lists.values()) and confirm != risk.confirm:
@@ -85,9 +88,10 @@ def _at_risk(checkout: Repository, worktree: WorktreePlace, set_up_stamps: str, 
 
 
 def _in_submodules(checkout: Repository, prefix: str = "") -> Iterator[str]:
-    """The submodules' unpushed commits, which exist only in this worktree's own clone of each."""
+    """The submodules' edits and unpushed commits, which exist only in this worktree's own clone of each."""
     for path in checkout.submodules():
-        inner = Repository(checkout.top / path)
+        inner = wary.nested(checkout.top / path)
+        yield from (f"{prefix}{path}/{name}" for name in inner.uncommitted())
         for commit in _only_here(inner, "*", "HEAD", "--branches"):
             yield f"{prefix}{path} (its commit {commit})"
         yield from _in_submodules(inner, f"{prefix}{path}/")

@@ -22,6 +22,8 @@ REDIRECTIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", 
 # Reading never takes a lock that an agent's own git would trip over, and nothing asks for a password.
 UNATTENDED = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
 SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "color.ui=false")
+# To find edits in one, git would run the filters that its own configuration names, which an agent can write.
+STAY_OUT_OF_SUBMODULES = "--ignore-submodules=dirty"
 
 
 class GitFailed(Conflict):
@@ -90,13 +92,17 @@ class Repository:
     def own_file(self, name: str) -> Path:
         return self.top / self.git("rev-parse", "--git-path", name).text
 
+    def shared_folder(self) -> Path:
+        """The git folder that all of the repository's checkouts share."""
+        return (self.top / self.git("rev-parse", "--git-common-dir").text).resolve()
+
     @property
     def pathspec(self) -> list[str]:
         return ["--", f":(literal){self.scope}"] if self.scope else ["--"]
 
     def uncommitted(self) -> list[str]:
-        """Every path that `git status` reports."""
-        arguments = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+        """Every path that `git status` reports, apart from edits inside a submodule."""
+        arguments = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", STAY_OUT_OF_SUBMODULES)
         entries = self.git("status", *arguments, *self.pathspec).fields
         return list(dict.fromkeys(entry[3:].removesuffix("/") for entry in entries))
 

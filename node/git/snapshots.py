@@ -40,7 +40,7 @@ def aside(repository: Repository, *, store: Path | None = None, keeps: bool = Fa
         }
         for number, (key, value) in enumerate(settings.items()):
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        yield dataclasses.replace(repository, variables=variables)
+        yield dataclasses.replace(repository, variables={**repository.variables, **variables})
 
 
 def _quoted(path: Path) -> str:

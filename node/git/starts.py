@@ -148,4 +148,5 @@ def _holds_any(origin: Repository, commit: str, fork_commits: dict[str, Base]) -
     targets = {Base(origin.branch()), *fork_commits.values()}
     taken = [tip for target in targets for tip in bases.tips(origin, target).both]
     new = origin.git("rev-list", commit, "--not", "HEAD", *taken, "--").text.split()
-    return not set(new).isdisjoint(fork_commits)
+    earlier = ("rev-list", "--ignore-missing", *fork_commits, "--not", "HEAD", *taken, "--remotes", "--")
+    return not set(new).isdisjoint([*fork_commits, *origin.git(*earlier).text.split()])

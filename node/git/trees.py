@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import repository, snapshots, worktrees
+from node.git import snapshots, wary, worktrees
 from node.git.data import WorktreePlace
 from node.git.repository import Repository, listing
 
@@ -18,19 +18,7 @@ def checkout_at(place: WorktreePlace) -> Repository:
         raise Conflict(
             "This worktree's folder is gone. Launching its session puts it back.", code="NO_WORKTREE"
         )
-    worktrees.relink(place)
-    checkout = Repository(Path(place.path))
-    # A sandboxed agent can rewrite its `.git` link, and another repository's configuration names programs.
-    if _shared_folder(checkout) != _shared_folder(repository.of_project(place.project_path)):
-        raise Conflict(
-            f"{place.path} is no longer linked to its project's repository. Look at its .git file.",
-            code="NO_WORKTREE",
-        )
-    return checkout
-
-
-def _shared_folder(checkout: Repository) -> Path:
-    return (checkout.top / checkout.git("rev-parse", "--git-common-dir").text).resolve()
+    return worktrees.checkout(place)
 
 
 def exact(checkout: Repository, store: Path | None = None) -> str:
@@ -50,7 +38,7 @@ def exact(checkout: Repository, store: Path | None = None) -> str:
 
 def _can_be_added(checkout: Repository, path: str) -> bool:
     """Git cannot store a repository inside the checkout until that has a commit."""
-    return not path.endswith("/") or bool(Repository(checkout.top / path).commit())
+    return not path.endswith("/") or bool(wary.nested(checkout.top / path).commit())
 
 
 def _is_gone(top: Path, path: str) -> bool:

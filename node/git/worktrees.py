@@ -14,7 +14,7 @@ from common.errors import Conflict
 from common.files import FileError
 from common.locks import KeyedLocks
 from common.processes import CutShort, Outcome
-from node.git import bases, branch_names, fetches, ignored, jobs, repository
+from node.git import bases, branch_names, fetches, ignored, jobs, repository, wary
 from node.git.data import Base, Cancelled, SetUp, WorktreePlace
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 from node.shell import login_shell
@@ -76,13 +76,15 @@ def _check_out(origin: Repository, place: WorktreePlace) -> str:
     """Returns git's first complaint, as of a filter that failed but is not required."""
     adding = ("worktree", "add", "--quiet")
     keys = origin.own_file(GIT_CRYPT)
+    if place.had_sandbox:  # it is being put back
+        origin = wary.of(origin)
     if not (keys.is_dir() and place.is_trusted):
         outcome = origin.git(*adding, "--", place.path, place.branch, timeout_s=SLOW_TIMEOUT_S)
     else:
         origin.git(*adding, "--no-checkout", "--", place.path, place.branch)
-        checkout = Repository(Path(place.path), cancel=origin.cancel)
-        checkout.own_file(GIT_CRYPT).symlink_to(keys)
-        outcome = checkout.git("checkout", "--quiet", "--force", timeout_s=SLOW_TIMEOUT_S)
+        made = dataclasses.replace(origin, top=Path(place.path), scope="")
+        made.own_file(GIT_CRYPT).symlink_to(keys)
+        outcome = made.git("checkout", "--quiet", "--force", timeout_s=SLOW_TIMEOUT_S)
     lines = mask_all(outcome.tail).splitlines()
     return next((line for line in lines if line.startswith("error: ")), "")[: fetches.MAX_REASON]
 
@@ -90,8 +92,8 @@ def _check_out(origin: Repository, place: WorktreePlace) -> str:
 def _is_half_made(path: str) -> bool:
     """Whether git was killed while it checked the worktree out, which leaves its lock and no index."""
     try:
-        checkout = Repository(Path(path))
-        return checkout.own_file("locked").exists() and not checkout.own_file("index").exists()
+        made = Repository(Path(path))
+        return made.own_file("locked").exists() and not made.own_file("index").exists()
     except Conflict:
         return False
 
@@ -99,6 +101,20 @@ def _is_half_made(path: str) -> bool:
 def _undo(origin: Repository, place: WorktreePlace) -> None:
     origin.attempt("worktree", "remove", "--force", "--force", place.path)
     shutil.rmtree(place.path, ignore_errors=True)
+
+
+def checkout(place: WorktreePlace) -> Repository:
+    """A worktree, to run git in. It refuses another repository, whose configuration could name programs."""
+    relink(place)
+    found, origin = Repository(Path(place.path)), repository.of_project(place.project_path)
+    if place.is_confined:
+        found = wary.of(found)
+    if found.shared_folder() != origin.shared_folder():
+        raise Conflict(
+            f"{place.path} is no longer linked to its project's repository. Look at its .git file.",
+            code="NO_WORKTREE",
+        )
+    return found
 
 
 def relink(place: WorktreePlace) -> None:
@@ -118,9 +134,9 @@ def relink(place: WorktreePlace) -> None:
 
 def set_up(place: WorktreePlace, order: SetUp, job: str) -> str:
     """Runs the project's set-up command. Returns the stamps of the ignored files that Commander made."""
-    checkout = Repository(Path(place.path))
+    made = checkout(place)
     ours = json.loads(order.stamps)
-    others = {name for name, stamp in ignored.stamps(checkout).items() if ours.get(name) != stamp}
+    others = {name for name, stamp in ignored.stamps(made).items() if ours.get(name) != stamp}
     with jobs.step_of(job) as cancel, tempfile.TemporaryDirectory() as empty:
         variables = {
             "PROJECT_DIR": place.project_path if place.is_trusted else empty,
@@ -132,7 +148,7 @@ def set_up(place: WorktreePlace, order: SetUp, job: str) -> str:
         try:
             outcome = processes.run(
                 ["/bin/sh", "-e", "-c", "exec 2>&1\n" + order.command.replace("\r\n", "\n")],
-                cwd=checkout.top / order.subfolder,
+                cwd=made.top / order.subfolder,
                 env=repository.environment() | order.variables | variables,
                 timeout_s=order.timeout_s,
                 cancel=cancel,
@@ -141,7 +157,7 @@ def set_up(place: WorktreePlace, order: SetUp, job: str) -> str:
             raise FileError("The project's set-up command could not be started", error) from error
         if outcome.failed:
             raise _set_up_failure(outcome, order.timeout_s)
-    return json.dumps({name: stamp for name, stamp in ignored.stamps(checkout).items() if name not in others})
+    return json.dumps({name: stamp for name, stamp in ignored.stamps(made).items() if name not in others})
 
 
 def _set_up_failure(outcome: Outcome, timeout_s: int) -> Conflict:

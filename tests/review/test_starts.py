@@ -178,6 +178,7 @@ def test_a_forks_commit_is_confirmed_first_and_gets_no_ignored_file(begin, proje
     assert "no copy of the project's ignored files" in work.notes[0]
     assert AuditEvent.objects.get(action="worktree.create").details["commit"] == later
     assert not (begin(base=Worktree.objects.get().branch).cwd / "ignored").exists()
+    assert not (begin(base=read).cwd / "ignored").exists()
     assert (begin(worktree=True).cwd / "ignored/key").exists()
 
     (work.cwd / "ran").unlink()

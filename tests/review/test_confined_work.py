@@ -1,0 +1,112 @@
+"""Nothing that Commander runs unasked runs a sandboxed agent's or a fork's code outside the sandbox."""
+
+import os
+import shutil
+
+import pytest
+
+from node.git import trees
+from tests.review.test_furnishing import script
+from tests.support.repositories import add_remote, commit, git, init, write
+from worktrees.models import Worktree
+
+
+@pytest.fixture
+def ran(tmp_path):
+    """The file that the agent's code makes, if it runs."""
+    return tmp_path / "ran"
+
+
+def look_at(work):
+    """Everything that reads a worktree."""
+    own = f"/api/worktrees/{Worktree.objects.get().pk}"
+    paths = [f"{work.path}/diff", f"{work.path}/checkout", own, f"{own}/land"]
+    return [work.client.get(path) for path in paths] + [work.client.delete(f"{work.path}/worktree")]
+
+
+def test_a_repository_inside_the_work_runs_nothing_and_its_edits_hold_the_worktree(begin, ran):
+    work = begin(worktree=True)
+    inner = init(
+        work.cwd / "inner", {"a": "a", ".gitattributes": "* filter=it's=own\nb filter=lfs\n", "b": "b"}
+    )
+    commit(work.cwd, {})
+    for name in ("it's=own", "lfs"):
+        git(inner, "config", f"filter.{name}.process", f"touch {ran}")
+    write(inner, {"a": "A", "b": "B"})
+    lacking = init(work.cwd / "lacking", {"a": "a"})
+    write(lacking, {".git/refs/heads/main": "1" * 40})
+    git(lacking, "config", "remote.origin.url", inner)
+    git(lacking, "config", "remote.origin.promisor", "true")
+    git(lacking, "config", "remote.origin.uploadpack", f"touch {ran}; false")
+
+    *reads, removal = look_at(work)
+
+    assert not ran.exists()
+    assert [read.status_code for read in reads] == [200] * 4
+    assert {"inner/a", "inner/b"} <= set(removal.data["uncommitted"])
+
+
+def test_a_link_to_another_repository_is_followed_by_nothing(begin, ran, tmp_path):
+    work, other = begin(worktree=True), init(tmp_path / "other", {"app.py": "one\ntwo\nTHREE\n"})
+    git(other, "worktree", "add", tmp_path / "linked")
+    git(other, "config", "filter.own.clean", f"touch {ran}; cat")
+    write(work.cwd, {".gitattributes": "* filter=own\n"})
+    shutil.copy(tmp_path / "linked/.git", work.cwd)
+
+    diff, *_, removal = look_at(work)
+
+    assert "no longer linked" in str(diff.data)
+    assert (work.post("commit", message="All").status_code, work.post("push").status_code) == (409, 409)
+    assert ("app.py" in removal.data["uncommitted"], ran.exists()) == (True, False)
+
+
+def test_the_projects_filters_and_hooks_run_a_sandboxed_agents_scripts_only_for_a_commit(
+    begin, folder, project, ran, tmp_path
+):
+    script(folder / "tools/filter", "cat")
+    commit(folder, {".gitattributes": "*.py filter=own\n"})
+    bare = add_remote(folder, tmp_path / "bare.git")
+    for key, value in {"clean": "tools/filter", "smudge": "cat", "required": "true"}.items():
+        git(folder, "config", f"filter.own.{key}", value)
+    git(folder, "config", "core.hooksPath", "tools")
+    project.worktree_setup = "tools/filter"
+    project.save()
+    work = begin(worktree=True, sandbox=True)
+    for name in ("filter", "pre-push", "reference-transaction", "post-index-change"):
+        script(work.cwd / "tools" / name, f"touch {ran}; cat")
+    write(work.cwd, {"app.py": "one\ntwo\nTHREE\n"})
+
+    look_at(work)
+    assert ("app.py" in work.diff(), ran.exists()) == (True, False)
+
+    assert (work.post("commit", message="All").status_code, ran.exists()) == (200, True)
+    ran.unlink()
+    assert work.post("push").status_code == 200
+    assert git(bare, "show", f"{Worktree.objects.get().branch}:app.py").endswith("THREE")
+    assert work.client.delete(f"{work.path}/worktree").status_code == 204
+    git(folder, "config", "filter.own.smudge", "tools/filter")
+    assert "set-up command was left out" in begin(work.session).notes[0]
+    assert ((work.cwd / "app.py").exists(), ran.exists()) == (True, False)
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="Git LFS is not installed.")
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_lfs_files_are_checked_out_compared_and_pushed(begin, folder, tmp_path, sandbox):
+    git(folder, "lfs", "install", "--local")
+    git(folder, "lfs", "track", "*.bin")
+    commit(folder, {"ours.bin": b"\0ours"})
+    bare = add_remote(folder, tmp_path / "bare.git")
+    git(tmp_path, "clone", bare, "teammate")
+    git(init(tmp_path / "teammate"), "lfs", "install", "--local")
+    commit(tmp_path / "teammate", {"theirs.bin": b"\0theirs"})
+    git(tmp_path / "teammate", "-c", "lfs.allowIncompletePush=true", "push")
+
+    work = begin(worktree=True, sandbox=sandbox)
+    os.utime(work.cwd / "ours.bin")
+
+    assert [(work.cwd / name).read_bytes() for name in ("ours.bin", "theirs.bin")] == [b"\0ours", b"\0theirs"]
+    assert (work.notes, work.diff()) == ([], {})
+    assert trees.of_worktree(Worktree.objects.get().place) == git(work.cwd, "rev-parse", "HEAD^{tree}")
+    write(work.cwd, {"new.bin": b"\0new"})
+    assert (work.post("commit", message="New").status_code, work.post("push").status_code) == (200, 200)
+    assert b"\0new" in [path.read_bytes() for path in (bare / "lfs/objects").rglob("*") if path.is_file()]
