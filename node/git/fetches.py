@@ -1,6 +1,8 @@
 """Fetches branches from a project's remotes. It moves no local branch, and asks nobody for a password."""
 
 import dataclasses
+import os
+import re
 import time
 from collections import defaultdict
 
@@ -19,6 +21,8 @@ FLAGS = (
     *("--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"),
 )
 MAX_REASON = 300
+# A remote that has the branch fix/login can no longer have the branch fix.
+IN_THE_WAY = re.compile(r"'(refs/remotes/\S+)' exists; cannot create")
 
 _locks = KeyedLocks()  # by repository
 _timed_out_at: dict[tuple[str, str], float] = {}  # by repository and remote
@@ -63,7 +67,9 @@ def refs(origin: Repository, remote: str, refspecs: list[str], timeout_s: float)
             return too_slow  # or each of those who waited would wait as long again
         command = ("fetch", *FLAGS, "--", remote, *refspecs)
         outcome = unattended.attempt(*command, timeout_s=timeout_s)
-        if b"cannot lock ref" in outcome.errors:  # an agent's own git fetched at the same moment
+        for stale in IN_THE_WAY.findall(os.fsdecode(outcome.errors)):
+            origin.attempt("update-ref", "--no-deref", "-d", stale)
+        if b"cannot lock ref" in outcome.errors:  # that, or an agent's own git fetched at the same moment
             outcome = unattended.attempt(*command, timeout_s=timeout_s)
         if outcome.cut_short is CutShort.TIME:
             _timed_out_at[shared, remote] = time.monotonic()

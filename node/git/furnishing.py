@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from node.git.data import Furnished, WorktreePlace
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible, listing
 
 INCLUDE_FILE = ".worktreeinclude"
+UNREADABLE = re.compile(
+    rb"\0|\r[^\r\n]"
+)  # UTF-16, as Windows PowerShell writes, or lines that end in CR alone
 AGENT_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".mcp.json", ".claude")
 AGENTS_WORKTREES = ".claude/worktrees"
 OFTEN_NEEDED = (".env", ".env.local", ".envrc", "node_modules", ".venv", "venv", "vendor")
@@ -59,11 +63,16 @@ def gaps(place: WorktreePlace) -> list[str]:
                 f"The worktree lacks these hooks of core.hooksPath ({legible(hooks)}), "
                 f"so git skips them there: {_some(skipped)}."
             )
+    for file in _include_files(source):
+        if UNREADABLE.search(file.read_bytes()):
+            notes.append(
+                f"git cannot read {legible(str(file))}. Save it as UTF-8, with LF or CRLF line ends."
+            )
     usual = [str(folder / name) for folder in _levels(source) for name in OFTEN_NEEDED]
     missing = [name for name in usual if (source.top / name).exists() and not os.path.lexists(top / name)]
     if (
         place.is_trusted
-        and not _has_include_file(source)
+        and not _include_files(source)
         and (lacking := sorted(_ignored_among(source, missing)))
     ):
         notes.append(
@@ -86,8 +95,9 @@ def _levels(source: Repository) -> list[Path]:
     return [Path(source.scope), *Path(source.scope).parents]
 
 
-def _has_include_file(source: Repository) -> bool:
-    return any((source.top / folder / INCLUDE_FILE).is_file() for folder in _levels(source))
+def _include_files(source: Repository) -> list[Path]:
+    files = (source.top / folder / INCLUDE_FILE for folder in _levels(source))
+    return [file for file in files if file.is_file() and os.access(file, os.R_OK)]
 
 
 def _hooks_folder(source: Repository) -> str:
@@ -105,7 +115,7 @@ def _wanted(source: Repository) -> list[str]:
     names = set()
     if present := [f":(literal){place}" for place in places if os.path.lexists(source.top / place)]:
         names.update(source.git(*others, "--exclude-standard", "--", *present).fields)
-    if _has_include_file(source):
+    if _include_files(source):
         listed = source.git(*others, f"--exclude-per-directory={INCLUDE_FILE}", timeout_s=SLOW_TIMEOUT_S)
         names |= _ignored_among(source, listed.fields)
     files = (name for name in names if not name.endswith("/") and f"{AGENTS_WORKTREES}/" not in name)

@@ -39,6 +39,8 @@ def settle(project_path: str, request: StartRequest, timeout_s: float, job: str)
         if request.pull and branch_names.is_valid(origin, request.pull.branch):
             own = Base(request.pull.branch, request.pull.remote)
         fetched = fetches.branches(origin, [base, own], timeout_s)
+        if asked and base.branch and base.remote and not fetched.problem:
+            _fetch_tag(origin, base, timeout_s)
         start = _on_base(origin, base, asked, fetched, is_remotes=bool(named.remote))
         if request.pull:
             pull_heads.fetch(origin, request.pull, timeout_s)
@@ -51,6 +53,12 @@ def settle(project_path: str, request: StartRequest, timeout_s: float, job: str)
             start = _noting(start, f"{fetched.problem} The worktree starts from what was already here.")
         is_from_fork = start.is_from_fork or _holds_any(origin, start.commit, request.fork_commits)
     return dataclasses.replace(start, is_from_fork=is_from_fork)
+
+
+def _fetch_tag(origin: Repository, base: Base, timeout_s: float) -> None:
+    """A name that is nothing here may be a tag of the remote's. If it is not, the base is refused later."""
+    if not (bases.tips(origin, base).both or origin.commit(base.branch)):
+        fetches.refs(origin, base.remote, [f"refs/tags/{base.branch}:refs/tags/{base.branch}"], timeout_s)
 
 
 def _on_base(origin: Repository, base: Base, asked: str, fetched: Fetched, *, is_remotes: bool) -> Start:

@@ -40,6 +40,19 @@ def test_ignored_set_up_is_copied_and_does_not_hold_the_worktree_back(begin, fol
         assert clean.client.delete(f"{clean.path}/worktree").status_code == 204
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "is_read"),
+    [("a\r\nkey\r\n", "utf-8-sig", True), ("a\nkey\n", "utf-16", False), ("a\rkey\r", "utf-8", False)],
+)
+def test_an_include_file_is_read_or_named(begin, folder, text, encoding, is_read):
+    write(folder, {"ignored/key": "1", ".worktreeinclude": text.encode(encoding)})
+    work = begin(worktree=True)
+    assert ((work.cwd / "ignored/key").exists(), "git cannot read" in str(work.notes)) == (
+        is_read,
+        not is_read,
+    )
+
+
 def test_no_copy_follows_a_link_of_the_branch_out_of_the_worktree(begin, folder, tmp_path):
     (tmp_path / "outside").mkdir()
     git(folder, "switch", "-c", "linked")

@@ -130,6 +130,18 @@ def test_an_existing_branch_is_brought_forward_and_outlives_its_worktree(begin, 
     assert git(folder, "rev-parse", "feature") == theirs
 
 
+def test_a_new_tag_and_a_branch_in_a_deleted_ones_place_are_fetched(begin, teammate):
+    tagged = push(teammate, {"released": "1"}, "refs/tags/v2")
+    assert head(begin(base="v2").cwd) == tagged
+
+    push(teammate, {"old": "1"}, "refs/heads/fix")
+    begin(base="fix")
+    git(teammate, "push", "origin", ":fix")
+    theirs = push(teammate, {"new": "1"}, "refs/heads/fix/login")
+    work = begin(branch="fix/login")
+    assert (head(work.cwd), work.notes) == (theirs, [])
+
+
 def test_a_second_try_with_another_start_does_not_get_the_first_ones_worktree(project, folder):
     git(folder, "branch", "other")
     same_id = uuid.uuid4()
