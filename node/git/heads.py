@@ -41,6 +41,29 @@ def is_in_repository(folder: str) -> bool:
     return is_bare or any(os.path.exists(parent / ".git") for parent in (path, *path.parents))
 
 
+def is_linked_to(top: Path, project: Path) -> bool:
+    """Whether a worktree plainly shares the repository of a project's folder. If not, only git can tell."""
+    try:
+        folder = project.resolve()
+        own = next(parent for parent in (folder, *folder.parents) if (parent / ".git").exists())
+        return _shared_folder(top) == _shared_folder(own)
+    except (OSError, ValueError, RuntimeError, StopIteration):
+        return False
+
+
+def _shared_folder(top: Path) -> Path:
+    own = top / ".git"
+    if own.is_file():
+        own = top / _path_in(own).removeprefix(LINK)
+    link = own / "commondir"
+    return (own / _path_in(link) if link.is_file() else own).resolve()
+
+
+def _path_in(file: Path) -> str:
+    """As git reads it: spaces and further lines are part of the path."""
+    return os.fsdecode(file.read_bytes()).rstrip("\r\n")
+
+
 def _branch(folder: Path) -> str:
     tops = (parent for parent in (folder, *folder.parents) if (parent / ".git").exists())
     try:

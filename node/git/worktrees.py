@@ -14,7 +14,7 @@ from common.errors import Conflict
 from common.files import FileError
 from common.locks import KeyedLocks
 from common.processes import CutShort, Outcome
-from node.git import bases, branch_names, fetches, ignored, jobs, repository, wary
+from node.git import bases, branch_names, fetches, heads, ignored, jobs, repository, wary
 from node.git.data import Base, Cancelled, SetUp, WorktreePlace
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 from node.shell import login_shell
@@ -106,10 +106,11 @@ def _undo(origin: Repository, place: WorktreePlace) -> None:
 def checkout(place: WorktreePlace) -> Repository:
     """A worktree, to run git in. It refuses another repository, whose configuration could name programs."""
     relink(place)
-    found, origin = Repository(Path(place.path)), repository.of_project(place.project_path)
+    found = Repository(Path(place.path))
     if place.is_confined:
         found = wary.of(found)
-    if found.shared_folder() != origin.shared_folder():
+    is_plain = heads.is_linked_to(found.top, Path(place.project_path))  # so that a diff starts no more git
+    if not is_plain and found.shared_folder() != repository.of_project(place.project_path).shared_folder():
         raise Conflict(
             f"{place.path} is no longer linked to its project's repository. Look at its .git file.",
             code="NO_WORKTREE",

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from node.git import trees
+from node.git import trees, worktrees
+from node.git.repository import Repository
 from tests.review.test_furnishing import script
 from tests.support.repositories import add_remote, commit, git, init, write
 from worktrees.models import Worktree
@@ -58,6 +59,12 @@ def test_a_link_to_another_repository_is_followed_by_nothing(begin, ran, tmp_pat
     assert "no longer linked" in str(diff.data)
     assert (work.post("commit", message="All").status_code, work.post("push").status_code) == (409, 409)
     assert ("app.py" in removal.data["uncommitted"], ran.exists()) == (True, False)
+
+
+def test_a_sound_link_is_told_without_git(begin, monkeypatch):
+    begin(worktree=True)
+    monkeypatch.delattr(Repository, "attempt")
+    assert worktrees.checkout(Worktree.objects.get().place)
 
 
 def test_the_projects_filters_and_hooks_run_a_sandboxed_agents_scripts_only_for_a_commit(
