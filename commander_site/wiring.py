@@ -70,7 +70,7 @@ from core.models import Account, Conversation, Host, Pool, Project
 from hosts import draining, links
 from hosts.pools import lifecycle
 from hosts.pools.upkeep import PoolUpkeep
-from inbox import cards, held_requests, rules, trust_cards, turn_cards
+from inbox import cards, held_requests, rule_answers, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
 from landing.pull_requests.follower import PullRequestFollower
@@ -145,7 +145,7 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [rules.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
+    parts.finishers = [rule_answers.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
     pooled_removal.fetch_conversations = draining.drain
     pooling.providing = lifecycle.providing
     undoing.handlers = {
@@ -159,7 +159,7 @@ def _hooks() -> None:
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [runs.on_request],
-        approvals.EARLY_EVENT: [rules.on_tool_use],
+        approvals.EARLY_EVENT: [rule_answers.on_tool_use],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
         pausing.EVENT: [pauses.on_checkpoint],
         "Vault": [vault_access.answer],
@@ -214,7 +214,7 @@ def _server() -> None:
         archiving.SessionParker().running,
         outside.OutsideAgentMonitor().running,
         InboxReconciler(account_cards.explained_sessions).running,
-        dispatch.Dispatcher().running,
+        dispatch.NotificationSender().running,
         AccountMonitor().running,
         local_access.running,
         pauses.SpendCapMonitor().running,
@@ -273,7 +273,7 @@ def _settings_and_seeds() -> None:
         landing.options,
         operations.options,
     )
-    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.seed]
+    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.load]
 
 
 def _changes_and_deletions() -> None:

@@ -24,7 +24,7 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
     node.landing.remove_scratch(worktree.repository, job)
     try:
         folder = node.landing.make_scratch(
-            worktree.repository, job, candidate.onto, copies_ignored=not worktree.is_from_fork
+            worktree.repository, job, candidate.onto, is_trusted=not worktree.is_from_fork
         )
         request = requests.request_for(worktree, job=job, folder=folder)
         if request.is_confined:
@@ -32,7 +32,9 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
         elif set_up := project.worktree_setup.strip():
             limit_s = request.timeout_s + SETUP_TIMEOUT_S.get()
             request = dataclasses.replace(request, set_up=set_up, timeout_s=limit_s)
-        node.landing.move_scratch(job, candidate.result)
+        node.landing.move_scratch(
+            worktree.repository, job, candidate.result, is_trusted=not request.is_confined
+        )
         result = node.checks.run(request)
     finally:
         node.landing.remove_scratch(worktree.repository, job)
@@ -48,13 +50,15 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
         return
     try:
         worktree.node.git.set_up_worktree(
-            WorktreePlace(worktree.repository, folder, ""),
-            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get()),
+            WorktreePlace(worktree.repository, folder, "", is_trusted=not worktree.is_from_fork),
+            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get(), worktree.variables),
             entry.job.hex,
         )
     except Cancelled:
         raise
     except Conflict as refusal:
+        if worktree.is_from_fork:
+            return  # it may copy from the project, whose folder a fork is not given
         raise Conflict(
             f"The project's set-up command failed on {worktree.base_branch} itself. Fix it, then land again.",
             **refusal.details,

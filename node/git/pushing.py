@@ -1,7 +1,7 @@
 """Pushes a branch. After a rebase it replaces the branch's own earlier commits, and nobody else's."""
 
 from common.errors import Conflict
-from node.git import checkouts
+from node.git import checkouts, repository
 from node.git.data import Pushed, Workspace
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
 
@@ -30,7 +30,13 @@ def push(work: Workspace, head: str, bases: list[str]) -> Pushed:
     git = checkouts.of(work)
     if not (branch := git.branch()):
         raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
-    return push_ref(git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases)
+    # Confined work is sent from the project, so that the pre-push hook is the user's own.
+    sender = (
+        repository.of_project(work.worktree.project_path)
+        if work.worktree and work.worktree.is_confined
+        else git
+    )
+    return push_ref(git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases, sender)
 
 
 def require_remote(git: Repository, branch: str) -> str:
@@ -39,7 +45,15 @@ def require_remote(git: Repository, branch: str) -> str:
     raise Conflict("The repository has no remote. Add one with `git remote add`.", code="NO_REMOTE")
 
 
-def push_ref(git: Repository, remote: str, source: str, branch: str, head: str, bases: list[str]) -> Pushed:
+def push_ref(
+    git: Repository,
+    remote: str,
+    source: str,
+    branch: str,
+    head: str,
+    bases: list[str],
+    sender: Repository | None = None,
+) -> Pushed:
     """Pushes the ref `source` as `branch`. It is the branch itself, or stands for it in a pool."""
     ref = f"refs/heads/{branch}"
     theirs = _tip_on(git, remote, ref)
@@ -58,7 +72,7 @@ def push_ref(git: Repository, remote: str, source: str, branch: str, head: str, 
     options = [f"--force-with-lease={ref}:{replaced}"] if replaced else []
     if source == ref and not git.answer("config", "--get", f"branch.{branch}.merge"):
         options.append("--set-upstream")
-    git.git("push", *options, "--", remote, f"{source}:{ref}", timeout_s=SLOW_TIMEOUT_S)
+    (sender or git).git("push", *options, "--", remote, f"{source}:{ref}", timeout_s=SLOW_TIMEOUT_S)
     return Pushed(legible(remote), legible(branch), ours, replaced)
 
 

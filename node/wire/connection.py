@@ -11,7 +11,8 @@ from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
 from common import processes
-from node.launches.data import HookAnswerer, TerminalAttachment, TerminalSink
+from node.holder.viewer import ViewerSink
+from node.launches.data import HookAnswerer, TerminalAttachment
 from node.wire import greeting, hooks, messages
 from node.wire.data import Hello, HostUnreachable, Welcome
 from node.wire.link import BrokenProtocol, Link
@@ -77,7 +78,7 @@ class Connection:
         body = messages.pack_call(name, **arguments)
         return messages.read_answer(_on_links_loop(self._link.call(body)), expected)
 
-    async def attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
+    async def attach(self, launch_id: str, sink: ViewerSink) -> TerminalAttachment | None:
         return await self._terminals.attach(self._link, launch_id, sink)
 
     def end(self) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
-from node.launches.data import TerminalAttachment, TerminalSink
+from node.holder.viewer import ViewerSink
+from node.launches.data import TerminalAttachment
 from node.operations import Node
 from node.wire import catalogue
 from node.wire.connection import Connection
@@ -35,7 +36,7 @@ class RemoteNode:
         arguments = operation.signature.bind(*args, **kwargs).arguments
         return self._connection().call(name, arguments, operation.types["return"])
 
-    async def _attach(self, launch_id: str, sink: TerminalSink) -> TerminalAttachment | None:
+    async def _attach(self, launch_id: str, sink: ViewerSink) -> TerminalAttachment | None:
         return await self._connection().attach(launch_id, sink)
 
 

@@ -7,7 +7,8 @@ import struct
 from collections.abc import Callable
 
 from node.holder.protocol import ACK, MAX_INPUT, MAX_OUTPUT, SIZE, WINDOW, clamp_size
-from node.launches.data import TerminalAttachment, TerminalSink
+from node.holder.viewer import ViewerSink
+from node.launches.data import TerminalAttachment
 from node.launches.operations import Launches
 from node.wire import messages
 from node.wire.link import BrokenProtocol, Link
@@ -110,7 +111,7 @@ class ServedTerminals:
 class RemoteAttachment:
     """On the server: one viewer's attachment. The viewer and the link each have an event loop."""
 
-    def __init__(self, link: Link, number: int, sink: TerminalSink, forget: Callable[[], object]) -> None:
+    def __init__(self, link: Link, number: int, sink: ViewerSink, forget: Callable[[], object]) -> None:
         self._link, self._channel, self._sink, self._forget = link, Channel(link, number), sink, forget
         self._viewers_loop = asyncio.get_running_loop()
         self._is_closed = False
@@ -182,7 +183,7 @@ class RemoteTerminals:
         self._numbers = itertools.count(1)
         self._open: dict[int, RemoteAttachment] = {}
 
-    async def attach(self, link: Link, launch_id: str, sink: TerminalSink) -> RemoteAttachment | None:
+    async def attach(self, link: Link, launch_id: str, sink: ViewerSink) -> RemoteAttachment | None:
         """Runs on the viewer's loop."""
         number = next(self._numbers)
         attachment = RemoteAttachment(link, number, sink, lambda: self._open.pop(number, None))

@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 
+from claude_code.terminal import paste
 from common.errors import Conflict
 from core import audit
 from review import authors
@@ -62,7 +63,7 @@ def _about_rival(worktree: Worktree, rival: Worktree, paths: Sequence[str]) -> s
         else "It is on another machine."
     )
     return (
-        f"Work that has not landed yet, on the branch {rival.branch}, conflicts with yours in:\n"
+        f"Work that has not landed yet, on the branch {paste.inert(rival.branch)}, conflicts with yours in:\n"
         f"{_listed(paths)}\n{where} Resolve the conflict "
         "on your side if you can without taking its changes over. If you cannot, say so: you can rebase "
         "once it has landed."
@@ -72,4 +73,4 @@ def _about_rival(worktree: Worktree, rival: Worktree, paths: Sequence[str]) -> s
 def _listed(paths: Sequence[str]) -> str:
     lines = [f"- {json.dumps(path, ensure_ascii=not path.isprintable())}" for path in paths[:MAX_LISTED]]
     rest = [f"- and {len(paths) - MAX_LISTED} more"] if len(paths) > MAX_LISTED else []
-    return "\n".join(lines + rest)
+    return paste.inert("\n".join(lines + rest))

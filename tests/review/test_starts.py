@@ -130,6 +130,18 @@ def test_an_existing_branch_is_brought_forward_and_outlives_its_worktree(begin, 
     assert git(folder, "rev-parse", "feature") == theirs
 
 
+def test_a_new_tag_and_a_branch_in_a_deleted_ones_place_are_fetched(begin, teammate):
+    tagged = push(teammate, {"released": "1"}, "refs/tags/v2")
+    assert head(begin(base="v2").cwd) == tagged
+
+    push(teammate, {"old": "1"}, "refs/heads/fix")
+    begin(base="fix")
+    git(teammate, "push", "origin", ":fix")
+    theirs = push(teammate, {"new": "1"}, "refs/heads/fix/login")
+    work = begin(branch="fix/login")
+    assert (head(work.cwd), work.notes) == (theirs, [])
+
+
 def test_a_second_try_with_another_start_does_not_get_the_first_ones_worktree(project, folder):
     git(folder, "branch", "other")
     same_id = uuid.uuid4()
@@ -178,6 +190,7 @@ def test_a_forks_commit_is_confirmed_first_and_gets_no_ignored_file(begin, proje
     assert "no copy of the project's ignored files" in work.notes[0]
     assert AuditEvent.objects.get(action="worktree.create").details["commit"] == later
     assert not (begin(base=Worktree.objects.get().branch).cwd / "ignored").exists()
+    assert not (begin(base=read).cwd / "ignored").exists()
     assert (begin(worktree=True).cwd / "ignored/key").exists()
 
     (work.cwd / "ran").unlink()

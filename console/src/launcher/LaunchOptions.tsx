@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
 import type { Account } from "../api/types";
 import { PERMISSION_MODES } from "../session/permissionModes";
@@ -6,6 +7,7 @@ import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
 import { PoolField } from "./PoolField";
 import { DANGEROUS, type Recipe } from "./recipe";
+import { USUAL_START } from "./start";
 
 const PERMISSIONS = [
   { id: "", name: "As configured" },
@@ -20,6 +22,7 @@ const POLLING = [
 
 /** The notice that a tick brings up takes room, and must not cover the box that was ticked. */
 function keepInSight({ target }: Event): void {
+  if ((target as HTMLInputElement).type !== "checkbox") return;
   setTimeout(() => (target as Element).scrollIntoView({ block: "center" }));
 }
 
@@ -27,9 +30,11 @@ interface LaunchOptionsProps {
   recipe: Recipe;
   account?: Account;
   onChange(change: Partial<Recipe>): void;
+  /** Where the worktree starts. */
+  children: ComponentChildren;
 }
 
-export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps) {
+export function LaunchOptions({ recipe, account, onChange, children }: LaunchOptionsProps) {
   const { persona, shell } = recipe.agent;
   const models = useList("/models", {}).data.value;
   const quotas = useQuotas();
@@ -41,7 +46,7 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
           label="Project"
           value={recipe.projectId}
           options={projects.data.value ?? []}
-          onValue={(id) => onChange({ projectId: Number(id) })}
+          onValue={(id) => onChange({ projectId: Number(id), start: USUAL_START })}
         />
         <SelectField
           label="Account"
@@ -95,11 +100,12 @@ export function LaunchOptions({ recipe, account, onChange }: LaunchOptionsProps)
       <div class="launcher-checks" onChange={keepInSight}>
         <CheckField
           label="Worktree"
-          hint="A folder and branch of its own, from the project's last commit."
+          hint="A folder and branch of its own, from the base's newest commit."
           checked={recipe.worktree}
           disabled={Boolean(recipe.poolId)}
           onValue={(worktree) => onChange({ worktree })}
         />
+        {recipe.worktree && children}
         {!shell && (
           <>
             <CheckField

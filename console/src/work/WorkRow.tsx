@@ -1,6 +1,8 @@
 import { ChevronRight, FileDiff } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link } from "wouter-preact";
+import { LandButton } from "../landing/LandButton";
+import { goesBack, SendBackButton } from "../landing/SendBackButton";
 import { Activity } from "../session/Activity";
 import { projects, sessionById } from "../state/collections";
 import { Avatar } from "../ui/Avatar";
@@ -24,7 +26,10 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
   const author = sessionById(worktree.author_id);
   const project = projects.data.value?.find(({ id }) => id === worktree.project_id);
   const [title, diff] = [titleOf(worktree), diffLink(worktree)];
-  const place = `${withProject && project ? `${project.name} · ` : ""}${worktree.branch} → ${baseOf(worktree)}`;
+  const route = `${worktree.branch} → ${baseOf(worktree)}`;
+  // A branch that Commander named only repeats the title.
+  const isPlain = worktree.branch.startsWith("commander/") && !isUnfolded;
+  const place = [withProject && project?.name, isPlain ? `base: ${baseOf(worktree)}` : route];
   useEffect(() => {
     if (isUnfolded) row.current?.scrollIntoView({ block: "nearest" });
   }, [isUnfolded]);
@@ -58,8 +63,8 @@ export function WorkRow({ worktree, withProject, isUnfolded, onToggle }: RowProp
             {worktree.conflicts.length > 0 ? (
               <ConflictLine worktree={worktree} />
             ) : (
-              <span class="truncate" title={place}>
-                {place}
+              <span class="truncate" title={route}>
+                {place.filter(Boolean).join(" · ")}
               </span>
             )}
           </div>
@@ -95,5 +100,7 @@ function Agent({ worktree }: { worktree: Worktree }) {
 function NextStep({ worktree }: { worktree: Worktree }) {
   const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
   if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
-  return null;
+  if (goesBack(worktree)) return <SendBackButton worktree={worktree} />;
+  if (worktree.check?.state === "failed") return null;
+  return <LandButton worktree={worktree} />;
 }
