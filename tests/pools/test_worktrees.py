@@ -88,7 +88,7 @@ def test_the_worktree_of_an_unreachable_host_goes_only_once_that_is_declared_los
 
     pooled.engine("pause", name)
     wait_for(lambda: "paused" in (agent.row()["waiting_for"] or ""), "the engine's reason", 60)
-    api.ok("POST", f"/hosts/{host_id}/lost")
+    api.ok("POST", f"/hosts/{host_id}/lose")
 
     assert api.delete(worktree).json()["code"] == "UNSAVED_WORK"
     pooled.remove(agent)
