@@ -60,7 +60,7 @@ def test_kubernetes_says_why_it_makes_no_pod(kubernetes):
     wait_for(lambda: "quota" in engine.look(NAME).reason, "the reason")
 
 
-def test_the_shipped_role_opens_no_secret_no_other_namespace_and_no_privileged_pod(kubernetes):
+def test_the_shipped_role_opens_no_secret_and_no_other_namespace(kubernetes):
     engine = engines.of(Pool(**kubernetes.fields))
     with pytest.raises(EngineFailed, match="forbidden"):
         engine.run("get", "secrets")

@@ -1,5 +1,7 @@
 """A worktree in a real container."""
 
+import json
+
 import pytest
 
 from tests.support.repositories import commit, git, write
@@ -131,3 +133,17 @@ def test_a_worktree_whose_repository_is_broken_goes_only_with_a_confirmation(poo
     assert "only the commits that have reached the project" in refusal["error"]
     assert git(pooled.project, "log", "-1", "--format=%s", branch) == "Kept"
     pooled.wait_until_empty()
+
+
+def test_a_script_runs_a_task_in_a_pool_that_it_names(pooled):
+    task = pooled.task_that_runs("cat /work/repository/.git/HEAD")
+    pooled.api.ok("PATCH", "/personas/developer", {"default_dangerous": True})
+
+    ran = pooled.commander.run(
+        "run", "--pool=builds", "--wait", "--json", "--project", pooled.project, "developer", task
+    )
+
+    report = json.loads(ran.stdout)
+    assert (report["state"], report["answer"], report["changed_files"]) == ("done", "Done.", [])
+    assert report["cwd"].startswith("/work/worktrees/")
+    assert report["cost_usd"] > 0
