@@ -228,7 +228,6 @@ def _server() -> None:
         ownership.heartbeat,
         versions.running,
     ]
-    links.services = [links.monitoring]
 
 
 def _scanner() -> None:

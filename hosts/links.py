@@ -33,17 +33,6 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 15.0
 STEADY_AFTER_S = 30.0  # a link that lasted this long is tried again at once
 MAX_COMPARED = 500
 
-HostService = Callable[[int], contextlib.AbstractContextManager[object]]
-
-
-def monitoring(host_id: int) -> contextlib.AbstractContextManager[None]:
-    return LaunchMonitor(host_id).running()
-
-
-# What runs for each host while it is online. They start in this order. Set in commander_site.wiring.
-services: list[HostService] = []
-
-
 _try_now: dict[int, threading.Event] = {}
 
 
@@ -133,8 +122,7 @@ class LinkKeeper:
                 if not self._stopping.is_set():
                     _end_strays(self.host.pk)
                     _note_online(self.host.pk)
-                    for service in services:
-                        stack.enter_context(service(self.host.pk))
+                    stack.enter_context(LaunchMonitor(self.host.pk).running())
                     connections.close_all()
                     link.has_ended.wait()
         except Refusal as refusal:

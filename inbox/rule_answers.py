@@ -79,7 +79,7 @@ def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
     """The hook through which a launch that never asks follows the rules for commands."""
     if others.permission_mode != approvals.NEVER_ASKS:
         return LaunchPart()
-    return hook_settings.hook(approvals.EARLY_EVENT, context.runtime, matcher="Bash")
+    return hook_settings.hook(approvals.EARLY_EVENT, context.scripts, matcher="Bash")
 
 
 def on_tool_use(call: HookCall) -> Output | None:

@@ -64,7 +64,8 @@ class Link:
         if self.ended.done():
             raise HostUnreachable(self.ended.result())
         number = next(self._numbers)
-        answer = self._asked[number] = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
+        self._asked[number] = answer
         self._spawn(self._send(Kind.CALL, number, body))
         try:
             return await answer
