@@ -7,7 +7,7 @@ from django.db import transaction
 from accounts_app import logins, stalls
 from claude_code.terminal import screen
 from common.errors import Conflict, Refusal
-from core import accounts, audit, changes, nodes
+from core import accounts, audit, changes
 from core.models import Account
 from node.observing.data import STALLED_START
 from sessions_app import locks
@@ -17,6 +17,7 @@ from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
 from transcripts.storage import account_moves
+from worktrees.pooled import borrowing
 
 RESUME = LaunchOptions(mode=LaunchMode.FULL)
 
@@ -75,15 +76,34 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
     context = (
         plan.preview(session, RESUME).context if session.launch_id and session.claude_session_id else None
     )
-    if target == (context.account if context else session.account or accounts.default()):
+    host_id = session.project.host_id
+    if target == (context.account if context else session.account or accounts.default_on(host_id)):
         raise Conflict(f"This session is already on {target}.", code="SAME_ACCOUNT")
     if context:
         if context.forks:
             raise Conflict("This fork has no transcript yet. Send it a message first.", code="NOT_MOVABLE")
         if not session.is_running:
             occupancy.require_free(context)
-        account_moves.require_room(context.conversation_id, source=context.account, target=target)
+        account_moves.require_room(
+            context.conversation_id, source=context.account, target=_beside(context, target)
+        )
+    elif target.host_id != host_id:
+        raise Conflict(
+            f"The account {target} is on another machine than the project. Choose one on its host.",
+            code="OTHER_HOST",
+        )
     return context
+
+
+def _beside(context: LaunchContext, target: Account) -> Account:
+    """The target as the conversation's machine has it. A pool's host borrows it."""
+    worktree = context.worktree
+    if not (worktree and worktree.is_pooled):
+        return target
+    if not worktree.lives_in_pool:
+        raise Conflict("Its pool's host has been destroyed. Resume the session first.", code="NOT_MOVABLE")
+    borrowing.require_token(target)
+    return target.on(worktree.host_id)
 
 
 def _is_in_turn(session: Session) -> bool:
@@ -94,16 +114,18 @@ def _is_in_turn(session: Session) -> bool:
 
 
 def _carry(context: LaunchContext, target: Account) -> None:
-    source = context.account
-    account_moves.relocate(context.conversation_id, source=source, target=target)
+    source, there = context.account, _beside(context, target)
+    if context.worktree and context.worktree.is_pooled:
+        borrowing.lend(target, context.worktree)
+    account_moves.relocate(context.conversation_id, source=source, target=there)
     folders = [context.cwd, context.session.project.path]
-    nodes.local().accounts.prepare_move(source.config, target.config, context.conversation_id, folders)
+    context.node.accounts.prepare_move(source.config, there.config, context.conversation_id, folders)
 
 
 @transaction.atomic
 def _record(actor: audit.Actor, session: Session, target: Account) -> None:
     launched = {"resolved_account": target} if session.launch_id else {}
     Session.objects.filter(pk=session.pk).update(account=target, **launched)
-    Launch.objects.filter(pk=session.last_launch.pk).update(config_dir=target.config_dir)
+    Launch.objects.filter(pk=session.last_launch.pk).update(config_dir=target.on(session.host_id).config_dir)
     audit.record(actor, "session.move", session, left=session.resolved_account_id, joined=target.pk)
     changes.announce(SESSIONS_TOPIC)
