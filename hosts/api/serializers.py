@@ -60,11 +60,10 @@ class HostSerializer(GranteeSerializer):
     command = CommandField(help_text="A list of words, or a string that is split as a shell would split it.")
     pool_id = serializers.IntegerField(read_only=True, allow_null=True, help_text="The pool that made it.")
     problem = serializers.SerializerMethodField(help_text="Why it is not online.")
-    running = serializers.IntegerField(read_only=True, help_text="How many sessions run there.")
 
     class Meta:
         model = Host
-        fields = ["id", "name", "command", *GRANTS, "state", "problem", "pool_id", "running", "created_at"]
+        fields = ["id", "name", "command", *GRANTS, "state", "problem", "pool_id", "created_at"]
 
     def get_problem(self, host: Host) -> str:
         return host.engine_says or host.problem

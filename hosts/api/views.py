@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -17,7 +16,6 @@ from core.api.idempotency import idempotent
 from core.models import Host
 from hosts import checks, installing, links, losing, services
 from hosts.api.serializers import GRANTS, HostCheckSerializer, HostSerializer
-from sessions_app.models import Launch
 from vault import grants
 
 FIELDS = ("name", "command", *GRANTS)
@@ -28,12 +26,7 @@ class HostViewSet(Guarded, viewsets.ModelViewSet[Host]):
 
     reads = roles.OPERATE
     http_method_names = WITHOUT_PUT
-    queryset = (
-        Host.objects.exclude(phase=Host.Phase.GONE)
-        .annotate(running=Count("launches", filter=Q(launches__state=Launch.State.RUNNING)))
-        .prefetch_related(*GRANTS)
-        .order_by("name")
-    )
+    queryset = Host.objects.exclude(phase=Host.Phase.GONE).prefetch_related(*GRANTS)
     serializer_class = HostSerializer
 
     @idempotent(atomic=True)

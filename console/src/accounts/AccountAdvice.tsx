@@ -11,11 +11,11 @@ import { Notice } from "../ui/Notice";
 const statuses = new Map<number, Resource<AccountStatus>>();
 
 /** Asking the CLI is slow, so the last answer shows while a newer one is fetched. */
-export function useAccountStatus({ id }: Account): Resource<AccountStatus> {
+export function useAccountStatus({ id, host_id }: Account): Resource<AccountStatus> {
   const status =
     statuses.get(id) ?? new Resource(() => read("/accounts/{id}/status", { path: { id } }));
   statuses.set(id, status);
-  useEffect(() => status.follow(["accounts"]), [status]);
+  useEffect(() => status.follow(host_id ? ["accounts", "hosts"] : ["accounts"]), [status]);
   return status;
 }
 
@@ -45,8 +45,9 @@ export function AccountAdvice({ account, isExpired, onLogIn }: AdviceProps) {
     return (
       <Notice tone="warning" actions={copyButton}>
         <p>
-          The server's shell sets <code>{status.stray_variables.join(", ")}</code>. Sessions use
-          only what their account has, and <strong>{account.name}</strong> does not have that.
+          {account.host_name ? `The shell on ${account.host_name}` : "The server's shell"} sets{" "}
+          <code>{status.stray_variables.join(", ")}</code>. Sessions use only what their account
+          has, and <strong>{account.name}</strong> does not have that.
           {!isAdmin && " An admin can copy it over."}
         </p>
         {action.error && <p role="alert">{action.error.message}</p>}

@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Account } from "../api/types";
+import { HostField } from "../hosts/HostField";
 import { FolderField } from "../projects/FolderField";
 import { accounts } from "../state/collections";
 import { useForm } from "../state/form";
@@ -33,7 +34,8 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   const [storedNames] = useState(account?.env_names ?? []);
   const [variables, setVariables] = useState(() => storedVariables(storedNames));
   const [declined, setDeclined] = useState<string[]>([]);
-  const shareable = useRead("/account-sharing", {});
+  const [hostId, setHostId] = useState(account?.host_id ?? undefined);
+  const shareable = useRead("/account-sharing", { query: { host_id: hostId } });
   const offered = account ? [] : (shareable.data.value?.names ?? []);
   const saved = useRef(account); // if sharing fails, the next try must not add a second account
 
@@ -41,7 +43,7 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
     const env = changedVariables(storedNames, variables);
     if (account) return form.patch("/accounts/{id}", { id: account.id }, { env });
     const { name, config_dir } = form.values();
-    const body = { name, config_dir: config_dir || undefined, env };
+    const body = { name, host_id: hostId, config_dir: config_dir || undefined, env };
     return saved.current
       ? request("PATCH", "/accounts/{id}", { path: { id: saved.current.id }, body })
       : request("POST", "/accounts", { body });
@@ -68,14 +70,16 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
       onClose={onClose}
     >
       <TextField label="Name" {...form.bind("name")} required data-initial-focus />
+      {!account && <HostField value={hostId} onValue={setHostId} />}
       <FolderField
+        hostId={hostId}
         label="Config folder"
         hint="Holds the login, settings and transcripts. Leave it empty for a new one."
         {...form.bind("config_dir")}
       />
       {offered.length > 0 && (
         <fieldset class="sharing">
-          <legend>Share from the default account</legend>
+          <legend>Share from the {hostId ? "host's first" : "default"} account</legend>
           {offered.map((one) => (
             <CheckField
               key={one}

@@ -6,6 +6,7 @@ import { read, request } from "../api/client";
 import type { Account } from "../api/types";
 import { isAdmin } from "../bootstrap";
 import { Consequences } from "../deletion/Consequences";
+import { HostBadge } from "../hosts/HostBadge";
 import { accounts } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
@@ -74,6 +75,7 @@ function AccountRow({ account, quota, onLogIn }: RowProps) {
   const title = (
     <>
       {account.name}
+      <HostBadge of={account} />
       {account.is_default && <span class="badge">Used unless you pick another</span>}
       {quota?.login_expired ? (
         <span class="badge warning">Not logged in</span>

@@ -11,7 +11,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 
 const POLL_MS = 500;
 
-/** Claude Code's own login, in a terminal on the server. Its link works on any device. */
+/** Claude Code's own login, in a terminal on the account's machine. Its link works on any device. */
 export function LoginDialog({ account, onClose }: { account: Account; onClose(): void }) {
   const [attempt, setAttempt] = useState(0);
   const starting = useAction();

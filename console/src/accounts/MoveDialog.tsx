@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
+import { accountsToMoveTo } from "../hosts/hosts";
 import { isRunning } from "../session/state";
-import { accounts, sessions } from "../state/collections";
+import { sessions } from "../state/collections";
 import { SelectField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { gist, QuotaGauges, useQuotas } from "./Quota";
@@ -10,9 +11,7 @@ import { gist, QuotaGauges, useQuotas } from "./Quota";
 export function MoveDialog({ session, onClose }: { session: Session; onClose(): void }) {
   const quotas = useQuotas();
   const quotaOf = (id?: number) => quotas.find(({ account_id }) => account_id === id);
-  const [others] = useState(
-    () => accounts.data.value?.filter(({ name }) => name !== session.account_name) ?? [],
-  );
+  const [others] = useState(() => accountsToMoveTo(session));
   const [accountId, setAccountId] = useState(others[0]?.id);
   const move = () =>
     request("POST", "/sessions/{session_id}/move", {

@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter-preact";
 import { unreadSessions } from "../attention/unread";
 import { shownCards } from "../attention/waiting";
 import { serverPath } from "../bootstrap";
-import { DAILY_PATHS, type PageEntry, pages } from "./pages";
+import { DAILY_PATHS, isLinked, type PageEntry, pages } from "./pages";
 
 const daily = pages.filter((page) => DAILY_PATHS.includes(page.path));
 const occasional = pages.filter((page) => !daily.includes(page));
@@ -24,7 +24,7 @@ export function PageLinks() {
         {isOpen ? <ChevronDown /> : <Ellipsis />} More
       </button>
       {isOpen && <hr />}
-      {isOpen && occasional.map(link)}
+      {isOpen && occasional.filter(isLinked).map(link)}
     </nav>
   );
 }

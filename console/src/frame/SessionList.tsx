@@ -5,6 +5,7 @@ import type { Project, Session } from "../api/types";
 import { shownSessions } from "../attention/mine";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
+import { nameWithHost } from "../hosts/hosts";
 import { openLauncher } from "../launcher/Launcher";
 import { OutsideAgents } from "../session/OutsideAgents";
 import { SessionLink } from "../session/SessionLink";
@@ -94,10 +95,10 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
   const hidden = members.length - shown.length;
 
   return (
-    <section aria-label={project.name}>
+    <section aria-label={nameWithHost(project)}>
       <header>
         <h2 class="truncate" title={project.path}>
-          {project.name}
+          {nameWithHost(project)}
         </h2>
         {canOperate && (
           <IconButton

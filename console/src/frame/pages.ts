@@ -18,6 +18,7 @@ import {
   LockKeyhole,
   type LucideIcon,
   Search,
+  Server,
   Settings,
   ShieldCheck,
 } from "lucide-preact";
@@ -27,6 +28,7 @@ import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { canOperate, isAdmin } from "../bootstrap";
 import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
+import { HostsPage } from "../hosts/HostsPage";
 import { InboxPage } from "../inbox/InboxPage";
 import { LibraryPage } from "../library/LibraryPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
@@ -35,6 +37,7 @@ import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
 import { SearchPage } from "../search/SearchPage";
 import { ArchivedPage } from "../session/ArchivedPage";
 import { SplitPage } from "../split/SplitPage";
+import { hosts } from "../state/collections";
 import { TasksPage } from "../tasks/TasksPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
@@ -49,6 +52,8 @@ export interface PageEntry {
   /** Absent for a page that Django renders, outside the console. */
   component?: ComponentType;
   hidden?: boolean;
+  /** Whether the page has nothing to show, and so gets no link. */
+  isUnused?(): boolean;
 }
 
 const ALL_PAGES: PageEntry[] = [
@@ -97,6 +102,14 @@ const ALL_PAGES: PageEntry[] = [
     component: AccountsPage,
     hidden: !canOperate,
   },
+  {
+    path: "/hosts",
+    label: "Hosts",
+    icon: Server,
+    component: HostsPage,
+    hidden: !canOperate,
+    isUnused: () => !hosts.data.value?.length,
+  },
   { path: "/vault", label: "Vault", icon: LockKeyhole, component: VaultPage, hidden: !canOperate },
   { path: "/tokens", label: "API tokens", icon: KeyRound, component: TokensPage },
   { path: "/help", label: "Help", icon: CircleHelp, component: HelpPage },
@@ -109,3 +122,7 @@ export const DAILY_PATHS = ["/", "/inbox", "/work", "/tasks", "/history", "/sear
 
 /** The pages that this user may open. Both the routes and the sidebar's links come from here. */
 export const pages = ALL_PAGES.filter((page) => !page.hidden);
+
+export function isLinked(page: PageEntry): boolean {
+  return !page.isUnused?.();
+}

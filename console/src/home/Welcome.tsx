@@ -103,6 +103,8 @@ export function Readiness() {
   const [, navigate] = useLocation();
   const problem = cliStatus.data.value?.problem;
   const account = accounts.data.value?.find((candidate) => candidate.is_default);
+  const known = projects.data.value ?? [];
+  if (known.length && known.every(({ host_id }) => host_id)) return null; // nothing runs on the server
   if (problem) {
     return (
       <Notice tone="error" actions={<Button onClick={cliStatus.refresh}>Check again</Button>}>

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { gist, QuotaGauges, useQuotas } from "../accounts/Quota";
 import type { Account } from "../api/types";
+import { accountsFor, nameWithHost } from "../hosts/hosts";
 import { PERMISSION_MODES } from "../session/permissionModes";
-import { accounts, projects } from "../state/collections";
+import { projects } from "../state/collections";
 import { useList } from "../state/resource";
 import { CheckField, SelectField, TextField } from "../ui/Field";
 import { PoolField } from "./PoolField";
@@ -45,16 +46,21 @@ export function LaunchOptions({ recipe, account, onChange, children }: LaunchOpt
         <SelectField
           label="Project"
           value={recipe.projectId}
-          options={projects.data.value ?? []}
+          options={(projects.data.value ?? []).map((one) => ({
+            id: one.id,
+            name: nameWithHost(one),
+          }))}
           onValue={(id) => onChange({ projectId: Number(id), start: USUAL_START })}
         />
         <SelectField
           label="Account"
           value={account?.id ?? ""}
-          options={(accounts.data.value ?? []).map(({ id, name }) => ({
-            id,
-            name: name + gist(quotaOf(id)),
-          }))}
+          options={accountsFor(recipe.projectId, { inPool: Boolean(recipe.poolId) }).map(
+            ({ id, name }) => ({
+              id,
+              name: name + gist(quotaOf(id)),
+            }),
+          )}
           onValue={(id) => onChange({ accountId: Number(id) })}
         />
         <PoolField recipe={recipe} onChange={onChange} />

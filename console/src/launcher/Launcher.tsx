@@ -17,6 +17,7 @@ import { isSubmitChord, MOD } from "../ui/keys";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { plural } from "../ui/words";
 import { AgentAbout, AgentPicker, hasMouse } from "./AgentPicker";
+import { withAccount } from "./account";
 import { type Agent, launchableAgents } from "./agents";
 import { LaunchOptions } from "./LaunchOptions";
 import { launch, usePreview } from "./launch";
@@ -77,11 +78,11 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
   const tasks = useTasks();
   const written = agent.shell ? [] : tasks.all.filter(({ text }) => text.trim());
   const isSeveral = written.length > 1;
-  const recipe = { ...recalled.recipe, start: isSeveral ? forSeveral(start) : start };
+  const { recipe, account } = withAccount({
+    ...recalled.recipe,
+    start: isSeveral ? forSeveral(start) : start,
+  });
   const { preview, error: previewError } = usePreview(recipe);
-  const account = known.find(({ id, is_default }) =>
-    recipe.accountId ? id === recipe.accountId : is_default,
-  );
 
   const action = useAction();
   const [failures, setFailures] = useState(new Map<string, ApiError>());

@@ -3,6 +3,7 @@ import { ApiError, read, request } from "../api/client";
 import type { Options } from "../api/routes";
 import type { LaunchPreview, Session } from "../api/types";
 import { budgetValue } from "../caps/budget";
+import { addedHosts } from "../hosts/hosts";
 import { accounts, personas } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import { firstLine } from "../ui/words";
@@ -44,6 +45,7 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
   const [result, setResult] = useState<{ preview?: LaunchPreview; error?: ApiError }>({});
   const conversationId = useRef<string>();
   const fields = { ...sessionFields(recipe), ...launchFields(recipe), pool_id: recipe.poolId };
+  const hostStates = addedHosts.value.map(({ state }) => state).join();
 
   useEffect(() => {
     let current = true;
@@ -65,7 +67,13 @@ export function usePreview(recipe: Recipe): { preview?: LaunchPreview; error?: A
       current = false;
       clearTimeout(timer);
     };
-  }, [recipe.projectId, JSON.stringify(fields), accounts.data.value, personas.data.value]);
+  }, [
+    recipe.projectId,
+    JSON.stringify(fields),
+    accounts.data.value,
+    personas.data.value,
+    hostStates,
+  ]);
 
   return result;
 }

@@ -13,7 +13,7 @@ import { hasOthers, onlyMine, setOnlyMine } from "../attention/mine";
 import { unreadSessions } from "../attention/unread";
 import { need, waitingSessions } from "../attention/waiting";
 import { canOperate, serverPath } from "../bootstrap";
-import { pages } from "../frame/pages";
+import { isLinked, pages } from "../frame/pages";
 import { conversationPath } from "../history/links";
 import { launchableAgents } from "../launcher/agents";
 import { openLauncher } from "../launcher/Launcher";
@@ -99,7 +99,7 @@ export const sources: Source[] = [
   {
     title: "Pages",
     entries: () =>
-      pages.map(({ path, label, icon, component }) => ({
+      pages.filter(isLinked).map(({ path, label, icon, component }) => ({
         label,
         icon: glyph(icon),
         run: ({ navigate }) => (component ? navigate(path) : location.assign(serverPath(path))),

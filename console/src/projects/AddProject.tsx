@@ -2,6 +2,7 @@ import "./projects.css";
 import { FolderIcon, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { request } from "../api/client";
+import { HostField } from "../hosts/HostField";
 import { useAction } from "../state/action";
 import { projects } from "../state/collections";
 import { useList } from "../state/resource";
@@ -12,12 +13,14 @@ import { FolderField } from "./FolderField";
 
 export function AddProject({ onAdded }: { onAdded?(): void }) {
   const [typed, setTyped] = useState("");
+  const [hostId, setHostId] = useState<number>();
   const action = useAction();
-  const suggestions = useList("/projects/suggestions", {}, ["projects"]).data.value;
+  const suggestions = useList("/projects/suggestions", { query: { host_id: hostId } }, ["projects"])
+    .data.value;
 
   function add(path: string) {
     action.run(async () => {
-      await request("POST", "/projects", { body: { path } });
+      await request("POST", "/projects", { body: { path, host_id: hostId } });
       await projects.refresh();
       onAdded?.();
     });
@@ -30,10 +33,12 @@ export function AddProject({ onAdded }: { onAdded?(): void }) {
 
   return (
     <div class="add-project">
+      <HostField value={hostId} onValue={setHostId} />
       <form onSubmit={submit}>
         <FolderField
           label="Folder"
           placeholder="~/code/my-project"
+          hostId={hostId}
           value={typed}
           onValue={setTyped}
           required

@@ -5,8 +5,8 @@ import { TextField, type TextFieldProps } from "../ui/Field";
 
 const COMPLETE_DELAY_MS = 120;
 
-/** A path on the server, completed as it is typed. */
-export function FolderField(props: TextFieldProps) {
+/** A path on the server or on a host, completed as it is typed. */
+export function FolderField({ hostId, ...props }: TextFieldProps & { hostId?: number | null }) {
   const listId = useId();
   const [folders, setFolders] = useState<Folder[]>([]);
 
@@ -15,7 +15,7 @@ export function FolderField(props: TextFieldProps) {
     let current = true;
     const timer = setTimeout(async () => {
       // Completion is a convenience; a bad path is explained when the form is sent.
-      const query = { path: props.value };
+      const query = { path: props.value, host_id: hostId ?? undefined };
       const found = await list("/folders", { query }).catch(() => []);
       if (current) setFolders(found);
     }, COMPLETE_DELAY_MS);
@@ -23,7 +23,7 @@ export function FolderField(props: TextFieldProps) {
       current = false;
       clearTimeout(timer);
     };
-  }, [props.value]);
+  }, [props.value, hostId]);
 
   return (
     <>

@@ -5,6 +5,7 @@ import type { Project } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { CHECK_FIELDS, CheckFields } from "../checks/CheckFields";
 import { Consequences } from "../deletion/Consequences";
+import { HostBadge } from "../hosts/HostBadge";
 import { openLauncher } from "../launcher/Launcher";
 import { ProjectWorktrees } from "../review/Worktrees";
 import { isRunning } from "../session/state";
@@ -21,6 +22,8 @@ import { FolderField } from "./FolderField";
 export function ProjectsPage() {
   const [adding, setAdding] = useState(false);
   const stopAdding = () => setAdding(false);
+  const isSpread = projects.data.value?.some(({ host_id }) => host_id);
+  const lead = `Folders on this server${isSpread ? " and its hosts" : ""} that agents work in.`;
   const addButton = canOperate && (
     <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
       New project
@@ -28,7 +31,7 @@ export function ProjectsPage() {
   );
 
   return (
-    <Page title="Projects" lead="Folders on this server that agents work in." actions={addButton}>
+    <Page title="Projects" lead={lead} actions={addButton}>
       <ErrorNotice error={projects.error.value} />
       {projects.data.value?.length === 0 && <Empty icon={Folder}>No projects yet.</Empty>}
       <ul class="rows">
@@ -50,6 +53,7 @@ function ProjectRow({ project }: { project: Project }) {
   const title = (
     <>
       {project.name}
+      <HostBadge of={project} />
       {running > 0 && <span class="badge success">{running} running</span>}
       {!project.exists && <span class="badge error">Folder is missing</span>}
     </>
@@ -102,7 +106,7 @@ function EditDialog({ project, onClose }: DialogProps) {
       onClose={onClose}
     >
       <TextField label="Name" {...form.bind("name")} required data-initial-focus />
-      <FolderField label="Folder" {...form.bind("path")} required />
+      <FolderField label="Folder" hostId={project.host_id} {...form.bind("path")} required />
       <TextAreaField
         class="mono"
         label="Worktree set-up command"

@@ -25,12 +25,13 @@ import { read, request } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { CapDialog } from "../caps/CapDialog";
+import { accountsToMoveTo } from "../hosts/hosts";
 import { ReceiptButton } from "../receipt/ReceiptButton";
 import { HandOffDialog } from "../review/HandOffs";
 import { RemoveWorktreeDialog } from "../review/Worktrees";
 import { FindButton } from "../search/Find";
 import { useAction } from "../state/action";
-import { accounts, sessions } from "../state/collections";
+import { sessions } from "../state/collections";
 import { rememberOwnership } from "../terminal/ownership";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
@@ -95,7 +96,7 @@ function MoreActions({ session, onDialog }: MoreProps) {
   const { resume } = useResume(conversationId ?? "");
 
   const worktree = useWorktreeOf(session);
-  const canMove = Boolean(conversationId) && (accounts.data.value?.length ?? 0) > 1;
+  const canMove = Boolean(conversationId) && accountsToMoveTo(session).length > 0;
 
   async function close() {
     const policy = await read("/sessions/close-policy");
@@ -165,6 +166,13 @@ function StopOrStart({ session }: { session: Session }) {
   }
 
   if (session.preparing) return <StopPreparing session={session} />;
+  if (session.stopping) {
+    return (
+      <Button icon={Square} disabled>
+        Stopping
+      </Button>
+    );
+  }
   if (isRunning(session)) {
     return (
       <Button

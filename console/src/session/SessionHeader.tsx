@@ -8,6 +8,7 @@ import {
   ListChecks,
   Menu,
   Plug,
+  Server,
   Shield,
   ShieldOff,
 } from "lucide-preact";
@@ -18,6 +19,7 @@ import { waitingCount } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { CapMeter } from "../caps/CapMeter";
 import { isDrawerOpen } from "../frame/drawer";
+import { hostNameOf } from "../hosts/hosts";
 import { ChainButtons } from "../review/HandOffs";
 import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
@@ -121,6 +123,11 @@ function Facts({ session }: { session: Session }) {
       {session.account_name && (
         <li title="Account">
           <CircleUserRound /> {session.account_name}
+        </li>
+      )}
+      {session.host_id && (
+        <li title="Host">
+          <Server /> {hostNameOf(session)}
         </li>
       )}
       <li title={session.cwd}>

@@ -1,5 +1,7 @@
 import { request } from "../api/client";
 import type { Prompt, Session } from "../api/types";
+import { hostById } from "../hosts/hosts";
+import { OfflineNotice } from "../hosts/OfflineNotice";
 import { useAction } from "../state/action";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
@@ -24,7 +26,9 @@ export function PreparingNotice({ session }: { session: Session }) {
   );
 }
 
-export function UnreachableNotice() {
+export function UnreachableNotice({ session }: { session: Session }) {
+  const isHostOnline = hostById(session.host_id)?.state === "online";
+  if (session.host_id && !isHostOnline) return <OfflineNotice session={session} />;
   return (
     <Notice tone="warning">
       <strong>The terminal does not answer</strong>

@@ -123,7 +123,7 @@ function OpenSession({ session }: { session: Session }) {
         <div class="session-notices">
           <SessionCards sessionId={session.id} isCovered={tab !== TERMINAL} />
           {session.preparing && <PreparingNotice session={session} />}
-          {!session.reachable && <UnreachableNotice />}
+          {!session.reachable && <UnreachableNotice session={session} />}
           {!isRunning(session) && (tab === TERMINAL || tab === usual) && (
             <EndedNotice session={session} />
           )}

@@ -88,7 +88,7 @@ function Pane({ session, place }: { session: Session; place: number }) {
         </div>
         <div class="session-notices">
           <SessionCards sessionId={session.id} isCovered={false} />
-          {!session.reachable && <UnreachableNotice />}
+          {!session.reachable && <UnreachableNotice session={session} />}
           {session.reachable && trouble && <Notice tone="warning">{trouble}</Notice>}
           {!isRunning(session) && <EndedNotice session={session} />}
         </div>

@@ -26,6 +26,7 @@ export const ruleOffers = new Resource(() => list("/rule-offers"));
 export const projects = new Resource(() => list("/projects"));
 export const accounts = new Resource(() => list("/accounts"));
 export const outsideAgents = new Resource(() => list("/outside-agents"));
+export const hosts = new Resource(() => list("/hosts"));
 export const pools = new Resource(() => list("/pools"));
 export const cliStatus = new Resource(() => read("/cc/status"));
 export const personas = new Resource(async () => {
@@ -37,12 +38,13 @@ export function loadCollections(): void {
   // A session carries the names of its project, persona and account.
   sessions.follow(["sessions", "prompts", "projects", "personas", "accounts"]);
   cards.follow(["inbox", "sessions"]); // a deleted session takes its cards with it
-  projects.follow(["projects"]);
+  projects.follow(["projects", "hosts"]);
   if (canOperate) {
     personas.follow(["personas"]);
     accounts.follow(["accounts"]);
     ruleOffers.follow(["rules", "projects"]);
     outsideAgents.follow(["outside"]);
+    hosts.follow(["hosts"]);
     pools.follow(["pools"]);
     cliStatus.follow([]);
   }
