@@ -18,6 +18,7 @@ from usage.api.views import cached_report
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="also run the long tests")
     parser.addoption("--engines", action="store_true", help="also try the engines of scripts/test-hosts")
+    parser.addoption("--ssh", action="store_true", help="also try the OpenSSH of scripts/test-hosts")
     parser.addoption("--installed", metavar="PROGRAM", help="also try this installed `commander`")
     parser.addoption("--cloned", metavar="FOLDER", help="also try scripts/run in this prepared clone")
 
@@ -27,7 +28,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
-    wanted = {name: config.getoption(f"--{name}") for name in ("soak", "installed", "cloned", "engines")}
+    wanted = {
+        name: config.getoption(f"--{name}") for name in ("soak", "installed", "cloned", "engines", "ssh")
+    }
     left_out = [
         item for item in items if any(item.get_closest_marker(name) for name in wanted if not wanted[name])
     ]

@@ -110,6 +110,8 @@ def main(packed: str) -> None:
             remove_oldest(folder)
     except (InstallFailure, OSError) as error:
         print(f"\n{MARK} failed {error}")
+        if not os.path.exists(program):  # nothing runs from here, and the host may never be added
+            shutil.rmtree(folder, ignore_errors=True)
     else:
         # The server passed a word in quotes. ssh gives its arguments to a shell, which takes them off.
         print(f"\n{MARK} done {program if sys.argv[1].startswith(chr(39)) else shlex.quote(str(program))}")

@@ -1,6 +1,9 @@
+import contextlib
+
 import pytest
 
 from tests.support.far import Far
+from tests.support.ssh import SshHost
 
 
 @pytest.fixture
@@ -8,6 +11,12 @@ def far(commander):
     host = Far(commander)
     yield host.add()
     host.close()
+
+
+@pytest.fixture
+def ssh_host(commander):
+    with contextlib.closing(SshHost(commander)) as host:
+        yield host.add()
 
 
 class Near:
@@ -21,7 +30,9 @@ class Near:
         self.create, self.launch = commander.create, commander.launch
 
 
-@pytest.fixture(params=["local", "pipe"])
+@pytest.fixture(params=["local", "pipe", pytest.param("ssh", marks=pytest.mark.ssh)])
 def place(request, commander):
     """Each kind of machine that an agent can run on."""
-    return Near(commander) if request.param == "local" else request.getfixturevalue("far")
+    if request.param == "local":
+        return Near(commander)
+    return request.getfixturevalue({"pipe": "far", "ssh": "ssh_host"}[request.param])

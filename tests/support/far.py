@@ -31,9 +31,11 @@ class Far:
 
     def add(self):
         """Adds the host, an account and a project, as an admin would."""
-        api = self.commander.api
-        self.id = api.ok("POST", "/hosts", {"name": self.name, "command": self.command})["id"]
-        self.path = f"/hosts/{self.id}"
+        row = self.commander.api.ok("POST", "/hosts", {"name": self.name, "command": self.command})
+        return self.furnish(row["id"])
+
+    def furnish(self, host_id):
+        api, self.id, self.path = self.commander.api, host_id, f"/hosts/{host_id}"
         self.wait_until("online")
         place = {"name": self.name, "host_id": self.id}
         account = {"config_dir": str(self.lab.config_dir), "env": self.lab.account_env}
