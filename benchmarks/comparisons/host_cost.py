@@ -29,14 +29,14 @@ class Cost:
 
 def run() -> list[Figure]:
     with serving() as commander, ssh_host(commander) as host:
+        assert commander.api
+        api = commander.api
         host.add().launch(task="Hello").settle()  # so that what is loaded once is not counted
         first = _idle_cost(commander)
         for number in range(HOSTS):  # each has a node, a home and an account of its own
-            row = commander.api.ok("POST", "/hosts", {"name": f"host {number}", "command": host.command})
-            wait_for(
-                lambda: {one["state"] for one in commander.api.results("/hosts")} == {"online"}, "a link", 90
-            )
-            commander.api.ok("POST", "/accounts", {"name": row["name"], "host_id": row["id"]})
+            row = api.ok("POST", "/hosts", {"name": f"host {number}", "command": host.command})
+            wait_for(lambda: {one["state"] for one in api.results("/hosts")} == {"online"}, "a link", 90)
+            api.ok("POST", "/accounts", {"name": row["name"], "host_id": row["id"]})
         with_hosts = _idle_cost(commander)
         agents = [host.launch(task="Hello") for _ in range(AGENTS)]
         for agent in agents:
@@ -46,9 +46,7 @@ def run() -> list[Figure]:
         before, began = _cpu_s(commander), time.monotonic()
         for agent in agents * TURNS:
             agent.send("Again")
-        while any(
-            row["queued_prompts"] or row["activity"] != "idle" for row in commander.api.results("/sessions")
-        ):
+        while any(row["queued_prompts"] or row["activity"] != "idle" for row in api.results("/sessions")):
             time.sleep(2)  # seldom, since the server's answer is counted too
         time.sleep(SETTLE_S)  # for the mirror and the indexer
         idle_s = (time.monotonic() - began) * with_agents.cpu_percent / 100
@@ -80,6 +78,7 @@ def _each(what: str, after: Cost, before: Cost, count: int) -> list[Figure]:
 
 
 def _processes(commander: Commander) -> list[psutil.Process]:
+    assert commander.process
     server = psutil.Process(commander.process.pid)
     return [server, *server.children(recursive=True)]
 

@@ -109,6 +109,8 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
     exists = serializers.SerializerMethodField()
     is_git = serializers.SerializerMethodField(help_text="Its folder is in a git repository.")
 
+    _folders: dict[int, FolderState] | None = None
+
     class Meta:
         model = Project
         fields = [
@@ -126,11 +128,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
     def _states(self, project: Project) -> dict[int, FolderState]:
         """Those of the whole page, which are read once."""
-        if "folders" not in self.context:
+        if self._folders is None:
             page = self.parent.instance if isinstance(self.parent, serializers.ListSerializer) else None
-            self.context["folders"] = projects.folder_states(page or [project])
-        states: dict[int, FolderState] = self.context["folders"]
-        return states
+            self._folders = projects.folder_states(page or [project])
+        return self._folders
 
 
 class FolderSerializer(serializers.Serializer[Any]):

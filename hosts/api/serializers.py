@@ -29,16 +29,17 @@ class GrantField(serializers.RelatedField[Any, Any, str]):
     """A vault entry or an integration, by its name."""
 
     def to_internal_value(self, data: object) -> VaultEntry | Integration:
-        model = self.get_queryset().model
+        rows: Any = self.get_queryset()
+        model = rows.model
         if not (isinstance(data, str) and data.isprintable()):
             raise serializers.ValidationError("Give a list of names.")
-        row = entries.find(data) if model is VaultEntry else Integration.objects.filter(name=data).first()
+        row = entries.find(data) if model is VaultEntry else rows.filter(name=data).first()
         if row is None:
             raise serializers.ValidationError(f"No {model._meta.verbose_name} is named {data[:200]!r}.")
         return row
 
-    def to_representation(self, row: VaultEntry | Integration) -> str:
-        return row.name
+    def to_representation(self, row: Any) -> str:
+        return str(row.name)
 
 
 class GranteeSerializer(serializers.ModelSerializer[Any]):

@@ -64,7 +64,7 @@ def test_an_admin_adds_a_host_works_on_it_and_declares_it_lost(commander, open_w
         window.button("More for build").click()
         page.get_by_role("menuitem", name="Declare lost").click()
         expect(window.dialog).to_contain_text("This ends 1 session")
-        window.answer_dialog("Declare lost")
+        window.button("Declare lost").click()
         expect(page.get_by_text("Lost", exact=True)).to_be_visible()
 
         host.restore()

@@ -103,7 +103,7 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
         {canOperate && (
           <IconButton
             icon={Plus}
-            label={`Start a session in ${project.name}`}
+            label={`Start a session in ${nameWithHost(project)}`}
             aria-haspopup="dialog"
             onClick={() => openLauncher({ projectId: project.id })}
           />

@@ -6,11 +6,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from common import home
 from common.errors import Refusal
 from core import audit, findings, nodes
+from core.commands import ServiceCommand
 from core.models import Host
 from hosts import checks, installing, losing, services
 from vault import entries, grants
@@ -25,9 +26,8 @@ ON_ONE_HOST = {
 }
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Add, list, check or remove the other machines that run agents."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
