@@ -79,3 +79,11 @@ def test_screenshots_reach_a_host_artifacts_come_back_and_a_cut_loses_nothing(fa
     assert api.get(f"/artifacts/{artifact['id']}/raw").text == "Second"
     far.cut()
     assert api.get(f"/artifacts/{artifact['id']}/raw").text == "First"
+
+
+def test_a_restored_copy_leaves_the_hosts_to_the_original(far, commander, make_commander):
+    backup = commander.lab.root / "backup.tar.zst"
+    commander.run("backup", "--with-key", backup).check_returncode()
+    copy = make_commander(fresh=True, home=commander.lab.root / "copy")
+    assert "hosts count as lost" in copy.run("restore", backup).stdout
+    assert copy.run("shell", "-v0", "-c", "print(Host.objects.get().state)").stdout == "lost\n"
