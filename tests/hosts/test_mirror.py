@@ -2,6 +2,7 @@
 
 import psutil
 
+from common import home
 from tests.automation.spending import FOREVER, costs, set_prices, waiting_hooks
 from tests.hosts.test_main_job import card_of
 from tests.support import bills
@@ -24,14 +25,11 @@ def test_a_mirror_that_lags_holds_a_capped_agent(far, commander):
     agent.launch(task="RUN:loop")
     agent.wait(lambda: costs(far.lab), "the loop")
 
-    indexer = indexer_of(commander)
-    indexer.suspend()
-    try:
+    with home.locked(commander.home / f"hosts/{far.id}/mirror.lock"):
         wait_for(lambda: waiting_hooks(far.lab), "the spend check to wait")
         spent = costs(far.lab)
         commander.api.ok("PATCH", agent.path, {"budget_usd": sum(spent) - 0.01})
-    finally:
-        indexer.kill()
+        indexer_of(commander).kill()
 
     assert card_of(agent)["summary"].startswith("It has spent")
     agent.stop()
