@@ -59,7 +59,7 @@ class Draft:
     def _update_index(self) -> None:
         """Updates only the paths that the commit changed, so that whatever else was staged stays staged."""
         base = self.parent or self.repository.empty_tree()
-        fields = self.repository.git("diff-tree", *COMPARE, base, "HEAD").fields
+        fields = self.repository.git("diff-tree", *COMPARE, base, "HEAD", "--").fields
         # An entry that is right already is left alone, so that it keeps a mark such as assume-unchanged.
         compare = ("diff-index", "--cached", "--ita-invisible-in-index", "--name-only", *COMPARE)
         behind = set(self.repository.git(*compare, "HEAD", "--").fields)

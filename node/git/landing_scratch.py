@@ -43,7 +43,7 @@ class ScratchCheckouts:
             checkout = Repository(self._folder(job), variables={jobs.VARIABLE: job}, cancel=cancel)
             if not is_trusted:
                 checkout = wary.of(checkout)
-            changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit).fields
+            changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit, "--").fields
             for path in set(checkout.submodules()) & set(changed):
                 _delete(checkout.top / path)  # or the check would see the base's version
             command = ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)

@@ -95,3 +95,12 @@ def test_the_check_sees_the_submodule_commit_that_the_work_points_to(work, folde
     mine.commit({})
 
     assert mine.land()["output"] == "1"
+
+
+def test_files_named_like_git_s_own_words_are_committed_checked_and_landed(work, bare, admin, configure):
+    configure(check_command="test -e HEAD")
+    mine = work()
+    for names in (["HEAD", "main"], ["-rf", ":(top)x"]):
+        write(mine.cwd, dict.fromkeys(names, "text\n"))
+        assert admin.post(f"/api/sessions/{mine.session.pk}/commit", {"message": "Odd"}).status_code == 200
+        assert mine.land()["state"] == "landed"
