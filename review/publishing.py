@@ -5,15 +5,20 @@ import dataclasses
 from core import audit, changes, nodes
 from node.git.data import CommitRequest, Pushed, Workspace
 from review import work
+from review.conflicts import comparing
 from sessions_app.models import Session
-from worktrees.models import REVIEW_TOPIC, Worktree
+from worktrees.models import Worktree
+
+COMMITS_TOPIC = "commits"  # apart from the busy `review`, since each open Diff tab runs git for it
 
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
     """Makes the commit, and returns any warnings."""
     made = nodes.local().git.commit(work.of(session), request, session.pk)
     audit.record(actor, "review.commit", session, commit=made.commit, files=made.file_count)
-    changes.announce(REVIEW_TOPIC)
+    if worktree := Worktree.objects.filter(baselines__session=session).first():
+        comparing.compare(worktree.project, fresh=[worktree.pk])  # so that it is offered for landing
+    changes.announce(COMMITS_TOPIC)
     return made.warnings
 
 
@@ -30,7 +35,7 @@ def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> 
 def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
     pushed = nodes.local().git.push(workspace, head, _bases(owner.project_id))
     audit.record(actor, "review.push", owner, **dataclasses.asdict(pushed))
-    changes.announce(REVIEW_TOPIC)
+    changes.announce(COMMITS_TOPIC)
     return pushed
 
 

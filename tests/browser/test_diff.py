@@ -60,3 +60,26 @@ def test_a_review_keeps_its_place_through_a_rebase(server, window_as):
     expect(page.get_by_role("tabpanel")).to_contain_text("no longer kept")
     window.button("All changes").click()
     expect(headings).to_have_count(2)
+
+
+def test_a_diff_is_read_again_for_its_own_worktree_and_not_for_another(server, window_as):
+    folder = init(server.lab.trusted_folder("quiet"), {"cart.py": CART})
+    mine, other = (server.launch(path=folder, mode="shell", worktree=True).row() for _ in range(2))
+    commit(Path(mine["cwd"]), {"mine.txt": "1\n"})
+    server.api.ok("GET", f"/worktrees/{mine['worktree_id']}")
+    window = window_as("operator")
+    page, reads = window.page, []
+    window.visit(f"/sessions/{mine['id']}?tab=diff")
+    expect(window.button("Land")).to_be_visible()
+    page.wait_for_timeout(1500)  # for the reads of opening it
+    page.on("request", lambda request: request.url.endswith("/checkout") and reads.append(request))
+
+    commit(Path(other["cwd"]), {"other.txt": "2\n"})
+    with page.expect_response(lambda response: "/api/worktrees" in response.url):
+        server.api.ok("GET", f"/worktrees/{other['worktree_id']}")
+    page.wait_for_timeout(300)
+    assert reads == []
+
+    commit(Path(mine["cwd"]), {"more.txt": "3\n"})
+    server.api.ok("GET", f"/worktrees/{mine['worktree_id']}")
+    expect(page.locator(".review-heading")).to_have_count(2)

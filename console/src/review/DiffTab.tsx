@@ -9,6 +9,7 @@ import { IconButton } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
 import { plural } from "../ui/words";
+import { useWorktreeOf } from "../work/store";
 import { CommitHeading, CommitList } from "./Commits";
 import { DiffActions } from "./DiffActions";
 import { DiffOptions } from "./DiffOptions";
@@ -26,7 +27,10 @@ export function DiffTab({ session }: { session: Session }) {
   const [reader] = useState(() => new Reader(session.id));
   const asked = useSearchParams()[0].get("view");
   reader.view = parseView(asked);
-  const { data, error, refresh } = useResource(session.id, reader.load, ["review"]);
+  const { data, error, refresh } = useResource(session.id, reader.load, ["commits"]);
+  // Only news of its own worktree is worth running git for.
+  const own = useWorktreeOf(session);
+  const news = [own?.branch, own?.head, own?.behind, own?.files, own?.additions, own?.deletions];
 
   useEffect(() => drafts.follow(), []);
   useEffect(() => {
@@ -40,7 +44,7 @@ export function DiffTab({ session }: { session: Session }) {
       clearInterval(timer);
       removeEventListener("focus", catchUp);
     };
-  }, [session.activity]);
+  }, [session.activity, session.status, ...news]);
   useEffect(() => {
     if (drafts.editing.peek()) drafts.edit();
     refresh();
@@ -73,12 +77,11 @@ function Review({ session, drafts, reader, refresh, view, checkout, diff, proble
     () => diff.results.map(parseFile),
     [useMemo(() => JSON.stringify(diff), [diff])],
   );
-  const listing = useRead("/sessions/{session_id}/commits", { path: { session_id: session.id } }, [
-    "review",
-  ]);
+  const start = view.kind === "all" || view.kind === "commits" ? diff.base : "";
+  const listing = useRead("/sessions/{session_id}/commits", { path: { session_id: session.id } });
   useEffect(() => {
     if (listing.data.peek()) listing.refresh();
-  }, [checkout.head]);
+  }, [checkout.head, checkout.branch, start]);
   const commits = listing.data.value;
 
   function body() {

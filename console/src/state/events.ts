@@ -21,6 +21,7 @@ export type Topic =
   | "usage"
   | "settings"
   | "review"
+  | "commits"
   | "quota"
   | "outside"
   | "search"
