@@ -53,6 +53,8 @@ def _print_patches(files: list[Row]) -> None:
     for file in files:
         if file["summary"]:
             text.tell(text.one_line(f"{file['path']}: {file['summary']}"))
+        elif "\N{REPLACEMENT CHARACTER}" in file["patch"] and not sys.stdout.isatty():
+            text.tell(text.one_line(f"{file['path']}: Its patch may be inexact, if it is not UTF-8."))
         print(text.inert(file["patch"]) if sys.stdout.isatty() else file["patch"], end="", flush=True)
 
 

@@ -26,7 +26,11 @@ def perform(options: Namespace) -> Exit:
         text.tell(f"Warning: this work edits its own check: {', '.join(proposal['edited_scripts'])}")
     if options.message is None and options.method != "rebase":
         body["message"] = proposal["message"] or session["title"]
-    entry = server.post(route, body | ({"commit": options.commit} if options.commit is not None else {}))
+    if options.commit is not None:
+        body["commit"] = options.commit
+    elif not proposal["uncommitted"]:  # naming a commit would land it without those
+        body["commit"] = proposal["commit"]  # the one that the warning and the message are about
+    entry = server.post(route, body)
     text.tell(f"Queued {entry['commit'][:7]} for {entry['base']}.")
     if not options.no_wait:
         entry = _follow(server, entry, options.timeout)
