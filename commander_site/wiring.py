@@ -68,6 +68,7 @@ from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
 from landing.pull_requests.follower import PullRequestFollower
 from landing.queue.runner import LandingRunner
+from landing.queue.services import release_worktree
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
@@ -266,6 +267,7 @@ def _settings_and_seeds() -> None:
 def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    removal.guards = [release_worktree]
     fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
     for app in (

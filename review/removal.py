@@ -1,5 +1,8 @@
 """Removes a worktree that no session runs in."""
 
+import dataclasses
+from collections.abc import Callable
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -11,9 +14,12 @@ from node.git.data import Removed
 from review.conflicts import comparing
 from sessions_app import shell_tabs
 from sessions_app.models import Session
-from worktrees import branches, fetching
+from worktrees import branches, fetching, landed
 from worktrees import services as worktrees
 from worktrees.models import REVIEW_TOPIC, Worktree
+
+# Each refuses by raising a Conflict.
+guards: list[Callable[[Worktree], None]] = []  # set in commander_site.wiring
 
 
 def of_session(session: Session) -> Worktree:
@@ -47,10 +53,12 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
 
 def _remove(worktree: Worktree, confirm: str) -> Removed:
     comparing.compare(worktree.project, fresh=[worktree.pk])  # the last chance to note that it has landed
-    worktree.refresh_from_db(fields=["landed_at", "landed_commit"])
-    return nodes.local().git.remove_worktree(
-        worktree.place, worktree.set_up_stamps, confirm, _landed(worktree)
-    )
+    worktree.refresh_from_db(fields=landed.FIELDS)
+    place = worktree.place
+    stacked = Worktree.objects.filter(project=worktree.project_id, removed_at=None).exclude(pk=worktree.pk)
+    if stacked.filter(base_branch=place.left_branch or place.branch).exists():
+        place = dataclasses.replace(place, keeps_branch=True, left_branch="")  # others have yet to land on it
+    return nodes.local().git.remove_worktree(place, worktree.set_up_stamps, confirm, _landed(worktree))
 
 
 def require_saved(worktree: Worktree, confirm: str) -> None:
@@ -60,7 +68,7 @@ def require_saved(worktree: Worktree, confirm: str) -> None:
 
 
 def _landed(worktree: Worktree) -> list[str]:
-    return nodes.local().git.landed_commits(worktree.place, worktree.base, worktree.landed_commit)
+    return nodes.local().git.landed_commits(worktree.place, worktree.base, worktree.landed)
 
 
 def _fetch_moves_base(worktree: Worktree) -> bool:
@@ -76,6 +84,8 @@ def users_of(worktree: Worktree) -> QuerySet[Session]:
 
 
 def _require_unused(worktree: Worktree) -> None:
+    for guard in guards:
+        guard(worktree)
     ending_with_it = shell_tabs.of(worktree).filter(status=Session.Status.RUNNING)
     if user := users_of(worktree).exclude(pk__in=ending_with_it).first():
         raise Conflict(

@@ -5,7 +5,7 @@ from django.db import models
 
 from core import nodes
 from core.models import Project
-from node.git.data import Base, WorktreePlace
+from node.git.data import Base, Landed, WorktreePlace
 
 REVIEW_TOPIC = "review"
 
@@ -53,6 +53,12 @@ class Worktree(models.Model):
     landed_commit = models.CharField(
         max_length=64, blank=True, db_default="", help_text="Its own last commit that is in the base."
     )
+    landed_within = models.CharField(
+        max_length=64,
+        blank=True,
+        db_default="",
+        help_text="A commit of the base that has that one's changes.",
+    )
     removed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -94,6 +100,10 @@ class Worktree(models.Model):
     @property
     def base(self) -> Base:
         return Base(self.base_branch, self.base_remote)
+
+    @property
+    def landed(self) -> Landed:
+        return Landed(self.landed_commit, self.landed_within)
 
     @property
     def variables(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from forges.forge import Forge
 from landing.models import PullRequest
 from landing.options import FORGE_POLL_S
 from landing.pull_requests import feedback, rows
+from node.git.data import Landed
 from worktrees import fetching, landed
 from worktrees.models import REVIEW_TOPIC, Worktree
 
@@ -43,7 +44,8 @@ def read(worktree: Worktree) -> PullRequest:
         with transaction.atomic():
             _store(pull, has_changed=model_to_dict(pull) != shown)
             if has_landed and pull.head_commit:
-                landed.mark(actor=audit.SYSTEM, worktree=worktree, commit=pull.head_commit)
+                merged = Landed(pull.head_commit, pull.merge_commit)
+                landed.mark(actor=audit.SYSTEM, worktree=worktree, landed=merged)
     if has_landed:
         fetching.fetch(worktree.project, [worktree.base])
     return pull

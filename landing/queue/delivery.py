@@ -38,7 +38,10 @@ def _push(entry: Landing, candidate: Candidate) -> None:
     nodes.local().landing.publish(
         worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy
     )
-    states.finish(entry, candidate.result, _commits_made(entry, candidate.result) or [candidate.result])
+    if commits := _commits_made(entry, candidate.result):
+        states.finish(entry, candidate.result, commits)
+    else:  # a push does not update a branch that the clone is not set to follow
+        _finish_as_merged(entry, candidate.result)
 
 
 def _merge_through_forge(entry: Landing, candidate: Candidate) -> None:
@@ -57,7 +60,7 @@ def _merge_through_forge(entry: Landing, candidate: Candidate) -> None:
 
 
 def _finish_as_merged(entry: Landing, merged: str) -> None:
-    """The forge's word is enough. If the fetch fails, only the commit that it names is recorded."""
+    """The remote's word is enough. If the fetch fails, only the commit that it names is recorded."""
     fetching.fetch(entry.worktree.project, [entry.worktree.base])
     states.finish(entry, merged, _commits_made(entry, merged) or [merged])
 

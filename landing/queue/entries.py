@@ -19,7 +19,3 @@ def state_of(worktree: Worktree) -> str:
     if entry is None or entry.state == Landing.State.LANDED:
         return ""
     return "blocked" if entry.state == Landing.State.BLOCKED else "landing"
-
-
-def last_landed(worktree: Worktree) -> Landing | None:
-    return next((entry for entry in worktree.landings.all() if entry.state == Landing.State.LANDED), None)

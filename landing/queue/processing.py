@@ -15,8 +15,9 @@ from common.errors import Conflict, Refusal
 from core import nodes
 from forges.errors import NotYet
 from landing.models import Landing
-from landing.queue import checking, delivery, entries, states
+from landing.queue import checking, delivery, states
 from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
+from worktrees import landed
 
 State = Landing.State
 
@@ -95,7 +96,7 @@ def _merge(entry: Landing) -> Candidate:
     worktree, onto = entry.worktree, _tip(entry)
     if onto != entry.onto:
         states.change(entry, state=State.CHECKING, onto=onto, result="", output="")
-    earlier = entries.last_landed(worktree)
+    worktree.refresh_from_db(fields=landed.FIELDS)
     request = LandingRequest(
         project_path=worktree.project.path,
         base=worktree.base,
@@ -104,7 +105,6 @@ def _merge(entry: Landing) -> Candidate:
         method=entry.method,
         message=entry.message,
         session_id=entry.session_id,
-        earlier_commit=earlier.commit if earlier else "",
-        earlier_result=earlier.result if earlier else "",
+        landed=worktree.landed,
     )
     return nodes.local().landing.merge(request)

@@ -10,11 +10,12 @@ from common.errors import Conflict
 from core import audit, changes, nodes
 from landing.models import Landing
 from landing.pull_requests import merging
-from landing.queue import entries, reports
+from landing.queue import reports
 from node.git.data import LandingOffer
 from review import authors, work
 from review.checks import requests
 from sessions_app.models import QueuedPrompt
+from worktrees import services as worktrees
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 State = Landing.State
@@ -65,10 +66,7 @@ def _offer(worktree: Worktree) -> LandingOffer:
             "This worktree did not start from a branch, so it has no base to land on. Push it instead.",
             code="NO_BASE",
         )
-    earlier = entries.last_landed(worktree)
-    return nodes.local().landing.offer(
-        work.of_worktree(worktree), worktree.base, earlier.commit if earlier else ""
-    )
+    return nodes.local().landing.offer(work.of_worktree(worktree), worktree.base, worktree.landed)
 
 
 def land(
@@ -91,7 +89,9 @@ def land(
     merging.look_for_one(worktree)
     author = authors.of(worktree)
     try:
-        with transaction.atomic():
+        with worktrees.locks[worktree.name], transaction.atomic():
+            if not Worktree.objects.filter(pk=worktree.pk, removed_at=None).exists():
+                raise Conflict("This worktree has just been removed.", code="NO_WORKTREE")
             entry = worktree.landings.create(
                 session_id=author.pk if author else None,
                 requested_by=audit.name_of(actor),
@@ -107,6 +107,16 @@ def land(
     except IntegrityError:
         raise _already_queued(Landing.objects.filter(worktree=worktree)[0]) from None
     return entry
+
+
+def release_worktree(worktree: Worktree) -> None:
+    """Refuses the removal of a worktree that is in the queue."""
+    if active := worktree.landings.filter(state__in=Landing.ACTIVE).first():
+        raise Conflict(
+            "This worktree is in the landing queue. Wait for it, or cancel its landing first.",
+            code="IN_USE",
+            landing_id=active.pk,
+        )
 
 
 def _already_queued(entry: Landing) -> Conflict:

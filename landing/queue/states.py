@@ -8,7 +8,7 @@ from django.utils import timezone
 from common.errors import Refusal
 from core import audit, changes
 from landing.models import LandedCommit, Landing
-from node.git.data import Cancelled, MergeConflict, PushRefused
+from node.git.data import Cancelled, Landed, MergeConflict, PushRefused
 from worktrees import landed
 from worktrees.models import REVIEW_TOPIC
 
@@ -51,5 +51,5 @@ def finish(entry: Landing, result: str, commits: list[str]) -> None:
     if Landing.objects.filter(pk=entry.pk).exclude(state=State.LANDED).update(state=State.LANDED, **fields):
         LandedCommit.objects.bulk_create(LandedCommit(landing=entry, commit=commit) for commit in commits)
         audit.record(entry.requested_by, "landing.land", entry.worktree, landing=entry.pk, commit=result)
-        landed.mark(actor=entry.requested_by, worktree=entry.worktree, commit=entry.commit)
+        landed.mark(actor=entry.requested_by, worktree=entry.worktree, landed=Landed(entry.commit, result))
         changes.announce(REVIEW_TOPIC)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from common.errors import Refusal
 from node.git import bases, landed, merges, readings, repository
-from node.git.data import MAX_NAMED, Base, Clash, Contender, Reading, Standing
+from node.git.data import MAX_NAMED, Base, Clash, Contender, Landed, Reading, Standing
 from node.git.repository import Repository, legible
 from node.git.snapshots import MAX_FILE_BYTES
 
@@ -93,7 +93,7 @@ def _side(origin: Repository, contender: Contender, read: Standing, target: Targ
         return Side(read)
     if not target.tips:
         target = Target(contender.base_commit, (contender.base_commit,))
-    key = (origin.top, contender.id, reading, target, contender.landed_commit)
+    key = (origin.top, contender.id, reading, target, contender.landed)
     try:
         return _sides.get(key, lambda: _against_base(origin, contender, reading, target))
     except Refusal as problem:
@@ -105,34 +105,44 @@ def _against_base(origin: Repository, contender: Contender, reading: Reading, ta
     fork = origin.answer("merge-base", reading.head, *tips)
     if not fork:
         return Side(Standing(contender.id, reading, f"It has no commit in common with {target.ref}."))
-    ahead = int(origin.git("rev-list", "--count", reading.head, "--not", *tips, "--").text)
+    found = _landed(origin, reading, fork, tips, contender.landed)
+    earlier = landed.earlier_part(origin, tips[0], reading.head, found or contender.landed)
+    ahead = int(origin.git("rev-list", "--count", reading.head, "--not", *tips, *earlier, "--").text)
     behind = int(origin.git("rev-list", "--count", *tips, "--not", reading.head, "--").text)
-    side = _changes(origin, fork, reading, contender.id)
-    has_landed = _has_landed(origin, reading, fork, tips, contender.landed_commit)
-    if has_landed and not reading.uncommitted:
+    side = _changes(origin, landed.start_of_rest(origin, fork, reading.head, earlier), reading, contender.id)
+    if found and not reading.uncommitted:
         side = Side(side.standing)  # it has nothing left to conflict with
-    trials = [merges.trial(origin, tip, reading.snapshot) for tip in tips] if behind and side.paths else []
+    elif earlier:
+        rest = _changes(origin, earlier[0], reading, contender.id)
+        side = dataclasses.replace(rest, standing=side.standing)
+    trials = [
+        landed.merge_rest(origin, tip, reading.snapshot, earlier) for tip in tips if behind and side.paths
+    ]
     paths = _named(path for trial in trials for path in trial.conflicts)
     standing = dataclasses.replace(
         side.standing,
         base_name=legible(target.ref),
         ahead=ahead,
         behind=behind,
-        has_landed=has_landed,
+        landed=found,
         conflicts=(Clash(None, paths),) if paths else (),
     )
     return dataclasses.replace(side, standing=standing)
 
 
-def _has_landed(origin: Repository, reading: Reading, fork: str, tips: tuple[str, ...], known: str) -> bool:
+def _landed(
+    origin: Repository, reading: Reading, fork: str, tips: tuple[str, ...], known: Landed
+) -> Landed | None:
     """Once the head has no changes of its own, as after a merge, the last commit made there decides."""
     has_changes = (
         fork != reading.head and origin.attempt("diff-tree", "--quiet", "-r", fork, reading.head).failed
     )
     work = reading.head if has_changes else reading.own_commit
-    if known and known in (reading.head, work):
-        return True
-    return bool(work) and any(landed.is_in(origin, tip, work) for tip in tips)
+    if known.commit in (reading.head, work) and landed.holds(origin, known, tips):
+        return Landed(reading.head, known.within)
+    # The remote's tip comes first, since a local one is more often rewritten.
+    having = (tip for tip in reversed(tips) if work and landed.is_in(origin, tip, work, known))
+    return next((Landed(reading.head, tip) for tip in having), None)
 
 
 def _changes(origin: Repository, fork: str, reading: Reading, worktree_id: int) -> Side:

@@ -56,6 +56,14 @@ class Base:
 
 
 @dataclass(frozen=True)
+class Landed:
+    """What is known to have landed of a worktree's work. It holds while the base has `within`."""
+
+    commit: str = ""  # the worktree's own, with those before it
+    within: str = ""  # a commit of the base that has their changes
+
+
+@dataclass(frozen=True)
 class BaseTip:
     """Where a base is, after an attempt to fetch it."""
 
@@ -159,6 +167,7 @@ class Workspace:
     worktree: WorktreePlace | None = None
     base_branch: str = ""
     base_remote: str = ""
+    landed: Landed = Landed()
 
 
 @dataclass(frozen=True)
@@ -325,7 +334,7 @@ class Contender:
     place: WorktreePlace
     base: Base
     base_commit: str  # stands in for a base that is no branch, or is gone
-    landed_commit: str = ""
+    landed: Landed = Landed()
     own_commit: str = ""  # work that it is known to have had
     reading: Reading | None = None  # None has its files read. With one, no git runs in the worktree.
 
@@ -351,7 +360,7 @@ class Standing:
     files: int = 0
     additions: int = 0
     deletions: int = 0
-    has_landed: bool = False  # its commits are in the base
+    landed: Landed | None = None  # if all its commits are in the base
     conflicts: tuple[Clash, ...] = ()
 
 
@@ -396,8 +405,7 @@ class LandingRequest:
     method: str  # squash, merge or rebase
     message: str
     session_id: int | None
-    earlier_commit: str = ""  # the worktree's commit that landed last
-    earlier_result: str = ""  # and the base's tip after that
+    landed: Landed = Landed()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from node.git import bases, checkouts, heads, trailers
+from node.git import bases, checkouts, heads, landed, trailers
 from node.git.data import HEAD, MAX_COMMITS, Base, Commit, Commits, Snapshot, Workspace
 from node.git.repository import Repository, legible
 
@@ -16,6 +16,9 @@ def start_of(git: Repository, work: Workspace) -> Snapshot:
     tips = _base_tips(git, work)
     if not tips or not (start := git.answer("merge-base", "HEAD", *tips)):
         return work.start
+    if work.landed.within:
+        head = git.commit()
+        start = landed.start_of_rest(git, start, head, landed.earlier_part(git, tips[0], head, work.landed))
     if heads.is_merging(git.top):  # the files have the other side's changes already
         incoming = git.answer("merge-base", "MERGE_HEAD", *tips)
         start = incoming if incoming and bases.is_ancestor(git, start, incoming) else start

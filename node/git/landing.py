@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 
 from common.errors import Conflict
-from node.git import bases, checkouts, fetches, repository
-from node.git.data import MAX_NAMED, Base, BaseMoved, Candidate, LandingOffer, PushRefused, Workspace
-from node.git.repository import SLOW_TIMEOUT_S, Repository, failure, legible
+from node.git import bases, checkouts, fetches, landed, repository, wary
+from node.git.data import MAX_NAMED, Base, BaseMoved, Candidate, Landed, LandingOffer, PushRefused, Workspace
+from node.git.repository import POINTER_MODE, SLOW_TIMEOUT_S, Repository, failure, legible
 
 # A hook can be a file of the checkout, and so the agent's code.
 NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
@@ -44,17 +44,18 @@ def tip(project_path: str, base: Base) -> str:
     return destination(repository.of_project(project_path), base).tip
 
 
-def offer(work: Workspace, base: Base, landed_before: str) -> LandingOffer:
-    """What would land now. `landed_before` is a commit of the worktree that has landed already, if any."""
+def offer(work: Workspace, base: Base, known: Landed) -> LandingOffer:
+    """What would land now."""
     checkout = checkouts.of(work)
     if any(checkout.own_file(name).exists() for name in UNDER_WAY):
         raise Conflict(
             "A rebase or a merge is under way in the worktree. Have it finished, then land.", code="MERGING"
         )
     head, target = checkout.require_commit(), destination(checkout, base)
-    known = filter(None, [target.tip, landed_before])
-    subjects = ("--no-commit-header", "--format=%B%x00", "--no-merges", "--reverse", "--ignore-missing")
-    messages = checkout.git("rev-list", *subjects, head, "--not", *known, "--").fields
+    _require_pushed_submodules(checkout, target.tip, head)
+    earlier = landed.earlier_part(checkout, target.tip, head, known)
+    subjects = ("--no-commit-header", "--format=%B%x00", "--no-merges", "--reverse")
+    messages = checkout.git("rev-list", *subjects, head, "--not", target.tip, *earlier, "--").fields
     uncommitted = checkout.uncommitted()
     return LandingOffer(
         commit=head,
@@ -64,6 +65,25 @@ def offer(work: Workspace, base: Base, landed_before: str) -> LandingOffer:
         uncommitted=[legible(path) for path in uncommitted[:MAX_NAMED]],
         uncommitted_count=len(uncommitted),
     )
+
+
+def _require_pushed_submodules(checkout: Repository, tip: str, head: str) -> None:
+    """Refuses a pointer to a commit that only this worktree has, since nobody could check the base out."""
+    fork = checkout.answer("merge-base", tip, head) or tip
+    fields = checkout.git(
+        "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", fork, head
+    ).fields
+    for change, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, commit, _ = change.split()
+        if mode != POINTER_MODE or not (checkout.top / path / ".git").exists():
+            continue
+        inner = wary.nested(checkout.top / path)
+        if inner.answer("rev-list", "--max-count=1", commit, "--not", "--remotes", "--tags", "--"):
+            raise Conflict(
+                f"The submodule {legible(path)} is at {commit[:7]}, which its remote lacks. "
+                "Push that commit, then land.",
+                code="SUBMODULE_UNPUSHED",
+            )
 
 
 def publish(project_path: str, base: Base, candidate: Candidate, *, job: str, busy: list[str]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import bases, landing, merges, repository, trailers
+from node.git import bases, landed, landing, merges, repository, trailers
 from node.git.data import MAX_NAMED, Candidate, LandingRequest, MergeConflict, PushRefused
 from node.git.repository import SLOW_TIMEOUT_S, Repository, failure, legible
 
@@ -36,12 +36,16 @@ def merge(request: LandingRequest) -> Candidate:
     origin = repository.of_project(request.project_path)
     onto = request.onto
     _require_published(origin, request)
-    known = [onto, *_landed_before(origin, request, onto)]
-    onto_tree = _tree(origin, onto)
-    # After a squash, git cannot see that the earlier part of the work is in the base.
-    ours = _stand_in(origin, onto_tree, known) if known[1:] else onto
+    with merges.throwaway(origin) as scratch:
+        if landed.is_in(scratch, onto, request.commit, request.landed):
+            return Candidate(onto, onto)  # or what the base has reverted since would land twice
+    earlier = landed.earlier_part(origin, onto, request.commit, request.landed)
+    known, onto_tree = [onto, *earlier], origin.tree(onto)
+    ours = origin.stand_in(onto_tree, known) if earlier else onto
     tree = _merged_tree(origin, ours, request.commit, f"It conflicts with {request.base.branch}.")
     if tree == onto_tree:
+        if not earlier:
+            _require_nothing_undone(origin, request)
         return Candidate(onto, onto)
     originals = _originals(origin, request.commit, known)
     own = [request.session_id] if request.session_id else []
@@ -72,26 +76,13 @@ def _require_published(origin: Repository, request: LandingRequest) -> None:
         )
 
 
-def _landed_before(origin: Repository, request: LandingRequest, onto: str) -> list[str]:
-    """The earlier commit of this work that has landed, if both the work and the base still have it."""
-    commit, result = request.earlier_commit, request.earlier_result
-    if (
-        commit
-        and bases.is_ancestor(origin, commit, request.commit)
-        and bases.is_ancestor(origin, result, onto)
-    ):
-        return [commit]
-    return []
-
-
-def _tree(origin: Repository, commit: str) -> str:
-    return origin.git("rev-parse", "--verify", f"{commit}^{{tree}}").text
-
-
-def _stand_in(origin: Repository, tree: str, parents: list[str]) -> str:
-    """A commit that only tells `merge-tree` where to merge from. It has an option for that from git 2.40."""
-    links = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
-    return origin.git("commit-tree", "--no-gpg-sign", "-m", "Stand-in", *links, tree).text
+def _require_nothing_undone(origin: Repository, request: LandingRequest) -> None:
+    with merges.throwaway(origin) as scratch:
+        if landed.takes_back(scratch, request.onto, request.commit):
+            raise Conflict(
+                f"{request.base.branch} has the first part of this work, and the rest undoes some of that, "
+                "which a merge would leave out. Have it rebased, then land again."
+            )
 
 
 def _merged_tree(origin: Repository, ours: str, theirs: str, problem: str) -> str:
@@ -118,11 +109,11 @@ def _rebase(origin: Repository, onto: str, originals: list[Original], own: list[
             "Land it as a squash or a merge.",
             code="TOO_MANY_COMMITS",
         )
-    tip, tree = onto, _tree(origin, onto)
+    tip, tree = onto, origin.tree(onto)
     advice = "A squash or a merge would land it as it is."
     for original in originals:
         problem = f"Its commit {original.commit[:7]} conflicts when it is applied alone. {advice}"
-        picked = _merged_tree(origin, _stand_in(origin, tree, original.parents), original.commit, problem)
+        picked = _merged_tree(origin, origin.stand_in(tree, original.parents), original.commit, problem)
         if picked != tree:
             message = original.message
             message = message if trailers.sessions_in(message) else trailers.with_sessions(message, own)

@@ -1,7 +1,6 @@
 """Notes the files as a person saw them, and says what has changed since."""
 
 import contextlib
-import dataclasses
 import shutil
 import time
 from pathlib import Path
@@ -12,12 +11,7 @@ from node.git.data import Diff, Seen, Snapshot, Workspace
 from node.git.repository import Repository
 
 KEEP_UNKNOWN_S = 3600  # the server does not know yet of a look that is being noted
-# With a fixed author and date, the same look makes the same commit each time.
-NOBODY = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in {"NAME": "Commander", "EMAIL": "", "DATE": "2000-01-01T00:00:00Z"}.items()
-}
+ANY_DATE = "2000-01-01T00:00:00Z"
 
 
 def note(work: Workspace, store: Path) -> Seen:
@@ -38,10 +32,11 @@ def changes_since(work: Workspace, seen: Seen, store: Path) -> Diff:
 def _moved_onto(git: Repository, seen: Seen, merge_base: str, store: Path) -> Snapshot:
     """What was seen, as it would be on the new merge base. A conflict leaves git's markers in it."""
     store.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with snapshots.aside(git, store=store, keeps=True) as aside:
-        private = dataclasses.replace(aside, variables={**aside.variables, **NOBODY})
-        tree = seen.snapshot.tree or f"{seen.snapshot.commit}^{{tree}}"
-        commit = private.answer("commit-tree", "--no-gpg-sign", "-m", "Seen", "-p", seen.merge_base, tree)
+    with snapshots.aside(git, store=store, keeps=True) as private:
+        if not git.commit(seen.merge_base):
+            return seen.snapshot
+        tree = seen.snapshot.tree or git.tree(seen.snapshot.commit)
+        commit = private.stand_in(tree, [seen.merge_base], ANY_DATE)
         merged = private.attempt("merge-tree", "--write-tree", merge_base, commit)
     if merged.code not in (0, 1) or not merged.output:  # as before git 2.38
         return seen.snapshot

@@ -1,6 +1,5 @@
 """Reads a worktree into a commit that can be merged, whose objects stay outside the repository."""
 
-import dataclasses
 import re
 import shutil
 from pathlib import Path
@@ -15,11 +14,6 @@ MADE_HERE = re.compile(
     r"(commit( \(amend\))?|cherry-pick|revert|am|[^:]*\((pick|continue|reword|edit|squash|fixup)\)): "
     r"(?!fast-forward$)"
 )
-# With these, the same files on the same head give the same commit.
-FIXED_IDENTITY = {
-    **dict.fromkeys(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"], "Commander"),
-    **dict.fromkeys(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"], "commander@localhost"),
-}
 
 
 def store_of(stores: Path, place: WorktreePlace) -> Path:
@@ -42,12 +36,8 @@ def take(stores: Path, place: WorktreePlace, own_commit: str) -> Reading:
     own_commit = _last_made(checkout) or own_commit
     if tree == head_tree:
         return Reading(head, tree, head, own_commit, uncommitted=0)
-    dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], f"@{time} +0000")
-    with snapshots.aside(checkout, store=store, keeps=True) as aside:
-        private = dataclasses.replace(aside, variables={**aside.variables, **FIXED_IDENTITY, **dates})
-        snapshot = private.git(
-            "commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted edits", tree
-        ).text
+    with snapshots.aside(checkout, store=store, keeps=True) as private:
+        snapshot = private.stand_in(tree, [head], f"@{time} +0000")
         edited = private.git("diff-tree", "-r", "-z", "--name-only", head, tree).fields
     return Reading(head, tree, snapshot, own_commit, len(edited))
 

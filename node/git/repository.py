@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from claude_code.launching.routing import without_routing
@@ -21,6 +21,11 @@ POINTER_MODE = "160000"  # git's mode for a link to another repository's commit
 REDIRECTIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 # Reading never takes a lock that an agent's own git would trip over, and nothing asks for a password.
 UNATTENDED = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+# For commits that are only merged, and never kept on a branch.
+NOBODY = {
+    **dict.fromkeys(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"], "Commander"),
+    **dict.fromkeys(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"], "commander@localhost"),
+}
 SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "color.ui=false")
 # To find edits in one, git would run the filters that its own configuration names, which an agent can write.
 STAY_OUT_OF_SUBMODULES = "--ignore-submodules=dirty"
@@ -84,6 +89,16 @@ class Repository:
 
     def commit(self, name: str = "HEAD") -> str:
         return self.answer("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    def tree(self, commit: str) -> str:
+        return self.git("rev-parse", "--verify", f"{commit}^{{tree}}").text
+
+    def stand_in(self, tree: str, parents: Iterable[str], date: str = "") -> str:
+        """A commit that tells `merge-tree` what to merge, and from where. A `date` makes it repeatable."""
+        dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], date) if date else {}
+        links = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
+        nobody = replace(self, variables={**self.variables, **NOBODY, **dates})
+        return nobody.git("commit-tree", "--no-gpg-sign", "-m", "Stand-in", *links, tree).text
 
     def branch(self) -> str:
         """The current branch, or nothing on a detached HEAD."""

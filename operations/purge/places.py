@@ -119,7 +119,7 @@ COLUMNS_WITHOUT_WORDS = {
     "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
     "worktrees": (
         "name parent subfolder base_commit base_branch base_remote start_commit last_commit landed_commit "
-        "set_up_stamps"
+        "landed_within set_up_stamps"
     ),
 }
 

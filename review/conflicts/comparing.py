@@ -93,7 +93,7 @@ def _contender(worktree: Worktree, *, reads: bool) -> Contender:
         place=worktree.place,
         base=worktree.base,
         base_commit=worktree.base_commit,
-        landed_commit=worktree.landed_commit,
+        landed=worktree.landed,
         own_commit=last.own_commit or brought,
         reading=None if reads else Reading(**model_to_dict(last, READING)),
     )
@@ -112,15 +112,16 @@ def _store(worktree: Worktree, standing: Standing, live: set[int], read_at: date
 
 
 def _follow_landing(worktree: Worktree, standing: Standing, *, was_read: bool) -> None:
-    """Marks work that is found in the base. New commits, or edits made after the landing, take that back."""
+    """Marks work that is found in the base. New work, or a reset of the base, takes that back."""
     if (reading := standing.reading) is None or standing.problem:
         return
+    found, is_same_head = standing.landed, reading.head == worktree.landed_commit
     if worktree.landed_at is None:
-        if standing.has_landed and not (reading.uncommitted and reading.head == worktree.landed_commit):
-            landed.mark(actor=audit.SYSTEM, worktree=worktree, commit=reading.head)
+        if found and not (reading.uncommitted and is_same_head):
+            landed.mark(actor=audit.SYSTEM, worktree=worktree, landed=found)
     elif was_read:
         is_edited = reading.uncommitted and reading.tree != Comparison.of(worktree).tree
-        if not standing.has_landed or (is_edited and _was_read_since(worktree, worktree.landed_at)):
-            landed.reopen(actor=audit.SYSTEM, worktree=worktree)
-        elif reading.head != worktree.landed_commit:
-            landed.mark(actor=audit.SYSTEM, worktree=worktree, commit=reading.head)
+        if not found or (is_edited and _was_read_since(worktree, worktree.landed_at)):
+            landed.reopen(actor=audit.SYSTEM, worktree=worktree, is_undone=is_same_head and not found)
+        elif found != worktree.landed:
+            landed.mark(actor=audit.SYSTEM, worktree=worktree, landed=found)

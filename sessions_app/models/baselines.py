@@ -33,7 +33,7 @@ class Baseline(models.Model):
     @property
     def workspace(self) -> Workspace:
         start = Snapshot(self.commit, self.tree, self.stamps, self.store_id.hex)
-        if self.worktree:
-            base = self.worktree.base
-            return Workspace(self.folder, start, self.worktree.place, base.branch, base.remote)
+        if worktree := self.worktree:
+            base = worktree.base
+            return Workspace(self.folder, start, worktree.place, base.branch, base.remote, worktree.landed)
         return Workspace(self.folder, start)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from node.git.data import Landed
 from sessions_app.models import Session
 from tests.support.repositories import commit, git, write
 from worktrees import landed
@@ -85,7 +86,7 @@ def test_landed_work_stays_so_through_a_rebase_and_reopens_for_new_work(work, fo
 
 def test_a_landing_that_git_cannot_see_is_believed_up_to_its_commit(work):
     one = with_two_commits(work())
-    landed.mark(actor="test", worktree=one.row, commit=git(one.cwd, "rev-parse", "HEAD"))
+    landed.mark(actor="test", worktree=one.row, landed=Landed(git(one.cwd, "rev-parse", "HEAD"), "f" * 40))
     assert one.read()["state"] == "landed"
 
     commit(one.cwd, {"later.txt": "later\n"}, "Later")
@@ -119,10 +120,11 @@ def test_cleaning_up_takes_what_is_safe_and_names_the_rest(work, folder, admin):
     assert set(branches) == {"main", busy.row.branch, went_on.row.branch}
 
 
-def test_a_commit_made_in_the_console_and_merged_before_any_comparison_has_landed(work, folder):
+def test_a_commit_made_in_the_console_and_then_merged_has_landed(work, folder):
     one = work()
     write(one.cwd, {"app.py": "edited\n"})
     assert one.client.post(f"/api/sessions/{one.session.pk}/commit", {"message": "Edit"}).status_code == 200
+    assert (one.stored()["ahead"], one.stored()["uncommitted"]) == (1, 0)
 
     fast_forward(folder, one.row.branch)
 
