@@ -96,6 +96,8 @@ class WorktreeSerializer(serializers.ModelSerializer[Worktree]):
 
     @extend_schema_field(checks.CheckSerializer(allow_null=True))
     def get_check(self, worktree: Worktree) -> dict[str, Any] | None:
+        if worktree.removed_at:
+            return None
         return checks.present(CheckState.of(worktree), is_listed=self.parent is not None)
 
     @extend_schema_field(WorktreeConflictSerializer(many=True))

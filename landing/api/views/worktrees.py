@@ -9,6 +9,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from common.errors import NotFound
 from core import roles
 from core.api.conventions import Guarded
 from landing import listing
@@ -33,8 +34,11 @@ class OfWorktree(Guarded):
 
     @property
     def worktree(self) -> Worktree:
-        present = Worktree.objects.filter(removed_at=None).select_related("project")
-        worktree = get_object_or_404(present, pk=self.kwargs["worktree_id"])
+        worktree = get_object_or_404(
+            Worktree.objects.select_related("project"), pk=self.kwargs["worktree_id"]
+        )
+        if worktree.removed_at:
+            raise NotFound("This worktree has been removed. Launching its session puts it back.")
         branches.follow(worktree)
         return worktree
 

@@ -24,6 +24,7 @@ def test_a_worktree_in_the_queue_is_not_removed(work, bare, admin):
 
     mine.process(entry_id)
     assert admin.delete(mine.path).status_code == 204
+    assert (mine.ask().status_code, "has been removed" in mine.ask().data["error"]) == (404, True)
 
 
 @pytest.mark.parametrize("is_read_first", [True, False])
