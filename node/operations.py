@@ -12,8 +12,8 @@ from node.accounts.operations import Accounts
 from node.checks.operations import Checks
 from node.files.operations import Files
 from node.folders.operations import Folders
-from node.git.landing_operations import Landings
 from node.git.operations import Git
+from node.landing.operations import Landings
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
 from node.observing.operations import Observing

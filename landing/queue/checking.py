@@ -7,7 +7,8 @@ from common.errors import Conflict
 from core import nodes
 from landing.models import Landing
 from landing.queue.states import CheckFailed
-from node.git.data import Cancelled, Candidate, SetUp, WorktreePlace
+from node.git.data import Cancelled, SetUp, WorktreePlace
+from node.landing.data import Candidate
 from review.checks import requests
 from worktrees.options import SETUP_TIMEOUT_S
 

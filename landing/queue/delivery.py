@@ -5,7 +5,7 @@ from core import nodes
 from landing.models import Landing
 from landing.pull_requests import merging
 from landing.queue import states
-from node.git.data import BaseMoved, Candidate
+from node.landing.data import BaseMoved, Candidate
 from sessions_app.models import Session
 from worktrees import fetching
 

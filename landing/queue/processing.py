@@ -16,7 +16,8 @@ from core import nodes
 from forges.errors import NotYet
 from landing.models import Landing
 from landing.queue import checking, delivery, states
-from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
+from node.git.data import Cancelled
+from node.landing.data import BaseMoved, Candidate, LandingRequest, PushRefused
 from worktrees import landed
 
 State = Landing.State

@@ -11,7 +11,7 @@ from core import audit, changes, nodes
 from landing.models import Landing
 from landing.pull_requests import merging
 from landing.queue import reports
-from node.git.data import LandingOffer
+from node.landing.data import LandingOffer
 from review import authors, work
 from review.checks import requests
 from sessions_app.models import QueuedPrompt

@@ -8,7 +8,8 @@ from django.utils import timezone
 from common.errors import Refusal
 from core import audit, changes
 from landing.models import LandedCommit, Landing
-from node.git.data import Cancelled, Landed, MergeConflict, PushRefused
+from node.git.data import Cancelled, Landed
+from node.landing.data import MergeConflict, PushRefused
 from worktrees import landed
 from worktrees.models import REVIEW_TOPIC
 

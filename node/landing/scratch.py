@@ -9,8 +9,8 @@ from common import home
 from common.errors import Conflict
 from common.files import FileError
 from node.git import furnishing, jobs, repository, submodules, wary, worktrees
-from node.git.landing import NO_HOOKS
 from node.git.repository import SLOW_TIMEOUT_S, Repository
+from node.landing.delivery import NO_HOOKS
 
 FOLDER = "_landing"  # no worktree's name starts with an underscore
 

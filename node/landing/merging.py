@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import bases, landed, landing, merges, repository, trailers
-from node.git.data import MAX_NAMED, Candidate, LandingRequest, MergeConflict, PushRefused
+from node.git import bases, landed, merges, repository, trailers
+from node.git.data import MAX_NAMED
 from node.git.repository import SLOW_TIMEOUT_S, Repository, failure, legible
+from node.landing import delivery
+from node.landing.data import Candidate, LandingRequest, MergeConflict, PushRefused
 
 FIELDS = ("%H", "%P", "%an", "%ae", "%ad", "%B")
 MAX_REBASED = 250
@@ -63,7 +65,7 @@ def merge(request: LandingRequest) -> Candidate:
 
 def _require_published(origin: Repository, request: LandingRequest) -> None:
     """Refuses to push the user's own commits along with the work, since its diff has never shown them."""
-    target = landing.destination(origin, request.base)
+    target = delivery.destination(origin, request.base)
     if not target.remote or target.local_tip in ("", target.tip):
         return
     shared = origin.answer("merge-base", request.commit, target.local_tip)

@@ -9,8 +9,9 @@ import psutil
 
 from common.errors import Conflict
 from node.git import bases, checkouts, fetches, landed, repository, wary
-from node.git.data import MAX_NAMED, Base, BaseMoved, Candidate, Landed, LandingOffer, PushRefused, Workspace
+from node.git.data import MAX_NAMED, Base, Landed, Workspace
 from node.git.repository import POINTER_MODE, SLOW_TIMEOUT_S, Repository, failure, legible
+from node.landing.data import BaseMoved, Candidate, LandingOffer, PushRefused
 
 # A hook can be a file of the checkout, and so the agent's code.
 NO_HOOKS = ("-c", "core.hooksPath=/dev/null")

@@ -1,0 +1,1 @@
+"""Puts a worktree's commits on its base."""
