@@ -10,6 +10,7 @@ from pathlib import Path
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
 from node.checks.operations import Checks
+from node.conflicts.operations import Conflicts
 from node.files.operations import Files
 from node.folders.operations import Folders
 from node.git.operations import Git
@@ -34,6 +35,7 @@ class Node:
         self.mcp = McpServers()
         self.git = Git(home)
         self.checks = Checks(home)
+        self.conflicts = Conflicts(home)
         self.landing = Landings(home)
         self.folders = Folders()
         self.accounts = Accounts(home)

@@ -10,7 +10,6 @@ from common.errors import Refusal
 from node.git import (
     branch_names,
     checkouts,
-    conflicts,
     diffs,
     fetches,
     forges,
@@ -24,7 +23,6 @@ from node.git import (
     publishing,
     pull_heads,
     pushing,
-    readings,
     removal,
     repository,
     snapshots,
@@ -32,7 +30,7 @@ from node.git import (
     trees,
     worktrees,
 )
-from node.git.data import BranchPoint, Contender, Diff, Seen, Snapshot, Standing, Workspace, WorktreePlace
+from node.git.data import BranchPoint, Diff, Seen, Snapshot, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +42,6 @@ class Git:
         self._home = home
         self._stores = home / "baselines"
         self._looks = home / "looks"
-        self._readings = home / "comparisons"
 
     entered = staticmethod(checkouts.entered)
     top = staticmethod(checkouts.top)
@@ -79,12 +76,6 @@ class Git:
 
     def branch_point(self, project_path: str, branch: str) -> BranchPoint:
         return starts.branch_point(project_path, branch, self._home)
-
-    def compare_worktrees(self, project_path: str, contenders: list[Contender]) -> list[Standing]:
-        return conflicts.compare(project_path, contenders, self._readings)
-
-    def forget_reading(self, place: WorktreePlace) -> None:
-        readings.forget(self._readings, place)
 
     def take_snapshot(self, folder: str, store: str) -> Snapshot:
         """Notes the files in a folder, as far as that can be done. It never refuses."""

@@ -13,7 +13,7 @@ from common.errors import Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
 from core.models import Project
-from node.git.data import Contender, Reading, Standing
+from node.conflicts.data import Contender, Reading, Standing
 from review.models import Comparison
 from worktrees import branches, landed
 from worktrees.models import REVIEW_TOPIC, Worktree
@@ -54,7 +54,7 @@ def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
             return
         contenders = [_contender(row, reads=row.pk in unread) for row in compared.values()]
         try:
-            standings = nodes.local().git.compare_worktrees(project.path, contenders)
+            standings = nodes.local().conflicts.compare(project.path, contenders)
         except Refusal as refusal:
             standings = [Standing(one.id, None, str(refusal)) for one in contenders]
         with transaction.atomic():
@@ -77,7 +77,7 @@ def forget(worktree: Worktree) -> None:
                 if left != other.conflicts:
                     Comparison.objects.filter(pk=other.pk).update(conflicts=left)
             changes.announce(REVIEW_TOPIC)
-        nodes.local().git.forget_reading(worktree.place)
+        nodes.local().conflicts.forget_reading(worktree.place)
 
 
 def _was_read_since(worktree: Worktree, moment: datetime) -> bool:

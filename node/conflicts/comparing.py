@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from common.errors import Refusal
-from node.git import bases, landed, merges, readings, repository
-from node.git.data import MAX_NAMED, Base, Clash, Contender, Landed, Reading, Standing
+from node.conflicts import readings
+from node.conflicts.data import Clash, Contender, Reading, Standing
+from node.git import bases, landed, merges, repository
+from node.git.data import MAX_NAMED, Base, Landed
 from node.git.repository import Repository, legible
 from node.git.snapshots import MAX_FILE_BYTES
 

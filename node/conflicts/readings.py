@@ -4,8 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
+from node.conflicts.data import Reading
 from node.git import snapshots, trees
-from node.git.data import Reading, WorktreePlace
+from node.git.data import WorktreePlace
 from node.git.repository import Repository
 
 REFLOG_ENTRIES = 500

@@ -1,0 +1,1 @@
+"""Compares worktrees with their bases and with each other, and touches none."""
