@@ -1,8 +1,6 @@
 """Tries merges in memory, with `git merge-tree`. No checkout is touched, and the repository is only read."""
 
 import contextlib
-import dataclasses
-import json
 import tempfile
 import threading
 from collections import OrderedDict
@@ -55,11 +53,8 @@ _trials = Memo[TrialMerge](5000)
 @contextlib.contextmanager
 def throwaway(origin: Repository, stores: Iterable[Path] = ()) -> Iterator[Repository]:
     """Gives the repository with the objects of `stores` too. The objects that git writes are thrown away."""
-    folders = [origin.own_file("objects"), *(store for store in stores if store.is_dir())]
-    alternates = ":".join(json.dumps(str(folder), ensure_ascii=False) for folder in folders)
     with tempfile.TemporaryDirectory(prefix="commander-git-") as scratch:
-        variables = {"GIT_OBJECT_DIRECTORY": scratch, "GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates}
-        yield dataclasses.replace(origin, scope="", variables=variables)
+        yield origin.writing_to(Path(scratch), filter(Path.is_dir, stores))
 
 
 def trial(origin: Repository, ours: str, theirs: str) -> TrialMerge:

@@ -1,5 +1,6 @@
 """One checkout of a repository, and the running of git in it."""
 
+import json
 import os
 import threading
 from collections.abc import Iterable, Mapping
@@ -106,6 +107,13 @@ class Repository:
 
     def own_file(self, name: str) -> Path:
         return self.top / self.git("rev-parse", "--git-path", name).text
+
+    def writing_to(self, store: Path, also_read: Iterable[Path] = ()) -> "Repository":
+        """The same checkout, whose new objects go to `store` and not to the repository."""
+        folders = [self.own_file("objects"), *also_read]
+        alternates = ":".join(json.dumps(str(folder), ensure_ascii=False) for folder in folders)
+        variables = {"GIT_OBJECT_DIRECTORY": str(store), "GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates}
+        return replace(self, variables={**self.variables, **variables})
 
     def shared_folder(self) -> Path:
         """The git folder that all of the repository's checkouts share."""

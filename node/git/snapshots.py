@@ -29,22 +29,16 @@ def aside(repository: Repository, *, store: Path | None = None, keeps: bool = Fa
         index = Path(scratch) / "index"
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(repository.own_file("index"), index)  # its time tells git which entries to doubt
-        stores = [repository.own_file("objects"), *([store] if store and not keeps else [])]
+        if store and keeps:
+            private = repository.writing_to(store)
+        else:
+            private = repository.writing_to(Path(scratch), [store] if store else [])
         # Writing any index runs a hook. LFS's filter stores each file that it reads, and installs hooks.
         settings = {"core.splitIndex": "false", "core.hooksPath": os.devnull, "lfs.storage": f"{scratch}/lfs"}
-        variables = {
-            "GIT_INDEX_FILE": str(index),
-            "GIT_OBJECT_DIRECTORY": str(store if keeps else scratch),
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": ":".join(_quoted(path) for path in stores),
-            "GIT_CONFIG_COUNT": str(len(settings)),
-        }
+        variables = {"GIT_INDEX_FILE": str(index), "GIT_CONFIG_COUNT": str(len(settings))}
         for number, (key, value) in enumerate(settings.items()):
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        yield dataclasses.replace(repository, variables={**repository.variables, **variables})
-
-
-def _quoted(path: Path) -> str:
-    return json.dumps(str(path), ensure_ascii=False)
+        yield dataclasses.replace(private, variables={**private.variables, **variables})
 
 
 def size(path: Path) -> int:
