@@ -1,6 +1,6 @@
 """The data that a comparison of worktrees takes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from node.git.data import Base, Landed, WorktreePlace
 
@@ -24,7 +24,7 @@ class Contender:
     place: WorktreePlace
     base: Base
     base_commit: str  # stands in for a base that is no branch, or is gone
-    landed: Landed = Landed()
+    landed: Landed = field(default_factory=Landed)
     own_commit: str = ""  # work that it is known to have had
     reading: Reading | None = None  # None has its files read. With one, no git runs in the worktree.
 

@@ -1,6 +1,6 @@
 """The data that the operations of a landing take and give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from common.errors import Conflict
 from node.git.data import Base, Landed
@@ -47,7 +47,7 @@ class LandingRequest:
     method: str  # squash, merge or rebase
     message: str
     session_id: int | None
-    landed: Landed = Landed()
+    landed: Landed = field(default_factory=Landed)
 
 
 @dataclass(frozen=True)
