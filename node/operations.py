@@ -12,10 +12,11 @@ from pathlib import Path
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
 from node.checks.operations import Checks
+from node.conflicts.operations import Conflicts
 from node.files.operations import Files
 from node.folders.operations import Folders
-from node.git.landing_operations import Landings
 from node.git.operations import Git
+from node.landing.operations import Landings
 from node.launches.operations import Launches
 from node.mcp.operations import McpServers
 from node.mirror.operations import Mirror
@@ -42,6 +43,7 @@ class Node:
         self.mcp = McpServers()
         self.git = Git(home)
         self.checks = Checks(home)
+        self.conflicts = Conflicts(home)
         self.landing = Landings(home)
         self.bundles = Bundles(home)
         self.pools = Pools(home)

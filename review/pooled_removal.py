@@ -56,7 +56,7 @@ def _bring_home(worktree: Worktree, confirm: str) -> Saved:
     with contextlib.suppress(Conflict):  # its volume may have been lost
         exchange.send_base(worktree)
     git, place = worktree.node.git, worktree.place
-    landed = git.landed_commits(place, worktree.base, worktree.landed_commit)
+    landed = git.landed_commits(place, worktree.base, worktree.landed)
     removed = git.require_saved(place, worktree.set_up_stamps, confirm, landed)
     work = worktree.node.pools.work_in(place)
     if len(work) > MAX_RESCUED:

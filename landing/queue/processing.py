@@ -15,9 +15,11 @@ from common.errors import Conflict, Refusal
 from core import nodes
 from forges.errors import NotYet
 from landing.models import Landing
-from landing.queue import checking, delivery, entries, states
-from node.git.data import BaseMoved, Cancelled, Candidate, LandingRequest, PushRefused
+from landing.queue import checking, delivery, states
+from node.git.data import Cancelled
+from node.landing.data import BaseMoved, Candidate, LandingRequest, PushRefused
 from node.wire.data import HostUnreachable
+from worktrees import landed
 
 State = Landing.State
 
@@ -101,7 +103,7 @@ def _merge(entry: Landing) -> Candidate:
     worktree, onto = entry.worktree, _tip(entry)
     if onto != entry.onto:
         states.change(entry, state=State.CHECKING, onto=onto, result="", output="")
-    earlier = entries.last_landed(worktree)
+    worktree.refresh_from_db(fields=landed.FIELDS)
     request = LandingRequest(
         project_path=worktree.project.path,
         base=worktree.base,
@@ -110,7 +112,6 @@ def _merge(entry: Landing) -> Candidate:
         method=entry.method,
         message=entry.message,
         session_id=entry.session_id,
-        earlier_commit=earlier.commit if earlier else "",
-        earlier_result=earlier.result if earlier else "",
+        landed=worktree.landed,
     )
     return nodes.of(entry.worktree.project.host_id).landing.merge(request)

@@ -56,6 +56,14 @@ class Base:
 
 
 @dataclass(frozen=True)
+class Landed:
+    """What is known to have landed of a worktree's work. It holds while the base has `within`."""
+
+    commit: str = ""  # the worktree's own, with those before it
+    within: str = ""  # a commit of the base that has their changes
+
+
+@dataclass(frozen=True)
 class BaseTip:
     """Where a base is, after an attempt to fetch it."""
 
@@ -159,6 +167,7 @@ class Workspace:
     worktree: WorktreePlace | None = None
     base_branch: str = ""
     base_remote: str = ""
+    landed: Landed = Landed()
 
 
 @dataclass(frozen=True)
@@ -304,106 +313,3 @@ class Removed:
     head: str  # empty if it had no repository
     rescue_branch: str | None  # made for commits that were on no branch
     lost: dict[str, list[str]]  # what the person agreed to lose: ignored, uncommitted and unpushed
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A worktree's files and commits, as they were when last read."""
-
-    head: str
-    tree: str  # with the edits that are not committed
-    snapshot: str  # a commit of that tree on top of the head, or the head itself
-    own_commit: str  # the last one that was made there, if any
-    uncommitted: int
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A worktree that is to be compared with its base and with the others."""
-
-    id: int
-    place: WorktreePlace
-    base: Base
-    base_commit: str  # stands in for a base that is no branch, or is gone
-    landed_commit: str = ""
-    own_commit: str = ""  # work that it is known to have had
-    reading: Reading | None = None  # None has its files read. With one, no git runs in the worktree.
-
-
-@dataclass(frozen=True)
-class Clash:
-    """The files in which two sides conflict."""
-
-    worktree_id: int | None  # None is the base
-    paths: list[str]
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How a worktree stands against its base and the others."""
-
-    id: int
-    reading: Reading | None
-    problem: str = ""  # why it could not be compared
-    base_name: str = ""  # the name by which git knows the base's present tip
-    ahead: int = 0
-    behind: int = 0
-    files: int = 0
-    additions: int = 0
-    deletions: int = 0
-    has_landed: bool = False  # its commits are in the base
-    conflicts: tuple[Clash, ...] = ()
-
-
-class MergeConflict(Conflict):
-    """Work cannot be put on its base. `paths` names the files."""
-
-    code = "MERGE_CONFLICT"
-
-
-class BaseMoved(Conflict):
-    """The base is no longer the commit that the work was checked on."""
-
-    code = "BASE_MOVED"
-
-
-class PushRefused(Conflict):
-    """A remote or a hook did not take a landing. `output` has its words."""
-
-    code = "PUSH_REFUSED"
-
-
-@dataclass(frozen=True)
-class LandingOffer:
-    """What a worktree would land."""
-
-    commit: str
-    remote: str | None  # None if the local branch would move
-    messages: list[str]  # of its first commits, oldest first
-    commit_count: int
-    uncommitted: list[str]
-    uncommitted_count: int
-
-
-@dataclass(frozen=True)
-class LandingRequest:
-    """How to put one commit on a base."""
-
-    project_path: str
-    base: Base
-    onto: str  # its tip
-    commit: str
-    method: str  # squash, merge or rebase
-    message: str
-    session_id: int | None
-    earlier_commit: str = ""  # the worktree's commit that landed last
-    earlier_result: str = ""  # and the base's tip after that
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """The commit `result`, which would follow `onto` as the base's tip."""
-
-    onto: str
-    result: str
-    message: str = ""  # with its trailers

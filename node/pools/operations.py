@@ -7,8 +7,9 @@ from claude_code.config_folder import sharing
 from claude_code.config_folder.config import ConfigDir
 from common.files import replace_whole, writing
 from node.accounts import config_files, config_writes, state_file
-from node.git import readings
-from node.git.data import Reading, WorktreePlace
+from node.conflicts import readings
+from node.conflicts.data import Reading
+from node.git.data import WorktreePlace
 from node.pools import origins, replicas
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from common.errors import Refusal
-from node.git.data import Contender, Standing
+from node.conflicts.data import Contender, Standing
 from node.wire.data import HostUnreachable
 from worktrees.models import Worktree
 from worktrees.pooled import exchange

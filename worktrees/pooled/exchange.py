@@ -6,7 +6,8 @@ from common.errors import Conflict
 from common.locks import KeyedLocks
 from core import nodes
 from core.models import POOL_REPOSITORY
-from node.git.data import Pushed, Reading, Workspace
+from node.conflicts.data import Reading
+from node.git.data import Pushed, Workspace
 from node.pools.data import Outline, PooledWorktree, require_ids
 from worktrees.models import Worktree
 from worktrees.pooled import carrying

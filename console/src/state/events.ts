@@ -23,6 +23,7 @@ export type Topic =
   | "usage"
   | "settings"
   | "review"
+  | "commits"
   | "quota"
   | "outside"
   | "search"

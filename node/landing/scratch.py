@@ -9,8 +9,8 @@ from common import home
 from common.errors import Conflict
 from common.files import FileError
 from node.git import furnishing, jobs, repository, submodules, wary, worktrees
-from node.git.landing import NO_HOOKS
 from node.git.repository import SLOW_TIMEOUT_S, Repository
+from node.landing.delivery import NO_HOOKS
 
 FOLDER = "_landing"  # no worktree's name starts with an underscore
 
@@ -43,7 +43,7 @@ class ScratchCheckouts:
             checkout = Repository(self._folder(job), variables={jobs.VARIABLE: job}, cancel=cancel)
             if not is_trusted:
                 checkout = wary.of(checkout)
-            changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit).fields
+            changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit, "--").fields
             for path in set(checkout.submodules()) & set(changed):
                 _delete(checkout.top / path)  # or the check would see the base's version
             command = ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)

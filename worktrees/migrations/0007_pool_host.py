@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("core", "0008_pools"),
-        ("worktrees", "0005_first_branch"),
+        ("worktrees", "0006_landed_within"),
     ]
 
     operations = [
