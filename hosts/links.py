@@ -152,8 +152,13 @@ def _end_strays(host_id: int) -> None:
     launches = nodes.of(host_id).launches
     there = [name for name in launches.unreleased()[:MAX_COMPARED] if CONVERSATION_ID.fullmatch(name)]
     for launch in Launch.objects.filter(pk__in=there, host=host_id, state=Launch.State.ENDED).only("pk"):
-        launches.stop(str(launch.pk))
-        launches.release(str(launch.pk))
+        try:
+            launches.stop(str(launch.pk))
+            launches.release(str(launch.pk))
+        except HostUnreachable:
+            raise
+        except Refusal as refusal:  # it must not keep the host offline
+            logger.warning("The stray launch %s could not be ended: %s", launch.pk, refusal)
 
 
 def _note_online(host_id: int) -> None:

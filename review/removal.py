@@ -80,10 +80,12 @@ def _fetch_moves_base(worktree: Worktree) -> bool:
 
 def users_of(worktree: Worktree) -> QuerySet[Session]:
     """The sessions that run in a worktree, or are being prepared to."""
-    inside = Q(baseline__worktree=worktree)
+    inside = Q()
     for column in ("launch__cwd", "launch__current_cwd"):
         inside |= Q(**{column: worktree.path}) | Q(**{f"{column}__startswith": f"{worktree.path}/"})
-    return Session.in_use().filter(inside)
+    return Session.in_use().filter(
+        Q(baseline__worktree=worktree) | (inside & Q(launch__host=worktree.host_id))
+    )
 
 
 def _require_unused(worktree: Worktree) -> None:

@@ -1,6 +1,5 @@
 """What the wall shows of each session beyond its row: its branch, its cost and more of its answer."""
 
-import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,7 +8,6 @@ from django.db.models.functions import Left
 
 from claude_code.transcript.messages import MASK_MARGIN, readable
 from core import nodes, roles
-from node.wire.data import HostUnreachable
 from sessions_app import listing
 from usage import reports
 from usage.totals import Totals
@@ -34,11 +32,13 @@ def facts(reader: User) -> list[TileFacts]:
         "pk", "launch__host", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
     )
     folders = {row.pk: row.launch__current_cwd or row.launch__cwd or "" for row in rows}
-    branches: dict[int | None, Mapping[str, str | None]] = {}
-    for host_id in {row.launch__host for row in rows} if reader.has_perm(roles.OPERATE) else ():
-        asked = {folders[row.pk] for row in rows if row.launch__host == host_id} - {""}
-        with contextlib.suppress(HostUnreachable):
-            branches[host_id] = nodes.of(host_id).git.branches(sorted(asked))
+    hosts = {row.pk: row.launch__host for row in rows}
+
+    def ask(host_id: int | None) -> Mapping[str, str | None]:
+        asked = {folder for pk, folder in folders.items() if folder and hosts[pk] == host_id}
+        return nodes.of(host_id).git.branches(sorted(asked))
+
+    branches = nodes.ask_each(hosts.values(), ask) if reader.has_perm(roles.OPERATE) else {}
     spent = reports.totals_of_sessions(list(folders))
     return [
         TileFacts(

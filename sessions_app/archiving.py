@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from common.errors import NotFound, Refusal, Unavailable
 from core import audit, changes, options, roles
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES
 from sessions_app import locks
 from sessions_app.launch import ending, preparation
 from sessions_app.models import SESSIONS_TOPIC, Launch, QueuedPrompt, Session
@@ -82,7 +82,7 @@ class SessionParker(changes.Reactor):
         config_dir = None if session.is_shell or session.is_attached else launch.config_dir
         try:
             quiet_s = launch.node.launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
-        except HostUnreachable:
+        except HOST_FAILURES:
             return RECHECK_S
         self._stirred_at[launch.pk] = time.monotonic() - quiet_s
         if quiet_s > needed_s:

@@ -3,7 +3,7 @@
 import contextlib
 
 from core import changes, nodes
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 MAX_NAME = 200
@@ -14,7 +14,7 @@ def follow(*worktrees: Worktree) -> None:
     branches: dict[str, str] = {}
     for host_id in {worktree.host_id for worktree in worktrees}:
         paths = [str(worktree.path) for worktree in worktrees if worktree.host_id == host_id]
-        with contextlib.suppress(HostUnreachable):
+        with contextlib.suppress(*HOST_FAILURES):
             found = nodes.of(host_id).git.worktree_branches(paths)
             branches |= {path: found[path] for path in paths if path in found}
     for worktree in worktrees:

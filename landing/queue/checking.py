@@ -2,6 +2,7 @@
 
 import dataclasses
 import uuid
+from collections.abc import Set
 
 from common.errors import Conflict
 from core import nodes
@@ -66,10 +67,10 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
         ) from refusal
 
 
-def remove_leftovers(host_id: int | None) -> None:
+def remove_leftovers(host_id: int | None, *, but: Set[str]) -> None:
     """Ends the checks that a killed server left running, and deletes their checkouts."""
     landing = nodes.of(host_id).landing
-    for job in landing.scratch_jobs():
+    for job in set(landing.scratch_jobs()) - but:
         try:
             entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()
         except ValueError:

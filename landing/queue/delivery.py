@@ -33,7 +33,8 @@ def deliver(entry: Landing, candidate: Candidate) -> None:
 def _push(entry: Landing, candidate: Candidate) -> None:
     worktree = entry.worktree
     in_turn = Session.in_use().filter(activity__in=[Session.Activity.WORKING, Session.Activity.WAITING])
-    folders = in_turn.exclude(launch=None).values_list("launch__current_cwd", "launch__cwd")
+    there = in_turn.exclude(launch=None).filter(launch__host=worktree.project.host_id)
+    folders = there.values_list("launch__current_cwd", "launch__cwd")
     busy = [current or first for current, first in folders]
     nodes.of(entry.worktree.project.host_id).landing.publish(
         worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy

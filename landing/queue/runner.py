@@ -15,7 +15,7 @@ from core.background import RETRY_S
 from core.models import HOSTS_TOPIC
 from landing.models import Landing
 from landing.queue import checking, processing, states
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES
 from review.options import MAX_RUNNING_CHECKS
 from worktrees.models import REVIEW_TOPIC
 
@@ -44,7 +44,7 @@ class LandingRunner(changes.Reactor):
         finally:
             workers, deadline = list(self._busy.values()), time.monotonic() + STOP_S
             for entry, _ in workers:
-                with contextlib.suppress(HostUnreachable):
+                with contextlib.suppress(*HOST_FAILURES):
                     entry.worktree.node.git.cancel(entry.job.hex)
             for _, thread in workers:
                 thread.join(max(deadline - time.monotonic(), 0))
@@ -70,8 +70,10 @@ class LandingRunner(changes.Reactor):
     def _tidy(self, host_id: int | None) -> bool:
         """Clears a machine of earlier checks, once. Returns whether entries can go on there."""
         if host_id not in self._tidied:
-            with contextlib.suppress(HostUnreachable):
-                checking.remove_leftovers(host_id)
+            with contextlib.suppress(*HOST_FAILURES):
+                checking.remove_leftovers(
+                    host_id, but={entry.job.hex for entry, _ in self._busy.copy().values()}
+                )
                 self._tidied.add(host_id)
         return host_id in self._tidied
 

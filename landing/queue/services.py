@@ -1,5 +1,6 @@
 """What people, and workflows, do with the queue: join it, leave it, and send a blocked entry back."""
 
+import contextlib
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -12,6 +13,7 @@ from landing.models import Landing
 from landing.pull_requests import merging
 from landing.queue import reports
 from node.landing.data import LandingOffer
+from node.wire.data import HostUnreachable
 from review import authors, work
 from review.checks import requests
 from sessions_app.models import QueuedPrompt
@@ -165,7 +167,8 @@ def cancel(*, actor: audit.Actor, entry: Landing) -> None:
     if entry.state != State.CANCELLED:
         how = "has landed" if entry.state == State.LANDED else "is being pushed"
         raise Conflict(f"It {how}, so it is too late to cancel.", code="TOO_LATE")
-    entry.worktree.node.git.cancel(entry.job.hex)
+    with contextlib.suppress(HostUnreachable):  # its check ends with its link
+        entry.worktree.node.git.cancel(entry.job.hex)
 
 
 @transaction.atomic

@@ -2,8 +2,10 @@
 
 import contextlib
 import threading
+import uuid
 from collections import OrderedDict
 from collections.abc import Iterator
+from pathlib import Path
 
 import psutil
 
@@ -14,6 +16,7 @@ VARIABLE = "COMMANDER_SET_UP"  # names the job, in every process that a set-up c
 
 _lock = threading.Lock()
 _events: OrderedDict[str, threading.Event] = OrderedDict()
+_notes: Path | None = None  # a file for each step that is under way. Only a host's leading node has them.
 
 
 def cancel(job: str) -> None:
@@ -28,7 +31,8 @@ def step_of(job: str) -> Iterator[threading.Event]:
     try:
         if event.is_set():
             raise Cancelled("The launch was stopped.")
-        yield event
+        with _noted(job):
+            yield event
     except Cancelled:
         event.clear()
         end_leftovers(job)
@@ -41,6 +45,34 @@ def end_leftovers(job: str) -> None:
         with contextlib.suppress(psutil.Error, OSError):
             if process.environ().get(VARIABLE) == job:
                 process.kill()
+
+
+def take_over(notes: Path) -> None:
+    """Ends the steps that a killed node left running, and notes this node's in the same folder."""
+    global _notes
+    _notes = notes
+    end_noted()
+
+
+def end_noted() -> None:
+    """For a node whose link has ended. Nobody would hear a step's result, or keep its time limit."""
+    for note in list(_notes.iterdir()) if _notes else ():
+        end_leftovers(note.name.partition(".")[2])
+        note.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _noted(job: str) -> Iterator[None]:
+    if _notes is None:
+        yield
+        return
+    note = _notes / f"{uuid.uuid4().hex}.{job}"
+    with contextlib.suppress(OSError):  # a full disk is the step's to report
+        note.touch()
+    try:
+        yield
+    finally:
+        note.unlink(missing_ok=True)
 
 
 def _event_of(job: str) -> threading.Event:

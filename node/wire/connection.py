@@ -11,6 +11,7 @@ from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
 from common import processes
+from common.errors import Unavailable
 from node.holder.viewer import ViewerSink
 from node.launches.data import HookAnswerer, TerminalAttachment
 from node.wire import greeting, hooks, messages
@@ -27,6 +28,7 @@ LAST_WORDS_BYTES = 1000
 LAST_WORDS_S = 1.0
 # A node may send this many hook calls at once, and then that many a second.
 HOOK_BURST, HOOKS_A_SECOND = 500, 100
+MAX_OPEN_HOOK_BYTES = 128 << 20
 
 _loop_lock = threading.Lock()
 
@@ -68,6 +70,7 @@ class Connection:
         self._terminals = RemoteTerminals()
         self._last_words = b""
         self._hooks_clear_at = 0.0
+        self._open_hook_bytes = 0
         _on_links_loop(self._open(command, env, Hello(key, leads=answerer is not None)))
 
     @property
@@ -122,7 +125,15 @@ class Connection:
         self.welcome = messages.read_answer(answer, Welcome)
 
     async def _answer(self, body: bytes) -> bytes:
-        call = messages.read_call(body)
+        self._open_hook_bytes += len(body)
+        try:
+            if self._open_hook_bytes > MAX_OPEN_HOOK_BYTES:  # with no answer, the script calls again
+                return messages.pack_refusal(Unavailable("This host's waiting hooks are too large."))
+            return await self._answer_hook(messages.read_call(body))
+        finally:
+            self._open_hook_bytes -= len(body)
+
+    async def _answer_hook(self, call: messages.Call) -> bytes:
         if call.name != hooks.HOOK or self._answerer is None or call.arguments.keys() != {"request"}:
             raise BrokenProtocol("a call that a node may not make")
         now = asyncio.get_running_loop().time()

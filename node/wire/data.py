@@ -30,6 +30,9 @@ class NodeFailed(Unavailable):
     code = "NODE_FAILED"
 
 
+HOST_FAILURES = (HostUnreachable, NodeFailed)  # a loop or a list over many hosts must outlast these
+
+
 @dataclass(frozen=True)
 class Hello:
     """The server's first call."""

@@ -52,10 +52,10 @@ async def answer_with(work: Awaitable[object]) -> bytes:
         result = await work
         return BYTES + _within_limit(result) if isinstance(result, bytes) else VALUE + _dumps(result)
     except Refusal as refusal:
-        return _pack_refusal(refusal)
+        return pack_refusal(refusal)
     except Exception as error:
         logger.exception("An operation failed")
-        return _pack_refusal(NodeFailed(f"The operation failed: {error!r}"))
+        return pack_refusal(NodeFailed(f"The operation failed: {error!r}"))
 
 
 def read_answer(body: bytes, expected: Any) -> Any:
@@ -74,7 +74,7 @@ def read_answer(body: bytes, expected: Any) -> Any:
     raise refusal
 
 
-def _pack_refusal(refusal: Refusal) -> bytes:
+def pack_refusal(refusal: Refusal) -> bytes:
     return REFUSAL + _dumps(SentRefusal(_name_of(type(refusal)), str(refusal), refusal.code, refusal.details))
 
 

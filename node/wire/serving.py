@@ -18,6 +18,7 @@ import msgspec
 from common import home
 from common.errors import Refusal
 from common.files import writing
+from node.git import jobs
 from node.operations import Node
 from node.wire import catalogue, greeting, hooks, leading, messages, terminals
 from node.wire.data import Hello, Welcome
@@ -27,6 +28,7 @@ from node.wire.threads import on_own_thread
 HELLO = "hello"
 KEY = re.compile(r"[0-9a-f]{8,32}")
 LOG_FILE = "node.log"
+JOBS_FOLDER = "jobs-v1"
 USAGE = """\
 usage: commander node
 
@@ -64,6 +66,7 @@ class NodeServer:
             logging.basicConfig(filename=node.home / LOG_FILE, format="%(asctime)s %(name)s: %(message)s")
             if hello.leads:
                 self._held.enter_context(leading.taking_over(node.home))
+                jobs.take_over(home.private_folder(node.home / JOBS_FOLDER))
                 self._held.enter_context(node.launches.receive_telemetry())
                 forward = functools.partial(hooks.forward, self.link)
                 self._held.enter_context(node.launches.listen_for_hooks(forward))
@@ -104,8 +107,10 @@ async def _serve() -> None:
     await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), incoming)
     writer.write(greeting.line())
     await NodeServer(reader, writer).link.ended
-    # At once, and with no tidying: to its agents, a node that has gone looks like a stopped server.
-    os._exit(0)
+    try:
+        jobs.end_noted()
+    finally:  # with no other tidying: to its agents, a node that has gone looks like a stopped server
+        os._exit(0)
 
 
 def main(arguments: list[str]) -> NoReturn:

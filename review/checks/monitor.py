@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from core import audit, changes, nodes
 from core.models import HOSTS_TOPIC
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES
 from review.checks import rounds, running, services
 from review.models import CheckState
 from review.options import MAX_RUNNING_CHECKS
@@ -41,7 +41,7 @@ class CheckMonitor(changes.Reactor):
                 yield
         finally:
             for state in self._jobs.copy().values():
-                with contextlib.suppress(HostUnreachable):
+                with contextlib.suppress(*HOST_FAILURES):
                     state.worktree.node.checks.cancel(state.job)
                     state.worktree.node.checks.end_leftovers(state.job)
 
@@ -56,8 +56,9 @@ class CheckMonitor(changes.Reactor):
             elif state.pk in busy or not nodes.is_online(state.worktree.host_id):
                 continue
             elif state.phase == Phase.RUNNING:
-                self._start_again(state)
-                return 0.0  # it keeps its place in the line
+                with contextlib.suppress(*HOST_FAILURES):
+                    self._start_again(state)
+                    return 0.0  # it keeps its place in the line
             elif state.due_turn_id and not state.is_active:
                 rounds.look_after_turn(state)
             elif len(self._jobs) < MAX_RUNNING_CHECKS.get():

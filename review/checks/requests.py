@@ -5,7 +5,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db.models import Q
 
-from core import instances
+from core import instances, nodes
 from core.models import Account
 from node.checks.data import CheckedWork, CheckRequest
 from review.options import CHECK_TIMEOUT_S
@@ -52,6 +52,12 @@ def request_for(worktree: Worktree, *, job: str, folder: str = "") -> CheckReque
 def work_of(worktree: Worktree) -> CheckedWork:
     start = worktree.start_commit or worktree.base_commit
     return CheckedWork(worktree.place, worktree.base, worktree.base_commit, start)
+
+
+def output_so_far(worktree: Worktree, job: str) -> str:
+    """What a running check has printed. Empty while its host does not answer."""
+    host_id = worktree.host_id
+    return nodes.ask_each([host_id], lambda _: nodes.of(host_id).checks.output(job)).get(host_id, "")
 
 
 def edited_scripts(worktree: Worktree, commit: str) -> list[str]:

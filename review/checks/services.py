@@ -10,6 +10,7 @@ from django.utils import timezone
 from common.errors import Conflict
 from core import audit, changes
 from node.checks.data import WorktreeFiles
+from node.wire.data import HostUnreachable
 from review import authors
 from review.checks import reports, requests
 from review.models import CheckState
@@ -63,7 +64,8 @@ def stop(*, actor: audit.Actor, worktree: Worktree) -> None:
     active = CheckState.objects.filter(pk=worktree.pk, phase__in=CheckState.ACTIVE)
     job = active.values_list("job", flat=True).first()
     if job and active.filter(job=job).update(phase=Phase.NONE, summary="The check was stopped."):
-        worktree.node.checks.cancel(job)
+        with contextlib.suppress(HostUnreachable):  # it ends with its link
+            worktree.node.checks.cancel(job)
         audit.record(actor, "check.stop", worktree)
         changes.announce(REVIEW_TOPIC)
 

@@ -1,5 +1,6 @@
 """Has the node compare a project's worktrees, and stores what it says."""
 
+import contextlib
 import dataclasses
 from collections.abc import Collection
 from datetime import datetime
@@ -14,7 +15,7 @@ from common.locks import KeyedLocks
 from core import audit, changes, nodes
 from core.models import Project
 from node.conflicts.data import Contender, Reading, Standing
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostUnreachable
 from review.conflicts import pooled
 from review.models import Comparison
 from worktrees import branches, landed
@@ -83,7 +84,8 @@ def forget(worktree: Worktree) -> None:
                 if left != other.conflicts:
                     Comparison.objects.filter(pk=other.pk).update(conflicts=left)
             changes.announce(REVIEW_TOPIC)
-        worktree.node.conflicts.forget_reading(worktree.place)
+        with contextlib.suppress(*HOST_FAILURES):
+            worktree.node.conflicts.forget_reading(worktree.place)
 
 
 def _was_read_since(worktree: Worktree, moment: datetime) -> bool:

@@ -9,7 +9,7 @@ from common.errors import NotFound
 from core import audit, changes
 from core.background import Loop
 from node.launches.data import Presence, ProgramExit
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostUnreachable
 from sessions_app import locks, turns
 from sessions_app.launch import preparation, undoing
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
@@ -79,7 +79,7 @@ def notice_vanished() -> None:
     """Ends the launches that the node says have ended, without waiting for their observers."""
     running = Session.objects.filter(status=Session.Status.RUNNING)
     for session_id in list(running.values_list("pk", flat=True)):
-        with contextlib.suppress(NotFound, HostUnreachable), locks.holding(session_id) as session:
+        with contextlib.suppress(NotFound, *HOST_FAILURES), locks.holding(session_id) as session:
             if (
                 session.is_running
                 and session.last_launch.node.launches.presence(str(session.launch_id)) is Presence.ENDED
@@ -89,13 +89,14 @@ def notice_vanished() -> None:
 
 def _end_abandoned() -> float:
     for launch in preparation.abandoned():
-        if launch.started_at is None:
-            preparation.discard_abandoned(launch)
-            continue
-        with contextlib.suppress(NotFound, HostUnreachable), locks.holding(launch.session_id) as session:
-            if session.launch_id == launch.pk and session.last_launch.state == Launch.State.PREPARING:
-                _end_processes(session)
-                finish(session)
+        with contextlib.suppress(NotFound, *HOST_FAILURES):
+            if launch.started_at is None:
+                preparation.discard_abandoned(launch)
+                continue
+            with locks.holding(launch.session_id) as session:
+                if session.launch_id == launch.pk and session.last_launch.state == Launch.State.PREPARING:
+                    _end_processes(session)
+                    finish(session)
     return SWEEP_S
 
 
@@ -123,7 +124,7 @@ def give_up(session: Session, message: str) -> None:
 
 
 def remove_screens(launch: Launch) -> None:
-    with contextlib.suppress(HostUnreachable):
+    with contextlib.suppress(*HOST_FAILURES):
         launch.node.launches.remove_screens(str(launch.pk))
 
 

@@ -3,13 +3,13 @@
 import contextlib
 import dataclasses
 import logging
-import threading
 import uuid
 
 from django.db import transaction
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
+from common.locks import KeyedLocks
 from core import audit, changes, roles
 from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
@@ -24,7 +24,7 @@ from transcripts.storage import trash
 logger = logging.getLogger(__name__)
 
 
-_claiming = threading.Lock()  # two sessions may want one conversation at the same moment
+_claiming = KeyedLocks()  # by conversation, since two sessions may want one at the same moment
 
 
 def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> LaunchPlan:
@@ -89,7 +89,7 @@ def _complete(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
 def _start(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
     session, launches = launch_plan.context.session, launch_plan.context.node.launches
     previous = session.launch
-    with _claiming:
+    with _claiming[launch_plan.context.conversation_id]:
         occupancy.require_free(launch_plan.context)
         _record(actor, launch_plan)
     if previous:

@@ -19,7 +19,7 @@ from common.errors import NotFound, Unavailable
 from core import changes
 from node.launches.data import Presence
 from node.observing.data import Observation
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostUnreachable
 from sessions_app import locks
 from sessions_app.launch import ending, managed_settings
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
@@ -74,6 +74,7 @@ class LaunchMonitor(changes.Reactor):
             yield
 
     def close(self) -> None:
+        self._endings.shutdown(wait=False)
         for launch_id in self._launches:
             observations.stop(launch_id)
 
@@ -112,7 +113,11 @@ class LaunchMonitor(changes.Reactor):
             del self._launches[launch_id]
         for launch_id, session in running.items():
             if launch_id not in self._launches:
-                observations.start(session)
+                try:
+                    observations.start(session)
+                except HOST_FAILURES:  # the next reload tries again
+                    observations.stop(launch_id)
+                    continue
                 self._launches[launch_id] = MonitoredLaunch(session, PromptSender(self._host_id))
             launch = self._launches[launch_id]
             launch.session, launch.unsent, launch.hold = session, unsent[session.pk], held.get(session.pk, "")

@@ -10,7 +10,7 @@ from core import accounts, nodes
 from core.background import Loop
 from core.keys import KeyProblem
 from node.observing.data import Observation, RequiredLogin, Target
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostUnreachable
 from sessions_app.models import AGENT_MODES, Session, Turn
 
 WAIT_S = 0.25  # how long the server's stop may have to wait for this loop
@@ -75,7 +75,7 @@ def stop(launch_id: UUID) -> None:
     with _lock:
         _latest.pop(str(launch_id), None)
         host_id = _hosts.pop(str(launch_id), None)
-    with contextlib.suppress(HostUnreachable):  # its observers ended with the link
+    with contextlib.suppress(*HOST_FAILURES):  # its observers ended with the link
         nodes.of(host_id).observing.stop(str(launch_id))
 
 

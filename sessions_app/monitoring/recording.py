@@ -1,5 +1,6 @@
 """Writes an observation into the rows of its session, its launch and its turns, in one transaction."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,10 @@ from sessions_app.queue import decisions, pausing, prompt_queue
 # Each gives a reason for every session id that something holds. Such a session is `waiting`, and is typed
 # no prompt. Announce SESSIONS_TOPIC when a hold begins or ends.
 hold_sources: list[Callable[[], Mapping[int, str]]] = []  # set in commander_site.wiring
+
+
+class ForeignConversation(NodeFailed):
+    """The observation is not recorded. The session can still be stopped."""
 
 
 def holds() -> dict[int, str]:
@@ -47,8 +52,9 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
         session = running.select_for_update(no_key=True).first()
         if session is None:
             return
+        named = {seen.conversation_id, *(turn.conversation_id for turn in seen.ended_turns)}
+        _require_own(session.last_launch, named - {"", session.claude_session_id})
         if seen.conversation_id and seen.conversation_id != session.claude_session_id:
-            _require_own(session.last_launch, seen.conversation_id)
             conversations.link(session, seen.conversation_id)
             running.update(claude_session_id=seen.conversation_id)
         if seen.transcript_bytes:
@@ -70,26 +76,28 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
         )
 
 
-def _require_own(launch: Launch, conversation_id: str) -> None:
+def _require_own(launch: Launch, conversation_ids: set[str]) -> None:
     """A node speaks only for its own machine's conversations."""
-    known = Conversation.objects.filter(pk=conversation_id).first()
     if launch.host_id and (
-        not CONVERSATION_ID.fullmatch(conversation_id) or (known and known.host_id != launch.host_id)
+        not all(map(CONVERSATION_ID.fullmatch, conversation_ids))
+        or Conversation.objects.filter(pk__in=conversation_ids).exclude(host_id=launch.host_id).exists()
     ):
-        raise NodeFailed("The host named a conversation that is not its own.")
+        raise ForeignConversation("The host named a conversation that is not its own.")
 
 
 def catch_up(session: Session) -> None:
     """Records what a launch is doing at this moment, such as the permission mode just before a stop."""
     if seen := session.last_launch.node.observing.look(str(session.launch_id)):
-        record(replace(seen, launch_id=str(session.launch_id)))
+        with contextlib.suppress(ForeignConversation):
+            record(replace(seen, launch_id=str(session.launch_id)))
 
 
 def record_last_turns(session: Session) -> None:
     """Records what is left in the transcript of a launch whose program has ended."""
     session.refresh_from_db(fields=["claude_session_id"])
     seen = session.last_launch.node.observing.last_turns(observations.target_of(session))
-    record(replace(seen, launch_id=str(session.launch_id)), is_last=True)
+    with contextlib.suppress(ForeignConversation):
+        record(replace(seen, launch_id=str(session.launch_id)), is_last=True)
 
 
 def _session_changes(session: Session, seen: Observation, hold: str) -> dict[str, Any]:

@@ -67,3 +67,15 @@ def test_a_lost_host_gives_up_its_sessions_and_their_agents_end_if_it_returns(fa
     far.restore()
     commander.run("shell", "-c", LOSE.format("try_again")).check_returncode()
     wait_for(lambda: not far.lab.processes("claude"), "the stray agent to end")
+
+
+def test_a_session_whose_node_names_another_machines_conversation_can_be_stopped(far, commander):
+    agent = far.launch(task="Hello")
+    agent.settle()
+    disown = (
+        "from sessions_app.models import Session; Conversation.objects.update(host_id=None); "
+        "Session.objects.update(claude_session_id='00000000-0000-4000-8000-000000000000')"
+    )
+    commander.run("shell", "-c", disown).check_returncode()
+
+    assert agent.stop()["status"] == "stopped"

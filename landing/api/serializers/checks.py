@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from review.checks import requests
 from review.models import CheckState
 
 Phase = CheckState.Phase
@@ -63,7 +64,7 @@ class CheckDetailsSerializer(serializers.Serializer[CheckState]):
 
 
 def output_of(state: CheckState) -> str:
-    return state.worktree.node.checks.output(state.job) if state.phase == Phase.RUNNING else state.output
+    return requests.output_so_far(state.worktree, state.job) if state.phase == Phase.RUNNING else state.output
 
 
 def present(state: CheckState, *, is_listed: bool) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from core.api.conventions import id_filter
 from landing.models import Landing
 from landing.queue.services import MAX_MESSAGE_CHARS
+from review.checks import requests
 
 COMMIT = r"\A[0-9a-fA-F]{7,64}\Z"
 NO_COMMIT = {"invalid": "Give a commit's id, of 7 to 64 hexadecimal digits."}
@@ -68,7 +69,7 @@ class LandingSerializer(LandingSummarySerializer):
 
     def get_output(self, entry: Landing) -> str:
         is_live = entry.state == Landing.State.CHECKING
-        return (entry.worktree.node.checks.output(entry.job.hex) if is_live else "") or entry.output
+        return (requests.output_so_far(entry.worktree, entry.job.hex) if is_live else "") or entry.output
 
     def get_commits(self, entry: Landing) -> list[str]:
         return [made.commit for made in entry.commits.all()]
