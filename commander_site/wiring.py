@@ -67,8 +67,7 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Host, Pool, Project
-from hosts import draining, links
-from hosts.pools import lifecycle
+from hosts import links
 from hosts.pools.upkeep import PoolUpkeep
 from inbox import cards, held_requests, rule_answers, trust_cards, turn_cards
 from inbox.notifications import dispatch
@@ -83,7 +82,7 @@ from operations.doctor import versions
 from personas import factory, layers
 from personas.admin import inlines
 from personas.governance import subscriptions
-from review import moved_projects, pooled_removal, removal
+from review import moved_projects, removal
 from review.checks import rounds
 from review.checks.monitor import CheckMonitor
 from review.conflicts import watching
@@ -94,7 +93,6 @@ from sessions_app.launch import (
     managed_settings,
     mcp_access,
     parts,
-    pooling,
     sandboxing,
     telemetry,
     undoing,
@@ -147,8 +145,6 @@ def _launch() -> None:
         polling.launch_part,
     ]
     parts.finishers = [rule_answers.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
-    pooled_removal.fetch_conversations = draining.drain
-    pooling.providing = lifecycle.providing
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,

@@ -16,9 +16,8 @@ from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.masking import mask_all
 from claude_code.transcript.records import storable
 from common.errors import Refusal
-from core import changes, nodes
+from core import changes, installing, nodes
 from core.models import HOSTS_TOPIC, Host
-from hosts import installing
 from node.launches.data import HookRequest
 from node.wire.data import HostUnreachable
 from sessions_app import hook_server

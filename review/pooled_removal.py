@@ -1,9 +1,9 @@
 """Saves what can be saved of a pool's worktree. Once that is marked as removed, its host is destroyed."""
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from artifacts import draining
 from common.errors import Conflict, TooLarge
 from core import audit, nodes
 from core.models import Host
@@ -17,9 +17,6 @@ MAX_RESCUED = 100
 UNSAVED = "UNSAVED_WORK"
 UNSEEN = "unseen"  # confirms the removal of a worktree whose work cannot be named, or not be saved
 
-# Fetches all of a host's transcripts and artifacts. Set in commander_site.wiring.
-fetch_conversations: Callable[[int], object] | None = None
-
 
 @dataclass(frozen=True)
 class Saved:
@@ -32,7 +29,6 @@ class Saved:
 
 def remove(actor: audit.Actor, worktree: Worktree, confirm: str) -> Removed:
     assert worktree.pool_host_id
-    assert fetch_conversations
     is_lost = Host.objects.filter(pk=worktree.pool_host_id, state=Host.State.LOST).exists()
     try:
         if is_lost:
@@ -44,7 +40,7 @@ def remove(actor: audit.Actor, worktree: Worktree, confirm: str) -> Removed:
         saved = _given_up(worktree, confirm, refusal)
     shell_tabs.close_all(actor=actor, worktree=worktree)
     if not is_lost:
-        fetch_conversations(worktree.pool_host_id)
+        draining.drain(worktree.pool_host_id)
     project, rescued = worktree.project, []
     home = nodes.of(project.host_id)
     if saved.work or not home.folders.is_gone(project.path):

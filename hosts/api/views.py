@@ -9,12 +9,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import roles
+from core import installing, roles
 from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded, whole_list
 from core.api.idempotency import idempotent
 from core.models import Host
-from hosts import checks, installing, links, losing, services
+from hosts import checks, links, losing, services
 from hosts.api.serializers import GRANTS, HostCheckSerializer, HostSerializer
 from vault import grants
 

@@ -10,7 +10,8 @@ from django.utils.html import format_html_join
 from core.models import Host, Pool
 from hosts.forms import GranteeAdmin, GranteeForm, WordsField
 from hosts.pools import services
-from hosts.pools.engines.engine import name_of
+from sessions_app.launch import pool_hosts
+from worktrees.pooled.engines.engine import name_of
 
 ON_THE_WAY = {Host.Phase.MAKING.value: "being made", Host.Phase.LEAVING.value: "being destroyed"}
 
@@ -54,7 +55,7 @@ class PoolAdmin(GranteeAdmin):
     def present_hosts(self, pool: Pool) -> str:
         rows = [
             (name_of(host), ON_THE_WAY.get(host.phase, host.state), host.engine_says)
-            for host in services.present_hosts(pool)
+            for host in pool_hosts.present_hosts(pool)
         ]
         return format_html_join("", "<div><code>{}</code> is {}. {}</div>", rows) or "None."
 

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from core.deletion import Consequence, Declaration, Deletable, Dependants
 from core.models import Host, Pool
-from hosts.pools.engines.engine import name_of
+from worktrees.pooled.engines.engine import name_of
 
 DECLARATIONS: list[Declaration] = [
     Deletable("pool", Pool, "Its conversations stay in the history, and can no longer be resumed."),

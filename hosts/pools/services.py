@@ -9,8 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from common.errors import Conflict
 from core import audit, changes, deletion
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
-from hosts.pools import engines
-from hosts.pools.engines.engine import name_of
+from sessions_app.launch.pool_hosts import command_of, present_hosts
 
 FIELDS = (
     *("name", "engine", "image", "cpus", "memory_mb", "max_size", "wait_s", "command"),
@@ -25,14 +24,6 @@ def with_sizes() -> QuerySet[Pool]:
     return Pool.objects.annotate(size=Count("hosts", filter=~Q(hosts__phase=Host.Phase.GONE))).order_by(
         "name"
     )
-
-
-def present_hosts(pool: Pool) -> QuerySet[Host]:
-    return pool.hosts.exclude(phase=Host.Phase.GONE)
-
-
-def command_of(pool: Pool, host: Host) -> list[str]:
-    return [*engines.of(pool).entrance(name_of(host)), "commander", "node"]
 
 
 @transaction.atomic

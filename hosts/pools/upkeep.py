@@ -8,10 +8,11 @@ from common.errors import Refusal
 from core import changes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
 from hosts import links
-from hosts.pools import engines, lifecycle, services
-from hosts.pools.engines.engine import EngineFailed, name_of
-from hosts.pools.lifecycle import HOLDS_A_WORKTREE
 from hosts.pools.resuming import Resumer
+from sessions_app.launch import pool_hosts
+from sessions_app.launch.pool_hosts import HOLDS_A_WORKTREE
+from worktrees.pooled import engines
+from worktrees.pooled.engines.engine import EngineFailed, name_of
 
 Phase = Host.Phase
 
@@ -36,7 +37,7 @@ class PoolUpkeep(changes.Reactor):
         pools = list(Pool.objects.all())
         for pool in pools:
             self._sweep_if_due(pool)
-        if not any(services.present_hosts(pool).exists() for pool in pools):
+        if not any(pool_hosts.present_hosts(pool).exists() for pool in pools):
             return SWEEP_S if pools else IDLE_S
         self._tend_all()
         self._resumer.step()
@@ -53,7 +54,7 @@ class PoolUpkeep(changes.Reactor):
         hosts = Host.objects.exclude(phase__in=["", Phase.GONE])
         spent = ~Q(phase=Phase.READY) | ~Q(HOLDS_A_WORKTREE)
         for host in hosts.filter(phase=Phase.READY, state=Host.State.ONLINE).exclude(engine_says=""):
-            lifecycle.note(host, "")
+            pool_hosts.note(host, "")
         troubled = hosts.filter(spent | Q(state=Host.State.OFFLINE)).select_related("pool")
         now, earlier, self._ask_at = time.monotonic(), self._ask_at, {}
         for host in troubled:
@@ -66,7 +67,7 @@ class PoolUpkeep(changes.Reactor):
 
 def tend(host: Host) -> bool:
     """Restarts a host that holds a worktree, and destroys any other. False if a launch is making it."""
-    with lifecycle.unless_busy(host) as is_free:
+    with pool_hosts.unless_busy(host) as is_free:
         if not is_free:
             return False
         host = Host.objects.annotate(is_used=HOLDS_A_WORKTREE).select_related("pool").get(pk=host.pk)
@@ -74,18 +75,18 @@ def tend(host: Host) -> bool:
             if host.pool is None or host.phase == Phase.GONE:
                 return True
             if host.phase != Phase.READY or not host.is_used:
-                lifecycle.destroy(host)
+                pool_hosts.destroy(host)
             elif host.state == Host.State.OFFLINE:
                 _restart(host, host.pool)
         except Refusal as refusal:
-            lifecycle.note(host, str(refusal))
+            pool_hosts.note(host, str(refusal))
     return True
 
 
 def _restart(host: Host, pool: Pool) -> None:
     engine = engines.of(pool)
     state = engine.look(name_of(host))
-    lifecycle.note(host, state.reason)
+    pool_hosts.note(host, state.reason)
     if state.needs_start:
         engine.start(name_of(host))
     elif state.is_running:

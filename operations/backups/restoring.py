@@ -15,11 +15,11 @@ from common import home
 from common.errors import Conflict
 from core import audit, startup, upgrades
 from core.models import Host
-from hosts.pools import lifecycle
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
 from operations.backups.description import DATABASE_FOLDER, HOME_FOLDER, MEMBER, BadBackup, Description
+from sessions_app.launch import pool_hosts
 from sessions_app.models import Launch
 
 VENDORS = {"sqlite": "SQLite. Unset DATABASE_URL", "postgresql": "PostgreSQL. Set DATABASE_URL"}
@@ -59,7 +59,7 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     # So do the hosts' nodes. Two servers would take them from each other, and end each other's agents.
     Host.objects.update(state=Host.State.LOST, problem=RESTORED_HOST)
     Launch.objects.exclude(host=None).exclude(state=Launch.State.ENDED).update(is_reachable=False)
-    lifecycle.disown_spent()
+    pool_hosts.disown_spent()
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description

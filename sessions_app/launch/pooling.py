@@ -1,21 +1,17 @@
 """What is different about a launch whose worktree is in a pool."""
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import replace
 
 from common.errors import Conflict
 from core import audit
 from core.models import Account, Host, Pool
 from node.git.data import Cancelled
+from sessions_app.launch import pool_hosts
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.models import Baseline, Launch, LaunchMode, Session
 from worktrees.models import Worktree
 from worktrees.pooled import borrowing
-
-Provider = Callable[[audit.Actor, Host, Callable[[Host], None]], contextlib.AbstractContextManager[None]]
-
-providing: Provider | None = None  # brings a pool's host online; set in commander_site.wiring
 
 
 def with_required_pool(session: Session, options: LaunchOptions) -> LaunchOptions:
@@ -68,8 +64,7 @@ def host_for(
 
     if worktree.pool_host is None or worktree.lives_in_pool:
         return contextlib.nullcontext()
-    assert providing
-    return providing(actor, worktree.pool_host, check_in)
+    return pool_hosts.providing(actor, worktree.pool_host, check_in)
 
 
 def arrive(context: LaunchContext) -> LaunchContext:

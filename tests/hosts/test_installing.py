@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from core.installing import lacks_code
 from core.models import Host
-from hosts.installing import lacks_code
 from node.wire import installing
 from node.wire.data import HostUnreachable, InstallFailed
 from tests.hosts.bare import Bare

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from core.models import Pool
-from hosts.pools import engines
-from hosts.pools.engines.engine import EngineFailed
 from tests.pools.engines import run
 from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for
+from worktrees.pooled import engines
+from worktrees.pooled.engines.engine import EngineFailed
 
 pytestmark = pytest.mark.engines
 

@@ -10,10 +10,10 @@ from django.core.management.base import CommandError
 
 from common import home
 from common.errors import Refusal
-from core import audit, findings, nodes
+from core import audit, findings, installing, nodes
 from core.commands import ServiceCommand
 from core.models import Host
-from hosts import checks, installing, losing, services
+from hosts import checks, losing, services
 from vault import entries, grants
 
 ACTOR = audit.COMMAND_LINE

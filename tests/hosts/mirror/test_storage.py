@@ -6,12 +6,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from artifacts import upkeep
+from artifacts import draining, upkeep
 from artifacts.models import Artifact
 from common.errors import Refusal
 from core import options
 from core.models import Account, Host, Project
-from hosts import draining
 from operations.backups import contents
 from tests.artifacts.workshop import Workshop
 from tests.hosts.mirror.test_copying import found

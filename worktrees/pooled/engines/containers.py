@@ -1,7 +1,7 @@
 """Podman and Docker, which take the same commands."""
 
 from core.models import POOL_VOLUME, Pool
-from hosts.pools.engines.engine import (
+from worktrees.pooled.engines.engine import (
     HOST_LABEL,
     IDLE_SCRIPT,
     POOL_LABEL,

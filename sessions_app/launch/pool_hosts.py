@@ -9,13 +9,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from common.errors import Conflict, Unavailable
 from common.locks import KeyedLocks
-from core import audit, changes, nodes
+from core import audit, changes, installing, nodes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool, new_host_key
-from hosts import installing
-from hosts.pools import engines, services
-from hosts.pools.engines.engine import name_of
 from sessions_app.models import SESSIONS_TOPIC
 from worktrees.models import Worktree
+from worktrees.pooled import engines
+from worktrees.pooled.engines.engine import name_of
 
 Phase = Host.Phase
 
@@ -53,6 +52,14 @@ class Waiting:
         time.sleep(LOOK_AGAIN_S)
 
 
+def present_hosts(pool: Pool) -> QuerySet[Host]:
+    return pool.hosts.exclude(phase=Host.Phase.GONE)
+
+
+def command_of(pool: Pool, host: Host) -> list[str]:
+    return [*engines.of(pool).entrance(name_of(host)), "commander", "node"]
+
+
 @contextlib.contextmanager
 def providing(actor: audit.Actor, host: Host, check_in: Callable[[Host], None]) -> Iterator[None]:
     """Brings a pool's host online. It is destroyed again unless it holds a worktree when the block ends."""
@@ -81,7 +88,7 @@ def _take_place(actor: audit.Actor, host: Host) -> bool:
         pool = Pool.objects.select_for_update().filter(pk=host.pool_id or 0).first()
         if pool is None:
             raise Conflict("This worktree's pool has been deleted. Launch a new session.", code="NO_POOL")
-        present = services.present_hosts(pool)
+        present = present_hosts(pool)
         if _staying(present).count() >= pool.max_size:
             raise Conflict(
                 f"The pool {pool} is full: it may have {pool.max_size} hosts, one for each worktree. "
@@ -89,7 +96,7 @@ def _take_place(actor: audit.Actor, host: Host) -> bool:
                 code="POOL_FULL",
             )
         host.pool, host.name = pool, host.name or f"{pool.name}-{host.key}"
-        host.command, host.state = services.command_of(pool, host), Host.State.LOST
+        host.command, host.state = command_of(pool, host), Host.State.LOST
         host.phase = Phase.MAKING if present.count() < pool.max_size else Phase.GONE
         host.save()
         if host.phase == Phase.MAKING:

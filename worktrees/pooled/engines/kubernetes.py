@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from core.models import POOL_VOLUME
-from hosts.pools.engines.engine import (
+from worktrees.pooled.engines.engine import (
     HOST_LABEL,
     IDLE_SCRIPT,
     POOL_LABEL,
