@@ -18,7 +18,7 @@ export function OfflineNotice({ session }: { session: Session }) {
       <p>
         {session.stopping
           ? "This session is stopped as soon as the host is back."
-          : "The session may still be running there. What you send waits until the host is back."}
+          : "The session may still be running there. Queued prompts and a stop wait until the host is back."}
       </p>
       {problem && <p>{problem}</p>}
     </Notice>
