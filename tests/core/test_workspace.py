@@ -128,3 +128,9 @@ def test_every_admin_page_opens(admin, tmp_path):
         assert admin.get(reverse(f"{route}_add")).status_code in (200, 403)
         if row := model.objects.first():
             assert admin.get(reverse(f"{route}_change", args=[row.pk])).status_code == 200
+
+
+def test_admins_form_refuses_a_second_project_in_a_local_folder(admin_client, lab):
+    form = {"path": str(lab.project), "check_rounds": 0}
+    assert admin_client.post("/admin/core/project/add/", form).status_code == 302
+    assert "is already the project" in admin_client.post("/admin/core/project/add/", form).text
