@@ -16,7 +16,6 @@ from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
 from core.models import Account, Host
 from hosts import checks
-from hosts.checks import account as _account
 
 
 def run() -> Iterator[CheckResult]:
@@ -28,7 +27,7 @@ def run() -> Iterator[CheckResult]:
         yield _key()
         yield _file_modes()
         yield checks.program(None)
-        yield from map(_account, Account.objects.filter(host=None))
+        yield from map(checks.account, Account.objects.filter(host=None))
     yield from checks.managed_settings(None)
     yield checks.sandbox(None)
     yield _server()

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from core.models import Account
-from operations.doctor import checks
+from hosts import checks
 from transcripts.models import ArchivedFile, TranscriptFile
 from transcripts.storage import places, resuming
 
@@ -47,7 +47,7 @@ def test_the_archive_and_the_trash_restore_into_the_new_folder(
     admin.post(f"{binned.url}/trash")
     shutil.rmtree(config_dir)
     scan()
-    assert "is gone" in checks._account(Account.objects.get()).detail
+    assert "is gone" in checks.account(Account.objects.get()).detail
 
     edit_account()
     scan()
