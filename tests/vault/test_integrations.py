@@ -24,7 +24,7 @@ def service():
 
 def add(admin, provider, url, **values):
     secret = {field.name: SECRET for field in providers.BY_TYPE[provider].fields if field.required}
-    body = {"name": provider, "provider": provider, "values": {"base_url": url, **secret, **values}}
+    body = {"name": provider, "provider": provider, "values": {**secret, "base_url": url, **values}}
     response = admin.post("/api/integrations", body)
     assert response.status_code == 201, response.data
     return f"/api/integrations/{response.data['id']}"
