@@ -40,10 +40,11 @@ def test_a_repository_inside_the_work_runs_nothing_and_its_edits_hold_the_worktr
     git(lacking, "config", "remote.origin.promisor", "true")
     git(lacking, "config", "remote.origin.uploadpack", f"touch {ran}; false")
 
-    *reads, removal = look_at(work)
+    *reads, offer, removal = look_at(work)
 
     assert not ran.exists()
-    assert [read.status_code for read in reads] == [200] * 4
+    assert [read.status_code for read in reads] == [200] * 3
+    assert offer.data["code"] == "SUBMODULE_UNPUSHED"
     assert {"inner/a", "inner/b"} <= set(removal.data["uncommitted"])
 
 

@@ -38,7 +38,9 @@ def test_a_rebase_or_a_merge_from_the_base_changes_nothing(begin, folder, tmp_pa
 
     assert begun.diff() == before
     assert subjects(begun)[verb == "merge" :] == ["Mine"]
-    assert git(folder, "rev-parse", onto) in hand_offs._how_to_see(work.baseline_of(begun.session))
+    assert git(folder, "rev-parse", onto) in hand_offs._how_to_see(
+        begun.session, work.baseline_of(begun.session)
+    )
     assert begun.get("checkout").data["replaced_count"] == (verb == "rebase")
 
 
