@@ -7,14 +7,14 @@ from tests.support.repositories import init, write
 
 
 def test_a_check_is_set_run_followed_and_its_failure_sent(server, window_as):
-    folder = init(server.lab.trusted_folder("checked"), {"check.sh": "exit 0\n", ".gitignore": "gate\n"})
+    folder = init(server.lab.trusted_folder("verified"), {"check.sh": "exit 0\n", ".gitignore": "gate\n"})
     agent = server.launch(path=folder, worktree=True)
     cwd = Path(agent.row()["cwd"])
     waiting = "timeout 60 sh -c 'until test -e gate; do sleep 0.1; done'"
     write(cwd, {"check.sh": f"echo '<b>begun</b>'; {waiting}; echo 1 failed; exit 1"})
     window = window_as("operator")
     window.visit("/projects")
-    window.page.locator(".rows > li", has_text="checked").get_by_role("button", name="Edit").click()
+    window.page.locator(".rows > li", has_text="verified").get_by_role("button", name="Edit").click()
     window.field("Check command").fill("sh check.sh")
     window.dialog.get_by_label("Check after each turn").check()
     window.dialog.get_by_label("A failure goes back").select_option("2")

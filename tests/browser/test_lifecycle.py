@@ -93,6 +93,7 @@ def test_a_killed_agent_starts_afresh_and_is_answered_from_the_conversation_tab(
     assert after["claude_session_id"] != before["claude_session_id"]
     assert "--permission-mode plan" in after["command"]
 
+    window.page.wait_for_url(f"{server.url}{desk.agent.path}")  # a resume opens the terminal
     window.page.get_by_role("tab", name="Conversation").click()
     desk.play(tool("AskUserQuestion", questions=[COLOUR]))
     window.button("Review").click()
