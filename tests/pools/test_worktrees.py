@@ -25,7 +25,7 @@ def test_an_agent_has_neither_the_servers_files_nor_a_way_to_push_and_its_projec
     assert api.ok("POST", f"{agent.path}/push", {})["unpushed_count"] == 0
     assert git(pooled.remote, "show", f"{branch}:a.txt") == "two"
     shell = api.ok("POST", f"{pooled.worktree_of(agent)}/shell")
-    assert shell["host_id"] == agent.row()["host_id"]
+    assert api.ok("GET", f"/sessions/{shell['session_id']}")["host_id"] == agent.row()["host_id"]
 
 
 def test_edits_in_a_pool_conflict_with_a_local_worktrees_and_with_a_base_that_it_can_rebase_onto(pooled):
