@@ -27,12 +27,12 @@ def test_ignored_set_up_is_copied_and_does_not_hold_the_worktree_back(begin, fol
 
     write(folder, {".worktreeinclude": ".env*\ndraft.py\ntoken\n", "token": "x", "api/.env": "KEY=2"})
     write(folder, {".gitignore": (folder / ".gitignore").read_text() + "token\n"})
-    write(folder.parent, {"shared.env": "KEY=3"})
-    (folder / ".env.shared").symlink_to("../shared.env")
+    write(folder.parent, {"common.env": "KEY=3"})
+    (folder / ".env.common").symlink_to("../common.env")
     project.worktree_setup = "echo PORT=1 >> .env"
     project.save()
     work = begin(worktree=True)
-    copies = [(work.cwd / name).read_text() for name in (".env", "api/.env", ".env.shared")]
+    copies = [(work.cwd / name).read_text() for name in (".env", "api/.env", ".env.common")]
     assert copies == ["KEY=1PORT=1\n", "KEY=2", "KEY=3"]
     assert git(work.cwd, "status", "--short") == ""
     assert work.notes == ["These were not copied, since this branch does not ignore them: token."]
