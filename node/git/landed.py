@@ -68,6 +68,8 @@ def is_in(origin: Repository, tip: str, commit: str, known: Landed) -> bool:
     fork = origin.answer("merge-base", tip, commit)
     if fork in ("", commit, tip):
         return fork == commit
+    if _amends(origin, commit, known.commit):  # so it is judged as a change on top of what has landed
+        commit = origin.stand_in(origin.tree(commit), [known.commit])
     earlier = earlier_part(origin, tip, commit, known)
     ours, theirs = (known.commit, known.within) if earlier else (fork, fork)
     paths = origin.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", ours, commit).fields
@@ -77,6 +79,13 @@ def is_in(origin: Repository, tip: str, commit: str, known: Landed) -> bool:
     return any(
         _adds_nothing(origin, one, commit, []) and not takes_back(origin, one, commit) for one in candidates
     )
+
+
+def _amends(origin: Repository, commit: str, original: str) -> bool:
+    """Whether a commit stands in the place of another, with other files."""
+    parent = origin.commit(f"{original}^") if original else ""
+    is_sibling = bool(parent) and parent == origin.commit(f"{commit}^")
+    return is_sibling and origin.tree(commit) != origin.tree(original)
 
 
 def _adds_nothing(origin: Repository, tip: str, commit: str, earlier: list[str]) -> bool:

@@ -129,3 +129,17 @@ def test_a_commit_made_in_the_console_and_then_merged_has_landed(work, folder):
     fast_forward(folder, one.row.branch)
 
     assert one.read()["state"] == "landed"
+
+
+def test_amending_landed_work_reopens_it_only_if_its_files_change(work, folder):
+    one = with_two_commits(work())
+    squash(folder, one.row.branch)
+    assert one.read()["state"] == "landed"
+
+    git(one.cwd, "commit", "--amend", "--message", "Reworded")
+    assert one.read()["state"] == "landed"
+
+    git(one.cwd, "rm", "app.py.md")
+    git(one.cwd, "commit", "--amend", "--allow-empty", "--no-edit")
+    assert one.read()["state"] == "open"
+    assert one.client.delete(one.path).json()["code"] == "UNSAVED_WORK"
