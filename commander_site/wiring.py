@@ -7,6 +7,7 @@ this file fills it in. Every list is in the order in which it is used.
 import accounts_app.deletions
 import artifacts.deletions
 import artifacts.options
+import automation.delegation.deletions
 import automation.deletions
 import core.deletions
 import hosts.deletions
@@ -295,6 +296,7 @@ def _changes_and_deletions() -> None:
         landing.deletions,
         accounts_app.deletions,
         automation.deletions,
+        automation.delegation.deletions,
         hosts.deletions,
         hosts.pools.deletions,
         operations.deletions,

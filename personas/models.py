@@ -44,6 +44,7 @@ class Persona(models.Model):
     skill_tags = models.JSONField(default=list, blank=True, validators=[validators.tags])
     subagent_eligible = models.BooleanField(default=False)
     can_use_subagents = models.BooleanField(default=True)
+    commander_tools = models.BooleanField(default=False, db_default=False)
     publish_to_registry = models.BooleanField(default=False)
 
     source = models.CharField(max_length=16, choices=Source, default=Source.LOCAL)

@@ -24,9 +24,10 @@ ADMIN_ONLY = ("sort_order", "publish_to_registry")
 EDITABLE = (
     *("name", "role", "description", "emoji", "color", "bg_color", "shortcut", "model"),
     *("default_sandbox", "default_dangerous", "default_polling", "default_budget_usd", "requires_pool"),
-    *("tools", "disallowed_tools", "task_owner", "skill_tags", *NARROWINGS, *ADMIN_ONLY, PROMPT),
+    *("tools", "disallowed_tools", "task_owner", "skill_tags", "commander_tools"),
+    *(*NARROWINGS, *ADMIN_ONLY, PROMPT),
 )
-REACHES_A_LAUNCH = {PROMPT, "model", "tools", "disallowed_tools", "can_use_subagents"}
+REACHES_A_LAUNCH = {PROMPT, "model", "tools", "disallowed_tools", "can_use_subagents", "commander_tools"}
 MAX_NOTE = 500
 
 Values = Mapping[str, Any]

@@ -33,6 +33,9 @@ DECLARATIONS: list[Declaration] = [
         name=lambda baseline: baseline.worktree.branch,
     ),
     Unlisted(["sessions_app.Baseline.worktree"], because="it goes with its session"),
+    Dependants(
+        "sessions_app.Session.parent", Consequence.CHANGED, "Children that stay, as confined as they are now"
+    ),
     Dependants("sessions_app.Session.owner", Consequence.CHANGED, "Sessions that lose their owner"),
     Dependants(
         "sessions_app.Session.resolved_account", Consequence.CHANGED, "Sessions that last ran on this account"

@@ -12,6 +12,7 @@ from django.utils import timezone
 from artifacts import store
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
 from artifacts.screenshots import services
+from automation.delegation.models import Verdict
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
 from core import audit, changes
@@ -129,6 +130,10 @@ def tasks_and_runs(scope: Scope) -> None:
 def turns(scope: Scope) -> None:
     Turn.objects.filter(conversation_id=scope.conversation_id).delete()
     changes.announce(SESSIONS_TOPIC)
+
+
+def verdicts(scope: Scope) -> None:
+    Verdict.objects.filter(scope.during("session_id", "created_at")).update(comments="")
 
 
 def prompts(scope: Scope) -> None:

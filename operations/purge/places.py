@@ -32,6 +32,7 @@ WITH_WORDS = (
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
+    Place(erasers.verdicts, {"verdicts": "comments"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
     Place(erasers.landings, {"landings": "message detail paths output"}),
@@ -88,9 +89,11 @@ COLUMNS_WITHOUT_WORDS = {
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
         "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd "
-        "stop_wanted_by"
+        "stop_wanted_by confinement"
     ),
     "mcp_session_tokens": "server_slug grant_enc",
+    "offshoots": "commit",
+    "parent_calls": "key",
     "pending_purges": "claude_session_id",
     "pull_requests": (
         "address forge url author state head_commit head_repository base_branch merge_commit reviews sent "
@@ -104,7 +107,7 @@ COLUMNS_WITHOUT_WORDS = {
     "session_vitals": "windows",
     "sessions": (
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
-        "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot"
+        "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot ceiling"
     ),
     "tasks": "state claude_session_id task_owner created_by",
     "transcript_cursors": "reader fingerprint stamp problems",
@@ -116,6 +119,7 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
+    "verdicts": "decision",
     "worktree_checks": "phase job command tree summary seen_tree edited_scripts turn_tree",
     "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
     "worktrees": (

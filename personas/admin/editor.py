@@ -30,7 +30,14 @@ def _fieldsets(*identity: str) -> list[Any]:
         ("Prompt", {"fields": ["current_prompt", "note"]}),
         (
             "Runtime",
-            {"fields": [("model", "default_budget_usd"), forms.TRI_STATES, ("tools", "disallowed_tools")]},
+            {
+                "fields": [
+                    ("model", "default_budget_usd"),
+                    forms.TRI_STATES,
+                    ("tools", "disallowed_tools"),
+                    "commander_tools",
+                ]
+            },
         ),
         (
             "Availability",

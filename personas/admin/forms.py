@@ -83,6 +83,7 @@ class PersonaForm(forms.ModelForm[Persona]):
             "default_polling": "Poll for tasks",
             "default_budget_usd": "Spend cap in USD",
             "requires_pool": "Only in a pool",
+            "commander_tools": "Commander's tools",
             "subagent_eligible": "Can be a sub-agent",
             "can_use_subagents": "Can use sub-agents",
             "publish_to_registry": "Publish to other Commanders",
@@ -93,6 +94,7 @@ class PersonaForm(forms.ModelForm[Persona]):
             "model": "Empty is the account's default. A sub-agent must name one.",
             "default_budget_usd": "Each new session pauses there. Empty is no cap.",
             "requires_pool": "Its sessions run in a pool's container, or not at all.",
+            "commander_tools": "Its agent can start other sessions, lead them, and give a verdict.",
             "task_owner": "Polling takes the tasks that are addressed to this name.",
         }
 

@@ -64,8 +64,9 @@ def manifest() -> dict[str, Any]:
 def _described(persona: Persona) -> dict[str, Any]:
     values = registry.values_of(persona)
     del values["publish_to_registry"]
-    if not values["requires_pool"]:  # a release with no pools refuses a persona that has the field
-        del values["requires_pool"]
+    for name in ("requires_pool", "commander_tools"):  # an earlier release refuses a persona that has one
+        if not values[name]:
+            del values[name]
     return values
 
 

@@ -46,6 +46,22 @@ def stop(*, actor: audit.Actor, session_id: int) -> None:
             raise StopWaits(STOP_WAITS) from error
 
 
+def stop_with_children(*, actor: audit.Actor, session_id: int) -> None:
+    """Stops a session, and all below it. Each goes before its children, so that it starts no more."""
+    waits, due = None, [session_id]
+    for member_id in due:
+        try:
+            stop(actor=actor, session_id=member_id)
+        except StopWaits as error:
+            waits = error
+        except NotFound:
+            if member_id == session_id:
+                raise
+        due.extend(Session.objects.filter(parent=member_id).values_list("pk", flat=True))
+    if waits:
+        raise waits
+
+
 def carry_out_stop(session: Session, *, by: str) -> None:
     """The caller holds the lock of a running session."""
     _end_processes(session)

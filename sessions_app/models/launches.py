@@ -75,6 +75,7 @@ class Launch(models.Model):
     forked_from = models.CharField(max_length=36, blank=True, help_text="The conversation that it copied.")
     daemon_short = models.CharField(max_length=64, blank=True, help_text="The worker that it attached to.")
     permission_mode = models.CharField(max_length=32, blank=True)
+    confinement = models.JSONField(null=True, blank=True, help_text="What its agent may do.")
     can_pause = models.BooleanField(default=False, help_text="It has the hooks of a spend cap.")
     hook_token_hash = models.CharField(max_length=64, blank=True)
     config_dir = models.TextField(blank=True)

@@ -46,6 +46,14 @@ class Session(models.Model):
     next_launch_id = models.UUIDField(default=uuid.uuid4, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    parent = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="children", help_text="It started this."
+    )
+    ceiling = models.JSONField(
+        null=True, blank=True, help_text="A child's: what its parent might do. See launch/confinement.py."
+    )
+    gives_verdict = models.BooleanField(default=False, db_default=False, help_text="It has the verdict tool.")
+
     pinned = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
     archived_at = models.DateTimeField(null=True, blank=True)

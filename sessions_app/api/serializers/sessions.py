@@ -101,6 +101,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     worktree_id = serializers.IntegerField(
         allow_null=True, help_text="It stays after the worktree's removal."
     )
+    parent_id = serializers.IntegerField(allow_null=True, help_text="The session whose agent started it.")
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -116,7 +117,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
-            *("sandbox_auto_allow", "worktree_id", "host_id", "stopping"),
+            *("sandbox_auto_allow", "worktree_id", "host_id", "stopping", "parent_id"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]

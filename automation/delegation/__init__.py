@@ -1,0 +1,1 @@
+"""Agents that lead agents: Commander's own MCP server, the children that it starts, and verdicts."""

@@ -1,0 +1,11 @@
+"""What other deletions do to verdicts, and to the records of children."""
+
+from core.deletion import Declaration, Unlisted
+
+DECLARATIONS: list[Declaration] = [
+    Unlisted(
+        ["delegation.Verdict.session", "delegation.ParentCall.child", "delegation.Offshoot.child"],
+        because="it is part of its session",
+    ),
+    Unlisted(["delegation.Verdict.prompt"], because="only a prompt that never arrived can be removed"),
+]
