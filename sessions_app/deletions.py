@@ -74,6 +74,7 @@ DECLARATIONS: list[Declaration] = [
         ["sessions_app.LaunchChoices.user", "sessions_app.LaunchChoices.project"],
         because="they only fill in the launcher",
     ),
+    Unlisted(["sessions_app.Session.shared_budget"], because="a shared budget is never deleted"),
     Unlisted(["sessions_app.Session.account"], because="an account in use cannot be deleted"),
     Unlisted(["sessions_app.ConversationSpan.session_id"], because="only a purge reads it"),
 ]

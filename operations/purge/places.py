@@ -134,7 +134,7 @@ UNRELATED_TABLES = (
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
-    *("launch_choices", "project_rules", "rule_tallies"),
+    *("launch_choices", "project_rules", "rule_tallies", "shared_budgets"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 

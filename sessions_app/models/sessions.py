@@ -8,6 +8,7 @@ from django.db import models
 from core.models import Account, Project
 from personas.models import Persona
 from sessions_app.models.launches import AGENT_MODES, Launch, LaunchMode
+from sessions_app.models.spending import SharedBudget
 
 SESSIONS_TOPIC = "sessions"
 
@@ -40,6 +41,7 @@ class Session(models.Model):
     cc_config = models.JSONField(default=dict, blank=True, help_text="The session's layer of settings.")
     provider_override = models.CharField(max_length=100, blank=True)
     budget_usd = models.FloatField(null=True, blank=True, help_text="It pauses once it has spent this.")
+    shared_budget = models.ForeignKey(SharedBudget, models.PROTECT, null=True, blank=True, related_name="+")
     polling = models.BooleanField(null=True, blank=True, help_text="Null leaves it to the next launch.")
     claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)
     # Chosen ahead of time, so that a preview is the very command that will run.
