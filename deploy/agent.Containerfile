@@ -27,7 +27,7 @@ RUN python3 -m venv /opt/node \
     && rm /tmp/requirements.txt
 COPY --from=cli /claude /usr/local/bin/claude
 
-# A pool runs the image as user 1000, with the worktree's volume at /work.
-RUN useradd --uid 1000 --home-dir /work/home --shell /bin/bash agent && install -d -o agent -g agent /work
-ENV PATH=/work/home/.local/bin:/opt/node/bin:/usr/local/bin:/usr/bin:/bin LANG=C.UTF-8
+# A pool runs the image as user 1000, with the worktree's volume at /volume.
+RUN useradd --uid 1000 --home-dir /volume/home --shell /bin/bash agent && install -d -o agent -g agent /volume
+ENV PATH=/volume/home/.local/bin:/opt/node/bin:/usr/local/bin:/usr/bin:/bin LANG=C.UTF-8
 USER 1000:1000

@@ -5,7 +5,7 @@ import secrets
 from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
-POOL_VOLUME = "/work"  # where a pool's host has all that outlives its container
+POOL_VOLUME = "/volume"  # where a pool's host has all that outlives its container
 POOL_REPOSITORY = f"{POOL_VOLUME}/repository"
 HOSTS_TOPIC, POOLS_TOPIC = "hosts", "pools"
 

@@ -26,6 +26,12 @@ HOLDS_A_WORKTREE = Exists(Worktree.objects.filter(pool_host=OuterRef("pk"), remo
 locks = KeyedLocks()  # by a host's key, held while it is made or destroyed
 
 
+class PoolFull(Conflict):
+    """Nothing is left of the launch, so a caller that can wait tries again after POOLS_TOPIC."""
+
+    code = "POOL_FULL"
+
+
 class Waiting:
     """A launch that waits for its host. `check_in` raises once the launch has been stopped."""
 
@@ -54,6 +60,12 @@ class Waiting:
 
 def present_hosts(pool: Pool) -> QuerySet[Host]:
     return pool.hosts.exclude(phase=Host.Phase.GONE)
+
+
+def has_room(pool_id: int) -> bool:
+    """Whether a launch would not get PoolFull just now. A deleted pool has, since waiting would not help."""
+    pool = Pool.objects.filter(pk=pool_id).first()
+    return pool is None or _staying(present_hosts(pool)).count() < pool.max_size
 
 
 def command_of(pool: Pool, host: Host) -> list[str]:
@@ -89,11 +101,10 @@ def _take_place(actor: audit.Actor, host: Host) -> bool:
         if pool is None:
             raise Conflict("This worktree's pool has been deleted. Launch a new session.", code="NO_POOL")
         present = present_hosts(pool)
-        if _staying(present).count() >= pool.max_size:
-            raise Conflict(
+        if not has_room(pool.pk):
+            raise PoolFull(
                 f"The pool {pool} is full: it may have {pool.max_size} hosts, one for each worktree. "
-                "Remove a worktree on the Work page, or ask an admin for a larger pool.",
-                code="POOL_FULL",
+                "Remove a worktree on the Work page, or ask an admin for a larger pool."
             )
         host.pool, host.name = pool, host.name or f"{pool.name}-{host.key}"
         host.command, host.state = command_of(pool, host), Host.State.LOST

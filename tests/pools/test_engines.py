@@ -35,7 +35,7 @@ def test_a_container_is_unprivileged_and_limited_and_its_volume_outlives_it(real
     real.knock_out(NAME)
     engine.start(NAME)
     wait_for(lambda: engine.look(NAME).is_running, "the next container", 90)
-    assert run(*engine.entrance(NAME), "cat", "/work/home/note") == "kept"
+    assert run(*engine.entrance(NAME), "cat", "/volume/home/note") == "kept"
 
     engine.destroy(NAME)
     engine.destroy(NAME)

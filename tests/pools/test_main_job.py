@@ -10,7 +10,7 @@ from tests.support.repositories import commit, git
 
 pytestmark = pytest.mark.engines
 
-IN_THE_POOL = "test -d /work/repository && test -e a.txt"
+IN_THE_POOL = "test -d /volume/repository && test -e a.txt"
 
 
 def test_work_is_approved_capped_diffed_checked_landed_and_kept_after_its_host_has_gone(pooled):

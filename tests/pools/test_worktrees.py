@@ -122,7 +122,7 @@ def test_a_worktree_whose_repository_is_broken_goes_only_with_a_confirmation(poo
     agent = pooled.launch("git commit --allow-empty --message Kept")
     worktree = pooled.worktree_of(agent)
     branch = pooled.api.ok("GET", worktree)["branch"]
-    pooled.run(agent, "echo [ > /work/repository/.git/config")
+    pooled.run(agent, "echo [ > /volume/repository/.git/config")
     agent.stop()
 
     files = pooled.api.delete(worktree).json()
@@ -136,7 +136,7 @@ def test_a_worktree_whose_repository_is_broken_goes_only_with_a_confirmation(poo
 
 
 def test_a_script_runs_a_task_in_a_pool_that_it_names(pooled):
-    task = pooled.task_that_runs("cat /work/repository/.git/HEAD")
+    task = pooled.task_that_runs("cat /volume/repository/.git/HEAD")
     pooled.api.ok("PATCH", "/personas/developer", {"default_dangerous": True})
 
     ran = pooled.commander.run(
@@ -145,5 +145,5 @@ def test_a_script_runs_a_task_in_a_pool_that_it_names(pooled):
 
     report = json.loads(ran.stdout)
     assert (report["state"], report["answer"], report["changed_files"]) == ("done", "Done.", [])
-    assert report["cwd"].startswith("/work/worktrees/")
+    assert report["cwd"].startswith("/volume/worktrees/")
     assert report["cost_usd"] > 0

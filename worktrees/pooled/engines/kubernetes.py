@@ -101,7 +101,7 @@ class KubernetesEngine(Engine):
             "command": ["/bin/sh", "-c", IDLE_SCRIPT],
             "env": [{"name": key, "value": value} for key, value in VARIABLES.items()],
             "resources": {"requests": share, "limits": share},
-            "volumeMounts": [{"name": "work", "mountPath": POOL_VOLUME}],
+            "volumeMounts": [{"name": "volume", "mountPath": POOL_VOLUME}],
             "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
             "terminationMessagePolicy": "FallbackToLogsOnError",
         }
@@ -115,7 +115,7 @@ class KubernetesEngine(Engine):
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
             "containers": [container],
-            "volumes": [{"name": "work", "persistentVolumeClaim": {"claimName": name}}],
+            "volumes": [{"name": "volume", "persistentVolumeClaim": {"claimName": name}}],
         }
 
 
