@@ -115,6 +115,7 @@ INSTALLED_APPS = [
     "landing",
     "accounts_app",
     "automation",
+    "workflows",
     "automation.delegation",
     "hosts",
     "hosts.pools",

@@ -44,6 +44,8 @@ import usage.deletions
 import usage.options
 import vault.deletions
 import vault.options
+import workflows.deletions
+import workflows.services
 import worktrees.deletions
 import worktrees.options
 from accounts_app import account_cards, quota, stalls
@@ -111,6 +113,7 @@ from transcripts.storage import archive, exclusions, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
+from workflows.models import Workflow
 from worktrees import fetching
 
 
@@ -270,7 +273,14 @@ def _settings_and_seeds() -> None:
         landing.options,
         operations.options,
     )
-    startup.seeds = [roles.seed, options.seed, accounts.seed, factory.seed, price_list.load]
+    startup.seeds = [
+        roles.seed,
+        options.seed,
+        accounts.seed,
+        factory.seed,
+        workflows.services.seed,
+        price_list.load,
+    ]
 
 
 def _changes_and_deletions() -> None:
@@ -296,6 +306,7 @@ def _changes_and_deletions() -> None:
         landing.deletions,
         accounts_app.deletions,
         automation.deletions,
+        workflows.deletions,
         automation.delegation.deletions,
         hosts.deletions,
         hosts.pools.deletions,
@@ -308,6 +319,7 @@ def _changes_and_deletions() -> None:
         Conversation: [sessions_app.services.release_conversation],
         Host: [hosts.services.require_unused],
         Pool: [hosts.pools.services.require_empty],
+        Workflow: [workflows.services.require_own],
         Screenshot: [messages.require_no_waiting_message],
         VaultEntry: [servers.release_credential],
         Integration: [subscriptions.release_integration, servers.release_credential],

@@ -29,12 +29,13 @@ from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
 from transcripts.storage import archive, trash
+from workflows import purging
 from worktrees.drafts import BRANCH_PREFIX
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 WAS_PURGED = "Its conversation was purged."
 # The fields of the API's answers, and of audit entries' details, that can quote a conversation.
-ANSWER_FIELDS = ("title", "label", "text", "detail", "answer", "exit_message")
+ANSWER_FIELDS = ("title", "task", "label", "text", "detail", "answer", "exit_message")
 AUDIT_FIELDS = ("summary", "message")
 TITLE_START = 30  # a card may have cut a title short
 
@@ -127,6 +128,10 @@ def tasks_and_runs(scope: Scope) -> None:
     changes.announce(TASKS_TOPIC)
 
 
+def workflow_runs(scope: Scope) -> None:
+    purging.erase(scope.during("session_id", "started_at"), WAS_PURGED)
+
+
 def turns(scope: Scope) -> None:
     Turn.objects.filter(conversation_id=scope.conversation_id).delete()
     changes.announce(SESSIONS_TOPIC)
@@ -203,6 +208,8 @@ def repeatable_answers(scope: Scope) -> None:
 
 def _describes(scope: Scope, answer: dict[str, Any]) -> bool:
     """Tells by its fields whether an answer is a prompt, a task, a run or a session."""
+    if "workflow_id" in answer and "steps" in answer:
+        return purging.is_erased(answer["id"])
     if "label" in answer:
         return answer.get("id") in scope.prompt_ids
     if "task_owner" in answer:

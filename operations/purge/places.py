@@ -31,6 +31,10 @@ WITH_WORDS = (
     Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash", "hosts")),
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
     Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
+    Place(
+        erasers.workflow_runs,
+        {"workflow_runs": "title task detail", "workflow_attempts": "detail answer comments denied"},
+    ),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
     Place(erasers.verdicts, {"verdicts": "comments"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
@@ -120,6 +124,11 @@ COLUMNS_WITHOUT_WORDS = {
     "usage_ledger": "key claude_session_id model advice",
     "usage_slices": "claude_session_id model",
     "verdicts": "decision",
+    "workflow_attempts": "kind persona_id found_commit commit outcome decided_by url",
+    "workflow_runs": (
+        "workflow_id definition_data started_by key launch_options state question asked_commit paused_by "
+        "leftovers"
+    ),
     "worktree_checks": "phase job command tree summary seen_tree edited_scripts turn_tree",
     "worktree_comparisons": "problem head tree snapshot own_commit base_name conflicts",
     "worktrees": (
@@ -134,7 +143,7 @@ UNRELATED_TABLES = (
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
-    *("launch_choices", "project_rules", "rule_tallies", "shared_budgets"),
+    *("launch_choices", "project_rules", "rule_tallies", "workflows", "shared_budgets"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 
