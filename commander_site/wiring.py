@@ -55,6 +55,7 @@ from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
 from automation import local_access, meters, polling, runs
 from automation.caps import cap_cards, pauses
+from automation.delegation import server as own_tools
 from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
@@ -92,6 +93,7 @@ from review.conflicts import watching
 from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
+    confining,
     ending,
     managed_settings,
     mcp_access,
@@ -138,6 +140,7 @@ def _launch() -> None:
         parts.permissions,
         parts.tuning,
         parts.role,
+        confining.part,
         parts.billing,
         parts.callbacks,
         parts.program,
@@ -148,7 +151,13 @@ def _launch() -> None:
         pauses.launch_part,
         polling.launch_part,
     ]
-    parts.finishers = [rule_answers.launch_part, telemetry.part, managed_settings.part, sandboxing.part]
+    parts.finishers = [
+        own_tools.launch_part,
+        rule_answers.launch_part,
+        telemetry.part,
+        managed_settings.part,
+        sandboxing.part,
+    ]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -163,6 +172,7 @@ def _hooks() -> None:
         approvals.EARLY_EVENT: [rule_answers.on_tool_use],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
         pausing.EVENT: [pauses.on_checkpoint],
+        own_tools.EVENT: [own_tools.answer],
         "Vault": [vault_access.answer],
         HEADERS_EVENT: [mcp_access.headers],
         relay.TOKEN_EVENT: [mcp_access.relay_token],

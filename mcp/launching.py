@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -33,6 +33,7 @@ def part(
     launch_id: UUID,
     scripts: Scripts,
     host_id: int | None,
+    held_to: Mapping[str, policy.Reach] | None = None,
 ) -> LaunchPart:
     """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
@@ -41,6 +42,8 @@ def part(
     if launcher is not None:
         _refresh_tools(launcher, persona, cwd, host_id)
     access = policy.of(persona, host_id)
+    if held_to is not None:
+        access = policy.narrowed(access, held_to)
     notes = _fleet_notes(persona) if persona else []
     if not access.is_strict:
         return LaunchPart(receipt={"notes": notes})

@@ -1,7 +1,8 @@
 """What a persona's bindings come to: which servers, which tools, and whether they ask first."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from claude_code.launching import mcp as cli
 from claude_code.launching import tools
@@ -66,6 +67,38 @@ class Access:
     @property
     def asking(self) -> list[Grant]:
         return [grant for grant in self.grants if grant.require_approval]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """A binding's limits, as a child inherits them."""
+
+    tools: list[str] | None = None  # None is every tool
+    require_approval: bool | None = None  # None follows the server's trust and hints
+
+    def within(self, ceiling: "Reach") -> "Reach":
+        approval = max(self.require_approval, ceiling.require_approval, key=[False, None, True].index)
+        return Reach(within(self.tools, ceiling.tools), approval)
+
+
+def reach_of(persona: Persona | None) -> dict[str, Reach] | None:
+    """The limits of a persona's bindings, by slug. None if it has none, and so has the user's own servers."""
+    bindings = list(persona.mcp_bindings.all()) if persona else []
+    reach = {one.server_slug: Reach(one.tool_allow, one.require_approval) for one in bindings if one.enabled}
+    return reach if bindings else None
+
+
+def narrowed(access: Access, held_to: Mapping[str, Reach]) -> Access:
+    """A child's access: only these servers, with these limits in place of its bindings' own."""
+    grants, dropped = [], list(access.dropped)
+    for grant in access.grants:
+        if reach := held_to.get(grant.slug):
+            binding = copy.copy(grant.binding)
+            binding.tool_allow, binding.require_approval = reach.tools, reach.require_approval
+            grants.append(Grant(grant.server, binding))
+        else:
+            dropped.append(left_out(grant.slug, "the session that started this one does not have it"))
+    return replace(access, is_strict=True, grants=grants, dropped=dropped)
 
 
 def within(wanted: Sequence[str] | None, granted: Sequence[str] | None) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""What a persona contributes to a launch: its role, skills, fleet and tools. Nothing here is written."""
+"""What a persona contributes to a launch: its role, skills and fleet. Nothing here is written."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -40,6 +40,11 @@ class Role:
         values["recipe_changed_at"] = persona.recipe_changed_at.isoformat()
         values["disallowed_tools"] = _denied(persona)
         return cls(**values)
+
+    @property
+    def whole_tools(self) -> list[str] | None:
+        """The tools that a session is given. The CLI cannot offer part of one."""
+        return self.tools and [rule for rule in self.tools if "(" not in rule]
 
 
 def _denied(persona: Persona) -> list[str]:
@@ -106,7 +111,7 @@ def part(
 ) -> LaunchPart:
     """A persona's part of a launch.
 
-    Skills, fleet and tools follow `persona` as it is now, so that a resume never regains a lost right.
+    Skills and fleet follow `persona` as it is now, so that a resume never regains a lost right.
     """
     shelf = _SkillLoader(runtime_dir)
     instructions = _joined(prompt, shelf.stock(persona) if persona else "")
@@ -135,7 +140,7 @@ def part(
                 offered=shelf.offered, preloaded=shelf.preloaded, fleet=definitions, runtime_dir=runtime_dir
             ),
             plugin.without_nesting(),
-            _restriction(Role.of(persona) if persona else role),
+            reported(_partial_tools(Role.of(persona) if persona else role)),
             reported([*shelf.dropped, *sub_agents.dropped]),
             LaunchPart(receipt=receipt),
         ]
@@ -146,14 +151,8 @@ def _joined(*paragraphs: str) -> str:
     return "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
 
 
-def _restriction(role: Role) -> LaunchPart:
-    whole = role.tools and [rule for rule in role.tools if "(" not in rule]
-    partial = [rule for rule in role.tools or [] if "(" in rule and tools.name_of(rule) not in (whole or [])]
+def _partial_tools(role: Role) -> list[Dropped]:
+    whole = role.whole_tools or []
+    partial = [rule for rule in role.tools or [] if "(" in rule and tools.name_of(rule) not in whole]
     reason = "a session is given whole tools only, and the whole one would be more than this"
-    return launch.combine(
-        [
-            tools.restriction(whole, role.disallowed_tools),
-            reported(Dropped(rule, reason, kind="tool") for rule in partial),
-            LaunchPart(receipt={"tools": whole, "disallowed_tools": role.disallowed_tools}),
-        ]
-    )
+    return [Dropped(rule, reason, kind="tool") for rule in partial]

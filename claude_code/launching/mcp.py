@@ -31,6 +31,9 @@ ASK = (
     + shlex.join(["echo", json.dumps(ASK_FIRST)])
 )
 
+# After two minutes the CLI would move a call to the background, and its agent could end the turn.
+IN_FOREGROUND = {"env": {"CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0"}}
+
 Entry = dict[str, Any]  # one server, as .mcp.json has it
 
 
@@ -51,6 +54,11 @@ def stdio(arguments: Sequence[str], env: Mapping[str, str]) -> Entry:
 
 def remote(transport: str, url: str, headers: Mapping[str, str]) -> Entry:
     return {"type": transport, "url": url, "headers": dict(headers)}
+
+
+def patient(entry: Entry) -> Entry:
+    """A server entry whose tools are there for the first prompt, and whose calls may take days."""
+    return entry | {"alwaysLoad": True, "timeout": hook_settings.DECISION_TIMEOUT_S * 1000}
 
 
 def renewing(entry: Entry, slug: str, scripts: hook_settings.Scripts) -> Entry:

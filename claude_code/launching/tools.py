@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 
 from claude_code.hooks import hook_settings
-from claude_code.launching.launch import LaunchPart
+from claude_code.launching.launch import LaunchPart, combine
 
 RULE = re.compile(r"[A-Za-z][\w.*-]*(\([^\0-\x1f]*\))?", re.ASCII)
 ENTRY = re.compile(r"(?:\([^()]*\)|[^,\s])+")
 MAX_RULES = 500
 MAX_RULE_LENGTH = 500
 MCP = "mcp__"
+EVERY_SERVER = f"{MCP}*"
 
 
 def spawners() -> list[str]:
@@ -54,6 +55,13 @@ def narrowed(first: Sequence[str] | None, second: Sequence[str] | None) -> list[
     return list(dict.fromkeys([*covered, *(rule for rule in second if name_of(rule) in first)]))
 
 
+def covers(wide: str, rule: str) -> bool:
+    """Whether all that `rule` names is surely named by `wide` too."""
+    if wide.startswith(MCP) and "(" not in wide:
+        return f"{rule}__".startswith(wide[:-1] if wide.endswith("*") else f"{wide}__")
+    return wide in (rule, name_of(rule))
+
+
 def permits(name: str, allowed: Sequence[str] | None, denied: Sequence[str]) -> bool:
     def whole(rules: Sequence[str]) -> set[str]:
         return {name_of(rule) for rule in rules if "(" not in rule}
@@ -61,29 +69,41 @@ def permits(name: str, allowed: Sequence[str] | None, denied: Sequence[str]) -> 
     return name not in whole(denied) and (allowed is None or name in whole(allowed))
 
 
-def restriction(allowed: Sequence[str] | None, denied: Sequence[str]) -> LaunchPart:
+def restriction(
+    allowed: Sequence[str] | None, denied: Sequence[str], *, spared: Sequence[str] = ()
+) -> LaunchPart:
     """The part that holds a session to a list of tools.
 
-    `allowed` holds whole tools only: the CLI cannot offer part of one.
+    `allowed` holds whole tools only: the CLI cannot offer part of one. The MCP servers in `spared` stay,
+    unless `denied` names them.
     """
     denied = list(denied)
     if not permits(spawners()[0], allowed, denied):
         denied = list(dict.fromkeys([*denied, *spawners()]))
-    if allowed is None:
-        return LaunchPart(settings={"permissions": {"deny": denied}} if denied else {})
-    # --tools leaves MCP tools alone, and a deny rule has no exceptions, so a hook stops the unlisted ones.
-    served = [rule for rule in allowed if rule.startswith(MCP)]
-    builtin = [name_of(rule) for rule in allowed if rule not in served]
-    settings: dict[str, object] = {"permissions": {"deny": denied if served else [*denied, f"{MCP}*"]}}
-    if served:
-        patterns = "|".join(re.escape(rule).replace(r"\*", ".*") for rule in served)
-        refusal = {
-            "type": "command",
-            "command": hook_settings.refusing_command("This persona may not use that tool."),
-        }
-        guard = {"matcher": f"^(?!(?:{patterns})(?:__.*)?$){MCP}.*", "hooks": [refusal]}
-        settings |= {"hooks": {"PreToolUse": [guard]}, "disableAllHooks": False}
-    notes = ["Hooks are on whatever other settings say, since one enforces the persona's tools."]
+    served = None if allowed is None else [*(rule for rule in allowed if rule.startswith(MCP)), *spared]
+    if spared and EVERY_SERVER in denied:
+        denied, served = [rule for rule in denied if rule != EVERY_SERVER], list(spared)
+    if served == []:
+        denied.append(EVERY_SERVER)
+    builtin = [name_of(rule) for rule in allowed or [] if not rule.startswith(MCP)]
+    listed = LaunchPart(
+        flags=() if allowed is None else ("--tools", ",".join(builtin)),
+        settings={"permissions": {"deny": denied}} if denied or allowed is not None else {},
+    )
+    return combine([listed, _only_served(served)]) if served else listed
+
+
+def _only_served(rules: Sequence[str]) -> LaunchPart:
+    """--tools leaves MCP tools alone, and a deny rule has no exceptions, so a hook stops unlisted ones."""
+    patterns = "|".join(re.escape(rule).replace(r"\*", ".*") for rule in rules)
+    refusal = {
+        "type": "command",
+        "command": hook_settings.refusing_command("This persona may not use that tool."),
+    }
+    guard = {"matcher": f"^(?!(?:{patterns})(?:__.*)?$){MCP}.*", "hooks": [refusal]}
     return LaunchPart(
-        flags=("--tools", ",".join(builtin)), settings=settings, receipt={"notes": notes} if served else {}
+        settings={"hooks": {"PreToolUse": [guard]}, "disableAllHooks": False},
+        receipt={
+            "notes": ["Hooks are on whatever other settings say, since one enforces the persona's tools."]
+        },
     )

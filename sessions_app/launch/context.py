@@ -13,10 +13,13 @@ from claude_code.hooks.hook_settings import Scripts
 from claude_code.launching.launch import PERMISSION_MODES
 from core import audit, nodes
 from core.models import Account
+from sessions_app.launch.confinement import Confinement
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
 from worktrees.drafts import Wish
 from worktrees.models import Worktree
+
+OWN_SERVER = "commander"  # the name of Commander's own MCP server
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ class LaunchContext:
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
     worktree: Worktree | None = None  # the one that holds `cwd`; unsaved until the launch has made it
     folder_notes: list[str] = dataclasses.field(default_factory=list)  # on how it was made ready
+    held_to: Confinement | None = None  # a child's: all that it may do
+    narrowed: list[str] = dataclasses.field(default_factory=list)  # what its parent's limits have changed
     launcher: audit.Actor | None = None  # None in a preview
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
@@ -103,6 +108,12 @@ class LaunchContext:
     @property
     def scripts(self) -> Scripts:
         return Scripts(self.runtime, self.node.python)
+
+    @property
+    def has_own_tools(self) -> bool:
+        """Whether the agent gets any of Commander's own tools."""
+        persona = self.session.persona
+        return self.session.gives_verdict or (persona is not None and persona.commander_tools)
 
     @property
     def forks(self) -> bool:

@@ -25,6 +25,7 @@ def part(context: LaunchContext) -> LaunchPart:
         launch_id=context.launch_id,
         scripts=context.scripts,
         host_id=context.host_id,
+        held_to=context.held_to.servers if context.held_to else None,
     )
 
 

@@ -10,7 +10,7 @@ from claude_code.launching.launch import Executable, LaunchPart, combine, render
 from claude_code.terminal import paste
 from core import nodes
 from node.launches.data import LaunchOrder
-from sessions_app.launch import parts, sandboxing
+from sessions_app.launch import confining, parts, sandboxing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.resolving import resolve
 from sessions_app.models import LaunchMode, Session
@@ -25,6 +25,7 @@ class LaunchPlan:
     command: str
     environment: dict[str, str]
     briefing: str  # the first message, less the task
+    confinement: dict[str, Any] | None = None  # as `Launch.confinement` stores it
 
     @property
     def warnings(self) -> list[str]:
@@ -89,6 +90,7 @@ def of(context: LaunchContext) -> LaunchPlan:
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
         environment={**routing.without_routing(inherited), **of_folder, **total.variables},
         briefing=_briefing(context) if options.mode.has_boot_prompt else "",
+        confinement=confining.of(context).stored if options.mode.starts_agent else None,
     )
 
 

@@ -5,7 +5,7 @@ import dataclasses
 from common.errors import Conflict, Refusal
 from core import accounts, nodes
 from core.models import Account, Conversation
-from sessions_app.launch import origins, pooling, recipe, working_folder
+from sessions_app.launch import confining, origins, pooling, recipe, working_folder
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
@@ -38,7 +38,8 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context.node.folders.require(context.cwd)
     else:
         nodes.of(session.project.host_id).folders.require(session.project.path)
-    return dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
+    context = dataclasses.replace(context, recipe=recipe.of(session, context.account, mode=options.mode))
+    return confining.hold(context)
 
 
 def _check(session: Session, options: LaunchOptions) -> None:

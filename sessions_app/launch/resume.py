@@ -23,7 +23,7 @@ from transcripts.scanning import adoption
 
 INHERITED = (
     *("persona", "env_name", "context_file", "model_override", "provider_override", "cc_config"),
-    *("persona_snapshot", "persona_prompt", "config_snapshot", "budget_usd"),
+    *("persona_snapshot", "persona_prompt", "config_snapshot", "budget_usd", "ceiling"),
 )
 
 _restoring = threading.Lock()

@@ -138,6 +138,7 @@ def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
         forked_from=context.source_id if context.forks else "",
         daemon_short=context.worker.short if context.worker and options.mode == LaunchMode.ATTACH else "",
         permission_mode=launch_plan.parts.permission_mode,
+        confinement=launch_plan.confinement,
         can_pause=launch_plan.parts.can_pause,
         hook_token_hash=Launch.hash_of(context.hook_token),
         config_dir=context.account.config_dir,

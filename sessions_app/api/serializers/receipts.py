@@ -70,6 +70,7 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     config = ChosenValueSerializer(many=True)
     skills = LaunchedSkillSerializer(many=True)
     mcp_servers = strings()
+    commander_tools = strings(required=False, help_text="Those of Commander's own that it has.")
     agents = LaunchedAgentSerializer(many=True)
     agents_gated = serializers.BooleanField()
     tools = strings(allow_null=True)
