@@ -52,5 +52,10 @@ DECLARATIONS: list[Declaration] = [
         target=Persona,
         matching=_only_for,
     ),
+    Dependants("automation.Task.owner", Consequence.BROKEN, "Tasks that would run as them", QUEUED, _text),
+    Dependants("automation.Task.persona", Consequence.BROKEN, "Tasks that would launch it", QUEUED, _text),
+    Dependants("automation.Task.account", Consequence.BROKEN, "Tasks that it would pay for", QUEUED, _text),
+    Unlisted(["automation.Task.worktree"], because="a worktree's row goes only with its project"),
+    Unlisted(["automation.Task.shared_budget"], because="nobody deletes a shared budget"),
     Unlisted(["automation.Task.launch", "automation.Run.launch"], because="it is listed with its session"),
 ]

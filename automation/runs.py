@@ -12,15 +12,11 @@ from django.utils import timezone
 from artifacts import upkeep
 from automation import meters
 from automation.models import TASKS_TOPIC, Run
-from claude_code.hooks import approvals
-from claude_code.transcript.messages import readable
 from common.errors import NotFound, Refusal
 from core import audit, changes, nodes, projects
 from core.models import Project
-from inbox import held_requests, request_cards, rule_answers
 from review import removal
 from sessions_app import locks
-from sessions_app.hook_server import HookCall
 from sessions_app.launch import ending
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.new_session import create_and_launch
@@ -28,8 +24,6 @@ from sessions_app.models import QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 
 ACTOR = "(unattended run)"
-MAX_DENIED = 200
-DENIAL = "Nobody is here to approve or answer this. Go on without it, and say what you could not do."
 
 
 def project_at(*, actor: audit.Actor, path: str) -> Project:
@@ -85,23 +79,6 @@ def adopt(run: Run, session: Session) -> None:
     run.prompt = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).first()
     run.begin(session)
     changes.announce(TASKS_TOPIC)
-
-
-def on_request(call: HookCall) -> approvals.Output | None:
-    """Denies an unattended run's request unless a rule allows it, and holds any other for a person."""
-    runs = Run.objects.filter(session=call.session, unattended=True, finished_at=None)
-    if not runs.exists():
-        return held_requests.on_request(call)
-    request = approvals.Request.parse(call.payload)
-    if allowed := rule_answers.answer(call.session, request):
-        return allowed
-    denial = {"tool": request.tool[:200], "summary": readable(request_cards.summary(request), 300)}
-    with transaction.atomic():
-        for run in runs.select_for_update():
-            if denial not in run.denied:
-                runs.update(denied=[*run.denied, denial][:MAX_DENIED])
-            audit.record(ACTOR, "approval.answer", run, decision="deny", session=call.session.pk, **denial)
-    return approvals.denied(DENIAL)
 
 
 def put_away(run: Run) -> None:

@@ -53,7 +53,7 @@ from accounts_app.monitor import AccountMonitor
 from artifacts import capture, upkeep
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
-from automation import local_access, meters, polling, runs
+from automation import local_access, meters, polling, unattended
 from automation.caps import cap_cards, pauses
 from automation.delegation import server as own_tools
 from automation.monitor import WorkMonitor
@@ -166,9 +166,10 @@ def _launch() -> None:
 
 def _hooks() -> None:
     """What answers each event that an agent sends."""
+    unattended.deniers = [unattended.runs_of, unattended.tasks_of]
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
-        approvals.EVENT: [runs.on_request],
+        approvals.EVENT: [unattended.on_request],
         approvals.EARLY_EVENT: [rule_answers.on_tool_use],
         status_line.EVENT: [quota.on_status_line, meters.on_status_line],
         pausing.EVENT: [pauses.on_checkpoint],

@@ -12,6 +12,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from core import accounts, nodes, placement, projects
 from core.admin.base import ServiceAdmin
 from core.models import Account, Project
+from core.models.projects import RUNNING_TASKS
 
 
 class PlacedAdmin(ServiceAdmin):
@@ -42,6 +43,8 @@ class ProjectAdmin(PlacedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         obj.check_rounds = obj.check_rounds or 0  # an empty box gives None
+        if not isinstance(obj.max_running_tasks, int):
+            obj.max_running_tasks = RUNNING_TASKS
         projects.save(actor=request.user, project=obj)
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:

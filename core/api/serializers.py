@@ -115,6 +115,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         model = Project
         fields = [
             *("id", "name", "path", "worktree_setup", "check_command", "check_after_turn", "check_rounds"),
+            "max_running_tasks",
             *("host_id", "host_name", "exists", "is_git", "created_at"),
         ]
         extra_kwargs: dict[str, Any] = {"path": {"validators": []}}  # the service names the twin

@@ -6,6 +6,7 @@ from django.db import models
 from core.models.hosts import Host
 
 MAX_PATH = 1024
+RUNNING_TASKS, MAX_RUNNING_TASKS = 3, 50
 MAX_CHECK_ROUNDS = 10
 
 
@@ -34,6 +35,13 @@ class Project(models.Model):
         db_default=0,
         validators=[MaxValueValidator(MAX_CHECK_ROUNDS)],
         help_text="How many times in a row such a check's failure goes back to the agent by itself.",
+    )
+    max_running_tasks = models.PositiveSmallIntegerField(
+        blank=True,
+        default=RUNNING_TASKS,
+        db_default=RUNNING_TASKS,
+        validators=[MaxValueValidator(MAX_RUNNING_TASKS)],
+        help_text="How many tasks with a session of their own run at once. With 0, none starts.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

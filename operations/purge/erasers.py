@@ -121,9 +121,9 @@ def tasks_and_runs(scope: Scope) -> None:
     tasks = Task.objects.filter(own).exclude(state=Work.State.QUEUED)
     runs = Run.objects.filter(own)
     ended = {"state": Work.State.INTERRUPTED, "finished_at": timezone.now()}
-    tasks.filter(finished_at=None).update(**ended)
+    tasks.filter(finished_at=None, is_ending=False).update(**ended)
     runs.filter(finished_at=None, is_ending=False).update(**ended)
-    tasks.update(text=PURGED, answer="", detail=WAS_PURGED)
+    tasks.update(text=PURGED, title="", options={}, answer="", detail=WAS_PURGED, denied=[])
     runs.update(answer="", detail=WAS_PURGED, denied=[])
     changes.announce(TASKS_TOPIC)
 

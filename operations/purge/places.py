@@ -30,7 +30,10 @@ class Place:
 WITH_WORDS = (
     Place(erasers.copies, {"archived_files": "path"}, files=("archive", "trash", "hosts")),
     Place(erasers.screens, {"launches": "exit_message"}, files=("terminals", "runtime")),
-    Place(erasers.tasks_and_runs, {"tasks": "text answer detail", "runs": "answer detail denied"}),
+    Place(
+        erasers.tasks_and_runs,
+        {"tasks": "text title options answer detail denied", "runs": "answer detail denied"},
+    ),
     Place(
         erasers.workflow_runs,
         {"workflow_runs": "title task detail", "workflow_attempts": "detail answer comments denied"},
@@ -113,7 +116,7 @@ COLUMNS_WITHOUT_WORDS = {
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
         "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot ceiling"
     ),
-    "tasks": "state claude_session_id task_owner created_by",
+    "tasks": "state claude_session_id task_owner created_by allowed_tools key",
     "transcript_cursors": "reader fingerprint stamp problems",
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
