@@ -25,10 +25,11 @@ MAX_OFFERED = 4
 
 def show_limit(state: AccountState) -> None:
     account = state.account
-    titles = [session.title for session in _limited_sessions(account.pk)]
+    sessions = _limited_sessions(account.pk)
+    titles = [session.title for session in sessions]
     moves = [
         Action(f"{MOVE}{other.pk}", f"Continue on {other}", "plain" if index else "primary")
-        for index, other in enumerate(_alternatives(account) if titles else [])
+        for index, other in enumerate(_alternatives(account, sessions) if titles else [])
     ]
     if titles and not moves:
         moves = [Action("accounts", "Add an account", link="/accounts")]
@@ -52,8 +53,10 @@ def _for_models(state: AccountState) -> str:
     return f" for {' and '.join(state.limited_models)}" if state.limited_models else ""
 
 
-def _alternatives(account: Account) -> list[Account]:
-    neighbours = Account.objects.filter(host=account.host_id).exclude(pk=account.pk)
+def _alternatives(account: Account, sessions: Sequence[Session]) -> list[Account]:
+    """Where all of the sessions could go, which is a private account only if all are its owner's."""
+    owner = sessions[0].owner if len({session.owner_id for session in sessions}) == 1 else None
+    neighbours = accounts.usable_by(owner).filter(host=account.host_id).exclude(pk=account.pk)
     others = neighbours.exclude(state__limited_until__gt=timezone.now())
     return sorted(others.filter(state__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
 
@@ -94,6 +97,8 @@ def check_limit(card: Card, given: Answer) -> Answer:
 
 def answer_limit(actor: audit.Actor, card: Card, given: Answer) -> None:
     account_id = int(card.key)
+    for account in filter(None, [Account.objects.filter(pk=account_id).first(), _target(given)]):
+        accounts.require_usable(account, actor)
     if given.decision == "retry":
         limits.lift(account_id)
         return
@@ -130,6 +135,8 @@ def show_login(state: AccountState) -> None:
 
 
 def answer_login(actor: audit.Actor, card: Card, given: Answer) -> None:
+    for account in Account.objects.filter(pk=card.key):
+        accounts.require_usable(account, actor)
     logins.note_logged_in(int(card.key))
 
 

@@ -10,7 +10,7 @@ from common.errors import Conflict, Refusal
 from core import accounts, audit, changes
 from core.models import Account
 from node.observing.data import STALLED_START
-from sessions_app import locks
+from sessions_app import locks, privacy
 from sessions_app.launch import ending, occupancy, plan, preparation
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.start import launch
@@ -24,12 +24,14 @@ RESUME = LaunchOptions(mode=LaunchMode.FULL)
 
 def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
     """Moves a session. A running one is stopped and resumed, and any other only changes its account."""
+    accounts.require_usable(account, actor)
     logins.require(account)
     _move(actor, session_id, account)
 
 
 def move_all(*, actor: audit.Actor, sessions: Iterable[Session], account: Account) -> list[str]:
     """Moves sessions to an account whose login was checked. Returns the failures, which stop no other."""
+    accounts.require_usable(account, actor)
     failures = []
     for session in sessions:
         try:
@@ -41,6 +43,8 @@ def move_all(*, actor: audit.Actor, sessions: Iterable[Session], account: Accoun
 
 def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
     with locks.holding(session_id) as session:
+        privacy.require_may_steer(actor, session)
+        accounts.require_usable(target, session.owner)
         context = _checked(session, target)
         was_running, was_in_turn = session.is_running, _is_in_turn(session)
         ending.stop(actor=actor, session_id=session_id)
@@ -77,7 +81,9 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
         plan.preview(session, RESUME).context if session.launch_id and session.claude_session_id else None
     )
     host_id = session.project.host_id
-    if target == (context.account if context else session.account or accounts.default_on(host_id)):
+    if target == (
+        context.account if context else session.account or accounts.default_for(session.owner, host_id)
+    ):
         raise Conflict(f"This session is already on {target}.", code="SAME_ACCOUNT")
     if context:
         if context.forks:

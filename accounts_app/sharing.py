@@ -15,6 +15,7 @@ def offered(host_id: int | None) -> list[str]:
 def share(*, actor: audit.Actor, account: Account, names: Collection[str]) -> list[str]:
     """Shares the named files, and returns those that were new. Nothing that the account has is replaced."""
     source = accounts.default_on(account.host_id)
+    accounts.require_usable(source, actor)
     shared = nodes.of(account.host_id).accounts.share(source.config, account.config, list(names))
     audit.record(actor, "account.share", account, shared=shared)
     changes.announce(accounts.TOPIC)

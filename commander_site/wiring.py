@@ -4,6 +4,8 @@ An app imports only from those below it. Where a lower app needs a higher one, i
 this file fills it in. Every list is in the order in which it is used.
 """
 
+from django.contrib.auth.models import User
+
 import accounts_app.deletions
 import artifacts.deletions
 import artifacts.options
@@ -327,6 +329,7 @@ def _changes_and_deletions() -> None:
     deletion.guards = {
         Project: [sessions_app.services.release_project, removal.release_project],
         Account: [sessions_app.services.release_account],
+        User: [accounts.release_owner],
         Conversation: [sessions_app.services.release_conversation],
         Host: [hosts.services.require_unused],
         Pool: [hosts.pools.services.require_empty],

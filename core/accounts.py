@@ -6,13 +6,15 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from claude_code.config_folder.config import Config
 from claude_code.launching import routing
-from common.errors import Conflict, Refusal
+from common.errors import Conflict, Forbidden, Refusal
 from core import audit, changes, deletion, keys, nodes, placement, sealing
 from core.models import Account, BorrowedAccount, Host
 from node.shell.data import NoProgram, ProbeFailed
@@ -53,10 +55,49 @@ def folders(*, with_destroyed: bool = True) -> list[Account]:
 
 
 def default_on(host_id: int | None) -> Account:
-    """The account that a host's sessions run on, unless they name one: the default, or its first."""
+    """A host's own account, whoever may use it: the default, or its first. To bill one, see `default_for`."""
     if account := Account.objects.filter(host=host_id).order_by("-is_default", "pk").first():
         return account
     raise Conflict("This project's host has no account. Add one on the Accounts page.", code="NO_ACCOUNT")
+
+
+def usable_by(user: User | None) -> QuerySet[Account]:
+    """The shared accounts, and the user's private ones."""
+    return Account.objects.filter(Q(owner=None) | Q(owner=user.pk if user else 0))
+
+
+def find_default_for(user: User | None, host_id: int | None) -> Account | None:
+    there = usable_by(user).filter(host=host_id).order_by("-is_default", "pk")
+    return (user and there.filter(default_of=user.pk).first()) or there.first()
+
+
+def default_for(user: User | None, host_id: int | None) -> Account:
+    """The account of a person's sessions on a host, unless they name one: their own choice, or the host's."""
+    if account := find_default_for(user, host_id):
+        return account
+    raise Forbidden(
+        f"The account {default_on(host_id)} is private, and this machine has no other for you. "
+        "Ask an admin to add one.",
+        code="PRIVATE_ACCOUNT",
+    )
+
+
+def require_usable(account: Account, *involved: audit.Actor | None) -> None:
+    """Refuses a private account, unless its owner is the one person among those involved."""
+    if account.owner_id and {one.pk for one in involved if isinstance(one, User)} != {account.owner_id}:
+        raise Forbidden(
+            f"The account {account} is private to {account.owner}, and runs only their own sessions and "
+            "prompts. Use a session on another account.",
+            code="PRIVATE_ACCOUNT",
+        )
+
+
+def release_owner(user: User) -> None:
+    if names := ", ".join(user.private_accounts.values_list("name", flat=True)):
+        raise Conflict(
+            f"These accounts are private to {user}: {names}. Delete them or give them another owner first.",
+            code="IN_USE",
+        )
 
 
 def variables(account: Account) -> dict[str, str]:
@@ -113,8 +154,11 @@ def _store(actor: audit.Actor, account: Account, env: Mapping[str, str | None]) 
     account.save()
     if env:
         _merge_variables(account, env)
+    if account.owner_id:
+        account.default_of.exclude(user=account.owner_id).update(default_account=None)
     action = "account.change" if before else "account.create"
-    audit.record(actor, action, account, config_dir=account.config_dir, variables=sorted(env))
+    private = {"private_to": str(account.owner)} if account.owner_id else {}
+    audit.record(actor, action, account, config_dir=account.config_dir, variables=sorted(env), **private)
     changes.announce(TOPIC)
     return account
 

@@ -1,6 +1,7 @@
 """Requests about one repository of a forge: their paging, rate limits and failures."""
 
 import contextlib
+import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Mapping
@@ -26,10 +27,21 @@ _kept: OrderedDict[Hashable, ServiceResponse] = OrderedDict()  # answers that ha
 class RepositoryClient:
     """Every request goes to the integration's own address, whatever links an answer holds."""
 
-    def __init__(self, integration: Integration, url: str, token: str, headers: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        integration: Integration,
+        url: str,
+        token: str,
+        headers: Mapping[str, str],
+        *,
+        is_personal: bool = False,
+    ) -> None:
         self._label = services.provider_of(integration).label
         self._name = integration.name
-        self._credential = (integration.pk, integration.updated_at)
+        # Each token has its own rate limit, and may see other things.
+        self._credential = (integration.pk, integration.updated_at, hashlib.sha256(token.encode()).digest())
+        self._holder = "your own token" if is_personal else f"the integration {integration.name}"
+        self._place = "on your Profile page" if is_personal else f"in the integration {integration.name}"
         self._url = url
         self._token = token
         self._headers = headers
@@ -112,11 +124,9 @@ class RepositoryClient:
         if answer.status >= 500:
             return Unreachable(f"{self._label} answered HTTP {answer.status}.", wait_s=RETRY_S)
         if answer.status == 404:
-            return NotFound(
-                f"{self._label} does not have it, or the integration {self._name} may not see it."
-            )
+            return NotFound(f"{self._label} does not have it, or {self._holder} may not see it.")
         if answer.status == 401:
-            message = f"{self._label} refused the token. Enter a new one in the integration {self._name}."
+            message = f"{self._label} refused the token. Enter a new one {self._place}."
         elif answer.status < 400:
             message = (
                 f"{self._label} redirects, and a token never follows. If the repository has moved, "

@@ -6,29 +6,33 @@ from urllib.parse import SplitResult, urlsplit
 from common.errors import Conflict
 from core import nodes
 from core.models import Project
-from forges import gitea, github
+from core.people import Someone
+from forges import gitea, github, personal
 from forges.client import RepositoryClient
 from forges.forge import Forge
 from vault.integrations import services
 from vault.models import Integration
 
-PROVIDERS = ("github", "gitea", "forgejo")
 REPOSITORY = re.compile(r"(?!\.+/)[\w.-]+/(?!\.+$)[\w.-]+", re.ASCII)
-USUAL_PORTS = {"http": 80, "https": 443}
 
 
-def of_project(project: Project, remote: str = "") -> Forge | None:
-    """The forge of that remote, or of the project's first remote that has one."""
-    if not (integrations := _integrations()):
+def of_project(project: Project, remote: str = "", *, person: Someone = None) -> Forge | None:
+    """The forge of that remote, or of the project's first remote that has one.
+
+    It is asked with the token of `person`, if they have one for it, and otherwise with the integration's.
+    """
+    if not (integrations := personal.integrations()):
         return None
     for found in nodes.of(project.host_id).git.remotes(project.path):
-        if remote in ("", found.name) and (forge := _matching(integrations, found.address, found.name)):
+        if remote in ("", found.name) and (
+            forge := _matching(integrations, found.address, person, found.name)
+        ):
             return forge
     return None
 
 
-def require(project: Project, remote: str = "") -> Forge:
-    if forge := of_project(project, remote):
+def require(project: Project, remote: str = "", *, person: Someone = None) -> Forge:
+    if forge := of_project(project, remote, person=person):
         return forge
     raise Conflict(
         f"No GitHub, Gitea or Forgejo integration has the host of {project.name}'s remote. "
@@ -45,9 +49,9 @@ def repository_of(project: Project, remote: str) -> str:
     raise Conflict(f"The remote that this branch is pushed to is on no forge: {remote}.", code="NO_FORGE")
 
 
-def at(address: str) -> Forge:
+def at(address: str, *, person: Someone = None) -> Forge:
     """The forge that an earlier `Forge.address` names. No git runs."""
-    if forge := _matching(_integrations(), address):
+    if forge := _matching(personal.integrations(), address, person):
         return forge
     raise Conflict(
         f"No enabled integration is for {address} any more. An admin can add one under Integrations.",
@@ -55,15 +59,12 @@ def at(address: str) -> Forge:
     )
 
 
-def _integrations() -> list[Integration]:
-    """Those that name an owner come first."""
-    return list(Integration.objects.filter(provider__in=PROVIDERS, enabled=True).order_by("-org_id", "name"))
-
-
-def _matching(integrations: list[Integration], address: str, remote: str = "") -> Forge | None:
+def _matching(
+    integrations: list[Integration], address: str, person: Someone, remote: str = ""
+) -> Forge | None:
     for integration in integrations:
         if repository := _repository(integration, urlsplit(address)):
-            return _connect(integration, remote, address, repository)
+            return _connect(integration, remote, address, repository, personal.token_for(person, integration))
     return None
 
 
@@ -86,15 +87,25 @@ def _owner_and_name(remote: SplitResult) -> str:
 
 
 def _port(address: SplitResult) -> int | None:
-    return None if address.port == USUAL_PORTS.get(address.scheme) else address.port
+    return None if address.port == personal.USUAL_PORTS.get(address.scheme) else address.port
 
 
-def _connect(integration: Integration, remote: str, address: str, repository: str) -> Forge:
+def _connect(integration: Integration, remote: str, address: str, repository: str, own_token: str) -> Forge:
     values = services.values(integration)
-    label, token, api = services.provider_of(integration).label, values["token"], values["base_url"]
+    label, token, api = (
+        services.provider_of(integration).label,
+        own_token or values["token"],
+        values["base_url"],
+    )
     if integration.provider == "github":
-        client = RepositoryClient(integration, f"{api}/repos/{repository}", token, github.headers(token))
+        client = RepositoryClient(
+            integration,
+            f"{api}/repos/{repository}",
+            token,
+            github.headers(token),
+            is_personal=bool(own_token),
+        )
         return github.GitHub(label, remote, address, repository, client)
     url = f"{api.removesuffix('/api/v1')}/api/v1/repos/{repository}"
-    client = RepositoryClient(integration, url, token, gitea.headers(token))
+    client = RepositoryClient(integration, url, token, gitea.headers(token), is_personal=bool(own_token))
     return gitea.Gitea(label, remote, address, repository, client)

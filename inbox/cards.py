@@ -15,6 +15,7 @@ from claude_code.transcript.messages import readable
 from common.errors import Conflict, NotFound, Refusal
 from core import audit, changes
 from inbox.models import INBOX_TOPIC, Card
+from sessions_app import privacy
 from sessions_app.models import SESSIONS_TOPIC, Session
 
 State = Card.State
@@ -160,6 +161,8 @@ def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
         raise NotFound("There is no such card. Its session may have been deleted.")
     if card.state != State.PENDING:
         raise too_late(card)
+    if card.session:
+        privacy.require_may_steer(actor, card.session)
     offered = [action["id"] for action in card.actions if not action["link"]]
     if given.decision not in offered:
         advice = f"Choose one of: {', '.join(offered)}." if offered else "It cannot be answered from here."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from common.errors import Conflict
-from core import audit
+from core import audit, people
 from sessions_app.models import Baseline, QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 from worktrees.models import Worktree
@@ -22,6 +22,14 @@ def among(baselines: Iterable[Baseline]) -> Session | None:
 
     agents = [baseline for baseline in baselines if not (baseline.is_shell_tab or baseline.session.is_shell)]
     return min(agents, key=rank).session if agents else None
+
+
+def acting(actor: audit.Actor, work: Session | Worktree) -> people.Someone:
+    """In whose name work is published: that of whoever asks, or of its owner if Commander itself does."""
+    if actor != audit.SYSTEM:
+        return actor
+    session = work if isinstance(work, Session) else of(work)
+    return session.owner if session else None
 
 
 def tell(*, actor: audit.Actor, worktree: Worktree, text: str) -> QueuedPrompt:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -13,7 +14,7 @@ from django.utils import timezone
 from claude_code.terminal import paste
 from common.errors import Conflict, Refusal
 from core import audit, changes
-from core.models import Conversation
+from core.models import Account, Conversation
 from node.git.data import HEAD
 from personas.models import Persona
 from review import last_turn, work
@@ -89,13 +90,20 @@ def hand_off(*, actor: audit.Actor, sender: Session, persona: Persona, options: 
         options=dataclasses.replace(options, task=briefing, sandbox=sandbox),
         around=linked,
         persona=persona,
-        account=sender.account or sender.resolved_account,
+        account=_account(actor, sender),
         env_name=sender.env_name,
         provider_override=sender.provider_override,
     )
     audit.record(actor, "session.hand_off", sender, to=receiver.pk, persona=persona.pk)
     changes.announce(REVIEW_TOPIC)
     return receiver
+
+
+def _account(actor: audit.Actor, sender: Session) -> Account | None:
+    """The sender's account. Work that leaves another person's private one goes on with the new owner's."""
+    account = sender.account or sender.resolved_account
+    is_anothers = account and account.owner_id and isinstance(actor, User) and actor.pk != account.owner_id
+    return None if is_anothers else account
 
 
 def _briefing(sender: Session, baseline: Baseline, task: str) -> str:

@@ -2,9 +2,10 @@
 
 import dataclasses
 
-from core import audit, changes, nodes
+from core import audit, changes, nodes, people
+from forges import personal
 from node.git.data import CommitRequest, Pushed, Workspace
-from review import work
+from review import authors, work
 from review.conflicts import comparing
 from sessions_app.models import Session
 from worktrees.models import Worktree
@@ -14,7 +15,10 @@ COMMITS_TOPIC = "commits"  # apart from the busy `review`, since each open Diff 
 
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
-    """Makes the commit, and returns any warnings."""
+    """Makes the commit, and returns any warnings. Its author is the session's owner, whoever commits."""
+    committer = people.git_identity(authors.acting(actor, session))
+    author = people.git_identity(session.owner) or committer
+    request = dataclasses.replace(request, author=author, committer=committer)
     made = work.node_of(session).git.commit(work.of(session), request, session.pk)
     audit.record(actor, "review.commit", session, commit=made.commit, files=made.file_count)
     if worktree := Worktree.objects.filter(baselines__session=session).first():
@@ -35,10 +39,11 @@ def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> 
 
 def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
     own = Worktree.objects.filter(baselines__session=owner).first() if isinstance(owner, Session) else owner
+    login = personal.push_login(authors.acting(actor, owner))
     if own and own.is_pooled:
-        pushed = exchange.push(own, workspace, head, _bases(owner.project_id))
+        pushed = exchange.push(own, workspace, head, _bases(owner.project_id), login)
     else:
-        pushed = nodes.of(owner.project.host_id).git.push(workspace, head, _bases(owner.project_id))
+        pushed = nodes.of(owner.project.host_id).git.push(workspace, head, _bases(owner.project_id), login)
     audit.record(actor, "review.push", owner, **dataclasses.asdict(pushed))
     changes.announce(COMMITS_TOPIC)
     return pushed

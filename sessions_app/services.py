@@ -11,7 +11,7 @@ from django.db import transaction
 from common.errors import Conflict
 from core import accounts, audit, changes, nodes
 from core.models import Account, Conversation, Project
-from sessions_app import locks, naming
+from sessions_app import locks, naming, privacy
 from sessions_app.launch import ending, preparation, recipe
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 
@@ -25,7 +25,7 @@ def draft(*, project: Project, **fields: Any) -> Session:
     if "budget_usd" not in fields and session.persona:
         session.budget_usd = session.persona.default_budget_usd
     if (chosen := session.claude_session_id) and _is_fresh(
-        chosen, session.account or accounts.default_on(project.host_id)
+        chosen, session.account or accounts.default_for(session.owner, project.host_id)
     ):
         session.next_launch_id = uuid.UUID(chosen)
     return session
@@ -42,7 +42,11 @@ def _is_fresh(conversation_id: str, account: Account) -> bool:
 
 @transaction.atomic
 def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
-    session = draft(project=project, owner=actor if isinstance(actor, User) else None, **fields)
+    """Its `owner` is the actor, unless the fields name one. It runs with that person's account and name."""
+    fields.setdefault("owner", actor if isinstance(actor, User) else None)
+    if account := fields.get("account"):
+        accounts.require_usable(account, actor, fields["owner"])
+    session = draft(project=project, **fields)
     session.title = session.title or naming.default_title(session)
     session.save()
     audit.record(actor, "session.create", session, project=project.path, persona=session.persona_id)
@@ -64,7 +68,10 @@ def title_after_mode(session: Session) -> None:
 def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
     with locks.holding(session_id) as session, transaction.atomic():
         changed = {name: value for name, value in fields.items() if getattr(session, name) != value}
+        if account := changed.get("account"):
+            accounts.require_usable(account, actor, session.owner)
         if changed.keys() - FREE_WHILE_PREPARING:
+            privacy.require_may_steer(actor, session)
             preparation.require_none(session)
         if session.is_running and (fixed := sorted(FIXED_WHILE_RUNNING & changed.keys())):
             raise Conflict(

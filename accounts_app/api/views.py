@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts_app import login_terminal, moving, quota, sharing
 from accounts_app.api import serializers
 from accounts_app.models import Vitals
-from core import roles
+from core import accounts, roles
 from core.api.conventions import Guarded, whole_list
 from core.api.serializers import HostQuery
 from core.models import Account
@@ -23,7 +23,7 @@ class QuotaView(Guarded, GenericAPIView[Any]):
     @extend_schema(responses=serializers.QuotaSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Each account's five-hour and seven-day quota."""
-        return whole_list(serializers.QuotaSerializer, map(quota.of, Account.objects.all()))
+        return whole_list(serializers.QuotaSerializer, map(quota.of, accounts.usable_by(self.user)))
 
 
 class SessionQuotaView(Guarded):
@@ -33,7 +33,8 @@ class SessionQuotaView(Guarded):
     def get(self, request: Request, session_id: int) -> Response:
         """How full the session's context is, and the quota of the account that it runs on."""
         session = get_object_or_404(Session, pk=session_id)
-        account = None if session.provider_override else session.resolved_account
+        account = accounts.usable_by(self.user).filter(pk=session.resolved_account_id or 0).first()
+        account = None if session.provider_override else account
         context = Vitals.objects.filter(session=session, context_tokens__gt=0, context_size__gt=0).first()
         answer = {"context": context, "account": quota.of(account) if account else None}
         return Response(serializers.SessionQuotaSerializer(answer).data)
@@ -72,7 +73,9 @@ class LoginView(Guarded):
 
     @property
     def account(self) -> Account:
-        return get_object_or_404(Account, pk=self.kwargs["account_id"])
+        account = get_object_or_404(Account, pk=self.kwargs["account_id"])
+        accounts.require_usable(account, self.user)
+        return account
 
     @extend_schema(responses=serializers.LoginTerminalSerializer)
     def get(self, request: Request, account_id: int) -> Response:

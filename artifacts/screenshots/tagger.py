@@ -14,7 +14,7 @@ from artifacts.screenshots import text_index
 from claude_code.program.one_shot import ModelAnswer, Question
 from claude_code.transcript.messages import Image, readable, text_at
 from common.errors import Conflict, Refusal
-from core import accounts, audit, changes
+from core import accounts, audit, changes, people
 from core.background import Loop
 from sessions_app.launch import parts
 from sessions_app.models import Session
@@ -95,15 +95,17 @@ def _ask(screenshot: Screenshot) -> ModelAnswer:
         model=options.TAGGER_MODEL.get() or options.TAGGER_MODEL.default,
         timeout_s=TIMEOUT_S,
     )
+    uploader = people.current(screenshot.created_by)
     if screenshot.session_id and (session := Session.objects.filter(pk=screenshot.session_id).first()):
-        account = session.account or session.resolved_account or accounts.default()
+        account = session.account or session.resolved_account or accounts.default_for(session.owner, None)
+        accounts.require_usable(account, session.owner, uploader)
         return one_shots.ask(
             question,
             account=account,
             conversation_id=session.claude_session_id,
             instead=parts.provider_routing(session.provider_override, host_id=account.host_id),
         )
-    return one_shots.ask(question, account=accounts.default())
+    return one_shots.ask(question, account=accounts.default_for(uploader, None))
 
 
 def _findings(answer: ModelAnswer) -> dict[str, Any]:

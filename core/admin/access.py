@@ -13,7 +13,7 @@ from unfold.forms import UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from common.errors import Conflict
-from core import audit, changes, passwords, roles, tokens
+from core import audit, changes, deletion, passwords, roles, tokens
 from core.admin.base import ReadOnlyAdmin, ServiceAdmin
 from core.admin.passwords import END_TOKENS, PasswordResetForm
 from core.models import ApiToken, AuditEvent
@@ -91,6 +91,7 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         if obj == request.user:
             raise Conflict("You cannot delete yourself. Ask another admin.")
+        deletion.check(obj)
         audit.record(request.user, "user.delete", obj)
         obj.delete()
         changes.announce(changes.ACCESS)

@@ -5,6 +5,7 @@ from core.models.accounts import Account, BorrowedAccount, Conversation
 from core.models.bookkeeping import ChangeCounter, KeyedRequest, Setting
 from core.models.fields import SealedField
 from core.models.hosts import HOSTS_TOPIC, POOL_REPOSITORY, POOL_VOLUME, POOLS_TOPIC, Host, Pool, new_host_key
+from core.models.people import Profile, SignOn
 from core.models.projects import MAX_CHECK_ROUNDS, MAX_PATH, Project
 
 __all__ = [
@@ -24,8 +25,10 @@ __all__ = [
     "Host",
     "KeyedRequest",
     "Pool",
+    "Profile",
     "Project",
     "SealedField",
     "Setting",
+    "SignOn",
     "new_host_key",
 ]

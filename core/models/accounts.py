@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Collection
 
+from django.conf import settings
 from django.db import models
 
 from claude_code.config_folder.config import ConfigDir
@@ -19,6 +20,15 @@ class Account(models.Model):
     config_dir = models.CharField(max_length=MAX_PATH, blank=True, help_text="A new one, if left empty.")
     names_config_dir = models.BooleanField(default=True, editable=False)
     is_default = models.BooleanField(default=False)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="private_accounts",
+        verbose_name="private to",
+        help_text="Nobody else can launch on it, or steer a session that runs on it.",
+    )
     env_enc = SealedField(blank=True, editable=False)
     env_names = models.JSONField(default=list, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -7,6 +7,7 @@ from core import audit
 from forges.errors import NotYet
 from landing.models import PullRequest
 from landing.pull_requests import opening, reading, rows
+from review import authors
 from worktrees.models import Worktree
 
 __all__ = ["BaseMoved", "NotYet", "is_through_forge", "look_for_one", "merge", "merged_as"]
@@ -62,7 +63,7 @@ def merge(
             if pull.head_commit != commit:
                 raise NotYet(f"{pull.forge} has not noticed the push yet.", wait_s=SHORT_WAIT_S)
         _require_no_objection(pull)
-        forge = rows.forge_of(pull)
+        forge = rows.forge_of(pull, authors.acting(actor, worktree))
         if forge.tip(pull.base_branch) != base_commit:
             raise BaseMoved(f"{pull.base_branch} has moved since the check.")
         title, _, body = message.strip().partition("\n")

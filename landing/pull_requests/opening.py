@@ -64,7 +64,9 @@ def open_one(*, actor: audit.Actor, worktree: Worktree, title: str, body: str = 
             return False
         proposal = _proposal(worktree)
         _require_proposable(worktree, proposal)
-        forge = projects.require(worktree.project, worktree.base_remote)
+        forge = projects.require(
+            worktree.project, worktree.base_remote, person=authors.acting(actor, worktree)
+        )
         repository = projects.repository_of(worktree.project, proposal.remote)
         # Asked before the push, so that a token which does not work leaves no branch behind.
         found = forge.find(repository=repository, branch=proposal.branch)

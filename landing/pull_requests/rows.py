@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from common.errors import NotFound
 from common.locks import KeyedLocks
+from core.people import Someone
 from forges import projects
 from forges.forge import Forge
 from landing.models import PullRequest
@@ -27,7 +28,7 @@ def require(worktree: Worktree) -> PullRequest:
     raise NotFound("This worktree has no pull request.", code="NO_PULL_REQUEST")
 
 
-def forge_of(pull: PullRequest) -> Forge:
+def forge_of(pull: PullRequest, person: Someone = None) -> Forge:
     if pull.address:
-        return projects.at(pull.address)
-    return projects.require(pull.worktree.project, pull.worktree.base_remote)
+        return projects.at(pull.address, person=person)
+    return projects.require(pull.worktree.project, pull.worktree.base_remote, person=person)

@@ -2,10 +2,12 @@
 
 from common.errors import Conflict
 from core import nodes
+from forges import personal
 from landing.models import Landing
 from landing.pull_requests import merging
 from landing.queue import states
 from node.landing.data import BaseMoved, Candidate
+from review import authors
 from sessions_app.models import Session
 from worktrees import fetching
 
@@ -36,8 +38,9 @@ def _push(entry: Landing, candidate: Candidate) -> None:
     there = in_turn.exclude(launch=None).filter(launch__host=worktree.project.host_id)
     folders = there.values_list("launch__current_cwd", "launch__cwd")
     busy = [current or first for current, first in folders]
+    login = personal.push_login(authors.acting(entry.requested_by, worktree))
     nodes.of(entry.worktree.project.host_id).landing.publish(
-        worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy
+        worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy, login=login
     )
     if commits := _commits_made(entry, candidate.result):
         states.finish(entry, candidate.result, commits)

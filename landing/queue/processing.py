@@ -12,13 +12,14 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.utils import timezone
 
 from common.errors import Conflict, Refusal
-from core import nodes
+from core import nodes, people
 from forges.errors import NotYet
 from landing.models import Landing
 from landing.queue import checking, delivery, states
 from node.git.data import Cancelled
 from node.landing.data import BaseMoved, Candidate, LandingRequest, PushRefused
 from node.wire.data import HostUnreachable
+from review import authors
 from worktrees import landed
 
 State = Landing.State
@@ -113,5 +114,6 @@ def _merge(entry: Landing) -> Candidate:
         message=entry.message,
         session_id=entry.session_id,
         landed=worktree.landed,
+        lander=people.git_identity(authors.acting(entry.requested_by, worktree)),
     )
     return nodes.of(entry.worktree.project.host_id).landing.merge(request)

@@ -258,6 +258,38 @@ class Checkout:
 
 
 @dataclass(frozen=True)
+class Identity:
+    """A person as a commit names them. A blank one leaves that to git's configuration."""
+
+    name: str = ""
+    email: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.name or self.email)
+
+    @property
+    def as_author(self) -> dict[str, str]:
+        return self._variables("GIT_AUTHOR")
+
+    @property
+    def as_committer(self) -> dict[str, str]:
+        return self._variables("GIT_COMMITTER")
+
+    def _variables(self, prefix: str) -> dict[str, str]:
+        named = {f"{prefix}_NAME": self.name, f"{prefix}_EMAIL": self.email}
+        return {variable: value for variable, value in named.items() if value}
+
+
+@dataclass(frozen=True)
+class ForgeLogin:
+    """A person's token for one forge. A push to any other place does not get it."""
+
+    site: str
+    ssh_hosts: list[str]  # a remote on one of these is reached at `site` instead
+    token: str = field(repr=False)
+
+
+@dataclass(frozen=True)
 class CommitRequest:
     """What to commit. With `seen`, the commit holds exactly what was shown, or is refused."""
 
@@ -265,6 +297,8 @@ class CommitRequest:
     paths: list[str] | None = None  # by default, whatever has changed since the work began
     seen: dict[str, str] | None = None  # each path's fingerprint
     hooks_may_change: bool = False
+    author: Identity = Identity()
+    committer: Identity = Identity()
 
 
 @dataclass(frozen=True)

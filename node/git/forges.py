@@ -25,12 +25,17 @@ def remotes(folder: str) -> list[Remote]:
     for name in sorted(names, key=lambda name: (name != tracked, name != "origin")):
         written = git.answer("config", "--get", f"remote.{name}.url")
         for url in (written, git.answer("remote", "get-url", "--", name)):
-            if place := _place(url):
-                is_web = url.lower().startswith(("http://", "https://"))
-                found.append(
-                    Remote(legible(name), place[0] if is_web else place[0].replace("https", "ssh", 1))
-                )
+            if address := address_of(url):
+                found.append(Remote(legible(name), address))
     return list(dict.fromkeys(found))
+
+
+def address_of(url: str) -> str:
+    """A remote's URL as `Remote.address` has it. Nothing for one that is on no host."""
+    if (place := _place(url)) is None:
+        return ""
+    is_web = url.lower().startswith(("http://", "https://"))
+    return place[0] if is_web else place[0].replace("https", "ssh", 1)
 
 
 def pull_request_url(remote_url: str, branch: str, base: str = "") -> str | None:

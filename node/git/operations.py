@@ -30,7 +30,8 @@ from node.git import (
     trees,
     worktrees,
 )
-from node.git.data import BranchPoint, Diff, Seen, Snapshot, Workspace
+from node.git.data import BranchPoint, Diff, ForgeLogin, Pushed, Seen, Snapshot, Workspace
+from node.git.logins import Pusher
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,6 @@ class Git:
     commits = staticmethod(history.commits)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
-    push = staticmethod(pushing.push)
     proposal = staticmethod(proposals.of)
     remotes = staticmethod(forges.remotes)
     fetch = staticmethod(fetches.fetch)
@@ -72,6 +72,9 @@ class Git:
     remove_worktree = staticmethod(removal.remove)
     cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
+
+    def push(self, work: Workspace, head: str, bases: list[str], login: ForgeLogin | None = None) -> Pushed:
+        return pushing.push(work, head, bases, Pusher(self._home, login))
 
     def branch_point(self, project_path: str, branch: str) -> BranchPoint:
         return starts.branch_point(project_path, branch, self._home)

@@ -97,7 +97,11 @@ def commit(work: Workspace, request: CommitRequest, session_id: int) -> Committe
         if request.seen is not None:  # after staging, so that a later write cannot slip in
             _require_as_seen(git, chosen, request.seen)
         message = trailers.with_sessions(request.message, [session_id])
-        draft.commit(message, hooks_may_change=request.hooks_may_change or request.seen is None)
+        draft.commit(
+            message,
+            hooks_may_change=request.hooks_may_change or request.seen is None,
+            names=request.author.as_author | request.committer.as_committer,
+        )
     return Committed(git.commit(), len(chosen), warnings)
 
 

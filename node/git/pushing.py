@@ -3,6 +3,7 @@
 from common.errors import Conflict
 from node.git import checkouts, repository
 from node.git.data import Pushed, Workspace
+from node.git.logins import Pusher
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
 
 USUAL_TRUNKS = ("main", "master")
@@ -21,7 +22,7 @@ def default_branch(git: Repository, remote: str) -> str:
     return git.answer("symbolic-ref", "--quiet", f"{prefix}HEAD").removeprefix(prefix)
 
 
-def push(work: Workspace, head: str, bases: list[str]) -> Pushed:
+def push(work: Workspace, head: str, bases: list[str], pusher: Pusher) -> Pushed:
     """Pushes the current branch alone, under its own name.
 
     `head` is the commit that was shown. If the branch has moved on, nothing is pushed.
@@ -36,7 +37,9 @@ def push(work: Workspace, head: str, bases: list[str]) -> Pushed:
         if work.worktree and work.worktree.is_confined
         else git
     )
-    return push_ref(git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases, sender)
+    return push_ref(
+        git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases, pusher, sender
+    )
 
 
 def require_remote(git: Repository, branch: str) -> str:
@@ -52,11 +55,13 @@ def push_ref(
     branch: str,
     head: str,
     bases: list[str],
+    pusher: Pusher,
     sender: Repository | None = None,
 ) -> Pushed:
     """Pushes the ref `source` as `branch`. It is the branch itself, or stands for it in a pool."""
     ref = f"refs/heads/{branch}"
-    theirs = _tip_on(git, remote, ref)
+    with pusher.towards(git, remote) as asker:
+        theirs = _tip_on(asker, remote, ref)
     ours = git.commit(source)
     if head and head != ours:
         raise Conflict(
@@ -72,7 +77,8 @@ def push_ref(
     options = [f"--force-with-lease={ref}:{replaced}"] if replaced else []
     if source == ref and not git.answer("config", "--get", f"branch.{branch}.merge"):
         options.append("--set-upstream")
-    (sender or git).git("push", *options, "--", remote, f"{source}:{ref}", timeout_s=SLOW_TIMEOUT_S)
+    with pusher.towards(sender or git, remote) as sending:
+        sending.git("push", *options, "--", remote, f"{source}:{ref}", timeout_s=SLOW_TIMEOUT_S)
     return Pushed(legible(remote), legible(branch), ours, replaced)
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from node.git import repository
@@ -10,6 +11,7 @@ from node.git.repository import Repository
 # A hook, a filter or a merge driver may be a script in the checkout, or import a module from it.
 PROGRAMS = r"^(filter\..*|merge\..*\.driver|lfs\.extension\..*)$"
 INSTALLED = ("filter.lfs.", "filter.git-crypt")
+SETTINGS_VARIABLE = "GIT_CONFIG_PARAMETERS"
 USERS_SCOPES = ("system", "global")
 
 
@@ -38,10 +40,15 @@ def _without(checkout: Repository, keys: list[str]) -> Repository:
     settings = {"core.hooksPath": os.devnull} | dict.fromkeys([*keys, *needs], "")
     folders = repository.environment().get("PATH", os.defpath).split(os.pathsep)
     variables = {
-        "GIT_CONFIG_PARAMETERS": " ".join(f"{_quoted(key)}={_quoted(to)}" for key, to in settings.items()),
+        SETTINGS_VARIABLE: spelled(settings.items()),
         "PATH": os.pathsep.join(filter(os.path.isabs, folders)),  # not ./bin or node_modules/.bin
     }
     return dataclasses.replace(checkout, variables={**checkout.variables, **variables})
+
+
+def spelled(settings: Iterable[tuple[str, str]]) -> str:
+    """Settings as git passes them to the programs that it starts."""
+    return " ".join(f"{_quoted(key)}={_quoted(to)}" for key, to in settings)
 
 
 def _quoted(text: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from common.errors import Conflict
-from node.git.data import Base, Landed
+from node.git.data import Base, Identity, Landed
 
 
 class MergeConflict(Conflict):
@@ -48,6 +48,7 @@ class LandingRequest:
     message: str
     session_id: int | None
     landed: Landed = field(default_factory=Landed)
+    lander: Identity = field(default_factory=Identity)  # who commits it
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import psutil
 from common.errors import Conflict
 from node.git import bases, checkouts, fetches, landed, repository, wary
 from node.git.data import MAX_NAMED, Base, Landed, Workspace
+from node.git.logins import Pusher
 from node.git.repository import POINTER_MODE, SLOW_TIMEOUT_S, Repository, failure, legible
 from node.landing.data import BaseMoved, Candidate, LandingOffer, PushRefused
 
@@ -87,7 +88,9 @@ def _require_pushed_submodules(checkout: Repository, tip: str, head: str) -> Non
             )
 
 
-def publish(project_path: str, base: Base, candidate: Candidate, *, job: str, busy: list[str]) -> None:
+def publish(
+    project_path: str, base: Base, candidate: Candidate, *, job: str, busy: list[str], pusher: Pusher
+) -> None:
     """Moves the base to the candidate. `busy` are the folders in which an agent is in a turn."""
     origin = repository.of_project(project_path)
     origin = dataclasses.replace(origin, variables={**fetches.NO_PROMPTS, PUSH_VARIABLE: job})
@@ -98,7 +101,8 @@ def publish(project_path: str, base: Base, candidate: Candidate, *, job: str, bu
     if target.remote:
         # From the project's checkout, so that the pre-push hook is the user's own.
         flags = ("--no-follow-tags", "--recurse-submodules=no")
-        outcome = origin.attempt("push", *flags, "--", target.remote, refspec, timeout_s=SLOW_TIMEOUT_S)
+        with pusher.towards(origin, target.remote) as sending:
+            outcome = sending.attempt("push", *flags, "--", target.remote, refspec, timeout_s=SLOW_TIMEOUT_S)
         if outcome.failed:
             failed = failure(f"The push to {legible(target.remote)}", outcome, SLOW_TIMEOUT_S)
             raise PushRefused(str(failed), **failed.details)

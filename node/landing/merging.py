@@ -36,7 +36,8 @@ class Original:
 def merge(request: LandingRequest) -> Candidate:
     """Puts the work on top of the base. If that changes nothing, the result is `onto` itself."""
     origin = repository.of_project(request.project_path)
-    onto = request.onto
+    onto, lander = request.onto, request.lander
+    origin = dataclasses.replace(origin, variables=lander.as_author | lander.as_committer)
     _require_published(origin, request)
     with merges.throwaway(origin) as scratch:
         if landed.is_in(scratch, onto, request.commit, request.landed):
@@ -148,4 +149,6 @@ def _commit(origin: Repository, tree: str, parents: list[str], message: str, aut
     signing = ["-S"] if origin.answer("config", "--type=bool", "commit.gpgSign") == "true" else []
     command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *signing, *links, tree)
     text = os.fsencode(message.rstrip("\n") + "\n")
-    return dataclasses.replace(origin, variables=author).git(*command, stdin=text).text
+    return (
+        dataclasses.replace(origin, variables={**origin.variables, **author}).git(*command, stdin=text).text
+    )

@@ -9,20 +9,32 @@ from common.files import replace_whole, writing
 from node.accounts import config_files, config_writes, state_file
 from node.conflicts import readings
 from node.conflicts.data import Reading
-from node.git.data import WorktreePlace
+from node.git.data import ForgeLogin, Pushed, WorktreePlace
+from node.git.logins import Pusher
 from node.pools import origins, replicas
+from node.pools.data import PooledWorktree
 
 
 class Pools:
     def __init__(self, home: Path) -> None:
+        self._home = home
         self._readings = home / "comparisons"
 
     # On the project's host.
     outline = staticmethod(origins.outline)
     start = staticmethod(origins.start)
     note_head = staticmethod(origins.note_head)
-    push = staticmethod(origins.push)
     let_go = staticmethod(origins.let_go)
+
+    def push(
+        self,
+        worktree: PooledWorktree,
+        branch: str,
+        head: str,
+        shared: list[str],
+        login: ForgeLogin | None = None,
+    ) -> Pushed:
+        return origins.push(worktree, branch, head, shared, Pusher(self._home, login))
 
     def trusts(self, config: ConfigDir, folder: str) -> bool:
         return bool(sharing.trusted_folders(config_files.require(config.state_file), [folder]))

@@ -5,6 +5,7 @@ import contextlib
 from common.errors import Conflict
 from node.git import bases, branch_names, forges, pushing, removal, repository, worktrees
 from node.git.data import Base, Pushed
+from node.git.logins import Pusher
 from node.git.repository import Repository, legible
 from node.pools.data import Outline, PooledWorktree, require_ids
 
@@ -67,7 +68,7 @@ def note_head(worktree: PooledWorktree, commit: str, *, is_on_branch: bool) -> N
             origin.attempt("update-ref", "-m", "brought from a pool", ref, commit, tip)
 
 
-def push(worktree: PooledWorktree, branch: str, head: str, shared: list[str]) -> Pushed:
+def push(worktree: PooledWorktree, branch: str, head: str, shared: list[str], pusher: Pusher) -> Pushed:
     """Pushes the commit that was last noted. The pool names `branch`, so that must not be a shared one."""
     origin = repository.of_project(worktree.project_path)
     remote = pushing.require_remote(origin, worktree.branch)
@@ -78,7 +79,7 @@ def push(worktree: PooledWorktree, branch: str, head: str, shared: list[str]) ->
             "Land the work, or have it moved to a branch of its own.",
             code="SHARED_BRANCH",
         )
-    return pushing.push_ref(origin, remote, HEADS + worktree.name, branch, head, shared)
+    return pushing.push_ref(origin, remote, HEADS + worktree.name, branch, head, shared, pusher)
 
 
 def let_go(worktree: PooledWorktree, work: list[str], landed: list[str]) -> list[str]:

@@ -143,6 +143,7 @@ COLUMNS_WITHOUT_WORDS = {
 # No row of these belongs to a conversation. A saved prompt or a rule is its author's, wherever it came from.
 UNRELATED_TABLES = (
     *("account_*", "accounts", "api_tokens", "auth_*", "axes_*", "invites", "knox_*"),
+    *("profiles", "sign_ons"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),

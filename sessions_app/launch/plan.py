@@ -8,7 +8,7 @@ from typing import Any
 from claude_code.launching import routing
 from claude_code.launching.launch import Executable, LaunchPart, combine, render_command
 from claude_code.terminal import paste
-from core import nodes
+from core import nodes, people
 from node.launches.data import LaunchOrder
 from sessions_app.launch import confining, parts, sandboxing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
@@ -83,12 +83,14 @@ def of(context: LaunchContext) -> LaunchPlan:
         program, total = context.node.shell.cli_path(), parts.of_agent(context)
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
     of_folder = context.worktree.variables if context.worktree else {}
+    identity = people.git_identity(context.session.owner)
+    of_owner = identity.as_author | identity.as_committer
     warnings = [*context.folder_notes, *filter(None, [login.problem])]
     return LaunchPlan(
         context=context,
         parts=combine([total, LaunchPart(warnings=warnings)]),
         command=render_command(cwd=context.cwd, program=program, arguments=total.flags),
-        environment={**routing.without_routing(inherited), **of_folder, **total.variables},
+        environment={**routing.without_routing(inherited), **of_folder, **total.variables, **of_owner},
         briefing=_briefing(context) if options.mode.has_boot_prompt else "",
         confinement=confining.of(context).stored if options.mode.starts_agent else None,
     )

@@ -20,8 +20,9 @@ def of_persona(persona: Persona) -> plan.LaunchPlan:
     project = latest.project if latest else Project.objects.filter(host=None).first()
     if project is None or nodes.local().folders.is_gone(project.path):
         project = Project(path=str(settings.HOME))
+    account = accounts.find_default_for(None, None) or accounts.default_on(None)
     return plan.preview(
-        Session(project=project, persona=persona, account=accounts.default_on(None)), LaunchOptions()
+        Session(project=project, persona=persona, account=account, owner=account.owner), LaunchOptions()
     )
 
 

@@ -13,7 +13,7 @@ from sessions_app.models import Launch, LaunchMode, Session
 
 def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
     _check(session, options)
-    account = session.account or accounts.default_on(session.project.host_id)
+    account = session.account or accounts.default_for(session.owner, session.project.host_id)
     context = LaunchContext(
         session=session,
         options=_with_defaults(session, pooling.with_required_pool(session, options)),
@@ -27,6 +27,7 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
+    accounts.require_usable(context.account, session.owner)
     context = pooling.place(working_folder.choose(context))
     is_pooled = context.worktree and context.worktree.is_pooled
     if account.host_id != session.project.host_id and not (options.mode.is_resume or is_pooled):

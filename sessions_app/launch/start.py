@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
-from core import audit, changes, roles
+from core import accounts, audit, changes, roles
 from node.launches.data import LaunchFailed
 from sessions_app import archiving, conversations, locks
 from sessions_app.launch import briefs, ending, occupancy, parts, plan, preparation, undoing
@@ -61,6 +61,7 @@ def _accept(actor: audit.Actor, session: Session, options: LaunchOptions) -> Lau
         )
     archiving.unarchive(actor, session)
     context = resolve(session, options)
+    accounts.require_usable(context.account, actor, session.owner)
     occupancy.require_free(context)
     if not context.cwd_is_ready:
         plan.check_before_set_up(context)

@@ -17,7 +17,7 @@ def of(session: Session) -> list[SlashCommand]:
     host = session.last_launch.host
     host_id = session.project.host_id if host and host.is_absent else session.host_id
     node = nodes.of(host_id)
-    account = session.resolved_account or session.account or accounts.default_on(host_id)
+    account = session.resolved_account or session.account or accounts.default_for(session.owner, host_id)
     runtime = node.launches.runtime_folder(str(session.launch_id)) if session.launch_id else ""
     own = node.accounts.slash_commands(
         account.on(host_id).config, session.last_launch.cwd or session.project.path, runtime

@@ -7,6 +7,7 @@ resumes it, sends a prompt or types one.
 from django.db import transaction
 
 from core import audit, changes
+from sessions_app import privacy
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Session, Turn
 
 REASONS: dict[str, str] = {
@@ -34,6 +35,7 @@ def pause(*, actor: audit.Actor, session: Session) -> None:
 
 @transaction.atomic
 def resume(*, actor: audit.Actor, session: Session) -> None:
+    privacy.require_may_steer(actor, session)
     paused = Session.objects.filter(pk=session.pk).exclude(paused_by="", paused_after=None)
     if paused.update(paused_by="", paused_after=None):
         audit.record(actor, "queue.resume", session)

@@ -13,6 +13,7 @@ from claude_code.terminal import paste
 from claude_code.transcript.messages import readable
 from common.errors import Conflict, Refusal
 from core import audit, changes
+from sessions_app import privacy
 from sessions_app.hook_server import HookCall
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, LaunchMode, QueuedPrompt, Session, Turn
@@ -77,6 +78,7 @@ def _last_position(session: Session) -> int:
 
 @transaction.atomic
 def enqueue(*, actor: audit.Actor, session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
+    privacy.require_may_steer(actor, session)
     if session.is_shell:
         raise Conflict(
             "A shell takes no prompts, since it would run them. Type in its terminal.", code="SHELL"
@@ -223,6 +225,7 @@ def on_prompt_submitted(call: HookCall) -> None:
 
 @transaction.atomic
 def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
+    privacy.require_may_steer(actor, prompt.session)
     # If the first attempt is still in the input box, an Enter there confirms this one.
     if prompt.state != State.UNKNOWN or not move(prompt, State.QUEUED, attempt=prompt.attempt + 1):
         raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
@@ -233,6 +236,7 @@ def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
 
 @transaction.atomic
 def edit(*, actor: audit.Actor, prompt: QueuedPrompt, text: str) -> QueuedPrompt:
+    privacy.require_may_steer(actor, prompt.session)
     if prompt.is_command:
         raise Conflict("A command cannot be edited. Remove it instead.")
     check_text(text)
@@ -262,6 +266,7 @@ def release(prompt: QueuedPrompt) -> None:
 @transaction.atomic
 def reorder(*, actor: audit.Actor, session: Session, ids: Sequence[int]) -> None:
     """Orders the queue. `ids` names each queued message once. A command that it omits keeps its place."""
+    privacy.require_may_steer(actor, session)
     movable = session.prompts.filter(state=State.QUEUED, position__gte=0)
     kinds = dict(movable.select_for_update().values_list("pk", "kind"))
     messages = {prompt_id for prompt_id, kind in kinds.items() if kind == Kind.MESSAGE}

@@ -29,6 +29,8 @@ TRY_AGAIN = 4503
 MAX_FRAME_BYTES = 256 * 1024
 ATTACH_AGAIN_S = 1.0
 DROPPED = "The terminal dropped this connection. Attaching again."
+VIEWER = "A viewer can watch, but not type."
+PRIVATE = "This session runs on another person's private account. You can watch, but not type."
 
 
 class TerminalSocket(MemberSocket):
@@ -50,7 +52,12 @@ class TerminalSocket(MemberSocket):
 
     @property
     def _can_type(self) -> bool:
-        return self.user.has_perm(roles.OPERATE)  # loaded at the handshake, so no query
+        is_operator = self.user.has_perm(roles.OPERATE)  # loaded at the handshake, so no query
+        return is_operator and not self._is_anothers
+
+    @property
+    def _is_anothers(self) -> bool:
+        return self._state is not None and self._state.private_to not in (None, self.user.pk)
 
     async def opened(self) -> None:
         with contextlib.suppress(KeyError, ValueError):
@@ -95,7 +102,7 @@ class TerminalSocket(MemberSocket):
         elif kind not in ("input", "revive"):
             raise ValueError(kind)
         elif not self._can_type:
-            self._post("error", code="FORBIDDEN", error="A viewer can watch, but not type.")
+            self._post("error", code="FORBIDDEN", error=PRIVATE if self._is_anothers else VIEWER)
         elif kind == "input":
             self._type(frame["data"].encode(errors="replace"))
         elif self._state:
@@ -136,6 +143,8 @@ class TerminalSocket(MemberSocket):
 
     def _show(self, state: TerminalState) -> None:
         self._state = state
+        if self._is_anothers:
+            self._size = None  # it may have been asked for before the session was read
         self._post_frames(state)
         showing = (state.launch_id, state.is_live)
         if showing == self._shown:

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from claude_code.config_folder import daemon
-from core import changes
+from core import accounts, changes
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 
 GATHER_S = 0.03
@@ -26,6 +26,7 @@ class TerminalState:
     frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
     exit_code: int | None
     exit_message: str
+    private_to: int | None = None  # the only user who may type, if its account is private
 
 
 Listener = Callable[[TerminalState | None], None]  # None if there is no such session
@@ -34,7 +35,7 @@ Listener = Callable[[TerminalState | None], None]  # None if there is no such se
 class TerminalStateFeed(changes.Reactor):
     """Reads the sessions that have a terminal open, and tells a terminal when its own has changed."""
 
-    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC}
+    topics = {SESSIONS_TOPIC, PROMPTS_TOPIC, accounts.TOPIC}
 
     def __init__(self) -> None:
         super().__init__("terminal state feed", self.publish, gather_s=GATHER_S)
@@ -70,7 +71,7 @@ def held_by_daemon(short: str) -> dict[str, Any]:
 
 
 def _read(session_ids: list[int]) -> dict[int, TerminalState]:
-    sessions = Session.objects.filter(pk__in=session_ids).select_related("launch")
+    sessions = Session.objects.filter(pk__in=session_ids).select_related("launch", "resolved_account")
     sessions = sessions.defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
     kinds = [QueuedPrompt.Kind.COMMAND, QueuedPrompt.Kind.BOOT]
     steps = defaultdict(list)
@@ -103,4 +104,5 @@ def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalS
         frames=frames,
         exit_code=launch.exit_code,
         exit_message=launch.exit_message,
+        private_to=session.resolved_account.owner_id if session.resolved_account else None,
     )

@@ -73,7 +73,9 @@ class WindowView(UsageView, GenericAPIView[Account]):
     @extend_schema(responses=serializers.UsageMetersSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Each account's rolling five-hour and seven-day windows."""
-        return whole_list(serializers.UsageMetersSerializer, map(windows.of_account, Account.objects.all()))
+        return whole_list(
+            serializers.UsageMetersSerializer, map(windows.of_account, accounts.usable_by(self.user))
+        )
 
 
 class ProgressView(UsageView):

@@ -7,7 +7,7 @@ from common.locks import KeyedLocks
 from core import nodes
 from core.models import POOL_REPOSITORY
 from node.conflicts.data import Reading
-from node.git.data import Pushed, Workspace
+from node.git.data import ForgeLogin, Pushed, Workspace
 from node.pools.data import Outline, PooledWorktree, require_ids
 from worktrees.models import Worktree
 from worktrees.pooled import carrying
@@ -70,7 +70,9 @@ def read(worktree: Worktree, own_commit: str) -> Reading:
     return dataclasses.replace(reading, uncommitted=min(max(reading.uncommitted, 0), MAX_COUNT))
 
 
-def push(worktree: Worktree, work: Workspace, head: str, bases: list[str]) -> Pushed:
+def push(
+    worktree: Worktree, work: Workspace, head: str, bases: list[str], login: ForgeLogin | None
+) -> Pushed:
     """Pushes the pool's branch from the project's host. `head` is the commit that was shown, if any."""
     with _locks[worktree.name]:
         now = worktree.node.git.proposal(work, worktree.base)
@@ -79,6 +81,8 @@ def push(worktree: Worktree, work: Workspace, head: str, bases: list[str]) -> Pu
                 "HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH"
             )
         bring_head(worktree, now.head, now.branch)
-        pushed = nodes.of(worktree.project.host_id).pools.push(at_home(worktree), now.branch, head, bases)
+        pushed = nodes.of(worktree.project.host_id).pools.push(
+            at_home(worktree), now.branch, head, bases, login
+        )
         send_base(worktree)
     return pushed

@@ -148,6 +148,6 @@ class LaunchPreviewView(Guarded):
         options = LaunchOptions(**{name: asked.pop(name) for name in option_names})
         return Response(
             sessions.LaunchPreviewSerializer(
-                plan.preview(services.draft(project=project, **asked), options)
+                plan.preview(services.draft(project=project, owner=self.user, **asked), options)
             ).data
         )
