@@ -10,6 +10,7 @@ import accounts_app.deletions
 import artifacts.deletions
 import artifacts.options
 import automation.delegation.deletions
+import automation.delegation.options
 import automation.deletions
 import core.deletions
 import hosts.deletions
@@ -57,6 +58,7 @@ from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
 from automation import local_access, meters, polling, unattended
 from automation.caps import cap_cards, pauses
+from automation.delegation import leading
 from automation.delegation import server as own_tools
 from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
@@ -188,6 +190,7 @@ def _turns() -> None:
     turns.listeners = [
         stalls.on_turn_ended,
         polling.on_turn_ended,
+        leading.on_turn_ended,
         follow_branch,
         watching.watcher.on_turn_ended,
         rounds.on_turn_ended,
@@ -284,6 +287,7 @@ def _settings_and_seeds() -> None:
         worktrees.options,
         review.options,
         landing.options,
+        automation.delegation.options,
         operations.options,
     )
     startup.seeds = [

@@ -7,7 +7,7 @@ from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subqu
 from django.db.models.functions import Coalesce
 
 from core.fulltext.parts import has_part
-from sessions_app import unread
+from sessions_app import family, unread
 from sessions_app.models import Launch, QueuedPrompt, Session
 
 State = QueuedPrompt.State
@@ -40,6 +40,7 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
         engine_says=Subquery(live.values("host__engine_says")),
         unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
+        has_children=Exists(Session.objects.filter(parent=OuterRef("pk"))),
         worktree_id=F("baseline__worktree"),
         queued_prompts=_prompts(queued),
         undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN)),
@@ -53,10 +54,13 @@ def narrowed(
     recent: int | None = None,
     include: int | None = None,
     dismissed: bool | None = None,
+    under: int | None = None,
     q: str = "",
     **exact: Any,
 ) -> QuerySet[Session]:
     sessions = sessions.filter(**exact)
+    if under is not None:
+        sessions = sessions.filter(pk__in=family.descendant_ids(under))
     if q:
         sessions = sessions.filter(has_part("title", q))
     if dismissed is not None:

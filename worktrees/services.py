@@ -44,16 +44,16 @@ def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
     return notes
 
 
-def set_up(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
-    """Brings in submodules and ignored files, and runs the project's set-up command."""
+def set_up(*, actor: audit.Actor, worktree: Worktree, job: str, objection: str = "") -> list[str]:
+    """Brings in submodules and ignored files. With no `objection`, it runs the project's set-up command."""
     git = worktree.node.git
     furnished = git.furnish_worktree(worktree.place, job)
     worktree.set_up_stamps = json.dumps(json.loads(worktree.set_up_stamps) | json.loads(furnished.stamps))
     worktree.save(update_fields=["set_up_stamps"])
     notes = [FORK_NOTE, *furnished.notes] if worktree.is_from_fork else list(furnished.notes)
     command = worktree.project.worktree_setup.strip()
-    if command and _has_sandboxed_commits(worktree):
-        command, notes = "", [*notes, SANDBOXED_NOTE]
+    if command and (objection or _has_sandboxed_commits(worktree)):
+        command, notes = "", [*notes, objection or SANDBOXED_NOTE]
     if command:
         notes += _run(worktree, command, job)
     with transaction.atomic():

@@ -103,6 +103,7 @@ def sessions(arguments: list[str]) -> argparse.Namespace:
     stopper = verbs.add_parser("stop", help="stop sessions", usage="%(prog)s (SESSION ... | --all)")
     stopper.add_argument("names", nargs="*", metavar="SESSION", help="an id or a title")
     stopper.add_argument("--all", action="store_true", help="every running session")
+    stopper.add_argument("--children", action="store_true", help="and the sessions that they started")
     options = parser.parse_args(arguments)
     if options.verb == "stop" and bool(options.names) == options.all:
         stopper.error("name the sessions, or give --all")

@@ -56,16 +56,24 @@ def perform(options: Namespace) -> Exit:
     code = Exit.DONE
     for row in rows:
         try:
-            text.tell(_stop(server, row) if options.verb == "stop" else _send(server, row, prompt))
+            text.tell(_stop(server, row, options) if options.verb == "stop" else _send(server, row, prompt))
         except Refused as refusal:  # the others still get theirs
             text.tell(f"commander sessions: session {row['id']}: {refusal}")
             code = refusal.exit_code
     return code
 
 
-def _stop(server: Server, row: Row) -> str:
-    server.post(f"/sessions/{row['id']}/stop")
-    return f"Stopped session {row['id']}." if row["status"] == "running" else f"{row['id']} was not running."
+def _stop(server: Server, row: Row, options: Namespace) -> str:
+    has_children = row["has_children"] and not options.all
+    below = server.results("/sessions", under=row["id"], status="running") if has_children else []
+    server.post(f"/sessions/{row['id']}/stop", {"children": options.children or options.all})
+    said = f"Stopped session {row['id']}." if row["status"] == "running" else f"{row['id']} was not running."
+    if not below:
+        return said
+    ids = ", ".join(str(child["id"]) for child in below)
+    if options.children:
+        return f"{said} Stopped its children: {ids}."
+    return f"{said} Its children go on: {ids}. `commander sessions stop {row['id']} --children` stops them."
 
 
 def _send(server: Server, row: Row, prompt: str) -> str:
@@ -92,6 +100,7 @@ def _show(server: Server, row: Row, options: Namespace) -> None:
         "Persona": row["persona_id"],
         "Model": row["model"],
         "Owner": row["owner"],
+        "Parent": row["parent_id"],
         "Folder": row["cwd"],
         "Queued": row["queued_prompts"],
         "Paused": row["queue_paused"],

@@ -42,24 +42,12 @@ class ParentCall(models.Model):
 
     key = models.CharField(primary_key=True, max_length=64)
     child = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    prompt = models.ForeignKey(
+        QueuedPrompt, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Null for a start."
+    )
 
     class Meta:
         db_table = "parent_calls"
 
     def __str__(self) -> str:
         return self.key
-
-
-class Offshoot(models.Model):
-    """Says that a child's own worktree begins with its parent's work."""
-
-    child = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="offshoot")
-    commit = models.CharField(
-        max_length=64, blank=True, help_text="The parent's work. Empty until the worktree has it."
-    )
-
-    class Meta:
-        db_table = "offshoots"
-
-    def __str__(self) -> str:
-        return self.commit

@@ -46,7 +46,7 @@ def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
             CONFIG_FILE: cli.config({OWN_SERVER: entry}),
             server_script.TOOLS_FILE: json.dumps([_listed(name, tool) for name, tool in given.items()]),
         },
-        receipt={"commander_tools": list(given), "notes": [f"Commander's own tools: {', '.join(given)}."]},
+        receipt={"commander_tools": list(given)},
     )
 
 

@@ -48,6 +48,15 @@ class WorktreePlace:
 
 
 @dataclass(frozen=True)
+class Captured:
+    """A checkout's work at one moment."""
+
+    head: str
+    commit: str  # has its uncommitted edits too
+    is_changed: bool
+
+
+@dataclass(frozen=True)
 class Base:
     """The branch that work starts from and lands on. It has the same name here and on the remote."""
 

@@ -19,6 +19,7 @@ from node.git import (
     jobs,
     landed,
     looks,
+    offshoots,
     proposals,
     publishing,
     pull_heads,
@@ -57,6 +58,8 @@ class Git:
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
     exact_tree = staticmethod(trees.of_worktree)
+    capture = staticmethod(offshoots.capture)
+    take_over = staticmethod(offshoots.take_over)
     project_branches = staticmethod(branch_names.of_project)
     commit_named = staticmethod(starts.commit_named)
     find_pull_head = staticmethod(pull_heads.find)

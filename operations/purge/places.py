@@ -99,7 +99,6 @@ COLUMNS_WITHOUT_WORDS = {
         "stop_wanted_by confinement"
     ),
     "mcp_session_tokens": "server_slug grant_enc",
-    "offshoots": "commit",
     "parent_calls": "key",
     "pending_purges": "claude_session_id",
     "pull_requests": (
@@ -108,7 +107,7 @@ COLUMNS_WITHOUT_WORDS = {
     ),
     "runs": "state claude_session_id",
     "screenshots": "source created_by filename media_type sha256 tag_status",
-    "session_baselines": "folder commit tree stamps",
+    "session_baselines": "folder commit tree stamps parents_commit",
     "session_prompts": "kind state",
     "session_stalls": "cause",
     "session_vitals": "windows",

@@ -42,6 +42,11 @@ def within(wanted: Confinement, ceiling: Confinement) -> Confinement:
     """What is wanted, less all that the ceiling lacks. A place cannot be narrowed, so it is refused."""
     if obstacle := _obstacle_to_place(wanted, ceiling):
         raise Conflict(f"A child is never less confined than its parent. {obstacle}", code="LESS_CONFINED")
+    return within_rights(wanted, ceiling)
+
+
+def within_rights(wanted: Confinement, ceiling: Confinement) -> Confinement:
+    """The same as `within`, wherever the two run."""
     asks_nothing = ceiling.permission_mode == BYPASS
     may_auto_allow = ceiling.sandbox_auto_allow or asks_nothing
     return replace(

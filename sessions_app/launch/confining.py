@@ -35,7 +35,11 @@ def of_session(session: Session) -> Confinement | None:
     last = session.last_launch
     if last.confinement is None:
         return None
-    return replace(Confinement.read(last.confinement), permission_mode=last.latest_permission_mode)
+    mode = last.latest_permission_mode
+    known = (
+        mode if mode in launch.PERMISSION_MODES else confinement.stricter_mode(last.permission_mode, "manual")
+    )
+    return replace(Confinement.read(last.confinement), permission_mode=known)
 
 
 def _wanted(context: LaunchContext) -> Confinement:
@@ -69,7 +73,7 @@ def hold(context: LaunchContext) -> LaunchContext:
     wanted, ceiling = _wanted(context), Confinement.read(session.ceiling)
     held = confinement.within(wanted, ceiling)
     if session.parent and (now := of_session(session.parent)):
-        held = confinement.within(held, replace(now, host_id=held.host_id, pool_id=held.pool_id))
+        held = confinement.within_rights(held, now)
     options = replace(
         context.options,
         permission_mode=held.permission_mode,

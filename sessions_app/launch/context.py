@@ -39,6 +39,7 @@ class LaunchOptions:
     pull_request: int | None = None
     pool_id: int | None = None
     confirm: str | None = None
+    from_parent: bool = False  # a child's new worktree begins with its parent's work
     force: bool = False  # resume even if another program has the conversation open
     loosest_mode: str = ""  # in a resume that names no permission mode, the one that the session last had
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from common.errors import Conflict, Refusal
 from core import audit, changes, nodes
 from core.models import Project
-from sessions_app.launch import pooling
+from sessions_app.launch import offshoots, pooling
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Baseline, LaunchMode, Session
 from worktrees import drafts, ports
@@ -119,7 +119,10 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
     session, job, notes = context.session, str(context.launch_id), []
     own = Baseline.objects.filter(session=session, worktree=worktree.pk or 0)
     is_shell_tab = _is_shell_tab(context)
-    if worktree.pk is None:
+    from_parent = context.options.from_parent
+    if worktree.pk is None and from_parent:
+        offshoots.settle(worktree, session)
+    elif worktree.pk is None:
         notes += drafts.settle(worktree, context.options.wish, job)
     elif context.options.branch and not own.exists():
         _require_unused(worktree, session)
@@ -134,7 +137,10 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
         Baseline(session=session, worktree=worktree, **start).save()
     ports.assign(worktree)
     if not (worktree.is_set_up or is_shell_tab):
-        notes += worktrees.set_up(actor=actor, worktree=worktree, job=job)
+        objection = offshoots.NO_SET_UP if from_parent and not offshoots.may_set_up(session) else ""
+        notes += worktrees.set_up(actor=actor, worktree=worktree, job=job, objection=objection)
+    if from_parent:
+        offshoots.take_over(worktree, session)
     return notes
 
 

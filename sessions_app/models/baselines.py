@@ -20,6 +20,9 @@ class Baseline(models.Model):
     stamps = models.TextField(default="{}", help_text="JSON: the size and time of those files.")
     store_id = models.UUIDField(default=uuid.uuid4)
     is_handed_over = models.BooleanField(default=False, help_text="Another session began this work.")
+    parents_commit = models.CharField(
+        max_length=64, blank=True, db_default="", help_text="In a child's own worktree: what it was given."
+    )
     is_shell_tab = models.BooleanField(
         default=False, db_default=False, help_text="It ends with its worktree."
     )

@@ -11,32 +11,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Offshoot",
-            fields=[
-                (
-                    "child",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="offshoot",
-                        serialize=False,
-                        to="sessions_app.session",
-                    ),
-                ),
-                (
-                    "commit",
-                    models.CharField(
-                        blank=True,
-                        help_text="The parent's work. Empty until the worktree has it.",
-                        max_length=64,
-                    ),
-                ),
-            ],
-            options={
-                "db_table": "offshoots",
-            },
-        ),
-        migrations.CreateModel(
             name="ParentCall",
             fields=[
                 ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -46,6 +20,17 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="sessions_app.session",
+                    ),
+                ),
+                (
+                    "prompt",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Null for a start.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="sessions_app.queuedprompt",
                     ),
                 ),
             ],

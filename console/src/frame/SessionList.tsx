@@ -7,6 +7,7 @@ import { need, waitingSessions } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { nameWithHost } from "../hosts/hosts";
 import { openLauncher } from "../launcher/Launcher";
+import { type Nested, nested, withAncestors } from "../session/nesting";
 import { OutsideAgents } from "../session/OutsideAgents";
 import { SessionLink } from "../session/SessionLink";
 import { isRunning, runningFirst } from "../session/state";
@@ -18,7 +19,13 @@ const STOPPED_SHOWN = 3;
 /** With more sessions than this, each gets one line. */
 const ROOMY_UP_TO = 8;
 
-function Row({ session, withProject }: { session: Session; withProject?: boolean }) {
+interface RowProps {
+  session: Session;
+  withProject?: boolean;
+  depth?: number;
+}
+
+function Row({ session, withProject, depth }: RowProps) {
   const [, route] = useRoute("/sessions/:id");
   const isNeeded = Boolean(need(session));
   const isNeighbour = (other: Session) =>
@@ -31,6 +38,7 @@ function Row({ session, withProject }: { session: Session; withProject?: boolean
       session={session}
       current={session.id === Number(route?.id)}
       withProject={withProject}
+      depth={depth}
       split={splitTitle(
         session.title,
         others.map(({ title }) => title),
@@ -47,19 +55,22 @@ function unfolded(members: Session[]): Session[] {
 }
 
 export function SessionList() {
-  const ordered = shownSessions.value
+  const calm = shownSessions.value
     .filter((session) => !need(session) && !session.archived)
     .toSorted(runningFirst);
+  // A parent that needs a person takes its children along.
+  const needy = nested([...waitingSessions.value, ...calm], need).filter(({ root }) => need(root));
+  const ordered = calm.filter((session) => !needy.some((row) => row.session === session));
   const membersOf = ({ id }: Project) => ordered.filter((session) => session.project_id === id);
   const listed = (projects.data.value ?? []).flatMap((project) => unfolded(membersOf(project)));
-  const isDense = listed.length + waitingSessions.value.length > ROOMY_UP_TO;
+  const isDense = listed.length + needy.length > ROOMY_UP_TO;
   // Where room is short, projects with no session go last.
   const isEmpty = (project: Project) => Number(isDense && membersOf(project).length === 0);
   const groups = projects.data.value?.toSorted((left, right) => isEmpty(left) - isEmpty(right));
   return (
     <nav class={`session-list ${isDense ? "dense" : ""}`} aria-label="Sessions">
       {projects.data.value?.length === 0 && <p class="list-note">Sessions will appear here.</p>}
-      <NeedsYou />
+      <NeedsYou rows={needy} />
       {groups?.map((project) => (
         <ProjectGroup key={project.id} project={project} members={membersOf(project)} />
       ))}
@@ -68,16 +79,17 @@ export function SessionList() {
   );
 }
 
-function NeedsYou() {
-  if (waitingSessions.value.length === 0) return null;
+function NeedsYou({ rows }: { rows: Nested<Session>[] }) {
+  if (rows.length === 0) return null;
   return (
     <section aria-label="Needs you">
       <header>
         <h2>Needs you</h2>
       </header>
-      {waitingSessions.value.map((session) => (
+      {rows.map(({ session, depth }) => (
         <Row
           key={session.id}
+          depth={depth}
           session={session}
           withProject={(projects.data.value?.length ?? 0) > 1}
         />
@@ -91,7 +103,8 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
   const [, route] = useRoute("/sessions/:id");
   const openId = Number(route?.id);
   const always = unfolded(members);
-  const shown = members.filter((one) => expanded || always.includes(one) || one.id === openId);
+  const wanted = members.filter((one) => expanded || always.includes(one) || one.id === openId);
+  const shown = withAncestors(wanted, members);
   const hidden = members.length - shown.length;
 
   return (
@@ -109,8 +122,8 @@ function ProjectGroup({ project, members }: { project: Project; members: Session
           />
         )}
       </header>
-      {shown.map((session) => (
-        <Row key={session.id} session={session} />
+      {nested(shown).map(({ session, depth }) => (
+        <Row key={session.id} session={session} depth={depth} />
       ))}
       {(hidden > 0 || expanded) && (
         <button type="button" class="list-note" onClick={() => setExpanded(!expanded)}>

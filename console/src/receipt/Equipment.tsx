@@ -16,6 +16,7 @@ export function Equipment({ receipt, whole }: { receipt: Receipt; whole?: boolea
     Skills: line(skills, "None"),
     "Sub-agents": line(agents, receipt.agents_gated ? "Withheld" : "None"),
     "MCP servers": line(receipt.mcp_servers, isStrict ? "None" : "Your own"),
+    "Commander's tools": receipt.commander_tools?.join(", "),
     Tools: line(tools ?? [], "All"),
     "Denied tools": line(receipt.disallowed_tools, "None"),
   };

@@ -37,6 +37,7 @@ import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
 import { toastError } from "../ui/Toasts";
 import { useWorktreeOf } from "../work/store";
+import { hasLiveChildren, StopFamilyDialog } from "./Family";
 import { type ClosePolicy, setArchived, setPinned, stop } from "./lifecycle";
 import { ResumeButton, useResume } from "./Resume";
 import { CloseDialog, DeleteDialog, DetailsDialog, RenameDialog } from "./SessionDialogs";
@@ -51,6 +52,7 @@ const DIALOGS = {
   handOff: HandOffDialog,
   move: MoveDialog,
   worktree: RemoveWorktreeDialog,
+  stopFamily: StopFamilyDialog,
 };
 
 export function SessionActions({ session }: { session: Session }) {
@@ -72,7 +74,7 @@ export function SessionActions({ session }: { session: Session }) {
         <>
           <MoreActions session={session} onDialog={setDialog} />
           <div class="session-switch">
-            <StopOrStart session={session} />
+            <StopOrStart session={session} onDialog={setDialog} />
           </div>
         </>
       ) : (
@@ -153,7 +155,7 @@ function MoreActions({ session, onDialog }: MoreProps) {
   );
 }
 
-function StopOrStart({ session }: { session: Session }) {
+function StopOrStart({ session, onDialog }: MoreProps) {
   const action = useAction(toastError);
   const isAttached = session.mode === "attach";
   const conversationId = conversationOf(session);
@@ -163,6 +165,11 @@ function StopOrStart({ session }: { session: Session }) {
     const mode = isShell(session) ? "shell" : "new";
     await request("POST", "/sessions/{id}/launch", { path: { id: session.id }, body: { mode } });
     await sessions.refresh();
+  }
+
+  async function stopOrAsk() {
+    if (await hasLiveChildren(session)) onDialog("stopFamily");
+    else await stop(session);
   }
 
   if (session.preparing) return <StopPreparing session={session} />;
@@ -178,7 +185,7 @@ function StopOrStart({ session }: { session: Session }) {
       <Button
         icon={isAttached ? Unplug : Square}
         busy={action.busy}
-        onClick={() => action.run(() => stop(session))}
+        onClick={() => action.run(stopOrAsk)}
       >
         {isAttached ? "Detach" : "Stop"}
       </Button>

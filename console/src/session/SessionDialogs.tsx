@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import type { Session } from "../api/types";
@@ -13,6 +14,7 @@ import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Ledger } from "../ui/Ledger";
 import { ErrorNotice, Warnings } from "../ui/Notice";
+import { StopChildrenField } from "./Family";
 import { type ClosePolicy, setArchived, stop } from "./lifecycle";
 import { isRunning, isShell } from "./state";
 
@@ -70,11 +72,12 @@ export function RenameDialog({ session, onClose }: Props) {
 export function CloseDialog({ session, policy, onClose }: Props & { policy: ClosePolicy }) {
   const [, navigate] = useLocation();
   const action = useAction();
+  const [children, setChildren] = useState(true);
   const minutes = policy.park_after_minutes;
 
   function archive(stopFirst: boolean) {
     action.run(async () => {
-      if (stopFirst) await stop(session);
+      if (stopFirst) await stop(session, { children });
       await setArchived(session, { archived: true });
       navigate("/");
     });
@@ -89,6 +92,7 @@ export function CloseDialog({ session, policy, onClose }: Props & { policy: Clos
             stop it now, it keeps running
             {minutes !== null && ` until it has been idle and quiet for ${minutes} min`}.
           </p>
+          <StopChildrenField session={session} checked={children} onValue={setChildren} />
           <ErrorNotice error={action.error} />
         </div>
         <footer>
@@ -110,9 +114,10 @@ export function CloseDialog({ session, policy, onClose }: Props & { policy: Clos
 
 export function DeleteDialog({ session, onClose }: Props) {
   const [, navigate] = useLocation();
+  const [children, setChildren] = useState(true);
 
   async function remove() {
-    if (isRunning(session)) await stop(session);
+    if (isRunning(session) || session.has_children) await stop(session, { children });
     await request("DELETE", "/sessions/{id}", { path: { id: session.id } });
     navigate("/");
     await sessions.refresh();
@@ -131,6 +136,7 @@ export function DeleteDialog({ session, onClose }: Props) {
         transcript stay where they are.
       </p>
       <Consequences kind="session" id={session.id} />
+      <StopChildrenField session={session} checked={children} onValue={setChildren} />
     </FormDialog>
   );
 }

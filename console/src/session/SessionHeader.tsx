@@ -26,6 +26,7 @@ import { IconButton } from "../ui/Button";
 import { SessionCost } from "../usage/SessionCost";
 import { WorktreeFact } from "../work/WorkTab";
 import { Activity } from "./Activity";
+import { FamilyFacts } from "./Family";
 import { PERMISSION_MODES } from "./permissionModes";
 import { SessionActions } from "./SessionActions";
 import { agentName, isShell } from "./state";
@@ -108,6 +109,7 @@ function Facts({ session }: { session: Session }) {
       {!isShell(session) && session.budget_usd !== null && (
         <CapMeter session={session} cap={session.budget_usd} />
       )}
+      <FamilyFacts session={session} />
       <ChainButtons session={session} />
       <li title={session.persona?.role}>{agentName(session)}</li>
       {model && !isShell(session) && (

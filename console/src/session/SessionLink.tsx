@@ -15,9 +15,13 @@ interface SessionLinkProps {
   withProject?: boolean;
   /** The title, as its list tells it from similar ones. */
   split?: SplitTitle;
+  /** How many of its ancestors are listed above it. */
+  depth?: number;
 }
 
-export function SessionLink({ session, current, withProject, split }: SessionLinkProps) {
+const DEEPEST_INDENT = 3;
+
+export function SessionLink({ session, current, withProject, split, depth }: SessionLinkProps) {
   const needed = need(session);
   const since = needed?.since ?? (isRunning(session) ? session.activity_since : session.stopped_at);
   const about = needed?.why || agentName(session);
@@ -26,6 +30,7 @@ export function SessionLink({ session, current, withProject, split }: SessionLin
       href={`/sessions/${session.id}`}
       class="session-link"
       data-state={displayState(session)}
+      data-depth={depth ? Math.min(depth, DEEPEST_INDENT) : undefined}
       data-unread={session.unread || undefined}
       title={`${session.title}\n${STATE_LABELS[displayState(session)]} · ${about} · ${session.project_name}`}
       aria-current={current ? "page" : undefined}

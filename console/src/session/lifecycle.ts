@@ -17,7 +17,7 @@ export async function setPinned(session: Session, pinned: boolean): Promise<void
   await sessions.refresh();
 }
 
-export async function stop(session: Session): Promise<void> {
-  await request("POST", "/sessions/{id}/stop", { path: { id: session.id } });
+export async function stop(session: Session, body: { children?: boolean } = {}): Promise<void> {
+  await request("POST", "/sessions/{id}/stop", { path: { id: session.id }, body });
   await sessions.refresh();
 }

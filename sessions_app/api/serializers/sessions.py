@@ -102,6 +102,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         allow_null=True, help_text="It stays after the worktree's removal."
     )
     parent_id = serializers.IntegerField(allow_null=True, help_text="The session whose agent started it.")
+    has_children = serializers.BooleanField(help_text="`?under=` lists them.")
     queued_prompts = serializers.IntegerField()
     undelivered_prompts = serializers.IntegerField()
 
@@ -117,7 +118,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),
             *("last_turn", "unread", "queue_paused"),
             *("sandbox", "held_by_daemon", "interrupted", "preparing", "reachable", "permission_mode"),
-            *("sandbox_auto_allow", "worktree_id", "host_id", "stopping", "parent_id"),
+            *("sandbox_auto_allow", "worktree_id", "host_id", "stopping", "parent_id", "has_children"),
             *("pinned", "archived", "archived_at", "dismissed_at"),
             *("created_at", "launched_at", "stopped_at"),
         ]
@@ -223,6 +224,7 @@ class LaunchPreviewSerializer(LaunchResultSerializer):
 
 class SessionQuery(serializers.Serializer[Any]):
     project = id_filter()
+    under = id_filter(help_text="Only the children of this session, and theirs.")
     status = serializers.ChoiceField(Session.Status.choices, required=False)
     env_name = serializers.CharField(required=False)
     archived = serializers.BooleanField(required=False)
@@ -238,6 +240,10 @@ class SessionQuery(serializers.Serializer[Any]):
         help_text="Only those that run, are pinned, unread or interrupted, and this many that stopped last.",
     )
     include = id_filter(help_text="With `recent`, this session too.")
+
+
+class StopSerializer(serializers.Serializer[Any]):
+    children = serializers.BooleanField(required=False, help_text="Also stop its children, and theirs.")
 
 
 class ArchiveSerializer(serializers.Serializer[Any]):

@@ -81,13 +81,16 @@ class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
             services.title_after_mode(result.context.session)
         return Response(sessions.LaunchResultSerializer(result).data)
 
-    @extend_schema(request=None)
+    @extend_schema(request=sessions.StopSerializer)
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, pk: str) -> Response:
         """Ends the whole process tree, and answers once it is gone. 202 if it waits for an offline host."""
         session_id = self.get_object().pk
+        stop = (
+            ending.stop_with_children if self.parsed(sessions.StopSerializer).get("children") else ending.stop
+        )
         try:
-            ending.stop(actor=self.user, session_id=session_id)
+            stop(actor=self.user, session_id=session_id)
         except ending.StopWaits:
             return described(self.user, session_id, status=202)
         return described(self.user, session_id)
