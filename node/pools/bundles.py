@@ -18,9 +18,11 @@ from common.files import writing
 from node.git import repository
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 from node.pools.data import PART_BYTES, Need, Store, require_ids
+from node.pools.origins import HEADS
 
 BUNDLE = "commits.bundle"
 NAME = re.compile(r"\w[\w.-]*")
+BRANCHES = ["refs/heads", "refs/remotes", "refs/commander"]
 MAX_TIPS = 100
 KEEP_S = 6 * 3600  # what a killed server left
 
@@ -31,9 +33,13 @@ class Bundles:
         self._readings = home / "comparisons"
 
     def tips(self, store: Store) -> list[str]:
-        """The commits of the newest branches, which the other end may have too."""
+        """The commits of the newest branches, which the other end may have too.
+
+        A project names only the worktree's own. A pool that knew another's id could claim it as its HEAD,
+        and be sent it.
+        """
         newest = ("--sort=-committerdate", f"--count={MAX_TIPS}", "--format=%(objectname)")
-        kinds = ("refs/heads", "refs/remotes", "refs/commander")
+        kinds = [HEADS + store.worktree] if store.worktree else BRANCHES
         return repository.of_project(store.path).git("for-each-ref", *newest, *kinds).text.split()
 
     def has(self, store: Store, wanted: list[str]) -> bool:
@@ -46,10 +52,11 @@ class Bundles:
         walk = ("rev-list", "--quiet", "--objects", "--stdin", "--not", "--all")
         return not git.attempt(*walk, stdin=_lines(wanted), timeout_s=SLOW_TIMEOUT_S).failed
 
-    def need(self, store: Store, wanted: list[str], their_tips: list[str]) -> Need:
+    def known(self, store: Store, wanted: list[str], their_tips: list[str]) -> list[str]:
+        """Commits that a bundle of `wanted` may leave out."""
         git = repository.of_project(store.path)
         known = _present(git, [*their_tips[:MAX_TIPS], *self.tips(store)])
-        return Need(wanted, [commit for commit in known if commit not in wanted])
+        return [commit for commit in known if commit not in wanted]
 
     def pack(self, store: Store, need: Need, transfer: str) -> int:
         """Makes the bundle, and returns its size."""

@@ -21,6 +21,7 @@ class Store:
 
     path: str
     reading: str = ""  # a worktree's name: the objects are its uncommitted edits, which stay outside
+    worktree: str = ""  # in a project's: the name of the worktree at the other end
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ class Pair:
         self.folder = volume / "worktrees/work"
         self.place = WorktreePlace(str(volume / "repository"), str(self.folder), BRANCH)
         self.known = PooledWorktree(str(project), "work", BRANCH, keeps_branch=False)
-        self.here, self.there = End(None, Store(str(project))), End(None, Store(self.place.project_path))
+        self.here = End(None, Store(str(project), worktree="work"))
+        self.there = End(None, Store(self.place.project_path))
         start = self.node.pools.start(self.known, BRANCH, "main")
         self.send(tags_of=start)
         self.node.git.add_worktree(self.place, start, "job")
@@ -167,3 +168,13 @@ def test_a_shallow_clone_can_be_a_pools_project(tmp_path):
     commit(pair.folder, {"a.txt": "three\n"})
 
     assert pair.bring() == git(pair.project, "rev-parse", BRANCH)
+
+
+def test_a_pool_is_not_told_the_commit_of_another_branch(pair, project):
+    git(project, "switch", "--create", "private")
+    commit(project, {"secret.txt": "secret\n"})
+    commit(pair.folder, {"b.txt": "mine\n"})
+    head = pair.bring()
+
+    assert pair.node.bundles.tips(pair.here.store) == [head]
+    assert pair.node.bundles.known(pair.here.store, [], []) == [head]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from common.errors import Refusal, TooLarge
 from core import nodes
 from core.models import POOL_REPOSITORY
-from node.pools.data import PART_BYTES, Store
+from node.pools.data import PART_BYTES, Need, Store
 from worktrees.models import Worktree
 
 MAX_FROM_POOL_BYTES = 1 << 30
@@ -33,9 +33,8 @@ def home(worktree: Worktree, objects: Iterable[str], *, is_reading: bool = False
 
 def _ends(worktree: Worktree, reading: str = "") -> tuple[End, End]:
     project = worktree.project
-    return End(project.host_id, Store(project.path, reading)), End(
-        worktree.host_id, Store(POOL_REPOSITORY, reading)
-    )
+    at_home = End(project.host_id, Store(project.path, reading, worktree.name))
+    return at_home, End(worktree.host_id, Store(POOL_REPOSITORY, reading))
 
 
 def carry(source: End, target: End, objects: Iterable[str], *, is_trusted: bool) -> None:
@@ -43,7 +42,8 @@ def carry(source: End, target: End, objects: Iterable[str], *, is_trusted: bool)
     if not wanted or nodes.of(target.host_id).bundles.has(target.store, wanted):
         return
     giver, taker = nodes.for_bulk(source.host_id).bundles, nodes.for_bulk(target.host_id).bundles
-    need = taker.need(target.store, wanted, giver.tips(source.store))
+    # The taker says only what it has. A pool that could say what it wants would ask for any branch.
+    need = Need(wanted, taker.known(target.store, wanted, giver.tips(source.store)))
     sent, received = uuid.uuid4().hex, uuid.uuid4().hex  # its names at the two ends
     try:
         size = giver.pack(source.store, need, sent)
