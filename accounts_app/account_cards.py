@@ -11,12 +11,13 @@ from claude_code.terminal import screen
 from common.errors import Conflict, NotFound, Refusal
 from core import accounts, audit, changes
 from core.keys import KeyProblem
-from core.models import Account
+from core.models import Account, Host
 from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
-from sessions_app.models import Session
+from sessions_app.models import Launch, Session
 from usage import options
+from worktrees.pooled import borrowing
 
 LIMIT, LOGIN = "account_limit", "account_login"
 MOVE = "move:"
@@ -29,7 +30,7 @@ def show_limit(state: AccountState) -> None:
     titles = [session.title for session in sessions]
     moves = [
         Action(f"{MOVE}{other.pk}", f"Continue on {other}", "plain" if index else "primary")
-        for index, other in enumerate(_alternatives(account, sessions) if titles else [])
+        for index, other in enumerate(_alternatives(account, sessions))
     ]
     if titles and not moves:
         moves = [Action("accounts", "Add an account", link="/accounts")]
@@ -54,11 +55,29 @@ def _for_models(state: AccountState) -> str:
 
 
 def _alternatives(account: Account, sessions: Sequence[Session]) -> list[Account]:
-    """Where all of the sessions could go, which is a private account only if all are its owner's."""
+    """The accounts that can take most of these sessions. One in a pool needs a token, from any machine.
+
+    A private account is offered only if all of the sessions are its owner's.
+    """
+    launches = Launch.objects.filter(pk__in=[session.launch_id for session in sessions])
+    in_pools = launches.filter(host__phase=Host.Phase.READY).count()
+
+    def taken_by(other: Account) -> int:
+        beside = len(sessions) - in_pools if other.host_id == account.host_id else 0
+        return beside + (in_pools if in_pools and _has_token(other) else 0)
+
     owner = sessions[0].owner if len({session.owner_id for session in sessions}) == 1 else None
-    neighbours = accounts.usable_by(owner).filter(host=account.host_id).exclude(pk=account.pk)
-    others = neighbours.exclude(state__limited_until__gt=timezone.now())
-    return sorted(others.filter(state__logged_out_since=None), key=_seems_unused)[:MAX_OFFERED]
+    others = accounts.usable_by(owner).exclude(pk=account.pk).exclude(state__limited_until__gt=timezone.now())
+    taken = {other: taken_by(other) for other in others.filter(state__logged_out_since=None)}
+    able = [other for other, count in taken.items() if count]
+    return sorted(able, key=lambda other: (_seems_unused(other), -taken[other]))[:MAX_OFFERED]
+
+
+def _has_token(account: Account) -> bool:
+    try:
+        return borrowing.has_token(account)
+    except (KeyProblem, Refusal):
+        return False
 
 
 def _seems_unused(account: Account) -> bool:

@@ -66,11 +66,6 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
         raise Conflict(
             "Only an agent that Commander runs can be moved, and this is not one.", code="NOT_MOVABLE"
         )
-    if (host := session.last_launch.host) and host.is_pooled:
-        raise Conflict(
-            "A session in a pool keeps its account. Hand its work to a new session instead.",
-            code="NOT_MOVABLE",
-        )
     if session.provider_override:
         raise Conflict(
             f"This session is billed through the provider {session.provider_override}, whatever its account. "

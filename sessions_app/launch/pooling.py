@@ -75,5 +75,5 @@ def arrive(context: LaunchContext) -> LaunchContext:
     Launch.objects.filter(pk=context.launch_id).update(host=worktree.host_id)
     lender = Account.objects.get(pk=context.account.pk)
     if context.options.mode.starts_agent:
-        borrowing.lend(lender, worktree)
+        borrowing.lend(lender, worktree, is_billed=not context.session.provider_override)
     return replace(context, account=lender.on(worktree.host_id), host_id=worktree.host_id)

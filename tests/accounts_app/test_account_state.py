@@ -11,7 +11,7 @@ from claude_code.program.one_shot import ModelAnswer
 from claude_code.terminal import screen
 from claude_code.transcript.bills import Charge, Tokens
 from core import accounts, options
-from core.models import Account
+from core.models import Account, Host
 from inbox import cards
 from sessions_app.hook_server import HookCall
 from sessions_app.queue.prompt_queue import GO_ON
@@ -172,3 +172,18 @@ def test_a_limit_on_the_whole_account_does_not_last_as_long_as_one_on_a_model(ac
     for model in ("", "opus"):
         limits.reached(account.pk, in_a_week if model else in_an_hour, model=model)
         assert (covered(), limits.limited_until(account)) == ([opus, sonnet], in_an_hour)
+
+
+def test_a_session_in_a_pool_is_offered_only_accounts_that_have_a_token(other, running, tmp_path):
+    lender = Account(name="Lender", config_dir=str(tmp_path / "lender"))
+    accounts.save(actor="test", account=lender, env={"CLAUDE_CODE_OAUTH_TOKEN": "made-up"})
+    container = Host.objects.create(name="container", command=["true"], phase=Host.Phase.READY)
+
+    def offered():
+        [card] = tick()
+        return [action["label"] for action in card.actions if action["label"].startswith("Continue")]
+
+    stall(running(launch={"host": container}), None)
+    assert offered() == ["Continue on Lender"]
+    running()
+    assert offered() == ["Continue on Lender", "Continue on Other"]

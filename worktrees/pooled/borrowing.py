@@ -8,9 +8,13 @@ from core.models import POOL_REPOSITORY, Account, BorrowedAccount
 from worktrees.models import Worktree
 
 
-def require_token(account: Account) -> None:
+def has_token(account: Account) -> bool:
     own = routing.own_variables(accounts.config_of(account).settings, accounts.variables(account))
-    if not routing.has_portable_credential(own):
+    return routing.has_portable_credential(own)
+
+
+def require_token(account: Account) -> None:
+    if not has_token(account):
         raise Conflict(
             f"The account {account} has no token or key of its own, and a login is never copied to a pool. "
             "Run `claude setup-token`, and give the account the result as CLAUDE_CODE_OAUTH_TOKEN on the "
@@ -19,7 +23,7 @@ def require_token(account: Account) -> None:
         )
 
 
-def lend(account: Account, worktree: Worktree) -> None:
+def lend(account: Account, worktree: Worktree, *, is_billed: bool = True) -> None:
     """Gives the account a folder on the worktree's host, with its trust in the project."""
     project, host_id = worktree.project, worktree.pool_host_id
     assert host_id
@@ -29,6 +33,6 @@ def lend(account: Account, worktree: Worktree) -> None:
         account.config, project.path
     )
     # The rest of a settings file may name a git credential.
-    variables = routing.routing_in(variables_in(accounts.config_of(account).settings))
+    variables = routing.routing_in(variables_in(accounts.config_of(account).settings)) if is_billed else {}
     trusted = [POOL_REPOSITORY, str(worktree.path)] if is_trusted else []
     worktree.node.pools.lend(account.borrowed_on(host_id).config, variables, trusted)
