@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from claude_code.launching import mcp as cli
 from common.errors import Conflict
 from core import audit
+from core.models import Pool
 from mcp import arguments, tokens
 from mcp.inline_secrets import REFERENCE, unmarked
 from mcp.models import McpServer
@@ -52,14 +53,14 @@ def needed(server: McpServer) -> dict[str, VaultEntry | Integration | None]:
     return {reference: find(reference) for reference in references if reference}
 
 
-def problem(server: McpServer, host_id: int | None = None) -> str | None:
+def problem(server: McpServer, host_id: int | None = None, pool: Pool | None = None) -> str | None:
     """Why a server cannot be reached, as far as that shows without opening a secret or minting a token."""
     for reference, row in needed(server).items():
         if row is None:
             return f"its credential {reference} is not in the vault or the integrations"
         if isinstance(row, Integration) and not (row.enabled and row.metadata.get("client_id")):
             return f"the integration {row} is disabled, or has no OAuth client"
-        if reason := grants.lack(row, host_id):
+        if reason := grants.lack(row, host_id, pool):
             return reason
     return arguments.problem(server, host_id)
 

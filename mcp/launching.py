@@ -14,6 +14,7 @@ from claude_code.launching import mcp as cli
 from claude_code.launching.launch import LaunchPart, Undo
 from common.errors import Conflict, Refusal
 from core import audit
+from core.models import Pool
 from mcp import credentials, listing, policy, relay
 from mcp.models import McpBinding
 from personas import fleet, recipe
@@ -34,6 +35,7 @@ def part(
     scripts: Scripts,
     host_id: int | None,
     held_to: Mapping[str, policy.Reach] | None = None,
+    pool: Pool | None = None,
 ) -> LaunchPart:
     """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
@@ -41,7 +43,7 @@ def part(
     """
     if launcher is not None:
         _refresh_tools(launcher, persona, cwd, host_id)
-    access = policy.of(persona, host_id)
+    access = policy.of(persona, host_id, pool)
     if held_to is not None:
         access = policy.narrowed(access, held_to)
     notes = _fleet_notes(persona) if persona else []

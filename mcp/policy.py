@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from claude_code.launching import mcp as cli
 from claude_code.launching import tools
 from claude_code.launching.tunables import Dropped
+from core.models import Pool
 from mcp import credentials, host_listings, servers
 from mcp.models import McpBinding, McpServer
 from personas.models import Persona
@@ -112,7 +113,7 @@ def left_out(slug: str, reason: str) -> Dropped:
     return Dropped(slug, reason.rstrip("."), kind="mcp")
 
 
-def of(persona: Persona | None, host_id: int | None = None) -> Access:
+def of(persona: Persona | None, host_id: int | None = None, pool: Pool | None = None) -> Access:
     bindings = list(persona.mcp_bindings.all()) if persona else []
     if persona is None or not bindings:
         return Access()
@@ -121,7 +122,7 @@ def of(persona: Persona | None, host_id: int | None = None) -> Access:
         server = catalogue.get(binding.server_slug)
         if server is None or not server.enabled:
             access.dropped.append(left_out(binding.server_slug, "this MCP server is no longer available"))
-        elif problem := credentials.problem(server, host_id):
+        elif problem := credentials.problem(server, host_id, pool):
             access.dropped.append(left_out(server.slug, problem))
         else:
             if host_id is not None:

@@ -27,22 +27,26 @@ def among(rows: QuerySet[Secret], host_id: int | None) -> QuerySet[Secret]:
     return rows.filter(pk__in=granted.values("pk"))
 
 
-def lack(row: VaultEntry | Integration, host_id: int | None) -> str | None:
-    """Why a machine may not be given this secret, if it may not."""
+def lack(row: VaultEntry | Integration, host_id: int | None, pool: Pool | None = None) -> str | None:
+    """Why a machine may not be given this secret, if it may not. `pool` stands for a host yet to be made."""
     rows: QuerySet[Any] = type(row).objects.filter(pk=row.pk)
-    if host_id is None or among(rows, host_id).exists():
-        return None
-    return wording(f"the {row._meta.verbose_name} '{row}'", host_id)
+    secret = f"the {row._meta.verbose_name} '{row}'"
+    if pool:
+        return None if rows.filter(pools=pool).exists() else _not_granted(secret, f"the pool {pool}")
+    return None if host_id is None or among(rows, host_id).exists() else wording(secret, host_id)
 
 
 def wording(secret: str, host_id: int) -> str:
     host = Host.objects.get(pk=host_id)
-    grantee = f"the pool {host.pool}" if host.pool else f"the host {host}"
+    return _not_granted(secret, f"the pool {host.pool}" if host.pool else f"the host {host}")
+
+
+def _not_granted(secret: str, grantee: str) -> str:
     return f"{secret} is not granted to {grantee}. An admin can grant it on its page in admin"
 
 
-def require(row: VaultEntry | Integration, host_id: int | None) -> None:
-    if reason := lack(row, host_id):
+def require(row: VaultEntry | Integration, host_id: int | None, pool: Pool | None = None) -> None:
+    if reason := lack(row, host_id, pool):
         raise NotGranted(f"{reason[0].upper()}{reason[1:]}.")
 
 

@@ -12,7 +12,7 @@ from claude_code.config_folder.daemon import Worker
 from claude_code.hooks.hook_settings import Scripts
 from claude_code.launching.launch import PERMISSION_MODES
 from core import audit, nodes
-from core.models import Account
+from core.models import Account, Pool
 from sessions_app.launch.confinement import Confinement
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
@@ -95,6 +95,13 @@ class LaunchContext:
     @property
     def node(self) -> nodes.Node:
         return nodes.of(self.host_id)
+
+    @property
+    def coming_pool(self) -> Pool | None:
+        """The pool that has yet to make the launch's host. Until it has, `host_id` is the project's."""
+        if self.worktree is None or self.worktree.pool_host is None or self.worktree.lives_in_pool:
+            return None
+        return self.worktree.pool_host.pool
 
     @functools.cached_property
     def config(self) -> Config:

@@ -26,6 +26,7 @@ def part(context: LaunchContext) -> LaunchPart:
         scripts=context.scripts,
         host_id=context.host_id,
         held_to=context.held_to.servers if context.held_to else None,
+        pool=context.coming_pool,
     )
 
 

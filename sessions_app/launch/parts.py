@@ -12,6 +12,7 @@ from claude_code.launching.launch import LaunchPart
 from claude_code.launching.tunables import Choice
 from common.errors import Conflict
 from core import accounts, cli_program
+from core.models import Pool
 from personas import descriptor, model_pins, recipe
 from sessions_app.launch.context import LaunchContext
 from vault import grants
@@ -114,7 +115,7 @@ def role(context: LaunchContext) -> LaunchPart:
     return LaunchPart()
 
 
-def provider_routing(name: str, *, host_id: int | None) -> dict[str, str] | None:
+def provider_routing(name: str, *, host_id: int | None, pool: Pool | None = None) -> dict[str, str] | None:
     """The variables that bill a provider, if the machine that they are for may have its key."""
     if not name:
         return None
@@ -125,7 +126,7 @@ def provider_routing(name: str, *, host_id: int | None) -> dict[str, str] | None
             "Add one in admin, or clear the field.",
             code="NO_PROVIDER",
         )
-    grants.require(integration, host_id)
+    grants.require(integration, host_id, pool)
     values = integrations.values(integration)
     return {routing.API_KEY: values["api_key"], "ANTHROPIC_BASE_URL": values["base_url"]}
 
@@ -135,7 +136,9 @@ def billing(context: LaunchContext) -> LaunchPart:
     pinned = routing.pinned_routing(
         config=context.config,
         account_variables=accounts.variables(account),
-        instead=provider_routing(context.session.provider_override, host_id=context.host_id),
+        instead=provider_routing(
+            context.session.provider_override, host_id=context.host_id, pool=context.coming_pool
+        ),
         shell_variables=context.node.shell.login().cli_variables,
         runtime_dir=context.runtime,
     )

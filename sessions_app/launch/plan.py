@@ -62,11 +62,10 @@ def preview(session: Session, options: LaunchOptions) -> LaunchPlan:
 def check_before_set_up(context: LaunchContext) -> None:
     """Raises the commonest refusals of a plan, which itself has to wait for the worktree's own files."""
     if context.options.mode.starts_agent:
-        is_pooled = context.worktree and context.worktree.is_pooled  # its host may not be there yet
-        if not is_pooled:
+        if not context.coming_pool:
             context.node.shell.cli_path()
         parts.provider_routing(
-            context.session.provider_override, host_id=None if is_pooled else context.host_id
+            context.session.provider_override, host_id=context.host_id, pool=context.coming_pool
         )
         sandboxing.require_sandbox(context)
     if context.options.mode.has_boot_prompt:

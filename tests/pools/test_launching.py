@@ -6,8 +6,11 @@ from core import accounts
 from core.models import Host, Pool, Project
 from hosts.pools import upkeep
 from personas.models import Persona
+from sessions_app.launch import pool_hosts
 from sessions_app.models import Session
+from tests.support.lab import PINNED_CLI
 from tests.support.repositories import init
+from vault import entries
 from worktrees.models import Worktree
 
 
@@ -67,3 +70,36 @@ def test_an_engine_that_cannot_be_run_leaves_no_worktree_and_a_pool_that_can_be_
     assert not Worktree.objects.exists()
     assert "/no/podman" in admin.get(f"/api/pools/{pool.pk}").json()["problem"]
     assert admin.delete(f"/api/pools/{pool.pk}").status_code == 204
+
+
+def test_a_preview_names_the_secrets_that_the_pool_lacks(admin, tmp_path, monkeypatch):
+    monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
+    project = Project.objects.create(name="Shop", path=str(init(tmp_path / "shop", {"a.txt": "one\n"})))
+    pool, key = add_pool(), entries.save(actor="test", entry_id=None, name="docs key", secret="made-up")
+    give_token()
+    admin.post("/api/mcp/local", {"slug": "docs", "command": "true", "auth_ref": "docs key"})
+    admin.put("/api/personas/developer/mcp-bindings", {"bindings": [{"server_slug": "docs"}]})
+    values = {"api_key": "made-up-team-key", "base_url": "http://127.0.0.1:9"}
+    admin.post("/api/integrations", {"name": "Team", "provider": "anthropic", "values": values})
+
+    def preview(**fields):
+        body = {"persona_id": "developer", **fields}
+        return str(admin.post(f"/api/projects/{project.pk}/launch-preview", body).json())
+
+    assert "not granted" not in preview()
+    assert "is not granted to the pool Builds" in preview(pool_id=pool.pk)
+    pool.vault_entries.add(key)
+    assert "not granted" not in preview(pool_id=pool.pk)
+
+    billed = Session.objects.create(project=project, provider_override="Team")
+    refusal = admin.post(f"/api/sessions/{billed.pk}/launch", {"pool_id": pool.pk}).json()
+    assert (refusal["code"], Host.objects.exists()) == ("NOT_GRANTED", False)
+
+
+def test_only_a_host_that_stays_takes_a_pools_room(seeded):
+    pool = add_pool(max_size=1)
+    host = Host.objects.create(name="one", command=["true"], pool=pool, phase=Host.Phase.MAKING)
+    assert not pool_hosts.has_room(pool.pk)
+
+    Host.objects.filter(pk=host.pk).update(phase=Host.Phase.LEAVING)
+    assert pool_hosts.has_room(pool.pk)
