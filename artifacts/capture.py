@@ -59,6 +59,10 @@ class ArtifactExtractor(Extractor[ArtifactSighting]):
                 self._resting_until[self._host_id] = time.monotonic() + REST_S
             raise
 
+    def end_rest(self, host_id: int) -> None:
+        """Has the next scan try a host that failed to answer, since there will be no later one."""
+        self._resting_until.pop(host_id, None)
+
     def _is_resting(self) -> bool:
         return self._resting_until.get(self._host_id, 0) > time.monotonic()
 

@@ -1,7 +1,7 @@
 """Sync, prune and delete. Each is a job of the indexer, which alone changes rows and the store."""
 
 import contextlib
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -9,21 +9,17 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from artifacts import options, roots, services, store
-from artifacts.capture import ArtifactExtractor, read_time
+from artifacts.capture import ArtifactExtractor
+from artifacts.copies import CopyRound, batches
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Version
 from common.errors import Refusal, Unavailable
 from common.files import writing
 from core import audit, changes
-from core.models import Conversation, Host, Project
-from node.files.data import Roots
-from node.wire.data import HostUnreachable
-from transcripts.mirror import copying, limits, originals
-from transcripts.mirror.limits import MirrorFull
+from core.models import Conversation, Host
+from transcripts.mirror import limits, originals
 from transcripts.models import ScanCursor
 from transcripts.scanning import jobs, lock, scanner
-from transcripts.storage import exclusions
 
-CHECK_ROOTS_EVERY_S = 3.0
 WHOLE_STORE_LIMIT_S = 600
 
 
@@ -72,79 +68,15 @@ def _sync_all(*, full: bool) -> None:
             ScanCursor.objects.filter(reader=ArtifactExtractor.name).delete()
     scanner.scan(only=ArtifactExtractor.name)
     with lock.exclusive(), writing():
-        has_more_to_read = copy_missing(roots.current())
-        for host_id in roots.online_hosts():
+        rounds = [CopyRound(host_id) for host_id in (None, *roots.online_hosts())]
+        for copy_round in rounds:
             with contextlib.suppress(Refusal):
-                has_more_to_read |= _copy_missing_on(host_id)
-    if has_more_to_read:
+                copy_round.run()
+    if any(copy_round.has_more_to_scan for copy_round in rounds):
         scanner.scan(only=ArtifactExtractor.name)
     if full:  # it has copied the files of deleted artifacts again
         with lock.exclusive(), writing():
             _remove_unnamed_copies()
-
-
-def copy_missing(allowed: Roots, host_id: int | None = None, *, again: bool = False) -> bool:
-    """Copies a machine's files that have no copy, or all `again`. Returns whether there is more to scan.
-
-    An artifact's first copy makes that scan read its transcript again, for what each turn wrote.
-    """
-    first_copied = set()
-    with_files = present().exclude(local_path=None).exclude(conversation__in=exclusions.conversations())
-    for artifact in _in_batches(with_files.filter(conversation__host_id=host_id)):
-        path = artifact.local_path or ""
-        if not allowed.holds(path) or (_is_stored(artifact) and not again):
-            continue
-        try:
-            live = roots.read(allowed, path, host_id)
-            if host_id is not None:
-                copying.of(host_id).allowance.take_artifact(len(live.content))
-            copy = store.put(live.content, name=path)
-        except (HostUnreachable, MirrorFull):
-            raise
-        except Refusal:
-            continue
-        if copy.sha256 != artifact.sha256:
-            if not artifact.version_count:
-                first_copied.add(artifact.conversation_id)
-            services.add_copy(artifact, copy, read_time(live, turn_at=artifact.updated_at))
-    for conversation in first_copied:
-        with lock.exclusive():  # which makes the scanner load its cursors again
-            ScanCursor.objects.filter(
-                reader=ArtifactExtractor.name, file__claude_session_id=conversation
-            ).delete()
-    return bool(first_copied)
-
-
-def copy_latest(host_id: int) -> None:
-    """Copies a host's artifacts as they are now, before its files go. It is for a job."""
-    with lock.exclusive(), writing():
-        copy_missing(roots.current(host_id), host_id, again=True)
-
-
-class RootsSweep:
-    """A sweep that copies what a new project or a higher limit has brought within reach."""
-
-    def __init__(self) -> None:
-        self._known: Roots | None = None
-        self._known_choices: dict[int, object] = {}  # by host
-
-    def __call__(self) -> None:
-        if (now := roots.current()) != self._known:
-            self._known = now
-            copy_missing(now)
-        for host_id in roots.online_hosts():  # asked only after a change here, since every scan waits
-            projects = set(Project.objects.filter(host=host_id).values_list("path", flat=True))
-            choice = (projects, options.ROOTS.get(), options.MAX_BYTES.get())
-            if choice != self._known_choices.get(host_id):
-                self._known_choices[host_id] = choice
-                with contextlib.suppress(Refusal):
-                    _copy_missing_on(host_id)
-
-
-def _copy_missing_on(host_id: int) -> bool:
-    """Asks nothing of a host whose artifacts all have copies."""
-    own = present().filter(conversation__host_id=host_id).exclude(local_path=None)
-    return not all(map(_is_stored, _in_batches(own))) and copy_missing(roots.current(host_id), host_id)
 
 
 def prune(*, actor: audit.Actor) -> int:
@@ -157,12 +89,8 @@ def prune(*, actor: audit.Actor) -> int:
 @jobs.in_indexer(WHOLE_STORE_LIMIT_S)
 def _prune() -> int:
     with lock.exclusive(), writing():
-        lost = [
-            artifact.pk
-            for artifact in _in_batches(present().filter(published_url=None).select_related("conversation"))
-            if not any(store.path_of(version.sha256).exists() for version in _copies(artifact))
-            and _is_gone(artifact)
-        ]
+        unpublished = present().filter(published_url=None).select_related("conversation")
+        lost = [pk for batch in batches(unpublished) for pk in _lost_among(batch)]
         size = options.BATCH_RECORDS.get()
         for start in range(0, len(lost), size):
             _hide(lost[start : start + size])
@@ -170,14 +98,25 @@ def _prune() -> int:
     return len(lost)
 
 
-def _is_gone(artifact: Artifact) -> bool:
-    """Whether its file is known not to be there. That of a host which cannot be asked may well be."""
-    host_id = artifact.conversation.host_id
+def _lost_among(artifacts: list[Artifact]) -> list[int]:
+    without_copy = defaultdict(list)
+    for artifact in artifacts:
+        if not any(store.path_of(version.sha256).exists() for version in _copies(artifact)):
+            without_copy[artifact.conversation.host_id].append(artifact)
+    lost = []
+    for host_id, own in without_copy.items():
+        gone = _gone(host_id, [artifact.local_path or "" for artifact in own])
+        lost += [artifact.pk for artifact in own if (artifact.local_path or "") in gone]
+    return lost
+
+
+def _gone(host_id: int | None, paths: list[str]) -> set[str]:
+    """The files that are known not to be there. Those of a host which cannot be asked may well be."""
     if host_id is not None and not Host.objects.filter(pk=host_id).exclude(phase=Host.Phase.GONE).exists():
-        return True
+        return set(paths)
     with contextlib.suppress(Unavailable), limits.answering(host_id) as node:
-        return node.files.is_gone(artifact.local_path or "")
-    return False
+        return set(node.files.gone(paths))
+    return set()
 
 
 def delete(*, actor: audit.Actor, artifact: Artifact) -> None:
@@ -212,16 +151,5 @@ def _remove_unnamed_copies() -> None:
     store.keep_only(set(Version.objects.values_list("sha256", flat=True)))
 
 
-def _is_stored(artifact: Artifact) -> bool:
-    return bool(artifact.sha256 and store.path_of(artifact.sha256).exists())
-
-
 def _copies(artifact: Artifact) -> QuerySet[Version]:
     return artifact.versions.all() if artifact.version_count else Version.objects.none()
-
-
-def _in_batches(artifacts: QuerySet[Artifact]) -> Iterator[Artifact]:
-    last, size = 0, options.BATCH_RECORDS.get()
-    while batch := list(artifacts.filter(pk__gt=last).order_by("pk")[:size]):
-        yield from batch
-        last = batch[-1].pk

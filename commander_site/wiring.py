@@ -53,7 +53,7 @@ import worktrees.deletions
 import worktrees.options
 from accounts_app import account_cards, quota, stalls
 from accounts_app.monitor import AccountMonitor
-from artifacts import capture, upkeep
+from artifacts import capture, copies
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
 from automation import local_access, meters, polling, unattended
@@ -110,12 +110,12 @@ from sessions_app.launch import (
 from sessions_app.models import SESSIONS_TOPIC
 from sessions_app.monitoring import outside, recording
 from sessions_app.monitoring.monitor import LaunchMonitor
-from sessions_app.queue import prompt_queue
+from sessions_app.queue import prompt_queue, sender
 from sessions_app.terminal import terminal_state
 from transcripts import stored_secrets
 from transcripts.scanning import indexer, readers
 from transcripts.search import indexing, reindexing
-from transcripts.storage import archive, exclusions, sweeps
+from transcripts.storage import archive, exclusions, old_mirrors, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
@@ -162,6 +162,7 @@ def _launch() -> None:
         managed_settings.part,
         sandboxing.part,
     ]
+    sender.localisers = [messages.with_screenshots_on]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -259,8 +260,9 @@ def _scanner() -> None:
         reindexing.COPIES_SWEEP,
         scanned_titles.MASKING_SWEEP,
         sweeps.SWEEP,
+        old_mirrors.SWEEP,
         *operations.purge.sweeps.SWEEPS,  # the last one scrubs what the others deleted
-        readers.Sweep("artifacts", upkeep.RootsSweep(), lambda: upkeep.CHECK_ROOTS_EVERY_S),
+        readers.Sweep("artifacts", copies.RootsSweep(), lambda: copies.CHECK_ROOTS_EVERY_S),
     ):
         readers.register(work)
 

@@ -6,7 +6,12 @@ from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlis
 from core.models import Host
 
 DECLARATIONS: list[Declaration] = [
-    Deletable("host", Host, "Nothing on that machine is removed, not even the code that was installed."),
+    Deletable(
+        "host",
+        Host,
+        "Its conversations stay in the history. Nothing on that machine is removed, "
+        "not even the code that was installed.",
+    ),
     Dependants(
         "core.Conversation.host_id",
         Consequence.BROKEN,

@@ -13,9 +13,11 @@ class Files:
 
     checked_path = staticmethod(serving.checked_path)
     read = staticmethod(serving.read)
+    readable = staticmethod(serving.readable)
     changed_at = staticmethod(serving.changed_at)
     is_through_link = staticmethod(serving.is_through_link)
     is_gone = staticmethod(serving.is_gone)
+    gone = staticmethod(serving.gone)
     proposed_patch = staticmethod(edits.proposed_patch)
     context_file = staticmethod(attachments.context_file)
 

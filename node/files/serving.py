@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
 from common import home
-from common.errors import Forbidden
+from common.errors import Forbidden, Refusal
 from node.accounts import config_files
 from node.files.data import FileContent, Gone, NotRegular, OutsideRoots, RootChoice, Roots
 
@@ -46,6 +46,17 @@ def read(roots: Roots, path: str) -> FileContent:
     raise Forbidden(f"{path} changed while it was being read. Try again.", code="SWAPPED")
 
 
+def readable(roots: Roots, paths: list[str]) -> list[str]:
+    """Those that `read` is likely to give."""
+    found = []
+    for path in paths:
+        with contextlib.suppress(OSError, Refusal):
+            facts = os.lstat(checked_path(roots, path))
+            if stat.S_ISREG(facts.st_mode) and facts.st_size <= roots.max_bytes:
+                found.append(path)
+    return found
+
+
 def changed_at(path: str) -> float | None:
     """When a file last changed, in seconds since the epoch. None if that cannot be seen."""
     try:
@@ -70,6 +81,10 @@ def is_gone(path: str) -> bool:
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
+
+
+def gone(paths: list[str]) -> list[str]:
+    return list(filter(is_gone, paths))
 
 
 def _is_linked_to_secret(roots: Roots, facts: os.stat_result) -> bool:

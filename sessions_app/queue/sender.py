@@ -1,7 +1,9 @@
 """Types a session's queued prompts, one at a time. `decisions` says when."""
 
 import math
+from collections.abc import Callable
 
+from common.errors import Refusal
 from core import nodes
 from node.launches.data import Presence
 from node.observing.data import Observation, Typed, Typing
@@ -22,13 +24,18 @@ NO_SUBMIT_KEY = (
 UNCONFIRMED = (
     "It was typed, but Claude Code did not confirm it. Look at the terminal before you send it again."
 )
+FILES_AGAIN_S = 10.0
+
+# Each puts the files that a prompt names on a machine, and returns the text with their paths there.
+localisers: list[Callable[[str, int | None], str]] = []  # set in commander_site.wiring
 
 
 class PromptSender:
     """Sends one launch's prompts. Its times are on the server's steady clock."""
 
     def __init__(self, host_id: int | None) -> None:
-        self._node = nodes.of(host_id)
+        self._host_id, self._node = host_id, nodes.of(host_id)
+        self._files_failed: dict[str, float] = {}  # when, for the prompt with this typing key
         self._typed_key = ""
         self._typed_at = 0.0
         self._turn_due_since: float | None = None
@@ -77,12 +84,28 @@ class PromptSender:
             return _explain(prompt, NO_SUBMIT_KEY)
         if outlook == Typed.NOT_NOW:
             return SOON_S
+        if not self._localise(prompt, now):
+            return LATER_S
         if prompt_queue.claim(session, prompt):
             if observing.type_if_idle(seen.launch_id, _typing(prompt)) == Typed.YES:
                 self._typed_key, self._typed_at = prompt.typing_key, now
             else:
                 prompt_queue.unclaim(prompt)
         return AT_ONCE
+
+    def _localise(self, prompt: QueuedPrompt, now: float) -> bool:
+        """Whether the prompt's files are on the agent's machine, and its text names them there."""
+        if now < self._files_failed.get(prompt.typing_key, -math.inf) + FILES_AGAIN_S:
+            return False
+        text = prompt.text
+        try:
+            for localise in localisers:
+                text = localise(text, self._host_id)
+        except Refusal as refusal:
+            self._files_failed = {prompt.typing_key: now}
+            _explain(prompt, f"Its files could not be put where the agent runs. {refusal}")
+            return False
+        return text == prompt.text or prompt_queue.move(prompt, State.QUEUED, text=text)
 
     def _follow_up(self, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
         observing = self._node.observing

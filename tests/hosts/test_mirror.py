@@ -1,5 +1,7 @@
 """The mirror beside a running server, with real agents."""
 
+from pathlib import Path
+
 import psutil
 
 from common import home
@@ -66,11 +68,16 @@ def test_screenshots_reach_a_host_artifacts_come_back_and_a_cut_loses_nothing(fa
     far.cut()
     wait_for(lambda: not agent.row()["reachable"], "the session to be unreachable")
     api.ok("DELETE", f"/screenshots/{shot['id']}")
+    later = api.ok("POST", "/screenshots", {"data_url": data_url(picture(colour="red"))})
+    api.ok("POST", f"{agent.path}/screenshots", {"screenshot_ids": [later["id"]], "text": "And this"})
     report = far.lab.write(far.lab.project / "report.md", "First")
     chat = Chat(far.lab.config_dir, far.lab.project).user("walrus")
     chat.call("Artifact", "Published", noted={"path": str(report)}, file_path=str(report))
     far.restore()
 
+    agent.settle()
+    (arrived,) = far.lab.home.rglob(f"screenshots/{Path(later['path']).name}")
+    assert f'And this\n@"{arrived}"' in far.lab.model.turns()[-1].prompts[-1]
     (artifact,) = wait_for(lambda: api.results("/artifacts"), "the artifact")
     wait_for(lambda: is_mirrored(far) and not copy.exists(), "the host to catch up")
     report.write_text("Second")

@@ -207,6 +207,10 @@ def of(host_id: int) -> HostMirror:
         return _mirrors.get(host_id) or _mirrors.setdefault(host_id, HostMirror(host_id))
 
 
+def forget(host_id: int) -> None:
+    _mirrors.pop(host_id, None)
+
+
 def problems() -> dict[str, str]:
     return {path: why for mirror in list(_mirrors.values()) for path, why in mirror.problems.copy().items()}
 

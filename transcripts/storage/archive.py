@@ -74,6 +74,16 @@ def keep(original: Path, conversation_id: str) -> None:
         row.save()
 
 
+def keep_for_good(original: Path, conversation_id: str) -> None:
+    """As `keep`, for a file that is about to be deleted. Raises OSError unless the copy is whole."""
+    keep(original, conversation_id)
+    copy = places.in_archive(original)
+    with original.open("rb") as file, copy.open("rb") as stored:
+        if not _is_start_of(copy, file) or file.read(1):
+            raise OSError(f"{copy} is damaged")
+        os.fsync(stored.fileno())
+
+
 def _checksum(file: IO[bytes], size: int) -> int | None:
     checksum = 0
     while size and (block := file.read(min(size, BLOCK))):

@@ -1,22 +1,26 @@
 """Trash, restore, purge, move, artifacts and draining, for a conversation on a host."""
 
+import math
+import os
 import shutil
+import time
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
-from artifacts import draining, upkeep
+from artifacts import copies, draining, upkeep
 from artifacts.models import Artifact
 from common.errors import Refusal
-from core import options
+from core import nodes, options
 from core.models import Account, Host, Project
 from operations.backups import contents
 from tests.artifacts.workshop import Workshop
 from tests.hosts.mirror.test_copying import found
-from transcripts.mirror import copying, fetching
+from tests.support.conversation_files import Chat
+from transcripts.mirror import copying, fetching, places
 from transcripts.models import TranscriptFile, Trashed
-from transcripts.scanning import scanner
+from transcripts.scanning import readers, scanner
 from transcripts.storage import account_moves, resuming
 from usage.models import LedgerEntry
 
@@ -158,3 +162,99 @@ def test_a_backup_has_the_archives_copy_which_a_new_home_finds(machine, chat, ge
     assert get(f"/claude-sessions/{chat.sid}")["place"] == "archive"
     machine.sync()
     assert (get(f"/claude-sessions/{chat.sid}")["place"], found(get, "Yes")) == ("live", [chat.sid])
+
+
+def test_a_deleted_hosts_conversations_stay_and_its_mirror_goes_with_the_last_purge(
+    machine, chat, admin, get, settings
+):
+    options.change(actor="test", key="transcript_excluded_folders", value=[str(machine.root / "private")])
+    excluded = Chat(machine.config_dir, machine.root / "private").user("narwhal").aged()
+    machine.sync()
+    machine.project.delete()
+    machine.account.delete()
+    assert admin.delete(f"/api/hosts/{machine.id}").status_code == 204
+    scanner.scan()
+
+    assert [path.stem for path in machine.mirror.rglob("*.jsonl")] == [excluded.sid]
+    assert (get(f"/claude-sessions/{chat.sid}")["place"], found(get, "Yes")) == ("archive", [chat.sid])
+    for kept, word in ((chat, "walrus"), (excluded, "narwhal")):
+        assert word in str(get(f"/claude-sessions/{kept.sid}/messages"))
+        assert admin.delete(kept.url).status_code in (200, 204)
+    scanner.scan()
+    assert files_with(b"walrus", settings.HOME) == files_with(b"narwhal", settings.HOME) == []
+    assert not places.folder(machine.id).parent.exists()
+
+
+def test_a_destroyed_hosts_mirror_goes_to_the_archive_after_a_month_and_can_still_be_resumed(
+    machine, chat, admin, settings
+):
+    def scan_at_age(days):
+        for path in places.folder(machine.id).rglob("*"):
+            os.utime(path, (time.time() - days * 86_400,) * 2)
+        scanner.scan()
+
+    files = chat.files()
+    Host.objects.update(phase=Host.Phase.GONE)
+    machine.become(Host.State.LOST)
+    shutil.rmtree(machine.config_dir / "projects")
+    scan_at_age(29)
+    assert machine.mirror.exists()
+
+    [copy] = settings.HOME.rglob(f"{chat.sid}.jsonl.zst")
+    whole = copy.read_bytes()
+    copy.write_bytes(bytes(len(whole)))
+    scan_at_age(31)
+    assert [path.stem for path in machine.mirror.rglob("*.jsonl")] == [chat.sid], "its copy is damaged"
+    copy.write_bytes(whole)
+    scan_at_age(31)
+    assert not machine.mirror.exists()
+
+    assert resuming.can_put_back(chat.sid, machine.mirror.parent)
+    Host.objects.update(phase=Host.Phase.READY)
+    machine.become(Host.State.ONLINE)
+    assert admin.post(f"{chat.url}/restore").status_code == 200
+    assert chat.files() == files
+
+
+def test_a_host_that_has_just_failed_to_answer_is_drained_of_its_artifacts(machine, admin, monkeypatch):
+    shop = Workshop(admin, machine.config_dir, machine.project)
+    shop.chat.user("walrus")
+    shop.publish(shop.put("report.md", "Last"))
+    monkeypatch.setattr(readers.extractors["artifacts"], "_resting_until", {machine.id: math.inf})
+
+    draining.drain(machine.id)
+
+    assert Artifact.objects.get().size == len("Last")
+
+
+def test_a_host_is_asked_once_about_all_files_that_have_no_copy(machine, admin, monkeypatch):
+    shop = Workshop(admin, machine.config_dir, machine.project)
+    shop.chat.user("walrus")
+    for number in range(20):
+        shop.publish(machine.folder / f"{number}.md")
+    machine.sync()
+    shop.put("7.md", "Back")
+    shop.put("8.md", "Too")
+    asked, for_bulk = [], nodes.for_bulk
+    monkeypatch.setattr(nodes, "for_bulk", lambda host_id: asked.append(host_id) or for_bulk(host_id))
+
+    copies.CopyRound(machine.id).run()
+    assert asked.count(machine.id) == 4  # for its roots, which files are there, and the two that are
+    assert upkeep.prune(actor="test") == 18
+    assert asked.count(machine.id) == 5
+
+
+def test_copying_that_ran_out_of_time_goes_on_where_it_stopped(machine, admin, monkeypatch):
+    shop = Workshop(admin, machine.config_dir, machine.project)
+    shop.chat.user("walrus")
+    for name in ("a.md", "b.md"):
+        shop.publish(machine.folder / name)
+    machine.sync()
+    for name in ("a.md", "b.md"):
+        shop.put(name, name)
+    monkeypatch.setattr(copies, "SLICE_S", 0)
+    sweep = copies.RootsSweep()
+
+    stored = [(sweep(), Artifact.objects.exclude(sha256=None).count()) for _ in range(3)]
+
+    assert stored == [(readers.UNFINISHED, 1), (readers.UNFINISHED, 2), (None, 2)]
