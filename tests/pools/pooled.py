@@ -22,6 +22,10 @@ class Pooled:
     def api(self):
         return self.commander.api
 
+    @property
+    def model_url(self):
+        return f"http://{OWN_ADDRESS}:{self.lab.model.server_port}"
+
     @contextlib.contextmanager
     def reaching_the_model(self):
         """The scripted model listens on loopback, which a container does not share."""
@@ -30,7 +34,7 @@ class Pooled:
         with subprocess.Popen(relay) as process:
             try:
                 wait_for(lambda: _is_open(port), "the relay")
-                self.commander.set_variables(ANTHROPIC_BASE_URL=f"http://{OWN_ADDRESS}:{port}")
+                self.commander.set_variables(ANTHROPIC_BASE_URL=self.model_url)
                 yield self
             finally:
                 process.kill()

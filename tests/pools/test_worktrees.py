@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support import bills
+from tests.support.pictures import data_url, images_in, picture
 from tests.support.repositories import commit, git, write
 from tests.support.waiting import wait_for
 
@@ -147,3 +149,41 @@ def test_a_script_runs_a_task_in_a_pool_that_it_names(pooled):
     assert (report["state"], report["answer"], report["changed_files"]) == ("done", "Done.", [])
     assert report["cwd"].startswith("/volume/worktrees/")
     assert report["cost_usd"] > 0
+
+
+def test_a_screenshot_follows_a_session_into_its_pool_and_the_session_moves_to_another_account(pooled):
+    api, model = pooled.api, pooled.lab.model
+    api.ok("PATCH", "/settings/screenshots_tagger_enabled", {"value": False})
+    agent, shot = pooled.commander.create(), api.ok("POST", "/screenshots", {"data_url": data_url(picture())})
+    api.ok("POST", f"{agent.path}/screenshots", {"screenshot_ids": [shot["id"]], "text": "A heron"})
+    agent.launch(pool_id=pooled.id, dangerous=True)
+    before = agent.settle()
+    assert images_in(model.turns()[-1])
+
+    env = {**pooled.lab.account_env, "ANTHROPIC_BASE_URL": pooled.model_url}
+    second = api.ok("POST", "/accounts", {"name": "Second", "env": env})
+    api.ok("POST", f"{agent.path}/move", {"account_id": second["id"]})
+
+    assert pooled.run(agent, "echo $CLAUDE_CONFIG_DIR") == f"/volume/accounts/{second['id']}"
+    assert "A heron" in str(model.turns()[-1].prompts)
+    assert agent.row()["claude_session_id"] == before["claude_session_id"]
+    pooled.remove(agent)
+    assert {row["name"] for row in api.ok("GET", "/usage/stats")["byAccount"]} == {"Default", "Second"}
+    assert bills.counted_in_full(pooled.commander)
+
+
+def test_a_transcript_that_cannot_be_fetched_is_named_and_costs_no_commit(pooled):
+    unreadable = "install --mode=0 /dev/null $(echo $CLAUDE_CONFIG_DIR/projects/*worktrees*)/closed.jsonl"
+    agent = pooled.launch("echo new > new.txt")
+    worktree = pooled.worktree_of(agent)
+    assert "Saved" in pooled.run(agent, f"{unreadable} && echo stashed > a.txt && git stash")
+    agent.stop()
+
+    files = pooled.api.delete(worktree).json()
+    refusal = pooled.api.delete(worktree, params={"confirm": files["confirm"]}).json()
+    assert (refusal["code"], "closed.jsonl" in refusal["error"]) == ("UNSAVED_WORK", True)
+    pooled.api.ok("DELETE", worktree, params={"confirm": refusal["confirm"]})
+
+    rescued = git(pooled.project, "branch", "--list", "--format=%(refname)", "*rescued*")
+    assert git(pooled.project, "show", f"{rescued}:a.txt") == "stashed"
+    pooled.wait_until_empty()
