@@ -28,6 +28,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if item.get_closest_marker("engines") or item.get_closest_marker("ssh"):
+            item.add_marker(pytest.mark.xdist_group(_lane_of(item)))
     wanted = {
         name: config.getoption(f"--{name}") for name in ("soak", "installed", "cloned", "engines", "ssh")
     }
@@ -36,6 +38,14 @@ def pytest_collection_modifyitems(config, items):
     ]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
+
+
+def _lane_of(item):
+    """An engine's tests take turns, since each clears the engine. The three lanes run side by side."""
+    if item.get_closest_marker("ssh"):
+        return "ssh"
+    named = [*item.fixturenames, *(item.callspec.params.values() if hasattr(item, "callspec") else ())]
+    return "kubernetes" if "kubernetes" in named else "podman"
 
 
 def pytest_collection_finish():
