@@ -12,7 +12,7 @@ def test_the_launcher_offers_a_pool_once_there_is_one_and_says_why_it_refuses(se
     window = window_as("operator")
     open_launcher(window)
     window.field("Project").select_option(str(project["id"]))
-    expect(window.field("Runs in")).to_have_count(0)
+    expect(window.field("Pool")).to_have_count(0)
     fields = {
         "name": "Builds",
         "engine": "podman",
@@ -22,7 +22,7 @@ def test_the_launcher_offers_a_pool_once_there_is_one_and_says_why_it_refuses(se
     }
     pool = server.api.ok("POST", "/pools", fields)
     try:
-        window.field("Runs in").select_option(label="Builds (0 of 0)")
+        window.field("Pool").select_option(label="Builds (0 of 0)")
 
         expect(window.dialog.get_by_role("checkbox", name="Worktree")).to_be_checked()
         expect(window.dialog.get_by_role("checkbox", name="Sandbox Commands")).to_be_disabled()

@@ -2,14 +2,14 @@ import { pools } from "../state/collections";
 import { SelectField } from "../ui/Field";
 import type { Recipe } from "./recipe";
 
-const NO_POOL = { id: "", name: "The project's machine" };
+const NO_POOL = { id: "", name: "No pool" };
 
 interface PoolFieldProps {
   recipe: Recipe;
   onChange(change: Partial<Recipe>): void;
 }
 
-/** Where the agent runs. With no pool there is no choice, and no field. */
+/** The pool that the agent runs in. With no pool there is no choice, and no field. */
 export function PoolField({ recipe, onChange }: PoolFieldProps) {
   const known = pools.data.value ?? [];
   if (!known.length) return null;
@@ -19,7 +19,7 @@ export function PoolField({ recipe, onChange }: PoolFieldProps) {
   }));
   return (
     <SelectField
-      label="Runs in"
+      label="Pool"
       value={recipe.poolId ?? ""}
       options={recipe.agent.persona?.requires_pool ? named : [NO_POOL, ...named]}
       onValue={(id) => onChange({ poolId: Number(id) || undefined })}
