@@ -2,17 +2,20 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from csp.decorators import csp_update
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 View = Callable[[HttpRequest], HttpResponse]
 
 MOST_AT_ONCE = 200
+HOOK_PATH = re.compile(r"/api/hooks/[0-9a-f]+")
 
 
 def under_base_path(application: Application) -> Application:
@@ -53,6 +56,17 @@ def limit_concurrency(application: Application) -> Application:
             await application(scope, receive_then_wait, release_then_send)
 
     return limited
+
+
+class HooksUnderAnyHost(MiddlewareMixin):
+    """Lets a forge reach a trigger's address by any name, such as a tunnel's or a container's gateway.
+
+    The check of the host protects logins and links. That address has neither, and a secret of its own.
+    """
+
+    def process_request(self, request: HttpRequest) -> None:
+        if HOOK_PATH.fullmatch(request.path_info):
+            request.META["HTTP_HOST"] = settings.ALLOWED_HOSTS[0]
 
 
 def admin_script_policy(get_response: View) -> View:

@@ -116,6 +116,7 @@ INSTALLED_APPS = [
     "accounts_app",
     "automation",
     "workflows",
+    "starters",
     "automation.delegation",
     "hosts",
     "hosts.pools",
@@ -123,6 +124,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "commander_site.middleware.HooksUnderAnyHost",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

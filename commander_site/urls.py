@@ -21,6 +21,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("landing.urls")),
     path("", include("accounts_app.urls")),
     path("", include("automation.urls")),
+    path("", include("starters.urls")),
     path("", include("hosts.urls")),
     path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),

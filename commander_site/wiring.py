@@ -41,6 +41,7 @@ import review.options
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
+import starters.deletions
 import transcripts.deletions
 import transcripts.options
 import usage.deletions
@@ -112,6 +113,8 @@ from sessions_app.monitoring import outside, recording
 from sessions_app.monitoring.monitor import LaunchMonitor
 from sessions_app.queue import prompt_queue, sender
 from sessions_app.terminal import terminal_state
+from starters.monitor import DeliveryScreener, ScheduleClock
+from starters.triggers import fork_cards
 from transcripts import stored_secrets
 from transcripts.scanning import indexer, readers
 from transcripts.search import indexing, reindexing
@@ -207,6 +210,7 @@ def _inbox() -> None:
         cards.Kind(turn_cards.KIND, turn_cards.act, turn_cards.check),
         cards.Kind(trust_cards.KIND, trust_cards.act, trust_cards.check),
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
+        cards.Kind(fork_cards.KIND, fork_cards.act),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
     recording.hold_sources = [cards.holds, stalls.holds]
@@ -243,6 +247,8 @@ def _server() -> None:
         watching.fetcher.running,
         CheckMonitor().running,
         PullRequestFollower().running,
+        ScheduleClock().running,
+        DeliveryScreener().running,
         ownership.heartbeat,
         versions.running,
     ]
@@ -327,6 +333,7 @@ def _changes_and_deletions() -> None:
         automation.deletions,
         workflows.deletions,
         automation.delegation.deletions,
+        starters.deletions,
         hosts.deletions,
         hosts.pools.deletions,
         operations.deletions,

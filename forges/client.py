@@ -49,7 +49,12 @@ class RepositoryClient:
     def get(self, path: str, **query: Any) -> Any:
         return self._json(self._get(path, query))
 
-    def send(self, method: str, path: str, body: Mapping[str, Any]) -> Any:
+    def get_user(self) -> Any:
+        """The account that the token belongs to."""
+        api = self._url.rsplit("/", 3)[0]
+        return self._json(self._request("GET", "/user", under=api, headers=self._headers))
+
+    def send(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
         answer = self._request(method, path, headers=self._headers, json=body)
         return self._json(answer) if answer.body.strip() else None
 
@@ -99,11 +104,11 @@ class RepositoryClient:
             _keep(key, answer)
         return answer
 
-    def _request(self, method: str, path: str, **options: Any) -> ServiceResponse:
+    def _request(self, method: str, path: str, *, under: str = "", **options: Any) -> ServiceResponse:
         if rate_limits.left_s(self._credential):
             raise self._rate_limited()
         try:
-            answer = ServiceCaller(TIMEOUT_S).request(method, self._url + path, **options)
+            answer = ServiceCaller(TIMEOUT_S).request(method, (under or self._url) + path, **options)
         except CallFailed as failure:
             if failure.status == Health.UNREACHABLE:
                 raise Unreachable(f"{self._label} cannot be reached. {failure}", wait_s=RETRY_S) from None

@@ -64,6 +64,15 @@ class Review:
 
 
 @dataclass(frozen=True)
+class Labelling:
+    """The adding of a label to an issue or a pull request."""
+
+    id: int
+    label: str
+    author: str
+
+
+@dataclass(frozen=True)
 class Discussion:
     """What people have said of a pull request, oldest first."""
 

@@ -9,10 +9,21 @@ from typing import Any
 
 from common.errors import NotFound
 from forges.client import RepositoryClient
-from forges.data import CheckState, Discussion, ForgeCheck, PullRequestFacts, Remark, Review, Verdict
+from forges.data import (
+    CheckState,
+    Discussion,
+    ForgeCheck,
+    Labelling,
+    PullRequestFacts,
+    Remark,
+    Review,
+    Verdict,
+)
+from forges.errors import ForgeFailed
 
 MAX_TEXT = 10_000
 MAX_NAME = 300
+LOGIN = re.compile(r"\w[\w.-]*", re.ASCII)
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 STATUSES: dict[str, CheckState] = {
     "pending": "running",
@@ -66,6 +77,44 @@ class Forge(abc.ABC):
             found = self._discussion(number)
         remarks = [remark for remark in found.remarks if remark.text]
         return Discussion(found.reviews, sorted(remarks, key=lambda remark: remark.written_at))
+
+    def web_address(self) -> str:
+        """The repository's address, by the forge's own name for itself."""
+        with self.client.reading():
+            return link_of(self.client.get("")["html_url"])
+
+    def own_login(self) -> str:
+        """Whose the token is. That of a GitHub App is nobody's."""
+        try:
+            with self.client.reading():
+                return name_of(self.client.get_user()["login"])
+        except ForgeFailed as failure:
+            if failure.answered == 403 and self.label == "GitHub":
+                return ""
+            raise
+
+    def is_collaborator(self, login: str) -> bool:
+        """Whether someone owns the repository, or was given access to it, by name or through a team."""
+        if not LOGIN.fullmatch(login):
+            return False
+        try:
+            with self.client.reading():
+                self.client.send("GET", f"/collaborators/{login}")
+        except NotFound:
+            return self._is_unlisted_collaborator(login)
+        except ForgeFailed as failure:
+            if failure.answered == 422:  # Gitea has no such user
+                return False
+            raise
+        return True
+
+    def labellings(self, number: int, since: datetime) -> list[Labelling]:
+        """The labels that were added since then and are still there. GitHub's webhooks say so already."""
+        return []
+
+    def _is_unlisted_collaborator(self, login: str) -> bool:
+        self.web_address()  # a token that may not see the repository also gets a 404
+        return False
 
     @abc.abstractmethod
     def tip(self, branch: str) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from forges.data import Discussion, ForgeCheck, PullRequestFacts, Verdict
+from forges.client import MAX_PAGES
+from forges.data import Discussion, ForgeCheck, Labelling, PullRequestFacts, Verdict
 from forges.errors import ForgeFailed, NotYet
-from forges.forge import Forge, commit_of, latest_reviews, remark_of, status_of
+from forges.forge import Forge, author_of, commit_of, latest_reviews, name_of, remark_of, status_of
 
 PAGE_SIZE = 50
 VERDICTS: dict[str, Verdict] = {"APPROVED": "approved", "REQUEST_CHANGES": "changes_requested"}
@@ -47,6 +49,30 @@ class Gitea(Forge):
             if "try again later" in str(failure) or "merge push out of date" in str(failure):
                 raise not_ready from None
             raise
+
+    def labellings(self, number: int, since: datetime) -> list[Labelling]:
+        added: dict[str, Labelling] = {}
+        with self.client.reading():
+            for entry in self._timeline(number, since):
+                if entry["type"] == "label" and entry["label"]:
+                    label = name_of(entry["label"]["name"])
+                    added.pop(label, None)
+                    if entry["body"] == "1":  # it is empty for a removal
+                        added[label] = Labelling(int(entry["id"]), label, author_of(entry))
+        return list(added.values())
+
+    def _timeline(self, number: int, since: datetime) -> Iterator[Any]:
+        """This list gives neither its length nor a link to its next page."""
+        query = {"since": since.isoformat(), "limit": PAGE_SIZE}
+        for page in range(1, MAX_PAGES + 1):
+            if not (entries := self.client.get(f"/issues/{number:d}/timeline", page=page, **query)):
+                return
+            yield from entries
+
+    def _is_unlisted_collaborator(self, login: str) -> bool:
+        """Its collaborators leave out the owner and the teams. Whoever may write can be an assignee."""
+        with self.client.reading():
+            return any(user["login"].lower() == login.lower() for user in self.client.get("/assignees"))
 
     def _list(self, path: str, **query: Any) -> Iterator[Any]:
         return self.client.pages(path, limit=PAGE_SIZE, **query)

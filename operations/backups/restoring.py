@@ -21,6 +21,7 @@ from operations.backups import description as descriptions
 from operations.backups.description import DATABASE_FOLDER, HOME_FOLDER, MEMBER, BadBackup, Description
 from sessions_app.launch import pool_hosts
 from sessions_app.models import Launch
+from starters import services as starters
 
 VENDORS = {"sqlite": "SQLite. Unset DATABASE_URL", "postgresql": "PostgreSQL. Set DATABASE_URL"}
 BLOCK = 1 << 20
@@ -60,6 +61,7 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     Host.objects.update(state=Host.State.LOST, problem=RESTORED_HOST)
     Launch.objects.exclude(host=None).exclude(state=Launch.State.ENDED).update(is_reachable=False)
     pool_hosts.disown_spent()
+    starters.stop_restored()
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description

@@ -16,6 +16,7 @@ from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
 from core.models import Account, Host
 from hosts import checks
+from starters.models import Schedule, Trigger
 
 
 def run() -> Iterator[CheckResult]:
@@ -32,6 +33,7 @@ def run() -> Iterator[CheckResult]:
     yield checks.sandbox(None)
     yield _server()
     if database.state != "failed":
+        yield from _stopped_starters()
         for host in Host.objects.filter(phase=""):
             for finding in checks.on_own_link(host):
                 yield dataclasses.replace(finding, check=f"Host {host}, {finding.check}")
@@ -89,6 +91,14 @@ def _file_modes() -> CheckResult:
 
 def _is_foreign(path: Path) -> bool:
     return os.path.exists(path) and path.stat().st_uid != os.geteuid()
+
+
+def _stopped_starters() -> Iterator[CheckResult]:
+    for model in (Schedule, Trigger):
+        for starter in model.objects.exclude(stopped_because=""):
+            page = f"{starter.kind.capitalize()}s"
+            remedy = f"On the {page} page, switch it on, take it over or delete it."
+            yield CheckResult(page, "warning", f"{starter} has stopped. {starter.stopped_because}", remedy)
 
 
 def _server() -> CheckResult:

@@ -147,6 +147,7 @@ UNRELATED_TABLES = (
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
     *("launch_choices", "project_rules", "rule_tallies", "workflows", "shared_budgets"),
+    *("schedules", "starts", "triggers"),  # a delivery's words go once it is decided
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 

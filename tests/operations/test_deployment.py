@@ -89,3 +89,17 @@ def test_a_restart_as_the_unit_makes_it_leaves_terminals_running(commander):
     terminal = shell.terminal()
     terminal.type("echo still-$$\n")
     terminal.expect_output(f"still-{pid}")
+
+
+@pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed.")
+def test_caddys_site_for_triggers_passes_their_addresses_and_nothing_else(commander, lab):
+    port = free_port()
+    trust = start_caddy(lab, site="hooks.example.com", port=port, upstream=commander.port)
+    work = {"project_id": commander.project()["id"], "persona_id": "developer", "task": "Do it."}
+    trigger = commander.api.ok("POST", "/triggers", work | {"budget_usd": 1, "filter": {"event": "push"}})
+
+    with httpx.Client(verify=trust, base_url=f"https://localhost:{port}", trust_env=False) as forge:
+        secret = {"Authorization": f"Bearer {trigger['secret']}"}
+        assert forge.post(httpx.URL(trigger["url"]).path, headers=secret).json()["state"] == "ignored"
+        for path in ("/login", "/api/tokens", "/api/hooks/%2e%2e/tokens"):
+            assert forge.post(path, headers=commander.api.headers).status_code == 404

@@ -23,7 +23,7 @@ SAMPLES = ("999999", "00000000-0000-4000-8000-000000000000", "0-0", "0", "person
 LEAST_ROLE = {
     "anyone": """
         GET /healthz /login /login/status /setup /invite /admin /admin/login/ /api/cc/capability
-        POST /login /logout /setup /invite /admin/logout/
+        POST /login /logout /setup /invite /admin/logout/ /api/hooks/*
     """,
     "viewer": """
         GET / /api/schema /api/docs /api/me /api/tokens /api/cc/status /api/projects /api/projects/*
@@ -87,6 +87,10 @@ LEAST_ROLE = {
         POST /api/artifacts/prune /api/artifacts/sync /api/screenshots/*/annotate /api/screenshots/*/tag
         POST /api/prompts/*/use /api/sessions/*/move /api/tasks /api/tasks/*/retry /api/runs
         DELETE /api/tasks/* /api/artifacts/*
+        GET /api/schedules /api/schedules/* /api/schedules/*/history /api/schedules/preview
+        POST /api/schedules /api/schedules/*/run
+        PATCH DELETE /api/schedules/*
+        GET /api/triggers /api/triggers/* /api/triggers/*/deliveries
         GET /api/quota /api/sessions/*/quota
         GET POST PATCH DELETE /api/accounts/*/login
         GET /api/search /api/transcripts/stats /api/transcripts/archive /api/transcripts/folders

@@ -48,6 +48,8 @@ TYPE = channel
 ENABLED = false
 [actions]
 ENABLED = false
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = Warn
 """
@@ -64,10 +66,10 @@ def _program():
 class Account(httpx.Client):
     """One user's way into the API."""
 
-    def __init__(self, url, token):
+    def __init__(self, url, token, name="robot"):
         headers = {"Authorization": f"token {token}"}
         super().__init__(base_url=f"{url}/api/v1", headers=headers, timeout=60)
-        self.token = token
+        self.token, self.name = token, name
 
     def ok(self, method, path, **body):
         response = self.request(method, path, json=body or None)
@@ -81,11 +83,7 @@ class Gitea:
     def __init__(self, url, admin_token):
         self.url = url
         self.robot = Account(url, admin_token)
-        user = {"username": "ann", "email": "ann@example.invalid", "password": PASSWORD}
-        self.robot.ok("POST", "/admin/users", **user, must_change_password=False)
-        wanted = {"name": "tests", "scopes": ["all"]}
-        made = self.robot.post("/users/ann/tokens", json=wanted, auth=("ann", PASSWORD))
-        self.ann = Account(url, made.json()["sha1"])
+        self.ann = self.add_user("ann")
         wanted = {"name": "commander", "scopes": SCOPES}
         self.token = self.robot.post("/users/robot/tokens", json=wanted, auth=("robot", PASSWORD)).json()[
             "sha1"
@@ -96,6 +94,19 @@ class Gitea:
         """The body that adds it to Commander."""
         values = {"base_url": self.url, "token": self.token}
         return {"name": "Gitea", "provider": "gitea", "values": values}
+
+    def add_user(self, name=None):
+        name = name or f"user-{uuid.uuid4().hex[:8]}"
+        user = {"username": name, "email": f"{name}@example.invalid", "password": PASSWORD}
+        self.robot.ok("POST", "/admin/users", **user, must_change_password=False)
+        wanted = {"name": "tests", "scopes": ["all"]}
+        made = self.robot.post(f"/users/{name}/tokens", json=wanted, auth=(name, PASSWORD))
+        return Account(self.url, made.json()["sha1"], name)
+
+    def add_hook(self, repository, url, secret, content_type="json"):
+        config = {"url": url, "secret": secret, "content_type": content_type}
+        events = ["issues", "issue_comment", "pull_request"]
+        self.robot.ok("POST", f"{repository}/hooks", type="gitea", active=True, events=events, config=config)
 
     def publish(self, folder):
         """Makes a new repository the folder's `origin`, and returns its path in the API."""

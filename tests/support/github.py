@@ -18,6 +18,7 @@ DESCRIPTION = CHECKOUT / ".tools/github/openapi.json"
 REPOSITORY = "/repos/{owner}/{repo}"
 TOKEN = "made-up-github-token"
 PAGE_SIZE = 2
+RELATIVES = ("parent", "source", "template_repository")  # the example's own do not fit the schema
 
 
 @functools.cache
@@ -43,9 +44,9 @@ def validate(value, schema):
     jsonschema.Draft4Validator({"allOf": [schema], "components": description()["components"]}).validate(value)
 
 
-def example(path, method="get"):
+def example(path, method="get", under=REPOSITORY):
     """The description's own example of an operation's answer."""
-    answer = resolved(description()["paths"][REPOSITORY + path][method]["responses"]["200"])
+    answer = resolved(description()["paths"][under + path][method]["responses"]["200"])
     first = next(iter(answer["content"]["application/json"]["examples"].values()))
     return copy.deepcopy(resolved(first)["value"])
 
@@ -64,7 +65,9 @@ def check_request(call, operation):
     assert not operation.get("deprecated")
     assert call.headers["authorization"] == f"Bearer {TOKEN}"
     known = {
-        one["name"]: one["schema"] for one in map(resolved, operation["parameters"]) if one["in"] == "query"
+        one["name"]: one["schema"]
+        for one in map(resolved, operation.get("parameters", []))
+        if one["in"] == "query"
     }
     for name, value in call.query.items():
         validate(int(value) if known[name]["type"] == "integer" else value, known[name])
@@ -80,6 +83,7 @@ class GitHub(Service):
     def __init__(self, bare):
         super().__init__()
         self.bare = bare
+        self.collaborators = {"robot", "ann"}
         self.pull = None
         self.lists = {}  # by the operation's path, and for checks their commit
         self.interruption = None  # an answer to give instead, whether or not it is described
@@ -110,9 +114,10 @@ class GitHub(Service):
             check_request(call, operation)
             status, body, headers = self._answer(call, path, arguments)
             headers["etag"] = f'"{hashlib.sha256(json.dumps(body).encode()).hexdigest()}"'
-            validate(
-                body, resolved(operation["responses"][str(status)])["content"]["application/json"]["schema"]
-            )
+            described = resolved(operation["responses"][str(status)])
+            if "content" not in described:
+                return status, b""
+            validate(body, described["content"]["application/json"]["schema"])
         except Exception as fault:
             self.faults.append(fault)
             return 500, {}
@@ -124,6 +129,13 @@ class GitHub(Service):
     def _answer(self, call, path, arguments):
         asked = json.loads(call.body or "{}")
         match call.method, path:
+            case "GET", "":
+                found = {name: value for name, value in example("").items() if name not in RELATIVES}
+                return 200, found | {"html_url": f"{self.url}/acme/app", "language": None}, {}
+            case "GET", "/user":
+                return 200, example(path, under="") | {"login": "robot"}, {}
+            case "GET", "/collaborators/{username}":
+                return 204 if arguments[0] in self.collaborators else 404, None, {}
             case "POST", "/pulls":
                 self.pull = example("/pulls/{pull_number}")
                 self.pull |= {"labels": [], "requested_teams": []}  # the example's own do not fit the schema

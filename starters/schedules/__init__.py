@@ -1,0 +1,1 @@
+"""Schedules: work that starts at the times of a cron expression."""

@@ -1,0 +1,1 @@
+"""Triggers: work that a webhook or a plain POST starts."""
