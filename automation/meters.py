@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Container, Iterator
 
+from automation.budgets import limits
 from claude_code.hooks import status_line
 from claude_code.hooks.pausing import Checkpoint
 from claude_code.telemetry import spool
@@ -17,7 +18,10 @@ from sessions_app.hook_server import HookCall
 from sessions_app.models import Session
 from transcripts.mirror import fetching, originals, places
 from usage import reports
+from usage.attribution import Payers
 from usage.live import LiveTally, Spend
+from usage.models import Attribution
+from usage.totals import Priced
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +57,17 @@ class SpendMeter:
         """Whether the CLI is writing no transcript at all."""
         with self._lock:
             return self._misses_responses and not self._tally.has_recorded_response()
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the ledger lacked a response of these when they were last compared."""
+        return self._tally.is_ahead
+
+    def pieces(self) -> tuple[Payers, list[Priced]]:
+        """What the last `read` counted, in slices that each have one payer."""
+        with self._lock:
+            payers = Payers(Attribution.objects.filter(claude_session_id__in=self._tally.conversation_ids))
+            return payers, self._tally.pieces(payers)
 
     def read(self, session: Session) -> Spend:
         with self._lock:
@@ -176,9 +191,9 @@ def of(session: Session) -> SpendMeter:
 
 
 def on_status_line(call: HookCall) -> None:
-    """Keeps the CLI's own total for a capped session, in case its events are lost or go elsewhere."""
+    """Keeps the CLI's own total for a limited session, in case its events are lost or go elsewhere."""
     session, usd = call.session, status_line.total_cost(call.payload)
-    if session.last_launch.can_pause and usd is not None:
+    if session.last_launch.can_pause and usd is not None and limits.of(session):
         total = spool.RunningTotal(str(call.payload.get("session_id"))[:36], call.asked_at, usd)
         node, account_id = session.last_launch.node, session.resolved_account_id or 0
         node.mirror.add_total(str(session.launch_id), account_id, total)

@@ -117,6 +117,7 @@ INSTALLED_APPS = [
     "automation",
     "workflows",
     "starters",
+    "automation.budgets",
     "automation.delegation",
     "hosts",
     "hosts.pools",

@@ -22,6 +22,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("accounts_app.urls")),
     path("", include("automation.urls")),
     path("", include("starters.urls")),
+    path("", include("automation.budgets.urls")),
     path("", include("hosts.urls")),
     path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),

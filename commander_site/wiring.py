@@ -9,6 +9,9 @@ from django.contrib.auth.models import User
 import accounts_app.deletions
 import artifacts.deletions
 import artifacts.options
+import automation.budgets.deletions
+import automation.budgets.services
+import automation.caps.launching
 import automation.delegation.deletions
 import automation.delegation.options
 import automation.deletions
@@ -58,7 +61,9 @@ from artifacts import capture, copies
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
 from automation import local_access, meters, polling, unattended
+from automation.budgets import admission, budget_cards, reach
 from automation.caps import cap_cards, pauses
+from automation.caps.monitor import SpendLimitMonitor
 from automation.delegation import leading
 from automation.delegation import server as own_tools
 from automation.monitor import WorkMonitor
@@ -98,6 +103,7 @@ from review.conflicts import watching
 from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
+    briefs,
     confining,
     ending,
     managed_settings,
@@ -155,17 +161,18 @@ def _launch() -> None:
         mcp_access.part,
         held_requests.launch_part,
         quota.launch_part,
-        pauses.launch_part,
         polling.launch_part,
     ]
     parts.finishers = [
         own_tools.launch_part,
         rule_answers.launch_part,
+        automation.caps.launching.part,
         telemetry.part,
         managed_settings.part,
         sandboxing.part,
     ]
     sender.localisers = [messages.with_screenshots_on]
+    briefs.guards = [admission.require_for_brief]
     undoing.handlers = {
         mcp.launching.UNDO: tokens.release,
         polling.UNDO: polling.take_back,
@@ -211,6 +218,7 @@ def _inbox() -> None:
         cards.Kind(trust_cards.KIND, trust_cards.act, trust_cards.check),
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
         cards.Kind(fork_cards.KIND, fork_cards.act),
+        cards.Kind(budget_cards.KIND, budget_cards.act, budget_cards.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
     recording.hold_sources = [cards.holds, stalls.holds]
@@ -239,7 +247,7 @@ def _server() -> None:
         dispatch.NotificationSender().running,
         AccountMonitor().running,
         local_access.running,
-        pauses.SpendCapMonitor().running,
+        SpendLimitMonitor().running,
         LandingRunner().running,
         WorkMonitor().running,
         PoolUpkeep().running,
@@ -311,6 +319,7 @@ def _settings_and_seeds() -> None:
 def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    sessions_app.services.cap_listeners = [reach.update]
     removal.guards = [release_worktree]
     fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
@@ -331,6 +340,7 @@ def _changes_and_deletions() -> None:
         landing.deletions,
         accounts_app.deletions,
         automation.deletions,
+        automation.budgets.deletions,
         workflows.deletions,
         automation.delegation.deletions,
         starters.deletions,
@@ -340,7 +350,11 @@ def _changes_and_deletions() -> None:
     ):
         deletion.declare(app.DECLARATIONS)
     deletion.guards = {
-        Project: [sessions_app.services.release_project, removal.release_project],
+        Project: [
+            automation.budgets.services.release_project,
+            sessions_app.services.release_project,
+            removal.release_project,
+        ],
         Account: [sessions_app.services.release_account],
         User: [accounts.release_owner],
         Conversation: [sessions_app.services.release_conversation],

@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 
 from claude_code.transcript.messages import readable
 from common.errors import Conflict, NotFound, Refusal
-from core import audit, changes
+from core import audit, changes, roles
 from inbox.models import INBOX_TOPIC, Card
 from sessions_app import privacy
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -30,6 +30,7 @@ class Action:
     tone: Literal["primary", "plain", "danger"] = "plain"
     asks: str = ""  # the label of a text field, whose value arrives as the answer's message
     link: str = ""
+    needs: str = ""  # an entitlement, without which it is not offered
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def pending() -> QuerySet[Card]:
 
 def holds() -> dict[int, str]:
     """For each held session, the reason on its oldest card."""
-    holding = pending().exclude(hold="").order_by("-id").values_list("session_id", "hold")
-    return {session_id: reason for session_id, reason in holding if session_id}
+    holding = pending().exclude(hold="").order_by("-id").values_list("session_id", "held_ids", "hold")
+    return {session_id: reason for own, more, reason in holding for session_id in (own, *more) if session_id}
 
 
 def group_of(session: Session, *asked: object) -> str:
@@ -131,6 +132,13 @@ def keep_current(*, kind: str, key: str, title: str, summary: str, actions: Sequ
         _announce(card)
 
 
+def address(card: Card, *, user_ids: list[int] | None = None, held_ids: Sequence[int] = ()) -> None:
+    """Says whom a card is for, and which more sessions it holds. For a new card, do so in its transaction."""
+    if (card.user_ids, card.held_ids) != (user_ids, list(held_ids)):
+        pending().filter(pk=card.pk).update(user_ids=user_ids, held_ids=list(held_ids))
+        _announce(card)
+
+
 def withdraw(*, kind: str, key: str) -> None:
     """For a card whose cause has passed."""
     for card in pending().filter(kind=kind, key=key):
@@ -167,6 +175,9 @@ def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
     if given.decision not in offered:
         advice = f"Choose one of: {', '.join(offered)}." if offered else "It cannot be answered from here."
         raise Refusal(f"This card does not offer {given.decision!r}. {advice}", code="NOT_OFFERED")
+    for action in card.actions:
+        if action["id"] == given.decision and action.get("needs"):
+            roles.require(actor, action["needs"], f"answer this with {action['label']}")
     kind = kinds.get(card.kind, Kind(card.kind))
     if kind.check:
         given = kind.check(card, given)

@@ -1,10 +1,12 @@
 import hashlib
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
 from claude_code.transcript.masking import mask_all
+from core import roles
 from core.models import Project, SealedField
 from sessions_app.models import Launch, Session, Turn
 
@@ -33,6 +35,14 @@ class Card(models.Model):
         help_text="The card goes when this launch ends.",
     )
     hold = models.CharField(max_length=200, blank=True, help_text="Why its session is waiting, if it is.")
+    held_ids = models.JSONField(
+        default=list, db_default=[], blank=True, help_text="More sessions that it holds."
+    )
+    user_ids = models.JSONField(
+        null=True,
+        blank=True,
+        help_text="Whom one without a session is for, besides admins. Null is everyone.",
+    )
     group = models.CharField(max_length=64, blank=True, help_text="The same for cards that ask the same.")
     title = models.CharField(max_length=200)
     summary = models.CharField(max_length=300, blank=True)
@@ -58,6 +68,9 @@ class Card(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def is_for(self, user: User) -> bool:
+        return self.user_ids is None or user.pk in self.user_ids or user.has_perm(roles.ADMINISTER)
 
 
 class Rule(models.Model):

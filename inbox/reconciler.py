@@ -42,7 +42,8 @@ class InboxReconciler(changes.Reactor):
         failed = {str(row.paused_after_id): row for row in turn_cards.paused_sessions()}
         held_requests.wake_all_but({card.key for card in shown})
         away = _away(running)
-        explained = {*away, *self._explained_elsewhere(), *(card.session_id for card in shown if card.hold)}
+        held = [session_id for card in shown if card.hold for session_id in (card.session_id, *card.held_ids)]
+        explained = {*away, *self._explained_elsewhere(), *held}
         waiting = [
             session
             for session in sessions.values()

@@ -7,6 +7,7 @@ from django.utils import timezone
 from core.models import Conversation
 from sessions_app import naming
 from sessions_app.models import ConversationSpan, Session
+from usage import attribution
 
 
 def link(session: Session, conversation_id: str, *, since: datetime | None = None) -> None:
@@ -22,10 +23,16 @@ def link(session: Session, conversation_id: str, *, since: datetime | None = Non
             "cwd": session.last_launch.cwd,
         },
     )
+    now = since or timezone.now()
+    attribution.note(
+        conversation_id,
+        session.payer,
+        username=session.owner.get_username() if session.owner else "",
+        now=now,
+        launched_at=session.last_launch.started_at or now,
+    )
     latest = ConversationSpan.objects.filter(session_id=session.pk).last()
     previous_id = latest.claude_session_id if latest else ""
     if previous_id != conversation_id:
-        ConversationSpan.objects.create(
-            session_id=session.pk, claude_session_id=conversation_id, since=since or timezone.now()
-        )
+        ConversationSpan.objects.create(session_id=session.pk, claude_session_id=conversation_id, since=now)
     naming.share_name(session, conversation_id, previous_id=previous_id)

@@ -3,6 +3,7 @@
 import functools
 import re
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -18,12 +19,18 @@ from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
 FREE_WHILE_PREPARING = {"title", "pinned", "env_name"}
 
+# Called once a changed cap is stored, before the change is answered.
+cap_listeners: list[Callable[[], object]] = []  # set in commander_site.wiring
+
 
 def draft(*, project: Project, **fields: Any) -> Session:
     """An unsaved row. With a fresh `claude_session_id`, it previews the command that it will run."""
     session = Session(project=project, **fields)
     if "budget_usd" not in fields and session.persona:
         session.budget_usd = session.persona.default_budget_usd
+    if parent := session.parent:
+        session.ancestor_ids = [*parent.ancestor_ids, parent.pk]
+        session.shared_budget = parent.shared_budget or session.shared_budget
     if (chosen := session.claude_session_id) and _is_fresh(
         chosen, session.account or accounts.default_for(session.owner, project.host_id)
     ):
@@ -79,7 +86,7 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
             )
         if session.is_running and changed.get("budget_usd") is not None and not session.last_launch.can_pause:
             raise Conflict(
-                "This session was launched without a cap, so nothing could pause it. "
+                "This session was launched without the hooks of a cap, so nothing could pause it. "
                 "Stop it, set the cap and resume it.",
                 code="LAUNCHED_WITHOUT_CAP",
             )
@@ -94,6 +101,8 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
         )
         session.save(update_fields=["title", *changed])
         audit.record(actor, "session.change", session, fields=sorted(changed))
+        for listener in cap_listeners if "budget_usd" in changed else ():
+            transaction.on_commit(listener, robust=True)
         changes.announce(SESSIONS_TOPIC)
 
 

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
+from automation.budgets import counting
 from core import roles, startup
 from tests.support.commander import Commander
 from tests.support.gitea import running as running_gitea
@@ -56,6 +57,7 @@ def pytest_collection_finish():
 def _no_cached_usage():
     """These caches are keyed by counters, which start again with each test's database."""
     cached_report.cache_clear()
+    counting.forget()
     windows._responses.cache_clear()
 
 

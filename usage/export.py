@@ -1,4 +1,4 @@
-"""Usage as CSV: a row for each day, model, project, persona and account, with side requests apart."""
+"""Usage as CSV: a row for each day, model, project, persona, account and person, side requests apart."""
 
 import csv
 import io
@@ -6,11 +6,11 @@ import io
 from claude_code.transcript.bills import Terms
 from usage import totals
 from usage.models import BUCKETS
-from usage.reports import Span
+from usage.reports import NO_OWNER, Span
 
 COUNTS = ("requests", *BUCKETS, "web_searches")
 LABELS = ("day", "model", "project", "persona", "account", "subagent")
-HEADER = (*LABELS, *COUNTS, "api_list_price_usd", "price", "side")
+HEADER = (*LABELS, *COUNTS, "api_list_price_usd", "price", "side", "person", "month")
 
 
 def as_csv(span: Span) -> str:
@@ -24,17 +24,20 @@ def as_csv(span: Span) -> str:
             span.account(piece).name,
             "yes" if piece.is_subagent else "no",
             "yes" if Terms.SIDE in piece.terms else "no",
+            "" if span.person(piece) is NO_OWNER else span.person(piece).name,
+            span.month(piece),
         ),
     )
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(HEADER)
-    for (*labels, side), sums in sorted(rows.items()):
+    for (*labels, side, person, month), sums in sorted(rows.items()):
         if sums.cost_usd is None:
             price = ["", "unpriced"]
         else:
             price = [f"{sums.cost_usd:.6f}", "estimated" if labels[1] in span.pricer.estimated else "known"]
-        writer.writerow([*map(_as_text, labels), *(getattr(sums, name) for name in COUNTS), *price, side])
+        counts = [getattr(sums, name) for name in COUNTS]
+        writer.writerow([*map(_as_text, labels), *counts, *price, side, _as_text(person), month])
     return text.getvalue()
 
 

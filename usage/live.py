@@ -16,10 +16,12 @@ from claude_code.transcript.lines import GrowingFile, OpenFile
 from claude_code.transcript.records import Chunk
 from core import nodes
 from transcripts.models import ScanCursor
-from usage import ledger, reconciling, side_requests
+from usage import ledger, reconciling, side_requests, totals
+from usage.attribution import Payers
 from usage.extractor import LedgerExtractor
 from usage.ledger import Claim, Response
 from usage.prices import Pricer
+from usage.totals import Priced, PricedAmounts
 
 # A hook may wait for a response that the ledger has already read. So the reading starts this far before the
 # ledger's cursor, except in the file of a sub-agent that fell silent long before its conversation did.
@@ -46,6 +48,7 @@ class LiveTally:
         self.landmarks = pausing.Landmarks()
         self.events = SpoolReader(spool.path_of(side_requests.spools(host_id), launch_id))
         self.compactions: set[str] = set()  # the ids of those that the events have told of
+        self.is_ahead = False  # of the ledger, as far as is known
         self._config_dir = config_dir
         self._transcripts: dict[str, Path] = {}  # by conversation
         # By conversation, and then by the path inside the project's folder, which a move leaves as it is.
@@ -83,20 +86,38 @@ class LiveTally:
         for key, response in made_up.items():
             if response.at < min(unread, default=math.inf):
                 self._add(key, response)
-        self._needs_ledger = False
+        self._needs_ledger, self.is_ahead = False, bool(unread)
 
     def spend(self) -> Spend:
         counted = price(self._sums, Pricer())
-        return replace(counted, usd=round(counted.usd + self._unheard_usd(), 6))
+        return replace(counted, usd=round(counted.usd + sum(self._unheard_usd().values()), 6))
+
+    def pieces(self, payers: Payers) -> list[Priced]:
+        """The same dollars as `spend`, by conversation and time."""
+        pricer = Pricer()
+        counted = totals.priced_sums(self._sums, pricer)
+        unheard = [
+            Priced(
+                int(self.events.last_totals[name].at),
+                name,
+                0,
+                False,
+                "",
+                Terms.SIDE,
+                PricedAmounts(cost_usd=usd),
+            )
+            for name, usd in self._unheard_usd().items()
+        ]
+        return [*payers.divided(counted, pricer, lambda _: self._responses.values()), *unheard]
 
     def has_recorded_response(self) -> bool:
         return any(Terms.SIDE not in response.bill.terms for response in self._responses.values())
 
-    def _unheard_usd(self) -> float:
+    def _unheard_usd(self) -> dict[str, float]:
         """Where events were lost or go elsewhere: how far the status line's total is ahead of the count."""
         if self.events.has_heard_all:
-            return 0.0
-        unheard = 0.0
+            return {}
+        unheard = {}
         for name, last in self.events.last_totals.items():
             first, sums = self.events.first_totals[name], ledger.Sums()
             for response in self._responses.values():
@@ -105,7 +126,7 @@ class LiveTally:
                     ledger.tally(sums, response)
             counted = price(sums, Pricer(list_only=True))
             if not counted.unpriced_models:  # or the CLI's price is a guess
-                unheard += max(last.usd - first.usd - counted.usd, 0.0)
+                unheard[name] = max(last.usd - first.usd - counted.usd, 0.0)
         return unheard
 
     def _find_files(self) -> None:
@@ -148,6 +169,7 @@ class LiveTally:
                 self.compactions.add(request.id)
             has_news = True
         if has_news:
+            self.is_ahead = True
             self._drop(reconciling.repeats_of_recorded(self._responses))
 
     def _count(self, chunk: Chunk, conversation_id: str) -> None:

@@ -111,3 +111,24 @@ class Coverage(models.Model):
 
     def __str__(self) -> str:
         return self.claude_session_id
+
+
+class Attribution(models.Model):
+    """Whose spending a conversation is, from one moment until its next row. It is never changed."""
+
+    # Plain values, so that nothing that is deleted gives its spending back.
+    claude_session_id = models.CharField(max_length=36, db_index=True)
+    since = models.BigIntegerField(help_text="Seconds since the epoch, or zero from its start.")
+    session_id = models.BigIntegerField(db_index=True)
+    user_id = models.BigIntegerField(null=True, db_index=True)
+    username = models.CharField(max_length=150, blank=True, help_text="For when the user is deleted.")
+    project_id = models.BigIntegerField(null=True, db_index=True)
+    shared_budget_id = models.BigIntegerField(null=True, db_index=True)
+    ancestors = models.TextField(blank=True, help_text="The sessions above its own, as /1//5/.")
+
+    class Meta:
+        db_table = "usage_attributions"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.claude_session_id} since {self.since}"

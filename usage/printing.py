@@ -33,7 +33,12 @@ def print_tables(report: Report, stream: TextIO) -> None:
     console = Console(
         file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
     )
-    for title, groups in ((f"Day ({report.timezone})", report.by_day), ("Model", report.by_model)):
+    tables = {f"Day ({report.timezone})": report.by_day, "Model": report.by_model}
+    if len(report.by_month) > 1:
+        tables["Month"] = report.by_month
+    if len(report.by_user) > 1:
+        tables["Person"] = report.by_user
+    for title, groups in tables.items():
         names = ("Input", "Output", "Cache read", "Cache write", "List price")
         footers = _cells(report.totals)
         numbers = [

@@ -8,11 +8,14 @@ from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from django.contrib.auth.models import User
+
 from claude_code.transcript.bills import Terms
 from core import bulk
 from core.models import Account, Conversation, Project
 from usage import totals
-from usage.models import Coverage, Slice
+from usage.attribution import Payers
+from usage.models import Attribution, Coverage, Slice
 from usage.prices import Pricer
 from usage.totals import Priced, Totals
 
@@ -26,6 +29,7 @@ class Name(NamedTuple):
 
 
 NO_PROJECT, NO_PERSONA = Name("", "Unknown folder"), Name("", "No persona")
+NO_OWNER = Name("", "No owner")
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,15 @@ class UsageSummary:
 class Report(UsageSummary):
     timezone: str
     since: date | None
+    until: date
     today: date
     subagent_share_pct: float
     by_day: list[Group]
     by_day_model: list[DayModelTotals]
     side_by_day_model: list[DayModelTotals]
     by_hour: list[Group]
+    by_month: list[Group]
+    by_user: list[Group]
     by_project: list[Group]
     by_persona: list[Group]
     by_account: list[Group]
@@ -72,23 +79,34 @@ class Report(UsageSummary):
 
 
 class Span:
-    """The priced slices of the last `days` days, today included, and the names to group them by."""
+    """The priced slices of a period, and the names to group them by.
 
-    def __init__(self, *, days: int | None, zone: ZoneInfo, account_id: int | None = None) -> None:
+    The period is the calendar month that starts on `month`, or else the last `days` days, today included.
+    """
+
+    def __init__(
+        self, *, days: int | None, zone: ZoneInfo, account_id: int | None = None, month: date | None = None
+    ) -> None:
         self.zone = zone
-        self.today = datetime.now(zone).date()
-        self.since = self.today - timedelta(days=days - 1) if days else None
+        self.until = self.today = datetime.now(zone).date()
+        self.since = month or (self.today - timedelta(days=days - 1) if days else None)
         slices = Slice.objects.all()
         if self.since:
             slices = slices.filter(start__gte=datetime.combine(self.since, time(), zone).timestamp())
+        if month:
+            following = (month + timedelta(days=31)).replace(day=1)
+            self.until = following - timedelta(days=1)
+            slices = slices.filter(start__lt=datetime.combine(following, time(), zone).timestamp())
         if account_id is not None:
             slices = slices.filter(account_id=account_id)
         self.pricer = Pricer()
-        self.slices = totals.priced(slices, self.pricer)
+        self._payers = Payers(Attribution.objects.all())
+        self.slices = self._payers.divided(totals.priced(slices, self.pricer), self.pricer)
 
         self._local = functools.cache(lambda start: datetime.fromtimestamp(start, zone).isoformat())
         self._accounts = {pk: Name(str(pk), name) for pk, name in Account.objects.values_list("pk", "name")}
         projects = {pk: Name(str(pk), name) for pk, name in Project.objects.values_list("pk", "name")}
+        self._people = _people()
         self._projects: dict[str, Name] = {}
         self._personas: dict[str, Name] = {}
         for key, project_id, cwd, persona in Conversation.objects.values_list(
@@ -101,6 +119,14 @@ class Span:
 
     def day(self, piece: Priced) -> str:
         return self._local(piece.start)[:10]
+
+    def month(self, piece: Priced) -> str:
+        return self._local(piece.start)[:7]
+
+    def person(self, piece: Priced) -> Name:
+        """Who owned the session that spent it."""
+        payer = self._payers.of(piece)
+        return self._people.get(payer.user_id if payer else None, NO_OWNER)
 
     def hour(self, piece: Priced) -> str:
         return self._local(piece.start)[11:13]
@@ -117,12 +143,19 @@ class Span:
         return self._accounts.get(account_id) or Name(str(account_id), f"Deleted account {account_id}")
 
 
+def _people() -> dict[int | None, Name]:
+    once = Attribution.objects.exclude(user_id=None).order_by().values_list("user_id", "username").distinct()
+    deleted = {pk: Name(f"deleted:{pk}", f"{name} (deleted)") for pk, name in once}
+    return deleted | {pk: Name(name, name) for pk, name in User.objects.values_list("pk", "username")}
+
+
 def report(span: Span) -> Report:
     daily = totals.merged(
         span.slices, lambda piece: (span.day(piece), piece.model, piece.is_subagent, piece.terms)
     )
     owned = totals.merged(
-        span.slices, lambda piece: (span.project(piece), span.persona(piece), piece.account_id)
+        span.slices,
+        lambda piece: (span.project(piece), span.persona(piece), span.person(piece), piece.account_id),
     )
     summary = _summarise(daily, span.pricer, lower_bound=_is_lower_bound(span.slices))
     whole, part = summary.totals, summary.subagents
@@ -130,12 +163,15 @@ def report(span: Span) -> Report:
         **vars(summary),
         timezone=span.zone.key,
         since=span.since,
+        until=span.until,
         today=span.today,
         subagent_share_pct=round(100 * part.tokens / max(whole.tokens, 1), 1),
         by_day=sorted(_groups(daily, span.day), key=attrgetter("key")),
         by_day_model=_cells(span, daily),
         side_by_day_model=_cells(span, [piece for piece in daily if Terms.SIDE in piece.terms]),
         by_hour=sorted(_groups(span.slices, span.hour), key=attrgetter("key")),
+        by_month=sorted(_groups(daily, span.month), key=attrgetter("key")),
+        by_user=_groups(owned, span.person),
         by_project=_groups(owned, span.project),
         by_persona=_groups(owned, span.persona),
         by_account=_groups(owned, span.account),

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import QuerySet
 
 from claude_code.transcript.bills import Terms, Tokens
-from usage.ledger import SliceKey
+from usage.ledger import SliceKey, Sums
 from usage.models import BUCKETS, Slice
 from usage.prices import Pricer
 
@@ -58,25 +58,29 @@ class Totals:
 
 def priced(slices: QuerySet[Slice], pricer: Pricer) -> list[Priced]:
     columns = (*SliceKey._fields, *BUCKETS, "web_searches", "requests")
-    found = []
-    for row in slices.filter(requests__gt=0).values_list(*columns, named=True):
-        tokens = Tokens(row.input, row.output, row.cache_read, row.cache_write_5m, row.cache_write_1h)
-        cost = pricer.cost(row.model, row.start, row.terms, row.band, tokens, row.web_searches)
-        amounts = PricedAmounts(
-            *tokens,
-            web_searches=row.web_searches,
-            requests=row.requests,
-            unpriced_tokens=sum(tokens) if cost is None else 0,
-            cost_usd=cost or 0.0,
-            tokens=sum(tokens),
-        )
-        terms = Terms(row.terms)
-        found.append(
-            Priced(
-                row.start, row.claude_session_id, row.account_id, row.is_subagent, row.model, terms, amounts
-            )
-        )
-    return found
+    rows = slices.filter(requests__gt=0).values_list(*columns, named=True)
+    return [_priced(row, Tokens(*row[len(SliceKey._fields) : -2]), row, pricer) for row in rows]
+
+
+def priced_sums(sums: Sums, pricer: Pricer) -> list[Priced]:
+    return [_priced(key, own.tokens, own, pricer) for key, own in sums.items() if own.requests]
+
+
+def _priced(key: Any, tokens: Tokens, counts: Any, pricer: Pricer) -> Priced:
+    """`key` has the fields of a `SliceKey`, and `counts` has `web_searches` and `requests`."""
+    cost = pricer.cost(key.model, key.start, key.terms, key.band, tokens, counts.web_searches)
+    amounts = PricedAmounts(
+        *tokens,
+        web_searches=counts.web_searches,
+        requests=counts.requests,
+        unpriced_tokens=sum(tokens) if cost is None else 0,
+        cost_usd=cost or 0.0,
+        tokens=sum(tokens),
+    )
+    terms = Terms(key.terms)
+    return Priced(
+        key.start, key.claude_session_id, key.account_id, key.is_subagent, key.model, terms, amounts
+    )
 
 
 def totals_by(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key, Totals]:

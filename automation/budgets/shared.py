@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 from django.db import transaction
 
+from automation.budgets import counting
+from automation.budgets.limits import Scope, Whose
 from core import audit, changes
 from personas import validators
-from sessions_app.models import BUDGETS_TOPIC, Session, SharedBudget
-from usage import reports
+from sessions_app.models import BUDGETS_TOPIC, SharedBudget
 
 
 def create(*, name: str, usd: float) -> SharedBudget:
@@ -30,8 +31,6 @@ def spent(budget: SharedBudget) -> float:
 
 
 def spent_by_id(budget_ids: Collection[int]) -> dict[int, float]:
-    drawing = dict(Session.objects.filter(shared_budget__in=budget_ids).values_list("pk", "shared_budget"))
-    sums = dict.fromkeys(budget_ids, 0.0)
-    for session_id, totals in reports.totals_of_sessions(list(drawing)).items():
-        sums[drawing[session_id]] += totals.cost_usd or 0.0
-    return sums
+    """What each has had spent on it so far, by sessions that are deleted too."""
+    scopes = [Scope(Whose.SHARED, budget_id) for budget_id in budget_ids]
+    return {scope.id: usd for scope, usd in counting.by_scope(scopes, afresh=True).items()}

@@ -1,1 +1,1 @@
-"""Spend caps: `verdicts` says why a session must pause, `pauses` holds it, and `cap_cards` is its card."""
+"""The live pause, for every limit: `verdicts` says why a session must pause, and `pauses` holds it."""

@@ -1,13 +1,14 @@
 """The card of a paused session: raise the cap, or stop."""
 
+import contextlib
 from uuid import UUID
 
 from django.db import transaction
 from rest_framework.exceptions import ValidationError
 
-from automation import meters
+from automation.budgets import counting, limits
 from automation.caps.verdicts import REACHED, Pause, dollars
-from common.errors import Refusal
+from common.errors import NotFound, Refusal
 from core import audit, changes
 from inbox import cards
 from inbox.cards import Action, Answer
@@ -23,29 +24,32 @@ UNCAP = Action("uncap", "Go on without a cap")
 STOP = Action("stop", "Stop", "danger")
 
 # Launches whose card was answered with Stop. They stay paused until they end, and nobody is asked again.
-_stopping: set[UUID | None] = set()
+stopping: set[UUID | None] = set()
 
 
 def show(session: Session, pause: Pause) -> None:
-    key = f"{session.launch_id}:{pause.cause}:{session.budget_usd}"
+    key = f"{session.launch_id}:{pause.cause}:{session.budget_usd}" + (
+        "" if pause.has_only_cap else ":budget"
+    )
     if cards.pending().filter(kind=KIND, key=key).exists():
         return
     with transaction.atomic():
         unchanged = Session.objects.filter(
             pk=session.pk, status=Session.Status.RUNNING, budget_usd=session.budget_usd
         )
-        if not unchanged.select_for_update(no_key=True).exists() or session.launch_id in _stopping:
+        if not unchanged.select_for_update(no_key=True).exists() or session.launch_id in stopping:
             return
         withdraw(session)
         is_reached = pause.cause == REACHED
+        limit = "cap" if pause.has_only_cap else "budget"
         cards.show(
             kind=KIND,
             key=key,
             session=session,
             hold=HOLD,
-            title="Raise the cap, or stop" if is_reached else "The cap cannot be enforced",
+            title="Raise the cap, or stop" if is_reached else f"The {limit} cannot be enforced",
             summary=pause.explanation,
-            actions=[RAISE if is_reached else UNCAP, STOP],
+            actions=[RAISE, STOP] if is_reached else [UNCAP, STOP] if pause.has_only_cap else [STOP],
         )
 
 
@@ -54,35 +58,62 @@ def withdraw(session: Session) -> None:
         cards.close(card)
 
 
+def is_at_cap(card: Card) -> bool:
+    """Whether the card says that its session's present cap is reached."""
+    return bool(card.session and card.key.endswith(f":{REACHED}:{card.session.budget_usd}"))
+
+
 def check(card: Card, given: Answer) -> Answer:
     if given.decision != RAISE.id or card.session is None:
         return given
-    spent = meters.spend_of(card.session).usd
+    spent = 0.0 if card.session.budget_usd is None else counting.spent(limits.of_cap(card.session))
+    return Answer(RAISE.id, str(amount_above(spent, given, "cap")))
+
+
+def amount_above(spent: float, given: Answer, limit: str) -> float:
     try:
-        amount = BudgetField().run_validation(given.message.strip().removeprefix("$"))
+        amount: float | None = BudgetField().run_validation(given.message.strip().removeprefix("$"))
     except ValidationError:
         amount = None
     if amount is None or amount <= spent:
-        raise Refusal(f"Give the new cap as a number of dollars, above the {dollars(spent)} already spent.")
-    return Answer(RAISE.id, str(amount))
+        raise Refusal(
+            f"Give the new {limit} as a number of dollars, above the {dollars(spent)} already spent."
+        )
+    return amount
 
 
 def act(actor: audit.Actor, card: Card, given: Answer) -> None:
     session = card.session
     assert session is not None
     if given.decision == STOP.id:
-        _stopping.add(card.launch_id)
-        transaction.on_commit(lambda: _stop(actor, card, session))
-        return
-    # Not through `services.change`: whoever has the session's lock may be waiting for this transaction.
-    budget = float(given.message) if given.decision == RAISE.id else None
-    Session.objects.filter(pk=session.pk).update(budget_usd=budget)
-    audit.record(actor, "session.change", session, fields=["budget_usd"], budget_usd=budget)
+        stop_on_commit(actor, [session, *Session.objects.filter(pk__in=card.held_ids)])
+    else:
+        set_cap(actor, session, float(given.message) if given.decision == RAISE.id else None)
+
+
+def set_cap(actor: audit.Actor, session: Session, usd: float | None) -> None:
+    """Not through `services.change`: whoever has the session's lock may be waiting for this transaction."""
+    Session.objects.filter(pk=session.pk).update(budget_usd=usd)
+    audit.record(actor, "session.change", session, fields=["budget_usd"], budget_usd=usd)
     changes.announce(SESSIONS_TOPIC)
 
 
-def _stop(actor: audit.Actor, card: Card, session: Session) -> None:
+def stop_on_commit(actor: audit.Actor, sessions: list[Session]) -> None:
+    stopping.update(session.launch_id for session in sessions)
+    transaction.on_commit(lambda: _stop(actor, sessions))
+
+
+def _stop(actor: audit.Actor, sessions: list[Session]) -> None:
+    """One that cannot be stopped yet does not keep the others from it."""
+    refusals = []
     try:
-        ending.stop(actor=actor, session_id=session.pk)
+        for session in sessions:
+            try:
+                with contextlib.suppress(NotFound):
+                    ending.stop(actor=actor, session_id=session.pk)
+            except Refusal as refusal:
+                refusals.append(refusal)
     finally:
-        _stopping.discard(card.launch_id)
+        stopping.difference_update(session.launch_id for session in sessions)
+    if refusals:
+        raise refusals[0]

@@ -116,6 +116,11 @@ class Config:
         return [self.settings, *self.project_settings.values(), self.managed.settings]
 
     @property
+    def disables_hooks(self) -> bool:
+        said = [settings["disableAllHooks"] for settings in self.layers if "disableAllHooks" in settings]
+        return bool(said) and said[-1] is True
+
+    @property
     def may_ask_about_commands(self) -> bool:
         """Whether any of these settings has an `ask` rule for commands, or could not be read."""
         asked = [section(settings, "permissions").get("ask") for settings in self.layers]

@@ -16,6 +16,6 @@ def is_needed(total: LaunchPart) -> bool:
     return total.settings.get("disableAllHooks") is False
 
 
-def part(runtime_dir: Path) -> LaunchPart:
-    remove = {"type": "command", "command": f"command -p rm -f {shlex.quote(str(runtime_dir / MARKER_FILE))}"}
-    return LaunchPart(settings={"hooks": {"SessionStart": [{"hooks": [remove]}]}}, files={MARKER_FILE: ""})
+def part(runtime_dir: Path, marker: str = MARKER_FILE) -> LaunchPart:
+    remove = {"type": "command", "command": f"command -p rm -f {shlex.quote(str(runtime_dir / marker))}"}
+    return LaunchPart(settings={"hooks": {"SessionStart": [{"hooks": [remove]}]}}, files={marker: ""})

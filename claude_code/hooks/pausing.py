@@ -1,5 +1,6 @@
 """The hooks with which a live agent is paused before its next request, and what they are told."""
 
+import shlex
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from claude_code.config_folder.config import section
-from claude_code.hooks import hook_settings
+from claude_code.hooks import hook_proof, hook_settings
 from claude_code.hooks.approvals import objects_at
-from claude_code.launching.launch import LaunchPart
+from claude_code.launching.launch import LaunchPart, combine
 from claude_code.telemetry.events import ASKING_TOOLS
 from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.messages import RECORD, messages_of, text_at
@@ -20,23 +21,43 @@ EVENT = "SpendCheck"
 # A request follows each of these. A user's own hook can make one follow a stop.
 CHECKPOINTS = ("PostToolBatch", "UserPromptSubmit", "PreCompact", "SubagentStop", "Stop")
 NOTE = "Checking the spend cap"
-HOOKS_NOTE = "Hooks are on whatever other settings say, since they enforce the spend cap."
+HOOKS_NOTE = "Hooks are on whatever other settings say, since they enforce the spend cap or budget."
 REMEMBERED_CALLS = 4096
-NO_FURTHER_TURN = {"continue": False, "stopReason": "This session has reached its spend cap."}
+NO_FURTHER_TURN = {"continue": False, "stopReason": "This session has reached its spend cap or budget."}
+SWITCH_FILE = "spend-limited"  # the hooks ask the server only while it is there
+SILENT_FILE = "hooks-silent"  # a dormant launch's first hook removes it
+TIMEOUT_S = 23 * 24 * 3600  # a timer of the CLI's cannot be much longer
+LONGEST_HOLD_S = TIMEOUT_S - 24 * 3600
 
 
 def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
+    """The part of a launch that has a limit from its start."""
+    enforced = LaunchPart(
+        settings={"disableAllHooks": False}, files={SWITCH_FILE: ""}, receipt={"notes": [HOOKS_NOTE]}
+    )
+    return combine([_hooks(scripts, statusMessage=NOTE), enforced])
+
+
+def dormant_part(scripts: hook_settings.Scripts) -> LaunchPart:
+    """The part of a launch that may get a limit later. Until then a hook is one test in the shell."""
+    return combine([_hooks(scripts), hook_proof.part(scripts.folder, SILENT_FILE)])
+
+
+def _hooks(scripts: hook_settings.Scripts, **looks: str) -> LaunchPart:
+    switch = shlex.quote(str(scripts.folder / SWITCH_FILE))
+    check = scripts.command(hook_settings.SCRIPT_FILE, EVENT, "hold")
     command = {
         "type": "command",
-        "command": scripts.command(hook_settings.SCRIPT_FILE, EVENT, "hold"),
-        "timeout": hook_settings.DECISION_TIMEOUT_S,
-        "statusMessage": NOTE,
+        # It reads all of its input either way, so as not to break the CLI's pipe.
+        "command": f"if [ -e {switch} ]; then {check}; fi; command -p cat >/dev/null",
+        "timeout": TIMEOUT_S,
+        **looks,
     }
     return LaunchPart(
-        settings={"hooks": {name: [{"hooks": [command]}] for name in CHECKPOINTS}, "disableAllHooks": False},
+        settings={"hooks": {name: [{"hooks": [command]}] for name in CHECKPOINTS}},
         # Otherwise the model is asked for a summary of each paused sub-agent.
         variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
-        receipt={"notes": [HOOKS_NOTE], "can_pause": True},
+        receipt={"can_pause": True},
         can_pause=True,
     )
 

@@ -56,6 +56,12 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         help_text="permission, question, plan, trust, dialog, failed_turn or another."
     )
     session_id = serializers.IntegerField(allow_null=True)
+    held_ids = serializers.ListField(
+        child=serializers.IntegerField(), help_text="More sessions that it holds."
+    )
+    is_mine = serializers.SerializerMethodField(
+        help_text="False if it has no session, and is for other people."
+    )
     holds = serializers.SerializerMethodField(help_text="Whether its agent waits for the answer.")
     group = serializers.CharField(
         help_text="Cards that ask the same, in one project and confinement, share it. It may be blank."
@@ -66,17 +72,27 @@ class CardSerializer(serializers.ModelSerializer[Card]):
     class Meta:
         model = Card
         fields = [
-            *("id", "kind", "session_id", "holds", "group"),
+            *("id", "kind", "session_id", "held_ids", "is_mine", "holds", "group"),
             *("title", "summary", "details", "actions", "created_at"),
         ]
 
     def get_holds(self, card: Card) -> bool:
         return bool(card.hold)
 
+    def get_is_mine(self, card: Card) -> bool:
+        request = self.context.get("request")
+        return request is None or card.is_for(request.user)
+
     def to_representation(self, card: Card) -> dict[str, Any]:
         """Whoever can answer must see exactly what will run. For anyone else, secrets are masked."""
         shown = super().to_representation(card)
         request = self.context.get("request")
+        needs = {action["id"]: action.get("needs") for action in card.actions}
+        shown["actions"] = [
+            action
+            for action in shown["actions"]
+            if not needs[action["id"]] or (request and request.user.has_perm(needs[action["id"]]))
+        ]
         if not (request and request.user.has_perm(roles.OPERATE)):
             shown |= {name: _masked(shown[name]) for name in ("title", "summary", "details")}
             if card.kind == trust_cards.KIND:  # no terminal shows these files, and any value may be a secret

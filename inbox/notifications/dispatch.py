@@ -38,7 +38,10 @@ def audience(about: Card | Turn) -> list[Channel]:
         wanted = wanted.filter(finished_turns=True)
     if about.session and about.session.owner_id:
         wanted = wanted.filter(Q(only_mine=False) | Q(user=about.session.owner_id))
-    return [channel for channel in wanted if channel.user.has_perm(roles.OPERATE)]
+    allowed = [channel for channel in wanted if channel.user.has_perm(roles.OPERATE)]
+    if isinstance(about, Turn):
+        return allowed
+    return [channel for channel in allowed if not channel.only_mine or about.is_for(channel.user)]
 
 
 def _queue_new_cards() -> None:

@@ -5,6 +5,8 @@ import contextlib
 import shutil
 from pathlib import Path
 
+from claude_code.hooks import pausing
+from common.errors import Unavailable
 from common.home import socket_folder
 from node.holder import client as holder
 from node.launches import hook_listener, lifecycle, places, presence, screens
@@ -73,6 +75,18 @@ class Launches:
         `config_dir` is given only for an agent that has a status file of its own.
         """
         return lifecycle.quiet_s(self._places(launch_id), pid=pid, config_dir=config_dir)
+
+    def switch_spend_checks(self, launch_id: str, *, is_on: bool) -> bool:
+        """Says whether a launch's hooks ask before each request. False if none of its hooks has run yet."""
+        runtime = self._places(launch_id).runtime
+        try:
+            if is_on:
+                (runtime / pausing.SWITCH_FILE).touch(mode=0o600)
+            else:
+                (runtime / pausing.SWITCH_FILE).unlink(missing_ok=True)
+        except OSError as error:
+            raise Unavailable(f"The launch's spend checks could not be switched: {error}") from error
+        return not (runtime / pausing.SILENT_FILE).exists()
 
     def stop(self, launch_id: str) -> None:
         """Ends the whole process tree, and returns once it is gone."""

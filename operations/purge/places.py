@@ -89,7 +89,7 @@ COLUMNS_WITHOUT_WORDS = {
     "conversations": "claude_session_id persona_id cwd",
     "diff_looks": "merge_base commit tree stamps",
     "diff_viewed_marks": "fingerprint",
-    "inbox_cards": "kind group state answered_by",
+    "inbox_cards": "kind held_ids user_ids group state answered_by",
     "keyed_requests": "key fingerprint",
     "landed_commits": "commit",
     "landings": "requested_by commit method state onto result cause",
@@ -112,6 +112,7 @@ COLUMNS_WITHOUT_WORDS = {
     "session_stalls": "cause",
     "session_vitals": "windows",
     "sessions": (
+        "ancestor_ids "
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
         "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot ceiling"
     ),
@@ -121,6 +122,7 @@ COLUMNS_WITHOUT_WORDS = {
     "transcript_passages": "kind",
     "trashed_conversations": "conversation_id",
     "turns": "conversation_id key outcome cause",
+    "usage_attributions": "claude_session_id username ancestors",
     "usage_cost_states": "key claude_session_id by_model parent_id",
     "usage_coverage": "claude_session_id heard",
     "usage_ledger": "key claude_session_id model advice",
@@ -146,8 +148,8 @@ UNRELATED_TABLES = (
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
-    *("launch_choices", "project_rules", "rule_tallies", "workflows", "shared_budgets"),
     *("schedules", "starts", "triggers"),  # a delivery's words go once it is decided
+    *("launch_choices", "project_rules", "rule_tallies", "workflows", "budgets", "shared_budgets"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
 )
 

@@ -1,7 +1,7 @@
 """Distils a conversation into a brief from which a fresh one can go on."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from claude_code.program.one_shot import Question
@@ -30,6 +30,9 @@ INSTRUCTIONS = (
 LEAD = "This conversation goes on from an earlier one. Here is a brief of it:"
 WITHOUT_TASK = "Say in a sentence or two where the work stands, then wait for instructions."
 
+# Each is given the actor and the conversation, and may refuse to pay for a brief.
+guards: list[Callable[[audit.Actor, str], None]] = []  # set in commander_site.wiring
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -44,6 +47,8 @@ class Brief:
 def distil(
     *, actor: audit.Actor, conversation_id: str, account: Account, instead: Mapping[str, str] | None = None
 ) -> Brief:
+    for guard in guards:
+        guard(actor, conversation_id)
     log, truncated = excerpt(_passages(conversations.transcript(conversation_id)))
     if not log:
         raise Conflict("This conversation has no messages to distil.", code="NO_CONVERSATION")

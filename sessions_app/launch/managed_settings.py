@@ -9,7 +9,7 @@ from claude_code.launching.launch import LaunchPart, combine
 from common.errors import Conflict
 from sessions_app.launch.context import LaunchContext
 
-NEEDS_HOOKS = "a spend cap or a limit on tools cannot be enforced"
+NEEDS_HOOKS = "a spend cap, a budget or a limit on tools cannot be enforced"
 REMEDY = "Launch without them, or ask whoever manages Claude Code here to allow hooks."
 HOOKS_DID_NOT_RUN = f"Claude Code did not run Commander's hooks, so {NEEDS_HOOKS}. It was stopped. {REMEDY}"
 

@@ -9,6 +9,7 @@ from core.models import Account, Project
 from personas.models import Persona
 from sessions_app.models.launches import AGENT_MODES, Launch, LaunchMode
 from sessions_app.models.spending import SharedBudget
+from usage.attribution import Payer, path_of
 
 SESSIONS_TOPIC = "sessions"
 
@@ -50,6 +51,12 @@ class Session(models.Model):
 
     parent = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="children", help_text="It started this."
+    )
+    ancestor_ids = models.JSONField(
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="It draws on their caps, whoever is deleted between.",
     )
     ceiling = models.JSONField(
         null=True, blank=True, help_text="A child's: what its parent might do. See launch/confinement.py."
@@ -102,6 +109,13 @@ class Session(models.Model):
     def is_preparing(self) -> bool:
         """Whether a launch is being prepared. Until it starts, `status` and `launch` are as they were."""
         return self.launches.filter(Launch.UNSTARTED).exists()
+
+    @property
+    def payer(self) -> Payer:
+        """All that its spending counts towards."""
+        return Payer(
+            self.pk, self.owner_id, self.project_id, self.shared_budget_id, path_of(self.ancestor_ids)
+        )
 
     @property
     def is_queue_paused(self) -> bool:

@@ -1,6 +1,8 @@
 """Tasks, budgets and Idempotency-Key, in this process."""
 
+import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
@@ -58,18 +60,22 @@ def test_a_personas_cap_is_the_default_and_survives_an_export(admin, project):
             importing.run(actor="test", incoming=[("twin.md", changed)], preview=False)
 
 
-def test_only_a_capped_launch_has_hooks_on_tool_calls_and_so_only_it_takes_a_cap(admin, project, monkeypatch):
+@pytest.mark.parametrize(("budget", "hooks_are_off"), [(None, False), (None, True), (1, False), (1, True)])
+def test_a_launch_takes_a_cap_later_unless_its_hooks_are_off(
+    admin, project, monkeypatch, budget, hooks_are_off
+):
     monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
-    for budget in (None, 1):
-        session = Session(project=project, budget_usd=budget)
-        launch_plan = plan.preview(session, LaunchOptions())
-        settings = launch_plan.parts.settings
-        assert bool({"PreToolUse", "PostToolUse", "PostToolBatch"} & settings["hooks"].keys()) == bool(budget)
-        assert ("disableAllHooks" in settings) == bool(budget)
+    own_settings = Path(project.path, ".claude/settings.json")
+    own_settings.parent.mkdir(exist_ok=True)
+    own_settings.write_text(json.dumps({"disableAllHooks": hooks_are_off}))
+    parts = plan.preview(Session(project=project, budget_usd=budget), LaunchOptions()).parts
+    can_pause = bool(budget) or not hooks_are_off
+    assert ("PostToolBatch" in parts.settings["hooks"]) == can_pause
+    assert ("disableAllHooks" in parts.settings) == ("spend-limited" in parts.files) == bool(budget)
 
-        live = running(project, budget_usd=budget, can_pause=launch_plan.parts.can_pause)
-        answer = admin.patch(f"/api/sessions/{live.pk}", {"budget_usd": 5}).json()
-        assert answer.get("code") == (None if budget else "LAUNCHED_WITHOUT_CAP")
+    live = running(project, budget_usd=budget, can_pause=parts.can_pause)
+    answer = admin.patch(f"/api/sessions/{live.pk}", {"budget_usd": 5}).json()
+    assert answer.get("code") == (None if can_pause else "LAUNCHED_WITHOUT_CAP")
 
 
 def test_a_queued_task_says_what_it_waits_for(admin, project, django_assert_max_num_queries):

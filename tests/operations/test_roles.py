@@ -50,6 +50,7 @@ LEAST_ROLE = {
         POST /api/sessions/*/prompts/pause /api/sessions/*/prompts/resume
         POST DELETE /api/sessions/*/prompts/*/hold
         POST DELETE /api/sessions/restore
+        GET /api/budgets
         GET /api/rule-offers /api/pools /api/pools/* /api/hosts /api/hosts/*
         POST DELETE /api/rule-offers/*
         DELETE /api/projects/*/rules/*

@@ -12,6 +12,12 @@ class UsageQuerySerializer(serializers.Serializer[Any]):
     days = serializers.IntegerField(min_value=1, max_value=reports.MAX_DAYS, default=30)
     timezone = serializers.CharField(required=False, help_text="Default: the setting usage_timezone.")
     account = serializers.IntegerField(required=False, min_value=0, max_value=2**62)
+    month = serializers.RegexField(
+        r"^2[0-9]{3}-(0[1-9]|1[0-2])$",
+        required=False,
+        help_text="A calendar month instead of `days`, as 2026-09.",
+        error_messages={"invalid": "Give a year and a month, such as 2026-09."},
+    )
 
     def validate_timezone(self, name: str) -> str:
         return options.time_zone(name).key
@@ -59,12 +65,15 @@ class UsageSummarySerializer(serializers.Serializer[Any]):
 class UsageReportSerializer(UsageSummarySerializer):
     timezone = serializers.CharField()
     since = serializers.DateField()
+    until = serializers.DateField(help_text="The last day of the period.")
     today = serializers.DateField()
     subagentSharePct = serializers.FloatField(source="subagent_share_pct", help_text="Of tokens.")
     byDay = UsageGroupSerializer(many=True, source="by_day")
     byDayModel = UsageCellSerializer(many=True, source="by_day_model")
     sideByDayModel = UsageCellSerializer(many=True, source="side_by_day_model")
     byHour = UsageGroupSerializer(many=True, source="by_hour", help_text="By hour of the day.")
+    byMonth = UsageGroupSerializer(many=True, source="by_month", help_text="Of the days in the period.")
+    byUser = UsageGroupSerializer(many=True, source="by_user", help_text="By the owner of the session.")
     byProject = UsageGroupSerializer(many=True, source="by_project")
     byPersona = UsageGroupSerializer(many=True, source="by_persona")
     byAccount = UsageGroupSerializer(many=True, source="by_account")

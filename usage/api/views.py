@@ -1,7 +1,8 @@
 import functools
 import threading
 import time
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -26,30 +27,42 @@ REPORT_TOPICS = (USAGE_TOPIC, TRANSCRIPTS_TOPIC, SETTINGS_TOPIC, projects.TOPIC,
 _one_at_a_time = threading.Lock()
 
 
+class UsageQuery(NamedTuple):
+    days: int
+    timezone: str
+    account_id: int | None
+    month: date | None
+
+    def span(self) -> reports.Span:
+        zone = options.time_zone(self.timezone)
+        return reports.Span(days=self.days, zone=zone, account_id=self.account_id, month=self.month)
+
+
 @functools.lru_cache(maxsize=16)
-def cached_report(days: int, timezone: str, account_id: int | None, state: object) -> Any:
-    span = reports.Span(days=days, zone=options.time_zone(timezone), account_id=account_id)
-    return dict(serializers.UsageReportSerializer(reports.report(span)).data)
+def cached_report(query: UsageQuery, state: object) -> Any:
+    return dict(serializers.UsageReportSerializer(reports.report(query.span())).data)
 
 
 class UsageView(Guarded):
     reads = roles.ANALYSE
 
-    def query(self) -> tuple[int, str, int | None]:
-        query = self.parsed(serializers.UsageQuerySerializer)
-        return query["days"], query.get("timezone") or options.TIME_ZONE.get(), query.get("account")
+    def query(self) -> UsageQuery:
+        asked = self.parsed(serializers.UsageQuerySerializer)
+        month = date.fromisoformat(f"{asked['month']}-01") if "month" in asked else None
+        timezone = asked.get("timezone") or options.TIME_ZONE.get()
+        return UsageQuery(asked["days"], timezone, asked.get("account"), month)
 
 
 class StatsView(UsageView):
     @extend_schema(parameters=[serializers.UsageQuerySerializer], responses=serializers.UsageReportSerializer)
     def get(self, request: Request) -> Response:
-        """Tokens and their list price, by day, hour, model, project, persona and account."""
+        """Tokens and their list price, by day, hour, month, model, project, persona, account and person."""
         query = self.query()
         counters = ChangeCounter.objects.filter(topic__in=REPORT_TOPICS).order_by("topic")
         # The minute is part of it, so that a new day starts on time.
         state = (time.time() // 60, *counters.values_list("topic", "count"))
         with _one_at_a_time:
-            return Response(cached_report(*query, state))
+            return Response(cached_report(query, state))
 
 
 class CsvExportView(UsageView):
@@ -59,13 +72,12 @@ class CsvExportView(UsageView):
         parameters=[serializers.UsageQuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR}
     )
     def get(self, request: Request) -> HttpResponse:
-        """A row for each day, model, project, persona and account."""
-        days, timezone, account_id = self.query()
-        span = reports.Span(days=days, zone=options.time_zone(timezone), account_id=account_id)
+        """A row for each day, model, project, persona, account and person."""
+        span = self.query().span()
         return HttpResponse(
             export.as_csv(span).encode("utf-8-sig"),  # without the mark, Excel misreads names
             content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="usage-{span.since}-to-{span.today}.csv"'},
+            headers={"Content-Disposition": f'attachment; filename="usage-{span.since}-to-{span.until}.csv"'},
         )
 
 

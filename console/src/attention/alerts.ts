@@ -93,7 +93,7 @@ export function alertOnFinishedTurns(open: (session: Session) => void): () => vo
 }
 
 function alertOnCard(card: Card, open: (card: Card) => void): Notification | undefined {
-  if (isLookingAt(card.session_id)) return undefined;
+  if (!card.is_mine || isLookingAt(card.session_id)) return undefined;
   const session = sessionById(card.session_id);
   const title = session ? `${session.title}: ${card.title}` : card.title;
   return alert(title, { body: card.summary, tag: `commander-card-${card.id}` }, () => open(card));

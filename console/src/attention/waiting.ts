@@ -1,17 +1,24 @@
 import { computed } from "@preact/signals";
-import type { Session } from "../api/types";
+import type { Card, Session } from "../api/types";
 import { isWaiting } from "../session/state";
 import { cards } from "../state/collections";
-import { shownSessions } from "./mine";
+import { onlyMine, shownSessions } from "./mine";
 
 /** The cards that the "mine" filter lets through. One whose session has not loaded yet waits for it. */
 export const shownCards = computed(() => {
   const ids = new Set(shownSessions.value.map(({ id }) => id));
-  return (cards.data.value ?? []).filter(({ session_id }) => !session_id || ids.has(session_id));
+  return (cards.data.value ?? []).filter(({ session_id, is_mine }) =>
+    session_id ? ids.has(session_id) : is_mine || !onlyMine.value,
+  );
 });
 
+/** A budget's card has no session of its own, and holds all that the budget has paused. */
+export function isAbout(card: Card, sessionId: number): boolean {
+  return card.session_id === sessionId || card.held_ids.includes(sessionId);
+}
+
 function oldestCard(session: Session) {
-  return cards.data.value?.find((card) => card.session_id === session.id);
+  return cards.data.value?.find((card) => isAbout(card, session.id));
 }
 
 /** Why a session needs a person, and since when. */
@@ -30,7 +37,7 @@ export const waitingSessions = computed(() => {
   return shownSessions.value.filter(need).sort((left, right) => since(left) - since(right));
 });
 
-/** Each waiting session counts once, and so does each card that belongs to none. */
+/** Each waiting session counts once, and so does each card that is about none. */
 export const waitingCount = computed(
-  () => waitingSessions.value.length + shownCards.value.filter((card) => !card.session_id).length,
+  () => waitingSessions.value.length + shownCards.value.filter((card) => !card.session_id && !card.holds).length,
 );

@@ -9,6 +9,7 @@ import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
 import { dollars } from "../usage/figures";
 import { budgetValue } from "./budget";
+import { UnreachedNotice } from "./UnreachedNotice";
 
 export function CapDialog({ session, onClose }: { session: Session; onClose(): void }) {
   const form = useForm({
@@ -55,9 +56,10 @@ export function CapDialog({ session, onClose }: { session: Session; onClose(): v
         data-initial-focus
         {...cap}
       />
+      {!restarts && budget && <UnreachedNotice agents={budget.unreached} />}
       {restarts && (
         <Notice tone="info">
-          This session was launched without a cap, so setting one stops it and resumes its
+          This session was launched without the hooks of a cap, so setting one stops it and resumes its
           conversation. A turn in progress is cut short.
         </Notice>
       )}

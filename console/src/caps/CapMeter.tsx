@@ -6,9 +6,8 @@ import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
 import { dollars, LIST_PRICE } from "../usage/figures";
 import { usePaced } from "../usage/paced";
+import { fill } from "./budget";
 import { CapDialog } from "./CapDialog";
-
-const WARN_FROM = 0.8;
 
 /** One of the facts in the header of a session that has a cap. */
 export function CapMeter({ session, cap }: { session: Session; cap: number }) {
@@ -20,23 +19,28 @@ export function CapMeter({ session, cap }: { session: Session; cap: number }) {
   ]).data.value;
   if (!budget) return null;
   if (!budget.can_pause) return <li class="badge warning">Cap not enforced</li>;
-  const share = cap ? Math.min(budget.spent_usd / cap, 1) : 1;
-  const level = share >= 1 ? "crit" : share >= WARN_FROM ? "warn" : "";
+  const unreached = budget.unreached.map(({ title, reason }) => `${title}: ${reason}`).join("\n");
+  const below = budget.children_usd ? `. Its children spent ${dollars(budget.children_usd)}` : "";
 
   return (
     <li>
       <button
         type="button"
         class="cap-meter"
-        title={`Spend cap, at ${LIST_PRICE}`}
+        title={`Spend cap, at ${LIST_PRICE}${below}`}
         disabled={!canOperate}
         onClick={() => setEditing(true)}
       >
         <Gauge />
         {dollars(budget.spent_usd)}
         {budget.unpriced_models.length > 0 && "+"} of {dollars(cap)}
-        <Track pct={100 * share} level={level} />
+        <Track {...fill(budget.spent_usd, cap)} />
       </button>
+      {unreached && (
+        <span class="badge warning" title={unreached}>
+          Not fully enforced
+        </span>
+      )}
       {editing && <CapDialog session={session} onClose={() => setEditing(false)} />}
     </li>
   );

@@ -65,6 +65,15 @@ export function CardGroup({ cards, place, inTile, onFocusIn }: CardGroupProps) {
             ))}
           </ul>
         )}
+        {!inTile && card.held_ids.length > 0 && (
+          <ul class="card-askers" aria-label="Paused">
+            {card.held_ids.map((id) => (
+              <li key={id} class="truncate">
+                <Asker session={sessionById(id)} />
+              </li>
+            ))}
+          </ul>
+        )}
       </CardForm>
     </article>
   );

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Card } from "../api/types";
+import { isAbout } from "../attention/waiting";
 import { cards } from "../state/collections";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -12,7 +13,7 @@ const DRAWN_BY_THE_CLI = ["permission", "question", "plan", "trust", "dialog"];
 export function cardsBeyondTerminal(sessionId: number, isCovered = false): Card[] {
   return (cards.data.value ?? []).filter(
     (card) =>
-      card.session_id === sessionId &&
+      isAbout(card, sessionId) &&
       (isCovered || card.details.agent || !DRAWN_BY_THE_CLI.includes(card.kind)),
   );
 }

@@ -21,6 +21,7 @@ export type Topic =
   | "history"
   | "transcripts"
   | "usage"
+  | "budgets"
   | "settings"
   | "review"
   | "commits"

@@ -4,7 +4,7 @@ import { plural } from "../ui/words";
 import { Columns } from "./Columns";
 import { compact, type Measure, price, type Report } from "./figures";
 import { Ranking } from "./Ranking";
-import { dayColumns, hourColumns, modelColour } from "./series";
+import { dayColumns, hourColumns, modelColour, monthGroups } from "./series";
 
 export function PriceNotices({ report }: { report: Report }) {
   return (
@@ -77,6 +77,8 @@ export function Breakdown({ report, measure }: { report: Report; measure: Measur
         <Ranking title="By project" groups={report.byProject} measure={measure} />
         <Ranking title="By persona" groups={byPersona} measure={measure} />
         <Ranking title="By account" groups={report.byAccount} measure={measure} />
+        <Ranking title="By person" groups={report.byUser} measure={measure} />
+        <Ranking title="By month" groups={monthGroups(report)} measure={measure} keepsOrder />
       </div>
       <section class="panel">
         <h2>

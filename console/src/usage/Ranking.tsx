@@ -9,13 +9,15 @@ interface RankingProps {
   title: string;
   groups: Group[];
   measure: Measure;
+  /** The groups are shown as they are given, not the greatest first. */
+  keepsOrder?: boolean;
   colour?(group: Group): string;
   badge?(group: Group): string | false;
 }
 
-export function Ranking({ title, groups, measure, colour, badge }: RankingProps) {
+export function Ranking({ title, groups, measure, keepsOrder, colour, badge }: RankingProps) {
   const [isWhole, setWhole] = useState(false);
-  const ranked = [...groups].sort((one, other) => measure.of(other) - measure.of(one));
+  const ranked = keepsOrder ? groups : [...groups].sort((one, other) => measure.of(other) - measure.of(one));
   const highest = Math.max(...ranked.map(measure.of)) || 1;
   return (
     <section class="panel" aria-label={title}>

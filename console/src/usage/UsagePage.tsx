@@ -3,14 +3,15 @@ import { Select } from "../ui/Field";
 import "./usage.css";
 import { ChartColumn, Download } from "lucide-preact";
 import { useSearchParams } from "wouter-preact";
-import { serverPath } from "../bootstrap";
+import { isAdmin, serverPath } from "../bootstrap";
+import { BudgetsPanel, SetBudgetButton } from "../caps/Budgets";
 import { accounts } from "../state/collections";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { Breakdown, PriceNotices, Tiles } from "./Breakdown";
 import { COST, LIST_PRICE, MEASURES } from "./figures";
 import { usePaced } from "./paced";
-import { ALL_DAYS } from "./series";
+import { ALL_DAYS, monthName, recentMonths } from "./series";
 import { Transcripts, UnknownAlert, useCorpus } from "./Transcripts";
 import { Windows } from "./Windows";
 
@@ -27,9 +28,10 @@ export function UsagePage() {
   const [chosen, setChosen] = useSearchParams();
   const days = chosen.get("days") ?? "30";
   const account = chosen.get("account") ?? "";
+  const month = chosen.get("month") ?? "";
   const measure = MEASURES.find(({ label }) => label === chosen.get("show")) ?? COST;
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const query = { days, timezone, ...(account && { account }) };
+  const query = { days, timezone, ...(account && { account }), ...(month && { month }) };
 
   const stats = usePaced("/usage/stats", { query }, ["usage", "projects", "accounts", "settings"]);
   const report = stats.data.value;
@@ -37,22 +39,28 @@ export function UsagePage() {
   const known = accounts.data.value ?? [];
 
   function choose(name: string, value: string) {
-    setChosen({ ...Object.fromEntries(chosen), [name]: value }, { replace: true });
+    const { month: _, ...others } = Object.fromEntries(chosen);
+    const kept = name === "days" ? others : Object.fromEntries(chosen);
+    setChosen({ ...kept, [name]: value }, { replace: true });
   }
 
-  const download = (
-    <a class="button" href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)} download>
-      <Download /> Export CSV
-    </a>
+  const actions = (
+    <div class="actions">
+      {isAdmin && <SetBudgetButton />}
+      <a class="button" href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)} download>
+        <Download /> Export CSV
+      </a>
+    </div>
   );
   return (
-    <Page title="Usage" lead={`Dollars are ${LIST_PRICE}.`} actions={download}>
+    <Page title="Usage" lead={`Dollars are ${LIST_PRICE}.`} actions={actions}>
       <div class="usage">
+        <BudgetsPanel />
         <div class="usage-controls">
           <Choice
             label="Period"
             options={SPANS}
-            value={days}
+            value={month ? "" : days}
             onValue={(value) => choose("days", value)}
           />
           <Choice
@@ -60,6 +68,15 @@ export function UsagePage() {
             options={MEASURES.map(({ label }) => ({ id: label, name: label }))}
             value={measure.label}
             onValue={(value) => choose("show", value)}
+          />
+          <Select
+            label="Calendar month"
+            value={month}
+            options={[
+              { id: "", name: "Choose a month" },
+              ...recentMonths().map((id) => ({ id, name: monthName(id) })),
+            ]}
+            onValue={(value) => choose("month", value)}
           />
           {known.length > 1 && (
             <Select

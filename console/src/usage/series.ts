@@ -1,5 +1,5 @@
 import type { Column } from "./Columns";
-import type { Measure, Report } from "./figures";
+import type { Group, Measure, Report } from "./figures";
 
 /** The longest period that the server reports on. */
 export const ALL_DAYS = "3650";
@@ -9,6 +9,29 @@ const COLOURS = 6;
 const DAY_MS = 86_400_000;
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeZone: "UTC" });
+const MONTH = new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric", timeZone: "UTC" });
+
+/** Names a month that is given as 2026-09. */
+export function monthName(month: string): string {
+  return MONTH.format(Date.parse(`${month}-01`));
+}
+
+/** This month and the eleven before it, as 2026-09. */
+export function recentMonths(): string[] {
+  const now = new Date();
+  return Array.from({ length: 12 }, (_, back) =>
+    new Date(Date.UTC(now.getFullYear(), now.getMonth() - back)).toISOString().slice(0, 7),
+  );
+}
+
+/** The newest first. One that the period cuts short says so. */
+export function monthGroups(report: Report): Group[] {
+  const from = report.since.endsWith("-01") ? "" : `, from ${DAY.format(Date.parse(report.since))}`;
+  return [...report.byMonth].reverse().map((group) => ({
+    ...group,
+    name: monthName(group.key) + (report.since.startsWith(group.key) ? from : ""),
+  }));
+}
 
 /** The dearest models have a colour each, and the rest share one. */
 export function modelColour(report: Report, model: string): string {
@@ -18,7 +41,7 @@ export function modelColour(report: Report, model: string): string {
 
 export function dayColumns(report: Report, measure: Measure): Column[] {
   const columns: Column[] = [];
-  const today = Date.parse(report.today);
+  const today = Math.min(Date.parse(report.today), Date.parse(report.until));
   const isLong = (since: string) => today - Date.parse(since) >= YEAR_DAYS * DAY_MS;
   const first = (isLong(report.since) && report.byDay[0]?.key) || report.since;
   const format = isLong(first) ? DATE : DAY;

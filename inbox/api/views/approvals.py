@@ -24,8 +24,16 @@ class ApprovalsView(Guarded, generics.ListAPIView[Card]):
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(serializers.CardQuery)
         if asked["mine"]:
-            queryset = queryset.filter(Q(session__owner=self.user) | Q(session__owner=None))
-        return queryset.filter(session=asked["session"]) if "session" in asked else queryset
+            addressed = queryset.filter(user_ids__isnull=False).only("user_ids")
+            others = [card.pk for card in addressed if not card.is_for(self.user)]
+            queryset = queryset.filter(Q(session__owner=self.user) | Q(session__owner=None)).exclude(
+                pk__in=others
+            )
+        if "session" in asked:
+            holding = queryset.exclude(hold="").values_list("pk", "held_ids")
+            shared = [card_id for card_id, held_ids in holding if asked["session"] in held_ids]
+            queryset = queryset.filter(Q(session=asked["session"]) | Q(pk__in=shared))
+        return queryset
 
 
 class ApprovalView(Guarded):

@@ -1,0 +1,80 @@
+"""Follows what no hook reports: launches, limits, prices, and the start of a new day or month."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db import Error as DatabaseFailure
+
+from automation import meters
+from automation.budgets import budget_cards, counting, limits, reach
+from automation.budgets.limits import Limit, Source
+from automation.caps import pauses
+from common.errors import Refusal
+from core import changes, options
+from sessions_app.models import BUDGETS_TOPIC, SESSIONS_TOPIC, Session
+
+logger = logging.getLogger(__name__)
+
+CALM_S = 10.0
+
+
+class SpendLimitMonitor(changes.Reactor):
+    """Judges a session again when its limits change, and keeps the budgets' cards true."""
+
+    topics = {SESSIONS_TOPIC, BUDGETS_TOPIC, options.TOPIC}
+
+    def __init__(self) -> None:
+        super().__init__("spend limit monitor", self.step)
+        self._reviewed: dict[int, tuple[UUID | None, list[Limit]]] = {}
+        self._review_all_at = 0.0
+        self._period_starts: set[int] = set()
+
+    def on_change(self, topics: frozenset[str]) -> None:
+        if options.TOPIC in topics:  # prices
+            counting.forget_ledger()
+            self._review_all_at = 0.0
+        super().on_change(topics)
+
+    def step(self) -> float:
+        known = pauses.gated()  # first, so that a session which starts meanwhile keeps its gate
+        applying = reach.update()
+        launches = dict(Session.objects.filter(status=Session.Status.RUNNING).values_list("pk", "launch_id"))
+        pauses.drop(known - applying.keys())
+        limited = {pk: (launches.get(pk), own) for pk, own in applying.items() if own}
+        if reviews_all := time.monotonic() >= self._review_all_at:
+            self._review_all_at = time.monotonic() + CALM_S
+        changed = {pk for pk in limited if reviews_all or limited[pk] != self._reviewed.get(pk)}
+        # One that no limit applies to any more may still be held.
+        _review(changed | (pauses.paused().keys() - limited.keys()))
+        self._reviewed = limited
+        counting.retire(limited, rereads=reviews_all)
+        meters.keep_only(launches)
+        with contextlib.suppress(Refusal):  # the prices cannot be read, which each session's own card says
+            self._show_cards(limited.keys())
+        return max(self._review_all_at - time.monotonic(), 0.0)
+
+    def _show_cards(self, limited: Iterable[int]) -> None:
+        # A running ancestor has the card for its cap, though it may have had no hook since that was reached.
+        reached = [pause.limit for pause in pauses.paused().values() if pause.limit]
+        capped = {limit.id for limit in reached if limit.source is Source.CAP}
+        _review(capped.intersection(limited) - pauses.paused().keys())
+        budget_cards.show_paused({pk: pause.limit for pk, pause in pauses.paused().items() if pause.limit})
+        periodic = limits.of_budgets()
+        budget_cards.keep_warnings_current(periodic)
+        starts = {limit.scope.since for limit in periodic}
+        if starts != self._period_starts:
+            self._period_starts = starts
+            changes.announce(BUDGETS_TOPIC)
+
+
+def _review(session_ids: Iterable[int]) -> None:
+    for session_id in session_ids:
+        try:
+            pauses.review(session_id)
+        except DatabaseFailure:
+            raise
+        except Exception:
+            logger.exception("Could not check the limits of session %s", session_id)
