@@ -86,6 +86,20 @@ def test_screenshots_reach_a_host_artifacts_come_back_and_a_cut_loses_nothing(fa
     assert api.get(f"/artifacts/{artifact['id']}/raw").text == "First"
 
 
+def test_a_screenshot_that_a_host_cannot_store_waits_and_says_why(far, commander):
+    api = commander.api
+    api.ok("PATCH", "/settings/screenshots_tagger_enabled", {"value": False})
+    agent = far.launch()
+    (runtime,) = far.lab.home.rglob("runtime")
+    runtime.with_name("screenshots").touch()
+    shot = api.ok("POST", "/screenshots", {"data_url": data_url(picture())})
+
+    api.ok("POST", f"{agent.path}/screenshots", {"screenshot_ids": [shot["id"]], "text": "Look"})
+
+    agent.wait(lambda: "could not be put" in api.get(f"{agent.path}/prompts").text, "the reason")
+    assert far.lab.model.turns() == []
+
+
 def test_a_restored_copy_leaves_the_hosts_to_the_original(far, commander, make_commander):
     backup = commander.lab.root / "backup.tar.zst"
     commander.run("backup", "--with-key", backup).check_returncode()

@@ -187,3 +187,17 @@ def test_a_transcript_that_cannot_be_fetched_is_named_and_costs_no_commit(pooled
     rescued = git(pooled.project, "branch", "--list", "--format=%(refname)", "*rescued*")
     assert git(pooled.project, "show", f"{rescued}:a.txt") == "stashed"
     pooled.wait_until_empty()
+
+
+def test_a_session_that_a_provider_pays_for_brings_no_token_of_its_account(pooled):
+    pooled.lab.write(
+        pooled.lab.config_dir / "settings.json", {"env": {"ANTHROPIC_AUTH_TOKEN": "made-up-own"}}
+    )
+    values = {"api_key": "made-up-team-key", "base_url": pooled.model_url}
+    pooled.api.ok("POST", "/integrations", {"name": "Team", "provider": "anthropic", "values": values})
+    pooled.change(integrations=["Team"])
+    agent = pooled.commander.create(provider_override="Team")
+
+    agent.launch(pool_id=pooled.id, dangerous=True)
+
+    assert pooled.run(agent, "grep -rlE 'made-up-ow[n]' /volume; echo searched") == "searched"
