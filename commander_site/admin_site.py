@@ -11,7 +11,17 @@ from django.urls import reverse
 
 FIRST_GROUPS = ["Personas", "Workspace"]
 LAST_GROUPS = ["Access", "System"]
-FIRST_ITEMS = ["Persona", "SkillPack", "CatalogueAgent", "McpServer", "Project", "Account", "User", "Setting"]
+FIRST_ITEMS = [
+    "Persona",
+    "Workflow",
+    "SkillPack",
+    "CatalogueAgent",
+    "McpServer",
+    "Project",
+    "Account",
+    "User",
+    "Setting",
+]
 PLACES = {
     "Project": ("Workspace", "folder"),
     "Account": ("Workspace", "account_circle"),

@@ -23,6 +23,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("automation.urls")),
     path("", include("starters.urls")),
     path("", include("automation.budgets.urls")),
+    path("", include("workflows.urls")),
     path("", include("hosts.urls")),
     path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),

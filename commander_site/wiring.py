@@ -51,7 +51,13 @@ import usage.deletions
 import usage.options
 import vault.deletions
 import vault.options
+import workflows.agents
+import workflows.controls
 import workflows.deletions
+import workflows.exchange
+import workflows.options
+import workflows.questions
+import workflows.reviews
 import workflows.services
 import worktrees.deletions
 import worktrees.options
@@ -95,6 +101,7 @@ from operations import ownership
 from operations.doctor import versions
 from personas import factory, layers
 from personas.admin import inlines
+from personas.exchange import companions
 from personas.governance import subscriptions
 from review import moved_projects, removal
 from review.checks import rounds
@@ -128,7 +135,8 @@ from transcripts.storage import archive, exclusions, old_mirrors, sweeps
 from usage import extractor, price_list, side_requests
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
-from workflows.models import Workflow
+from workflows.models import QUESTION_CARD, REVIEW_CARD, Workflow, WorkflowRun
+from workflows.monitor import WorkflowMonitor
 from worktrees import fetching
 
 
@@ -181,7 +189,7 @@ def _launch() -> None:
 
 def _hooks() -> None:
     """What answers each event that an agent sends."""
-    unattended.deniers = [unattended.runs_of, unattended.tasks_of]
+    unattended.deniers = [unattended.runs_of, unattended.tasks_of, workflows.agents.denying]
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [unattended.on_request],
@@ -206,6 +214,7 @@ def _turns() -> None:
         watching.watcher.on_turn_ended,
         rounds.on_turn_ended,
     ]
+    rounds.leaders = [workflows.controls.leads]
 
 
 def _inbox() -> None:
@@ -219,6 +228,8 @@ def _inbox() -> None:
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
         cards.Kind(fork_cards.KIND, fork_cards.act),
         cards.Kind(budget_cards.KIND, budget_cards.act, budget_cards.check),
+        cards.Kind(QUESTION_CARD, workflows.questions.act, workflows.questions.check),
+        cards.Kind(REVIEW_CARD, check=workflows.reviews.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
     recording.hold_sources = [cards.holds, stalls.holds]
@@ -250,6 +261,7 @@ def _server() -> None:
         SpendLimitMonitor().running,
         LandingRunner().running,
         WorkMonitor().running,
+        WorkflowMonitor().running,
         PoolUpkeep().running,
         watching.watcher.running,
         watching.fetcher.running,
@@ -286,6 +298,7 @@ def _personas() -> None:
     sections = [layers.SECTION, personas.bindings.SKILLS, personas.bindings.FLEET, mcp.bindings.SECTION]
     personas.sections.registered = {section.key: section for section in sections}
     inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
+    companions.registered = [workflows.exchange.COMPANION]
     personas.governance.sections.registered = [entitlements.SECTION]
 
 
@@ -303,6 +316,7 @@ def _settings_and_seeds() -> None:
         worktrees.options,
         review.options,
         landing.options,
+        workflows.options,
         automation.delegation.options,
         operations.options,
     )
@@ -320,7 +334,7 @@ def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
     sessions_app.services.cap_listeners = [reach.update]
-    removal.guards = [release_worktree]
+    removal.guards = [release_worktree, workflows.controls.release_worktree]
     fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
     for app in (
@@ -353,13 +367,15 @@ def _changes_and_deletions() -> None:
         Project: [
             automation.budgets.services.release_project,
             sessions_app.services.release_project,
+            workflows.controls.release_project,
             removal.release_project,
         ],
-        Account: [sessions_app.services.release_account],
+        Account: [sessions_app.services.release_account, workflows.controls.release_account],
         User: [accounts.release_owner],
         Conversation: [sessions_app.services.release_conversation],
         Host: [hosts.services.require_unused],
         Pool: [hosts.pools.services.require_empty],
+        WorkflowRun: [workflows.controls.require_ended],
         Workflow: [workflows.services.require_own],
         Screenshot: [messages.require_no_waiting_message],
         VaultEntry: [servers.release_credential],

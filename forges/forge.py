@@ -116,6 +116,10 @@ class Forge(abc.ABC):
         self.web_address()  # a token that may not see the repository also gets a 404
         return False
 
+    def comment(self, number: int, text: str) -> None:
+        with self.client.reading():
+            self.client.send("POST", f"/issues/{number:d}/comments", {"body": text})
+
     @abc.abstractmethod
     def tip(self, branch: str) -> str:
         """The commit that a branch is at."""

@@ -27,6 +27,18 @@ def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> l
     return made.warnings
 
 
+def commit_worktree(
+    *, actor: audit.Actor, worktree: Worktree, session: Session | None, request: CommitRequest
+) -> None:
+    """As `commit`, in the actor's name. The commit names a session only if one did the work."""
+    identity = people.git_identity(actor)
+    request = dataclasses.replace(request, author=identity, committer=identity)
+    made = worktree.node.git.commit(work.of_worktree(worktree), request, session.pk if session else None)
+    audit.record(actor, "review.commit", session or worktree, commit=made.commit, files=made.file_count)
+    comparing.compare(worktree.project, fresh=[worktree.pk])
+    changes.announce(COMMITS_TOPIC)
+
+
 def push(*, actor: audit.Actor, session: Session, head: str = "") -> Pushed:
     """Pushes the current branch, with a lease after a rebase. `head` is the commit that was shown."""
     return _push(actor, session, work.of(session), head)

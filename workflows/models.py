@@ -16,6 +16,11 @@ from worktrees.models import Worktree
 
 WORKFLOWS_TOPIC = "workflows"
 MAX_ROUNDS = 20
+QUESTION_CARD, REVIEW_CARD = "workflow", "workflow_review"  # the key of each is its run's id
+
+
+def notice_key(run_id: int) -> str:
+    return f"workflow:{run_id}"
 
 
 class Workflow(models.Model):
@@ -167,7 +172,9 @@ class Attempt(models.Model):
     cause = models.PositiveIntegerField(
         null=True, blank=True, help_text="The number of the attempt that sent the work back to this one."
     )
-    is_retry = models.BooleanField(default=False, help_text="A person had the run go on from here.")
+    retried_from = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="The step that a person had the run go on from, just before this."
+    )
 
     # Plain values, which outlive what they name.
     persona_id = models.CharField(max_length=64, blank=True, db_index=True)
@@ -179,11 +186,12 @@ class Attempt(models.Model):
     launch = models.ForeignKey(Launch, models.SET_NULL, null=True, blank=True, related_name="+")
     landing = models.ForeignKey(Landing, models.SET_NULL, null=True, blank=True, related_name="+")
     is_launched = models.BooleanField(default=False, help_text="Its agent, check or landing has started.")
-    is_concluding = models.BooleanField(default=False, help_text="Its agent has answered, and is to stop.")
     was_taken_over = models.BooleanField(default=False)
 
     found_commit = models.CharField(max_length=64, blank=True, help_text="The work when it began.")
-    commit = models.CharField(max_length=64, blank=True, help_text="The work when it ended.")
+    commit = models.CharField(
+        max_length=64, blank=True, help_text="The work when it ended, if that was read."
+    )
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True, help_text="Empty until it ends.")
     decided_by = models.CharField(max_length=150, blank=True, help_text="If a person gave the outcome.")
     detail = models.TextField(blank=True)

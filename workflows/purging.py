@@ -6,9 +6,7 @@ from django.db.models import Q
 from core import changes
 from inbox.models import INBOX_TOPIC, Card
 from transcripts.models.history import PURGED
-from workflows.models import WORKFLOWS_TOPIC, Attempt, WorkflowRun
-
-CARD_KINDS = ("workflow", "workflow_end")
+from workflows.models import QUESTION_CARD, REVIEW_CARD, WORKFLOWS_TOPIC, Attempt, WorkflowRun, notice_key
 
 
 @transaction.atomic
@@ -22,7 +20,8 @@ def erase(held: Q, why: str) -> None:
     runs.filter(state__in=WorkflowRun.UNDER_WAY).update(state=WorkflowRun.State.INTERRUPTED, question="")
     runs.update(title=PURGED, task=PURGED, detail=why)
     Attempt.objects.filter(run__in=run_ids).update(detail="", answer="", comments="", denied=[])
-    Card.objects.filter(kind__in=CARD_KINDS, key__in=list(map(str, run_ids))).delete()
+    Card.objects.filter(kind__in=[QUESTION_CARD, REVIEW_CARD], key__in=list(map(str, run_ids))).delete()
+    Card.objects.filter(key__in=list(map(notice_key, run_ids))).delete()
     changes.announce(WORKFLOWS_TOPIC, INBOX_TOPIC)
 
 

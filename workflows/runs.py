@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from automation.budgets import shared
 from common.errors import Conflict, Refusal
-from core import audit, changes
+from core import accounts, audit, changes
 from core.models import Account, Pool, Project
 from personas.models import Persona
 from sessions_app.launch.context import LaunchOptions
@@ -41,6 +41,8 @@ def start(
         return earlier
     options, definition = options or LaunchOptions(), workflow.definition
     _check(workflow, task, options)
+    if account:
+        accounts.require_usable(account, actor)
     options = _with_pool(options, _personas(definition))
     named = f"Pull request #{options.pull_request}" if workflow.needs_pull_request else ""
     run = WorkflowRun(
@@ -87,7 +89,9 @@ def _check(workflow: Workflow, task: str, options: LaunchOptions) -> None:
             f"The task has {size} bytes, and the limit is {MAX_TASK_BYTES}. Put the rest in a file.",
             code="PROMPT_TOO_LARGE",
         )
-    if task or not workflow.needs_pull_request:
+    if not (task or workflow.needs_pull_request):
+        raise ValidationError({"task": "Say what is to be done."})
+    if task:
         prompt_queue.check_text(task)
     if WorkflowRun.objects.filter(finished_at=None).count() >= MAX_UNFINISHED:
         raise Conflict(

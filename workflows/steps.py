@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 MAX_STEPS = 20
-MAX_TASK_CHARS = 10_000
+MAX_TASK_CHARS = 5000  # so that an export of the longest list can be imported
 FORMAT = 1
 
 

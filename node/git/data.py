@@ -306,6 +306,8 @@ class CommitRequest:
     paths: list[str] | None = None  # by default, whatever has changed since the work began
     seen: dict[str, str] | None = None  # each path's fingerprint
     hooks_may_change: bool = False
+    left_out: list[str] = field(default_factory=list)  # new files that the default `paths` do not take
+    is_unattended: bool = False  # nobody has read the diff, so a confined worktree's code is not run
     author: Identity = Identity()
     committer: Identity = Identity()
 

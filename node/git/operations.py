@@ -26,6 +26,7 @@ from node.git import (
     pushing,
     removal,
     repository,
+    restoring,
     snapshots,
     starts,
     trees,
@@ -53,6 +54,7 @@ class Git:
     commits = staticmethod(history.commits)
     describe = staticmethod(publishing.describe)
     commit = staticmethod(publishing.commit)
+    restore = staticmethod(restoring.restore)
     proposal = staticmethod(proposals.of)
     remotes = staticmethod(forges.remotes)
     fetch = staticmethod(fetches.fetch)

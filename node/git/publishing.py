@@ -73,7 +73,7 @@ def link(git: Repository, remote: str, branch: str, base: str) -> str | None:
     return next(filter(None, (forges.pull_request_url(url, branch, base) for url in urls)), None)
 
 
-def commit(work: Workspace, request: CommitRequest, session_id: int) -> Committed:
+def commit(work: Workspace, request: CommitRequest, session_id: int | None) -> Committed:
     """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
@@ -86,17 +86,22 @@ def commit(work: Workspace, request: CommitRequest, session_id: int) -> Committe
     parent = git.commit()
     waiting = pending.changes(git)
     if request.paths is None:
-        considered = [change for change in waiting if change.path not in earlier]
+        unwanted = {(path, "added") for path in request.left_out}
+        considered = [
+            change
+            for change in waiting
+            if change.path not in earlier and (legible(change.path), change.status) not in unwanted
+        ]
         chosen = [change for change in considered if not change.is_nested_repository]
     else:
         considered = chosen = _named(waiting, request.paths)
     warnings = [warning for change in considered if (warning := _warning(change))]
     if not chosen:
         raise Conflict(" ".join(["There is nothing to commit.", *warnings]), code="NOTHING_TO_COMMIT")
-    with commits.draft(git, parent, chosen) as draft:
+    with commits.draft(git, parent, chosen, is_unattended=request.is_unattended) as draft:
         if request.seen is not None:  # after staging, so that a later write cannot slip in
             _require_as_seen(git, chosen, request.seen)
-        message = trailers.with_sessions(request.message, [session_id])
+        message = trailers.with_sessions(request.message, filter(None, [session_id]))
         draft.commit(
             message,
             hooks_may_change=request.hooks_may_change or request.seen is None,

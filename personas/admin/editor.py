@@ -18,6 +18,7 @@ from core.models import Pool
 from personas import factory, registry, validators
 from personas.admin import exchange, forms, governed, history, inlines
 from personas.admin.pages import page, to_editor
+from personas.exchange import companions
 from personas.models import Persona
 
 ADMINS = ["change"]
@@ -197,7 +198,7 @@ class PersonaAdmin(ServiceAdmin):
 
     @action(description="Export all", icon="download", permissions=ADMINS)  # type: ignore[untyped-decorator]
     def export_all(self, request: HttpRequest) -> HttpResponse:
-        return exchange.as_zip(Persona.objects.all())
+        return exchange.as_zip(Persona.objects.all(), companions.exported())
 
     @action(description="Export", icon="download", url_path="export", permissions=ADMINS)  # type: ignore[untyped-decorator]
     def export_one(self, request: HttpRequest, object_id: str) -> HttpResponse:
@@ -205,4 +206,4 @@ class PersonaAdmin(ServiceAdmin):
 
     @admin.action(description="Export the selected personas")
     def export_selected(self, request: HttpRequest, queryset: QuerySet[Persona]) -> HttpResponse:
-        return exchange.as_zip(queryset)
+        return exchange.as_zip(queryset, {})

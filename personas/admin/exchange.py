@@ -2,11 +2,12 @@
 
 import io
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from django.contrib import messages
 from django.core import signing
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
@@ -30,25 +31,36 @@ def as_markdown(persona: Persona) -> HttpResponse:
     return _download(files.render(persona).encode(), f"{persona.pk}.md", "text/markdown; charset=utf-8")
 
 
-def as_zip(personas: Iterable[Persona]) -> HttpResponse:
+def as_zip(
+    personas: Iterable[Persona], others: Mapping[str, str], *, name: str = "personas.zip"
+) -> HttpResponse:
+    """`others` has the text of more files, by their paths."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for persona in personas:
             archive.writestr(f"{persona.pk}.md", files.render(persona))
-    return _download(content.getvalue(), "personas.zip", "application/zip")
+        for path, text in others.items():
+            archive.writestr(path, text)
+    return _download(content.getvalue(), name, "application/zip")
 
 
-def import_view(request: HttpRequest) -> HttpResponse:
-    title = "Import personas"
+def import_view(
+    request: HttpRequest, *, title: str = "Import personas", model: type[Model] = Persona
+) -> HttpResponse:
+    """The page belongs to `model`'s list, and takes the same files wherever it is."""
+    opts = model._meta
     try:
         if request.method != "POST":
-            return page(request, "import", title)
+            return page(request, "import", title, opts=opts)
         if "previewed" in request.POST:
-            return _confirm(request)
+            _confirm(request)
+            return redirect(f"admin:{opts.app_label}_{opts.model_name}_changelist")
         incoming = _uploaded(request)
         outcomes = importing.run(actor=request.user, incoming=incoming, preview=True)
     except Refusal as refusal:
-        return page(request, "import", title, problems=str(refusal).splitlines(), status=refusal.status)
+        return page(
+            request, "import", title, problems=str(refusal).splitlines(), status=refusal.status, opts=opts
+        )
     # The files travel with the form, so that the server keeps nothing between the two steps.
     carried = [importing.fingerprint(outcomes), [(name, content.decode()) for name, content in incoming]]
     changing = [outcome for outcome in outcomes if outcome.action != "unchanged"]
@@ -56,7 +68,9 @@ def import_view(request: HttpRequest) -> HttpResponse:
         request,
         "import",
         title,
+        opts=opts,
         previewed=signing.dumps(carried, salt=SALT, compress=True),
+        noun="file" if any(" " in outcome.persona_id for outcome in changing) else "persona",
         changes=[(outcome, diff.side_by_side(outcome.before, outcome.after)) for outcome in changing],
         unchanged=[outcome for outcome in outcomes if outcome.action == "unchanged"],
     )
@@ -80,7 +94,7 @@ def _uploaded(request: HttpRequest) -> list[importing.File]:
     return incoming
 
 
-def _confirm(request: HttpRequest) -> HttpResponse:
+def _confirm(request: HttpRequest) -> None:
     try:
         shown, texts = signing.loads(request.POST["previewed"], salt=SALT)
     except signing.BadSignature:
@@ -89,4 +103,3 @@ def _confirm(request: HttpRequest) -> HttpResponse:
     outcomes = importing.run(actor=request.user, incoming=incoming, preview=False, shown=shown)
     imported = [outcome.persona_id for outcome in outcomes if outcome.action != "unchanged"]
     messages.success(request, f"Imported {len(imported)}: {', '.join(imported[:20])}")
-    return redirect("admin:personas_persona_changelist")

@@ -55,8 +55,12 @@ def render(persona: Persona) -> str:
         for name, value in values.items()
         if (bool(value) if name in sections.registered else value != blank[name])
     }
+    return with_frontmatter(fields, prompt)
+
+
+def with_frontmatter(fields: dict[str, Any], body: str) -> str:
     header = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1_000_000)
-    return f"---\n{header}---\n\n{prompt}\n"
+    return f"---\n{header}---\n\n{body}\n"
 
 
 def is_candidate(path: PurePath) -> bool:

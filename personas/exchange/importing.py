@@ -1,11 +1,9 @@
 """Imports a set of files, all or nothing. A preview is the very same import, rolled back."""
 
 import contextlib
-import difflib
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -17,7 +15,8 @@ from common.errors import Conflict, Refusal
 from core import audit
 from core.api.errors import as_refusal
 from personas import registry, sections
-from personas.exchange import files
+from personas.exchange import companions, files
+from personas.exchange.companions import ImportedFile
 from personas.models import Persona
 
 MAX_FILES = 1000
@@ -33,23 +32,6 @@ class BadFiles(Refusal):
         self.problems = problems
 
 
-@dataclass
-class ImportedFile:
-    file: str
-    persona_id: str
-    before: str  # as an export; empty for a new persona
-    after: str = ""
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def action(self) -> str:
-        return "create" if not self.before else "unchanged" if self.before == self.after else "update"
-
-    def diff(self) -> list[str]:
-        lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), lineterm="", n=2)
-        return list(lines)[2:]
-
-
 def fingerprint(outcomes: Sequence[ImportedFile]) -> str:
     return hashlib.sha256(json.dumps([(item.before, item.after) for item in outcomes]).encode()).hexdigest()
 
@@ -63,15 +45,26 @@ def run(
         raise Refusal(f"An import takes 1 to {MAX_FILES} Markdown files, and this has {len(incoming)}.")
     problems: list[str] = []
     outcomes: dict[str, ImportedFile] = {}
+    accompanying = []
     for name, content in incoming:
         with _blaming(name, problems):
+            if claimed := companions.claim(content):
+                accompanying.append((name, *claimed))
+                continue
             entry = files.read(name, content)
             if twin := outcomes.get(entry.persona_id):
                 raise Unreadable(f"is the persona {entry.persona_id}, and so is {twin.file}. Rename one.")
             outcomes[entry.persona_id] = _apply(actor, name, entry)
+    of_personas = list(outcomes.values())
+    for name, companion, document in accompanying:
+        with _blaming(name, problems):
+            outcome = companion.apply(actor, name, document)
+            if twin := outcomes.get(outcome.persona_id):
+                raise Unreadable(f"is the {outcome.persona_id}, and so is {twin.file}. Rename one.")
+            outcomes[outcome.persona_id] = outcome
     if problems:
         raise BadFiles(problems)
-    for outcome in outcomes.values():  # now that the personas which name each other all exist
+    for outcome in of_personas:  # now that the personas which name each other all exist
         persona = registry.get(outcome.persona_id)
         outcome.after = files.render(persona)
         outcome.notes += [note for section in sections.registered.values() for note in section.notes(persona)]

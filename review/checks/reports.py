@@ -1,16 +1,15 @@
 """Words a check's failure for the agent."""
 
 from claude_code.terminal import paste
-from review.models import CheckState
 
 MAX_QUOTED_CHARS = 12_000
 
 
-def request_to_fix(state: CheckState) -> str:
+def request_to_fix(command: str, summary: str, output: str) -> str:
     return "\n\n".join(
         [
             "The project's check failed on the files in your worktree.",
-            failure_text(state.command, state.summary, state.output),
+            failure_text(command, summary, output),
             "Fix the cause, then say what you did. Do not weaken the check or its tests to make it pass.",
         ]
     )

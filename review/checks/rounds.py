@@ -1,6 +1,7 @@
 """Checks a worktree after each turn that changed its files, and sends failures back for some rounds."""
 
 import contextlib
+from collections.abc import Callable
 
 from django.db import transaction
 from django.db.models import F
@@ -14,13 +15,17 @@ from review.models import CheckState
 from sessions_app.models import Session, Turn
 from worktrees.models import REVIEW_TOPIC, Worktree
 
+# Each says whether something else, such as a workflow, checks this worktree and sends its failures back.
+leaders: list[Callable[[int], bool]] = []  # set in commander_site.wiring
+
 
 def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
     """Only notes the turn, since this runs in its transaction. The monitor then calls `look_after_turn`."""
     wanted = Worktree.objects.filter(
         baselines__session=session, removed_at=None, project__check_after_turn=True
     ).exclude(project__check_command="")
-    if worktree_id := wanted.values_list("pk", flat=True).first():
+    worktree_id = wanted.values_list("pk", flat=True).first()
+    if worktree_id and not any(leads(worktree_id) for leads in leaders):
         row = services.row_of(worktree_id)
         row.update(due_turn=turn)
         if _is_new_request(turn, row.get()):

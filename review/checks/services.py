@@ -103,11 +103,18 @@ def send(*, actor: audit.Actor, state: CheckState, session: Session) -> QueuedPr
     if not row.exclude(sent_at__isnull=False, prompt__isnull=False).update(sent_at=timezone.now()):
         raise Conflict("This failure has already been sent to the agent.", code="ALREADY_SENT")
     withdraw_failure(state)
-    prompt = prompt_queue.enqueue(actor=actor, session=session, text=reports.request_to_fix(state))
+    text = reports.request_to_fix(state.command, state.summary, state.output)
+    prompt = prompt_queue.enqueue(actor=actor, session=session, text=text)
     row.update(prompt=prompt)
     audit.record(actor, "check.send", state.worktree)
     changes.announce(REVIEW_TOPIC)
     return prompt
+
+
+def note_sent(*, worktree: Worktree, prompt: QueuedPrompt) -> None:
+    """Records that a higher app has queued the failure, so that nobody sends it again."""
+    row_of(worktree.pk).filter(phase=Phase.FAILED).update(sent_at=timezone.now(), prompt=prompt)
+    changes.announce(REVIEW_TOPIC)
 
 
 def withdraw_failure(state: CheckState) -> None:

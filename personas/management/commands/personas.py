@@ -10,7 +10,7 @@ from claude_code.definitions import frontmatter
 from core import audit
 from core.commands import ServiceCommand
 from personas import registry
-from personas.exchange import files, importing
+from personas.exchange import companions, files, importing
 from personas.models import Persona
 
 
@@ -19,7 +19,7 @@ class Command(ServiceCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
-        export = verbs.add_parser("export", help="write one <id>.md for each persona")
+        export = verbs.add_parser("export", help="write one <id>.md for each persona, and your workflows")
         export.add_argument("folder", type=Path, nargs="?", default=Path("personas"))
         export.add_argument("ids", nargs="*", metavar="ID", help="only these personas")
         take = verbs.add_parser("import", help="show what would change, then change all of it or nothing")
@@ -43,7 +43,11 @@ class Command(ServiceCommand):
         folder.mkdir(parents=True, exist_ok=True)
         for persona in personas:
             (folder / f"{persona.pk}.md").write_bytes(files.render(persona).encode())
-        self.stdout.write(f"Exported {len(personas)} to {folder}.")
+        others = {} if ids else companions.exported()
+        for path, text in others.items():
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_bytes(text.encode())
+        self.stdout.write(f"Exported {len(personas) + len(others)} to {folder}.")
 
     def _import(self, paths: list[Path], *, dry_run: bool, ask: bool) -> None:
         incoming = self._read(paths)

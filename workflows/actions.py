@@ -1,0 +1,132 @@
+"""The steps that need no agent: the check, a person's approval, the pull request and the landing."""
+
+import contextlib
+
+from django.db import transaction
+
+from common.errors import Conflict
+from landing.models import Landing
+from landing.pull_requests import opening, rows
+from landing.queue import services as landings
+from review.checks import requests
+from review.checks import services as checks
+from review.models import CheckState
+from workflows import briefs, questions, records, work
+from workflows.models import Attempt, WorkflowRun
+
+Outcome = Attempt.Outcome
+State = WorkflowRun.State
+Phase = CheckState.Phase
+
+MOVED_ON = "The work changed meanwhile, so this does not count."
+
+
+def check(run: WorkflowRun, attempt: Attempt) -> None:
+    worktree = work.of(run)
+    if not attempt.is_launched:
+        if not worktree.project.check_command.strip():
+            records.close(attempt, Outcome.SKIPPED, f"{worktree.project} has no check command.")
+            return
+        requests.require_confinement(worktree)
+        with transaction.atomic():
+            if records.note(attempt, is_launched=True):
+                checks.enqueue(actor=run.actor, worktree=worktree)
+    state = checks.states().get(pk=worktree.pk)
+    if state.is_active:
+        records.report(
+            run, State.RUNNING, "The check waits for its turn." if state.phase == Phase.WAITING else ""
+        )
+    elif not state.has_result:
+        outcome = Outcome.INTERRUPTED if state.phase == Phase.NONE else Outcome.FAILED
+        records.close(attempt, outcome, state.summary, answer=state.output)
+    else:
+        _judge_check(run, attempt, state)
+
+
+def _judge_check(run: WorkflowRun, attempt: Attempt, state: CheckState) -> None:
+    """A result counts only for the commit itself. Files that the check has added are left out of the work."""
+    present_tree, now = checks.look(work.of(run)).tree, work.standing(run)
+    is_as_checked = state.tree in ("", present_tree) and now.head == attempt.found_commit
+    with transaction.atomic():
+        if is_as_checked and now.new:
+            WorkflowRun.objects.filter(pk=run.pk).update(leftovers=[*run.leftovers, *now.new])
+        if not is_as_checked or now.changed != now.new or (not state.tree and state.phase == Phase.PASSED):
+            records.close(
+                attempt, Outcome.VOID, MOVED_ON if state.tree else state.summary, answer=state.output
+            )
+        else:
+            outcome = Outcome.PASSED if state.phase == Phase.PASSED else Outcome.FAILED_CHECK
+            detail = state.summary + _edited_note(state.edited_scripts) * (outcome == Outcome.PASSED)
+            records.close(attempt, outcome, detail, answer=state.output)
+
+
+def _edited_note(scripts: list[str]) -> str:
+    return f" The work changes the check itself: {', '.join(scripts[:5])}." if scripts else ""
+
+
+def approval(run: WorkflowRun, attempt: Attempt) -> None:
+    questions.ask(run, WorkflowRun.Question.APPROVAL, attempt.found_commit)
+
+
+def pull_request(run: WorkflowRun, attempt: Attempt) -> None:
+    """It may run twice, since the forge is asked for the branch's pull request before one is opened."""
+    worktree, title, body = work.of(run), briefs.title(run), briefs.pull_request_body(run)
+    try:
+        opening.open_one(
+            actor=run.actor, worktree=worktree, title=title, body=body, commit=attempt.found_commit
+        )
+    except Conflict as refusal:
+        _close_if_no_fault(attempt, refusal)
+    else:
+        pull = rows.require(worktree)
+        records.close(attempt, Outcome.PASSED, f"Pull request #{pull.number} is open.", url=pull.url)
+
+
+def land(run: WorkflowRun, attempt: Attempt) -> None:
+    entry = landing_of(run, attempt)
+    if entry is None:
+        message = briefs.landing_message(run)
+        try:
+            entry = landings.land(
+                actor=run.actor, worktree=work.of(run), message=message, commit=attempt.found_commit
+            )
+        except Conflict as refusal:
+            _close_if_no_fault(attempt, refusal)
+            return
+    if attempt.landing_id is None:
+        records.note(attempt, landing=entry, is_launched=True)
+    if entry.state in Landing.ACTIVE:
+        records.report(run, State.RUNNING, entry.detail)
+    elif entry.state == Landing.State.LANDED:
+        records.close(attempt, Outcome.PASSED, f"Landed on {work.of(run).base_branch} as {entry.result[:7]}.")
+    elif entry.state == Landing.State.CANCELLED:
+        records.close(attempt, Outcome.INTERRUPTED, "Its landing was cancelled.")
+    else:
+        is_fixable = entry.cause in (Landing.Cause.CONFLICT, Landing.Cause.CHECK)
+        records.close(
+            attempt, Outcome.BLOCKED if is_fixable else Outcome.FAILED, entry.detail, answer=entry.output
+        )
+
+
+def landing_of(run: WorkflowRun, attempt: Attempt) -> Landing | None:
+    """The attempt's entry in the queue, which a crash may have kept it from noting."""
+    since = work.of(run).landings.filter(commit=attempt.found_commit, created_at__gte=attempt.started_at)
+    return attempt.landing or since.last()
+
+
+def _close_if_no_fault(attempt: Attempt, refusal: Conflict) -> None:
+    if refusal.code == "CHANGED":
+        records.close(attempt, Outcome.VOID, MOVED_ON)
+    elif refusal.code in ("NO_COMMITS", "NOTHING_TO_LAND"):
+        records.close(attempt, Outcome.SKIPPED, "The work has no commit that its base lacks.")
+    else:
+        raise refusal
+
+
+def call_off(run: WorkflowRun, attempt: Attempt) -> None:
+    """Ends the check or the landing of an attempt whose run has ended."""
+    if attempt.kind == "check" and attempt.is_launched:
+        checks.stop(actor=run.actor, worktree=work.of(run))
+    elif attempt.kind == "land" and (entry := landing_of(run, attempt)):
+        with contextlib.suppress(Conflict):
+            landings.cancel(actor=run.actor, entry=entry)
