@@ -16,6 +16,7 @@ import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Toasts } from "../ui/Toasts";
+import { RunPage } from "../workflows/RunPage";
 import { isDrawerOpen } from "./drawer";
 import { NotFound } from "./NotFound";
 import { pages } from "./pages";
@@ -51,6 +52,15 @@ export function App() {
               }
             </Route>
             <Route path="/history/:id">{({ id }) => <ConversationPage key={id} id={id} />}</Route>
+            <Route path="/workflows/:id">
+              {({ id }) =>
+                ROW_ID.test(id) ? (
+                  <RunPage key={id} id={Number(id)} />
+                ) : (
+                  <NotFound>There is no such run.</NotFound>
+                )
+              }
+            </Route>
             {pages.map(
               ({ path, component: Content }) =>
                 Content && (

@@ -21,6 +21,7 @@ import {
   Server,
   Settings,
   ShieldCheck,
+  Workflow,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
@@ -44,6 +45,7 @@ import { UsagePage } from "../usage/UsagePage";
 import { VaultPage } from "../vault/VaultPage";
 import { WallPage } from "../wall/WallPage";
 import { WorkPage } from "../work/WorkPage";
+import { WorkflowsPage } from "../workflows/WorkflowsPage";
 
 export interface PageEntry {
   path: string;
@@ -62,6 +64,7 @@ const ALL_PAGES: PageEntry[] = [
   { path: "/work", label: "Work", icon: GitMerge, component: WorkPage, hidden: !canOperate },
   { path: "/split", label: "Side by side", icon: Columns2, component: SplitPage },
   { path: "/tasks", label: "Tasks", icon: ListChecks, component: TasksPage },
+  { path: "/workflows", label: "Workflows", icon: Workflow, component: WorkflowsPage },
   {
     path: "/history",
     label: "History",

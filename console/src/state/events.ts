@@ -16,6 +16,7 @@ export type Topic =
   | "inbox"
   | "rules"
   | "tasks"
+  | "workflows"
   | "pools"
   | "channels"
   | "history"
