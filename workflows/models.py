@@ -137,6 +137,11 @@ class WorkflowRun(models.Model):
         return self.owner or self.started_by
 
     @property
+    def owner_ids(self) -> list[int] | None:
+        """Whom its cards are for. None is everyone."""
+        return [self.owner_id] if self.owner_id else None
+
+    @property
     def is_under_way(self) -> bool:
         return self.state in self.UNDER_WAY
 

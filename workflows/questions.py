@@ -62,7 +62,7 @@ def ask(run: WorkflowRun, question: str, commit: str, about: str = "") -> None:
     ):
         return
     said = run.attempts.exclude(answer="").exclude(kind="check").values_list("answer", flat=True).last()
-    cards.show(
+    card = cards.show(
         kind=QUESTION_CARD,
         key=str(run.pk),
         title=title,
@@ -73,6 +73,7 @@ def ask(run: WorkflowRun, question: str, commit: str, about: str = "") -> None:
         },
         actions=[*actions, Action("open", "Open the run", link=f"/workflows/{run.pk}"), CANCEL],
     )
+    cards.address(card, user_ids=run.owner_ids)
     changes.announce(WORKFLOWS_TOPIC)
 
 

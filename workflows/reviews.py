@@ -22,7 +22,7 @@ def show(run: WorkflowRun) -> None:
     if has_author or (review := _review_of(run)) is None:
         return
     opening = Action("open", "Open the run", "primary", link=f"/workflows/{run.pk}")
-    cards.show(
+    card = cards.show(
         kind=REVIEW_CARD,
         key=str(run.pk),
         title=f"The review {_verdict(review)}",
@@ -30,6 +30,7 @@ def show(run: WorkflowRun) -> None:
         details={"text": readable(f"{run.title}, in {run.project.name}", 500), "plan": _text(review)},
         actions=[opening, *([POST] if run.options.pull_request else []), DISMISS],
     )
+    cards.address(card, user_ids=run.owner_ids)
 
 
 def check(card: Card, given: Answer) -> Answer:
