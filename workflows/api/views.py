@@ -14,7 +14,7 @@ from automation import local_access
 from core import audit, roles
 from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
-from core.api.idempotency import idempotent
+from core.api.idempotency import PARAMETER, idempotent
 from sessions_app.launch.context import LaunchOptions
 from workflows import controls, runs, services
 from workflows.api.serializers import (
@@ -63,7 +63,9 @@ class WorkflowViewSet(Guarded, viewsets.ModelViewSet[Workflow]):
     def perform_destroy(self, instance: Workflow) -> None:
         services.delete(actor=self.user, workflow=instance)
 
-    @extend_schema(request=NewWorkflowRunSerializer, responses={201: WorkflowRunSerializer})
+    @extend_schema(
+        request=NewWorkflowRunSerializer, responses={201: WorkflowRunSerializer}, parameters=[PARAMETER]
+    )
     @action(detail=True, methods=["post"], url_path="runs", writes=roles.OPERATE)
     @idempotent(atomic=True)
     def start(self, request: Request, pk: str) -> Response:
@@ -123,7 +125,7 @@ class WorkflowRunViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyMod
         self.refuse_fields()
         return self._control(controls.resume)
 
-    @extend_schema(request=RetrySerializer)
+    @extend_schema(request=RetrySerializer, parameters=[PARAMETER])
     @action(detail=True, methods=["post"])
     @idempotent(atomic=True)
     def retry(self, request: Request, pk: str) -> Response:

@@ -104,8 +104,15 @@ function RetryDialog({ run, onClose }: { run: Run; onClose(): void }) {
       }
       onClose={onClose}
     >
-      <SelectField label="From step" value={step} options={options} onValue={(id) => setStep(Number(id))} />
-      <p>It goes on with the work as it is now, with a fresh count of rounds and the same budget.</p>
+      <SelectField
+        label="From step"
+        value={step}
+        options={options}
+        onValue={(id) => setStep(Number(id))}
+      />
+      <p>
+        It goes on with the work as it is now, with a fresh count of rounds and the same budget.
+      </p>
     </FormDialog>
   );
 }

@@ -54,7 +54,9 @@ export function StartDialog({ workflow, onClose }: { workflow: Workflow; onClose
     >
       <StepLine steps={stepsOf(workflow)} />
       {!project && (
-        <Notice tone="warning">Add a project that is a git repository, on the Projects page.</Notice>
+        <Notice tone="warning">
+          Add a project that is a git repository, on the Projects page.
+        </Notice>
       )}
       <TextAreaField
         label={workflow.needs_pull_request ? "Anything to look out for" : "Task"}
@@ -85,7 +87,9 @@ export function StartDialog({ workflow, onClose }: { workflow: Workflow; onClose
         />
       </div>
       {project && !project.check_command && workflow.steps.some(({ check }) => check) && (
-        <Notice tone="warning">{project.name} has no check command, so that step is skipped.</Notice>
+        <Notice tone="warning">
+          {project.name} has no check command, so that step is skipped.
+        </Notice>
       )}
       {project &&
         (workflow.needs_pull_request ? (

@@ -35,7 +35,9 @@ export function WorkflowsPage() {
       <ErrorNotice error={workflows.error.value} />
       <Runs title="Under way" finished={false} />
       {enabled?.length === 0 && (
-        <Empty icon={WorkflowIcon}>Every workflow is disabled. An admin can add or enable one.</Empty>
+        <Empty icon={WorkflowIcon}>
+          Every workflow is disabled. An admin can add or enable one.
+        </Empty>
       )}
       {!!enabled?.length && (
         <section aria-label="Start a run">
@@ -73,7 +75,10 @@ export function WorkflowsPage() {
 
 function Runs({ title, finished }: { title: string; finished: boolean }) {
   const [limit, setLimit] = useState(FIRST);
-  const page = usePaced("/workflow-runs", { query: { finished, limit } }, ["workflows", "projects"]);
+  const page = usePaced("/workflow-runs", { query: { finished, limit } }, [
+    "workflows",
+    "projects",
+  ]);
   const shown = useRef(page.data.value); // it stays while a longer list loads
   shown.current = page.data.value ?? shown.current;
   if (!shown.current?.results.length) return null;
