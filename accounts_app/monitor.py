@@ -1,8 +1,9 @@
 """Keeps each account's state true: notices trouble, shows its card, and lets sessions go on after it."""
 
 import contextlib
+import functools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from claude_code.terminal import screen
 from common.errors import Refusal, Unavailable
 from core import accounts, changes
 from core.keys import KeyProblem
+from core.lanes import Lanes
 from core.models import Account
 from inbox import cards
 from node.accounts.data import UnusableConfig
@@ -26,6 +28,8 @@ CALM_S = 20.0
 LOGGED_OUT_PROBE_S = 10.0
 ROUTINE_PROBE_S = 1800.0
 OWN_RESTART = timedelta(minutes=2)  # at a reset that it knows of, the CLI goes on by itself
+
+_lanes = Lanes("account monitor of a host")
 
 
 class AccountMonitor(changes.Reactor):
@@ -61,13 +65,17 @@ class AccountMonitor(changes.Reactor):
             ):
                 continue
             self._probed_at[account.pk] = time.monotonic()
-            with contextlib.suppress(Refusal):
-                if logins.is_logged_in(account):
-                    logins.note_logged_in(account.pk)
-                elif account.pk in awaited or (
-                    state.login_expires_at and state.login_expires_at < timezone.now()
-                ):
-                    logins.note_logged_out(account.pk, is_refused=False)
+            has_expired = bool(state.login_expires_at and state.login_expires_at < timezone.now())
+            probe = functools.partial(_probe_login, account, is_missed=account.pk in awaited or has_expired)
+            _lanes.run(account.host_id, account.pk, probe)
+
+
+def _probe_login(account: Account, *, is_missed: bool) -> None:
+    with contextlib.suppress(Refusal):
+        if logins.is_logged_in(account):
+            logins.note_logged_in(account.pk)
+        elif is_missed:
+            logins.note_logged_out(account.pk, is_refused=False)
 
 
 def _trouble_in(seen: Observation) -> tuple[bool, bool]:
@@ -122,16 +130,25 @@ def _keep_cards(stalled: list[Stall]) -> bool:
         own = [stall for stall in stalled if stall.session.resolved_account_id == state.pk]
         is_troubled |= bool(state.logged_out_since or state.limited_until)
         if state.logged_out_since:
-            with contextlib.suppress(KeyProblem, UnusableConfig, Unavailable):
-                account_cards.show_login(state)
+            _show(account_cards.show_login, state)
             wanted.add((account_cards.LOGIN, str(state.pk)))
         if _asks_about_limit(state, [stall for stall in own if stall.cause == Stall.Cause.LIMIT]):
-            account_cards.show_limit(state)
+            _show(account_cards.show_limit, state)
             wanted.add((account_cards.LIMIT, str(state.pk)))
     for card in cards.pending().filter(kind__in=(account_cards.LIMIT, account_cards.LOGIN)):
         if (card.kind, card.key) not in wanted:
             cards.close(card)
     return is_troubled
+
+
+def _show(show_card: Callable[[AccountState], None], state: AccountState) -> None:
+    """A card reads the files of its account's machine. One that comes too late is closed by the next tick."""
+
+    def show() -> None:
+        with contextlib.suppress(KeyProblem, UnusableConfig, Unavailable):
+            show_card(state)
+
+    _lanes.run(state.account.host_id, (show_card, state.pk), show)
 
 
 def _asks_about_limit(state: AccountState, stalled: list[Stall]) -> bool:

@@ -110,9 +110,9 @@ from review.conflicts import watching
 from review.work import follow_branch
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
+    abandoned,
     briefs,
     confining,
-    ending,
     managed_settings,
     mcp_access,
     parts,
@@ -249,7 +249,7 @@ def _server() -> None:
         telemetry.receiving,
         hook_server.running,
         links.HostLinks().running,
-        ending.abandoned_launch_sweeper.running,
+        abandoned.sweeper.running,
         LaunchMonitor().running,
         terminal_state.feed.running,
         archiving.SessionParker().running,

@@ -132,6 +132,22 @@ def start_on(command: Sequence[str], *, env: Mapping[str, str], stream: int, err
     )
 
 
+def run_detached(
+    command: Sequence[str], *, env: Mapping[str, str], stdin: bytes, pass_fds: Sequence[int]
+) -> None:
+    """Waits for a program that keeps its own time limit, and that goes on if we end first."""
+    nowhere = subprocess.DEVNULL
+    subprocess.run(
+        command,
+        env=env,
+        input=stdin,
+        stdout=nowhere,
+        stderr=nowhere,
+        pass_fds=pass_fds,
+        start_new_session=True,
+    )
+
+
 def _feed(pipe: IO[bytes], content: bytes) -> None:
     with contextlib.suppress(BrokenPipeError), pipe:
         pipe.write(content)

@@ -12,10 +12,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
-from claude_code.config_folder.config import Config
+from claude_code.config_folder.config import Config, ConfigDir
 from claude_code.launching import routing
 from common.errors import Conflict, Forbidden, Refusal
-from core import audit, changes, deletion, keys, nodes, placement, sealing
+from core import audit, changes, deletion, keys, nodes, placement, sealing, transactions
 from core.models import Account, BorrowedAccount, Host
 from node.shell.data import NoProgram, ProbeFailed
 from node.wire.data import HostUnreachable
@@ -164,10 +164,14 @@ def _store(actor: audit.Actor, account: Account, env: Mapping[str, str | None]) 
 
 
 def _settle_folder(account: Account) -> None:
-    node = nodes.of(account.host_id)
-    new_folder = node.home / "accounts" / f"{slugify(account.name)}-{secrets.token_hex(3)}"
-    try:
-        config = node.accounts.make_folder(account.config_dir or str(new_folder))
+    node, typed, name = nodes.of(account.host_id), account.config_dir, slugify(account.name)
+
+    def make() -> ConfigDir:
+        new_folder = node.home / "accounts" / f"{name}-{secrets.token_hex(3)}"
+        return node.accounts.make_folder(typed or str(new_folder))
+
+    try:  # as one question, since the new folder's name is another each time
+        config = transactions.outside((account.host_id, typed, name), make) if account.host_id else make()
     except HostUnreachable:
         raise
     except Refusal as refusal:

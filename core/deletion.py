@@ -17,7 +17,7 @@ from django.db.models import Q, QuerySet
 
 from claude_code.transcript.messages import readable
 from common.errors import Refusal
-from core import roles
+from core import roles, transactions
 
 MAX_NAMED = 10
 MAX_NAME_CHARS = 100
@@ -135,12 +135,16 @@ def preview(row: models.Model) -> Preview:
 
 def _refusal(row: models.Model) -> str | None:
     try:
-        with transaction.atomic():
-            check(row)
-            transaction.set_rollback(True)  # a guard may also arrange for files to go at the commit
+        _rehearse(row)
     except Refusal as refusal:
         return str(refusal)
     return None
+
+
+@transactions.atomic
+def _rehearse(row: models.Model) -> None:
+    check(row)
+    transaction.set_rollback(True)  # a guard may also arrange for files to go at the commit
 
 
 def _effects(deleted: Rows, gone: tuple[Rows, ...] = ()) -> Iterator[Effect]:

@@ -6,34 +6,41 @@ The server keeps one leading link to each host. Bulky work, and every other proc
 import contextlib
 import functools
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent import futures
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.conf import settings
+from django.db import connection
 
 from common.errors import Refusal
 from common.locks import KeyedLocks
+from core import transactions
 from core.models import Host
 from node.launches.data import HookAnswerer
 from node.operations import Node
 from node.wire import installing
 from node.wire.connection import Connection
-from node.wire.data import HostUnreachable
+from node.wire.data import HostSilent, HostUnreachable
 from node.wire.remote import node_behind
 from node.wire.threads import on_own_thread
 
-__all__ = ["Connection", "Node", "on_own_thread"]  # the apps reach these through this module
+__all__ = ["Connection", "Node", "node_behind", "on_own_thread"]  # the apps reach these through this module
 
 Answer = TypeVar("Answer")
 
 PATIENCE_S = 2.0
+LOOK_FOR_LINK_S = 1.0
+MAX_CUTS = 50  # of one call, which may itself be what ends the node
+NEVER_REPEATED = {"accounts.ask", "transcripts.restore"}  # one costs money, and one fails the second time
 
 leading_links: dict[int, Connection] | None = None  # by the host's id. Only the server has them.
 
 _side_links: dict[int, Connection] = {}
 _connecting = KeyedLocks()
+_check_in: ContextVar[Callable[[], None] | None] = ContextVar("while a link is awaited", default=None)
 
 
 def local() -> Node:
@@ -77,6 +84,29 @@ def visiting(host_id: int, link: Connection) -> Iterator[None]:
         close_side_link(host_id)
 
 
+@contextlib.contextmanager
+def outlasting_cuts(check_in: Callable[[], None]) -> Iterator[None]:
+    """Has the block's calls wait for a host that is offline, and be sent again if their link is cut.
+
+    The wait ends if the host is declared lost, or `check_in` raises. Bulky transfers do not wait.
+    """
+    token = _check_in.set(check_in)
+    try:
+        yield
+    finally:
+        _check_in.reset(token)
+
+
+def await_link(host_id: int | None, check_in: Callable[[], None]) -> None:
+    while host_id is not None and not is_online(host_id):
+        check_in()
+        if leading_links is None or not Host.objects.filter(pk=host_id).exclude(state=Host.State.LOST):
+            raise HostUnreachable("The host is not online, and Commander is not trying to reach it.")
+        connection.close()  # a wait can last days, and a database has few connections
+        time.sleep(LOOK_FOR_LINK_S)
+    check_in()
+
+
 def ask_each(
     host_ids: Iterable[int | None], question: Callable[[int | None], Answer]
 ) -> dict[int | None, Answer]:
@@ -112,13 +142,33 @@ _node_at = functools.cache(Node)
 
 @functools.lru_cache(maxsize=1024)
 def _remote(host_id: int, *, is_bulky: bool) -> Node:
-    return node_behind(functools.partial(_side_link if is_bulky else _usual_link, host_id))
+    def sender(name: str, arguments: Mapping[str, object], send: Callable[[], Any]) -> Any:
+        if transactions.is_open():
+            return transactions.outside((host_id, name, repr(arguments)), send)
+        if _check_in.get() and leading_links is not None and not is_bulky and name not in NEVER_REPEATED:
+            return _send_until_answered(send)
+        return send()
+
+    return node_behind(functools.partial(_side_link if is_bulky else _usual_link, host_id), sender)
+
+
+def _send_until_answered(send: Callable[[], Answer]) -> Answer:
+    for _ in range(MAX_CUTS):
+        try:
+            return send()
+        except HostSilent:
+            raise
+        except HostUnreachable:
+            continue
+    return send()
 
 
 def _usual_link(host_id: int) -> Connection:
-    """It makes no query in the server, since a terminal asks for it on the event loop."""
+    """Unless it waits, it makes no query in the server, since a terminal asks for it on the event loop."""
     if leading_links is None:
         return _side_link(host_id)
+    if not is_online(host_id) and (check_in := _check_in.get()) and not transactions.is_open():
+        await_link(host_id, check_in)
     if link := leading_links.get(host_id):
         return link
     raise HostUnreachable("The host is offline. Commander keeps trying to reach it.")

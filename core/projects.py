@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from common.errors import Refusal
-from core import audit, changes, deletion, nodes, placement
+from core import audit, changes, deletion, nodes, placement, transactions
 from core.models import Account, Project
 from node.folders.data import MAX_LISTED, FolderChoice, FolderState
 from node.wire.data import HostUnreachable
@@ -65,7 +65,7 @@ def save(*, actor: audit.Actor, project: Project) -> Project:
     return project
 
 
-@transaction.atomic
+@transactions.atomic
 def delete(*, actor: audit.Actor, project: Project) -> None:
     """Deletes a project and its sessions. The folder and the conversations stay."""
     deletion.check(project)

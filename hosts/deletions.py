@@ -24,6 +24,7 @@ DECLARATIONS: list[Declaration] = [
         ["core.Project.host", "core.Account.host", "sessions_app.Launch.host"],
         because="a host that has one cannot be removed",
     ),
+    Unlisted(["hosts.GivenUpLaunch.host"], because="nothing on a removed host is stopped any more"),
     Unlisted(
         ["core.BorrowedAccount.host", "worktrees.Worktree.pool_host"],
         because="a pool's host is never removed",

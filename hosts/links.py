@@ -12,16 +12,17 @@ from typing import Any
 
 from django.db import connections, transaction
 
-from claude_code.transcript.layout import CONVERSATION_ID
 from claude_code.transcript.masking import mask_all
 from claude_code.transcript.records import storable
 from common.errors import Refusal
 from core import changes, installing, nodes
 from core.models import HOSTS_TOPIC, Host
+from hosts import returning
+from hosts.hook_connections import HookConnections
 from node.launches.data import HookRequest
 from node.wire.data import HostUnreachable
 from sessions_app import hook_server
-from sessions_app.launch import ending
+from sessions_app.launch import abandoned
 from sessions_app.models import SESSIONS_TOPIC, Launch
 from sessions_app.monitoring.monitor import LaunchMonitor
 
@@ -30,7 +31,6 @@ logger = logging.getLogger(__name__)
 RECHECK_S = 3600.0  # a change wakes it
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 15.0
 STEADY_AFTER_S = 30.0  # a link that lasted this long is tried again at once
-MAX_COMPARED = 500
 
 _try_now: dict[int, threading.Event] = {}
 
@@ -84,6 +84,7 @@ class LinkKeeper:
         self._stopping = threading.Event()
         self._woken = _try_now[host.pk] = threading.Event()
         self._link: nodes.Connection | None = None
+        self._hook_connections = HookConnections()
         self._connector = installing.Connector(host, lambda: _note_offline(host.pk, installing.INSTALLING))
         threading.Thread(target=self._run, name=f"link to host {host.pk}", daemon=True).start()
 
@@ -117,21 +118,31 @@ class LinkKeeper:
         except Refusal as refusal:
             return str(refusal)
         try:
-            with contextlib.ExitStack() as stack, _leading(self.host.pk, link):
+            with contextlib.closing(link):
                 if not self._stopping.is_set():
-                    _end_strays(self.host.pk)
-                    _note_online(self.host.pk)
-                    stack.enter_context(LaunchMonitor(self.host.pk).running())
-                    connections.close_all()
-                    link.has_ended.wait()
+                    self._lead(link)
         except Refusal as refusal:
             return str(refusal)
         return link.reason
 
+    def _lead(self, link: nodes.Connection) -> None:
+        """Nobody else gets the link until its node has answered, so one that is stuck stays offline."""
+        host_id, node = self.host.pk, nodes.node_behind(lambda: link)
+        returning.end_strays(host_id, node)
+        returning.end_unwanted_steps(host_id, node)
+        with contextlib.ExitStack() as stack, _leading(host_id, link):
+            _note_online(host_id)
+            stack.enter_context(LaunchMonitor(host_id).running())
+            returning.end_unwanted_steps(host_id, node)  # any that was stopped just now
+            returning.remove_scratch(host_id)
+            connections.close_all()
+            link.has_ended.wait()
+
     def _answer_hook(self, request: HookRequest, is_cancelled: Callable[[], bool]) -> Mapping[str, Any]:
         if not nodes.is_online(self.host.pk):  # with no answer, the script calls again
             raise HostUnreachable("The link is not ready yet.")
-        return hook_server.answer(self.host.pk, request, is_cancelled)
+        with self._hook_connections.taking_turns(request.event):
+            return hook_server.answer(self.host.pk, request, is_cancelled)
 
 
 @contextlib.contextmanager
@@ -146,24 +157,12 @@ def _leading(host_id: int, link: nodes.Connection) -> Iterator[None]:
         nodes.close_side_link(host_id)
 
 
-def _end_strays(host_id: int) -> None:
-    """Ends the agents whose launches were given up while the host counted as lost."""
-    launches = nodes.of(host_id).launches
-    there = [name for name in launches.unreleased()[:MAX_COMPARED] if CONVERSATION_ID.fullmatch(name)]
-    for launch in Launch.objects.filter(pk__in=there, host=host_id, state=Launch.State.ENDED).only("pk"):
-        try:
-            launches.stop(str(launch.pk))
-            launches.release(str(launch.pk))
-        except HostUnreachable:
-            raise
-        except Refusal as refusal:  # it must not keep the host offline
-            logger.warning("The stray launch %s could not be ended: %s", launch.pk, refusal)
-
-
 def _note_online(host_id: int) -> None:
     Host.objects.filter(pk=host_id, state=Host.State.OFFLINE).update(state=Host.State.ONLINE, problem="")
+    if Launch.objects.filter(Launch.UNSTARTED, host=host_id, is_reachable=False).update(is_reachable=True):
+        changes.announce(SESSIONS_TOPIC)
     changes.announce(HOSTS_TOPIC)
-    ending.abandoned_launch_sweeper.wake()
+    abandoned.sweeper.wake()
 
 
 @transaction.atomic

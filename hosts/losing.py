@@ -7,6 +7,7 @@ from django.db import transaction
 from common.errors import Conflict, NotFound
 from core import audit, changes
 from core.models import HOSTS_TOPIC, Host
+from hosts.models import GivenUpLaunch
 from sessions_app import locks
 from sessions_app.launch import ending, preparation
 from sessions_app.models import Session
@@ -26,6 +27,7 @@ def declare_lost(*, actor: audit.Actor, host: Host) -> None:
         preparation.cancel(actor=actor, session_id=session_id)
         with contextlib.suppress(NotFound), locks.holding(session_id) as session:
             if session.is_running and session.last_launch.host_id == host.pk:
+                GivenUpLaunch.objects.get_or_create(pk=session.last_launch.pk, host=host)
                 ending.give_up(session, message)
 
 

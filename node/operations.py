@@ -24,6 +24,7 @@ from node.observing.operations import Observing
 from node.pools.bundles import Bundles
 from node.pools.operations import Pools
 from node.shell.operations import Shell
+from node.steps.operations import Steps
 from node.transcripts.operations import Transcripts
 
 
@@ -43,6 +44,7 @@ class Node:
         self.mcp = McpServers()
         self.git = Git(home)
         self.checks = Checks(home)
+        self.steps = Steps(home)
         self.conflicts = Conflicts(home)
         self.landing = Landings(home)
         self.bundles = Bundles(home)

@@ -12,7 +12,7 @@ CHECK_TIMEOUT_S = Option(
 MAX_RUNNING_CHECKS = Option(
     "max_running_checks",
     3,
-    "How many worktrees are checked at once. The others wait their turn.",
+    "How many worktrees are checked at once on each machine. The others wait their turn.",
     minimum=1,
     maximum=64,
 )

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from common.errors import Conflict, NotFound
-from core import audit, changes
+from core import audit, changes, nodes
 from core.models import Host, Project
 from node.git.data import Removed
 from review import pooled_removal
@@ -104,10 +104,10 @@ def release_project(project: Project) -> None:
     """Refuses the deletion of a project that has worktrees."""
     if project.host and project.host.state == Host.State.LOST:
         return
-    there = (
-        one.lives_in_pool or not one.node.folders.is_gone(str(one.path)) for one in project.worktrees.all()
-    )
-    if count := sum(there):
+    rows = list(project.worktrees.all())
+    paths = sorted(str(one.path) for one in rows if not one.lives_in_pool)
+    states = nodes.of(project.host_id).folders.states(paths) if paths else {}
+    if count := len(rows) - sum(path in states and not states[path].exists for path in paths):
         raise Conflict(
             f"{project} still has worktrees ({count}). Remove them on the Projects page first.", code="IN_USE"
         )

@@ -1,5 +1,9 @@
 """Finds where a session works, and what its diff starts from."""
 
+import functools
+
+from django.db import transaction
+
 from claude_code.transcript.failures import ApiFailure
 from common.errors import Conflict
 from core import nodes
@@ -35,7 +39,11 @@ def baseline_of(session: Session) -> Baseline:
 
 def follow_branch(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
     """Notes at a turn's end whether the agent has switched its worktree's branch."""
-    branches.follow(*Worktree.objects.filter(baselines__session=session))
+    follow = functools.partial(branches.follow, *Worktree.objects.filter(baselines__session=session))
+    if session.last_launch.host_id is None:
+        follow()
+    else:  # the turn's transaction must not wait for a host
+        transaction.on_commit(follow, robust=True)
 
 
 def _begun(session: Session) -> Baseline:

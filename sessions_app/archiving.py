@@ -1,6 +1,7 @@
 """Putting sessions away: archived ones leave the list, and quiet archived ones give up their process."""
 
 import contextlib
+import functools
 import math
 import time
 from uuid import UUID
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from common.errors import NotFound, Refusal, Unavailable
 from core import audit, changes, options, roles
+from core.lanes import Lanes
 from node.wire.data import HOST_FAILURES
 from sessions_app import locks
 from sessions_app.launch import ending, preparation
@@ -61,29 +63,33 @@ class SessionParker(changes.Reactor):
     def __init__(self) -> None:
         super().__init__("parking", self._park_due)
         self._stirred_at: dict[UUID, float] = {}  # when each launch was last known to draw or work
+        self._lanes = Lanes("parking on a host")
 
     def _park_due(self) -> float:
         candidates = list(_parkable()) if PARK_ENABLED.get() else []
-        self._stirred_at = {
-            session.last_launch.pk: self._stirred_at.get(session.last_launch.pk, -math.inf)
-            for session in candidates
-        }
+        for launch_id in self._stirred_at.copy().keys() - {session.launch_id for session in candidates}:
+            del self._stirred_at[launch_id]
         return min([RECHECK_S, *map(self._park_if_due, candidates)])
 
     def _park_if_due(self, session: Session) -> float:
         """Returns the seconds until the session is next due."""
         launch, needed_s = session.last_launch, PARK_IDLE_MINUTES.get() * 60
         assert session.activity_since is not None
-        assert launch.pid is not None
         idle_s = (timezone.now() - session.activity_since).total_seconds()
-        quiet_s = min(idle_s, time.monotonic() - self._stirred_at[launch.pk])
+        quiet_s = min(idle_s, time.monotonic() - self._stirred_at.get(launch.pk, -math.inf))
         if quiet_s < max(needed_s, SHORTEST_WAIT_S):
             return max(needed_s, SHORTEST_WAIT_S) - quiet_s
+        self._lanes.run(launch.host_id, launch.pk, functools.partial(self._park_if_quiet, session, needed_s))
+        return SHORTEST_WAIT_S  # by then, the node has said when it is next due
+
+    def _park_if_quiet(self, session: Session, needed_s: float) -> None:
+        launch = session.last_launch
+        assert launch.pid is not None
         config_dir = None if session.is_shell or session.is_attached else launch.config_dir
         try:
             quiet_s = launch.node.launches.quiet_s(str(launch.pk), pid=launch.pid, config_dir=config_dir)
         except HOST_FAILURES:
-            return RECHECK_S
+            quiet_s = 0.0
         self._stirred_at[launch.pk] = time.monotonic() - quiet_s
         if quiet_s > needed_s:
             with (
@@ -92,7 +98,6 @@ class SessionParker(changes.Reactor):
             ):
                 if _parkable().filter(launch=launch).exists():
                     ending.park(row)
-        return max(needed_s - quiet_s, SHORTEST_WAIT_S)
 
 
 def _parkable() -> QuerySet[Session]:

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from common.errors import Conflict
-from core import accounts, audit, changes, nodes
+from core import accounts, audit, changes, nodes, transactions
 from core.models import Account, Conversation, Project
 from sessions_app import locks, naming, privacy
 from sessions_app.launch import ending, preparation, recipe
@@ -47,7 +47,7 @@ def _is_fresh(conversation_id: str, account: Account) -> bool:
     )
 
 
-@transaction.atomic
+@transactions.atomic
 def create(*, actor: audit.Actor, project: Project, **fields: Any) -> Session:
     """Its `owner` is the actor, unless the fields name one. It runs with that person's account and name."""
     fields.setdefault("owner", actor if isinstance(actor, User) else None)

@@ -7,7 +7,7 @@ from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
 from automation.budgets import counting
-from core import roles, startup
+from core import roles, startup, transactions
 from tests.support.commander import Commander
 from tests.support.gitea import running as running_gitea
 from tests.support.lab import Lab
@@ -66,6 +66,12 @@ def _no_stored_secrets():
     """What one test stored must not be masked in the next."""
     yield
     stored_secrets.forget()
+
+
+@pytest.fixture(autouse=True)
+def _no_host_called_in_a_transaction(monkeypatch):
+    """A running server only logs it, which fails the `commander` fixture."""
+    monkeypatch.setattr(transactions.logger, "exception", lambda message, **options: pytest.fail(message))
 
 
 @pytest.fixture

@@ -86,4 +86,6 @@ def _run(worktree: Worktree, command: str, job: str) -> list[str]:
         # A command that copies from the project could never pass here.
         last_line = refusal.details["output"].rpartition("\n")[2][:300]
         return [f"The set-up command failed. A fork's PROJECT_DIR is an empty folder. {last_line}"]
+    finally:  # the next launch may have the same job
+        worktree.node.steps.forget(job)
     return []

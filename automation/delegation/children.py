@@ -22,7 +22,7 @@ from personas import layers
 from personas.models import Persona
 from review import removal, work
 from sessions_app import family, services
-from sessions_app.launch import confining, ending, preparation
+from sessions_app.launch import abandoned, confining, ending, preparation
 from sessions_app.launch.confinement import BYPASS, Confinement
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.resolving import resolve
@@ -89,7 +89,7 @@ def _started_before(key: str) -> Session | None:
     while any(left.session_id == call.child_id for left in preparation.abandoned()):
         if time.monotonic() > deadline:
             break
-        ending.abandoned_launch_sweeper.wake()
+        abandoned.sweeper.wake()
         time.sleep(0.2)
     return Session.objects.filter(pk=call.child_id).first()
 

@@ -8,13 +8,12 @@ from django import forms
 from django.contrib import messages
 from django.contrib.admin.utils import flatten_fieldsets, unquote
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import JSONField, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from unfold.admin import ModelAdmin
 
 from common.errors import Refusal
-from core import deletion
+from core import deletion, transactions
 from core.admin import stale_forms
 from core.admin.form_values import FormValues
 from core.json_limits import LimitedJSONField
@@ -57,20 +56,28 @@ class ServiceAdmin(ModelAdmin):
     ) -> Any:
         if request.method != "POST":
             return super().changeform_view(request, object_id, *args, **kwargs)
-        with transaction.atomic():
-            row = self.get_object(request, unquote(object_id)) if object_id else None
-            if row is not None:  # read again under a lock, so that no save comes between the merge and ours
-                list(self.model._default_manager.select_for_update(no_key=True).filter(pk=row.pk))
-                row = self.get_object(request, unquote(str(object_id)))
-            self._merge_post(request, row)
-            try:
-                response = super().changeform_view(request, object_id, *args, **kwargs)
-            except (Refusal, ValidationError) as refusal:
-                setattr(request, REFUSED, refusal)
-                response = super().changeform_view(request, object_id, *args, **kwargs)
+        response = self._save_posted(request, request.POST, object_id, *args, **kwargs)
         if not hasattr(request, REDRAWN):
             stale_forms.report_saved(request, response)
         return response
+
+    @transactions.atomic
+    def _save_posted(
+        self, request: HttpRequest, posted: Any, object_id: str | None, *args: Any, **kwargs: Any
+    ) -> Any:
+        request.POST = posted  # this runs again after each question to a host
+        for mark in (REFUSED, SUBMISSION, REDRAWN):
+            vars(request).pop(mark, None)
+        row = self.get_object(request, unquote(object_id)) if object_id else None
+        if row is not None:  # read again under a lock, so that no save comes between the merge and ours
+            list(self.model._default_manager.select_for_update(no_key=True).filter(pk=row.pk))
+            row = self.get_object(request, unquote(str(object_id)))
+        self._merge_post(request, row)
+        try:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        except (Refusal, ValidationError) as refusal:
+            setattr(request, REFUSED, refusal)
+            return super().changeform_view(request, object_id, *args, **kwargs)
 
     def submission(self, request: HttpRequest) -> stale_forms.Submission:
         return getattr(request, SUBMISSION, None) or stale_forms.Submission(request.POST)
@@ -142,13 +149,14 @@ class ServiceAdmin(ModelAdmin):
         refused = {str(row) for row in objs if not self.has_delete_permission(request, row)}
         return [deletion.preview(row) for row in objs], {}, refused, []
 
+    @transactions.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        with transaction.atomic():
-            for row in queryset:
-                self.delete_model(request, row)
+        for row in queryset.all():
+            self.delete_model(request, row)
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return self._showing_refusal(super().delete_view, request, *args, **kwargs)
+        view = transactions.atomic(super().delete_view) if request.method == "POST" else super().delete_view
+        return self._showing_refusal(view, request, *args, **kwargs)
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return self._showing_refusal(super().changelist_view, request, *args, **kwargs)

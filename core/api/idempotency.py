@@ -1,6 +1,5 @@
 """`Idempotency-Key`: a request that is sent again gets its first answer, and is not carried out twice."""
 
-import contextlib
 import functools
 import hashlib
 import json
@@ -9,7 +8,6 @@ from datetime import timedelta
 from typing import Any, TypeVar, cast
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -19,6 +17,7 @@ from rest_framework.response import Response
 
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
+from core import transactions
 from core.api.conventions import Guarded
 from core.models import KeyedRequest
 
@@ -58,11 +57,9 @@ def idempotent(*, atomic: bool) -> Callable[[Handler], Handler]:
                 raise Refusal(f"An {HEADER} is 1 to {MAX_KEY} printable characters. A UUID will do.")
             asked = json.dumps([request.path, request.data], sort_keys=True).encode()
             claim = KeyedRequest(user=view.user, key=key, fingerprint=hashlib.sha256(asked).hexdigest())
-            with (
-                _in_progress[view.user.pk, key],
-                transaction.atomic() if atomic else contextlib.nullcontext(),
-            ):
-                return _once(claim, lambda: handler(view, request, *args, **kwargs), atomic=atomic)
+            once = transactions.atomic(_once) if atomic else _once
+            with _in_progress[view.user.pk, key]:
+                return once(claim, lambda: handler(view, request, *args, **kwargs), atomic=atomic)
 
         return cast(Handler, extend_schema(parameters=[PARAMETER])(keyed))
 
@@ -73,6 +70,7 @@ def _once(claim: KeyedRequest, carry_out: Callable[[], Response], *, atomic: boo
     KeyedRequest.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
     if earlier := KeyedRequest.objects.filter(user=claim.user, key=claim.key).first():
         return _replay(earlier, claim)
+    claim.pk = None  # a transaction may be run again
     claim.save()
     try:
         response = carry_out()

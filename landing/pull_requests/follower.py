@@ -1,6 +1,7 @@
 """Keeps reading open pull requests. It polls, since a forge can seldom reach the server."""
 
 import contextlib
+import functools
 from datetime import timedelta
 
 from django.db.models import Min
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from common.errors import Refusal
 from core import changes
+from core.lanes import Lanes
 from forges.errors import NotYet
 from landing.models import PullRequest
 from landing.options import FORGE_POLL_S
@@ -15,6 +17,8 @@ from landing.pull_requests import reading, rows
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 IDLE_S = 600
+
+_lanes = Lanes("reading of a host's pull request")  # it may fetch there
 
 
 class PullRequestFollower(changes.Reactor):
@@ -37,13 +41,17 @@ def read_next() -> float:
         return min((soonest - now).total_seconds(), IDLE_S) if soonest else IDLE_S
     # Put off first, so that one which fails in a new way cannot hold up the others.
     followed.filter(pk=due.pk).update(due_at=now + timedelta(seconds=FORGE_POLL_S.get()))
-    lock = rows.locks[due.worktree_id]
+    _lanes.run(due.worktree.project.host_id, due.pk, functools.partial(_read_unless_busy, due))
+    return 0
+
+
+def _read_unless_busy(pull: PullRequest) -> None:
+    lock = rows.locks[pull.worktree_id]
     if lock.acquire(blocking=False):  # whoever holds it may be pushing, and reads it afterwards
         try:
-            _read(due)
+            _read(pull)
         finally:
             lock.release()
-    return 0
 
 
 def _read(pull: PullRequest) -> None:

@@ -1,51 +1,72 @@
 """Runs the project's check on merged work, in a scratch checkout."""
 
 import dataclasses
+import hashlib
 import uuid
-from collections.abc import Set
 
 from common.errors import Conflict
 from core import nodes
 from landing.models import Landing
 from landing.queue.states import CheckFailed
+from node.checks.data import CheckResult
 from node.git.data import Cancelled, SetUp, WorktreePlace
 from node.landing.data import Candidate
+from node.wire.data import HostUnreachable
 from review.checks import requests
 from worktrees.options import SETUP_TIMEOUT_S
 from worktrees.pooled import carrying
 
 
 def require_pass(entry: Landing, candidate: Candidate) -> str:
-    """Returns the check's output. A project with no check command passes."""
+    """Returns the check's output. A project with no check command passes.
+
+    On a host, the set-up and the check outlive a lost link. A call for the same merge takes them up.
+    """
     node, worktree, job = entry.worktree.node, entry.worktree, entry.job.hex
-    project = worktree.project
-    if not project.check_command.strip():
+    if not worktree.project.check_command.strip():
         return ""
     if worktree.is_pooled:
         carrying.to_pool(worktree, [candidate.onto, candidate.result])
-    node.landing.remove_scratch(worktree.repository, job)
     try:
-        folder = node.landing.make_scratch(
-            worktree.repository, job, candidate.onto, is_trusted=not worktree.is_from_fork
-        )
-        request = requests.request_for(worktree, job=job, folder=folder)
-        if request.is_confined:
-            _set_up_on_base(entry, folder)
-        elif set_up := project.worktree_setup.strip():
-            limit_s = request.timeout_s + SETUP_TIMEOUT_S.get()
-            request = dataclasses.replace(request, set_up=set_up, timeout_s=limit_s)
-        node.landing.move_scratch(
-            worktree.repository, job, candidate.result, is_trusted=not request.is_confined
-        )
-        result = node.checks.run(request)
-    finally:
-        node.landing.remove_scratch(worktree.repository, job)
+        result = _run(entry, candidate)
+    except BaseException as error:
+        if not isinstance(error, HostUnreachable):
+            node.landing.remove_scratch(worktree.repository, job)
+        raise
+    node.landing.remove_scratch(worktree.repository, job)
     if not result.passed:
         raise CheckFailed(result.summary, output=result.output)
     return result.output
 
 
-def _set_up_on_base(entry: Landing, folder: str) -> None:
+def _run(entry: Landing, candidate: Candidate) -> CheckResult:
+    node, worktree, job = entry.worktree.node, entry.worktree, entry.job.hex
+    set_up = worktree.project.worktree_setup.strip()
+    request = requests.request_for(worktree, job=job, folder=node.landing.scratch_folder(job))
+    # Not `candidate.result`, since the same merge gives another commit each time.
+    decisive = (candidate.onto, worktree.landed, set_up, request.command, request.is_confined)
+    mark = hashlib.sha256(repr(decisive).encode()).hexdigest()[:16]
+    request, set_up_step = dataclasses.replace(request, step=f"check-{mark}"), f"set-up-{mark}"
+    if set_up and not request.is_confined:
+        limit_s = request.timeout_s + SETUP_TIMEOUT_S.get()
+        request = dataclasses.replace(request, set_up=set_up, timeout_s=limit_s)
+    begun = node.steps.last(job)
+    if begun not in (set_up_step, request.step):
+        node.steps.forget(job)
+        node.landing.remove_scratch(worktree.repository, job)
+        node.landing.make_scratch(
+            worktree.repository, job, candidate.onto, is_trusted=not worktree.is_from_fork
+        )
+    if begun != request.step:
+        if request.is_confined:
+            _set_up_on_base(entry, request.folder, set_up_step)
+        node.landing.move_scratch(
+            worktree.repository, job, candidate.result, is_trusted=not request.is_confined
+        )
+    return node.checks.run(request)
+
+
+def _set_up_on_base(entry: Landing, folder: str, step: str) -> None:
     """A sandbox has no network to install with, so the set-up runs outside it, before the work is there."""
     worktree = entry.worktree
     if not (command := worktree.project.worktree_setup.strip()):
@@ -53,7 +74,7 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
     try:
         worktree.node.git.set_up_worktree(
             WorktreePlace(worktree.repository, folder, "", is_trusted=not worktree.is_from_fork),
-            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get(), worktree.variables),
+            SetUp(command, worktree.subfolder, SETUP_TIMEOUT_S.get(), worktree.variables, step=step),
             entry.job.hex,
         )
     except Cancelled:
@@ -67,10 +88,14 @@ def _set_up_on_base(entry: Landing, folder: str) -> None:
         ) from refusal
 
 
-def remove_leftovers(host_id: int | None, *, but: Set[str]) -> None:
-    """Ends the checks that a killed server left running, and deletes their checkouts."""
+def active_jobs() -> set[str]:
+    return {job.hex for job in Landing.objects.filter(state__in=Landing.ACTIVE).values_list("job", flat=True)}
+
+
+def remove_leftovers(host_id: int | None) -> None:
+    """Ends the checks that nobody waits for, and deletes their checkouts. Only a host's can be taken up."""
     landing = nodes.of(host_id).landing
-    for job in set(landing.scratch_jobs()) - but:
+    for job in set(landing.scratch_jobs()) - (active_jobs() if host_id else set()):
         try:
             entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()
         except ValueError:

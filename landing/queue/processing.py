@@ -18,7 +18,7 @@ from landing.models import Landing
 from landing.queue import checking, delivery, states
 from node.git.data import Cancelled
 from node.landing.data import BaseMoved, Candidate, LandingRequest, PushRefused
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostSilent, HostUnreachable
 from review import authors
 from worktrees import landed
 
@@ -32,21 +32,30 @@ def process(entry_id: int) -> None:
 
     One whose host is lost to sight stays as it is, and goes on as it would after a crash.
     """
-    with contextlib.suppress(Cancelled, HostUnreachable, ObjectDoesNotExist):
+    with contextlib.suppress(HostUnreachable, ObjectDoesNotExist):
         entry = _load(entry_id)
-        try:
-            if entry.state == State.PUSHING:
-                nodes.of(entry.worktree.project.host_id).landing.end_push(entry.job.hex)
-            else:
-                states.change(entry, state=State.CHECKING, not_before=None, detail="")
-            _land(entry)
-        except (Cancelled, HostUnreachable):
-            raise
-        except NotYet as wait:
-            not_before = timezone.now() + timedelta(seconds=wait.wait_s)
-            states.change(entry, state=State.QUEUED, detail=str(wait), not_before=not_before)
-        except Refusal as refusal:
-            states.block(entry, refusal)
+        with contextlib.suppress(Cancelled):
+            _land_or_block(entry)
+        with contextlib.suppress(*HOST_FAILURES):  # or else when the host is back
+            entry.worktree.node.steps.forget(entry.job.hex)
+
+
+def _land_or_block(entry: Landing) -> None:
+    try:
+        if entry.state == State.PUSHING:
+            nodes.of(entry.worktree.project.host_id).landing.end_push(entry.job.hex)
+        else:
+            states.change(entry, state=State.CHECKING, not_before=None, detail="")
+        _land(entry)
+    except HostSilent as silence:  # another try would end the link again
+        states.block(entry, Conflict(f"{silence} Land again: it will not land twice."))
+    except (Cancelled, HostUnreachable):
+        raise
+    except NotYet as wait:
+        not_before = timezone.now() + timedelta(seconds=wait.wait_s)
+        states.change(entry, state=State.QUEUED, detail=str(wait), not_before=not_before)
+    except Refusal as refusal:
+        states.block(entry, refusal)
 
 
 def _load(entry_id: int) -> Landing:

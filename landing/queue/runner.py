@@ -15,7 +15,6 @@ from core.background import RETRY_S
 from core.models import HOSTS_TOPIC
 from landing.models import Landing
 from landing.queue import checking, processing, states
-from node.wire.data import HOST_FAILURES
 from review.options import MAX_RUNNING_CHECKS
 from worktrees.models import REVIEW_TOPIC
 
@@ -32,50 +31,45 @@ class LandingRunner(changes.Reactor):
 
     def __init__(self) -> None:
         super().__init__("landing queue", self._start_due)
-        self._tidied: set[int | None] = set()  # the hosts, since they were last offline
+        self._is_tidy = False
         self._busy: dict[Queue, tuple[Landing, threading.Thread]] = {}
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """A stop ends the running checks. Their entries go on at the next start."""
+        """A stop ends the checks on the server's own machine. All entries go on at the next start."""
         try:
             with super().running():
                 yield
         finally:
-            workers, deadline = list(self._busy.values()), time.monotonic() + STOP_S
+            workers, deadline = self._busy_on(None), time.monotonic() + STOP_S
             for entry, _ in workers:
-                with contextlib.suppress(*HOST_FAILURES):
-                    entry.worktree.node.git.cancel(entry.job.hex)
+                entry.worktree.node.git.cancel(entry.job.hex)
             for _, thread in workers:
                 thread.join(max(deadline - time.monotonic(), 0))
 
     def _start_due(self) -> float:
-        self._tidied = set(filter(nodes.is_online, self._tidied))
-        self._tidy(None)
+        if not self._is_tidy:  # a host is tidied with each new link
+            checking.remove_leftovers(None)
+            self._is_tidy = True
         pause_s, now = IDLE_S, timezone.now()
         active = Landing.objects.filter(state__in=Landing.ACTIVE).select_related("worktree__project")
         # One that a stopped server had begun goes on first.
         for entry in sorted(active, key=lambda entry: (entry.state == Landing.State.QUEUED, entry.pk)):
             queue = (entry.worktree.project_id, entry.worktree.base_branch)
-            if not all(map(self._tidy, {entry.worktree.project.host_id, entry.worktree.host_id})):
+            host_id = entry.worktree.host_id
+            if not (nodes.is_online(host_id) and nodes.is_online(entry.worktree.project.host_id)):
                 continue
             if entry.not_before and entry.not_before > now:
                 pause_s = min(pause_s, (entry.not_before - now).total_seconds())
-            elif queue not in self._busy and len(self._busy) < MAX_RUNNING_CHECKS.get():
+            elif queue not in self._busy and len(self._busy_on(host_id)) < MAX_RUNNING_CHECKS.get():
                 thread = threading.Thread(target=self._work, args=(queue, entry), name="landing", daemon=True)
                 self._busy[queue] = (entry, thread)
                 thread.start()
         return pause_s
 
-    def _tidy(self, host_id: int | None) -> bool:
-        """Clears a machine of earlier checks, once. Returns whether entries can go on there."""
-        if host_id not in self._tidied:
-            with contextlib.suppress(*HOST_FAILURES):
-                checking.remove_leftovers(
-                    host_id, but={entry.job.hex for entry, _ in self._busy.copy().values()}
-                )
-                self._tidied.add(host_id)
-        return host_id in self._tidied
+    def _busy_on(self, host_id: int | None) -> list[tuple[Landing, threading.Thread]]:
+        workers = self._busy.copy().values()
+        return [(entry, thread) for entry, thread in workers if entry.worktree.host_id == host_id]
 
     def _work(self, queue: Queue, entry: Landing) -> None:
         try:

@@ -167,7 +167,7 @@ def cancel(*, actor: audit.Actor, entry: Landing) -> None:
     if entry.state != State.CANCELLED:
         how = "has landed" if entry.state == State.LANDED else "is being pushed"
         raise Conflict(f"It {how}, so it is too late to cancel.", code="TOO_LATE")
-    with contextlib.suppress(HostUnreachable):  # its check ends with its link
+    with contextlib.suppress(HostUnreachable):  # its check is ended when the host is back
         entry.worktree.node.git.cancel(entry.job.hex)
 
 

@@ -29,6 +29,7 @@ class CheckRequest:
     set_up: str = ""  # a command that runs first, within the same limits
     hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see
     variables: dict[str, str] = field(default_factory=dict)
+    step: str = "check"  # a host runs each step of a job once
 
 
 @dataclass(frozen=True)

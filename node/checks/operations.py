@@ -1,5 +1,6 @@
 """`node.checks`: runs a project's check command in a checkout."""
 
+import contextlib
 import tempfile
 import threading
 from pathlib import Path
@@ -13,6 +14,7 @@ from node.checks.data import CheckedWork, CheckRequest, CheckResult, WorktreeRes
 from node.git import jobs
 from node.git.data import Cancelled
 from node.git.repository import Repository
+from node.steps.folders import JobFolder
 
 # Each command has a shell of its own, so that an `exit` or a `cd` in the set-up does not reach the check.
 BOTH = '/bin/sh -e -c "$1" || { echo "The set-up command failed."; exit 1; }; exec /bin/sh -e -c "$2"'
@@ -24,10 +26,13 @@ class Checks:
         self._lock = threading.Lock()
         self._logs: dict[str, IO[bytes]] = {}  # of the jobs that are running
 
-    cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
     edited_scripts = staticmethod(worktree_files.edited_scripts)
     look = staticmethod(worktree_files.look)
+
+    def cancel(self, job: str) -> None:
+        jobs.cancel(job)
+        JobFolder(self._home, job).cancel()
 
     def require_confinement(self) -> None:
         """Refuses if a check cannot be confined on this machine."""
@@ -35,7 +40,7 @@ class Checks:
 
     def run(self, request: CheckRequest) -> CheckResult:
         """Runs a check to its end, and then ends whatever it has left running."""
-        with jobs.step_of(request.job) as cancel, tempfile.TemporaryFile() as log:
+        with jobs.step_of(request.job) as cancel, self._new_log(request.job) as log:
             with self._lock:
                 self._logs[request.job] = log
             try:
@@ -57,7 +62,17 @@ class Checks:
     def output(self, job: str) -> str:
         """What a running check has printed so far."""
         with self._lock:
-            return output.end_of(self._logs[job]) if job in self._logs else ""
+            if job in self._logs:
+                return output.end_of(self._logs[job])
+        with contextlib.suppress(FileNotFoundError), JobFolder(self._home, job).output.open("rb") as log:
+            return output.end_of(log)
+        return ""
+
+    def _new_log(self, job: str) -> IO[bytes]:
+        """A detached check's log has a name, by which the node finds it."""
+        with contextlib.suppress(FileNotFoundError):
+            return JobFolder(self._home, job).output.open("w+b")
+        return tempfile.TemporaryFile()
 
     def _execute(self, request: CheckRequest, log: IO[bytes], cancel: threading.Event) -> Outcome:
         lines = [text.replace("\r\n", "\n") for text in (request.set_up, request.command)]

@@ -165,6 +165,7 @@ class SetUp:
     timeout_s: int
     variables: dict[str, str] = field(default_factory=dict)
     stamps: str = "{}"  # of the ignored files that Commander has put there so far
+    step: str = "set-up"  # a host runs each step of a job once
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,10 @@ def cancel(job: str) -> None:
     _event_of(job).set()
 
 
+def is_cancelled(job: str) -> bool:
+    return _event_of(job).is_set()
+
+
 @contextlib.contextmanager
 def step_of(job: str) -> Iterator[threading.Event]:
     """Gives the event that `cancel` sets. A cancellation that has stopped a step is forgotten."""
@@ -55,7 +59,7 @@ def take_over(notes: Path) -> None:
 
 
 def end_noted() -> None:
-    """For a node whose link has ended. Nobody would hear a step's result, or keep its time limit."""
+    """For a node whose link has ended. Nobody would keep the time limit of a step that is not detached."""
     for note in list(_notes.iterdir()) if _notes else ():
         end_leftovers(note.name.partition(".")[2])
         note.unlink(missing_ok=True)

@@ -34,6 +34,7 @@ from node.git import (
 )
 from node.git.data import BranchPoint, Diff, ForgeLogin, Pushed, Seen, Snapshot, Workspace
 from node.git.logins import Pusher
+from node.steps.folders import JobFolder
 
 logger = logging.getLogger(__name__)
 
@@ -75,11 +76,15 @@ class Git:
     landed_commits = staticmethod(landed.commits_of)
     require_saved = staticmethod(removal.require_saved)
     remove_worktree = staticmethod(removal.remove)
-    cancel = staticmethod(jobs.cancel)
     end_leftovers = staticmethod(jobs.end_leftovers)
 
     def push(self, work: Workspace, head: str, bases: list[str], login: ForgeLogin | None = None) -> Pushed:
         return pushing.push(work, head, bases, Pusher(self._home, login))
+
+    def cancel(self, job: str) -> None:
+        """Ends what the job is running. If it runs nothing now, its next step is refused."""
+        jobs.cancel(job)
+        JobFolder(self._home, job).cancel()
 
     def branch_point(self, project_path: str, branch: str) -> BranchPoint:
         return starts.branch_point(project_path, branch, self._home)

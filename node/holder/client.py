@@ -5,7 +5,7 @@ from .control import Holder, ScreenText
 from .ending import EndingRecord, read_ending
 from .errors import HolderGone, HolderIncompatible, HolderRefused, HolderStartError, HolderTimeout
 from .launcher import Started, start
-from .orphans import is_running, sweep
+from .orphans import is_running, program_pid, sweep
 from .viewer import Viewer, ViewerSink
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Viewer",
     "ViewerSink",
     "is_running",
+    "program_pid",
     "read_ending",
     "start",
     "sweep",

@@ -1,6 +1,6 @@
 """Finds a holder that does not answer, and ends what a killed one left behind.
 
-Both raise OSError if they could not look.
+Each raises OSError if they could not look.
 """
 
 import os
@@ -16,7 +16,22 @@ from .termination import Termination
 
 
 def is_running(state_dir: Path) -> bool:
-    """Whether the holder of `state_dir` is among the processes. One of any release has its log open."""
+    """Whether the holder of `state_dir` is among the processes."""
+    return _holder_of(state_dir) is not None
+
+
+def program_pid(state_dir: Path) -> int | None:
+    """The pid of a running holder's program. Its other children are orphans, which are younger."""
+    try:
+        children = holder.children() if (holder := _holder_of(state_dir)) else []
+        return min(children, key=lambda child: (child.create_time(), child.pid)).pid if children else None
+    except psutil.Error as error:
+        raise_if_could_not_look(error)
+        return None
+
+
+def _holder_of(state_dir: Path) -> psutil.Process | None:
+    """One of any release has its log open."""
     log = os.path.realpath(state_dir / LOG_NAME)
     entry_point = os.path.join(*ENTRY_POINT.parts[-2:])
     for pid in psutil.pids():
@@ -24,10 +39,10 @@ def is_running(state_dir: Path) -> bool:
             process = psutil.Process(pid)
             is_a_holder = any(argument.endswith(entry_point) for argument in process.cmdline())
             if is_a_holder and any(file.path == log for file in process.open_files()):
-                return True
+                return process
         except (psutil.Error, OSError) as error:
             raise_if_could_not_look(error)
-    return False
+    return None
 
 
 def sweep(state_dir: Path) -> None:

@@ -63,6 +63,9 @@ class ScratchCheckouts:
                 origin.attempt("worktree", "remove", "--force", "--force", str(folder))
         _delete(folder.parent)
 
+    def scratch_folder(self, job: str) -> str:
+        return str(self._folder(job))
+
     def scratch_jobs(self) -> list[str]:
         """The jobs that have a checkout."""
         with contextlib.suppress(FileNotFoundError):

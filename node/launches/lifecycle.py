@@ -29,8 +29,8 @@ def start(places: Places, order: LaunchOrder) -> int:
     record = places.runtime / STARTED_FILE
     try:
         with _locks[places]:
-            with contextlib.suppress(FileNotFoundError):
-                return int(json.loads(record.read_bytes())["pid"])
+            if pid := started_pid(places):
+                return pid
             _write_runtime(places, order)
             began = time.time()
             started = holder.start(
@@ -44,6 +44,16 @@ def start(places: Places, order: LaunchOrder) -> int:
     except (holder.HolderStartError, OSError) as error:
         raise LaunchFailed(f"The session could not start: {error}") from error
     return started.pid
+
+
+def started_pid(places: Places) -> int | None:
+    with _locks[places]:
+        with contextlib.suppress(FileNotFoundError):
+            return int(json.loads((places.runtime / STARTED_FILE).read_bytes())["pid"])
+        try:  # a node may have ended between starting the holder and noting that
+            return holder.program_pid(places.terminal) if places.socket.exists() else None
+        except OSError as error:
+            raise _could_not_look(error) from error
 
 
 def started_at(places: Places) -> float | None:

@@ -57,6 +57,10 @@ class Launches:
         """Runs the program and returns its pid. Until `release`, the same id gets the same answer."""
         return lifecycle.start(self._places(order.launch_id), order)
 
+    def started_pid(self, launch_id: str) -> int | None:
+        """What `start` gave, whether or not the server heard it. None if it started nothing."""
+        return lifecycle.started_pid(self._places(launch_id))
+
     def presence(self, launch_id: str) -> Presence:
         return presence.of(self._places(launch_id))
 

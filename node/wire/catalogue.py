@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from node.operations import Node
 
 CODE_ROOT = Path(__file__).parents[2]
@@ -22,6 +24,15 @@ class Operation:
     function: Callable[..., object]
     signature: inspect.Signature
     types: dict[str, Any]  # of each argument, and of "return"
+
+    def perform(self, arguments: dict[str, Any]) -> object:
+        """Calls it with arguments as they came over a link."""
+        return self.function(
+            **{
+                name: msgspec.convert(sent, self.types[name], str_keys=True)
+                for name, sent in arguments.items()
+            }
+        )
 
 
 def operations_of(node: Node) -> dict[str, Operation]:

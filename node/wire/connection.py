@@ -14,12 +14,13 @@ from common import processes
 from common.errors import Unavailable
 from node.holder.viewer import ViewerSink
 from node.launches.data import HookAnswerer, TerminalAttachment
-from node.wire import greeting, hooks, messages
+from node.wire import greeting, hooks, limits, messages
 from node.wire.data import Hello, HostUnreachable, Welcome
-from node.wire.link import BrokenProtocol, Link
+from node.wire.link import BrokenProtocol
 from node.wire.serving import HELLO
 from node.wire.terminals import RemoteTerminals
 from node.wire.threads import on_own_thread
+from node.wire.watched_link import WatchedLink
 
 Result = TypeVar("Result")
 
@@ -53,7 +54,7 @@ class Connection:
     """
 
     welcome: Welcome
-    _link: Link
+    _link: WatchedLink
 
     def __init__(
         self,
@@ -78,8 +79,8 @@ class Connection:
         return not self._link.ended.done()
 
     def call(self, name: str, arguments: Mapping[str, object], expected: Any) -> Any:
-        body = messages.pack_call(name, **arguments)
-        return messages.read_answer(_on_links_loop(self._link.call(body)), expected)
+        asking = self._link.call(messages.pack_call(name, **arguments), limits.of(name, arguments))
+        return messages.read_answer(_on_links_loop(asking), expected)
 
     async def attach(self, launch_id: str, sink: ViewerSink) -> TerminalAttachment | None:
         return await self._terminals.attach(self._link, launch_id, sink)
@@ -120,8 +121,12 @@ class Connection:
 
     async def _greet(self, reader: asyncio.StreamReader, hello: Hello) -> None:
         await greeting.expect(reader)
-        self._link = Link(reader, self._writer, answer=self._answer, on_notice=self._terminals.on_notice)
-        answer = await self._link.call(messages.pack_call(HELLO, hello=hello))
+        self._link = WatchedLink(
+            reader, self._writer, answer=self._answer, on_notice=self._terminals.on_notice
+        )
+        answer = await self._link.call(
+            messages.pack_call(HELLO, hello=hello), limits.Limit(idle_s=START_TIMEOUT_S)
+        )
         self.welcome = messages.read_answer(answer, Welcome)
 
     async def _answer(self, body: bytes) -> bytes:

@@ -12,6 +12,10 @@ class HostUnreachable(TerminalUnreachable):
     code = "HOST_UNREACHABLE"
 
 
+class HostSilent(HostUnreachable):
+    """This call passed its time limit, which ended the link. It would likely do so again."""
+
+
 class NodeDiffers(HostUnreachable):
     """The node runs other code than the server, so it must be replaced."""
 

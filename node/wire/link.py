@@ -47,6 +47,7 @@ class Link:
         on_notice: Callable[[bytes], None],
     ) -> None:
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()  # gives the reason
+        self.progress = 0  # counts the frames of answers that came, and the parts of messages that went
         self._reader, self._writer = reader, writer
         self._answer, self._on_notice = answer, on_notice
         self._numbers = itertools.count(1)
@@ -108,6 +109,7 @@ class Link:
                 raise BrokenProtocol(f"a frame of {length} bytes")
             body = await self._reader.readexactly(length)
             self._silent_beats = 0
+            self.progress += kind == Kind.ANSWER
             if has_more or (kind, number) in self._unfinished:
                 self._keep_part(kind, number, body)
                 body = b"" if has_more else bytes(self._unfinished.pop((kind, number)))
@@ -154,6 +156,7 @@ class Link:
                 end = start + PART_BYTES
                 self._write(kind, number, body[start:end], has_more=end < len(body))
                 await self._writer.drain()
+                self.progress += 1
                 await asyncio.sleep(0)
 
     def _write(self, kind: Kind, number: int, body: bytes, *, has_more: bool = False) -> None:

@@ -35,6 +35,13 @@ class SentRefusal:
     details: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Packed:
+    """A result that another process has already made into an answer."""
+
+    answer: bytes
+
+
 def pack_call(name: str, /, **arguments: object) -> bytes:
     return _dumps(Call(name, arguments))
 
@@ -50,6 +57,8 @@ async def answer_with(work: Awaitable[object]) -> bytes:
     """Does the work of a call. Whatever goes wrong in it becomes a refusal."""
     try:
         result = await work
+        if isinstance(result, Packed):
+            return result.answer
         return BYTES + _within_limit(result) if isinstance(result, bytes) else VALUE + _dumps(result)
     except Refusal as refusal:
         return pack_refusal(refusal)

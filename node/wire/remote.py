@@ -1,7 +1,7 @@
 """A node on another machine, with the same operations as `node.operations.Node`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
@@ -12,12 +12,15 @@ from node.operations import Node
 from node.wire import catalogue
 from node.wire.connection import Connection
 
+# It is given an operation's name and arguments, and a function that makes the call. It returns the result.
+Sender = Callable[[str, Mapping[str, object], Callable[[], Any]], Any]
+
 
 class RemoteNode:
     """Each operation asks `connection` for the present link, so the object outlives a lost one."""
 
-    def __init__(self, connection: Callable[[], Connection]) -> None:
-        self._connection = connection
+    def __init__(self, connection: Callable[[], Connection], sender: Sender) -> None:
+        self._connection, self._sender = connection, sender
         for full_name, operation in _operations().items():
             subject_name, name = full_name.split(".")
             subject = vars(self).setdefault(subject_name, SimpleNamespace())
@@ -34,15 +37,20 @@ class RemoteNode:
 
     def _call(self, name: str, operation: catalogue.Operation, /, *args: object, **kwargs: object) -> Any:
         arguments = operation.signature.bind(*args, **kwargs).arguments
-        return self._connection().call(name, arguments, operation.types["return"])
+        expected = operation.types["return"]
+        return self._sender(name, arguments, lambda: self._connection().call(name, arguments, expected))
 
     async def _attach(self, launch_id: str, sink: ViewerSink) -> TerminalAttachment | None:
         return await self._connection().attach(launch_id, sink)
 
 
-def node_behind(connection: Callable[[], Connection]) -> Node:
+def _send_at_once(name: str, arguments: Mapping[str, object], send: Callable[[], Any]) -> Any:
+    return send()
+
+
+def node_behind(connection: Callable[[], Connection], sender: Sender = _send_at_once) -> Node:
     """The node that `connection` reaches. That raises HostUnreachable while there is no link."""
-    return cast(Node, RemoteNode(connection))
+    return cast(Node, RemoteNode(connection, sender))
 
 
 @functools.cache

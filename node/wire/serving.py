@@ -11,7 +11,7 @@ import stat
 import sys
 import time
 from pathlib import Path
-from typing import IO, Any, NoReturn, cast
+from typing import IO, NoReturn, cast
 
 import msgspec
 
@@ -20,7 +20,7 @@ from common.errors import Refusal
 from common.files import writing
 from node.git import jobs
 from node.operations import Node
-from node.wire import catalogue, greeting, hooks, leading, messages, terminals
+from node.wire import catalogue, detached, greeting, hooks, leading, messages, terminals
 from node.wire.data import Hello, Welcome
 from node.wire.link import Link
 from node.wire.threads import on_own_thread
@@ -56,7 +56,10 @@ class NodeServer:
             return await on_own_thread(lambda: self._begin(hello))
         if call.name == terminals.ATTACH:
             return await self._terminals.attach(self.link, self._node.launches, **call.arguments)
-        return await on_own_thread(functools.partial(_perform, self._operations[call.name], call.arguments))
+        if call.name in detached.OPERATIONS:
+            own_home = self._node.home
+            return messages.Packed(await on_own_thread(lambda: detached.answer(own_home, call)))
+        return await on_own_thread(functools.partial(self._operations[call.name].perform, call.arguments))
 
     def _begin(self, hello: Hello) -> Welcome:
         if not KEY.fullmatch(hello.key):
@@ -78,13 +81,6 @@ def home_for(key: str) -> Path:
     """Beside a server's home and not in it, so that a server on this machine never backs it up."""
     servers = home.locate()
     return servers.with_name(f"{servers.name}-node") / key
-
-
-def _perform(operation: catalogue.Operation, arguments: dict[str, Any]) -> object:
-    types = operation.types
-    return operation.function(
-        **{name: msgspec.convert(value, types[name], str_keys=True) for name, value in arguments.items()}
-    )
 
 
 async def _writer_on(outgoing: IO[bytes]) -> asyncio.StreamWriter:

@@ -1,6 +1,7 @@
-"""Runs the checks that wait, a few at a time."""
+"""Runs the checks that wait, a few at a time on each machine."""
 
 import contextlib
+import functools
 import logging
 import threading
 import uuid
@@ -10,8 +11,8 @@ from django.db import connections
 from django.db.models import Q
 
 from core import audit, changes, nodes
+from core.lanes import Lanes
 from core.models import HOSTS_TOPIC
-from node.wire.data import HOST_FAILURES
 from review.checks import rounds, running, services
 from review.models import CheckState
 from review.options import MAX_RUNNING_CHECKS
@@ -26,13 +27,17 @@ CRASHED = "Commander could not run the check. The server's log has the cause."
 
 
 class CheckMonitor(changes.Reactor):
-    """Starts each check in a thread of its own. One that a crash or a lost link cut short starts again."""
+    """Starts each check in a thread of its own.
+
+    A host's check outlives its link and the server, and is taken up again. The server's own starts again.
+    """
 
     topics = frozenset({REVIEW_TOPIC, HOSTS_TOPIC})
 
     def __init__(self) -> None:
         super().__init__("check monitor", self.step)
         self._jobs: dict[int, CheckState] = {}  # of the threads, by worktree
+        self._lanes = Lanes("check monitor of a host")
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -41,7 +46,7 @@ class CheckMonitor(changes.Reactor):
                 yield
         finally:
             for state in self._jobs.copy().values():
-                with contextlib.suppress(*HOST_FAILURES):
+                if state.worktree.host_id is None:
                     state.worktree.node.checks.cancel(state.job)
                     state.worktree.node.checks.end_leftovers(state.job)
 
@@ -50,21 +55,23 @@ class CheckMonitor(changes.Reactor):
         wanted = Q(phase__in=CheckState.ACTIVE) | Q(due_turn__isnull=False)
         states = list(services.states().filter(wanted).defer("output").order_by("asked_at"))
         for state in states:
+            host_id = state.worktree.host_id
             if state.worktree.removed_at:
-                services.stop(actor=audit.SYSTEM, worktree=state.worktree)
-                CheckState.objects.filter(pk=state.pk).update(due_turn=None)
-            elif state.pk in busy or not nodes.is_online(state.worktree.host_id):
+                self._lanes.run(host_id, state.pk, functools.partial(_drop, state.pk))
+            elif state.pk in busy or not nodes.is_online(host_id):
                 continue
-            elif state.phase == Phase.RUNNING:
-                with contextlib.suppress(*HOST_FAILURES):
-                    self._start_again(state)
-                    return 0.0  # it keeps its place in the line
+            elif state.phase == Phase.RUNNING and host_id is None:
+                self._start_again(state)
+                return 0.0  # it keeps its place in the line
             elif state.due_turn_id and not state.is_active:
-                rounds.look_after_turn(state)
-            elif len(self._jobs) < MAX_RUNNING_CHECKS.get():
+                self._lanes.run(host_id, state.pk, functools.partial(_look_after_turn, state.pk))
+            elif state.phase == Phase.RUNNING or self._running_on(host_id) < MAX_RUNNING_CHECKS.get():
                 self._jobs[state.pk] = state
                 threading.Thread(target=self._run, args=(state,), name="check", daemon=True).start()
         return BUSY_S if states else IDLE_S
+
+    def _running_on(self, host_id: int | None) -> int:
+        return sum(state.worktree.host_id == host_id for state in self._jobs.copy().values())
 
     def _start_again(self, state: CheckState) -> None:
         state.worktree.node.checks.end_leftovers(state.job)
@@ -82,3 +89,15 @@ class CheckMonitor(changes.Reactor):
             connections.close_all()
             del self._jobs[state.pk]
             self.wake()
+
+
+def _drop(worktree_id: int) -> None:
+    if state := services.states().filter(pk=worktree_id).exclude(worktree__removed_at=None).first():
+        services.stop(actor=audit.SYSTEM, worktree=state.worktree)
+        CheckState.objects.filter(pk=worktree_id).update(due_turn=None)
+
+
+def _look_after_turn(worktree_id: int) -> None:
+    due = services.states().filter(pk=worktree_id, due_turn__isnull=False)
+    if state := due.exclude(phase__in=CheckState.ACTIVE).first():
+        rounds.look_after_turn(state)

@@ -20,7 +20,7 @@ def must_confine(worktree: Worktree) -> bool:
     inside = Q()  # an agent may also have walked in
     for column in ("cwd", "current_cwd"):
         inside |= Q(**{column: worktree.path}) | Q(**{f"{column}__startswith": f"{worktree.path}/"})
-    return Launch.objects.filter(inside, sandbox=True).exists()
+    return Launch.objects.filter(inside, sandbox=True, host=worktree.host_id).exists()
 
 
 def require_confinement(worktree: Worktree) -> None:

@@ -1,5 +1,7 @@
 """Runs one worktree's check, and stores its result with the tree that it holds for."""
 
+import contextlib
+import dataclasses
 from typing import Any
 
 from django.db import transaction
@@ -10,7 +12,7 @@ from common.errors import Conflict, Refusal
 from core import changes
 from node.checks.data import CheckRequest, WorktreeResult
 from node.git.data import Cancelled
-from node.wire.data import HostUnreachable
+from node.wire.data import HOST_FAILURES, HostSilent, HostUnreachable
 from review.checks import requests, rounds, services
 from review.models import CheckState
 from sessions_app.models import Session
@@ -21,19 +23,27 @@ NAMED_PATHS = 3
 
 
 def run(state: CheckState) -> None:
-    """Runs a check that waits. One that a stop, a lost link or the server's end cuts short stores nothing."""
+    """Runs a check that waits, or takes up one that has gone on without us on its host.
+
+    One that a stop, a lost link or the server's end cuts short stores nothing.
+    """
     request = requests.request_for(state.worktree, job=state.job)
-    waiting = CheckState.objects.filter(pk=state.pk, job=state.job, phase=Phase.WAITING)
-    begun = {"started_at": timezone.now(), "command": request.command, "is_confined": request.is_confined}
-    if not waiting.update(phase=Phase.RUNNING, **begun):
+    row = CheckState.objects.filter(pk=state.pk, job=state.job, phase=state.phase)
+    if state.phase == Phase.RUNNING:
+        request = dataclasses.replace(request, command=state.command)
+    begun = {"started_at": state.started_at or timezone.now(), "is_confined": request.is_confined}
+    if not row.update(phase=Phase.RUNNING, command=request.command, **begun):
         return
     changes.announce(REVIEW_TOPIC)
     try:
-        conclude(state, **_checked(state.worktree, request))
-    except (Cancelled, HostUnreachable):
-        pass
+        with contextlib.suppress(Cancelled):
+            conclude(state, **_checked(state.worktree, request))
     except Refusal as refusal:
+        if isinstance(refusal, HostUnreachable) and not isinstance(refusal, HostSilent):
+            return
         conclude(state, phase=Phase.REFUSED, summary=str(refusal), output=refusal.details.get("output", ""))
+    with contextlib.suppress(*HOST_FAILURES):  # or else when the host is back
+        state.worktree.node.steps.forget(state.job)
 
 
 @transaction.atomic
@@ -56,7 +66,7 @@ def _checked(worktree: Worktree, request: CheckRequest) -> dict[str, Any]:
     ran = checks.run_in_worktree(work, request)
     is_exact = not ran.changed
     if not is_exact and (mark := _idle_mark(worktree)) is not None:
-        first, ran = ran, checks.run_in_worktree(work, request)
+        first, ran = ran, checks.run_in_worktree(work, dataclasses.replace(request, step=f"again-{mark}"))
         is_own = set(ran.changed) <= set(first.changed) and not ran.has_changed_tracked
         is_exact = not ran.changed or (is_own and mark == _idle_mark(worktree))
     return {

@@ -64,7 +64,7 @@ def stop(*, actor: audit.Actor, worktree: Worktree) -> None:
     active = CheckState.objects.filter(pk=worktree.pk, phase__in=CheckState.ACTIVE)
     job = active.values_list("job", flat=True).first()
     if job and active.filter(job=job).update(phase=Phase.NONE, summary="The check was stopped."):
-        with contextlib.suppress(HostUnreachable):  # it ends with its link
+        with contextlib.suppress(HostUnreachable):  # it is ended when the host is back
             worktree.node.checks.cancel(job)
         audit.record(actor, "check.stop", worktree)
         changes.announce(REVIEW_TOPIC)

@@ -46,24 +46,31 @@ def look_at_all(project: Project) -> None:
 def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
     """Reads the worktrees in `fresh`. The rest count as they were last read, and no git runs in them."""
     asked_at = timezone.now()
+    brought = _read_pooled(project, fresh)  # before the lock, so that a slow pool holds up no other worktree
     with locks[project.pk]:
         began_at = timezone.now()
         rows = present().filter(project=project).select_related("project", "comparison").order_by("pk")
-        branches.follow(*(row for row in rows if row.pk in fresh))
+        branches.follow(*(row for row in rows if row.pk in fresh and not row.is_pooled))
         # Whoever held the lock may have read some since this was asked for.
         unread = {row.pk for row in rows if row.pk in fresh and not _was_read_since(row, asked_at)}
         compared = {row.pk: row for row in rows if row.pk in unread or Comparison.of(row).snapshot}
         if not compared:
             return
-        contenders = [_contender(row, reads=row.pk in unread) for row in compared.values()]
-        gathered = pooled.gather(contenders, compared)
+        contenders, failures = [], []
+        for row in compared.values():
+            contender = _contender(row, reads=row.pk in unread)
+            if contender.reading or not row.is_pooled:
+                contenders.append(contender)
+            elif isinstance(outcome := brought.get(row.pk), Reading):
+                contenders.append(dataclasses.replace(contender, reading=outcome))
+            elif outcome:
+                failures.append(Standing(row.pk, None, str(outcome)))
         try:
-            standings = nodes.of(project.host_id).conflicts.compare(project.path, gathered.contenders)
-            standings += gathered.failures
+            standings = nodes.of(project.host_id).conflicts.compare(project.path, contenders) + failures
         except HostUnreachable:  # what was last known stands
             return
         except Refusal as refusal:
-            standings = [Standing(one.id, None, str(refusal)) for one in contenders]
+            standings = [Standing(one.id, None, str(refusal)) for one in contenders] + failures
         with transaction.atomic():
             still_there = set(present().filter(pk__in=compared).values_list("pk", flat=True))
             standings = [standing for standing in standings if standing.id in still_there]
@@ -71,7 +78,21 @@ def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
                 _follow_landing(compared[standing.id], standing, was_read=standing.id in unread)
             live = {pk for pk in still_there if compared[pk].landed_at is None}
             for standing in standings:
-                _store(compared[standing.id], standing, live, began_at if standing.id in unread else None)
+                read_at = asked_at if standing.id in brought else began_at
+                _store(compared[standing.id], standing, live, read_at if standing.id in unread else None)
+
+
+def _read_pooled(project: Project, fresh: Collection[int]) -> dict[int, Reading | Refusal | None]:
+    """Reads those of `fresh` that are in a pool. The pool's others only hear of their base."""
+    brought = {}
+    for row in (
+        present().filter(project=project).exclude(pool_host=None).select_related("project", "comparison")
+    ):
+        if row.pk in fresh:
+            brought[row.pk] = pooled.read(row, _contender(row, reads=True).own_commit)
+        else:
+            pooled.send_base_soon(row)
+    return brought
 
 
 def forget(worktree: Worktree) -> None:

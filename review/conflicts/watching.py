@@ -1,6 +1,7 @@
 """Compares worktrees in the background: after a turn, a fetch or a landing, and never by the clock."""
 
 import contextlib
+import functools
 import math
 import time
 from datetime import timedelta
@@ -13,6 +14,7 @@ from claude_code.transcript.failures import ApiFailure
 from common.errors import Refusal
 from core import changes
 from core.background import Loop
+from core.lanes import Lanes
 from core.models import HOSTS_TOPIC, Project
 from node.git.data import Fetched
 from review.conflicts import comparing
@@ -34,6 +36,7 @@ class ConflictWatcher(changes.Reactor):
     def __init__(self) -> None:
         super().__init__("comparison of worktrees", self.step)
         self._fetched: set[int] = set()
+        self._lanes = Lanes("comparison of a host's worktrees")
 
     def on_turn_ended(self, session: Session, turn: Turn, failure: ApiFailure | None) -> None:
         if worktree := Worktree.objects.filter(baselines__session=session, removed_at=None).first():
@@ -45,15 +48,28 @@ class ConflictWatcher(changes.Reactor):
         self.wake()
 
     def step(self) -> float:
-        due = comparing.present().filter(
-            _unread_since("comparison__turn_ended_at") | _unread_since("landed_at")
-        )
         fetched = set(self._fetched)
         self._fetched -= fetched
-        for project in Project.objects.filter(Q(pk__in=fetched) | Q(pk__in=due.values("project"))):
-            fresh = {row.pk for rows in (due, _busy()) for row in rows.filter(project=project)}
-            comparing.compare(project, fresh=fresh)
+        for project in Project.objects.filter(Q(pk__in=fetched) | Q(pk__in=_due().values("project"))):
+            for host_id in {row.host_id for row in _stale(project)} or {project.host_id}:
+                self._lanes.run(host_id, project.pk, functools.partial(_compare, project.pk, host_id))
         return IDLE_S
+
+
+def _compare(project_id: int, host_id: int | None) -> None:
+    """Reads one machine's worktrees. A project may have others in a pool."""
+    if project := Project.objects.filter(pk=project_id).first():
+        comparing.compare(project, fresh={row.pk for row in _stale(project) if row.host_id == host_id})
+
+
+def _stale(project: Project) -> list[Worktree]:
+    return [
+        row for rows in (_due(), _busy()) for row in rows.filter(project=project).select_related("project")
+    ]
+
+
+def _due() -> QuerySet[Worktree]:
+    return comparing.present().filter(_unread_since("comparison__turn_ended_at") | _unread_since("landed_at"))
 
 
 def _unread_since(moment: str) -> Q:
@@ -77,6 +93,7 @@ class BaseFetcher(Loop):
         super().__init__("fetch of bases", self.step)
         self._asked_at: dict[int, float] = {}
         self._wanted: set[int] = set()
+        self._lanes = Lanes("fetch of a host's bases")
 
     def ask(self, project_id: int) -> None:
         if time.monotonic() - self._asked_at.get(project_id, -math.inf) > REFETCH_S:
@@ -87,9 +104,13 @@ class BaseFetcher(Loop):
     def step(self) -> float:
         while self._wanted:
             if project := Project.objects.filter(pk=self._wanted.pop()).first():
-                with contextlib.suppress(Refusal):  # the comparison shows that its repository is gone
-                    fetching.fetch(project)
+                self._lanes.run(project.host_id, project.pk, functools.partial(_fetch, project))
         return IDLE_S
+
+
+def _fetch(project: Project) -> None:
+    with contextlib.suppress(Refusal):  # the comparison shows that its repository is gone
+        fetching.fetch(project)
 
 
 watcher = ConflictWatcher()

@@ -6,8 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from common.errors import NotFound
-from core import audit, changes
-from core.background import Loop
+from core import audit, changes, nodes
 from node.launches.data import Presence, ProgramExit
 from node.wire.data import HOST_FAILURES, HostUnreachable
 from sessions_app import locks, turns
@@ -18,7 +17,6 @@ from sessions_app.queue import prompt_queue
 
 LAST_LINES = 6
 MAX_LAST_WORDS = 600
-SWEEP_S = 30.0
 VANISHED = "The terminal is gone, as happens when the machine restarts. Resume the session to go on."
 STOP_WAITS = "The session's host is offline. The session is stopped as soon as the host is back."
 PARKED = "Parked, because it was archived and quiet. Resume the session to go on."
@@ -92,31 +90,29 @@ def _end_processes(session: Session) -> None:
 
 
 def notice_vanished() -> None:
-    """Ends the launches that the node says have ended, without waiting for their observers."""
+    """Ends the launches that the node says have ended, without waiting for their observers or a slow host."""
     running = Session.objects.filter(status=Session.Status.RUNNING)
-    for session_id in list(running.values_list("pk", flat=True)):
-        with contextlib.suppress(NotFound, *HOST_FAILURES), locks.holding(session_id) as session:
-            if (
-                session.is_running
-                and session.last_launch.node.launches.presence(str(session.launch_id)) is Presence.ENDED
-            ):
-                finish(session)
+    rows = list(running.values_list("pk", "launch", "launch__host"))
 
+    def ended_on(host_id: int | None) -> list[int]:
+        presence = nodes.of(host_id).launches.presence
+        own = {pk: str(launch_id) for pk, launch_id, its_host in rows if its_host == host_id}
+        return [pk for pk, launch_id in own.items() if presence(launch_id) is Presence.ENDED]
 
-def _end_abandoned() -> float:
-    for launch in preparation.abandoned():
-        with contextlib.suppress(NotFound, *HOST_FAILURES):
-            if launch.started_at is None:
-                preparation.discard_abandoned(launch)
-                continue
-            with locks.holding(launch.session_id) as session:
-                if session.launch_id == launch.pk and session.last_launch.state == Launch.State.PREPARING:
-                    _end_processes(session)
+    for ended in nodes.ask_each((host_id for _, _, host_id in rows), ended_on).values():
+        for session_id in ended:
+            with contextlib.suppress(NotFound, *HOST_FAILURES), locks.holding(session_id) as session:
+                if (
+                    session.is_running
+                    and session.last_launch.node.launches.presence(str(session.launch_id)) is Presence.ENDED
+                ):
                     finish(session)
-    return SWEEP_S
 
 
-abandoned_launch_sweeper = Loop("sweep of abandoned launches", _end_abandoned)
+def abandon(session: Session) -> None:
+    """Ends a launch that was never known to start. The caller holds the lock of a running session."""
+    _end_processes(session)
+    finish(session)
 
 
 def finish(session: Session, message: str = "", *, status: str = Session.Status.STOPPED) -> None:

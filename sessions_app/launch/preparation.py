@@ -98,14 +98,14 @@ def cancel(*, actor: audit.Actor, session_id: int) -> None:
     if launch is None or not _discard(launch, is_id_spent=True):
         return
     audit.record(actor, "session.stop", launch.session)
-    with contextlib.suppress(HostUnreachable):  # its launch fails with the link
+    with contextlib.suppress(HostUnreachable):  # it is ended when the host is back
         launch.node.git.cancel(str(launch.pk))
     if (lock := _folder_locks[launch.pk]).acquire(timeout=SET_UP_ENDS_WITHIN_S):
         lock.release()
 
 
 def abandoned() -> list[Launch]:
-    """The preparing launches that nothing is working on: the server died, or lost its database."""
+    """The preparing launches that nothing is working on: the server died, or lost a link or its database."""
     preparing = list(Launch.objects.filter(state=Launch.State.PREPARING))
     return [launch for launch in preparing if launch.pk not in _in_hand]
 
@@ -115,6 +115,7 @@ def discard_abandoned(launch: Launch) -> None:
     if launch.host and launch.host.state == Host.State.LOST:  # as is a pool's that was never reached
         _discard(launch, is_id_spent=True)
     elif nodes.is_online(launch.host_id) and _discard(launch, is_id_spent=True):
+        launch.node.steps.forget(str(launch.pk))
         launch.node.git.end_leftovers(str(launch.pk))
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import logging
 import uuid
 
@@ -10,10 +11,10 @@ from django.utils import timezone
 
 from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
-from core import accounts, audit, changes, roles
-from node.launches.data import LaunchFailed
+from core import accounts, audit, changes, nodes, roles
+from node.wire.data import HostSilent, HostUnreachable
 from sessions_app import archiving, conversations, locks
-from sessions_app.launch import briefs, ending, occupancy, parts, plan, preparation, undoing
+from sessions_app.launch import abandoned, briefs, ending, occupancy, parts, plan, preparation, undoing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan
 from sessions_app.launch.resolving import resolve
@@ -35,16 +36,17 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
         with locks.holding(session_id) as session:
             context = _accept(actor, session, options)
             stack.enter_context(preparation.of(context))
-        context = preparation.make_folder_ready(actor, context)
-        launch_plan = _complete(actor, plan.of(dataclasses.replace(context, launcher=actor)))
+        with nodes.outlasting_cuts(functools.partial(preparation.require_not_stopped, context)):
+            context = preparation.make_folder_ready(actor, context)
+            launch_plan = _complete(actor, plan.of(dataclasses.replace(context, launcher=actor)))
         try:
-            with changes.together(), locks.holding(session_id):
-                session.refresh_from_db()  # it may have been renamed meanwhile
-                _start(actor, launch_plan)
+            _start_once_online(actor, launch_plan)
         except Refusal:
             if not Launch.objects.filter(pk=context.launch_id).exists():
                 undoing.run(launch_plan.undo)  # the stop may have come before a token was minted
             raise
+    if session.last_launch.state == Launch.State.PREPARING:  # its link was cut, and may be back already
+        abandoned.sweeper.wake()
     for item in launch_plan.receipt.get("dropped", []):
         logger.warning("Session %s launched without %r: %s", session_id, item["key"], item["reason"])
     return launch_plan
@@ -87,22 +89,30 @@ def _complete(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
     return dataclasses.replace(launch_plan, parts=total)
 
 
+def _start_once_online(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
+    """It waits for an offline host without the session's lock."""
+    context = launch_plan.context
+    while True:
+        try:
+            with changes.together(), locks.holding(context.session.pk):
+                context.session.refresh_from_db()  # it may have been renamed meanwhile
+                return _start(actor, launch_plan)
+        except HostUnreachable as cut:
+            is_over = isinstance(cut, HostSilent) or not preparation.row_of(context).exists()
+            if is_over or nodes.is_online(context.host_id):
+                raise
+        nodes.await_link(context.host_id, functools.partial(preparation.require_not_stopped, context))
+
+
 def _start(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
-    session, launches = launch_plan.context.session, launch_plan.context.node.launches
+    session = launch_plan.context.session
     previous = session.launch
-    with _claiming[launch_plan.context.conversation_id]:
+    with _claiming[launch_plan.context.conversation_id or launch_plan.context.launch_id]:
         occupancy.require_free(launch_plan.context)
         _record(actor, launch_plan)
     if previous:
         ending.remove_screens(previous)
-    try:
-        pid = launches.start(launch_plan.order)
-    except LaunchFailed as error:
-        ending.finish(session, str(error))
-        raise
-    Launch.objects.filter(pk=session.last_launch.pk).update(state=Launch.State.RUNNING, pid=pid)
-    session.last_launch.refresh_from_db()
-    changes.announce(SESSIONS_TOPIC)
+    abandoned.start_program(session, launch_plan.order)
 
 
 def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:

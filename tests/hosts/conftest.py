@@ -1,7 +1,10 @@
 import contextlib
+import threading
 
 import pytest
 
+from core import nodes
+from tests.hosts.faulty import FaultyHost
 from tests.support.far import Far
 from tests.support.ssh import SshHost
 
@@ -17,6 +20,16 @@ def far(commander):
 def ssh_host(commander):
     with contextlib.closing(SshHost(commander)) as host:
         yield host.add()
+
+
+@pytest.fixture
+def faulty(transactional_db, tmp_path, monkeypatch):
+    host, earlier = FaultyHost(tmp_path / "faulty"), set(threading.enumerate())
+    monkeypatch.setattr(nodes, "leading_links", {host.id: host})
+    yield host
+    host.released.set()
+    for thread in set(threading.enumerate()) - earlier:
+        thread.join(30)
 
 
 class Near:

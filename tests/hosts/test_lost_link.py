@@ -55,18 +55,21 @@ def test_a_stop_is_carried_out_when_the_host_is_back(far, commander):
 
 def test_a_lost_host_gives_up_its_sessions_and_their_agents_end_if_it_returns(far, commander):
     agent = far.launch(task="Hello")
+    deleted = far.launch(task="Hello too")
     agent.settle()
+    deleted.settle()
     assert "is online" in commander.run("shell", "-c", LOSE.format("declare_lost")).stderr
     far.cut()
     wait_for(lambda: not agent.row()["reachable"], "the session to be unreachable")
 
     commander.run("shell", "-c", LOSE.format("declare_lost")).check_returncode()
     assert agent.row()["status"] == "stopped"
-    assert far.lab.processes("claude")
+    commander.api.ok("DELETE", deleted.path)
+    assert len(far.lab.processes("claude")) >= 2
 
     far.restore()
     commander.run("shell", "-c", LOSE.format("try_again")).check_returncode()
-    wait_for(lambda: not far.lab.processes("claude"), "the stray agent to end")
+    wait_for(lambda: not far.lab.processes("claude"), "the stray agents to end")
 
 
 def test_a_session_whose_node_names_another_machines_conversation_can_be_stopped(far, commander):

@@ -13,7 +13,7 @@ from tests.support.waiting import wait_for
 class Far:
     """It has an account on the server's scripted model, and a project."""
 
-    def __init__(self, commander, name="far", env=None):
+    def __init__(self, commander, name="far", env=None, program=CHECKOUT / "manage.py"):
         self.commander, self.name = commander, name
         self.lab = Lab(commander.lab.model)
         self._gate = self.lab.root / "link-is-cut"
@@ -23,7 +23,7 @@ class Far:
             "-i",
             *map("=".join, variables.items()),
             sys.executable,
-            str(CHECKOUT / "manage.py"),
+            str(program),
             "node",
         ]
         guard = f"[ -e {self._gate} ] && echo 'No route to host' >&2 && exit 255"

@@ -1,0 +1,1 @@
+"""What a host keeps of the long steps that outlive their link."""
