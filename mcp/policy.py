@@ -76,17 +76,24 @@ class Reach:
 
     tools: list[str] | None = None  # None is every tool
     require_approval: bool | None = None  # None follows the server's trust and hints
+    server_id: int | None = None  # a governed persona's slug may name another server
 
     def within(self, ceiling: "Reach") -> "Reach":
         approval = max(self.require_approval, ceiling.require_approval, key=[False, None, True].index)
-        return Reach(within(self.tools, ceiling.tools), approval)
+        return Reach(within(self.tools, ceiling.tools), approval, self.server_id)
 
 
 def reach_of(persona: Persona | None) -> dict[str, Reach] | None:
     """The limits of a persona's bindings, by slug. None if it has none, and so has the user's own servers."""
     bindings = list(persona.mcp_bindings.all()) if persona else []
-    reach = {one.server_slug: Reach(one.tool_allow, one.require_approval) for one in bindings if one.enabled}
-    return reach if bindings else None
+    if persona is None or not bindings:
+        return None
+    catalogue = servers.available(persona)
+    return {
+        one.server_slug: Reach(one.tool_allow, one.require_approval, catalogue[one.server_slug].pk)
+        for one in bindings
+        if one.enabled and one.server_slug in catalogue
+    }
 
 
 def narrowed(access: Access, held_to: Mapping[str, Reach]) -> Access:

@@ -103,6 +103,7 @@ def _inheriting(options: LaunchOptions, ceiling: Confinement, persona: Persona |
     has_own_worktree = bool(options.worktree or options.wish)
     pool_id = (options.pool_id or ceiling.pool_id) if has_own_worktree else None
     is_pooled = pool_id or ceiling.pool_id or (persona and persona.requires_pool)
+    sandbox = bool(options.sandbox) if is_pooled else options.sandbox  # a persona's default fails in a pool
     auto_allow = (
         ceiling.sandbox_auto_allow if options.sandbox_auto_allow is None else options.sandbox_auto_allow
     )
@@ -112,7 +113,7 @@ def _inheriting(options: LaunchOptions, ceiling: Confinement, persona: Persona |
         task=paste.inert(options.task),  # a mention would attach a file that the parent may not read
         permission_mode=mode,
         dangerous=mode == BYPASS,
-        sandbox=True if auto_allow else bool(options.sandbox) if is_pooled else options.sandbox,
+        sandbox=True if auto_allow or ceiling.sandbox else sandbox,
         sandbox_auto_allow=auto_allow,
         polling=False,
         worktree=has_own_worktree or None,

@@ -25,6 +25,7 @@ Kind = QueuedPrompt.Kind
 
 CANCEL_SEEN_WITHIN_S = 0.5
 LOOK_AGAIN_S = 5.0  # no topic tells of a session's lock being freed
+BUSY = (Session.Activity.WORKING, Session.Activity.WAITING)
 RUNNING = Progress(Task.State.RUNNING)
 
 
@@ -75,8 +76,7 @@ def _progress(child: Session) -> Progress:
     known = facts.of(Task(prompt=last_prompt(child), launch_id=child.launch_id), child)
     child.refresh_from_db()  # last, since its turn may have ended meanwhile
     if known.turn and not known.is_under_way:
-        is_busy = child.activity in (Session.Activity.WORKING, Session.Activity.WAITING)
-        known = replace(known, turn=child.last_turn or known.turn, is_under_way=is_busy)
+        known = replace(known, turn=child.last_turn or known.turn, is_under_way=child.activity in BUSY)
     elif child.paused_after and child.activity == Session.Activity.IDLE:  # the rest of its queue waits
         known = replace(known, turn=child.paused_after, is_under_way=False)
     return progress.of(known)
@@ -116,10 +116,9 @@ def stop(*, parent: Session, child: Session) -> None:
 
 
 def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
-    """A child's answer to its running parent is that one's news, so no person is called to read it."""
-    if turn.outcome != Turn.Outcome.DONE or not (
-        turn.origin and session.parent and session.parent.is_running
-    ):
+    """A child's answer is for its parent, so no person is called to read it while that one works."""
+    is_awaited = session.parent and session.parent.activity in BUSY
+    if not (is_awaited and turn.origin and turn.outcome == Turn.Outcome.DONE):
         return
     if turn.origin.kind == Kind.BOOT or ParentCall.objects.filter(prompt=turn.origin).exists():
         Turn.objects.filter(pk=turn.pk).update(news_at=None, awaits_notifying=False)

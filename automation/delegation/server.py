@@ -39,6 +39,7 @@ def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
         flags=["--mcp-config", str(context.runtime / CONFIG_FILE)],
         settings={
             "permissions": {"allow": [cli.rule(OWN_SERVER, name) for name in given]},
+            **cli.not_for_sub_agents(OWN_SERVER),  # its child would escape its own, narrower tools
             **(cli.IN_FOREGROUND if len(given) > 1 else {}),
         },
         files={

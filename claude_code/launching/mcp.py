@@ -115,6 +115,15 @@ def part(entries: Mapping[str, Entry], servers: Sequence[Limits], runtime_dir: P
     return launch.combine([given, *map(_restriction, servers), *map(_caution, servers)])
 
 
+def not_for_sub_agents(slug: str) -> dict[str, Any]:
+    """Settings that keep a server's tools to the main agent. Only a sub-agent's call has an `agent_id`."""
+    command = (
+        """case $(cat) in *'"agent_id":'*) echo 'A sub-agent may not use this tool.' >&2; exit 2;; esac"""
+    )
+    hook = {"matcher": f"^{rule(slug)}__.*", "hooks": [{"type": "command", "command": command}]}
+    return {"hooks": {"PreToolUse": [hook]}}
+
+
 def _guard(slug: str, spared: Sequence[str], command: str) -> dict[str, Any]:
     """Settings that run `command` before any tool of a server but those spared.
 

@@ -94,4 +94,8 @@ def _common_servers(
 ) -> dict[str, Reach] | None:
     if wanted is None or ceiling is None:
         return None if wanted is ceiling else {}
-    return {slug: reach.within(ceiling[slug]) for slug, reach in wanted.items() if slug in ceiling}
+    return {
+        slug: reach.within(ceiling[slug])
+        for slug, reach in wanted.items()
+        if slug in ceiling and reach.server_id == ceiling[slug].server_id
+    }

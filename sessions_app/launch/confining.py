@@ -13,6 +13,7 @@ from sessions_app.launch.context import OWN_SERVER, LaunchContext
 from sessions_app.models import LaunchMode, Session
 
 UNASKED_TOOLS, OTHER_FOLDERS = "allowed_tools", "additional_dirs"  # two tunables
+LAUNCHERS_CHOICES = {"permission_mode", "sandbox", "sandbox_auto_allow"}
 LABELS = {
     "permission_mode": "permission mode",
     "sandbox": "sandbox",
@@ -91,7 +92,7 @@ def hold(context: LaunchContext) -> LaunchContext:
         options=options,
         recipe=replace(context.recipe, config=replace(config, choices=choices)),
         held_to=held,
-        narrowed=[label for name, label in LABELS.items() if getattr(held, name) != getattr(wanted, name)],
+        narrowed=[name for name in LABELS if getattr(held, name) != getattr(wanted, name)],
     )
 
 
@@ -99,9 +100,10 @@ def part(context: LaunchContext) -> LaunchPart:
     """Holds a launch to its tools."""
     own = of(context)
     spared = [mcp.rule(OWN_SERVER)] if context.has_own_tools else []
-    warnings = [f"As a child, it is held to its parent's {', '.join(context.narrowed)}."]
+    labels = [LABELS[name] for name in context.narrowed]
+    notes = [f"As a child, it is held to its parent's {', '.join(labels)}."] if labels else []
     shown = LaunchPart(
-        receipt={"tools": own.tools, "disallowed_tools": own.denied_tools},
-        warnings=warnings if context.narrowed else [],
+        receipt={"tools": own.tools, "disallowed_tools": own.denied_tools, "notes": notes},
+        warnings=notes if LAUNCHERS_CHOICES.intersection(context.narrowed) else [],
     )
     return launch.combine([tools.restriction(own.tools, own.denied_tools, spared=spared), shown])

@@ -88,7 +88,7 @@ class LaunchContext:
     worktree: Worktree | None = None  # the one that holds `cwd`; unsaved until the launch has made it
     folder_notes: list[str] = dataclasses.field(default_factory=list)  # on how it was made ready
     held_to: Confinement | None = None  # a child's: all that it may do
-    narrowed: list[str] = dataclasses.field(default_factory=list)  # what its parent's limits have changed
+    narrowed: list[str] = dataclasses.field(default_factory=list)  # the fields of that which a parent cut
     launcher: audit.Actor | None = None  # None in a preview
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 

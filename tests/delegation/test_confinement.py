@@ -43,6 +43,7 @@ NARROWINGS = [
     ("unasked_tools", ["Bash"], [], []),
     ("other_folders", ["/a", "/b"], ["/b", "/c"], ["/b"]),
     ("servers", None, None, None),
+    ("servers", {"db": Reach(server_id=1)}, {"db": Reach(server_id=2)}, {}),
     ("servers", None, {"docs": Reach()}, {}),
     ("servers", {"docs": Reach()}, None, {}),
     ("servers", {"docs": Reach(), "db": Reach()}, {"db": Reach(["get"])}, {"db": Reach(["get"])}),
@@ -92,13 +93,13 @@ def child(project, pinned_cli):
     """Its persona would have every tool, two servers, and no questions. Its parent has been deleted."""
     persona = Persona.objects.create(id="loose", name="Loose", default_dangerous=True)
     for slug in ("docs", "db"):
-        McpServer.objects.create(slug=slug, command=["/bin/true"], trust="trusted")
+        server = McpServer.objects.create(slug=slug, command=["/bin/true"], trust="trusted")
         McpBinding.objects.create(persona=persona, server_slug=slug, require_approval=False)
     ceiling = Confinement(
         "acceptEdits",
         denied_tools=["WebFetch"],
         unasked_tools=[GIT_LOG],
-        servers={"db": Reach(["get"], True)},
+        servers={"db": Reach(["get"], True, server.pk)},
     )
     layer = {"allowed_tools": ["Bash"], "additional_dirs": ["/etc"], "permission_mode": BYPASS}
     return Session.objects.create(project=project, persona=persona, ceiling=ceiling.stored, cc_config=layer)

@@ -103,6 +103,11 @@ def test_on_a_host_the_limits_hold_under_calls_at_once_and_a_repeat_does_nothing
     assert call("wait_for_children", children=[child.id])["children"][0]["state"] == "done"
     assert not list(far.lab.project.glob("[as]*"))
 
+    lab.model.scripts["spawn"] = [[tool("Agent", description="Look", prompt="RUN:sub")], [text("Spawned.")]]
+    lab.model.scripts["sub"] = [[own("give_verdict", decision="approve")]]
+    lead.send("RUN:spawn")
+    assert "A sub-agent may not" in lead.wait(lambda: tool_results(lab, "RUN:sub"), "a sub-agent's call")[0]
+
     below = Caller(child)
     assert "does not have that tool" in below("start_child", task="More")
     assert "no child" in call("read_result", child=lead.id)
