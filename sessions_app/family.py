@@ -5,10 +5,7 @@ from sessions_app.models import Session
 
 def ancestors(session: Session) -> list[Session]:
     """Its parent first, and the session that a person started last."""
-    found = []
-    while session.parent:
-        found.append(session := session.parent)
-    return found
+    return [session.parent, *ancestors(session.parent)] if session.parent else []
 
 
 def root_of(session: Session) -> Session:

@@ -62,7 +62,7 @@ async def call(request_id: object, params: Message) -> None:
 def answer(method: str, params: Message) -> Message:
     if method == "initialize":
         asked = params.get("protocolVersion")
-        greeting = {
+        greeting: Message = {
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "commander", "version": str(FORMAT)},
