@@ -4,6 +4,7 @@ from django.db.models import F, Q
 
 from accounts_app import stalls
 from automation.caps import cap_cards, pauses
+from automation.launching import follow_ups
 from automation.models import Run, Task
 from automation.progress import Facts
 from claude_code.terminal import screen
@@ -28,7 +29,9 @@ def of(work: Task | Run, session: Session) -> Facts:
     is_unfinished = turn is not None and turn.outcome != Turn.Outcome.DONE
     has_arrived = coming is None or coming.state == QueuedPrompt.State.CONFIRMED
     pause = pauses.pause_of(session.pk)
+    is_done = turn is not None and not is_unfinished and session.is_running
     return Facts(
+        follow_up=follow_ups.of(session.pk) if is_done and isinstance(work, Task) and work.launches else "",
         prompt=own.filter(pk=work.prompt_id).defer("text").first(),
         turn=turn,
         is_under_way=coming is not None or (restarted_itself and is_unfinished),

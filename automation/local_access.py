@@ -21,6 +21,11 @@ def is_local(user: User) -> bool:
     return user.username == USERNAME
 
 
+def actor_for(user: User) -> audit.Actor:
+    """The machine's own token is nobody's, so its sessions and their cards reach everyone."""
+    return audit.COMMAND_LINE if is_local(user) else user
+
+
 def provide() -> None:
     """Whoever can read the file can read the database too, so it grants nothing new."""
     path = settings.HOME / LOCAL_TOKEN_FILE

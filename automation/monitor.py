@@ -12,7 +12,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts_app.models import QUOTA_TOPIC
-from automation import facts, meters, polling, progress, runs
+from automation import denials, endings, facts, meters, polling, progress, runs, unattended
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from automation.progress import Progress
 from claude_code.transcript.records import storable
@@ -38,7 +38,7 @@ class WorkMonitor(changes.Reactor):
 
     def __init__(self) -> None:
         super().__init__("work monitor", self._tick, gather_s=0.1)
-        self._endings: dict[int, threading.Thread] = {}
+        self._endings: dict[Task | Run, threading.Thread] = {}
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -48,10 +48,10 @@ class WorkMonitor(changes.Reactor):
     def _tick(self) -> float:
         _reopen_tasks()
         under_way: list[Task | Run] = [
-            *Task.objects.filter(state=State.RUNNING).defer("text"),
+            *Task.objects.filter(Q(state=State.RUNNING) | Q(is_ending=True), finished_at=None).defer("text"),
             *Run.objects.filter(finished_at=None),
         ]
-        self._endings = {run_id: thread for run_id, thread in self._endings.items() if thread.is_alive()}
+        self._endings = {work: thread for work, thread in self._endings.items() if thread.is_alive()}
         for work in under_way:
             try:
                 self._follow(work)
@@ -65,9 +65,11 @@ class WorkMonitor(changes.Reactor):
         return BUSY_S if under_way else CALM_S
 
     def _follow(self, work: Task | Run) -> None:
-        if isinstance(work, Run) and work.is_ending:
+        if work.is_ending:
             self._put_away(work)
             return
+        if isinstance(work, Task) and work.session_id and not work.launch_id:
+            return  # `launching` has it
         try:
             with locks.holding(work.session_id or 0, wait=False) as session:
                 if session.is_preparing():
@@ -82,20 +84,19 @@ class WorkMonitor(changes.Reactor):
         except locks.Busy:  # a launch or a stop, which announces its end
             pass
 
-    def _put_away(self, run: Run) -> None:
-        """Stops a run's session on a thread of its own, since that can take seconds."""
+    def _put_away(self, work: Task | Run) -> None:
+        """Stops a session on a thread of its own, since that can take seconds."""
 
-        def work() -> None:
+        def end() -> None:
             try:
-                if Run.objects.filter(pk=run.pk, is_ending=True).exists():
-                    with contextlib.suppress(HostUnreachable):  # a later tick tries again
-                        runs.put_away(run)
+                with contextlib.suppress(HostUnreachable):  # a later tick tries again
+                    endings.put_away(work)
             finally:
                 connections.close_all()
 
-        if run.pk not in self._endings:
-            self._endings[run.pk] = threading.Thread(target=work, name="run ending", daemon=True)
-            self._endings[run.pk].start()
+        if work not in self._endings:
+            self._endings[work] = threading.Thread(target=end, name="ending of work", daemon=True)
+            self._endings[work].start()
 
 
 def _reopen_tasks() -> None:
@@ -107,6 +108,7 @@ def _reopen_tasks() -> None:
     taken_up = Task.objects.filter(
         Q(prompt__in=coming.values("continues")) | Q(prompt__in=finished),
         state__in=(State.FAILED, State.INTERRUPTED),
+        launches=False,
     )
     for task in taken_up.only("session"):
         if not Task.objects.filter(session=task.session_id, state=State.RUNNING).exists():
@@ -115,7 +117,7 @@ def _reopen_tasks() -> None:
 
 
 def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
-    fields = _of_run(work, seen) if isinstance(work, Run) else _of_task(seen)
+    fields = _of_unattended(work, seen) if work.unattended else _of_attended(work, seen)
     fields["answer"] = storable(seen.answer)
     if session and session.is_running and not seen.is_final:  # a move to another account resumes it
         fields["launch_id"] = session.launch_id
@@ -128,24 +130,33 @@ def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
         )
         cost = round(max(spend.usd - work.spent_before_usd, 0.0), 6)
         fields["cost_usd"] = None if spend.unpriced_models else cost
+        if work.unattended and fields["is_ending"]:
+            fields |= _denials(work, Progress(fields["state"], fields["detail"]), session)
     with transaction.atomic():
-        # A purge may have ended it meanwhile, and its answer must not come back.
-        type(work).objects.filter(pk=work.pk, finished_at=None).update(**fields)
+        # A purge or a person may have ended it meanwhile, and its answer must not come back.
+        type(work).objects.filter(pk=work.pk, finished_at=None, is_ending=False).update(**fields)
         if isinstance(work, Task) and seen.is_final:  # from now on, only a retry sends it again
             QueuedPrompt.objects.filter(pk=work.prompt_id or 0).exclude(state="confirmed").delete()
         changes.announce(TASKS_TOPIC, *([PROMPTS_TOPIC] if seen.is_final else []))
 
 
-def _of_task(seen: Progress) -> dict[str, Any]:
+def _of_attended(work: Task | Run, seen: Progress) -> dict[str, Any]:
     if seen.is_final:
         return {"state": seen.state, "detail": seen.detail, "finished_at": timezone.now()}
-    return {"state": State.RUNNING, "detail": seen.detail}
+    return {"state": seen.state if isinstance(work, Run) else State.RUNNING, "detail": seen.detail}
 
 
-def _of_run(run: Run, seen: Progress) -> dict[str, Any]:
-    fields: dict[str, Any] = {"state": seen.state, "detail": seen.detail}
-    if not run.unattended:
-        return fields | ({"finished_at": timezone.now()} if seen.is_final else {})
-    if seen.state == State.RUNNING and run.deadline and timezone.now() >= run.deadline:
-        fields = {"state": State.TIMED_OUT, "detail": "It ran out of time."}
-    return fields | {"is_ending": fields["state"] != State.RUNNING}
+def _of_unattended(work: Task | Run, seen: Progress) -> dict[str, Any]:
+    is_late = work.deadline is not None and timezone.now() >= work.deadline
+    outcome = progress.of_unattended(seen, waits=work.wait_in_inbox, is_late=is_late)
+    is_ending = outcome.state != State.RUNNING
+    state = outcome.state if is_ending or isinstance(work, Task) else seen.state
+    return {"state": state, "detail": outcome.detail, "is_ending": is_ending}
+
+
+def _denials(work: Task | Run, outcome: Progress, session: Session) -> dict[str, Any]:
+    """All that the work was denied, and the outcome that follows from that."""
+    work.refresh_from_db(fields=["denied"])
+    denied = unattended.joined(work.denied, denials.unasked(session, by_hooks_too=not work.wait_in_inbox))
+    outcome = progress.with_denials(outcome, [] if work.tolerate_denials else denied)
+    return {"denied": denied, "state": outcome.state, "detail": outcome.detail}

@@ -57,9 +57,8 @@ def is_free(seen: Observation | None) -> bool:
 
 
 def hand_out() -> None:
-    wanted = set(
-        Task.objects.filter(state=State.QUEUED).order_by().values_list("project", "task_owner").distinct()
-    )
+    queued = Task.objects.filter(state=State.QUEUED, launches=False)
+    wanted = set(queued.order_by().values_list("project", "task_owner").distinct())
     if not wanted:
         return
     busy = Task.objects.filter(state=State.RUNNING, session__isnull=False).values("session")

@@ -1,5 +1,6 @@
 """Decides how far a task or a run has got, from the turn of its prompt. It reads no clock or row."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from automation.models import Work
@@ -35,6 +36,7 @@ class Facts:
     outwaits_account: bool = False  # its turn goes on when the account's limit or login allows
     cap_pause: str = ""  # why the spend cap holds it
     needs_person_for: str = ""
+    follow_up: str = ""  # what the agent of a task that launched still does after the task's own turn
 
 
 def of(facts: Facts) -> Progress:
@@ -49,6 +51,8 @@ def of(facts: Facts) -> Progress:
         return _under_way(facts)
     if turn and facts.outwaits_account and turn.outcome != Turn.Outcome.DONE:
         return Progress(State.RUNNING, f"It goes on when its account allows. {turn.error}".strip())
+    if turn and facts.follow_up:
+        return _under_way(facts) if facts.needs_person_for else Progress(State.RUNNING, facts.follow_up)
     if turn:
         return _outcome(turn)
     if facts.prompt is None:
@@ -71,3 +75,20 @@ def _outcome(turn: Turn) -> Progress:
     if turn.outcome == Turn.Outcome.INTERRUPTED:
         return Progress(State.INTERRUPTED, turn.error or BY_A_PERSON, turn.answer)
     return Progress(State.FAILED, turn.error, turn.answer)
+
+
+def of_unattended(seen: Progress, *, waits: bool, is_late: bool) -> Progress:
+    """Unattended work ends with any state but running. With `waits`, what needs a person is no end."""
+    if waits and not seen.is_final:
+        seen = Progress(State.RUNNING, seen.detail, seen.answer)
+    if is_late and seen.state == State.RUNNING:
+        return Progress(State.TIMED_OUT, "It ran out of time.", seen.answer)
+    return seen
+
+
+def with_denials(seen: Progress, denied: Sequence[Mapping[str, str]]) -> Progress:
+    if seen.state != State.DONE or not denied:
+        return seen
+    tools = ", ".join(sorted({denial["tool"] for denial in denied})[:5])
+    count = "1 request was" if len(denied) == 1 else f"{len(denied)} requests were"
+    return Progress(State.DENIED, f"{count} denied ({tools}), so it may not be done.", seen.answer)

@@ -1,58 +1,61 @@
-"""A run: one task in a new session of its own, which an unattended run also puts away."""
+"""A run: one task in a new session of its own."""
 
 import contextlib
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils import timezone
 
 from artifacts import upkeep
-from automation import meters
+from automation import failures
+from automation.callers import RunPlace
+from automation.delegation import children
 from automation.models import TASKS_TOPIC, Run
-from common.errors import NotFound, Refusal
-from core import audit, changes, nodes, projects
-from core.models import Project
+from automation.unattended import ACTOR
+from common.errors import Refusal
+from core import audit, changes
 from review import removal
 from sessions_app import locks
-from sessions_app.launch import ending
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.new_session import create_and_launch
-from sessions_app.models import QueuedPrompt, Session
+from sessions_app.launch.preparation import LaunchStopped
+from sessions_app.models import Baseline, QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
-
-ACTOR = "(unattended run)"
-
-
-def project_at(*, actor: audit.Actor, path: str) -> Project:
-    """The project at a path of the server's machine. A folder that is no project yet becomes one."""
-    try:
-        known = Project.objects.filter(host=None, path=nodes.local().folders.resolve(path))
-    except Refusal as refusal:
-        raise ValidationError({"project_path": str(refusal)}) from None
-    try:
-        return known.first() or projects.save(actor=actor, project=Project(path=path))
-    except (ValidationError, IntegrityError):
-        if rival := known.first():  # another run has just added it
-            return rival
-        raise
+from worktrees.models import Worktree
 
 
 def start(
     *,
     actor: audit.Actor,
-    project: Project,
+    place: RunPlace,
     options: LaunchOptions,
-    unattended: bool,
-    timeout_s: float | None,
-    **session_fields: Any,
+    parent: Session | None = None,
+    unattended: bool = False,
+    wait_in_inbox: bool = False,
+    tolerate_denials: bool = False,
+    timeout_s: float | None = None,
+    allowed_tools: Sequence[str] = (),
+    **fields: Any,
 ) -> Run:
-    """A launch that is refused leaves no session behind."""
+    """A launch that is refused leaves no session behind. `parent` is the agent that asks, if one does."""
     prompt_queue.check_text(options.task)
     deadline = None if timeout_s is None else timezone.now() + timedelta(seconds=timeout_s)
-    session_fields["title"] = session_fields.get("title") or prompt_queue.label_of(options.task)
+    run = Run(
+        unattended=unattended,
+        wait_in_inbox=wait_in_inbox,
+        tolerate_denials=tolerate_denials,
+        deadline=deadline,
+    )
+    fields["title"] = fields.get("title") or prompt_queue.label_of(options.task)
+    if allowed_tools:
+        fields["cc_config"] = layer_allowing(allowed_tools)
+    joined = None if options.worktree or options.wish else place.worktree
+    if place.worktree and not (joined or options.base or options.branch or options.pull_request):
+        options = dataclasses.replace(options, base=place.worktree.branch)
 
     @contextlib.contextmanager
     def as_run(session: Session) -> Iterator[None]:
@@ -60,19 +63,41 @@ def start(
             # Before the launch, so that a restarted server knows of every unattended agent.
             run.session = session
             run.save()
+            if joined:
+                _join(session, joined)
             try:
                 yield
             except Refusal:
-                _remove_unchanged_worktree(session)
+                remove_unchanged_worktree(session)
                 run.delete()
                 raise
             with transaction.atomic():
                 adopt(run, Session.objects.get(pk=session.pk))
                 audit.record(actor, "run.start", run, unattended=unattended)
 
-    run = Run(unattended=unattended, deadline=deadline)
-    create_and_launch(actor=actor, project=project, options=options, around=as_run, **session_fields)
+    if parent:
+        children.create_and_launch(parent=parent, options=options, around=as_run, **fields)
+        return run
+    try:
+        create_and_launch(actor=actor, project=place.project, options=options, around=as_run, **fields)
+    except Refusal as refusal:
+        if unattended and not isinstance(refusal, LaunchStopped):
+            owner = actor if isinstance(actor, User) else None
+            failures.tell_of_refusal(
+                owner=owner, project=place.project, persona=fields.get("persona"), reason=str(refusal)
+            )
+        raise
     return run
+
+
+def layer_allowing(tools: Sequence[str]) -> dict[str, Any]:
+    """The session's layer of settings with which these tools run unasked."""
+    return {"allowed_tools": list(tools)} if tools else {}
+
+
+def _join(session: Session, worktree: Worktree) -> None:
+    start = {"folder": str(worktree.cwd), "commit": worktree.base_commit}
+    Baseline.objects.create(session=session, worktree=worktree, is_handed_over=True, **start)
 
 
 def adopt(run: Run, session: Session) -> None:
@@ -81,25 +106,11 @@ def adopt(run: Run, session: Session) -> None:
     changes.announce(TASKS_TOPIC)
 
 
-def put_away(run: Run) -> None:
-    """Stops an unattended run's session, and records its cost. After a crash it runs again."""
-    finished: dict[str, Any] = {}
-    with contextlib.suppress(NotFound), locks.holding(run.session_id or 0) as session:
-        if session.launch_id == run.launch_id:  # or a person has since resumed it
-            meter = meters.of(session)
-            ending.stop(actor=ACTOR, session_id=session.pk)
-            spend = meter.read_at_end(session)
-            finished["cost_usd"] = None if spend.unpriced_models else spend.usd
-            _remove_unchanged_worktree(session)
-    Run.objects.filter(pk=run.pk).update(finished_at=timezone.now(), is_ending=False, **finished)
-    changes.announce(TASKS_TOPIC)
-
-
-def _remove_unchanged_worktree(session: Session) -> None:
-    """Removes a run's worktree, unless that would lose anything."""
+def remove_unchanged_worktree(session: Session) -> None:
+    """Removes the worktree that was made for a session, unless that would lose anything."""
     with contextlib.suppress(Refusal):
         worktree = removal.of_session(session)
-        if worktree.baselines.exclude(session=session).exists():
+        if worktree.created_at < session.created_at or worktree.baselines.exclude(session=session).exists():
             return  # another session has worked there, or somebody has opened its shell
         upkeep.sync(actor=ACTOR, session=session.pk)  # its artifacts are read while the folder is still there
         removal.remove(actor=ACTOR, worktree=worktree)

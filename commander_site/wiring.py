@@ -72,6 +72,7 @@ from automation.caps import cap_cards, pauses
 from automation.caps.monitor import SpendLimitMonitor
 from automation.delegation import leading
 from automation.delegation import server as own_tools
+from automation.launching.dispatcher import TaskDispatcher
 from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
@@ -262,6 +263,7 @@ def _server() -> None:
         LandingRunner().running,
         WorkMonitor().running,
         WorkflowMonitor().running,
+        TaskDispatcher().running,
         PoolUpkeep().running,
         watching.watcher.running,
         watching.fetcher.running,

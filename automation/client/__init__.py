@@ -14,3 +14,6 @@ def takes(arguments: list[str]) -> bool:
         return bool(arguments) and arguments[0] in COMMANDS
     options = {word for word in arguments[1:] if word.startswith("-")}
     return len(arguments) > 1 and not any(option.startswith(DJANGO_CHECK_OPTIONS) for option in options)
+
+
+AGENT_HEADER = "Commander-Agent"

@@ -20,7 +20,7 @@ def perform(options: Namespace) -> Exit:
 
 def _by_question(server: Server, card_id: int, answers: list[str]) -> dict[str, str]:
     """Nothing for a card that has gone, since the server then says who answered it."""
-    card = next((card for card in server.results("/approvals") if card["id"] == card_id), None)
+    card = next((card for card in server.results("/approvals", notices=True) if card["id"] == card_id), None)
     if card is None:
         return {}
     questions = [one["question"] for one in card["details"]["questions"]]

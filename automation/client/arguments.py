@@ -3,6 +3,8 @@
 import argparse
 import math
 
+from claude_code.launching.launch import PERMISSION_MODES
+
 EXIT_CODES = (
     "Exit codes: 0 done, 1 failed, 2 bad input, 3 timed out, 4 over budget, "
     "5 waiting on a person, 6 no server."
@@ -38,6 +40,18 @@ def _words(text: str) -> str:
     return text
 
 
+def _tools(text: str) -> list[str]:
+    """Splits at commas and spaces, but not at those inside a rule's brackets."""
+    tools, depth = [""], 0
+    for character in _words(text):
+        depth += (character == "(") - (character == ")")
+        if depth == 0 and character in ", ":
+            tools.append("")
+        else:
+            tools[-1] += character
+    return [tool for tool in tools if tool]
+
+
 def _control_letter(text: str) -> str:
     letter = text.lower().removeprefix("ctrl-").removeprefix("ctrl+")
     if len(letter) != 1 or letter not in "abcdefgklnopqrstuvwxyz]\\^_":
@@ -53,7 +67,9 @@ def _command(name: str, purpose: str, epilog: str | None = None) -> argparse.Arg
 
 def run(arguments: list[str]) -> argparse.Namespace:
     parser = _command(
-        "run", "Launch a persona on a task, in a session that an operator can open.", EXIT_CODES
+        "run",
+        "Launch a persona on a task, in a session that an operator can open.",
+        f"{EXIT_CODES.removesuffix('.')}, 7 denied.",
     )
     parser.add_argument("persona", help="its id, such as developer")
     parser.add_argument("task", nargs="?", help="read from standard input if left out")
@@ -75,6 +91,27 @@ def run(arguments: list[str]) -> argparse.Namespace:
         "--unattended", action="store_true", help="wait, deny what needs a person, and stop at the end"
     )
     parser.add_argument(
+        "--tolerate-denials", action="store_true", help="unattended: end as done even if something was denied"
+    )
+    parser.add_argument(
+        "--wait-in-inbox", action="store_true", help="as --unattended, but requests wait for a person"
+    )
+    parser.add_argument("--permission-mode", choices=PERMISSION_MODES, help="what it may do unasked")
+    parser.add_argument("--sandbox", action=argparse.BooleanOptionalAction, help="confine its commands")
+    parser.add_argument(
+        "--sandbox-auto-allow",
+        action="store_const",
+        const=True,
+        help="the sandbox, where commands run unasked",
+    )
+    parser.add_argument(
+        "--allowed-tools",
+        metavar="RULES",
+        type=_tools,
+        action="extend",
+        help="tools that run unasked, such as 'Edit,Bash(npm test:*)'",
+    )
+    parser.add_argument(
         "--idempotency-key", metavar="KEY", type=_key, help="a repeat with this key joins the first run"
     )
     # Before Python 3.12, argparse cannot place an optional argument that comes after the options.
@@ -84,6 +121,9 @@ def run(arguments: list[str]) -> argparse.Namespace:
         if options.task is not None or len(rest) > 1:
             parser.error("put the task in quotes, as one argument")
         options.task = rest[0]
+    options.unattended |= options.wait_in_inbox
+    if options.tolerate_denials and not options.unattended:
+        parser.error("--tolerate-denials is for a run with --unattended")
     return options
 
 

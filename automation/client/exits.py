@@ -11,6 +11,7 @@ class Exit(IntEnum):
     OVER_BUDGET = 4
     WAITING = 5
     NO_SERVER = 6
+    DENIED = 7
     INTERRUPTED = 130
 
 

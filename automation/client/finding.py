@@ -11,6 +11,7 @@ from automation.client.exits import Exit, Failure
 from common import home
 from vault.command_line import SESSION_VARIABLE
 
+ENDED = "ended"  # no session's token, so what an ended session left running starts no run
 HOW_TO_START = "Start one with `commander serve`, or set COMMANDER_URL and COMMANDER_TOKEN."
 
 
@@ -19,6 +20,7 @@ class Address:
     url: str
     token: str
     is_local: bool
+    agent_token: str = ""  # of the session that this command runs in, if that is this server's
 
 
 def locate() -> Address:
@@ -37,7 +39,17 @@ def locate() -> Address:
             f"Set COMMANDER_TOKEN to a token of {url}. `commander token USER` on that server prints one.",
             Exit.MISUSED,
         )
-    return Address(url, token, is_local=url == local_url)
+    return Address(url, token, is_local=url == local_url, agent_token=_agent_token(url))
+
+
+def _agent_token(url: str) -> str:
+    contact = os.environ.get(SESSION_VARIABLE)
+    if not contact or url != _advertised(Path(contact).parent.parent.parent):
+        return ""
+    try:
+        return str(json.loads(_read(Path(contact)))["token"])
+    except (ValueError, KeyError, TypeError):
+        return ENDED
 
 
 def _home() -> Path:

@@ -13,7 +13,7 @@ PREVIEW_LINES = 12
 def perform(options: Namespace) -> Exit:
     server = Server()
     whose = {"mine": True} if options.mine else {}
-    cards = server.results("/approvals", **whose)
+    cards = server.results("/approvals", notices=True, **whose)
     sessions = {row["id"]: row for row in server.results("/sessions", recent=0, **whose)}
     asking = {card["session_id"] for card in cards}
     unread = [row for row in server.results("/sessions", unread=True, **whose) if row["id"] not in asking]

@@ -14,12 +14,16 @@ from automation.client.server import Refused, Server
 POLL_S = 0.25
 STOPPING_S = 60.0  # what the server gets, past its deadline, to put an unattended run away
 ARTIFACT_FIELDS = ("id", "kind", "name", "local_path", "published_url")
-START_FIELDS = ("base", "branch", "pull_request", "confirm")
+LAUNCH_FIELDS = (
+    *("base", "branch", "pull_request", "confirm"),
+    *("permission_mode", "sandbox", "sandbox_auto_allow", "allowed_tools"),
+)
 EXITS = {
     "done": Exit.DONE,
     "timed_out": Exit.TIMED_OUT,
     "over_budget": Exit.OVER_BUDGET,
     "waiting": Exit.WAITING,
+    "denied": Exit.DENIED,
 }
 BLANK_REPORT: dict[str, Any] = {
     "state": "",
@@ -61,7 +65,7 @@ def perform(options: Namespace) -> Exit:
         raise
     if options.json:
         text.print_json(_report(server, run))
-    elif run["state"] == "done":
+    elif run["state"] in ("done", "denied"):
         print(text.inert(run["answer"]))
     for denial in run["denied"]:
         text.tell(f"commander run: Denied {denial['tool']}: {denial['summary']}")
@@ -89,7 +93,8 @@ def _request(server: Server, options: Namespace, task: str) -> dict[str, Any]:
         "worktree": options.worktree,
         "unattended": options.unattended,
     }
-    body |= {name: value for name in START_FIELDS if (value := getattr(options, name)) is not None}
+    body |= {name: value for name in LAUNCH_FIELDS if (value := getattr(options, name)) is not None}
+    body |= {name: True for name in ("wait_in_inbox", "tolerate_denials") if getattr(options, name)}
     if options.budget is not None:
         body["budget_usd"] = options.budget
     if options.unattended and options.timeout is not None:
@@ -124,7 +129,8 @@ def _outcome(server: Server, run: Run, deadline: float) -> Run:
         if is_late:
             late = {"state": "timed_out", "detail": "It has not finished in time."}
             return run if run["state"] == "waiting" else run | late
-        if run["state"] == "waiting" and not run["unattended"] and run["detail"] != told:
+        can_be_answered = run.get("wait_in_inbox") or not run["unattended"]
+        if run["state"] in ("waiting", "over_budget") and can_be_answered and run["detail"] != told:
             told = run["detail"]
             text.tell(f"commander run: {told} Answer at {server.link(run['session_id'])}")
         time.sleep(POLL_S)

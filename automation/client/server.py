@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from automation.client import finding
+from automation.client import AGENT_HEADER, finding
 from automation.client.exits import Exit, Failure
 
 CONNECT_S = 10.0
@@ -76,6 +76,8 @@ class Server:
         headers = {"Authorization": f"Bearer {self.address.token}"} | (
             {"Idempotency-Key": key} if key else {}
         )
+        if self.address.agent_token and path == "/runs":
+            headers[AGENT_HEADER] = self.address.agent_token
         patience = min(ANSWER_S, max(self.give_up_at - time.monotonic(), CONNECT_S))
         timeout = httpx.Timeout(patience, connect=CONNECT_S)
         url = f"{self.address.url}/api{path}"

@@ -109,6 +109,7 @@ def _masked(value: Any) -> Any:
 
 
 class CardQuery(serializers.Serializer[Any]):
+    notices = serializers.BooleanField(default=False, help_text="Adds the cards that only tell of something.")
     session = id_filter()
     mine = serializers.BooleanField(default=False, help_text="Leaves out the sessions of other users.")
 

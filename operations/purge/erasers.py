@@ -12,11 +12,13 @@ from django.utils import timezone
 from artifacts import store
 from artifacts.models import ARTIFACTS_TOPIC, Artifact, Screenshot, Version
 from artifacts.screenshots import services
+from automation import failures
 from automation.delegation.models import Verdict
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
 from core import audit, changes
 from core.models import AuditEvent, Conversation, KeyedRequest
+from inbox import notices
 from inbox.models import INBOX_TOPIC, Card
 from landing.models import Landing, PullRequest
 from operations.purge.scope import Scope
@@ -123,6 +125,8 @@ def tasks_and_runs(scope: Scope) -> None:
     ended = {"state": Work.State.INTERRUPTED, "finished_at": timezone.now()}
     tasks.filter(finished_at=None, is_ending=False).update(**ended)
     runs.filter(finished_at=None, is_ending=False).update(**ended)
+    told = [failures.key_of(work) for work in (*tasks.only("pk"), *runs.only("pk"))]
+    Card.objects.filter(kind=notices.KIND, key__in=told).delete()
     tasks.update(text=PURGED, title="", options={}, answer="", detail=WAS_PURGED, denied=[])
     runs.update(answer="", detail=WAS_PURGED, denied=[])
     changes.announce(TASKS_TOPIC)

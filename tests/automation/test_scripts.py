@@ -80,7 +80,8 @@ def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander,
         [text("Only started.")],
     ]
     lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Write", "Edit"]}})
-    process = started(commander, "--unattended", "--worktree", "--json", "RUN:boss")
+    tolerance, outcome = (["--tolerate-denials"], (0, "done")) if restarts else ([], (7, "denied"))
+    process = started(commander, "--unattended", *tolerance, "--worktree", "--json", "RUN:boss")
     wait_for(lambda: has_rested(lab), "the first turn's end", 60)
     if restarts:
         commander.kill()
@@ -90,7 +91,7 @@ def test_an_unattended_run_denies_waits_for_its_sub_agent_and_reports(commander,
     output, errors = process.communicate(timeout=60)
 
     report = json.loads(output)
-    assert (process.returncode, report["state"], report["answer"]) == (0, "done", SCRIPT_ENDED), errors
+    assert (process.returncode, report["state"], report["answer"]) == (*outcome, SCRIPT_ENDED), errors
     assert report["denied"] == [{"tool": "Bash", "summary": "touch forbidden"}]
     assert "Denied Bash: touch forbidden" in errors
     assert report["cost_usd"] == pytest.approx(sum(costs(lab)))

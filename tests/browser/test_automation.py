@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from claude_code.program.scripted_model import ANSWER
+from claude_code.program.scripted_model import ANSWER, tool
+from tests.support.repositories import init
 
 
 def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server, window_as):
@@ -9,6 +10,7 @@ def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server,
     window.visit("/tasks")
     window.button("New task").click()
     window.field("Task").fill("Update the <b>changelog</b>.")
+    window.field("Agent").select_option("polling")
     window.button("Queue").click()
     expect(window.page.get_by_role("region", name="Queue")).to_contain_text("No session of this project")
 
@@ -53,3 +55,32 @@ def test_a_cap_is_added_to_a_running_session_by_resuming_it_and_a_typo_stops_not
 
     server.api.ok("PATCH", agent.path, {"budget_usd": 5})
     agent.wait(lambda: server.lab.model.turns()[-1].prompts == ["Remember this.", "Go on."], "the held turn")
+
+
+def test_a_pasted_list_becomes_tasks_whose_work_waits_for_review(server, window_as):
+    lab, api = server.lab, server.api
+    project = server.project(init(lab.trusted_folder("pasted"), {"app.py": ""}))
+    api.ok("PATCH", f"/projects/{project['id']}", {"max_running_tasks": 0})
+    lab.model.scripts["paste"] = [[tool("Write", file_path="login.py", content="pass\n")]]
+    window = window_as("operator")
+    window.visit("/tasks")
+    window.button("New task").click()
+    window.field("Task").fill("- Add a login page RUN:paste\n  with a form\n- Tidy the footer\n")
+    window.field("Project").select_option(str(project["id"]))
+    window.field("Agent").select_option("own")
+    window.field("Permissions").select_option("acceptEdits")
+    window.button("Queue 2 tasks").click()
+    expect(window.page.get_by_role("region", name="Queue")).to_contain_text("while its limit is 0")
+
+    writing, other = api.results("/tasks", project=project["id"])
+    assert writing["text"] == "Add a login page RUN:paste\n  with a form"
+    window.button(f"Cancel task {other['id']}").click()
+    expect(window.page.get_by_role("region", name="Did not finish")).to_contain_text("Tidy the footer")
+    window.button("Limit").click()
+    window.field("Project").select_option(str(project["id"]))
+    window.dialog.get_by_role("spinbutton").fill("2")
+    window.button("Save").click()
+    review = window.link(f"Review the work of task {writing['id']}")
+    expect(review).to_be_visible(timeout=60_000)
+    review.click()
+    expect(window.page.get_by_text("login.py").first).to_be_visible()

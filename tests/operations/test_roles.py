@@ -87,6 +87,7 @@ LEAST_ROLE = {
         GET /api/screenshots/*/image /api/screenshots/*/base /api/screenshots/*/thumbnail
         POST /api/artifacts/prune /api/artifacts/sync /api/screenshots/*/annotate /api/screenshots/*/tag
         POST /api/prompts/*/use /api/sessions/*/move /api/tasks /api/tasks/*/retry /api/runs
+        POST /api/tasks/batch /api/tasks/cancel-queued /api/tasks/*/cancel
         DELETE /api/tasks/* /api/artifacts/*
         GET /api/schedules /api/schedules/* /api/schedules/*/history /api/schedules/preview
         POST /api/schedules /api/schedules/*/run

@@ -1,26 +1,25 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from automation import local_access, runs
+from automation import callers, local_access, runs
+from automation.api.serializers import DenialSerializer, WorkFieldsSerializer, pop_options
+from automation.client import AGENT_HEADER
 from automation.models import Run
-from core import audit, roles
-from core.api.conventions import Guarded, row_by_id
+from core import roles
+from core.api.conventions import Guarded
 from core.api.idempotency import idempotent
-from core.models import MAX_PATH, Account
-from personas.api.serializers import BudgetField, PersonaField
-from sessions_app.api.serializers.worktrees import StartFieldsSerializer
-from sessions_app.launch.context import LaunchOptions
+from core.models import MAX_PATH
+from personas.api.serializers import BudgetField
 
-MAX_TIMEOUT_S = 365 * 24 * 3600
-
-
-class DenialSerializer(serializers.Serializer[Any]):
-    tool = serializers.CharField()
-    summary = serializers.CharField()
+AGENT = OpenApiParameter(
+    AGENT_HEADER,
+    location=OpenApiParameter.HEADER,
+    description="Inside a session, `commander run` sends that session's token. The run is then its child.",
+)
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -31,24 +30,24 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = [
             *("id", "session_id", "unattended", "state", "detail", "answer", "cost_usd", "denied"),
-            *("created_at", "deadline", "finished_at"),
+            *("wait_in_inbox", "tolerate_denials", "created_at", "deadline", "finished_at"),
         ]
 
 
-class NewRunSerializer(StartFieldsSerializer):
-    persona_id = PersonaField(source="persona")
-    project_path = serializers.CharField(max_length=MAX_PATH, help_text="It becomes a project if need be.")
+class NewRunSerializer(WorkFieldsSerializer):
+    project_path = serializers.CharField(
+        max_length=MAX_PATH, help_text="It becomes a project if need be, unless it is in a worktree."
+    )
     task = serializers.CharField()
     title = serializers.CharField(
         required=False, max_length=200, help_text="By default, how the task starts."
     )
-    account_id = row_by_id(Account, source="account", required=False, allow_null=True)
     budget_usd = BudgetField(help_text="Left out, it is the persona's default.")
     unattended = serializers.BooleanField(
         default=False, help_text="Deny what needs a person, and stop the session at the end."
     )
-    timeout_s = serializers.IntegerField(
-        default=None, allow_null=True, min_value=0, max_value=MAX_TIMEOUT_S, help_text="If unattended."
+    wait_in_inbox = serializers.BooleanField(
+        default=False, help_text="If unattended: what needs a person waits for one, and is not denied."
     )
 
     def validate(self, asked: dict[str, Any]) -> dict[str, Any]:
@@ -65,16 +64,15 @@ class RunViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Run]):
     queryset = Run.objects.all()
     serializer_class = RunSerializer
 
-    @extend_schema(request=NewRunSerializer, responses={201: RunSerializer})
+    @extend_schema(request=NewRunSerializer, responses={201: RunSerializer}, parameters=[AGENT])
     @idempotent(atomic=False)
     def create(self, request: Request) -> Response:
         """Creates a session, launches it on the task, and follows that to its end."""
         asked = self.parsed(NewRunSerializer)
-        # The machine's own token is nobody's, so its sessions and their cards reach everyone.
-        actor = audit.COMMAND_LINE if local_access.is_local(self.user) else self.user
-        project = runs.project_at(actor=actor, path=asked.pop("project_path"))
-        start = {name: asked.pop(name, None) for name in StartFieldsSerializer().get_fields()}
-        start["worktree"] = start["worktree"] or None  # a new session has none to leave
-        options = LaunchOptions(task=asked.pop("task"), polling=False, **start)
-        run = runs.start(actor=actor, project=project, options=options, **asked)
+        actor = local_access.actor_for(self.user)
+        proof = request.headers.get(AGENT_HEADER)
+        parent = None if proof is None else callers.agent_of(proof)
+        place = callers.place_of(actor=actor, path=asked.pop("project_path"), agent=parent)
+        options = pop_options(asked, task=asked.pop("task"), polling=False)
+        run = runs.start(actor=actor, place=place, parent=parent, options=options, **asked)
         return Response(RunSerializer(run).data, status=201)

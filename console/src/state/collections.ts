@@ -21,7 +21,7 @@ export function includeSession(id: number): Promise<void> {
   return sessions.refresh();
 }
 
-export const cards = new Resource(() => list("/approvals"));
+export const cards = new Resource(() => list("/approvals", { query: { notices: true } }));
 export const ruleOffers = new Resource(() => list("/rule-offers"));
 export const projects = new Resource(() => list("/projects"));
 export const accounts = new Resource(() => list("/accounts"));

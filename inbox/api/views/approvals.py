@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded
-from inbox import cards
+from inbox import cards, notices
 from inbox.api import serializers
 from inbox.models import Card
 
@@ -23,6 +23,8 @@ class ApprovalsView(Guarded, generics.ListAPIView[Card]):
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(serializers.CardQuery)
+        if not asked["notices"]:
+            queryset = queryset.exclude(kind=notices.KIND)
         if asked["mine"]:
             addressed = queryset.filter(user_ids__isnull=False).only("user_ids")
             others = [card.pk for card in addressed if not card.is_for(self.user)]

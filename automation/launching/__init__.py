@@ -1,0 +1,1 @@
+"""Tasks that get a session and a worktree of their own."""
