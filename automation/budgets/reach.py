@@ -1,5 +1,6 @@
 """Switches each running agent's spend checks on while a limit applies, and names those that have none."""
 
+import contextlib
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -63,12 +64,13 @@ def _switch(launch: Launch, *, is_on: bool) -> None:
     last = _switches.get(launch.pk)
     if last and last.is_on == is_on and (last.runs_hooks or not is_on):
         return
-    if launch.state == Launch.State.RUNNING and nodes.is_online(launch.host_id):
-        try:
-            runs_hooks = launch.node.launches.switch_spend_checks(str(launch.pk), is_on=is_on)
-            _switches[launch.pk] = _Switch(is_on, runs_hooks)
-        except Refusal:
-            _switches[launch.pk] = _Switch(None)
+    if launch.state != Launch.State.RUNNING:  # its folder may not be there yet
+        return
+    switch = _Switch(None)
+    if nodes.is_online(launch.host_id):
+        with contextlib.suppress(Refusal):
+            switch = _Switch(is_on, launch.node.launches.switch_spend_checks(str(launch.pk), is_on=is_on))
+    _switches[launch.pk] = switch
 
 
 def problem_of(session: Session) -> str:

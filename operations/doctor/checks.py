@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 
+from automation.budgets import limits, reach
 from common import home
 from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
@@ -34,6 +35,7 @@ def run() -> Iterator[CheckResult]:
     yield _server()
     if database.state != "failed":
         yield from _stopped_starters()
+        yield from _agents_beyond_budgets()
         for host in Host.objects.filter(phase=""):
             for finding in checks.on_own_link(host):
                 yield dataclasses.replace(finding, check=f"Host {host}, {finding.check}")
@@ -99,6 +101,15 @@ def _stopped_starters() -> Iterator[CheckResult]:
             page = f"{starter.kind.capitalize()}s"
             remedy = f"On the {page} page, switch it on, take it over or delete it."
             yield CheckResult(page, "warning", f"{starter} has stopped. {starter.stopped_because}", remedy)
+
+
+def _agents_beyond_budgets() -> Iterator[CheckResult]:
+    hookless = list(reach.agents().filter(launch__can_pause=False))
+    applying = limits.of_each(hookless)
+    for session in hookless:
+        for limit in applying[session.pk][:1]:
+            detail = f"The {limit.name} cannot pause session {session.pk}, {session.title}"
+            yield CheckResult("Budgets", "warning", detail, reach.problem_of(session))
 
 
 def _server() -> CheckResult:

@@ -32,8 +32,12 @@ def test_a_task_is_queued_waits_at_a_cap_and_is_done_once_that_is_raised(server,
     expect(done).to_contain_text(ANSWER)
 
 
-def test_a_cap_is_added_to_a_running_session_by_resuming_it_and_a_typo_stops_nothing(server, window_as):
-    agent = server.launch(polling=True, permission_mode="plan")
+def test_a_cap_is_added_to_a_session_without_hooks_by_resuming_it_and_a_typo_stops_nothing(server, window_as):
+    settings = server.lab.write(server.lab.project / ".claude/settings.local.json", {"disableAllHooks": True})
+    try:
+        agent = server.launch(polling=True, permission_mode="plan")
+    finally:
+        settings.unlink()
     before = agent.ask("Remember this.")
     window = window_as("operator")
     window.open_terminal(agent.id)

@@ -39,5 +39,7 @@ export const waitingSessions = computed(() => {
 
 /** Each waiting session counts once, and so does each card that is about none. */
 export const waitingCount = computed(
-  () => waitingSessions.value.length + shownCards.value.filter((card) => !card.session_id && !card.holds).length,
+  () =>
+    waitingSessions.value.length +
+    shownCards.value.filter((card) => !card.session_id && !card.holds).length,
 );

@@ -42,7 +42,13 @@ export function NewBudgetDialog({ onClose }: { onClose(): void }) {
   }
 
   return (
-    <FormDialog title="Set a budget" submitLabel="Set" draft={form} onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title="Set a budget"
+      submitLabel="Set"
+      draft={form}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <SelectField label="For" options={payers} {...form.bind("payer")} />
       <SelectField label="Period" options={PERIODS} {...form.bind("period")} />
       <TextField

@@ -59,8 +59,8 @@ export function CapDialog({ session, onClose }: { session: Session; onClose(): v
       {!restarts && budget && <UnreachedNotice agents={budget.unreached} />}
       {restarts && (
         <Notice tone="info">
-          This session was launched without the hooks of a cap, so setting one stops it and resumes its
-          conversation. A turn in progress is cut short.
+          This session was launched without the hooks of a cap, so setting one stops it and resumes
+          its conversation. A turn in progress is cut short.
         </Notice>
       )}
     </FormDialog>

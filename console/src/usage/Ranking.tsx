@@ -17,7 +17,9 @@ interface RankingProps {
 
 export function Ranking({ title, groups, measure, keepsOrder, colour, badge }: RankingProps) {
   const [isWhole, setWhole] = useState(false);
-  const ranked = keepsOrder ? groups : [...groups].sort((one, other) => measure.of(other) - measure.of(one));
+  const ranked = keepsOrder
+    ? groups
+    : [...groups].sort((one, other) => measure.of(other) - measure.of(one));
   const highest = Math.max(...ranked.map(measure.of)) || 1;
   return (
     <section class="panel" aria-label={title}>

@@ -47,7 +47,11 @@ export function UsagePage() {
   const actions = (
     <div class="actions">
       {isAdmin && <SetBudgetButton />}
-      <a class="button" href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)} download>
+      <a
+        class="button"
+        href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)}
+        download
+      >
         <Download /> Export CSV
       </a>
     </div>
