@@ -69,6 +69,11 @@ class SpendMeter:
             payers = Payers(Attribution.objects.filter(claude_session_id__in=self._tally.conversation_ids))
             return payers, self._tally.pieces(payers)
 
+    @property
+    def failing_host_id(self) -> int | None:
+        """Its host, if `require_mirrored` would wait for that."""
+        return self._host_id if self._unmirrored else None
+
     def read(self, session: Session) -> Spend:
         with self._lock:
             self._add_conversations(session)
@@ -188,6 +193,10 @@ def of(session: Session) -> SpendMeter:
         if meter is None or meter.launch_id != session.launch_id:
             meter = _meters[session.pk] = SpendMeter(session)
         return meter
+
+
+def failing_host_of(session_id: int) -> int | None:
+    return meter.failing_host_id if (meter := _meters.get(session_id)) else None
 
 
 def on_status_line(call: HookCall) -> None:

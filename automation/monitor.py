@@ -1,6 +1,7 @@
 """One thread that records how each task and run is doing, and hands out the queued tasks."""
 
 import contextlib
+import functools
 import logging
 import threading
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from automation.progress import Progress
 from claude_code.transcript.records import storable
 from common.errors import NotFound
 from core import changes
+from core.lanes import Lanes
 from inbox.models import INBOX_TOPIC
 from node.wire.data import HostUnreachable
 from personas.models import TOPIC as PERSONAS_TOPIC
@@ -39,6 +41,7 @@ class WorkMonitor(changes.Reactor):
     def __init__(self) -> None:
         super().__init__("work monitor", self._tick, gather_s=0.1)
         self._endings: dict[Task | Run, threading.Thread] = {}
+        self._lanes = Lanes("work monitor of a host")  # a cost at the end is fetched from there
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -52,9 +55,14 @@ class WorkMonitor(changes.Reactor):
             *Run.objects.filter(finished_at=None),
         ]
         self._endings = {work: thread for work, thread in self._endings.items() if thread.is_alive()}
+        sessions = Session.objects.filter(pk__in=[work.session_id for work in under_way])
+        hosts = dict(sessions.values_list("pk", "launch__host"))
         for work in under_way:
             try:
-                self._follow(work)
+                if (host_id := hosts.get(work.session_id or 0)) and not work.is_ending:
+                    self._lanes.run(host_id, work, functools.partial(self._follow_afresh, work))
+                else:
+                    self._follow(work)
             except DatabaseFailure:
                 raise
             except HostUnreachable:
@@ -63,6 +71,12 @@ class WorkMonitor(changes.Reactor):
                 logger.exception("Could not follow %s %s", work._meta.model_name, work.pk)
         polling.hand_out()
         return BUSY_S if under_way else CALM_S
+
+    def _follow_afresh(self, work: Task | Run) -> None:
+        unchanged = type(work).objects.filter(pk=work.pk, state=work.state, finished_at=None, is_ending=False)
+        if present := unchanged.first():
+            with contextlib.suppress(HostUnreachable):
+                self._follow(present)
 
     def _follow(self, work: Task | Run) -> None:
         if work.is_ending:

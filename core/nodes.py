@@ -21,7 +21,7 @@ from core import transactions
 from core.models import Host
 from node.launches.data import HookAnswerer
 from node.operations import Node
-from node.wire import installing
+from node.wire import installing, limits
 from node.wire.connection import Connection
 from node.wire.data import HostSilent, HostUnreachable
 from node.wire.remote import node_behind
@@ -145,6 +145,8 @@ def _remote(host_id: int, *, is_bulky: bool) -> Node:
     def sender(name: str, arguments: Mapping[str, object], send: Callable[[], Any]) -> Any:
         if transactions.is_open():
             return transactions.outside((host_id, name, repr(arguments)), send)
+        if limits.of(name, arguments).total_s > limits.WORK_S and not connection.in_atomic_block:
+            connection.close()  # a database has few connections, and a host's hooks fewer
         if _check_in.get() and leading_links is not None and not is_bulky and name not in NEVER_REPEATED:
             return _send_until_answered(send)
         return send()

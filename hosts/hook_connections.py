@@ -7,12 +7,14 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from automation.delegation import server
 from claude_code.hooks import approvals, pausing
 from common.errors import Unavailable
 
-SHARE = 5
+SHARE = 4
 WAIT_S = 30.0
-OWN_SHARES = (approvals.EVENT, pausing.EVENT)  # so that a flood of other hooks never delays these
+# A flood of other hooks must not delay the first two. The third starts children, which takes long.
+OWN_SHARES = (approvals.EVENT, pausing.EVENT, server.EVENT)
 
 
 class HookConnections:

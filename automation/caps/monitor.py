@@ -1,6 +1,7 @@
 """Follows what no hook reports: launches, limits, prices, and the start of a new day or month."""
 
 import contextlib
+import functools
 import logging
 import time
 from collections.abc import Iterable
@@ -14,11 +15,14 @@ from automation.budgets.limits import Limit, Source
 from automation.caps import pauses
 from common.errors import Refusal
 from core import changes, options
+from core.lanes import Lanes
 from sessions_app.models import BUDGETS_TOPIC, SESSIONS_TOPIC, Session
 
 logger = logging.getLogger(__name__)
 
 CALM_S = 10.0
+
+_lanes = Lanes("check of a host's spend limits")
 
 
 class SpendLimitMonitor(changes.Reactor):
@@ -73,7 +77,8 @@ class SpendLimitMonitor(changes.Reactor):
 def _review(session_ids: Iterable[int]) -> None:
     for session_id in session_ids:
         try:
-            pauses.review(session_id)
+            review = functools.partial(pauses.review, session_id)
+            _lanes.run(meters.failing_host_of(session_id), session_id, review)
         except DatabaseFailure:
             raise
         except Exception:

@@ -26,6 +26,7 @@ def ssh_host(commander):
 def faulty(transactional_db, tmp_path, monkeypatch):
     host, earlier = FaultyHost(tmp_path / "faulty"), set(threading.enumerate())
     monkeypatch.setattr(nodes, "leading_links", {host.id: host})
+    monkeypatch.setattr(nodes, "_side_links", {host.id: host})
     yield host
     host.released.set()
     for thread in set(threading.enumerate()) - earlier:

@@ -17,7 +17,7 @@ class FaultyHost:
     """It is also its own link. `faults` has an exception, or HANG, by an operation's name."""
 
     HANG = "hang"
-    is_open = True
+    is_open, has_ended = True, threading.Event()
 
     def __init__(self, root):
         self.folder = root / "project"

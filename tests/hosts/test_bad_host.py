@@ -10,6 +10,8 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
+from automation.models import Run
+from automation.monitor import WorkMonitor
 from claude_code.transcript.turns import TranscriptTurn, TurnOutcome
 from core import nodes
 from core.models import Conversation, Project
@@ -28,7 +30,7 @@ from sessions_app.archiving import SessionParker
 from sessions_app.launch import abandoned, ending
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.start import launch
-from sessions_app.models import LaunchMode, Session, Turn
+from sessions_app.models import LaunchMode, QueuedPrompt, Session, Turn
 from sessions_app.monitoring import recording
 from sessions_app.monitoring.monitor import LaunchMonitor
 from tests.support.launches import launched
@@ -75,6 +77,16 @@ def sweep(host):
     return "launches.started_pid", abandoned._sweep
 
 
+def runs(host):
+    session = host.session(activity="idle")
+    now = timezone.now()
+    prompt = QueuedPrompt.objects.create(session=session, text="Hello", state="confirmed")
+    times = {"started_at": now, "ended_at": now}
+    Turn.objects.create(session=session, launch=session.launch, origin=prompt, outcome="done", **times)
+    Run.objects.create(session=session, launch_id=session.launch_id, prompt=prompt, state="running")
+    return "mirror.list_some", WorkMonitor()._tick
+
+
 def vanished(host):
     host.session()
     return "launches.presence", ending.notice_vanished
@@ -87,7 +99,7 @@ def _little_patience(monkeypatch):
 
 @pytest.mark.parametrize("fault", ["hang", NodeFailed("It broke.")], ids=["hangs", "fails"])
 @pytest.mark.parametrize(
-    "loop", [checks, comparisons, comparisons_in_a_pool, fetches, landings, parking, sweep, vanished]
+    "loop", [checks, comparisons, comparisons_in_a_pool, fetches, landings, parking, sweep, runs, vanished]
 )
 def test_a_shared_loop_goes_on(faulty, loop, fault, caplog):
     operation, step = loop(faulty)

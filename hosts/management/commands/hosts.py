@@ -24,6 +24,11 @@ ON_ONE_HOST = {
     "retry": "have the server connect to a lost host again",
     "remove": "forget it; nothing on that machine is removed",
 }
+DONE = {
+    "lose": "Declared {host} lost, which ended its sessions. If it comes back, run `commander hosts retry`.",
+    "retry": "The server will connect to {host}. `commander hosts list` shows its state.",
+    "remove": "Removed {host}. Its files are still on that machine.",
+}
 
 
 class Command(ServiceCommand):
@@ -89,6 +94,7 @@ class Command(ServiceCommand):
         else:
             act = {"lose": losing.declare_lost, "retry": services.retry, "remove": services.delete}[verb]
             act(actor=ACTOR, host=host)
+            self.stdout.write(DONE[verb].format(host=host))
 
     def _grant(self, host: Host, names: list[str], *, is_granted: bool) -> None:
         services.require_unpooled(host)
