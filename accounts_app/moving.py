@@ -25,6 +25,8 @@ RESUME = LaunchOptions(mode=LaunchMode.FULL)
 def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
     """Moves a session. A running one is stopped and resumed, and any other only changes its account."""
     accounts.require_usable(account, actor)
+    for session in Session.objects.filter(pk=session_id):  # before the login is checked, which is slow
+        privacy.require_may_steer(actor, session)
     logins.require(account)
     _move(actor, session_id, account)
 

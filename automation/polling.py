@@ -85,6 +85,8 @@ def _take(session: Session, spent_usd: float) -> None:
     queued = Task.objects.filter(
         state=State.QUEUED, project=session.project_id, task_owner=readiness.owner_of(session)
     )
+    if private_to := readiness.private_to(session):
+        queued = queued.filter(created_by=private_to)
     if task := queued.select_for_update().first():
         task.prompt = prompt_queue.enqueue(actor=audit.SYSTEM, session=session, text=task.text)
         earlier_attempts = task.cost_usd or 0.0

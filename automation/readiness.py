@@ -23,11 +23,17 @@ REST = timedelta(minutes=5)
 def pollers() -> QuerySet[Session]:
     running = Session.objects.filter(status=Session.Status.RUNNING, polling=True, archived=False)
     agents = running.filter(launch__mode__in=AGENT_MODES).filter(persona__task_owner__gt="")
-    return agents.select_related("persona", "resolved_account", "launch").order_by("activity_since")
+    return agents.select_related("persona", "resolved_account__owner", "launch").order_by("activity_since")
 
 
 def owner_of(session: Session) -> str:
     return session.persona.task_owner if session.persona else ""
+
+
+def private_to(session: Session) -> str:
+    """The one user whose tasks the session takes, if its account is private."""
+    account = session.resolved_account
+    return account.owner.get_username() if account and account.owner else ""
 
 
 def obstacle(session: Session) -> str:
@@ -52,10 +58,10 @@ class WaitExplainer:
     """Explains any number of queued tasks, with queries for each polling session and none for each task."""
 
     @cached_property
-    def _obstacles(self) -> dict[tuple[int, str], list[str]]:
+    def _obstacles(self) -> dict[tuple[int, str, str], list[str]]:
         found = defaultdict(list)
         for session in pollers():
-            found[session.project_id, owner_of(session)].append(obstacle(session))
+            found[session.project_id, owner_of(session), private_to(session)].append(obstacle(session))
         return found
 
     @cached_property
@@ -64,8 +70,11 @@ class WaitExplainer:
 
     def of(self, task: Task) -> str:
         """Why a task waits. Empty if it only waits for its turn."""
-        if obstacles := self._obstacles.get((task.project_id, task.task_owner)):
+        keys = {(task.project_id, task.task_owner, name) for name in ("", task.created_by)}
+        if obstacles := [one for key in sorted(keys) for one in self._obstacles.get(key, [])]:
             return obstacles[0] if all(obstacles) else ""
+        if any(key[:2] == (task.project_id, task.task_owner) for key in self._obstacles):
+            return f"Only sessions on other people's private accounts are polling for {task.task_owner}."
         if task.task_owner not in self._owners:
             return f"No persona has this task_owner. The known ones are: {', '.join(self._owners)}."
         return f"No session of this project is polling for {task.task_owner}."

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.views import PasswordChangeView
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse_lazy
@@ -24,5 +26,7 @@ class OwnPasswordView(PasswordChangeView):
 
 
 def page(request: HttpRequest) -> Any:
+    if not settings.HAS_PASSWORDS:
+        raise PermissionDenied
     request.current_app = admin.site.name
     return OwnPasswordView.as_view(extra_context=admin.site.each_context(request))(request)

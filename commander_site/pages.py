@@ -44,6 +44,8 @@ def for_members(view: Callable[..., Any]) -> Callable[..., Any]:
         if not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
         if roles.role_of(request.user) is None:
+            if roles.follows_groups(request.user):  # signing in again renews the role, or says why not
+                return redirect_to_login(request.get_full_path())
             return notice(request, 403, "FORBIDDEN", "No role yet", "Ask an admin to give you a role.")
         return view(request, *args, **kwargs)
 
@@ -68,10 +70,22 @@ class Login(LoginView):
     template_name = "login.html"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if first_run.is_pending():
+        if first_run.is_pending() and not settings.OIDC:
             message = "No admin exists yet. Open the link that `commander serve` printed when it started."
             return notice(request, 200, "FIRST_RUN", "Almost ready", message)
         return super().get(request, *args, **kwargs)
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not settings.HAS_PASSWORDS:
+            return notice(request, 403, "FORBIDDEN", "Passwords are off", "Use single sign-on instead.")
+        return super().post(request, *args, **kwargs)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        ways = {
+            "provider_name": settings.OIDC and settings.OIDC.name,
+            "has_passwords": settings.HAS_PASSWORDS,
+        }
+        return super().get_context_data(**kwargs, **ways)
 
 
 @require_safe

@@ -15,6 +15,7 @@ from django.core.exceptions import ImproperlyConfigured
 from commander_site import APPS_ROOT, __version__
 from commander_site.database import database_settings
 from common import home
+from people.sign_on import config as sign_on
 
 django_stubs_ext.monkeypatch()
 
@@ -121,8 +122,15 @@ INSTALLED_APPS = [
     "automation.delegation",
     "hosts",
     "hosts.pools",
+    "people",
     "operations",
 ]
+
+OIDC = sign_on.provider(os.environ)
+HAS_PASSWORDS = sign_on.has_passwords(os.environ)
+if OIDC:
+    INSTALLED_APPS.append("people.sign_on.allauth_app.AllauthClientConfig")
+    MIGRATION_MODULES = {"account": None}
 
 MIDDLEWARE = [
     "commander_site.middleware.HooksUnderAnyHost",
@@ -184,7 +192,13 @@ CONTENT_SECURITY_POLICY = {
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "console"
 LOGOUT_REDIRECT_URL = "login"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    # Without it, the logins that were made with a password end too.
+    *(["django.contrib.auth.backends.ModelBackend"] if HAS_PASSWORDS else []),
+    "people.backends.PasswordlessBackend",
+]
+PASSWORD_RESET_TIMEOUT = 15 * 60  # of the link that `commander admit` prints
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

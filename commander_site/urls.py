@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from commander_site import own_password, pages
+from commander_site import own_password, pages, sign_on_pages
 
 api_reference = SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api_reference.html")
 
@@ -30,6 +30,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("artifacts.urls")),
     path("", include("prompts.urls")),
     path("", include("transcripts.urls")),
+    path("", include("people.urls")),
     path("", include("operations.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", pages.for_members(api_reference), name="api-docs"),
@@ -39,6 +40,9 @@ urlpatterns = [
     path("healthz", pages.health),
     path("login", pages.Login.as_view(), name="login"),
     path("login/status", pages.login_status),
+    path("login/sso", sign_on_pages.begin, name="sign-on"),
+    path("login/sso/callback", sign_on_pages.callback),
+    path("login/link", sign_on_pages.link),
     path("logout", pages.Logout.as_view(), name="logout"),
     path("setup", pages.setup, name="setup"),
     path("invite", pages.invite, name="invite"),

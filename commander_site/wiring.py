@@ -100,6 +100,7 @@ from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
 from operations import ownership
 from operations.doctor import versions
+from people.sign_on import rechecking
 from personas import factory, layers
 from personas.admin import inlines
 from personas.exchange import companions
@@ -271,6 +272,7 @@ def _server() -> None:
         PullRequestFollower().running,
         ScheduleClock().running,
         DeliveryScreener().running,
+        rechecking.running,
         ownership.heartbeat,
         versions.running,
     ]

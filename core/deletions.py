@@ -5,12 +5,13 @@ from django.db.models import Q
 
 from core import roles
 from core.deletion import Consequence, Declaration, Deletable, Dependants, Unlisted
-from core.models import Account, ApiToken, Host, Project
+from core.models import Account, ApiToken, Host, Project, SignOn
 
 DECLARATIONS: list[Declaration] = [
     Deletable("project", Project, "Its folder and its conversations stay.", roles.OPERATE),
     Deletable("account", Account, "Its stored variables go. Its config folder stays."),
     Deletable("user", User, "Their entries in the audit log stay."),
+    Deletable("sign-on", SignOn, "The user stays, and an admin sets their role from now on."),
     Deletable(
         "token",
         ApiToken,

@@ -4,19 +4,21 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils.crypto import constant_time_compare
 
 from common import home
 from common.errors import Forbidden
-from core import roles
+from core import passwords, roles
 
 TOKEN_FILE = "setup.token"
 
 
 def is_pending() -> bool:
-    """Whether no admin can log in yet. One made by `commander token` has no password."""
+    """Whether the first admin may choose a password. One made by `commander token` cannot log in."""
     admins = User.objects.filter(is_superuser=True, is_active=True)
-    return not admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    without_way_in = Q(password__startswith=UNUSABLE_PASSWORD_PREFIX, sign_ons=None)
+    return settings.HAS_PASSWORDS and admins.count() == admins.filter(without_way_in).count()
 
 
 def token() -> str:
@@ -24,6 +26,7 @@ def token() -> str:
 
 
 def check_token(offered: str) -> None:
+    passwords.require_on()
     if not is_pending():
         raise Forbidden("The admin has already been created. Log in instead.")
     if not offered or not constant_time_compare(offered, token()):

@@ -1,9 +1,18 @@
 """What follows a change of password, wherever it was made."""
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from common.errors import Forbidden
 from core import audit, changes, tokens
+
+OFF = "Passwords are switched off. Use single sign-on, or `commander admit USER` on the server."
+
+
+def require_on() -> None:
+    if not settings.HAS_PASSWORDS:
+        raise Forbidden(OFF)
 
 
 @transaction.atomic

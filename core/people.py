@@ -8,6 +8,8 @@ from core import audit, roles, sealing
 from core.models import Profile
 from node.git.data import Identity
 
+TOPIC = "profiles"
+
 Someone = audit.Actor | None  # a user, or the user name that a row has kept
 
 

@@ -1,5 +1,6 @@
 """The three roles: groups that grant entitlements."""
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser, Group, Permission, User
 from django.db import transaction
@@ -35,6 +36,20 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
             if user.has_perm(entitlement):
                 return role
     return None
+
+
+def granted_role(user: User) -> str | None:
+    """The role that the user has, or will have again once enabled."""
+    names = {group.name for group in user.groups.all()} | ({"admin"} if user.is_superuser else set())
+    return next((role for role in reversed(ROLES) if role in names), None)
+
+
+def follows_groups(user: AbstractBaseUser | AnonymousUser) -> bool:
+    """Whether the provider of single sign-on sets this user's role."""
+    provider = settings.OIDC
+    if not (provider and provider.groups and isinstance(user, User)):
+        return False
+    return user.sign_ons.filter(issuer=provider.issuer).exists()
 
 
 def require(actor: audit.Actor, entitlement: str, action: str) -> None:

@@ -10,7 +10,6 @@ router.register("tokens", access.TokenViewSet)
 router.register("settings", settings.SettingViewSet, basename="setting")
 
 urlpatterns = [
-    path("me", access.MeView.as_view()),
     path("audit", access.AuditView.as_view()),
     path("deletions/<str:kind>/<str:id>", deletions.DeletionView.as_view()),
     path("folders", projects.FolderCompletionView.as_view()),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -33,6 +34,9 @@ class InviteAdmin(ServiceAdmin):
         """Shows the form for a new invite. Saving leads only to the link, since that is shown once."""
         one_button = {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().add_view(request, form_url, one_button)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return bool(settings.HAS_PASSWORDS and super().has_add_permission(request))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

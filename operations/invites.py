@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common.errors import Forbidden
-from core import audit, roles
+from core import audit, passwords, roles
 from operations.models import Invite
 from operations.options import INVITE_DAYS
 
@@ -27,6 +27,7 @@ def _digest(token: str) -> str:
 @transaction.atomic
 def create(*, actor: audit.Actor, invite: Invite) -> str:
     """Saves an invite, and returns its token, which cannot be read again."""
+    passwords.require_on()
     token = secrets.token_urlsafe(32)
     invite.digest, invite.created_by = _digest(token), str(actor)
     invite.expires_at = timezone.now() + timedelta(days=INVITE_DAYS.get())
@@ -59,6 +60,7 @@ def usable() -> QuerySet[Invite]:
 
 
 def find(token: str) -> Invite:
+    passwords.require_on()
     if invite := usable().filter(digest=_digest(token)).first():
         return invite
     raise Forbidden(SPENT)

@@ -41,6 +41,7 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
         engine_says=Subquery(live.values("host__engine_says")),
         unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
         has_children=Exists(Session.objects.filter(parent=OuterRef("pk"))),
+        private_to=F("resolved_account__owner__username"),
         worktree_id=F("baseline__worktree"),
         queued_prompts=_prompts(queued),
         undelivered_prompts=_prompts(stranded | Q(state=State.UNKNOWN)),

@@ -1,6 +1,7 @@
 """Tells the masking which secrets Commander stores, so that they are hidden wherever an agent printed them.
 
-They are the vault's present and replaced secrets, integrations' secrets and accounts' credentials.
+They are the vault's present and replaced secrets, integrations' secrets, accounts' credentials and
+people's forge tokens.
 """
 
 import contextlib
@@ -26,6 +27,7 @@ Opener = Callable[[str], Iterable[str]]
 OPENERS: dict[str, Opener] = {
     "vault_entries": lambda secret: [secret],
     "vault_replaced_secrets": lambda secret: [secret],
+    "profiles": lambda token: [token],
     "external_integrations": lambda fields: json.loads(fields).values(),
     "accounts": lambda env: [
         value

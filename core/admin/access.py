@@ -3,9 +3,11 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest
 from knox.models import AuthToken
@@ -40,15 +42,12 @@ class UserForm(UserChangeForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["role"] = granted_role(self.instance) or ""
+        self.initial["role"] = roles.granted_role(self.instance) or ""
         if not self.initial["role"]:  # such as the holder of the subscribers' tokens
             self.fields["role"] = role_field(is_optional=True)
-
-
-def granted_role(user: User) -> str | None:
-    """The role that the user has, or will have again once enabled."""
-    names = {group.name for group in user.groups.all()} | ({"admin"} if user.is_superuser else set())
-    return next((role for role in reversed(roles.ROLES) if role in names), None)
+        if roles.follows_groups(self.instance):
+            self.fields["role"].disabled = True
+            self.fields["role"].help_text = "It follows their groups at the provider of single sign-on."
 
 
 @admin.register(User)
@@ -62,12 +61,20 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "email"]})]
     add_fieldsets = [(None, {"fields": ["username", "role", "password1", "password2"]})]
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return bool(settings.HAS_PASSWORDS and super().has_add_permission(request))
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if settings.HAS_PASSWORDS:
+            return super().get_fieldsets(request, obj)
+        return [(None, {"fields": ["username", "role", "is_active", "email"]})]
+
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).prefetch_related("groups")
 
     @admin.display(description="Role")
     def granted(self, user: User) -> str | None:
-        return granted_role(user)
+        return roles.granted_role(user)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         role = form.cleaned_data["role"]
@@ -75,12 +82,14 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
             raise Conflict("You cannot take away your own access. Ask another admin.")
         obj.save()
         audit.record(request.user, "user.change" if change else "user.create", obj, is_active=obj.is_active)
-        if role:
+        if role and not roles.follows_groups(obj):
             roles.set_role(actor=request.user, user=obj, role=role)
         changes.announce(changes.ACCESS)
 
     @transaction.atomic
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        if not settings.HAS_PASSWORDS:
+            raise PermissionDenied
         before = self.get_object(request, id)
         response = super().user_change_password(request, id, form_url)
         user = self.get_object(request, id)

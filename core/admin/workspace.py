@@ -31,6 +31,8 @@ class PlacedAdmin(ServiceAdmin):
         return [first, "host", *rest] if placement.choices().exists() else [first, *rest]
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name != "host":
+            return super().formfield_for_foreignkey(db_field, request, **options)
         field = super().formfield_for_foreignkey(db_field, request, queryset=placement.choices(), **options)
         field.empty_label = "The server's own machine"
         return field
@@ -61,7 +63,7 @@ class AccountForm(forms.ModelForm[Account]):
 
     class Meta:
         model = Account
-        fields = ["name", "config_dir", "is_default"]
+        fields = ["name", "config_dir", "is_default", "owner"]
 
     @sensitive_variables()
     def clean_env(self) -> dict[str, str | None]:
@@ -82,7 +84,8 @@ class AccountForm(forms.ModelForm[Account]):
 @admin.register(Account)
 class AccountAdmin(PlacedAdmin):
     form = AccountForm
-    list_display = ["name", "config_dir", "is_default", "variables"]
+    list_display = ["name", "config_dir", "is_default", "owner", "variables"]
+    list_select_related = ["host", "owner"]
     readonly_fields = ["variables", "login"]
     actions = ["copy_shell_variables"]
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from rest_framework import serializers
 
-from core import placement, projects, roles
+from core import placement, projects
 from core.api.conventions import LARGEST_ID
 from core.models import Account, ApiToken, AuditEvent, Host, Project
 from node.folders.data import FolderState
@@ -42,11 +43,6 @@ class NewTokenSerializer(serializers.Serializer[Any]):
     token = serializers.CharField(help_text="Shown this once.")
 
 
-class MeSerializer(serializers.Serializer[Any]):
-    username = serializers.CharField()
-    role = serializers.ChoiceField(roles.ROLES)
-
-
 class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
     class Meta:
         model = AuditEvent
@@ -69,10 +65,24 @@ class AccountSerializer(serializers.ModelSerializer[Account]):
     is_default = serializers.BooleanField(required=False)
     host_id = host_field()
     host_name = host_name_field()
+    owner = serializers.SlugRelatedField(
+        "username",
+        queryset=User.objects.all(),
+        required=False,
+        allow_null=True,
+        error_messages={"does_not_exist": "No user has that name."},
+        help_text="The user that it is private to. Null shares it.",
+    )
+    is_own_default = serializers.BooleanField(
+        read_only=True, default=False, help_text="The caller has chosen it on their profile."
+    )
 
     class Meta:
         model = Account
-        fields = ["id", "name", "host_id", "host_name", "config_dir", "is_default", "env", "env_names"]
+        fields = [
+            *("id", "name", "host_id", "host_name", "config_dir", "is_default", "env", "env_names"),
+            *("owner", "is_own_default"),
+        ]
 
 
 class AccountStatusSerializer(serializers.Serializer[Any]):

@@ -17,6 +17,7 @@ from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
 from core.models import Account, Host
 from hosts import checks
+from people.sign_on import checks as sign_on
 from starters.models import Schedule, Trigger
 
 
@@ -28,6 +29,7 @@ def run() -> Iterator[CheckResult]:
     if database.state != "failed":  # the others read settings and accounts
         yield _key()
         yield _file_modes()
+        yield from sign_on.run()
         yield checks.program(None)
         yield from map(checks.account, Account.objects.filter(host=None))
     yield from checks.managed_settings(None)

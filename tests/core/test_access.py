@@ -23,7 +23,7 @@ def test_the_first_run_link_works_once_and_only_with_its_token(client, seeded):
 
     assert client.post(link, NEW_ADMIN).status_code == 302
 
-    assert client.get("/api/me").json() == {"username": "boss", "role": "admin"}
+    assert client.get("/api/me").json().items() >= {"username": "boss", "role": "admin"}.items()
     assert client.post(link, NEW_ADMIN | {"username": "second"}).status_code == 403
 
 

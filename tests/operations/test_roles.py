@@ -23,6 +23,8 @@ SAMPLES = ("999999", "00000000-0000-4000-8000-000000000000", "0-0", "0", "person
 LEAST_ROLE = {
     "anyone": """
         GET /healthz /login /login/status /setup /invite /admin /admin/login/ /api/cc/capability
+        GET /login/sso /login/sso/callback /login/link
+        POST /login/link
         POST /login /logout /setup /invite /admin/logout/ /api/hooks/*
     """,
     "viewer": """
@@ -36,7 +38,8 @@ LEAST_ROLE = {
         POST /api/sessions/*/read
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
         GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/* /api/wall
-        POST /api/tokens
+        POST /api/tokens /api/me/sign-on
+        PATCH /api/me
         DELETE /api/tokens/*
     """,
     "operator": """

@@ -1,9 +1,10 @@
 import getpass
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.management.commands import changepassword
 from django.contrib.auth.models import User
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from core import audit, passwords
 
@@ -16,6 +17,8 @@ class Command(changepassword.Command):
         parser.add_argument("--end-tokens", action="store_true", help="also end the user's API tokens")
 
     def handle(self, *args: Any, end_tokens: bool, **options: Any) -> str:
+        if not settings.HAS_PASSWORDS:
+            raise CommandError(passwords.OFF)
         outcome = str(super().handle(*args, **options))
         user = User.objects.get(username=options["username"] or getpass.getuser())
         names = ", ".join(user.api_tokens.values_list("name", flat=True))

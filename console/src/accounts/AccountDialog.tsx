@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { request } from "../api/client";
 import type { Account } from "../api/types";
+import { isAnothers } from "../bootstrap";
 import { HostField } from "../hosts/HostField";
 import { FolderField } from "../projects/FolderField";
 import { accounts } from "../state/collections";
@@ -28,7 +29,7 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   const form = useForm({
     draft: `account.${account?.id ?? "new"}`,
     row: account ?? {},
-    fields: { name: String, config_dir: String },
+    fields: { name: String, config_dir: String, owner: (text) => text.trim() || null },
   });
   // As they were on opening: a variable that someone adds meanwhile must not count as removed.
   const [storedNames] = useState(account?.env_names ?? []);
@@ -42,8 +43,8 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   function write(): Promise<Account> {
     const env = changedVariables(storedNames, variables);
     if (account) return form.patch("/accounts/{id}", { id: account.id }, { env });
-    const { name, config_dir } = form.values();
-    const body = { name, host_id: hostId, config_dir: config_dir || undefined, env };
+    const { name, config_dir, owner } = form.values();
+    const body = { name, owner, host_id: hostId, config_dir: config_dir || undefined, env };
     return saved.current
       ? request("PATCH", "/accounts/{id}", { path: { id: saved.current.id }, body })
       : request("POST", "/accounts", { body });
@@ -64,7 +65,9 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
   return (
     <FormDialog
       title={account ? "Edit account" : "Add account"}
-      submitLabel={account || variables.length ? "Save" : "Add and log in"}
+      submitLabel={
+        account || variables.length || isAnothers(form.values().owner) ? "Save" : "Add and log in"
+      }
       draft={form}
       onSubmit={save}
       onClose={onClose}
@@ -76,6 +79,12 @@ export function AccountDialog({ account, onAdded, onClose }: AccountDialogProps)
         label="Config folder"
         hint="Holds the login, settings and transcripts. Leave it empty for a new one."
         {...form.bind("config_dir")}
+      />
+      <TextField
+        label="Private to"
+        hint="A user's name. Nobody else can then launch on it, or type in its sessions."
+        placeholder="Shared by everyone"
+        {...form.bind("owner")}
       />
       {offered.length > 0 && (
         <fieldset class="sharing">

@@ -4,9 +4,10 @@ import { useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
 import { read, request } from "../api/client";
 import type { Account } from "../api/types";
-import { isAdmin } from "../bootstrap";
+import { isAdmin, isAnothers } from "../bootstrap";
 import { Consequences } from "../deletion/Consequences";
 import { HostBadge } from "../hosts/HostBadge";
+import { usableAccounts } from "../hosts/hosts";
 import { accounts } from "../state/collections";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/FormDialog";
@@ -25,6 +26,7 @@ export function AccountsPage() {
   const logIn = ({ id }: Account) => setParams({ login: String(id) }, { replace: true });
 
   async function logInIfNeeded(account: Account) {
+    if (isAnothers(account.owner)) return;
     const status = await read("/accounts/{id}/status", { path: { id: account.id } });
     if (status.logged_in === false) logIn(account);
   }
@@ -72,11 +74,17 @@ function AccountRow({ account, quota, onLogIn }: RowProps) {
   const remove = () =>
     request("DELETE", "/accounts/{id}", { path: { id: account.id } }).then(accounts.refresh);
 
+  const usable = usableAccounts();
+  const usual = usable.find((one) => one.is_own_default) ?? usable.find((one) => one.is_default);
+
   const title = (
     <>
       {account.name}
       <HostBadge of={account} />
-      {account.is_default && <span class="badge">Used unless you pick another</span>}
+      {account.owner && (
+        <span class="badge">Private to {isAnothers(account.owner) ? account.owner : "you"}</span>
+      )}
+      {account.id === usual?.id && <span class="badge">Used unless you pick another</span>}
       {quota?.login_expired ? (
         <span class="badge warning">Not logged in</span>
       ) : (
@@ -114,7 +122,9 @@ function AccountRow({ account, quota, onLogIn }: RowProps) {
         </ul>
       )}
       <QuotaGauges quota={quota} />
-      <AccountAdvice account={account} isExpired={quota?.login_expired} onLogIn={onLogIn} />
+      {!isAnothers(account.owner) && (
+        <AccountAdvice account={account} isExpired={quota?.login_expired} onLogIn={onLogIn} />
+      )}
       {dialog === "edit" && <AccountDialog account={account} onClose={close} />}
       {dialog === "remove" && (
         <FormDialog

@@ -10,6 +10,7 @@ export type CardAction = Schemas["CardAction"];
 export type Channel = Schemas["Channel"];
 export type CliStatus = Schemas["CliStatus"];
 export type Folder = Schemas["Folder"];
+export type Me = Schemas["Me"];
 export type Host = Schemas["Host"];
 export type LaunchPreview = Schemas["LaunchPreview"];
 export type NewToken = Schemas["NewToken"];

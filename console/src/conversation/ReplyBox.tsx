@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { newKey, request } from "../api/client";
 import type { Session } from "../api/types";
 import { markRead } from "../attention/unread";
-import { canOperate } from "../bootstrap";
+import { canOperate, isAnothers } from "../bootstrap";
 import { isRunning, isShell } from "../session/state";
 import { useAction } from "../state/action";
 import { useDraft } from "../state/drafts";
@@ -29,7 +29,7 @@ interface ReplyBoxProps {
 
 /** Queues a message or a slash command for an agent. A viewer and a shell have none. */
 export function ReplyBox(props: ReplyBoxProps) {
-  if (!canOperate || isShell(props.session)) return null;
+  if (!canOperate || isShell(props.session) || isAnothers(props.session.private_to)) return null;
   return <ReplyForm key={props.session.id} {...props} />;
 }
 

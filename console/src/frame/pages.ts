@@ -21,6 +21,7 @@ import {
   Server,
   Settings,
   ShieldCheck,
+  UserRoundPen,
   Workflow,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
@@ -32,6 +33,7 @@ import { HistoryPage } from "../history/HistoryPage";
 import { HostsPage } from "../hosts/HostsPage";
 import { InboxPage } from "../inbox/InboxPage";
 import { LibraryPage } from "../library/LibraryPage";
+import { ProfilePage } from "../profile/ProfilePage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { RulesPage } from "../rules/RulesPage";
 import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
@@ -114,6 +116,7 @@ const ALL_PAGES: PageEntry[] = [
     isUnused: () => !hosts.data.value?.length,
   },
   { path: "/vault", label: "Vault", icon: LockKeyhole, component: VaultPage, hidden: !canOperate },
+  { path: "/profile", label: "Profile", icon: UserRoundPen, component: ProfilePage },
   { path: "/tokens", label: "API tokens", icon: KeyRound, component: TokensPage },
   { path: "/help", label: "Help", icon: CircleHelp, component: HelpPage },
   { path: "/api/docs", label: "API reference", icon: BookOpen },

@@ -3,11 +3,12 @@ import { Check } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Link, useLocation } from "wouter-preact";
 import { AccountAdvice } from "../accounts/AccountAdvice";
+import { usableAccounts } from "../hosts/hosts";
 import { AgentSummary } from "../launcher/AgentPicker";
 import { launchableAgents } from "../launcher/agents";
 import { openLauncher } from "../launcher/Launcher";
 import { AddProject } from "../projects/AddProject";
-import { accounts, cliStatus, personas, projects } from "../state/collections";
+import { cliStatus, personas, projects } from "../state/collections";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
@@ -102,7 +103,9 @@ function AgentGrid() {
 export function Readiness() {
   const [, navigate] = useLocation();
   const problem = cliStatus.data.value?.problem;
-  const account = accounts.data.value?.find((candidate) => candidate.is_default);
+  const account = usableAccounts()
+    .filter(({ host_id }) => !host_id)
+    .toSorted((left, right) => Number(right.is_own_default) - Number(left.is_own_default))[0];
   const known = projects.data.value ?? [];
   if (known.length && known.every(({ host_id }) => host_id)) return null; // nothing runs on the server
   if (problem) {

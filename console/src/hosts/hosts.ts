@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { Account, Host, Session } from "../api/types";
+import { isAnothers } from "../bootstrap";
 import { accounts, hosts, projects } from "../state/collections";
 
 /** The hosts that an admin has added, which alone can have projects and accounts. */
@@ -23,12 +24,18 @@ export function nameWithHost({ name, host_name }: { name?: string; host_name: st
   return host_name ? `${name} on ${host_name}` : (name ?? "");
 }
 
+/** The accounts that this user can launch on. An admin is also told of other people's private ones. */
+export function usableAccounts(): Account[] {
+  return (accounts.data.value ?? []).filter(({ owner }) => !isAnothers(owner));
+}
+
 /** The accounts that a project's sessions can run on, with the one that is used by default first. */
 export function accountsFor(projectId: number, { inPool = false } = {}): Account[] {
   const hostId = projects.data.value?.find(({ id }) => id === projectId)?.host_id ?? null;
-  const all = accounts.data.value ?? [];
+  const all = usableAccounts();
   const own = all.filter(({ host_id }) => host_id === hostId);
-  const ordered = hostId ? own.toSorted((left, right) => left.id - right.id) : own;
+  const rank = (account: Account) => (account.is_own_default ? 0 : account.is_default ? 1 : 2);
+  const ordered = own.toSorted((left, right) => rank(left) - rank(right) || left.id - right.id);
   return inPool ? [...ordered, ...all.filter((one) => !own.includes(one))] : ordered;
 }
 
@@ -36,5 +43,7 @@ export function accountsFor(projectId: number, { inPool = false } = {}): Account
 export function accountsToMoveTo(session: Session): Account[] {
   const inPool = Boolean(hostById(session.host_id)?.pool_id);
   const possible = accountsFor(session.project_id, { inPool });
-  return possible.filter(({ name }) => name !== session.account_name);
+  return possible.filter(
+    ({ name, owner }) => name !== session.account_name && (!owner || owner === session.owner),
+  );
 }

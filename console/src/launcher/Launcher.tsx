@@ -5,6 +5,7 @@ import { useLocation } from "wouter-preact";
 import { ApiError } from "../api/client";
 import type { Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { usableAccounts } from "../hosts/hosts";
 import { AddProjectDialog } from "../projects/AddProject";
 import { Equipment } from "../receipt/Equipment";
 import { Layers } from "../receipt/Layers";
@@ -71,7 +72,7 @@ function Launcher({ projectId, agent: presetAgent }: { projectId: number; agent?
   // As they were when it opened, so that a launch in another window changes nothing in this form.
   const [memory, setMemory] = useState(lastChoices.data.value ?? []);
   const last = memory.find(({ project_id }) => project_id === chosen.projectId)?.choices;
-  const known = accounts.data.value ?? [];
+  const known = usableAccounts();
   const { branches, canBranch } = useBranches(chosen.projectId);
   const recalled = recall(chosen, { agents: launchableAgents(), accounts: known, last, canBranch });
   const { agent, start } = recalled.recipe;

@@ -6,7 +6,7 @@ import { useSearchParams } from "wouter-preact";
 import { list } from "../api/client";
 import type { Prompt, Session } from "../api/types";
 import { useReadWhenSeen } from "../attention/unread";
-import { canOperate } from "../bootstrap";
+import { canOperate, isAnothers } from "../bootstrap";
 import { NotFound } from "../frame/NotFound";
 import { SessionCards } from "../inbox/SessionCards";
 import { InsertButton } from "../library/LibraryHost";
@@ -55,7 +55,7 @@ function OpenSession({ session }: { session: Session }) {
   const prompts = resource.data.value ?? [];
   const queued = prompts.filter(({ state }) => state === "queued");
   const [showsQueue, setShowsQueue] = useState(false);
-  const hasQueue = canOperate && !isShell(session);
+  const hasQueue = canOperate && !isShell(session) && !isAnothers(session.private_to);
   const [params, setParams] = useSearchParams();
   const tabs = TABS.filter(({ isOffered }) => isOffered?.(session) ?? true);
   // Chosen once, so that turning the phone does not change the tab.

@@ -1,7 +1,7 @@
 import "./status-bar.css";
 import { Eye, Scaling } from "lucide-preact";
 import type { Prompt, Session } from "../api/types";
-import { canOperate } from "../bootstrap";
+import { canOperate, isAnothers } from "../bootstrap";
 import { cardsBeyondTerminal } from "../inbox/SessionCards";
 import type { TerminalConnection } from "../terminal/connection";
 import { Button } from "../ui/Button";
@@ -42,6 +42,11 @@ export function StatusBar({
       {!canOperate && (
         <span class="status-item" title="Your role may watch, but not type">
           <Eye /> Watching
+        </span>
+      )}
+      {canOperate && isAnothers(session.private_to) && (
+        <span class="status-item" title="You may watch and stop it, but not type">
+          <Eye /> On {session.private_to}'s private account
         </span>
       )}
       {!isCovered && connection.canFit.value && (

@@ -7,6 +7,7 @@ export type Topic =
   | "prompts"
   | "projects"
   | "accounts"
+  | "profiles"
   | "hosts"
   | "personas"
   | "vault"

@@ -1,4 +1,4 @@
-"""Routes for the caller's identity and tokens, and for the audit log."""
+"""Routes for the caller's tokens, and for the audit log."""
 
 from typing import Any
 
@@ -13,7 +13,6 @@ from core.api.conventions import Guarded
 from core.api.serializers import (
     AuditEventSerializer,
     AuditQuery,
-    MeSerializer,
     NewTokenSerializer,
     TokenSerializer,
 )
@@ -39,15 +38,6 @@ class TokenViewSet(
 
     def perform_destroy(self, instance: ApiToken) -> None:
         tokens.revoke(actor=self.user, token=instance)
-
-
-class MeView(Guarded):
-    reads = roles.WATCH
-
-    @extend_schema(responses=MeSerializer)
-    def get(self, request: Request) -> Response:
-        """Who the caller is."""
-        return Response({"username": self.user.username, "role": roles.role_of(self.user)})
 
 
 @extend_schema(parameters=[AuditQuery])

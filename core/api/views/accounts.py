@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -12,7 +13,7 @@ from core import accounts, cli_program, roles
 from core.api.clashes import refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
 from core.api.serializers import AccountSerializer, AccountStatusSerializer, CliStatusSerializer, HostQuery
-from core.models import Account
+from core.models import Account, Profile
 
 
 class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
@@ -20,8 +21,15 @@ class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
 
     reads = roles.OPERATE
     http_method_names = WITHOUT_PUT
-    queryset = Account.objects.select_related("host")
+    queryset = Account.objects.select_related("host", "owner")
     serializer_class = AccountSerializer
+
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
+        """Only an admin, who looks after them, sees other people's private accounts."""
+        if not self.user.has_perm(roles.ADMINISTER):
+            queryset = queryset & accounts.usable_by(self.user)
+        chosen = Profile.objects.filter(user=self.user, default_account=OuterRef("pk"))
+        return queryset.annotate(is_own_default=Exists(chosen))
 
     @refuses_clashes
     def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:

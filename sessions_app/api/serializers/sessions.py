@@ -66,6 +66,9 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
     prompt_version = serializers.SerializerMethodField(help_text="The one that the agent has.")
     cc_config = serializers.DictField()
     account_name = serializers.SerializerMethodField()
+    private_to = serializers.CharField(
+        allow_null=True, help_text="The only user who may steer it, if its account is private."
+    )
     owner = serializers.CharField(source="owner.username", allow_null=True)
     activity = ActivityField()
     waiting_for = WaitingForField(help_text="While a pool's host is not there, its engine's reason.")
@@ -112,7 +115,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
             *("id", "title", "env_name", "context_file", "model_override", "provider_override", "owner"),
             *("project_id", "project_name", "persona_id", "persona"),
             *("persona_state", "prompt_version", "cc_config", "budget_usd", "polling"),
-            *("account_id", "resolved_account_id", "account_name"),
+            *("account_id", "resolved_account_id", "account_name", "private_to"),
             *("status", "activity", "waiting_for", "activity_since", "model", "claude_session_id"),
             *("mode", "launch_model", "dangerous", "cwd", "pid", "command", "warnings"),
             *("exit_code", "exit_message", "queued_prompts", "undelivered_prompts"),

@@ -83,6 +83,7 @@ class BriefView(Guarded):
         """Has a model distil the conversation, on the account that held it. Nothing is launched."""
         session = Session.objects.filter(pk=conversations.get(sid).session_id or 0).first()
         account = origins.locate(sid, likeliest=accounts.default()).account
+        accounts.require_usable(account, self.user)
         brief = briefs.distil(
             actor=self.user,
             conversation_id=sid,
