@@ -13,6 +13,7 @@ from node.observing.data import STALLED_START
 from sessions_app import locks, privacy
 from sessions_app.launch import ending, occupancy, plan, preparation
 from sessions_app.launch.context import LaunchContext, LaunchOptions
+from sessions_app.launch.resolving import resolve
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
@@ -26,7 +27,7 @@ def move(*, actor: audit.Actor, session_id: int, account: Account) -> None:
     """Moves a session. A running one is stopped and resumed, and any other only changes its account."""
     accounts.require_usable(account, actor)
     for session in Session.objects.filter(pk=session_id):  # before the login is checked, which is slow
-        privacy.require_may_steer(actor, session)
+        _require_may_move(actor, session)
     logins.require(account)
     _move(actor, session_id, account)
 
@@ -43,9 +44,15 @@ def move_all(*, actor: audit.Actor, sessions: Iterable[Session], account: Accoun
     return failures
 
 
+def _require_may_move(actor: audit.Actor, session: Session) -> None:
+    """Anyone may take their own session off an account that has become somebody else's."""
+    if actor != session.owner:
+        privacy.require_may_steer(actor, session)
+
+
 def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
     with locks.holding(session_id) as session:
-        privacy.require_may_steer(actor, session)
+        _require_may_move(actor, session)
         accounts.require_usable(target, session.owner)
         context = _checked(session, target)
         was_running, was_in_turn = session.is_running, _is_in_turn(session)
@@ -74,9 +81,8 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             "Clear provider_override first.",
             code="NOT_MOVABLE",
         )
-    context = (
-        plan.preview(session, RESUME).context if session.launch_id and session.claude_session_id else None
-    )
+    has_conversation = session.launch_id and session.claude_session_id
+    context = plan.of(resolve(session, RESUME, is_leaving=True)).context if has_conversation else None
     host_id = session.project.host_id
     if target == (
         context.account if context else session.account or accounts.default_for(session.owner, host_id)

@@ -26,8 +26,8 @@ State = WorkflowRun.State
 
 def require_may_steer(actor: audit.Actor, run: WorkflowRun) -> None:
     """Refuses to let one person set work going on another's private account."""
-    if run.account:
-        accounts.require_usable(run.account, actor if isinstance(actor, User) else run.owner)
+    if account := run.account or accounts.find_default_for(run.owner, run.project.host_id):
+        accounts.require_usable(account, actor if isinstance(actor, User) else run.owner)
     for session in Session.objects.filter(pk__in=run.attempts.values("session_id")):
         privacy.require_may_steer(actor, session)
 

@@ -11,7 +11,8 @@ from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
 
 
-def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
+def resolve(session: Session, options: LaunchOptions, *, is_leaving: bool = False) -> LaunchContext:
+    """With `is_leaving`, the session is moving off its account, which may have become private."""
     _check(session, options)
     account = session.account or accounts.default_for(session.owner, session.project.host_id)
     context = LaunchContext(
@@ -27,7 +28,8 @@ def resolve(session: Session, options: LaunchOptions) -> LaunchContext:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
-    accounts.require_usable(context.account, session.owner)
+    if not is_leaving:
+        accounts.require_usable(context.account, session.owner)
     context = pooling.place(working_folder.choose(context))
     is_pooled = context.worktree and context.worktree.is_pooled
     if account.host_id != session.project.host_id and not (options.mode.is_resume or is_pooled):

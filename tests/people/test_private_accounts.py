@@ -158,6 +158,18 @@ def test_a_limit_offers_it_only_for_its_owners_sessions(ann, bob, private, hers,
         account_cards.answer_limit(bob.user, Card.objects.get(), cards.Answer(f"move:{private.pk}"))
 
 
+def test_a_session_from_when_it_was_shared_can_move_off_it(bob, private, project, tmp_path):
+    shared, conversation_id = Account(name="Shared", config_dir=str(tmp_path / "shared")), str(uuid.uuid4())
+    accounts.save(actor="test", account=shared, env={"ANTHROPIC_API_KEY": "made-up-key"})
+    Conversation.objects.create(pk=conversation_id, project=project, account=private, cwd=project.path)
+    state = {"status": "stopped", "resolved_account": private, "claude_session_id": conversation_id}
+    his = launched(Session.objects.create(project=project, owner=bob.user, **state), cwd=project.path)
+
+    response = bob.post(f"/api/sessions/{his.pk}/move", {"account_id": shared.pk})
+
+    assert response.data.get("account_name") == shared.name, response.data
+
+
 def test_lists_leave_it_out(admin, ann, bob, private, hers):
     for route in ("/api/accounts", "/api/quota", "/api/usage/window"):
         assert [len(client.get(route).data["results"]) for client in (ann, bob)] == [2, 1]
