@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -48,7 +48,7 @@ def note(conversation_id: str, payer: Payer, *, username: str, now: datetime, la
     changes.announce(USAGE_TOPIC)
 
 
-def conversations(condition: Q) -> QuerySet[Attribution, dict[str, str]]:
+def conversations(condition: Q) -> QuerySet[Attribution, Any]:
     """A subquery for the conversations that have ever had such a payer."""
     return Attribution.objects.filter(condition).order_by().values("claude_session_id")
 

@@ -31,6 +31,7 @@ BY_VALUE = re.compile(
     r"((?<!claude_)session|persona|account|project|host|integration|user|task)_id$|_slug$|_ref$"
 )
 KIND_OF_ROUTE = {
+    "/api/budgets/*": "budget",
     "/api/projects/*": "project",
     "/api/accounts/*": "account",
     "/api/hosts/*": "host",

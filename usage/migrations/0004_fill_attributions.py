@@ -16,7 +16,7 @@ def fill(apps: Apps, editor: object) -> None:
     }
     rows = apps.get_model("sessions_app", "Session").objects.values_list("pk", "owner", "project", named=True)
     sessions = {row.pk: row for row in rows}
-    holders = defaultdict(list)
+    holders: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for span in apps.get_model("sessions_app", "ConversationSpan").objects.order_by("since", "id"):
         holders[span.claude_session_id].append((int(span.since.timestamp()), span.session_id))
 
@@ -24,7 +24,7 @@ def fill(apps: Apps, editor: object) -> None:
     found = []
     linked = apps.get_model("core", "Conversation").objects.exclude(session_id=None)
     for name, last_id, project_id in linked.values_list("pk", "session_id", "project"):
-        for position, (since, session_id) in enumerate(holders[name] or [(0, last_id)]):
+        for position, (since, session_id) in enumerate(holders[name] or [(0, last_id or 0)]):
             session = sessions.get(session_id)
             user_id = session.owner if session else makers.get(f"session {session_id}")
             found.append(
@@ -33,7 +33,7 @@ def fill(apps: Apps, editor: object) -> None:
                     since=since if position else 0,
                     session_id=session_id,
                     user_id=user_id,
-                    username=names.get(user_id, ""),
+                    username=names.get(user_id or 0, ""),
                     project_id=session.project if session else project_id,
                 )
             )

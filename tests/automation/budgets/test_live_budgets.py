@@ -66,8 +66,10 @@ def test_one_persons_budget_pauses_their_three_agents_while_the_others_go_on(com
         alice.delete(agent.path)
     commander.set_variables(CLAUDE_CODE_DISABLE_TERMINAL_TITLE="")
     every_request = len(lab.model.requests)
-    again = launch(alice, task="RUN:alice")
+    again = launch(alice)
     again.wait_until(waiting_for="spend cap")
+    again.wait_for_screen("❯")
+    again.terminal().type("\x1b[200~Please fix the failing refund test.\x1b[201~\r")
     wait_for(lambda: waiting_hooks(lab), "its first prompt to be held")
     (line,) = [row for row in api.ok("GET", "/usage/stats")["byUser"] if row["key"] == "alice"]
     assert line["costUsd"] >= 2.5
