@@ -19,7 +19,7 @@ class LinkSigner(PasswordResetTokenGenerator):
 
     key_salt = "people.admission"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         # Django's own drops the fraction, so a second link could be used twice within a second.
         return f"{user.pk} {user.password} {user.last_login} {timestamp}"
 

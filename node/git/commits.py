@@ -29,7 +29,7 @@ class Draft:
     parent: str  # empty on a branch that has no commit
     tree: str
 
-    def commit(self, message: str, *, hooks_may_change: bool, names: Mapping[str, str]) -> None:
+    def commit(self, message: str, *, hooks_may_change: bool, people: Mapping[str, str]) -> None:
         """Runs `git commit` with the repository's hooks, then brings the repository's index up to date."""
         altered = self.scratch / "altered-by-hooks"
         # git opens the editor after the hooks that can change the commit, and gives up if it fails.
@@ -39,7 +39,7 @@ class Draft:
             compare = shlex.join(["git", "diff-index", "--cached", "--name-only", *COMPARE, self.tree])
             checks += [f"{compare} > {report}", f"test ! -s {report}"]
         editor = {"GIT_EDITOR": " && ".join([*checks, "true"])}
-        guarded = dataclasses.replace(self.private, variables={**self.private.variables, **editor, **names})
+        guarded = dataclasses.replace(self.private, variables={**self.private.variables, **editor, **people})
         options = ("--edit", "--no-status", "--cleanup=whitespace", f"--message={message}")
         outcome = guarded.attempt("commit", *options, timeout_s=SLOW_TIMEOUT_S)
         if not outcome.code and not outcome.cut_short:

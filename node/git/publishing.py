@@ -105,7 +105,7 @@ def commit(work: Workspace, request: CommitRequest, session_id: int | None) -> C
         draft.commit(
             message,
             hooks_may_change=request.hooks_may_change or request.seen is None,
-            names=request.author.as_author | request.committer.as_committer,
+            people=request.author.as_author | request.committer.as_committer,
         )
     return Committed(git.commit(), len(chosen), warnings)
 

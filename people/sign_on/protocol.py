@@ -149,7 +149,7 @@ class OpenIdClient:
             advice = f"Check {PREFIX}CLIENT_ID, {PREFIX}CLIENT_SECRET and both machines' clocks."
             raise ProviderFailed(f"{failed}, and refused or gave a bad one. {advice}") from None
         except requests.HTTPError as error:
-            status = error.response.status_code
+            status = getattr(error.response, "status_code", "?")
             raise ProviderFailed(f"{failed}, and answered HTTP {status}. Check {PREFIX}ISSUER.") from None
         except (LookupError, TypeError, ValueError, AttributeError):
             raise ProviderFailed(f"{failed}, and its answer is not OpenID. Check {PREFIX}ISSUER.") from None

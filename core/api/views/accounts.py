@@ -29,7 +29,8 @@ class AccountViewSet(Guarded, viewsets.ModelViewSet[Account]):
         if not self.user.has_perm(roles.ADMINISTER):
             queryset = queryset & accounts.usable_by(self.user)
         chosen = Profile.objects.filter(user=self.user, default_account=OuterRef("pk"))
-        return queryset.annotate(is_own_default=Exists(chosen))
+        marked: QuerySet[Any, Any] = queryset.annotate(is_own_default=Exists(chosen))
+        return marked
 
     @refuses_clashes
     def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
