@@ -1,11 +1,14 @@
 """Gathers what `progress` decides by."""
 
+from typing import Protocol
+from uuid import UUID
+
 from django.db.models import F, Q
 
 from accounts_app import stalls
 from automation.caps import cap_cards, pauses
 from automation.launching import follow_ups
-from automation.models import Run, Task
+from automation.models import Task
 from automation.progress import Facts
 from claude_code.terminal import screen
 from inbox import cards
@@ -13,7 +16,17 @@ from sessions_app.models import QueuedPrompt, Session, Turn
 from sessions_app.monitoring import observations
 
 
-def of(work: Task | Run, session: Session) -> Facts:
+class Prompted(Protocol):
+    """Work that is one prompt in one launch: a task, a run, or a step of a higher app's."""
+
+    @property
+    def prompt_id(self) -> int | None: ...
+
+    @property
+    def launch_id(self) -> UUID | None: ...
+
+
+def of(work: Prompted, session: Session) -> Facts:
     """The caller holds the session's lock, so no launch starts or ends meanwhile."""
     if work.prompt_id is None:
         return Facts(None, exit_message=_exit_message(work, session))
@@ -44,7 +57,7 @@ def of(work: Task | Run, session: Session) -> Facts:
     )
 
 
-def _exit_message(work: Task | Run, session: Session) -> str | None:
+def _exit_message(work: Prompted, session: Session) -> str | None:
     """None while the work's launch runs, or a later one that was told to take the work up."""
     is_taken_up = work.prompt_id and session.prompts.filter(continues=work.prompt_id).exists()
     if session.is_running and (session.launch_id == work.launch_id or is_taken_up):

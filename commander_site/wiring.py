@@ -51,11 +51,11 @@ import usage.deletions
 import usage.options
 import vault.deletions
 import vault.options
-import workflows.agents
 import workflows.controls
 import workflows.deletions
 import workflows.exchange
 import workflows.options
+import workflows.permissions
 import workflows.questions
 import workflows.reviews
 import workflows.services
@@ -172,6 +172,7 @@ def _launch() -> None:
         held_requests.launch_part,
         quota.launch_part,
         polling.launch_part,
+        workflows.permissions.launch_part,
     ]
     parts.finishers = [
         own_tools.launch_part,
@@ -191,7 +192,7 @@ def _launch() -> None:
 
 def _hooks() -> None:
     """What answers each event that an agent sends."""
-    unattended.deniers = [unattended.runs_of, unattended.tasks_of, workflows.agents.denying]
+    unattended.deniers = [unattended.runs_of, unattended.tasks_of, workflows.permissions.denying]
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [unattended.on_request],

@@ -13,6 +13,7 @@ from review.checks import services as checks
 from review.models import CheckState
 from workflows import briefs, questions, records, work
 from workflows.models import Attempt, WorkflowRun
+from workflows.steps import Kind
 
 Outcome = Attempt.Outcome
 State = WorkflowRun.State
@@ -54,10 +55,11 @@ def _judge_check(run: WorkflowRun, attempt: Attempt, state: CheckState) -> None:
             records.close(
                 attempt, Outcome.VOID, MOVED_ON if state.tree else state.summary, answer=state.output
             )
+        elif state.phase == Phase.PASSED:
+            detail = state.summary + _edited_note(state.edited_scripts)
+            records.close(attempt, Outcome.PASSED, detail, answer=state.output)
         else:
-            outcome = Outcome.PASSED if state.phase == Phase.PASSED else Outcome.FAILED_CHECK
-            detail = state.summary + _edited_note(state.edited_scripts) * (outcome == Outcome.PASSED)
-            records.close(attempt, outcome, detail, answer=state.output)
+            records.close(attempt, Outcome.FAILED_CHECK, state.summary, answer=state.output)
 
 
 def _edited_note(scripts: list[str]) -> str:
@@ -125,8 +127,8 @@ def _close_if_no_fault(attempt: Attempt, refusal: Conflict) -> None:
 
 def call_off(run: WorkflowRun, attempt: Attempt) -> None:
     """Ends the check or the landing of an attempt whose run has ended."""
-    if attempt.kind == "check" and attempt.is_launched:
+    if attempt.kind == Kind.CHECK and attempt.is_launched:
         checks.stop(actor=run.actor, worktree=work.of(run))
-    elif attempt.kind == "land" and (entry := landing_of(run, attempt)):
+    elif attempt.kind == Kind.LAND and (entry := landing_of(run, attempt)):
         with contextlib.suppress(Conflict):
             landings.cancel(actor=run.actor, entry=entry)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 
 from accounts_app import stalls
-from automation import facts, meters, progress
+from automation import denials, facts, meters, progress, unattended
 from automation.delegation import verdicts
 from automation.delegation.models import Verdict
 from automation.progress import Progress
@@ -28,11 +28,6 @@ Outcome = Attempt.Outcome
 State = WorkflowRun.State
 
 ACTOR = "(workflow)"
-
-
-def denying(session_ids: list[int]) -> QuerySet[Attempt]:
-    """The attempts whose agents have nobody to ask. A person who has taken over is asked as usual."""
-    return Attempt.objects.filter(session_id__in=session_ids, outcome="", was_taken_over=False)
 
 
 def sessions_of(run: WorkflowRun) -> QuerySet[Session]:
@@ -148,12 +143,20 @@ def _follow(run: WorkflowRun, attempt: Attempt) -> None:
         if session.is_running:
             meters.of(session).read_after_turn(session)
     ending.stop_with_children(actor=ACTOR, session_id=session.pk)
-    records.note(attempt, answer=seen.answer, cost_usd=final_cost(attempt, session))
-    attempt.refresh_from_db(fields=["denied"])
+    cost = final_cost(attempt, session)
+    records.note(attempt, answer=seen.answer, cost_usd=cost, denied=_denied(run, attempt, session))
     if attempt.kind == Kind.REVIEW:
         _conclude_review(run, attempt, seen)
     else:
         _conclude_work(run, attempt, session, seen)
+
+
+def _denied(run: WorkflowRun, attempt: Attempt, session: Session) -> list[unattended.Denial]:
+    """What Commander has denied, and what the CLI has by itself since the step's last attempt."""
+    own = run.attempts.filter(session_id=session.pk).values_list("denied", flat=True)
+    known = [denial for denied in own for denial in denied]
+    unasked = [denial for denial in denials.unasked(session, by_hooks_too=False) if denial not in known]
+    return unattended.joined(own.get(pk=attempt.pk), unasked)
 
 
 def _progress(attempt: Attempt, session: Session) -> Progress:

@@ -9,7 +9,7 @@ from django.db import transaction
 from common.errors import Conflict, NotFound, Refusal
 from core import accounts, audit, changes, deletion, nodes, people
 from core.models import Account, Project
-from inbox import cards
+from inbox import cards, notices
 from landing.models import Landing
 from node.wire.data import HOST_FAILURES
 from sessions_app import privacy
@@ -149,7 +149,7 @@ def delete(*, actor: audit.Actor, run: WorkflowRun) -> None:
 def _withdraw_cards(run: WorkflowRun) -> None:
     for card in records.cards_of(run):
         cards.close(card)
-    cards.withdraw(kind="notice", key=notice_key(run.pk))
+    notices.withdraw(notice_key(run.pk))
 
 
 def require_ended(run: WorkflowRun) -> None:

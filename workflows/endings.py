@@ -8,7 +8,7 @@ from django.utils import timezone
 from claude_code.transcript.records import storable
 from common.errors import Refusal
 from core import audit, changes
-from inbox import cards
+from inbox import cards, notices
 from review import removal
 from sessions_app.models import Session
 from workflows import actions, agents, records, reviews
@@ -53,12 +53,12 @@ def _call_off(run: WorkflowRun, attempt: Attempt) -> None:
 
 def _tell(run: WorkflowRun) -> None:
     if run.state in TROUBLES:
-        cards.show(
-            kind="notice",
+        notices.tell(
             key=notice_key(run.pk),
+            owner=run.owner,
             title=f"{run.definition.name} {TROUBLES[run.state]}",
             summary=f"{run.title}. {run.detail}",
-            actions=[cards.Action("open", "Open", "primary", link=f"/workflows/{run.pk}"), reviews.DISMISS],
+            link=f"/workflows/{run.pk}",
         )
     elif run.state == State.DONE:
         reviews.show(run)

@@ -1,14 +1,33 @@
 """Chooses what a step's agent may do unasked. Whatever else it asks for is denied."""
 
-from claude_code.launching import launch
+from django.db.models import QuerySet
+
+from claude_code.launching import launch, sandbox
 from core import accounts
+from sessions_app import family
 from sessions_app.launch import recipe
-from sessions_app.launch.context import LaunchOptions
+from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.parts import PERMISSION_MODE
 from sessions_app.models import LaunchMode, Session
 from workflows import work
-from workflows.models import WorkflowRun
+from workflows.models import Attempt, WorkflowRun
 from workflows.steps import Kind
+
+SKIPPING = "bypassPermissions"
+
+
+def denying(session_ids: list[int]) -> QuerySet[Attempt]:
+    """The attempts whose agents have nobody to ask. A person who has taken over is asked as usual."""
+    return Attempt.objects.filter(session_id__in=session_ids, outcome="", was_taken_over=False)
+
+
+def launch_part(context: LaunchContext) -> launch.LaunchPart:
+    """No hook hears of a sandboxed command's request for the network, so a setting has to deny it."""
+    session = context.session
+    if not (context.options.sandbox and session.pk):
+        return launch.LaunchPart()
+    is_alone = denying([session.pk, *(one.pk for one in family.ancestors(session))]).exists()
+    return sandbox.without_network_questions() if is_alone else launch.LaunchPart()
 
 
 def session_layer(run: WorkflowRun) -> dict[str, list[str]]:
@@ -18,13 +37,13 @@ def session_layer(run: WorkflowRun) -> dict[str, list[str]]:
 
 def options_for(run: WorkflowRun, kind: str, session: Session) -> LaunchOptions:
     """An author edits the worktree and a reviewer does not. Both run commands, in the sandbox."""
-    sandbox = _is_sandboxed(run, session)
+    is_sandboxed = _is_sandboxed(run, session)
     mode = _permission_mode(run, kind, session)
     return LaunchOptions(
         permission_mode=mode,
-        dangerous=mode is None,
-        sandbox=sandbox,
-        sandbox_auto_allow=sandbox,
+        dangerous=mode == SKIPPING,  # or the CLI would wait at its warning
+        sandbox=is_sandboxed,
+        sandbox_auto_allow=is_sandboxed,
         polling=False,
     )
 
@@ -37,8 +56,8 @@ def _is_sandboxed(run: WorkflowRun, session: Session) -> bool:
     return run.definition.sandbox or bool(session.persona and session.persona.default_sandbox)
 
 
-def _permission_mode(run: WorkflowRun, kind: str, session: Session) -> str | None:
-    """None for a persona that skips permissions. A mode that its settings choose is kept, for an author."""
+def _permission_mode(run: WorkflowRun, kind: str, session: Session) -> str:
+    """An author keeps a mode that its persona chooses, and a reviewer only a stricter one."""
     account = session.account or accounts.default_for(session.owner, session.project.host_id)
     chosen = recipe.of(session, account, mode=LaunchMode.FULL).config.choices.get(PERMISSION_MODE)
     if kind == Kind.REVIEW:
@@ -46,6 +65,6 @@ def _permission_mode(run: WorkflowRun, kind: str, session: Session) -> str | Non
     if run.options.permission_mode:
         return run.options.permission_mode
     if session.persona and session.persona.default_dangerous:
-        return None
+        return SKIPPING
     # An account's or Commander's own default is for sessions that somebody watches.
     return str(chosen.value) if chosen and chosen.layer == "persona" else "acceptEdits"

@@ -32,6 +32,11 @@ def without_questions() -> LaunchPart:
     )
 
 
+def without_network_questions() -> LaunchPart:
+    """The part that refuses a host which no setting allows. Asking takes the terminal."""
+    return LaunchPart(settings={"sandbox": {"network": {"strictAllowlist": True}}})
+
+
 def denied_to_tools(tool: str, folder: Path, patterns: Sequence[str]) -> LaunchPart:
     """The part that denies paths to a file tool.
 

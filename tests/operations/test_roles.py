@@ -38,6 +38,7 @@ LEAST_ROLE = {
         POST /api/sessions/*/read
         GET /api/sessions/*/chain /api/sessions/close-policy /api/sessions/*/budget
         GET /api/tasks /api/tasks/* /api/runs /api/runs/* /api/deletions/*/* /api/wall
+        GET /api/workflows /api/workflows/* /api/workflow-runs /api/workflow-runs/*
         POST /api/tokens /api/me/sign-on
         PATCH /api/me
         DELETE /api/tokens/*
@@ -91,6 +92,9 @@ LEAST_ROLE = {
         POST /api/artifacts/prune /api/artifacts/sync /api/screenshots/*/annotate /api/screenshots/*/tag
         POST /api/prompts/*/use /api/sessions/*/move /api/tasks /api/tasks/*/retry /api/runs
         POST /api/tasks/batch /api/tasks/cancel-queued /api/tasks/*/cancel
+        POST /api/workflows/*/runs /api/workflow-runs/*/pause /api/workflow-runs/*/take-over
+        POST /api/workflow-runs/*/resume /api/workflow-runs/*/retry /api/workflow-runs/*/cancel
+        DELETE /api/workflow-runs/*
         DELETE /api/tasks/* /api/artifacts/*
         GET /api/schedules /api/schedules/* /api/schedules/*/history /api/schedules/preview
         POST /api/schedules /api/schedules/*/run

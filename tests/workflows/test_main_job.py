@@ -38,8 +38,9 @@ def test_the_shipped_workflow_fixes_its_check_and_its_review_with_no_click(comma
     git(repository, "config", "core.hooksPath", "hooks")
     set_check(commander, "touch report.txt; grep -q right till.txt", check_after_turn=True, check_rounds=3)
     edit = tool("Write", file_path="notes.txt", content="Notes\n")
+    fetch = tool("Bash", command=f"curl --silent --noproxy '' {lab.model.url}")  # it must open no dialog
     lab.model.tasks = {
-        "Add the till": [[edit], *does(f"echo wrong > till.txt; touch {escaped}", "Built.")],
+        "Add the till": [[edit], [fetch], *does(f"echo wrong > till.txt; touch {escaped}", "Built.")],
         CHECK_FAILED: does("echo right > till.txt"),
         CHANGES_ASKED: does("echo tested >> till.txt"),
         REVIEW: [[tool("Write", file_path="mine.txt", content="x")], *judges("request_changes", "Test @it.")],
@@ -108,7 +109,7 @@ def test_a_run_is_taken_over_paused_cancelled_and_retried(commander, lab, reposi
     wait_for(lab.model.turns, "the first request", 60)
     other = start(commander, [CHECK], task="Held up by nothing")
     assert "no earlier step" in other.ended("failed")["detail"]
-    assert [card["title"] for card in commander.api.results("/approvals")] == ["Flow failed"]
+    assert [card["title"] for card in commander.api.results("/approvals", notices=True)] == ["Flow failed"]
 
     agent = Agent(commander, run.do("take-over")["session_id"])
     released.set()

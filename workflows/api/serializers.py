@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from automation.api.serializers import DenialSerializer
 from claude_code.launching.launch import PERMISSION_MODES
 from claude_code.transcript.messages import readable
 from core.api.conventions import id_filter, row_by_id
@@ -54,11 +55,6 @@ class MaskedField(serializers.CharField):
         return readable(value, MAX_SHOWN_CHARS)
 
 
-class StepDenialSerializer(serializers.Serializer[Any]):
-    tool = serializers.CharField()
-    summary = serializers.CharField()
-
-
 class AttemptSerializer(serializers.ModelSerializer[Attempt]):
     step = serializers.SerializerMethodField(help_text="From 1.")
     kind = serializers.ChoiceField(Kind.choices)
@@ -67,7 +63,7 @@ class AttemptSerializer(serializers.ModelSerializer[Attempt]):
     )
     answer = MaskedField()
     comments = MaskedField()
-    denied = StepDenialSerializer(many=True)
+    denied = DenialSerializer(many=True)
 
     class Meta:
         model = Attempt

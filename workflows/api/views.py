@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from automation import local_access
-from core import audit, roles
+from core import roles
 from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
 from core.api.idempotency import PARAMETER, idempotent
@@ -75,7 +75,7 @@ class WorkflowViewSet(Guarded, viewsets.ModelViewSet[Workflow]):
         asked = self.parsed(NewWorkflowRunSerializer)
         options = LaunchOptions(**{name: asked.pop(name, None) for name in runs.KEPT_OPTIONS})
         # The machine's own token is nobody's, so its runs and their cards reach everyone.
-        actor = audit.COMMAND_LINE if local_access.is_local(self.user) else self.user
+        actor = local_access.actor_for(self.user)
         run = runs.start(actor=actor, workflow=workflow, options=options, **asked)
         return Response(WorkflowRunSerializer(run).data, status=201)
 
