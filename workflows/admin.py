@@ -74,8 +74,8 @@ class WorkflowAdmin(ServiceAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Workflow | None = None) -> Any:
         return [
-            (None, {"fields": [("name", "id"), "description", "steps"]}),
-            ("Runs", {"fields": [("max_rounds", "budget_usd"), "sandbox", "needs_pull_request", "enabled"]}),
+            (None, {"fields": ["name", "id", "description", "steps"]}),
+            ("Runs", {"fields": ["max_rounds", "budget_usd", "sandbox", "needs_pull_request", "enabled"]}),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Workflow | None = None) -> list[str]:
