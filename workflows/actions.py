@@ -1,7 +1,5 @@
 """The steps that need no agent: the check, a person's approval, the pull request and the landing."""
 
-import contextlib
-
 from django.db import transaction
 
 from common.errors import Conflict
@@ -56,14 +54,18 @@ def _judge_check(run: WorkflowRun, attempt: Attempt, state: CheckState) -> None:
                 attempt, Outcome.VOID, MOVED_ON if state.tree else state.summary, answer=state.output
             )
         elif state.phase == Phase.PASSED:
-            detail = state.summary + _edited_note(state.edited_scripts)
+            detail = " ".join([state.summary, *_cautions(state.edited_scripts, now.new)])
             records.close(attempt, Outcome.PASSED, detail, answer=state.output)
         else:
             records.close(attempt, Outcome.FAILED_CHECK, state.summary, answer=state.output)
 
 
-def _edited_note(scripts: list[str]) -> str:
-    return f" The work changes the check itself: {', '.join(scripts[:5])}." if scripts else ""
+def _cautions(edited_scripts: list[str], leftovers: list[str]) -> list[str]:
+    named = {
+        "The work changes the check itself": edited_scripts,
+        "Its new files are not committed": leftovers,
+    }
+    return [f"{caution}: {', '.join(paths[:5])}." for caution, paths in named.items() if paths]
 
 
 def approval(run: WorkflowRun, attempt: Attempt) -> None:
@@ -125,10 +127,13 @@ def _close_if_no_fault(attempt: Attempt, refusal: Conflict) -> None:
         raise refusal
 
 
-def call_off(run: WorkflowRun, attempt: Attempt) -> None:
-    """Ends the check or the landing of an attempt whose run has ended."""
+def call_off(run: WorkflowRun, attempt: Attempt) -> str:
+    """Ends the check or the landing of an attempt whose run has ended. Says so if it is too late."""
     if attempt.kind == Kind.CHECK and attempt.is_launched:
         checks.stop(actor=run.actor, worktree=work.of(run))
     elif attempt.kind == Kind.LAND and (entry := landing_of(run, attempt)):
-        with contextlib.suppress(Conflict):
+        try:
             landings.cancel(actor=run.actor, entry=entry)
+        except Conflict as refusal:
+            return str(refusal)
+    return ""

@@ -43,12 +43,12 @@ def finish(run: WorkflowRun, ending: Finish) -> None:
 
 
 def _call_off(run: WorkflowRun, attempt: Attempt) -> None:
-    actions.call_off(run, attempt)
+    detail = actions.call_off(run, attempt)
     cost = attempt.cost_usd
     if session := Session.objects.filter(pk=attempt.session_id or 0).first():
         with contextlib.suppress(Refusal):
             cost = agents.final_cost(attempt, session)
-    records.close(attempt, Attempt.Outcome.CANCELLED, commit="", cost_usd=cost)
+    records.close(attempt, Attempt.Outcome.CANCELLED, detail, commit="", cost_usd=cost)
 
 
 def _tell(run: WorkflowRun) -> None:

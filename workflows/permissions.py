@@ -18,7 +18,8 @@ SKIPPING = "bypassPermissions"
 
 def denying(session_ids: list[int]) -> QuerySet[Attempt]:
     """The attempts whose agents have nobody to ask. A person who has taken over is asked as usual."""
-    return Attempt.objects.filter(session_id__in=session_ids, outcome="", was_taken_over=False)
+    alone = Attempt.objects.filter(outcome="", was_taken_over=False, run__is_taken_over=False)
+    return alone.filter(session_id__in=session_ids)
 
 
 def launch_part(context: LaunchContext) -> launch.LaunchPart:

@@ -34,7 +34,8 @@ def of(run: WorkflowRun) -> Worktree:
 
 
 def is_ready(run: WorkflowRun) -> bool:
-    return bool(run.worktree and run.worktree.is_set_up and not run.worktree.removed_at)
+    worktree = run.worktree
+    return worktree is not None and worktree.is_set_up and not worktree.removed_at and worktree.exists
 
 
 def prepare(run: WorkflowRun) -> None:
