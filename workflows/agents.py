@@ -179,7 +179,7 @@ def _handed_back(session: Session) -> Progress:
 
 def _show(run: WorkflowRun, attempt: Attempt, session: Session, seen: Progress) -> None:
     records.report(run, seen.state, seen.detail)
-    news = {"cost_usd": _cost(attempt, meters.of(session).read(session))}
+    news: dict[str, object] = {"cost_usd": _cost(attempt, meters.of(session).read(session))}
     if session.is_running:  # a move to another account resumes it
         news["launch_id"] = session.launch_id
     if any(getattr(attempt, name) != value for name, value in news.items()):

@@ -61,6 +61,16 @@ def require_own(workflow: Workflow) -> None:
         raise Conflict(f"{workflow} ships with Commander. Disable it instead.", code="BUILTIN")
 
 
+def unrunnable() -> list[tuple[Workflow, str]]:
+    """The added workflows that name a disabled or deleted persona, each with that persona's id."""
+    usable = set(Persona.objects.filter(enabled=True).values_list("pk", flat=True)) | {""}
+    return [
+        (workflow, min(missing))
+        for workflow in Workflow.objects.filter(enabled=True, is_builtin=False)
+        if (missing := {step.persona_id for step in workflow.definition.steps} - usable)
+    ]
+
+
 def builtins() -> list[Workflow]:
     entries = json.loads((settings.FIXTURES / "workflows.factory.json").read_bytes())
     return [Workflow(is_builtin=True, **entry) for entry in entries]

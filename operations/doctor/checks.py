@@ -19,6 +19,7 @@ from core.models import Account, Host
 from hosts import checks
 from people.sign_on import checks as sign_on
 from starters.models import Schedule, Trigger
+from workflows import services as workflows
 
 
 def run() -> Iterator[CheckResult]:
@@ -37,6 +38,7 @@ def run() -> Iterator[CheckResult]:
     yield _server()
     if database.state != "failed":
         yield from _stopped_starters()
+        yield from _unrunnable_workflows()
         yield from _agents_beyond_budgets()
         for host in Host.objects.filter(phase=""):
             for finding in checks.on_own_link(host):
@@ -103,6 +105,14 @@ def _stopped_starters() -> Iterator[CheckResult]:
             page = f"{starter.kind.capitalize()}s"
             remedy = f"On the {page} page, switch it on, take it over or delete it."
             yield CheckResult(page, "warning", f"{starter} has stopped. {starter.stopped_because}", remedy)
+
+
+def _unrunnable_workflows() -> Iterator[CheckResult]:
+    for workflow, persona_id in workflows.unrunnable():
+        detail = f"{workflow} needs the persona {persona_id}, which is disabled or deleted."
+        yield CheckResult(
+            "Workflows", "warning", detail, "In admin, change that step or disable the workflow."
+        )
 
 
 def _agents_beyond_budgets() -> Iterator[CheckResult]:

@@ -15,7 +15,7 @@ from inbox import cards
 from personas.exchange import importing
 from personas.models import Persona
 from tests.workflows.running import APPROVE, CHECK, DEVELOPER, LAND, REVIEWER
-from workflows import engine, exchange, purging, questions, records, runs
+from workflows import engine, exchange, purging, questions, records, runs, services
 from workflows.models import Workflow, WorkflowRun
 from workflows.monitor import WorkflowMonitor
 from workflows.options import MAX_RUNNING_WORKFLOWS
@@ -147,6 +147,14 @@ def test_a_purge_ends_a_run_and_its_words_do_not_come_back(admin, ann, project):
 def test_deleting_a_persona_names_its_workflows(seeded):
     effects = deletion.preview(Persona.objects.get(pk="developer")).effects
     assert ["Build, check and review"] in [effect.names for effect in effects]
+
+
+def test_a_workflow_whose_persona_is_disabled_is_reported_and_does_not_start(admin, project):
+    post(admin, "/workflows", BODY)
+    Persona.objects.filter(pk="reviewer").update(enabled=False)
+    assert services.unrunnable() == [(Workflow.objects.get(pk="ship"), "reviewer")]
+    refusal = post(admin, "/workflows/ship/runs", {"project_id": project.pk, "task": "Go"}).json()
+    assert refusal["code"] == "PERSONA_DISABLED"
 
 
 def test_a_workflow_is_exported_with_its_personas_and_imported_again(admin, tmp_path):
