@@ -46,7 +46,7 @@ def unlaunched() -> QuerySet[Task]:
 def end_if_impossible(task: Task) -> bool:
     """Ends a queued task that no waiting would let start, and says whether it did."""
     if not people.may_operate(task.owner):
-        _end(task, State.CANCELLED, f"{task.created_by} may no longer run agents. Retry it to run it as you.")
+        _end_for_lost_access(task)
     elif task.persona is None:
         _end(task, State.FAILED, "Its persona has been deleted.")
     elif task.names_account and task.account is None:
@@ -113,6 +113,8 @@ def launch_agent(task: Task) -> bool:
         logger.exception("Could not launch task %s", task.pk)
         _end(task, State.FAILED, "Commander failed while it launched this. Its log has the cause.")
     else:
+        if not people.may_operate(task.owner):  # a set-up can take long
+            _end_for_lost_access(task)
         _adopt(task, launched.context.session)
     return True
 
@@ -148,6 +150,10 @@ def _adopt(task: Task, session: Session) -> None:
     )
     audit.record(audit.SYSTEM, "task.take", task, session=session.pk)
     changes.announce(TASKS_TOPIC)
+
+
+def _end_for_lost_access(task: Task) -> None:
+    _end(task, State.CANCELLED, f"{task.created_by} may no longer run agents. Retry it to run it as you.")
 
 
 def _end(task: Task, state: str, detail: str) -> None:

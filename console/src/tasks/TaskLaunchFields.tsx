@@ -70,7 +70,7 @@ export function TaskLaunchFields({ choices, needsPool, onChange }: TaskLaunchFie
       </div>
       <CheckField
         label="Run commands in the sandbox"
-        hint="They write only in the worktree, and ask nobody."
+        hint="They then ask nobody."
         disabled={Boolean(choices.poolId)}
         checked={Boolean(choices.sandbox && !choices.poolId)}
         onValue={(sandbox) => onChange({ sandbox })}

@@ -13,7 +13,7 @@ import {
   Trash2,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Link } from "wouter-preact";
+import { Link, useLocation } from "wouter-preact";
 import { request } from "../api/client";
 import { canOperate } from "../bootstrap";
 import { Markdown } from "../conversation/Markdown";
@@ -21,7 +21,7 @@ import { Consequences } from "../deletion/Consequences";
 import { LandButton } from "../landing/LandButton";
 import { useAction } from "../state/action";
 import { personas } from "../state/collections";
-import { Button, IconButton, IconLink } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
 import { FormDialog } from "../ui/FormDialog";
 import { Row } from "../ui/Page";
@@ -49,6 +49,7 @@ export function TaskRow({ task }: { task: Task }) {
   const [open, setOpen] = useState(false);
   const [deleting, setDeleting] = useState(false);
   const [stopping, setStopping] = useState(false);
+  const [, navigate] = useLocation();
   const action = useAction(toastError);
   const path = { id: task.id };
   const worktree = task.finished_at ? worktreeById(task.worktree_id) : undefined;
@@ -80,11 +81,13 @@ export function TaskRow({ task }: { task: Task }) {
           )}
           {worktree && task.state === "done" && <LandButton worktree={worktree} />}
           {worktree && task.session_id && (
-            <IconLink
-              href={`/sessions/${task.session_id}?tab=diff`}
+            <Button
               icon={FileDiff}
-              label={`Review the work of task ${task.id}`}
-            />
+              aria-label={`Review task ${task.id}`}
+              onClick={() => navigate(`/sessions/${task.session_id}?tab=diff`)}
+            >
+              Review
+            </Button>
           )}
           {canOperate && task.launch && (task.state === "queued" || task.state === "running") && (
             <IconButton

@@ -24,7 +24,7 @@ const WAITED_ON: Topic[] = [
   "hosts",
   "pools",
   "quota",
-  "usage",
+  "budgets",
 ];
 
 export function TasksPage() {
