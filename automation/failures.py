@@ -23,7 +23,7 @@ HEADLINES: dict[str, str] = {
 }
 
 
-def key_of(work: Task | Run) -> str:
+def key_of(work: Work) -> str:
     return f"{work._meta.model_name}:{work.pk}"
 
 
