@@ -116,7 +116,7 @@ COLUMNS_WITHOUT_WORDS = {
         "persona_id env_name context_file model_override cc_config provider_override claude_session_id "
         "paused_by status activity waiting_for model persona_snapshot persona_prompt config_snapshot ceiling"
     ),
-    "tasks": "state claude_session_id task_owner created_by allowed_tools key",
+    "tasks": "state claude_session_id task_owner created_by persona_id allowed_tools key",
     "transcript_cursors": "reader fingerprint stamp problems",
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
