@@ -16,7 +16,7 @@ BASE_S = {
     **dict.fromkeys(["accounts.prepare_move", "accounts.share", "observing.last_turns"], WORK_S),
     # These run a repository's hooks, use the network, or copy a whole checkout.
     **dict.fromkeys(["git.add_worktree", "git.furnish_worktree", "git.remove_worktree"], SLOW_S),
-    **dict.fromkeys(["git.commit", "git.push", "pools.push", "bundles"], SLOW_S),
+    **dict.fromkeys(["git.commit", "git.take_over", "git.push", "pools.push", "bundles"], SLOW_S),
     **dict.fromkeys(["git.fetch", "git.fresh_tip", "git.settle_start"], SLOW_S),
     **dict.fromkeys(["landing.make_scratch", "landing.move_scratch"], SLOW_S),
     **dict.fromkeys(["landing.merge", "landing.publish"], SLOW_S),

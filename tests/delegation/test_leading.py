@@ -76,7 +76,7 @@ def test_on_a_host_the_limits_hold_under_calls_at_once_and_a_repeat_does_nothing
     for key in ("children_max_running", "children_max_depth"):
         api.ok("PATCH", f"/settings/{key}", {"value": 1})
     lab.model.scripts["ask"] = [[tool("Bash", command="touch asked")], [text("Asked.")]]
-    lead = far.create(persona_id="lead")
+    lead = far.create(persona_id="lead", budget_usd=50)
     lead.launch()
     call = Caller(lead)
 
@@ -102,6 +102,7 @@ def test_on_a_host_the_limits_hold_under_calls_at_once_and_a_repeat_does_nothing
     api.ok("POST", f"/approvals/{card['id']}", {"decision": "deny"})
     assert call("wait_for_children", children=[child.id])["children"][0]["state"] == "done"
     assert not list(far.lab.project.glob("[as]*"))
+    lead.wait(lambda: api.ok("GET", f"{lead.path}/budget")["children_usd"], "a draw on the lead's cap")
 
     lab.model.scripts["spawn"] = [[tool("Agent", description="Look", prompt="RUN:sub")], [text("Spawned.")]]
     lab.model.scripts["sub"] = [[own("give_verdict", decision="approve")]]
