@@ -62,6 +62,9 @@ class Session(models.Model):
         null=True, blank=True, help_text="A child's: what its parent might do. See launch/confinement.py."
     )
     gives_verdict = models.BooleanField(default=False, db_default=False, help_text="It has the verdict tool.")
+    is_evaluation = models.BooleanField(
+        default=False, db_default=False, help_text="An evaluation's run, which only its report shows."
+    )
 
     pinned = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
