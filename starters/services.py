@@ -100,7 +100,7 @@ def stop_if_unrunnable(starter: Starter) -> None:
         _drop_undecided(starter, reason)
         _save(starter, has_new_times=True)
         audit.record(audit.SYSTEM, f"{starter.kind}.stop", starter, reason=reason)
-        trouble_cards.show(starter, "has stopped", reason)
+        trouble_cards.show(starter, trouble_cards.STOPPED, reason)
 
 
 def stop_restored() -> None:

@@ -4,6 +4,7 @@ import contextlib
 import logging
 from datetime import datetime, timedelta
 
+from django.core.exceptions import ValidationError
 from django.db import Error as DatabaseFailure
 from django.db import transaction
 
@@ -35,6 +36,8 @@ def advance(start: Start, now: datetime) -> None:
         _wait(start, obstacle, now)
     except Refusal as refusal:
         _fail(start, str(refusal))
+    except ValidationError as invalid:
+        _fail(start, " ".join(invalid.messages))
     except DatabaseFailure:
         raise
     except Exception:  # one start's trouble must not hold up the others
@@ -91,5 +94,5 @@ def _fail(start: Start, reason: str) -> None:
     with contextlib.suppress(NotFound), transaction.atomic():
         starter = services.locked(start.starter)
         if history.decide(start, State.FAILED, reason):
-            trouble_cards.show(starter, "could not start its work", reason)
+            trouble_cards.show(starter, trouble_cards.FAILED, reason)
             services.stop_if_unrunnable(starter)

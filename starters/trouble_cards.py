@@ -1,29 +1,29 @@
-"""The card that says that a schedule or a trigger has stopped, or could not start its work."""
+"""The cards that say that a schedule or a trigger has stopped, or could not start its work."""
 
-from inbox import cards
-from inbox.cards import Action
+from inbox import notices
 from starters.models import Starter
 
-KIND = "starter"
+STOPPED = "has stopped"
+FAILED = "could not start its work"
 
 
 def show(starter: Starter, happened: str, reason: str) -> None:
     """One is pending at a time, so a schedule that fails each minute notifies once."""
-    title = f"The {starter.kind} “{starter}” {happened}"
-    for other in cards.pending().filter(kind=KIND, key=_key(starter)).exclude(title__endswith=happened):
-        cards.close(other)
-    cards.show(
-        kind=KIND,
-        key=_key(starter),
-        title=title,
+    if happened == STOPPED:
+        notices.withdraw(_key(starter, FAILED))
+    notices.tell(
+        key=_key(starter, happened),
+        owner=starter.owner,
+        title=f"The {starter.kind} “{starter}” {happened}",
         summary=reason,
-        actions=[Action("open", "Open", "primary", link=f"/{starter.kind}s"), Action("dismiss", "Dismiss")],
+        link=f"/{starter.kind}s",
     )
 
 
 def withdraw(starter: Starter) -> None:
-    cards.withdraw(kind=KIND, key=_key(starter))
+    for happened in (STOPPED, FAILED):
+        notices.withdraw(_key(starter, happened))
 
 
-def _key(starter: Starter) -> str:
-    return f"{starter.kind} {starter.pk}"
+def _key(starter: Starter, happened: str) -> str:
+    return f"{starter.kind} {starter.pk} {happened}"

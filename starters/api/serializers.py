@@ -16,6 +16,7 @@ from personas import validators
 from personas.api.serializers import BudgetField, PersonaField
 from starters.models import Schedule, Start, Trigger
 from starters.schedules import times
+from starters.triggers.filters import FILTER_PARTS
 from workflows.models import Workflow
 
 MAX_TASK_CHARS = 16_000
@@ -164,13 +165,13 @@ class TriggerFilterSerializer(serializers.Serializer[Any]):
 
     def to_internal_value(self, data: Any) -> dict[str, list[str]]:
         """A misspelt part would let more through than was meant."""
-        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in FILTER_PARTS]):
             raise serializers.ValidationError({unknown[0][:100]: "A filter has event, label and sender."})
         given = super().to_internal_value(data)
-        return {name: given.get(name, []) for name in self.fields}
+        return {name: given.get(name, []) for name in FILTER_PARTS}
 
     def to_representation(self, stored: Mapping[str, list[str]]) -> dict[str, list[str]]:
-        return {name: stored.get(name, []) for name in self.fields}
+        return {name: stored.get(name, []) for name in FILTER_PARTS}
 
 
 class TriggerSerializer(StarterSerializer):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from starters.triggers.events import REMARKS, Event
 
+FILTER_PARTS = ("event", "label", "sender")
 ANYONE = "*"
 USUAL_EVENTS = ("issues", "pull_request", "push", "release", *REMARKS)
 # An event that is named without an action leaves these out.
@@ -25,7 +26,7 @@ class Filter:
 
     @classmethod
     def of(cls, stored: Mapping[str, list[str]]) -> "Filter":
-        return cls(*(_folded(stored.get(part, ())) for part in ("event", "label", "sender")))
+        return cls(*(_folded(stored.get(part, ())) for part in FILTER_PARTS))
 
     def names(self, sender: str) -> bool:
         return sender.casefold() in self.senders

@@ -2,6 +2,7 @@ import {
   Archive,
   BookMarked,
   BookOpen,
+  CalendarClock,
   ChartColumn,
   CircleHelp,
   CircleUserRound,
@@ -22,6 +23,7 @@ import {
   Settings,
   ShieldCheck,
   UserRoundPen,
+  Webhook,
   Workflow,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
@@ -40,6 +42,8 @@ import { ScreenshotsPage } from "../screenshots/ScreenshotsPage";
 import { SearchPage } from "../search/SearchPage";
 import { ArchivedPage } from "../session/ArchivedPage";
 import { SplitPage } from "../split/SplitPage";
+import { SchedulesPage } from "../starters/SchedulesPage";
+import { TriggersPage } from "../starters/TriggersPage";
 import { hosts } from "../state/collections";
 import { TasksPage } from "../tasks/TasksPage";
 import { TokensPage } from "../tokens/TokensPage";
@@ -67,6 +71,20 @@ const ALL_PAGES: PageEntry[] = [
   { path: "/split", label: "Side by side", icon: Columns2, component: SplitPage },
   { path: "/tasks", label: "Tasks", icon: ListChecks, component: TasksPage },
   { path: "/workflows", label: "Workflows", icon: Workflow, component: WorkflowsPage },
+  {
+    path: "/schedules",
+    label: "Schedules",
+    icon: CalendarClock,
+    component: SchedulesPage,
+    hidden: !canOperate,
+  },
+  {
+    path: "/triggers",
+    label: "Triggers",
+    icon: Webhook,
+    component: TriggersPage,
+    hidden: !canOperate,
+  },
   {
     path: "/history",
     label: "History",

@@ -18,6 +18,7 @@ export type Topic =
   | "rules"
   | "tasks"
   | "workflows"
+  | "starters"
   | "pools"
   | "channels"
   | "history"

@@ -45,7 +45,8 @@ export function asTags(text: string): string[] {
 }
 
 function asText(value: unknown): string {
-  return Array.isArray(value) ? value.join(", ") : String(value ?? "");
+  if (Array.isArray(value)) return value.join(", ");
+  return value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 }
 
 /**
