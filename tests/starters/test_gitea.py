@@ -139,3 +139,12 @@ def test_a_forks_code_waits_for_a_person_to_confirm_that_commit_or_runs_in_a_poo
     gitea.ann.ok("POST", f"{issue}/comments", body="In a pool, then.")
     options = next_one("pull_request_comment").task.options
     assert (options["pool_id"], options["confirm"], options["sandbox"]) == (pool.pk, unread, False)
+
+    admin.patch(path, {"filter": {"event": "pull_request.synchronize"}})
+    newest = push("newest.txt", branch="forked")
+    delivery = next_one("pull_request_sync")
+    assert "earlier commit" in delivery.detail
+    Task.objects.update(finished_at=timezone.now())
+    Start.objects.update(due_at=timezone.now())
+    DeliveryScreener().tick()
+    assert Task.objects.latest("pk").options["confirm"] == newest

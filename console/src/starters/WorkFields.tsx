@@ -130,8 +130,8 @@ export function MoreFields({ form, children }: { form: WorkForm; children?: Comp
               {...form.bind("permission_mode")}
             />
             <CheckField
-              label="Run commands unasked"
-              hint={pool.value ? "The pool confines them." : "The sandbox confines them."}
+              label={pool.value ? "Run commands unasked" : "Sandbox"}
+              hint={pool.value ? "The pool confines them." : "Commands run in it unasked."}
               {...flag("sandbox")}
             />
             <CheckField
