@@ -45,6 +45,8 @@ KIND_OF_ROUTE = {
     "/api/sessions/*/prompts/*": "queued-prompt",
     "/api/notifications/channels/*": "channel",
     "/api/tasks/*": "task",
+    "/api/schedules/*": "schedule",
+    "/api/triggers/*": "trigger",
     "/api/workflows/*": "workflow",
     "/api/workflow-runs/*": "workflow-run",
     "/api/artifacts/*": "artifact",
