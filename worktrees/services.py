@@ -1,6 +1,8 @@
 """Makes a worktree's folder ready for work. Each step returns what the launch should say of it."""
 
 import json
+from collections.abc import Callable
+from dataclasses import replace
 
 from django.db import transaction
 
@@ -21,18 +23,32 @@ SANDBOXED_NOTE = (
 locks = KeyedLocks()  # by a worktree's name
 
 
-def check_out(*, actor: audit.Actor, worktree: Worktree, job: str) -> list[str]:
-    """Makes the folder, or puts it back. The row is saved first, so that no folder is ever unknown."""
+def check_out(
+    *,
+    actor: audit.Actor,
+    worktree: Worktree,
+    job: str,
+    is_wary: bool = False,
+    on_created: Callable[[], None] | None = None,
+) -> list[str]:
+    """Makes the folder, or puts it back. The row is saved first, so that no folder is ever unknown.
+
+    With `is_wary`, none of git's hooks runs. `on_created` is called in the transaction of a new row.
+    """
     nodes.of(worktree.project.host_id).folders.require(worktree.project.path)
     is_new, was_there = worktree.pk is None, worktree.exists
     worktree.is_set_up, worktree.removed_at = False, None
-    worktree.save(update_fields=None if is_new else ["is_set_up", "removed_at"])
+    with transaction.atomic():
+        worktree.save(update_fields=None if is_new else ["is_set_up", "removed_at"])
+        if is_new and on_created:
+            on_created()
     changes.announce(REVIEW_TOPIC)
     commit = worktree.last_commit or worktree.start_commit or worktree.base_commit
     try:
         if worktree.is_pooled:
             commit = exchange.fill(worktree, commit)
-        notes = worktree.node.git.add_worktree(worktree.place, commit, job)
+        place = replace(worktree.place, had_sandbox=True) if is_wary else worktree.place
+        notes = worktree.node.git.add_worktree(place, commit, job)
     except Refusal:
         if is_new and not worktree.exists:
             worktree.delete()

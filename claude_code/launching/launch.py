@@ -123,9 +123,14 @@ def permission_mode(mode: str) -> LaunchPart:
     )
 
 
+def usual_name(mode: str) -> str:
+    """A layer of settings may give manual under its former name."""
+    return "manual" if mode == "default" else mode
+
+
 def is_looser(mode: str, *, than: str) -> bool:
     """Whether one permission mode lets an agent do more unasked. False if either is unknown."""
-    order = MODES_STRICTEST_FIRST
+    order, mode, than = MODES_STRICTEST_FIRST, usual_name(mode), usual_name(than)
     return mode in order and than in order and order.index(mode) > order.index(than)
 
 

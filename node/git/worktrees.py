@@ -76,7 +76,7 @@ def _check_out(origin: Repository, place: WorktreePlace) -> str:
     """Returns git's first complaint, as of a filter that failed but is not required."""
     adding = ("worktree", "add", "--quiet")
     keys = origin.own_file(GIT_CRYPT)
-    if place.had_sandbox:  # it is being put back
+    if place.had_sandbox:  # it is being put back, or is a child's
         origin = wary.of(origin)
     if not (keys.is_dir() and place.is_trusted):
         outcome = origin.git(*adding, "--", place.path, place.branch, timeout_s=SLOW_TIMEOUT_S)

@@ -64,7 +64,9 @@ def within_rights(wanted: Confinement, ceiling: Confinement) -> Confinement:
 
 
 def stricter_mode(first: str, second: str) -> str:
-    return second if launch.is_looser(first, than=second) else first
+    """A mode under any other name counts as manual, so that it neither passes a ceiling nor lifts one."""
+    order = launch.MODES_STRICTEST_FIRST
+    return min((mode if mode in order else "manual" for mode in (first, second)), key=order.index)
 
 
 def _obstacle_to_place(wanted: Confinement, ceiling: Confinement) -> str:

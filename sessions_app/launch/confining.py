@@ -49,7 +49,7 @@ def _wanted(context: LaunchContext) -> Confinement:
     role = Role.of(session.persona) if session.persona and context.recipe.role else context.recipe.role
     pool_host = worktree.pool_host if worktree else None
     return Confinement(
-        permission_mode=parts.permission_mode(context).value,
+        permission_mode=launch.usual_name(parts.permission_mode(context).value),
         sandbox=bool(context.options.sandbox),
         sandbox_auto_allow=bool(context.options.sandbox_auto_allow),
         host_id=session.project.host_id if pool_host else context.host_id,

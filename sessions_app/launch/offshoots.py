@@ -8,15 +8,15 @@ from common.errors import Conflict
 from core import nodes
 from node.git.data import Captured
 from node.pools.data import Store, require_ids
+from sessions_app import family
 from sessions_app.launch import confining
-from sessions_app.launch.confinement import BYPASS
+from sessions_app.launch.confinement import BYPASS, Confinement
+from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Baseline, Session
 from worktrees.models import Worktree
 from worktrees.pooled import carrying
 
-NO_SET_UP = (
-    "The set-up command was left out, since it could run what the parent has written in the project's folder."
-)
+NO_SET_UP = "The set-up command was left out, since it could run what an agent above this one has written."
 
 
 def settle(worktree: Worktree, child: Session) -> None:
@@ -29,13 +29,28 @@ def settle(worktree: Worktree, child: Session) -> None:
     else:
         worktree.base_branch = nodes.of(project.host_id).git.branch_point(project.path, "").usual_base
         worktree.base_commit = worktree.start_commit = begun.commit
+    worktree.had_sandbox |= bool(child.ceiling and Confinement.read(child.ceiling).sandbox)
 
 
-def may_set_up(child: Session) -> bool:
-    """The set-up command can read the project's folder, so a parent that works there could feed it."""
-    begun = _of_parent(child)
-    rights = confining.of_session(begun.session)
-    return bool(begun.worktree or (rights and rights.permission_mode == BYPASS and not rights.sandbox))
+def could_be_fed(context: LaunchContext) -> bool:
+    """Whether git's hooks or the set-up command could run code of an agent that may not run any unasked.
+
+    Both read the project's folder, where any agent above may work. A start that the parent names may be a
+    commit of its own.
+    """
+    session, from_parent = context.session, context.options.from_parent
+    if session.launch_id and not from_parent:  # a person launches it again
+        return False
+    confined = [above for above in family.ancestors(session) if not _may_run_anything(above)]
+    if session.parent in confined and not from_parent:
+        return True
+    apart = Baseline.objects.filter(session__in=confined, worktree__isnull=False)
+    return apart.count() < len(confined)
+
+
+def _may_run_anything(session: Session) -> bool:
+    rights = confining.of_session(session)
+    return bool(rights and rights.permission_mode == BYPASS and not rights.sandbox)
 
 
 def take_over(worktree: Worktree, child: Session) -> None:

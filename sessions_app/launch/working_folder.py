@@ -119,7 +119,7 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
     session, job, notes = context.session, str(context.launch_id), []
     own = Baseline.objects.filter(session=session, worktree=worktree.pk or 0)
     is_shell_tab = _is_shell_tab(context)
-    from_parent = context.options.from_parent
+    from_parent, is_wary = context.options.from_parent, offshoots.could_be_fed(context)
     if worktree.pk is None and from_parent:
         offshoots.settle(worktree, session)
     elif worktree.pk is None:
@@ -129,19 +129,40 @@ def _enter(actor: audit.Actor, context: LaunchContext, worktree: Worktree) -> li
         notes.append(f"{worktree.branch} already had a worktree, so this session goes on in it.")
     worktree.node.git.relink_worktree(worktree.place)
     if not (worktree.exists and (worktree.is_set_up or is_shell_tab)):
-        with pooling.host_for(actor, context, worktree):
-            notes += worktrees.check_out(actor=actor, worktree=worktree, job=job)
-    # Before the set-up, so that the next launch takes this worktree even if that fails.
-    start = {"folder": str(worktree.cwd), "commit": worktree.base_commit, "is_shell_tab": is_shell_tab}
-    if not own.update(**start):
-        Baseline(session=session, worktree=worktree, **start).save()
+        notes += _check_out(actor, context, worktree, is_wary=is_wary)
+    _join(context, worktree)  # before the set-up, so that the next launch takes it even if that fails
     ports.assign(worktree)
     if not (worktree.is_set_up or is_shell_tab):
-        objection = offshoots.NO_SET_UP if from_parent and not offshoots.may_set_up(session) else ""
+        objection = offshoots.NO_SET_UP if is_wary else ""
         notes += worktrees.set_up(actor=actor, worktree=worktree, job=job, objection=objection)
     if from_parent:
         offshoots.take_over(worktree, session)
     return notes
+
+
+def _check_out(actor: audit.Actor, context: LaunchContext, worktree: Worktree, *, is_wary: bool) -> list[str]:
+    """A new worktree is the session's as soon as it has a row, so a crash leaves none that is nobody's."""
+    earlier = Baseline.objects.filter(session=context.session).first()
+    try:
+        with pooling.host_for(actor, context, worktree):
+            return worktrees.check_out(
+                actor=actor,
+                worktree=worktree,
+                job=str(context.launch_id),
+                is_wary=is_wary,
+                on_created=lambda: _join(context, worktree),
+            )
+    except Refusal:
+        if earlier and worktree.pk is None:
+            earlier.save()
+        raise
+
+
+def _join(context: LaunchContext, worktree: Worktree) -> None:
+    session, is_shell_tab = context.session, _is_shell_tab(context)
+    start = {"folder": str(worktree.cwd), "commit": worktree.base_commit, "is_shell_tab": is_shell_tab}
+    if not Baseline.objects.filter(session=session, worktree=worktree).update(**start):
+        Baseline(session=session, worktree=worktree, **start).save()
 
 
 def _take_baseline(session: Session, folder: str) -> None:

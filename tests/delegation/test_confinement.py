@@ -24,6 +24,8 @@ NARROWINGS = [
     ("permission_mode", "manual", "dontAsk", "dontAsk"),
     ("permission_mode", "manual", "plan", "plan"),
     ("permission_mode", "plan", BYPASS, "plan"),
+    ("permission_mode", "default", "plan", "plan"),
+    ("permission_mode", BYPASS, "default", "manual"),
     ("sandbox", False, True, True),
     ("sandbox", True, False, True),
     ("sandbox_auto_allow", True, False, False),
@@ -129,6 +131,15 @@ def test_a_parent_that_has_changed_its_mode_can_only_tighten_its_child(child, no
     )
 
     assert plan.preview(child, LaunchOptions()).parts.permission_mode == expected
+
+
+def test_the_mode_that_a_layer_calls_default_is_held_like_manual(child):
+    child.cc_config, child.ceiling = {"permission_mode": "default"}, Confinement("plan").stored
+    child.persona.default_dangerous = False
+    assert plan.preview(child, LaunchOptions()).parts.permission_mode == "plan"
+
+    child.ceiling = None
+    assert plan.preview(child, LaunchOptions()).confinement["permission_mode"] == "manual"
 
 
 def test_the_verdict_tool_comes_alone_and_passes_a_denial_of_every_server(child):
