@@ -66,7 +66,7 @@ from accounts_app.monitor import AccountMonitor
 from artifacts import capture, copies
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
-from automation import local_access, meters, polling, unattended
+from automation import failures, local_access, meters, polling, unattended
 from automation.budgets import admission, budget_cards, reach
 from automation.caps import cap_cards, pauses
 from automation.caps.monitor import SpendLimitMonitor
@@ -235,6 +235,7 @@ def _inbox() -> None:
         cards.Kind(REVIEW_CARD, check=workflows.reviews.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
+    dispatch.precede_notices = [failures.may_replace]
     recording.hold_sources = [cards.holds, stalls.holds]
 
 

@@ -5,8 +5,9 @@ may arrive twice.
 """
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import connections, transaction
 from django.db.models import F, Q
@@ -25,11 +26,15 @@ logger = logging.getLogger(__name__)
 CALM_S = 60.0
 RETRY_AFTER_S = (2, 15, 60)
 GRACE = timedelta(seconds=2)  # for a page that shows the session to mark its turn as read
+NOTICE_WITHIN = timedelta(seconds=60)
 ENDINGS: dict[str, str] = {
     Turn.Outcome.DONE: "Finished",
     Turn.Outcome.FAILED: "Failed",
     Turn.Outcome.INTERRUPTED: "Interrupted",
 }
+
+# Each says whether a notice of how some work ended may be about to take this one's place.
+precede_notices: list[Callable[[Card | Turn], bool]] = []  # set in commander_site.wiring
 
 
 def audience(about: Card | Turn) -> list[Channel]:
@@ -44,12 +49,18 @@ def audience(about: Card | Turn) -> list[Channel]:
     return [channel for channel in allowed if not channel.only_mine or about.is_for(channel.user)]
 
 
+def _due_at(about: Card | Turn, wait: timedelta = timedelta()) -> datetime:
+    """One that a notice may replace is held back, so it is still sent if none comes."""
+    return timezone.now() + (NOTICE_WITHIN if any(precedes(about) for precedes in precede_notices) else wait)
+
+
 def _queue_new_cards() -> None:
     for card in cards.pending().filter(is_notified=False).select_related("session").defer("details"):
         with transaction.atomic():
             if Card.objects.filter(pk=card.pk, is_notified=False).update(is_notified=True):
                 Notification.objects.bulk_create(
-                    Notification(card=card, channel=channel) for channel in audience(card)
+                    Notification(card=card, channel=channel, due_at=_due_at(card))
+                    for channel in audience(card)
                 )
 
 
@@ -73,7 +84,7 @@ def _queue_new_turns() -> None:
         with transaction.atomic():
             if awaiting.filter(pk=turn.pk).update(awaits_notifying=False) and not had_card:
                 Notification.objects.bulk_create(
-                    Notification(turn=turn, channel=channel, due_at=timezone.now() + GRACE)
+                    Notification(turn=turn, channel=channel, due_at=_due_at(turn, GRACE))
                     for channel in audience(turn)
                 )
 

@@ -7,14 +7,15 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from accounts_app import limits
-from automation import endings, progress, tasks
+from automation import endings, failures, progress, tasks
 from automation.budgets import shared
 from automation.launching import dispatcher, follow_ups, starting
 from automation.models import Task
 from automation.progress import Progress
 from core import accounts, roles
 from core.models import Account, Host, Pool, Project
-from inbox.models import Card, Channel
+from inbox import cards
+from inbox.models import Card, Channel, Notification
 from inbox.notifications import dispatch
 from personas.models import Persona
 from review.models import CheckState
@@ -213,6 +214,39 @@ def test_a_failure_tells_its_owner_and_many_rest_the_queue(admin, ann, project, 
     admin.post(f"/api/tasks/{failed[0].pk}/retry")
     assert "Task 0" in tick()
     assert Card.objects.filter(state="pending").count() == 4
+
+
+@pytest.mark.parametrize(
+    ("kind", "waits", "is_sent"),
+    [("failed_turn", True, False), ("spend_cap", False, False), ("spend_cap", True, True)],
+)
+def test_a_card_that_ends_a_task_is_not_sent_ahead_of_its_notice(ann, project, tick, kind, waits, is_sent):
+    Channel.objects.create(user=ann, name="phone", service="json")
+    add(ann, project, wait_in_inbox=waits)
+    tick()
+    cards.show(kind=kind, key="1", title="It stopped", session=Session.objects.get())
+
+    dispatch._queue_new_cards()
+
+    assert (Notification.objects.get().due_at <= timezone.now()) == is_sent
+
+
+@pytest.mark.parametrize(("state", "sent"), [("done", ["turn"]), ("denied", ["notice"])])
+def test_a_task_s_end_is_sent_once(ann, project, tick, state, sent):
+    channel = Channel.objects.create(user=ann, name="phone", service="json")
+    add(ann, project)
+    tick()
+    session, now = launched(Session.objects.get()), timezone.now()
+    turn = session.turns.create(launch=session.launch, outcome="done", started_at=now, ended_at=now)
+    Notification.objects.create(turn=turn, channel=channel, due_at=dispatch._due_at(turn))
+    due = Notification.objects.filter(due_at__lte=now + timedelta(seconds=30))
+    assert not due.exists()
+
+    Task.objects.update(state=state, finished_at=now)
+    failures.tell(Task.objects.get())
+    dispatch._queue_new_cards()
+
+    assert ["turn" if row.turn else row.card.kind for row in due] == sent
 
 
 def test_an_agent_is_kept_for_the_rounds_of_the_check_and_for_later_prompts(project):
