@@ -47,7 +47,7 @@ DECLARATIONS: list[Declaration] = [
         "automation.Task.task_owner",
         Consequence.BROKEN,
         "Queued tasks that no other persona takes",
-        QUEUED,
+        QUEUED & Q(launches=False),
         _text,
         target=Persona,
         matching=_only_for,

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from automation import failures, meters, runs
+from automation import costs, failures, leftovers, meters
 from automation.launching import starting
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from automation.unattended import ACTOR
@@ -63,9 +63,8 @@ def _close(work: Task | Run, session: Session) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     has_launched = Launch.objects.filter(session=session).exists()
     if has_launched:
-        spend = meter.read_at_end(session)
-        fields["cost_usd"] = None if spend.unpriced_models else round(spend.usd - work.spent_before_usd, 6)
-    runs.remove_unchanged_worktree(session)
+        fields["cost_usd"] = costs.of(work, session, meter.read_at_end(session), is_over=True)
+    leftovers.remove_worktrees(ACTOR, session)
     if not has_launched and work.state != State.INTERRUPTED:
         services.delete(actor=ACTOR, session_id=session.pk)
     return fields

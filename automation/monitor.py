@@ -13,7 +13,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts_app.models import QUOTA_TOPIC
-from automation import denials, endings, facts, meters, polling, progress, runs, unattended
+from automation import costs, denials, endings, facts, meters, polling, progress, runs, unattended
 from automation.models import TASKS_TOPIC, Run, Task, Work
 from automation.progress import Progress
 from claude_code.transcript.records import storable
@@ -142,8 +142,7 @@ def _record(work: Task | Run, seen: Progress, session: Session | None) -> None:
         spend = (
             meter.read_after_turn(session) if seen.is_final and session.is_running else meter.read(session)
         )
-        cost = round(max(spend.usd - work.spent_before_usd, 0.0), 6)
-        fields["cost_usd"] = None if spend.unpriced_models else cost
+        fields["cost_usd"] = costs.of(work, session, spend, is_over=seen.is_final)
         if work.unattended and fields["is_ending"]:
             fields |= _denials(work, Progress(fields["state"], fields["detail"]), session)
     with transaction.atomic():

@@ -10,15 +10,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from artifacts import upkeep
-from automation import failures
+from automation import failures, leftovers
 from automation.callers import RunPlace
 from automation.delegation import children
 from automation.models import TASKS_TOPIC, Run
 from automation.unattended import ACTOR
 from common.errors import Refusal
 from core import audit, changes
-from review import removal
 from sessions_app import locks
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.new_session import create_and_launch
@@ -68,7 +66,7 @@ def start(
             try:
                 yield
             except Refusal:
-                remove_unchanged_worktree(session)
+                leftovers.remove_worktrees(ACTOR, session)
                 run.delete()
                 raise
             with transaction.atomic():
@@ -104,13 +102,3 @@ def adopt(run: Run, session: Session) -> None:
     run.prompt = session.prompts.filter(kind=QueuedPrompt.Kind.BOOT).first()
     run.begin(session)
     changes.announce(TASKS_TOPIC)
-
-
-def remove_unchanged_worktree(session: Session) -> None:
-    """Removes the worktree that was made for a session, unless that would lose anything."""
-    with contextlib.suppress(Refusal):
-        worktree = removal.of_session(session)
-        if worktree.created_at < session.created_at or worktree.baselines.exclude(session=session).exists():
-            return  # another session has worked there, or somebody has opened its shell
-        upkeep.sync(actor=ACTOR, session=session.pk)  # its artifacts are read while the folder is still there
-        removal.remove(actor=ACTOR, worktree=worktree)

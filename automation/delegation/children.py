@@ -11,6 +11,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from automation import leftovers
 from automation.delegation.models import ParentCall
 from automation.delegation.options import MAX_A_DAY, MAX_DEPTH, MAX_RUNNING
 from claude_code.terminal import paste
@@ -20,7 +21,7 @@ from core import people
 from mcp import policy
 from personas import layers
 from personas.models import Persona
-from review import removal, work
+from review import work
 from sessions_app import family, services
 from sessions_app.launch import abandoned, confining, ending, preparation
 from sessions_app.launch.confinement import BYPASS, Confinement
@@ -67,6 +68,7 @@ def create_and_launch(
         child = _started_before(key)
         if child and (child.is_running or child.turns.exists()):
             return child
+        _require_own_branch(parent, options.branch)
         ceiling = rights_of(parent)
         options = _inheriting(options, ceiling, fields.get("persona"))
         shared = None if options.worktree else work.baseline_of(parent)
@@ -92,6 +94,16 @@ def _started_before(key: str) -> Session | None:
         abandoned.sweeper.wake()
         time.sleep(0.2)
     return Session.objects.filter(pk=call.child_id).first()
+
+
+def _require_own_branch(parent: Session, branch: str | None) -> None:
+    """A launch that names a worktree's branch goes on in that worktree, which may be anybody's."""
+    for worktree in parent.project.worktrees.filter(branch=branch, removed_at=None) if branch else ():
+        if not worktree.baselines.filter(session__parent=parent).exists():
+            raise Conflict(
+                f"{branch} has a worktree that is no child's of yours. Give that branch as the base.",
+                code="BRANCH_IN_USE",
+            )
 
 
 def _inheriting(options: LaunchOptions, ceiling: Confinement, persona: Persona | None) -> LaunchOptions:
@@ -181,7 +193,7 @@ def _launch(parent: Session, child: Session, options: LaunchOptions, around: Aro
     except preparation.LaunchStopped:
         raise
     except Refusal:
-        remove_unchanged_worktree(actor, child)
+        leftovers.remove_worktrees(actor, child)
         with contextlib.suppress(Refusal):
             services.delete(actor=actor, session_id=child.pk)
         raise
@@ -190,11 +202,3 @@ def _launch(parent: Session, child: Session, options: LaunchOptions, around: Aro
         ending.stop(actor=actor, session_id=child.pk)
         raise Conflict("The parent ended while its child was starting.", code="NOT_RUNNING")
     return child
-
-
-def remove_unchanged_worktree(actor: str, child: Session) -> None:
-    """Removes a child's own worktree, unless that would lose anything."""
-    with contextlib.suppress(Refusal):
-        worktree = removal.of_session(child)
-        if not worktree.baselines.exclude(session=child).exists():
-            removal.remove(actor=actor, worktree=worktree)

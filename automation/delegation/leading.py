@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from django.db import connection, transaction
 
-from automation import facts, progress
+from automation import facts, leftovers, progress
 from automation.delegation import children
 from automation.delegation.models import ParentCall
 from automation.models import Task
@@ -112,7 +112,7 @@ def wait(
 def stop(*, parent: Session, child: Session) -> None:
     actor = children.actor_of(parent)
     ending.stop_with_children(actor=actor, session_id=child.pk)
-    children.remove_unchanged_worktree(actor, child)
+    leftovers.remove_worktrees(actor, child)
 
 
 def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:

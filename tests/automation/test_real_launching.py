@@ -4,8 +4,12 @@ import json
 import threading
 from pathlib import Path
 
+import pytest
+
 from claude_code.program.scripted_model import hold, text, tool
+from tests.automation.spending import FOREVER, costs, set_prices
 from tests.automation.test_scripts import run, session_of, started
+from tests.support.commander import Agent
 from tests.support.waiting import wait_for
 
 
@@ -110,3 +114,50 @@ def test_a_run_from_a_worktree_belongs_to_its_project_and_to_the_agent_that_aske
     by_hand = commander.run("run", "tester", "--project", folder, "--json", "Hello.")
     assert session_of(commander, json.loads(by_hand.stdout))["worktree_id"] == row["worktree_id"]
     assert len(commander.api.results("/projects")) == 1
+
+
+def test_the_sandbox_flags_decide_what_an_unattended_run_s_commands_may_do(commander, lab, repository):
+    outside = lab.folder("outside") / "mark"
+    commander.api.ok("PATCH", "/personas/developer", {"default_sandbox": True})
+    lab.model.scripts["script"] = [[tool("Bash", command="sh touch.sh")]]
+    lab.write(repository / "touch.sh", f"touch inside; touch {outside}\n")
+
+    def outcome(*flags):
+        code = run(commander, "--unattended", *flags, "RUN:script").returncode
+        return code, (repository / "inside").exists(), outside.exists()
+
+    assert outcome("--sandbox") == (7, False, False)
+    assert outcome("--sandbox-auto-allow") == (0, True, False)
+    assert outcome("--no-sandbox", "--allowed-tools", "Bash") == (0, True, True)
+    assert outcome("--no-sandbox", "--sandbox-auto-allow")[0] == 2
+
+
+def test_esc_hands_a_task_s_session_to_the_person_and_frees_its_place(commander, lab, repository):
+    lab.model.scripts["stuck"] = [[hold(threading.Event())]]
+    body = {"project_id": commander.project()["id"], "persona_id": "developer", "launch": True}
+    task_id = commander.api.ok("POST", "/tasks", {**body, "text": "RUN:stuck"})["id"]
+    wait_for(lab.model.turns, "the task's turn", 60)
+    agent = Agent(commander, commander.api.ok("GET", f"/tasks/{task_id}")["session_id"])
+    agent.wait_until(activity="working")
+
+    agent.terminal().type("\x1b")
+
+    assert reached(commander, task_id, "interrupted")["worktree_id"]
+    assert agent.row()["status"] == "running"
+    assert commander.api.results("/approvals", notices=True) == []
+
+
+def test_what_an_agent_s_run_spends_counts_towards_that_agent_s_cap_and_cost(commander, lab, repository):
+    set_prices(commander)
+    command = "commander run tester --unattended --json RUN:loop > report.json"
+    lab.model.scripts |= {"lead": [[tool("Bash", command=command)]], "loop": FOREVER}
+
+    result = run(
+        commander, "--unattended", "--json", "--allowed-tools", "Bash", "--budget", "0.5", "RUN:lead"
+    )
+
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["state"]) == (4, "over_budget"), result.stderr
+    assert sum(costs(lab)[:-2]) < 0.5 <= sum(costs(lab))
+    assert report["cost_usd"] == pytest.approx(sum(costs(lab)))
+    assert [session["status"] for session in commander.api.results("/sessions")] == ["stopped"] * 2
