@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from core import people
 from node.git.data import ForgeLogin
+from vault import grants
 from vault.integrations import services
 from vault.models import Integration
 
@@ -39,10 +40,16 @@ def token_for(person: people.Someone, integration: Integration) -> str:
     return own.token if own and own.site == site_of(integration) else ""
 
 
-def push_login(person: people.Someone) -> ForgeLogin | None:
-    """What git needs to push to the person's forge as them."""
+def push_login(person: people.Someone, host_id: int | None) -> ForgeLogin | None:
+    """What git needs to push to the person's forge as them, on a machine that may be sent their token.
+
+    A host may if it is granted an integration of that forge, since its agents could read the token there.
+    """
     if (own := people.forge_token(person)) is None:
         return None
-    others = [one.metadata.get("git_host", "") for one in integrations() if site_of(one) == own.site]
+    of_forge = [one for one in integrations() if site_of(one) == own.site]
+    if host_id is not None and all(grants.lack(one, host_id) for one in of_forge):
+        return None
+    others = [one.metadata.get("git_host", "") for one in of_forge]
     ssh_hosts = [host.lower() for host in (urlsplit(own.site).hostname, *others) if host]
     return ForgeLogin(own.site, ssh_hosts, own.token)

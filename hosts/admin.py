@@ -11,14 +11,20 @@ from django.utils.html import format_html
 
 from core import placement
 from core.models import Host
+from forges import personal
 from hosts import services
-from hosts.forms import GranteeAdmin, GranteeForm, WordsField
+from hosts.forms import GranteeAdmin, GranteeForm, WordsField, integrations_field
 
 
 class HostForm(GranteeForm):
     command = WordsField(
         help_text="For example: ssh build commander node. It runs on the server, with no shell and no "
         "terminal, so SSH must not need a password. Commander installs its own code on the host."
+    )
+    integrations = integrations_field(
+        *personal.PROVIDERS,
+        more_help="With a forge's, the host is sent each person's own token for that forge while it pushes "
+        "for them, and its agents could read that. Without, it pushes with its own git login.",
     )
 
 

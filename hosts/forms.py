@@ -26,6 +26,17 @@ class WordsField(forms.CharField):
         return commands.words_of(value or "")
 
 
+def integrations_field(*more_providers: str, more_help: str = "") -> forms.Field:
+    usual = "Anthropic keys that sessions there may bill, and OAuth clients for their MCP servers."
+    return forms.ModelMultipleChoiceField(
+        Integration.objects.filter(provider__in=[*grants.SENT_PROVIDERS, *more_providers]),
+        required=False,
+        show_hidden_initial=True,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text=f"{usual} {more_help}".strip(),
+    )
+
+
 class GranteeForm(forms.ModelForm[Any]):
     vault_entries = forms.ModelMultipleChoiceField(
         VaultEntry.objects.all(),
@@ -34,13 +45,7 @@ class GranteeForm(forms.ModelForm[Any]):
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
         help_text="Agents there can read and change these, and see no others.",
     )
-    integrations = forms.ModelMultipleChoiceField(
-        Integration.objects.filter(provider__in=grants.SENT_PROVIDERS),
-        required=False,
-        show_hidden_initial=True,
-        widget=UnfoldAdminCheckboxSelectMultipleWidget,
-        help_text="Anthropic keys that sessions there may bill, and OAuth clients for their MCP servers.",
-    )
+    integrations = integrations_field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -60,7 +65,7 @@ class GranteeForm(forms.ModelForm[Any]):
 class GranteeAdmin(ServiceAdmin):
     def grants_fieldsets(self) -> list[Any]:
         """It leaves out a list that would be empty."""
-        fields: Any = GranteeForm.base_fields
+        fields: Any = self.form.base_fields
         offered = [name for name in GRANTS if fields[name].queryset.exists()]
         return [("Secrets that it is granted", {"fields": offered})] if offered else []
 

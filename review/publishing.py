@@ -51,7 +51,7 @@ def push_worktree(*, actor: audit.Actor, worktree: Worktree, head: str = "") -> 
 
 def _push(actor: audit.Actor, owner: Session | Worktree, workspace: Workspace, head: str) -> Pushed:
     own = Worktree.objects.filter(baselines__session=owner).first() if isinstance(owner, Session) else owner
-    login = personal.push_login(authors.acting(actor, owner))
+    login = personal.push_login(authors.acting(actor, owner), owner.project.host_id)
     if own and own.is_pooled:
         pushed = exchange.push(own, workspace, head, _bases(owner.project_id), login)
     else:

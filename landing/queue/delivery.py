@@ -38,7 +38,7 @@ def _push(entry: Landing, candidate: Candidate) -> None:
     there = in_turn.exclude(launch=None).filter(launch__host=worktree.project.host_id)
     folders = there.values_list("launch__current_cwd", "launch__cwd")
     busy = [current or first for current, first in folders]
-    login = personal.push_login(authors.acting(entry.requested_by, worktree))
+    login = personal.push_login(authors.acting(entry.requested_by, worktree), worktree.project.host_id)
     nodes.of(entry.worktree.project.host_id).landing.publish(
         worktree.project.path, worktree.base, candidate, job=entry.job.hex, busy=busy, login=login
     )
