@@ -70,6 +70,7 @@ def delete(*, actor: audit.Actor, project: Project) -> None:
     """Deletes a project and its sessions. The folder and the conversations stay."""
     deletion.check(project)
     audit.record(actor, "project.delete", project, path=project.path)
+    project.conversations.update(former_project_path=project.path)  # an excluded folder stays excluded
     project.delete()
     changes.announce(TOPIC)
 

@@ -90,6 +90,9 @@ class Conversation(models.Model):
     session_id = models.BigIntegerField(null=True, db_index=True)
     host_id = models.BigIntegerField(null=True, blank=True, help_text="Null is the server's own machine.")
     cwd = models.TextField(blank=True)
+    former_project_path = models.TextField(
+        blank=True, default="", db_default="", help_text="The folder of its project, once that is deleted."
+    )
     name = models.CharField(
         max_length=200, blank=True, db_default="", help_text="As its session was renamed."
     )

@@ -86,7 +86,7 @@ COLUMNS_WITHOUT_WORDS = {
     "audit_log": "action",
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
-    "conversations": "claude_session_id persona_id cwd",
+    "conversations": "claude_session_id persona_id cwd former_project_path",
     "diff_looks": "merge_base commit tree stamps",
     "diff_viewed_marks": "fingerprint",
     "inbox_cards": "kind held_ids user_ids group state answered_by",

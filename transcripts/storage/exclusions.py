@@ -30,10 +30,15 @@ def follow_move(project: Project, old_path: str) -> None:
 
 
 def conversations() -> QuerySet[Conversation]:
-    inside = Q(pk__in=[])
-    for folder in folders():
-        inside |= Q(cwd=folder) | Q(cwd__startswith=f"{folder}/")
-    return Conversation.objects.filter(inside)
+    """Those held in an excluded folder, and all of an excluded project's, whose worktrees are elsewhere."""
+    excluded = folders()
+
+    def inside(column: str) -> Q:
+        each = (Q(**{column: folder}) | Q(**{f"{column}__startswith": f"{folder}/"}) for folder in excluded)
+        return Q(Q(pk__in=[]), *each, _connector=Q.OR)
+
+    of_project = Q(project__in=Project.objects.filter(inside("path")))
+    return Conversation.objects.filter(inside("cwd") | of_project | inside("former_project_path"))
 
 
 def allowed() -> Callable[[Source], bool]:

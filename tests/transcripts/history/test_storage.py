@@ -9,7 +9,7 @@ import zstandard
 from django.utils import timezone
 
 from core import nodes
-from core.models import Project
+from core.models import Conversation, Project
 from sessions_app.models import Session
 from transcripts.models import ArchivedFile, Passage, Trashed
 from transcripts.scanning import readers
@@ -182,6 +182,25 @@ def test_an_excluded_project_stays_excluded_when_its_folder_moves(
     scan()
 
     assert (search("walrus"), ArchivedFile.objects.count()) == ([], 0)
+
+
+def test_an_excluded_projects_worktrees_are_left_out_even_once_it_is_deleted(
+    new_chat, scan, search, configure, admin, tmp_path
+):
+    project = admin.post("/api/projects", {"path": str(tmp_path)}).json()
+    pooled, other = (new_chat(f"/volume/worktrees/{name}").user("walrus") for name in ("acme-1", "shop-1"))
+    Conversation.objects.create(pk=pooled.sid, project_id=project["id"], cwd="/volume/worktrees/acme-1")
+    configure("transcript_excluded_folders", [str(tmp_path)])
+
+    def kept():
+        scan()
+        archived = ArchivedFile.objects.values_list("claude_session_id", flat=True)
+        return [hit["claude_session_id"] for hit in search("walrus")], list(archived)
+
+    assert kept() == ([other.sid], [other.sid])
+    assert admin.delete(f"/api/projects/{project['id']}").status_code == 204
+    pooled.user("More on the walrus")
+    assert kept() == ([other.sid], [other.sid])
 
 
 def test_retention_drops_only_old_conversations_that_the_cli_has_deleted(new_chat, scan, configure, listed):
