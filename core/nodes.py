@@ -88,13 +88,30 @@ def visiting(host_id: int, link: Connection) -> Iterator[None]:
 def outlasting_cuts(check_in: Callable[[], None]) -> Iterator[None]:
     """Has the block's calls wait for a host that is offline, and be sent again if their link is cut.
 
-    The wait ends if the host is declared lost, or `check_in` raises. Bulky transfers do not wait.
+    The wait ends if the host is declared lost, or `check_in` raises. Bulky calls need `repeat_if_cut`.
     """
     token = _check_in.set(check_in)
     try:
         yield
     finally:
         _check_in.reset(token)
+
+
+def repeat_if_cut(transfer: Callable[[], None], *host_ids: int | None) -> None:
+    """Does a transfer between these machines. Inside `outlasting_cuts`, one that is cut begins again."""
+    if (check_in := _check_in.get()) is None or leading_links is None:
+        return transfer()
+
+    def once_online() -> None:
+        for host_id in host_ids:
+            await_link(host_id, check_in)
+        try:
+            transfer()
+        except HostUnreachable:
+            time.sleep(LOOK_FOR_LINK_S)  # the leading link may not have noticed yet
+            raise
+
+    return _send_until_answered(once_online)
 
 
 def await_link(host_id: int | None, check_in: Callable[[], None]) -> None:

@@ -11,6 +11,7 @@ from hosts.models import GivenUpLaunch
 from landing.queue import checking
 from node.wire.data import HostUnreachable
 from review.models import CheckState
+from sessions_app.launch import briefs
 from sessions_app.models import Launch
 
 logger = logging.getLogger(__name__)
@@ -36,12 +37,13 @@ def end_strays(host_id: int, node: Node) -> None:
 
 
 def end_unwanted_steps(host_id: int, node: Node) -> None:
-    """Ends the set-up commands and checks that nobody waits for any more."""
+    """Ends the set-up commands, briefs and checks that nobody waits for any more."""
     with _passing_over(f"The unwanted commands of host {host_id} could not be ended"):
         there = node.steps.jobs()[:MAX_COMPARED]  # before the rows, so that a new job is among them
         launches = Launch.objects.filter(Launch.UNSTARTED).values_list("pk", flat=True)
         checks = CheckState.objects.filter(phase__in=CheckState.ACTIVE).values_list("job", flat=True)
-        for job in set(there) - {*map(str, launches), *checks, *checking.active_jobs()}:
+        wanted = {*map(str, launches), *map(briefs.job_of, launches), *checks, *checking.active_jobs()}
+        for job in set(there) - wanted:
             node.steps.forget(job)
 
 

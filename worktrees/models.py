@@ -45,6 +45,9 @@ class Worktree(models.Model):
     had_sandbox = models.BooleanField(
         default=False, db_default=False, help_text="A sandboxed agent has been launched in it."
     )
+    brought_bytes = models.BigIntegerField(
+        default=0, db_default=0, help_text="Of the commits that have come to the project from its pool."
+    )
     is_set_up = models.BooleanField(default=False)
     set_up_stamps = models.TextField(
         default="{}", help_text="JSON: the ignored files that the set-up command made, as it left them."

@@ -30,3 +30,14 @@ class Accounts:
     ) -> ModelAnswer:
         """Puts one question to a model. `instead` replaces the account's routing."""
         return one_shots.ask(question, config, variables, instead, self._home)
+
+    def ask_once(
+        self,
+        job: str,
+        question: Question,
+        config: ConfigDir,
+        variables: dict[str, str],
+        instead: dict[str, str] | None,
+    ) -> ModelAnswer:
+        """As `ask`. On a host it outlives its link, and `job` gets the same answer until it is forgotten."""
+        return self.ask(question, config, variables, instead)

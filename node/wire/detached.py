@@ -1,4 +1,4 @@
-"""Runs a set-up command or a check in a process of its own, so that it outlives the node and its link.
+"""Runs a set-up command, a check or a question in a process that outlives the node and its link.
 
 That process keeps the step's time limit, and saves its answer. A later node that gets the same call waits
 for it, or gives the saved answer.
@@ -21,8 +21,13 @@ from node.operations import Node
 from node.steps.folders import JobFolder
 from node.wire import catalogue, messages
 
-# Each operation, with its argument that names the step.
-OPERATIONS = {"git.set_up_worktree": "order", "checks.run": "request", "checks.run_in_worktree": "request"}
+# Each operation, with its argument that names the step. A question is its job's only step.
+OPERATIONS = {
+    "git.set_up_worktree": "order",
+    "checks.run": "request",
+    "checks.run_in_worktree": "request",
+    "accounts.ask_once": "question",
+}
 LOOK_S = 0.1
 STOPPED = "The command was stopped."
 
@@ -30,7 +35,7 @@ STOPPED = "The command was stopped."
 def answer(own_home: Path, call: messages.Call) -> bytes:
     """In the node: the packed answer of a step, which is started unless it runs or has run."""
     order = call.arguments[OPERATIONS[call.name]]
-    folder, step = JobFolder(own_home, call.arguments.get("job") or order["job"]), order["step"]
+    folder, step = JobFolder(own_home, call.arguments.get("job") or order["job"]), order.get("step", "only")
     saved = folder.answer_of(step)
     with files.writing():
         if not saved.exists():

@@ -1,5 +1,6 @@
 """Distils a conversation into a brief from which a fresh one can go on."""
 
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -44,8 +45,18 @@ class Brief:
         return "\n\n".join([LEAD, self.brief] + ([] if has_task else [WITHOUT_TASK]))
 
 
+def job_of(launch_id: uuid.UUID) -> str:
+    """Not the launch's own job, which a stop cancels: what the brief has cost must still be heard."""
+    return f"brief-{launch_id}"
+
+
 def distil(
-    *, actor: audit.Actor, conversation_id: str, account: Account, instead: Mapping[str, str] | None = None
+    *,
+    actor: audit.Actor,
+    conversation_id: str,
+    account: Account,
+    instead: Mapping[str, str] | None = None,
+    job: str = "",
 ) -> Brief:
     for guard in guards:
         guard(actor, conversation_id)
@@ -53,7 +64,9 @@ def distil(
     if not log:
         raise Conflict("This conversation has no messages to distil.", code="NO_CONVERSATION")
     question = Question(INSTRUCTIONS, f"<log>\n{log}\n</log>", model=BRIEF_MODEL.get() or BRIEF_MODEL.default)
-    answer = one_shots.ask(question, account=account, conversation_id=conversation_id, instead=instead)
+    answer = one_shots.ask(
+        question, account=account, conversation_id=conversation_id, instead=instead, job=job
+    )
     audit.record(actor, "conversation.brief", f"conversation {conversation_id}", cost_usd=answer.cost_usd)
     return Brief(messages.readable(answer.text.strip(), BRIEF_CHARS), answer.cost_usd, truncated)
 

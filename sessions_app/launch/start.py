@@ -122,6 +122,7 @@ def _with_brief(actor: audit.Actor, launch_plan: LaunchPlan) -> LaunchPlan:
         conversation_id=context.source_id,
         account=context.account,
         instead=parts.provider_routing(context.session.provider_override, host_id=context.host_id),
+        job=briefs.job_of(context.launch_id),
     )
     paragraphs = [launch_plan.briefing, brief.as_briefing(has_task=bool(context.options.task))]
     return dataclasses.replace(launch_plan, briefing="\n\n".join(filter(None, paragraphs)))

@@ -111,3 +111,32 @@ def test_they_can_be_read_and_stopped_while_the_host_is_offline_and_leave_nothin
     wait_for(lambda: not sleepers(far), "the next node to end them")
     wait_for(lambda: not list(far.lab.home.glob("**/_landing/*")), "the scratch checkout to go")
     assert far.lab.processes("claude")
+
+
+def test_a_brief_goes_on_and_is_asked_for_once(far, commander):
+    agent = far.launch(task="Hello")
+    agent.settle()
+    agent.stop()
+    gate, wrapper = Gate(far, "brief"), far.lab.root / "gated-claude"
+    asks = f'case " $* " in *" -p "*|*" --print "*) ({gate.command}) >/dev/null;; esac'
+    wrapper.write_text(f'#!/bin/sh\n{asks}\nexec {far.lab.claude} "$@"\n')
+    wrapper.chmod(0o755)
+    command = [word.replace(f"_BIN={far.lab.claude}", f"_BIN={wrapper}") for word in far.command]
+    far.cut()
+    far.wait_until("offline")
+    commander.api.ok("PATCH", far.path, {"command": command})
+    far.restore()
+    far.wait_until("online")
+
+    with ThreadPoolExecutor() as threads:
+        launching = threads.submit(agent.launch, mode="brief", task="Go on")
+        wait_for(lambda: gate.starts, "the brief to be asked for")
+        far.cut()
+        far.wait_until("offline")
+        far.restore()
+        far.wait_until("online")
+        gate.open()
+        launching.result()
+
+    assert (gate.starts, agent.row()["status"]) == (1, "running")
+    assert not list(far.lab.home.glob("**/steps-v1/*"))
