@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Collection
+from concurrent import futures
 from datetime import datetime
 
 from django.db import transaction
@@ -13,6 +15,7 @@ from django.utils import timezone
 from common.errors import Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
+from core.lanes import Lanes
 from core.models import Project
 from node.conflicts.data import Contender, Reading, Standing
 from node.wire.data import HOST_FAILURES, HostUnreachable
@@ -23,8 +26,10 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 
 COUNTS = ("ahead", "behind", "files", "additions", "deletions")
 READING = tuple(field.name for field in dataclasses.fields(Reading))
+PATIENCE_S = 5.0  # for hosts and pools, other than that of a worktree which was asked about
 
 locks = KeyedLocks()  # by a project's id
+_lanes = Lanes("comparison of all of a host's worktrees")
 
 
 def present() -> QuerySet[Worktree]:
@@ -36,17 +41,28 @@ def look(worktree: Worktree) -> None:
     """Reads the worktree again, and all that it could conflict with."""
     rivals = present().filter(project=worktree.project_id, base_branch=worktree.base_branch, landed_at=None)
     if worktree.removed_at is None:
-        compare(worktree.project, fresh={worktree.pk, *rivals.values_list("pk", flat=True)})
+        compare(worktree.project, fresh=[worktree.pk], if_prompt=set(rivals.values_list("pk", flat=True)))
 
 
-def look_at_all(project: Project) -> None:
-    compare(project, fresh=set(present().filter(project=project).values_list("pk", flat=True)))
+def look_at_all(*projects: Project) -> None:
+    """Reads all their worktrees. A slow host's are stored when it answers, and not waited for."""
+    begun = [_lanes.run(one.host_id, one.pk, functools.partial(_look_at_project, one)) for one in projects]
+    futures.wait(begun, PATIENCE_S)
 
 
-def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
-    """Reads the worktrees in `fresh`. The rest count as they were last read, and no git runs in them."""
+def _look_at_project(project: Project) -> None:
+    compare(project, if_prompt=set(present().filter(project=project).values_list("pk", flat=True)))
+
+
+def compare(project: Project, *, fresh: Collection[int] = (), if_prompt: Collection[int] = ()) -> None:
+    """Reads the worktrees in `fresh`. The rest count as they were last read, and no git runs in them.
+
+    It reads those in `if_prompt` too, but one whose pool is slow is left to be compared when that answers.
+    """
     asked_at = timezone.now()
-    brought = _read_pooled(project, fresh)  # before the lock, so that a slow pool holds up no other worktree
+    # Before the lock, so that a slow pool holds up no other worktree.
+    brought = _read_pooled(project, fresh, if_prompt)
+    fresh = {*fresh, *if_prompt} - {pk for pk, outcome in brought.items() if outcome is None}
     with locks[project.pk]:
         began_at = timezone.now()
         rows = present().filter(project=project).select_related("project", "comparison").order_by("pk")
@@ -82,16 +98,24 @@ def compare(project: Project, *, fresh: Collection[int] = ()) -> None:
                 _store(compared[standing.id], standing, live, read_at if standing.id in unread else None)
 
 
-def _read_pooled(project: Project, fresh: Collection[int]) -> dict[int, Reading | Refusal | None]:
-    """Reads those of `fresh` that are in a pool. The pool's others only hear of their base."""
-    brought = {}
-    for row in (
-        present().filter(project=project).exclude(pool_host=None).select_related("project", "comparison")
-    ):
+def _read_pooled(
+    project: Project, fresh: Collection[int], if_prompt: Collection[int]
+) -> dict[int, Reading | Refusal | None]:
+    """Reads those that are in a pool, with None for no answer. The pool's others only hear of their base."""
+    rows = present().filter(project=project).exclude(pool_host=None).select_related("project", "comparison")
+    brought, asked = {}, {}
+    for row in rows:
         if row.pk in fresh:
             brought[row.pk] = pooled.read(row, _contender(row, reads=True).own_commit)
+        elif row.pk in if_prompt:
+            asked[row] = pooled.read_soon(row, _contender(row, reads=True).own_commit)
         else:
             pooled.send_base_soon(row)
+    answered, _ = futures.wait(asked.values(), PATIENCE_S)
+    for row, answer in asked.items():
+        brought[row.pk] = answer.result() if answer in answered else None
+        if answer not in answered:
+            pooled.lanes.run(row.host_id, "compare", functools.partial(compare, project, fresh=[row.pk]))
     return brought
 
 

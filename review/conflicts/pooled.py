@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from concurrent.futures import Future
 
 from common.errors import Refusal
 from core.lanes import Lanes
@@ -11,7 +12,7 @@ from worktrees import branches
 from worktrees.models import Worktree
 from worktrees.pooled import exchange
 
-_lanes = Lanes("sending of a base to a pool")
+lanes = Lanes("comparison of a pool's worktree")
 
 
 def read(worktree: Worktree, own_commit: str) -> Reading | Refusal | None:
@@ -26,8 +27,12 @@ def read(worktree: Worktree, own_commit: str) -> Reading | Refusal | None:
         return refusal
 
 
+def read_soon(worktree: Worktree, own_commit: str) -> Future[Reading | Refusal | None]:
+    return lanes.run(worktree.host_id, "read", functools.partial(read, worktree, own_commit))
+
+
 def send_base_soon(worktree: Worktree) -> None:
-    _lanes.run(worktree.host_id, worktree.pk, functools.partial(_send_base, worktree))
+    lanes.run(worktree.host_id, "send base", functools.partial(_send_base, worktree))
 
 
 def _send_base(worktree: Worktree) -> None:

@@ -19,10 +19,11 @@ from hosts import returning
 from landing.models import Landing
 from landing.queue.runner import LandingRunner
 from node.observing.data import Observation
-from node.wire.data import NodeFailed
+from node.wire.data import HostUnreachable, NodeFailed
 from review import removal
 from review.checks import requests
 from review.checks.monitor import CheckMonitor
+from review.conflicts import comparing
 from review.conflicts.watching import BaseFetcher, ConflictWatcher
 from review.models import CheckState, Comparison
 from review.options import MAX_RUNNING_CHECKS
@@ -33,6 +34,7 @@ from sessions_app.launch.start import launch
 from sessions_app.models import LaunchMode, QueuedPrompt, Session, Turn
 from sessions_app.monitoring import recording
 from sessions_app.monitoring.monitor import LaunchMonitor
+from tests.support import repositories
 from tests.support.launches import launched
 from tests.support.waiting import wait_for
 from worktrees.models import Worktree
@@ -126,6 +128,27 @@ def test_a_hosts_checks_take_no_other_machines_turn(faulty):
 
     wait_for(lambda: CheckState.objects.get(worktree__name="own").ended_at, "the local check")
     assert CheckState.objects.get(worktree=stuck[-1]).phase == "waiting"
+
+
+@pytest.mark.parametrize("fault", ["hang", HostUnreachable("It is offline.")], ids=["hangs", "offline"])
+def test_a_rival_whose_pool_gives_no_answer_counts_as_it_was_last_read(faulty, admin, monkeypatch, fault):
+    monkeypatch.setattr(comparing, "PATIENCE_S", 0.05)
+    repositories.init(faulty.folder, {"a.txt": "one\n"})
+    Project.objects.update(host=None)
+    start = {"base_branch": "main", "base_commit": repositories.git(faulty.folder, "rev-parse", "HEAD")}
+    own, rival = (faulty.worktree(name, **start) for name in ("own", "rival"))
+    for worktree in (own, rival):
+        repositories.git(faulty.folder, "worktree", "add", "-b", worktree.branch, str(worktree.path))
+        repositories.commit(worktree.path, {"a.txt": worktree.name})
+    comparing.look_at_all(Project.objects.get())
+    Worktree.objects.filter(pk=rival.pk).update(pool_host=faulty.row)
+    faulty.faults.update(dict.fromkeys(["git.worktree_branches", "bundles.has", "pools.read"], fault))
+
+    assert admin.get("/api/worktrees").status_code == 200
+    assert admin.post("/api/worktrees/compare").status_code == 204
+    comparing.look(Worktree.objects.get(pk=own.pk))
+
+    assert [clash["worktree_id"] for clash in Comparison.objects.get(worktree=own).conflicts] == [rival.pk]
 
 
 def test_a_silent_host_does_not_hold_up_the_wall(faulty, admin):

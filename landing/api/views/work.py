@@ -21,9 +21,10 @@ class CompareView(Guarded):
     def post(self, request: Request) -> Response:
         """Reads and compares every worktree now. Their bases are fetched in the background."""
         self.refuse_fields()
-        for project in Project.objects.filter(pk__in=comparing.present().values("project")):
+        projects = list(Project.objects.filter(pk__in=comparing.present().values("project")))
+        for project in projects:
             watching.fetcher.ask(project.pk)
-            comparing.look_at_all(project)
+        comparing.look_at_all(*projects)
         return Response(status=204)
 
 

@@ -59,7 +59,7 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)
-        branches.follow(*page or [])
+        branches.follow_promptly(*page or [])
         return page
 
     @extend_schema(parameters=[serializers.WorktreeQuery])
