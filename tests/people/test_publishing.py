@@ -180,6 +180,9 @@ def test_two_peoples_agents_commit_as_each_of_them_here_and_on_a_host(commander,
         assert git(here, "log", "-1", NAMES) == "Bob O'Hara <bob@example.invalid>, Bob O'Hara"
         assert token not in git(there, "show", "HEAD:seen.txt")
         allow_only_ann(gitea, repository, git(there, "branch", "--show-current"))
+        assert ann.post(f"{hers.path}/push", json={}).status_code == 409  # the host has its own login
+        commander.api.ok("POST", "/integrations", gitea.integration)
+        commander.api.ok("PATCH", far.path, {"integrations": [gitea.integration["name"]]})
         assert bob.post(f"{hers.path}/push", json={}).status_code == 409
         ann.ok("POST", f"{hers.path}/push", {})
         assert token not in commander.output()
