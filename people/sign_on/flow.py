@@ -37,7 +37,9 @@ def finish(request: HttpRequest) -> str:
     from people.sign_on.protocol import take_attempt
 
     attempt = take_attempt(request)
-    if not request.GET.get("code") or request.GET.get("iss", provider.issuer).rstrip("/") != provider.issuer:
+    if request.GET.get("iss", provider.issuer).rstrip("/") != provider.issuer:
+        raise Forbidden("This answer is from another provider. Start again.")
+    if not request.GET.get("code"):
         raise Forbidden(f"The provider did not sign you in ({request.GET.get('error', 'no code')[:60]}).")
     client = connect(provider)
     tokens = client.redeem(request.GET["code"], attempt)
