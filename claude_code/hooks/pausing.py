@@ -28,18 +28,23 @@ SWITCH_FILE = "spend-limited"  # the hooks ask the server only while it is there
 SILENT_FILE = "hooks-silent"  # a dormant launch's first hook removes it
 TIMEOUT_S = 23 * 24 * 3600  # a timer of the CLI's cannot be much longer
 LONGEST_HOLD_S = TIMEOUT_S - 24 * 3600
+DRAIN = 'LC_ALL=C PATH="/usr/bin:/bin:$PATH" exec cat >/dev/null'  # it neither forks nor loads a locale
 
 
 def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
     """The part of a launch that has a limit from its start."""
     enforced = LaunchPart(
-        settings={"disableAllHooks": False}, files={SWITCH_FILE: ""}, receipt={"notes": [HOOKS_NOTE]}
+        settings={"disableAllHooks": False},
+        # Otherwise the model is asked for a summary of each paused sub-agent.
+        variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
+        files={SWITCH_FILE: ""},
+        receipt={"notes": [HOOKS_NOTE]},
     )
     return combine([_hooks(scripts, statusMessage=NOTE), enforced])
 
 
 def dormant_part(scripts: hook_settings.Scripts) -> LaunchPart:
-    """The part of a launch that may get a limit later. Until then a hook is one test in the shell."""
+    """The part of a launch that may get a limit later. Until then a hook starts no Python."""
     return combine([_hooks(scripts), hook_proof.part(scripts.folder, SILENT_FILE)])
 
 
@@ -49,14 +54,12 @@ def _hooks(scripts: hook_settings.Scripts, **looks: str) -> LaunchPart:
     command = {
         "type": "command",
         # It reads all of its input either way, so as not to break the CLI's pipe.
-        "command": f"if [ -e {switch} ]; then {check}; fi; command -p cat >/dev/null",
+        "command": f"if [ -e {switch} ]; then {check}; fi; {DRAIN}",
         "timeout": TIMEOUT_S,
         **looks,
     }
     return LaunchPart(
         settings={"hooks": {name: [{"hooks": [command]}] for name in CHECKPOINTS}},
-        # Otherwise the model is asked for a summary of each paused sub-agent.
-        variables={"CLAUDE_CODE_DISABLE_AGENT_PROGRESS_SUMMARIES": "1"},
         receipt={"can_pause": True},
         can_pause=True,
     )
