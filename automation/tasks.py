@@ -15,6 +15,7 @@ from core import accounts, audit, changes
 from core.models import Account, Pool, Project
 from inbox import notices
 from personas.models import Persona
+from sessions_app import spent_budgets
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Session, SharedBudget
 from sessions_app.queue import pausing, prompt_queue
@@ -36,6 +37,7 @@ RETRIABLE = (
 
 @transaction.atomic
 def create(*, actor: audit.Actor, project: Project, task_owner: str, text: str) -> Task:
+    spent_budgets.require_may_prompt(actor, None)  # anyone's polling agent may take it
     return _add(actor, Task(project=project, task_owner=task_owner, text=text))
 
 
@@ -122,6 +124,8 @@ def retry(*, actor: audit.Actor, task: Task) -> Task:
     cleared: dict[str, Any] = dict.fromkeys(["session", "prompt", "launch_id", "started_at", "finished_at"])
     if task.launches:
         cleared |= {"worktree": None, "deadline": None, "denied": [], **_new_owner(actor, task)}
+    else:
+        spent_budgets.require_may_prompt(actor, None)
     is_reopened = Task.objects.filter(pk=task.pk, state__in=RETRIABLE, is_ending=False).update(
         state=State.QUEUED, attempt=F("attempt") + 1, detail="", answer="", **cleared
     )

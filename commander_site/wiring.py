@@ -67,7 +67,7 @@ from artifacts import capture, copies
 from artifacts.models import Screenshot
 from artifacts.screenshots import messages, tagger
 from automation import failures, local_access, meters, polling, unattended
-from automation.budgets import admission, budget_cards, reach
+from automation.budgets import admission, budget_cards, raising, reach
 from automation.caps import cap_cards, pauses
 from automation.caps.monitor import SpendLimitMonitor
 from automation.delegation import leading
@@ -339,6 +339,7 @@ def _settings_and_seeds() -> None:
 def _changes_and_deletions() -> None:
     """What else happens when a row changes or is deleted."""
     changes.shown_in = dict.fromkeys([projects.TOPIC, accounts.TOPIC, personas.models.TOPIC], SESSIONS_TOPIC)
+    sessions_app.services.cap_guards = [raising.require_for_cap]
     sessions_app.services.cap_listeners = [reach.update]
     removal.guards = [release_worktree, workflows.controls.release_worktree]
     fetching.listeners = [watching.watcher.on_fetch]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -31,6 +32,7 @@ class Action:
     asks: str = ""  # the label of a text field, whose value arrives as the answer's message
     link: str = ""
     needs: str = ""  # an entitlement, without which it is not offered
+    also_for: int | None = None  # a user who does not need that
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,12 @@ def close(card: Card, *, by: audit.Actor = "", answer: Answer | None = None) -> 
     return bool(is_first)
 
 
+def entitlement_for(action: Mapping[str, Any], someone: object) -> str:
+    """What this person needs for a card's stored action, beyond the right to answer cards."""
+    is_excused = isinstance(someone, User) and someone.pk == action.get("also_for")
+    return "" if is_excused else action.get("needs", "")
+
+
 def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
     card = Card.objects.select_related("session").filter(pk=card_id).first()
     if card is None:
@@ -176,8 +184,8 @@ def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
         advice = f"Choose one of: {', '.join(offered)}." if offered else "It cannot be answered from here."
         raise Refusal(f"This card does not offer {given.decision!r}. {advice}", code="NOT_OFFERED")
     for action in card.actions:
-        if action["id"] == given.decision and action.get("needs"):
-            roles.require(actor, action["needs"], f"answer this with {action['label']}")
+        if action["id"] == given.decision and (needs := entitlement_for(action, actor)):
+            roles.require(actor, needs, f"answer this with {action['label']}")
     kind = kinds.get(card.kind, Kind(card.kind))
     if kind.check:
         given = kind.check(card, given)

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from core import accounts, audit
 from core.models import Account
+from sessions_app import spent_budgets
 from sessions_app.models import Session
 
 
@@ -14,6 +15,12 @@ def account_of(session: Session) -> Account | None:
     if session.account or session.resolved_account:
         return session.account or session.resolved_account
     return accounts.find_default_for(session.owner, session.project.host_id)
+
+
+def require_may_prompt(actor: audit.Actor, session: Session) -> None:
+    """As `require_may_steer`, for what gives the agent new work."""
+    require_may_steer(actor, session)
+    spent_budgets.require_may_prompt(actor, session.owner_id)
 
 
 def require_may_steer(actor: audit.Actor, session: Session) -> None:

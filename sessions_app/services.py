@@ -19,6 +19,8 @@ from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 FIXED_WHILE_RUNNING = {"persona", "claude_session_id"}
 FREE_WHILE_PREPARING = {"title", "pinned", "env_name"}
 
+# Each may refuse a session's new cap.
+cap_guards: list[Callable[[audit.Actor, Session, float | None], None]] = []  # set in commander_site.wiring
 # Called once a changed cap is stored, before the change is answered.
 cap_listeners: list[Callable[[], object]] = []  # set in commander_site.wiring
 
@@ -77,6 +79,8 @@ def change(*, actor: audit.Actor, session_id: int, **fields: Any) -> None:
         changed = {name: value for name, value in fields.items() if getattr(session, name) != value}
         if account := changed.get("account"):
             accounts.require_usable(account, actor, session.owner)
+        for guard in cap_guards if "budget_usd" in changed else ():
+            guard(actor, session, changed["budget_usd"])
         if changed.keys() - FREE_WHILE_PREPARING:
             privacy.require_may_steer(actor, session)
             preparation.require_none(session)

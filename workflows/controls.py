@@ -12,7 +12,7 @@ from core.models import Account, Project
 from inbox import cards, notices
 from landing.models import Landing
 from node.wire.data import HOST_FAILURES
-from sessions_app import privacy
+from sessions_app import privacy, spent_budgets
 from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.start import launch
 from sessions_app.models import LaunchMode, Session
@@ -82,6 +82,7 @@ def take_over(*, actor: audit.Actor, run: WorkflowRun) -> None:
 def resume(*, actor: audit.Actor, run: WorkflowRun) -> None:
     run = _locked_under_way(run)
     require_may_steer(actor, run)
+    spent_budgets.require_may_prompt(actor, run.owner_id)
     if run.paused_by:
         run.paused_by, run.is_taken_over = "", False
         if not run.question:
@@ -105,6 +106,7 @@ def retry(*, actor: audit.Actor, run: WorkflowRun, position: int | None = None) 
     if run.started_by != audit.COMMAND_LINE and not people.may_operate(run.owner):
         raise Conflict(f"{run.started_by} may no longer run agents. Start a new run.", code="NOT_RETRIABLE")
     require_may_steer(actor, run)
+    spent_budgets.require_may_prompt(actor, run.owner_id)
     furthest = decisions.furthest_retry(run.definition, records.history_of(run.attempts.all()))
     if position is not None and position > furthest:
         raise Conflict(

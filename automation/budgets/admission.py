@@ -1,13 +1,16 @@
 """Whether new work could spend anything."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import User
 
 from automation.budgets import counting, limits
-from automation.budgets.limits import Source
+from automation.budgets.limits import Limit, Source, Whose
 from automation.caps import verdicts
 from common.errors import Conflict, Refusal
 from core import audit
 from core.models import Conversation, Project
+from sessions_app import spent_budgets
 from sessions_app.models import Session, SharedBudget
 from usage.models import Attribution
 
@@ -29,6 +32,17 @@ def require_for_brief(actor: audit.Actor, conversation_id: str) -> None:
     for owner_id in {actor.pk if isinstance(actor, User) else None, paid.user_id if paid else None}:
         if found := _obstacle(Session(project_id=project_id or 0, owner_id=owner_id)):
             raise Conflict(f"{found} A brief would cost more.", code="BUDGET_SPENT")
+
+
+def note_spent_people(periodic: Iterable[Limit]) -> None:
+    """Tells `spent_budgets` whose own budgets are spent."""
+    personal = [limit for limit in periodic if limit.scope.whose is Whose.PERSON]
+    spent = counting.by_scope([limit.scope for limit in personal])
+    spent_budgets.by_person = {
+        limit.scope.id: verdicts.explain(limit, spent[limit.scope])
+        for limit in sorted(personal, key=lambda limit: limit.resets_at or 0)  # the one that lasts longest
+        if spent[limit.scope] >= limit.usd
+    }
 
 
 def _obstacle(draft: Session) -> str:

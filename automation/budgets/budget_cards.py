@@ -6,22 +6,20 @@ from collections.abc import Collection, Iterable, Mapping
 from django.db import transaction
 from django.utils import timezone
 
-from automation.budgets import counting, limits, services, shared
+from automation.budgets import counting, limits, raising, services, shared
 from automation.budgets.limits import Limit, Source, Whose
-from automation.budgets.models import Budget
+from automation.budgets.models import WARN_FROM, Budget
 from automation.caps import cap_cards, verdicts
 from automation.caps.verdicts import dollars
 from common.errors import Conflict
-from core import audit, roles
+from core import audit
 from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
 from sessions_app.models import Launch, Session, SharedBudget
 
 KIND, WARNING_KIND = "budget", "budget_warning"
-WARN_FROM = 0.8
 RAISE = Action("raise", "Raise", "primary", asks="New budget in USD")
-RAISE_AS_ADMIN = Action("raise", "Raise", "primary", asks="New budget in USD", needs=roles.ADMINISTER)
 STOP = Action("stop", "Stop its agents", "danger")
 DISMISS = Action("dismiss", "Dismiss")
 SEE_USAGE = Action("usage", "See usage", link="/usage")
@@ -59,19 +57,18 @@ def _show(limit: Limit, session_ids: list[int]) -> None:
         owners = dict(held.order_by("pk").values_list("pk", "owner"))
         if stored is None or key_of(stored) != key_of(limit) or not owners:
             return
-        is_periodic = limit.source is Source.PERIODIC
         card = cards.show(
             kind=KIND,
             key=key_of(limit),
             hold=cap_cards.HOLD,
             title=f"The {limit.name} is spent",
             summary=f"{dollars(spent)} of {dollars(limit.usd)}. Its agents are paused until {_until(limit)}.",
-            actions=[RAISE_AS_ADMIN if is_periodic else RAISE, STOP],
+            actions=[raising.offered(RAISE, limit), STOP],
         )
         is_for_all = not all(owners.values())  # as any card of a session with no owner is
         concerned = None if is_for_all else _concerned(limit, owners.values())
         cards.address(card, user_ids=concerned, held_ids=list(owners))
-        if is_periodic:
+        if limit.source is Source.PERIODIC:
             cards.withdraw(kind=WARNING_KIND, key=_warning_key(limit))
 
 
@@ -126,7 +123,7 @@ def _warning_key(limit: Limit) -> str:
 
 
 def warn(periodic: Collection[Limit]) -> set[str]:
-    """Warns of each budget that has reached 80%, once a period. Returns the keys of those that are there."""
+    """Warns once of each budget that has reached 80%. Returns the keys of those that are there."""
     spent = counting.by_scope([limit.scope for limit in periodic])
     near = [
         limit for limit in periodic if spent[limit.scope] >= round(WARN_FROM * limit.usd, 6) and limit.usd

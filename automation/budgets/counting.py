@@ -140,6 +140,10 @@ def retire(limited: Container[int], *, rereads: bool) -> None:
             _ledger_counts.pop(scope, None)
 
 
+def has_readings() -> bool:
+    return bool(_readings)
+
+
 def forget_ledger() -> None:
     _ledger_counts.clear()
 

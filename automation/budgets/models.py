@@ -5,6 +5,8 @@ from django.db.models import Q
 from core.models import Project
 from personas import validators
 
+WARN_FROM = 0.8
+
 
 class Budget(models.Model):
     """The most that a person, a project or the whole Commander may spend in each day or calendar month."""

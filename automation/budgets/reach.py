@@ -73,6 +73,11 @@ def _switch(launch: Launch, *, is_on: bool) -> None:
     _switches[launch.pk] = switch
 
 
+def has_unswitched() -> bool:
+    """Whether `update` has a switch to try again."""
+    return any(switch.is_on is None for switch in list(_switches.values()))
+
+
 def problem_of(session: Session) -> str:
     """Why a limit would not pause this running agent, or nothing."""
     launch, switch = session.last_launch, _switches.get(session.launch_id)

@@ -1,13 +1,16 @@
 """Setting and removing daily and monthly budgets."""
 
+import contextlib
 from collections.abc import Mapping
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from automation.budgets import reach
-from automation.budgets.models import Budget
-from common.errors import Conflict
+from automation import local_access
+from automation.budgets import admission, counting, limits, reach
+from automation.budgets.models import WARN_FROM, Budget
+from common.errors import Conflict, Refusal
 from core import audit, changes, roles
 from core.models import Project
 from sessions_app.models import BUDGETS_TOPIC
@@ -19,15 +22,29 @@ def save(*, actor: audit.Actor, budget: Budget) -> Budget:
     budget.full_clean(validate_constraints=False)
     if budget.user_id and budget.project_id:
         budget.validate_constraints()
+    if budget.user and local_access.is_local(budget.user):
+        raise ValidationError(
+            {"user": "Its runs have no owner. Give their project or the whole Commander a budget."}
+        )
     is_new = budget.pk is None
     try:
         with transaction.atomic():
             budget.save(update_fields=None if is_new else ["usd"])
     except IntegrityError:
         raise Conflict(f"There already is a {budget}. Change that one.", code="BUDGET_EXISTS") from None
+    if not is_new:
+        _warn_anew(budget)
     audit.record(actor, "budget.create" if is_new else "budget.change", budget, usd=budget.usd)
     _announce()
     return budget
+
+
+def _warn_anew(budget: Budget) -> None:
+    """An amount whose 80% is still ahead gets a warning of its own."""
+    (limit,) = limits.of_budgets([budget])
+    with contextlib.suppress(Refusal):  # the prices cannot be read
+        if counting.spent(limit) < round(WARN_FROM * limit.usd, 6):
+            Budget.objects.filter(pk=budget.pk).update(warned_at=0)
 
 
 @transaction.atomic
@@ -59,4 +76,5 @@ def release_project(project: Project) -> None:
 
 def _announce() -> None:
     transaction.on_commit(reach.update, robust=True)
+    transaction.on_commit(lambda: admission.note_spent_people(limits.of_budgets()), robust=True)
     changes.announce(BUDGETS_TOPIC)

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from rest_framework.exceptions import ValidationError
 
-from automation.budgets import counting, limits
+from automation.budgets import counting, limits, raising
 from automation.caps.verdicts import REACHED, Pause, dollars
 from common.errors import NotFound, Refusal
 from core import audit, changes
@@ -42,6 +42,9 @@ def show(session: Session, pause: Pause) -> None:
         withdraw(session)
         is_reached = pause.cause == REACHED
         limit = "cap" if pause.has_only_cap else "budget"
+        ways_on = [RAISE] if is_reached else [UNCAP] if pause.has_only_cap else []
+        if session.budget_usd is not None:
+            ways_on = [raising.offered(action, limits.of_cap(session)) for action in ways_on]
         cards.show(
             kind=KIND,
             key=key,
@@ -49,7 +52,7 @@ def show(session: Session, pause: Pause) -> None:
             hold=HOLD,
             title="Raise the cap, or stop" if is_reached else f"The {limit} cannot be enforced",
             summary=pause.explanation,
-            actions=[RAISE, STOP] if is_reached else [UNCAP, STOP] if pause.has_only_cap else [STOP],
+            actions=[*ways_on, STOP],
         )
 
 

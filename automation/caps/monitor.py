@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db import Error as DatabaseFailure
 
 from automation import meters
-from automation.budgets import budget_cards, counting, limits, reach
+from automation.budgets import admission, budget_cards, counting, limits, reach
 from automation.budgets.limits import Limit, Source
 from automation.caps import pauses
 from common.errors import Refusal
@@ -21,6 +21,7 @@ from sessions_app.models import BUDGETS_TOPIC, SESSIONS_TOPIC, Session
 logger = logging.getLogger(__name__)
 
 CALM_S = 10.0
+UNUSED_S = 3600.0  # a change wakes it
 
 _lanes = Lanes("check of a host's spend limits")
 
@@ -57,16 +58,19 @@ class SpendLimitMonitor(changes.Reactor):
         counting.retire(limited, rereads=reviews_all)
         meters.keep_only(launches)
         with contextlib.suppress(Refusal):  # the prices cannot be read, which each session's own card says
-            self._show_cards(limited.keys())
+            periodic = limits.of_budgets()
+            admission.note_spent_people(periodic)
+            self._show_cards(limited.keys(), periodic)
+            if not (limited or periodic or counting.has_readings() or reach.has_unswitched()):
+                return UNUSED_S
         return max(self._review_all_at - time.monotonic(), 0.0)
 
-    def _show_cards(self, limited: Iterable[int]) -> None:
+    def _show_cards(self, limited: Iterable[int], periodic: list[Limit]) -> None:
         # A running ancestor has the card for its cap, though it may have had no hook since that was reached.
         reached = [pause.limit for pause in pauses.paused().values() if pause.limit]
         capped = {limit.id for limit in reached if limit.source is Source.CAP}
         _review(capped.intersection(limited) - pauses.paused().keys())
         budget_cards.show_paused({pk: pause.limit for pk, pause in pauses.paused().items() if pause.limit})
-        periodic = limits.of_budgets()
         budget_cards.keep_warnings_current(periodic)
         starts = {limit.scope.since for limit in periodic}
         if starts != self._period_starts:

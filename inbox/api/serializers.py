@@ -7,7 +7,7 @@ from rest_framework import serializers
 from claude_code.transcript.masking import mask_all
 from core import roles
 from core.api.conventions import id_filter
-from inbox import trust_cards
+from inbox import cards, trust_cards
 from inbox.models import Card, Channel, Rule
 
 MAX_MESSAGE_CHARS = 20_000
@@ -87,7 +87,9 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         """Whoever can answer must see exactly what will run. For anyone else, secrets are masked."""
         shown = super().to_representation(card)
         request = self.context.get("request")
-        needs = {action["id"]: action.get("needs") for action in card.actions}
+        needs = {
+            action["id"]: cards.entitlement_for(action, request and request.user) for action in card.actions
+        }
         shown["actions"] = [
             action
             for action in shown["actions"]

@@ -13,7 +13,7 @@ from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import accounts, audit, changes, nodes, roles
 from node.wire.data import HostSilent, HostUnreachable
-from sessions_app import archiving, conversations, locks
+from sessions_app import archiving, conversations, locks, spent_budgets
 from sessions_app.launch import abandoned, briefs, ending, occupancy, parts, plan, preparation, undoing
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan
@@ -61,6 +61,8 @@ def _accept(actor: audit.Actor, session: Session, options: LaunchOptions) -> Lau
             code="ALREADY_RUNNING",
             session_id=session.pk,
         )
+    if options.task or options.mode not in (LaunchMode.FULL, LaunchMode.ATTACH, LaunchMode.SHELL):
+        spent_budgets.require_may_prompt(actor, session.owner_id)
     archiving.unarchive(actor, session)
     context = resolve(session, options)
     accounts.require_usable(context.account, actor, session.owner)

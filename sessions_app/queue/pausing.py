@@ -35,7 +35,7 @@ def pause(*, actor: audit.Actor, session: Session) -> None:
 
 @transaction.atomic
 def resume(*, actor: audit.Actor, session: Session) -> None:
-    privacy.require_may_steer(actor, session)
+    privacy.require_may_prompt(actor, session)
     paused = Session.objects.filter(pk=session.pk).exclude(paused_by="", paused_after=None)
     if paused.update(paused_by="", paused_after=None):
         audit.record(actor, "queue.resume", session)

@@ -78,7 +78,7 @@ def _last_position(session: Session) -> int:
 
 @transaction.atomic
 def enqueue(*, actor: audit.Actor, session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
-    privacy.require_may_steer(actor, session)
+    privacy.require_may_prompt(actor, session)
     if session.is_shell:
         raise Conflict(
             "A shell takes no prompts, since it would run them. Type in its terminal.", code="SHELL"
@@ -225,7 +225,7 @@ def on_prompt_submitted(call: HookCall) -> None:
 
 @transaction.atomic
 def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
-    privacy.require_may_steer(actor, prompt.session)
+    privacy.require_may_prompt(actor, prompt.session)
     # If the first attempt is still in the input box, an Enter there confirms this one.
     if prompt.state != State.UNKNOWN or not move(prompt, State.QUEUED, attempt=prompt.attempt + 1):
         raise Conflict("Only a prompt whose arrival is unknown can be sent again.")
@@ -236,7 +236,7 @@ def resend(*, actor: audit.Actor, prompt: QueuedPrompt) -> QueuedPrompt:
 
 @transaction.atomic
 def edit(*, actor: audit.Actor, prompt: QueuedPrompt, text: str) -> QueuedPrompt:
-    privacy.require_may_steer(actor, prompt.session)
+    privacy.require_may_prompt(actor, prompt.session)
     if prompt.is_command:
         raise Conflict("A command cannot be edited. Remove it instead.")
     check_text(text)

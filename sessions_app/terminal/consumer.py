@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
+from common import keystrokes
 from common.errors import Refusal
 from core import audit, changes, json_limits, nodes, roles
 from core.api.conventions import LARGEST_ID
@@ -20,6 +21,7 @@ from node.launches.data import (
     TerminalUnreachable,
 )
 from node.wire.data import HostUnreachable
+from sessions_app import spent_budgets
 from sessions_app.launch import resume
 from sessions_app.terminal import terminal_state, typists
 from sessions_app.terminal.terminal_state import TerminalState
@@ -28,6 +30,7 @@ NO_SUCH_SESSION = 4404
 TRY_AGAIN = 4503
 MAX_FRAME_BYTES = 256 * 1024
 ATTACH_AGAIN_S = 1.0
+ESCAPE = b"\x1b"  # it interrupts a turn
 DROPPED = "The terminal dropped this connection. Attaching again."
 VIEWER = "A viewer can watch, but not type."
 PRIVATE = "This session runs on another person's private account. You can watch, but not type."
@@ -119,6 +122,11 @@ class TerminalSocket(MemberSocket):
                     "error", code="NOT_RUNNING", error="The session is not running, so nothing was typed."
                 )
             return
+        if self._state and not self._state.is_shell:
+            objection = spent_budgets.objection(self.user, self._state.owner_id)
+            if objection and keystrokes.has_keys(data) and data != ESCAPE:
+                self._post("error", code=spent_budgets.CODE, error=objection)
+                return
         self._viewer.input(data)
         if typists.note(self._session_id, self.user.username, data) and not self._has_typed:
             self._has_typed = True

@@ -26,6 +26,8 @@ class TerminalState:
     frames: dict[str, dict[str, Any]]  # by type; each is sent when it changes
     exit_code: int | None
     exit_message: str
+    owner_id: int | None = None
+    is_shell: bool = False
     private_to: int | None = None  # the only user who may type, if its account is private
 
 
@@ -104,5 +106,7 @@ def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalS
         frames=frames,
         exit_code=launch.exit_code,
         exit_message=launch.exit_message,
+        owner_id=session.owner_id,
+        is_shell=session.is_shell,
         private_to=session.resolved_account.owner_id if session.resolved_account else None,
     )

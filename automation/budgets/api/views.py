@@ -10,6 +10,7 @@ from rest_framework import generics, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from automation import local_access
 from automation.budgets import limits, reach, services, use
 from automation.budgets.api import serializers
 from automation.budgets.models import Budget
@@ -17,6 +18,7 @@ from core import roles
 from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import Guarded, whole_list
 from core.api.idempotency import idempotent
+from personas.governance.publishing import READER
 
 PERIOD_FIELDS = {f"{period}_budget_usd": period for period in Budget.Period.values}
 
@@ -79,7 +81,8 @@ class PeopleView(Guarded, generics.GenericAPIView[User]):
     @extend_schema(responses=serializers.PersonSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Everyone who can log in, with their budgets."""
-        users = list(User.objects.filter(is_active=True).order_by("username"))
+        people = User.objects.filter(is_active=True).exclude(username__in=[local_access.USERNAME, READER])
+        users = list(people.order_by("username"))
         return whole_list(serializers.PersonSerializer, _with_budgets(users))
 
 

@@ -10,7 +10,7 @@ from automation.budgets import counting
 from automation.caps import pauses
 from automation.caps.monitor import SpendLimitMonitor
 from core import accounts, options
-from sessions_app import conversations, services
+from sessions_app import conversations, services, spent_budgets
 from sessions_app.models import Session
 from tests.automation.spending import RATES
 from tests.support.billing import Folder, new_id, reply
@@ -54,6 +54,7 @@ class Books:
 
     def restart(self):
         counting.forget()
+        spent_budgets.by_person = {}
         meters.keep_only(())
         pauses.drop(pauses.gated())
         self.monitor = SpendLimitMonitor()

@@ -17,7 +17,8 @@ def test_one_persons_budget_pauses_their_three_agents_while_the_others_go_on(com
     set_prices(commander)
     lab.model.scripts |= {"alice": FOREVER, "bob": SLOW}
     api, project = commander.api, commander.project()
-    alice, bob = (commander.client(commander.new_token(name, "operator")) for name in ("alice", "bob"))
+    tokens = {name: commander.new_token(name, "operator") for name in ("alice", "bob")}
+    alice, bob = map(commander.client, tokens.values())
 
     def launch(person, **options):
         agent = Agent(commander, person.ok("POST", f"/projects/{project['id']}/sessions", {})["id"])
@@ -51,8 +52,13 @@ def test_one_persons_budget_pauses_their_three_agents_while_the_others_go_on(com
     commander.kill()
     see_his_go_on()  # no limit applies to it, so it needs no server
     commander.start()
-    his.stop()
+    assert "hook" not in his.screen().lower()
     assert (assert_paused_at(1.5)["id"], len(costs_of(lab, "alice"))) == (card["id"], paused_at)
+    his_terminal = his.terminal(token=tokens["alice"])
+    his_terminal.expect("snapshot")
+    his_terminal.type("Do my work too.\r")
+    assert "budget of alice is spent" in his_terminal.expect("error", code="BUDGET_SPENT")["error"]
+    his.stop()
 
     raising = {"decision": "raise", "message": "2.5"}
     assert alice.post(f"/approvals/{card['id']}", json=raising).status_code == 403

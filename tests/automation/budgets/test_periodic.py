@@ -69,6 +69,18 @@ def test_a_budget_warns_once_has_one_card_that_only_an_admin_raises_and_starts_a
     assert [card["kind"] for card in shown(admin)] == ["budget_warning"]
 
 
+def test_a_raised_budget_warns_again_at_its_new_80_percent(books, admin):
+    session = books.start()
+    budget = Budget.objects.create(usd=10)
+    for usd in (8, 72):
+        books.spend(session, usd)
+        assert not books.is_paused(session)
+        assert [card["kind"] for card in shown(admin)] == ["budget_warning"]
+        admin.patch(f"/api/budgets/{budget.pk}", {"usd": usd * 12.5})
+        books.monitor.step()
+        assert shown(admin) == []
+
+
 def test_an_answer_from_a_stale_page_changes_nothing(books, admin):
     session = books.start()
     budget = Budget.objects.create(usd=0)
