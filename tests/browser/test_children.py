@@ -6,6 +6,8 @@ from tests.browser.accessibility import serious_findings
 from tests.delegation.calls import Caller
 from tests.support.commander import Agent
 
+LONG_TITLE = "Test quoting, with commas, line breaks and every other mark in a cell"
+
 
 def test_children_nest_under_their_parent_and_stop_with_it(server, window_as):
     server.api.ok("POST", "/personas", {"id": "foreman", "name": "Foreman", "commander_tools": True})
@@ -15,7 +17,7 @@ def test_children_nest_under_their_parent_and_stop_with_it(server, window_as):
     first = Agent(
         server, call("start_child", task="Write it.", title="Write the CSV", persona="foreman")["child"]
     )
-    below = Agent(server, Caller(first)("start_child", task="Test it.", title="Test quoting")["child"])
+    below = Agent(server, Caller(first)("start_child", task="Test it.", title=LONG_TITLE)["child"])
     server.create(title="Unrelated")
     window = window_as("operator")
     page = window.page
@@ -32,6 +34,9 @@ def test_children_nest_under_their_parent_and_stop_with_it(server, window_as):
     window.button("Stop").click()
     expect(page.get_by_role("dialog", name="Stop its children too?")).to_contain_text("Test quoting")
     assert serious_findings(page) == []
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert window.dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+    expect(window.button("Stop all")).to_be_in_viewport(ratio=1)
     window.button("Stop all").click()
     for agent in (lead, first, below):
         agent.wait_until(status="stopped")
