@@ -90,7 +90,7 @@ from core import (
 from core.models import Account, Conversation, Host, Pool, Project
 from hosts import links
 from hosts.pools.upkeep import PoolUpkeep
-from inbox import cards, held_requests, rule_answers, trust_cards, turn_cards
+from inbox import cards, connection_cards, held_requests, rule_answers, trust_cards, turn_cards
 from inbox.notifications import dispatch
 from inbox.reconciler import InboxReconciler
 from landing.pull_requests.follower import PullRequestFollower
@@ -98,6 +98,7 @@ from landing.queue.runner import LandingRunner
 from landing.queue.services import release_worktree
 from mcp import entitlements, relay, servers, tokens
 from mcp.admin.bindings import BindingsInline
+from mcp.connections import leases, renewal
 from operations import ownership
 from operations.doctor import versions
 from people.sign_on import rechecking
@@ -117,6 +118,7 @@ from sessions_app.launch import (
     confining,
     managed_settings,
     mcp_access,
+    mcp_gate,
     parts,
     sandboxing,
     telemetry,
@@ -185,7 +187,7 @@ def _launch() -> None:
     sender.localisers = [messages.with_screenshots_on]
     briefs.guards = [admission.require_for_brief]
     undoing.handlers = {
-        mcp.launching.UNDO: tokens.release,
+        mcp.launching.UNDO: mcp.launching.release,
         polling.UNDO: polling.take_back,
     }
 
@@ -202,6 +204,7 @@ def _hooks() -> None:
         own_tools.EVENT: [own_tools.answer],
         "Vault": [vault_access.answer],
         HEADERS_EVENT: [mcp_access.headers],
+        leases.GATE_EVENT: [mcp_gate.answer],
         relay.TOKEN_EVENT: [mcp_access.relay_token],
         relay.IN_USE_EVENT: [mcp_access.relay_token_in_use],
     }
@@ -228,6 +231,7 @@ def _inbox() -> None:
         cards.Kind(account_cards.LOGIN, account_cards.answer_login),
         cards.Kind(turn_cards.KIND, turn_cards.act, turn_cards.check),
         cards.Kind(trust_cards.KIND, trust_cards.act, trust_cards.check),
+        cards.Kind(connection_cards.KIND, connection_cards.act),
         cards.Kind(cap_cards.KIND, cap_cards.act, cap_cards.check),
         cards.Kind(fork_cards.KIND, fork_cards.act),
         cards.Kind(budget_cards.KIND, budget_cards.act, budget_cards.check),
@@ -248,6 +252,8 @@ def _server() -> None:
         health.refresher.running,
         subscriptions.follower.running,
         tokens.revoker.running,
+        renewal.ConnectionRevoker().running,
+        connection_cards.ConnectionMonitor().running,
         stored_secrets.SecretsReloader().running,
         tagger.loop.running,
         telemetry.receiving,

@@ -10,6 +10,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminT
 from core.admin.base import ServiceAdmin
 from hosts import commands
 from hosts.api.serializers import GRANTS
+from mcp.models import McpServer
 from vault import grants
 from vault.models import Integration, VaultEntry
 
@@ -46,6 +47,14 @@ class GranteeForm(forms.ModelForm[Any]):
         help_text="Agents there can read and change these, and see no others.",
     )
     integrations = integrations_field()
+    mcp_servers = forms.ModelMultipleChoiceField(
+        McpServer.objects.filter(signs_in=True),
+        label="MCP connections",
+        required=False,
+        show_hidden_initial=True,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text="Sessions there get the access token of their owner's connection, or of the shared one.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

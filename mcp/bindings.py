@@ -10,13 +10,13 @@ from common.errors import Refusal
 from core import audit
 from core.api.errors import as_refusal
 from mcp import policy, servers
-from mcp.models import McpBinding, server_slug
+from mcp.models import OFF, TOOL_MODES, McpBinding, server_slug
 from personas import registry, validators
 from personas.models import Persona
 from personas.sections import Section
 
 KEY = "mcp_bindings"
-FIELDS = ("server_slug", "tool_allow", "require_approval", "enabled", "importance")
+FIELDS = ("server_slug", "tool_allow", "tool_modes", "require_approval", "enabled", "importance")
 MAX_BINDINGS, MAX_TOOLS = 100, 500
 
 
@@ -33,6 +33,11 @@ def tool_names(**options: Any) -> serializers.ListField:
 class McpBindingSerializer(serializers.Serializer[Any]):
     server_slug = serializers.CharField(max_length=64, validators=[server_slug])
     tool_allow = tool_names(default=None, help_text="Null is every entitled tool, and an empty list is none.")
+    tool_modes = serializers.DictField(
+        child=serializers.ChoiceField(TOOL_MODES),
+        required=False,
+        help_text="By tool. One that is not named follows require_approval.",
+    )
     require_approval = serializers.BooleanField(
         default=None, allow_null=True, help_text="Null: if the server is untrusted, or a tool is destructive."
     )
@@ -45,16 +50,33 @@ class McpBindingSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError({unknown[0]: f"A binding has only {', '.join(FIELDS)}."})
         return super().to_internal_value(data)
 
+    def validate_tool_modes(self, modes: dict[str, str]) -> dict[str, str]:
+        if len(modes) > MAX_TOOLS:
+            raise serializers.ValidationError(f"Name at most {MAX_TOOLS} tools.")
+        return dict(zip(tool_names().run_validation(list(modes)), modes.values(), strict=True))
+
     def validate(self, entry: dict[str, Any]) -> dict[str, Any]:
+        prefix = f"mcp__{entry['server_slug']}__"  # as Claude Code shows them
         if names := entry["tool_allow"]:
-            prefix = f"mcp__{entry['server_slug']}__"  # as Claude Code shows them
             entry["tool_allow"] = list(dict.fromkeys(name.removeprefix(prefix) for name in names))
+        modes = {name.removeprefix(prefix): mode for name, mode in entry.get("tool_modes", {}).items()}
+        entry["tool_modes"], allowed = modes, entry["tool_allow"]
+        for name, mode in modes.items():
+            if mode != OFF and allowed is not None and name not in allowed:
+                raise serializers.ValidationError(
+                    {"tool_modes": f"{name} is not in tool_allow. Add it there."}
+                )
         return entry
+
+
+def brief(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """A binding's fields. Without modes it reads as it did before they existed, so older releases take it."""
+    return {name: entry[name] for name in FIELDS if name != "tool_modes" or entry[name]}
 
 
 def read(persona: Persona) -> list[Any]:
     rows = McpBinding.objects.filter(persona=persona).values(*FIELDS)
-    return sorted(rows, key=lambda row: (-row["importance"], row["server_slug"]))
+    return sorted(map(brief, rows), key=lambda row: (-row["importance"], row["server_slug"]))
 
 
 def _write(actor: audit.Actor, persona: Persona, entries: Any) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 from rest_framework import serializers
 
 from core import audit, changes
-from mcp import bindings, policy, servers
+from mcp import bindings, oauth_block, policy, servers
 from mcp.api.serializers import McpServerWriteSerializer, McpToolSerializer
+from mcp.connections import store
 from mcp.models import TOPIC, McpServer
 from personas.governance.models import Subscription
 from personas.governance.sections import ManifestSection, naming
@@ -23,7 +24,7 @@ class EntitlementSerializer(McpServerWriteSerializer):
     listed_tools = McpToolSerializer(many=True, allow_null=True)
 
     class Meta(McpServerWriteSerializer.Meta):
-        fields = [*servers.EDITABLE, "entitled_tools", "listed_tools"]
+        fields = [*servers.EDITABLE, "oauth", "entitled_tools", "listed_tools"]
 
 
 def _publish(personas: Sequence[Persona]) -> list[dict[str, Any]]:
@@ -38,6 +39,7 @@ def _publish(personas: Sequence[Persona]) -> list[dict[str, Any]]:
 
 def _described(server: McpServer, lists: list[list[str] | None]) -> dict[str, Any]:
     return {name: getattr(server, name) for name in servers.EDITABLE} | {
+        **({"oauth": oauth_block.of(server)} if server.signs_in else {}),
         "entitled_tools": None
         if None in lists
         else sorted({name for names in lists for name in names or []}),
@@ -57,7 +59,7 @@ def _apply(subscription: Subscription, published: Any) -> None:
         server = held.get(slug) or McpServer(subscription=subscription)
         listed, entitled = entry.pop("listed_tools"), entry.pop("entitled_tools")
         with naming(f"The MCP server {slug}"):
-            changed = servers.assign(server, entry)
+            changed = servers.assign(server, {"oauth": None, **entry})
         if server.entitled_tools != entitled:
             changed.append("entitled_tools")
         server.entitled_tools = entitled
@@ -65,6 +67,7 @@ def _apply(subscription: Subscription, published: Any) -> None:
             server.listed_tools = listed
         server.save(update_fields=None if changed else ["listed_tools"])
         if changed:
+            store.drop_outdated(actor=actor, server=server)
             audit.record(actor, "mcp.change" if slug in held else "mcp.register", server, fields=changed)
     changes.announce(TOPIC)
 

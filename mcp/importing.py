@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from claude_code.launching.mcp import VARIABLE
 from common.errors import Refusal
 from core import audit, json_limits
 from core.api.errors import as_refusal
-from mcp import arguments, credentials, inline_secrets, servers
+from mcp import arguments, credentials, inline_secrets, oauth_block, servers
 from mcp.models import McpServer
 from vault import entries
 from vault.models import VaultEntry
@@ -54,6 +54,7 @@ class ServerEntrySerializer(serializers.Serializer[Any]):
     env = serializers.DictField(child=_text(), default=dict)
     url = _text(default="")
     headers = serializers.DictField(child=_text(), default=dict)
+    oauth = serializers.DictField(required=False)
     description = _text(default="")
     disabled = serializers.BooleanField(default=False)
 
@@ -151,6 +152,27 @@ def _reasons_to_skip(command: str, env: dict[str, str]) -> list[str]:
     return [guess] if guess else []
 
 
+def _sign_in(block: dict[str, Any], stored: Callable[[str, str], str], outcome: Imported) -> dict[str, Any]:
+    """A file's `oauth` block, with its client secret moved to the vault."""
+    kept = {key: value for key, value in block.items() if key in oauth_block.COLUMNS and value is not None}
+    if ignored := sorted(block.keys() - oauth_block.COLUMNS.keys()):
+        outcome.notes.append(f"Not imported from oauth: {entries.printable(', '.join(ignored))[:200]}.")
+    if isinstance(scopes := kept.get("scopes"), list) and all(isinstance(scope, str) for scope in scopes):
+        kept["scopes"] = " ".join(scopes)
+    for key in ("clientId", "clientSecret", "authServerMetadataUrl"):
+        text = kept.get(key)
+        if isinstance(text, str) and VARIABLE.search(text):
+            outcome.notes.append(f"Enter its {key} on its page: signing in reads no variable.")
+            del kept[key]
+    secret = kept.get("clientSecret")
+    if not kept.get("clientId"):
+        kept.pop("clientSecret", None)
+    elif secret and isinstance(secret, str) and not inline_secrets.REFERENCE.fullmatch(secret):
+        kept["clientSecret"] = stored("clientSecret", secret)
+    outcome.notes.append("It signs in through the browser: press Connect on the Connections page.")
+    return dict(oauth_block.OAuthBlockSerializer().run_validation(kept))
+
+
 def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> None:
     shape = ServerEntrySerializer()
     if isinstance(given, dict):
@@ -190,6 +212,8 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
     else:
         headers = {key: finder.value(key, text) for key, text in entry["headers"].items()}
         fields = {"endpoint": finder.address("url", entry["url"].strip()), "headers": headers}
+        if "oauth" in entry:
+            fields["oauth"] = _sign_in(entry["oauth"], stored, outcome)
     server = servers.save(
         actor=actor,
         server_id=None,
@@ -206,5 +230,5 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
     uses = VARIABLE.finditer(launched.replace(PLUGIN_ROOT, ""))
     if used := sorted({use[1] for use in uses if use[2] is None}):
         outcome.notes.append(f"It reads {', '.join(used)} from the agent's environment.")
-    if ignored := sorted(given.keys() - shape.fields.keys()):
+    if ignored := sorted(given.keys() - (shape.fields.keys() - ({"oauth"} if server.is_stdio else set()))):
         outcome.notes.append(f"Not imported: {entries.printable(', '.join(ignored))[:200]}.")

@@ -13,10 +13,11 @@ from claude_code.launching import launch
 from claude_code.launching import mcp as cli
 from claude_code.launching.launch import LaunchPart, Undo
 from common.errors import Conflict, Refusal
-from core import audit
+from core import audit, people
 from core.models import Pool
-from mcp import credentials, listing, policy, relay
-from mcp.models import McpBinding
+from mcp import credentials, listing, policy, relay, tokens
+from mcp.connections import leases
+from mcp.models import ALLOWED, ASKS, McpBinding
 from personas import fleet, recipe
 from personas.models import Persona
 
@@ -36,14 +37,15 @@ def part(
     host_id: int | None,
     held_to: Mapping[str, policy.Reach] | None = None,
     pool: Pool | None = None,
+    owner: people.Someone = None,
 ) -> LaunchPart:
     """The part for a persona's servers. Only a real launch has a `launcher`, and gets their secrets.
 
     Bindings are read as they are now, so that a resume never regains a lost right.
     """
     if launcher is not None:
-        _refresh_tools(launcher, persona, cwd, host_id)
-    access = policy.of(persona, host_id, pool)
+        _refresh_tools(launcher, persona, cwd, host_id, owner)
+    access = policy.connected(policy.of(persona, host_id, pool), owner)
     if held_to is not None:
         access = policy.narrowed(access, held_to)
     notes = _fleet_notes(persona) if persona else []
@@ -58,7 +60,7 @@ def part(
             blocksDangerousSkip=True,
         )
     entries = {grant.slug: credentials.entry(grant.server) for grant in access.grants}
-    notes += [f"{grant.slug} asks before each tool, as {grant.approval_reason}." for grant in access.asking]
+    notes += [note for grant in access.grants for note in _approval_notes(grant)]
     notes += [
         f"{grant.slug} is limited to: {', '.join(grant.tools) or 'no tools'}."
         for grant in access.grants
@@ -68,12 +70,12 @@ def part(
         notes.append("It has no MCP server: its bindings leave out the user's own.")
     secret_steps = []
     if launcher is not None:
-        secret_steps.append(
-            functools.partial(_with_credentials, launcher, access.grants, launch_id, scripts, host_id)
-        )
+        borrower = leases.Borrower(launch_id, owner, host_id)
+        secret_steps.append(functools.partial(_with_credentials, launcher, access.grants, borrower, scripts))
     return launch.combine(
         [
             cli.part(entries, [grant.limits for grant in access.grants], scripts.folder),
+            *(leases.gate(grant.slug, scripts) for grant in access.grants if grant.server.signs_in),
             recipe.reported(access.dropped),
             LaunchPart(
                 warnings=access.warnings,
@@ -83,6 +85,24 @@ def part(
             ),
         ]
     )
+
+
+def release(launch_id: str) -> None:
+    """Takes back what a launch was given."""
+    leases.release(launch_id)
+    tokens.release(launch_id)
+
+
+def _approval_notes(grant: policy.Grant) -> list[str]:
+    notes = []
+    if grant.default_reason:
+        but = f" but {', '.join(grant.named(ALLOWED))}" if grant.named(ALLOWED) else ""
+        notes.append(f"{grant.slug} asks before each tool{but}, as {grant.default_reason}.")
+    elif asking := grant.named(ASKS):
+        notes.append(f"{grant.slug} asks before: {', '.join(asking)}.")
+    if grant.tools is None and grant.switched_off:
+        notes.append(f"{grant.slug} may not use: {', '.join(grant.switched_off)}.")
+    return notes
 
 
 def _fleet_notes(persona: Persona) -> list[str]:
@@ -95,22 +115,23 @@ def _fleet_notes(persona: Persona) -> list[str]:
     ]
 
 
-def _refresh_tools(actor: audit.Actor, persona: Persona | None, cwd: str, host_id: int | None) -> None:
+def _refresh_tools(
+    actor: audit.Actor, persona: Persona | None, cwd: str, host_id: int | None, owner: people.Someone
+) -> None:
     """Lists the tools of each server whose limits depend on them, unless that was done lately."""
-    for grant in policy.of(persona, host_id).grants:
+    for grant in policy.connected(policy.of(persona, host_id), owner).grants:
         server = grant.server
         fresh_for = FAILURE_FRESH_FOR if server.problem else LIST_FRESH_FOR
         is_due = server.checked_at is None or server.checked_at + fresh_for < timezone.now()
-        if is_due and (grant.follows_hints or grant.tools):
-            listing.check(actor=actor, server=server, cwd=cwd, host_id=host_id)
+        if is_due and (grant.follows_hints or grant.tools or grant.binding.tool_modes):
+            listing.check(actor=actor, server=server, cwd=cwd, host_id=host_id, person=owner or audit.SYSTEM)
 
 
 def _with_credentials(
     actor: audit.Actor,
     grants: Sequence[policy.Grant],
-    launch_id: UUID,
+    borrower: leases.Borrower,
     scripts: Scripts,
-    host_id: int | None,
     total: LaunchPart,
 ) -> LaunchPart:
     """The launch with its secrets in the config file. A server that gets none is left out."""
@@ -120,17 +141,26 @@ def _with_credentials(
         slug = grant.slug
         try:
             connection = credentials.connect(
-                actor=actor, server=grant.server, launch_id=launch_id, host_id=host_id
+                actor=actor,
+                server=grant.server,
+                launch_id=borrower.launch_id,
+                host_id=borrower.host_id,
+                person=borrower.owner,
             )
         except Refusal as refusal:
             dropped.append(policy.left_out(slug, str(refusal)))
         else:
             entry = connection.entry
             if connection.token and grant.server.is_stdio:
-                entry = relay.around(entry, slug, connection.token, scripts, host_id)
+                entry = relay.around(entry, slug, connection.token, scripts, borrower.host_id)
                 files |= relay.files()
             elif connection.token:
                 entry = cli.renewing(entry, slug, scripts)
+            elif connection.signed_in:
+                entry = cli.renewing(entry, slug, scripts)
+                files |= leases.grant(
+                    actor=actor, borrower=borrower, server=grant.server, tokens=connection.signed_in
+                )
             entries[slug] = entry
             warnings += connection.warnings
     files[cli.CONFIG_FILE] = cli.config(entries)

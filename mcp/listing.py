@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from claude_code.transcript import masking
 from common.errors import Refusal
-from core import audit, changes, nodes
+from core import audit, changes, nodes, people
 from mcp import credentials, host_listings, tokens
 from mcp.models import TOPIC, McpServer
 from mcp.options import TEST_TIMEOUT_MS
@@ -26,20 +26,27 @@ def check(
     cwd: str | None = None,
     is_saved: bool = True,
     host_id: int | None = None,
+    person: people.Someone = None,
 ) -> McpServer:
     """Lists a server's tools. A failure keeps the last list.
 
     A stdio server runs in `cwd`, or else in an empty folder.
     Without `is_saved`, `server` holds unsaved edits, so the outcome is not stored.
+    A server that signs in is asked as `person`, who is the actor unless given.
     """
     trial_id, timeout_s = uuid.uuid4(), TEST_TIMEOUT_MS.get() / 1000
     outcome: dict[str, Any]
     try:
-        connection = credentials.connect(actor=actor, server=server, launch_id=trial_id, host_id=host_id)
+        connection = credentials.connect(
+            actor=actor, server=server, launch_id=trial_id, host_id=host_id, person=person or actor
+        )
         tokens.release_later(trial_id, timeout_s + GRACE_S)
         outcome = {"listed_tools": _list(connection, timeout_s, cwd, host_id), "problem": ""}
     except HostUnreachable:
         raise
+    except credentials.NotConnected as refusal:  # not stored, since others may be connected
+        server.problem = f"{server} cannot be asked: {refusal}."
+        return server
     except Refusal as refusal:
         outcome = {"problem": str(refusal)}
     finally:

@@ -1,18 +1,24 @@
-"""MCP servers, the personas' bindings to them, and the tokens that launches hold."""
+"""MCP servers, the personas' bindings to them, people's connections, and the tokens that launches hold."""
 
+import hashlib
+import json
 import re
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
-from core.models import SealedField
+from core.models import Host, Pool, SealedField
 from personas import validators
 from personas.governance.models import Subscription
 from personas.models import Persona
 
 TOPIC = "mcp"
 DEFAULT_VARIABLE, AUTHORIZATION = "MCP_AUTH_TOKEN", "Authorization"
+OFF, ALLOWED, ASKS = TOOL_MODES = ("off", "allowed", "asks")
 
 
 def server_slug(value: str) -> None:
@@ -97,6 +103,45 @@ class McpServer(models.Model):
         help_text="Limits a token to this server (RFC 8707). Usually its endpoint.",
     )
 
+    signs_in = models.BooleanField(
+        "signs in through the browser",
+        default=False,
+        help_text="Each person connects on the console's Connections page, or an admin does for everyone.",
+    )
+    client_id = models.CharField(
+        "client id",
+        max_length=1000,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="Left empty, Commander registers itself.",
+    )
+    client_secret_entry = models.CharField(
+        "client secret", max_length=200, blank=True, help_text="The vault entry that holds it, if it has one."
+    )
+    sign_in_scope = models.CharField(
+        "scopes",
+        max_length=1000,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="Left empty, those that the server asks for.",
+    )
+    authorization_server = models.CharField(
+        max_length=2000,
+        blank=True,
+        validators=[validators.one_line],
+        help_text="Its address, or that of its metadata. Left empty, the one that the server names.",
+    )
+    callback_port = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(65535)],
+        help_text="Only for a client that is registered with http://localhost:PORT/callback.",
+    )
+    client_issuer = models.TextField(blank=True, editable=False)  # where `client_id` was first used
+    # The machines that may be given the access tokens of its connections. See `vault.grants`.
+    hosts = models.ManyToManyField(Host, editable=False, related_name="mcp_servers")
+    pools = models.ManyToManyField(Pool, editable=False, related_name="mcp_servers")
+
     subscription = models.ForeignKey(
         Subscription, models.CASCADE, null=True, editable=False, related_name="mcp_servers"
     )
@@ -130,6 +175,12 @@ class McpServer(models.Model):
         return self.auth_target or (DEFAULT_VARIABLE if self.is_stdio else AUTHORIZATION)
 
     @property
+    def audience(self) -> str:
+        """A digest of all that says whom a connection's tokens are for, and who gave them."""
+        facts = [self.endpoint, self.resource, self.client_id, self.authorization_server]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+    @property
     def source(self) -> str:
         return "local" if self.subscription_id is None else "entitlement"
 
@@ -144,6 +195,7 @@ class McpBinding(models.Model):
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="mcp_bindings")
     server_slug = models.CharField(max_length=64, validators=[server_slug])
     tool_allow = models.JSONField(null=True, blank=True)  # null is every entitled tool
+    tool_modes = models.JSONField(default=dict, db_default={}, blank=True)  # by tool, one of TOOL_MODES
     require_approval = models.BooleanField(null=True, blank=True)  # null leaves it to the policy
     enabled = models.BooleanField(default=True)
     importance = models.IntegerField(default=0, validators=validators.SMALL_NUMBER)
@@ -175,6 +227,82 @@ class MintedToken(models.Model):
     class Meta:
         db_table = "mcp_session_tokens"
         ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.server_slug
+
+
+class Connection(models.Model):
+    """The grant that a sign-in to a server gave: one person's, or shared.
+
+    Once it has lost its server or its person, the row stays only until its tokens are revoked.
+    """
+
+    server = models.ForeignKey(McpServer, models.SET_NULL, null=True, related_name="connections")
+    server_slug = models.CharField(max_length=64)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    is_shared = models.BooleanField(default=False)
+    audience = models.CharField(max_length=64)  # the server's, at the sign-in
+    tokens_enc = SealedField(blank=True)
+    scope = models.CharField(max_length=1000, blank=True)
+    connected_by = models.CharField(max_length=150)
+    connected_at = models.DateTimeField(auto_now_add=True)
+    expired_because = models.CharField(max_length=500, blank=True)
+    revoke_at = models.DateTimeField(default=timezone.now)  # the next attempt, once it is given up
+    attempts = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        db_table = "mcp_connections"
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["server", "user"], name="one_connection_a_person"),
+            models.UniqueConstraint(
+                fields=["server"], condition=models.Q(is_shared=True), name="one_shared_connection"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.server_slug} ({'shared' if self.is_shared else self.user or self.connected_by})"
+
+    @property
+    def whose(self) -> str:
+        return "the shared" if self.is_shared else f"{self.user}'s"
+
+
+class PendingSignIn(models.Model):
+    """A sign-in whose browser has not come back yet."""
+
+    state_digest = models.CharField(max_length=64, unique=True)
+    server = models.ForeignKey(McpServer, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    is_shared = models.BooleanField()
+    audience = models.CharField(max_length=64)
+    request_enc = SealedField(blank=True)  # with the PKCE verifier
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "mcp_sign_ins"
+
+    def __str__(self) -> str:
+        return f"{self.user} to {self.server}"
+
+
+class ConnectionLease(models.Model):
+    """Lets a running launch ask for a server's access token, until the server's address changes."""
+
+    launch_id = models.UUIDField()
+    server = models.ForeignKey(McpServer, models.SET_NULL, null=True, related_name="+")
+    server_slug = models.CharField(max_length=64)
+    audience = models.CharField(max_length=64)
+    handed = models.CharField(max_length=64, blank=True)  # the mark of the token that the CLI last asked for
+    called_at = models.DateTimeField(null=True)
+    has_lost_call = models.BooleanField(default=False)  # the connection expired under its last call
+
+    class Meta:
+        db_table = "mcp_connection_leases"
+        constraints = [
+            models.UniqueConstraint(fields=["launch_id", "server_slug"], name="one_lease_a_server")
+        ]
 
     def __str__(self) -> str:
         return self.server_slug

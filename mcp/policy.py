@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from claude_code.launching import mcp as cli
 from claude_code.launching import tools
 from claude_code.launching.tunables import Dropped
+from core import people
 from core.models import Pool
 from mcp import credentials, host_listings, servers
-from mcp.models import McpBinding, McpServer
+from mcp.connections import store
+from mcp.models import ALLOWED, ASKS, OFF, McpBinding, McpServer
 from personas.models import Persona
 
 
@@ -26,7 +28,23 @@ class Grant:
 
     @property
     def tools(self) -> list[str] | None:
-        return within(self.binding.tool_allow, self.server.entitled_tools)
+        """Those that it may call. None is every tool that is not `switched_off`."""
+        listed = within(self.binding.tool_allow, self.server.entitled_tools)
+        return listed and [name for name in listed if self.binding.tool_modes.get(name) != OFF]
+
+    @property
+    def switched_off(self) -> list[str]:
+        return [name for name, mode in self.binding.tool_modes.items() if mode == OFF]
+
+    def named(self, mode: str) -> list[str]:
+        """The tools within its reach that the binding sets to this mode by name."""
+        return (
+            within([name for name, own in self.binding.tool_modes.items() if own == mode], self.tools) or []
+        )
+
+    def unnamed(self, names: Sequence[str]) -> list[str]:
+        """Those of these tools that are within its reach, and have no mode of their own."""
+        return within([name for name in names if name not in self.binding.tool_modes], self.tools) or []
 
     @property
     def follows_hints(self) -> bool:
@@ -34,14 +52,22 @@ class Grant:
 
     @property
     def approval_reason(self) -> str:
-        """Why the server's tools ask first, or nothing if they do not."""
+        """Why any of the server's tools asks first, or nothing if none does."""
+        asking = self.named(ASKS)
+        return self.default_reason or (f"its binding has {', '.join(asking[:5])} ask" if asking else "")
+
+    @property
+    def default_reason(self) -> str:
+        """Why the tools with no mode of their own ask first, or nothing if they do not."""
+        if self.tools and not self.unnamed(self.tools):
+            return ""
         if self.binding.require_approval is not None:
             return "its binding requires it" if self.binding.require_approval else ""
         if not self.follows_hints:
             return "it is untrusted"
         if self.server.listed_tools is None and self.server.problem:
             return "its tools could not be listed, so some may be destructive"
-        destructive = within([tool.name for tool in self.server.tools if tool.is_destructive], self.tools)
+        destructive = self.unnamed([tool.name for tool in self.server.tools if tool.is_destructive])
         return f"{', '.join(destructive[:5])} may be destructive" if destructive else ""
 
     @property
@@ -51,9 +77,15 @@ class Grant:
     @property
     def limits(self) -> cli.Limits:
         known = [tool.name for tool in self.server.tools]
-        # Hints speak only for the tools that were listed.
-        vouched = within(known, self.tools) if self.follows_hints else self.tools
-        return cli.Limits(self.slug, self.tools, known, self.require_approval, vouched)
+        allowed, asking, asks = self.named(ALLOWED), self.named(ASKS), bool(self.default_reason)
+        vouched: list[str] | None
+        if asks:
+            vouched, asking = allowed, [*asking, *self.unnamed(known)]
+        elif self.follows_hints:  # hints speak only for the tools that were listed
+            vouched = [*self.unnamed(known), *allowed]
+        else:
+            vouched = self.tools and [name for name in self.tools if name not in asking]
+        return cli.Limits(self.slug, self.tools, known, asks, vouched, asking, self.switched_off)
 
 
 @dataclass(frozen=True)
@@ -77,10 +109,20 @@ class Reach:
     tools: list[str] | None = None  # None is every tool
     require_approval: bool | None = None  # None follows the server's trust and hints
     server_id: int | None = None  # a governed persona's slug may name another server
+    tool_modes: dict[str, str] = field(default_factory=dict)
 
     def within(self, ceiling: "Reach") -> "Reach":
         approval = max(self.require_approval, ceiling.require_approval, key=[False, None, True].index)
-        return Reach(within(self.tools, ceiling.tools), approval, self.server_id)
+        stricter = {
+            name: max(self._mode(name), ceiling._mode(name), key=[ALLOWED, None, ASKS, OFF].index)
+            for name in self.tool_modes | ceiling.tool_modes
+        }
+        modes = {name: mode for name, mode in stricter.items() if mode}
+        return Reach(within(self.tools, ceiling.tools), approval, self.server_id, modes)
+
+    def _mode(self, name: str) -> str | None:
+        """None if the server's trust and hints decide."""
+        return self.tool_modes.get(name) or {True: ASKS, False: ALLOWED, None: None}[self.require_approval]
 
 
 def reach_of(persona: Persona | None) -> dict[str, Reach] | None:
@@ -90,7 +132,9 @@ def reach_of(persona: Persona | None) -> dict[str, Reach] | None:
         return None
     catalogue = servers.available(persona)
     return {
-        one.server_slug: Reach(one.tool_allow, one.require_approval, catalogue[one.server_slug].pk)
+        one.server_slug: Reach(
+            one.tool_allow, one.require_approval, catalogue[one.server_slug].pk, one.tool_modes
+        )
         for one in bindings
         if one.enabled and one.server_slug in catalogue
     }
@@ -103,10 +147,22 @@ def narrowed(access: Access, held_to: Mapping[str, Reach]) -> Access:
         if reach := held_to.get(grant.slug):
             binding = copy.copy(grant.binding)
             binding.tool_allow, binding.require_approval = reach.tools, reach.require_approval
+            binding.tool_modes = reach.tool_modes
             grants.append(Grant(grant.server, binding))
         else:
             dropped.append(left_out(grant.slug, "the session that started this one does not have it"))
     return replace(access, is_strict=True, grants=grants, dropped=dropped)
+
+
+def connected(access: Access, owner: people.Someone) -> Access:
+    """The access of a session with this owner: less each server for which it has no connection that works."""
+    grants, dropped = [], list(access.dropped)
+    for grant in access.grants:
+        if grant.server.signs_in and (reason := store.lack(grant.server, owner)):
+            dropped.append(left_out(grant.slug, reason))
+        else:
+            grants.append(grant)
+    return replace(access, grants=grants, dropped=dropped)
 
 
 def within(wanted: Sequence[str] | None, granted: Sequence[str] | None) -> list[str] | None:
@@ -141,8 +197,9 @@ def of(persona: Persona | None, host_id: int | None = None, pool: Pool | None = 
 
 def _warnings(persona: Persona, grant: Grant) -> list[str]:
     server, found = grant.server, []
-    wanted, known = grant.binding.tool_allow or [], {tool.name for tool in server.tools}
-    if beyond := [name for name in wanted if name not in (grant.tools or [])]:
+    wanted = list(dict.fromkeys([*(grant.binding.tool_allow or []), *grant.binding.tool_modes]))
+    known, entitled = {tool.name for tool in server.tools}, within(wanted, server.entitled_tools) or []
+    if beyond := [name for name in wanted if name not in [*entitled, *grant.switched_off]]:
         found.append(f"The entitlement to {server} does not grant {', '.join(beyond)}.")
     if server.listed_tools is not None and (unknown := [name for name in wanted if name not in known]):
         found.append(f"{server} did not offer {', '.join(unknown)} when it was last tested.")

@@ -12,7 +12,8 @@ from django.db import transaction
 from claude_code.launching.mcp import VARIABLE
 from common.errors import Conflict, Forbidden, NotFound
 from core import audit, changes
-from mcp import arguments, credentials, inline_secrets
+from mcp import arguments, credentials, inline_secrets, oauth_block
+from mcp.connections import store
 from mcp.models import TOPIC, McpServer
 from personas import validators
 from personas.models import Persona
@@ -20,6 +21,7 @@ from vault.models import Integration, VaultEntry
 
 CONNECTION = ("transport", "command", "endpoint", "env", "headers", "auth_ref", "auth_target")
 EDITABLE = ("slug", "name", "description", "enabled", "trust", *CONNECTION, "scope", "resource")
+SIGN_IN = ("signs_in", *oauth_block.COLUMNS.values())  # the API has them as `oauth`
 MAX_PAIRS, MAX_VALUE = 100, 8000
 VARIABLE_NAME = re.compile(r"[A-Za-z_]\w{0,99}", re.ASCII)
 HEADER_NAME = re.compile(r"[\w.-]{1,100}", re.ASCII)
@@ -53,6 +55,7 @@ def save(*, actor: audit.Actor, server_id: int | None, **fields: Any) -> McpServ
         raise Conflict(f"The slug {twin} is taken ({twin.source}). Choose another.", code="SLUG_TAKEN")
     server.save()
     audit.record(actor, "mcp.change" if server_id else "mcp.register", server, fields=changed)
+    store.drop_outdated(actor=actor, server=server)
     changes.announce(TOPIC)
     return server
 
@@ -77,8 +80,15 @@ def _locked(server_id: int) -> McpServer:
 
 def assign(server: McpServer, fields: dict[str, Any]) -> list[str]:
     """Sets and checks a server's fields, without saving. Returns the names of those that changed."""
-    before = {name: getattr(server, name) for name in EDITABLE}
-    for name, value in fields.items():
+    before, audience = {name: getattr(server, name) for name in (*EDITABLE, *SIGN_IN)}, server.audience
+    values = dict(fields)
+    if "oauth" in values:
+        values |= oauth_block.columns(values.pop("oauth"))
+    if values.get("transport", server.transport) == McpServer.Transport.STDIO or not values.get(
+        "signs_in", server.signs_in
+    ):
+        values |= oauth_block.columns(None)
+    for name, value in values.items():
         setattr(server, name, value)
     if server.is_stdio:
         server.endpoint, server.headers = "", {}
@@ -95,7 +105,9 @@ def assign(server: McpServer, fields: dict[str, Any]) -> list[str]:
     if problems:
         raise ValidationError(problems)
     _clear_arguments(server)
-    changed = [name for name in EDITABLE if getattr(server, name) != before[name]]
+    changed = [name for name, value in before.items() if getattr(server, name) != value]
+    if server.audience != audience:
+        server.client_issuer = ""
     if set(changed) & set(CONNECTION):  # it may be another server altogether
         server.listed_tools, server.checked_at, server.problem = None, None, ""
     return changed
@@ -119,6 +131,26 @@ def _checks(server: McpServer) -> Iterator[tuple[str, Any]]:
     yield "auth_target", lambda name: _check_names(filter(None, [name]), names)
     if server.subscription_id is None:  # an entitlement names a credential that need not be here yet
         yield "auth_ref", _check_reference
+    if server.signs_in:
+        yield "signs_in", lambda _: _check_one_credential(server)
+        yield "authorization_server", _check_authorization_server
+        yield "client_secret_entry", lambda name: _check_client_secret(server, name)
+
+
+def _check_one_credential(server: McpServer) -> None:
+    if server.auth_ref:
+        raise ValidationError("A server signs in through the browser or has a credential, not both.")
+
+
+def _check_authorization_server(address: str) -> None:
+    if address and not re.fullmatch(r"https?://[^\s@?#$]+", address):
+        raise ValidationError("Give its address, such as https://login.example.com.")
+
+
+def _check_client_secret(server: McpServer, name: str) -> None:
+    validators.one_line(name)
+    if name and not server.client_id:
+        raise ValidationError("A client secret needs its client id.")
 
 
 def _refuse_secret(label: str, secret: str) -> NoReturn:

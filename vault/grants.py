@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from common.errors import Forbidden
 from core import audit, changes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
-from vault.models import Integration, VaultEntry
 
-Secret = TypeVar("Secret", VaultEntry, Integration)
+Secret = TypeVar("Secret", bound=Model)  # a row with `hosts` and `pools`, such as a vault entry
 
 SENT_PROVIDERS = ("anthropic", "datashield_auth")  # the server alone uses every other integration
 
@@ -23,13 +22,13 @@ class NotGranted(Forbidden):
 def among(rows: QuerySet[Secret], host_id: int | None) -> QuerySet[Secret]:
     if host_id is None:
         return rows
-    granted = rows.model.objects.filter(Q(hosts=host_id) | Q(pools__hosts=host_id))
+    granted = rows.model._default_manager.filter(Q(hosts=host_id) | Q(pools__hosts=host_id))
     return rows.filter(pk__in=granted.values("pk"))
 
 
-def lack(row: VaultEntry | Integration, host_id: int | None, pool: Pool | None = None) -> str | None:
+def lack(row: Model, host_id: int | None, pool: Pool | None = None) -> str | None:
     """Why a machine may not be given this secret, if it may not. `pool` stands for a host yet to be made."""
-    rows: QuerySet[Any] = type(row).objects.filter(pk=row.pk)
+    rows: QuerySet[Any] = type(row)._default_manager.filter(pk=row.pk)
     secret = f"the {row._meta.verbose_name} '{row}'"
     if pool:
         return None if rows.filter(pools=pool).exists() else _not_granted(secret, f"the pool {pool}")
@@ -45,14 +44,14 @@ def _not_granted(secret: str, grantee: str) -> str:
     return f"{secret} is not granted to {grantee}. An admin can grant it on its page in admin"
 
 
-def require(row: VaultEntry | Integration, host_id: int | None, pool: Pool | None = None) -> None:
+def require(row: Model, host_id: int | None, pool: Pool | None = None) -> None:
     if reason := lack(row, host_id, pool):
         raise NotGranted(f"{reason[0].upper()}{reason[1:]}.")
 
 
 @transaction.atomic
 def replace(*, actor: audit.Actor, grantee: Host | Pool, **granted: Iterable[Any]) -> None:
-    """Sets its `vault_entries`, its `integrations`, or both. A host may have kept what it was given."""
+    """Sets its `vault_entries`, `integrations` or `mcp_servers`. A host may have kept what it was given."""
     for name, rows in granted.items():
         held = getattr(grantee, name)
         before, after = set(held.all()), set(rows)

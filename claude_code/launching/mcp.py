@@ -17,6 +17,7 @@ CONFIG_FILE = "session.mcp.json"
 HEADERS_EVENT = "McpHeaders"
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}", re.ASCII)
 HOOKS_NOTE = "Hooks are on whatever other settings say, since one enforces tool_allow."
+ASKING_NOTE = "Hooks are on whatever other settings say, since one makes new tools ask."
 ASK_FIRST = {
     "hookSpecificOutput": {
         "hookEventName": "PreToolUse",
@@ -45,7 +46,13 @@ class Limits:
     allowed: Sequence[str] | None  # None is every tool, later ones included
     known: Sequence[str]  # what the server offered when it was last asked
     asks: bool
-    vouched: Sequence[str] | None  # unless it asks, these run without a prompt and others ask; None is all
+    vouched: Sequence[str] | None  # these run without a prompt and others ask; None is all
+    asking: Sequence[str] = ()  # these ask in any case
+    denied: Sequence[str] = ()  # these are off in any case
+
+    @property
+    def always_asks(self) -> bool:
+        return self.asks and not self.vouched
 
 
 def stdio(arguments: Sequence[str], env: Mapping[str, str]) -> Entry:
@@ -97,7 +104,7 @@ def allowed_tools(servers: Sequence[Limits]) -> list[str]:
     tools = [
         (limits.slug, [None] if limits.vouched is None else limits.vouched)
         for limits in servers
-        if not limits.asks
+        if not limits.always_asks
     ]
     return [rule(slug, name) for slug, names in tools for name in names]
 
@@ -106,13 +113,29 @@ def part(entries: Mapping[str, Entry], servers: Sequence[Limits], runtime_dir: P
     flags = ["--mcp-config", str(runtime_dir / CONFIG_FILE), "--strict-mcp-config"]
     if spared := allowed_tools(servers):
         flags += ["--allowedTools", ",".join(spared)]
-    asking = [rule(limits.slug) for limits in servers if limits.asks]
+    asking = [
+        rule(limits.slug, name)
+        for limits in servers
+        for name in ([None] if limits.always_asks else limits.asking)
+    ]
     given = LaunchPart(
         flags=flags,
         files={CONFIG_FILE: config(entries)},
         settings={"permissions": {"ask": asking}} if asking else {},
     )
     return launch.combine([given, *map(_restriction, servers), *map(_caution, servers)])
+
+
+def before_each_tool(slug: str, command: str) -> dict[str, Any]:
+    """Settings that run `command` before any tool of a server. It may take days."""
+    hook = {"type": "command", "command": command, "timeout": hook_settings.DECISION_TIMEOUT_S}
+    return {"hooks": {"PreToolUse": [{"matcher": f"^{rule(slug)}__.*", "hooks": [hook]}]}}
+
+
+def refused(reason: str) -> dict[str, Any]:
+    """What such a command prints to refuse the call."""
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
 def not_for_sub_agents(slug: str) -> dict[str, Any]:
@@ -139,10 +162,13 @@ def _guard(slug: str, spared: Sequence[str], command: str) -> dict[str, Any]:
 
 def _caution(limits: Limits) -> LaunchPart:
     """Settings that make a tool which nobody has vouched for ask first, even in bypass mode."""
-    if limits.asks or limits.vouched is None:
+    if limits.always_asks or limits.vouched is None:
         return LaunchPart()
     if limits.allowed is None:
-        return LaunchPart(settings=_guard(limits.slug, limits.vouched, ASK))
+        guard = _guard(limits.slug, [*limits.vouched, *limits.asking], ASK)
+        if limits.asks:  # a rule for the whole server would have no exceptions
+            return LaunchPart(settings={"disableAllHooks": False, **guard}, receipt={"notes": [ASKING_NOTE]})
+        return LaunchPart(settings=guard)
     unseen = [rule(limits.slug, name) for name in limits.allowed if name not in limits.vouched]
     return LaunchPart(settings={"permissions": {"ask": unseen}} if unseen else {})
 
@@ -153,7 +179,8 @@ def _restriction(limits: Limits) -> LaunchPart:
     Known tools are hidden by name. A deny rule has no exceptions, so a hook stops any that come later.
     """
     if limits.allowed is None:
-        return LaunchPart()
+        off = [rule(limits.slug, name) for name in limits.denied]
+        return LaunchPart(settings={"permissions": {"deny": off}} if off else {})
     if not limits.allowed:
         return LaunchPart(settings={"permissions": {"deny": [rule(limits.slug)]}})
     # Two names can become one in the CLI's spelling, and then the refusal wins.

@@ -8,10 +8,12 @@ from rest_framework import serializers
 from core import roles
 from core.models import Host
 from hosts import commands
+from mcp import servers
+from mcp.models import McpServer
 from vault import entries
 from vault.models import Integration, VaultEntry
 
-GRANTS = ("vault_entries", "integrations")
+GRANTS = ("vault_entries", "integrations", "mcp_servers")
 WORDS = {"type": "array", "items": {"type": "string"}}
 
 
@@ -42,6 +44,19 @@ class GrantField(serializers.RelatedField[Any, Any, str]):
         return str(row.name)
 
 
+@extend_schema_field({"type": "string"})
+class ServerGrantField(serializers.RelatedField[Any, Any, str]):
+    """An MCP server, by its slug."""
+
+    def to_internal_value(self, data: object) -> McpServer:
+        if not isinstance(data, str) or (server := servers.available().get(data)) is None:
+            raise serializers.ValidationError(f"No MCP server has the slug {str(data)[:64]!r}.")
+        return server
+
+    def to_representation(self, server: Any) -> str:
+        return str(server.slug)
+
+
 class GranteeSerializer(serializers.ModelSerializer[Any]):
     """A host or a pool. Only admins are shown its command and its grants."""
 
@@ -50,6 +65,12 @@ class GranteeSerializer(serializers.ModelSerializer[Any]):
     )
     integrations = GrantField(
         many=True, queryset=Integration.objects.all(), required=False, help_text="Those that it may be given."
+    )
+    mcp_servers = ServerGrantField(
+        many=True,
+        queryset=McpServer.objects.all(),
+        required=False,
+        help_text="Those that sign in, and whose access tokens it may be given.",
     )
 
     def to_representation(self, row: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The persona editor's MCP tab. Its script draws each server's tools as a checklist."""
+"""The persona editor's MCP tab. Its script draws each server's tools with their modes."""
 
 import dataclasses
 import json
@@ -11,7 +11,7 @@ from unfold.admin import StackedInline
 
 from core.json_limits import LimitedJSONField
 from mcp import bindings, servers
-from mcp.models import McpBinding
+from mcp.models import McpBinding, McpServer
 from personas.admin.inlines import SlugChoiceForm
 
 APPROVALS = [
@@ -27,11 +27,21 @@ class AllowedToolsField(LimitedJSONField):
     empty_values = [None, ""]
 
 
+class ToolModesField(LimitedJSONField):
+    """The tools that have a mode of their own. An empty input names none."""
+
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(value) or {}
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(initial or {}, data)
+
+
 class BindingsInline(StackedInline):
     model = McpBinding
     form = SlugChoiceForm
     section = bindings.KEY
-    fields = [("server_slug", "require_approval"), "tool_allow", ("enabled", "importance")]
+    fields = [("server_slug", "require_approval"), "tool_allow", "tool_modes", ("enabled", "importance")]
     tab = True
     extra = 0
 
@@ -41,9 +51,7 @@ class BindingsInline(StackedInline):
 
     def section_value(self, formset: Any) -> Any:
         rows = [form.cleaned_data for form in formset.forms]
-        return [
-            {name: row[name] for name in bindings.FIELDS} for row in rows if row and not row.get("DELETE")
-        ]
+        return [bindings.brief(row) for row in rows if row and not row.get("DELETE")]
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "server_slug":
@@ -51,9 +59,12 @@ class BindingsInline(StackedInline):
         if db_field.name == "tool_allow":
             widget = widgets.UnfoldAdminTextInputWidget({"data-tool-allow": ""})
             return AllowedToolsField(label="Tools", required=False, widget=widget)
+        if db_field.name == "tool_modes":
+            widget = widgets.UnfoldAdminTextInputWidget({"data-tool-modes": ""})
+            return ToolModesField(label="Modes", required=False, widget=widget, initial=dict)
         field = super().formfield_for_dbfield(db_field, request, **options)
         if db_field.name == "require_approval":
-            field.label, field.widget.choices = "Ask before each tool", APPROVALS
+            field.label, field.widget.choices = "Ask by default", APPROVALS
         return field
 
 
@@ -68,5 +79,8 @@ def _server_field() -> forms.ChoiceField:
         for slug, server in catalogue.items()
     }
     choices = [(slug, f"{slug} ({server.trust})") for slug, server in catalogue.items()]
-    widget = widgets.UnfoldAdminSelectWidget({"data-tools": json.dumps(tools)})
+    trusted = [slug for slug, server in catalogue.items() if server.trust == McpServer.Trust.TRUSTED]
+    widget = widgets.UnfoldAdminSelectWidget(
+        {"data-tools": json.dumps(tools), "data-trusted": json.dumps(trusted)}
+    )
     return forms.ChoiceField(label="Server", choices=[("", "Choose…"), *choices], widget=widget)

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -15,14 +16,23 @@ from unfold.decorators import action, display
 
 from common.errors import Refusal
 from core.admin.base import ServiceAdmin, add_refusal, problems_of
-from mcp import credentials, importing, listing, servers
+from mcp import credentials, importing, listing, oauth_block, servers
+from mcp.connections import signing_in, store
+from mcp.connections.api import site_of
 from mcp.models import McpBinding, McpServer
 from personas.governance import subscriptions
 from vault.models import VaultEntry
 
 TEST = "_test"
 MAY_HOLD_A_SECRET = ("command", "env", "endpoint", "headers")  # until a save refuses it
-STATES = {"Ready": "success", "Failed": "danger", "No credential": "danger", "Not tested": "", "Disabled": ""}
+STATES = {
+    "Ready": "success",
+    "Failed": "danger",
+    "No credential": "danger",
+    "Not connected": "warning",
+    "Not tested": "",
+    "Disabled": "",
+}
 
 
 class PairsField(forms.CharField):
@@ -64,9 +74,16 @@ class ServerForm(forms.ModelForm[McpServer]):
         super().__init__(*args, **kwargs)
         if field := self.fields.get("auth_ref"):
             field.widget = widgets.UnfoldAdminSelectWidget(choices=self._credentials())
+            self.fields["client_secret_entry"].widget = widgets.UnfoldAdminSelectWidget(
+                choices=self._entries()
+            )
             self.fields["command"].widget.attrs["class"] += " is-code"
             for name in MAY_HOLD_A_SECRET:
                 self.fields[name].widget.attrs["data-secret"] = ""
+
+    def _entries(self) -> list[Any]:
+        names = {*VaultEntry.objects.values_list("name", flat=True), self.instance.client_secret_entry}
+        return [(name, name or "None") for name in sorted({"", *names})]
 
     def _credentials(self) -> list[Any]:
         clients = credentials.oauth_integrations()
@@ -90,14 +107,30 @@ class McpServerAdmin(ServiceAdmin):
         (None, {"fields": [("slug", "name"), ("trust", "enabled")]}),
         ("Connection", {"fields": ["transport", "command", "env", "endpoint", "headers"]}),
         ("Credential", {"fields": [("auth_ref", "auth_target"), ("scope", "resource")]}),
+        (
+            None,
+            {
+                "fields": [
+                    "signs_in",
+                    ("client_id", "client_secret_entry"),
+                    ("sign_in_scope", "callback_port"),
+                    "authorization_server",
+                ]
+            },
+        ),
     ]
     conditional_fields = {
         **dict.fromkeys(["command", "env"], "transport == 'stdio'"),
-        **dict.fromkeys(["endpoint", "headers"], "transport != 'stdio'"),
+        **dict.fromkeys(["endpoint", "headers", "signs_in"], "transport != 'stdio'"),
+        **dict.fromkeys(oauth_block.COLUMNS.values(), "transport != 'stdio' && signs_in"),
     }
     list_display = ["slug", "name", "transport", "trust", "tool_count", "origin", "state"]
     search_fields = ["slug", "name", "command", "endpoint"]
     actions_list = ["import_file"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        working = store.live().filter(server=OuterRef("pk"), expired_because="")
+        return super().get_queryset(request).annotate(is_connected=Exists(working))
 
     @admin.display(description="Tools")
     def tool_count(self, server: McpServer) -> int | None:
@@ -113,11 +146,14 @@ class McpServerAdmin(ServiceAdmin):
             return "Disabled"
         if credentials.problem(server):
             return "No credential"
+        if server.signs_in and not getattr(server, "is_connected", False):
+            return "Not connected"
         return "Failed" if server.problem else "Ready" if server.checked_at else "Not tested"
 
     @admin.display(description="Definition")
     def definition(self, server: McpServer) -> str:
-        text = json.dumps(credentials.entry(server), indent=2, ensure_ascii=False)
+        block = {"oauth": oauth_block.of(server)} if server.signs_in else {}
+        text = json.dumps(credentials.entry(server) | block, indent=2, ensure_ascii=False)
         return format_html('<pre class="definition">{}</pre>', text)
 
     def get_fieldsets(self, request: HttpRequest, obj: McpServer | None = None) -> Any:
@@ -147,7 +183,17 @@ class McpServerAdmin(ServiceAdmin):
         bound = McpBinding.objects.filter(server_slug=server.slug if server else "").select_related("persona")
         problem = server and (credentials.problem(server) or server.problem)
         context = {"server": server, "bindings": bound, "problems": [problem] if problem else []}
+        if server:
+            context |= self._connections(request, server)
         return super().changeform_view(request, object_id, extra_context=context)
+
+    def _connections(self, request: HttpRequest, server: McpServer) -> dict[str, Any]:
+        user: Any = request.user
+        return {
+            "may_connect": server.enabled and (server.signs_in or signing_in.may_switch_on(user, server)),
+            "connections": store.live().filter(server=server).select_related("user"),
+            "redirect_uri": server.client_id and signing_in.redirect_uri(server, site_of(request)),
+        }
 
     def _test(self, request: HttpRequest, stored: McpServer | None) -> dict[str, Any]:
         """Connects to the server as the form describes it, and saves nothing that was typed."""
@@ -163,7 +209,12 @@ class McpServerAdmin(ServiceAdmin):
                 add_refusal(form, refusal)
             if form.errors:
                 return {"is_fresh": True, "problems": problems_of(form)}
-        is_saved = stored is not None and not set(changed) & {*servers.CONNECTION, "scope", "resource"}
+        is_saved = stored is not None and not set(changed) & {
+            *servers.CONNECTION,
+            *servers.SIGN_IN,
+            "scope",
+            "resource",
+        }
         listing.check(actor=request.user, server=server, is_saved=is_saved)
         problems = [server.problem] if server.problem else []
         return {"is_fresh": True, "server": server, "is_saved": is_saved, "problems": problems}

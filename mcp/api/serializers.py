@@ -7,6 +7,7 @@ from rest_framework import serializers
 from mcp import credentials, servers
 from mcp.bindings import MAX_BINDINGS, McpBindingSerializer
 from mcp.models import McpServer
+from mcp.oauth_block import OAuthBlockSerializer
 
 MAY_BE_NULL = ("command", "endpoint", "auth_ref")
 
@@ -26,10 +27,13 @@ class McpToolSerializer(serializers.Serializer[Any]):
 class McpServerWriteSerializer(serializers.ModelSerializer[McpServer]):
     env = _pairs(required=False, help_text="For stdio. A value may hold ${vault:NAME}.")
     headers = _pairs(required=False, help_text="For http and sse. A value may hold ${vault:NAME}.")
+    oauth = OAuthBlockSerializer(
+        required=False, allow_null=True, help_text="Any object, even an empty one: people sign in to it."
+    )
 
     class Meta:
         model = McpServer
-        fields = list(servers.EDITABLE)
+        fields = [*servers.EDITABLE, "oauth"]
         validators: list[Any] = []
 
     def get_fields(self) -> Any:
@@ -54,7 +58,7 @@ class McpServerSerializer(McpServerWriteSerializer):
     class Meta(McpServerWriteSerializer.Meta):
         fields = [
             *servers.EDITABLE,
-            *("source", "entitled_tools", "tools", "checked_at", "problem", "credential_problem"),
+            *("oauth", "source", "entitled_tools", "tools", "checked_at", "problem", "credential_problem"),
         ]
 
     def get_credential_problem(self, server: McpServer) -> str | None:

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from core import roles
 from core.api.conventions import Guarded, whole_list
-from mcp import bindings, importing, listing, servers
+from mcp import bindings, exporting, importing, listing, servers
 from mcp.api import serializers as shapes
 from mcp.models import McpServer
 from personas import registry
@@ -71,6 +71,13 @@ class ImportView(Guarded):
         """The body is a .mcp.json. Its inline secrets move to the vault."""
         outcomes = importing.run(actor=self.user, document=importing.parse(request.body))
         return whole_list(shapes.McpImportedSerializer, outcomes)
+
+
+class ExportView(Guarded):
+    @extend_schema(responses=shapes.McpFileSerializer)
+    def get(self, request: Request) -> Response:
+        """The local servers as a .mcp.json. It names their secrets, and holds none."""
+        return Response(exporting.document())
 
 
 class BindingsView(Guarded):

@@ -67,7 +67,9 @@ def explain(error: BaseException, timeout_s: float) -> str:
     if refused := getattr(error, "response", None):  # the SSE client raises these
         statuses.append(refused.status_code)
     if statuses and statuses[-1] >= 400:
-        advice = "Check its credential." if statuses[-1] in (401, 403) else "Check its address and transport."
+        advice = "Check its address and transport."
+        if statuses[-1] in (401, 403):
+            advice = "Check its credential. If it signs in through the browser, press Connect."
         return f"It answered HTTP {statuses[-1]}. {advice}"
     if isinstance(error, OSError) and error.filename:
         return f"Cannot run {error.filename}: {error.strerror}. Install it, or give its whole path."

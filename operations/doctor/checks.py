@@ -17,6 +17,7 @@ from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
 from core.models import Account, Host
 from hosts import checks
+from mcp.connections import store
 from people.sign_on import checks as sign_on
 from starters.models import Schedule, Trigger
 from workflows import services as workflows
@@ -39,6 +40,7 @@ def run() -> Iterator[CheckResult]:
     if database.state != "failed":
         yield from _stopped_starters()
         yield from _unrunnable_workflows()
+        yield from _expired_connections()
         yield from _agents_beyond_budgets()
         for host in Host.objects.filter(phase=""):
             for finding in checks.on_own_link(host):
@@ -112,6 +114,14 @@ def _unrunnable_workflows() -> Iterator[CheckResult]:
         detail = f"{workflow} needs the persona {persona_id}, which is disabled or deleted."
         yield CheckResult(
             "Workflows", "warning", detail, "In admin, change that step or disable the workflow."
+        )
+
+
+def _expired_connections() -> Iterator[CheckResult]:
+    for expired in store.live().exclude(expired_because="").select_related("user"):
+        remedy = f"{expired.user or 'An admin'} can connect again on the Connections page."
+        yield CheckResult(
+            "Connections", "warning", f"{expired} has expired. {expired.expired_because}", remedy
         )
 
 

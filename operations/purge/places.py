@@ -98,6 +98,7 @@ COLUMNS_WITHOUT_WORDS = {
         "hook_token_hash config_dir cwd command warnings receipt undo current_permission_mode current_cwd "
         "stop_wanted_by confinement"
     ),
+    "mcp_connection_leases": "server_slug audience handed",
     "mcp_session_tokens": "server_slug grant_enc",
     "parent_calls": "key",
     "pending_purges": "claude_session_id",
@@ -147,6 +148,7 @@ UNRELATED_TABLES = (
     *("profiles", "sign_ons"),
     *("cc_agents", "governed_personas", "manifest_*", "persona_*", "personas", "skill_packs"),
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
+    *("mcp_connections", "mcp_sign_ins"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
     *("schedules", "starts", "triggers"),  # a delivery's words go once it is decided
     *("launch_choices", "project_rules", "rule_tallies", "workflows", "budgets", "shared_budgets"),
@@ -157,6 +159,7 @@ FILES_WITHOUT_WORDS = (
     *("*.key*", "*.lock", "*.token", "prices.json", "run", "scan.json*", "scrub-due", "server.json"),
     *("agents", "governed", "skills"),
     "commander.sqlite3*",  # once its rows are erased, and it is scrubbed
+    "mcp-refreshes",  # encrypted tokens
     "spools",  # the ids and token counts of billed requests
     "questions",  # a folder there lasts as long as its question to a model
 )

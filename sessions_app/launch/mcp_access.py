@@ -7,8 +7,11 @@ from typing import Any
 from claude_code.launching.launch import LaunchPart
 from common.errors import NotFound, Refusal
 from mcp import launching, relay, tokens
+from mcp.connections import leases
+from mcp.models import AUTHORIZATION
 from sessions_app import locks
 from sessions_app.hook_server import HookCall
+from sessions_app.launch import mcp_gate
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Session
 
@@ -27,6 +30,7 @@ def part(context: LaunchContext) -> LaunchPart:
         host_id=context.host_id,
         held_to=context.held_to.servers if context.held_to else None,
         pool=context.coming_pool,
+        owner=context.session.owner,
     )
 
 
@@ -35,7 +39,10 @@ def headers(call: HookCall) -> Mapping[str, str]:
 
     With no answer, the CLI goes on with the token that the launch gave it.
     """
+    borrower = mcp_gate.borrower(call.session)
     try:
+        if lease := leases.find(borrower.launch_id, _slug(call)):
+            return {AUTHORIZATION: f"Bearer {leases.hand_over(lease, borrower).access_token}"}
         return _renewed(call).presented
     except Refusal:
         return {}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mcp.servers import NodeServer, OAuthServer
+from tests.mcp.servers import NodeServer, OAuthServer, ProtectedServer
 from tests.personas.conftest import ok, pinned_cli, project
 
 __all__ = ["ok", "pinned_cli", "project"]
@@ -27,3 +27,17 @@ def everything(tmp_path):
     yield start
     for server in started:
         server.close()
+
+
+@pytest.fixture(scope="package")
+def running_notes(tmp_path_factory):
+    server = ProtectedServer(tmp_path_factory.mktemp("notes") / "log")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def notes(running_notes):
+    """The SDK's OAuth-protected server, which knows nobody yet."""
+    running_notes.control(reset=True)
+    return running_notes

@@ -88,3 +88,34 @@ class OAuthServer(NodeServer):
 
     def is_active(self, token):
         return self.introspect(token)["active"]
+
+
+class ProtectedServer:
+    """Runs `protected_server.py`, and plays the browser of a person who signs in to it."""
+
+    def __init__(self, log):
+        with log.open("w") as output:
+            command = [sys.executable, "-I", FOLDER.with_name("protected_server.py")]
+            self.process = subprocess.Popen(command, env={}, stdout=output, stderr=output)
+        self.http = httpx.Client(trust_env=False, verify=False, timeout=30)
+        self.url = wait_for(lambda: re.search(r"Listening on (\S+)\n", log.read_text()), log)[1]
+        self.fields = {"transport": "http", "endpoint": f"{self.url}/mcp", "oauth": {}}
+
+    def control(self, **wishes):
+        return self.http.post(f"{self.url}/control", json=wishes).json()
+
+    def consent(self, url, name):
+        """Signs in, or with no name declines. Gives the address that the browser is sent back to."""
+        answer = self.http.get(url)
+        assert answer.status_code == 302, answer.text
+        return self.http.get(f"{answer.headers['location']}&name={name}").headers["location"]
+
+    def connect(self, api, name, slug="notes", **asked):
+        (server,) = [row for row in api.results("/mcp/connections") if row["slug"] == slug]
+        begun = api.ok("POST", "/mcp/sign-ins", {"server_id": server["server_id"], **asked})
+        return api.ok("POST", "/mcp/connections", {"address": self.consent(begun["url"], name)})
+
+    def close(self):
+        self.http.close()
+        self.process.kill()
+        self.process.wait()

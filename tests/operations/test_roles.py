@@ -48,6 +48,9 @@ LEAST_ROLE = {
         GET /api/cc/config/account/* /api/manifest /api/mcp/servers /api/outside-agents
         POST /api/projects /api/projects/*/sessions /api/projects/*/launch-preview /api/approvals/*
         PATCH DELETE /api/projects/* /api/sessions/* /api/sessions/*/prompts/*
+        GET POST /api/mcp/connections
+        POST /api/mcp/sign-ins
+        DELETE /api/mcp/connections/*
         POST /api/cc/sessions/*/launch-config /api/mcp/sessions/*/launch-config
         POST /api/sessions/*/launch /api/sessions/*/stop /api/sessions/*/prompts /api/sessions/*/screenshots
         POST /api/sessions/*/prompts/reorder /api/sessions/*/prompts/*/resend

@@ -5,6 +5,7 @@ import { Attention } from "../attention/Attention";
 import { unreadSessions } from "../attention/unread";
 import { waitingCount } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
+import { CallbackPage } from "../connections/CallbackPage";
 import { ConversationPage } from "../history/ConversationPage";
 import { LauncherHost } from "../launcher/Launcher";
 import { LibraryHost } from "../library/LibraryHost";
@@ -60,6 +61,9 @@ export function App() {
                   <NotFound>There is no such run.</NotFound>
                 )
               }
+            </Route>
+            <Route path="/connections/callback/*">
+              <CallbackPage />
             </Route>
             {pages.map(
               ({ path, component: Content }) =>

@@ -18,6 +18,7 @@ import {
   ListChecks,
   LockKeyhole,
   type LucideIcon,
+  Plug,
   Search,
   Server,
   Settings,
@@ -30,6 +31,7 @@ import type { ComponentType } from "preact";
 import { AccountsPage } from "../accounts/AccountsPage";
 import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { canOperate, isAdmin } from "../bootstrap";
+import { ConnectionsPage } from "../connections/ConnectionsPage";
 import { HelpPage } from "../help/HelpPage";
 import { HistoryPage } from "../history/HistoryPage";
 import { HostsPage } from "../hosts/HostsPage";
@@ -44,7 +46,7 @@ import { ArchivedPage } from "../session/ArchivedPage";
 import { SplitPage } from "../split/SplitPage";
 import { SchedulesPage } from "../starters/SchedulesPage";
 import { TriggersPage } from "../starters/TriggersPage";
-import { hosts } from "../state/collections";
+import { connectables, hosts } from "../state/collections";
 import { TasksPage } from "../tasks/TasksPage";
 import { TokensPage } from "../tokens/TokensPage";
 import { UsagePage } from "../usage/UsagePage";
@@ -134,6 +136,14 @@ const ALL_PAGES: PageEntry[] = [
     isUnused: () => !hosts.data.value?.length,
   },
   { path: "/vault", label: "Vault", icon: LockKeyhole, component: VaultPage, hidden: !canOperate },
+  {
+    path: "/connections",
+    label: "Connections",
+    icon: Plug,
+    component: ConnectionsPage,
+    hidden: !canOperate,
+    isUnused: () => !connectables.data.value?.length,
+  },
   { path: "/profile", label: "Profile", icon: UserRoundPen, component: ProfilePage },
   { path: "/tokens", label: "API tokens", icon: KeyRound, component: TokensPage },
   { path: "/help", label: "Help", icon: CircleHelp, component: HelpPage },

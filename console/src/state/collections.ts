@@ -28,6 +28,7 @@ export const accounts = new Resource(() => list("/accounts"));
 export const outsideAgents = new Resource(() => list("/outside-agents"));
 export const hosts = new Resource(() => list("/hosts"));
 export const pools = new Resource(() => list("/pools"));
+export const connectables = new Resource(() => list("/mcp/connections"));
 export const cliStatus = new Resource(() => read("/cc/status"));
 export const personas = new Resource(async () => {
   const everyPersona = await list("/personas");
@@ -46,6 +47,7 @@ export function loadCollections(): void {
     outsideAgents.follow(["outside"]);
     hosts.follow(["hosts"]);
     pools.follow(["pools"]);
+    connectables.follow(["mcp"]);
     cliStatus.follow([]);
   }
 }

@@ -9,6 +9,7 @@ export type Topic =
   | "accounts"
   | "profiles"
   | "hosts"
+  | "mcp"
   | "personas"
   | "vault"
   | "artifacts"

@@ -1,3 +1,4 @@
+import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,16 +7,17 @@ from django.core.management.base import CommandError
 
 from core import audit
 from core.commands import ServiceCommand
-from mcp import importing, listing, servers
+from mcp import exporting, importing, listing, servers
 
 
 class Command(ServiceCommand):
-    help = "Import MCP servers from a .mcp.json, or test one."
+    help = "Import MCP servers from a .mcp.json, export them, or test one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
         take = verbs.add_parser("import", help="register its servers, and move their secrets to the vault")
         take.add_argument("file", type=Path, nargs="?", default=Path(".mcp.json"))
+        verbs.add_parser("export", help="print the local servers as a .mcp.json, without secrets")
         test = verbs.add_parser("test", help="connect from this folder, and list the server's tools")
         test.add_argument("slug")
 
@@ -23,6 +25,8 @@ class Command(ServiceCommand):
         try:
             if verb == "import":
                 self._import(options["file"])
+            elif verb == "export":
+                self.stdout.write(json.dumps(exporting.document(), indent=2))
             else:
                 self._test(options["slug"])
         except OSError as error:

@@ -45,7 +45,7 @@ class McpLaunchConfigView(Guarded):
     def post(self, request: Request, id: int) -> Response:
         """What the persona's bindings would add to the next launch. Nothing is written or minted."""
         session = generics.get_object_or_404(Session, pk=id)
-        access = policy.of(session.persona, session.host_id)
+        access = policy.connected(policy.of(session.persona, session.host_id), session.owner)
         path = Path(
             nodes.of(session.project.host_id).launches.runtime_folder(str(session.next_launch_id)),
             cli.CONFIG_FILE,

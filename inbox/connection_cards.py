@@ -1,0 +1,81 @@
+"""The one card of an expired connection to an MCP server, however many agents use it."""
+
+from django.db import transaction
+
+from common.errors import Refusal
+from core import audit, changes, people, roles
+from inbox import cards
+from inbox.cards import Action, Answer
+from inbox.models import Card
+from mcp.connections import leases, store
+from mcp.models import TOPIC, Connection, ConnectionLease
+from sessions_app.launch import mcp_gate
+from sessions_app.models import Session
+from sessions_app.queue import prompt_queue
+
+KIND = "mcp_connection"
+HOLD = "an expired connection"
+GO_ON = "The MCP server {} is connected again. Repeat the call to it that failed, and go on from there."
+IDLE_S = 3600
+
+
+class ConnectionMonitor(changes.Reactor):
+    """Keeps the cards current, and tells an agent whose call was lost when it can be repeated."""
+
+    topics = {TOPIC, mcp_gate.WAITING_TOPIC, changes.ACCESS}
+
+    def __init__(self) -> None:
+        super().__init__("connection monitor", reconcile)
+
+
+def reconcile() -> float:
+    expired = store.live().exclude(expired_because="").filter(server__enabled=True).select_related("user")
+    fixable = {str(row.pk): row for row in expired if row.is_shared or people.may_operate(row.user)}
+    for card in cards.pending().filter(kind=KIND).exclude(key__in=fixable):
+        cards.close(card)
+    for connection in fixable.values():
+        _show(connection)
+    for lease in ConnectionLease.objects.filter(has_lost_call=True).select_related("server"):
+        _tell_if_connected(lease)
+    return IDLE_S
+
+
+@transaction.atomic
+def _show(connection: Connection) -> None:
+    needs = roles.ADMINISTER if connection.is_shared else ""
+    whose = "The shared" if connection.is_shared else connection.whose
+    card = cards.show(
+        kind=KIND,
+        key=str(connection.pk),
+        hold=HOLD,
+        title=f"{whose} connection to {connection.server_slug} has expired",
+        summary=f"Agents that call its tools wait until {connection.user or 'an admin'} connects again.",
+        actions=[
+            Action("connect", "Connect again", "primary", link="/connections", needs=needs),
+            Action("disconnect", "Disconnect", needs=needs),
+        ],
+    )
+    held = {call.session_id for call in mcp_gate.waiting.copy() if call.connection_id == connection.pk}
+    cards.address(card, user_ids=[connection.user_id] if connection.user_id else [], held_ids=sorted(held))
+
+
+def act(actor: audit.Actor, card: Card, given: Answer) -> None:
+    for connection in store.live().filter(pk=card.key):
+        store.disconnect(actor=actor, connection=connection)
+
+
+def _tell_if_connected(lease: ConnectionLease) -> None:
+    session = Session.objects.filter(launch=lease.launch_id, status=Session.Status.RUNNING).first()
+    try:
+        if session is None or leases.connection_of(lease, mcp_gate.borrower(session)).expired_because:
+            return
+        with transaction.atomic():
+            is_first = ConnectionLease.objects.filter(pk=lease.pk, has_lost_call=True).update(
+                has_lost_call=False
+            )
+            if is_first:
+                prompt_queue.enqueue(
+                    actor=audit.SYSTEM, session=session, text=GO_ON.format(lease.server_slug)
+                )
+    except Refusal:
+        return

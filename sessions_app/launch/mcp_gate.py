@@ -1,0 +1,88 @@
+"""Answers the gate before an MCP tool, and holds the call while its server's connection is expired."""
+
+import contextlib
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connections
+
+from claude_code.launching import mcp as cli
+from common.errors import Refusal, Unavailable
+from core import changes
+from mcp.connections import leases, renewal, sdk
+from mcp.models import TOPIC
+from sessions_app.hook_server import HookCall
+from sessions_app.models import Session
+
+WAITING_TOPIC = "mcp-calls"
+CANCEL_CHECK_S = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class WaitingCall:
+    """A tool call that waits for a person to connect again."""
+
+    session_id: int
+    connection_id: int
+
+
+waiting: set[WaitingCall] = set()
+
+
+def borrower(session: Session) -> leases.Borrower:
+    assert session.launch_id is not None
+    return leases.Borrower(session.launch_id, session.owner, session.host_id)
+
+
+def answer(call: HookCall) -> Mapping[str, Any]:
+    """The gate first asks without waiting. If it gets no time, it asks again, and the CLI is answered."""
+    waits = call.payload.get("waits") is True
+    try:
+        tokens = _tokens(call, waits)
+    except Refusal as refusal:
+        return cli.refused(str(refusal)) if waits else {"good_until": 0}
+    return {} if waits else {"good_until": leases.good_until(tokens, call.session.host_id)}
+
+
+def _tokens(call: HookCall, waits: bool) -> sdk.Tokens:
+    if call.payload.get("format") != leases.FORMAT:
+        raise Refusal("This session is from another release of Commander. Stop and resume it.")
+    who, slug = borrower(call.session), str(call.payload.get("slug"))[:64]
+    changed = threading.Event()
+
+    def on_change(topics: frozenset[str]) -> None:
+        if topics & {TOPIC, changes.ACCESS}:
+            changed.set()
+
+    with changes.feed.listening(on_change):
+        while lease := leases.find(who.launch_id, slug):
+            connection = leases.connection_of(lease, who)
+            try:
+                tokens = renewal.current(connection)
+            except sdk.SignInNeeded:
+                if not waits:
+                    raise
+            else:
+                leases.note_call(lease, is_passed=True)
+                return tokens
+            leases.note_call(lease, is_passed=False)
+            with _waiting(WaitingCall(call.session.pk, connection.pk)):
+                connections.close_all()
+                while not changed.wait(CANCEL_CHECK_S):
+                    if call.is_cancelled():
+                        raise Unavailable("The call was interrupted.")
+                changed.clear()
+    raise Refusal("This launch has no connection to that server.")
+
+
+@contextlib.contextmanager
+def _waiting(entry: WaitingCall) -> Iterator[None]:
+    waiting.add(entry)
+    try:
+        changes.announce(WAITING_TOPIC)
+        yield
+    finally:
+        waiting.discard(entry)
+        changes.announce(WAITING_TOPIC)
