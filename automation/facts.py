@@ -11,7 +11,7 @@ from automation.launching import follow_ups
 from automation.models import Task
 from automation.progress import Facts
 from claude_code.terminal import screen
-from inbox import cards
+from inbox import cards, connection_cards
 from sessions_app.models import QueuedPrompt, Session, Turn
 from sessions_app.monitoring import observations
 
@@ -70,4 +70,4 @@ def _needs_person(session: Session, is_stalled: bool) -> bool:
     if session.activity != Session.Activity.WAITING or session.waiting_for == cap_cards.HOLD:
         return False
     has_card = cards.pending().filter(session=session).exclude(kind=cap_cards.KIND).exists()
-    return has_card or is_stalled or session.waiting_for == screen.LOGIN
+    return has_card or is_stalled or session.waiting_for in (screen.LOGIN, connection_cards.HOLD)

@@ -1,8 +1,10 @@
+import contextlib
 import shlex
 
 from playwright.sync_api import expect
 
-from tests.mcp.servers import small_server
+from tests.mcp.servers import ProtectedServer, small_server
+from tests.support.waiting import wait_for
 
 
 def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_as):
@@ -26,13 +28,66 @@ def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_a
     page.locator("#tabs-items").get_by_text("MCP servers").click()
     page.get_by_text("Add another MCP server").click()
     page.locator("#id_mcp_bindings-0-server_slug").select_option("files")
-    page.get_by_role("checkbox", name="<b>drop</b> Destructive").uncheck()
-    expect(page.get_by_role("checkbox", name="Every tool, including")).not_to_be_checked()
+    drop, read = (page.get_by_role("group", name=name, exact=True) for name in ("<b>drop</b>", "read"))
+    expect(read.get_by_role("button", pressed=True)).to_have_text("Asks")
+    drop.get_by_role("button", name="Off").click()
+    read.get_by_role("button", name="Allowed").click()
+    expect(page.get_by_role("checkbox", name="Also any tool that it adds later")).not_to_be_checked()
     expect(page.locator("#launch-preview")).to_contain_text("files is limited to: read.")
     window.button("Save").click()
     expect(page.locator("#main")).to_contain_text("was changed successfully")
 
     (binding,) = server.api.ok("GET", "/mcp/bindings/clerk")["bindings"]
     assert (binding["tool_allow"], binding["require_approval"]) == (["read"], None)
+    assert binding["tool_modes"] == {"read": "allowed"}
+
+    server.api.ok("PUT", "/mcp/bindings/clerk", {"bindings": [binding | {"tool_allow": ["read", "raed"]}]})
+    window.visit("/admin/personas/persona/clerk/change/")
+    page.locator("#tabs-items").get_by_text("MCP servers").click()
+    expect(page.locator(".tool-list")).to_contain_text("files did not offer raed")
+    page.screenshot(path="/tmp/coord/shots/connect-modes.png")  # SHOT
     server.api.ok("DELETE", "/personas/clerk")
     server.api.ok("DELETE", "/mcp/local/files")
+
+
+def test_an_admin_connects_for_everyone_and_an_operator_as_themselves(server, window_as, tmp_path):
+    def sign_in(window, button, name):
+        window.button(button).click()
+        window.field("Name").fill(name)
+        window.button("Allow").click()
+
+    with contextlib.closing(ProtectedServer(tmp_path / "log")) as notes:
+        server.api.ok("POST", "/mcp/local", {"slug": "notes", **notes.fields, "oauth": None})
+        admin = window_as("admin")
+        admin.visit("/admin/mcp/mcpserver/")
+        admin.link("notes").click()
+        admin.link("Connect").click()
+        sign_in(admin, "Connect for everyone", "team")
+        expect(admin.page.get_by_text("Connected", exact=True)).to_be_visible(timeout=30_000)
+        admin.page.screenshot(path="/tmp/coord/shots/connect-page.png")  # SHOT
+        admin.visit("/admin/mcp/mcpserver/")
+        admin.link("notes").click()
+        expect(admin.page.locator("#server-tools")).to_contain_text("whoami")
+        admin.page.set_viewport_size({"width": 1400, "height": 1400})  # SHOT
+        admin.page.screenshot(path="/tmp/coord/shots/connect-admin.png")  # SHOT
+        admin.field("Name").fill("Notes")
+        admin.button("Save").click()
+        expect(admin.page.locator("#main")).to_contain_text("was changed successfully")
+
+        operator = window_as("operator")
+        operator.visit("/connections")
+        sign_in(operator, "Connect", "")
+        expect(operator.page.get_by_text("The sign-in was declined.")).to_be_visible(timeout=30_000)
+        operator.link("Back to Connections").click()
+        sign_in(operator, "Connect", "ada")
+        expect(operator.page.get_by_text("Connected", exact=True)).to_have_count(2, timeout=30_000)
+        operator.page.set_viewport_size({"width": 390, "height": 700})  # SHOT
+        operator.page.emulate_media(color_scheme="dark")  # SHOT
+        operator.page.screenshot(path="/tmp/coord/shots/connect-phone.png")  # SHOT
+        operator.button("Disconnect").click()
+        operator.page.get_by_role("dialog").get_by_role("button", name="Disconnect").click()
+        expect(
+            operator.page.get_by_text("Your agents use the shared connection", exact=False).first
+        ).to_be_visible()
+        server.api.ok("DELETE", "/mcp/local/notes")
+        wait_for(lambda: not notes.control()["refresh"], "both grants to be revoked")

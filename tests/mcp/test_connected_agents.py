@@ -1,7 +1,10 @@
 """The real CLI, on the MCP SDK's own OAuth-protected server."""
 
+import contextlib
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +25,12 @@ def scribe(commander, notes):
 
 
 def files_with(folder, secret):
-    return [path for path in folder.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]
+    found = []
+    for path in [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]:
+        with contextlib.suppress(FileNotFoundError):  # the CLI's lock files come and go
+            if path.is_file() and secret.encode() in path.read_bytes():
+                found.append(path)
+    return found
 
 
 def test_an_agent_calls_a_tool_across_an_expiry_a_restart_and_an_expired_grant(commander, notes, scribe):
@@ -55,7 +63,7 @@ def test_an_agent_calls_a_tool_across_an_expiry_a_restart_and_an_expired_grant(c
     first.agent.settle()
     held = second.script([WHOAMI])
     second.agent.send(held)
-    second.agent.wait_until(status="waiting", waiting_for="an expired connection")
+    second.agent.wait_until(activity="waiting", waiting_for="an expired connection")
     (card,) = commander.api.results("/approvals")
     assert "connection to notes has expired" in card["title"]
 

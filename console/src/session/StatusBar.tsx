@@ -86,6 +86,8 @@ function describe(session: Session, prompts: Prompt[], isCovered: boolean): stri
     if (!canOperate) return reason;
     if (["usage limit", "expired login"].includes(session.waiting_for ?? ""))
       return `${reason} It goes on when its account can; see the inbox or Accounts.`;
+    if (session.waiting_for === "an expired connection")
+      return `${reason} It goes on once that is connected again; see the inbox or Connections.`;
     const follows = pending ? `; the ${pending.kind === "boot" ? "boot " : ""}prompt follows` : "";
     const how = cardsBeyondTerminal(session.id, isCovered).length
       ? "Review its card"
