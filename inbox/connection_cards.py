@@ -1,13 +1,16 @@
 """The one card of an expired connection to an MCP server, however many agents use it."""
 
+import contextlib
+
 from django.db import transaction
 
+from claude_code.launching import mcp as cli
 from common.errors import Refusal
 from core import audit, changes, people, roles
 from inbox import cards
 from inbox.cards import Action, Answer
 from inbox.models import Card
-from mcp.connections import leases, store
+from mcp.connections import leases, renewal, store
 from mcp.models import TOPIC, Connection, ConnectionLease
 from sessions_app.launch import mcp_gate
 from sessions_app.models import Session
@@ -20,9 +23,9 @@ IDLE_S = 3600
 
 
 class ConnectionMonitor(changes.Reactor):
-    """Keeps the cards current, and tells an agent whose call was lost when it can be repeated."""
+    """Keeps the cards current, and brings a server back to each agent that had given it up."""
 
-    topics = {TOPIC, mcp_gate.WAITING_TOPIC, changes.ACCESS}
+    topics = {TOPIC, leases.CALLS_TOPIC, changes.ACCESS}
 
     def __init__(self) -> None:
         super().__init__("connection monitor", reconcile)
@@ -35,8 +38,9 @@ def reconcile() -> float:
         cards.close(card)
     for connection in fixable.values():
         _show(connection)
-    for lease in ConnectionLease.objects.filter(has_lost_call=True).select_related("server"):
-        _tell_if_connected(lease)
+    for lease in ConnectionLease.objects.filter(is_cut_off=True).select_related("server"):
+        with contextlib.suppress(Refusal):  # it still has no token
+            _reconnect(lease)
     return IDLE_S
 
 
@@ -64,18 +68,14 @@ def act(actor: audit.Actor, card: Card, given: Answer) -> None:
         store.disconnect(actor=actor, connection=connection)
 
 
-def _tell_if_connected(lease: ConnectionLease) -> None:
+def _reconnect(lease: ConnectionLease) -> None:
     session = Session.objects.filter(launch=lease.launch_id, status=Session.Status.RUNNING).first()
-    try:
-        if session is None or leases.connection_of(lease, mcp_gate.borrower(session)).expired_because:
-            return
-        with transaction.atomic():
-            is_first = ConnectionLease.objects.filter(pk=lease.pk, has_lost_call=True).update(
-                has_lost_call=False
-            )
-            if is_first:
-                prompt_queue.enqueue(
-                    actor=audit.SYSTEM, session=session, text=GO_ON.format(lease.server_slug)
-                )
-    except Refusal:
+    if session is None:
         return
+    renewal.current(leases.connection_of(lease, mcp_gate.borrower(session)))
+    with transaction.atomic():
+        rows = ConnectionLease.objects.filter(pk=lease.pk, is_cut_off=True)
+        for row in rows.select_for_update():
+            rows.update(is_cut_off=False, has_lost_call=False, called_at=None)
+            go_on = GO_ON.format(row.server_slug) if row.has_lost_call else ""
+            prompt_queue.queue_repair(session, cli.reconnect_command(row.server_slug), then=go_on)

@@ -296,7 +296,8 @@ class ConnectionLease(models.Model):
     audience = models.CharField(max_length=64)
     handed = models.CharField(max_length=64, blank=True)  # the mark of the token that the CLI last asked for
     called_at = models.DateTimeField(null=True)
-    has_lost_call = models.BooleanField(default=False)  # the connection expired under its last call
+    is_cut_off = models.BooleanField(default=False)  # the CLI got no token, and has given the server up
+    has_lost_call = models.BooleanField(default=False)  # a call failed because of that
 
     class Meta:
         db_table = "mcp_connection_leases"

@@ -77,6 +77,11 @@ def renewing(entry: Entry, slug: str, scripts: hook_settings.Scripts) -> Entry:
     return entry | {"headersHelper": f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}"}
 
 
+def reconnect_command(slug: str) -> str:
+    """Once its helper has given no good token, the CLI leaves a server alone until it is told this."""
+    return f"/mcp reconnect {slug}"
+
+
 def literal(text: str) -> str:
     """Text that the CLI will not expand.
 

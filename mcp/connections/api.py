@@ -86,7 +86,7 @@ class SignInsView(Guarded):
         return Response(SignInSerializer(departure).data)
 
 
-class ConnectionsView(Guarded):
+class ConnectionsView(Guarded, generics.GenericAPIView[Connection]):
     reads = writes = roles.OPERATE
 
     @extend_schema(responses=ConnectableSerializer(many=True))

@@ -11,8 +11,8 @@ from django.utils import timezone
 from claude_code.hooks import hook_settings
 from claude_code.launching import mcp as cli
 from claude_code.launching.launch import LaunchPart
-from common.errors import Conflict, Forbidden
-from core import audit, nodes, people
+from common.errors import Conflict, Forbidden, Refusal
+from core import audit, changes, nodes, people
 from mcp.connections import renewal, sdk, store
 from mcp.models import Connection, ConnectionLease, McpServer
 from vault import grants
@@ -20,6 +20,7 @@ from vault import grants
 FORMAT = 1
 SCRIPT_FILE = "mcp-gate.py"
 GATE_EVENT = "McpGate"
+CALLS_TOPIC = "mcp-calls"  # a call has begun or ceased to wait, or was lost
 CALL_FRESH_FOR = timedelta(minutes=1)
 ASSUMED_LIFE_S = 3600  # of a token that came with no expires_in
 
@@ -82,17 +83,20 @@ def hand_over(lease: ConnectionLease, borrower: Borrower) -> sdk.Tokens:
     rows = ConnectionLease.objects.filter(pk=lease.pk)
     try:
         tokens = renewal.current(connection_of(lease, borrower), doubted=lease.handed)
-    except sdk.SignInNeeded:
+    except Refusal:
+        rows.update(is_cut_off=True)
         rows.filter(called_at__gte=timezone.now() - CALL_FRESH_FOR).update(has_lost_call=True)
         raise
-    rows.update(handed=renewal.mark(tokens))
+    rows.update(handed=renewal.mark(tokens), is_cut_off=False, has_lost_call=False)
     return tokens
 
 
-def note_call(lease: ConnectionLease, *, is_passed: bool) -> None:
-    """Notes a call at the gate. Its agent needs no telling of an earlier one that was lost."""
-    called_at = timezone.now() if is_passed else None
-    ConnectionLease.objects.filter(pk=lease.pk).update(called_at=called_at, has_lost_call=False)
+def note_call(lease: ConnectionLease) -> None:
+    """Notes a call that has passed the gate. It will fail if the CLI has given the server up."""
+    rows = ConnectionLease.objects.filter(pk=lease.pk)
+    rows.update(called_at=timezone.now())
+    if rows.filter(is_cut_off=True).update(has_lost_call=True):
+        changes.announce(CALLS_TOPIC)
 
 
 def release(launch_id: UUID | str) -> None:

@@ -200,6 +200,7 @@ class Migration(migrations.Migration):
                 ("audience", models.CharField(max_length=64)),
                 ("handed", models.CharField(blank=True, max_length=64)),
                 ("called_at", models.DateTimeField(null=True)),
+                ("is_cut_off", models.BooleanField(default=False)),
                 ("has_lost_call", models.BooleanField(default=False)),
                 (
                     "server",

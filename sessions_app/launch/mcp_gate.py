@@ -16,7 +16,6 @@ from mcp.models import TOPIC
 from sessions_app.hook_server import HookCall
 from sessions_app.models import Session
 
-WAITING_TOPIC = "mcp-calls"
 CANCEL_CHECK_S = 0.5
 
 
@@ -65,9 +64,8 @@ def _tokens(call: HookCall, waits: bool) -> sdk.Tokens:
                 if not waits:
                     raise
             else:
-                leases.note_call(lease, is_passed=True)
+                leases.note_call(lease)
                 return tokens
-            leases.note_call(lease, is_passed=False)
             with _waiting(WaitingCall(call.session.pk, connection.pk)):
                 connections.close_all()
                 while not changed.wait(CANCEL_CHECK_S):
@@ -81,8 +79,8 @@ def _tokens(call: HookCall, waits: bool) -> sdk.Tokens:
 def _waiting(entry: WaitingCall) -> Iterator[None]:
     waiting.add(entry)
     try:
-        changes.announce(WAITING_TOPIC)
+        changes.announce(leases.CALLS_TOPIC)
         yield
     finally:
         waiting.discard(entry)
-        changes.announce(WAITING_TOPIC)
+        changes.announce(leases.CALLS_TOPIC)

@@ -144,6 +144,16 @@ def queue_startup_commands(session: Session, lines: Sequence[str]) -> None:
         session.prompts.create(kind=Kind.COMMAND, label=label, text=line, position=COMMAND_POSITION)
 
 
+def queue_repair(session: Session, command: str, *, then: str = "") -> None:
+    """Queues a command of Commander's ahead of the queue, and `then` a message that has the agent go on."""
+    queued = session.prompts.filter(state=State.QUEUED)
+    if not queued.filter(kind=Kind.COMMAND, text=command).exists():
+        session.prompts.create(kind=Kind.COMMAND, label=command, text=command, position=COMMAND_POSITION)
+    if then and not queued.filter(kind=Kind.GO_ON).exists():
+        session.prompts.create(kind=Kind.GO_ON, text=then, label=label_of(then), position=BOOT_POSITION)
+    _announce()
+
+
 def set_compaction(session: Session, *, is_wanted: bool) -> None:
     """Queues a launch's /compact. One that an earlier launch never typed is dropped."""
     session.prompts.filter(kind=Kind.COMMAND, position=COMPACTION_POSITION).delete()

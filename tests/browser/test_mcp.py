@@ -45,7 +45,6 @@ def test_an_admin_imports_a_server_tests_it_and_ticks_its_tools(server, window_a
     window.visit("/admin/personas/persona/clerk/change/")
     page.locator("#tabs-items").get_by_text("MCP servers").click()
     expect(page.locator(".tool-list")).to_contain_text("files did not offer raed")
-    page.screenshot(path="/tmp/coord/shots/connect-modes.png")  # SHOT
     server.api.ok("DELETE", "/personas/clerk")
     server.api.ok("DELETE", "/mcp/local/files")
 
@@ -64,12 +63,9 @@ def test_an_admin_connects_for_everyone_and_an_operator_as_themselves(server, wi
         admin.link("Connect").click()
         sign_in(admin, "Connect for everyone", "team")
         expect(admin.page.get_by_text("Connected", exact=True)).to_be_visible(timeout=30_000)
-        admin.page.screenshot(path="/tmp/coord/shots/connect-page.png")  # SHOT
         admin.visit("/admin/mcp/mcpserver/")
         admin.link("notes").click()
         expect(admin.page.locator("#server-tools")).to_contain_text("whoami")
-        admin.page.set_viewport_size({"width": 1400, "height": 1400})  # SHOT
-        admin.page.screenshot(path="/tmp/coord/shots/connect-admin.png")  # SHOT
         admin.field("Name").fill("Notes")
         admin.button("Save").click()
         expect(admin.page.locator("#main")).to_contain_text("was changed successfully")
@@ -81,9 +77,6 @@ def test_an_admin_connects_for_everyone_and_an_operator_as_themselves(server, wi
         operator.link("Back to Connections").click()
         sign_in(operator, "Connect", "ada")
         expect(operator.page.get_by_text("Connected", exact=True)).to_have_count(2, timeout=30_000)
-        operator.page.set_viewport_size({"width": 390, "height": 700})  # SHOT
-        operator.page.emulate_media(color_scheme="dark")  # SHOT
-        operator.page.screenshot(path="/tmp/coord/shots/connect-phone.png")  # SHOT
         operator.button("Disconnect").click()
         operator.page.get_by_role("dialog").get_by_role("button", name="Disconnect").click()
         expect(

@@ -57,6 +57,7 @@ KIND_OF_ROUTE = {
 # These name their losses in their own way, or delete no row.
 OTHER_ROUTES = {
     "/api/worktrees/*/check",  # stops it
+    "/api/mcp/connections/*",  # disconnects
     *("/api/projects/*/launch-choices", "/api/projects/*/rules/*", "/api/rule-offers/*"),
     *("/api/worktrees/*", "/api/sessions/*/worktree", "/api/claude-sessions/*"),
     *("/api/sessions/restore", "/api/accounts/*/login", "/api/sessions/*/prompts/*/hold"),

@@ -19,7 +19,10 @@ export function CallbackPage() {
   }, []);
 
   return (
-    <Page title="Connections" lead={action.error ? "Nothing was connected." : "Finishing the sign-in…"}>
+    <Page
+      title="Connections"
+      lead={action.error ? "Nothing was connected." : "Finishing the sign-in…"}
+    >
       <ErrorNotice error={action.error} />
       <p>
         {action.error ? (

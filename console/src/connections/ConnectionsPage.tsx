@@ -90,9 +90,15 @@ function ConnectionRow({ server, isShared }: { server: Server; isShared: boolean
         </Notice>
       )}
       <ErrorNotice error={action.error} />
-      {pasteFrom && <PasteDialog server={server} url={pasteFrom} onClose={() => setPasteFrom("")} />}
+      {pasteFrom && (
+        <PasteDialog server={server} url={pasteFrom} onClose={() => setPasteFrom("")} />
+      )}
       {isLeaving && connection && (
-        <DisconnectDialog server={server} connection={connection} onClose={() => setLeaving(false)} />
+        <DisconnectDialog
+          server={server}
+          connection={connection}
+          onClose={() => setLeaving(false)}
+        />
       )}
     </Row>
   );
@@ -109,7 +115,9 @@ function describe(server: Server, isShared: boolean): string {
   } else if (!server.signs_in) {
     facts.push("Once you connect, every agent needs a connection to use it");
   } else {
-    facts.push(server.shared ? "Your agents use the shared connection" : "Your agents start without it");
+    facts.push(
+      server.shared ? "Your agents use the shared connection" : "Your agents start without it",
+    );
   }
   return facts.filter(Boolean).join(" · ");
 }

@@ -104,7 +104,11 @@ function Facts({ host }: { host: Host }) {
   }
   const count = (rows: { host_id?: number | null }[] = []) =>
     rows.filter(({ host_id }) => host_id === host.id).length;
-  const granted = [...(host.vault_entries ?? []), ...(host.integrations ?? []), ...(host.mcp_servers ?? [])];
+  const granted = [
+    ...(host.vault_entries ?? []),
+    ...(host.integrations ?? []),
+    ...(host.mcp_servers ?? []),
+  ];
   const facts = [
     plural(count(projects.data.value), "project"),
     plural(count(accounts.data.value), "account"),
