@@ -25,6 +25,12 @@ from vault.models import VaultEntry
 
 TEST = "_test"
 MAY_HOLD_A_SECRET = ("command", "env", "endpoint", "headers")  # until a save refuses it
+SIGN_IN_ROWS = (
+    "signs_in",
+    ("client_id", "client_secret_entry"),
+    ("sign_in_scope", "callback_port"),
+    "authorization_server",
+)
 STATES = {
     "Ready": "success",
     "Failed": "danger",
@@ -105,19 +111,8 @@ class McpServerAdmin(ServiceAdmin):
     compressed_fields = False
     fieldsets = [
         (None, {"fields": [("slug", "name"), ("trust", "enabled")]}),
-        ("Connection", {"fields": ["transport", "command", "env", "endpoint", "headers"]}),
+        ("Connection", {"fields": ["transport", "command", "env", "endpoint", "headers", *SIGN_IN_ROWS]}),
         ("Credential", {"fields": [("auth_ref", "auth_target"), ("scope", "resource")]}),
-        (
-            None,
-            {
-                "fields": [
-                    "signs_in",
-                    ("client_id", "client_secret_entry"),
-                    ("sign_in_scope", "callback_port"),
-                    "authorization_server",
-                ]
-            },
-        ),
     ]
     conditional_fields = {
         **dict.fromkeys(["command", "env"], "transport == 'stdio'"),

@@ -16,8 +16,11 @@ from mcp.connections import leases, renewal, sdk, store
 from mcp.models import Connection, McpServer
 from personas.governance.sections import registered
 from personas.models import Persona
+from tests.personas.governance.conftest import source, sync
 from tests.support.service import Service
 from vault import entries
+
+__all__ = ["source", "sync"]
 
 REMOTE = {"slug": "notes", "transport": "http", "endpoint": "http://127.0.0.1:9/mcp", "oauth": {}}
 
@@ -205,3 +208,17 @@ def test_a_token_goes_only_to_the_server_that_it_is_for(ok, change, is_kept):
         plant(None)  # a launch that sends to the old address must not get this one's token
         with pytest.raises(Forbidden):
             leases.hand_over(leases.find(borrower.launch_id, "notes"), borrower)
+
+
+def test_a_manifest_that_moves_a_server_disconnects_it(ok, source, sync):
+    published = REMOTE | {"oauth": {"scopes": "notes"}, "entitled_tools": None, "listed_tools": None}
+    source.content["mcp_servers"] = [published]
+    sync()
+    assert ok("get", "mcp/servers")["results"][0]["oauth"] == {"scopes": "notes"}
+    plant(None)
+    sync()
+    assert store.live().exists()
+
+    published["endpoint"] += "/moved"
+    sync()
+    assert not store.live().exists()

@@ -109,7 +109,8 @@ function describe(server: Server, isShared: boolean): string {
   const facts = [!isShared && server.endpoint];
   if (connection) {
     const who = isShared ? connection.connected_by : "you";
-    facts.push(`Signed in by ${who}, ${formatMoment(connection.connected_at)}`, connection.scope);
+    facts.push(`Signed in by ${who}, ${formatMoment(connection.connected_at)}`);
+    facts.push(connection.scope && `Scopes: ${connection.scope}`);
   } else if (isShared) {
     facts.push("For people with no connection of their own, and sessions with no owner");
   } else if (!server.signs_in) {
