@@ -106,7 +106,8 @@ def test_a_remote_server_is_tested_with_its_credential(ok, everything, transport
     entry = ok("post", "vault", {"name": "token", "secret": "wrong"})
     fields = {"transport": transport, "endpoint": f"{web.url}/{path}", "auth_ref": "token"}
     ok("post", "mcp/local", {"slug": "s", **fields})
-    assert ok("post", "mcp/servers/s/test")["problem"] == "It answered HTTP 401. Check its credential."
+    advice = "Check its credential. If it signs in through the browser, press Connect."
+    assert ok("post", "mcp/servers/s/test")["problem"] == f"It answered HTTP 401. {advice}"
     ok("patch", f"vault/{entry['id']}", {"secret": "right"})
     assert "echo" in [tool["name"] for tool in ok("post", "mcp/servers/s/test")["tools"]]
     web.close()
