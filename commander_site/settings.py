@@ -118,6 +118,7 @@ INSTALLED_APPS = [
     "automation",
     "workflows",
     "starters",
+    "scorecards",
     "automation.budgets",
     "automation.delegation",
     "hosts",

@@ -6,6 +6,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from commander_site import own_password, pages, sign_on_pages
+from scorecards.urls import admin_pages as scorecard_pages
 
 api_reference = SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api_reference.html")
 
@@ -24,6 +25,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("starters.urls")),
     path("", include("automation.budgets.urls")),
     path("", include("workflows.urls")),
+    path("", include("scorecards.urls")),
     path("", include("hosts.urls")),
     path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),
@@ -51,6 +53,7 @@ urlpatterns = [
     path("admin/login/", pages.admin_login),
     path("admin/logout/", pages.Logout.as_view()),
     path("admin/password_change/", admin.site.admin_view(own_password.page)),
+    path("admin/personas/persona/<slug:persona_id>/scorecard/", include(scorecard_pages)),
     path("admin/", admin.site.urls),
     path("", pages.console, name="console"),
     re_path(r"^(?!api/|static/|favicon\.ico$)", pages.console),

@@ -39,8 +39,13 @@ import personas.models
 import personas.options
 import personas.sections
 import prompts.deletions
+import review.checks.running
 import review.deletions
 import review.options
+import review.publishing
+import scorecards.deletions
+import scorecards.pages
+import scorecards.recording
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
@@ -60,6 +65,7 @@ import workflows.questions
 import workflows.reviews
 import workflows.services
 import worktrees.deletions
+import worktrees.landed
 import worktrees.options
 from accounts_app import account_cards, quota, stalls
 from accounts_app.monitor import AccountMonitor
@@ -103,7 +109,7 @@ from operations import ownership
 from operations.doctor import versions
 from people.sign_on import rechecking
 from personas import factory, layers
-from personas.admin import inlines
+from personas.admin import editor, inlines
 from personas.exchange import companions
 from personas.governance import subscriptions
 from review import moved_projects, removal
@@ -111,6 +117,7 @@ from review.checks import rounds
 from review.checks.monitor import CheckMonitor
 from review.conflicts import watching
 from review.work import follow_branch
+from scorecards.blame import tracing
 from sessions_app import archiving, hook_server, scanned_titles, turns
 from sessions_app.launch import (
     abandoned,
@@ -149,6 +156,7 @@ def install() -> None:
     _launch()
     _hooks()
     _turns()
+    _records()
     _inbox()
     _server()
     _scanner()
@@ -223,6 +231,17 @@ def _turns() -> None:
     rounds.leaders = [workflows.controls.leads]
 
 
+def _records() -> None:
+    """What scorecards and blame are told of."""
+    turns.recorders = [scorecards.recording.on_turn_stored]
+    cards.answer_listeners = [scorecards.recording.on_card_answered]
+    review.checks.running.listeners = [scorecards.recording.on_checked]
+    review.publishing.commit_listeners = [scorecards.recording.on_commit_made]
+    worktrees.landed.listeners = [scorecards.recording.on_landed]
+    worktrees.landed.undo_listeners = [scorecards.recording.on_landing_undone]
+    removal.last_readers = [tracing.before_removal]
+
+
 def _inbox() -> None:
     """The kinds of card, and what holds a session. The later hold's reason is the one that is shown."""
     kinds = [
@@ -277,6 +296,7 @@ def _server() -> None:
         watching.watcher.running,
         watching.fetcher.running,
         CheckMonitor().running,
+        tracing.tracer.running,
         PullRequestFollower().running,
         ScheduleClock().running,
         DeliveryScreener().running,
@@ -310,6 +330,7 @@ def _personas() -> None:
     sections = [layers.SECTION, personas.bindings.SKILLS, personas.bindings.FLEET, mcp.bindings.SECTION]
     personas.sections.registered = {section.key: section for section in sections}
     inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
+    editor.panels = [scorecards.pages.panel]
     companions.registered = [workflows.exchange.COMPANION]
     personas.governance.sections.registered = [entitlements.SECTION]
 
@@ -371,6 +392,7 @@ def _changes_and_deletions() -> None:
         workflows.deletions,
         automation.delegation.deletions,
         starters.deletions,
+        scorecards.deletions,
         hosts.deletions,
         hosts.pools.deletions,
         operations.deletions,

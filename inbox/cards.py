@@ -54,6 +54,7 @@ class Kind:
 
 
 kinds: dict[str, Kind] = {}  # set in commander_site.wiring
+answer_listeners: list[Callable[[Card], None]] = []  # told of a person's answer; set there too
 
 
 def pending() -> QuerySet[Card]:
@@ -199,6 +200,8 @@ def answer(*, actor: audit.Actor, card_id: int, given: Answer) -> Card:
 
 
 def record_answer(actor: audit.Actor, card: Card, given: Answer) -> None:
+    for listener in answer_listeners:
+        listener(card)
     said = given.message or "; ".join(given.answers.values())
     audit.record(
         actor,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
+from node.blame.operations import Blame
 from node.checks.operations import Checks
 from node.conflicts.operations import Conflicts
 from node.files.operations import Files
@@ -43,6 +44,7 @@ class Node:
         self.files = Files(home)
         self.mcp = McpServers()
         self.git = Git(home)
+        self.blame = Blame()
         self.checks = Checks(home)
         self.steps = Steps(home)
         self.conflicts = Conflicts(home)

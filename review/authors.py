@@ -32,7 +32,7 @@ def acting(actor: audit.Actor, work: Session | Worktree) -> people.Someone:
     return session.owner if session else None
 
 
-def tell(*, actor: audit.Actor, worktree: Worktree, text: str) -> QueuedPrompt:
+def tell(*, actor: audit.Actor, worktree: Worktree, text: str, is_review: bool = False) -> QueuedPrompt:
     """Queues a prompt for the author. One that has stopped gets it when it is resumed."""
     author = of(worktree)
     if author is None:
@@ -40,4 +40,4 @@ def tell(*, actor: audit.Actor, worktree: Worktree, text: str) -> QueuedPrompt:
             f"No agent works on {worktree.branch}. Launch one on that branch, or do it in a shell.",
             code="NO_AUTHOR",
         )
-    return prompt_queue.enqueue(actor=actor, session=author, text=text)
+    return prompt_queue.enqueue(actor=actor, session=author, text=text, is_review=is_review)

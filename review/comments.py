@@ -33,7 +33,7 @@ def send(
     ordered = sorted(comments, key=lambda comment: (comment.path, comment.line))
     entries = [_entry(number, comment) for number, comment in enumerate(ordered, start=1)]
     text = "\n\n".join(filter(None, [opening, *entries, note and f"Overall: {note}"]))
-    return prompt_queue.enqueue(actor=actor, session=session, text=text)
+    return prompt_queue.enqueue(actor=actor, session=session, text=text, is_review=True)
 
 
 def _entry(number: int, comment: Comment) -> str:

@@ -179,7 +179,9 @@ def send_back(
         note or "Act on it.",
     ]
     with transaction.atomic():
-        prompt = prompt_queue.enqueue(actor=actor, session=sender, text="\n\n".join(paragraphs))
+        prompt = prompt_queue.enqueue(
+            actor=actor, session=sender, text="\n\n".join(paragraphs), is_review=True
+        )
         HandOff.objects.filter(pk=link.pk).update(
             sent_back_at=timezone.now(), sent_turn_id=reply.turn.turn_id
         )

@@ -1,6 +1,7 @@
 """Commits and pushes a session's work, and records who did."""
 
 import dataclasses
+from collections.abc import Callable
 
 from core import audit, changes, nodes, people
 from forges import personal
@@ -13,6 +14,9 @@ from worktrees.pooled import exchange
 
 COMMITS_TOPIC = "commits"  # apart from the busy `review`, since each open Diff tab runs git for it
 
+# Each is told who asked, where, as which session's work, and the commit.
+commit_listeners: list[Callable[[str, Session | Worktree, Session | None, str], None]] = []  # set in wiring
+
 
 def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> list[str]:
     """Makes the commit, and returns any warnings. Its author is the session's owner, whoever commits."""
@@ -21,6 +25,8 @@ def commit(*, actor: audit.Actor, session: Session, request: CommitRequest) -> l
     request = dataclasses.replace(request, author=author, committer=committer)
     made = work.node_of(session).git.commit(work.of(session), request, session.pk)
     audit.record(actor, "review.commit", session, commit=made.commit, files=made.file_count)
+    for listener in commit_listeners:
+        listener(audit.name_of(actor), session, session, made.commit)
     if worktree := Worktree.objects.filter(baselines__session=session).first():
         comparing.compare(worktree.project, fresh=[worktree.pk])  # so that it is offered for landing
     changes.announce(COMMITS_TOPIC)
@@ -35,6 +41,8 @@ def commit_worktree(
     request = dataclasses.replace(request, author=identity, committer=identity)
     made = worktree.node.git.commit(work.of_worktree(worktree), request, session.pk if session else None)
     audit.record(actor, "review.commit", session or worktree, commit=made.commit, files=made.file_count)
+    for listener in commit_listeners:
+        listener(audit.name_of(actor), worktree, session, made.commit)
     comparing.compare(worktree.project, fresh=[worktree.pk])
     changes.announce(COMMITS_TOPIC)
 

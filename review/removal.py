@@ -21,6 +21,7 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 
 # Each refuses by raising a Conflict.
 guards: list[Callable[[Worktree], None]] = []  # set in commander_site.wiring
+last_readers: list[Callable[[Worktree], None]] = []  # they run before its folder goes; set there too
 
 
 def of_session(session: Session) -> Worktree:
@@ -55,6 +56,8 @@ def remove(*, actor: audit.Actor, worktree: Worktree, confirm: str = "") -> None
 def _remove(actor: audit.Actor, worktree: Worktree, confirm: str) -> Removed:
     comparing.compare(worktree.project, fresh=[worktree.pk])  # the last chance to note that it has landed
     worktree.refresh_from_db(fields=landed.FIELDS)
+    for reader in last_readers:
+        reader(worktree)
     if worktree.lives_in_pool:
         return pooled_removal.remove(actor, worktree, confirm)
     place = worktree.place

@@ -27,6 +27,8 @@ LAUNCH_ENDED = "The session ended during it."
 # Each is told of a turn that no later prompt has overtaken, in the transaction that stores it and
 # after the queue has been paused for it.
 listeners: list[Callable[[Session, Turn, ApiFailure | None], None]] = []  # set in commander_site.wiring
+# Each is told of every turn as it is stored, with the queued prompt that began it and its prompts' sources.
+recorders: list[Callable[[Session, Turn, QueuedPrompt | None, list[str]], None]] = []  # set there too
 
 
 def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> None:
@@ -35,6 +37,7 @@ def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> Non
         session.turns.filter(key__in=[one.key for one in seen.ended_turns]).values_list("key", flat=True)
     )
     new = list({one.key: one for one in seen.ended_turns if one.key not in known}.values())
+    session.model = storable(seen.model) or session.model  # for the recorders; the caller stores it
     typed = session.last_launch.typed_prompt
     # Of several with the same words, only the latest can be the one that was typed last.
     candidates = [*new, *filter(None, [seen.open_turn])]
@@ -44,7 +47,7 @@ def store(session: Session, seen: Observation, *, has_launch_ended: bool) -> Non
     for number, read in enumerate(new):
         was_cut_off = has_launch_ended and read is new[-1] and read.outcome == TurnOutcome.INTERRUPTED
         turn = _row(session, read, error=LAUNCH_ENDED if was_cut_off else "")
-        _add(session, turn, typed if read is own else None)
+        _add(session, turn, typed if read is own else None, prompts=len(read.prompts))
         if number >= latest_prompt and not was_cut_off:
             _conclude(session, turn, read.failure, was_asked_for=bool(read.prompts))
     if has_launch_ended and own is None and _is_confirmed(typed):
@@ -116,9 +119,11 @@ def _unrecorded(session: Session, error: str) -> Turn:
     )
 
 
-def _add(session: Session, turn: Turn, typed: QueuedPrompt | None) -> None:
+def _add(session: Session, turn: Turn, typed: QueuedPrompt | None, *, prompts: int = 1) -> None:
     """Saves a turn as the session's last. `typed` is the queued prompt that began it, if one did."""
     previous = session.last_turn
+    sources: list[str] = [typed.source] if typed else []
+    sources += [QueuedPrompt.Source.PERSON] * (prompts - len(sources))  # those typed in the terminal
     if typed:
         prompt_queue.confirm(session.last_launch, [typed.text])
         Launch.objects.filter(pk=session.last_launch.pk).update(typed_prompt=None)
@@ -137,6 +142,8 @@ def _add(session: Session, turn: Turn, typed: QueuedPrompt | None) -> None:
     turn.save()
     session.last_turn = turn
     session.save(update_fields=["last_turn"])
+    for recorder in recorders:
+        recorder(session, turn, typed, sources)
 
 
 def _is_news(turn: Turn) -> bool:

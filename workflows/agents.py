@@ -56,7 +56,9 @@ def _assign(run: WorkflowRun, attempt: Attempt) -> None:
     with transaction.atomic():
         if session:
             session.prompts.filter(pk__in=run.attempts.values("prompt"), state="queued").delete()
-            prompt = prompt_queue.enqueue(actor=ACTOR, session=session, text=text)
+            reviews = run.attempts.filter(number=attempt.cause or 0, outcome=Outcome.CHANGES_REQUESTED)
+            is_review = attempt.kind != Kind.REVIEW and reviews.exists()
+            prompt = prompt_queue.enqueue(actor=ACTOR, session=session, text=text, is_review=is_review)
             earlier = run.attempts.filter(session_id=session.pk).values_list("prompt_version", flat=True)
             version = earlier.last()
         else:

@@ -1,6 +1,6 @@
 """The commands that are clients of the API. They import nothing of Django."""
 
-COMMANDS = ("run", "sessions", "attach", "inbox", "approve", "deny", "diff", "check", "land")
+COMMANDS = ("run", "sessions", "attach", "inbox", "approve", "deny", "diff", "check", "land", "blame")
 DJANGO_CHECK_OPTIONS = (
     *("--deploy", "--tag", "-t", "--list-tags", "--fail-level", "--database", "-v", "--verbosity"),
     *("--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"),

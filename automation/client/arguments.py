@@ -183,6 +183,21 @@ def diff(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def _file_and_line(text: str) -> tuple[str, int]:
+    name, _, line = _words(text).rpartition(":")
+    if not (name and line.isascii() and line.isdecimal() and len(line) < 10 and int(line)):
+        raise argparse.ArgumentTypeError(f"write it as app.py:12, and not {text!r}")
+    return name, int(line)
+
+
+def blame(arguments: list[str]) -> argparse.Namespace:
+    parser = _command("blame", "Name the conversation, persona version and person behind a line of code.")
+    parser.add_argument("place", metavar="FILE:LINE", type=_file_and_line)
+    parser.add_argument("--project", metavar="NAME", help="read the file in this project's own checkout")
+    parser.add_argument("--json", action="store_true")
+    return parser.parse_args(arguments)
+
+
 def _answering(name: str, purpose: str, message_help: str) -> argparse.ArgumentParser:
     parser = _command(name, purpose)
     parser.add_argument("cards", nargs="+", metavar="CARD", type=_card_id, help="from `commander inbox`")

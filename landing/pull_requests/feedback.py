@@ -80,7 +80,8 @@ def send(*, actor: audit.Actor, worktree: Worktree, keys: Collection[str] | None
             entries[item.key] = f"{number}. {item.kind}:\n{quoted}"
         opening = OPENING.format(number=pull.number, forge=pull.forge)
         text = "\n\n".join([opening, *entries.values(), CLOSING])
-        prompt = authors.tell(actor=actor, worktree=worktree, text=text)
+        is_review = any(key_of(remark) in entries for remark in pull.remarks)
+        prompt = authors.tell(actor=actor, worktree=worktree, text=text, is_review=is_review)
         pull.sent = [*pull.sent, *entries]
         pull.unsent = len(unsent(pull))
         pull.save(update_fields=["sent", "unsent"])

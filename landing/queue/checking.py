@@ -12,7 +12,7 @@ from node.checks.data import CheckResult
 from node.git.data import Cancelled, SetUp, WorktreePlace
 from node.landing.data import Candidate
 from node.wire.data import HostUnreachable
-from review.checks import requests
+from review.checks import requests, running
 from worktrees.options import SETUP_TIMEOUT_S
 from worktrees.pooled import carrying
 
@@ -34,6 +34,7 @@ def require_pass(entry: Landing, candidate: Candidate) -> str:
             node.landing.remove_scratch(worktree.repository, job)
         raise
     node.landing.remove_scratch(worktree.repository, job)
+    running.report(worktree, entry.created_at, passed=result.passed)
     if not result.passed:
         raise CheckFailed(result.summary, output=result.output)
     return result.output

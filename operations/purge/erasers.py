@@ -23,6 +23,7 @@ from inbox.models import INBOX_TOPIC, Card
 from landing.models import Landing, PullRequest
 from operations.purge.scope import Scope
 from review.models import CheckState, HandOff
+from scorecards.blame import purging as blame_records
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
 from transcripts.mirror import limits, originals, unwanted
@@ -139,6 +140,10 @@ def workflow_runs(scope: Scope) -> None:
 def turns(scope: Scope) -> None:
     Turn.objects.filter(conversation_id=scope.conversation_id).delete()
     changes.announce(SESSIONS_TOPIC)
+
+
+def edited_lines(scope: Scope) -> None:
+    blame_records.erase(scope.conversation_id)
 
 
 def verdicts(scope: Scope) -> None:

@@ -39,6 +39,7 @@ WITH_WORDS = (
         {"workflow_runs": "title task detail", "workflow_attempts": "detail answer comments denied"},
     ),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
+    Place(erasers.edited_lines, {"written_lines": "file renamed_from marks"}),
     Place(erasers.verdicts, {"verdicts": "comments"}),
     Place(erasers.cards, {"inbox_cards": "key hold title summary details actions rule answer"}),
     Place(erasers.hand_offs, {"hand_offs": "task"}),
@@ -84,6 +85,7 @@ COLUMNS_WITHOUT_WORDS = {
     "artifact_versions": "sha256 agent_id message_id",
     "artifacts": "claude_session_id kind agent_id message_id sha256",
     "audit_log": "action",
+    "commit_records": "commit signature committed_by",
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd former_project_path",
@@ -92,6 +94,7 @@ COLUMNS_WITHOUT_WORDS = {
     "inbox_cards": "kind held_ids user_ids group state answered_by",
     "keyed_requests": "key fingerprint",
     "landed_commits": "commit",
+    "landed_work": "commit within",
     "landings": "requested_by commit method state onto result cause",
     "launches": (
         "state mode asked_permission_mode conversation_id forked_from daemon_short permission_mode "
@@ -109,7 +112,10 @@ COLUMNS_WITHOUT_WORDS = {
     "runs": "state claude_session_id",
     "screenshots": "source created_by filename media_type sha256 tag_status",
     "session_baselines": "folder commit tree stamps parents_commit",
-    "session_prompts": "kind state",
+    "session_authors": "claude_session_id username",
+    "session_events": "kind",
+    "session_records": "persona_id persona_slug persona_name",
+    "session_prompts": "kind source state",
     "session_stalls": "cause",
     "session_vitals": "windows",
     "sessions": (
@@ -122,6 +128,7 @@ COLUMNS_WITHOUT_WORDS = {
     "transcript_files": "path kind claude_session_id agent_id cwd",
     "transcript_passages": "kind",
     "trashed_conversations": "conversation_id",
+    "turn_records": "model folder commit_spans",
     "turns": "conversation_id key outcome cause",
     "usage_attributions": "claude_session_id username ancestors",
     "usage_cost_states": "key claude_session_id by_model parent_id",

@@ -1,5 +1,6 @@
 """The persona list and the editor."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -23,6 +24,9 @@ from personas.models import Persona
 
 ADMINS = ["change"]
 SOURCE_STYLES = {"Builtin": "", "Builtin, edited": "info", "Local": "primary", "Governed": "warning"}
+
+# Each gives the HTML of a panel above a saved persona's form.
+panels: list[Callable[[Persona], str]] = []  # set in commander_site.wiring
 
 
 def _fieldsets(*identity: str) -> list[Any]:
@@ -143,6 +147,9 @@ class PersonaAdmin(ServiceAdmin):
     ) -> Any:
         if (persona := context["original"]) and persona.is_governed:
             context["governed_facts"] = governed.facts(persona)
+        context["panels"] = (
+            [panel(persona) for panel in panels] if persona and request.method == "GET" else []
+        )
         return super().render_change_form(request, context, *args, **options)
 
     def _persona(self, request: HttpRequest, object_id: str) -> Persona:

@@ -2,6 +2,8 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -20,6 +22,14 @@ from worktrees.models import REVIEW_TOPIC, Worktree
 
 Phase = CheckState.Phase
 NAMED_PATHS = 3
+
+listeners: list[Callable[[Worktree, datetime, bool], None]] = []  # set in commander_site.wiring
+
+
+def report(worktree: Worktree, started_at: datetime, *, passed: bool) -> None:
+    """Tells the listeners of a result that counts, in the worktree or at its landing."""
+    for listener in listeners:
+        listener(worktree, started_at, passed)
 
 
 def run(state: CheckState) -> None:
@@ -50,7 +60,10 @@ def run(state: CheckState) -> None:
 def conclude(state: CheckState, **fields: Any) -> None:
     active = CheckState.objects.filter(pk=state.pk, job=state.job, phase__in=CheckState.ACTIVE)
     if active.update(ended_at=timezone.now(), **fields):
-        rounds.follow(services.states().get(pk=state.pk))
+        ended = services.states().get(pk=state.pk)
+        if ended.has_result and ended.tree and ended.started_at:
+            report(ended.worktree, ended.started_at, passed=ended.phase == Phase.PASSED)
+        rounds.follow(ended)
         changes.announce(REVIEW_TOPIC)
 
 

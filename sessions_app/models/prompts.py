@@ -20,6 +20,10 @@ class QueuedPrompt(models.Model):
         COMMAND = "command"
         GO_ON = "go_on"  # Commander's own, which takes up a turn that was cut short
 
+    class Source(models.TextChoices):
+        PERSON = "person"
+        REVIEW = "review"  # whoever wrote it
+
     class State(models.TextChoices):
         QUEUED = "queued"
         SENDING = "sending"
@@ -30,6 +34,14 @@ class QueuedPrompt(models.Model):
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="prompts")
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.MESSAGE)
+    source = models.CharField(
+        max_length=16,
+        choices=Source,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Empty for a program's own words.",
+    )
     label = models.CharField(max_length=200)
     text = models.TextField()
     position = models.IntegerField(default=0, help_text="Lower goes first, and then older.")

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Max
 from django.utils import timezone
@@ -21,6 +22,7 @@ from sessions_app.queue import pausing
 
 State = QueuedPrompt.State
 Kind = QueuedPrompt.Kind
+Source = QueuedPrompt.Source
 
 MAX_PROMPT_BYTES = 256 * 1024
 MAX_QUEUED = 200
@@ -57,7 +59,7 @@ def label_of(text: str) -> str:
     return textwrap.shorten(text[:400], 80, placeholder="…").removeprefix("…") or f"{text[:79]}…"
 
 
-def _append(session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
+def _append(session: Session, text: str, kind: str, source: str) -> QueuedPrompt:
     """After a turn has paused the queue, a new prompt is the answer to that, and so goes first."""
     check_text(text)
     queued = session.prompts.filter(state=State.QUEUED)
@@ -69,7 +71,9 @@ def _append(session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedProm
         for later, prompt_id in enumerate(list(behind), start=position + 1):
             queued.filter(pk=prompt_id).update(position=later)
     _announce()
-    return session.prompts.create(kind=kind, text=text, label=label_of(text), position=position)
+    return session.prompts.create(
+        kind=kind, source=source, text=text, label=label_of(text), position=position
+    )
 
 
 def _last_position(session: Session) -> int:
@@ -77,7 +81,9 @@ def _last_position(session: Session) -> int:
 
 
 @transaction.atomic
-def enqueue(*, actor: audit.Actor, session: Session, text: str, kind: str = Kind.MESSAGE) -> QueuedPrompt:
+def enqueue(
+    *, actor: audit.Actor, session: Session, text: str, kind: str = Kind.MESSAGE, is_review: bool = False
+) -> QueuedPrompt:
     privacy.require_may_prompt(actor, session)
     if session.is_shell:
         raise Conflict(
@@ -85,7 +91,8 @@ def enqueue(*, actor: audit.Actor, session: Session, text: str, kind: str = Kind
         )
     if kind == Kind.COMMAND:
         check_command(text := text.strip())
-    prompt = _append(session, text, kind)
+    sender = Source.PERSON if isinstance(actor, User) else ""
+    prompt = _append(session, text, kind, Source.REVIEW if is_review else sender)
     audit.record(actor, "prompt.queue", session, prompt=prompt.pk)
     return prompt
 
@@ -120,7 +127,7 @@ def prepare_for_launch(session: Session, options: LaunchOptions, briefing: str) 
     _announce()
     if not options.mode.has_boot_prompt:
         if options.task:
-            _append(session, options.task)
+            _append(session, options.task, Kind.MESSAGE, Source.PERSON)
         return earlier_task
     pausing.lift(session)
     session.last_turn = None  # of another conversation

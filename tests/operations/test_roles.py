@@ -58,6 +58,7 @@ LEAST_ROLE = {
         POST DELETE /api/sessions/*/prompts/*/hold
         POST DELETE /api/sessions/restore
         GET /api/budgets
+        GET /api/personas/*/scorecard /api/blame /api/blame/commits /api/sessions/*/blame
         GET /api/rule-offers /api/pools /api/pools/* /api/hosts /api/hosts/*
         POST DELETE /api/rule-offers/*
         DELETE /api/projects/*/rules/*

@@ -2,6 +2,7 @@ import { isSubmitChord } from "../ui/keys";
 import "./lines.css";
 import { ChevronDown, ChevronRight, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { blamed } from "../blame/BlameDialog";
 import { type DiffLine, SIGNS } from "../conversation/Diff";
 import { Button, IconButton } from "../ui/Button";
 import { CheckField } from "../ui/Field";
@@ -61,6 +62,10 @@ interface LineProps {
   side?: keyof Pair;
 }
 
+function blame(place: typeof blamed.value) {
+  blamed.value = place;
+}
+
 export function CodeLine({ file, line, index, drafts, side }: LineProps) {
   // Scrolling draws the list again many times a second, and a line does not change.
   return useMemo(() => {
@@ -93,6 +98,8 @@ export function CodeLine({ file, line, index, drafts, side }: LineProps) {
           )}
           {line.text.length >= MAX_LINE_CHARS && <em> … cut at {MAX_LINE_CHARS} characters</em>}
         </code>
+        {/* For a mouse. Keys and fingers have the button in the line's comment box. */}
+        <span class="review-blame" aria-hidden onClick={() => blame(place)} />
       </div>
     );
   }, [line, drafts]);
@@ -165,6 +172,9 @@ export function CommentBox({ comment, drafts }: { comment: Comment; drafts: Draf
         onKeyDown={finishByKey}
       />
       <div class="actions">
+        <Button variant="quiet" onClick={() => blame(comment)}>
+          Blame
+        </Button>
         <Button variant="quiet" onClick={remove}>
           Discard
         </Button>

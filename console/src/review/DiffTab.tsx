@@ -3,6 +3,7 @@ import { FileDiff as DiffIcon, X } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { useSearchParams } from "wouter-preact";
 import type { Session } from "../api/types";
+import { DiffBlame } from "../blame/BlameDialog";
 import { useAction } from "../state/action";
 import { useRead, useResource } from "../state/resource";
 import { IconButton } from "../ui/Button";
@@ -119,6 +120,7 @@ function Review({ session, drafts, reader, refresh, view, checkout, diff, proble
       )}
       <CommitHeading {...{ view, commits, show }} />
       {body()}
+      <DiffBlame sessionId={session.id} files={files} base={diff.base} commit={view.kind === "commit" ? view.commit : undefined} />
     </div>
   );
 }

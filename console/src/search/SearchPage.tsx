@@ -3,6 +3,7 @@ import "./search.css";
 import { Bot, Folder, Search, SearchX } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
+import { CommitHits, isCommitHash } from "../blame/CommitHits";
 import { titleOf } from "../history/Facts";
 import { FilterBar, folderName, useFilters } from "../history/filters";
 import { conversationPath } from "../history/links";
@@ -74,13 +75,14 @@ export function SearchPage() {
         )}
       </div>
       <ErrorNotice error={error} />
+      {isCommitHash(get("q").trim()) && <CommitHits hash={get("q").trim()} />}
       {!get("q") && (
         <Empty icon={Search}>
-          Type words, a path or an identifier. Put "quotes" around words that must follow each
+          Type words, a path, an identifier or a commit's hash. Put "quotes" around words that must follow each
           other.
         </Empty>
       )}
-      {get("q") && items?.length === 0 && (
+      {get("q") && items?.length === 0 && !isCommitHash(get("q").trim()) && (
         <Empty icon={SearchX}>No message has all of these words.</Empty>
       )}
       <ul class="link-rows" aria-label="Results">

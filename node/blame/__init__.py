@@ -1,0 +1,1 @@
+"""Where lines and commits came from, as far as git knows."""

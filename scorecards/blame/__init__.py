@@ -1,0 +1,1 @@
+"""Leads from a line or a commit to the session behind it."""
