@@ -36,7 +36,7 @@ class Server:
     def link(self, session_id: int) -> str:
         return f"{self.address.url}/sessions/{session_id}"
 
-    def get(self, path: str, **query: Any) -> Any:
+    def get(self, path: str, /, **query: Any) -> Any:
         return self._call("GET", path, params=query or None)
 
     def post(self, path: str, body: dict[str, Any] | None = None, *, key: str = "") -> Any:

@@ -1,5 +1,6 @@
 """Finds, in a turn's records, how its agent may have changed files."""
 
+import posixpath
 import re
 from dataclasses import dataclass, field
 
@@ -29,7 +30,8 @@ class Writes:
     has_sub_agents: bool = False
     _calls: dict[str, tuple[Message, float]] = field(default_factory=dict)
 
-    def note(self, message: Message, at: float) -> None:
+    def note(self, message: Message, at: float, folder: str) -> None:
+        """`folder` is the agent's, from which a relative path starts."""
         if message.kind == MessageKind.TOOL_CALL:
             self._calls[message.tool_id] = (message, at)
             is_spawner = message.tool in tools.spawners()
@@ -42,7 +44,9 @@ class Writes:
                 self.commit_spans.append((began, at))
             elif call.tool in EDITING_TOOLS and not message.is_error:
                 path = text_at(message.details, "filePath") or text_at(call.details, "file_path")
-                self.edits.append(FileEdit(path, at, _marks(message.details)))
+                self.edits.append(
+                    FileEdit(posixpath.normpath(posixpath.join(folder, path)), at, _marks(message.details))
+                )
 
 
 def _marks(result: Record) -> list[str]:

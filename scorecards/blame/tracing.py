@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from django.db import transaction
 from django.db.models import Min, QuerySet
 
-from claude_code.transcript.messages import written_at
+from claude_code.transcript.messages import folder_of, written_at
 from claude_code.transcript.writes import Writes
 from common import line_marks
 from common.errors import Refusal
@@ -171,7 +171,7 @@ def _read_into(writes: Writes, transcript: Transcript, turn: TurnRecord, offset:
     )
     for at, line in itertools.takewhile(lambda pair: pair[0] <= turn.ended + 1, timed):
         for message in line.messages if turn.started <= at <= turn.ended else ():
-            writes.note(message, at)
+            writes.note(message, at, folder_of(line.record))
 
 
 def _unread_turns() -> QuerySet[TurnRecord]:

@@ -120,7 +120,12 @@ function Review({ session, drafts, reader, refresh, view, checkout, diff, proble
       )}
       <CommitHeading {...{ view, commits, show }} />
       {body()}
-      <DiffBlame sessionId={session.id} files={files} base={diff.base} commit={view.kind === "commit" ? view.commit : undefined} />
+      <DiffBlame
+        sessionId={session.id}
+        files={files}
+        base={diff.base}
+        commit={view.kind === "commit" ? view.commit : undefined}
+      />
     </div>
   );
 }

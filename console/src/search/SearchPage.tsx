@@ -78,8 +78,8 @@ export function SearchPage() {
       {isCommitHash(get("q").trim()) && <CommitHits hash={get("q").trim()} />}
       {!get("q") && (
         <Empty icon={Search}>
-          Type words, a path, an identifier or a commit's hash. Put "quotes" around words that must follow each
-          other.
+          Type words, a path, an identifier or a commit's hash. Put "quotes" around words that must
+          follow each other.
         </Empty>
       )}
       {get("q") && items?.length === 0 && !isCommitHash(get("q").trim()) && (
