@@ -1,10 +1,10 @@
 """Finds, in a turn's records, how its agent may have changed files."""
 
-import posixpath
 import re
 from dataclasses import dataclass, field
 
 from claude_code.launching import tools
+from claude_code.transcript import mentions
 from claude_code.transcript.messages import Message, MessageKind, Record, text_at
 from claude_code.transcript.tool_calls import EDITING_TOOLS
 from common import line_marks
@@ -44,9 +44,7 @@ class Writes:
                 self.commit_spans.append((began, at))
             elif call.tool in EDITING_TOOLS and not message.is_error:
                 path = text_at(message.details, "filePath") or text_at(call.details, "file_path")
-                self.edits.append(
-                    FileEdit(posixpath.normpath(posixpath.join(folder, path)), at, _marks(message.details))
-                )
+                self.edits.append(FileEdit(mentions.resolved(path, folder), at, _marks(message.details)))
 
 
 def _marks(result: Record) -> list[str]:
