@@ -50,6 +50,7 @@ def test_a_capped_agent_that_waits_at_a_request_goes_on_through_the_upgrade(
     named, unnamed = (earlier_work(commander, title) for title in ("Refunds", "Claude Code 2"))
     agent, shell = commander.create(budget_usd=50), commander.launch(mode="shell")
     agent.launch()
+    uncapped = commander.launch()
     desk = Desk(commander, agent)
     desk.play(bash("touch allowed"))
     card = desk.card()
@@ -76,6 +77,10 @@ def test_a_capped_agent_that_waits_at_a_request_goes_on_through_the_upgrade(
     commander.api.ok("PATCH", agent.path, {"budget_usd": round(sum(costs(lab)) + 0.05, 2)})
     desk.play(bash("echo past the cap"))
     desk.card("cap")
+
+    budget = commander.api.ok("POST", "/budgets", {"period": "daily", "usd": 1000})
+    assert [named["session_id"] for named in budget["unreached"]] == [uncapped.id]
+    uncapped.ask("with no hooks of a cap")
 
     terminal = shell.terminal()
     terminal.type("echo still-$$\n")
