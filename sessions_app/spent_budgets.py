@@ -16,7 +16,7 @@ by_person: Mapping[int, str] = {}  # set in automation.budgets.admission
 def objection(actor: audit.Actor, owner_id: int | None) -> str:
     """Empty for their own work, which the budget pauses."""
     if isinstance(actor, User) and actor.pk != owner_id and (spent := by_person.get(actor.pk)):
-        return f"{spent} Until then, you cannot give work to an agent that is not yours."
+        return f"{spent} Until then, you cannot use others' agents."
     return ""
 
 

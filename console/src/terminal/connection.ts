@@ -11,7 +11,7 @@ type Frame =
   | { type: "snapshot"; cols: number; rows: number; owner: boolean }
   | { type: "owner"; owner: boolean }
   | { type: "status"; status: string; can_type: boolean }
-  | { type: "error"; error: string };
+  | { type: "error"; code: string; error: string };
 
 // Even if every character needs a six-byte JSON escape, a frame stays under the server's 1 MiB.
 const INPUT_CHUNKS = /.{1,32768}/gsu;
@@ -24,6 +24,7 @@ export class TerminalConnection {
   readonly error = signal("");
   readonly size = signal<Size | undefined>(undefined);
   readonly canType = signal(false);
+  private wasKeyRefused = false;
   private readonly owner = signal(false);
   private readonly wish = signal<Size | undefined>(undefined);
   readonly canFit = computed(
@@ -131,6 +132,7 @@ export class TerminalConnection {
         break;
       case "error":
         this.error.value = frame.error;
+        this.wasKeyRefused = frame.code === "BUDGET_SPENT";
         break;
     }
   }
@@ -182,6 +184,7 @@ export class TerminalConnection {
   }
 
   private type(data: string): void {
+    if (this.wasKeyRefused) this.error.value = ""; // the server says so again while it holds
     for (const chunk of data.match(INPUT_CHUNKS) ?? []) {
       this.attached?.socket.send({ type: "input", data: chunk });
     }
