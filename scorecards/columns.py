@@ -76,7 +76,7 @@ def _sessions(figures: Figures) -> Cell:
 
 def _cost(figures: Figures) -> Cell:
     if figures.cost_per_landed_usd.value is None and figures.landed:
-        return Cell(None, NOTHING, [f"no price for {', '.join(figures.unpriced_models)}"])
+        return Cell(None, NOTHING, ["a model has no price"])
     return _average(figures.cost_per_landed_usd, dollars, "change")
 
 

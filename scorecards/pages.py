@@ -19,7 +19,7 @@ from scorecards.columns import COLUMNS, Cell, Column
 from scorecards.outcomes import SessionOutcome
 from sessions_app.models import Session
 
-PANEL_ROWS = 3
+PANEL_ROWS = 2
 PAGE_SIZE = 50
 
 

@@ -121,8 +121,9 @@ def on_checked(worktree: Worktree, started_at: datetime, passed: bool) -> None:
 
 
 def on_landed(worktree: Worktree, landed: Landed) -> None:
-    found = {"worktree_id": worktree.pk, "commit": landed.commit}
-    LandedWork.objects.update_or_create(**found, defaults={"within": landed.within})
+    LandedWork.objects.update_or_create(
+        worktree_id=worktree.pk, commit=landed.commit, defaults={"within": landed.within}
+    )
     transaction.on_commit(tracing.tracer.wake)
 
 

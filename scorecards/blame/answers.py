@@ -144,7 +144,8 @@ def of_commit(start: str) -> CommitSearch:
     }
     found: dict[str, CommitBlame] = {}
     unreachable = []
-    for project in Project.objects.filter(pk__in=recorded or SessionRecord.objects.values("project_id")):
+    worked_in = SessionRecord.objects.order_by().values_list("project_id", flat=True).distinct()
+    for project in Project.objects.filter(pk__in=recorded or set(worked_in)):
         try:
             commit = nodes.of(project.host_id).blame.commit(project.path, start) or _dropped(project, start)
             if commit and not (commit.commit in found and found[commit.commit].sessions):

@@ -33,10 +33,6 @@ for number in range(9000, 9056):
 """
 
 
-def shot(page, name):
-    page.screenshot(path=f"/tmp/coord/shots/score-{name}.png", full_page=True)
-
-
 def test_a_line_a_hash_and_a_figure_each_lead_to_the_session(server, window_as):
     folder = init(server.lab.trusted_folder("scored"), {"README.md": "A shop.\n"})
     server.api.ok("POST", "/personas", {"id": "scored", "name": "Builder", "current_prompt": "Build."})
@@ -57,12 +53,10 @@ def test_a_line_a_hash_and_a_figure_each_lead_to_the_session(server, window_as):
     window.visit(f"{agent.path}?tab=diff")
     line = page.locator(".review-line", has_text="return sum")
     line.hover()
-    shot(page, "hover")
     line.locator(".review-blame").click()
     expect(page.get_by_role("dialog")).to_contain_text("This session's edit wrote the line.")
     expect(window.link("Read the conversation")).to_have_attribute("href", conversation)
     assert serious_findings(page) == []
-    shot(page, "blame")
     page.keyboard.press("Escape")
     window.button("Comment on line 1").click()
     window.button("Blame").click()
@@ -71,21 +65,15 @@ def test_a_line_a_hash_and_a_figure_each_lead_to_the_session(server, window_as):
     window.visit(f"/search?q={git(Path(row['cwd']), 'rev-parse', '--short', 'HEAD')}")
     expect(page.locator(".blame-hit")).to_contain_text("Add the <b>till</b>")
     expect(window.link("Read the conversation")).to_have_attribute("href", conversation)
-    shot(page, "search")
 
     window.visit("/admin/personas/persona/scored/change/")
-    shot(page, "editor")
     page.get_by_role("link", name="Chart").click()
     expect(page.locator(".plots figure").first.locator(".edit text")).to_have_text(["v2", "v3"])
     assert serious_findings(page) == []
-    page.set_viewport_size({"width": 1440, "height": 1350})
-    shot(page, "scorecard")
     page.set_viewport_size({"width": 390, "height": 1900})
     page.evaluate("document.documentElement.classList.toggle('dark')")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    shot(page, "phone")
     page.set_viewport_size({"width": 1280, "height": 800})
     page.locator(".plots figure").first.locator("circle").last.click()
-    shot(page, "sessions")
     page.get_by_role("link", name=row["title"]).first.click()
     page.wait_for_url(f"**{agent.path}")

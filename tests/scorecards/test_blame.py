@@ -1,10 +1,14 @@
 """Which session a line leads to, on real repositories."""
 
-import pytest
+import importlib
 
+import pytest
+from django.apps import apps
+
+from landing.models import PullRequest
 from review import removal
 from scorecards.blame import purging, tracing
-from scorecards.models import WrittenLines
+from scorecards.models import CommitRecord, LandedWork, SessionRecord, WrittenLines
 from sessions_app import services
 from tests.support.repositories import commit, git, write
 from worktrees.models import Worktree
@@ -169,3 +173,37 @@ def test_a_line_that_is_not_there_or_has_changed_is_refused(hire, blame, folder,
     assert admin.get(in_diff, {"path": "app.py", "line": 1, "start": "two"}).data["code"] == "CHANGED"
     assert admin.get(in_diff, {"path": "app.py", "line": 1, "start": "one"}).data["basis"] == "unknown"
     assert admin.get("/api/blame/commits", {"hash": "0" * 12}).json() == {"results": [], "unreachable": []}
+
+
+def test_a_forges_squash_is_traced_also_when_the_worktree_was_removed_before_it(hire, blame, folder):
+    for name, is_followed in (("followed.txt", True), ("removed.txt", False)):
+        worker = hire()
+        worker.turn(worker.commits({name: "one\ntwo\n"}))
+        pull = PullRequest.objects.create(worktree_id=worker.session.baseline.worktree_id, number=1)
+        if not is_followed:
+            remove(worker)
+        commit(folder, {name: "one\ntwo\n"}, "Squashed (#1)")
+        if is_followed:
+            pull.state, pull.merge_commit = "merged", git(folder, "rev-parse", "HEAD")
+            pull.save()
+
+        assert named(blame(f"{name}:2")) == ("command", worker.session.pk)
+
+
+def test_work_from_before_the_upgrade_is_recorded_from_what_was_kept(hire, blame, admin):
+    worker = hire()
+    worker.commit({"unsure.txt": "before any turn was stored\n"})
+    worker.turn(worker.creates("a.txt", "one\n"), worker.commits())
+    write(worker.cwd, {"b.txt": "two\n"})
+    admin.post(f"/api/sessions/{worker.session.pk}/commit", {"message": "More"})
+    worker.land()
+    for model in (CommitRecord, SessionRecord, LandedWork):
+        model.objects.all().delete()
+
+    importlib.import_module("scorecards.migrations.0002_earlier_sessions").record_earlier_work(apps, None)
+
+    assert named(blame("a.txt:1")) == ("edit", worker.session.pk)
+    assert named(blame("b.txt:1")) == ("commit", worker.session.pk)
+    assert named(blame("unsure.txt:1")) == ("untraced", None)
+    [row] = admin.get("/api/personas/developer/scorecard").json()["results"]
+    assert (row["sessions"], row["landed"], row["step_ins"]["value"]) == (1, 1, None)

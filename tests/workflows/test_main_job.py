@@ -58,6 +58,9 @@ def test_the_shipped_workflow_fixes_its_check_and_its_review_with_no_click(comma
     ]
     assert [step["state"] for step in row["steps"]] == ["done"] * 3
     assert (row["rounds"], row["attempts"][0]["answer"]) == (2, "Built.")
+    [scored] = commander.api.results("/personas/developer/scorecard")
+    assert (scored["review_rounds"]["value"], scored["step_ins"]["value"]) == (1, 0)
+    assert (scored["first_check_rate"]["count"], scored["first_check_rate"]["of"]) == (0, 1)
     assert [denial["tool"] for denial in row["attempts"][4]["denied"]] == ["Write"]
     authors = [turn.prompts for turn in lab.model.turns() if "You are the Developer" in turn.prompts[0]][-1]
     assert [CHECK_FAILED in prompt for prompt in authors] == [False, True, False]
