@@ -15,8 +15,8 @@ from sessions_app.queue import pausing, prompt_queue
 
 
 def billed_sessions() -> QuerySet[Session]:
-    """The running agents whose requests go to their own account."""
-    running = Session.objects.filter(status=Session.Status.RUNNING, provider_override="")
+    """The running agents whose requests go to their own account. An evaluation looks after its own."""
+    running = Session.objects.filter(status=Session.Status.RUNNING, provider_override="", is_evaluation=False)
     return running.filter(launch__mode__in=AGENT_MODES).exclude(resolved_account=None)
 
 

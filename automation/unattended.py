@@ -36,7 +36,7 @@ def tasks_of(session_ids: list[int]) -> QuerySet[Task]:
 def on_request(call: HookCall) -> approvals.Output | None:
     """A project's rule still allows. A child is as unattended as any of its ancestors."""
     denying = _denying(call.session)
-    if not denying:
+    if not (denying or call.session.is_evaluation):
         return held_requests.on_request(call)
     request = approvals.Request.parse(call.payload)
     if allowed := rule_answers.answer(call.session, request):

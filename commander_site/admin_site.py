@@ -14,6 +14,8 @@ LAST_GROUPS = ["Access", "System"]
 FIRST_ITEMS = [
     "Persona",
     "Workflow",
+    "Case",
+    "Evaluation",
     "SkillPack",
     "CatalogueAgent",
     "McpServer",

@@ -117,6 +117,7 @@ INSTALLED_APPS = [
     "accounts_app",
     "automation",
     "workflows",
+    "evaluations",
     "starters",
     "scorecards",
     "automation.budgets",

@@ -26,6 +26,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("automation.budgets.urls")),
     path("", include("workflows.urls")),
     path("", include("scorecards.urls")),
+    path("", include("evaluations.urls")),
     path("", include("hosts.urls")),
     path("", include("hosts.pools.urls")),
     path("", include("usage.urls")),

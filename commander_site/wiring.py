@@ -16,6 +16,13 @@ import automation.delegation.deletions
 import automation.delegation.options
 import automation.deletions
 import core.deletions
+import evaluations.command_line
+import evaluations.deletions
+import evaluations.exchange
+import evaluations.options
+import evaluations.running.confinement
+import evaluations.running.records
+import evaluations.services
 import hosts.deletions
 import hosts.pools.deletions
 import hosts.pools.services
@@ -30,6 +37,7 @@ import mcp.options
 import operations.deletions
 import operations.options
 import operations.purge.sweeps
+import personas.admin.editor
 import personas.bindings
 import personas.deletions
 import personas.governance.deletions
@@ -38,6 +46,7 @@ import personas.governance.sections
 import personas.models
 import personas.options
 import personas.sections
+import personas.verbs
 import prompts.deletions
 import review.checks.running
 import review.deletions
@@ -94,6 +103,8 @@ from core import (
     startup,
 )
 from core.models import Account, Conversation, Host, Pool, Project
+from evaluations.models import Evaluation
+from evaluations.running.monitor import EvaluationMonitor
 from hosts import links
 from hosts.pools.upkeep import PoolUpkeep
 from inbox import cards, connection_cards, held_requests, rule_answers, trust_cards, turn_cards
@@ -183,6 +194,7 @@ def _launch() -> None:
         quota.launch_part,
         polling.launch_part,
         workflows.permissions.launch_part,
+        evaluations.running.confinement.launch_part,
     ]
     parts.finishers = [
         own_tools.launch_part,
@@ -202,7 +214,12 @@ def _launch() -> None:
 
 def _hooks() -> None:
     """What answers each event that an agent sends."""
-    unattended.deniers = [unattended.runs_of, unattended.tasks_of, workflows.permissions.denying]
+    unattended.deniers = [
+        unattended.runs_of,
+        unattended.tasks_of,
+        workflows.permissions.denying,
+        evaluations.running.confinement.denying,
+    ]
     hook_server.handlers = {
         "UserPromptSubmit": [prompt_queue.on_prompt_submitted],
         approvals.EVENT: [unattended.on_request],
@@ -227,6 +244,7 @@ def _turns() -> None:
         follow_branch,
         watching.watcher.on_turn_ended,
         rounds.on_turn_ended,
+        evaluations.running.records.on_turn_ended,
     ]
     rounds.leaders = [workflows.controls.leads]
 
@@ -291,6 +309,7 @@ def _server() -> None:
         LandingRunner().running,
         WorkMonitor().running,
         WorkflowMonitor().running,
+        EvaluationMonitor().running,
         TaskDispatcher().running,
         PoolUpkeep().running,
         watching.watcher.running,
@@ -327,10 +346,18 @@ def _scanner() -> None:
 
 def _personas() -> None:
     """What is saved with a persona, shown in its editor and published in a manifest."""
-    sections = [layers.SECTION, personas.bindings.SKILLS, personas.bindings.FLEET, mcp.bindings.SECTION]
+    sections = [
+        layers.SECTION,
+        personas.bindings.SKILLS,
+        personas.bindings.FLEET,
+        mcp.bindings.SECTION,
+        evaluations.exchange.SECTION,
+    ]
     personas.sections.registered = {section.key: section for section in sections}
     inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
     editor.panels = [scorecards.pages.panel]
+    personas.admin.editor.closing_panels = ["admin/evaluations/editor_panel.html"]
+    personas.verbs.registered = {"evaluate": evaluations.command_line.VERB}
     companions.registered = [workflows.exchange.COMPANION]
     personas.governance.sections.registered = [entitlements.SECTION]
 
@@ -350,6 +377,7 @@ def _settings_and_seeds() -> None:
         review.options,
         landing.options,
         workflows.options,
+        evaluations.options,
         automation.delegation.options,
         operations.options,
     )
@@ -390,6 +418,7 @@ def _changes_and_deletions() -> None:
         automation.deletions,
         automation.budgets.deletions,
         workflows.deletions,
+        evaluations.deletions,
         automation.delegation.deletions,
         starters.deletions,
         scorecards.deletions,
@@ -403,13 +432,20 @@ def _changes_and_deletions() -> None:
             automation.budgets.services.release_project,
             sessions_app.services.release_project,
             workflows.controls.release_project,
+            evaluations.services.release_project,
             removal.release_project,
         ],
-        Account: [sessions_app.services.release_account, workflows.controls.release_account],
+        Account: [
+            sessions_app.services.release_account,
+            workflows.controls.release_account,
+            evaluations.services.release_account,
+        ],
         User: [accounts.release_owner],
         Conversation: [sessions_app.services.release_conversation],
         Host: [hosts.services.require_unused],
-        Pool: [hosts.pools.services.require_empty],
+        Pool: [hosts.pools.services.require_empty, evaluations.services.release_pool],
+        personas.models.Persona: [evaluations.services.release_persona],
+        Evaluation: [evaluations.services.require_ended],
         WorkflowRun: [workflows.controls.require_ended],
         Workflow: [workflows.services.require_own],
         Screenshot: [messages.require_no_waiting_message],

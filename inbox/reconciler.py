@@ -37,7 +37,7 @@ class InboxReconciler(changes.Reactor):
     def _reconcile(self) -> float:
         # Cards first: a card's cause began before it did, so that is not missed among the sessions.
         shown = list(cards.pending().defer("details", "actions"))
-        running = Session.objects.filter(status=Session.Status.RUNNING)
+        running = Session.objects.filter(status=Session.Status.RUNNING, is_evaluation=False)
         sessions = {row.launch_id: row for row in running.only("launch_id", "activity", "waiting_for")}
         failed = {str(row.paused_after_id): row for row in turn_cards.paused_sessions()}
         held_requests.wake_all_but({card.key for card in shown})

@@ -25,7 +25,8 @@ GO_ON = Action("go_on", "Skip it and go on")
 
 
 def paused_sessions() -> QuerySet[Session]:
-    return Session.objects.filter(status=Session.Status.RUNNING, paused_after__outcome=Turn.Outcome.FAILED)
+    running = Session.objects.filter(status=Session.Status.RUNNING, is_evaluation=False)
+    return running.filter(paused_after__outcome=Turn.Outcome.FAILED)
 
 
 def show(session: Session) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from node.accounts.login_terminals import LoginTerminals
 from node.accounts.operations import Accounts
 from node.blame.operations import Blame
+from node.checkouts.operations import Checkouts
 from node.checks.operations import Checks
 from node.conflicts.operations import Conflicts
 from node.files.operations import Files
@@ -46,6 +47,7 @@ class Node:
         self.git = Git(home)
         self.blame = Blame()
         self.checks = Checks(home)
+        self.checkouts = Checkouts(home)
         self.steps = Steps(home)
         self.conflicts = Conflicts(home)
         self.landing = Landings(home)

@@ -78,10 +78,12 @@ def change(
     note: str = "",
     expected_updated_at: datetime | None = None,
     from_source: bool = False,
+    adds_version: bool = False,
 ) -> Persona:
     """Writes values to a persona.
 
     `from_source` is for the factory and for governed sync, whose writes are not local edits.
+    `adds_version` puts the note on the record even if the prompt stays as it is.
     """
     persona = get(persona_id, lock=True)
     if not from_source:
@@ -91,13 +93,13 @@ def change(
     changed = _assign(persona, values)
     persona.clean_fields(exclude={field.name for field in Persona._meta.fields} - changed)
     changed_sections = _write_sections(actor, persona, values)
-    if PROMPT in changed:
+    if PROMPT in changed or adds_version:
         _append_version(actor, persona, note)
     if changed - set(NARROWINGS) and not from_source:
         persona.operator_modified = True
-    if changed & REACHES_A_LAUNCH or changed_sections:
+    if changed & REACHES_A_LAUNCH or changed_sections - sections.outside_recipe():
         persona.recipe_changed_at = timezone.now()
-    if changed or changed_sections:
+    if changed or changed_sections or adds_version:
         _save(actor, "persona.change", persona, fields=sorted(changed | changed_sections))
     return persona
 

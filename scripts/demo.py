@@ -15,7 +15,7 @@ import httpx
 
 from claude_code.program.scripted_model import ScriptedModel, text, tool
 from common import home
-from scripts import demo_agents
+from scripts import demo_agents, demo_evaluation
 from tests.support.lab import CHECKOUT, Lab
 
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
@@ -41,6 +41,7 @@ def furnish(lab: Lab) -> None:
     lab.write("project/README.md", "# Demo project\n\nA scratch repository for trying Commander.\n")
     lab.write("home/.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
     demo_agents.furnish(lab)
+    demo_evaluation.furnish(lab)
     if git := shutil.which("git"):
         for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start the project"]):
             subprocess.run([git, *words], cwd=lab.project, env=lab.env, check=True)
@@ -56,6 +57,11 @@ def start_agents(url: str, token: str) -> None:
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=f"{url}/api", headers=headers, timeout=120, trust_env=False) as api:
         demo_agents.launch(api)
+        evaluation = demo_evaluation.start(api)
+    if "id" in evaluation:
+        print(f"A scripted evaluation is at {url}/admin/evaluations/evaluation/{evaluation['id']}/change/")
+    else:
+        print(f"The scripted evaluation is left out. {evaluation['error']}")
 
 
 def serve(lab: Lab, port: int, *, open_browser: bool) -> int:

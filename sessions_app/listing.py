@@ -59,7 +59,7 @@ def narrowed(
     q: str = "",
     **exact: Any,
 ) -> QuerySet[Session]:
-    sessions = sessions.filter(**exact)
+    sessions = sessions.filter(Q(is_evaluation=False) | Q(pk=include or 0), **exact)
     if under is not None:
         sessions = sessions.filter(pk__in=family.descendant_ids(under))
     if q:
@@ -73,7 +73,7 @@ def narrowed(
 
 
 def _at_hand(recent: int) -> list[int]:
-    ids = Session.objects.values_list("pk", flat=True)
+    ids = Session.objects.filter(is_evaluation=False).values_list("pk", flat=True)
     stays = Q(status=Session.Status.RUNNING) | Q(pinned=True, archived=False) | Q(interrupted=True)
     latest = (
         ids.exclude(stays).filter(archived=False).order_by(Coalesce("launch__ended_at", "created_at").desc())

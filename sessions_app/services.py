@@ -143,7 +143,7 @@ def release_account(account: Account) -> None:
     if Session.in_use().filter(resolved_account=account).exists():
         raise Conflict(f"Sessions are running on {account}. Stop them first.", code="IN_USE")
     # Without its account, a session would bill the default one at its next launch.
-    if count := Session.objects.filter(account=account).count():
+    if count := Session.objects.filter(account=account, is_evaluation=False).count():
         raise Conflict(
             f"{count} sessions are set to launch on {account}. Delete them, or give them another account.",
             code="IN_USE",

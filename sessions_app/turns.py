@@ -137,7 +137,7 @@ def _add(session: Session, turn: Turn, typed: QueuedPrompt | None, *, prompts: i
         # It answers a background job's report. It shows the agent's last prompt, which is not to be repeated.
         turn.prompt, turn.has_output = previous.prompt, True
     turn.summary = readable(turn.answer, MAX_SUMMARY)
-    if _is_news(turn):
+    if _is_news(turn) and not session.is_evaluation:
         turn.news_at, turn.awaits_notifying = timezone.now(), True
     turn.save()
     session.last_turn = turn

@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from core.deletion import Consequence, Declaration, Dependants
+from core.deletion import Consequence, Declaration, Dependants, Unlisted
 
 DECLARATIONS: list[Declaration] = [
     Dependants(
@@ -13,5 +13,9 @@ DECLARATIONS: list[Declaration] = [
         Consequence.BROKEN,
         "Worktrees in a pool, whose containers are destroyed with all their work",
         where=Q(pool_host__isnull=False, removed_at=None),
+    ),
+    Unlisted(
+        [f"worktrees.Checkout.{name}" for name in ("project", "pool_host", "session_id")],
+        because="a throwaway checkout lasts only as long as its run",
     ),
 ]

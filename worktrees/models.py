@@ -1,3 +1,4 @@
+import uuid
 from pathlib import Path
 
 from django.conf import settings
@@ -5,9 +6,11 @@ from django.db import models
 
 from core import nodes
 from core.models import POOL_REPOSITORY, Host, Project
+from node.checkouts.data import Throwaway
 from node.git.data import Base, Landed, WorktreePlace
 
 REVIEW_TOPIC = "review"
+FIRST_CHECKOUT_PORT = 65400  # far from the worktrees' ranges
 
 
 class Worktree(models.Model):
@@ -136,3 +139,47 @@ class Worktree(models.Model):
     def variables(self) -> dict[str, str]:
         """What every program that works in it is given."""
         return {"COMMANDER_PORT": str(self.port)} if self.port else {}
+
+
+class Checkout(models.Model):
+    """A throwaway repository with one commit of a project, and nothing later. It is no worktree, and no work.
+
+    The row is saved before its folder is made, and deleted after that is, so a crash leaves none unknown.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    pool_host = models.OneToOneField(Host, models.PROTECT, null=True, blank=True, related_name="+")
+    job = models.UUIDField(default=uuid.uuid4, help_text="Names its folder and its processes.")
+    slot = models.PositiveSmallIntegerField()
+    commit = models.CharField(max_length=64)
+    path = models.TextField(blank=True, help_text="Empty until it is made.")
+    pristine_path = models.TextField(blank=True, help_text="A bare copy, which its agent cannot reach.")
+    subfolder = models.TextField(blank=True, help_text="Where the project is within its repository.")
+    session_id = models.BigIntegerField(null=True, blank=True, help_text="The one that works in it.")
+
+    class Meta:
+        db_table = "checkouts"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.job.hex
+
+    @property
+    def host_id(self) -> int | None:
+        return self.pool_host_id or self.project.host_id
+
+    @property
+    def node(self) -> nodes.Node:
+        return nodes.of(self.host_id)
+
+    @property
+    def cwd(self) -> Path:
+        return Path(self.path, self.subfolder)
+
+    @property
+    def place(self) -> Throwaway:
+        return Throwaway(self.job.hex, self.slot, self.commit)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"COMMANDER_PORT": str(FIRST_CHECKOUT_PORT + 10 * self.slot)}

@@ -34,7 +34,7 @@ def show_paused(paused: Mapping[int, Limit]) -> None:
     """Makes the cards agree with the limit at which each session is paused."""
     by_key: dict[str, list[int]] = defaultdict(list)
     asked = Session.objects.filter(pk__in=paused, status=Session.Status.RUNNING, launch__stop_wanted_by="")
-    for session_id in asked.order_by("pk").values_list("pk", flat=True):
+    for session_id in asked.filter(is_evaluation=False).order_by("pk").values_list("pk", flat=True):
         by_key[key_of(paused[session_id])].append(session_id)
     shown = {card.key: card for card in cards.pending().filter(kind=KIND)}
     of_caps = cards.pending().filter(kind=cap_cards.KIND, launch__state=Launch.State.RUNNING)

@@ -50,6 +50,12 @@ def add_trust(state: dict[str, Any], folders: Iterable[str]) -> None:
         projects[folder] = {**section(projects, folder), "hasTrustDialogAccepted": True}
 
 
+def forget_folders(state: dict[str, Any], *, within: str) -> None:
+    """Drops the CLI's notes on a folder and those below it, trust included."""
+    known = section(state, "projects").items()
+    state["projects"] = {folder: notes for folder, notes in known if not Path(folder).is_relative_to(within)}
+
+
 def skip_onboarding(state: dict[str, Any]) -> None:
     """Marks the onboarding as done. Otherwise the first session asks for a theme, and for the login again."""
     state["hasCompletedOnboarding"] = True

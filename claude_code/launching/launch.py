@@ -101,6 +101,20 @@ def house_rules() -> LaunchPart:
     )
 
 
+def without_memory() -> LaunchPart:
+    """Keeps the agent from reading and writing the CLI's automatic memory."""
+    off = {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
+    return LaunchPart(settings={"autoMemoryEnabled": False, "env": off}, variables=off)
+
+
+def without_mcp_servers() -> LaunchPart:
+    return LaunchPart(flags=("--strict-mcp-config",))
+
+
+def with_commands_unasked() -> LaunchPart:
+    return LaunchPart(settings={"permissions": {"allow": ["Bash"]}})
+
+
 def new_conversation(conversation_id: str) -> LaunchPart:
     return LaunchPart(flags=("--session-id", conversation_id))
 

@@ -101,7 +101,7 @@ def boundary_of(request: CheckRequest, own_home: Path, scratch: Path) -> Boundar
         checkout=checkout,
         guarded=[path for path in guarded if path.is_relative_to(checkout) and not path.is_symlink()],
         hidden=hidden,
-        needed=[*_real([Path(variables["HOME"]), source, git_folder]), *programs],
+        needed=[*_real([Path(variables["HOME"]), source, git_folder, *map(Path, request.shown)]), *programs],
         cleaned=credentials.cleaned_configs(project),
         git_folder=git_folder,
     )

@@ -28,6 +28,7 @@ class CheckRequest:
     subfolder: str = ""
     set_up: str = ""  # a command that runs first, within the same limits
     hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see
+    shown: list[str] = field(default_factory=list)  # what it may read within those
     variables: dict[str, str] = field(default_factory=dict)
     step: str = "check"  # a host runs each step of a job once
 

@@ -40,6 +40,7 @@ class WorktreePlace:
     left_branch: str = ""  # the one that Commander made for it, if it is now on another
     is_trusted: bool = True  # a fork's work is not, and gets none of the project's ignored files
     had_sandbox: bool = False  # a sandboxed agent has worked in it
+    is_standalone: bool = False  # a throwaway checkout that no agent has been in yet, linked to nothing
 
     @property
     def is_confined(self) -> bool:

@@ -34,13 +34,20 @@ def furnish(origin: Repository, checkout: Repository, *, is_trusted: bool) -> Fu
     """Fills the submodules, and copies ignored files unless the work is a fork's. It overwrites nothing."""
     source = _source(origin)
     notes = submodules.fill(source.top if source else None, checkout, is_trusted=is_trusted)
-    if not (source and is_trusted and (wanted := _wanted(source))):
+    copied = copy_ignored(origin, checkout) if is_trusted else Furnished("{}", [])
+    return Furnished(copied.stamps, [*notes, *copied.notes])
+
+
+def copy_ignored(origin: Repository, checkout: Repository) -> Furnished:
+    source = _source(origin)
+    notes: list[str] = []
+    if not (source and (wanted := _wanted(source))):
         return Furnished("{}", notes)
     copied, failed = _copy_all(source.top, checkout, wanted)
     if failed:
         notes.append(f"These could not be copied, or were past the limit for copies: {_some(failed)}.")
     # Only now, since a copied .gitignore may be what ignores the others.
-    if exposed := sorted(set(copied) - _ignored_among(checkout, copied)):
+    if exposed := sorted(set(copied) - ignored_among(checkout, copied)):
         for name in exposed:
             (checkout.top / name).unlink()
         notes.append(f"These were not copied, since this branch does not ignore them: {_some(exposed)}.")
@@ -73,7 +80,7 @@ def gaps(place: WorktreePlace) -> list[str]:
     if (
         place.is_trusted
         and not _include_files(source)
-        and (lacking := sorted(_ignored_among(source, missing)))
+        and (lacking := sorted(ignored_among(source, missing)))
     ):
         notes.append(
             f"The worktree lacks the project's ignored {_some(lacking)}. "
@@ -117,12 +124,12 @@ def _wanted(source: Repository) -> list[str]:
         names.update(source.git(*others, "--exclude-standard", "--", *present).fields)
     if _include_files(source):
         listed = source.git(*others, f"--exclude-per-directory={INCLUDE_FILE}", timeout_s=SLOW_TIMEOUT_S)
-        names |= _ignored_among(source, listed.fields)
+        names |= ignored_among(source, listed.fields)
     files = (name for name in names if not name.endswith("/") and f"{AGENTS_WORKTREES}/" not in name)
     return sorted(files, key=lambda name: (name.count("/"), name))
 
 
-def _ignored_among(checkout: Repository, names: list[str]) -> set[str]:
+def ignored_among(checkout: Repository, names: list[str]) -> set[str]:
     if not names:
         return set()
     plain = listing(f"./{name}" for name in names)  # a leading colon would be pathspec magic

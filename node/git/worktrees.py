@@ -105,6 +105,8 @@ def _undo(origin: Repository, place: WorktreePlace) -> None:
 
 def checkout(place: WorktreePlace) -> Repository:
     """A worktree, to run git in. It refuses another repository, whose configuration could name programs."""
+    if place.is_standalone:
+        return Repository(Path(place.path))
     relink(place)
     found = Repository(Path(place.path))
     if place.is_confined:

@@ -45,7 +45,7 @@ class ScratchCheckouts:
                 checkout = wary.of(checkout)
             changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "HEAD", commit, "--").fields
             for path in set(checkout.submodules()) & set(changed):
-                _delete(checkout.top / path)  # or the check would see the base's version
+                delete_folder(checkout.top / path)  # or the check would see the base's version
             command = ("checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
             checkout.git(*NO_HOOKS, *command, timeout_s=SLOW_TIMEOUT_S)
             submodules.fill(repository.of_project(project_path).top, checkout, is_trusted=is_trusted)
@@ -56,12 +56,12 @@ class ScratchCheckouts:
         if not folder.parent.exists():
             return
         jobs.end_leftovers(job)
-        _delete(folder)
+        delete_folder(folder)
         if project_path:
             with worktrees.project_locks[project_path], contextlib.suppress(Conflict):
                 origin = repository.of_project(project_path)
                 origin.attempt("worktree", "remove", "--force", "--force", str(folder))
-        _delete(folder.parent)
+        delete_folder(folder.parent)
 
     def scratch_folder(self, job: str) -> str:
         return str(self._folder(job))
@@ -76,7 +76,7 @@ class ScratchCheckouts:
         return home.worktree_folder(self._home) / FOLDER / job / "landing"
 
 
-def _delete(folder: Path) -> None:
+def delete_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     for parent, names, _ in os.walk(folder):  # some build tools leave read-only folders
         for path in (Path(parent, name) for name in (".", *names)):

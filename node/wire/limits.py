@@ -18,7 +18,7 @@ BASE_S = {
     **dict.fromkeys(["git.add_worktree", "git.furnish_worktree", "git.remove_worktree"], SLOW_S),
     **dict.fromkeys(["git.commit", "git.take_over", "git.push", "pools.push", "bundles"], SLOW_S),
     **dict.fromkeys(["git.fetch", "git.fresh_tip", "git.settle_start"], SLOW_S),
-    **dict.fromkeys(["landing.make_scratch", "landing.move_scratch"], SLOW_S),
+    **dict.fromkeys(["landing.make_scratch", "landing.move_scratch", "checkouts.check_out"], SLOW_S),
     **dict.fromkeys(["landing.merge", "landing.publish"], SLOW_S),
 }
 

@@ -18,7 +18,7 @@ LEFT_OUT = (
     *("scan.json*", "prices.json", "thumbnails", "looks", "comparisons", "bundles"),  # made again
     *(KEYS, "secret.key", "*.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
-    *("worktrees", "dev"),  # git's own, and the second instance
+    *("worktrees", "worktrees-throwaway", "dev"),  # git's own, and the second instance
 )
 
 

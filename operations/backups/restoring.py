@@ -15,6 +15,7 @@ from common import home
 from common.errors import Conflict
 from core import audit, startup, upgrades
 from core.models import Host
+from evaluations import services as evaluations
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
@@ -60,6 +61,7 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     # So do the hosts' nodes. Two servers would take them from each other, and end each other's agents.
     Host.objects.update(state=Host.State.LOST, problem=RESTORED_HOST)
     Launch.objects.exclude(host=None).exclude(state=Launch.State.ENDED).update(is_reachable=False)
+    evaluations.stop_restored()
     pool_hosts.disown_spent()
     starters.stop_restored()
     Login.objects.all().delete()

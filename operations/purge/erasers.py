@@ -18,6 +18,7 @@ from automation.models import TASKS_TOPIC, Run, Task, Work
 from common.errors import Refusal
 from core import audit, changes
 from core.models import AuditEvent, Conversation, KeyedRequest
+from evaluations.models import Trial
 from inbox import notices
 from inbox.models import INBOX_TOPIC, Card
 from landing.models import Landing, PullRequest
@@ -135,6 +136,12 @@ def tasks_and_runs(scope: Scope) -> None:
 
 def workflow_runs(scope: Scope) -> None:
     purging.erase(scope.during("session_id", "started_at"), WAS_PURGED)
+
+
+def evaluation_runs(scope: Scope) -> None:
+    """Whether it passed stays, with its cost."""
+    runs = Trial.objects.filter(claude_session_id=scope.conversation_id)
+    runs.update(detail=WAS_PURGED, denied=[], patch="", output="")
 
 
 def turns(scope: Scope) -> None:

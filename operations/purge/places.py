@@ -38,6 +38,7 @@ WITH_WORDS = (
         erasers.workflow_runs,
         {"workflow_runs": "title task detail", "workflow_attempts": "detail answer comments denied"},
     ),
+    Place(erasers.evaluation_runs, {"evaluation_trials": "detail denied patch output"}),
     Place(erasers.turns, {"turns": "prompt answer summary error"}),
     Place(erasers.edited_lines, {"written_lines": "file renamed_from marks"}),
     Place(erasers.verdicts, {"verdicts": "comments"}),
@@ -86,11 +87,13 @@ COLUMNS_WITHOUT_WORDS = {
     "artifacts": "claude_session_id kind agent_id message_id sha256",
     "audit_log": "action",
     "commit_records": "commit signature committed_by",
+    "checkouts": "commit path pristine_path subfolder",
     "conversation_outlines": "conversation_id model",
     "conversation_spans": "claude_session_id",
     "conversations": "claude_session_id persona_id cwd former_project_path",
     "diff_looks": "merge_base commit tree stamps",
     "diff_viewed_marks": "fingerprint",
+    "evaluation_trials": "state claude_session_id",
     "inbox_cards": "kind held_ids user_ids group state answered_by",
     "keyed_requests": "key fingerprint",
     "landed_commits": "commit",
@@ -157,6 +160,7 @@ UNRELATED_TABLES = (
     *("external_integrations", "mcp_available_servers", "vault_entries", "vault_replaced_secrets"),
     *("mcp_connections", "mcp_sign_ins"),
     *("hosts", "notification_channels", "pools", "projects", "prompt_text", "prompts", "settings"),
+    "evaluations",  # its copies of cases and prompts
     *("schedules", "starts", "triggers"),  # a delivery's words go once it is decided
     *("launch_choices", "project_rules", "rule_tallies", "workflows", "budgets", "shared_budgets"),
     *("change_counters", "cli_trials", "database_owner", "django_*", "masking_pass", "transcript_roots"),
@@ -174,6 +178,6 @@ FILES_WITHOUT_WORDS = (
 # What a purge leaves on purpose. The dialog and docs/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
-    *("worktrees", "baselines", "looks", "comparisons", "bundles"),  # project files
+    *("worktrees", "worktrees-throwaway", "baselines", "looks", "comparisons", "bundles"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

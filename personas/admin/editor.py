@@ -27,6 +27,7 @@ SOURCE_STYLES = {"Builtin": "", "Builtin, edited": "info", "Local": "primary", "
 
 # Each gives the HTML of a panel above a saved persona's form.
 panels: list[Callable[[Persona], str]] = []  # set in commander_site.wiring
+closing_panels: list[str] = []  # templates that follow a saved persona's fields; set in commander_site.wiring
 
 
 def _fieldsets(*identity: str) -> list[Any]:
@@ -150,6 +151,7 @@ class PersonaAdmin(ServiceAdmin):
         context["panels"] = (
             [panel(persona) for panel in panels] if persona and request.method == "GET" else []
         )
+        context["closing_panels"] = closing_panels if persona else []
         return super().render_change_form(request, context, *args, **options)
 
     def _persona(self, request: HttpRequest, object_id: str) -> Persona:

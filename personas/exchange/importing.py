@@ -115,4 +115,6 @@ def _widens_tools(persona: Persona, values: dict[str, Any]) -> bool:
 
 
 def _differs(key: str, value: Any, held: Any) -> bool:
+    if value is None and key in sections.outside_recipe():
+        return False
     return bool(value != held and (key not in sections.registered or value or held))

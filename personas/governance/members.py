@@ -48,6 +48,7 @@ def _values(fields: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := sorted(name for name in fields.keys() - blank.keys() if fields[name] not in (None, [], {})):
         raise Refusal(f"It has the field {unknown[0][:80]}. Upgrade this Commander.")
     given = {name: value for name, value in fields.items() if name in blank and value is not None}
+    given = {name: value for name, value in given.items() if name not in sections.outside_recipe()}
     try:
         values = blank | {name: files.typed(name, value, blank[name]) for name, value in given.items()}
     except Unreadable as error:
@@ -82,7 +83,8 @@ def _enlist(
 
 
 def _is_as_shipped(persona: Persona) -> bool:
-    is_edited = persona.operator_modified or any(sections.read_all(persona).values())
+    of_recipe = [section for section in sections.registered.values() if section.is_recipe]
+    is_edited = persona.operator_modified or any(section.read(persona) for section in of_recipe)
     return persona.source == Persona.Source.BUILTIN and not is_edited
 
 

@@ -14,6 +14,7 @@ from personas import registry
 from personas.governance import envelope, library, sections
 from personas.governance.models import TOKEN_SCOPE, Publisher
 from personas.models import Persona
+from personas.sections import outside_recipe
 
 MAX_PAYLOAD_BYTES = 24 << 20
 READER = "manifest-reader"
@@ -63,7 +64,8 @@ def manifest() -> dict[str, Any]:
 
 def _described(persona: Persona) -> dict[str, Any]:
     values = registry.values_of(persona)
-    del values["publish_to_registry"]
+    for name in ("publish_to_registry", *outside_recipe()):
+        del values[name]
     for name in ("requires_pool", "commander_tools"):  # an earlier release refuses a persona that has one
         if not values[name]:
             del values[name]

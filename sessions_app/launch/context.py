@@ -17,7 +17,7 @@ from sessions_app.launch.confinement import Confinement
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
 from worktrees.drafts import Wish
-from worktrees.models import Worktree
+from worktrees.models import Checkout, Worktree
 
 OWN_SERVER = "commander"  # the name of Commander's own MCP server
 
@@ -40,6 +40,7 @@ class LaunchOptions:
     pool_id: int | None = None
     confirm: str | None = None
     from_parent: bool = False  # a child's new worktree begins with its parent's work
+    checkout_id: int | None = None  # where an evaluation's run works
     force: bool = False  # resume even if another program has the conversation open
     loosest_mode: str = ""  # in a resume that names no permission mode, the one that the session last had
 
@@ -86,6 +87,7 @@ class LaunchContext:
     worker: Worker | None = None  # the daemon holds it
     cwd_is_ready: bool = True  # otherwise it is a worktree that the launch makes
     worktree: Worktree | None = None  # the one that holds `cwd`; unsaved until the launch has made it
+    checkout: Checkout | None = None  # an evaluation's, which holds `cwd`
     folder_notes: list[str] = dataclasses.field(default_factory=list)  # on how it was made ready
     held_to: Confinement | None = None  # a child's: all that it may do
     narrowed: list[str] = dataclasses.field(default_factory=list)  # the fields of that which a parent cut
@@ -121,7 +123,8 @@ class LaunchContext:
     def has_own_tools(self) -> bool:
         """Whether the agent gets any of Commander's own tools."""
         persona = self.session.persona
-        return self.session.gives_verdict or (persona is not None and persona.commander_tools)
+        leads = persona is not None and persona.commander_tools and not self.session.is_evaluation
+        return self.session.gives_verdict or leads
 
     @property
     def forks(self) -> bool:

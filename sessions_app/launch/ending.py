@@ -142,7 +142,7 @@ def remove_screens(launch: Launch) -> None:
 
 def _record_end(session: Session, ending: ProgramExit | None, message: str, status: str) -> None:
     was_cut_off = ending is None or ending.is_from_outside or ending.is_before_boot
-    interrupted = was_cut_off and not message and not session.archived
+    interrupted = was_cut_off and not (message or session.archived or session.is_evaluation)
     with transaction.atomic():
         if not message:
             message = _explain(session, ending)

@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 
 def part(context: LaunchContext) -> LaunchPart:
+    if context.session.is_evaluation:
+        return LaunchPart()
     is_pooled = context.worktree and context.worktree.is_pooled
     return launching.part(
         launcher=context.launcher,

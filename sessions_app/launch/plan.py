@@ -81,7 +81,8 @@ def of(context: LaunchContext) -> LaunchPlan:
     else:
         program, total = context.node.shell.cli_path(), parts.of_agent(context)
     inherited = login.variables if options.mode == LaunchMode.SHELL else login.cli_variables
-    of_folder = context.worktree.variables if context.worktree else {}
+    folder = context.worktree or context.checkout
+    of_folder = folder.variables if folder else {}
     identity = people.git_identity(context.session.owner)
     of_owner = identity.as_author | identity.as_committer
     warnings = [*context.folder_notes, *filter(None, [login.problem])]

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 
 from common.errors import Conflict, Unavailable
 from common.locks import KeyedLocks
 from core import audit, changes, installing, nodes
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool, new_host_key
 from sessions_app.models import SESSIONS_TOPIC
-from worktrees.models import Worktree
+from worktrees.models import Checkout, Worktree
 from worktrees.pooled import engines
 from worktrees.pooled.engines.engine import name_of
 
@@ -21,7 +21,11 @@ Phase = Host.Phase
 LOOK_AGAIN_S = 0.5
 MAKING_ROOM = "Another host of the pool is still being destroyed."
 STARTING = "Its container is being made, and its image pulled if need be."
-HOLDS_A_WORKTREE = Exists(Worktree.objects.filter(pool_host=OuterRef("pk"), removed_at=None))
+HOLDS_A_WORKTREE = ExpressionWrapper(
+    Exists(Worktree.objects.filter(pool_host=OuterRef("pk"), removed_at=None))
+    | Exists(Checkout.objects.filter(pool_host=OuterRef("pk"))),
+    BooleanField(),
+)
 
 locks = KeyedLocks()  # by a host's key, held while it is made or destroyed
 

@@ -28,7 +28,8 @@ class Recipe:
 def of(session: Session, account: Account, *, mode: LaunchMode) -> Recipe:
     if not mode.starts_agent:
         return Recipe()
-    if mode != LaunchMode.NEW and session.config_snapshot is not None:
+    # An evaluation gives each run its variant's recipe beforehand.
+    if (mode != LaunchMode.NEW or session.is_evaluation) and session.config_snapshot is not None:
         role = Role(**session.persona_snapshot) if session.persona_snapshot else None
         prompt, lower = session.persona_prompt, session.config_snapshot
     else:

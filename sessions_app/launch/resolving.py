@@ -5,7 +5,7 @@ import dataclasses
 from common.errors import Conflict, Refusal
 from core import accounts, nodes
 from core.models import Account, Conversation
-from sessions_app.launch import confining, origins, pooling, recipe, working_folder
+from sessions_app.launch import confining, origins, pooling, recipe, throwaway, working_folder
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.recipe import Recipe
 from sessions_app.models import Launch, LaunchMode, Session
@@ -24,14 +24,17 @@ def resolve(session: Session, options: LaunchOptions, *, is_leaving: bool = Fals
         recipe=Recipe(),
         host_id=account.host_id,
     )
+    checkout = throwaway.checkout_for(context) if session.is_evaluation else None
     if options.mode == LaunchMode.NEW:
         context = dataclasses.replace(context, conversation_id=_unused_conversation_id(session, account))
     elif options.mode.is_resume:
         context = _going_on(context)
     if not is_leaving:
         accounts.require_usable(context.account, session.owner)
-    context = pooling.place(working_folder.choose(context))
-    is_pooled = context.worktree and context.worktree.is_pooled
+    context = (
+        throwaway.place(context, checkout) if checkout else pooling.place(working_folder.choose(context))
+    )
+    is_pooled = (context.worktree and context.worktree.is_pooled) or (checkout and checkout.pool_host_id)
     if account.host_id != session.project.host_id and not (options.mode.is_resume or is_pooled):
         raise Conflict(
             f"The account {account} is on another machine than the project. Choose one on its host.",
@@ -52,7 +55,7 @@ def _check(session: Session, options: LaunchOptions) -> None:
         raise Refusal(f"Mode {options.mode} cannot be sandboxed. Leave sandbox out, or launch an agent.")
     if options.sandbox_auto_allow and options.sandbox is False:
         raise Refusal("sandbox_auto_allow needs the sandbox. Leave one of the two out.")
-    if options.mode == LaunchMode.NEW:
+    if options.mode == LaunchMode.NEW and not session.is_evaluation:
         _require_enabled_persona(session)
     if options.mode.is_resume and not session.claude_session_id:
         raise Conflict(

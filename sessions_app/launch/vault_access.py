@@ -25,6 +25,8 @@ _ENTRY = "import sys; sys.path.insert(0, sys.argv.pop(1)); from commander_site.c
 
 
 def part(context: LaunchContext) -> LaunchPart:
+    if context.session.is_evaluation:
+        return LaunchPart()
     runtime = context.runtime
     whole_program = shlex.join([sys.executable, "-P", "-c", _ENTRY, str(settings.PACKAGE_ROOT)])
     other_commands = f'exec {whole_program} "$@"' if context.host_id is None else ONLY_VAULT

@@ -49,6 +49,8 @@ KIND_OF_ROUTE = {
     "/api/triggers/*": "trigger",
     "/api/workflows/*": "workflow",
     "/api/workflow-runs/*": "workflow-run",
+    "/api/cases/*": "case",
+    "/api/evaluations/*": "evaluation",
     "/api/artifacts/*": "artifact",
     "/api/screenshots/*": "screenshot",
     "/api/prompts/*": "saved-prompt",

@@ -5,7 +5,7 @@ from claude_code.launching import routing
 from common.errors import Conflict
 from core import accounts, changes, nodes
 from core.models import POOL_REPOSITORY, Account, BorrowedAccount
-from worktrees.models import Worktree
+from worktrees.models import Checkout, Worktree
 
 
 def has_token(account: Account) -> bool:
@@ -23,7 +23,7 @@ def require_token(account: Account) -> None:
         )
 
 
-def lend(account: Account, worktree: Worktree, *, is_billed: bool = True) -> None:
+def lend(account: Account, worktree: Worktree | Checkout, *, is_billed: bool = True) -> None:
     """Gives the account a folder on the worktree's host, with its trust in the project."""
     project, host_id = worktree.project, worktree.pool_host_id
     assert host_id

@@ -12,6 +12,7 @@ import { PanelSection } from "../work/PanelSection";
 import { type Worktree, worktrees } from "../work/store";
 import { LandButton } from "./LandButton";
 import { entriesAhead } from "./LandingChip";
+import { SaveAsCaseLink } from "./SaveAsCaseLink";
 import { goesBack, SendBackButton } from "./SendBackButton";
 
 type Entry = NonNullable<Worktree["landing"]>;
@@ -43,6 +44,7 @@ export function LandingSection({ worktree }: { worktree: Worktree }) {
           )}
           <LandButton worktree={worktree} variant={goesBack(worktree) ? undefined : "primary"} />
           <SendBackButton worktree={worktree} variant="primary" />
+          <SaveAsCaseLink worktree={worktree} />
         </>
       }
     >

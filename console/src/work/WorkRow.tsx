@@ -2,6 +2,7 @@ import { ChevronRight, FileDiff } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { LandButton } from "../landing/LandButton";
+import { SaveAsCaseLink } from "../landing/SaveAsCaseLink";
 import { goesBack, SendBackButton } from "../landing/SendBackButton";
 import { Activity } from "../session/Activity";
 import { projects, sessionById } from "../state/collections";
@@ -98,6 +99,7 @@ function Agent({ worktree }: { worktree: Worktree }) {
 
 /** The one thing that moves this work on. */
 function NextStep({ worktree }: { worktree: Worktree }) {
+  if (worktree.state === "landed") return <SaveAsCaseLink worktree={worktree} />;
   const hasBaseConflict = worktree.conflicts.some(({ worktree_id }) => worktree_id === null);
   if (worktree.state === "open" && hasBaseConflict) return <RebaseButton worktree={worktree} />;
   if (goesBack(worktree)) return <SendBackButton worktree={worktree} />;

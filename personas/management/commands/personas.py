@@ -10,12 +10,15 @@ from claude_code.definitions import frontmatter
 from core import audit
 from core.commands import ServiceCommand
 from personas import registry
+from personas import verbs as more_verbs
 from personas.exchange import companions, files, importing
 from personas.models import Persona
 
 
 class Command(ServiceCommand):
-    help = "Export personas as Markdown files, or import those and Claude Code's agent files."
+    help = (
+        "Export personas as Markdown files, or import those and Claude Code's agent files. Evaluate a change."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
@@ -28,11 +31,15 @@ class Command(ServiceCommand):
         )
         take.add_argument("--dry-run", action="store_true", help="only show what would change")
         take.add_argument("--yes", "-y", action="store_true", help="do not ask first, even in a terminal")
+        for name, added in more_verbs.registered.items():
+            added.add_arguments(verbs.add_parser(name, help=added.help, description=added.help))
 
     def handle(self, *args: Any, verb: str, **options: Any) -> None:
         try:
             if verb == "export":
                 self._export(options["folder"], options["ids"])
+            elif verb in more_verbs.registered:
+                more_verbs.registered[verb].run(self, options)
             else:
                 self._import(options["paths"], dry_run=options["dry_run"], ask=not options["yes"])
         except OSError as error:

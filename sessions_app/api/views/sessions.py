@@ -43,7 +43,9 @@ class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
     """Terminals, newest first."""
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-        asked = self.parsed(sessions.SessionQuery) if self.action == "list" else {}
+        if self.action != "list":
+            return queryset
+        asked = self.parsed(sessions.SessionQuery)
         if asked.pop("mine", False):
             queryset = queryset.filter(Q(owner=self.user) | Q(owner=None))
         return narrowed(queryset, **asked)

@@ -1,0 +1,3 @@
+from evaluations.admin import cases, evaluations
+
+__all__ = ["cases", "evaluations"]

@@ -1,0 +1,1 @@
+"""Throwaway checkouts, which hold one commit with its history and nothing later."""
