@@ -37,7 +37,6 @@ import mcp.options
 import operations.deletions
 import operations.options
 import operations.purge.sweeps
-import personas.admin.editor
 import personas.bindings
 import personas.deletions
 import personas.governance.deletions
@@ -356,7 +355,7 @@ def _personas() -> None:
     personas.sections.registered = {section.key: section for section in sections}
     inlines.tabs = [inlines.SkillsInline, inlines.FleetInline, inlines.ConfigInline, BindingsInline]
     editor.panels = [scorecards.pages.panel]
-    personas.admin.editor.closing_panels = ["admin/evaluations/editor_panel.html"]
+    editor.closing_panels = ["admin/evaluations/editor_panel.html"]
     personas.verbs.registered = {"evaluate": evaluations.command_line.VERB}
     companions.registered = [workflows.exchange.COMPANION]
     personas.governance.sections.registered = [entitlements.SECTION]

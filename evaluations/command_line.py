@@ -106,7 +106,7 @@ def _run(command: BaseCommand, options: dict[str, Any]) -> None:
     _show_report(evaluation, say)
     if options["json"]:
         command.stdout.write(json.dumps(EvaluationSerializer(evaluation).data))
-    sys.exit(exit_code(evaluation, requires_better=options["require_better"]))
+    sys.exit(exit_code(plan, evaluation, requires_better=options["require_better"]))
 
 
 def _plan(options: dict[str, Any], say: Say) -> Plan | None:
@@ -222,14 +222,14 @@ def _show_report(evaluation: Evaluation, say: Say) -> None:
         say(finding)
 
 
-def exit_code(evaluation: Evaluation, *, requires_better: bool) -> Exit:
+def exit_code(plan: Plan, evaluation: Evaluation, *, requires_better: bool) -> Exit:
     """With a case that no pair of runs has judged, the lack of a verdict is no reassurance."""
     if evaluation.verdict == verdicts.WORSE:
         return Exit.WORSE
     if evaluation.verdict == verdicts.BETTER:
         return Exit.NOT_WORSE
     judged = min((comparison["cases"] for comparison in evaluation.comparisons), default=0)
-    if evaluation.state != Evaluation.State.DONE or judged < len(evaluation.definition.cases):
+    if evaluation.state != Evaluation.State.DONE or judged < len(plan.cases) + plan.cases_left_out:
         return Exit.INCOMPLETE
     return Exit.NOT_BETTER if requires_better else Exit.NOT_WORSE
 

@@ -45,6 +45,7 @@ class Plan:
     account: Account | None
     pool: Pool | None
     warnings: list[str]
+    cases_left_out: int = 0
 
     @property
     def runs(self) -> int:
@@ -131,7 +132,7 @@ def _with_cases(plan: Plan, cases: list[Case]) -> Plan:
         raise Conflict(f"No case can run. {left_out[0]}", code="NO_CASES")
     away = {str(one.host) for one in of_projects if one.host and one.host.state == Host.State.OFFLINE}
     waits = [f"The host {name} is offline, so its cases will wait for it." for name in sorted(away)]
-    plan = dataclasses.replace(plan, cases=usable)
+    plan = dataclasses.replace(plan, cases=usable, cases_left_out=len(left_out))
     return dataclasses.replace(plan, warnings=[*_too_few(plan), *left_out, *waits, *_omissions(plan.persona)])
 
 

@@ -40,6 +40,7 @@ class CaseForm(forms.ModelForm[Case]):
     )
     hidden_files = LimitedJSONField(
         label="Files that no commit has",
+        initial=dict,
         required=False,
         widget=_code(2),
         help_text='JSON, such as {"check.sh": "test -e NOTES.md"}.',
@@ -87,7 +88,8 @@ class CaseAdmin(ServiceAdmin):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
         """Offers landed work too, since the console lists none that has been cleaned up."""
         landed = Worktree.objects.exclude(landed_at=None).select_related("project").order_by("-landed_at")
-        return super().add_view(request, form_url, {"landed": landed[:MAX_OFFERED]})
+        offered = [] if "worktree" in request.GET else landed[:MAX_OFFERED]
+        return super().add_view(request, form_url, {"landed": offered})
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         asked = request.GET.get("worktree", "")

@@ -56,7 +56,7 @@ class PlanForm(forms.Form):
                 required=False,
                 widget=Select({"aria-label": f"Prompt of variant {place + 1}"}),
             )
-            hints = {"placeholder": persona.model or "The account's default", "list": "model-names"}
+            hints = {"placeholder": persona.model or "Default", "list": "model-names"}
             self.fields[f"model{place}"] = forms.CharField(
                 required=False, widget=TextInput({**hints, "aria-label": f"Model of variant {place + 1}"})
             )

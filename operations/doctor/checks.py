@@ -16,6 +16,8 @@ from common import home
 from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
 from core.models import Account, Host
+from evaluations import cases
+from evaluations.models import Case
 from hosts import checks
 from mcp.connections import store
 from people.sign_on import checks as sign_on
@@ -40,6 +42,7 @@ def run() -> Iterator[CheckResult]:
     if database.state != "failed":
         yield from _stopped_starters()
         yield from _unrunnable_workflows()
+        yield from _cases_without_projects()
         yield from _expired_connections()
         yield from _agents_beyond_budgets()
         for host in Host.objects.filter(phase=""):
@@ -123,6 +126,14 @@ def _expired_connections() -> Iterator[CheckResult]:
         yield CheckResult(
             "Connections", "warning", f"{expired} has expired. {expired.expired_because}", remedy
         )
+
+
+def _cases_without_projects() -> Iterator[CheckResult]:
+    lacking = list(Case.objects.filter(project=None))
+    cases.find_projects(lacking)
+    for name in sorted({case.project_name for case in lacking if case.project is None}):
+        detail = f"No single project is named {name!r}, so evaluations leave its cases out."
+        yield CheckResult("Cases", "warning", detail, "Add that project, or choose one for them in admin.")
 
 
 def _agents_beyond_budgets() -> Iterator[CheckResult]:
