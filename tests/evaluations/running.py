@@ -44,4 +44,4 @@ class Evaluation:
 
 
 def checkouts_in(home):
-    return list(home.glob("**/worktrees-throwaway/*/*"))
+    return list(home.glob("worktrees-throwaway/*/*"))

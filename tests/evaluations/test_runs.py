@@ -157,8 +157,10 @@ def test_on_a_host_it_outlasts_a_cut_and_a_cancellation_leaves_nothing(commander
         commander.api.ok("PATCH", f"/cases/{case['id']}", {"check_command": "sleep 600"})
         slow = start(commander)
         slow.wait(lambda: far.lab.processes("sleep"), "a check")
+        (home,) = far.lab.home.glob(".local/share/claude-commander-node/*")
+        assert checkouts_in(home)
         assert commander.api.ok("POST", f"{slow.path}/cancel", {})["verdict"] is None
-        slow.wait(lambda: not checkouts_in(far.lab.root), "the checkouts to go")
+        slow.wait(lambda: not checkouts_in(home), "the checkouts to go")
         assert not far.lab.processes("sleep")
     finally:
         go_on.set()
