@@ -65,7 +65,7 @@ class Case(models.Model):
 
     def copy(self) -> CaseCopy:
         values = {entry.name: getattr(self, entry.name) for entry in dataclasses.fields(CaseCopy)}
-        return CaseCopy(**values | {"project_name": self.portable_project})
+        return dataclasses.replace(CaseCopy(**values), project_name=self.portable_project)
 
 
 class Evaluation(models.Model):

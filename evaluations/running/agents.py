@@ -95,7 +95,7 @@ def await_end(trial: Trial) -> Loss | None:
         elif now - free_at > DIALOG_S:
             return Loss(f"Claude Code waited for a person: {session.waiting_for}.")
         if now - began_at > TIME_LIMIT_S.get():
-            if not meters.of(session).read(session).requests:
+            if not meters.of(session).read(session).responses:
                 return Loss("The model did not answer within the time limit.")
             records.note(trial, ran_out_of_time=True)
         time.sleep(LOOK_S)

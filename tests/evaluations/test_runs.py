@@ -133,6 +133,21 @@ def test_a_run_that_is_lost_to_the_api_or_the_budget_is_no_failure(commander, la
     wait_for(lambda: not checkouts_in(commander.home), "the checkouts to go")
 
 
+def test_an_agent_that_runs_out_of_time_is_judged_on_what_it_has_done(commander, lab, repository):
+    never = threading.Event()
+    lab.model.tasks["Add the till"] = [[tool("Bash", command="touch till.txt")], [hold(never), text("Done.")]]
+    add_case(commander, "Add the till", "test -e till.txt")
+    evaluation = start(commander)
+    evaluation.wait(lambda: len(lab.model.turns()) == 4, "both agents to stall")
+
+    commander.api.ok("PATCH", "/settings/evaluation_run_timeout_s", {"value": 1})
+    evaluation.ended()
+    never.set()
+
+    details = {trial["detail"] for trial in evaluation.trials()}
+    assert details == {"The agent was stopped at its time limit. The check passed."}
+
+
 def test_on_a_host_it_outlasts_a_cut_and_a_cancellation_leaves_nothing(commander, lab):
     far, go_on = Far(commander), threading.Event()
     try:
