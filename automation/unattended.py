@@ -8,11 +8,13 @@ from django.db.models import QuerySet
 
 from automation.models import TASKS_TOPIC, Run, Task
 from claude_code.hooks import approvals
+from claude_code.launching import launch, sandbox
 from claude_code.transcript.messages import readable
 from core import audit, changes
 from inbox import held_requests, request_cards, rule_answers
 from sessions_app import family
 from sessions_app.hook_server import HookCall
+from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Session
 
 ACTOR = "(unattended run)"
@@ -51,6 +53,12 @@ def on_request(call: HookCall) -> approvals.Output | None:
                 )
         changes.announce(TASKS_TOPIC)
     return approvals.denied(DENIAL)
+
+
+def launch_part(context: LaunchContext) -> launch.LaunchPart:
+    """No hook hears of a sandboxed command's request for the network, so a setting has to deny it."""
+    is_alone = context.options.sandbox and context.session.pk and _denying(context.session)
+    return sandbox.without_network_questions() if is_alone else launch.LaunchPart()
 
 
 def denial_of(request: approvals.Request) -> Denial:

@@ -192,8 +192,8 @@ def _launch() -> None:
         held_requests.launch_part,
         quota.launch_part,
         polling.launch_part,
-        workflows.permissions.launch_part,
         evaluations.running.confinement.launch_part,
+        unattended.launch_part,
     ]
     parts.finishers = [
         own_tools.launch_part,

@@ -88,6 +88,7 @@ def _options(starter: Starter, start: Start, event: Event | None) -> LaunchOptio
         pool_id=starter.pool_id,
         confirm=(start.commit if starter.pool_id else start.confirmed_commit) or None,
         permission_mode=starter.permission_mode,
+        dangerous=starter.permission_mode == "bypassPermissions",  # or the CLI would wait at its warning
         sandbox=has_sandbox,
         sandbox_auto_allow=has_sandbox,
     )

@@ -2,11 +2,10 @@
 
 from django.db.models import QuerySet
 
-from claude_code.launching import launch, sandbox
+from claude_code.launching import launch
 from core import accounts
-from sessions_app import family
 from sessions_app.launch import recipe
-from sessions_app.launch.context import LaunchContext, LaunchOptions
+from sessions_app.launch.context import LaunchOptions
 from sessions_app.launch.parts import PERMISSION_MODE
 from sessions_app.models import LaunchMode, Session
 from workflows import work
@@ -20,15 +19,6 @@ def denying(session_ids: list[int]) -> QuerySet[Attempt]:
     """The attempts whose agents have nobody to ask. A person who has taken over is asked as usual."""
     alone = Attempt.objects.filter(outcome="", was_taken_over=False, run__is_taken_over=False)
     return alone.filter(session_id__in=session_ids)
-
-
-def launch_part(context: LaunchContext) -> launch.LaunchPart:
-    """No hook hears of a sandboxed command's request for the network, so a setting has to deny it."""
-    session = context.session
-    if not (context.options.sandbox and session.pk):
-        return launch.LaunchPart()
-    is_alone = denying([session.pk, *(one.pk for one in family.ancestors(session))]).exists()
-    return sandbox.without_network_questions() if is_alone else launch.LaunchPart()
 
 
 def session_layer(run: WorkflowRun) -> dict[str, list[str]]:

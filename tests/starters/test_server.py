@@ -32,7 +32,8 @@ def test_what_waits_for_an_offline_host_outlasts_a_killed_server_and_starts_once
 
     folder = repositories.init(far.lab.project, {"README.md": "An app.\n"})
     repositories.add_remote(folder, far.lab.root / "bare.git", known_as=f"{SITE}/acme/app.git")
-    lab.model.scripts["work"] = [[tool("Bash", command="echo made > made.txt")], [text("Made.")]]
+    fetch = tool("Bash", command=f"curl --silent --noproxy '' {lab.model.url}")  # it must open no dialog
+    lab.model.scripts["work"] = [[fetch], [tool("Bash", command="echo made > made.txt")], [text("Made.")]]
     work = {"project_id": far.project_id, "persona_id": "developer", "task": "RUN:work"}
     schedule = commander.api.ok("POST", "/schedules", work | {"cron": "0 0 29 2 *"})
     trigger = commander.api.ok("POST", "/triggers", work | {"budget_usd": 50, "filter": {"sender": "ann"}})
