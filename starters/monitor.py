@@ -1,6 +1,8 @@
-"""Two threads: one keeps the schedules' times, and one screens deliveries, which may wait for a forge."""
+"""Keeps the schedules' times, and screens each trigger's deliveries apart, since a forge may hang."""
 
 import contextlib
+import functools
+from concurrent.futures import Future
 from datetime import datetime
 
 from django.db.models import Min, QuerySet
@@ -8,6 +10,7 @@ from django.utils import timezone
 
 from common.errors import NotFound
 from core import changes, projects
+from core.lanes import Lanes
 from personas.models import TOPIC as PERSONAS_TOPIC
 from starters import services, starting
 from starters.models import STARTERS_TOPIC, Schedule, Start, Starter, Trigger
@@ -17,6 +20,8 @@ from workflows.models import WORKFLOWS_TOPIC
 
 IDLE_S = 3600.0
 LONGEST_S = 60.0  # the wall clock may be set, and a laptop may sleep
+BUSY_S = 1.0
+MAX_SCREENING = 20  # triggers at once, since each holds a connection to the database
 
 
 class ScheduleClock(changes.Reactor):
@@ -29,7 +34,7 @@ class ScheduleClock(changes.Reactor):
         stop_unrunnable()
         firing.fire_due(timezone.now())
         waiting = Start.objects.filter(state=Start.State.WAITING, trigger=None)
-        _advance_due(waiting)
+        advance_due(waiting)
         return _pause(waiting, Schedule.objects.aggregate(first=Min("next_at"))["first"])
 
 
@@ -38,12 +43,19 @@ class DeliveryScreener(changes.Reactor):
 
     def __init__(self) -> None:
         super().__init__("delivery screener", self.tick, gather_s=0.1)
+        self._lanes = Lanes("screener of a trigger's deliveries")
+        self._busy: dict[int, Future[None]] = {}  # by trigger
 
     def tick(self) -> float:
+        self._busy = {trigger_id: work for trigger_id, work in self._busy.items() if not work.done()}
         waiting = Start.objects.filter(state=Start.State.WAITING, schedule=None)
-        _advance_due(waiting)
+        due = waiting.filter(due_at__lte=timezone.now()).exclude(trigger__in=list(self._busy))
+        for trigger_id in dict.fromkeys(due.order_by("due_at").values_list("trigger", flat=True)):
+            if len(self._busy) < MAX_SCREENING:
+                screen = functools.partial(advance_due, waiting.filter(trigger=trigger_id))
+                self._busy[trigger_id] = self._lanes.run(trigger_id, "due", screen)
         fork_cards.withdraw_needless()
-        return _pause(waiting)
+        return BUSY_S if self._busy else _pause(waiting)
 
 
 def stop_unrunnable() -> None:
@@ -59,7 +71,7 @@ def stop_unrunnable() -> None:
                     services.stop_if_unrunnable(starter)
 
 
-def _advance_due(waiting: QuerySet[Start]) -> None:
+def advance_due(waiting: QuerySet[Start]) -> None:
     due = waiting.filter(due_at__lte=timezone.now()).select_related("schedule", "trigger")
     for start_id in list(due.order_by("created_at", "id").values_list("pk", flat=True)):
         if start := due.filter(pk=start_id).first():

@@ -8,7 +8,8 @@ from rest_framework.test import APIClient
 
 from forges import rate_limits
 from starters.models import Start
-from starters.monitor import DeliveryScreener
+from starters.monitor import advance_due
+from starters.triggers import fork_cards
 from tests.review.conftest import begin, folder, project
 from tests.support import github as stand_in
 from tests.support.repositories import add_remote
@@ -19,6 +20,12 @@ __all__ = ["begin", "folder", "project"]
 def signed(secret, body, event=None):
     headers = {"X-Hub-Signature-256": "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()}
     return headers | ({"X-GitHub-Event": event, "X-GitHub-Delivery": str(uuid.uuid4())} if event else {})
+
+
+def screen():
+    """Goes through the deliveries that are due, on this thread, which has the test's transaction."""
+    advance_due(Start.objects.filter(state=Start.State.WAITING, schedule=None))
+    fork_cards.withdraw_needless()
 
 
 class Hook:
@@ -40,7 +47,7 @@ class Hook:
         body = json.dumps(payload).encode()
         response = self.send(body, signed(self.secret, body, event))
         assert response.status_code in (200, 202), response.data
-        DeliveryScreener().tick()
+        screen()
         return Start.objects.get(pk=response.data["id"])
 
 

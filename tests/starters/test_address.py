@@ -1,6 +1,7 @@
 """A trigger's address and its secret, with plain POSTs."""
 
 import json
+import threading
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -13,11 +14,12 @@ from automation.models import Task
 from core import roles
 from core.models import AuditEvent, KeyedRequest
 from inbox import cards
-from starters import history, work
+from starters import history, monitor, work
 from starters.models import Start, Trigger
-from starters.monitor import DeliveryScreener, ScheduleClock
+from starters.monitor import ScheduleClock
 from starters.triggers import receiving
-from tests.starters.conftest import Hook, signed
+from tests.starters.conftest import Hook, screen, signed
+from tests.support.waiting import wait_for
 
 
 def test_the_secret_is_shown_once_is_stored_nowhere_in_the_clear_and_can_be_renewed(admin, project):
@@ -50,7 +52,7 @@ def test_a_wrong_secret_fills_no_log_and_uses_up_no_limit(admin, make_hook):
     assert (limited.status_code, 3500 < int(limited["Retry-After"]) <= 3600) == (429, True)
     Start.objects.update(admitted_at=F("admitted_at") - timedelta(hours=1))
     assert hook.post(b"3").status_code == 202
-    DeliveryScreener().tick()
+    screen()
     assert (Task.objects.count(), Start.objects.count()) == (3, 3)
 
 
@@ -58,7 +60,7 @@ def test_a_repeat_is_known_by_its_key_by_its_signed_body_or_by_coming_soon(make_
     hook = make_hook()
 
     def is_new(response):
-        DeliveryScreener().tick()
+        screen()
         return not response.data["is_repeat"]
 
     assert [is_new(hook.post(b"a", **{"Idempotency-Key": key})) for key in "112"] == [True, False, True]
@@ -83,10 +85,10 @@ def test_a_crash_between_the_log_and_the_start_starts_the_work_once(make_hook, m
     make_hook().post(b"Disk full.")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
         patch.setattr(work, "begin", begin_and_die)
-        DeliveryScreener().tick()
+        screen()
     assert not Task.objects.exists()
-    DeliveryScreener().tick()
-    DeliveryScreener().tick()
+    screen()
+    screen()
     assert Task.objects.get().text == f"Do it.\n\n{work.INTRODUCTION}\n\n> Disk full."
     assert Start.objects.get().payload == {}
 
@@ -112,7 +114,7 @@ def test_a_trigger_stops_when_its_maker_is_no_longer_an_admin(admin, make_hook):
     roles.set_role(actor="test", user=User.objects.get(username="admin"), role="operator")
     assert hook.post(b"after").data["code"] == "TRIGGER_OFF"
     ScheduleClock().tick()
-    DeliveryScreener().tick()
+    screen()
     assert set(Start.objects.values_list("state", flat=True)) == {"refused"}
     assert "no longer an admin" in admin.get(hook.path).data["stopped_because"]
     assert cards.pending().get().title.endswith("has stopped")
@@ -121,5 +123,23 @@ def test_a_trigger_stops_when_its_maker_is_no_longer_an_admin(admin, make_hook):
 def test_work_for_a_deleted_pool_does_not_run_outside_it(make_hook):
     make_hook().post()
     Trigger.objects.update(pool_id=9)
-    DeliveryScreener().tick()
+    screen()
     assert (Start.objects.get().state, Task.objects.count()) == ("failed", 0)
+
+
+def test_a_trigger_whose_forge_hangs_holds_up_no_other(make_hook, monkeypatch):
+    def hang(waiting):
+        begun.append(waiting)
+        answered.wait(60)
+
+    answered, begun, screener = threading.Event(), [], monitor.DeliveryScreener()
+    monkeypatch.setattr(monitor, "advance_due", hang)
+    first, second = make_hook(), make_hook()
+    try:
+        for hook, body in ((first, b"one"), (first, b"two"), (second, b"three")):
+            hook.post(body)
+            assert screener.tick() == monitor.BUSY_S
+        wait_for(lambda: len(begun) > 1, "the second trigger's turn")
+        assert sorted(waiting.first().trigger_id for waiting in begun) == [first.id, second.id]
+    finally:
+        answered.set()

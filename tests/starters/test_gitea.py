@@ -11,8 +11,8 @@ from core.models import Pool
 from forges import projects
 from inbox import cards
 from starters.models import Start
-from starters.monitor import DeliveryScreener
 from tests.forges.conftest import repository
+from tests.starters.conftest import screen
 from tests.support.service import Service
 from tests.support.waiting import wait_for
 
@@ -35,7 +35,7 @@ def deliver(gitea, repository, make_hook):
             relay.calls.remove(call)
             headers = {name: value for name, value in call.headers.items() if name.startswith("x-")}
             response = hook.send(call.body.encode(), headers)
-            DeliveryScreener().tick()
+            screen()
             return Start.objects.get(pk=response.data["id"])
 
         return pass_on
@@ -102,7 +102,7 @@ def test_a_forks_code_waits_for_a_person_to_confirm_that_commit_or_runs_in_a_poo
         card = cards.pending().get()
         assert commit in card.details["inputs"]
         assert admin.post(f"/api/approvals/{card.pk}", {"decision": decision}).status_code == 200
-        DeliveryScreener().tick()
+        screen()
         delivery.refresh_from_db()
 
     next_one = deliver(filter={"event": ["pull_request.labeled", "issue_comment"]})
@@ -131,7 +131,7 @@ def test_a_forks_code_waits_for_a_person_to_confirm_that_commit_or_runs_in_a_poo
     gitea.ann.ok("POST", f"{issue}/comments", body="Please.")
     path = f"/api/triggers/{next_one('pull_request_comment').trigger_id}"
     admin.patch(path, {"enabled": False})
-    DeliveryScreener().tick()
+    screen()
     assert not cards.pending().exists()
 
     pool = Pool.objects.create(name="pool", engine="podman", image="image")
@@ -146,5 +146,5 @@ def test_a_forks_code_waits_for_a_person_to_confirm_that_commit_or_runs_in_a_poo
     assert "earlier commit" in delivery.detail
     Task.objects.update(finished_at=timezone.now())
     Start.objects.update(due_at=timezone.now())
-    DeliveryScreener().tick()
+    screen()
     assert Task.objects.latest("pk").options["confirm"] == newest

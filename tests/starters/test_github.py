@@ -9,7 +9,7 @@ from automation.models import Task
 from inbox import cards
 from review import publishing
 from starters.models import Start
-from starters.monitor import DeliveryScreener
+from tests.starters.conftest import screen
 from tests.starters.payloads import labelled, payload
 from tests.support.repositories import commit, git
 from workflows.models import WorkflowRun
@@ -18,7 +18,7 @@ from worktrees.models import Worktree
 
 def try_again():
     Start.objects.update(due_at=timezone.now())
-    DeliveryScreener().tick()
+    screen()
 
 
 def test_a_collaborators_label_starts_one_run_and_nothing_else_does(github, make_hook):
