@@ -66,6 +66,7 @@ import vault.deletions
 import vault.options
 import workflows.controls
 import workflows.deletions
+import workflows.endings
 import workflows.exchange
 import workflows.options
 import workflows.permissions
@@ -240,6 +241,7 @@ def _turns() -> None:
         stalls.on_turn_ended,
         polling.on_turn_ended,
         leading.on_turn_ended,
+        workflows.endings.on_turn_ended,
         follow_branch,
         watching.watcher.on_turn_ended,
         rounds.on_turn_ended,
@@ -275,7 +277,7 @@ def _inbox() -> None:
         cards.Kind(REVIEW_CARD, check=workflows.reviews.check),
     ]
     cards.kinds = {kind.name: kind for kind in kinds}
-    dispatch.precede_notices = [failures.may_replace]
+    dispatch.precede_notices = [failures.may_replace, workflows.endings.may_replace]
     recording.hold_sources = [cards.holds, stalls.holds]
 
 

@@ -5,19 +5,22 @@ import contextlib
 from django.db import transaction
 from django.utils import timezone
 
+from claude_code.transcript.failures import ApiFailure
 from claude_code.transcript.records import storable
 from common.errors import Refusal
 from core import audit, changes
-from inbox import cards, notices
+from inbox import cards, notices, turn_cards
+from inbox.models import Card
 from review import removal
-from sessions_app.models import Session
-from workflows import actions, agents, records, reviews
+from sessions_app.models import Session, Turn
+from workflows import actions, agents, permissions, records, reviews
 from workflows.decisions import Finish
 from workflows.models import QUESTION_CARD, WORKFLOWS_TOPIC, Attempt, WorkflowRun, notice_key
 
 State = WorkflowRun.State
 
-TROUBLES: dict[str, str] = {
+HEADLINES: dict[str, str] = {
+    State.DONE: "is done",
     State.FAILED: "failed",
     State.DENIED: "was denied what it needed",
     State.INTERRUPTED: "was interrupted",
@@ -52,16 +55,27 @@ def _call_off(run: WorkflowRun, attempt: Attempt) -> None:
 
 
 def _tell(run: WorkflowRun) -> None:
-    if run.state in TROUBLES:
+    has_card = run.state == State.DONE and reviews.show(run)
+    if run.state in HEADLINES and not has_card:
         notices.tell(
             key=notice_key(run.pk),
             owner=run.owner,
-            title=f"{run.definition.name} {TROUBLES[run.state]}",
-            summary=f"{run.title}. {run.detail}",
+            title=f"{run.definition.name} {HEADLINES[run.state]}",
+            summary=f"{run.title}. {run.detail}".strip(),
             link=f"/workflows/{run.pk}",
         )
-    elif run.state == State.DONE:
-        reviews.show(run)
+
+
+def on_turn_ended(session: Session, turn: Turn, failure: ApiFailure | None) -> None:
+    """A step's turn is no news, since the run's end is. One that a person has taken over is."""
+    if permissions.denying([session.pk]).exists():
+        Turn.objects.filter(pk=turn.pk).update(news_at=None, awaits_notifying=False)
+
+
+def may_replace(about: Card | Turn) -> bool:
+    """Whether this is the card of a turn that ends its step, and so its run, whose notice says the same."""
+    is_turn_card = isinstance(about, Card) and about.kind == turn_cards.KIND
+    return is_turn_card and permissions.denying([about.session_id or 0]).exists()
 
 
 def _remove_unchanged_worktree(run: WorkflowRun) -> None:

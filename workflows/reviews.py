@@ -17,10 +17,11 @@ DISMISS = Action("dismiss", "Dismiss")
 _posting = KeyedLocks()
 
 
-def show(run: WorkflowRun) -> None:
+def show(run: WorkflowRun) -> bool:
+    """False if the run has no such review."""
     has_author = any(step.kind == Kind.AGENT for step in run.definition.steps)
     if has_author or (review := _review_of(run)) is None:
-        return
+        return False
     opening = Action("open", "Open the run", "primary", link=f"/workflows/{run.pk}")
     card = cards.show(
         kind=REVIEW_CARD,
@@ -31,6 +32,7 @@ def show(run: WorkflowRun) -> None:
         actions=[opening, *([POST] if run.options.pull_request else []), DISMISS],
     )
     cards.address(card, user_ids=run.owner_ids)
+    return True
 
 
 def check(card: Card, given: Answer) -> Answer:

@@ -70,7 +70,9 @@ def test_the_shipped_workflow_fixes_its_check_and_its_review_with_no_click(comma
     assert not escaped.exists()
     assert all(attempt["cost_usd"] > 0 for attempt in row["attempts"] if attempt["persona_id"])
     assert {session["status"] for session in commander.api.results("/sessions")} == {"stopped"}
-    assert commander.api.results("/approvals") == []
+    assert commander.api.results("/approvals") == commander.api.results("/sessions", unread=True) == []
+    [notice] = commander.api.results("/approvals", notices=True)
+    assert notice["title"] == "Build, check and review is done"
 
 
 def test_what_lands_is_what_was_checked_reviewed_and_approved(commander, lab, repository):
