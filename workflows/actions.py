@@ -74,6 +74,7 @@ def approval(run: WorkflowRun, attempt: Attempt) -> None:
 
 def pull_request(run: WorkflowRun, attempt: Attempt) -> None:
     """It may run twice, since the forge is asked for the branch's pull request before one is opened."""
+    _require_fork_confirmed(run)
     worktree, title, body = work.of(run), briefs.title(run), briefs.pull_request_body(run)
     try:
         opening.open_one(
@@ -89,6 +90,7 @@ def pull_request(run: WorkflowRun, attempt: Attempt) -> None:
 def land(run: WorkflowRun, attempt: Attempt) -> None:
     entry = landing_of(run, attempt)
     if entry is None:
+        _require_fork_confirmed(run)
         message = briefs.landing_message(run)
         try:
             entry = landings.land(
@@ -116,6 +118,18 @@ def landing_of(run: WorkflowRun, attempt: Attempt) -> Landing | None:
     """The attempt's entry in the queue, which a crash may have kept it from noting."""
     since = work.of(run).landings.filter(commit=attempt.found_commit, created_at__gte=attempt.started_at)
     return attempt.landing or since.last()
+
+
+def _require_fork_confirmed(run: WorkflowRun) -> None:
+    """A pool runs a fork's code unread. Neither its check nor a review that it can sway lets it out."""
+    worktree = work.of(run)
+    if worktree.is_pooled and worktree.is_from_fork and run.options.confirm != worktree.start_commit:
+        raise Conflict(
+            "Nobody has read this fork's commit.",
+            code="FORK_UNCONFIRMED",
+            confirm=worktree.start_commit,
+            about="So far it has run only in a pool. The next step brings it into the repository.",
+        )
 
 
 def _close_if_no_fault(attempt: Attempt, refusal: Conflict) -> None:

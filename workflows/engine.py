@@ -150,7 +150,8 @@ def _begin(run: WorkflowRun, move: Begin, *, number: int, commit: str) -> bool:
 
 def _refused(run: WorkflowRun, attempt: Attempt | None, refusal: Refusal) -> None:
     if refusal.code == "FORK_UNCONFIRMED":
-        about = f"It is at {refusal.details['url']}" if refusal.details.get("url") else ""
+        url = refusal.details.get("url")
+        about = f"It is at {url}" if url else refusal.details.get("about", "")
         questions.ask(run, WorkflowRun.Question.FORK, refusal.details["confirm"], about)
         return
     detail = "\n".join(filter(None, [str(refusal), refusal.details.get("output", "")[-2000:]]))

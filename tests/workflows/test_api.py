@@ -11,14 +11,16 @@ from django.core.management import call_command
 from django.db.models import Q
 
 from core import deletion, roles
+from core.models import Host
 from inbox import cards
 from personas.exchange import importing
 from personas.models import Persona
-from tests.workflows.running import APPROVE, CHECK, DEVELOPER, LAND, REVIEWER
-from workflows import engine, exchange, purging, questions, records, runs, services
+from tests.workflows.running import APPROVE, CHECK, DEVELOPER, LAND, PULL_REQUEST, REVIEWER
+from workflows import actions, engine, exchange, purging, questions, records, runs, services
 from workflows.models import Workflow, WorkflowRun
 from workflows.monitor import WorkflowMonitor
 from workflows.options import MAX_RUNNING_WORKFLOWS
+from worktrees.models import Worktree
 
 BODY = {"id": "ship", "name": "Ship", "steps": [DEVELOPER, CHECK, REVIEWER, APPROVE, LAND], "max_rounds": 2}
 
@@ -198,3 +200,29 @@ def test_a_bad_file_is_refused(seeded, old, new, problem):
     text = exchange.render(Workflow.objects.get(pk="build-check-review")).replace(old, new)
     with pytest.raises(importing.BadFiles, match=problem):
         importing.run(actor="test", incoming=[("flow.md", text.encode())], preview=False)
+
+
+@pytest.mark.parametrize("step", [PULL_REQUEST, LAND])
+def test_a_forks_code_leaves_its_pool_only_once_a_person_confirms_it(admin, ann, project, monkeypatch, step):
+    def deliver(**arguments):
+        delivered.append(arguments["commit"])
+        raise actions.Conflict("Enough.")
+
+    delivered, commit = [], "f" * 40
+    monkeypatch.setattr(actions.opening, "open_one", deliver)
+    monkeypatch.setattr(actions.landings, "land", deliver)
+    monkeypatch.setattr(engine.nodes, "is_online", lambda _: True)
+    Workflow.objects.filter(pk="build-check-review").update(steps=[step])
+    run = start(ann, project)
+    run.worktree = Worktree.objects.create(
+        project=project, pool_host=Host.objects.create(name="pod"), is_from_fork=True, start_commit=commit
+    )
+    run.save()
+    run.attempts.create(number=1, position=0, kind=next(iter(step)), found_commit=commit)
+
+    engine.advance(run.pk)
+    card = questions.pending().get()
+    assert (delivered, commit in card.details["text"]) == ([], True)
+    assert post(admin, f"/approvals/{card.pk}", {"decision": "confirm"}).status_code == 200
+    engine.advance(run.pk)
+    assert delivered == [commit]
