@@ -73,6 +73,7 @@ import workflows.permissions
 import workflows.questions
 import workflows.reviews
 import workflows.services
+import workflows.work
 import worktrees.deletions
 import worktrees.landed
 import worktrees.options
@@ -105,7 +106,7 @@ from core import (
 from core.models import Account, Conversation, Host, Pool, Project
 from evaluations.models import Evaluation
 from evaluations.running.monitor import EvaluationMonitor
-from hosts import links
+from hosts import links, returning
 from hosts.pools.upkeep import PoolUpkeep
 from inbox import cards, connection_cards, held_requests, rule_answers, trust_cards, turn_cards
 from inbox.notifications import dispatch
@@ -283,6 +284,7 @@ def _inbox() -> None:
 
 def _server() -> None:
     """What runs while the server does. They start in this order, and stop in the reverse."""
+    returning.awaited_jobs = [workflows.work.jobs_under_way]
     background.services = [
         indexer.running,
         changes.feed.running,
@@ -296,6 +298,7 @@ def _server() -> None:
         tagger.loop.running,
         telemetry.receiving,
         hook_server.running,
+        returning.with_local_steps,
         links.HostLinks().running,
         abandoned.sweeper.running,
         LaunchMonitor().running,

@@ -21,7 +21,7 @@ from core import transactions
 from core.models import Host
 from node.launches.data import HookAnswerer
 from node.operations import Node
-from node.wire import installing, limits
+from node.wire import detached, installing, limits
 from node.wire.connection import Connection
 from node.wire.data import HostSilent, HostUnreachable
 from node.wire.remote import node_behind
@@ -46,6 +46,11 @@ _check_in: ContextVar[Callable[[], None] | None] = ContextVar("while a link is a
 def local() -> Node:
     """The node of the server's own machine."""
     return _node_at(Path(settings.HOME))
+
+
+def detach_local_steps() -> None:
+    """Has this process's set-up commands and checks outlive it, as those on a host do."""
+    detached.adopt(local())
 
 
 def of(host_id: int | None) -> Node:

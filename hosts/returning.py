@@ -1,11 +1,12 @@
-"""Ends on a host what was stopped or given up while it could not be told."""
+"""Ends on a machine what was stopped or given up while it could not be told."""
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from claude_code.transcript.layout import CONVERSATION_ID
 from common.errors import Refusal
+from core import nodes
 from core.nodes import Node
 from hosts.models import GivenUpLaunch
 from landing.queue import checking
@@ -17,6 +18,9 @@ from sessions_app.models import Launch
 logger = logging.getLogger(__name__)
 
 MAX_COMPARED = 500
+
+# Each gives more jobs whose steps somebody waits for.
+awaited_jobs: list[Callable[[], Iterable[str]]] = []  # set in commander_site.wiring
 
 
 def end_strays(host_id: int, node: Node) -> None:
@@ -36,14 +40,22 @@ def end_strays(host_id: int, node: Node) -> None:
             given_up.filter(pk=launch_id).delete()
 
 
-def end_unwanted_steps(host_id: int, node: Node) -> None:
+@contextlib.contextmanager
+def with_local_steps() -> Iterator[None]:
+    """A server that starts finds the steps of its own machine as it finds those of a host that is back."""
+    nodes.detach_local_steps()
+    end_unwanted_steps(None, nodes.local())
+    yield
+
+
+def end_unwanted_steps(host_id: int | None, node: Node) -> None:
     """Ends the set-up commands, briefs and checks that nobody waits for any more."""
-    with _passing_over(f"The unwanted commands of host {host_id} could not be ended"):
+    with _passing_over(f"The unwanted commands of host {host_id or 'local'} could not be ended"):
         there = node.steps.jobs()[:MAX_COMPARED]  # before the rows, so that a new job is among them
         launches = Launch.objects.filter(Launch.UNSTARTED).values_list("pk", flat=True)
         checks = CheckState.objects.filter(phase__in=CheckState.ACTIVE).values_list("job", flat=True)
         wanted = {*map(str, launches), *map(briefs.job_of, launches), *checks, *checking.active_jobs()}
-        for job in set(there) - wanted:
+        for job in set(there).difference(wanted, *(jobs() for jobs in awaited_jobs)):
             node.steps.forget(job)
 
 

@@ -39,14 +39,12 @@ def is_ready(run: WorkflowRun) -> bool:
 
 
 def prepare(run: WorkflowRun) -> None:
-    """Makes the worktree, or puts it back. After a crash it finds the one that it had begun."""
+    """Makes the worktree, or puts it back. After a crash it takes up the one begun, and its set-up."""
     wish, job = run.options.wish, run.job.hex
     worktree = run.worktree or drafts.draft(run.project, run.title, run.job, wish)
     with worktrees.locks[worktree.name]:
         if worktree.pk is None:
             _settle(run, worktree, wish)
-        else:
-            worktree.node.git.end_leftovers(job)
         try:
             with _host_for(run, worktree):
                 worktrees.check_out(actor=run.actor, worktree=worktree, job=job)
@@ -56,6 +54,11 @@ def prepare(run: WorkflowRun) -> None:
                 changes.announce(WORKFLOWS_TOPIC)
         ports.assign(worktree)
         worktrees.set_up(actor=run.actor, worktree=worktree, job=job)
+
+
+def jobs_under_way() -> list[str]:
+    runs = WorkflowRun.objects.filter(state__in=WorkflowRun.UNDER_WAY)
+    return [job.hex for job in runs.values_list("job", flat=True)]
 
 
 def _settle(run: WorkflowRun, worktree: Worktree, wish: drafts.Wish) -> None:

@@ -70,14 +70,18 @@ def set_up(*, actor: audit.Actor, worktree: Worktree, job: str, objection: str =
     command = worktree.project.worktree_setup.strip()
     if command and (objection or _has_sandboxed_commits(worktree)):
         command, notes = "", [*notes, objection or SANDBOXED_NOTE]
-    if command:
-        notes += _run(worktree, command, job)
-    with transaction.atomic():
-        worktree.is_set_up = True
-        worktree.save(update_fields=["is_set_up", "set_up_stamps"])
+    try:
         if command:
-            audit.record(actor, "worktree.set_up", worktree)
-        changes.announce(REVIEW_TOPIC)
+            notes += _run(worktree, command, job)
+        with transaction.atomic():
+            worktree.is_set_up = True
+            worktree.save(update_fields=["is_set_up", "set_up_stamps"])
+            if command:
+                audit.record(actor, "worktree.set_up", worktree)
+            changes.announce(REVIEW_TOPIC)
+    finally:
+        if command:  # the next launch may have the same job
+            worktree.node.steps.forget(job)
     return notes + git.worktree_gaps(worktree.place)
 
 
@@ -102,6 +106,4 @@ def _run(worktree: Worktree, command: str, job: str) -> list[str]:
         # A command that copies from the project could never pass here.
         last_line = refusal.details["output"].rpartition("\n")[2][:300]
         return [f"The set-up command failed. A fork's PROJECT_DIR is an empty folder. {last_line}"]
-    finally:  # the next launch may have the same job
-        worktree.node.steps.forget(job)
     return []

@@ -20,7 +20,7 @@ from worktrees.pooled import carrying
 def require_pass(entry: Landing, candidate: Candidate) -> str:
     """Returns the check's output. A project with no check command passes.
 
-    On a host, the set-up and the check outlive a lost link. A call for the same merge takes them up.
+    The set-up and the check outlive a lost link and the server. A call for the same merge takes them up.
     """
     node, worktree, job = entry.worktree.node, entry.worktree, entry.job.hex
     if not worktree.project.check_command.strip():
@@ -94,9 +94,9 @@ def active_jobs() -> set[str]:
 
 
 def remove_leftovers(host_id: int | None) -> None:
-    """Ends the checks that nobody waits for, and deletes their checkouts. Only a host's can be taken up."""
+    """Ends the checks that nobody waits for, and deletes their checkouts."""
     landing = nodes.of(host_id).landing
-    for job in set(landing.scratch_jobs()) - (active_jobs() if host_id else set()):
+    for job in set(landing.scratch_jobs()) - active_jobs():
         try:
             entry = Landing.objects.filter(job=uuid.UUID(job)).select_related("worktree__project").first()
         except ValueError:

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Iterator
 
 from django.db import connections
 from django.utils import timezone
@@ -21,7 +20,6 @@ from worktrees.models import REVIEW_TOPIC
 logger = logging.getLogger(__name__)
 
 IDLE_S = 60.0
-STOP_S = 5.0
 
 Queue = tuple[int, str]  # a project, and the name of a base
 
@@ -32,20 +30,7 @@ class LandingRunner(changes.Reactor):
     def __init__(self) -> None:
         super().__init__("landing queue", self._start_due)
         self._is_tidy = False
-        self._busy: dict[Queue, tuple[Landing, threading.Thread]] = {}
-
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        """A stop ends the checks on the server's own machine. All entries go on at the next start."""
-        try:
-            with super().running():
-                yield
-        finally:
-            workers, deadline = self._busy_on(None), time.monotonic() + STOP_S
-            for entry, _ in workers:
-                entry.worktree.node.git.cancel(entry.job.hex)
-            for _, thread in workers:
-                thread.join(max(deadline - time.monotonic(), 0))
+        self._busy: dict[Queue, Landing] = {}
 
     def _start_due(self) -> float:
         if not self._is_tidy:  # a host is tidied with each new link
@@ -61,15 +46,13 @@ class LandingRunner(changes.Reactor):
                 continue
             if entry.not_before and entry.not_before > now:
                 pause_s = min(pause_s, (entry.not_before - now).total_seconds())
-            elif queue not in self._busy and len(self._busy_on(host_id)) < MAX_RUNNING_CHECKS.get():
-                thread = threading.Thread(target=self._work, args=(queue, entry), name="landing", daemon=True)
-                self._busy[queue] = (entry, thread)
-                thread.start()
+            elif queue not in self._busy and self._busy_on(host_id) < MAX_RUNNING_CHECKS.get():
+                self._busy[queue] = entry
+                threading.Thread(target=self._work, args=(queue, entry), name="landing", daemon=True).start()
         return pause_s
 
-    def _busy_on(self, host_id: int | None) -> list[tuple[Landing, threading.Thread]]:
-        workers = self._busy.copy().values()
-        return [(entry, thread) for entry, thread in workers if entry.worktree.host_id == host_id]
+    def _busy_on(self, host_id: int | None) -> int:
+        return sum(entry.worktree.host_id == host_id for entry in self._busy.copy().values())
 
     def _work(self, queue: Queue, entry: Landing) -> None:
         try:

@@ -30,7 +30,7 @@ class CheckRequest:
     hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see
     shown: list[str] = field(default_factory=list)  # what it may read within those
     variables: dict[str, str] = field(default_factory=dict)
-    step: str = "check"  # a host runs each step of a job once
+    step: str = "check"  # each step of a job runs once
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What a host keeps of the long steps that outlive their link."""
+"""What a machine keeps of the long steps that outlive their link and the server."""

@@ -16,7 +16,7 @@ LOOK_S = 0.05
 
 @dataclass(frozen=True)
 class JobFolder:
-    """One job's steps, which run one at a time. The server's own machine never makes such a folder."""
+    """One job's steps, which run one at a time."""
 
     home: Path
     job: str

@@ -1,4 +1,4 @@
-"""`node.steps`: the set-up commands and checks that a host runs, or keeps the results of."""
+"""`node.steps`: the set-up commands and checks that a machine runs, or keeps the results of."""
 
 from pathlib import Path
 

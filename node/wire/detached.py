@@ -1,11 +1,12 @@
 """Runs a set-up command, a check or a question in a process that outlives the node and its link.
 
 That process keeps the step's time limit, and saves its answer. A later node that gets the same call waits
-for it, or gives the saved answer.
+for it, or gives the saved answer. The server's own node does the same, so a step outlives the server too.
 """
 
 import asyncio
 import fcntl
+import functools
 import os
 import sys
 import threading
@@ -32,6 +33,19 @@ LOOK_S = 0.1
 STOPPED = "The command was stopped."
 
 
+def adopt(node: Node) -> None:
+    """Detaches the set-up commands and checks of a node that is called directly, with no link."""
+    for name, operation in catalogue.operations_of(node).items():
+        subject, method = name.split(".")
+        if name in OPERATIONS and subject != "accounts":  # a brief ends with its launch, and so with us
+            setattr(getattr(node, subject), method, functools.partial(_call, node.home, name, operation))
+
+
+def _call(own_home: Path, name: str, operation: catalogue.Operation, /, *args: Any, **kwargs: Any) -> Any:
+    packed = messages.pack_call(name, **operation.signature.bind(*args, **kwargs).arguments)
+    return messages.read_answer(answer(own_home, messages.read_call(packed)), operation.types["return"])
+
+
 def answer(own_home: Path, call: messages.Call) -> bytes:
     """In the node: the packed answer of a step, which is started unless it runs or has run."""
     order = call.arguments[OPERATIONS[call.name]]
@@ -46,7 +60,7 @@ def answer(own_home: Path, call: messages.Call) -> bytes:
             if folder.wanted() != step:
                 raise Cancelled(STOPPED) from None
     jobs.end_leftovers(folder.job)
-    raise Conflict("The process that ran the command on its host was killed, or could not save its result.")
+    raise Conflict("The process that ran the command was killed, or could not save its result.")
 
 
 def _see_through(folder: JobFolder, step: str, call: messages.Call) -> None:

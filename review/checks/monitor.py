@@ -1,11 +1,8 @@
 """Runs the checks that wait, a few at a time on each machine."""
 
-import contextlib
 import functools
 import logging
 import threading
-import uuid
-from collections.abc import Iterator
 
 from django.db import connections
 from django.db.models import Q
@@ -27,10 +24,7 @@ CRASHED = "Commander could not run the check. The server's log has the cause."
 
 
 class CheckMonitor(changes.Reactor):
-    """Starts each check in a thread of its own.
-
-    A host's check outlives its link and the server, and is taken up again. The server's own starts again.
-    """
+    """Starts each check in a thread of its own. One outlives its link and the server, and is taken up."""
 
     topics = frozenset({REVIEW_TOPIC, HOSTS_TOPIC})
 
@@ -38,17 +32,6 @@ class CheckMonitor(changes.Reactor):
         super().__init__("check monitor", self.step)
         self._jobs: dict[int, CheckState] = {}  # of the threads, by worktree
         self._lanes = Lanes("check monitor of a host")
-
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        try:
-            with super().running():
-                yield
-        finally:
-            for state in self._jobs.copy().values():
-                if state.worktree.host_id is None:
-                    state.worktree.node.checks.cancel(state.job)
-                    state.worktree.node.checks.end_leftovers(state.job)
 
     def step(self) -> float:
         busy = self._jobs.copy()  # before the rows, so that a check which ends meanwhile is no orphan
@@ -60,9 +43,6 @@ class CheckMonitor(changes.Reactor):
                 self._lanes.run(host_id, state.pk, functools.partial(_drop, state.pk))
             elif state.pk in busy or not nodes.is_online(host_id):
                 continue
-            elif state.phase == Phase.RUNNING and host_id is None:
-                self._start_again(state)
-                return 0.0  # it keeps its place in the line
             elif state.due_turn_id and not state.is_active:
                 self._lanes.run(host_id, state.pk, functools.partial(_look_after_turn, state.pk))
             elif state.phase == Phase.RUNNING or self._running_on(host_id) < MAX_RUNNING_CHECKS.get():
@@ -72,12 +52,6 @@ class CheckMonitor(changes.Reactor):
 
     def _running_on(self, host_id: int | None) -> int:
         return sum(state.worktree.host_id == host_id for state in self._jobs.copy().values())
-
-    def _start_again(self, state: CheckState) -> None:
-        state.worktree.node.checks.end_leftovers(state.job)
-        orphan = CheckState.objects.filter(pk=state.pk, job=state.job, phase=Phase.RUNNING)
-        orphan.update(phase=Phase.WAITING, job=uuid.uuid4().hex, started_at=None)
-        changes.announce(REVIEW_TOPIC)
 
     def _run(self, state: CheckState) -> None:
         try:

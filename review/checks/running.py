@@ -33,7 +33,7 @@ def report(worktree: Worktree, started_at: datetime, *, passed: bool) -> None:
 
 
 def run(state: CheckState) -> None:
-    """Runs a check that waits, or takes up one that has gone on without us on its host.
+    """Runs a check that waits, or takes up one that has gone on without us.
 
     One that a stop, a lost link or the server's end cuts short stores nothing.
     """

@@ -35,7 +35,7 @@ def test_a_failure_goes_back_to_the_agent_which_fixes_it(commander, lab):
     assert "System check" in commander.run("check").stdout
 
 
-def test_checks_take_turns_and_one_that_a_crash_cut_short_runs_again(commander, lab):
+def test_checks_take_turns_and_one_outlives_a_crash(commander, lab):
     project = commander.project(init(lab.project, {"value": "good\n"}))
     gate = lab.root / "gate"
     command = f"echo $$; for _ in $(seq 1200); do test -e {gate} && exit 0; sleep 0.1; done; exit 1"
@@ -55,10 +55,10 @@ def test_checks_take_turns_and_one_that_a_crash_cut_short_runs_again(commander, 
 
     commander.kill()
     commander.start()
-    wait_for(lambda: check(first)["output"] not in ("", f"{shell.pid}\n"), "the second run")
-    wait_for(lambda: not shell.is_running() or shell.status() == psutil.STATUS_ZOMBIE, "the first to end")
+    assert (check(first)["output"], check(second)["phase"]) == (f"{shell.pid}\n", "waiting")
 
     commander.api.ok("DELETE", first)
+    wait_for(lambda: not shell.is_running() or shell.status() == psutil.STATUS_ZOMBIE, "the first to end")
     wait_for(lambda: check(second)["phase"] == "running", "its turn")
     gate.touch()
     wait_for(lambda: check(second)["phase"] == "passed", "its end")

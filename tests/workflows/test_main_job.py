@@ -103,6 +103,25 @@ def test_what_lands_is_what_was_checked_reviewed_and_approved(commander, lab, re
     assert git(repository, "show", "main:shelf.txt") == "Added while it waited."
 
 
+def test_a_set_up_and_a_check_outlive_a_killed_server_and_run_once(commander, lab, repository):
+    def gated(name):
+        wait = f"for _ in $(seq 1200); do test -e {lab.root}/{name}.open && exit 0; sleep 0.1; done; exit 1"
+        return f"echo began >> {lab.root}/{name}; {wait}"
+
+    set_check(commander, gated("check"), worktree_setup=gated("set-up"))
+    run = start(commander, [CHECK])
+    for name in ("set-up", "check"):
+        wait_for((lab.root / name).exists, name, 60)
+        commander.kill()
+        commander.start()
+        (lab.root / f"{name}.open").touch()
+    run.ended()
+
+    assert run.story() == [("check", "passed")]
+    assert [(lab.root / name).read_text() for name in ("set-up", "check")] == ["began\n"] * 2
+    wait_for(lambda: not list(commander.home.glob("steps-v1/*")), "their results to be dropped")
+
+
 def test_a_run_is_taken_over_paused_cancelled_and_retried(commander, lab, repository):
     released = threading.Event()
     set_check(commander, "test -f by-hand.txt")

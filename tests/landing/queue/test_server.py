@@ -12,8 +12,9 @@ from tests.support.waiting import wait_for
 
 
 def gate(root, name):
-    """A shell command that, once, writes its pid to `name` and waits up to a minute to be ended."""
-    return f"if rm {root}/{name}.armed 2>/dev/null; then echo $$ > {root}/{name}; exec sleep 60; fi"
+    """A shell command that, once, writes its pid to `name` and waits up to a minute for its gate."""
+    wait = f"for _ in $(seq 600); do test -e {root}/{name}.open && break; sleep 0.1; done"
+    return f"if rm {root}/{name}.armed 2>/dev/null; then echo $$ > {root}/{name}; {wait}; fi"
 
 
 def reached(root, name):
@@ -66,12 +67,15 @@ def test_an_entry_lands_once_wherever_the_server_is_killed(commander, lab):
         left_running.append(reached(root, point))
         commander.kill()
         assert git(bare, "rev-list", "--count", "main") == ("2" if point == "after" else "1")
+        if point == "check":  # it passes while no server runs
+            (root / "check.open").touch()
+            wait_for(lambda: has_ended(left_running[0]), "the check to end")
         commander.start()
 
     entry = ended(commander, entry)
     assert (entry["state"], entry["commits"]) == ("landed", [git(bare, "rev-parse", "main")])
     assert git(bare, "log", "--format=%s", "main") == "Once\nBegin"
-    assert (root / "checks").read_text() == "\n\n"
+    assert (root / "checks").read_text() == "\n"
     assert all(map(has_ended, left_running))
     assert list((commander.home / "worktrees/_landing").iterdir()) == []
     assert git(lab.project, "worktree", "list", "--porcelain").count("\nHEAD ") == 2
