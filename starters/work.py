@@ -88,7 +88,8 @@ def _options(starter: Starter, start: Start, event: Event | None) -> LaunchOptio
         pool_id=starter.pool_id,
         confirm=(start.commit if starter.pool_id else start.confirmed_commit) or None,
         permission_mode=starter.permission_mode,
-        dangerous=starter.permission_mode == "bypassPermissions",  # or the CLI would wait at its warning
+        # Or the CLI would wait at its warning.
+        dangerous=starter.permission_mode == "bypassPermissions" or None,
         sandbox=has_sandbox,
         sandbox_auto_allow=has_sandbox,
     )

@@ -215,7 +215,10 @@ def test_a_forks_code_leaves_its_pool_only_once_a_person_confirms_it(admin, ann,
     Workflow.objects.filter(pk="build-check-review").update(steps=[step])
     run = start(ann, project)
     run.worktree = Worktree.objects.create(
-        project=project, pool_host=Host.objects.create(name="pod"), is_from_fork=True, start_commit=commit
+        project=project,
+        pool_host=Host.objects.create(name="pod", command=[]),
+        is_from_fork=True,
+        start_commit=commit,
     )
     run.save()
     run.attempts.create(number=1, position=0, kind=next(iter(step)), found_commit=commit)
