@@ -9,14 +9,13 @@ from django.conf import settings
 
 from core import upgrades
 from node.holder import mark
-from node.steps import folders as steps
 from transcripts.mirror import places as mirror_places
 
 STAGING_PREFIX = "backup-staging-"
 KEYS = "encryption.key*"
 LEFT_OUT = (
     *("*.lock", "server.json", "run", "runtime", "questions", "mcp-refreshes"),  # a running server's
-    steps.FOLDER,  # the checks that this machine runs
+    "steps-v*",  # the checks that this machine runs
     *("scan.json*", "prices.json", "thumbnails", "looks", "comparisons", "bundles"),  # made again
     *(KEYS, "secret.key", "*.token", "accounts"),  # credentials
     *("commander.sqlite3*", upgrades.FOLDER, f"{STAGING_PREFIX}*", "*.tar.zst", "*.part"),
