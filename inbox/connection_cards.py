@@ -1,11 +1,9 @@
 """The one card of an expired connection to an MCP server, however many agents use it."""
 
-import contextlib
-
 from django.db import transaction
 
 from claude_code.launching import mcp as cli
-from common.errors import Refusal
+from common.errors import Refusal, Unavailable
 from core import audit, changes, people, roles
 from inbox import cards
 from inbox.cards import Action, Answer
@@ -19,11 +17,11 @@ from sessions_app.queue import prompt_queue
 KIND = "mcp_connection"
 HOLD = "an expired connection"
 GO_ON = "The MCP server {} is connected again. Repeat the call to it that failed, and go on from there."
-IDLE_S = 3600
+IDLE_S, RETRY_S = 3600, 60
 
 
 class ConnectionMonitor(changes.Reactor):
-    """Keeps the cards current, and brings a server back to each agent that had given it up."""
+    """Keeps the cards current, and reconnects each agent that has given a server up or has an old token."""
 
     topics = {TOPIC, leases.CALLS_TOPIC, changes.ACCESS}
 
@@ -38,10 +36,18 @@ def reconcile() -> float:
         cards.close(card)
     for connection in fixable.values():
         _show(connection)
-    for lease in ConnectionLease.objects.filter(is_cut_off=True).select_related("server"):
-        with contextlib.suppress(Refusal):  # it still has no token
-            _reconnect(lease)
-    return IDLE_S
+    pause_s = IDLE_S
+    leased = ConnectionLease.objects.select_related("server")
+    running = Session.objects.filter(launch__in=leased.values("launch_id"), status=Session.Status.RUNNING)
+    sessions = {session.launch_id: session for session in running.select_related("owner", "launch")}
+    for lease in leased.filter(launch_id__in=[launch_id for launch_id in sessions if launch_id]):
+        try:
+            _reconnect(lease, sessions[lease.launch_id])
+        except Unavailable:  # nothing announces the end of an outage
+            pause_s = RETRY_S
+        except Refusal:  # it still has no token
+            continue
+    return pause_s
 
 
 @transaction.atomic
@@ -68,14 +74,15 @@ def act(actor: audit.Actor, card: Card, given: Answer) -> None:
         store.disconnect(actor=actor, connection=connection)
 
 
-def _reconnect(lease: ConnectionLease) -> None:
-    session = Session.objects.filter(launch=lease.launch_id, status=Session.Status.RUNNING).first()
-    if session is None:
+def _reconnect(lease: ConnectionLease, session: Session) -> None:
+    connection = leases.connection_of(lease, mcp_gate.borrower(session))
+    if not lease.is_cut_off and lease.held_from in (None, connection.pk):
         return
-    renewal.current(leases.connection_of(lease, mcp_gate.borrower(session)))
+    renewal.current(connection)
     with transaction.atomic():
-        rows = ConnectionLease.objects.filter(pk=lease.pk, is_cut_off=True)
+        rows = ConnectionLease.objects.filter(pk=lease.pk)
         for row in rows.select_for_update():
-            rows.update(is_cut_off=False, has_lost_call=False, called_at=None)
-            go_on = GO_ON.format(row.server_slug) if row.has_lost_call else ""
-            prompt_queue.queue_repair(session, cli.reconnect_command(row.server_slug), then=go_on)
+            if row.is_cut_off or row.held_from not in (None, connection.pk):
+                rows.update(is_cut_off=False, has_lost_call=False, called_at=None)
+                go_on = GO_ON.format(row.server_slug) if row.has_lost_call else ""
+                prompt_queue.queue_repair(session, cli.reconnect_command(row.server_slug), then=go_on)

@@ -157,7 +157,7 @@ def _with_credentials(
             elif connection.token:
                 entry = cli.renewing(entry, slug, scripts)
             elif connection.signed_in:
-                entry = cli.renewing(entry, slug, scripts)
+                entry = leases.renewing(entry, slug, scripts)
                 files |= leases.grant(
                     actor=actor, borrower=borrower, server=grant.server, tokens=connection.signed_in
                 )

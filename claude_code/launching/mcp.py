@@ -74,7 +74,11 @@ def renewing(entry: Entry, slug: str, scripts: hook_settings.Scripts) -> Entry:
     The CLI runs the helper whenever it connects, and again after a 401.
     """
     ask = scripts.command(hook_settings.SCRIPT_FILE, HEADERS_EVENT, "wait")
-    return entry | {"headersHelper": f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}"}
+    return with_helper(entry, f"echo {shlex.quote(json.dumps({'slug': slug}))} | {ask}")
+
+
+def with_helper(entry: Entry, command: str) -> Entry:
+    return entry | {"headersHelper": command}
 
 
 def reconnect_command(slug: str) -> str:
@@ -131,10 +135,14 @@ def part(entries: Mapping[str, Entry], servers: Sequence[Limits], runtime_dir: P
     return launch.combine([given, *map(_restriction, servers), *map(_caution, servers)])
 
 
-def before_each_tool(slug: str, command: str) -> dict[str, Any]:
-    """Settings that run `command` before any tool of a server. It may take days."""
-    hook = {"type": "command", "command": command, "timeout": hook_settings.DECISION_TIMEOUT_S}
-    return {"hooks": {"PreToolUse": [{"matcher": f"^{rule(slug)}__.*", "hooks": [hook]}]}}
+def around_each_tool(slug: str, *, before: str, after_failure: str) -> dict[str, Any]:
+    """Settings that run a command before any tool of a server, and one if it fails. They may take days."""
+
+    def running(command: str) -> list[dict[str, Any]]:
+        hook = {"type": "command", "command": command, "timeout": hook_settings.DECISION_TIMEOUT_S}
+        return [{"matcher": f"^{rule(slug)}__.*", "hooks": [hook]}]
+
+    return {"hooks": {"PreToolUse": running(before), "PostToolUseFailure": running(after_failure)}}
 
 
 def refused(reason: str) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from core import audit, changes, roles, sealing
 from mcp import listing, servers
 from mcp.connections import sdk, store
 from mcp.models import TOPIC, Connection, McpServer, PendingSignIn
+from vault.entries import printable
 
 CALLBACK_PATH = "/connections/callback"  # a page of the console
 LASTS = timedelta(minutes=30)
@@ -146,7 +147,7 @@ def _save(actor: User, pending: PendingSignIn, contents: store.Contents) -> Conn
         is_shared=pending.is_shared,
         audience=pending.audience,
         connected_by=actor.get_username(),
-        scope=contents.tokens.scope[:1000],
+        scope=printable(contents.tokens.scope)[:1000],
     )
     store.keep(connection, contents)
     audit.record(actor, "mcp.connect", connection, issuer=contents.tokens.issuer, scope=connection.scope)

@@ -91,6 +91,8 @@ class ConnectionLease(models.Model):
     server_slug = models.CharField(max_length=64)
     audience = models.CharField(max_length=64)
     handed = models.CharField(max_length=64, blank=True)  # the mark of the token that the CLI last asked for
+    held_from = models.BigIntegerField(null=True)  # the connection whose token the CLI has, if that may work
+    is_personal = models.BooleanField(default=False)  # that connection is its owner's
     called_at = models.DateTimeField(null=True)
     is_cut_off = models.BooleanField(default=False)  # the CLI got no token, and has given the server up
     has_lost_call = models.BooleanField(default=False)  # a call failed because of that

@@ -43,7 +43,7 @@ def headers(call: HookCall) -> Mapping[str, str]:
     """
     borrower = mcp_gate.borrower(call.session)
     try:
-        if lease := leases.find(borrower.launch_id, _slug(call)):
+        if lease := leases.find(borrower.launch_id, mcp_gate.slug_of(call)):
             return {AUTHORIZATION: f"Bearer {leases.hand_over(lease, borrower).access_token}"}
         return _renewed(call).presented
     except Refusal:
@@ -62,15 +62,11 @@ def relay_token(call: HookCall) -> Mapping[str, Any]:
 def relay_token_in_use(call: HookCall) -> None:
     launch_id, serial = call.session.launch_id, call.payload.get("serial")
     if launch_id and call.payload.get("format") == relay.FORMAT and isinstance(serial, int):
-        tokens.release_replaced(launch_id=launch_id, slug=_slug(call), serial=serial)
-
-
-def _slug(call: HookCall) -> str:
-    return str(call.payload.get("slug"))[:64]
+        tokens.release_replaced(launch_id=launch_id, slug=mcp_gate.slug_of(call), serial=serial)
 
 
 def _renewed(call: HookCall) -> tokens.HeldToken:
-    session, slug = call.session, _slug(call)
+    session, slug = call.session, mcp_gate.slug_of(call)
     assert session.launch_id is not None
     try:
         renewed = tokens.renewed(

@@ -35,8 +35,16 @@ def borrower(session: Session) -> leases.Borrower:
     return leases.Borrower(session.launch_id, session.owner, session.host_id)
 
 
+def slug_of(call: HookCall) -> str:
+    return str(call.payload.get("slug"))[:64]
+
+
 def answer(call: HookCall) -> Mapping[str, Any]:
     """The gate first asks without waiting. If it gets no time, it asks again, and the CLI is answered."""
+    if call.payload.get("is_given_up") is True:
+        if lease := leases.find(borrower(call.session).launch_id, slug_of(call)):
+            leases.note_lost_call(lease)
+        return {}
     waits = call.payload.get("waits") is True
     try:
         tokens = _tokens(call, waits)
@@ -48,7 +56,7 @@ def answer(call: HookCall) -> Mapping[str, Any]:
 def _tokens(call: HookCall, waits: bool) -> sdk.Tokens:
     if call.payload.get("format") != leases.FORMAT:
         raise Refusal("This session is from another release of Commander. Stop and resume it.")
-    who, slug = borrower(call.session), str(call.payload.get("slug"))[:64]
+    who, slug = borrower(call.session), slug_of(call)
     changed = threading.Event()
 
     def on_change(topics: frozenset[str]) -> None:
@@ -61,10 +69,11 @@ def _tokens(call: HookCall, waits: bool) -> sdk.Tokens:
             try:
                 tokens = renewal.current(connection)
             except sdk.SignInNeeded:
+                leases.note_expiry(lease, connection)
                 if not waits:
                     raise
             else:
-                leases.note_call(lease)
+                leases.admit(lease, connection)
                 return tokens
             with _waiting(WaitingCall(call.session.pk, connection.pk)):
                 connections.close_all()

@@ -84,3 +84,39 @@ def test_an_admin_connects_for_everyone_and_an_operator_as_themselves(server, wi
         ).to_be_visible()
         server.api.ok("DELETE", "/mcp/local/notes")
         wait_for(lambda: not notes.control()["refresh"], "both grants to be revoked")
+
+
+def test_a_person_pastes_the_address_and_finds_the_way_back_from_an_expiry(server, window_as, tmp_path):
+    def sign_in(button):
+        page.get_by_role("button", name=button, exact=True).click()
+        url = window.dialog.get_by_role("link", name="Sign in").get_attribute("href", timeout=30_000)
+        window.field("Address").fill("http://localhost:3118/callback")
+        window.dialog.get_by_role("button", name="Connect").click()
+        expect(window.dialog).to_contain_text("Copy all of it.")
+        window.field("Address").fill(notes.consent(url, "ada"))
+        window.dialog.get_by_role("button", name="Connect").click()
+        expect(page.get_by_text("Connected", exact=True)).to_be_visible(timeout=30_000)
+
+    with contextlib.closing(ProtectedServer(tmp_path / "log")) as notes:
+        client = {"client_id": "given", "redirect_uris": ["http://localhost:3118/callback"]}
+        notes.control(client=client | {"token_endpoint_auth_method": "none"}, gives_refresh=False)
+        block = {"clientId": "given", "callbackPort": 3118}
+        server.api.ok("POST", "/mcp/local", {"slug": "wiki", **notes.fields, "oauth": block})
+        window = window_as("admin")
+        page = window.page
+        window.visit("/connections")
+        sign_in("Connect")
+
+        notes.control(forget=["access"])
+        window.visit("/admin/mcp/mcpserver/")
+        window.link("wiki").click()
+        page.get_by_role("button", name="Test").first.click()
+        wait_for(lambda: server.api.results("/approvals"), "the card")
+        window.visit("/inbox")
+        expect(page.get_by_text("admin's connection to wiki has expired").first).to_be_visible()
+        window.button("Connect again").click()
+        expect(page.get_by_text("Expired", exact=True)).to_be_visible()
+        page.set_viewport_size({"width": 390, "height": 800})
+        sign_in("Connect again")
+        wait_for(lambda: not server.api.results("/approvals"), "the card to go")
+        server.api.ok("DELETE", "/mcp/local/wiki")

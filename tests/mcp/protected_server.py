@@ -24,6 +24,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 listener = socket.create_server(("127.0.0.1", 0))
 URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
 FRESH = {"life_s": 600, "refreshes": 0, "reuses": 0, "holds": False, "is_down": False, "gives_refresh": True}
+FRESH |= {"revokes": True, "holds_calls": False, "held_calls": 0}
 state = dict(FRESH)
 
 
@@ -68,6 +69,8 @@ class Provider:
         return self.access.get(token)
 
     async def revoke_token(self, token):
+        if not state["revokes"]:
+            return
         for held in (self.access, self.refresh):
             for key, other in list(held.items()):
                 if (other.client_id, other.subject) == (token.client_id, token.subject):
@@ -146,5 +149,17 @@ async def control(request):
     )
 
 
+app = server.streamable_http_app()
+
+
+async def holding_calls(scope, receive, send):
+    """A held request has passed Commander's gate, and its token has not been checked yet."""
+    if state["holds_calls"] and (scope.get("method"), scope.get("path")) == ("POST", "/mcp"):
+        state["held_calls"] += 1
+        while state["holds_calls"]:
+            await asyncio.sleep(0.02)
+    await app(scope, receive, send)
+
+
 print(f"Listening on {URL}", flush=True)
-uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="info")).run([listener])
+uvicorn.Server(uvicorn.Config(holding_calls, log_level="info")).run([listener])

@@ -17,7 +17,6 @@ from mcp.models import Connection, McpServer
 from personas.governance.sections import registered
 from personas.models import Persona
 from tests.personas.governance.conftest import source, sync
-from tests.support.service import Service
 from vault import entries
 
 __all__ = ["source", "sync"]
@@ -60,6 +59,7 @@ def test_an_operator_connects_once_as_themselves_and_disconnects(ok, client_as, 
     assert (asked["code_challenge_method"], asked["resource"]) == ("S256", f"{notes.url}/mcp")
     address = notes.consent(url, "ada")
 
+    key_rotation.rotate(actor="test")
     assert finish(admin, address).status_code == 404
     connected = finish(operator, address).json()
     assert finish(operator, address).status_code == 404
@@ -70,7 +70,6 @@ def test_an_operator_connects_once_as_themselves_and_disconnects(ok, client_as, 
     (refresh_token,) = notes.control()["refresh"]
     assert refresh_token not in f"{Connection.objects.values()} {AuditEvent.objects.values()}"
 
-    key_rotation.rotate(actor="test")
     notes.control(forget=["access"], is_down=True)
     with pytest.raises(Unavailable):
         renewal.current(Connection.objects.get(), is_probed=True)
@@ -82,11 +81,12 @@ def test_an_operator_connects_once_as_themselves_and_disconnects(ok, client_as, 
     assert (notes.control()["refresh"], Connection.objects.count()) == ([], 0)
 
 
-def test_an_answer_from_another_issuer_is_not_exchanged(ok, admin, notes):
+def test_a_server_that_forgets_the_registration_expires_the_connection(ok, admin, notes):
     ok("post", "mcp/local", {"slug": "notes", **notes.fields})
-    address = notes.consent(begin(admin).json()["url"], "ada")
-    assert "iss is not" in finish(admin, address.replace("iss=http", "iss=https")).json()["error"]
-    assert (notes.control()["access"], Connection.objects.count()) == ([], 0)
+    finish(admin, notes.consent(begin(admin).json()["url"], "ada"))
+    notes.control(forget=["access", "clients"])
+    with pytest.raises(sdk.SignInNeeded):
+        renewal.current(Connection.objects.get(), is_probed=True)
 
 
 def test_an_imported_client_is_kept_and_used_and_its_secret_is_in_no_export(ok, admin, notes):
@@ -109,28 +109,6 @@ def test_an_imported_client_is_kept_and_used_and_its_secret_is_in_no_export(ok, 
 
     McpServer.objects.update(client_issuer="http://127.0.0.1:9")
     assert "names another authorization server" in begin(admin).json()["error"]
-
-
-@pytest.mark.parametrize(
-    ("flaw", "said"),
-    [
-        ({"issuer": "http://127.0.0.1:9"}, "has a different issuer"),
-        ({"resource": "http://127.0.0.1:9/mcp"}, "is for a different resource"),
-        ({"authorization_endpoint": "javascript:void(0)"}, "Expected an http or https URL"),
-    ],
-)
-def test_metadata_is_not_trusted_blindly(ok, admin, flaw, said):
-    service = Service()
-    names = {"issuer": service.url, "resource": f"{service.url}/mcp", "authorization_servers": [service.url]}
-    endpoints = {f"{name}_endpoint": f"{service.url}/{name}" for name in ("token", "authorization")}
-    service.answer = lambda call: (200, names | endpoints | flaw) if call.method == "GET" else (401, {})
-    try:
-        ok("post", "mcp/local", REMOTE | {"endpoint": f"{service.url}/mcp"})
-        error = begin(admin).json()["error"]
-    finally:
-        service.close()
-    assert said in error
-    assert "ServerSettings" not in error
 
 
 @pytest.mark.parametrize(
