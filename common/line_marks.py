@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 
 NEIGHBOUR, OWN = 4, 12  # hex digits
 MAX_LINES = 5000  # that one change adds to one file
+TELLING = 16  # letters and digits. A line with fewer, such as `}` or `return null;`, is anybody's.
+COMMON = "-"  # starts such a line's own hash
 
 
 def digest(text: str, digits: int = 32) -> str:
@@ -17,7 +19,9 @@ def digest(text: str, digits: int = 32) -> str:
 def of_line(lines: Sequence[str], index: int) -> str:
     before = lines[index - 1].strip() if index else "\0"
     after = lines[index + 1].strip() if index + 1 < len(lines) else "\0"
-    return digest(before, NEIGHBOUR) + digest(lines[index].strip(), OWN) + digest(after, NEIGHBOUR)
+    text = lines[index].strip()
+    flag = COMMON if sum(map(str.isalnum, text[:200])) < TELLING else ""
+    return digest(before, NEIGHBOUR) + flag + digest(text, OWN - len(flag)) + digest(after, NEIGHBOUR)
 
 
 def of_hunk(hunk: Iterable[str]) -> list[str]:
@@ -30,6 +34,10 @@ def of_hunk(hunk: Iterable[str]) -> list[str]:
 def text_of(mark: str) -> str:
     """The part that two lines with the same text share."""
     return mark[NEIGHBOUR:-NEIGHBOUR]
+
+
+def is_common(mark: str) -> bool:
+    return text_of(mark).startswith(COMMON)
 
 
 def likeness(mark: str, other: str) -> int:

@@ -1,6 +1,7 @@
 """Adds sessions' outcomes up to a scorecard's figures. docs/scorecards.md defines each."""
 
 import functools
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -60,13 +61,21 @@ class ScorecardRow(Figures):
 
 
 @functools.lru_cache(maxsize=4096)
-def rate(count: int, of: int) -> Rate:
-    if not of:
-        return Rate(0, 0, None, None, None, too_few=True)
+def _wilson(count: int, of: int) -> tuple[float, float]:
     from scipy.stats import binomtest  # slow to import, and large
 
     interval = binomtest(count, of).proportion_ci(CONFIDENCE, method="wilson")
-    return Rate(count, of, count / of, float(interval.low), float(interval.high), too_few=of < ENOUGH)
+    return float(interval.low), float(interval.high)
+
+
+def _rate(count: int, among: Sequence[SessionOutcome]) -> Rate:
+    """Sessions that share a worktree share its outcome, so they are one piece of evidence."""
+    if not among:
+        return Rate(0, 0, None, None, None, too_few=True)
+    worktrees = len({one.record.worktree_id for one in among})
+    scaled = count * worktrees / len(among)
+    low, high = _wilson(math.floor(scaled), worktrees)[0], _wilson(math.ceil(scaled), worktrees)[1]
+    return Rate(count, len(among), count / len(among), low, high, too_few=worktrees < ENOUGH)
 
 
 def _mean(values: Iterable[float | None]) -> Average:
@@ -82,7 +91,7 @@ def _median(values: Iterable[float | None]) -> Average:
 def of(outcomes: Sequence[SessionOutcome]) -> Figures:
     landable = [one for one in outcomes if one.could_land]
     landed = [one for one in landable if one.landed_at]
-    checked = [one.first_check_passed for one in landable if one.first_check_passed is not None]
+    checked = [one for one in landable if one.first_check_passed is not None]
     changes = len({one.record.worktree_id for one in landed})
     cost = costs.total(one.cost for one in outcomes)
     of_work = costs.total(one.cost_with_children for one in landable)
@@ -92,8 +101,8 @@ def of(outcomes: Sequence[SessionOutcome]) -> Figures:
         landed=len(landed),
         open=sum(one.is_open for one in landable),
         landed_changes=changes,
-        landed_rate=rate(len(landed), len(landable)),
-        first_check_rate=rate(sum(checked), len(checked)),
+        landed_rate=_rate(len(landed), landable),
+        first_check_rate=_rate(sum(bool(one.first_check_passed) for one in checked), checked),
         review_rounds=_mean(one.review_rounds for one in outcomes),
         step_ins=_mean(one.step_ins for one in outcomes),
         cost_usd=cost.usd,

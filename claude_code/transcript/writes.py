@@ -44,16 +44,18 @@ class Writes:
                 self.commit_spans.append((began, at))
             elif call.tool in EDITING_TOOLS and not message.is_error:
                 path = text_at(message.details, "filePath") or text_at(call.details, "file_path")
-                self.edits.append(FileEdit(mentions.resolved(path, folder), at, _marks(message.details)))
+                if (marks := _marks(message.details)) is None:
+                    self.last_command = max(at, self.last_command or 0)
+                self.edits.append(FileEdit(mentions.resolved(path, folder), at, marks or []))
 
 
-def _marks(result: Record) -> list[str]:
-    """A new file has its whole text, and any other a patch."""
+def _marks(result: Record) -> list[str] | None:
+    """A new file has its whole text, and any other a patch. None if there are too many lines to record."""
     listed = result.get("structuredPatch")
     found = [one.get("lines") for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
     hunks = [list(map(str, lines)) for lines in found if isinstance(lines, list)]
     if result.get("type") == "create":
         hunks = [[f"+{line}" for line in text_at(result, "content").removesuffix("\n").split("\n")]]
     if sum(line.startswith("+") for hunk in hunks for line in hunk) > line_marks.MAX_LINES:
-        return []
+        return None
     return [mark for hunk in hunks for mark in line_marks.of_hunk(hunk)]

@@ -19,10 +19,11 @@ from sessions_app.models import Session
 from transcripts import conversations
 from worktrees.models import Worktree
 
+OR_BY_HAND = " A person may also have written it there by hand."
 EXPLANATIONS = {
     Basis.EDIT: "This session's edit wrote the line.",
-    Basis.COMMAND: "The line was committed after this session had run commands, and no other had.",
-    Basis.COMMIT: "The line was committed through Commander as this session's work.",
+    Basis.COMMAND: "It was committed after this session had run commands, and no other had." + OR_BY_HAND,
+    Basis.COMMIT: "The line was committed through Commander as this session's work." + OR_BY_HAND,
     Basis.SEVERAL: "More than one session or person may have written it, and the record does not say which.",
     Basis.PERSON: "This is a person's own commit, and no session is recorded as having written it.",
     Basis.PENDING: "The turn in which it was committed has not been recorded yet. Ask again after it.",
@@ -105,7 +106,9 @@ def _explain(place: Place, blamed: BlamedLine) -> LineBlame:
     if place.worktree:
         tracing.read_commits(place)
     source = _source(commit, place.project, project_ids)
-    finding = AuthorFinder(source).line(blamed.file, blamed.mark) if source else Finding(Basis.UNKNOWN)
+    finding = Finding(Basis.UNKNOWN)
+    if source:
+        finding = AuthorFinder(source, commit).line(blamed.file, blamed.mark)
     return LineBlame(
         **vars(credit(finding.author) if finding.author else Credit()),
         commit=commit.commit,
@@ -169,7 +172,7 @@ def _dropped(project: Project, start: str) -> DescribedCommit | None:
 def _behind(commit: DescribedCommit, project: Project) -> CommitBlame:
     found = [Finding(Basis.UNKNOWN)]
     if source := _source(commit, project, [project.pk]):
-        finder = AuthorFinder(source)
+        finder = AuthorFinder(source, commit)
         found = [finder.line(added.file, mark) for added in commit.files for mark in _telling(added.marks)]
         found = found or [finder.commit(one) for one in source.originals] or [finder.untraced()]
     authors = findings.distinct(finding.author for finding in found if finding.author)

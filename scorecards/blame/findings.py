@@ -1,5 +1,6 @@
 """Decides who wrote a line, from the edits and the commits of the place that it came from."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +8,7 @@ from enum import StrEnum
 from django.db.models import Q
 
 from common import line_marks
+from node.blame.data import DescribedCommit
 from scorecards.blame import tracing
 from scorecards.blame.sources import LineIndex, Source
 from scorecards.models import Author, CommitRecord, SessionRecord, WrittenLines
@@ -47,11 +49,20 @@ def _naming(basis: Basis, authors: Iterable[Author]) -> Finding:
     return Finding(basis if len(found) == 1 else Basis.SEVERAL, found)
 
 
-class AuthorFinder:
-    """Answers for any number of lines of one source, and reads each file's rows once."""
+def _has_most_of(committed: WrittenLines, edit: WrittenLines) -> bool:
+    kept, written = (set(map(line_marks.text_of, row.marks.split())) for row in (committed, edit))
+    return len(kept & written) * 2 > len(written)
 
-    def __init__(self, source: Source) -> None:
+
+class AuthorFinder:
+    """Answers for any number of lines of one commit, and reads each file's rows once."""
+
+    def __init__(self, source: Source, commit: DescribedCommit) -> None:
         self._source = source
+        self._added: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for added in commit.files:
+            for mark in added.marks:
+                self._added[added.file, line_marks.text_of(mark)].add(mark)
         self._turns = tracing.turns_in(source.project_id, source.worktree_id)
         self._commits: dict[int, Finding] = {}
         self._indexes: dict[str, tuple[LineIndex, LineIndex]] = {}
@@ -59,6 +70,7 @@ class AuthorFinder:
     def line(self, file: str, mark: str) -> Finding:
         committed, edited = self._indexes_of(file)
         originals = {one.pk for one in self._source.originals}
+        beside = self._added[file, line_marks.text_of(mark)]
         ranked = [
             ((line_marks.likeness(mark, own), row.commit_id in originals), own, row)
             for own, row in committed.like(mark)
@@ -66,7 +78,11 @@ class AuthorFinder:
         if not ranked:
             return self._unlisted(file, mark, edited)
         best = max(rank for rank, _, _ in ranked)
-        findings = [self._committed(file, own, row) for rank, own, row in ranked if rank == best]
+        fitting = [(own, row) for rank, own, row in ranked if rank == best]
+        fitting = [(own, row) for own, row in fitting if committed.identifies(mark, own, beside)]
+        if not fitting:  # somebody may have added it in a conflict, or on the forge
+            return self.untraced()
+        findings = [self._committed(file, own, row) for own, row in fitting]
         if len({finding.author and finding.author.record_id for finding in findings}) == 1:
             return findings[-1]
         return Finding(Basis.SEVERAL, distinct(one for finding in findings for one in finding.authors))
@@ -112,12 +128,25 @@ class AuthorFinder:
             is_childs = author.record.worktree_id != self._source.worktree_id
             is_in_time = edit.at < row.at + 1 and (edit.at >= since or is_childs)
             if is_in_time and all(line_marks.likeness(twin, own) <= likeness for twin in twins):
-                ranked.append((likeness, author))
-        if ranked:
-            best = max(likeness for likeness, _ in ranked)
-            return _naming(Basis.EDIT, (author for likeness, author in ranked if likeness == best))
+                ranked.append((likeness, author, own, edit))
         assert row.commit
-        return self.commit(row.commit)
+        if not ranked:
+            return self.commit(row.commit)
+        best = max(likeness for likeness, *_ in ranked)
+        ranked = [one for one in ranked if one[0] == best]
+        authors = [author for _, author, _, _ in ranked]
+        has_copies = row.marks.count(mark) > sum(edit.marks.count(own) for _, _, own, edit in ranked)
+        if not has_copies and any(
+            edited.identifies(mark, own, twins)
+            and (best == 2 or not line_marks.is_common(mark) or _has_most_of(row, edit))
+            for _, _, own, edit in ranked
+        ):
+            return _naming(Basis.EDIT, authors)
+        # The edit may have been undone, and somebody else may have written the same.
+        otherwise = self.commit(row.commit)
+        if otherwise.author:
+            return _naming(otherwise.basis, [*authors, otherwise.author])
+        return Finding(Basis.SEVERAL, distinct([*authors, *otherwise.authors]))
 
     def commit(self, commit: CommitRecord) -> Finding:
         """Who wrote those of a commit's lines that no edit accounts for."""

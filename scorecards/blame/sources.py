@@ -30,6 +30,19 @@ class LineIndex:
         """The lines with the same text, oldest first."""
         return self._by_text.get(line_marks.text_of(mark), [])
 
+    def identifies(self, mark: str, own: str, beside: Iterable[str]) -> bool:
+        """Whether `mark` is the index's line `own`, and none of the lines `beside` it with its text is.
+
+        A common line is known only by its neighbours.
+        """
+        likeness = line_marks.likeness(mark, own)
+        if likeness == 2:
+            return True
+        if not likeness and line_marks.is_common(mark):
+            return False
+        settled = {other for other, _ in self.like(mark)} - {own}
+        return all(line_marks.likeness(rival, own) < likeness for rival in {*beside} - settled - {mark})
+
 
 @dataclass
 class Source:

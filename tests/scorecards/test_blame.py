@@ -157,6 +157,48 @@ def test_an_edit_in_the_projects_own_folder_is_found_once_a_person_commits_it(hi
     assert named(blame("notes.txt:2")) == ("person", None)
 
 
+def test_a_common_line_of_a_persons_is_not_credited_to_an_edit_with_the_same_text(hire, blame):
+    worker = hire()
+    till = "if (till) {\nring();\n}\n"
+    worker.turn(*(worker.creates(name, till) for name in ("undone.js", "longer.js", "copied.js")))
+    mine = "if (mine) {\nstop();\n}\n"
+    worker.commit({"undone.js": mine, "longer.js": till + mine, "copied.js": till * 3})
+
+    for place in ("undone.js:3", "longer.js:6", "copied.js:8"):
+        assert named(blame(place, worker.cwd)) == ("several", None), place
+    assert named(blame("longer.js:2", worker.cwd)) == ("edit", worker.session.pk)
+
+
+def test_a_common_line_that_was_added_on_the_forge_is_not_the_sessions(hire, blame, folder):
+    worker = hire()
+    till = "if (till) {\nring();\n}\n\nend();\n"
+    worker.turn(worker.creates("a.js", till), worker.commits())
+    commit(folder, {"a.js": f"if (mine) {{\nstop();\n}}\n\n{till}"}, "Squashed (#1)")
+    merged = {"state": "merged", "merge_commit": git(folder, "rev-parse", "HEAD")}
+    PullRequest.objects.create(worktree_id=worker.session.baseline.worktree_id, number=1, **merged)
+
+    assert [blame(f"a.js:{line}")["basis"] for line in (3, 4, 7)] == ["untraced", "untraced", "edit"]
+
+
+def test_an_edit_too_long_to_record_is_not_credited_to_another_session(hire, blame):
+    developer = hire()
+    tester = hire("tester", joins=developer)
+    developer.turn(developer.creates("long.txt", "line\n" * 5001))
+    tester.turn(tester.commits())
+
+    assert named(blame("long.txt:1", developer.cwd)) == ("several", None)
+
+
+def test_a_purge_takes_the_hashes_of_abandoned_commits(hire):
+    worker = hire()
+    worker.turn(worker.commits({"secret.txt": "hunter2\n"}))
+    remove(worker)
+    assert WrittenLines.objects.exists()
+
+    purging.erase(worker.session.claude_session_id)
+    assert not WrittenLines.objects.exists()
+
+
 def test_a_line_that_is_not_there_or_has_changed_is_refused(hire, blame, folder, admin, tmp_path):
     worker = hire()
     git(folder, "config", "blame.ignoreRevsFile", "missing")

@@ -7,6 +7,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from core.options import change as change_setting
 from inbox import cards
@@ -14,7 +15,10 @@ from personas import registry
 from review.checks import running
 from review.checks import services as checks
 from review.models import CheckState
+from scorecards import figures
 from scorecards.blame import tracing
+from scorecards.models import SessionRecord
+from scorecards.outcomes import SessionOutcome
 from sessions_app import services
 from sessions_app.models import Baseline, QueuedPrompt
 from sessions_app.queue import prompt_queue
@@ -164,6 +168,13 @@ def test_a_childs_spending_is_a_part_of_its_parents_change_and_a_reset_takes_a_l
     git(folder, "reset", "--hard", "HEAD^")
     remove(parent)
     assert scorecard()[0]["landed"] == 0
+
+
+def test_sessions_that_share_a_worktree_are_one_piece_of_evidence():
+    record, now = SessionRecord(worktree_id=1), timezone.now()
+    shared = [SessionOutcome(record, "", 0, pk, "", could_land=True, landed_at=now) for pk in range(10)]
+
+    assert vars(figures.of(shared).landed_rate) == wilson(10, 10, 0.2065, 1)
 
 
 def test_the_queries_do_not_grow_with_the_sessions(hire, scorecard, admin):
