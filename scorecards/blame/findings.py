@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from common import line_marks
 from node.blame.data import DescribedCommit
@@ -168,7 +169,10 @@ class AuthorFinder:
         if not (makers or commit.author):
             if self._is_older_than_records(commit):
                 return self.untraced()
-            return Finding(Basis.PENDING if self._is_in_open_turn(commit) else Basis.PERSON)
+            return Finding(Basis.PENDING if self._still_working(commit).exists() else Basis.PERSON)
+        made_at = datetime.fromtimestamp(commit.at, UTC)
+        if self._still_working(commit).filter(activity_since__lte=made_at, gives_verdict=False).exists():
+            return Finding(Basis.PENDING)  # its commands are not recorded yet
         others = CommitRecord.objects.filter(project=commit.project_id, worktree_id=commit.worktree_id)
         previous = others.filter(Q(at__lt=commit.at) | Q(at=commit.at, pk__lt=commit.pk)).last()
         # A commit's time is cut to the second.
@@ -188,7 +192,7 @@ class AuthorFinder:
         has_earlier = SessionRecord.objects.filter(**place, is_partial=True).exists()
         return has_earlier and not self._turns.filter(started__lte=commit.at).exists()
 
-    def _is_in_open_turn(self, commit: CommitRecord) -> bool:
+    def _still_working(self, commit: CommitRecord) -> QuerySet[Session]:
         later = self._turns.filter(ended__gte=commit.at).values("author__session_id")
         working = Session.objects.filter(
             project=commit.project_id,
@@ -196,4 +200,4 @@ class AuthorFinder:
             status=Session.Status.RUNNING,
             activity__in=[Session.Activity.WORKING, Session.Activity.WAITING],
         )
-        return working.exclude(pk__in=later).exists()
+        return working.exclude(pk__in=later)

@@ -1,6 +1,7 @@
 """Which session a line leads to, on real repositories."""
 
 import importlib
+from datetime import UTC, datetime
 
 import pytest
 from django.apps import apps
@@ -10,6 +11,7 @@ from review import removal
 from scorecards.blame import purging, tracing
 from scorecards.models import CommitRecord, LandedWork, SessionRecord, WrittenLines
 from sessions_app import services
+from sessions_app.models import Session
 from tests.support.repositories import commit, git, write
 from worktrees.models import Worktree
 
@@ -187,6 +189,19 @@ def test_an_edit_too_long_to_record_is_not_credited_to_another_session(hire, bla
     tester.turn(tester.commits())
 
     assert named(blame("long.txt:1", developer.cwd)) == ("several", None)
+
+
+def test_a_command_is_not_credited_while_another_session_there_is_in_its_turn(hire, blame):
+    developer = hire()
+    tester = hire("tester", joins=developer)
+    began = datetime.fromtimestamp(tester.clock.tick(), UTC)
+    Session.objects.filter(pk=tester.session.pk).update(
+        status="running", activity="working", activity_since=began
+    )
+    write(tester.cwd, {"generated.txt": "the tester's\n"})
+    developer.turn(developer.commits())
+
+    assert named(blame("generated.txt:1", developer.cwd)) == ("pending", None)
 
 
 def test_a_purge_takes_the_hashes_of_abandoned_commits(hire):

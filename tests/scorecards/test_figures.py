@@ -20,7 +20,7 @@ from scorecards.blame import tracing
 from scorecards.models import SessionRecord
 from scorecards.outcomes import SessionOutcome
 from sessions_app import services
-from sessions_app.models import Baseline, QueuedPrompt
+from sessions_app.models import Baseline, QueuedPrompt, Session
 from sessions_app.queue import prompt_queue
 from tests.scorecards.test_blame import remove
 from tests.support.repositories import git
@@ -91,7 +91,9 @@ def test_a_scorecard_has_the_figures_that_are_worked_out_by_hand(hire, scorecard
     still_open, talker = hire(), hire(worktree=False)
     still_open.turn(output=DOLLAR, seconds=90)
     talker.turn(output=4 * DOLLAR, seconds=10)
-    hire(is_evaluation=True).turn(output=DOLLAR)
+    evaluated = hire()
+    Session.objects.filter(pk=evaluated.session.pk).update(is_evaluation=True)
+    evaluated.turn(output=DOLLAR)
     registry.change(actor=ann, persona_id="developer", values={"current_prompt": "Be brief."})
     # A session that resumes the open one's conversation has the old prompt.
     resumed = hire(joins=still_open, conversation_id=still_open.session.claude_session_id)
