@@ -50,9 +50,9 @@ def _naming(basis: Basis, authors: Iterable[Author]) -> Finding:
     return Finding(basis if len(found) == 1 else Basis.SEVERAL, found)
 
 
-def _has_most_of(committed: WrittenLines, edit: WrittenLines) -> bool:
+def _has_half_of(committed: WrittenLines, edit: WrittenLines) -> bool:
     kept, written = (set(map(line_marks.text_of, row.marks.split())) for row in (committed, edit))
-    return len(kept & written) * 2 > len(written)
+    return len(kept & written) * 2 >= len(written)
 
 
 class AuthorFinder:
@@ -139,7 +139,7 @@ class AuthorFinder:
         has_copies = row.marks.count(mark) > sum(edit.marks.count(own) for _, _, own, edit in ranked)
         if not has_copies and any(
             edited.identifies(mark, own, twins)
-            and (best == 2 or not line_marks.is_common(mark) or _has_most_of(row, edit))
+            and (best == 2 or not line_marks.is_common(mark) or _has_half_of(row, edit))
             for _, _, own, edit in ranked
         ):
             return _naming(Basis.EDIT, authors)

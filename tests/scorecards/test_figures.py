@@ -144,7 +144,7 @@ def test_a_scorecard_has_the_figures_that_are_worked_out_by_hand(hire, scorecard
     links = [html.unescape(link) for link in re.findall(r'href="([^"]*version=1&amp;model=[^"]*)"', page)]
     assert [admin.get(link).text.count('<th scope="row">') for link in links] == [5, 4, 2, 5, 5, 4, 5]
     assert f"/history/{failed.session.claude_session_id}" in admin.get(links[0]).text
-    assert "2 of 4" in admin.get(f"{PAGE}/change/").text
+    assert "Chart and 1 more row" in admin.get(f"{PAGE}/change/").text
 
 
 def wilson(count, of, low, high):
