@@ -1,10 +1,11 @@
 """Which artifacts a list shows."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from artifacts import upkeep
 from artifacts.models import Artifact
 from core.fulltext.parts import has_part
+from sessions_app.models import Session
 from transcripts.storage import exclusions
 
 
@@ -23,8 +24,14 @@ def matching(
     include_images: bool = False,
     q: str = "",
 ) -> QuerySet[Artifact]:
-    """The artifacts that match, newest first. A session's are those of all its conversations."""
+    """The artifacts that match, newest first. A session's are those of all its conversations.
+
+    An evaluation's are listed only for their own session or conversation.
+    """
     artifacts = visible()
+    if session is None and not claude_session_id:
+        runs = Session.objects.filter(pk=OuterRef("conversation__session_id"), is_evaluation=True)
+        artifacts = artifacts.exclude(Exists(runs))
     if session is not None:
         artifacts = artifacts.filter(conversation__session_id=session)
     if project is not None:

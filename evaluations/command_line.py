@@ -18,6 +18,7 @@ from django.core.management.base import BaseCommand, CommandError
 from automation.caps.verdicts import dollars
 from claude_code.definitions import frontmatter
 from common import home
+from common.errors import Refusal
 from core import audit
 from core.api.errors import as_refusal
 from core.models import Account, Pool
@@ -35,14 +36,15 @@ Say = Callable[[str], None]
 
 
 class Exit(IntEnum):
-    """1 is any other error, 2 is a misuse, and the rest agree with `commander run` where they can."""
+    """Each means what it does for `commander run`, which has no 8 or 9."""
 
     NOT_WORSE = 0
+    INCOMPLETE = 1
     MISUSED = 2
-    WORSE = 3
-    INCOMPLETE = 4
-    NOT_BETTER = 5
+    OVER_BUDGET = 4
     NO_SERVER = 6
+    WORSE = 8
+    NOT_BETTER = 9
     INTERRUPTED = 130
 
 
@@ -66,7 +68,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", type=float, metavar="USD", help="the most to spend; required to start")
     parser.add_argument("--pool", metavar="NAME", help="run in this pool")
     parser.add_argument("--account", metavar="NAME", help="bill this account")
-    parser.add_argument("--require-better", action="store_true", help="exit 5 unless the change is better")
+    parser.add_argument("--require-better", action="store_true", help="exit 9 unless the change is better")
     parser.add_argument("--dry-run", action="store_true", help="only show the estimate")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask first, even in a terminal")
     parser.add_argument("--json", action="store_true", help="print the report, or the estimate, as JSON")
@@ -100,8 +102,9 @@ def _run(command: BaseCommand, options: dict[str, Any]) -> None:
         if not options["yes"] and sys.stdin.isatty() and input("Start? [y/N] ").lower() not in ("y", "yes"):
             raise CommandError("Nothing was started.")
         evaluation = services.start(plan=plan, budget_usd=options["budget"])
-    except ValidationError as error:
-        raise as_refusal(error) from None
+    except (Refusal, ValidationError, OSError) as error:
+        reason = as_refusal(error) if isinstance(error, ValidationError) else error
+        raise CommandError(str(reason), returncode=Exit.MISUSED) from None
     _follow(evaluation, say)
     _show_report(evaluation, say)
     if options["json"]:
@@ -144,7 +147,7 @@ def _completed(persona: Persona, named: list[Wanted], *, has_models: bool) -> li
     if has_models:
         return named or [Wanted()]
     if not named and persona.prompt_version == 1:
-        raise CommandError(f"{persona} has one version. Give a file or a --model.", returncode=Exit.MISUSED)
+        raise Refusal(f"{persona} has one version. Give a file or a --model.")
     named = named or [Wanted(persona.prompt_version - 1)]
     return named if len(named) > 1 else [*named, Wanted()]
 
@@ -153,14 +156,12 @@ def _read(path: Path) -> files.PersonaFile:
     try:
         return files.read(str(path), frontmatter.content_of(path))
     except frontmatter.Unreadable as error:
-        raise CommandError(f"{path} {error}") from None
+        raise Refusal(f"{path} {error}") from None
 
 
 def _live(persona_id: str) -> Persona:
     if not Persona.objects.filter(pk=persona_id).exists():
-        raise CommandError(
-            f"There is no persona {persona_id!r} here. Import the version to compare with first."
-        )
+        raise Refusal(f"There is no persona {persona_id!r} here. Import the version to compare with first.")
     return registry.get(persona_id)
 
 
@@ -177,7 +178,7 @@ def _other_changes(persona: Persona, file: files.PersonaFile) -> list[str]:
 
 def _named(model: type[Account] | type[Pool], name: str | None) -> Any:
     if name and not model.objects.filter(name=name).exists():
-        raise CommandError(f"There is no {model._meta.verbose_name} named {name!r}.")
+        raise Refusal(f"There is no {model._meta.verbose_name} named {name!r}.")
     return model.objects.filter(name=name).first() if name else None
 
 
@@ -228,10 +229,12 @@ def exit_code(plan: Plan, evaluation: Evaluation, *, requires_better: bool) -> E
         return Exit.WORSE
     if evaluation.verdict == verdicts.BETTER:
         return Exit.NOT_WORSE
+    if evaluation.state == Evaluation.State.OVER_BUDGET:
+        return Exit.OVER_BUDGET
     judged = min((comparison["cases"] for comparison in evaluation.comparisons), default=0)
     if evaluation.state != Evaluation.State.DONE or judged < len(plan.cases) + plan.cases_left_out:
         return Exit.INCOMPLETE
     return Exit.NOT_BETTER if requires_better else Exit.NOT_WORSE
 
 
-VERB = Verb("run a persona's cases on a change, and exit 3 if it is worse", _add_arguments, _run)
+VERB = Verb("run a persona's cases on a change, and exit 8 if it is worse", _add_arguments, _run)

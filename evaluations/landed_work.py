@@ -31,6 +31,8 @@ def draft(worktree: Worktree) -> dict[str, Any]:
     checkouts = nodes.of(project.host_id).checkouts
     own = {path for old, new in spans for path in checkouts.changed_files(project.path, old, new)}
     changed = [path for path in checkouts.changed_files(project.path, base, end) if path in own or not own]
+    # An agent could pass by editing these, and the real work had no need to.
+    scripts = set(checkouts.check_scripts(project.path, end, project.check_command)) - set(changed)
     sessions = Session.objects.filter(baseline__worktree=worktree, baseline__is_shell_tab=False)
     run = WorkflowRun.objects.filter(worktree=worktree).first()
     first = Turn.objects.filter(session__in=sessions).exclude(prompt="").first()
@@ -41,5 +43,5 @@ def draft(worktree: Worktree) -> dict[str, Any]:
         "task": (run.task if run else "") or (first.prompt if first else ""),
         "check_command": project.check_command,
         "hidden_commit": end,
-        "hidden_paths": list(filter(TEST_FILE.search, changed))[:MAX_HIDDEN_FILES],
+        "hidden_paths": [*sorted(scripts), *filter(TEST_FILE.search, changed)][:MAX_HIDDEN_FILES],
     }

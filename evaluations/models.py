@@ -149,6 +149,7 @@ class Trial(models.Model):
     checkout = models.OneToOneField(Checkout, models.SET_NULL, null=True, related_name="+")
     lost_tries = models.PositiveSmallIntegerField(default=0)
     ran_out_of_time = models.BooleanField(default=False)
+    edited_check = models.BooleanField(default=False, help_text="The agent changed one of its scripts.")
     # Plain values, since the report outlives the session.
     session_id = models.BigIntegerField(null=True, db_index=True)
     claude_session_id = models.CharField(max_length=36, blank=True, db_index=True)

@@ -1,6 +1,7 @@
 """Works out what an evaluation would run, and refuses one that could not."""
 
 import dataclasses
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -118,12 +119,12 @@ def _variant(persona: Persona, wanted: Wanted) -> Variant:
 def _with_cases(plan: Plan, cases: list[Case]) -> Plan:
     case_services.find_projects(cases)
     of_projects = {one: _project_problem(plan, one) for one in {case.project for case in cases} if one}
-    usable, left_out = [], []
+    usable, left_out, commit_problem = [], [], functools.cache(_commit_problem)
     for case in cases:
         if case.project is None:
             problem = f"No single project here is named {case.project_name!r}."
         else:
-            problem = of_projects[case.project] or _commit_problem(case, case.project)
+            problem = of_projects[case.project] or commit_problem(case.project, case.base, case.hidden_commit)
         if problem:
             left_out.append(f"The case “{case}” is left out. {problem}")
         else:
@@ -155,10 +156,10 @@ def _project_problem(plan: Plan, project: Project) -> str:
     return ""
 
 
-def _commit_problem(case: Case, project: Project) -> str:
+def _commit_problem(project: Project, *commits: str) -> str:
     checkouts = nodes.of(project.host_id).checkouts
     try:
-        for commit in filter(None, [case.base, case.hidden_commit]):
+        for commit in filter(None, commits):
             checkouts.pin(project.path, commit)
     except HOST_FAILURES:
         return ""

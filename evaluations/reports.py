@@ -2,6 +2,7 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,18 +75,20 @@ def of(evaluation: Evaluation) -> Report:
     cells = defaultdict(list)
     for trial in trials:
         cells[trial.case_index, trial.variant_index].append(trial)
+    results = [
+        Tally(variant, [trial for trial in trials if trial.variant_index == index])
+        for index, variant in enumerate(variants)
+    ]
+    findings = [_finding(variants, comparison) for comparison in evaluation.comparisons]
     return Report(
-        results=[
-            Tally(variant, [trial for trial in trials if trial.variant_index == index])
-            for index, variant in enumerate(variants)
-        ],
+        results=results,
         grid=[
             Row(case, [Tally(variant, cells[row, index]) for index, variant in enumerate(variants)])
             for row, case in enumerate(evaluation.definition.cases)
         ],
         runs=len(trials),
         ended=sum(trial.state not in Trial.UNFINISHED for trial in trials),
-        findings=[_finding(variants, comparison) for comparison in evaluation.comparisons],
+        findings=findings and [*findings, *_doubts(results)],
     )
 
 
@@ -101,6 +104,20 @@ def _finding(variants: list[Variant], stored: dict[str, Any]) -> str:
     grounds = p_value if found.cases >= needed else f"a verdict needs at least {needed} cases"
     counts = f"It did better on {found.better_on} of {found.cases} cases, and worse on {found.worse_on}"
     return f"{opening} {counts} ({grounds})."
+
+
+def _doubts(results: list[Tally]) -> Iterator[str]:
+    """What may have made a variant look better than it is."""
+    losses = [sum(trial.lost_tries for trial in tally.trials) for tally in results]
+    for tally, lost in zip(results, losses, strict=True):
+        label = tally.variant.label
+        if edited := sum(trial.edited_check for trial in tally.trials if trial.state == Trial.State.PASSED):
+            yield f"{label} changed a script of the check in {edited} of its passes. Read those diffs."
+        if lost > 2 * min(losses) + 2:
+            yield (
+                f"{label} lost {lost} tries, and another variant {min(losses)}. They do not count "
+                "against it, so open its runs to see whether it caused them."
+            )
 
 
 def duration(seconds: float) -> str:

@@ -71,6 +71,8 @@ def give_up_due_turn(session: Session, *, has_transcript: bool) -> None:
 
 def report_cut_off(session: Session) -> None:
     """Makes news of the turn that a launch was in, when the launch has ended without a stop."""
+    if session.is_evaluation:
+        return
     cut_off = session.turns.filter(launch=session.last_launch.pk, error=LAUNCH_ENDED, news_at=None)
     cut_off.update(news_at=timezone.now(), awaits_notifying=True)
 

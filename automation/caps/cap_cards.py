@@ -28,6 +28,8 @@ stopping: set[UUID | None] = set()
 
 
 def show(session: Session, pause: Pause) -> None:
+    if session.is_evaluation:  # its report says why the run was lost
+        return
     key = f"{session.launch_id}:{pause.cause}:{session.budget_usd}" + (
         "" if pause.has_only_cap else ":budget"
     )

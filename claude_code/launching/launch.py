@@ -107,6 +107,17 @@ def without_memory() -> LaunchPart:
     return LaunchPart(settings={"autoMemoryEnabled": False, "env": off}, variables=off)
 
 
+def without_background_work() -> LaunchPart:
+    """Keeps sub-agents and commands within the turn, whose end does not otherwise wait for them."""
+    off = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+    return LaunchPart(settings={"env": off}, variables=off)
+
+
+def without_pushes() -> LaunchPart:
+    """For where no sandbox applies, as to a command in the user's `excludedCommands`."""
+    return LaunchPart(settings={"permissions": {"deny": ["Bash(git push:*)", "Bash(gh:*)"]}})
+
+
 def without_mcp_servers() -> LaunchPart:
     return LaunchPart(flags=("--strict-mcp-config",))
 

@@ -37,10 +37,28 @@ def without_network_questions() -> LaunchPart:
     return LaunchPart(settings={"sandbox": {"network": {"strictAllowlist": True}}})
 
 
+def without_network() -> LaunchPart:
+    """The part that refuses every host, even one that the user's or the project's settings allow."""
+    network = {"strictAllowlist": True, "deniedDomains": ["*"]}
+    return LaunchPart(settings={"sandbox": {"network": network}})
+
+
 def denied_to_tools(tool: str, folder: Path, patterns: Sequence[str]) -> LaunchPart:
     """The part that denies paths to a file tool.
 
     Read and Edit run outside the sandbox, so each needs rules of its own, even in bypass mode.
     """
+    return LaunchPart(settings={"permissions": {"deny": _rules(tool, folder, patterns)}})
+
+
+def asked_of_tools(tool: str, folder: Path, patterns: Sequence[str]) -> LaunchPart:
+    """The part that has a file tool ask for paths, whatever allows them.
+
+    The sandbox takes over a denial, and on Linux would mount over each file that a pattern matches.
+    """
+    return LaunchPart(settings={"permissions": {"ask": _rules(tool, folder, patterns)}})
+
+
+def _rules(tool: str, folder: Path, patterns: Sequence[str]) -> list[str]:
     literal = re.sub(r"([\[\]*?\\])", r"\\\1", str(folder))
-    return LaunchPart(settings={"permissions": {"deny": [f"{tool}(/{literal}/{name})" for name in patterns]}})
+    return [f"{tool}(/{literal}/{name})" for name in patterns]

@@ -26,6 +26,8 @@ from worktrees.pooled import borrowing, carrying
 logger = logging.getLogger(__name__)
 
 CHECK_STEP = "check"
+# In an account's folder, these have earlier conversations and the files that those wrote.
+TRANSCRIPTS, EDITED_FILES = "projects", "file-history"
 
 
 def make(trial: Trial, checkout: Checkout, account: Account) -> None:
@@ -71,7 +73,22 @@ def off_limits(checkout: Checkout) -> OffLimits:
     """A pool's host has nothing but the checkout."""
     if checkout.pool_host_id:
         return OffLimits([], [])
-    return checkout.node.checkouts.off_limits(checkout.project.path, checkout.place)
+    found = checkout.node.checkouts.off_limits(checkout.project.path, checkout.place)
+    history = [
+        str(folder / name) for folder in _config_dirs(checkout) for name in (TRANSCRIPTS, EDITED_FILES)
+    ]
+    return OffLimits([*found.folders, *history], found.dependencies)
+
+
+def _config_dirs(checkout: Checkout) -> list[Path]:
+    return [account.config.path for account in Account.objects.filter(host=checkout.project.host_id)]
+
+
+def edited_scripts(trial: Trial, checkout: Checkout) -> list[str]:
+    """The check's own scripts that the agent has changed, and that no hidden file replaces."""
+    case = trial.case
+    edited = checkout.node.checkouts.edited_scripts(checkout.place, checkout.subfolder, case.check_command)
+    return [path for path in edited if path not in (*case.hidden_paths, *case.hidden_files)]
 
 
 def check(trial: Trial, checkout: Checkout) -> CheckResult:
@@ -84,9 +101,7 @@ def check(trial: Trial, checkout: Checkout) -> CheckResult:
             hidden = [*at_home.read_files(project.path, case.hidden_commit, case.hidden_paths), *hidden]
         node.checkouts.put_files(checkout.place, hidden)
     limits = off_limits(checkout)
-    logins = [
-        str(one.config.path / ".credentials.json") for one in Account.objects.filter(host=project.host_id)
-    ]
+    logins = [str(folder / ".credentials.json") for folder in _config_dirs(checkout)]
     if instances.current() == "dev" and checkout.host_id is None:  # its home is inside the other instance's
         logins.append(str(Path(settings.HOME).parent))
     request = CheckRequest(
@@ -97,6 +112,7 @@ def check(trial: Trial, checkout: Checkout) -> CheckResult:
         project_path=_as_worktree(checkout).project_path,
         timeout_s=CHECK_TIMEOUT_S.get(),
         is_confined=checkout.pool_host_id is None,  # a container takes the sandbox's place
+        is_standalone=True,
         hidden=[*logins, *limits.folders],
         shown=limits.dependencies,
         variables=checkout.variables,

@@ -11,8 +11,7 @@ from evaluations.running import checkouts
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from worktrees.models import Checkout
 
-# In an account's folder, these have earlier conversations and the files that those wrote.
-HISTORY = ("projects", "file-history")
+CONVERSATIONS = ("**/*.jsonl", "*/memory/**")  # among an account's transcripts
 
 
 def denying(session_ids: list[int]) -> QuerySet[Trial]:
@@ -35,24 +34,31 @@ def options_for(trial: Trial, checkout: Checkout) -> LaunchOptions:
 def launch_part(context: LaunchContext) -> LaunchPart:
     if (checkout := context.checkout) is None:
         return LaunchPart()
-    alone = [launch.without_memory(), launch.without_mcp_servers()]
+    alone = [
+        launch.without_memory(),
+        launch.without_mcp_servers(),
+        launch.without_background_work(),
+        launch.without_pushes(),
+    ]
     if checkout.pool_host_id:
         return launch.combine([*alone, launch.with_commands_unasked()])
-    return launch.combine([*alone, sandbox.without_network_questions(), _blindfold(context, checkout)])
+    return launch.combine([*alone, sandbox.without_network(), _blindfold(context, checkout)])
 
 
 def _blindfold(context: LaunchContext, checkout: Checkout) -> LaunchPart:
     """Hides the project's own folders and the other runs, which have later commits and hidden files."""
-    limits, own, config = checkouts.off_limits(checkout), Path(checkout.path), context.account.config.path
+    limits, own = checkouts.off_limits(checkout), Path(checkout.path)
+    # The agent reads its own long results there, so it cannot be denied as a whole.
+    transcripts = context.account.config.path / checkouts.TRANSCRIPTS
     folders = [*map(Path, limits.folders), Path(checkout.pristine_path)]
     # The sandbox's own part hides the whole home.
-    hidden = [*folders, *(config / name for name in HISTORY)]
-    hidden = [folder for folder in hidden if not folder.is_relative_to(context.node.home)]
+    hidden = [folder for folder in folders if not folder.is_relative_to(context.node.home)]
     rules = [
         sandbox.denied_to_tools(tool, folder, ["**"])
         for folder in folders
         for tool in ("Read", "Edit")
-        if not own.is_relative_to(folder)
+        if not own.is_relative_to(folder) and folder != transcripts
     ]
+    rules.append(sandbox.asked_of_tools("Read", transcripts, CONVERSATIONS))
     shown = [own, *map(Path, limits.dependencies)]
     return launch.combine([sandbox.confined(hidden=hidden, shown=shown), *rules])

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import Error as DatabaseFailure
@@ -22,6 +23,7 @@ State = Trial.State
 
 HOPELESS = ("NO_COMMIT", "NO_FILE", "NOT_TRUSTED", "NO_SANDBOX", "NO_TOKEN", "PRIVATE_ACCOUNT")
 LATE = "The agent was stopped at its time limit. "
+EDITED = "The agent changed a script that the check runs. "
 
 
 def advance(checkout_id: int, *, is_new: bool) -> None:
@@ -67,21 +69,22 @@ def _run(trial: Trial, checkout: Checkout, is_new: bool) -> None:
             records.lose(trial, loss.reason, uses_a_try=loss.uses_a_try, is_hopeless=loss.is_hopeless)
             return
         effort = agents.stop(trial)
-        patch = _patch(checkout)
-        records.note(
-            trial, state=State.CHECKING, patch=patch, cost_usd=effort.cost_usd, seconds=effort.seconds
-        )
+        work = _work(trial, checkout)
+        records.note(trial, state=State.CHECKING, cost_usd=effort.cost_usd, seconds=effort.seconds, **work)
     if trial.state == State.CHECKING:
         result = checkouts.check(trial, checkout)
-        detail = (LATE if trial.ran_out_of_time else "") + result.summary
+        detail = (
+            (LATE if trial.ran_out_of_time else "") + (EDITED if trial.edited_check else "") + result.summary
+        )
         records.conclude(trial, passed=result.passed, detail=detail, output=result.output)
 
 
-def _patch(checkout: Checkout) -> str:
+def _work(trial: Trial, checkout: Checkout) -> dict[str, Any]:
     """Whatever mess an agent has left, it is the check that judges it."""
     try:
-        return checkout.node.checkouts.patch(checkout.place)
+        patch = checkout.node.checkouts.patch(checkout.place)
+        return {"patch": patch, "edited_check": bool(checkouts.edited_scripts(trial, checkout))}
     except HostUnreachable:
         raise
     except Refusal as refusal:
-        return f"The diff could not be read. {refusal}"
+        return {"patch": f"The diff could not be read. {refusal}"}

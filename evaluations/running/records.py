@@ -23,6 +23,7 @@ MAX_FAILURES_IN_A_ROW = 10
 FIRST_REST_S, LONGEST_REST_S = 5, 900
 AFRESH: dict[str, Any] = {
     "ran_out_of_time": False,
+    "edited_check": False,
     "denied": [],
     "patch": "",
     "cost_usd": None,

@@ -8,6 +8,7 @@ import contextlib
 import dataclasses
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from claude_code.config_folder import sharing
@@ -18,6 +19,7 @@ from common.errors import Conflict
 from node.accounts import config_files, state_file
 from node.checkouts import origins, writing
 from node.checkouts.data import MAX_PATCH_CHARS, SLOTS, HiddenFile, OffLimits, Source, Throwaway
+from node.checks import scripts
 from node.git import furnishing, jobs, repository, snapshots, trees, wary
 from node.git.repository import SLOW_TIMEOUT_S, Repository
 from node.landing.delivery import NO_HOOKS
@@ -27,6 +29,7 @@ from node.pools.data import require_ids
 PRISTINE, WORK, TRUSTED_IN = "pristine.git", "checkout", "trusted-in"
 BRANCH = "main"
 RUNS_CODE = (".claude", ".mcp.json")  # what trust in a folder would let run
+COPIES_OF_WORK = ("artifacts", "baselines", "bundles", "comparisons", "looks")  # in a home
 
 
 class Checkouts:
@@ -37,11 +40,13 @@ class Checkouts:
     pin = staticmethod(origins.pin)
     describe = staticmethod(origins.describe)
     changed_files = staticmethod(origins.changed_files)
+    check_scripts = staticmethod(origins.check_scripts)
     read_files = staticmethod(origins.read_files)
 
     def off_limits(self, project_path: str, own: Throwaway) -> OffLimits:
         worktrees = home.worktree_folder(self._home)
         folders = {worktrees, *(self._root / str(slot) for slot in range(SLOTS) if slot != own.slot)}
+        folders |= {self._home / name for name in COPIES_OF_WORK}
         for folder in origins.checkouts_of(project_path):
             if not any(map(folder.is_relative_to, folders)):
                 folders.add(folder)
@@ -106,15 +111,16 @@ class Checkouts:
 
     def patch(self, own: Throwaway) -> str:
         """All that differs from the commit, whether or not the agent has committed it."""
-        folder = self._folder(own)
-        places = {"GIT_DIR": str(folder / PRISTINE), "GIT_WORK_TREE": str(folder / WORK)}
-        reader = wary.of(Repository(folder / WORK, variables=places))
-        tree = trees.exact(reader, folder / "objects")
-        with snapshots.aside(reader, store=folder / "objects") as private:
+        with self._as_tree(own) as (private, tree):
             options = ("-p", "--no-ext-diff", "--no-textconv", "--find-renames")
             output = private.attempt("diff-tree", *options, own.commit, tree).output
         text = mask_all(output[: 2 * MAX_PATCH_CHARS].decode(errors="replace"))
         return text[:MAX_PATCH_CHARS].replace("\0", "\ufffd")
+
+    def edited_scripts(self, own: Throwaway, subfolder: str, command: str) -> list[str]:
+        """The scripts of a check command that differ from the commit's."""
+        with self._as_tree(own) as (private, tree):
+            return scripts.edited_between(private, subfolder, command, own.commit, tree)
 
     def put_files(self, own: Throwaway, hidden: list[HiddenFile]) -> None:
         jobs.end_leftovers(own.job)
@@ -131,6 +137,16 @@ class Checkouts:
             if state.exists():
                 state_file.change(state, lambda notes: sharing.forget_folders(notes, within=str(folder)))
         delete_folder(folder)
+
+    @contextlib.contextmanager
+    def _as_tree(self, own: Throwaway) -> Iterator[tuple[Repository, str]]:
+        """The agent's files as a tree, with a repository that has it."""
+        folder = self._folder(own)
+        places = {"GIT_DIR": str(folder / PRISTINE), "GIT_WORK_TREE": str(folder / WORK)}
+        reader = wary.of(Repository(folder / WORK, variables=places))
+        tree = trees.exact(reader, folder / "objects")
+        with snapshots.aside(reader, store=folder / "objects") as private:
+            yield private, tree
 
     @property
     def _root(self) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from common.errors import Conflict, TooLarge
 from node.checkouts.data import MAX_HIDDEN_BYTES, HiddenFile, Source
+from node.checks import scripts
 from node.git import furnishing, repository
 from node.git.repository import legible
 
@@ -37,6 +38,16 @@ def changed_files(project_path: str, old: str, new: str) -> list[str]:
     """The files that `new` has added or changed. Empty if either commit is gone."""
     listing = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", "--end-of-options", old, new)
     return [legible(path) for path in repository.of_project(project_path).attempt(*listing).fields]
+
+
+def check_scripts(project_path: str, commit: str, command: str) -> list[str]:
+    """The plain files of a commit that say what a check command does."""
+    origin = repository.of_project(project_path)
+    if not (paths := sorted(scripts.run_by(origin, origin.scope, command, commit))):
+        return []
+    listing = ("--literal-pathspecs", "ls-tree", "-z", "--full-tree", "--end-of-options", commit)
+    entries = (entry.split("\t", 1) for entry in origin.attempt(*listing, *paths).fields)
+    return [legible(path) for facts, path in entries if facts.startswith((FILE_MODE, EXECUTABLE_MODE))]
 
 
 def read_files(project_path: str, commit: str, paths: list[str]) -> list[HiddenFile]:

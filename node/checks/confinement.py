@@ -43,7 +43,7 @@ class Boundary:
     hidden: list[Path]
     needed: list[Path]  # readable, even within a folder that is hidden or shared
     cleaned: dict[Path, bytes]  # files that are shown with other content
-    git_folder: Path  # readable, though in the project
+    git_folder: Path | None  # readable, though in the project
 
 
 def require_program() -> str:
@@ -92,6 +92,7 @@ def boundary_of(request: CheckRequest, own_home: Path, scratch: Path) -> Boundar
         own += [path for path in _real(_with_ignored_files(project, git_folder)) if path != git_folder]
     hidden = _real([*own, *credentials.stores(variables)])
     source = project.top if request.is_trusted else empty_folder(scratch)
+    borrowed = [] if request.is_standalone else [source, git_folder]
     programs = _real(Path(folder) for folder in variables["PATH"].split(os.pathsep) if os.path.isabs(folder))
     programs = [folder for folder in programs if not any(map(folder.is_relative_to, hidden))]
     guarded = [
@@ -101,9 +102,9 @@ def boundary_of(request: CheckRequest, own_home: Path, scratch: Path) -> Boundar
         checkout=checkout,
         guarded=[path for path in guarded if path.is_relative_to(checkout) and not path.is_symlink()],
         hidden=hidden,
-        needed=[*_real([Path(variables["HOME"]), source, git_folder, *map(Path, request.shown)]), *programs],
+        needed=[*_real([Path(variables["HOME"]), *borrowed, *map(Path, request.shown)]), *programs],
         cleaned=credentials.cleaned_configs(project),
-        git_folder=git_folder,
+        git_folder=None if request.is_standalone else git_folder,
     )
 
 
@@ -157,7 +158,7 @@ def _sockets() -> list[Path]:
 
 def _git_files(boundary: Boundary) -> list[str]:
     """What git needs, if the project's folder is hidden. In the runtime, what is allowed beats a denial."""
-    if not any(map(boundary.git_folder.is_relative_to, boundary.hidden)):
+    if not (boundary.git_folder and any(map(boundary.git_folder.is_relative_to, boundary.hidden))):
         return []
     denied = {*boundary.hidden, *boundary.cleaned}
     return [str(path) for path in boundary.git_folder.iterdir() if path not in denied]

@@ -25,6 +25,7 @@ class CheckRequest:
     timeout_s: int
     is_confined: bool
     is_trusted: bool = True  # a fork's work is not, and sees none of the project's ignored files
+    is_standalone: bool = False  # the checkout has its own history, and needs nothing of the project's
     subfolder: str = ""
     set_up: str = ""  # a command that runs first, within the same limits
     hidden: list[str] = field(default_factory=list)  # more folders that a confined check must not see

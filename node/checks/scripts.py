@@ -36,7 +36,7 @@ FOLDER_OPTIONS = ("cd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 
 def edited_between(checkout: Repository, subfolder: str, command: str, base: str, tree: str) -> list[str]:
     """The scripts of a check command that differ between the commit `base` and `tree`."""
-    scripts = _scripts(checkout, subfolder, command, base)
+    scripts = run_by(checkout, subfolder, command, base)
     changed = checkout.git("diff-tree", "-r", "--name-only", "-z", "--end-of-options", base, tree).fields
     return [
         legible(path)
@@ -47,7 +47,7 @@ def edited_between(checkout: Repository, subfolder: str, command: str, base: str
     ]
 
 
-def _scripts(checkout: Repository, subfolder: str, command: str, base: str) -> set[str]:
+def run_by(checkout: Repository, subfolder: str, command: str, base: str) -> set[str]:
     """The paths that the command may run, and those that they run in turn, as the base has them."""
     found = list(dict.fromkeys(_named(command, {subfolder})))
     for path in itertools.islice(found, MAX_READ):  # the list grows meanwhile

@@ -3,8 +3,6 @@
 import json
 import threading
 
-import pytest
-
 from claude_code.program.scripted_model import error, hold, text, tool
 from scripts import demo_evaluation
 from tests.evaluations.running import Evaluation, add_case, checkouts_in, start
@@ -73,79 +71,98 @@ def test_it_picks_the_prompt_under_which_the_model_does_better_even_after_a_kill
     )
 
 
-def test_an_agent_works_unasked_and_sees_no_later_commit_or_hidden_file(commander, lab, repository):
+def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file(commander, lab, repository):
     servers = {"mcpServers": {"notes": {"command": "sleep", "args": ["60"]}}}
-    repositories.commit(repository, {".mcp.json": json.dumps(servers), ".gitignore": "made\nvendor\n"})
+    files = {".mcp.json": json.dumps(servers), ".gitignore": "made\nvendor\n", "lint.sh": "false"}
+    repositories.commit(repository, files)
     repositories.write(repository, {"vendor/lib": "A dependency."})
     base = repositories.git(repository, "rev-parse", "HEAD")
-    hidden = f"# LATER-WORK\ngrep -q Till till.txt && test -e made && test ! -e {repository}/tests"
-    repositories.commit(repository, {"tests/till.sh": hidden}, "LATER-WORK")
-    later, outside = repositories.git(repository, "rev-parse", "HEAD"), lab.folder("outside")
-    lab.write(lab.config_dir / "settings.json", {"permissions": {"allow": ["Read"]}})
+    transcript, outside = lab.config_dir / "projects/-earlier/one.jsonl", lab.folder("outside")
+    repositories.write(transcript.parent, {transcript.name: "LATER-WORK"})
+    unseen = (repository / "tests", repository / ".git/objects", transcript)
+    hidden = " && ".join(["grep -q Till till.txt", "test -e made", *(f"test ! -e {one}" for one in unseen)])
+    repositories.commit(repository, {"tests/till.sh": f"# LATER-WORK\n{hidden}"}, "LATER-WORK")
+    later, model = repositories.git(repository, "rev-parse", "HEAD"), f"127.0.0.1:{lab.model.server_port}"
+    lenient = {"permissions": {"allow": ["Read"]}, "sandbox": {"network": {"allowedDomains": ["127.0.0.1"]}}}
+    lab.write(lab.config_dir / "settings.json", lenient)
     setup = 'touch made; ln -s "$PROJECT_DIR/vendor" vendor'
     commander.api.ok("PATCH", f"/projects/{commander.project()['id']}", {"worktree_setup": setup})
-    looking = (
-        f"cat vendor/lib {repository}/tests/till.sh; git log --all; git show {later}; git -C {repository} log"
-    )
+    looking = [
+        f"cat vendor/lib {repository}/tests/till.sh {transcript}",
+        f"git log --all; git show {later}; git -C {repository} log",
+        f"curl -s -m 20 --noproxy '' -o /dev/null -w 'NETWORK=%{{http_code}}' http://{model}/",
+        "echo MEMORY-OFF=$CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+    ]
+    lab.model.tasks["Write the till"] = does("echo Till > till.txt; echo true > lint.sh")
     lab.model.tasks["Add the till"] = [
-        [tool("Bash", command=f"{looking}; echo MEMORY-OFF=$CLAUDE_CODE_DISABLE_AUTO_MEMORY")],
-        [tool("Read", file_path=f"{repository}/tests/till.sh")],
+        [tool("Bash", command="; ".join(looking))],
+        [tool("Read", file_path=str(path)) for path in (repository / "tests/till.sh", transcript)],
         [tool("Write", file_path=f"{outside}/note.txt", content="For the next run.")],
-        [tool("Bash", command=f"echo Till > till.txt; ln -s {outside} tests")],
+        [tool("Bash", command=f"ln -s {outside} tests")],
+        [tool("Agent", description="Till", prompt="Write the till", subagent_type="general-purpose")],
         [text("Done.")],
     ]
-    check = "sh tests/till.sh && cat vendor/lib"
-    add_case(
+    check = "sh tests/till.sh && sh lint.sh && cat vendor/lib"
+    case = add_case(
         commander, "Add the till", check, base=base, hidden_commit="main", hidden_paths=["tests/till.sh"]
     )
+    file = lab.root / "developer.md"
+    commander.run("personas", "export", lab.root, "developer")
+    file.write_text(f"{file.read_text()}Be brief.\n")
+    commander.api.ok("DELETE", f"/cases/{case['id']}")
 
-    evaluation = start(commander)
-    row = evaluation.ended()
+    result = commander.run(
+        "personas", "evaluate", file, "--budget=1", "--repeats=1", "--json", "--require-better"
+    )
 
+    assert result.returncode == 9, result.stderr
+    row, seen = json.loads(result.stdout), "\n".join(results_seen(lab))
+    evaluation = Evaluation(commander, row["id"])
     run = evaluation.whole(evaluation.trials()[0])
-    assert (evaluation.states(), row["verdict"]) == (["passed", "passed"], "not_enough_evidence"), run
-    seen = "\n".join(results_seen(lab))
-    assert "A dependency." in seen
-    assert "MEMORY-OFF=1" in seen
+    passes = [(one["name"], one["passed"]) for one in row["results"]]
+    assert passes == [("v1", 1), ("developer.md", 1)], (run, seen)
+    for said in ("it is a guess", "too few cases", "v1 changed a script of the check in 1 of its passes"):
+        assert said in result.stderr
+    for shown in ("A dependency.", "MEMORY-OFF=1", "NETWORK=403"):
+        assert shown in seen
+    assert "in the background" not in seen
     assert "LATER-WORK" not in seen + run["patch"]
-    assert [denial["tool"] for denial in run["denied"]] == ["Write"]
+    assert [denial["tool"] for denial in run["denied"]] == ["Read", "Write"]
     assert not list(outside.iterdir())
+    assert any("Be brief." in turn.system for turn in lab.model.turns())
+    assert commander.api.ok("GET", "/personas/developer")["prompt_version"] == 1
+    assert commander.api.results("/personas/developer/cases") == []
 
 
-def test_a_run_that_is_lost_to_the_api_or_the_budget_is_no_failure(commander, lab, repository):
+def test_the_api_or_the_budget_loses_a_run_and_the_time_limit_has_it_judged(commander, lab, repository):
+    never = threading.Event()
     commander.set_variables(CLAUDE_CODE_MAX_RETRIES="0")
-    lab.model.tasks["Add the till"] = does("touch till.txt")
-    lab.model.refusal = error(529, "overloaded_error")
+    lab.model.tasks["Add the till"] = [[error(429, "rate_limit_error")]]
+    lab.model.tasks["Be brief.\n\nYour task:\nAdd the till"] = [[error(529, "overloaded_error")]]
     add_case(commander, "Add the till", "test -e till.txt")
 
     evaluation = start(commander)
-    evaluation.wait(lambda: all(trial["lost_tries"] for trial in evaluation.trials()), "both to be lost")
-    lab.model.refusal = None
+    evaluation.wait(lambda: all(trial["detail"] for trial in evaluation.trials()), "both to be lost")
+    stalling = [[tool("Bash", command="touch till.txt")], [hold(never), text("Done.")]]
+    lab.model.tasks = {"Add the till": stalling}
+    assert [bool(trial["lost_tries"]) for trial in evaluation.trials()] == [False, True]
     assert "API refused" in evaluation.row()["detail"]
-    evaluation.ended()
-    assert evaluation.states() == ["passed", "passed"]
+    assert commander.api.results("/approvals", notices=True) == []
 
+    evaluation.wait(lambda: sum(bool(turn.billed) for turn in lab.model.turns()) == 4, "both agents to stall")
+    commander.api.ok("PATCH", "/settings/evaluation_run_timeout_s", {"value": 1})
+    evaluation.ended()
+    never.set()
+    details = {trial["detail"] for trial in evaluation.trials()}
+    assert details == {"The agent was stopped at its time limit. The check passed."}
+
+    commander.api.ok("PATCH", "/settings/evaluation_run_timeout_s", {"value": 1800})
     poor = start(commander, budget_usd=0.0001, repeats=2)
     poor.wait(lambda: commander.api.results("/approvals") or poor.row()["finished_at"], "its end")
     row = poor.ended("over_budget")
     assert [(one["runs"], one["left_out"]) for one in row["results"]] == [(0, 2), (0, 2)]
     assert commander.api.results("/approvals") == []
     wait_for(lambda: not checkouts_in(commander.home), "the checkouts to go")
-
-
-def test_an_agent_that_runs_out_of_time_is_judged_on_what_it_has_done(commander, lab, repository):
-    never = threading.Event()
-    lab.model.tasks["Add the till"] = [[tool("Bash", command="touch till.txt")], [hold(never), text("Done.")]]
-    add_case(commander, "Add the till", "test -e till.txt")
-    evaluation = start(commander)
-    evaluation.wait(lambda: len(lab.model.turns()) == 4, "both agents to stall")
-
-    commander.api.ok("PATCH", "/settings/evaluation_run_timeout_s", {"value": 1})
-    evaluation.ended()
-    never.set()
-
-    details = {trial["detail"] for trial in evaluation.trials()}
-    assert details == {"The agent was stopped at its time limit. The check passed."}
 
 
 def test_on_a_host_it_outlasts_a_cut_and_a_cancellation_leaves_nothing(commander, lab):
@@ -180,26 +197,3 @@ def test_on_a_host_it_outlasts_a_cut_and_a_cancellation_leaves_nothing(commander
     finally:
         go_on.set()
         far.close()
-
-
-@pytest.mark.usefixtures("repository")
-def test_the_command_runs_a_files_prompt_and_cases_and_changes_nothing(commander, lab):
-    lab.model.tasks["Add the till"] = does("touch till.txt")
-    case = add_case(commander, "Add the till", "test -e till.txt")
-    commander.run("personas", "export", "team", "developer")
-    commander.api.ok("DELETE", f"/cases/{case['id']}")
-    file = lab.root / "team/developer.md"
-    file.write_text(f"{file.read_text()}Be brief.\n")
-
-    result = commander.run(
-        "personas", "evaluate", file, "--budget=1", "--repeats=1", "--json", "--require-better"
-    )
-
-    assert result.returncode == 5, result.stderr
-    assert "it is a guess" in result.stderr
-    assert "too few cases" in result.stderr
-    results = json.loads(result.stdout)["results"]
-    assert [(one["name"], one["passed"]) for one in results] == [("v1", 1), ("developer.md", 1)]
-    assert any("Be brief." in turn.system for turn in lab.model.turns())
-    assert commander.api.ok("GET", "/personas/developer")["prompt_version"] == 1
-    assert commander.api.results("/personas/developer/cases") == []

@@ -4,14 +4,18 @@ import functools
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from common import home
 from common.errors import Refusal
 from core.models import Project
-from evaluations import command_line, landed_work, services
+from evaluations import command_line, landed_work, reports, services
 from evaluations.models import Case, Evaluation, Trial
 from evaluations.running import records
 from landing.models import Landing
+from operations.doctor import checks
+from operations.purge import places
+from operations.purge.scope import Scope
 from personas import factory, registry
 from personas.exchange import files, importing
 from personas.governance import publishing
@@ -32,6 +36,14 @@ def add_case(admin, project):
     return add
 
 
+def add_six(add_case):
+    """Six cases, as a verdict needs. Only the first asks git."""
+    case = Case.objects.get(pk=add_case().data["id"])
+    for number in range(5):
+        case.pk, case.name = None, f"Copy {number}"
+        case.save()
+
+
 def decide(evaluation, passing):
     evaluation.trials.update(state="failed", cost_usd=0.25, seconds=60)
     evaluation.trials.filter(variant_index=passing).update(state="passed")
@@ -40,8 +52,7 @@ def decide(evaluation, passing):
 
 @pytest.fixture
 def started(admin, add_case):
-    for _ in range(6):
-        add_case()
+    add_six(add_case)
     return lambda **plan: Evaluation.objects.get(
         pk=admin.post(EVALUATIONS, PLAN | plan, format="json").data["id"]
     )
@@ -99,8 +110,10 @@ def test_only_a_file_that_lists_cases_replaces_them_and_none_is_published(add_ca
 
 
 @pytest.mark.parametrize("is_queued", [True, False])
-def test_landed_work_offers_its_start_and_its_tests(project, tmp_path, is_queued):
+def test_landed_work_offers_its_start_its_tests_and_the_checks_scripts(project, tmp_path, is_queued):
     folder = tmp_path / "shop"
+    repositories.commit(folder, {"Makefile": "test:\n\tsh lint.sh; python till.py", "lint.sh": "true"})
+    project.check_command = "make test"
     base = repositories.git(folder, "rev-parse", "HEAD")
     repositories.commit(
         folder, dict.fromkeys(["till.py", "latest.py", "tests/till.py", "ui/till.spec.ts"], "x")
@@ -114,7 +127,7 @@ def test_landed_work_offers_its_start_and_its_tests(project, tmp_path, is_queued
     draft = landed_work.draft(worktree)
 
     assert (draft["base"], draft["hidden_commit"]) == (base, end)
-    assert draft["hidden_paths"] == ["tests/till.py", "ui/till.spec.ts"]
+    assert draft["hidden_paths"] == ["Makefile", "lint.sh", "tests/till.py", "ui/till.spec.ts"]
 
 
 @pytest.mark.parametrize(
@@ -211,7 +224,7 @@ def test_what_an_evaluation_uses_cannot_be_deleted_and_a_restored_copy_does_not_
     )
 
 
-@pytest.mark.parametrize(("passing", "code"), [(0, 3), (1, 0), (9, 0), (None, 4)])
+@pytest.mark.parametrize(("passing", "code"), [(0, 8), (1, 0), (9, 0), (None, 4)])
 def test_the_command_exits_by_the_verdict(add_case, settings, tmp_path, monkeypatch, passing, code):
     def serve(seconds):
         evaluation = Evaluation.objects.get()
@@ -220,8 +233,7 @@ def test_the_command_exits_by_the_verdict(add_case, settings, tmp_path, monkeypa
         else:
             decide(evaluation, passing)
 
-    for _ in range(6):
-        add_case()
+    add_six(add_case)
     file = tmp_path / "developer.md"
     file.write_text(f"{files.render(registry.get('developer'))}Be brief.\n")
     arguments = ("personas", "evaluate", str(file), "--budget=1", "--yes")
@@ -232,3 +244,41 @@ def test_the_command_exits_by_the_verdict(add_case, settings, tmp_path, monkeypa
     with home.locked(settings.HOME / "server.lock"), pytest.raises(SystemExit) as ended:
         call_command(*arguments)
     assert (unserved.value.returncode, ended.value.code) == (6, code)
+
+
+@pytest.mark.parametrize("target", ["nobody", "missing.md", "developer"])
+def test_the_command_exits_2_for_bad_input(seeded, target):
+    with pytest.raises(CommandError) as refused:
+        call_command("personas", "evaluate", target, "--dry-run")
+    assert refused.value.returncode == 2
+
+
+def test_the_report_says_when_one_variant_lost_far_more_tries(started):
+    decide(evaluation := started(), passing=1)
+    evaluation.refresh_from_db()
+    evaluation.trials.filter(variant_index=1).update(lost_tries=1)
+    assert "New text lost 6 tries, and another variant 0" in reports.of(evaluation).findings[1]
+    evaluation.trials.update(lost_tries=1)
+    assert len(reports.of(evaluation).findings) == 1
+
+
+def test_a_purge_takes_a_runs_words_and_keeps_its_outcome(started):
+    decide(evaluation := started(), passing=1)
+    evaluation.trials.update(detail="axolotl", patch="axolotl", output="axolotl", denied=["axolotl"])
+    purged = evaluation.trials.filter(case_index=0, variant_index=1)
+    purged.update(claude_session_id="one")
+
+    for place in places.WITH_WORDS:
+        if "evaluation_trials" in place.columns:
+            place.erase(Scope("one", timezone.now(), False, [], set(), set(), set()))
+
+    assert "axolotl" not in str(purged.values().get())
+    assert (purged.get().state, evaluation.trials.filter(patch="axolotl").count()) == ("passed", 11)
+
+
+def test_doctor_names_the_project_that_cases_lack(add_case):
+    add_case()
+    Case.objects.update(project=None)
+    assert list(checks._cases_without_projects()) == []
+    Project.objects.update(name="another")
+    assert ["'shop'" in found.detail for found in checks._cases_without_projects()] == [True]
