@@ -83,7 +83,7 @@ def _own(document: MarkdownFile, stem: str) -> PersonaFile:
             f"has frontmatter that is not YAML ({document.yaml_problem}). Quote a value that has a colon."
         )
     fields, blank = dict(document.fields), blank_values()
-    if (version := fields.pop(FORMAT_KEY)) != FORMAT:
+    if (version := fields.pop(FORMAT_KEY)) not in (FORMAT, str(FORMAT)):
         raise Unreadable(f"is in format {version}, and this Commander reads format {FORMAT}. Upgrade it.")
     persona_id = str(fields.pop("id", None) or catalogues.slug_of(stem))
     if unknown := sorted(fields.keys() - (blank.keys() - {registry.PROMPT})):

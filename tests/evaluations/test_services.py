@@ -88,7 +88,9 @@ def test_cases_travel_with_the_persona_and_outlive_a_missing_project(admin, add_
     Case.objects.all().delete()
     Project.objects.update(name="another")
 
-    assert "named 'shop'" in take_in(exported).notes[0]
+    quoted = exported.replace(f"{files.FORMAT_KEY}: 1\n", f"{files.FORMAT_KEY}: '1'\n")
+    assert quoted != exported
+    assert "named 'shop'" in take_in(quoted).notes[0]
     assert files.render(persona) == exported
     assert admin.post(EVALUATIONS, PLAN, format="json").data["code"] == "NO_CASES"
     Project.objects.update(name="shop")
