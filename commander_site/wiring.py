@@ -20,6 +20,7 @@ import evaluations.command_line
 import evaluations.deletions
 import evaluations.exchange
 import evaluations.options
+import evaluations.running.checkouts
 import evaluations.running.confinement
 import evaluations.running.records
 import evaluations.services
@@ -284,7 +285,7 @@ def _inbox() -> None:
 
 def _server() -> None:
     """What runs while the server does. They start in this order, and stop in the reverse."""
-    returning.awaited_jobs = [workflows.work.jobs_under_way]
+    returning.awaited_jobs = [workflows.work.jobs_under_way, evaluations.running.checkouts.jobs_under_way]
     background.services = [
         indexer.running,
         changes.feed.running,

@@ -92,7 +92,7 @@ def edited_scripts(trial: Trial, checkout: Checkout) -> list[str]:
 
 
 def check(trial: Trial, checkout: Checkout) -> CheckResult:
-    """Brings the hidden files, and runs the check. On a host, a second call takes up the first one's."""
+    """Brings the hidden files, and runs the check. A second call takes up the first one's."""
     node, case, project = checkout.node, trial.case, checkout.project
     if node.steps.last(checkout.job.hex) != CHECK_STEP:
         hidden = [HiddenFile(path, text.encode()) for path, text in case.hidden_files.items()]
@@ -119,6 +119,10 @@ def check(trial: Trial, checkout: Checkout) -> CheckResult:
         step=CHECK_STEP,
     )
     return node.checks.run(request)
+
+
+def jobs_under_way() -> list[str]:
+    return [job.hex for job in Checkout.objects.values_list("job", flat=True)]
 
 
 def interrupt(checkout: Checkout) -> None:

@@ -8,11 +8,14 @@ from django.utils import timezone
 
 from common import home
 from common.errors import Refusal
+from core import nodes
 from core.models import Project
 from evaluations import command_line, landed_work, reports, services
 from evaluations.models import Case, Evaluation, Trial
 from evaluations.running import records
+from hosts import returning
 from landing.models import Landing
+from node.steps.folders import JobFolder
 from operations.doctor import checks
 from operations.purge import places
 from operations.purge.scope import Scope
@@ -211,6 +214,15 @@ def test_an_earlier_try_cannot_store_an_outcome_and_the_third_loss_leaves_the_ru
         tries.append(row.get())
         records.lose(row.get(), "An outage.")
     assert (row.get().state, row.get().lost_tries) == ("left_out", 3)
+
+
+def test_a_server_that_starts_keeps_a_runs_check(project, settings, tmp_path):
+    settings.HOME = tmp_path
+    job = Checkout.objects.create(project=project, slot=0).job.hex
+    for name in (job, "0" * 32):
+        JobFolder(tmp_path, name).path.mkdir(parents=True)
+    returning.end_unwanted_steps(None, nodes.local())
+    assert nodes.local().steps.jobs() == [job]
 
 
 def test_what_an_evaluation_uses_cannot_be_deleted_and_a_restored_copy_does_not_run_it(
