@@ -22,7 +22,7 @@ def test_an_answer_covers_what_it_showed_and_a_rule_covers_the_rest(window_as, s
 
     # The page hears nothing of the third request until it has answered.
     unheard = []
-    page.route("**/api/approvals", lambda route: unheard.append(route))
+    page.route("**/api/approvals?*", lambda route: unheard.append(route))
     desks[2].play(check)
     late = desks[2].card()
     window.button("Allow all 2").click()
