@@ -1,4 +1,4 @@
-"""Django's settings, from the environment. docs/configuration.md lists the variables."""
+"""Django's settings, from the environment. docs/reference/configuration.md lists the variables."""
 
 import ipaddress
 import os

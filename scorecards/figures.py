@@ -1,4 +1,4 @@
-"""Adds sessions' outcomes up to a scorecard's figures. docs/scorecards.md defines each."""
+"""Adds sessions' outcomes up to a scorecard's figures. docs/guides/personas/scorecards.md defines each."""
 
 import functools
 import math

@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the code: `python -m scripts.reference`. With --check, only compares."""
+"""Writes the reference of commands from the code: `python -m scripts.reference`. --check only compares."""
 
 import contextlib
 import io
@@ -16,7 +16,7 @@ from django.core.management.base import CommandParser
 Parse = Callable[[list[str]], object]
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-PAGE = CHECKOUT / "docs/reference.md"
+PAGE = CHECKOUT / "docs/reference/commands.md"
 HEADING = """# Reference
 
 `python -m scripts.reference` writes this page from the code. [Configuration](configuration.md) has the
@@ -86,7 +86,7 @@ def main() -> None:
     if "--check" not in sys.argv:
         PAGE.write_text(page)
     elif PAGE.read_text().split() != page.split():  # Python's releases wrap lines differently
-        sys.exit("docs/reference.md is out of date. Run `.venv/bin/python -m scripts.reference`.")
+        sys.exit("docs/reference/commands.md is out of date. Run `.venv/bin/python -m scripts.reference`.")
 
 
 if __name__ == "__main__":

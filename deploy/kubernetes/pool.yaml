@@ -1,5 +1,5 @@
 # What a Kubernetes pool needs: a namespace for its pods, and a service account that may make them.
-# docs/pools.md has the steps.
+# docs/guides/server/pools.md has the steps.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,5 +1,5 @@
 # Commander itself in the cluster, with SQLite on its volume. Apply pool.yaml first, and put in your own
-# image, built from deploy/server.Containerfile. docs/pools.md has the steps.
+# image, built from deploy/server.Containerfile. docs/guides/server/pools.md has the steps.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -31,7 +31,7 @@ spec:
           image: localhost/commander-server
           imagePullPolicy: IfNotPresent
           envFrom:
-            # COMMANDER_PUBLIC_URL, DATABASE_URL and the others of docs/configuration.md
+            # COMMANDER_PUBLIC_URL, DATABASE_URL and the others of docs/reference/configuration.md
             - secretRef: { name: commander, optional: true }
           ports:
             - { name: http, containerPort: 8642 }

@@ -1,1 +1,1 @@
-"""Carries the node's operations over a byte stream. docs/node-protocol.md describes it."""
+"""Carries the node's operations over a byte stream. docs/reference/node-protocol.md describes it."""

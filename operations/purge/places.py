@@ -175,7 +175,7 @@ FILES_WITHOUT_WORDS = (
     "questions",  # a folder there lasts as long as its question to a model
 )
 
-# What a purge leaves on purpose. The dialog and docs/history.md name these.
+# What a purge leaves on purpose. The dialog and docs/guides/history/history.md name these.
 FILES_THAT_STAY = (
     "accounts",  # Claude Code's own prompt history
     *("worktrees", "worktrees-throwaway", "baselines", "looks", "comparisons", "bundles"),  # project files

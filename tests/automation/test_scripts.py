@@ -40,7 +40,8 @@ def session_of(commander, report):
 def test_the_examples_in_the_docs_run(commander, lab, repository):
     shim = lab.write("bin/commander", f'#!/bin/sh\nexec {shlex.join(commander.program)} "$@"\n', 0o755)
     env = commander.env | {"PATH": f"{shim.parent}:{commander.env['PATH']}"}
-    pages = [(CHECKOUT / "docs" / name).read_text() for name in ("scripts.md", "tasks.md", "caps.md")]
+    guides = CHECKOUT / "docs/guides/automation"
+    pages = [(guides / name).read_text() for name in ("scripts.md", "tasks.md", "caps.md")]
     examples = re.findall(r"^```sh\n(.*?)^```", "\n".join(pages), re.M | re.S)
     outputs = []
     for example in examples:

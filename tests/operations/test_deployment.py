@@ -1,4 +1,4 @@
-"""The files in deploy/, used as docs/server.md says."""
+"""The files in deploy/, used as docs/guides/server/server.md says."""
 
 import configparser
 import re

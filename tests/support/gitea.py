@@ -19,7 +19,7 @@ from tests.support.waiting import wait_for
 
 PASSWORD = "made-up-password-1"
 PAGE_SIZE = 3  # so that a few items already take several pages
-SCOPES = ["write:repository", "read:issue", "read:user"]  # those that docs/pull-requests.md asks for
+SCOPES = ["write:repository", "read:issue", "read:user"]  # those that the manual asks for
 SETTINGS = """
 RUN_USER = {user}
 WORK_PATH = {folder}

@@ -1,1 +1,1 @@
-"""The copy on the server of each host's transcripts, side files and spools. See docs/mirror.md."""
+"""The server's copy of each host's transcripts, side files and spools. See docs/explanation/mirror.md."""
