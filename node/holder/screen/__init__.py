@@ -1,4 +1,4 @@
-"""An emulated screen. This package alone touches pyghostty, whose interface is still young."""
+"""An emulated screen. This package alone touches libghostty-vt, whose interface is still young."""
 
 from .emulator import Screen
 

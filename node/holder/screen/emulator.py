@@ -6,15 +6,12 @@ The viewer must load addon-unicode-graphemes, and must not answer queries: `repl
 import re
 from collections.abc import Callable
 
-from pyghostty import Terminal
-
 from ..protocol import clamp_size
 from . import mouse, native
 from .grid import CellRow, read_rows
 from .painting import paint
 
 HISTORY_ROWS = 2000
-UNREACHED_LINE_CAP = 1_000_000  # see native.make_room
 
 # What a program is told when it asks. Viewers differ, and some programs wait for an answer.
 FOREGROUND = (229, 229, 229)
@@ -22,7 +19,7 @@ BACKGROUND = (0, 0, 0)
 
 TAIL_BYTES = 64  # room for the longest emoji
 
-INSERT = 4
+INSERT = native.ANSI_MODE | 4
 SYNCHRONIZED_OUTPUT = 2026
 
 # Offers that xterm.js cannot honour: the kitty keyboard and kitty graphics.
@@ -47,16 +44,14 @@ class Screen:
         self._tail = b""
         self.version = 0  # it grows whenever the screen may have changed
         self._text: tuple[str, str] | None = None  # it is asked for far more often than it changes
-        self._terminal = Terminal(*self.size, scrollback=UNREACHED_LINE_CAP, fg=FOREGROUND, bg=BACKGROUND)
-        self._handle: native.Handle = self._terminal._t[0]
-        native.configure(self._handle)
+        self._handle = native.new_terminal(*self.size, foreground=FOREGROUND, background=BACKGROUND)
         self._make_room(self.size)
-        self._terminal.on_reply(self._answer)
+        self._reply_callback = native.send_replies(self._handle, self._answer)
 
     def feed(self, data: bytes) -> None:
         self._text = None
         self.version += 1
-        self._terminal.feed(data)
+        native.feed(self._handle, data)
         self._tail = (self._tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def resize(self, cols: int, rows: int) -> None:
@@ -64,7 +59,7 @@ class Screen:
         self.version += 1
         size = clamp_size(cols, rows)
         self._make_room(max(size, self.size))  # for the wider of the two, while rows are reflowed
-        self._terminal.resize(*size)
+        native.resize(self._handle, *size)
         self._make_room(size)
         self.size = size
 
@@ -102,7 +97,7 @@ class Screen:
         parts.append(OWN_MODES.sub(b"", native.mode_sequences(handle)))
         parts.append(mouse.tracking_sequence(handle))
         parts.append(native.cursor_sequences(handle))
-        if not self._terminal.mode(SYNCHRONIZED_OUTPUT):
+        if not native.has_mode(handle, SYNCHRONIZED_OUTPUT):
             parts.append(END_UPDATE)
         unfinished = native.continuation(handle)
         if unfinished is None:
@@ -117,7 +112,7 @@ class Screen:
         xterm.js joins the parts of an emoji only if no escape sequence comes between them.
         """
         column, row = native.number(self._handle, "CURSOR_X"), native.number(self._handle, "CURSOR_Y")
-        if tail[-1:].isascii() or column == self.size[0] - 1 or self._terminal.mode(INSERT, ansi=True):
+        if tail[-1:].isascii() or column == self.size[0] - 1 or native.has_mode(self._handle, INSERT):
             return b""
         before = [cell for cell in list(read_rows(self._handle))[row].cells[:column] if cell.width]
         if before and (text := before[-1].text.encode(errors="replace")) and tail.endswith(text):

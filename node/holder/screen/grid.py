@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pyghostty._ffi import check, ffi, lib
-
-from .c_values import new, new_sized
+from .library import check, ffi, lib, new, new_sized
 from .native import GridRef, Handle, number, row_ref
 
 SGR_FLAGS = {

@@ -4,9 +4,7 @@ That depends on the order in which it set and reset the mouse modes, which the l
 modes forgets. Its mouse encoder remembers, so we ask it what it would report.
 """
 
-from pyghostty._ffi import check, ffi, lib
-
-from .c_values import new, new_sized
+from .library import check, ffi, lib, new, new_sized
 from .native import Handle
 
 # Each mode, and an event that it reports and none of the modes after it does.

@@ -1,36 +1,70 @@
-"""The calls into libghostty-vt that pyghostty's own `Terminal` does not offer."""
+"""The calls into libghostty-vt that make a terminal, feed it and read its state."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from pyghostty._ffi import check, ffi, lib
-from pyghostty.core import init_sized
-
-from .c_values import GRID_REF_FUNCTION, c_type, new, new_sized
+from .library import check, ffi, lib, new, new_sized
 
 Handle: TypeAlias = Any  # a GhosttyTerminal
 GridRef: TypeAlias = Any  # a pointer to a GhosttyGridRef; valid until the terminal changes
+Color: TypeAlias = tuple[int, int, int]
 
 MAX_CONTINUATION = 64 << 10
+UNREACHED_LINE_CAP = 1_000_000  # see make_room
+CELL_PIXELS = (8, 16)  # what a program is told when it asks
+ANSI_MODE = 1 << 15  # added to a mode's number; without it, the mode is a private one of DEC's
 CELL_BYTES = 9  # with its share of the page
 SPARE_BYTES = 1600 << 10  # four pages: one goes at a time, and many styles or links enlarge one
 GRAPHEME_CLUSTERING = 2027
 CANCEL = b"\x18"  # abandons a half-read sequence
 
 # cffi cannot pass a union by value, so pyghostty declares a struct of the same layout.
-_grid_ref = ffi.cast(c_type(GRID_REF_FUNCTION), ffi.addressof(lib, "ghostty_terminal_grid_ref"))
+_grid_ref = ffi.cast(
+    "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)",
+    ffi.addressof(lib, "ghostty_terminal_grid_ref"),
+)
 
 
-def configure(handle: Handle) -> None:
+def new_terminal(cols: int, rows: int, *, foreground: Color, background: Color) -> Handle:
+    """A terminal that is freed with its last reference."""
+    made = new("GhosttyTerminal")
+    check(lib.ghostty_terminal_new(ffi.NULL, made, cols, rows), "terminal")
+    handle = ffi.gc(made[0], lib.ghostty_terminal_free)
     options = {
+        "SCROLLBACK_MAX_LINES": new("size_t", UNREACHED_LINE_CAP),
+        "COLOR_FOREGROUND": new("GhosttyColorRgb", foreground),
+        "COLOR_BACKGROUND": new("GhosttyColorRgb", background),
         "CONTINUATION_MAX_BYTES": new("size_t", MAX_CONTINUATION),
         # Programs lay text out by cluster without asking for it. A default survives a reset.
         "MODE_DEFAULT": new("GhosttyTerminalModeConfig", {"mode": GRAPHEME_CLUSTERING, "value": True}),
     }
     for name, value in options.items():
-        option = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{name}")
-        check(lib.ghostty_terminal_set(handle, option, value), name)
+        _set_option(handle, name, value)
+    return handle
+
+
+def send_replies(handle: Handle, reply: Callable[[bytes], None]) -> object:
+    """Has the terminal's answers to queries passed to `reply`. Keep the result as long as the terminal."""
+    callback = ffi.callback(
+        "GhosttyTerminalWritePtyFn", lambda _terminal, _context, data, length: reply(_copy(data, length))
+    )
+    _set_option(handle, "WRITE_PTY", callback)
+    return callback
+
+
+def feed(handle: Handle, data: bytes) -> None:
+    lib.ghostty_terminal_vt_write(handle, data, len(data))
+
+
+def resize(handle: Handle, cols: int, rows: int) -> None:
+    check(lib.ghostty_terminal_resize(handle, cols, rows, *CELL_PIXELS), "resize")
+
+
+def has_mode(handle: Handle, mode: int) -> bool:
+    setting = new("GhosttyTerminalModeConfig", {"mode": mode})
+    check(lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_MODE, setting), "mode")
+    return bool(setting.value)
 
 
 def make_room(handle: Handle, cols: int, rows: int) -> None:
@@ -40,7 +74,7 @@ def make_room(handle: Handle, cols: int, rows: int) -> None:
     which makes bulk output cost ten times as much.
     """
     limit = new("size_t", (cols + 1) * rows * CELL_BYTES + SPARE_BYTES)
-    check(lib.ghostty_terminal_set(handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, limit), "cap")
+    _set_option(handle, "SCROLLBACK_MAX_BYTES", limit)
 
 
 def number(handle: Handle, name: str, ctype: str = "uint16_t") -> int:
@@ -101,8 +135,7 @@ def clone_after(handle: Handle, sequence: bytes) -> Iterator[Handle | None]:
         if failed or lib.ghostty_snapshot_decoder_decode(decoder[0], clone):
             yield None
         else:
-            sequence = CANCEL + sequence
-            lib.ghostty_terminal_vt_write(clone[0], sequence, len(sequence))
+            feed(clone[0], CANCEL + sequence)
             yield clone[0]
     finally:
         lib.ghostty_snapshot_decoder_free(decoder[0])
@@ -110,18 +143,26 @@ def clone_after(handle: Handle, sequence: bytes) -> Iterator[Handle | None]:
         lib.ghostty_free(ffi.NULL, data[0], length[0])
 
 
+def _set_option(handle: Handle, name: str, value: Any) -> None:
+    check(lib.ghostty_terminal_set(handle, getattr(lib, f"GHOSTTY_TERMINAL_OPT_{name}"), value), name)
+
+
 def _format_corner(handle: Handle, *, modes: bool = False, cursor: bool = False) -> bytes:
     """The library's formatter over one cell, for the sake of what it puts around it."""
     corner = row_ref(handle, 0)
-    selection = init_sized("GhosttySelection")
-    selection.start = selection.end = corner[0]
-    options = init_sized("GhosttyFormatterTerminalOptions")
-    options.emit = lib.GHOSTTY_FORMATTER_FORMAT_VT
-    options.selection = selection
-    options.extra.modes = modes
-    options.extra.scrolling_region = cursor
-    for name in ("cursor", "style", "hyperlink", "charsets"):
-        setattr(options.extra.screen, name, cursor)
+    selection = new_sized("GhosttySelection", start=corner[0], end=corner[0])
+    of_screen = new_sized(
+        "GhosttyFormatterScreenExtra", cursor=cursor, style=cursor, hyperlink=cursor, charsets=cursor
+    )
+    extra = new_sized(
+        "GhosttyFormatterTerminalExtra", modes=modes, scrolling_region=cursor, screen=of_screen[0]
+    )
+    options = new_sized(
+        "GhosttyFormatterTerminalOptions",
+        emit=lib.GHOSTTY_FORMATTER_FORMAT_VT,
+        selection=selection,
+        extra=extra[0],
+    )
 
     formatter = new("GhosttyFormatter")
     data, length = new("uint8_t*"), new("size_t")
