@@ -6,6 +6,7 @@ import sys
 
 from automation import client
 from commander_site import __version__
+from commander_site.examples import commands as examples
 from core import instances
 
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
@@ -15,6 +16,14 @@ PREPARING_ITSELF = {"backup", "doctor", "restore"}
 
 def main() -> None:
     arguments = sys.argv[1:]
+    try:
+        _run(arguments)
+    finally:  # argparse exits once it has printed the help
+        if arguments[1:] in (["--help"], ["-h"]) and (shown := examples.text(arguments[0])):
+            print(f"\n{shown}")
+
+
+def _run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
         print(__version__)
         return

@@ -229,7 +229,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["core.api.policies.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "core.api.policies.Pages",
-    "DEFAULT_SCHEMA_CLASS": "core.api.schema.SchemaWithErrors",
+    "DEFAULT_SCHEMA_CLASS": "core.api.schema.RouteSchema",
     "EXCEPTION_HANDLER": "core.api.errors.answer_error",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
@@ -244,7 +244,10 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["core.api.policies.Member"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_ADD_EXPLICIT_BLANK_NULL_CHOICE": True,
-    "POSTPROCESSING_HOOKS": ["core.api.schema.require_response_fields"],
+    "POSTPROCESSING_HOOKS": [
+        "core.api.schema.require_response_fields",
+        "commander_site.examples.requests.add_to_schema",
+    ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}console/icon.svg",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},

@@ -38,6 +38,11 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
     return None
 
 
+def least_with(entitlement: str) -> str:
+    """The lowest role that has this entitlement."""
+    return next((role for role, granted in GRANTS.items() if entitlement in granted), "admin")
+
+
 def granted_role(user: User) -> str | None:
     """The role that the user has, or will have again once enabled."""
     names = {group.name for group in user.groups.all()} | ({"admin"} if user.is_superuser else set())

@@ -1,4 +1,4 @@
-"""Writes the reference of commands from the code: `python -m scripts.reference`. --check only compares."""
+"""Writes the reference pages from the code: `python -m scripts.reference`. --check only compares."""
 
 import contextlib
 import io
@@ -13,14 +13,16 @@ from pathlib import Path
 import django
 from django.core.management.base import CommandParser
 
+from commander_site.examples import commands as examples
+from scripts import route_reference
+
 Parse = Callable[[list[str]], object]
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-PAGE = CHECKOUT / "docs/reference/commands.md"
-HEADING = """# Reference
+HEADING = """# Commands and settings
 
-`python -m scripts.reference` writes this page from the code. [Configuration](configuration.md) has the
-variables, and a running server describes its routes at `/api/docs`.
+This page is made from the code. `commander COMMAND --help` prints the same text.
+In a clone, the program is `.venv/bin/commander`. [Configuration](configuration.md) has the variables.
 
 ## Commands
 
@@ -32,19 +34,19 @@ def _cell(text: object) -> str:
     return " ".join(str(text).split()).replace("|", "\\|")
 
 
-def _parsers() -> dict[str, Parse]:
+def parsers() -> dict[str, Parse]:
     from automation import client
     from automation.client import arguments
     from commander_site import overview
     from vault import command_line
 
-    parsers: dict[str, Parse] = {}
+    found: dict[str, Parse] = {}
     for name, command in overview.own_commands().items():
         parser = CommandParser(prog=f"commander {name}", description=command.help)
         command.add_arguments(parser)
-        parsers[name] = parser.parse_args
-    parsers |= {name: getattr(arguments, name) for name in client.COMMANDS}
-    return parsers | {"vault": command_line.parser().parse_args}
+        found[name] = parser.parse_args
+    found |= {name: getattr(arguments, name) for name in client.COMMANDS}
+    return found | {"vault": command_line.parser().parse_args}
 
 
 def _help(parse: Parse, *verb: str) -> str:
@@ -58,7 +60,8 @@ def _command(name: str, parse: Parse) -> Iterator[str]:
     whole = _help(parse)
     verbs = re.search(r"\{([\w,-]+)\}\s+\.\.\.", whole)
     texts = [whole, *(_help(parse, verb) for verb in (verbs[1].split(",") if verbs else []))]
-    yield from (f"### commander {name}", "", "```text", "\n\n".join(texts), "```", "")
+    texts.insert(1, examples.text(name))
+    yield from (f"### commander {name}", "", "```text", "\n\n".join(filter(None, texts)), "```", "")
 
 
 def _settings() -> Iterator[str]:
@@ -81,12 +84,16 @@ def main() -> None:
         os.environ |= {"COMMANDER_HOME": scratch, "DJANGO_SETTINGS_MODULE": "commander_site.settings"}
         os.environ |= {"COLUMNS": "110", "NO_COLOR": "1"}
         django.setup()
-        commands = [line for name, parse in sorted(_parsers().items()) for line in _command(name, parse)]
-        page = "\n".join([HEADING, *commands, *_settings(), ""])
-    if "--check" not in sys.argv:
-        PAGE.write_text(page)
-    elif PAGE.read_text().split() != page.split():  # Python's releases wrap lines differently
-        sys.exit("docs/reference/commands.md is out of date. Run `.venv/bin/python -m scripts.reference`.")
+        commands = [line for name, parse in sorted(parsers().items()) for line in _command(name, parse)]
+        pages = {
+            "docs/reference/commands.md": "\n".join([HEADING, *commands, *_settings(), ""]),
+            "docs/reference/routes.md": route_reference.page(),
+        }
+    for name, text in pages.items():
+        if "--check" not in sys.argv:
+            (CHECKOUT / name).write_text(text)
+        elif (CHECKOUT / name).read_text().split() != text.split():  # Python's releases wrap differently
+            sys.exit(f"{name} is out of date. Run `.venv/bin/python -m scripts.reference`.")
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ MAX_FILENAME = 120
 
 class OperatesOrRejoins(BasePermission):
     message = Entitled.message
+    least_entitlement = roles.OPERATE  # for the schema
 
     def has_permission(self, request: Request, view: object) -> bool:
         return request.user.has_perm(roles.OPERATE) or request.user.has_perm(roles.REJOIN)

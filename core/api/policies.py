@@ -19,9 +19,12 @@ class Entitled(BasePermission):
 
     message = "Your role does not allow this. An admin can change it."
 
+    @staticmethod
+    def needed(method: str | None, view: object) -> str:
+        return getattr(view, "reads" if method in SAFE_METHODS else "writes", roles.ADMINISTER)
+
     def has_permission(self, request: Request, view: object) -> bool:
-        needed = getattr(view, "reads" if request.method in SAFE_METHODS else "writes", roles.ADMINISTER)
-        return request.user.has_perm(needed)
+        return request.user.has_perm(self.needed(request.method, view))
 
 
 class Member(BasePermission):

@@ -53,6 +53,7 @@ class RegisterView(Guarded):
 class LocalServerView(Guarded):
     @extend_schema(request=shapes.McpServerWriteSerializer, responses=shapes.McpServerSerializer)
     def patch(self, request: Request, slug: str) -> Response:
+        """Changes the fields that you send."""
         fields = self.parsed(shapes.McpServerWriteSerializer, partial=True)
         return described(
             servers.save(actor=self.user, server_id=servers.named(slug, local=True).pk, **fields)
@@ -85,6 +86,7 @@ class BindingsView(Guarded):
 
     @extend_schema(responses=shapes.McpBindingsSerializer)
     def get(self, request: Request, id: str) -> Response:
+        """The MCP servers that a persona has, and the tools that it may use of each."""
         return Response({"bindings": bindings.read(registry.get(id))})
 
     @extend_schema(request=shapes.McpBindingsSerializer, responses=shapes.McpBindingsSerializer)

@@ -9,6 +9,7 @@ import pytest
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.contrib.auth.models import User
 from django.urls import Resolver404, get_resolver, resolve
+from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
@@ -167,6 +168,18 @@ def offered(view):
 def is_refused(response):
     to_login = response.status_code == 302 and "login" in response["Location"]
     return response.status_code in (401, 403) or to_login
+
+
+def test_the_schema_names_the_same_roles():
+    table = written_down()
+    paths = SchemaGenerator().get_schema(request=None, public=True)["paths"]
+    named = {
+        (method.upper(), re.sub(r"\{\w+\}", "*", path)): operation["x-least-role"]
+        for path, operations in paths.items()
+        for method, operation in operations.items()
+    }
+
+    assert {route: role for route, role in named.items() if role != table.get(route, "admin")} == {}
 
 
 def test_each_route_refuses_every_caller_below_its_role_and_no_other(client_as):

@@ -66,6 +66,7 @@ class ImageView(ReadingView):
 
     @extend_schema(parameters=[serializers.AgentQuery], responses={(200, "image/*"): OpenApiTypes.BINARY})
     def get(self, request: Request, sid: str, message_id: str, number: str) -> HttpResponse:
+        """One image of a message. The first is number 0."""
         transcript = conversations.transcript(sid, self.parsed(serializers.AgentQuery)["agent"])
         media_type, content = entries.image(transcript.message(message_id), int(number))
         return HttpResponse(
@@ -76,6 +77,7 @@ class ImageView(ReadingView):
 class ConversationAgentsView(ReadingView, GenericAPIView[Any]):
     @extend_schema(responses=serializers.TranscriptAgentSerializer(many=True))
     def get(self, request: Request, sid: str) -> Response:
+        """The sub-agents that the conversation started."""
         return whole_list(
             serializers.TranscriptAgentSerializer, conversations.sub_agents(conversations.get(sid).pk)
         )
