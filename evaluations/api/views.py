@@ -128,7 +128,10 @@ class EvaluationViewSet(
     @extend_schema(request=shapes.AdoptionSerializer)
     @action(detail=True, methods=["post"])
     def adopt(self, request: Request, pk: str) -> Response:
-        """Makes the winner the persona's next version."""
+        """Makes the winner the persona's next version.
+
+        `variant` names another one by its place in `results`.
+        """
         self.refuse_fields("variant")
         index = self.parsed(shapes.AdoptionSerializer).get("variant")
         services.adopt(actor=self.user, evaluation=self.get_object(), index=index)

@@ -31,6 +31,7 @@ class HostViewSet(Guarded, viewsets.ModelViewSet[Host]):
 
     @idempotent(atomic=True)
     def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Adds a host. It answers at once with the `state` `offline`, while the server connects."""
         self.refuse_fields(*FIELDS)
         return super().create(request, *args, **kwargs)
 

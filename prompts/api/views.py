@@ -19,7 +19,11 @@ from prompts.models import SavedPrompt
 
 @extend_schema_view(list=extend_schema(parameters=[LibraryQuery]))
 class LibraryViewSet(Guarded, viewsets.ReadOnlyModelViewSet[SavedPrompt]):
-    """The prompt library, most used first."""
+    """The prompt library, most used first.
+
+    `q` finds words in the title, body, category and tags. `project` gives that project's prompts and the
+    global ones, and `scope` keeps one of the two. `tag` is a whole tag, in any case.
+    """
 
     reads = writes = roles.OPERATE
     queryset = SavedPrompt.objects.all()

@@ -12,7 +12,11 @@ from review.api.views import OfSession
 class DiffView(OfSession):
     @extend_schema(parameters=[serializers.DiffQuery], responses=serializers.DiffSerializer)
     def get(self, request: Request, session_id: int) -> Response:
-        """All changes since the merge base, or outside a worktree since launch. A 409 says why not."""
+        """All changes since the merge base, or outside a worktree since launch. A 409 says why not.
+
+        Give at most one of `uncommitted`, `commit` and `since`. A look that is no longer kept is a 409
+        `LOOK_GONE`.
+        """
         git, session, asked = work.node_of(self.session).git, self.session, self.parsed(serializers.DiffQuery)
         if "since" in asked:
             diff = reading.changes_since(self.user, session, asked["since"])
@@ -64,7 +68,10 @@ class ViewedView(OfSession):
 class LooksView(OfSession):
     @extend_schema(request=serializers.NewLookSerializer, responses={201: serializers.DiffVisitSerializer})
     def post(self, request: Request, session_id: int) -> Response:
-        """Notes that you are looking at the files as they are now, for the diff's `since`."""
+        """Notes that you are looking at the files as they are now, for the diff's `since`.
+
+        Send it before you read the diff.
+        """
         self.refuse_fields("replaces")
         session, asked = self.session, self.parsed(serializers.NewLookSerializer)
         visit = reading.note_look(user=self.user, session=session, **asked)

@@ -94,7 +94,10 @@ class SendBackView(OfSession):
 
     @extend_schema(request=serializers.SendBackSerializer, responses={201: PromptSerializer})
     def post(self, request: Request, session_id: int) -> Response:
-        """Queues this session's last answer on the one that handed it the work."""
+        """Queues this session's last answer on the one that handed it the work.
+
+        With `turn_id`, a later turn is refused with 409 `CHANGED`.
+        """
         prompt = hand_offs.send_back(
             actor=self.user, session=self.session, **self.parsed(serializers.SendBackSerializer)
         )

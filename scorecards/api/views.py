@@ -32,7 +32,11 @@ class BlameView(Guarded):
 
     @extend_schema(parameters=[serializers.FileLineQuery], responses=serializers.LineBlameSerializer)
     def get(self, request: Request) -> Response:
-        """The session behind a line of a file in a project or a worktree. With no record, it is null."""
+        """The session behind a line of a file in a project or a worktree. With no record, it is null.
+
+        `path` is absolute, or with `project_id` it starts at the top of that repository. `commit` reads the
+        file as it was there.
+        """
         asked = self.parsed(serializers.FileLineQuery)
         project = get_object_or_404(Project, pk=asked["project_id"]) if "project_id" in asked else None
         place = places.of_file(
@@ -55,6 +59,9 @@ class CommitBlameView(Guarded):
 
     @extend_schema(parameters=[serializers.CommitQuery], responses=serializers.CommitSearchSerializer)
     def get(self, request: Request) -> Response:
-        """The sessions behind a commit, in whichever project has it."""
+        """The sessions behind a commit, in whichever project has it.
+
+        `unreachable` names the projects on offline hosts.
+        """
         found = answers.of_commit(self.parsed(serializers.CommitQuery)["hash"].lower())
         return Response(serializers.CommitSearchSerializer(found).data)

@@ -43,7 +43,10 @@ class StarterViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyModelVi
 
     @refuses_clashes
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Its maker changes it. An admin may switch anybody's off."""
+        """Its maker changes it. An admin may switch anybody's off.
+
+        A `filter` replaces the whole of the old one.
+        """
         fields = self._fields(LOADED, partial=True)
         return self._answer(services.change(actor=self.user, starter=self.get_object(), **fields))
 
@@ -93,7 +96,10 @@ class ScheduleViewSet(StarterViewSet):
     @action(detail=True, methods=["post"])
     @idempotent(atomic=True)
     def run(self, request: Request, pk: str) -> Response:
-        """Starts its work now, unless the last is still going."""
+        """Starts its work now, unless the last is still going.
+
+        The answer is then 409 `STILL_GOING`.
+        """
         self.refuse_fields()
         start = firing.run_now(actor=self.user, schedule=self.get_object(), now=timezone.now())
         return Response(StartSerializer(start).data, status=202)

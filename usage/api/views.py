@@ -56,7 +56,10 @@ class UsageView(Guarded):
 class StatsView(UsageView):
     @extend_schema(parameters=[serializers.UsageQuerySerializer], responses=serializers.UsageReportSerializer)
     def get(self, request: Request) -> Response:
-        """Tokens and their list price, by day, hour, month, model, project, persona, account and person."""
+        """Tokens and their list price, by day, hour, month, model, project, persona, account and person.
+
+        `days` includes today. `month=2026-09` asks for that calendar month instead.
+        """
         query = self.query()
         counters = ChangeCounter.objects.filter(topic__in=REPORT_TOPICS).order_by("topic")
         # The minute is part of it, so that a new day starts on time.
@@ -72,7 +75,10 @@ class CsvExportView(UsageView):
         parameters=[serializers.UsageQuerySerializer], responses={(200, "text/csv"): OpenApiTypes.STR}
     )
     def get(self, request: Request) -> HttpResponse:
-        """A row for each day, model, project, persona, account and person."""
+        """A row for each day, model, project, persona, account and person.
+
+        Side requests have rows of their own. A cell that starts like a formula gets a leading `'`.
+        """
         span = self.query().span()
         return HttpResponse(
             export.as_csv(span).encode("utf-8-sig"),  # without the mark, Excel misreads names

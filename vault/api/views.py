@@ -75,7 +75,10 @@ class VaultViewSet(Guarded, viewsets.ReadOnlyModelViewSet[VaultEntry]):
     @extend_schema(request=serializers.RestoreSecretSerializer)
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, pk: str) -> Response:
-        """Brings back an earlier secret. The present one joins the replaced ones."""
+        """Brings back an earlier secret. The present one joins the replaced ones.
+
+        Without `replaced_id`, it takes the latest.
+        """
         fields = self.parsed(serializers.RestoreSecretSerializer)
         entry = entries.restore(actor=self.user, entry_id=self.get_object().pk, **fields)
         return Response(serializers.VaultEntrySerializer(entry).data)
@@ -123,7 +126,10 @@ class IntegrationViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Integration]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def probe(self, request: Request, pk: str) -> Response:
-        """Tries the credentials against the service, and stores the outcome."""
+        """Tries the credentials against the service, and stores the outcome.
+
+        It makes one harmless call, and never follows a redirect.
+        """
         return Response(
             serializers.IntegrationSerializer(
                 health.check(actor=self.user, integration=self.get_object())

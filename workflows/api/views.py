@@ -129,7 +129,10 @@ class WorkflowRunViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyMod
     @action(detail=True, methods=["post"])
     @idempotent(atomic=True)
     def retry(self, request: Request, pk: str) -> Response:
-        """Has a run that has ended, or is paused between steps, go on from a step."""
+        """Has a run that has ended, or is paused between steps, go on from a step.
+
+        Steps count from 1.
+        """
         self.refuse_fields("step")
         step = self.parsed(RetrySerializer).get("step")
         return self._control(controls.retry, position=step and step - 1)

@@ -19,7 +19,10 @@ from core.api.conventions import Guarded
 
 @extend_schema_view(list=extend_schema(parameters=[serializers.ArtifactQuery]))
 class ArtifactViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Artifact]):
-    """What agents wrote and published, newest first."""
+    """What agents wrote and published, newest first.
+
+    `scope` picks which of `session`, `claude_session_id` and `project` apply.
+    """
 
     permission_classes = [OperatesOrRejoins]
     queryset = Artifact.objects.none()
@@ -45,7 +48,11 @@ class ArtifactViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Ar
     @extend_schema(request=serializers.ArtifactSyncSerializer, responses=serializers.SyncedSerializer)
     @action(detail=False, methods=["post"])
     def sync(self, request: Request) -> Response:
-        """Scans now, and copies the files that have no stored copy."""
+        """Scans now, and copies the files that have no stored copy.
+
+        `full` reads every transcript again. `session` reads only what is new in that session, so it does
+        not wait for a first scan to end.
+        """
         synced = upkeep.sync(actor=self.user, **self.parsed(serializers.ArtifactSyncSerializer))
         return Response(serializers.SyncedSerializer(synced).data)
 

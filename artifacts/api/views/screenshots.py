@@ -58,6 +58,7 @@ class ScreenshotViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Screenshot]):
         return Response(self.get_serializer(screenshot).data)
 
     def destroy(self, request: Request, pk: str) -> Response:
+        """Deletes the screenshot. It answers 409 `IN_USE` while a queued message has it."""
         services.delete(actor=self.user, screenshot=self.get_object())
         return Response(status=204)
 

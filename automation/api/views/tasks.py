@@ -66,7 +66,10 @@ class TaskViewSet(Guarded, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewS
     @extend_schema(request=NEW_TASK, responses={201: TaskSerializer})
     @idempotent(atomic=True)
     def create(self, request: Request) -> Response:
-        """Queues a task. If it cannot start yet, its `detail` says why."""
+        """Queues a task. If it cannot start yet, its `detail` says why.
+
+        It takes an `Idempotency-Key`.
+        """
         if self._launches():
             asked = self.parsed(NewLaunchingTaskSerializer)
             (task,) = self._queue_launches([asked.pop("text")], asked)

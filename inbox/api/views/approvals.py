@@ -43,7 +43,10 @@ class ApprovalView(Guarded):
 
     @extend_schema(request=serializers.CardAnswerSerializer, responses=serializers.CardOutcomeSerializer)
     def post(self, request: Request, id: int) -> Response:
-        """Answers a card. The first answer wins, here or in the terminal, and a later one is a 409."""
+        """Answers a card. The first answer wins, here or in the terminal, and a later one is a 409.
+
+        The decision `allow_project` also makes the rule in the card's `details.rule`.
+        """
         given = cards.Answer(**self.parsed(serializers.CardAnswerSerializer))
         card = cards.answer(actor=self.user, card_id=id, given=given)
         return Response(serializers.CardOutcomeSerializer(card).data)

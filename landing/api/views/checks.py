@@ -18,7 +18,10 @@ from sessions_app.api.serializers.sessions import PromptSerializer
 class CheckView(OfWorktree):
     @extend_schema(parameters=[CheckQuery], responses=CheckDetailsSerializer)
     def get(self, request: Request, worktree_id: int) -> Response:
-        """The latest check, even one that is out of date. Its output grows while it runs."""
+        """The latest check, even one that is out of date. Its output grows while it runs.
+
+        Poll with `?compare=false`, which runs no git.
+        """
         worktree = self.worktree
         if self.parsed(CheckQuery)["compare"] and worktree.project.check_command:
             with contextlib.suppress(Refusal):  # the worktree's own `problem` says why
@@ -27,7 +30,10 @@ class CheckView(OfWorktree):
 
     @extend_schema(request=None, responses={202: WorktreeSerializer})
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Starts the project's check in the worktree, or joins the one that is under way."""
+        """Starts the project's check in the worktree, or joins the one that is under way.
+
+        It answers 409 `NO_CHECK` if the project has no check command.
+        """
         self.refuse_fields()
         services.start(actor=self.user, worktree=self.worktree)
         return self.described(202)
@@ -42,7 +48,10 @@ class CheckView(OfWorktree):
 class SendFailureView(OfWorktree):
     @extend_schema(request=None, responses={201: PromptSerializer})
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Queues the check's failure for the worktree's agent."""
+        """Queues the check's failure for the worktree's agent.
+
+        A refusal is a 409 `NO_FAILURE`, `CHANGED`, `ALREADY_SENT` or `NO_AUTHOR`.
+        """
         self.refuse_fields()
         prompt = services.send_failure(actor=self.user, worktree=self.worktree)
         return Response(PromptSerializer(prompt).data, status=201)

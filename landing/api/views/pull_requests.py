@@ -22,7 +22,11 @@ class PullRequestView(OfWorktree):
         responses={200: WorktreeSerializer, 201: WorktreeSerializer},
     )
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Pushes the branch and opens a pull request. If one is open already, it only pushes."""
+        """Pushes the branch and opens a pull request. If one is open already, it only pushes.
+
+        A refusal is a 409, such as `NO_FORGE`, `NO_COMMITS`, `CHANGED` or `FORGE_FAILED`.
+        `FORGE_UNREACHABLE` and `FORGE_RATE_LIMITED` add `retry_after`, in seconds.
+        """
         worktree = self.worktree
         self.refuse_fields("title", "body", "commit")
         asked = self.parsed(serializers.OpenPullRequestSerializer)
@@ -62,7 +66,10 @@ class PullRequestRefreshView(OfWorktree):
 class PullRequestSendView(OfWorktree):
     @extend_schema(request=serializers.SendFeedbackSerializer, responses={201: PromptSerializer})
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Queues comments and failed checks for the agent, as one prompt that quotes them."""
+        """Queues comments and failed checks for the agent, as one prompt that quotes them.
+
+        Without `keys`, it sends all that are unsent.
+        """
         worktree = self.worktree
         self.refuse_fields("keys")
         asked = self.parsed(serializers.SendFeedbackSerializer)

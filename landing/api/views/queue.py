@@ -26,7 +26,10 @@ class LandView(OfWorktree):
     @extend_schema(request=serializers.LandSerializer, responses={202: serializers.LandingSerializer})
     @idempotent(atomic=False)
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Queues the worktree's last commit for its base. With `commit`, any other one is refused."""
+        """Queues the worktree's last commit for its base. With `commit`, any other one is refused.
+
+        It takes an `Idempotency-Key`.
+        """
         worktree = self.worktree
         self.refuse_fields("message", "commit", "method")
         entry = services.land(actor=self.user, worktree=worktree, **self.parsed(serializers.LandSerializer))
@@ -54,7 +57,10 @@ class LandingViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Landing]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
-        """Takes the entry out of the queue, or dismisses a blocked one. It is too late once it is pushed."""
+        """Takes the entry out of the queue, or dismisses a blocked one. It is too late once it is pushed.
+
+        The answer is then 409 `TOO_LATE`.
+        """
         entry = self.get_object()
         self.refuse_fields()
         services.cancel(actor=self.user, entry=entry)
@@ -63,7 +69,10 @@ class LandingViewSet(Guarded, viewsets.ReadOnlyModelViewSet[Landing]):
     @extend_schema(request=None, responses={201: PromptSerializer})
     @action(detail=True, methods=["post"], url_path="send-back")
     def send_back(self, request: Request, pk: str) -> Response:
-        """Tells the worktree's agent why the entry is blocked."""
+        """Tells the worktree's agent why the entry is blocked.
+
+        A second time is a 409 `ALREADY_SENT`.
+        """
         entry = self.get_object()
         self.refuse_fields()
         return Response(PromptSerializer(services.send_back(actor=self.user, entry=entry)).data, status=201)

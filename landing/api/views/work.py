@@ -31,7 +31,10 @@ class CompareView(Guarded):
 class RebaseView(OfWorktree):
     @extend_schema(request=None, responses={201: PromptSerializer})
     def post(self, request: Request, worktree_id: int) -> Response:
-        """Queues a prompt that asks the worktree's agent to rebase, and names each conflict."""
+        """Queues a prompt that asks the worktree's agent to rebase, and names each conflict.
+
+        A refusal is a 409 `UP_TO_DATE`, `NOT_COMPARED` or `NO_AUTHOR`.
+        """
         self.refuse_fields()
         prompt = rebasing.ask(actor=self.user, worktree=self.worktree)
         return Response(PromptSerializer(prompt).data, status=201)
@@ -42,7 +45,11 @@ class CleanUpView(Guarded):
 
     @extend_schema(request=serializers.CleanUpSerializer, responses=serializers.CleanedListSerializer)
     def post(self, request: Request) -> Response:
-        """Removes landed worktrees, and stops and archives their sessions. Each has a result of its own."""
+        """Removes landed worktrees, and stops and archives their sessions. Each has a result of its own.
+
+        Without ids it takes all that have landed. `confirm` maps an id to the `details.confirm` of its
+        `UNSAVED_WORK`.
+        """
         self.refuse_fields("worktree_ids", "confirm")
         asked = self.parsed(serializers.CleanUpSerializer)
         results = cleaning.clean_up(

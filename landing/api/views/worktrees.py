@@ -64,7 +64,10 @@ class WorktreeViewSet(Guarded, mixins.ListModelMixin, viewsets.GenericViewSet[Wo
 
     @extend_schema(parameters=[serializers.WorktreeQuery])
     def retrieve(self, request: Request, pk: str) -> Response:
-        """Compares the worktree with its base and with the project's other worktrees, and shows it."""
+        """Compares the worktree with its base and with the project's other worktrees, and shows it.
+
+        In `conflicts`, a null `worktree_id` is the base. Poll with `?compare=false`, which runs no git.
+        """
         worktree = self.get_object()
         if self.parsed(serializers.WorktreeQuery)["compare"] and worktree.removed_at is None:
             watching.fetcher.ask(worktree.project_id)

@@ -32,7 +32,10 @@ class AgentCatalogueView(Guarded):
 
     @extend_schema(responses=serializers.SubAgentsSerializer)
     def get(self, request: Request) -> Response:
-        """The agent files, then every eligible persona as it is now."""
+        """The agent files, then every eligible persona as it is now.
+
+        A persona is named `persona:<id>`. One with no prompt or no model is listed under `refused`.
+        """
         offered, refused = fleet.catalogue()
         return Response(serializers.SubAgentsSerializer({"results": offered, "refused": refused}).data)
 

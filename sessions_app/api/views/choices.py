@@ -16,7 +16,10 @@ class LaunchChoicesView(Guarded, generics.GenericAPIView[LaunchChoices]):
 
     @extend_schema(responses=LaunchChoicesSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """What the caller last chose in the launcher, for each project. The latest is first."""
+        """What the caller last chose in the launcher, for each project. The latest is first.
+
+        They only fill in the form: a launch through the API does not read them.
+        """
         return whole_list(LaunchChoicesSerializer, LaunchChoices.objects.filter(user=self.user))
 
 

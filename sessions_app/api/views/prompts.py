@@ -42,7 +42,10 @@ class PromptViewSet(
     @extend_schema(request=NewPromptSerializer, responses={201: PromptSerializer})
     @idempotent(atomic=True)
     def create(self, request: Request, session_id: str) -> Response:
-        """Queues text. It is typed when the agent is idle, and is run as a command only if `kind` says so."""
+        """Queues text. It is typed when the agent is idle, and is run as a command only if `kind` says so.
+
+        A prompt of the kind `command` is one line, such as `/compact`, and cannot be edited.
+        """
         prompt = prompt_queue.enqueue(
             actor=self.user, session=self.session(), **self.parsed(NewPromptSerializer)
         )
@@ -57,7 +60,10 @@ class PromptViewSet(
     @extend_schema(request=PromptOrderSerializer, responses={204: None})
     @action(detail=False, methods=["post"])
     def reorder(self, request: Request, session_id: str) -> Response:
-        """Puts the queued messages in the order of `ids`."""
+        """Puts the queued messages in the order of `ids`.
+
+        Name each queued message once. A command that you leave out keeps its place.
+        """
         prompt_queue.reorder(actor=self.user, session=self.session(), **self.parsed(PromptOrderSerializer))
         return Response(status=204)
 
@@ -100,7 +106,11 @@ class SlashCommandsView(Guarded, generics.GenericAPIView[Session]):
 
     @extend_schema(responses=SessionCommandSerializer(many=True))
     def get(self, request: Request, session_id: int) -> Response:
-        """The slash commands of the session's account, project and plugins, then Claude Code's own."""
+        """The slash commands of the session's account, project and plugins, then Claude Code's own.
+
+        Of two with one name, a skill beats a command. Otherwise the earlier `origin` wins, in this order:
+        `organisation`, `account`, `project`, `plugin`, `built-in`.
+        """
         session = generics.get_object_or_404(Session, pk=session_id)
         return whole_list(SessionCommandSerializer, commands.of(session))
 

@@ -69,7 +69,10 @@ class ResumeView(Guarded):
     @extend_schema(request=ResumeSerializer, responses=sessions.SessionSerializer)
     @idempotent(atomic=False)
     def post(self, request: Request, sid: str) -> Response:
-        """Goes on with a conversation, in its own folder and account. A fork gets a session of its own."""
+        """Goes on with a conversation, in its own folder and account. A fork gets a session of its own.
+
+        So does a conversation that has none. A folder that is in no project becomes one.
+        """
         roles.require(self.user, roles.REJOIN, "resume a conversation")
         options = LaunchOptions(**self.parsed(ResumeSerializer))
         return described(self.user, resume.resume(actor=self.user, conversation_id=sid, options=options))

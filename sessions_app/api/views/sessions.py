@@ -100,7 +100,10 @@ class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
     @extend_schema(request=sessions.ArchiveSerializer)
     @action(detail=True, methods=["patch"])
     def archive(self, request: Request, pk: str) -> Response:
-        """Puts the session away, or brings it back. A running one goes on until it is parked."""
+        """Puts the session away, or brings it back. A running one goes on until it is parked.
+
+        `dismissed` hides it on the Archived page too. Bringing it back needs `session-rejoin`.
+        """
         session_id = self.get_object().pk
         archiving.change(actor=self.user, session_id=session_id, **self.parsed(sessions.ArchiveSerializer))
         return described(self.user, session_id)
@@ -108,7 +111,10 @@ class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
     @extend_schema(request=sessions.ReadSerializer)
     @action(detail=True, methods=["post"], writes=roles.WATCH)
     def read(self, request: Request, pk: str) -> Response:
-        """Marks the last turn as read, for the caller alone."""
+        """Marks the last turn as read, for the caller alone.
+
+        With `turn_id`, a later turn stays unread.
+        """
         session = self.get_object()
         self.refuse_fields("turn_id")
         unread.mark_read(user=self.user, session=session, **self.parsed(sessions.ReadSerializer))

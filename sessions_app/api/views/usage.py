@@ -34,7 +34,10 @@ class SessionUsageView(Guarded):
 
     @extend_schema(responses=ANSWERS)
     def get(self, request: Request, session_id: int) -> Response:
-        """The tokens and list price of all of a session's conversations, sub-agents included."""
+        """The tokens and list price of all of a session's conversations, sub-agents included.
+
+        If there are none, `available` is false and `reason` says why.
+        """
         session = get_object_or_404(Session, pk=session_id)
         linked = Conversation.objects.filter(session_id=session.pk).values_list("pk", flat=True)
         names = {*linked, session.claude_session_id} - {""}

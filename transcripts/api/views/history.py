@@ -37,7 +37,10 @@ class ConversationsView(HistoryView, GenericAPIView[Any]):
         responses=serializers.ConversationSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        """Every account's conversations, newest first."""
+        """Every account's conversations, newest first.
+
+        `until` is not included.
+        """
         query = self.parsed(serializers.HistoryQuery)
         trashed = query.pop("trashed")
         page = self.paginate_queryset(history.listing(history.Filters(**query), trashed=trashed)) or []

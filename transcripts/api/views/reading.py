@@ -34,7 +34,11 @@ class EntriesView(ReadingView):
         responses=serializers.EntryPageSerializer,
     )
     def get(self, request: Request, sid: str) -> Response:
-        """Its messages in order, with each tool call as one line."""
+        """Its messages in order, with each tool call as one line.
+
+        To follow a conversation, pass the last `cursor` as `after`. `is_rewound` marks an undone message,
+        and `rewound` gives the undone parts of earlier pages too.
+        """
         query = self.parsed(serializers.EntriesQuery)
         page = entries.page(conversations.transcript(sid, query["agent"]), query["after"])
         link = replace_query_param(request.build_absolute_uri(), "after", page.cursor)
