@@ -332,13 +332,14 @@ def _server() -> None:
 
 def _scanner() -> None:
     """What the indexer and `commander scan` run."""
+    spools = side_requests.SpoolIntake()
     for work in (
         scanned_titles.TitleExtractor(),
         indexing.SearchExtractor(),
         extractor.LedgerExtractor(),
         capture.ArtifactExtractor(),
         archive.Archiver(),
-        readers.Intake("side requests", side_requests.SpoolIntake().run),
+        readers.Intake("side requests", spools.run, spools.paths),
         reindexing.COPIES_SWEEP,
         scanned_titles.MASKING_SWEEP,
         sweeps.SWEEP,

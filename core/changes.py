@@ -1,4 +1,4 @@
-"""Change events between processes: a write bumps its topic's counter, and the server watches them."""
+"""Change events between processes: a write bumps its topic's counter, and rings for those who watch them."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Set
@@ -7,10 +7,11 @@ from contextvars import ContextVar
 from django.db import transaction
 from django.db.models import F
 
+from core import doorbells
 from core.background import Loop
 from core.models import ChangeCounter
 
-POLL_S = 0.2
+SWEEP_S = 5.0  # for a ring that was lost, or a writer on another machine
 ACCESS = "access"  # a user, role, login or token changed, so open sockets check theirs again
 
 _gathered: ContextVar[set[str]] = ContextVar("gathered topics")
@@ -51,6 +52,7 @@ def _bump(topics: tuple[str, ...]) -> None:
             ChangeCounter.objects.bulk_create([ChangeCounter(topic=topic)], ignore_conflicts=True)
             counter.update(count=F("count") + 1)
     feed.wake()
+    doorbells.ring([doorbells.INDEXER] if feed.is_running else [doorbells.SERVER, doorbells.INDEXER], topics)
 
 
 class ChangeFeed(Loop):
@@ -58,6 +60,17 @@ class ChangeFeed(Loop):
         super().__init__("change feed", self._poll)
         self._counts: dict[str, int] = {}
         self._listeners: set[Listener] = set()
+        self.is_running = False  # in this process, which is then the server
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        doorbell = doorbells.Doorbell(doorbells.SERVER, lambda topics: self.wake())
+        self.is_running = True
+        try:
+            with doorbell.running(), super().running():
+                yield
+        finally:
+            self.is_running = False
 
     @contextlib.contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -79,7 +92,7 @@ class ChangeFeed(Loop):
             changed |= {shown_in[topic] for topic in changed & shown_in.keys()}
             for listener in self._listeners.copy():
                 listener(changed)
-        return POLL_S
+        return SWEEP_S
 
 
 feed = ChangeFeed()

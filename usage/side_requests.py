@@ -59,11 +59,14 @@ class SpoolIntake:
 
     def __init__(self) -> None:
         self._readers: dict[Path, SpoolReader] = {}
+        self._folders: list[Path] = []
 
     def run(self) -> None:
         known, self._readers = self._readers, {}
         hosts = Host.objects.exclude(phase=Host.Phase.GONE).values_list("pk", flat=True)
-        for host_id in (None, *(hosts if places.top().exists() else ())):
+        machines = (None, *(hosts if places.top().exists() else ()))
+        self._folders = [spools(host_id) for host_id in machines]
+        for host_id in machines:
             for path in spools(host_id).glob(f"*{spool.SUFFIX}"):
                 try:
                     self._take(known.get(path) or SpoolReader(path), path, host_id)
@@ -72,6 +75,10 @@ class SpoolIntake:
                         raise
                     logger.exception("The spool %s cannot be counted, and is deleted", path)
                     path.unlink()
+
+    def paths(self) -> list[Path]:
+        """The spools that the last run read, and their folders."""
+        return [*self._folders, *self._readers]
 
     def _take(self, reader: SpoolReader, path: Path, host_id: int | None) -> None:
         marker = path.with_suffix(places.ENDED_SUFFIX)

@@ -28,7 +28,12 @@ def find(config_dir: Path, pid: int) -> Status | None:
 
 def live(config_dir: str) -> list[Status]:
     """Every CLI that runs on a config folder."""
-    return [status for pid in _pids(Path(config_dir)) if (status := read(Path(config_dir), pid))]
+    return live_apart_from(config_dir, set())
+
+
+def live_apart_from(config_dir: str, skipped_pids: Set[int]) -> list[Status]:
+    folder = Path(config_dir)
+    return [status for pid in _pids(folder) if pid not in skipped_pids and (status := read(folder, pid))]
 
 
 def _pids(config_dir: Path) -> list[int]:

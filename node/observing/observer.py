@@ -62,6 +62,12 @@ class Observer:
     def is_own_file(self, name: str) -> bool:
         return self.status is None or Path(name).stem in (str(self.status.pid), self.status.conversation_id)
 
+    def is_resting(self) -> bool:
+        """Whether the holder will tell of whatever happens next. An agent draws before it does anything."""
+        if self.target.is_shell:
+            return self.screen_text is None or self.screen_version is not None
+        return self.latest.is_at_rest and self.screen_version is not None
+
     def look(self) -> Observation:
         self.is_settling = False
         try:

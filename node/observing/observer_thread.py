@@ -22,6 +22,7 @@ from node.observing.observer import Observer
 logger = logging.getLogger(__name__)
 
 WALK_S = 2.0
+LONGEST_WALK_S = 16.0
 SOON_S = 0.05
 WHILE_WORKING_S = 0.5  # the CLI's spinner changes the screen without a pause
 WATCHED_S = 3.0
@@ -44,6 +45,7 @@ class ObserverThread:
         self._publish = publish
         self._lock = threading.RLock()
         self._is_stopped = False
+        self._walk_s = WALK_S
         self._end_of = functools.lru_cache(maxsize=1)(screen.end)
         self._wake_lock = threading.Lock()
         self._wake_reader, self._wake_writer = os.pipe()
@@ -107,7 +109,11 @@ class ObserverThread:
         with self._lock:
             if self._is_stopped:
                 return
-            observer, seen = self._observer, self._observer.look()
+            observer = self._observer
+            before = observer.latest, observer.screen_version
+            seen = observer.look()
+            is_still = observer.is_resting() and before == (seen, observer.screen_version)
+            self._walk_s = min(2 * self._walk_s, LONGEST_WALK_S) if is_still else WALK_S
             self._publish(seen)
             folders, version, is_settling = observer.folders(), observer.screen_version, observer.is_settling
         self._files.listen(self._on_file, folders)
@@ -121,7 +127,7 @@ class ObserverThread:
                 if not self._wait(calm_s, watch):
                     if version is not None:
                         watch.await_screen_after(version)
-                    self._wait(WALK_S, watch)
+                    self._wait(self._walk_s, watch)
         except (holder.HolderGone, holder.HolderTimeout):
             self._wait(SOON_S)
 

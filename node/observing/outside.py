@@ -15,8 +15,8 @@ def agents(config_dirs: list[str], own_pids: list[int]) -> list[OutsideAgent]:
     for config_dir in folders.values():
         statuses = [
             status
-            for status in status_files.live(config_dir)
-            if status.pid not in own and not status_files.descends_from(status.pid, own)
+            for status in status_files.live_apart_from(config_dir, own)
+            if not status_files.descends_from(status.pid, own)
         ]
         workers = daemon.roster(config_dir).workers if statuses else []
         by_pid = {worker.cli_pid: worker for worker in workers if worker.live}

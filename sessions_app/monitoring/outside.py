@@ -75,14 +75,16 @@ class OutsideAgentMonitor(Loop):
         super().__init__("outside agent monitor", self._compare)
         self._last: list[ListedAgent] = []
         self._walk_at = 0.0
+        self._folders: list[str] = []
 
     def _compare(self) -> float:
-        folders = list(Account.objects.filter(host=None).values_list("config_dir", flat=True))
-        if nodes.local().observing.statuses_have_changed(folders) or time.monotonic() >= self._walk_at:
+        if is_walk_due := time.monotonic() >= self._walk_at:
+            self._folders = list(Account.objects.filter(host=None).values_list("config_dir", flat=True))
             self._walk_at = time.monotonic() + WALK_S
-            if (found := agents()) != self._last:
-                self._last = found
-                changes.announce(TOPIC)
+        has_news = nodes.local().observing.statuses_have_changed(self._folders)
+        if (has_news or is_walk_due) and (found := agents()) != self._last:
+            self._last = found
+            changes.announce(TOPIC)
         return CALM_S
 
     def close(self) -> None:

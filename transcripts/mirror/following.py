@@ -15,6 +15,7 @@ from transcripts.mirror import copying, unwanted
 from transcripts.mirror.copying import Backlog
 
 CHECK_S = 1.0
+NO_HOSTS_S = 10.0  # a change to a host wakes it
 WAIT_S = 3.0  # for a change on the host, before the server looks at its own side again
 LIST_GAP_S = 0.3
 RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
@@ -40,7 +41,7 @@ class Followers(Loop):
                 follower.folders = folders.get(host_id, {})
             else:
                 self._followers[host_id] = Follower(host_id, folders.get(host_id, {}))
-        return CHECK_S
+        return CHECK_S if online else NO_HOSTS_S
 
 
 class Follower:

@@ -9,20 +9,22 @@ import threading
 import time
 
 from common import home, processes
-from core import own_program
+from core import accounts, doorbells, own_program
 from core.background import Loop
+from core.models import HOSTS_TOPIC
 from transcripts.mirror.following import Followers
 from transcripts.scanning import jobs
 from transcripts.scanning.command_line import ProgressLines
+from transcripts.scanning.pacing import ScanPacer
 from transcripts.scanning.scanner import Scanner
 
 logger = logging.getLogger(__name__)
 
-PAUSE_S = 0.4
 CHECK_S = 0.5
 FIRST_RESTART_DELAY_S = 0.25
 LONGEST_RESTART_DELAY_S = 30.0
 WAITING_JOBS = 256
+MIRROR_TOPICS = {HOSTS_TOPIC, accounts.TOPIC}
 
 
 class IndexerSupervisor(Loop):
@@ -88,10 +90,17 @@ def running() -> contextlib.AbstractContextManager[None]:
 
 def serve(listener: socket.socket | None) -> None:
     """Scans and runs jobs until standard input ends, which it does however the server ends."""
-    scanner = Scanner(watcher=ProgressLines(sys.stdout))
+    pacer, followers = ScanPacer(Scanner(watcher=ProgressLines(sys.stdout))), Followers()
+
+    def on_ring(topics: frozenset[str]) -> None:
+        pacer.stay_awake()  # any change may mean new lines, as when an old conversation is resumed
+        if topics & MIRROR_TOPICS:
+            followers.wake()
+
     with contextlib.ExitStack() as stack:
-        stack.enter_context(Loop("indexer", lambda: PAUSE_S if scanner.round() else 0).running())
-        stack.enter_context(Followers().running())
+        stack.enter_context(doorbells.Doorbell(doorbells.INDEXER, on_ring).running())
+        stack.enter_context(Loop("indexer", pacer.step).running())
+        stack.enter_context(followers.running())
         if listener:
             stack.enter_context(Loop("indexer's socket", lambda: _accept_job(listener)).running())
         os.read(0, 1)

@@ -7,6 +7,7 @@ import contextlib
 import secrets
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from django.conf import settings
 
@@ -14,6 +15,11 @@ from common import home
 from transcripts.scanning import jobs
 
 _this_thread = threading.local()
+
+
+def path() -> Path:
+    """The lock's file, which names its last owner."""
+    return Path(settings.HOME) / "scan.lock"
 
 
 @contextlib.contextmanager
@@ -24,7 +30,7 @@ def exclusive(owner: str = "") -> Iterator[bool]:
     afterwards, unless they are told, by True, that `owner` was also the last to have the lock.
     """
     owner = owner or secrets.token_hex(8)
-    lock_file = settings.HOME / "scan.lock"  # it names its last owner
+    lock_file = path()
     if getattr(_this_thread, "has_lock", False):
         lock_file.write_text(owner)
         yield False

@@ -10,8 +10,9 @@ reader is logged and reported for that file, and the scan goes on.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from claude_code.transcript.records import Chunk
@@ -112,6 +113,7 @@ class Intake:
 
     name: str
     run: Callable[[], None]
+    places: Callable[[], Iterable[Path]] = tuple  # a change to one of these wakes a resting indexer
 
 
 @dataclass(frozen=True)

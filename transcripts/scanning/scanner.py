@@ -96,6 +96,12 @@ class Scanner:
             self._is_loaded = True
         return has_caught_up
 
+    def likely_places(self) -> set[str]:
+        """The files and folders where the next change will most likely show. Ask after a round."""
+        places = self._surveyor.likely_places(entry.source for entry in self._catalogue.present())
+        fed_by = (str(path) for intake in readers.intakes.values() for path in intake.places())
+        return {*places, *fed_by, str(lock.path())}  # a job writes its name in the lock
+
     def _load(self) -> None:
         self._catalogue = Catalogue()
         self._committer = Committer(self._catalogue)

@@ -5,7 +5,7 @@ import heapq
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -60,12 +60,13 @@ class Surveyor:
     def __init__(self) -> None:
         self._next_walk = 0.0
         self._folder_times: dict[str, int] = {}
+        self._roots: list[str] = []
 
     def is_walk_due(self) -> bool:
         return time.monotonic() >= self._next_walk
 
     def look(self, folders: dict[str, list[Account]], known: Sequence[Source], *, whole: bool) -> Survey:
-        started = time.thread_time()
+        started, self._roots = time.thread_time(), list(folders)
         found = Survey(is_whole=whole, unreadable=copying.problems())
         by_mirror = defaultdict(list)
         for source in () if whole else known:
@@ -81,6 +82,13 @@ class Surveyor:
         if found.is_whole:
             self._next_walk = time.monotonic() + WALK_GAP * (time.thread_time() - started)
         return found
+
+    def likely_places(self, known: Iterable[Source]) -> set[str]:
+        """The roots, their folders, and the newest transcripts with the folders that they are in."""
+        newest = [source.path for source in heapq.nlargest(MOST_RECENT, known, key=lambda one: one.mtime_ns)]
+        roots = set(self._roots)
+        folders = (path for path in self._folder_times if os.path.dirname(path) in roots)
+        return {*roots, *folders, *newest, *map(os.path.dirname, newest)}
 
     def _changed_folders(self, root: str) -> list[str]:
         times = {}
