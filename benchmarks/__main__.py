@@ -8,7 +8,7 @@ import sys
 import tests.support.isolation  # noqa: F401  (replaces the environment, so that no real account is used)
 from tests.support import waiting
 
-from . import comparisons
+from . import comparisons, corpus
 from .figures import PeerMissing
 
 
@@ -18,7 +18,14 @@ def main() -> int:
         prog="python -m benchmarks", description="Compare Commander with its peers."
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(known)} (default: all)")
-    names = parser.parse_args().names or known
+    parser.add_argument(
+        "--megabytes",
+        type=int,
+        default=corpus.large_megabytes,
+        help="of transcripts, for first_scan and scan_writes (default: %(default)s)",
+    )
+    arguments = parser.parse_args()
+    names, corpus.large_megabytes = arguments.names or known, arguments.megabytes
     if unknown := [name for name in names if name not in known]:
         parser.error(f"there is no benchmark {unknown[0]!r}; choose from {', '.join(known)}")
 

@@ -25,6 +25,8 @@ DAYS = 90
 LONGEST_LINE_SHARE = 0.03
 NEEDLE = "zyzzyva_checksum"  # in one prompt of each hundred conversations
 
+large_megabytes = 1000  # `--megabytes` changes it
+
 
 @dataclass
 class Corpus:

@@ -19,7 +19,7 @@ WRITES_BETWEEN_TURNS = 50
 
 def run() -> list[Figure]:
     with contextlib.closing(Lab()) as lab, contextlib.closing(Commander(lab)) as commander:
-        corpus.make(lab.config_dir, megabytes=1000)
+        corpus.make(lab.config_dir, megabytes=corpus.large_megabytes)
         api = commander.start().api
         project, chat = (
             commander.project(),
@@ -52,7 +52,7 @@ def run() -> list[Figure]:
         took_s = time.monotonic() - started
         idle = [write_ms() for _ in range(WRITES_BETWEEN_TURNS)]
 
-    slowest = f"slowest of {len(writes)} writes during a first scan of 1 GB ({took_s:.0f} s)"
+    slowest = f"slowest of {len(writes)} writes during a scan of {corpus.large_megabytes} MB ({took_s:.0f} s)"
     return [
         Figure(
             what=slowest, unit="ms", value=max(writes), peer="budget", peer_value=WRITE_BUDGET_MS, at_most=1

@@ -1,28 +1,20 @@
 """A home of the released commit, with agents running, is taken over by this code."""
 
-import subprocess
-import sys
-
 import psutil
 import pytest
 
 from tests.automation.spending import costs, set_prices
 from tests.inbox.desk import Desk, bash
+from tests.support import release
 from tests.support.commander import PROGRAM
 from tests.support.conversation_files import Chat
-from tests.support.lab import CHECKOUT
 
-RELEASE = "07ebac2"
 QUEUED = "queued before the upgrade"
 
 
 @pytest.fixture
 def released_program(tmp_path):
-    """The release's own code, from this repository's history, run with today's libraries."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
-    assert archive.returncode == 0, f"This test needs commit {RELEASE}. Run `git fetch --unshallow`."
-    subprocess.run(["tar", "-x", "-C", tmp_path], input=archive.stdout, check=True)
-    return (sys.executable, str(tmp_path / "manage.py"))
+    return release.check_out(tmp_path)
 
 
 def earlier_work(commander, title):
