@@ -1,7 +1,6 @@
 """The `commander` program: Django's commands, on a home that is made ready first."""
 
 import argparse
-import os
 import sys
 
 from automation import client
@@ -40,15 +39,24 @@ def _run(arguments: list[str]) -> None:
         from automation.client.main import main as call_server
 
         sys.exit(call_server(arguments[0], arguments[1:]))
-    # Set outright: a shell may carry another Django project's.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
+    if arguments[:1] == ["usage"]:
+        from usage.command import asking
 
-    import django
+        if asking.print_servers_answer(arguments[1:]):
+            return
+    _run_in_django(arguments)
+
+
+def _run_in_django(arguments: list[str]) -> None:
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line, get_commands
+
+    from commander_site import loading
 
     try:
-        django.setup()
+        loading.start_django(for_usage=arguments[:1] == ["usage"])
+
+        from django.core.management import execute_from_command_line, get_commands
+
         if arguments in ([], ["help"], ["--help"], ["-h"]):
             from commander_site import overview
 

@@ -93,6 +93,7 @@ from automation.launching.dispatcher import TaskDispatcher
 from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
+from commander_site import ledger_wiring
 from core import (
     accounts,
     background,
@@ -156,7 +157,7 @@ from transcripts import stored_secrets
 from transcripts.scanning import indexer, readers
 from transcripts.search import indexing, reindexing
 from transcripts.storage import archive, exclusions, old_mirrors, sweeps
-from usage import extractor, price_list, side_requests
+from usage import price_list
 from vault.integrations import health
 from vault.models import Integration, VaultEntry
 from workflows.models import QUESTION_CARD, REVIEW_CARD, Workflow, WorkflowRun
@@ -332,14 +333,12 @@ def _server() -> None:
 
 def _scanner() -> None:
     """What the indexer and `commander scan` run."""
-    spools = side_requests.SpoolIntake()
     for work in (
         scanned_titles.TitleExtractor(),
         indexing.SearchExtractor(),
-        extractor.LedgerExtractor(),
+        *ledger_wiring.readers_of_usage(),
         capture.ArtifactExtractor(),
         archive.Archiver(),
-        readers.Intake("side requests", spools.run, spools.paths),
         reindexing.COPIES_SWEEP,
         scanned_titles.MASKING_SWEEP,
         sweeps.SWEEP,

@@ -50,7 +50,7 @@ class Connector:
     def end_rest(self) -> None:
         self._rests_until = 0.0
 
-    def connect(self, answerer: HookAnswerer | None = None) -> nodes.Connection:
+    def connect(self, answerer: HookAnswerer | None = None) -> "nodes.Connection":
         host = self._host
         # Another process may have installed it.
         host.program = (
@@ -73,7 +73,7 @@ class Connector:
             self._failure, self._rests_until = str(failure), time.monotonic() + self._rest_after(failure)
             raise
 
-    def _first_link(self, answerer: HookAnswerer | None) -> nodes.Connection:
+    def _first_link(self, answerer: HookAnswerer | None) -> "nodes.Connection":
         try:
             return nodes.connect(self._host, answerer)
         except NodeDiffers:

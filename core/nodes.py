@@ -1,16 +1,22 @@
 """Gives the apps the node through which they reach an agent's machine.
 
 The server keeps one leading link to each host. Bulky work, and every other process, uses a side link.
+
+Models import this module, and `commander usage` loads those. So the node's code is imported only when a node
+is asked for, and an annotation names its classes in quotes: `"nodes.Node"`.
 """
+
+from __future__ import annotations
 
 import contextlib
 import functools
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent import futures
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.conf import settings
 from django.db import connection
@@ -20,14 +26,16 @@ from common.locks import KeyedLocks
 from core import transactions
 from core.models import Host
 from node.launches.data import HookAnswerer
-from node.operations import Node
-from node.wire import detached, installing, limits
-from node.wire.connection import Connection
+from node.transcripts.operations import Transcripts
+from node.wire import limits
 from node.wire.data import HostSilent, HostUnreachable
-from node.wire.remote import node_behind
 from node.wire.threads import on_own_thread
 
-__all__ = ["Connection", "Node", "node_behind", "on_own_thread"]  # the apps reach these through this module
+if TYPE_CHECKING:
+    from node.operations import Node
+    from node.wire.connection import Connection
+
+__all__ = ["Connection", "Node", "on_own_thread"]  # the apps reach these through this module
 
 Answer = TypeVar("Answer")
 
@@ -40,16 +48,25 @@ leading_links: dict[int, Connection] | None = None  # by the host's id. Only the
 
 _side_links: dict[int, Connection] = {}
 _connecting = KeyedLocks()
+_making_local = threading.Lock()
 _check_in: ContextVar[Callable[[], None] | None] = ContextVar("while a link is awaited", default=None)
 
 
 def local() -> Node:
     """The node of the server's own machine."""
-    return _node_at(Path(settings.HOME))
+    with _making_local:  # threads that ask while its code loads must all get the same one
+        return _node_at(Path(settings.HOME))
+
+
+def local_transcripts() -> Transcripts:
+    """The same as `local().transcripts`, for a scan, which needs nothing else of the node."""
+    return Transcripts(Path(settings.HOME))
 
 
 def detach_local_steps() -> None:
     """Has this process's set-up commands and checks outlive it, as those on a host do."""
+    from node.wire import detached
+
     detached.adopt(local())
 
 
@@ -71,11 +88,15 @@ def is_online(host_id: int | None) -> bool:
 
 def connect(host: Host, answerer: HookAnswerer | None = None) -> Connection:
     """Runs a host's command, with what the user's login shell exports and none of the server's secrets."""
+    from node.wire.connection import Connection
+
     return Connection(host.node_command, local().shell.login().variables, key=host.key, answerer=answerer)
 
 
 def install(entrance: list[str], key: str) -> str:
     """Copies the node's code through that command, and returns the program that runs it."""
+    from node.wire import installing
+
     return installing.install(entrance, local().shell.login().variables, key=key)
 
 
@@ -159,11 +180,24 @@ def close_side_link(host_id: int) -> None:
         link.close()
 
 
-_node_at = functools.cache(Node)
+def node_behind(link: Callable[[], Connection]) -> Node:
+    """The node at the other end of a link that the caller holds."""
+    from node.wire import remote
+
+    return remote.node_behind(link)
+
+
+@functools.cache
+def _node_at(home: Path) -> Node:
+    from node.operations import Node
+
+    return Node(home)
 
 
 @functools.lru_cache(maxsize=1024)
 def _remote(host_id: int, *, is_bulky: bool) -> Node:
+    from node.wire import remote
+
     def sender(name: str, arguments: Mapping[str, object], send: Callable[[], Any]) -> Any:
         if transactions.is_open():
             return transactions.outside((host_id, name, repr(arguments)), send)
@@ -173,7 +207,7 @@ def _remote(host_id: int, *, is_bulky: bool) -> Node:
             return _send_until_answered(send)
         return send()
 
-    return node_behind(functools.partial(_side_link if is_bulky else _usual_link, host_id), sender)
+    return remote.node_behind(functools.partial(_side_link if is_bulky else _usual_link, host_id), sender)
 
 
 def _send_until_answered(send: Callable[[], Answer]) -> Answer:

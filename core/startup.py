@@ -1,13 +1,19 @@
 """Makes a home ready for any command: migrated and seeded, even when two commands start at once."""
 
-from collections.abc import Callable
+import contextlib
+import importlib.util
+import pkgutil
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from common import home
 from core import upgrades
@@ -24,11 +30,27 @@ def seed_all() -> None:
 
 def prepare() -> None:
     with home.locked(settings.HOME / "prepare.lock"):
-        executor = _executor()
-        upgrades.refuse_newer(executor.loader)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if not _is_migrated():
+            executor = _executor()
+            upgrades.refuse_newer(executor.loader)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         seed_all()
+
+
+def _is_migrated() -> bool:
+    """Whether the database has exactly this release's migrations. It compares names, and loads none."""
+    with _opening_the_database():
+        return set(MigrationRecorder(connection).applied_migrations()) == set(_migration_names())
+
+
+def _migration_names() -> Iterator[upgrades.MigrationName]:
+    for app in apps.get_app_configs():
+        package, _ = MigrationLoader.migrations_module(app.label)
+        spec = importlib.util.find_spec(package) if package else None
+        if spec and spec.submodule_search_locations:
+            for module in pkgutil.iter_modules(spec.submodule_search_locations):
+                yield app.label, module.name
 
 
 def is_new() -> bool:
@@ -36,8 +58,14 @@ def is_new() -> bool:
 
 
 def _executor() -> MigrationExecutor:
-    try:
+    with _opening_the_database():
         return MigrationExecutor(connection)
+
+
+@contextlib.contextmanager
+def _opening_the_database() -> Iterator[None]:
+    try:
+        yield
     except DatabaseError as error:
         where = connection.settings_dict["NAME"]
         raise ImproperlyConfigured(

@@ -125,7 +125,7 @@ class LinkKeeper:
             return str(refusal)
         return link.reason
 
-    def _lead(self, link: nodes.Connection) -> None:
+    def _lead(self, link: "nodes.Connection") -> None:
         """Nobody else gets the link until its node has answered, so one that is stuck stays offline."""
         host_id, node = self.host.pk, nodes.node_behind(lambda: link)
         returning.end_strays(host_id, node)
@@ -146,7 +146,7 @@ class LinkKeeper:
 
 
 @contextlib.contextmanager
-def _leading(host_id: int, link: nodes.Connection) -> Iterator[None]:
+def _leading(host_id: int, link: "nodes.Connection") -> Iterator[None]:
     assert nodes.leading_links is not None
     nodes.leading_links[host_id] = link
     try:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from claude_code.transcript.layout import CONVERSATION_ID
 from common.errors import Refusal
 from core import nodes
-from core.nodes import Node
 from hosts.models import GivenUpLaunch
 from landing.queue import checking
 from node.wire.data import HostUnreachable
@@ -23,7 +22,7 @@ MAX_COMPARED = 500
 awaited_jobs: list[Callable[[], Iterable[str]]] = []  # set in commander_site.wiring
 
 
-def end_strays(host_id: int, node: Node) -> None:
+def end_strays(host_id: int, node: "nodes.Node") -> None:
     """Ends the agents whose launches were given up while the host counted as lost.
 
     One that the database does not know is left alone, since the database may be an older backup.
@@ -48,7 +47,7 @@ def with_local_steps() -> Iterator[None]:
     yield
 
 
-def end_unwanted_steps(host_id: int | None, node: Node) -> None:
+def end_unwanted_steps(host_id: int | None, node: "nodes.Node") -> None:
     """Ends the set-up commands, briefs and checks that nobody waits for any more."""
     with _passing_over(f"The unwanted commands of host {host_id or 'local'} could not be ended"):
         there = node.steps.jobs()[:MAX_COMPARED]  # before the rows, so that a new job is among them

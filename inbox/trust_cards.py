@@ -96,7 +96,7 @@ def _type_answer(key: str, *, accepts: bool) -> None:
         _being_answered.discard(key)
 
 
-def _node_of(launch_id: str) -> nodes.Node:
+def _node_of(launch_id: str) -> "nodes.Node":
     return nodes.of(Launch.objects.filter(pk=launch_id).values_list("host", flat=True).first())
 
 

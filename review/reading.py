@@ -72,7 +72,7 @@ def note_look(*, user: User, session: Session, replaces: int | None = None) -> V
     return Visit(look, looks.filter(pk__lt=look.pk).first())
 
 
-def _forget(node: nodes.Node, surplus: Q) -> None:
+def _forget(node: "nodes.Node", surplus: Q) -> None:
     """Deletes those looks, and everybody's old ones and those of removed worktrees."""
     outdated = Q(looked_at__lt=timezone.now() - KEEP_LOOKS) | Q(worktree__removed_at__isnull=False)
     gone = dict(DiffLook.objects.filter(surplus | outdated).values_list("pk", "store_id"))

@@ -13,7 +13,7 @@ from worktrees import branches
 from worktrees.models import Worktree
 
 
-def node_of(session: Session) -> nodes.Node:
+def node_of(session: Session) -> "nodes.Node":
     """The machine that has the session's files."""
     worktree = Worktree.objects.filter(baselines__session=session).select_related("project").first()
     return worktree.node if worktree else nodes.of(session.project.host_id)

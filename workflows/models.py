@@ -1,5 +1,6 @@
 import uuid
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,10 +10,12 @@ from core import audit
 from core.models import Account, Project
 from landing.models import Landing
 from personas import validators
-from sessions_app.launch.context import LaunchOptions
 from sessions_app.models import Launch, QueuedPrompt, SharedBudget
 from workflows.steps import Definition, Kind, parse, validate
 from worktrees.models import Worktree
+
+if TYPE_CHECKING:
+    from sessions_app.launch.context import LaunchOptions
 
 WORKFLOWS_TOPIC = "workflows"
 MAX_ROUNDS = 20
@@ -129,7 +132,9 @@ class WorkflowRun(models.Model):
         return Definition.of(self.definition_data)
 
     @property
-    def options(self) -> LaunchOptions:
+    def options(self) -> "LaunchOptions":
+        from sessions_app.launch.context import LaunchOptions  # it loads all that a launch needs
+
         return LaunchOptions(**self.launch_options)
 
     @property

@@ -106,7 +106,7 @@ class Worktree(models.Model):
         return POOL_REPOSITORY if self.is_pooled else self.project.path
 
     @property
-    def node(self) -> nodes.Node:
+    def node(self) -> "nodes.Node":
         """The machine that has its files."""
         return nodes.of(self.host_id)
 
@@ -169,7 +169,7 @@ class Checkout(models.Model):
         return self.pool_host_id or self.project.host_id
 
     @property
-    def node(self) -> nodes.Node:
+    def node(self) -> "nodes.Node":
         return nodes.of(self.host_id)
 
     @property

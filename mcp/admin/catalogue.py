@@ -18,7 +18,6 @@ from common.errors import Refusal
 from core.admin.base import ServiceAdmin, add_refusal, problems_of
 from mcp import credentials, importing, listing, oauth_block, servers
 from mcp.connections import signing_in, store
-from mcp.connections.api import site_of
 from mcp.models import McpBinding, McpServer
 from personas.governance import subscriptions
 from vault.models import VaultEntry
@@ -187,7 +186,7 @@ class McpServerAdmin(ServiceAdmin):
         return {
             "may_connect": server.enabled and (server.signs_in or signing_in.may_switch_on(user, server)),
             "connections": store.live().filter(server=server).select_related("user"),
-            "redirect_uri": server.client_id and signing_in.redirect_uri(server, site_of(request)),
+            "redirect_uri": server.client_id and signing_in.redirect_uri(server, signing_in.site_of(request)),
         }
 
     def _test(self, request: HttpRequest, stored: McpServer | None) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
-from django.http import HttpRequest
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
@@ -67,10 +65,6 @@ class ConnectionQuestion(serializers.Serializer[Any]):
     address = serializers.CharField(max_length=MAX_ADDRESS, help_text="Where the sign-in sent the browser.")
 
 
-def site_of(request: HttpRequest) -> str:
-    return str(settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}")
-
-
 class SignInsView(Guarded):
     writes = roles.OPERATE
 
@@ -81,7 +75,7 @@ class SignInsView(Guarded):
         asked = self.parsed(SignInQuestion)
         server = generics.get_object_or_404(McpServer, pk=asked["server_id"])
         departure = signing_in.begin(
-            actor=self.user, server=server, is_shared=asked["is_shared"], site=site_of(request)
+            actor=self.user, server=server, is_shared=asked["is_shared"], site=signing_in.site_of(request)
         )
         return Response(SignInSerializer(departure).data)
 

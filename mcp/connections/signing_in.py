@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http import HttpRequest
 from django.utils import timezone
 
 from common.errors import Conflict, NotFound, Refusal
@@ -34,6 +36,10 @@ def may_switch_on(user: User, server: McpServer) -> bool:
     """Whether a first connection by this person makes it a server that signs in."""
     is_possible = server.subscription_id is None and store.obstacle(server) is None
     return is_possible and user.has_perm(roles.ADMINISTER)
+
+
+def site_of(request: HttpRequest) -> str:
+    return str(settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}")
 
 
 def redirect_uri(server: McpServer, site: str) -> str:

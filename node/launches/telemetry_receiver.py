@@ -13,11 +13,13 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claude_code.telemetry import events, launching, spool
 from claude_code.telemetry.forwarding import Collector
-from node.launches.telemetry_forwarder import Forwarder
+
+if TYPE_CHECKING:
+    from node.launches.telemetry_forwarder import Forwarder
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +61,10 @@ class TelemetryReceiver:
             finally:
                 self.port = None
 
-    def forwarder(self, collector: Collector) -> Forwarder:
+    def forwarder(self, collector: Collector) -> "Forwarder":
+        # Its httpx is slow to load, and few people have a collector.
+        from node.launches.telemetry_forwarder import Forwarder
+
         with self._lock:
             if collector not in self._forwarders:
                 self._forwarders[collector] = Forwarder(collector)

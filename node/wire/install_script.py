@@ -25,7 +25,10 @@ FOLDER = "claude-commander-node/programs"
 KEPT = 3  # of each kind of folder, since a running agent's holder was started from an earlier one
 EXACT = ("pyghostty",)  # the holder uses its C interface
 ENTRY = "import sys; sys.path.insert(0, sys.argv[1]); from node.wire.serving import main; main(sys.argv[3:])"
-TRIAL = "import sys; sys.path.insert(0, sys.argv[1]); import node.wire.serving, node.holder.process.startup"
+TRIAL = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "import node.wire.serving, node.holder.process.startup, node.launches.telemetry_forwarder"
+)
 
 
 class InstallFailure(Exception):

@@ -8,14 +8,15 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
-
-import httpx
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from claude_code.program.scripted_model import ScriptedModel
 from common import home, json_files, processes
 from core import nodes, own_program
 from node.holder import client as holder
+
+if TYPE_CHECKING:  # every command loads this module, and httpx is slow to load
+    import httpx
 
 IN_TRIAL = "COMMANDER_IN_TRIAL"  # set for the scratch server, which must not start a trial of its own
 
@@ -46,9 +47,11 @@ class Scratch:
 
     project: Path
     model: ScriptedModel
-    client: httpx.Client
+    client: "httpx.Client"
 
     def call(self, method: str, path: str, /, **body: Any) -> Any:
+        import httpx
+
         try:
             response = self.client.request(method, path, json=body or None)
         except httpx.HTTPError as error:
@@ -77,7 +80,9 @@ def commander(program: str) -> Iterator[Scratch]:
 
 
 @contextlib.contextmanager
-def _serving(root: Path, program: str) -> Iterator[httpx.Client]:
+def _serving(root: Path, program: str) -> Iterator["httpx.Client"]:
+    import httpx
+
     env = {
         "HOME": str(root),
         "SHELL": "/bin/sh",

@@ -95,7 +95,7 @@ class LaunchContext:
     hook_token: str = dataclasses.field(default_factory=lambda: secrets.token_hex(32), repr=False)
 
     @property
-    def node(self) -> nodes.Node:
+    def node(self) -> "nodes.Node":
         return nodes.of(self.host_id)
 
     @property

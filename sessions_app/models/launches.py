@@ -126,7 +126,7 @@ class Launch(models.Model):
         return hashlib.sha256(hook_token.encode(errors="replace")).hexdigest()
 
     @property
-    def node(self) -> nodes.Node:
+    def node(self) -> "nodes.Node":
         return nodes.of(self.host_id)
 
     @property

@@ -96,8 +96,7 @@ def test_text_stays_text_in_csv(folder, stats, admin):
     assert (row["api_list_price_usd"], row["price"]) == ("", "unpriced")
 
 
-def test_the_command_prints_tables_json_and_problems(folder, capsys, monkeypatch):
-    monkeypatch.setattr("gc.disable", lambda: None)
+def test_the_command_prints_tables_json_and_problems(folder, capsys):
     call_command("usage")
     assert f"No usage in the transcripts of {folder.root}" in capsys.readouterr().out
 

@@ -70,7 +70,7 @@ class Allowance:
 
 
 @contextlib.contextmanager
-def answering(host_id: int | None) -> Iterator[nodes.Node]:
+def answering(host_id: int | None) -> Iterator["nodes.Node"]:
     """A host's node, for calls under a lock that others need. A node that takes too long loses its link."""
     done = threading.Event()
 

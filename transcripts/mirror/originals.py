@@ -20,7 +20,7 @@ class Originals:
     """One host's part in a change."""
 
     host_id: int
-    node: nodes.Node
+    node: "nodes.Node"
     folders: Folders
 
     def paths(self, copies: Iterable[str]) -> list[str]:

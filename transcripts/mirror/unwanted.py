@@ -47,7 +47,7 @@ def remove_from_host(mirror: HostMirror, folders: Folders) -> None:
             note.unlink(missing_ok=True)
 
 
-def delete_conversation(node: nodes.Node, conversation_id: str, known: list[str], folders: Folders) -> None:
+def delete_conversation(node: "nodes.Node", conversation_id: str, known: list[str], folders: Folders) -> None:
     found = [node.transcripts.find(folder, conversation_id) for folder in folders.values()]
     node.transcripts.delete(conversation_id, [*known, *filter(None, found)], list(folders.values()))
     node.transcripts.empty_trash(conversation_id)

@@ -20,8 +20,8 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connections
 from django.utils.module_loading import import_string
 
-from common import home
 from common.errors import Conflict, Forbidden, NotFound, Refusal, Unavailable
+from transcripts.scanning import job_socket
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Job(Generic[Arguments, Result]):
         deadline = time.monotonic() + self.limit_s
         for _ in range(TRIES):
             try:
-                line = _exchange(request, deadline)
+                line = job_socket.exchange(socket_path(), request, deadline)
             except (FileNotFoundError, ConnectionRefusedError):
                 if may_run_here:
                     return self.function(*args, **kwargs)
@@ -102,25 +102,13 @@ def in_indexer(
 
 
 def socket_path() -> Path:
-    return home.socket_folder(Path(settings.HOME)) / "indexer.sock"
+    return job_socket.path_in(Path(settings.HOME))
 
 
 def has_indexer() -> bool:
     """Whether jobs go to an indexer."""
     with socket.socket(socket.AF_UNIX) as connection:
         return connection.connect_ex(str(socket_path())) == 0
-
-
-def _exchange(request: bytes, deadline: float) -> bytes:
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(max(deadline - time.monotonic(), 0.001))
-        connection.connect(str(socket_path()))
-        connection.sendall(request)
-        with connection.makefile("rb") as stream:
-            line = stream.readline()
-    if not line.endswith(b"\n"):
-        raise ConnectionResetError
-    return line
 
 
 def answer(connection: socket.socket) -> None:

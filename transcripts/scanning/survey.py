@@ -50,7 +50,7 @@ def roots(*, with_destroyed: bool = False) -> dict[str, list[Account]]:
 
 def root_of(account: Account) -> str:
     if account.host_id is None:
-        return nodes.local().transcripts.root(account.config_dir)
+        return nodes.local_transcripts().root(account.config_dir)
     return places.root(account.host_id, account.pk)
 
 
@@ -105,7 +105,7 @@ class Surveyor:
     ) -> Iterator[tuple[str, os.stat_result]]:
         for folder in changed:
             yield from layout.walk(folder, {})
-        open_conversations = nodes.local().transcripts.open_conversations
+        open_conversations = nodes.local_transcripts().open_conversations
         own = (account.config_dir for account in accounts if account.host_id is None)
         live = {name for folder in own for name in open_conversations(folder)}
         recent = time.time_ns() - RECENT_NS

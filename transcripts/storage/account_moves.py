@@ -58,7 +58,7 @@ def _relocate(conversation_id: str, source_id: int, target_id: int, host_id: int
 
 @contextlib.contextmanager
 def _moving(
-    node: nodes.Node, conversation_id: str, source_dir: str, target_dir: str
+    node: "nodes.Node", conversation_id: str, source_dir: str, target_dir: str
 ) -> Iterator[dict[str, str]]:
     """Gives each file's copy. The originals go after the block, or the copies if it fails."""
     copies = node.transcripts.copy_to_account(conversation_id, source_dir, target_dir)

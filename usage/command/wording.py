@@ -1,8 +1,9 @@
-"""A usage report, for a terminal or a script."""
+"""A usage report, as JSON for a script or as the words of tables for a person."""
 
 import json
-from typing import Any, TextIO
+from typing import Any
 
+from usage.command.output import Table
 from usage.models import BUCKETS
 from usage.reports import DayModelTotals, Report
 from usage.totals import Totals
@@ -25,37 +26,20 @@ def _by_day_and_model(cells: list[DayModelTotals]) -> dict[str, dict[str, Any]]:
     return nested
 
 
-def print_tables(report: Report, stream: TextIO) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    console = Console(
-        file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160
-    )
-    tables = {f"Day ({report.timezone})": report.by_day, "Model": report.by_model}
+def tables(report: Report) -> list[Table]:
+    chosen = {f"Day ({report.timezone})": report.by_day, "Model": report.by_model}
     if len(report.by_month) > 1:
-        tables["Month"] = report.by_month
+        chosen["Month"] = report.by_month
     if len(report.by_user) > 1:
-        tables["Person"] = report.by_user
-    for title, groups in tables.items():
-        names = ("Input", "Output", "Cache read", "Cache write", "List price")
-        footers = _cells(report.totals)
-        numbers = [
-            Column(*texts, justify="right", no_wrap=True) for texts in zip(names, footers, strict=True)
-        ]
-        table = Table(
-            Column(title, "Total", overflow="fold"),
-            *numbers,
-            box=box.SIMPLE,
-            show_footer=True,
-            collapse_padding=True,
+        chosen["Person"] = report.by_user
+    return [
+        Table(
+            header=[title, "Input", "Output", "Cache read", "Cache write", "List price"],
+            rows=[[_printable(group.name), *_cells(group)] for group in groups],
+            footer=["Total", *_cells(report.totals)],
         )
-        for group in groups:
-            table.add_row(_printable(group.name), *_cells(group))
-        console.print(table)
-    for note in _notes(report):
-        console.print(_printable(note))
+        for title, groups in chosen.items()
+    ]
 
 
 def _cells(sums: Totals) -> list[str]:
@@ -70,7 +54,7 @@ def _dollars(sums: Totals) -> str:
     return f"{amount}+" if sums.unpriced_tokens else amount
 
 
-def _notes(report: Report) -> list[str]:
+def notes_on(report: Report) -> list[str]:
     notes = [report.note, f"Sub-agents used {report.subagent_share_pct:g}% of the tokens."]
     if report.side.requests:
         notes.append(f"Side requests, such as searches and compaction, came to {_dollars(report.side)}.")
@@ -86,7 +70,7 @@ def _notes(report: Report) -> list[str]:
         notes.append("Some cache writes name no lifetime, and are priced at the five-minute rate.")
     if report.pricing_stale:
         notes.append(f"The prices date from {report.pricing_as_of}. Upgrade genai-prices for newer ones.")
-    return notes
+    return [_printable(note) for note in notes]
 
 
 def _printable(text: str) -> str:

@@ -1,0 +1,1 @@
+"""`commander usage`. A running server's indexer answers it, so `asking` and `output` import no Django."""
