@@ -185,6 +185,15 @@ class WebSocket(WebSocketProtocol):
             # Twisted would first wait for the next turn of the loop. It meets any error again then.
             self.transport.doWrite()
 
+    def sendCloseFrame(self, *arguments: Any, **options: Any) -> None:
+        """Gives a client whose frame is refused the time to finish sending it. The rest is read and dropped.
+
+        Autobahn would reset the connection within a second, which could lose the client the reason.
+        """
+        if self.failedByMe:
+            self.closeHandshakeTimeout = LINGER_S
+        super().sendCloseFrame(*arguments, **options)
+
     def onClose(self, *arguments: Any) -> None:
         # Daphne fails here for a handshake that was malformed, or that it refused and has since forgotten.
         if self in self.factory.server_class.connections:

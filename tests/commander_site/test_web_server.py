@@ -16,6 +16,13 @@ from core import sockets
 from tests.support.conversation_files import Chat
 from tests.support.waiting import wait_for
 
+UPGRADE = (
+    "Upgrade: websocket",
+    "Connection: Upgrade",
+    "Sec-WebSocket-Version: 13",
+    f"Sec-WebSocket-Key: {'A' * 22}==",
+)
+
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_cuts_off_a_long_request_without_waiting_for_its_thread(commander, lab, ending):
@@ -94,12 +101,25 @@ def test_requests_and_frames_past_a_limit_are_refused_before_they_are_read(comma
     assert "ERROR" not in commander.output()
 
 
+def test_a_client_may_finish_sending_a_frame_that_is_refused(commander):
+    size = 2 << 20
+    with raw_request(commander, "GET /ws/events", *UPGRADE) as client:
+        received = client.recv(4096)
+        client.sendall(b"\x81\xff" + size.to_bytes(8) + bytes(4))
+        while (1009).to_bytes(2) not in received:
+            received += client.recv(4096) or pytest.fail("The server closed without a reason.")
+
+        client.settimeout(2)  # past Autobahn's own patience
+        with pytest.raises(TimeoutError):
+            client.recv(1)
+        client.settimeout(30)
+        client.sendall(bytes(size))
+
+
 def test_headers_that_are_meant_for_others_spoil_no_request(commander):
-    upgrade = ["Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13"]
-    upgrade.append(f"Sec-WebSocket-Key: {'A' * 22}==")
     for header in ("Cookie: another_app=Åsa", "Remote-Name: Михаил", "Daphne-Root-Path: /é"):
         assert status_of(commander, "GET /api/me", header) == 200
-        assert status_of(commander, "GET /ws/events", header, *upgrade) == 101
+        assert status_of(commander, "GET /ws/events", header, *UPGRADE) == 101
 
 
 def test_a_socket_is_read_only_as_fast_as_its_frames_are_handled(commander):
