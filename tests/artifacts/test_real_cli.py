@@ -1,6 +1,7 @@
 import json
 
 from claude_code.program.scripted_model import text, tool
+from tests.support.folders import paths_under
 from tests.support.pictures import data_url, images_in, noisy_picture, picture, sideways_photo
 from tests.support.waiting import wait_for
 
@@ -57,7 +58,7 @@ def test_what_an_agent_makes_outlives_its_files_and_a_screenshot_reaches_the_mod
     report.unlink()
     chart.unlink()
     api.ok("DELETE", f"/claude-sessions/{sid}", params={"force": True})
-    assert list(lab.config_dir.rglob(f"{sid}.jsonl")) == []
+    assert paths_under(lab.config_dir, f"{sid}.jsonl") == []
     path = f"/artifacts/{listed()['report.html']['id']}"
     assert api.get(f"{path}/raw").text == "<h1>Final</h1>\n"
     first, _ = api.ok("GET", path)["versions"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import psutil
 
 from tests.support import repositories
+from tests.support.folders import paths_under
 from tests.support.waiting import wait_for
 
 
@@ -75,7 +76,7 @@ def test_a_set_up_a_check_and_a_landing_go_on_and_none_starts_twice(far, command
     wait_for(lambda: state()["phase"] == "passed", "the check to pass")
     wait_for(lambda: api.results("/landings")[0]["state"] == "landed", "the landing")
     assert (set_up.starts, check.starts) == (2, 2)  # the landing's checkout is set up too
-    wait_for(lambda: not list(far.lab.home.glob("**/steps-v1/*")), "their results to be dropped")
+    wait_for(lambda: not paths_under(far.lab.home, "steps-v1/*"), "their results to be dropped")
 
 
 def test_they_can_be_read_and_stopped_while_the_host_is_offline_and_leave_nothing(far, commander):
@@ -109,7 +110,7 @@ def test_they_can_be_read_and_stopped_while_the_host_is_offline_and_leave_nothin
 
     far.restore()
     wait_for(lambda: not sleepers(far), "the next node to end them")
-    wait_for(lambda: not list(far.lab.home.glob("**/_landing/*")), "the scratch checkout to go")
+    wait_for(lambda: not paths_under(far.lab.home, "_landing/*"), "the scratch checkout to go")
     assert far.lab.processes("claude")
 
 
@@ -139,4 +140,4 @@ def test_a_brief_goes_on_and_is_asked_for_once(far, commander):
         launching.result()
 
     assert (gate.starts, agent.row()["status"]) == (1, "running")
-    assert not list(far.lab.home.glob("**/steps-v1/*"))
+    assert not paths_under(far.lab.home, "steps-v1/*")

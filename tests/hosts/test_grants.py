@@ -14,6 +14,7 @@ from tests.mcp.conftest import oauth
 from tests.mcp.servers import small_server
 from tests.support import clocks
 from tests.support.far import Far
+from tests.support.folders import paths_under
 from vault import entries, verbs
 
 __all__ = ["oauth"]
@@ -29,7 +30,7 @@ def store(host, name):
 
 
 def files_of(far):
-    kept = [path for path in far.lab.home.rglob("*") if path.is_file()]
+    kept = [path for path in paths_under(far.lab.home, "*") if path.is_file()]
     return b"".join(path.read_bytes() for path in kept)
 
 
@@ -89,7 +90,7 @@ def test_a_launch_names_what_its_host_lacks_and_gets_it_once_that_is_granted(far
     assert "RAN-look" in user.results(tool("mcp__docs__look"))[0]
     assert api.results("/mcp/servers")[0]["checked_at"] is None, "a host's word counts only for that host"
 
-    (script,) = far.lab.home.rglob("skills/tidy/run")
+    (script,) = paths_under(far.lab.home, "skills/tidy/run")
     get = "commander vault get --instance prod --reveal --name"
     prompt = user.script([bash(f"{script}; {get} 'docs key'; {get} deploy; commander sessions")])
     agent.send(prompt)
@@ -111,7 +112,7 @@ def test_a_tokens_lease_is_by_the_hosts_clock(commander, lab, oauth):
         commander.api.ok("PATCH", far.path, {"integrations": ["issuer"]})
         agent.launch()
 
-        (config,) = far.lab.home.rglob("runtime/*/*.mcp.json")
+        (config,) = paths_under(far.lab.home, "runtime/*/*.mcp.json")
         arguments = json.loads(config.read_text())["mcpServers"]["near"]["args"]
         lease = json.loads(next(word for word in arguments if "lease" in word))["lease"]
         assert 0 < lease["renew_at"] - (time.time() - 86_400) < 43_200

@@ -2,22 +2,21 @@
 
 from pathlib import Path
 
-import psutil
-
 from common import home
 from tests.automation.spending import FOREVER, costs, set_prices, waiting_hooks
 from tests.hosts.test_main_job import card_of
 from tests.support import bills
 from tests.support.conversation_files import Chat
 from tests.support.far import Far
+from tests.support.folders import paths_under
 from tests.support.mirrors import is_mirrored
 from tests.support.pictures import data_url, images_in, picture
+from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 
 
 def indexer_of(commander):
-    children = psutil.Process(commander.process.pid).children()
-    return next(child for child in children if "indexer" in child.cmdline())
+    return descendants_with("indexer", of=commander.process.pid)[0]
 
 
 def test_a_mirror_that_lags_holds_a_capped_agent(far, commander):
@@ -63,7 +62,7 @@ def test_screenshots_reach_a_host_artifacts_come_back_and_a_cut_loses_nothing(fa
     api.ok("POST", f"{agent.path}/screenshots", {"screenshot_ids": [shot["id"]], "text": "Look"})
     agent.settle()
     assert images_in(far.lab.model.turns()[-1])
-    (copy,) = far.lab.home.rglob("screenshots/*.png")
+    (copy,) = paths_under(far.lab.home, "screenshots/*.png")
 
     far.cut()
     wait_for(lambda: not agent.row()["reachable"], "the session to be unreachable")
@@ -76,7 +75,7 @@ def test_screenshots_reach_a_host_artifacts_come_back_and_a_cut_loses_nothing(fa
     far.restore()
 
     agent.settle()
-    (arrived,) = far.lab.home.rglob(f"screenshots/{Path(later['path']).name}")
+    (arrived,) = paths_under(far.lab.home, f"screenshots/{Path(later['path']).name}")
     assert f'And this\n@"{arrived}"' in far.lab.model.turns()[-1].prompts[-1]
     (artifact,) = wait_for(lambda: api.results("/artifacts"), "the artifact")
     wait_for(lambda: is_mirrored(far) and not copy.exists(), "the host to catch up")
@@ -90,7 +89,7 @@ def test_a_screenshot_that_a_host_cannot_store_waits_and_says_why(far, commander
     api = commander.api
     api.ok("PATCH", "/settings/screenshots_tagger_enabled", {"value": False})
     agent = far.launch()
-    (runtime,) = far.lab.home.rglob("runtime")
+    (runtime,) = paths_under(far.lab.home, "runtime")
     runtime.with_name("screenshots").touch()
     shot = api.ok("POST", "/screenshots", {"data_url": data_url(picture())})
 

@@ -14,6 +14,7 @@ from claude_code.program.scripted_model import tool
 from tests.mcp.agents import ToolUser, bind, echo, register
 from tests.mcp.servers import CLIENT_SECRET, NODE, STDIO
 from tests.personas.governance.conftest import source
+from tests.support.folders import paths_under
 from vault.integrations import providers
 
 __all__ = ["source"]
@@ -131,7 +132,8 @@ def test_no_secret_is_in_the_database_a_log_a_command_line_or_an_answer(
     seen |= {"answers": str(answers), "model": json.dumps([turn.body for turn in lab.model.requests])}
     if "DATABASE_URL" in commander.env:
         seen["database"] = commander.run("dumpdata", check=True).stdout
-    for path in lab.root.rglob("*"):  # the home with its database, the server's log, and the CLI's own files
+    # The home with its database, the server's log, and the CLI's own files
+    for path in paths_under(lab.root, "*"):
         with contextlib.suppress(OSError):
             seen[path] = path.read_text(encoding="latin-1") if path.is_file() else ""
     secrets = [

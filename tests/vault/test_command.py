@@ -9,6 +9,7 @@ import pytest
 
 from claude_code.program.scripted_model import tool
 from common import home
+from tests.support.folders import paths_under
 from tests.support.waiting import wait_for
 from vault import command_line, local
 
@@ -115,7 +116,7 @@ def test_an_agent_uses_a_secret_that_never_reaches_its_transcript(commander, lab
     for expected in ("cannot rotate the key", "this is the prod instance", "0.1.0"):
         assert expected in conversation
     assert secret not in conversation
-    assert not any(secret in path.read_text() for path in lab.config_dir.rglob("*.jsonl"))
+    assert not any(secret in path.read_text() for path in paths_under(lab.config_dir, "*.jsonl"))
     actors = {event["actor"] for event in commander.api.results("/audit", action="vault.reveal")}
     assert actors == {"robot", f"(session {agent.id}: DevOps)"}
 

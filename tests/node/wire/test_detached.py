@@ -11,6 +11,7 @@ from node.checks.data import CheckRequest
 from node.git.data import Cancelled
 from node.wire.data import HostUnreachable
 from tests.node.wire.test_remote_node import node_of, start
+from tests.support.folders import paths_under
 from tests.support.waiting import wait_for
 
 
@@ -38,7 +39,7 @@ def begin_and_cut(link, lab, check):
 def test_a_check_keeps_its_time_limit_with_no_node(connect, lab, check):
     check = dataclasses.replace(check, timeout_s=1)
     begin_and_cut(connect(), lab, check)
-    wait_for(lambda: list(lab.home.glob("**/check.answer")), "its result")
+    wait_for(lambda: paths_under(lab.home, "check.answer"), "its result")
 
     assert "time limit" in node_of(connect()).checks.run(check).summary
     assert starts(lab) == 1
