@@ -19,6 +19,7 @@ from commander_site.web_server.protocols import HttpConnectionFactory, HttpReque
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 1 << 20
+PING_EVERY_S = 15  # Daphne may be 2 s late, and a busy machine later. Proxies are promised 20.
 STOP_GRACE_S = 3
 STOP_POLL_S = 0.02
 
@@ -40,6 +41,7 @@ class WebServer(Server):
             websocket_handshake_timeout=30,
             websocket_max_message_size=MAX_MESSAGE_BYTES,
             websocket_max_frame_size=MAX_MESSAGE_BYTES,
+            ping_interval=PING_EVERY_S,
             ping_timeout=60,
         )
         self.endpoints: list[str] = []

@@ -6,13 +6,13 @@ import shutil
 import socket
 import ssl
 import subprocess
-from pathlib import Path
 
 import httpx
 import pytest
 from websockets.sync.client import connect
 
 from tests.support.commander import Terminal
+from tests.support.folders import paths_under
 from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for
 
@@ -20,9 +20,23 @@ PASSWORD = "a long made-up password"
 PROXY_TIMEOUT_S = 25
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+@pytest.fixture
+def port():
+    """A port for Caddy. While it is bound here, and not listening, the system gives it to nobody else."""
+    with socket.socket() as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+def shakes_hands(port, trust):
+    try:
+        with socket.create_connection(("127.0.0.1", port), timeout=30) as plain:
+            trust.wrap_socket(plain, server_hostname="localhost").close()
+    except OSError:
+        return False
+    return True
 
 
 def start_caddy(lab, *, site, port, upstream):
@@ -37,7 +51,9 @@ def start_caddy(lab, *, site, port, upstream):
     with log.open("w") as output:
         subprocess.Popen(["caddy", "run", "--config", config], env=lab.env, stderr=output)
     wait_for(lambda: "certificate obtained" in log.read_text(), "Caddy's certificate")
-    return ssl.create_default_context(cafile=next(Path(lab.home).rglob("root.crt")))
+    trust = ssl.create_default_context(cafile=paths_under(lab.home, "root.crt")[0])
+    wait_for(lambda: shakes_hands(port, trust), "Caddy to use it")  # it says so before it has loaded it
+    return trust
 
 
 def submit(browser, url, **fields):
@@ -47,8 +63,7 @@ def submit(browser, url, **fields):
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed.")
 @pytest.mark.parametrize(("site", "path"), [("commander.example.com", ""), ("example.com", "/commander")])
-def test_behind_caddy_a_terminal_outlasts_the_proxys_timeout(make_commander, lab, site, path):
-    port = free_port()
+def test_behind_caddy_a_terminal_outlasts_the_proxys_timeout(make_commander, lab, port, site, path):
     origin = f"https://localhost:{port}"
     commander = make_commander(env={"COMMANDER_PUBLIC_URL": origin + path}).start()
     trust = start_caddy(lab, site=site, port=port, upstream=commander.port)
@@ -92,8 +107,7 @@ def test_a_restart_as_the_unit_makes_it_leaves_terminals_running(commander):
 
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed.")
-def test_caddys_site_for_triggers_passes_their_addresses_and_nothing_else(commander, lab):
-    port = free_port()
+def test_caddys_site_for_triggers_passes_their_addresses_and_nothing_else(commander, lab, port):
     trust = start_caddy(lab, site="hooks.example.com", port=port, upstream=commander.port)
     work = {"project_id": commander.project()["id"], "persona_id": "developer", "task": "Do it."}
     trigger = commander.api.ok("POST", "/triggers", work | {"budget_usd": 1, "filter": {"event": "push"}})
