@@ -167,6 +167,7 @@ def test_an_admin_form_outlives_the_login_and_is_submitted_once(server, own_logi
     log_in_again(window, "admin")
     window.button("Save").dblclick()
     expect(page.locator("#main")).to_contain_text("was added successfully")
+    page.wait_for_load_state()  # the message shows before the page's scripts drop the draft
     assert "Typed in admin" not in page.evaluate(STORED)
     (entry,) = server.api.results("/vault")
     server.api.ok("DELETE", f"/vault/{entry['id']}")
