@@ -121,7 +121,8 @@ def console() -> None:
         run("npm", "run", "--silent", "build", cwd=CONSOLE)
 
     node_packages("console packages", CONSOLE, [CONSOLE / "node_modules/.bin/esbuild", "--version"])
-    sources = [CONSOLE / "package-lock.json", CONSOLE / "build.mjs", *(CONSOLE / "src").rglob("*")]
+    code = [path for path in (CONSOLE / "src").rglob("*") if not path.name.endswith(".d.ts")]  # only types
+    sources = [CONSOLE / "package-lock.json", CONSOLE / "build.mjs", *code]
     built = CHECKOUT / "commander_site/static/console"
     step("the console", sources, built, build, ["test", "-s", built / "main.js"])
 
@@ -230,7 +231,9 @@ def main(purpose: str) -> None:
         if purpose == "test":
             servers = CHECKOUT / "tests/mcp/javascript"
             node_packages("test servers", servers, ["test", "-d", servers / "node_modules/oidc-provider"])
-            (TOOLS / "chromium-path").write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
+            draft = TOOLS / "chromium-path.new"  # another script may be reading the old one
+            draft.write_text(os.environ.get("COMMANDER_TEST_CHROMIUM") or chromium())
+            draft.replace(TOOLS / "chromium-path")
             test_programs()
             gitea()
             github_description()
