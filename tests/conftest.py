@@ -1,52 +1,24 @@
 import gc
+import os
+import shutil
 
 import pytest
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models.signals import post_migrate
 from rest_framework.test import APIClient
 
 from automation.budgets import counting
 from core import roles, startup, transactions
+from tests.support import migrated
 from tests.support.commander import Commander
+from tests.support.forking import client as forking
 from tests.support.gitea import running as running_gitea
 from tests.support.lab import Lab
 from transcripts import stored_secrets
 from usage import windows
 from usage.api.views import cached_report
-
-
-def pytest_addoption(parser):
-    parser.addoption("--soak", action="store_true", help="also run the long tests")
-    parser.addoption("--engines", action="store_true", help="also try the engines of scripts/test-hosts")
-    parser.addoption("--ssh", action="store_true", help="also try the OpenSSH of scripts/test-hosts")
-    parser.addoption("--installed", metavar="PROGRAM", help="also try this installed `commander`")
-    parser.addoption("--cloned", metavar="FOLDER", help="also try scripts/run in this prepared clone")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
-    for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
-            item.add_marker("database")
-        if item.get_closest_marker("engines") or item.get_closest_marker("ssh"):
-            item.add_marker(pytest.mark.xdist_group(_lane_of(item)))
-    wanted = {
-        name: config.getoption(f"--{name}") for name in ("soak", "installed", "cloned", "engines", "ssh")
-    }
-    left_out = [
-        item for item in items if any(item.get_closest_marker(name) for name in wanted if not wanted[name])
-    ]
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = [item for item in items if item not in left_out]
-
-
-def _lane_of(item):
-    """An engine's tests take turns, since each clears the engine. The three lanes run side by side."""
-    if item.get_closest_marker("ssh"):
-        return "ssh"
-    named = [*item.fixturenames, *(item.callspec.params.values() if hasattr(item, "callspec") else ())]
-    return "kubernetes" if "kubernetes" in named else "podman"
 
 
 def pytest_collection_finish():
@@ -81,13 +53,24 @@ def lab():
     lab.close()
 
 
+@pytest.fixture(scope="session")
+def forks(request):
+    """The fork server, which spares each server and command the seconds that loading takes."""
+    if request.config.getoption("--no-forks"):
+        yield None
+    else:
+        with forking.running() as connection:
+            yield connection
+
+
 @pytest.fixture
-def make_commander(lab):
+def make_commander(lab, request):
     """Makes a Commander that has not started yet."""
     made = []
+    forks = None if request.node.get_closest_marker("no_forks") else request.getfixturevalue("forks")
 
     def make(**options):
-        made.append(Commander(lab, **options))
+        made.append(Commander(lab, forks=forks, **options))
         return made[-1]
 
     yield make
@@ -116,8 +99,22 @@ def seed(**signal):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings):
-    """Seeds once, and not for each test: after the last app's permissions are made, as a flush also does."""
+    """Starts from a copy of a migrated database.
+
+    It is seeded once, and not for each test: after the last app's permissions are made, as a flush also does.
+    """
+    database = settings.DATABASES["default"]["TEST"]
+    if server_url := os.environ.get("COMMANDER_TEST_DATABASE_URL"):
+        database["TEMPLATE"] = migrated.postgres_template(server_url)
+    else:
+        shutil.copy(migrated.sqlite_file(), database["NAME"])
     post_migrate.connect(seed, sender=[app for app in apps.get_app_configs() if app.models_module][-1])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Django must keep the copied SQLite file, which goes with the scratch folder."""
+    return "COMMANDER_TEST_DATABASE_URL" not in os.environ
 
 
 @pytest.fixture

@@ -52,10 +52,10 @@ def open_window(browser):
 
 
 @pytest.fixture(scope="package")
-def shared_server():
+def shared_server(forks):
     lab = Lab()
     lab.write("home/.bash_profile", "".join(f"export {name}={value}\n" for name, value in QUIET_CLI.items()))
-    server = Commander(lab)
+    server = Commander(lab, forks=forks)
     try:
         created = server.run("shell", "--command", CREATE_USERS)
         assert created.returncode == 0, created.stderr

@@ -1,5 +1,6 @@
 import socket
 
+import pytest
 from playwright.sync_api import expect
 
 from claude_code.program.scripted_model import ANSWER, text
@@ -18,6 +19,8 @@ def free_port():
         return listener.getsockname()[1]
 
 
+@pytest.mark.smoke
+@pytest.mark.no_forks
 def test_a_newcomer_gets_from_the_printed_link_to_the_agents_answer(lab, make_commander, open_window):
     exports = [f"export {name}={value}\n" for name, value in lab.account_env.items()]
     lab.write("home/.bash_profile", "".join(exports))

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+pytestmark = pytest.mark.no_forks
+
 
 @pytest.mark.database
 def test_two_commands_at_once_make_a_home_that_then_serves(make_commander):

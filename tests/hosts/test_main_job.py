@@ -14,6 +14,7 @@ def card_of(agent):
     return agent.wait(pending, "a card")[0]
 
 
+@pytest.mark.smoke
 def test_an_agent_is_launched_approved_typed_to_stopped_and_resumed(place):
     api, note = place.commander.api, place.lab.project / "note.txt"
     place.lab.model.scripts["write"] = [
@@ -39,6 +40,7 @@ def test_an_agent_is_launched_approved_typed_to_stopped_and_resumed(place):
     assert agent.ask("Hello again")["claude_session_id"] == row["claude_session_id"]
 
 
+@pytest.mark.smoke
 def test_work_in_a_worktree_is_shown_checked_and_landed(place):
     api, repository = place.commander.api, repositories.init(place.lab.project, {"app.txt": "one\n"})
     api.ok("PATCH", f"/projects/{place.project_id}", {"check_command": "grep two app.txt"})
@@ -57,6 +59,7 @@ def test_work_in_a_worktree_is_shown_checked_and_landed(place):
     assert (repository / "app.txt").read_text() == "one\ntwo\n"
 
 
+@pytest.mark.smoke
 def test_an_agent_is_capped_counted_and_found(place):
     commander, api = place.commander, place.commander.api
     set_prices(commander)

@@ -16,23 +16,27 @@ import httpx
 from websockets.sync.client import connect
 
 from common import home
-from tests.support import postgres
+from tests.support import migrated, postgres
+from tests.support.forking.client import can_fork
 from tests.support.lab import CHECKOUT
 from tests.support.waiting import wait_for
 
 PROGRAM = (sys.executable, str(CHECKOUT / "manage.py"))
 
 
-def migrated_home():
-    """A home with an admin token, made once in a run and copied for each test: migrating takes seconds."""
+def migrated_home(forks=None):
+    """A seeded home with an admin token, made once in a run and copied for each test."""
     shared = Path(os.environ.get("COMMANDER_TEST_RUN_FOLDER") or os.environ["HOME"])
     folder, token_file = shared / "template", shared / "template.token"
     with home.locked(shared / "template.lock"):
         if not token_file.exists():
+            shutil.copy(migrated.sqlite_file(), home.private_folder(folder) / "commander.sqlite3")
             env = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "COMMANDER_HOME": str(folder)}
-            token = subprocess.run(
-                [*PROGRAM, "token", "robot", "--role", "admin"], env=env, capture_output=True, text=True
-            )
+            arguments = ["token", "robot", "--role", "admin"]
+            if forks:
+                token = forks.run(arguments, env=env, cwd=shared, timeout=None)
+            else:
+                token = subprocess.run([*PROGRAM, *arguments], env=env, capture_output=True, text=True)
             assert token.returncode == 0, token.stderr
             # The default account is made again by the first command, from that test's environment.
             with contextlib.closing(sqlite3.connect(folder / "commander.sqlite3")) as database:
@@ -54,10 +58,14 @@ class Api(httpx.Client):
 
 
 class Commander:
-    """`program` is another installation's command. `fresh` starts from a home that does not exist."""
+    """`program` is another installation's command. `fresh` starts from a home that does not exist.
 
-    def __init__(self, lab, *, env=None, home=None, program=PROGRAM, fresh=False):
+    With `forks`, its servers and commands come from that fork server wherever they can.
+    """
+
+    def __init__(self, lab, *, env=None, home=None, program=PROGRAM, fresh=False, forks=None):
         self.lab = lab
+        self.forks = forks
         self.program = program
         self.home = Path(home or lab.root / "commander")
         self.env = {**lab.env, "COMMANDER_HOME": str(self.home), "COMMANDER_CLAUDE_BIN": str(lab.claude)}
@@ -66,25 +74,35 @@ class Commander:
         self.port = 0
         self._cleanup = contextlib.ExitStack()
         if server_url := os.environ.get("COMMANDER_TEST_DATABASE_URL"):
-            self.env["DATABASE_URL"] = self._cleanup.enter_context(postgres.scratch_database(server_url))
+            template = None if fresh else migrated.postgres_template(server_url)
+            database = postgres.scratch_database(server_url, template)
+            self.env["DATABASE_URL"] = self._cleanup.enter_context(database)
         elif not fresh:
-            template, self.token = migrated_home()
+            template, self.token = migrated_home(forks)
             shutil.copytree(template, self.home)
         self.env = {name: value for name, value in (self.env | (env or {})).items() if value is not None}
 
     def run(self, *arguments, **options):
         """Runs `commander …` on this home."""
         options = {"env": self.env, "cwd": self.lab.root, "timeout": 120, **options}
-        return subprocess.run(
-            [*self.program, *map(str, arguments)], capture_output=True, text=True, **options
-        )
+        arguments = [str(argument) for argument in arguments]
+        if options.keys() == {"env", "cwd", "timeout"} and self._can_fork(arguments, options["env"]):
+            return self.forks.run(arguments, **options)
+        return subprocess.run([*self.program, *arguments], capture_output=True, text=True, **options)
+
+    def _can_fork(self, arguments, env):
+        return self.forks and self.program == PROGRAM and can_fork(arguments, env)
 
     def start(self, *flags):
         """Serves, on the same port as before if there was one."""
         self.log.write_text("")
+        arguments = ["serve", "--port", str(self.port), *flags]
+        place = {"env": self.env, "cwd": self.lab.root}
         with self.log.open("a") as log:
-            command = [*self.program, "serve", "--port", str(self.port), *flags]
-            self.process = subprocess.Popen(command, env=self.env, cwd=self.lab.root, stdout=log, stderr=log)
+            if self._can_fork(arguments, self.env):
+                self.process = self.forks.start(arguments, files={1: log.fileno(), 2: log.fileno()}, **place)
+            else:
+                self.process = subprocess.Popen([*self.program, *arguments], stdout=log, stderr=log, **place)
         wait_for(lambda: "is serving" in self.output() or self.process.poll() is not None, "the server", 60)
         assert self.process.poll() is None, self.output()
         self.url = json.loads((self.home / "server.json").read_text())["url"]

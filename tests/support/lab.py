@@ -64,13 +64,16 @@ class Lab:
         return path
 
     def processes(self, name=None):
-        """Every live process that this lab gave rise to, known by its root in their home or arguments."""
+        """Every live process that this lab gave rise to, known by its root in their home or arguments.
+
+        A fork shows its parent's home and arguments, so it is known by its working folder.
+        """
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
                 if name not in (None, process.name()):
                     continue
-                marks = [process.environ().get("HOME", ""), *process.cmdline()]
+                marks = [process.environ().get("HOME", ""), *process.cmdline(), f"{process.cwd()}/"]
                 if process.pid != os.getpid() and any(f"{self.root}/" in mark for mark in marks):
                     found.append(process)
         return found

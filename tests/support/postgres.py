@@ -15,11 +15,11 @@ from tests.support.waiting import wait_for
 
 
 @contextlib.contextmanager
-def scratch_database(server_url):
-    """The URL of a new, empty database on the same server."""
+def scratch_database(server_url, template=None):
+    """The URL of a new database on the same server. It is empty, or a copy of the template."""
     name = f"commander_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template or 'template1'}")
         try:
             yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
         finally:

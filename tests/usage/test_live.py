@@ -10,6 +10,8 @@ from tests.support.billing import append, lines, new_id, reply
 from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.no_forks
+
 
 def indexer_of(commander):
     return next(iter(descendants_with("indexer", of=commander.process.pid)), None)

@@ -15,6 +15,8 @@ from tests.support.processes import descendants_with
 from tests.support.waiting import wait_for
 from transcripts.scanning import jobs
 
+pytestmark = pytest.mark.no_forks
+
 
 @jobs.in_indexer(0.01)
 def never_answered() -> None:
