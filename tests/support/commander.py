@@ -163,6 +163,7 @@ class Commander:
 
     def socket(self, path, *, token=None, **options):
         options.setdefault("additional_headers", {"Authorization": f"Bearer {token or self.token}"})
+        options.setdefault("ping_interval", None)  # like a browser, it sets the server no time limit
         url = self.url.replace("http", "ws", 1) + path
         return self._cleanup.enter_context(
             connect(url, proxy=None, max_size=None, close_timeout=0.2, **options)
