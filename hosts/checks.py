@@ -54,14 +54,16 @@ def _machine(host: Host) -> Iterator[CheckResult]:
     yield disk(machine.free_bytes, str(node.home), "Free some space there.")
     if machine.shell_problem:
         yield CheckResult.from_message("Login shell", machine.shell_problem, "warning")
+    yield git(machine.git_version)
+
+
+def git(version: tuple[int, int] | None) -> CheckResult:
     remedy = "Install git {}.{} or later, for diffs, worktrees and landing.".format(*OLDEST_GIT)
-    if machine.git_version is None:
-        yield CheckResult("git", "failed", "Not found", remedy)
-    else:
-        version, is_recent = "{}.{}".format(*machine.git_version), machine.git_version >= OLDEST_GIT
-        yield (
-            CheckResult("git", "ok", version) if is_recent else CheckResult("git", "failed", version, remedy)
-        )
+    if version is None:
+        return CheckResult("git", "failed", "Not found", remedy)
+    if version < OLDEST_GIT:
+        return CheckResult("git", "failed", "{}.{}".format(*version), remedy)
+    return CheckResult("git", "ok", "{}.{}".format(*version))
 
 
 def _accounts(host: Host) -> Iterator[CheckResult]:

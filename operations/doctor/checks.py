@@ -1,6 +1,5 @@
-"""The quick checks. None starts an agent or calls a model."""
+"""The quick checks of the installation itself. None starts an agent or calls a model."""
 
-import dataclasses
 import os
 import shutil
 import stat
@@ -11,18 +10,13 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 
-from automation.budgets import limits, reach
 from common import home
 from core import keys, nodes, sealing, startup
 from core.findings import CheckResult
-from core.models import Account, Host
-from evaluations import cases
-from evaluations.models import Case
+from core.models import Account
 from hosts import checks
-from mcp.connections import store
+from operations.doctor import features
 from people.sign_on import checks as sign_on
-from starters.models import Schedule, Trigger
-from workflows import services as workflows
 
 
 def run() -> Iterator[CheckResult]:
@@ -37,17 +31,11 @@ def run() -> Iterator[CheckResult]:
         yield checks.program(None)
         yield from map(checks.account, Account.objects.filter(host=None))
     yield from checks.managed_settings(None)
+    yield checks.git(nodes.local().shell.examine(str(settings.HOME)).git_version)
     yield checks.sandbox(None)
     yield _server()
     if database.state != "failed":
-        yield from _stopped_starters()
-        yield from _unrunnable_workflows()
-        yield from _cases_without_projects()
-        yield from _expired_connections()
-        yield from _agents_beyond_budgets()
-        for host in Host.objects.filter(phase=""):
-            for finding in checks.on_own_link(host):
-                yield dataclasses.replace(finding, check=f"Host {host}, {finding.check}")
+        yield from features.run()
 
 
 def _database() -> CheckResult:
@@ -102,47 +90,6 @@ def _file_modes() -> CheckResult:
 
 def _is_foreign(path: Path) -> bool:
     return os.path.exists(path) and path.stat().st_uid != os.geteuid()
-
-
-def _stopped_starters() -> Iterator[CheckResult]:
-    for model in (Schedule, Trigger):
-        for starter in model.objects.exclude(stopped_because=""):
-            page = f"{starter.kind.capitalize()}s"
-            remedy = f"On the {page} page, switch it on, take it over or delete it."
-            yield CheckResult(page, "warning", f"{starter} has stopped. {starter.stopped_because}", remedy)
-
-
-def _unrunnable_workflows() -> Iterator[CheckResult]:
-    for workflow, persona_id in workflows.unrunnable():
-        detail = f"{workflow} needs the persona {persona_id}, which is disabled or deleted."
-        yield CheckResult(
-            "Workflows", "warning", detail, "In admin, change that step or disable the workflow."
-        )
-
-
-def _expired_connections() -> Iterator[CheckResult]:
-    for expired in store.live().exclude(expired_because="").select_related("user"):
-        remedy = f"{expired.user or 'An admin'} can connect again on the Connections page."
-        yield CheckResult(
-            "Connections", "warning", f"{expired} has expired. {expired.expired_because}", remedy
-        )
-
-
-def _cases_without_projects() -> Iterator[CheckResult]:
-    lacking = list(Case.objects.filter(project=None))
-    cases.find_projects(lacking)
-    for name in sorted({case.project_name for case in lacking if case.project is None}):
-        detail = f"No single project is named {name!r}, so evaluations leave its cases out."
-        yield CheckResult("Cases", "warning", detail, "Add that project, or choose one for them in admin.")
-
-
-def _agents_beyond_budgets() -> Iterator[CheckResult]:
-    hookless = list(reach.agents().filter(launch__can_pause=False))
-    applying = limits.of_each(hookless)
-    for session in hookless:
-        for limit in applying[session.pk][:1]:
-            detail = f"The {limit.name} cannot pause session {session.pk}, {session.title}"
-            yield CheckResult("Budgets", "warning", detail, reach.problem_of(session))
 
 
 def _server() -> CheckResult:

@@ -1,9 +1,10 @@
 import json
 import sys
 
-from operations.doctor import trial
+from operations.doctor import features, trial
 from tests.support.lab import PINNED_CLI_VERSION
 from tests.support.waiting import wait_for
+from vault.models import Integration
 
 
 def findings(result):
@@ -13,17 +14,37 @@ def findings(result):
 def test_a_sound_installation_passes_and_each_fault_has_a_remedy(commander, lab):
     sound = commander.run("doctor")
     assert sound.returncode == 0, sound.stdout
-    for line in (f"Claude Code: {PINNED_CLI_VERSION}", "Account Default: Logged in", "Server: Running"):
+    for line in (
+        f"Claude Code: {PINNED_CLI_VERSION}",
+        "Account Default: Logged in",
+        "Server: Running",
+        "git: 2",
+    ):
         assert f"ok       {line}" in sound.stdout
 
     commander.api.ok("POST", "/accounts", {"name": "Second"})
+    pool = {"name": "boxes", "engine": "podman", "image": "agent", "command": ["false"]}
+    commander.api.ok("POST", "/pools", pool)
     (commander.home / "encryption.key").write_text("ab" * 32)
     (commander.home / "encryption.key").chmod(0o644)
     faulty = commander.run("doctor", "--json")
     failed = {name: found for name, found in findings(faulty).items() if found["state"] == "failed"}
     assert faulty.returncode == 1
-    assert failed.keys() == {"Encryption key", "File modes", "Account Default", "Account Second"}
+    assert failed.keys() == {
+        "Encryption key",
+        "File modes",
+        "Account Default",
+        "Account Second",
+        "Pool boxes",
+    }
     assert all(found["remedy"] for found in failed.values())
+
+
+def test_it_names_an_integration_that_failed_its_test(db):
+    for name, status in (("Sound", "ok"), ("Untested", "unknown"), ("Expired", "auth_error")):
+        Integration.objects.create(name=name, provider="github", health_status=status, health_message="Why.")
+
+    assert [found.detail for found in features.run()] == ["Expired failed its last test. Why."]
 
 
 def test_it_reports_without_a_cli_and_without_a_database(make_commander):
