@@ -4,7 +4,7 @@ from django.db import transaction
 
 from common.errors import Conflict
 from landing.models import Landing
-from landing.pull_requests import opening, rows
+from landing.pull_requests import lookup, opening
 from landing.queue import services as landings
 from review.checks import requests
 from review.checks import services as checks
@@ -83,7 +83,7 @@ def pull_request(run: WorkflowRun, attempt: Attempt) -> None:
     except Conflict as refusal:
         _close_if_no_fault(attempt, refusal)
     else:
-        pull = rows.require(worktree)
+        pull = lookup.require(worktree)
         records.close(attempt, Outcome.PASSED, f"Pull request #{pull.number} is open.", url=pull.url)
 
 

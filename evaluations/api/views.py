@@ -13,7 +13,16 @@ from core.api.clashes import LOADED, refuses_clashes
 from core.api.conventions import WITHOUT_PUT, Guarded
 from core.api.idempotency import idempotent
 from evaluations import cases, estimates, plans, services
-from evaluations.api import serializers as shapes
+from evaluations.api.serializers import (
+    AdoptionSerializer,
+    CaseSerializer,
+    EstimateSerializer,
+    EvaluationPlanSerializer,
+    EvaluationSerializer,
+    ListedEvaluationSerializer,
+    NewEvaluationSerializer,
+    TrialSerializer,
+)
 from evaluations.models import Case, Evaluation
 from personas import registry
 
@@ -22,22 +31,22 @@ CASE_FIELDS = ("project_id", *cases.PORTABLE)
 
 class PersonaCasesView(Guarded, generics.GenericAPIView[Case]):
     queryset = Case.objects.none()
-    serializer_class = shapes.CaseSerializer
+    serializer_class = CaseSerializer
 
-    @extend_schema(responses=shapes.CaseSerializer(many=True))
+    @extend_schema(responses=CaseSerializer(many=True))
     def get(self, request: Request, id: str) -> Response:
         """A persona's cases."""
         page = self.paginate_queryset(registry.get(id).cases.select_related("project"))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
-    @extend_schema(responses={201: shapes.CaseSerializer})
+    @extend_schema(responses={201: CaseSerializer})
     @idempotent(atomic=True)
     def post(self, request: Request, id: str) -> Response:
         """Adds a case. `base` may be a branch or a tag, and is saved as its commit."""
         persona = registry.get(id)
         self.refuse_fields(*CASE_FIELDS)
-        case = cases.save(actor=self.user, case=Case(persona=persona, **self.parsed(shapes.CaseSerializer)))
-        return Response(shapes.CaseSerializer(case).data, status=201)
+        case = cases.save(actor=self.user, case=Case(persona=persona, **self.parsed(CaseSerializer)))
+        return Response(CaseSerializer(case).data, status=201)
 
 
 class CaseViewSet(
@@ -51,7 +60,7 @@ class CaseViewSet(
 
     http_method_names = WITHOUT_PUT
     queryset = Case.objects.all()
-    serializer_class = shapes.CaseSerializer
+    serializer_class = CaseSerializer
 
     @refuses_clashes
     def partial_update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
@@ -69,7 +78,7 @@ class CaseViewSet(
 
 
 class PlanningView(Guarded):
-    def plan(self, persona_id: str, form: type[shapes.EvaluationPlanSerializer]) -> plans.Plan:
+    def plan(self, persona_id: str, form: type[EvaluationPlanSerializer]) -> plans.Plan:
         persona = registry.get(persona_id)
         self.refuse_fields(*form().fields)
         asked = self.parsed(form)
@@ -82,31 +91,31 @@ class PlanningView(Guarded):
 
 
 class EstimateView(PlanningView):
-    @extend_schema(request=shapes.EvaluationPlanSerializer, responses=shapes.EstimateSerializer)
+    @extend_schema(request=EvaluationPlanSerializer, responses=EstimateSerializer)
     def post(self, request: Request, id: str) -> Response:
         """What an evaluation would cost. It starts nothing."""
-        estimate = estimates.of(self.plan(id, shapes.EvaluationPlanSerializer))
-        return Response(shapes.EstimateSerializer(estimate).data)
+        estimate = estimates.of(self.plan(id, EvaluationPlanSerializer))
+        return Response(EstimateSerializer(estimate).data)
 
 
 class PersonaEvaluationsView(PlanningView, generics.GenericAPIView[Evaluation]):
     queryset = Evaluation.objects.none()
-    serializer_class = shapes.ListedEvaluationSerializer
+    serializer_class = ListedEvaluationSerializer
 
-    @extend_schema(responses=shapes.ListedEvaluationSerializer(many=True))
+    @extend_schema(responses=ListedEvaluationSerializer(many=True))
     def get(self, request: Request, id: str) -> Response:
         """A persona's evaluations, newest first."""
         rows = registry.get(id).evaluations.select_related("budget").defer("definition_data")
         return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
 
-    @extend_schema(request=shapes.NewEvaluationSerializer, responses={201: shapes.EvaluationSerializer})
+    @extend_schema(request=NewEvaluationSerializer, responses={201: EvaluationSerializer})
     @idempotent(atomic=True)
     def post(self, request: Request, id: str) -> Response:
         """Starts an evaluation. Follow it at /api/evaluations/{id}: it is over once it has `finished_at`."""
-        plan = self.plan(id, shapes.NewEvaluationSerializer)
-        budget_usd = self.parsed(shapes.NewEvaluationSerializer)["budget_usd"]
+        plan = self.plan(id, NewEvaluationSerializer)
+        budget_usd = self.parsed(NewEvaluationSerializer)["budget_usd"]
         evaluation = services.start(plan=plan, budget_usd=budget_usd)
-        return Response(shapes.EvaluationSerializer(evaluation).data, status=201)
+        return Response(EvaluationSerializer(evaluation).data, status=201)
 
 
 class EvaluationViewSet(
@@ -115,7 +124,7 @@ class EvaluationViewSet(
     """A comparison of variants of a persona."""
 
     queryset = Evaluation.objects.select_related("budget")
-    serializer_class = shapes.EvaluationSerializer
+    serializer_class = EvaluationSerializer
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -125,7 +134,7 @@ class EvaluationViewSet(
         services.cancel(actor=self.user, evaluation=self.get_object())
         return self.retrieve(request)
 
-    @extend_schema(request=shapes.AdoptionSerializer)
+    @extend_schema(request=AdoptionSerializer)
     @action(detail=True, methods=["post"])
     def adopt(self, request: Request, pk: str) -> Response:
         """Makes the winner the persona's next version.
@@ -133,16 +142,16 @@ class EvaluationViewSet(
         `variant` names another one by its place in `results`.
         """
         self.refuse_fields("variant")
-        index = self.parsed(shapes.AdoptionSerializer).get("variant")
+        index = self.parsed(AdoptionSerializer).get("variant")
         services.adopt(actor=self.user, evaluation=self.get_object(), index=index)
         return self.retrieve(request)
 
-    @extend_schema(responses=shapes.TrialSerializer)
+    @extend_schema(responses=TrialSerializer)
     @action(detail=True, url_path=r"runs/(?P<run_id>\d{1,18})")
     def run(self, request: Request, pk: str, run_id: str) -> Response:
         """One run, with its diff and its check's output."""
         trial = generics.get_object_or_404(self.get_object().trials, pk=run_id)
-        return Response(shapes.TrialSerializer(trial).data)
+        return Response(TrialSerializer(trial).data)
 
     def perform_destroy(self, instance: Evaluation) -> None:
         services.delete(actor=self.user, evaluation=instance)

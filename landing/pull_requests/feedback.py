@@ -12,7 +12,7 @@ from claude_code.transcript.masking import mask_all
 from common.errors import Conflict
 from core import audit, changes
 from landing.models import PullRequest
-from landing.pull_requests import rows
+from landing.pull_requests import lookup
 from review import authors
 from sessions_app.models import QueuedPrompt
 from sessions_app.queue.prompt_queue import MAX_PROMPT_BYTES
@@ -68,8 +68,8 @@ def unsent(pull: PullRequest) -> list[FeedbackItem]:
 
 def send(*, actor: audit.Actor, worktree: Worktree, keys: Collection[str] | None = None) -> QueuedPrompt:
     """Queues these items, or else all unsent ones, as one prompt. What does not fit in it stays unsent."""
-    with rows.locks[worktree.pk], transaction.atomic():
-        pull = rows.require(worktree)
+    with lookup.locks[worktree.pk], transaction.atomic():
+        pull = lookup.require(worktree)
         entries: dict[str, str] = {}
         size = 0
         for number, item in enumerate(_chosen(pull, keys), start=1):

@@ -13,7 +13,7 @@ from core.lanes import Lanes
 from forges.errors import NotYet
 from landing.models import PullRequest
 from landing.options import FORGE_POLL_S
-from landing.pull_requests import reading, rows
+from landing.pull_requests import lookup, reading
 from worktrees.models import REVIEW_TOPIC, Worktree
 
 IDLE_S = 600
@@ -32,7 +32,7 @@ def read_next() -> float:
     """Reads the pull request that is most overdue, and returns how long it is until the next."""
     present = Worktree.objects.filter(removed_at=None)
     for worktree in present.filter(pull_request=None).exclude(pull_request_number=None):
-        rows.of(worktree)
+        lookup.of(worktree)
     followed = PullRequest.objects.filter(worktree__removed_at=None).exclude(due_at=None)
     now = timezone.now()
     due = followed.filter(due_at__lte=now).select_related("worktree__project").order_by("due_at").first()
@@ -46,7 +46,7 @@ def read_next() -> float:
 
 
 def _read_unless_busy(pull: PullRequest) -> None:
-    lock = rows.locks[pull.worktree_id]
+    lock = lookup.locks[pull.worktree_id]
     if lock.acquire(blocking=False):  # whoever holds it may be pushing, and reads it afterwards
         try:
             _read(pull)

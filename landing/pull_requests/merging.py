@@ -6,7 +6,7 @@ from common.errors import Conflict, Refusal
 from core import audit
 from forges.errors import NotYet
 from landing.models import PullRequest
-from landing.pull_requests import opening, reading, rows
+from landing.pull_requests import lookup, opening, reading
 from review import authors
 from worktrees.models import Worktree
 
@@ -31,13 +31,13 @@ def look_for_one(worktree: Worktree) -> None:
 
 def is_through_forge(worktree: Worktree) -> bool:
     """Whether the worktree had an open pull request when the forge was last asked."""
-    pull = rows.of(worktree)
+    pull = lookup.of(worktree)
     return pull is not None and pull.state == PullRequest.State.OPEN
 
 
 def merged_as(worktree: Worktree, commit: str) -> str:
     """Asks the forge for the base's commit that merged `commit`. Nothing if it has not merged that one."""
-    return _merge_commit(reading.read(worktree), commit) if rows.of(worktree) else ""
+    return _merge_commit(reading.read(worktree), commit) if lookup.of(worktree) else ""
 
 
 def _merge_commit(pull: PullRequest, commit: str) -> str:
@@ -52,7 +52,7 @@ def merge(
 
     Calling it again merges nothing twice. After a `NotYet`, the merge may have happened.
     """
-    with rows.locks[worktree.pk]:
+    with lookup.locks[worktree.pk]:
         pull = reading.read(worktree)
         if merged := _merge_commit(pull, commit):
             return merged
@@ -63,7 +63,7 @@ def merge(
             if pull.head_commit != commit:
                 raise NotYet(f"{pull.forge} has not noticed the push yet.", wait_s=SHORT_WAIT_S)
         _require_no_objection(pull)
-        forge = rows.forge_of(pull, authors.acting(actor, worktree))
+        forge = lookup.forge_of(pull, authors.acting(actor, worktree))
         if forge.tip(pull.base_branch) != base_commit:
             raise BaseMoved(f"{pull.base_branch} has moved since the check.")
         title, _, body = message.strip().partition("\n")

@@ -9,7 +9,7 @@ from core import audit
 from forges import projects
 from forges.forge import Forge
 from landing.models import PullRequest
-from landing.pull_requests import reading, rows
+from landing.pull_requests import lookup, reading
 from node.git.data import Proposal
 from review import authors, publishing, work
 from worktrees.models import Worktree
@@ -58,8 +58,8 @@ def open_one(*, actor: audit.Actor, worktree: Worktree, title: str, body: str = 
 
     `commit` is the one that was shown. If the branch has moved on, nothing is pushed.
     """
-    with rows.locks[worktree.pk]:
-        if rows.of(worktree) and reading.read(worktree).state == PullRequest.State.OPEN:
+    with lookup.locks[worktree.pk]:
+        if lookup.of(worktree) and reading.read(worktree).state == PullRequest.State.OPEN:
             push(actor=actor, worktree=worktree, commit=commit)
             return False
         proposal = _proposal(worktree)
@@ -101,8 +101,8 @@ def _require_proposable(worktree: Worktree, proposal: Proposal) -> None:
 
 def push(*, actor: audit.Actor, worktree: Worktree, commit: str = "") -> None:
     """Pushes the worktree's branch, if that is the pull request's, with a lease after a rebase."""
-    with rows.locks[worktree.pk]:
-        pull, proposal = rows.require(worktree), _proposal(worktree)
+    with lookup.locks[worktree.pk]:
+        pull, proposal = lookup.require(worktree), _proposal(worktree)
         if not pull.read_at:
             pull = reading.read(worktree)
         if pull.state != PullRequest.State.OPEN:
@@ -123,8 +123,8 @@ def push(*, actor: audit.Actor, worktree: Worktree, commit: str = "") -> None:
 
 def refresh(worktree: Worktree) -> None:
     """Reads its pull request now. Unless that is open, it looks for one that was opened elsewhere."""
-    with rows.locks[worktree.pk]:
-        if rows.of(worktree) and reading.read(worktree).state == PullRequest.State.OPEN:
+    with lookup.locks[worktree.pk]:
+        if lookup.of(worktree) and reading.read(worktree).state == PullRequest.State.OPEN:
             return
         if forge := projects.of_project(worktree.project, worktree.base_remote):
             _discover(worktree, forge)

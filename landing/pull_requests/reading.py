@@ -14,7 +14,7 @@ from forges.errors import NotYet
 from forges.forge import Forge
 from landing.models import PullRequest
 from landing.options import FORGE_POLL_S
-from landing.pull_requests import feedback, rows
+from landing.pull_requests import feedback, lookup
 from node.git.data import Landed
 from worktrees import fetching, landed
 from worktrees.models import REVIEW_TOPIC, Worktree
@@ -30,12 +30,12 @@ COPIED = (
 
 def read(worktree: Worktree) -> PullRequest:
     """Asks the forge now. A refusal is raised, and also kept as the row's `problem`."""
-    with rows.locks[worktree.pk]:
-        pull = rows.require(worktree)
+    with lookup.locks[worktree.pk]:
+        pull = lookup.require(worktree)
         was_merged = pull.state == PullRequest.State.MERGED
         shown = model_to_dict(pull)
         try:
-            forge = rows.forge_of(pull)
+            forge = lookup.forge_of(pull)
             _read_into(pull, forge)
         except Refusal as refusal:
             _note_problem(pull, refusal)

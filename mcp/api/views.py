@@ -8,7 +8,13 @@ from rest_framework.response import Response
 from core import roles
 from core.api.conventions import Guarded, whole_list
 from mcp import bindings, exporting, importing, listing, servers
-from mcp.api import serializers as shapes
+from mcp.api.serializers import (
+    McpBindingsSerializer,
+    McpFileSerializer,
+    McpImportedSerializer,
+    McpServerSerializer,
+    McpServerWriteSerializer,
+)
 from mcp.models import McpServer
 from personas import registry
 from personas.governance import subscriptions
@@ -16,13 +22,13 @@ from personas.governance.api.serializers import FreshnessSerializer
 
 
 class McpCatalogueSerializer(serializers.Serializer[Any]):
-    results = shapes.McpServerSerializer(many=True)
+    results = McpServerSerializer(many=True)
     next = serializers.CharField(allow_null=True)
     freshness = FreshnessSerializer()
 
 
 def described(server: McpServer, status: int = 200) -> Response:
-    return Response(shapes.McpServerSerializer(server).data, status=status)
+    return Response(McpServerSerializer(server).data, status=status)
 
 
 class CatalogueView(Guarded):
@@ -36,25 +42,25 @@ class CatalogueView(Guarded):
 
 
 class TestView(Guarded):
-    @extend_schema(request=None, responses=shapes.McpServerSerializer)
+    @extend_schema(request=None, responses=McpServerSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Connects and lists its tools. `problem` says why that failed."""
         return described(listing.check(actor=self.user, server=servers.named(slug)))
 
 
 class RegisterView(Guarded):
-    @extend_schema(request=shapes.McpServerWriteSerializer, responses={201: shapes.McpServerSerializer})
+    @extend_schema(request=McpServerWriteSerializer, responses={201: McpServerSerializer})
     def post(self, request: Request) -> Response:
         """Registers a server. An inline secret is refused."""
-        fields = self.parsed(shapes.McpServerWriteSerializer)
+        fields = self.parsed(McpServerWriteSerializer)
         return described(servers.save(actor=self.user, server_id=None, **fields), 201)
 
 
 class LocalServerView(Guarded):
-    @extend_schema(request=shapes.McpServerWriteSerializer, responses=shapes.McpServerSerializer)
+    @extend_schema(request=McpServerWriteSerializer, responses=McpServerSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Changes the fields that you send."""
-        fields = self.parsed(shapes.McpServerWriteSerializer, partial=True)
+        fields = self.parsed(McpServerWriteSerializer, partial=True)
         return described(
             servers.save(actor=self.user, server_id=servers.named(slug, local=True).pk, **fields)
         )
@@ -67,15 +73,15 @@ class LocalServerView(Guarded):
 
 
 class ImportView(Guarded):
-    @extend_schema(request=shapes.McpFileSerializer, responses=shapes.McpImportedSerializer(many=True))
+    @extend_schema(request=McpFileSerializer, responses=McpImportedSerializer(many=True))
     def post(self, request: Request) -> Response:
         """The body is a .mcp.json. Its inline secrets move to the vault."""
         outcomes = importing.run(actor=self.user, document=importing.parse(request.body))
-        return whole_list(shapes.McpImportedSerializer, outcomes)
+        return whole_list(McpImportedSerializer, outcomes)
 
 
 class ExportView(Guarded):
-    @extend_schema(responses=shapes.McpFileSerializer)
+    @extend_schema(responses=McpFileSerializer)
     def get(self, request: Request) -> Response:
         """The local servers as a .mcp.json. It names their secrets, and holds none."""
         return Response(exporting.document())
@@ -84,15 +90,15 @@ class ExportView(Guarded):
 class BindingsView(Guarded):
     reads = roles.WATCH
 
-    @extend_schema(responses=shapes.McpBindingsSerializer)
+    @extend_schema(responses=McpBindingsSerializer)
     def get(self, request: Request, id: str) -> Response:
         """The MCP servers that a persona has, and the tools that it may use of each."""
         return Response({"bindings": bindings.read(registry.get(id))})
 
-    @extend_schema(request=shapes.McpBindingsSerializer, responses=shapes.McpBindingsSerializer)
+    @extend_schema(request=McpBindingsSerializer, responses=McpBindingsSerializer)
     def put(self, request: Request, id: str) -> Response:
         """Replaces them all."""
         persona = registry.get(id)
-        entries = self.parsed(shapes.McpBindingsSerializer)["bindings"]
+        entries = self.parsed(McpBindingsSerializer)["bindings"]
         bindings.replace(actor=self.user, persona=persona, entries=entries)
         return self.get(request, id)

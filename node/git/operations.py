@@ -29,7 +29,6 @@ from node.git import (
     restoring,
     snapshots,
     starts,
-    trees,
     worktrees,
 )
 from node.git.data import BranchPoint, Diff, ForgeLogin, Pushed, Seen, Snapshot, Workspace
@@ -60,7 +59,6 @@ class Git:
     remotes = staticmethod(forges.remotes)
     fetch = staticmethod(fetches.fetch)
     fresh_tip = staticmethod(fetches.fresh_tip)
-    exact_tree = staticmethod(trees.of_worktree)
     capture = staticmethod(offshoots.capture)
     take_over = staticmethod(offshoots.take_over)
     project_branches = staticmethod(branch_names.of_project)

@@ -9,10 +9,6 @@ from node.git.data import WorktreePlace
 from node.git.repository import Repository, listing
 
 
-def of_worktree(place: WorktreePlace) -> str:
-    return exact(checkout_at(place))
-
-
 def checkout_at(place: WorktreePlace) -> Repository:
     if not worktrees.exists(place.path):
         raise Conflict(

@@ -114,7 +114,8 @@ def test_lfs_files_are_checked_out_compared_and_pushed(begin, folder, tmp_path, 
 
     assert [(work.cwd / name).read_bytes() for name in ("ours.bin", "theirs.bin")] == [b"\0ours", b"\0theirs"]
     assert (work.notes, work.diff()) == ([], {})
-    assert trees.of_worktree(Worktree.objects.get().place) == git(work.cwd, "rev-parse", "HEAD^{tree}")
+    checkout = trees.checkout_at(Worktree.objects.get().place)
+    assert trees.exact(checkout) == git(work.cwd, "rev-parse", "HEAD^{tree}")
     write(work.cwd, {"new.bin": b"\0new"})
     assert (work.post("commit", message="New").status_code, work.post("push").status_code) == (200, 200)
     assert b"\0new" in [path.read_bytes() for path in (bare / "lfs/objects").rglob("*") if path.is_file()]

@@ -3,11 +3,9 @@ import type { Schemas } from "../api/types";
 export type Totals = Schemas["UsageTotals"];
 export type Group = Schemas["UsageGroup"];
 export type Report = Schemas["UsageReport"];
-export type Meters = Schemas["UsageMeters"];
 export type Meter = Schemas["UsageWindow"];
 export type Corpus = Schemas["TranscriptStats"];
 export type Progress = Schemas["ScanProgress"];
-export type SessionUsage = Schemas["SessionUsageAnswer"];
 
 export const LIST_PRICE = "API list prices, which a subscription does not pay";
 

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from landing.api.serializers import pull_requests as serializers
 from landing.api.serializers.worktrees import WorktreeSerializer
 from landing.api.views.worktrees import OfWorktree
-from landing.pull_requests import feedback, opening, rows
+from landing.pull_requests import feedback, lookup, opening
 from sessions_app.api.serializers.sessions import PromptSerializer
 
 
@@ -15,7 +15,7 @@ class PullRequestView(OfWorktree):
     @extend_schema(responses=serializers.PullRequestDetailSerializer)
     def get(self, request: Request, worktree_id: int) -> Response:
         """The pull request with its checks, reviews and comments, as the forge last gave them."""
-        return Response(serializers.PullRequestDetailSerializer(rows.require(self.worktree)).data)
+        return Response(serializers.PullRequestDetailSerializer(lookup.require(self.worktree)).data)
 
     @extend_schema(
         request=serializers.OpenPullRequestSerializer,
