@@ -2,19 +2,18 @@
 
 1. The new key is written beside the old one. From then on it seals, and both open.
 2. One transaction encrypts every row again.
-3. The old key is kept as the previous one, and the new one takes its name.
+3. The old key joins the earlier ones, which older backups need, and the new one takes its name.
 
 Run again after a crash, it goes on with the same new key.
 """
 
-import contextlib
 import os
 import secrets
 
 from django.conf import settings
 from django.db import transaction
 
-from common import home
+from common import files, home
 from common.errors import Refusal
 from core import audit, keys, sealing
 
@@ -39,10 +38,10 @@ def _rotate_file(new_key: keys.EncryptionKey | None) -> int:
     )
     home.create_once(pending, secrets.token_hex(32) + "\n")
     _sync_folder()
-    count = _reseal(keys.current())
-    previous.unlink(missing_ok=True)
-    with contextlib.suppress(FileNotFoundError):
-        os.link(present, previous)
+    newest, *earlier = keys.ring()
+    count = _reseal(newest)
+    files.replace_whole(previous, keys.as_file(earlier))
+    _sync_folder()
     pending.replace(present)
     _sync_folder()
     return count

@@ -3,8 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
@@ -18,7 +19,7 @@ from core.models import SealedField
 VARIABLE = "COMMANDER_ENCRYPTION_KEY"
 FILE = "encryption.key"
 NEXT_FILE = "encryption.key.next"
-PREVIOUS_FILE = "encryption.key.previous"
+PREVIOUS_FILE = "encryption.key.previous"  # every earlier key, one a line, newest first
 FORMAT = "v1"
 RESTORE_IT = "Restore it from your backup. If no secret is stored yet, remove it and a new one is made."
 
@@ -48,18 +49,29 @@ def current() -> EncryptionKey:
 
 
 def ring() -> list[EncryptionKey]:
-    """Every key that opens, newest first. There are several only during and after a rotation."""
+    """Every key that opens, newest first. The earlier ones open what was restored from a backup."""
     if text := os.environ.get(VARIABLE):
         return [parse(text, VARIABLE)]
     pending = _read(NEXT_FILE)  # first, since a rotation renames it to the main one
     main = _read(FILE) or _create()
-    return [key for key in (pending, main, _read(PREVIOUS_FILE)) if key]
+    source = str(settings.HOME / PREVIOUS_FILE)
+    earlier = [parse(line, source) for line in (_text_of(PREVIOUS_FILE) or "").split()]
+    return [key for key in (pending, main, *earlier) if key]
+
+
+def as_file(listed: Iterable[EncryptionKey]) -> bytes:
+    """What a file of these keys holds."""
+    return "".join(dict.fromkeys(f"{key.material.hex()}\n" for key in listed)).encode()
 
 
 def _read(name: str) -> EncryptionKey | None:
-    path = settings.HOME / name
+    text = _text_of(name)
+    return None if text is None else parse(text, str(settings.HOME / name))
+
+
+def _text_of(name: str) -> str | None:
     try:
-        return parse(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+        return Path(settings.HOME, name).read_text(encoding="utf-8-sig", errors="replace")
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -25,8 +25,6 @@ from operations.backups.description import (
     Description,
 )
 
-KEY_FILES = (keys.FILE, keys.PREVIOUS_FILE, keys.NEXT_FILE)
-
 
 def back_up(*, actor: audit.Actor, target: Path, with_key: bool = False) -> None:
     """Writes a backup. The file appears whole or not at all, and never replaces another."""
@@ -60,8 +58,9 @@ def back_up(*, actor: audit.Actor, target: Path, with_key: bool = False) -> None
                 _add_file(tar, f"{DATABASE_FOLDER}/{path.name}", path)
             for path in contents.files():
                 _add_file(tar, f"{HOME_FOLDER}/{path.relative_to(settings.HOME)}", path)
-            for file_name, key in zip(KEY_FILES, ring, strict=False):
-                _add_bytes(tar, f"{HOME_FOLDER}/{file_name}", f"{key.material.hex()}\n".encode())
+            for file_name, held in ((keys.FILE, ring[:1]), (keys.PREVIOUS_FILE, ring[1:])):
+                if held:
+                    _add_bytes(tar, f"{HOME_FOLDER}/{file_name}", keys.as_file(held))
             _add_bytes(tar, LAST_MEMBER, b"")
         draft.flush()
         os.fsync(draft.fileno())

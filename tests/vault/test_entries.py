@@ -69,6 +69,15 @@ def test_generated_secrets_use_all_55_unambiguous_characters():
     assert not seen.keys() & set("0O1lIoi")
 
 
+def test_a_backups_secret_still_opens_after_several_rotations(db):
+    backed_up = entries.save(actor="test", entry_id=None, name="Shop", secret="planted")
+    for _ in range(3):
+        key_rotation.rotate(actor="test")
+
+    assert not VaultEntry.objects.filter(secret_enc=backed_up.secret_enc).exists()
+    assert sealing.unseal(backed_up, "secret_enc") == "planted"
+
+
 class Killed(BaseException):
     pass
 
@@ -76,8 +85,8 @@ class Killed(BaseException):
 @pytest.mark.django_db(transaction=True)
 def test_a_rotation_that_dies_at_any_step_loses_nothing_and_can_be_finished(monkeypatch):
     stored = [entries.save(actor="test", entry_id=None, name=name, secret=f"{name}!") for name in "abc"]
-    steps = [(sealing, "seal", 2), (key_rotation, "_sync_folder", 1), (os, "link", 2), (os, "replace", 1)]
-    for owner, name, fatal_call in [*steps, (key_rotation, "_sync_folder", 2)]:
+    steps = [(sealing, "seal", 2), (key_rotation, "_sync_folder", 1), (os, "replace", 1), (os, "replace", 2)]
+    for owner, name, fatal_call in [*steps, (key_rotation, "_sync_folder", 3)]:
         before, calls, original = keys.current(), [], getattr(owner, name)
 
         def dying(*args, calls=calls, original=original, fatal_call=fatal_call, **kwargs):
