@@ -20,7 +20,7 @@ class SignOnAdmin(ServiceAdmin):
     search_fields = ["user__username", "subject"]
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return bool(settings.OIDC and super().has_module_permission(request))
+        return super().has_module_permission(request) and bool(settings.OIDC or SignOn.objects.exists())
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -38,5 +38,5 @@ def run() -> Iterator[CheckResult]:
         detail = f"The provider gave no refresh token for {count} of its people, so their roles run out"
         yield CheckResult(CHECK, "warning", detail, "Allow this client refresh tokens, or offline_access.")
     if count := SignOn.objects.exclude(issuer=provider.issuer).count():
-        detail = f"Another issuer signed in {count} of the users, whose roles no longer follow a group"
-        yield CheckResult(CHECK, "warning", detail, "Disable them in admin, or remove their sign-ons.")
+        detail = f"Another issuer signed in {count} of the users, whose roles run out unless they can log in"
+        yield CheckResult(CHECK, "warning", detail, "Have them link again, and remove their old sign-ons.")

@@ -2,9 +2,11 @@
 
 import contextlib
 import logging
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -25,9 +27,14 @@ logger = logging.getLogger(__name__)
 
 def running() -> contextlib.AbstractContextManager[object]:
     provider: Provider | None = settings.OIDC
-    if not (provider and provider.groups):
+
+    def check() -> float:
+        expire_stranded(provider)
+        return recheck(provider) if provider and provider.groups else Provider.recheck.total_seconds()
+
+    if not (provider or SignOn.objects.exists()):
         return contextlib.nullcontext()
-    return Loop("check of groups", lambda: recheck(provider)).running()
+    return Loop("check of groups", check).running()
 
 
 def connect(provider: Provider) -> "OpenIdClient":
@@ -47,11 +54,27 @@ def recheck(provider: Provider) -> float:
     except ProviderFailed as failure:
         logger.warning("Nobody's groups were checked. %s", failure)
     # After the asking, so that a server which was down for long takes no role away.
-    for sign_on in everyone.filter(confirmed_at__lt=timezone.now() - provider.max_age):
+    _expire(everyone, provider.max_age)
+    return provider.recheck.total_seconds()
+
+
+def expire_stranded(provider: Provider | None) -> None:
+    """Ends the roles of those whose only way in was a provider that has gone. Their tokens would live on."""
+    stranded = SignOn.objects.all()
+    if provider:
+        stranded = stranded.exclude(user__sign_ons__issuer=provider.issuer)
+    if settings.HAS_PASSWORDS:
+        stranded = stranded.filter(user__password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    _expire(stranded, provider.max_age if provider else Provider.max_age)
+
+
+def _expire(sign_ons: QuerySet[SignOn], max_age: timedelta) -> None:
+    """A person keeps their role while any one of their sign-ons is recent."""
+    since = timezone.now() - max_age
+    for sign_on in sign_ons.exclude(user__in=sign_ons.filter(confirmed_at__gte=since).values("user")):
         with transaction.atomic():
             if _unchanged(sign_on).exists():
                 services.give_role(sign_on, None)
-    return provider.recheck.total_seconds()
 
 
 def _ask_about(client: "OpenIdClient", provider: Provider, sign_on: SignOn) -> None:

@@ -146,6 +146,21 @@ def test_a_role_follows_the_provider_with_no_sign_in(seeded, monkeypatch, answer
     assert provider.offered == (["first"] if isinstance(answer, GrantEnded) else ["first", "first+"])
 
 
+@pytest.mark.parametrize("successor", [None, replace(PROVIDER, issuer="https://other.invalid")])
+def test_those_who_have_no_way_in_once_their_provider_has_gone_lose_their_role(seeded, successor):
+    for name in ("stranded", "recent", "password", "moved"):
+        user = services.sign_in(PROVIDER, replace(ANN, subject=name, username=name))
+    if successor:
+        services.link(successor, ANN, user=user)
+    User.objects.filter(username="password").update(password="a hash")
+    SignOn.objects.exclude(subject="recent").update(confirmed_at=timezone.now() - timedelta(hours=25))
+
+    rechecking.expire_stranded(successor)
+
+    assert [role(name) for name in ("stranded", "recent", "password")] == [None, "operator", "operator"]
+    assert role("moved") == ("operator" if successor else None)
+
+
 def test_an_admin_cannot_set_a_role_that_follows_groups(admin, settings):
     settings.OIDC = PROVIDER
     ann = services.sign_in(PROVIDER, ANN)
