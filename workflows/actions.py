@@ -9,7 +9,7 @@ from landing.queue import services as landings
 from review.checks import requests
 from review.checks import services as checks
 from review.models import CheckState
-from workflows import briefs, questions, records, work
+from workflows import briefs, questions, records, runs, work
 from workflows.models import Attempt, WorkflowRun
 from workflows.steps import Kind
 
@@ -23,6 +23,7 @@ MOVED_ON = "The work changed meanwhile, so this does not count."
 def check(run: WorkflowRun, attempt: Attempt) -> None:
     worktree = work.of(run)
     if not attempt.is_launched:
+        runs.require_check_command(run.definition, worktree.project)
         if not worktree.project.check_command.strip():
             records.close(attempt, Outcome.SKIPPED, f"{worktree.project} has no check command.")
             return

@@ -54,6 +54,8 @@ def ask(run: WorkflowRun, question: str, commit: str, about: str = "") -> None:
     """Has the run wait for an answer. It may be repeated, which puts back a card that has gone."""
     title, explanation, actions = WORDING[question]
     explanation = explanation.format(commit=commit, short=commit[:7])
+    if run.attempts.filter(kind="check", outcome=Outcome.SKIPPED, found_commit=commit).exists():
+        explanation += " It was not checked, since the project has no check command."
     waiting = {"state": WorkflowRun.State.WAITING, "detail": f"{title.rstrip('?')}: it waits for a person."}
     if (
         not records.under_way(run)

@@ -41,6 +41,7 @@ def start(
         return earlier
     options, definition = options or LaunchOptions(), workflow.definition
     _check(workflow, task, options)
+    require_check_command(definition, project)
     if account:
         accounts.require_usable(account, actor)
     options = _with_pool(options, _personas(definition))
@@ -97,6 +98,15 @@ def _check(workflow: Workflow, task: str, options: LaunchOptions) -> None:
         raise Conflict(
             f"{MAX_UNFINISHED:,} workflow runs are unfinished, which is the limit. Try later.",
             code="QUEUE_FULL",
+        )
+
+
+def require_check_command(definition: Definition, project: Project) -> None:
+    if definition.lands_on_its_check and not project.check_command.strip():
+        raise Conflict(
+            f"{definition.name} lands only checked work, and {project} has no check command. "
+            "Set one on the Projects page.",
+            code="NO_CHECK",
         )
 
 

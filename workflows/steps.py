@@ -98,6 +98,12 @@ class Definition:
     max_rounds: int
     sandbox: bool = True
 
+    @property
+    def lands_on_its_check(self) -> bool:
+        """Whether it lands with no person's approval after its check, which then must not be skipped."""
+        deciding = [step.kind for step in self.steps if step.kind in (Kind.CHECK, Kind.APPROVE, Kind.LAND)]
+        return deciding[-2:] == [Kind.CHECK, Kind.LAND]
+
     def as_data(self) -> dict[str, Any]:
         return {
             "format": FORMAT,

@@ -202,6 +202,32 @@ def test_a_bad_file_is_refused(seeded, old, new, problem):
         importing.run(actor="test", incoming=[("flow.md", text.encode())], preview=False)
 
 
+def test_a_missing_check_command_lets_nothing_land_unless_a_person_is_told(ann, project):
+    def at_its_check(steps):
+        Workflow.objects.filter(pk="build-check-review").update(steps=steps)
+        run = start(ann, project)  # with a command, which is then removed
+        run.worktree = Worktree.objects.create(project=project)
+        run.save()
+        run.attempts.create(number=1, position=0, kind="check", found_commit="f" * 40)
+        engine.advance(run.pk)
+        return run
+
+    Workflow.objects.filter(pk="build-check-review").update(steps=[APPROVE, CHECK, REVIEWER, LAND])
+    with pytest.raises(actions.Conflict, match="no check command"):
+        start(ann, project)
+
+    project.check_command = "true"
+    attempt = at_its_check([CHECK, LAND]).attempts.get()
+    assert (attempt.outcome, "no check command" in attempt.detail) == ("failed", True)
+
+    project.check_command = ""
+    Workflow.objects.filter(pk="build-check-review").update(steps=[CHECK, APPROVE, LAND])
+    run = start(ann, project)
+    run.attempts.create(number=1, position=0, kind="check", outcome="skipped", found_commit="f" * 40)
+    questions.ask(run, WorkflowRun.Question.APPROVAL, "f" * 40)
+    assert "was not checked" in questions.pending().get().details["text"]
+
+
 @pytest.mark.parametrize("step", [PULL_REQUEST, LAND])
 def test_a_forks_code_leaves_its_pool_only_once_a_person_confirms_it(admin, ann, project, monkeypatch, step):
     def deliver(**arguments):

@@ -88,7 +88,7 @@ export function StartDialog({ workflow, onClose }: { workflow: Workflow; onClose
       </div>
       {project && !project.check_command && workflow.steps.some(({ check }) => check) && (
         <Notice tone="warning">
-          {project.name} has no check command, so that step is skipped.
+          {project.name} has no check command, so nothing would check the work.
         </Notice>
       )}
       {project &&

@@ -3,7 +3,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const HINTS = {
     agent: "Commander commits what it changes.",
     review: "It must approve or ask for changes, which sends the work back to its author.",
-    check: "A failure sends the work back to its author. A project with no check skips this.",
+    check: "A failure sends the work back to its author. A project with no check skips this, unless the work would land unseen.",
     approve: "The run waits in the inbox.",
     pull_request: "Pushes the commit that has passed. The project needs a forge integration.",
     land: "Squashes the commit that has passed onto the base. It must come last.",
