@@ -176,6 +176,12 @@ def cancel_queued(*, actor: audit.Actor, project: Project) -> list[int]:
     return task_ids
 
 
+def stop_restored() -> None:
+    """For a restored database. Pauses each queue that would launch its tasks a second time."""
+    unfinished = Task.objects.filter(launches=True, finished_at=None)
+    Project.objects.filter(pk__in=unfinished.values("project")).update(max_running_tasks=0)
+
+
 def _cancel(actor: audit.Actor, rows: QuerySet[Task]) -> int:
     """One that has a session is finished by `endings`."""
     outcome = {"state": State.CANCELLED, "detail": f"Cancelled by {audit.name_of(actor)}."}

@@ -132,6 +132,13 @@ def cancel(*, actor: audit.Actor, run: WorkflowRun) -> None:
     transaction.on_commit(lambda: _end_set_up(run))
 
 
+def stop_restored() -> None:
+    """For a restored database. The engine winds each run up, and Retry goes on with it."""
+    WorkflowRun.objects.filter(state__in=WorkflowRun.UNDER_WAY).update(
+        state=State.INTERRUPTED, detail="It was under way when the backup was made.", question=""
+    )
+
+
 def _end_set_up(run: WorkflowRun) -> None:
     if run.started_at and not (run.worktree and run.worktree.is_set_up):
         with contextlib.suppress(*HOST_FAILURES):  # it ends with its link

@@ -171,6 +171,11 @@ def cancel(*, actor: audit.Actor, entry: Landing) -> None:
         entry.worktree.node.git.cancel(entry.job.hex)
 
 
+def stop_restored() -> None:
+    """For a restored database. The original may have landed these, or cancelled them."""
+    Landing.objects.filter(state__in=Landing.ACTIVE).update(state=State.CANCELLED, ended_at=timezone.now())
+
+
 @transaction.atomic
 def send_back(*, actor: audit.Actor, entry: Landing) -> QueuedPrompt:
     """Tells the worktree's agent why its entry is blocked, once."""

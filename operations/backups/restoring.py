@@ -11,11 +11,13 @@ from django.contrib.sessions.models import Session as Login
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from automation import tasks
 from common import home
 from common.errors import Conflict
 from core import audit, startup, upgrades
 from core.models import Host
 from evaluations import services as evaluations
+from landing.queue import services as landings
 from operations import ownership
 from operations.backups import contents, postgres, sqlite
 from operations.backups import description as descriptions
@@ -23,6 +25,7 @@ from operations.backups.description import DATABASE_FOLDER, HOME_FOLDER, MEMBER,
 from sessions_app.launch import pool_hosts
 from sessions_app.models import Launch
 from starters import services as starters
+from workflows import controls as workflows
 
 VENDORS = {"sqlite": "SQLite. Unset DATABASE_URL", "postgresql": "PostgreSQL. Set DATABASE_URL"}
 BLOCK = 1 << 20
@@ -61,12 +64,20 @@ def restore(*, actor: audit.Actor, source: Path) -> Description:
     # So do the hosts' nodes. Two servers would take them from each other, and end each other's agents.
     Host.objects.update(state=Host.State.LOST, problem=RESTORED_HOST)
     Launch.objects.exclude(host=None).exclude(state=Launch.State.ENDED).update(is_reachable=False)
-    evaluations.stop_restored()
+    stop_unattended_work()
     pool_hosts.disown_spent()
-    starters.stop_restored()
     Login.objects.all().delete()
     audit.record(actor, "backup.restore", str(source), made_at=description.created_at.isoformat())
     return description
+
+
+def stop_unattended_work() -> None:
+    """The original may be doing this work still, or may have done it since the backup."""
+    evaluations.stop_restored()
+    starters.stop_restored()
+    workflows.stop_restored()
+    landings.stop_restored()
+    tasks.stop_restored()
 
 
 def _refuse_other_key(restored: list[Path]) -> None:

@@ -6,10 +6,15 @@ import tarfile
 import pytest
 import zstandard
 
+from automation.models import Task
+from core.models import Project
+from landing.models import Landing
 from operations.backups import restoring
 from operations.backups.description import BadBackup
 from tests.support.commander import Agent
 from tests.support.conversation_files import Chat
+from workflows import engine
+from worktrees.models import Worktree
 
 SECRET = "made-up-secret"
 
@@ -80,6 +85,22 @@ def test_a_backup_made_while_serving_restores_to_the_same_commander(commander, m
     terminal.expect_output("alive-42")
     assert copy.create().id > shell.id
     assert "is not empty" in copy.run("restore", backup).stderr
+
+
+def test_a_restored_copy_does_not_repeat_the_originals_tasks_runs_or_landings(admin, tmp_path):
+    project = Project.objects.create(name="shop", path=str(tmp_path))
+    Task.objects.create(project=project, launches=True, text="Add the till")
+    asked = {"project_id": project.pk, "task": "Add a shelf"}
+    run_id = admin.post("/api/workflows/build-check-review/runs", asked).data["id"]
+    Landing.objects.create(worktree=Worktree.objects.create(project=project))
+
+    restoring.stop_unattended_work()
+
+    assert "limit is 0" in admin.get("/api/tasks").data["results"][0]["detail"]
+    assert Landing.objects.get().state == "cancelled"
+    engine.advance(run_id)
+    assert admin.get(f"/api/workflow-runs/{run_id}").data["state"] == "interrupted"
+    assert admin.post(f"/api/workflow-runs/{run_id}/retry").data["state"] == "queued"
 
 
 @pytest.mark.database

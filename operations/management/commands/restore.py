@@ -8,7 +8,7 @@ from django.db import DatabaseError
 
 from core import audit, keys
 from core.commands import ServiceCommand
-from core.models import Host
+from core.models import Host, Project
 from operations.backups import restoring
 
 
@@ -30,4 +30,6 @@ class Command(ServiceCommand):
             self.stdout.write(f"The backup does not hold its key. {problem}")
         if Host.objects.filter(phase="").exists():
             self.stdout.write("Its hosts count as lost. Once the original has stopped, try each one again.")
+        if Project.objects.filter(max_running_tasks=0).exists():
+            self.stdout.write("Queues of tasks are paused. Press Limit on the Tasks page to let each go on.")
         self.stdout.write("Accounts' logins are in no backup. `commander doctor` shows which to renew.")
