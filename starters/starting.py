@@ -58,8 +58,8 @@ def _start(start: Start, now: datetime) -> None:
         is_waiting = Start.objects.filter(pk=start.pk, state=State.WAITING).exists()
         if not is_waiting or starter.project_id != start.starter.project_id:
             return
-        if isinstance(starter, Trigger):
-            admitting.admit(starter, start, now)
+        if isinstance(starter, Trigger) and event:
+            admitting.admit(starter, start, event, now)
             history.update(
                 start, labelling=start.labelling, commit=start.commit, admitted_at=start.admitted_at
             )

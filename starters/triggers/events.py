@@ -52,6 +52,11 @@ class Event:
     def __str__(self) -> str:
         return f"{self.name}.{self.action}" if self.action else self.name
 
+    @property
+    def has_new_words(self) -> bool:
+        """Whether it says something that work which began before it was not told."""
+        return self.name in REMARKS or self.action == "edited"
+
     def stored(self) -> dict[str, Any]:
         return {"format": FORMAT, "event": dataclasses.asdict(self)}
 

@@ -50,6 +50,18 @@ def test_a_collaborators_label_starts_one_run_and_nothing_else_does(github, make
     assert hook.deliver("issues", labelled(site, number=8)).state == "started"
 
 
+def test_a_comment_during_an_issues_work_waits_for_it_and_then_starts(github, make_hook):
+    def comment(words):
+        sent = payload("issue-comment-created", github.url, comment__body=words, issue__number=7)
+        return hook.deliver("issue_comment", sent)
+
+    hook = make_hook()
+    assert [comment(words).state for words in ("Do it.", "In blue.")] == ["started", "waiting"]
+    Task.objects.update(finished_at=timezone.now())
+    try_again()
+    assert Task.objects.get(finished_at=None).text.endswith("> In blue.")
+
+
 def test_a_forge_that_cannot_be_asked_is_not_a_yes(github, make_hook, admin):
     hook = make_hook()
     github.interruption = (502, {})
