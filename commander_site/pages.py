@@ -99,6 +99,7 @@ class Logout(LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         response = super().post(request, *args, **kwargs)
         changes.announce(changes.ACCESS)
+        response.set_cookie("commander_logged_out", "1", max_age=60, samesite="Lax")  # for logged-out.js
         return response
 
 

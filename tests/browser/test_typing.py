@@ -140,9 +140,14 @@ def test_a_stale_dialog_shows_a_clash_and_saves_after_a_second_login(server, own
     row = server.api.ok("GET", path)
     assert (row["title"], row["body"], row["category"]) == ("Their title", "Their text.", "Mine")
 
+    window.button("Edit Their title").click()
+    window.field("Title").fill("Left unsaved")
+    window.keyboard.press("Escape")
     log_in_again(window, "operator")
+    assert "Left unsaved" in window.page.evaluate(STORED)
     window.button("Log out").click()
     expect(window.button("Log in")).to_be_visible()
+    assert "Left unsaved" not in window.page.evaluate(STORED)
 
 
 def test_an_admin_form_outlives_the_login_and_is_submitted_once(server, own_login):
