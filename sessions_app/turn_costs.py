@@ -24,9 +24,8 @@ def of(turns: Sequence[Turn]) -> dict[int, float | None]:
     costs = {}
     for turn in turns:
         sums: ledger.Sums = {}
-        for response in responses.get(turn.conversation_id, {}).values():
-            if response.at in seconds.get(turn.pk, ()):
-                ledger.tally(sums, response)
+        own = responses.get(turn.conversation_id, {}).values()
+        ledger.tally(sums, (response for response in own if response.at in seconds.get(turn.pk, ())))
         spend = live.price(sums, Pricer())
         costs[turn.pk] = None if spend.unpriced_models else round(spend.usd, 6)
     return costs

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
+from msgspec.structs import replace
 
 from core import changes
 from usage import ledger, totals
@@ -73,8 +74,10 @@ class Payers:
         return self._at(piece.claude_session_id, piece.start)[1]
 
     def _at(self, conversation_id: str, moment: int) -> tuple[int, Payer | None]:
-        timeline = reversed(self._timelines.get(conversation_id, []))
-        return next(((since, payer) for since, payer in timeline if since <= moment), (0, None))
+        for since, payer in reversed(self._timelines.get(conversation_id, ())):
+            if since <= moment:
+                return since, payer
+        return 0, None
 
     def divided(
         self,
@@ -101,7 +104,7 @@ class Payers:
         for response in responses_of({name for name, *_ in split}):
             name, start = response.claim.claude_session_id, response.at - response.at % SLICE_S
             if (name, start, response.claim.account_id) in split:
-                ledger.tally(parts[max(start, self._at(name, response.at)[0])], response)
+                ledger.tally(parts[max(start, self._at(name, response.at)[0])], [response])
         for start, sums in parts.items():
-            whole += [piece._replace(start=start) for piece in totals.priced_sums(sums, pricer)]
+            whole += [replace(piece, start=start) for piece in totals.priced_sums(sums, pricer)]
         return whole

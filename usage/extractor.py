@@ -1,7 +1,10 @@
 """Reads transcripts into the ledger: their responses, and the CLI's own totals."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from claude_code.transcript import cost_state, usage_records
 from claude_code.transcript.cost_state import CostState, Resumption
@@ -15,7 +18,7 @@ from usage.ledger import Claim, Distance, Response
 from usage.reconciling import FoundState
 
 
-class KeyedResponse(NamedTuple):
+class KeyedResponse(msgspec.Struct, frozen=True, gc=False):
     key: str
     response: Response
 
@@ -56,8 +59,8 @@ class LedgerExtractor(Extractor[Row]):
                 if not isinstance(row, KeyedResponse):
                     states.append(FoundState(source.claude_session_id, payer or source.account_id or 0, row))
                 elif payer:
-                    claim = row.response.claim._replace(account_id=payer)
-                    _merge_into(responses, row.key, row.response._replace(claim=claim))
+                    claim = replace(row.response.claim, account_id=payer)
+                    _merge_into(responses, row.key, replace(row.response, claim=claim))
                 else:
                     _merge_into(responses, row.key, row.response)
         changed = ledger.add(responses)

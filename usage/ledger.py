@@ -7,10 +7,11 @@ import json
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntFlag
 from typing import NamedTuple
 
+import msgspec
 from django.db import transaction
 
 from claude_code.program.one_shot import ModelAnswer
@@ -34,7 +35,7 @@ class Distance(IntFlag):
     IN_COPY = 2  # which a fork made of its parent
 
 
-class Claim(NamedTuple):
+class Claim(msgspec.Struct, frozen=True, order=True, gc=False):
     """Who a response is credited to."""
 
     claude_session_id: str
@@ -46,6 +47,10 @@ class Claim(NamedTuple):
     def is_copy(self) -> bool:
         return Distance.IN_COPY in self.distance
 
+    @property
+    def is_subagent(self) -> bool:
+        return Distance.IN_SUBAGENT in self.distance
+
     def beats(self, other: "Claim") -> bool:
         """Whether this claim is the better one.
 
@@ -55,7 +60,7 @@ class Claim(NamedTuple):
         return (self.distance, self.seen_ns) < (other.distance, other.seen_ns)
 
 
-class Response(NamedTuple):
+class Response(msgspec.Struct, frozen=True, order=True, gc=False):
     """One entry of the ledger."""
 
     at: int  # when it was first written
@@ -135,14 +140,10 @@ def foreign_conversations(names: Collection[str], host_id: int) -> set[str]:
 def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> set[str]:
     """Puts `after` where `before` is. Returns the conversations that have changed."""
     sums: Sums = {}
-    for key, response in before.items():
-        if after.get(key) != response:
-            tally(sums, response, sign=-1)
-    rows = []
-    for key, response in after.items():
-        if before.get(key) != response:
-            tally(sums, response)
-            rows.append(_row(key, response))
+    tally(sums, (response for key, response in before.items() if after.get(key) != response), sign=-1)
+    changed = {key: response for key, response in after.items() if before.get(key) != response}
+    tally(sums, changed.values())
+    rows = [_row(key, response) for key, response in changed.items()]
     for key in before.keys() - after.keys():
         LedgerEntry.objects.filter(key=key).delete()
     bulk.upsert(LedgerEntry, _Row._fields, rows, key=["key"])
@@ -150,28 +151,27 @@ def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> se
     return {key.claude_session_id for key in sums}
 
 
-def tally(sums: Sums, response: Response, sign: int = 1) -> None:
-    """Adds a response to the slices that it belongs in, or with the sign -1 takes it out."""
-    claim, searches, terms = response.claim, response.bill.searches, response.bill.terms
-    for position, charge in enumerate(response.bill.charges):
-        if position:  # an advisor shares the response's place, but not its searches or its other terms
-            searches, terms = 0, terms.place | (terms & Terms.SIDE)
-        if not any(charge.tokens) and not searches:
-            continue
-        key = SliceKey(
-            start=response.at - response.at % SLICE_S,
-            claude_session_id=claim.claude_session_id,
-            account_id=claim.account_id,
-            is_subagent=Distance.IN_SUBAGENT in claim.distance,
-            model=charge.model,
-            terms=int(terms),
-            band=0 if Terms.MADE_UP in terms else band_of(charge.tokens.prompt),
-        )
+def tally(sums: Sums, responses: Iterable[Response], sign: int = 1) -> None:
+    """Adds responses to the slices that they belong in, or with the sign -1 takes them out."""
+    counts_by_slice = defaultdict(list)
+    for response in responses:
+        claim, searches, terms = response.claim, response.bill.searches, response.bill.terms
+        start = response.at - response.at % SLICE_S
+        owner = (claim.claude_session_id, claim.account_id, claim.is_subagent)
+        for position, charge in enumerate(response.bill.charges):
+            if position:  # an advisor shares the response's place, but not its searches or its other terms
+                searches, terms = 0, terms.place | (terms & Terms.SIDE)
+            if searches or any(charge.tokens):
+                band = 0 if Terms.MADE_UP in terms else band_of(charge.tokens.prompt)
+                counts_by_slice[start, *owner, charge.model, int(terms), band].append((*charge.tokens, searches))
+    for columns, counts in counts_by_slice.items():
+        key = SliceKey._make(columns)
         kept = sums.get(key) or SliceSums()
+        *tokens, searches = map(sum, zip(*counts, strict=True))
         sums[key] = SliceSums(
-            tokens=kept.tokens.plus(charge.tokens, times=sign),
+            tokens=kept.tokens.plus(Tokens._make(tokens), times=sign),
             web_searches=kept.web_searches + sign * searches,
-            requests=kept.requests + sign,
+            requests=kept.requests + sign * len(counts),
         )
 
 
@@ -210,7 +210,7 @@ def _add_to_slices(sums: Sums) -> None:
     rows = [
         (*key, *change.tokens, change.web_searches, change.requests)
         for key, change in sums.items()
-        if change != SliceSums()
+        if change.requests or change.web_searches or any(change.tokens)
     ]
     columns = (*SliceKey._fields, *BUCKETS, "web_searches", "requests")
     bulk.upsert(Slice, columns, rows, key=SliceKey._fields, add=True)
@@ -225,20 +225,10 @@ def _select(column: str, values: Collection[str]) -> dict[str, Response]:
 
 def _row(key: str, response: Response) -> _Row:
     bill, claim = response.bill, response.claim
-    advice = [[charge.model, *charge.tokens] for charge in bill.charges[1:]]
-    return _Row(
-        key=key,
-        at=response.at,
-        claude_session_id=claim.claude_session_id,
-        account_id=claim.account_id,
-        distance=int(claim.distance),
-        seen_ns=claim.seen_ns,
-        model=bill.own.model,
-        **bill.own.tokens._asdict(),
-        web_searches=bill.searches,
-        terms=int(bill.terms),
-        advice=json.dumps(advice) if advice else "",
-    )
+    own, *advisors = bill.charges
+    advice = json.dumps([[charge.model, *charge.tokens] for charge in advisors]) if advisors else ""
+    owner = (claim.claude_session_id, claim.account_id, int(claim.distance), claim.seen_ns)
+    return _Row(key, response.at, *owner, own.model, *own.tokens, bill.searches, int(bill.terms), advice)
 
 
 def _response(row: _Row) -> Response:

@@ -123,7 +123,7 @@ class LiveTally:
             for response in self._responses.values():
                 is_in_total = response.at <= last.at or Terms.MADE_UP in response.bill.terms
                 if response.claim.claude_session_id == name and response.at >= int(first.at) and is_in_total:
-                    ledger.tally(sums, response)
+                    ledger.tally(sums, [response])
             counted = price(sums, Pricer(list_only=True))
             if not counted.unpriced_models:  # or the CLI's price is a guess
                 unheard[name] = max(last.usd - first.usd - counted.usd, 0.0)
@@ -183,13 +183,12 @@ class LiveTally:
         if kept := self._responses.get(key):
             if (response := ledger.merge(kept, response)) == kept:
                 return
-            ledger.tally(self._sums, kept, sign=-1)
+            ledger.tally(self._sums, [kept], sign=-1)
         self._responses[key] = response
-        ledger.tally(self._sums, response)
+        ledger.tally(self._sums, [response])
 
     def _drop(self, keys: list[str]) -> None:
-        for key in keys:
-            ledger.tally(self._sums, self._responses.pop(key), sign=-1)
+        ledger.tally(self._sums, map(self._responses.pop, keys), sign=-1)
 
 
 def _first_to_read(path: Path, transcript: Path) -> int:

@@ -158,7 +158,8 @@ def _counted(responses: Iterable[Response]) -> list[Counted]:
     counted = []
     for response in responses:
         searches = response.bill.searches
-        for model, tokens in response.bill.charges:
+        for charge in response.bill.charges:
+            tokens = charge.tokens
             amounts = Amounts(
                 input=tokens.input,
                 output=tokens.output,
@@ -167,7 +168,7 @@ def _counted(responses: Iterable[Response]) -> list[Counted]:
                 cache_write_1h=tokens.cache_write_1h,
                 web_searches=searches,
             )
-            counted.append(Counted(response.at, model, amounts, is_copy=response.claim.is_copy))
+            counted.append(Counted(response.at, charge.model, amounts, is_copy=response.claim.is_copy))
             searches = 0
     return counted
 

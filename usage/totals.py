@@ -1,18 +1,22 @@
 """Priced slices of the ledger, and their sums."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 from django.db.models import QuerySet
 
-from claude_code.transcript.bills import Terms, Tokens
+from claude_code.transcript.bills import Terms
 from usage.ledger import SliceKey, Sums
 from usage.models import BUCKETS, Slice
 from usage.prices import Pricer
 
 Key = TypeVar("Key", bound=Hashable)
+
+_terms = functools.cache(Terms)  # calling an enum is slow
 
 
 class PricedAmounts(NamedTuple):
@@ -30,7 +34,7 @@ class PricedAmounts(NamedTuple):
     tokens: int = 0
 
 
-class Priced(NamedTuple):
+class Priced(msgspec.Struct, frozen=True, gc=False):
     """A slice with its price."""
 
     start: int
@@ -57,30 +61,21 @@ class Totals:
 
 
 def priced(slices: QuerySet[Slice], pricer: Pricer) -> list[Priced]:
-    columns = (*SliceKey._fields, *BUCKETS, "web_searches", "requests")
-    rows = slices.filter(requests__gt=0).values_list(*columns, named=True)
-    return [_priced(row, Tokens(*row[len(SliceKey._fields) : -2]), row, pricer) for row in rows]
+    columns = (*SliceKey._fields, "web_searches", "requests", *BUCKETS)
+    return [_priced(row, pricer) for row in slices.filter(requests__gt=0).values_list(*columns)]
 
 
 def priced_sums(sums: Sums, pricer: Pricer) -> list[Priced]:
-    return [_priced(key, own.tokens, own, pricer) for key, own in sums.items() if own.requests]
+    rows = ((*key, own.web_searches, own.requests, *own.tokens) for key, own in sums.items() if own.requests)
+    return [_priced(row, pricer) for row in rows]
 
 
-def _priced(key: Any, tokens: Tokens, counts: Any, pricer: Pricer) -> Priced:
-    """`key` has the fields of a `SliceKey`, and `counts` has `web_searches` and `requests`."""
-    cost = pricer.cost(key.model, key.start, key.terms, key.band, tokens, counts.web_searches)
-    amounts = PricedAmounts(
-        *tokens,
-        web_searches=counts.web_searches,
-        requests=counts.requests,
-        unpriced_tokens=sum(tokens) if cost is None else 0,
-        cost_usd=cost or 0.0,
-        tokens=sum(tokens),
-    )
-    terms = Terms(key.terms)
-    return Priced(
-        key.start, key.claude_session_id, key.account_id, key.is_subagent, key.model, terms, amounts
-    )
+def _priced(row: tuple[Any, ...], pricer: Pricer) -> Priced:
+    start, conversation_id, account_id, is_subagent, model, terms, band, searches, requests, *tokens = row
+    cost, count = pricer.cost(model, start, terms, band, tokens, searches), sum(tokens)
+    unpriced = count if cost is None else 0
+    amounts = PricedAmounts._make((*tokens, searches, requests, unpriced, cost or 0.0, count))
+    return Priced(start, conversation_id, account_id, is_subagent, model, _terms(terms), amounts)
 
 
 def totals_by(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key, Totals]:
@@ -89,7 +84,8 @@ def totals_by(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Ke
 
 def merged(slices: Iterable[Priced], key: Callable[[Priced], Hashable]) -> list[Priced]:
     """Adds up the slices of each key into one, whose other labels mean nothing. Later groupings add less."""
-    return [group[0]._replace(amounts=_sums(group)) for group in _grouped(slices, key).values()]
+    groups = _grouped(slices, key).values()
+    return [msgspec.structs.replace(group[0], amounts=_sums(group)) for group in groups]
 
 
 def _grouped(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key, list[Priced]]:
@@ -100,11 +96,11 @@ def _grouped(slices: Iterable[Priced], key: Callable[[Priced], Key]) -> dict[Key
 
 
 def _sums(slices: Iterable[Priced]) -> PricedAmounts:
-    columns = zip(*(piece.amounts for piece in slices), strict=True)
+    columns = zip(*[piece.amounts for piece in slices], strict=True)
     return PricedAmounts(*map(sum, columns))
 
 
 def total(slices: Iterable[Priced]) -> Totals:
     sums = _sums(slices)
     has_price = not sums.unpriced_tokens or sums.unpriced_tokens < sums.tokens
-    return replace(Totals(**sums._asdict()), cost_usd=round(sums.cost_usd, 6) if has_price else None)
+    return Totals(**sums._asdict() | {"cost_usd": round(sums.cost_usd, 6) if has_price else None})

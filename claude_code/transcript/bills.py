@@ -1,7 +1,12 @@
-"""What the API charges for one request: its tokens, and the terms on which it was served."""
+"""What the API charges for one request: its tokens, and the terms on which it was served.
+
+A first scan makes these for every response, and structs are far quicker to make than dataclasses.
+"""
 
 from enum import IntFlag
 from typing import NamedTuple
+
+import msgspec
 
 
 class Terms(IntFlag):
@@ -36,20 +41,20 @@ class Tokens(NamedTuple):
 
     @property
     def prompt(self) -> int:
-        return self.input + self.cache_read + self.cache_write
+        return self.input + self.cache_read + self.cache_write_5m + self.cache_write_1h
 
     def plus(self, other: "Tokens", *, times: int = 1) -> "Tokens":
         return Tokens._make([own + times * more for own, more in zip(self, other, strict=True)])
 
 
-class Charge(NamedTuple):
+class Charge(msgspec.Struct, frozen=True, order=True, gc=False, array_like=True):
     """The tokens that one model used."""
 
     model: str
     tokens: Tokens
 
 
-class Bill(NamedTuple):
+class Bill(msgspec.Struct, frozen=True, order=True, gc=False):
     """All that one request is charged for."""
 
     charges: tuple[Charge, ...]  # the response's own, then any advisor's
@@ -77,4 +82,6 @@ def fuller(first: Bill, second: Bill) -> Bill:
     """
     if first == second:
         return first
-    return max(first, second, key=lambda bill: (bill.output_tokens, bill.all_tokens, bill))
+    if more_output := first.output_tokens - second.output_tokens:
+        return first if more_output > 0 else second
+    return max(first, second, key=lambda bill: (bill.all_tokens, bill))

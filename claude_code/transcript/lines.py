@@ -8,6 +8,7 @@
 - A file that cannot be read raises OSError. It never looks like a file with nothing new.
 """
 
+import io
 import os
 import zlib
 from collections import Counter
@@ -45,28 +46,30 @@ def read_chunks(
     """
     block_bytes = min(chunk_bytes or CHUNK_BYTES, max_line_bytes)
     position = offset
-    unfinished: list[bytes] = []  # the line that starts at `offset`, unless it is too long to keep
+    unfinished = io.BytesIO()  # the line that starts at `offset`, unless it is too long to keep
     while block := stream.read(block_bytes if end is None else min(block_bytes, end - position)):
         block_start, position = position, position + len(block)
         first_end, last_end = block.find(b"\n") + 1, block.rfind(b"\n") + 1
         line_bytes = block_start + (first_end or len(block)) - offset
         is_too_long = line_bytes > max_line_bytes
         if is_too_long:
-            unfinished.clear()
+            unfinished = io.BytesIO()
         if not first_end:
             if not is_too_long:
-                unfinished.append(block)
+                unfinished.write(block)
             continue
         if is_too_long:
             yield Chunk(b"", offset, Counter([Problem.LONG_LINE]), skipped_bytes=line_bytes)
             chunk = Chunk(block[first_end:last_end], offset + line_bytes)
         else:
-            chunk = Chunk(b"".join([*unfinished, memoryview(block)[:last_end]]), offset)
-        offset, unfinished = chunk.end, [block[last_end:]]
+            unfinished.write(memoryview(block)[:last_end])
+            chunk = Chunk(unfinished.getvalue(), offset)  # unlike a join, it never holds a long line twice
+        offset, unfinished = chunk.end, io.BytesIO()
+        unfinished.write(block[last_end:])
         if chunk.data:
             yield chunk
     if position > offset:
-        line = b"".join(unfinished)
+        line = unfinished.getvalue()
         yield Chunk(line, offset) if _is_whole(line) else Chunk(b"", offset, Counter([Problem.TORN_LINE]))
 
 

@@ -1,5 +1,7 @@
 """The lines of a transcript, decoded so that no line can stop a scan."""
 
+import contextlib
+import io
 import json
 import re
 from collections import Counter
@@ -13,6 +15,7 @@ import msgspec
 Record = TypeVar("Record")
 
 ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
+MAX_COPIED_BYTES = 1 << 20
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
 
@@ -65,6 +68,13 @@ class Chunk:
         for offset, line in self.lines():
             if (record := self._decode(line, decoder)) is not None:
                 yield offset, record
+
+    def all_records(self, decoder: msgspec.json.Decoder[Record]) -> list[Record]:
+        """The same records as `records`, without their offsets, and sooner if every line is sound."""
+        if len(self.data) <= MAX_COPIED_BYTES:  # this way copies each line
+            with contextlib.suppress(ValueError, RecursionError):
+                return list(map(decoder.decode, io.BytesIO(self.data)))
+        return [record for _, record in self.records(decoder)]
 
     def count_nuls(self) -> None:
         """Counts the lines with NUL, for a reader that stores text. As JSON, they are no fault."""

@@ -10,7 +10,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -21,6 +21,7 @@ from claude_code.transcript.records import Chunk, Problem, storable
 MAX_NAME = 200
 MAX_TOKENS = 10**12
 LAST_SECOND = 10**11
+SOUND_COUNTS = (int, type(None))
 KNOWN_TYPES = frozenset(
     {
         *("user", "assistant", "system", "progress", "attachment", "summary", "mode", "permission-mode"),
@@ -32,7 +33,7 @@ KNOWN_TYPES = frozenset(
 )
 
 
-class Sighting(NamedTuple):
+class Sighting(msgspec.Struct, frozen=True, gc=False):
     """What one line of a transcript says about a response."""
 
     key: str  # of the response
@@ -46,16 +47,16 @@ class Sighting(NamedTuple):
 _Stray = str | float | bool | None
 
 
-class _CacheWrites(msgspec.Struct):
+class _CacheWrites(msgspec.Struct, gc=False):
     ephemeral_5m_input_tokens: Any = 0
     ephemeral_1h_input_tokens: Any = 0
 
 
-class _ServerTools(msgspec.Struct):
+class _ServerTools(msgspec.Struct, gc=False):
     web_search_requests: Any = 0
 
 
-class _Usage(msgspec.Struct):
+class _Usage(msgspec.Struct, gc=False):
     input_tokens: Any = 0
     output_tokens: Any = 0
     cache_read_input_tokens: Any = 0
@@ -69,17 +70,17 @@ class _Usage(msgspec.Struct):
     model: Any = None
 
 
-class _Message(msgspec.Struct):
+class _Message(msgspec.Struct, gc=False):
     id: Any = None
     model: Any = None
     usage: _Usage | list[Any] | _Stray = None
 
 
-class _Progress(msgspec.Struct):
+class _Progress(msgspec.Struct, gc=False):
     message: "Record | list[Any] | _Stray" = None
 
 
-class Record(msgspec.Struct, rename="camel"):
+class Record(msgspec.Struct, rename="camel", gc=False):
     """The fields of a transcript's line that bear on its cost."""
 
     type: str = ""
@@ -100,7 +101,7 @@ _RECORD = msgspec.json.Decoder(Record)
 
 
 def records_in(chunk: Chunk) -> list[Record]:
-    return [record for _, record in chunk.records(_RECORD)]
+    return chunk.all_records(_RECORD)
 
 
 def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sighting]:
@@ -134,7 +135,7 @@ def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sig
         if not has_sound_counts:
             problems[Problem.BAD_COUNT] += 1
         asked_in = record.request_session_id or record.session_id or ""
-        key = _key(record, message.id, bill.own.tokens)
+        key = _key(record, message.id, bill)
         yield Sighting(key, at, bill, is_relayed or record.is_sidechain is True, asked_in)
 
 
@@ -152,7 +153,7 @@ def clean_name(value: object) -> str:
     return sys.intern(name if name.isprintable() else storable(name))
 
 
-def _key(record: Record, message_id: Any, tokens: Tokens) -> str:
+def _key(record: Record, message_id: Any, bill: Bill) -> str:
     """Names a response in the ledger. Anthropic's ids are unique, but a gateway may repeat one."""
     if not message_id:
         parts = ["line", record.uuid, record.timestamp]
@@ -161,6 +162,7 @@ def _key(record: Record, message_id: Any, tokens: Tokens) -> str:
             return message_id
         parts = [message_id]
     else:
+        tokens = bill.own.tokens
         prompt = [tokens.input, tokens.cache_read, tokens.cache_write_5m, tokens.cache_write_1h]
         parts = [message_id, record.request_id or prompt]
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
@@ -171,13 +173,12 @@ def _count(value: object) -> int:
 
 
 def _has_sound_counts(usage: _Usage) -> bool:
-    counts = (
-        usage.input_tokens,
-        usage.output_tokens,
-        usage.cache_read_input_tokens,
-        usage.cache_creation_input_tokens,
+    return (
+        type(usage.input_tokens) in SOUND_COUNTS
+        and type(usage.output_tokens) in SOUND_COUNTS
+        and type(usage.cache_read_input_tokens) in SOUND_COUNTS
+        and type(usage.cache_creation_input_tokens) in SOUND_COUNTS
     )
-    return all(count is None or type(count) is int for count in counts)
 
 
 def _tokens(usage: _Usage) -> Tokens:
@@ -185,13 +186,8 @@ def _tokens(usage: _Usage) -> Tokens:
     if type(split := usage.cache_creation) is _CacheWrites:  # what is not marked as one-hour is five-minute
         one_hour = _count(split.ephemeral_1h_input_tokens)
         five_minutes = max(five_minutes - one_hour, _count(split.ephemeral_5m_input_tokens))
-    return Tokens(
-        input=_count(usage.input_tokens),
-        output=_count(usage.output_tokens),
-        cache_read=_count(usage.cache_read_input_tokens),
-        cache_write_5m=five_minutes,
-        cache_write_1h=one_hour,
-    )
+    fresh, output = _count(usage.input_tokens), _count(usage.output_tokens)
+    return Tokens(fresh, output, _count(usage.cache_read_input_tokens), five_minutes, one_hour)
 
 
 @functools.lru_cache(maxsize=256)
@@ -201,24 +197,22 @@ def _is_regional(requested_model: str) -> bool:
 
 
 def _bill(model: str, usage: _Usage, record: Record) -> Bill:
-    own = Charge(model, _tokens(usage))
-    steps = usage.iterations if type(usage.iterations) is list else []
-    # Other kinds of iteration are part of the top-level counts already.
-    advice = [
-        Charge(clean_name(step.model or model), _tokens(step))
-        for step in steps
-        if type(step) is _Usage and step.type == "advisor_message"
-    ]
+    tokens = _tokens(usage)
+    charges, all_tokens = [Charge(model, tokens)], sum(tokens)
+    for step in usage.iterations if type(usage.iterations) is list else ():
+        # Other kinds of iteration are part of the top-level counts already.
+        if type(step) is _Usage and step.type == "advisor_message":
+            charges.append(Charge(clean_name(step.model or model), _tokens(step)))
+            all_tokens += sum(charges[-1].tokens)
     tools = usage.server_tool_use
     searches = _count(tools.web_search_requests) if type(tools) is _ServerTools else 0
     terms = Terms.FAST if usage.speed == "fast" else Terms.USUAL
     if usage.inference_geo == "us":
         terms |= Terms.US_ONLY
-    if own.tokens.cache_write and type(usage.cache_creation) is not _CacheWrites:
+    if type(usage.cache_creation) is not _CacheWrites and tokens.cache_write:
         terms |= Terms.UNSPLIT_CACHE
     if type(record.requested_model) is str and _is_regional(record.requested_model[:MAX_NAME]):
         terms |= Terms.REGIONAL
-    bill = Bill((own, *advice), searches, terms)
-    if bill.all_tokens + searches > MAX_TOKENS:
-        raise ValueError(bill)
-    return bill
+    if all_tokens + searches > MAX_TOKENS:
+        raise ValueError(charges)
+    return Bill(tuple(charges), searches, terms)
