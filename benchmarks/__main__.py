@@ -22,7 +22,7 @@ def main() -> int:
         "--megabytes",
         type=int,
         default=corpus.large_megabytes,
-        help="of transcripts, for first_scan and scan_writes (default: %(default)s)",
+        help="of transcripts, for first_scan, scan_writes and usage (default: %(default)s)",
     )
     arguments = parser.parse_args()
     names, corpus.large_megabytes = arguments.names or known, arguments.megabytes

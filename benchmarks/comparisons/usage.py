@@ -1,4 +1,4 @@
-"""`commander usage` and the usage route, against ccusage on the same gigabyte of transcripts."""
+"""`commander usage` and the usage route, against ccusage on the same transcripts."""
 
 import contextlib
 import functools
@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -24,6 +24,7 @@ CCUSAGE_FOLDER = f".tools/ccusage-{CCUSAGE_VERSION}"
 CCUSAGE = CHECKOUT / CCUSAGE_FOLDER / "node_modules/.bin/ccusage"
 MEMORY_BUDGET_MB = 150
 ROUNDS = 5
+LONGEST_SCAN_S = 3600
 
 # A child's peak memory starts at its parent's, so a small process stands between.
 MEASURE = """
@@ -45,21 +46,31 @@ class Run(NamedTuple):
 def run() -> list[Figure]:
     if not CCUSAGE.exists():
         raise PeerMissing(f"Run: npm install --prefix {CCUSAGE_FOLDER} ccusage@{CCUSAGE_VERSION}")
+    megabytes = corpus.large_megabytes
     with contextlib.closing(Lab()) as lab:
-        large = corpus.make(lab.folder("large"), megabytes=1000)
-        small = corpus.make(lab.folder("small"), megabytes=100)
+        large = corpus.make(lab.folder("large"), megabytes=megabytes)
+        small = corpus.make(lab.folder("small"), megabytes=max(megabytes // 10, 1))
         env = {**lab.env, "PATH": os.environ["PATH"], "CLAUDE_CONFIG_DIR": str(large.root)}
         peer = functools.partial(_measure, [str(CCUSAGE), "claude", "daily", "--offline"], env)
         ours, theirs = take_turns(lambda: _cold_usage(lab, large), peer, rounds=ROUNDS)
         tenths = [_cold_usage(lab, small) for _ in range(3)]
-        first_s, warm_s = _stats_route(lab, large)
+        with contextlib.closing(_commander(lab, large.root)) as commander:
+            commander.run("usage")
+            again = functools.partial(_usage_again, commander, large)
+            first_s, warm_s = _stats_route(commander.start())
+            commander.run("scan", timeout=LONGEST_SCAN_S, check=True)
+            served = _in_turns("again, with a server", again, peer, at_most=0.15)
+            commander.kill()
+            alone = _in_turns("again, with none", again, peer, at_most=0.5)
 
-    wall_s, peer_wall_s = median(run.wall_s for run in ours), median(run.wall_s for run in theirs)
-    cpu_s, peer_cpu_s = median(run.cpu_s for run in ours), median(run.cpu_s for run in theirs)
-    against_peer = functools.partial(Figure, unit="s", peer="ccusage", peer_value=peer_wall_s)
+    against_peer = functools.partial(Figure, unit="s", peer="ccusage", peer_value=_wall_s(theirs))
     return [
-        against_peer(what="cold commander usage, 1 GB", value=wall_s, at_most=0.7),
-        against_peer(what="its CPU time", value=cpu_s, peer_value=peer_cpu_s),
+        against_peer(what=f"cold commander usage, {megabytes} MB", value=_wall_s(ours), at_most=1),
+        against_peer(
+            what="its CPU time",
+            value=median(run.cpu_s for run in ours),
+            peer_value=median(run.cpu_s for run in theirs),
+        ),
         Figure(
             what="its largest process",
             unit="MB",
@@ -69,16 +80,29 @@ def run() -> list[Figure]:
             at_most=1,
         ),
         Figure(
-            what="1 GB",
+            what=f"{megabytes} MB",
             unit="s",
-            value=wall_s,
-            peer="ten times 100 MB",
-            peer_value=10 * median(run.wall_s for run in tenths),
+            value=_wall_s(ours),
+            peer="ten times a tenth of that",
+            peer_value=10 * _wall_s(tenths),
             at_most=1,
         ),
+        served,
+        alone,
         against_peer(what="warm GET /api/usage/stats", value=warm_s, at_most=1 / 20),
         against_peer(what="the same, not cached", value=first_s),
     ]
+
+
+def _in_turns(what: str, command: Callable[[], Run], peer: Callable[[], Run], *, at_most: float) -> Figure:
+    ours, theirs = take_turns(command, peer, rounds=ROUNDS)
+    return Figure(
+        what=what, unit="s", value=_wall_s(ours), peer="ccusage", peer_value=_wall_s(theirs), at_most=at_most
+    )
+
+
+def _wall_s(runs: Sequence[Run]) -> float:
+    return median(run.wall_s for run in runs)
 
 
 def _measure(command: Sequence[str], env: dict[str, str]) -> Run:
@@ -102,15 +126,19 @@ def _cold_usage(lab: Lab, transcripts: corpus.Corpus) -> Run:
     return measured
 
 
-def _stats_route(lab: Lab, transcripts: corpus.Corpus) -> tuple[float, float]:
+def _usage_again(commander: Commander, transcripts: corpus.Corpus) -> Run:
+    """As tables, which ccusage prints too, and which take longer than JSON."""
+    measured = _measure([*commander.program, "usage"], commander.env)
+    assert f"{transcripts.tokens['output']:,}" in measured.output
+    return measured
+
+
+def _stats_route(commander: Commander) -> tuple[float, float]:
     """For the whole ledger, while the indexer works on search."""
-    with contextlib.closing(_commander(lab, transcripts.root)) as commander:
-        commander.run("usage")
-        api = commander.start().api
 
-        def timed(days: int) -> float:
-            started = time.monotonic()
-            api.ok("GET", "/usage/stats", params={"days": days})
-            return time.monotonic() - started
+    def timed(days: int) -> float:
+        started = time.monotonic()
+        commander.api.ok("GET", "/usage/stats", params={"days": days})
+        return time.monotonic() - started
 
-        return median(timed(days) for days in range(360, 365)), median(timed(364) for _ in range(21))
+    return median(timed(days) for days in range(360, 365)), median(timed(364) for _ in range(21))

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
 
 from django.db import transaction
@@ -63,7 +64,8 @@ class FileState:
 
 
 class Catalogue:
-    def __init__(self) -> None:
+    def __init__(self, only: Collection[str] | None = None) -> None:
+        """With `only`, it has the cursors of those readers alone."""
         self.by_id = {
             row[0]: FileState(Source(*row), is_gone, error)
             for is_gone, error, *row in TranscriptFile.objects.values_list(
@@ -71,7 +73,8 @@ class Catalogue:
             )
         }
         self.by_path = {entry.source.path: entry for entry in self.by_id.values()}
-        for file_id, reader, *cursor in ScanCursor.objects.values_list("file_id", "reader", *Cursor._fields):
+        cursors = ScanCursor.objects.all() if only is None else ScanCursor.objects.filter(reader__in=only)
+        for file_id, reader, *cursor in cursors.values_list("file_id", "reader", *Cursor._fields):
             self.by_id[file_id].cursors[reader] = Cursor(*cursor)
         # Those that may need reading. Asking every file in every round would keep a core busy.
         self.unsettled = dict(self.by_id)

@@ -22,6 +22,7 @@ from transcripts.models import (
     TRANSCRIPTS_TOPIC,
     ArchivedFile,
     Outline,
+    ScanCursor,
     ScannedRoot,
     TranscriptFile,
     Trashed,
@@ -53,9 +54,12 @@ def follow_files(catalogue: Catalogue, found: Survey, roots: Iterable[str]) -> b
     present = {entry.source.path for entry in catalogue.present()}
     # A whole walk also looks at known files, which may have been given rows in both places.
     seen = [path for path in found.files if found.is_whole or path not in present]
+    unseen = [path for path in catalogue.by_path if path not in found.files] if seen else []
+    if not unseen:
+        return False
     has_moved = False
-    seen_by_mirror, known_by_mirror = _by_mirror(seen), _by_mirror(catalogue.by_path if seen else ())
-    for root in roots if seen else ():
+    seen_by_mirror, known_by_mirror = _by_mirror(seen), _by_mirror(unseen)
+    for root in roots:
         by_name = defaultdict(list)
         for path in known_by_mirror[places.root_of(root)]:
             if folder := layout.project_folder_of(path, root):
@@ -135,7 +139,7 @@ def _has_moved(entry: FileState, *, to: str) -> bool:
     try:
         with open(to, "rb", buffering=0) as stream:
             file = OpenFile(stream)
-            read = (cursor for cursor in entry.cursors.values() if cursor.fingerprint)
+            read = ScanCursor.objects.filter(file=source.id).exclude(fingerprint="")
             return all(file.has_content_of(cursor.offset, cursor.fingerprint) for cursor in read)
     except OSError:
         return False

@@ -102,8 +102,13 @@ class Scanner:
         fed_by = (str(path) for intake in readers.intakes.values() for path in intake.places())
         return {*places, *fed_by, str(lock.path())}  # a job writes its name in the lock
 
+    def _is_chosen(self, extractor: Extractor[Any]) -> bool:
+        """Whether a partial scan runs this extractor."""
+        return extractor.name == self._only if self._only else extractor.priority == FIRST
+
     def _load(self) -> None:
-        self._catalogue = Catalogue()
+        chosen = [extractor.name for extractor in readers.extractors.values() if self._is_chosen(extractor)]
+        self._catalogue = Catalogue(chosen if self._is_partial else None)
         self._committer = Committer(self._catalogue)
 
     def _end_of_round(self) -> float:
@@ -145,8 +150,7 @@ class Scanner:
     def _extract(self) -> bool:
         behind: dict[int, list[Extractor[Any]]] = {}
         for extractor in sorted(readers.extractors.values(), key=lambda extractor: extractor.priority):
-            is_chosen = extractor.name == self._only if self._only else extractor.priority == FIRST
-            if is_chosen or not self._is_partial:
+            if self._is_chosen(extractor) or not self._is_partial:
                 for entry in self._behind(extractor):
                     behind.setdefault(entry.source.id, []).append(extractor)
         plan = [(self._catalogue.by_id[file_id], extractors) for file_id, extractors in behind.items()]
