@@ -163,7 +163,9 @@ def tally(sums: Sums, responses: Iterable[Response], sign: int = 1) -> None:
                 searches, terms = 0, terms.place | (terms & Terms.SIDE)
             if searches or any(charge.tokens):
                 band = 0 if Terms.MADE_UP in terms else band_of(charge.tokens.prompt)
-                counts_by_slice[start, *owner, charge.model, int(terms), band].append((*charge.tokens, searches))
+                counts_by_slice[start, *owner, charge.model, int(terms), band].append(
+                    (*charge.tokens, searches)
+                )
     for columns, counts in counts_by_slice.items():
         key = SliceKey._make(columns)
         kept = sums.get(key) or SliceSums()

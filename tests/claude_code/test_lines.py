@@ -8,7 +8,7 @@ import pytest
 
 from claude_code.transcript import lines
 from claude_code.transcript.lines import GrowingFile, OpenFile
-from claude_code.transcript.records import ANY_RECORD
+from claude_code.transcript.records import ANY_RECORD, Chunk
 
 LIMIT = 200
 JUNK = [b"", b"\r", b"not json", b"\xff\xfe", b"[]", b'{"n": {}']
@@ -116,3 +116,12 @@ def test_a_fingerprint_keeps_the_form_that_stored_cursors_have(tmp_path):
         ]:
             stored = f"{path.stat().st_ino}:{zlib.crc32(head):x}:{zlib.crc32(tail):x}"
             assert OpenFile(stream).continues(offset, stored)
+
+
+@pytest.mark.parametrize(
+    "line", [b'{"a":1}', b"", b" ", b'{"a":1}{"a":2}', b'{"a":\n1}', b'{"a":1}\r', b'{"a":"\xff"}', b"[]"]
+)
+def test_reading_all_records_at_once_finds_the_same_records_and_problems(line):
+    one_by_one, at_once = (Chunk(b'{"first":1}\n' + line + b'\n{"last":1}') for _ in range(2))
+    assert at_once.all_records(ANY_RECORD) == [record for _, record in one_by_one.records(ANY_RECORD)]
+    assert at_once.problems == one_by_one.problems
