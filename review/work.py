@@ -1,6 +1,7 @@
 """Finds where a session works, and what its diff starts from."""
 
 import functools
+from dataclasses import replace
 
 from django.db import transaction
 
@@ -8,6 +9,7 @@ from claude_code.transcript.failures import ApiFailure
 from common.errors import Conflict
 from core import nodes
 from node.git.data import HEAD, Workspace
+from sessions_app.launch import sandboxed_folders, working_folder
 from sessions_app.models import Baseline, Session, Turn
 from worktrees import branches
 from worktrees.models import Worktree
@@ -21,7 +23,14 @@ def node_of(session: Session) -> "nodes.Node":
 
 def of(session: Session) -> Workspace:
     begun = _begun(session)
-    return _entered(session, begun) or begun.workspace
+    found = _entered(session, begun) or begun.workspace
+    if found.worktree or found.is_confined:
+        return found
+    held = working_folder.holding(found.folder)  # the agent may have entered another session's worktree
+    is_confined = bool(held and held.place.is_confined) or sandboxed_folders.had_sandbox(
+        session, found.folder
+    )
+    return replace(found, had_sandbox=is_confined)
 
 
 def of_worktree(worktree: Worktree) -> Workspace:

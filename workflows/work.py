@@ -96,7 +96,7 @@ def standing(run: WorkflowRun) -> Standing:
 
 def commit(run: WorkflowRun, *, actor: audit.Actor, session: Session | None, message: str) -> Standing:
     """Commits all that has changed. It runs none of the code that a sandboxed agent or a fork has written."""
-    request = CommitRequest(message, left_out=run.leftovers, is_unattended=True)
+    request = CommitRequest(message, left_out=run.leftovers)
     try:
         publishing.commit_worktree(actor=actor, worktree=of(run), session=session, request=request)
     except Conflict as refusal:

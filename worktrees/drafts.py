@@ -9,7 +9,7 @@ from common.errors import Conflict, NotFound, Refusal
 from core import nodes
 from core.models import POOL_VOLUME, Host, Pool, Project
 from node.git.data import StartRequest
-from worktrees import fetching, pull_requests
+from worktrees import confined_work, fetching, pull_requests
 from worktrees.models import Worktree
 from worktrees.options import FETCH_TIMEOUT_S
 
@@ -119,4 +119,5 @@ def settle(worktree: Worktree, wish: Wish, job: str) -> list[str]:
     worktree.base_commit, worktree.start_commit = start.base_commit, start.commit
     worktree.branch, worktree.adopted_branch = start.branch or worktree.branch, start.is_adopted
     worktree.pull_request_number, worktree.is_from_fork = wish.pull_request, start.is_from_fork
+    worktree.had_sandbox = confined_work.is_start_of(worktree)
     return start.notes

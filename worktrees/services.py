@@ -10,6 +10,7 @@ from common.errors import Conflict, Refusal
 from common.locks import KeyedLocks
 from core import audit, changes, nodes
 from node.git.data import SetUp
+from worktrees import confined_work
 from worktrees.models import REVIEW_TOPIC, Worktree
 from worktrees.options import SETUP_TIMEOUT_S
 from worktrees.pooled import exchange
@@ -86,13 +87,13 @@ def set_up(*, actor: audit.Actor, worktree: Worktree, job: str, objection: str =
 
 
 def _has_sandboxed_commits(worktree: Worktree) -> bool:
-    """Whether a worktree that is being put back has moved on from its start under a sandboxed agent."""
+    """Whether it starts from a sandboxed agent's commits, or is being put back with some of its own."""
     if not worktree.had_sandbox:
         return False
     tip = nodes.of(worktree.project.host_id).git.commit_named(
         worktree.project.path, f"refs/heads/{worktree.branch}"
     )
-    return tip != worktree.start_commit
+    return tip != worktree.start_commit or confined_work.is_start_of(worktree)
 
 
 def _run(worktree: Worktree, command: str, job: str) -> list[str]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from common.errors import Conflict
-from node.git import repository, worktrees
+from node.git import repository, wary, worktrees
 from node.git.data import Snapshot, Workspace
 from node.git.repository import Repository
 
@@ -13,7 +13,7 @@ def of(work: Workspace) -> Repository:
     if work.worktree is None:
         checkout = repository.around(work.folder)
         checkout.require_commit()
-        return checkout
+        return wary.of(checkout) if work.is_confined else checkout
     if not worktrees.exists(work.worktree.path):
         raise Conflict(
             "This session's worktree has been removed. Launching the session puts it back.",
@@ -35,7 +35,7 @@ def is_linked(checkout: Repository) -> bool:
 def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     """The worktree that holds `agents_folder`, if it is another one of the same repository.
 
-    It has the work's base, or else the branch of the work's own folder.
+    It has the work's base, or else the branch of the work's own folder. It is confined if the work is.
     """
     try:
         own, other = of(work), repository.around(agents_folder)
@@ -47,7 +47,8 @@ def entered(work: Workspace, agents_folder: str) -> Workspace | None:
     visited = other.answer("reflog", "show", "--no-show-signature", "--format=%H", "HEAD", "--").split()
     start = visited[-1] if visited else other.answer("merge-base", "HEAD", work.start.commit)
     base = work.base_branch or own.branch()
-    return Workspace(str(other.top), Snapshot(start or other.commit()), None, base, work.base_remote)
+    begun = Snapshot(start or other.commit())
+    return Workspace(str(other.top), begun, None, base, work.base_remote, had_sandbox=work.is_confined)
 
 
 def _git_folder(checkout: Repository) -> Path:

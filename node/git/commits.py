@@ -80,9 +80,7 @@ class Draft:
 
 
 @contextlib.contextmanager
-def draft(
-    repository: Repository, parent: str, chosen: Sequence[PendingChange], *, is_unattended: bool
-) -> Iterator[Draft]:
+def draft(repository: Repository, parent: str, chosen: Sequence[PendingChange]) -> Iterator[Draft]:
     """Stages `chosen`, and nothing else, on top of `parent`."""
     own_index = repository.own_file("index")
     if (lock := own_index.with_name("index.lock")).exists():
@@ -91,9 +89,8 @@ def draft(
         index = Path(scratch) / "index"
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(own_index, index)  # hooks need its marks for a sparse checkout
-        # When a person asks for a commit, its filters and hooks run in any checkout.
-        guards = repository.variables if is_unattended else {}
-        private = dataclasses.replace(repository, variables={**guards, "GIT_INDEX_FILE": str(index)})
+        variables = {**repository.variables, "GIT_INDEX_FILE": str(index)}
+        private = dataclasses.replace(repository, variables=variables)
         base = parent or repository.empty_tree()
         private.git("read-tree", "--reset", "-i", base)  # -i: whatever the files on disk hold
         _stage(private, chosen)

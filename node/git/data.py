@@ -122,6 +122,15 @@ class StartRequest:
 
 
 @dataclass(frozen=True)
+class ConfinedWork:
+    """The commits that a worktree has gained under an agent in a sandbox or a pool."""
+
+    tips: list[str]  # refs or commits, which may be gone
+    earlier: list[str]  # commits that it started from, or that have landed
+    base: Base
+
+
+@dataclass(frozen=True)
 class Start:
     """Where a new worktree starts."""
 
@@ -179,6 +188,12 @@ class Workspace:
     base_branch: str = ""
     base_remote: str = ""
     landed: Landed = Landed()
+    had_sandbox: bool = False  # a sandboxed agent has worked in the folder, which is no worktree of ours
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether git must run none of its code unasked."""
+        return self.worktree.is_confined if self.worktree else self.had_sandbox
 
 
 @dataclass(frozen=True)
@@ -266,6 +281,7 @@ class Checkout:
     base_branch: str | None
     replaced_count: int  # the remote's commits that a push would replace
     left_branches: list[LeftBranch]
+    withheld: list[str] = field(default_factory=list)  # the hooks and filters that a commit leaves out
 
 
 @dataclass(frozen=True)
@@ -309,7 +325,7 @@ class CommitRequest:
     seen: dict[str, str] | None = None  # each path's fingerprint
     hooks_may_change: bool = False
     left_out: list[str] = field(default_factory=list)  # new files that the default `paths` do not take
-    is_unattended: bool = False  # nobody has read the diff, so a confined worktree's code is not run
+    run_withheld: bool = False  # a person lets confined work's hooks and filters run
     author: Identity = Identity()
     committer: Identity = Identity()
 

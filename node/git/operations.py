@@ -29,6 +29,7 @@ from node.git import (
     restoring,
     snapshots,
     starts,
+    wary,
     worktrees,
 )
 from node.git.data import BranchPoint, Diff, ForgeLogin, Pushed, Seen, Snapshot, Workspace
@@ -65,6 +66,7 @@ class Git:
     commit_named = staticmethod(starts.commit_named)
     find_pull_head = staticmethod(pull_heads.find)
     settle_start = staticmethod(starts.settle)
+    builds_on = staticmethod(starts.builds_on)
     has_worktree = staticmethod(worktrees.exists)
     add_worktree = staticmethod(worktrees.add)
     relink_worktree = staticmethod(worktrees.relink)
@@ -87,13 +89,13 @@ class Git:
     def branch_point(self, project_path: str, branch: str) -> BranchPoint:
         return starts.branch_point(project_path, branch, self._home)
 
-    def take_snapshot(self, folder: str, store: str) -> Snapshot:
+    def take_snapshot(self, folder: str, store: str, *, is_confined: bool = False) -> Snapshot:
         """Notes the files in a folder, as far as that can be done. It never refuses."""
         head = ""
         try:
             checkout = repository.around(folder)
             head = checkout.require_commit()
-            return snapshots.take(checkout, self._stores / store)
+            return snapshots.take(wary.of(checkout) if is_confined else checkout, self._stores / store)
         except (Refusal, OSError) as problem:
             if head:
                 logger.warning("The diff of %s will start at HEAD: %s", folder, problem)

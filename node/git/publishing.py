@@ -4,7 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 
 from common.errors import Conflict
-from node.git import bases, checkouts, commits, forges, left_branches, pending, pushing, snapshots, trailers
+from node.git import (
+    bases,
+    checkouts,
+    commits,
+    forges,
+    left_branches,
+    pending,
+    pushing,
+    snapshots,
+    trailers,
+    withheld,
+)
 from node.git.data import MAX_FILES, Base, Checkout, CommitRequest, Committed, Uncommitted, Workspace
 from node.git.pending import PendingChange
 from node.git.repository import Repository, legible
@@ -47,6 +58,7 @@ def describe(work: Workspace) -> Checkout:
         base_branch=legible(work.base_branch) or None,
         replaced_count=replaced,
         left_branches=left_branches.with_work(git, base.both) if work.base_branch else [],
+        withheld=withheld.from_commit(git) if work.is_confined else [],
     )
 
 
@@ -74,7 +86,7 @@ def link(git: Repository, remote: str, branch: str, base: str) -> str | None:
 
 
 def commit(work: Workspace, request: CommitRequest, session_id: int | None) -> Committed:
-    """Makes a commit, with the repository's hooks. Whatever else is staged stays staged."""
+    """Makes a commit, with the repository's hooks unless the work is confined. What is staged stays so."""
     git = checkouts.of(work)
     earlier = snapshots.untouched(work.start, git.top)
     if git.commit("MERGE_HEAD") or git.commit("CHERRY_PICK_HEAD"):
@@ -98,7 +110,13 @@ def commit(work: Workspace, request: CommitRequest, session_id: int | None) -> C
     warnings = [warning for change in considered if (warning := _warning(change))]
     if not chosen:
         raise Conflict(" ".join(["There is nothing to commit.", *warnings]), code="NOTHING_TO_COMMIT")
-    with commits.draft(git, parent, chosen, is_unattended=request.is_unattended) as draft:
+    if request.run_withheld:
+        git = Repository(git.top, git.scope)
+    elif work.is_confined:
+        withheld.require_no_filter(git, [change.path for change in chosen if change.status != "deleted"])
+        if names := withheld.from_commit(git):
+            warnings.append(f"The commit was made without {', '.join(names)}, since this work is confined.")
+    with commits.draft(git, parent, chosen) as draft:
         if request.seen is not None:  # after staging, so that a later write cannot slip in
             _require_as_seen(git, chosen, request.seen)
         message = trailers.with_sessions(request.message, filter(None, [session_id]))

@@ -1,7 +1,7 @@
 """Pushes a branch. After a rebase it replaces the branch's own earlier commits, and nobody else's."""
 
 from common.errors import Conflict
-from node.git import checkouts, repository
+from node.git import checkouts, repository, withheld
 from node.git.data import Pushed, Workspace
 from node.git.logins import Pusher
 from node.git.repository import SLOW_TIMEOUT_S, Repository, legible
@@ -31,12 +31,12 @@ def push(work: Workspace, head: str, bases: list[str], pusher: Pusher) -> Pushed
     git = checkouts.of(work)
     if not (branch := git.branch()):
         raise Conflict("HEAD is on no branch. Make one with `git switch -c`, then push.", code="NO_BRANCH")
-    # Confined work is sent from the project, so that the pre-push hook is the user's own.
-    sender = (
-        repository.of_project(work.worktree.project_path)
-        if work.worktree and work.worktree.is_confined
-        else git
-    )
+    if not work.is_confined:
+        sender = git
+    elif work.worktree:  # it is sent from the project, so that the pre-push hook is the user's own
+        sender = repository.of_project(work.worktree.project_path)
+    else:
+        sender = withheld.sender(git)
     return push_ref(
         git, require_remote(git, branch), f"refs/heads/{branch}", branch, head, bases, pusher, sender
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from common import home
 from common.errors import Conflict, Refusal
 from node.git import bases, branch_names, fetches, jobs, pull_heads, repository
-from node.git.data import Base, BranchPoint, Fetched, PullHead, Start, StartRequest
+from node.git.data import Base, BranchPoint, ConfinedWork, Fetched, PullHead, Start, StartRequest
 from node.git.repository import Repository, legible
 
 
@@ -158,3 +158,19 @@ def _holds_any(origin: Repository, commit: str, fork_commits: dict[str, Base]) -
     new = origin.git("rev-list", commit, "--not", "HEAD", *taken, "--").text.split()
     earlier = ("rev-list", "--ignore-missing", *fork_commits, "--not", "HEAD", *taken, "--remotes", "--")
     return not set(new).isdisjoint([*fork_commits, *origin.git(*earlier).text.split()])
+
+
+def builds_on(project_path: str, commit: str, works: list[ConfinedWork]) -> bool:
+    """Whether a commit holds any of that work, apart from what its base or the project's checkout has."""
+    origin = repository.of_project(project_path)
+    new = set(origin.git("rev-list", "--ignore-missing", commit, "--not", "HEAD", "--").text.split())
+    if not new:
+        return False
+    taken = {base: bases.tips(origin, base).both for base in {work.base for work in works}}
+    for work in works:
+        own = origin.git(
+            "rev-list", "--ignore-missing", *work.tips, "--not", *work.earlier, *taken[work.base], "--"
+        )
+        if not new.isdisjoint(own.text.split()):
+            return True
+    return False

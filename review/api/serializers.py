@@ -41,6 +41,10 @@ class CheckoutSerializer(serializers.Serializer[Any]):
     base_branch = serializers.CharField(allow_null=True, help_text="Null if the diff starts at the launch.")
     left_branches = LeftBranchSerializer(many=True, help_text="Those that the agent has switched away from.")
     pull_request_url = serializers.CharField(allow_null=True, help_text="Once it is on GitHub or GitLab.")
+    withheld = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The hooks and filters that a commit leaves out, since the work is sandboxed or a fork's.",
+    )
 
 
 class CommittedSerializer(CheckoutSerializer):
@@ -62,6 +66,9 @@ class CommitSerializer(serializers.Serializer[Any]):
     )
     hooks_may_change = serializers.BooleanField(
         default=False, help_text="With `seen`: accept what the repository's hooks add or rewrite."
+    )
+    run_withheld = serializers.BooleanField(
+        default=False, help_text="Run the checkout's `withheld` hooks and filters, outside any sandbox."
     )
 
 

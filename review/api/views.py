@@ -55,7 +55,7 @@ class CheckoutView(OfSession):
 class CommitView(OfSession):
     @extend_schema(request=serializers.CommitSerializer, responses=serializers.CommittedSerializer)
     def post(self, request: Request, session_id: int) -> Response:
-        """Commits, with the repository's hooks. A failure is a 409 with git's `output`."""
+        """Commits, with the hooks that are not `withheld`. A failure is a 409 with git's `output`."""
         session, asked = self.session, self.parsed(serializers.CommitSerializer)
         warnings = publishing.commit(actor=self.user, session=session, request=CommitRequest(**asked))
         return Response({**described_checkout(session).data, "warnings": warnings})

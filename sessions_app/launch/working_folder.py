@@ -6,7 +6,7 @@ from pathlib import Path
 from common.errors import Conflict, Refusal
 from core import audit, changes, nodes
 from core.models import Project
-from sessions_app.launch import offshoots, pooling
+from sessions_app.launch import offshoots, pooling, sandboxed_folders
 from sessions_app.launch.context import LaunchContext
 from sessions_app.models import Baseline, LaunchMode, Session
 from worktrees import drafts, ports
@@ -42,7 +42,7 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> LaunchContext:
             if context.options.sandbox:
                 Worktree.objects.filter(pk=worktree.pk).update(had_sandbox=True)
     elif not (context.checkout or _keeps_baseline(context)):
-        _take_baseline(context.session, context.cwd)
+        _take_baseline(context)
     changes.announce(REVIEW_TOPIC)
     return replace(context, cwd_is_ready=True)
 
@@ -165,9 +165,11 @@ def _join(context: LaunchContext, worktree: Worktree) -> None:
         Baseline(session=session, worktree=worktree, **start).save()
 
 
-def _take_baseline(session: Session, folder: str) -> None:
+def _take_baseline(context: LaunchContext) -> None:
+    session, folder = context.session, context.cwd
     git, baseline = nodes.of(session.project.host_id).git, Baseline(session=session, folder=folder)
-    snapshot = git.take_snapshot(folder, baseline.store_id.hex)
+    is_confined = bool(context.options.sandbox) or sandboxed_folders.had_sandbox(session, folder)
+    snapshot = git.take_snapshot(folder, baseline.store_id.hex, is_confined=is_confined)
     baseline.commit, baseline.tree, baseline.stamps = snapshot.commit, snapshot.tree, snapshot.stamps
     baseline.save()
     used = Baseline.objects.exclude(tree="").values_list("store_id", flat=True)

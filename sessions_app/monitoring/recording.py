@@ -16,6 +16,7 @@ from node.launches.data import Presence
 from node.observing.data import Observation
 from node.wire.data import NodeFailed
 from sessions_app import conversations, turns
+from sessions_app.launch import sandboxed_folders
 from sessions_app.models import SESSIONS_TOPIC, Launch, Session
 from sessions_app.monitoring import observations
 from sessions_app.queue import decisions, pausing, prompt_queue
@@ -68,6 +69,7 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
         if "activity" in session_changes or "waiting_for" in session_changes:
             session_changes["activity_since"] = timezone.now()
         running.update(**session_changes)
+        sandboxed_folders.note_move(session.last_launch, storable(seen.cwd))
         Launch.objects.filter(pk=seen.launch_id).update(**_launch_changes(session.last_launch, seen))
         changes.announce(SESSIONS_TOPIC)
     if seen.ended_turns:

@@ -30,6 +30,7 @@ export function CommitDialog(props: CommitProps) {
     uncommitted.filter((file) => !file.is_earlier && !file.warning).map(({ path }) => path),
   );
   const [hooksMayChange, setHooksMayChange] = useState(false);
+  const [runWithheld, setRunWithheld] = useState(false);
   const ticked = new Set(paths);
   const chosen = uncommitted.filter(({ path }) => ticked.has(path));
   const withEarlier = chosen.filter((file) => file.has_earlier_changes).map(({ path }) => path);
@@ -38,7 +39,13 @@ export function CommitDialog(props: CommitProps) {
 
   async function commit() {
     const seen = Object.fromEntries(chosen.map((file) => [file.path, file.fingerprint]));
-    const body = { message, paths, seen, hooks_may_change: hooksMayChange };
+    const body = {
+      message,
+      paths,
+      seen,
+      hooks_may_change: hooksMayChange,
+      run_withheld: runWithheld,
+    };
     try {
       await request("POST", "/sessions/{session_id}/commit", {
         path: { session_id: session.id },
@@ -89,6 +96,14 @@ export function CommitDialog(props: CommitProps) {
       )}
       {session.activity === "working" && (
         <Notice tone="warning">The agent is still working on these files.</Notice>
+      )}
+      {checkout.withheld.length > 0 && (
+        <CheckField
+          label="Run hooks and filters outside the sandbox"
+          hint={`Otherwise the commit leaves out ${checkout.withheld.join(", ")}. They can run any code in this folder, even files that the diff does not show.`}
+          checked={runWithheld}
+          onValue={setRunWithheld}
+        />
       )}
       {hooksDidChange && isOutdated && (
         <Notice tone="info">
