@@ -27,7 +27,7 @@ def change(path: Path, edit: Callable[[dict[str, Any]], None]) -> None:
     Raises TimeoutError, an OSError, if other writers never leave the file alone.
     """
     real_path = path.resolve()
-    with _locked(path):
+    with locked(path):
         for _ in range(ATTEMPTS):
             content = _content(real_path)
             try:
@@ -55,7 +55,8 @@ def _content(path: Path) -> bytes:
 
 
 @contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
+    """Holds the CLI's own lock on one of its files."""
     lock = Path(f"{path}.lock")
     with _alone_in(path.parent):
         _acquire(lock)

@@ -14,6 +14,7 @@ import zstandard
 from claude_code.transcript import layout, side_files
 from common.errors import Conflict
 from common.files import FileError, create_whole, writing
+from node.accounts import history_file
 from node.transcripts.data import FoundTranscript, LiveFile
 
 TRASH_NOTE = ".trashmeta.json"
@@ -160,12 +161,13 @@ class Transcripts:
                 os.unlink(path)
 
     def delete(self, conversation_id: str, transcripts: list[str], config_dirs: list[str]) -> None:
-        """Deletes a conversation's `transcripts`, their side files, and its other files in each account."""
+        """Deletes a conversation's `transcripts`, their side files, and what else each account has of it."""
         with writing():
             for path in _files(conversation_id, transcripts):
                 path.unlink(missing_ok=True)
             _remove_empty_side_folders(conversation_id, transcripts)
             for config_dir in config_dirs:
+                history_file.forget(Path(config_dir), conversation_id)
                 for path in side_files.outside_projects(Path(config_dir), conversation_id):
                     if path.is_dir() and not path.is_symlink():
                         shutil.rmtree(path)

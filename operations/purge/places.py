@@ -177,7 +177,7 @@ FILES_WITHOUT_WORDS = (
 
 # What a purge leaves on purpose. The dialog and docs/guides/history/history.md name these.
 FILES_THAT_STAY = (
-    "accounts",  # Claude Code's own prompt history
+    "accounts",  # Claude Code's own prompt history, where an entry names no conversation
     *("worktrees", "worktrees-throwaway", "baselines", "looks", "comparisons", "bundles"),  # project files
     *("before-upgrade", "*.tar.zst"),  # upgrade copies and backups
 )

@@ -113,7 +113,7 @@ def test_no_byte_of_a_purged_conversation_is_left(commander, lab):
     assert unclassified_files(commander.home) == []
 
 
-def test_a_purge_takes_one_of_a_sessions_conversations_and_leaves_the_other(commander):
+def test_a_purge_takes_one_of_a_sessions_conversations_and_leaves_the_other(commander, lab):
     api = commander.api
     agent = commander.create(title="axolotl")
     agent.launch(task="bandicoot")
@@ -123,14 +123,18 @@ def test_a_purge_takes_one_of_a_sessions_conversations_and_leaves_the_other(comm
     second = agent.ask("Remember the wombat")["claude_session_id"]
     resumed = api.ok("POST", f"/claude-sessions/{first}/resume", {"mode": "full"})
     again = type(agent)(commander, resumed["id"])
-    again.ask("capybara")
+    again.ask("capybara " * 300)  # long enough for a file in paste-cache/
     api.ok("DELETE", again.path)
+    assert len(list(lab.config_dir.glob("paste-cache/*"))) == 1
 
     api.ok("DELETE", f"/claude-sessions/{first}?force=1")
 
     assert traces.kept_by(commander, ["axolotl", "bandicoot", "capybara"]) == {}
     assert [prompt["text"] for prompt in agent.prompts()] == ["Remember the wombat"]
     assert "wombat" in agent.screen()
+    history = (lab.config_dir / "history.jsonl").read_text()
+    assert [word in history for word in ("bandicoot", first, "wombat")] == [False, False, True]
+    assert not list(lab.config_dir.glob("paste-cache/*"))
     agent.wait(
         lambda: agent.row()["title"] == api.ok("GET", f"/claude-sessions/{second}")["title"], "one name"
     )

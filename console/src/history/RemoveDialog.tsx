@@ -94,7 +94,7 @@ function WhatStays() {
         <li>Forks of it, and conversations that began with a brief or a hand-off from it</li>
         <li>Project files, worktrees and git branches</li>
         <li>Earlier backups, and the copies of the database made before upgrades</li>
-        <li>Claude Code's own prompt history</li>
+        <li>Claude Code's own prompt history, where an entry names no conversation</li>
       </ul>
     </div>
   );
