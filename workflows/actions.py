@@ -70,7 +70,19 @@ def _cautions(edited_scripts: list[str], leftovers: list[str]) -> list[str]:
 
 
 def approval(run: WorkflowRun, attempt: Attempt) -> None:
-    questions.ask(run, WorkflowRun.Question.APPROVAL, attempt.found_commit)
+    questions.ask(run, WorkflowRun.Question.APPROVAL, attempt.found_commit, _about_own_check(run, attempt))
+
+
+def _about_own_check(run: WorkflowRun, attempt: Attempt) -> str:
+    """Names the check's own scripts that the attempt's commit changes. Empty if there are none."""
+    return " ".join(_cautions(requests.edited_scripts(work.of(run), attempt.found_commit), []))
+
+
+def _is_approved(run: WorkflowRun, attempt: Attempt) -> bool:
+    """Whether a person has let this very commit go on, after being told what it changes of the check."""
+    same = run.attempts.filter(found_commit=attempt.found_commit).exclude(decided_by="")
+    landings_let_go = same.filter(kind=Kind.LAND).exclude(outcome=Outcome.CHANGES_REQUESTED)
+    return landings_let_go.exists() or same.filter(kind=Kind.APPROVE, outcome=Outcome.PASSED).exists()
 
 
 def pull_request(run: WorkflowRun, attempt: Attempt) -> None:
@@ -92,6 +104,9 @@ def land(run: WorkflowRun, attempt: Attempt) -> None:
     entry = landing_of(run, attempt)
     if entry is None:
         _require_fork_confirmed(run)
+        if not _is_approved(run, attempt) and (about := _about_own_check(run, attempt)):
+            questions.ask(run, WorkflowRun.Question.OWN_CHECK, attempt.found_commit, about)
+            return
         message = briefs.landing_message(run)
         try:
             entry = landings.land(

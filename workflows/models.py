@@ -86,6 +86,7 @@ class WorkflowRun(models.Model):
         APPROVAL = "approval"
         VERDICT = "verdict"
         EDITS = "edits"  # a reviewer has changed the work
+        OWN_CHECK = "own_check"  # work that changes its check is about to land
 
     UNDER_WAY = (State.QUEUED, State.RUNNING, State.WAITING, State.OVER_BUDGET)
 

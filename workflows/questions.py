@@ -37,6 +37,11 @@ WORDING: dict[str, tuple[str, str, list[Action]]] = {
         "Read its answer, and decide on commit {short}.",
         [APPROVE, CHANGES, AGAIN],
     ),
+    Question.OWN_CHECK: (
+        "Land work that changes its own check?",
+        "A pass proves little then, so read commit {short} first.",
+        [APPROVE, CHANGES],
+    ),
     Question.EDITS: (
         "The work changed during its review",
         "It is no longer commit {short}. Changes that you keep are checked and reviewed again.",
@@ -102,6 +107,8 @@ def act(actor: audit.Actor, card: Card, given: Answer) -> None:
     elif attempt and run.question == Question.EDITS:
         settled = {"commit": attempt.found_commit} if given.decision == KEEP.id else {}
         Attempt.objects.filter(pk=attempt.pk).update(decided_by=name, **settled)
+    elif attempt and run.question == Question.OWN_CHECK and given.decision == APPROVE.id:
+        records.note(attempt, decided_by=name)
     elif attempt:
         outcomes = {APPROVE.id: Outcome.PASSED, CHANGES.id: Outcome.CHANGES_REQUESTED, AGAIN.id: Outcome.VOID}
         detail = "The reviewer gave no verdict." if run.question == Question.VERDICT else ""

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,12 +12,14 @@ from django.core.management import call_command
 from django.db.models import Q
 
 from core import deletion, roles
-from core.models import Host
+from core.models import Host, Project
 from inbox import cards
+from landing.models import Landing
 from personas.exchange import importing
 from personas.models import Persona
+from tests.support import repositories
 from tests.workflows.running import APPROVE, CHECK, DEVELOPER, LAND, PULL_REQUEST, REVIEWER
-from workflows import actions, engine, exchange, purging, questions, records, runs, services
+from workflows import actions, engine, exchange, purging, questions, records, runs, services, work
 from workflows.models import Workflow, WorkflowRun
 from workflows.monitor import WorkflowMonitor
 from workflows.options import MAX_RUNNING_WORKFLOWS
@@ -255,3 +258,25 @@ def test_a_forks_code_leaves_its_pool_only_once_a_person_confirms_it(admin, ann,
     assert post(admin, f"/approvals/{card.pk}", {"decision": "confirm"}).status_code == 200
     engine.advance(run.pk)
     assert delivered == [commit]
+
+
+@pytest.mark.parametrize(
+    ("steps", "decision"), [([LAND], "approve"), ([LAND], "request_changes"), ([APPROVE, LAND], "approve")]
+)
+def test_work_that_edits_its_own_check_lands_only_once_a_person_approves(
+    admin, ann, project, steps, decision
+):
+    folder = repositories.init(Path(project.path, "shop"), {"check.sh": "exit 1"})
+    Project.objects.update(path=str(folder), check_command="sh check.sh")
+    Workflow.objects.filter(pk="build-check-review").update(steps=steps)
+    run = start(ann, Project.objects.get())
+    work.prepare(run)
+    repositories.commit(Worktree.objects.get().path, {"check.sh": "exit 0"})
+    engine.admit(run)
+
+    engine.advance(run.pk)
+    card = questions.pending().get()
+    assert ("check.sh" in card.details["text"], Landing.objects.exists()) == (True, False)
+    assert post(admin, f"/approvals/{card.pk}", {"decision": decision, "message": "No"}).status_code == 200
+    engine.advance(run.pk)
+    assert (Landing.objects.exists(), questions.pending().exists()) == (decision == "approve", False)
