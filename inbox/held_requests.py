@@ -186,7 +186,10 @@ def check(card: Card, given: Answer) -> Answer:
 
 def act(actor: audit.Actor, card: Card, given: Answer) -> None:
     if given.decision == ALLOW_PROJECT and card.session:
-        rules.make(actor=actor, project_id=card.session.project_id, text=card.rule)
+        confined_only = rule_answers.is_confined(card.session, card.rule)
+        rules.make(
+            actor=actor, project_id=card.session.project_id, text=card.rule, confined_only=confined_only
+        )
     elif given.decision != TERMINAL:
         rule_offers.count(card, is_allowed=given.decision != DENY)
     if held := _held.get(card.key):

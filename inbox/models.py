@@ -79,6 +79,9 @@ class Rule(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     rule = models.TextField(help_text="In Claude Code's notation.")
     digest = models.CharField(max_length=64, help_text="Of the rule, which may be too long for an index.")
+    confined_only = models.BooleanField(
+        default=False, db_default=False, help_text="It applies only in a sandbox or a pool."
+    )
     author = models.CharField(max_length=150)
     created_at = models.DateTimeField(auto_now_add=True)
     uses = models.PositiveIntegerField(default=0, help_text="How many requests it has allowed.")
@@ -103,6 +106,9 @@ class RuleTally(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, help_text="Of the rule that would allow the request.")
     times_allowed = models.PositiveIntegerField(default=0)
+    confined_only = models.BooleanField(
+        default=False, db_default=False, help_text="It has been allowed only in a sandbox or a pool."
+    )
     is_ruled_out = models.BooleanField(
         default=False, help_text="The request was denied, its offer dismissed or its rule revoked."
     )

@@ -5,7 +5,7 @@ The CLI applies its own rules first, and asks about the rest; a project's rule t
 """
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from claude_code.hooks import approvals, hook_settings
@@ -37,16 +37,17 @@ def obstacle(session: Session, request: Request) -> str:
     account, read = session.resolved_account, node.accounts.read_config
     if account is None:
         return "No rule applies, since this session has no account."
-    configs = [
-        read(account.on(session.host_id).config, path)
-        for path in {session.project.path, session.last_launch.cwd}
-    ]
+    config_dir, cwd = account.on(session.host_id).config, session.last_launch.cwd or session.project.path
+    configs = [read(config_dir, path) for path in {session.project.path, cwd}]
     if any(config.managed.forbids_other_rules for config in configs):
         return "No rule applies, since your organisation's managed settings allow only their own rules."
     if request.may_hide_an_ask_rule and any(config.may_ask_about_commands for config in configs):
         return "No rule applies, since an “ask” rule in your settings may match part of this."
-    if any(approvals.has_deciding_hook(config, request.tool) for config in configs):
+    if any(approvals.has_deciding_hook(config.layers, request.tool) for config in configs):
         return "No rule applies, since a PermissionRequest hook in your settings may deny this."
+    runtime = node.launches.runtime_folder(str(session.launch_id)) if session.launch_id else ""
+    if node.accounts.has_denying_extension(config_dir, cwd, runtime, request.tool):
+        return "No rule applies, since the PermissionRequest hook of a plugin, skill or agent may deny this."
     return ""
 
 
@@ -72,7 +73,18 @@ def is_offered_on(card: Card) -> bool:
 
 
 def exists(session: Session, text: str) -> bool:
-    return Rule.objects.filter(project=session.project_id, digest=Rule.digest_of(text)).exists()
+    return _covering(session, text).exists()
+
+
+def is_confined(session: Session, text: str) -> bool:
+    """Whether a rule's request would run in a sandbox or a pool. A sandbox holds only commands."""
+    launch = session.last_launch
+    return (launch.sandbox and approvals.is_for_command(text)) or bool(launch.host and launch.host.pool_id)
+
+
+def _covering(session: Session, text: str) -> QuerySet[Rule]:
+    named = Rule.objects.filter(project=session.project_id, digest=Rule.digest_of(text))
+    return named if is_confined(session, text) else named.filter(confined_only=False)
 
 
 def launch_part(context: LaunchContext, others: LaunchPart) -> LaunchPart:
@@ -103,7 +115,7 @@ def _apply(session: Session, text: str) -> bool:
     # A sub-agent may report a mode of its own while its session plans.
     if session.last_launch.latest_permission_mode == "plan":
         return False
-    named = Rule.objects.filter(project=session.project_id, digest=Rule.digest_of(text))
+    named = _covering(session, text)
     rule = named.first()
     if rule is None:
         return False

@@ -20,16 +20,23 @@ class RuleOffer:
     project_id: int
     rule: str
     times_allowed: int
+    confined_only: bool
 
 
 def count(card: Card, *, is_allowed: bool) -> None:
     """Notes a person's answer. Allowing counts only where a rule could have done it."""
     if not card.rule or card.session is None or (is_allowed and not rule_answers.is_offered_on(card)):
         return
-    digest = Rule.digest_of(card.rule)
-    tally, _ = RuleTally.objects.get_or_create(project_id=card.session.project_id, digest=digest)
-    change = {"times_allowed": F("times_allowed") + 1} if is_allowed else {"is_ruled_out": True}
-    RuleTally.objects.filter(pk=tally.pk).update(**change)
+    tally, _ = RuleTally.objects.get_or_create(
+        project_id=card.session.project_id, digest=Rule.digest_of(card.rule), defaults={"confined_only": True}
+    )
+    row = RuleTally.objects.filter(pk=tally.pk)
+    if not is_allowed:
+        row.update(is_ruled_out=True)
+    elif rule_answers.is_confined(card.session, card.rule):
+        row.update(times_allowed=F("times_allowed") + 1)
+    else:
+        row.update(times_allowed=F("times_allowed") + 1, confined_only=False)
     changes.announce(RULES_TOPIC)
 
 
@@ -44,7 +51,7 @@ def current() -> list[RuleOffer]:
         if mask_all(text) == text  # part of it may have been stored as a secret since
     }
     return [
-        RuleOffer(tally.pk, tally.project_id, texts[tally.digest], tally.times_allowed)
+        RuleOffer(tally.pk, tally.project_id, texts[tally.digest], tally.times_allowed, tally.confined_only)
         for tally in often.order_by("-times_allowed", "id")
         if tally.digest in texts
     ]
@@ -52,7 +59,9 @@ def current() -> list[RuleOffer]:
 
 def accept(*, actor: audit.Actor, offer_id: int) -> Rule:
     offer = _find(offer_id)
-    return rules.make(actor=actor, project_id=offer.project_id, text=offer.rule)
+    return rules.make(
+        actor=actor, project_id=offer.project_id, text=offer.rule, confined_only=offer.confined_only
+    )
 
 
 @transaction.atomic

@@ -1,12 +1,12 @@
 """The PermissionRequest hook: what the CLI asks, the answers that it takes, and when it stops asking."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claude_code.config_folder.config import Config, section
+from claude_code.config_folder.config import section
 from claude_code.hooks import hook_settings
 from claude_code.launching import launch
 from claude_code.launching.launch import LaunchPart
@@ -146,12 +146,16 @@ class Request:
         return _output(decision)
 
 
-def has_deciding_hook(config: Config, tool: str) -> bool:
-    """Whether the settings have a hook that could deny a request. The quickest hook's answer wins."""
+def is_for_command(rule: str) -> bool:
+    return rule.startswith("Bash(")
+
+
+def has_deciding_hook(sources: Iterable[dict[str, Any]], tool: str) -> bool:
+    """Whether any source's `hooks` could deny a request. The quickest hook's answer wins."""
     return any(
         _matches(text_at(entry, "matcher"), tool) and not hook.get("async")
-        for settings in config.layers
-        for entry in objects_at(section(settings, "hooks"), EVENT)
+        for source in sources
+        for entry in objects_at(section(source, "hooks"), EVENT)
         for hook in objects_at(entry, "hooks")
     )
 

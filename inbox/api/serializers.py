@@ -155,7 +155,7 @@ class RuleSerializer(serializers.ModelSerializer[Rule]):
 
     class Meta:
         model = Rule
-        fields = ["id", "project_id", "rule", "author", "created_at", "uses", "last_used_at"]
+        fields = ["id", "project_id", "rule", "confined_only", "author", "created_at", "uses", "last_used_at"]
         read_only_fields = fields
 
     def get_rule(self, rule: Rule) -> str:
@@ -168,6 +168,7 @@ class RuleOfferSerializer(serializers.Serializer[Any]):
     project_id = serializers.IntegerField()
     rule = serializers.CharField()
     times_allowed = serializers.IntegerField()
+    confined_only = serializers.BooleanField(help_text="The rule would apply only in a sandbox or a pool.")
 
 
 class ChannelSerializer(serializers.ModelSerializer[Channel]):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from claude_code.config_folder.config import USUAL_FOLDER, ConfigDir
+from claude_code.config_folder.config import USUAL_FOLDER, Config, ConfigDir
 from claude_code.definitions import frontmatter, slash_commands
 from claude_code.definitions.skills import PLUGIN_MANIFEST
 from claude_code.definitions.slash_commands import SKILL_FILE, SlashCommand
@@ -21,16 +21,8 @@ MAX_FOLDERS = 500  # links are followed, and this ends a cycle
 def find(account: ConfigDir, cwd: str, runtime_folder: str) -> list[SlashCommand]:
     """The user's own commands for a CLI in `cwd`. `runtime_folder` has its launch's plugins, or is empty."""
     config = config_files.read_config(account, cwd)
-    installed = json_files.read(account.path / slash_commands.INSTALLED_PLUGINS).content
-    sources: list[Iterator[SlashCommand]] = []
-    for kind in KINDS:
-        sources.append(_read(config_files.MANAGED_FOLDER / USUAL_FOLDER / kind, "organisation"))
-        sources.append(_read(account.path / kind, "account"))
-        sources += [_read(folder, "project") for folder in _project_folders(Path(cwd), kind)]
-    plugins = [Path(folder) for folder in slash_commands.enabled_plugin_folders(config, installed)]
-    plugins += _children(account.path / "skills")
-    plugins += _children(Path(runtime_folder)) if runtime_folder else []
-    sources += [_read_plugin(folder) for folder in plugins]
+    sources = [_read(folder, origin) for kind in KINDS for folder, origin in own_folders(account, cwd, kind)]
+    sources += [_read_plugin(folder) for folder in plugin_folders(config, runtime_folder)]
 
     found: dict[str, SlashCommand] = {}
     hidden = slash_commands.switched_off(config)
@@ -38,6 +30,29 @@ def find(account: ConfigDir, cwd: str, runtime_folder: str) -> list[SlashCommand
         if hidden.isdisjoint((command.name, *command.aliases)):
             found.setdefault(command.name, command)
     return list(found.values())
+
+
+def own_folders(account: ConfigDir, cwd: str, kind: str) -> Iterator[tuple[Path, str]]:
+    """The folders of one kind that are no plugin's, the strongest first, each with its origin."""
+    yield config_files.MANAGED_FOLDER / USUAL_FOLDER / kind, "organisation"
+    yield account.path / kind, "account"
+    for folder in _project_folders(Path(cwd), kind):
+        yield folder, "project"
+
+
+def plugin_folders(config: Config, runtime_folder: str) -> list[Path]:
+    """The enabled plugins, and the other folders that are plugins if they have a manifest."""
+    installed = json_files.read(config.dir.path / slash_commands.INSTALLED_PLUGINS).content
+    folders = [Path(folder) for folder in slash_commands.enabled_plugin_folders(config, installed)]
+    folders += _children(config.dir.path / "skills")
+    return folders + (_children(Path(runtime_folder)) if runtime_folder else [])
+
+
+def definitions_in(folder: Path) -> list[Path]:
+    """The Markdown files that define a folder's skills, commands or agents."""
+    is_skill = folder.name == "skills"
+    paths = [child / SKILL_FILE for child in _children(folder)] if is_skill else _command_files(folder)
+    return list(filter(os.path.isfile, paths))
 
 
 def _project_folders(cwd: Path, kind: str) -> Iterator[Path]:
@@ -77,8 +92,7 @@ def _read_plugin(folder: Path) -> Iterator[SlashCommand]:
 
 def _read(folder: Path, source: str, *, prefix: str = "") -> Iterator[SlashCommand]:
     is_skill = folder.name == "skills"
-    paths = [child / SKILL_FILE for child in _children(folder)] if is_skill else _command_files(folder)
-    for path in filter(os.path.isfile, paths):
+    for path in definitions_in(folder):
         with contextlib.suppress(frontmatter.Unreadable):
             name, content = slash_commands.name_of(path.relative_to(folder)), frontmatter.content_of(path)
             command = slash_commands.parse(

@@ -4,7 +4,15 @@ from pathlib import Path
 
 from claude_code.config_folder.config import ConfigDir
 from claude_code.program.one_shot import ModelAnswer, Question
-from node.accounts import command_files, config_files, config_writes, daemon, login_state, one_shots
+from node.accounts import (
+    command_files,
+    config_files,
+    config_writes,
+    daemon,
+    hook_files,
+    login_state,
+    one_shots,
+)
 
 
 class Accounts:
@@ -16,6 +24,7 @@ class Accounts:
     managed_settings = staticmethod(config_files.managed_settings)
     known_projects = staticmethod(config_files.known_projects)
     slash_commands = staticmethod(command_files.find)
+    has_denying_extension = staticmethod(hook_files.may_deny)
     examine = staticmethod(config_files.examine)
     roster = staticmethod(daemon.roster)
     needs_login = staticmethod(login_state.needs_login)

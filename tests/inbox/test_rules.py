@@ -9,8 +9,8 @@ from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
 from claude_code.transcript import masking
 from core import accounts
-from core.models import AuditEvent, Project
-from inbox import rule_answers, rule_offers, rules
+from core.models import Account, AuditEvent, Project
+from inbox import cards, held_requests, rule_answers, rule_offers, rules
 from inbox.api.serializers import RuleSerializer
 from inbox.models import Card, Rule, RuleTally
 from node.accounts import config_files
@@ -18,7 +18,8 @@ from sessions_app.models import Session
 from tests.inbox.desk import Desk, bash
 from tests.mcp.agents import ToolUser, bind, register
 from tests.mcp.servers import small_server
-from tests.support.repositories import init
+from tests.support.launches import launched
+from tests.support.repositories import init, write
 
 CHECK = bash("./check.sh")
 
@@ -240,3 +241,58 @@ def test_no_rule_applies_where_an_organisation_allows_only_its_own(seeded, tmp_p
     (tmp_path / "managed-settings.json").write_text('{"allowManagedPermissionRulesOnly": true}')
 
     assert "managed settings" in rule_answers.obstacle(session, request)
+
+
+@pytest.mark.parametrize("answers", [["allow_project"], ["allow"] * 3])
+def test_what_was_allowed_in_the_sandbox_is_not_allowed_outside_it(seeded, tmp_path, answers):
+    def answer(session, decision):
+        card = Card.objects.create(session=session, key=decision, state="answered", **offered)
+        held_requests.act("robot", card, cards.Answer(decision))
+
+    project = Project.objects.create(path=str(tmp_path))
+    inside, outside = (
+        launched(
+            Session.objects.create(project=project, resolved_account=accounts.default()), sandbox=sandbox
+        )
+        for sandbox in (True, False)
+    )
+    asked = {"tool_name": "Bash", "tool_input": {"command": "./check.sh"}, "permission_suggestions": [{}]}
+    request = approvals.Request.parse(asked)
+    offered = {"rule": request.rule, "actions": [{"id": "allow_project"}]}
+    for decision in answers:
+        answer(inside, decision)
+    for offer in rule_offers.current():
+        rule_offers.accept(actor="robot", offer_id=offer.id)
+
+    assert rule_answers.answer(inside, request) == request.allowed()
+    assert rule_answers.answer(outside, request) is None
+    answer(outside, "allow_project")
+    answer(inside, "allow_project")
+    assert rule_answers.answer(outside, request) == request.allowed()
+
+
+def test_no_rule_outruns_the_hook_of_a_plugin_a_skill_or_an_agent(seeded, tmp_path):
+    hooks = {"PermissionRequest": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "guard"}]}]}
+    account, manifest = (
+        Account(name="own", config_dir=str(tmp_path / "own")),
+        "guard/.claude-plugin/plugin.json",
+    )
+    session = Session(project=Project(path=str(tmp_path / "shop")), resolved_account=account)
+    command, page = (approvals.Request.parse({"tool_name": name}) for name in ("Bash", "WebFetch"))
+    installed = {"plugins": {"guard@shop": [{"installPath": str(tmp_path / "guard")}]}}
+    write(tmp_path, {"own/plugins/installed_plugins.json": json.dumps(installed)})
+    write(tmp_path, {"own/settings.json": '{"enabledPlugins": {"guard@shop": true}}'})
+    write(tmp_path, {"guard/more.json": json.dumps({"hooks": hooks})})
+
+    for path, content in [
+        ("guard/hooks/hooks.json", json.dumps({"hooks": hooks})),
+        (manifest, json.dumps({"hooks": hooks})),
+        (manifest, json.dumps({"hooks": ["./more.json"]})),
+        ("guard/skills/careful/SKILL.md", f"---\nhooks: {json.dumps(hooks)}\n---\n"),
+        ("shop/.claude/agents/careful.md", f"---\nhooks: {json.dumps(hooks)}\n---\n"),
+    ]:
+        assert rule_answers.obstacle(session, command) == ""
+        write(tmp_path, {path: content})
+        assert "may deny" in rule_answers.obstacle(session, command), content
+        assert rule_answers.obstacle(session, page) == ""
+        (tmp_path / path).unlink()

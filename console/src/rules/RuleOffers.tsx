@@ -40,7 +40,7 @@ function Offer({ offer, place }: { offer: RuleOffer; place: string }) {
     <Row
       icon={Lightbulb}
       title={<code class="rule-text">{offer.rule}</code>}
-      detail={`Allowed ${offer.times_allowed} times in ${project?.name ?? "its project"}, and never denied`}
+      detail={`Allowed ${offer.times_allowed} times in ${project?.name ?? "its project"}, and never denied${offer.confined_only ? " · Only in a sandbox or a pool" : ""}`}
       actions={
         <>
           <Button aria-disabled={!steady || deciding.busy} onClick={() => decide("POST")}>

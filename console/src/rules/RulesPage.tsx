@@ -50,7 +50,7 @@ export function RulesPage() {
                 key={rule.id}
                 icon={ShieldCheck}
                 title={<code class="rule-text">{rule.rule}</code>}
-                detail={`By ${rule.author}, ${formatMoment(rule.created_at)} · ${usage(rule)}`}
+                detail={`By ${rule.author}, ${formatMoment(rule.created_at)} · ${usage(rule)}${rule.confined_only ? " · Only in a sandbox or a pool" : ""}`}
                 actions={
                   canOperate && (
                     <Button aria-haspopup="dialog" onClick={() => setRevoking(rule)}>
