@@ -22,6 +22,7 @@ ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits"}
 # In this mode the CLI denies what it would ask about, and sends no request. Only an earlier hook can allow.
 NEVER_ASKS, EARLY_EVENT = "dontAsk", "PreToolUse"
 ALLOWED_EARLY = {"hookSpecificOutput": {"hookEventName": EARLY_EVENT, "permissionDecision": "allow"}}
+CALL_STARTED = "call-started"  # recorded once a call is allowed, though not for one that only reads
 JOINS_COMMANDS = re.compile(r"[;&|\n`(){}]")  # in quotes too, where they join nothing
 
 Output = dict[str, Any]
@@ -187,11 +188,11 @@ def _spelled(rule: dict[str, Any]) -> str:
     return f"{tool}({content})" if content else tool
 
 
-class ResultFinder:
-    """Finds a request's tool call in a transcript, and tells whether that call has a result."""
+class AnswerFinder:
+    """Finds a request's tool call in a transcript, and tells whether it has started or has a result."""
 
     def __init__(self, request: Request, asked_at: float) -> None:
-        self.has_result = False
+        self.is_answered = False
         self._request = request
         self._asked_at = asked_at
         self._call_ids: set[str] = set()
@@ -199,11 +200,14 @@ class ResultFinder:
     def read(self, chunk: Chunk) -> None:
         for _, record in chunk.records(RECORD):
             moment = written_at(record)
+            is_later = moment is not None and moment.timestamp() > self._asked_at
+            if record.get("type") == CALL_STARTED and text_at(record, "toolUseId") in self._call_ids:
+                self.is_answered |= is_later
             for message in messages_of(record):
                 if message.kind == MessageKind.TOOL_CALL and self._is_the_call(message):
                     self._call_ids.add(message.tool_id)
                 elif message.kind == MessageKind.TOOL_RESULT and message.tool_id in self._call_ids:
-                    self.has_result |= moment is not None and moment.timestamp() > self._asked_at
+                    self.is_answered |= is_later
 
     def _is_the_call(self, call: Message) -> bool:
         """The hook gives no call id, and its input may have defaults that the transcript's lacks."""

@@ -46,6 +46,7 @@ class _Fields(TypedDict, total=False):
     message: Any
     attachment: Any
     toolUseResult: Any
+    toolUseId: Any
     summary: Any
     aiTitle: Any
     customTitle: Any

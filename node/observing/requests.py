@@ -20,7 +20,7 @@ class RequestWatch:
         self._target = target
         self._request = approvals.Request.parse(payload)
         self._asked_at = asked_at
-        self._finder = approvals.ResultFinder(self._request, asked_at)
+        self._finder = approvals.AnswerFinder(self._request, asked_at)
         self._file: GrowingFile | None = None
         self._lock = threading.Lock()
 
@@ -35,4 +35,4 @@ class RequestWatch:
             self._file = self._file or GrowingFile(path, max(path.stat().st_size - TAIL_BYTES, 0))
             for chunk in self._file.new_chunks():
                 self._finder.read(chunk)
-        return self._finder.has_result
+        return self._finder.is_answered

@@ -3,7 +3,9 @@
 import json
 import re
 
+from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
+from claude_code.transcript.lines import GrowingFile
 from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.processes import descendants_with
 
@@ -100,6 +102,22 @@ def test_an_answer_in_the_terminal_takes_the_card_away(desk, lab):
     desk.agent.press_until(terminal, "\x1b", lambda: not desk.cards())
     desk.agent.wait_until(activity="idle")
     assert desk.audited() == [("robot", "terminal")] * 3
+
+
+def test_a_call_that_has_started_counts_as_answered_before_it_ends(tmp_path):
+    def finds_answer(*records):
+        (path := tmp_path / "transcript.jsonl").write_text("".join(f"{json.dumps(one)}\n" for one in records))
+        finder = approvals.AnswerFinder(approvals.Request.parse({"tool_name": "Bash"}), asked_at=1000)
+        for chunk in GrowingFile(path, 0).new_chunks():
+            finder.read(chunk)
+        return finder.is_answered
+
+    block = {"type": "tool_use", "id": "own", "name": "Bash", "input": {}}
+    call = {"type": "assistant", "message": {"content": [block]}}
+    started = {"type": "call-started", "toolUseId": "own", "timestamp": "2026-01-01T00:00:00Z"}
+    assert finds_answer(call, started)
+    assert not finds_answer(call, started | {"toolUseId": "other"})
+    assert not finds_answer(call, started | {"timestamp": "1970-01-01T00:00:01Z"})
 
 
 def test_a_restart_approves_nothing_and_strands_nobody(desk, commander, lab):
