@@ -10,14 +10,17 @@ import signal
 import subprocess
 import sys
 import webbrowser
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import httpx
 
 from claude_code.program.scripted_model import ScriptedModel, text, tool
 from common import home
-from scripts import demo_agents, demo_evaluation
+from scripts import demo_agents, demo_evaluation, demo_examples
 from tests.support.lab import CHECKOUT, Lab
 
+PROGRAM = (sys.executable, str(CHECKOUT / "manage.py"))
 BANNER = "Demo: the model is scripted. Claude Code is real. Nothing is kept."
 ANSWER = (
     "This answer is scripted: the demo runs the real Claude Code, but no model.\n\n"
@@ -42,6 +45,7 @@ def furnish(lab: Lab) -> None:
     lab.write("home/.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
     demo_agents.furnish(lab)
     demo_evaluation.furnish(lab)
+    demo_examples.furnish(lab)
     if git := shutil.which("git"):
         for words in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start the project"]):
             subprocess.run([git, *words], cwd=lab.project, env=lab.env, check=True)
@@ -52,20 +56,24 @@ def furnish(lab: Lab) -> None:
     ]
 
 
-def start_agents(url: str, token: str) -> None:
-    print("Starting the demo's agents…", flush=True)
-    headers = {"Authorization": f"Bearer {token}"}
-    with httpx.Client(base_url=f"{url}/api", headers=headers, timeout=120, trust_env=False) as api:
-        demo_agents.launch(api)
-        evaluation = demo_evaluation.start(api)
-    if "id" in evaluation:
-        print(f"A scripted evaluation is at {url}/admin/evaluations/evaluation/{evaluation['id']}/change/")
-    else:
-        print(f"The scripted evaluation is left out. {evaluation['error']}")
+@dataclass(frozen=True)
+class Demo:
+    """A demo's server that is running, and the ways into it."""
+
+    url: str
+    password: str  # of the user `demo`
+    token: str
+    env: dict[str, str]  # with which a command reaches the same home
+    server: subprocess.Popen[str]
+
+    def client(self) -> httpx.Client:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return httpx.Client(base_url=f"{self.url}/api", headers=headers, timeout=120, trust_env=False)
 
 
-def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
-    program = [sys.executable, str(CHECKOUT / "manage.py")]
+@contextlib.contextmanager
+def running(lab: Lab, port: int = 0) -> Iterator[Demo]:
+    """Serves a furnished lab, with its project and no session."""
     env = lab.env | {
         "COMMANDER_HOME": str(lab.root / "commander"),
         "COMMANDER_CLAUDE_BIN": str(lab.claude),
@@ -74,23 +82,33 @@ def serve(lab: Lab, port: int, *, open_browser: bool) -> int:
     }
     password = secrets.token_urlsafe(9)
     demo = json.dumps({"password": password, "env": lab.account_env, "project": str(lab.project)})
-    seed = [*program, "shell", "--no-imports", "-c", SEED]
+    seed = [*PROGRAM, "shell", "--no-imports", "-c", SEED]
     token = subprocess.check_output(seed, env=env | {"DEMO": demo}, text=True).split()[-1]
-    command = [*program, "serve", "--port", str(port)]
+    command = [*PROGRAM, "serve", "--port", str(port)]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
         try:
-            for line in server.stdout:
-                if "is serving" in line:
-                    url = json.loads((lab.root / "commander/server.json").read_text())["url"]
-                    start_agents(url, token)
-                    print(f"{BANNER}\nOpen {url}/ and log in as demo, password {password}")
-                    print("Ctrl+C ends the demo and deletes everything in it.", flush=True)
-                    if open_browser:
-                        webbrowser.open(url)
+            if not any("is serving" in line for line in server.stdout):
+                sys.exit(server.wait())
+            url = json.loads((lab.root / "commander/server.json").read_text())["url"]
+            yield Demo(url, password, token, env, server)
         finally:
             server.terminate()
-    return server.returncode
+            server.communicate()
+            shutil.rmtree(home.socket_folder(lab.root / "commander"), ignore_errors=True)
+
+
+def populate(demo: Demo) -> None:
+    print("Starting the demo's agents…", flush=True)
+    with demo.client() as api:
+        demo_examples.add(api)
+        demo_agents.launch(api)
+        evaluation = demo_evaluation.start(api)
+    if "id" in evaluation:
+        report = f"{demo.url}/admin/evaluations/evaluation/{evaluation['id']}/change/"
+        print(f"A scripted evaluation is at {report}")
+    else:
+        print(f"The scripted evaluation is left out. {evaluation['error']}")
 
 
 def main() -> None:
@@ -102,11 +120,15 @@ def main() -> None:
         signal.signal(ending, signal.default_int_handler)
     has_screen = sys.platform == "darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
     with contextlib.closing(Lab(ScriptedModel(ANSWER))) as lab, contextlib.suppress(KeyboardInterrupt):
-        try:
-            furnish(lab)
-            sys.exit(serve(lab, arguments.port, open_browser=has_screen and not arguments.no_browser))
-        finally:
-            shutil.rmtree(home.socket_folder(lab.root / "commander"), ignore_errors=True)
+        furnish(lab)
+        with running(lab, arguments.port) as demo:
+            populate(demo)
+            print(f"{BANNER}\nOpen {demo.url}/ and log in as demo, password {demo.password}")
+            print("Ctrl+C ends the demo and deletes everything in it.", flush=True)
+            if has_screen and not arguments.no_browser:
+                webbrowser.open(demo.url)
+            demo.server.communicate()
+        sys.exit(demo.server.returncode)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,12 @@ FILES = {
     "orders.py": "from cart import total\n\n\ndef charge(order):\n    return total(order.prices)\n",
     "search.py": "def find(products, words):\n    return [one for one in products if words in one.name]\n",
 }
-CHECK = "#!/bin/sh\necho 'All 12 checks passed.'\n"
+CHECK = """#!/bin/sh
+for file in *.py; do
+    python3 -m ast "$file" >/dev/null 2>&1 || { echo "$file: syntax error"; exit 1; }
+    echo "$file: ok"
+done
+"""
 STORAGE = {
     "question": "Where should saved carts be kept?",
     "header": "Storage",
