@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from claude_code.transcript import messages
-from claude_code.transcript.messages import MessageKind, Record, readable
+from claude_code.transcript.messages import Message, MessageKind, Record, readable
 from claude_code.transcript.records import Chunk
 from core import changes
 from transcripts import stored_secrets
@@ -48,8 +48,8 @@ class OutlineExtractor(Extractor[Notes]):
 
     def parse(self, source: Source, chunk: Chunk, memo: Notes) -> Sequence[Notes]:
         before = dict(memo)
-        for _, record in chunk.records(messages.RECORD):
-            _note(record, memo)
+        for _, record, said in messages.decoded(chunk):
+            _note(record, said, memo)
         return [dict(memo)] if memo != before and memo.get("count") else []
 
     def reset(self, source: Source) -> None:
@@ -104,14 +104,13 @@ def mask_again(follow: TitleFollower) -> bool:
     return has_changed
 
 
-def _note(record: Record, notes: Notes) -> None:
+def _note(record: Record, said: list[Message], notes: Notes) -> None:
     weight, title = messages.title_of(record)
     if title and weight >= notes.get("title_weight", 0):
         notes.update(title=_line(title), title_weight=weight)
-    found = [] if messages.is_sub_agents(record) else messages.messages_of(record)
-    if not found:
+    if not said or messages.is_sub_agents(record):
         return
-    for message in found:
+    for message in said:
         notes["count"] = notes.get("count", 0) + (message.kind in COUNTED and not message.attached)
         if (
             message.kind in (MessageKind.USER, MessageKind.COMMAND)

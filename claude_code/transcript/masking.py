@@ -47,12 +47,19 @@ _SHAPES = [
     ("ization: Basic ", r"(?P<keep>ization: Basic )[A-Za-z0-9+/]{8,}=*"),
     ("://", r"(?P<keep>://[^\s/:@\"'<>]{0,100}:)[^\s/@\"'<>]{1,200}(?=@)"),
 ]
-_PATTERNS = [(literal, re.compile(shape, re.ASCII)) for literal, shape in _SHAPES]
+
+
+def _rare_character(literal: str) -> str:
+    """A text is searched for one character many times more quickly than for a word."""
+    return min(literal, key=lambda character: (character.islower(), not character.isupper()))
+
+
+_PATTERNS = [(_rare_character(literal), literal, re.compile(shape, re.ASCII)) for literal, shape in _SHAPES]
 
 
 def mask(text: str) -> str:
-    for literal, pattern in _PATTERNS:
-        if literal in text:
+    for character, literal, pattern in _PATTERNS:
+        if character in text and literal in text:
             text = pattern.sub(rf"\g<keep>{MASK}", text)
     return text
 

@@ -1,6 +1,7 @@
 """What counts as a word. Neither database's own parser finds a part of a path, or CJK text."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator
 
@@ -17,11 +18,15 @@ _GAP = "\x1f"
 _END = "\x1e"
 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-_UNSTORABLE = re.compile(f"[\0{_GAP}{_END}\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _HUMPED_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{1,40}?[A-Z][a-z][A-Za-z0-9]{0,60}")
-_HAS_HUMP = re.compile(r"[A-Z](?<=[A-Za-z0-9][A-Z])[a-z]")
+# A pattern that begins with one fixed character is found several times more quickly than one that begins
+# with a class. So humps are looked for in a copy that has "A" for every capital.
+_CAPITALS_AS_A = bytes.maketrans(string.ascii_uppercase.encode(), b"A" * 26)
+_HAS_HUMP = re.compile(rb"A(?<=[Aa-z0-9]A)[a-z]")
+_HAS_DOTTED_NUMBER = re.compile(r"\.(?<=[0-9]\.)[0-9]")
 _LATIN_RUN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]+")
 _LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
 _PLAIN_LETTERS = {
@@ -73,10 +78,11 @@ def split_humps(text: str) -> str:
 
 def spaced(text: str) -> str:
     """The text with a gap around each character of an unspaced script."""
-    text = _UNSTORABLE.sub(" ", text)
+    for unstorable in ("\0", _GAP, _END):
+        text = text.replace(unstorable, " ")
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", _SURROGATE.sub(" ", text))
     return _UNSPACED_RUN.sub(lambda run: _GAP.join(["", *run[0], ""]), text)
 
 
@@ -84,9 +90,10 @@ def indexed(text: str) -> str:
     """The text as it is stored: spaced, and followed by the other spellings that should find it."""
     text = spaced(text)
     spellings = []
-    if _HAS_HUMP.search(text):
+    if _HAS_HUMP.search(text.encode().translate(_CAPITALS_AS_A)):
         spellings.append(split_humps(" ".join(dict.fromkeys(_HUMPED_WORD.findall(text)))))
-    spellings += dict.fromkeys(_versions_inside_words(text))
+    if _HAS_DOTTED_NUMBER.search(text):
+        spellings += dict.fromkeys(_versions_inside_words(text))
     if not text.isascii() and _RESPELLED_LETTER.search(text):
         spellings += [respelled(line) for line in text.split("\n") if _RESPELLED_LETTER.search(line)]
     return f"{text}{_END}{' '.join(spellings)}" if spellings else text
