@@ -345,6 +345,7 @@ def _scanner() -> None:
         old_mirrors.SWEEP,
         *operations.purge.sweeps.SWEEPS,  # the last one scrubs what the others deleted
         readers.Sweep("artifacts", copies.RootsSweep(), lambda: copies.CHECK_ROOTS_EVERY_S),
+        indexing.MERGING_SWEEP,
     ):
         readers.register(work)
 

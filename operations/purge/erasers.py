@@ -28,7 +28,7 @@ from scorecards.blame import purging as blame_records
 from sessions_app import naming
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Baseline, Launch, QueuedPrompt, Session, Turn
 from transcripts.mirror import limits, originals, unwanted
-from transcripts.models import ArchivedFile, Outline, ScanCursor, TranscriptFile
+from transcripts.models import Outline, ScanCursor, TranscriptFile
 from transcripts.models.history import PURGED
 from transcripts.scanning import readers
 from transcripts.search import indexing, titles
@@ -45,7 +45,7 @@ TITLE_START = 30  # a card may have cut a title short
 
 
 def copies(scope: Scope) -> None:
-    archive.remove(ArchivedFile.objects.filter(claude_session_id=scope.conversation_id))
+    archive.remove(archive.copies_of([scope.conversation_id]))
     trash.leave_trash(scope.conversation_id)
 
 

@@ -10,7 +10,8 @@ from common.errors import Unavailable
 from core import scrubbing
 from core.fulltext import Document, segments
 from tests.support import traces
-from transcripts.search.indexing import INDEX
+from transcripts.scanning.readers import UNFINISHED
+from transcripts.search.indexing import INDEX, MERGING_SWEEP
 
 pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks at SQLite's file.")
 
@@ -58,6 +59,27 @@ def test_a_deleted_word_leaves_the_file_whatever_the_indexs_segments(seed, monke
         assert not is_in_file(word)
         with connection.cursor() as cursor:
             cursor.execute("INSERT INTO transcript_text (transcript_text) VALUES ('integrity-check')")
+
+
+def segment_count():
+    with connection.cursor() as cursor:
+        return cursor.execute("SELECT count(DISTINCT segid) FROM transcript_text_idx").fetchone()[0]
+
+
+def test_a_commit_merges_no_whole_index_and_the_sweep_does(monkeypatch):
+    monkeypatch.setattr(segments, "PAUSE_S", 0)
+    delete_a_text("echidna")
+    scrubbing.scrub()  # it merges by other rules
+    for number in range(1, 21):
+        INDEX.add([Document(number, "wombat")])
+    assert segment_count() > segments.MERGED_AT_ONCE
+
+    while MERGING_SWEEP.run() is UNFINISHED:
+        pass
+
+    assert segment_count() < 5
+    INDEX.add(Document(number, "wombat") for number in range(21, 24))
+    assert not segments.merge_some(INDEX.table)
 
 
 def test_a_reader_that_holds_the_log_is_reported_and_the_scrub_is_repeated(monkeypatch):

@@ -1,4 +1,4 @@
-"""Commits rows together with their cursors, in transactions too short for anyone else to notice."""
+"""Commits rows together with their cursors, in transactions too short for a request to notice."""
 
 import logging
 import time
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 # How long a commit should take, and how many times larger than the last a batch may be.
 SERVED = (0.05, 2)
-UNSERVED = (0.15, 10)  # with no server, no request waits, and fewer commits write less
+UNSERVED = (3.0, 25)  # with no server no request waits, and large commits write and merge far less
 # A writer that waits for SQLite looks again every 25 ms at first, and later after half the time that it has
 # waited. A shorter gap between commits could starve it.
 GAP_S = 0.03
@@ -38,7 +38,7 @@ def save_cursors(advances: Sequence[Advance]) -> None:
     )
 
 
-def _is_served() -> bool:
+def is_served() -> bool:
     return bool((settings.HOME / "server.json").exists())
 
 
@@ -49,7 +49,7 @@ class Committer:
         self._catalogue = catalogue
         self._pending: dict[str, list[Advance]] = {}
         self._pending_rows: dict[str, int] = {}
-        self._batch_rows: dict[str, int] = {}
+        self._batch_rows: dict[tuple[str, bool], int] = {}  # by extractor, and by whether a server runs
         self._broken: set[tuple[int, str]] = set()
         self._next_commit = self._next_checkpoint = 0.0
         if connection.vendor == "sqlite":
@@ -62,13 +62,17 @@ class Committer:
         entry = self._catalogue.by_id[event.file_id]
         match event:
             case Advance(reader=name):
-                weight = len(event.rows) + 1
+                weight = readers.extractors[name].weight(event.rows) + 1
                 if self._pending_rows.get(name, 0) + weight > self._limit(name):
                     self._flush(name)
                 if (event.file_id, name) not in self._broken:
                     self._pending.setdefault(name, []).append(event)
                     self._pending_rows[name] = self._pending_rows.get(name, 0) + weight
             case Restart(reader=name):
+                if any(advance.file_id == event.file_id for advance in self._pending.get(name, ())):
+                    self._flush(
+                        name
+                    )  # it was rewritten between two parts, and the reset must follow the first
                 self._restart(entry, name)
             case ReadFailure(reader=name):
                 self._flush(name)
@@ -80,7 +84,8 @@ class Committer:
         self._broken.clear()
 
     def _limit(self, name: str) -> int:
-        return min(self._batch_rows.get(name, FIRST_BATCH), readers.extractors[name].most_rows)
+        rows = self._batch_rows.get((name, is_served()), FIRST_BATCH)
+        return min(rows, readers.extractors[name].most_rows)
 
     def _restart(self, entry: FileState, name: str) -> None:
         try:
@@ -91,7 +96,7 @@ class Committer:
             self._give_up(entry, name, error)
             return
         ScanCursor.objects.filter(file_id=entry.source.id, reader=name).delete()
-        del entry.cursors[name]
+        entry.cursors.pop(name, None)
 
     def _flush(self, name: str) -> None:
         advances, rows = self._pending.pop(name, []), self._pending_rows.pop(name, 0)
@@ -104,11 +109,11 @@ class Committer:
         except Exception:
             self._commit_singly(name, advances)
             return
-        target_s, growth = SERVED if _is_served() else UNSERVED
+        target_s, growth = SERVED if is_served() else UNSERVED
         affordable = int(rows * target_s / max(took, 1e-4))
         limit = self._limit(name)
         if took > target_s or affordable > limit:
-            self._batch_rows[name] = max(1, min(affordable, limit * growth))
+            self._batch_rows[name, is_served()] = max(1, min(affordable, limit * growth))
 
     def _commit_singly(self, name: str, advances: list[Advance]) -> None:
         """Finds the file at fault, so that it holds up no other."""
@@ -125,7 +130,7 @@ class Committer:
     def _commit(self, name: str, advances: list[Advance]) -> float:
         entries = self._catalogue.by_id
         batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
-        if connection.vendor == "sqlite" and _is_served():
+        if connection.vendor == "sqlite" and is_served():
             self._let_others_write()
         with transaction.atomic():
             started = time.monotonic()

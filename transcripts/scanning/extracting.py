@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -55,11 +56,16 @@ def explain(reader: str, error: Exception) -> str:
     return f"{reader}: {type(error).__name__}: {error}"
 
 
-def read(source: Source, stored: dict[str, Cursor | None], max_line_bytes: int) -> Iterator[Event]:
-    """Passes over a file once, and feeds each extractor in `stored` from its own cursor."""
+def read(
+    source: Source, stored: dict[str, Cursor | None], max_line_bytes: int, most_bytes: float = math.inf
+) -> Iterator[Event]:
+    """Passes over a file once, and feeds each extractor in `stored` from its own cursor.
+
+    It stops after the chunk that brings it to `most_bytes`.
+    """
     try:
         with open(source.path, "rb", buffering=0) as file:
-            yield from _events(OpenFile(file), source, stored, max_line_bytes)
+            yield from _events(OpenFile(file), source, stored, max_line_bytes, most_bytes)
     except FileNotFoundError:
         return  # the next survey marks it as gone
     except OSError as error:
@@ -68,7 +74,7 @@ def read(source: Source, stored: dict[str, Cursor | None], max_line_bytes: int) 
 
 
 def _events(
-    file: OpenFile, source: Source, stored: dict[str, Cursor | None], max_line_bytes: int
+    file: OpenFile, source: Source, stored: dict[str, Cursor | None], max_line_bytes: int, most_bytes: float
 ) -> Iterator[Event]:
     cursors: dict[str, Cursor] = {}
     for name, cursor in stored.items():
@@ -99,7 +105,7 @@ def _events(
             stamp = file.stamp if is_last else ""
             cursors[name] = Cursor(cursor.version, end, fingerprint, stamp, memo, problems)
             yield Advance(source.id, name, cursors[name], rows)
-        if not cursors:
+        if not cursors or end - start >= most_bytes:
             return
 
 

@@ -90,7 +90,8 @@ def running() -> contextlib.AbstractContextManager[None]:
 
 def serve(listener: socket.socket | None) -> None:
     """Scans and runs jobs until standard input ends, which it does however the server ends."""
-    pacer, followers = ScanPacer(Scanner(watcher=ProgressLines(sys.stdout))), Followers()
+    pacer = ScanPacer(Scanner(watcher=ProgressLines(sys.stdout), with_workers=True))
+    followers = Followers()
 
     def on_ring(topics: frozenset[str]) -> None:
         pacer.stay_awake()  # any change may mean new lines, as when an old conversation is resumed

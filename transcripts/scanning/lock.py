@@ -1,4 +1,4 @@
-"""The scan lock, under which scan state changes. A scan has it for about a second at a time.
+"""The scan lock, under which scan state changes. A scan gives it up within seconds of being asked.
 
 It orders the indexer's scan, its jobs, and commands that run with no server. The server never takes it.
 """
@@ -22,6 +22,15 @@ def path() -> Path:
     return Path(settings.HOME) / "scan.lock"
 
 
+def is_wanted() -> bool:
+    """Whether someone waits for the lock."""
+    return home.is_locked(_queue_path())
+
+
+def _queue_path() -> Path:
+    return Path(settings.HOME) / "scan-queue.lock"
+
+
 @contextlib.contextmanager
 def exclusive(owner: str = "") -> Iterator[bool]:
     """Keeps every scanner out, as when files are moved, or file rows and cursors are deleted.
@@ -37,7 +46,7 @@ def exclusive(owner: str = "") -> Iterator[bool]:
         return
     with contextlib.ExitStack() as stack:
         # Whoever is next waits inside this lock, so a scanner that has just let go cannot jump the queue.
-        with home.locked(settings.HOME / "scan-queue.lock"):
+        with home.locked(_queue_path()):
             stack.enter_context(home.locked(lock_file))
         jobs.require_asker()
         is_unchanged = lock_file.read_text(errors="replace") == owner

@@ -10,7 +10,7 @@ reader is logged and reported for that file, and the scan goes on.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -64,7 +64,10 @@ class Reader:
     priority: int = 50
 
     def wanted(self) -> Callable[[Source], bool]:
-        """Gives the test of which files to read, once in a round. A refused file is offered again."""
+        """Gives the test of which files to read, once in a round. A refused file is offered again.
+
+        It also loads what the reader needs from the database. A worker calls it too, before it parses.
+        """
         return lambda source: True
 
 
@@ -73,6 +76,10 @@ class Extractor(Reader, ABC, Generic[Row]):
 
     most_rows = 6000  # in one batch, unless a single chunk has more
 
+    def weight(self, rows: Sequence[Row]) -> int:
+        """As how many usual rows these count in a batch."""
+        return len(rows)
+
     @abstractmethod
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Row]:
         """The rows in some whole lines: about a quarter of a megabyte of them, or one longer line.
@@ -80,13 +87,16 @@ class Extractor(Reader, ABC, Generic[Row]):
         It must store nothing, since its rows may never be committed. Chunks come in order, and may be cut at
         any line. `memo` is small JSON that is kept with the cursor: change it to carry something to the
         file's next chunk. `chunk.records(decoder)` skips and counts bad lines.
+
+        The server's own files may be parsed in a worker process, so rows must be fit to pickle.
         """
 
     @abstractmethod
     def store(self, batch: Sequence[Found[Row]]) -> None:
         """Writes rows, in the transaction that moves their cursors, so each chunk is stored exactly once.
 
-        A batch spans files. It holds at least one whole chunk's rows, and is sized to take under 100 ms.
+        A batch spans files. It holds at least one whole chunk's rows, and beside a server it is sized to
+        take under 100 ms.
         """
 
     def reset(self, source: Source) -> None:
@@ -105,6 +115,10 @@ class FileStep(Reader, ABC):
     @abstractmethod
     def run(self, source: Source) -> None:
         """Handles one file, and again after a failure. Live turns wait for it, so keep it short."""
+
+    def run_together(self, sources: Sequence[Source]) -> Collection[Source]:
+        """Handles and returns those of some files that are quicker done at once. `run` gets the rest."""
+        return ()
 
 
 @dataclass(frozen=True)

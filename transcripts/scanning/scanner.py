@@ -1,5 +1,7 @@
 """Decides what to read next, in rounds so short that a live turn never waits behind a backlog."""
 
+import contextlib
+import itertools
 import logging
 import secrets
 import time
@@ -7,12 +9,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from core.models import Account
-from transcripts import options
-from transcripts.scanning import adoption, extracting, lock, moves, progress, readers, survey
+from transcripts.scanning import adoption, file_steps, lock, moves, progress, readers, survey
 from transcripts.scanning.catalogue import Catalogue, FileState
-from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, save_cursors
-from transcripts.scanning.extracting import Advance, Cursor, explain
-from transcripts.scanning.readers import FIRST, Extractor, FileStep, Reader
+from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, is_served
+from transcripts.scanning.extracting import Advance
+from transcripts.scanning.parsing import BacklogParser
+from transcripts.scanning.readers import FIRST, Extractor, Reader
+from transcripts.scanning.workers import FileToRead
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ def scan(
     first_only: bool = False,
     only: str = "",
     conversations: Collection[str] | None = None,
+    with_workers: bool = False,
     watcher: Callable[[progress.ScanProgress], None] = lambda _: None,
 ) -> None:
     """Brings everything up to date, or only the readers of the priority `FIRST`, or `only` one extractor.
@@ -41,10 +45,14 @@ def scan(
         only=only,
         conversations=conversations,
         is_single_pass=True,
+        with_workers=with_workers,
         watcher=watcher,
     )
-    while not scanner.round():
-        pass
+    try:
+        while not scanner.round():
+            pass
+    finally:
+        scanner.stop_workers()
 
 
 class Scanner:
@@ -58,11 +66,13 @@ class Scanner:
         only: str = "",
         conversations: Collection[str] | None = None,
         is_single_pass: bool = False,
+        with_workers: bool = False,
     ) -> None:
         self._is_partial = first_only or bool(only)
         self._only = only
         self._conversations = conversations
         self._is_single_pass = is_single_pass
+        self._parser = BacklogParser(with_workers=with_workers)
         self._name = secrets.token_hex(8)
         self._progress = progress.ProgressPublisher(watcher)
         self._surveyor = survey.Surveyor()
@@ -73,7 +83,7 @@ class Scanner:
         self._deadline: float | None = None
 
     def round(self) -> bool:
-        """Scans for about a second, and returns whether it has caught up."""
+        """Scans for as long as `_has_time` allows, and returns whether it has caught up."""
         with lock.exclusive(self._name) as is_unchanged:
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
@@ -86,6 +96,8 @@ class Scanner:
             self._survey(roots, whole=is_whole)
             self._round_began, self._deadline = time.monotonic(), None
             has_read_all = self._extract()
+            if has_read_all:
+                self.stop_workers()
             self._run_intakes()
             has_caught_up = has_read_all and (self._is_partial or self._run_file_steps())
             if has_caught_up:
@@ -106,6 +118,9 @@ class Scanner:
         """Whether a partial scan runs this extractor."""
         return extractor.name == self._only if self._only else extractor.priority == FIRST
 
+    def stop_workers(self) -> None:
+        self._parser.stop_workers()
+
     def _load(self) -> None:
         chosen = [extractor.name for extractor in readers.extractors.values() if self._is_chosen(extractor)]
         self._catalogue = Catalogue(chosen if self._is_partial else None)
@@ -117,6 +132,14 @@ class Scanner:
             now = time.monotonic()
             self._deadline = now + max(ROUND_S, READING_PER_PLANNING * (now - self._round_began))
         return self._deadline
+
+    def _is_alone(self) -> bool:
+        """Whether this is a command that keeps no server and no other command waiting."""
+        return self._is_single_pass and not is_served() and not lock.is_wanted()
+
+    def _has_time(self) -> bool:
+        """Whether the round may go on. Each ends with a small commit, so a scan that is alone has few."""
+        return time.monotonic() <= self._end_of_round() or self._is_alone()
 
     def _survey(self, roots: dict[str, list[Account]], *, whole: bool) -> None:
         known = [entry.source for entry in self._catalogue.present()]
@@ -176,42 +199,30 @@ class Scanner:
         return self._read(progress.USAGE, urgent) and self._read(progress.INDEX, later)
 
     def _read(self, stage: str, plan: Plan) -> bool:
+        """Reads and commits, newest files first. Returns whether it has come to the end of the plan."""
         if not plan:
             return True
-        max_line_bytes = options.MAX_LINE_BYTES.get()
-        self._begin(stage, [entry.source.size - min(map(entry.offset, behind)) for entry, behind in plan])
-        newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)
-        deadline = self._end_of_round()
-        is_finished = len(plan) <= FILES_A_ROUND
-        for entry, extractors in newest[:FILES_A_ROUND]:
-            if not self._read_file(stage, entry, extractors, max_line_bytes, deadline):
-                is_finished = False
-                break
+        sizes = [_bytes_left(entry, extractors) for entry, extractors in plan]
+        self._begin(stage, sizes)
+        self._parser.expect(sum(sizes))
+        newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)[:FILES_A_ROUND]
+        self._end_of_round()
+        # A file has come as far as its slowest extractor.
+        reached = {}
+        for entry, extractors in newest:
+            slowest = min(extractors, key=entry.offset)
+            reached[entry.source.id, slowest.name] = entry.offset(slowest)
+        files = itertools.starmap(_to_read, newest)
+        events = self._parser.events(files, has_time=self._has_time, is_alone=self._is_alone())
+        with contextlib.closing(events):
+            for event in events:
+                self._committer.take(event)
+                if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
+                    cursor = event.cursor
+                    self._progress.advance(stage, files=bool(cursor.stamp), size=cursor.offset - reached[key])
+                    reached[key] = cursor.offset
         self._committer.finish()
-        return is_finished
-
-    def _read_file(
-        self,
-        stage: str,
-        entry: FileState,
-        extractors: list[Extractor[Any]],
-        max_line_bytes: int,
-        deadline: float,
-    ) -> bool:
-        """Reads a file for the extractors that are behind on it. Returns whether the round has time left."""
-        cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
-        slowest = min(extractors, key=entry.offset)
-        reached = entry.offset(slowest)
-        for event in extracting.read(entry.source, cursors, max_line_bytes):
-            self._committer.take(event)
-            if isinstance(event, Advance) and event.reader == slowest.name:
-                self._progress.advance(
-                    stage, files=bool(event.cursor.stamp), size=event.cursor.offset - reached
-                )
-                reached = event.cursor.offset
-                if time.monotonic() > deadline:
-                    return False
-        return True
+        return len(plan) <= FILES_A_ROUND and not self._parser.is_cut_short
 
     def _begin(self, stage: str, sizes: Sequence[int]) -> None:
         present = [entry.source.size for entry in self._catalogue.present()]
@@ -231,30 +242,16 @@ class Scanner:
             entries = self._behind(step)
             if entries:
                 self._begin(progress.FILES, [entry.source.size for entry in entries])
-            for entry in entries:
-                deadline = self._end_of_round()
-                self._run_file_step(step, entry)
-                self._progress.advance(progress.FILES, files=1, size=entry.source.size)
-                if time.monotonic() > deadline:
+            for group in file_steps.in_groups(entries):
+                self._end_of_round()
+                for entry in file_steps.run(step, group):
+                    if not self._is_single_pass:
+                        entry.rest(step.name, step.gap_s)
+                size = sum(entry.source.size for entry in group)
+                self._progress.advance(progress.FILES, files=len(group), size=size)
+                if not self._has_time():
                     return False
         return True
-
-    def _run_file_step(self, step: FileStep, entry: FileState) -> None:
-        try:
-            step.run(entry.source)
-        except DATABASE_IS_AWAY:
-            raise
-        except Exception as error:
-            if not isinstance(error, OSError):
-                logger.exception("The %s step failed on %s", step.name, entry.source.path)
-            entry.fail(step.name, explain(step.name, error))
-            return
-        cursor = Cursor(step.version, entry.source.size, stamp=entry.stamp)
-        save_cursors([Advance(entry.source.id, step.name, cursor, ())])
-        entry.cursors[step.name] = cursor
-        entry.succeed(step.name)
-        if not self._is_single_pass:
-            entry.rest(step.name, step.gap_s)
 
     def _sweep(self) -> bool:
         """Runs the sweeps that are due, and returns whether all have finished."""
@@ -269,3 +266,12 @@ class Scanner:
                 except Exception:
                     logger.exception("The %s sweep failed", sweep.name)
         return True
+
+
+def _bytes_left(entry: FileState, extractors: list[Extractor[Any]]) -> int:
+    return entry.source.size - min(map(entry.offset, extractors))
+
+
+def _to_read(entry: FileState, extractors: list[Extractor[Any]]) -> FileToRead:
+    cursors = {extractor.name: entry.cursors.get(extractor.name) for extractor in extractors}
+    return FileToRead(entry.source, cursors, _bytes_left(entry, extractors))

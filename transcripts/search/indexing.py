@@ -1,5 +1,6 @@
 """Feeds the full-text index from the scanner."""
 
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +11,12 @@ from django.db.models import Max, QuerySet
 from claude_code.transcript import messages
 from claude_code.transcript.records import Chunk
 from core import bulk, changes
-from core.fulltext import FullTextIndex
+from core.fulltext import FullTextIndex, segments
 from core.fulltext.query import MAX_QUERY_CHARS
 from transcripts import stored_secrets
 from transcripts.models import MaskingPass, Outline, Passage, TranscriptFile
 from transcripts.reading.transcript import Transcript
-from transcripts.scanning.readers import Extractor, Found, Source
+from transcripts.scanning.readers import UNFINISHED, Extractor, Found, Source, Sweep
 from transcripts.storage import exclusions
 
 TOPIC = "search"
@@ -24,6 +25,9 @@ INDEXED_CHARS = 20_000_000  # of one message, tool call or output
 PIECE_CHARS = 200_000  # PostgreSQL indexes a megabyte of a text's words, so a longer one is split
 OVERLAP_CHARS = 2 * MAX_QUERY_CHARS
 DROPPED_AT_ONCE = 200
+MERGING_EVERY_S = 60.0
+MERGING_SLICE_S = 0.3  # live turns wait while a sweep runs
+CHARS_A_ROW = 1000  # a longer text counts as several rows of a batch
 
 
 class Text(NamedTuple):
@@ -38,6 +42,7 @@ class Text(NamedTuple):
 class SearchExtractor(Extractor[Text]):
     name = "search"
     version = 2
+    most_rows = 50_000  # about 30 MB of text
 
     def wanted(self) -> Callable[[Source], bool]:
         fingerprint = stored_secrets.load()
@@ -50,6 +55,9 @@ class SearchExtractor(Extractor[Text]):
             and bool(source.claude_session_id)
             and is_allowed(source)
         )
+
+    def weight(self, rows: Sequence[Text]) -> int:
+        return len(rows) + sum(len(part) for text in rows for part in text.prepared) // CHARS_A_ROW
 
     def parse(self, source: Source, chunk: Chunk, memo: dict[str, Any]) -> Sequence[Text]:
         transcript = Transcript(Path(source.path), source.claude_session_id)
@@ -101,3 +109,15 @@ def drop(files: QuerySet[TranscriptFile]) -> None:
             INDEX.remove(some.items())
             Passage.objects.filter(pk__in=some).delete()
             changes.announce(TOPIC)
+
+
+def _merge_segments() -> object:
+    deadline = time.monotonic() + MERGING_SLICE_S
+    while segments.merge_some(INDEX.table):
+        time.sleep(segments.PAUSE_S)
+        if time.monotonic() > deadline:
+            return UNFINISHED
+    return None
+
+
+MERGING_SWEEP = Sweep("merging", _merge_segments, lambda: MERGING_EVERY_S)

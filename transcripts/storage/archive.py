@@ -4,12 +4,12 @@ import contextlib
 import itertools
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
 import zstandard
-from django.db.models import QuerySet
 
 from claude_code.transcript import side_files
 from claude_code.transcript.lines import OpenFile
@@ -23,6 +23,7 @@ from transcripts.storage import exclusions, places
 from transcripts.storage.places import BLOCK, SUFFIX
 
 LEVEL = 3
+THREADS = 3
 
 
 class Archiver(FileStep):
@@ -35,12 +36,42 @@ class Archiver(FileStep):
         return exclusions.allowed()
 
     def run(self, source: Source) -> None:
-        path, conversation_id = Path(source.path), source.claude_session_id
-        keep(path, conversation_id)
-        if source.kind == TranscriptFile.Kind.PRIMARY:
-            keep_side_files(path, conversation_id)
-        else:
-            keep(side_files.agent_notes(path), conversation_id)
+        keep(Path(source.path), source.claude_session_id)
+        _keep_companions(source)
+
+    def run_together(self, sources: Sequence[Source]) -> list[Source]:
+        """Makes first copies on several threads, since Zstandard lets the others run meanwhile."""
+        paths = [source.path for source in sources]
+        known = set(ArchivedFile.objects.filter(path__in=paths).values_list("path", flat=True))
+        new = [source for source in sources if source.path not in known]
+        with ThreadPoolExecutor(THREADS) as threads:
+            rows = {
+                source: row for source, row in zip(new, threads.map(_first_copy, new), strict=True) if row
+            }
+        ArchivedFile.objects.bulk_create(rows.values())
+        done = []
+        for source in rows:
+            with contextlib.suppress(OSError):  # `run` meets it again, and reports it
+                _keep_companions(source)
+                done.append(source)
+        return done
+
+
+def _first_copy(source: Source) -> ArchivedFile | None:
+    """Copies a file that has no row, and returns the row to save. It does not use the database."""
+    row = ArchivedFile(path=source.path)
+    with contextlib.suppress(OSError), open(source.path, "rb") as file:  # `run` reports a failure
+        _bring_up_to_date(row, file, source.claude_session_id)
+        return row
+    return None
+
+
+def _keep_companions(source: Source) -> None:
+    path, conversation_id = Path(source.path), source.claude_session_id
+    if source.kind == TranscriptFile.Kind.PRIMARY:
+        keep_side_files(path, conversation_id)
+    else:
+        keep(side_files.agent_notes(path), conversation_id)
 
 
 def keep_side_files(transcript: Path, conversation_id: str) -> None:
@@ -57,21 +88,27 @@ def keep(original: Path, conversation_id: str) -> None:
     except FileNotFoundError:
         return
     with file:
-        opened = OpenFile(file)
-        facts = opened.facts
         row = ArchivedFile.objects.filter(path=original).first() or ArchivedFile(path=str(original))
-        copy = places.in_archive(original)
-        is_whole = row.pk and copy.exists() and copy.stat().st_size >= row.stored_size
-        state = (facts.st_size, facts.st_mtime_ns, conversation_id)
-        if is_whole and state == (row.size, row.mtime_ns, row.claude_session_id):
-            return
-        has_only_grown = facts.st_size > row.size and opened.continues(row.size, row.fingerprint)
-        if not is_whole or not (has_only_grown or _checksum(file, row.size) == row.checksum):
-            _start_again(row, file)
-        _append(row, file, facts.st_size)
-        row.mtime_ns, row.claude_session_id = facts.st_mtime_ns, conversation_id
-        row.fingerprint = opened.fingerprint(row.size)
-        row.save()
+        if _bring_up_to_date(row, file, conversation_id):
+            row.save()
+
+
+def _bring_up_to_date(row: ArchivedFile, file: IO[bytes], conversation_id: str) -> bool:
+    """Writes what the copy lacks. Returns whether that has changed the row, which is left unsaved."""
+    opened = OpenFile(file)
+    facts = opened.facts
+    copy = places.in_archive(Path(row.path))
+    is_whole = row.pk and copy.exists() and copy.stat().st_size >= row.stored_size
+    state = (facts.st_size, facts.st_mtime_ns, conversation_id)
+    if is_whole and state == (row.size, row.mtime_ns, row.claude_session_id):
+        return False
+    has_only_grown = facts.st_size > row.size and opened.continues(row.size, row.fingerprint)
+    if not is_whole or not (has_only_grown or _checksum(file, row.size) == row.checksum):
+        _start_again(row, file)
+    _append(row, file, facts.st_size)
+    row.mtime_ns, row.claude_session_id = facts.st_mtime_ns, conversation_id
+    row.fingerprint = opened.fingerprint(row.size)
+    return True
 
 
 def keep_for_good(original: Path, conversation_id: str) -> None:
@@ -177,14 +214,23 @@ def rename(original: Path, moved: Path) -> None:
         ArchivedFile.objects.filter(path=original).update(path=str(moved))
 
 
-def remove(rows: QuerySet[ArchivedFile]) -> None:
-    for row in list(rows):
+def copies_of(conversation_ids: Iterable[str]) -> list[ArchivedFile]:
+    """The rows of some conversations' copies, and an unsaved one for each that a crash has left without."""
+    rows = list(ArchivedFile.objects.filter(claude_session_id__in=conversation_ids))
+    files = TranscriptFile.objects.filter(claude_session_id__in=conversation_ids)
+    paths = files.exclude(path__in=ArchivedFile.objects.values("path")).values_list("path", flat=True)
+    return rows + [ArchivedFile(path=path) for path in paths if places.in_archive(Path(path)).exists()]
+
+
+def remove(rows: Iterable[ArchivedFile]) -> None:
+    for row in rows:
         copy = places.in_archive(Path(row.path))
         for path in (*reversed(_earlier_versions(copy)), copy):
             path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):
             os.removedirs(copy.parent)  # their names tell where the user worked
-        row.delete()
+        if row.pk:
+            row.delete()
 
 
 def remove_if_redundant(row: ArchivedFile) -> None:
@@ -201,4 +247,4 @@ def remove_if_redundant(row: ArchivedFile) -> None:
     except OSError:
         return
     if is_redundant:
-        remove(ArchivedFile.objects.filter(pk=row.pk))
+        remove([row])

@@ -31,7 +31,7 @@ def _withdraw_excluded() -> None:
         with lock.exclusive():  # tells the scanner that the cursors in its memory are out of date
             indexing.drop(files)
             cursors.delete()
-    for row in list(ArchivedFile.objects.filter(claude_session_id__in=excluded)):
+    for row in archive.copies_of(excluded.values_list("pk", flat=True)):
         archive.remove_if_redundant(row)
 
 

@@ -12,7 +12,7 @@ from core import nodes
 from core.models import Conversation, Project
 from sessions_app.models import Session
 from transcripts.models import ArchivedFile, Passage, Trashed
-from transcripts.scanning import readers
+from transcripts.scanning import readers, statistics
 from transcripts.scanning.scanner import Scanner
 from transcripts.storage import archive, places, sweeps
 
@@ -315,3 +315,28 @@ def test_purge_leaves_only_the_token_counts(full, scan, admin, get, listed, sett
     assert not Passage.objects.exists()
     assert admin.get(f"{full.url}/messages").status_code == admin.delete(full.url).status_code == 404
     assert get("/api/usage/stats", days=3650)["totals"]["output"] == 15
+
+
+@pytest.mark.parametrize("removal", ["purge", "exclusion"])
+def test_a_copy_whose_row_was_lost_in_a_crash_is_still_removed(chat, scan, admin, configure, removal):
+    copy = places.in_archive(chat.user("walrus").aged().path)
+    scan()
+    ArchivedFile.objects.all().delete()
+    assert copy.exists()
+    if removal == "purge":
+        admin.post(f"{chat.url}/trash")
+        admin.delete(chat.url)
+    else:
+        configure("transcript_excluded_folders", [chat.cwd])
+        scan()
+    assert not copy.exists()
+
+
+def test_a_first_copy_that_fails_is_reported_and_holds_up_no_other(new_chat, scan):
+    blocked, sound = new_chat("/srv/blocked").user("walrus"), new_chat("/srv/sound").user("walrus")
+    folder = places.in_archive(blocked.path).parent
+    folder.parent.mkdir(parents=True)
+    folder.touch()
+    scan()
+    assert [row.path for row in ArchivedFile.objects.all()] == [str(sound.path)]
+    assert [file.path for file in statistics.problems().files] == [str(blocked.path)]
