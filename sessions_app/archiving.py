@@ -61,7 +61,7 @@ class SessionParker(changes.Reactor):
     topics = {SESSIONS_TOPIC, options.TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("parking", self._park_due)
+        super().__init__("parking", self._park_due, gather_s=1.0)
         self._stirred_at: dict[UUID, float] = {}  # when each launch was last known to draw or work
         self._lanes = Lanes("parking on a host")
 

@@ -32,7 +32,7 @@ class SpendLimitMonitor(changes.Reactor):
     topics = {SESSIONS_TOPIC, BUDGETS_TOPIC, options.TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("spend limit monitor", self.step)
+        super().__init__("spend limit monitor", self.step, gather_s=0.1)
         self._reviewed: dict[int, tuple[UUID | None, list[Limit]]] = {}
         self._review_all_at = 0.0
         self._period_starts: set[int] = set()

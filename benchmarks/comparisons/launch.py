@@ -34,7 +34,7 @@ def run() -> list[Figure]:
             value=median(ours),
             peer="bare CLI",
             peer_value=median(theirs),
-            at_most=2,
+            at_most=1.5,
         )
     ]
 

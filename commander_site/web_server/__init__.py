@@ -1,5 +1,6 @@
 """Serves the ASGI application with Daphne."""
 
+import gc
 import socket
 from collections.abc import Callable
 
@@ -15,4 +16,5 @@ def serve_forever(listener: socket.socket, *, on_ready: Callable[[], None]) -> i
     # Importing Daphne installs a reactor, unless there is one already.
     from commander_site.web_server.server import WebServer
 
+    gc.freeze()  # or each full collection would walk all of Django's code, while keystrokes wait
     return WebServer(loop, listener, on_ready).serve()

@@ -136,7 +136,7 @@ class NotificationSender(changes.Reactor):
     topics = {INBOX_TOPIC, SESSIONS_TOPIC}
 
     def __init__(self) -> None:
-        super().__init__("notifier", self._tick)
+        super().__init__("notifier", self._tick, gather_s=0.1)
         self._senders = ThreadPoolExecutor(max_workers=4, thread_name_prefix="notify")
         self._sending: set[int] = set()
 

@@ -6,6 +6,7 @@ from .ending import EndingRecord, read_ending
 from .errors import HolderGone, HolderIncompatible, HolderRefused, HolderStartError, HolderTimeout
 from .launcher import Started, start
 from .orphans import is_running, program_pid, sweep
+from .spare import SpareHolder
 from .viewer import Viewer, ViewerSink
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "HolderStartError",
     "HolderTimeout",
     "ScreenText",
+    "SpareHolder",
     "Started",
     "Viewer",
     "ViewerSink",

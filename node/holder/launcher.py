@@ -1,13 +1,8 @@
 """Starts a holder, from the server's side."""
 
-import contextlib
 import json
 import os
 import shutil
-import signal
-import site
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +10,10 @@ from pathlib import Path
 from . import ending, mark
 from .errors import HolderStartError
 from .protocol import clamp_size
+from .spare import SpareHolder, WaitingHolder
 
-ENTRY_POINT = Path(__file__).with_name("__main__.py")
 LOG_NAME = "holder.log"
-START_TIMEOUT_S = 20.0
 MAX_SOCKET_PATH = 103  # macOS; Linux allows four more
-
-# Some builds of Python find their own shared library through these.
-LOADER_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
 @dataclass(frozen=True)
@@ -39,6 +30,7 @@ def start(
     state_dir: Path,
     cols: int = 120,
     rows: int = 36,
+    spare: SpareHolder | None = None,
 ) -> Started:
     """Runs `argv` in a new holder. Returns once the socket listens and the program runs."""
     socket_path, state_dir = socket_path.absolute(), state_dir.absolute()
@@ -57,7 +49,8 @@ def start(
     log_path = state_dir / LOG_NAME
     try:
         state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        answer = _run_holder(json.dumps(order).encode(), log_path)
+        waiting = (spare.take(log_path) if spare else None) or WaitingHolder(log_path)
+        answer = waiting.give(json.dumps(order).encode())
     except OSError as error:
         raise HolderStartError(f"The terminal could not start: {error}") from error
     if not answer:
@@ -85,33 +78,3 @@ def _find_program(name: str, env: Mapping[str, str]) -> str:
     if path is None:
         raise HolderStartError(f"{name} was not found, or is not executable.")
     return os.path.abspath(path)
-
-
-def _run_holder(order: bytes, log_path: Path) -> bytes:
-    """Starts a holder and returns its report.
-
-    The process started here forks and exits, so the holder is never the server's zombie.
-    """
-    command = [sys.executable, "-I", "-X", "utf8", str(ENTRY_POINT)]
-    if site.ENABLE_USER_SITE:  # -I would hide the libraries of a `pip install --user`
-        command.append(site.getusersitepackages())
-    with (
-        open(os.open(log_path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as log,
-        subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            cwd="/",
-            env={name: os.environ[name] for name in LOADER_VARIABLES if name in os.environ},
-            start_new_session=True,
-        ) as process,
-    ):
-        try:
-            return process.communicate(order, timeout=START_TIMEOUT_S)[0]
-        except subprocess.TimeoutExpired:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise HolderStartError(
-                f"The terminal did not start within {START_TIMEOUT_S:.0f} seconds."
-            ) from None

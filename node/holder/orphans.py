@@ -10,8 +10,9 @@ import psutil
 
 from . import mark
 from .errors import raise_if_could_not_look
-from .launcher import ENTRY_POINT, LOG_NAME
+from .launcher import LOG_NAME
 from .marked_tree import MarkedTree
+from .spare import ENTRY_POINT
 from .termination import Termination
 
 

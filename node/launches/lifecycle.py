@@ -25,7 +25,7 @@ SIGNAL_EXITS = {128 + number for number in (signal.SIGHUP, signal.SIGKILL, signa
 _locks = KeyedLocks()
 
 
-def start(places: Places, order: LaunchOrder) -> int:
+def start(places: Places, order: LaunchOrder, spare: holder.SpareHolder) -> int:
     record = places.runtime / STARTED_FILE
     try:
         with _locks[places]:
@@ -38,6 +38,7 @@ def start(places: Places, order: LaunchOrder) -> int:
                 env=order.environment,
                 socket_path=places.socket,
                 state_dir=places.terminal,
+                spare=spare,
             )
             facts = {"format": STARTED_FORMAT, "pid": started.pid, "at": began}
             files.replace_whole(record, json.dumps(facts).encode())

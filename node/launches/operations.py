@@ -34,6 +34,7 @@ class Launches:
 
     def __init__(self, home: Path) -> None:
         self._home = home
+        self._spare = holder.SpareHolder(places.spare_log(home))
         self._telemetry = TelemetryReceiver(runtimes=places.runtimes(home), spools=home / "spools")
 
     def _places(self, launch_id: str) -> Places:
@@ -53,9 +54,13 @@ class Launches:
         """Where a new launch sends its events. None while nothing receives them."""
         return self._telemetry.port
 
+    def expect_start(self) -> None:
+        """Says that a launch is likely in a moment, so that its holder can load meanwhile."""
+        self._spare.prepare()
+
     def start(self, order: LaunchOrder) -> int:
         """Runs the program and returns its pid. Until `release`, the same id gets the same answer."""
-        return lifecycle.start(self._places(order.launch_id), order)
+        return lifecycle.start(self._places(order.launch_id), order, self._spare)
 
     def started_pid(self, launch_id: str) -> int | None:
         """What `start` gave, whether or not the server heard it. None if it started nothing."""

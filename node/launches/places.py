@@ -11,6 +11,11 @@ def runtimes(home: Path) -> Path:
     return home / "runtime"
 
 
+def spare_log(home: Path) -> Path:
+    """The log of a holder that no launch has taken yet."""
+    return home / "run" / "spare-holder.log"
+
+
 def hook_socket(home: Path) -> Path:
     return socket_folder(home) / "hooks.sock"
 

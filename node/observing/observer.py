@@ -109,13 +109,15 @@ class Observer:
         hindrance = None if self._startup.is_ready else self._hindrance(status, shown.text, now)
         # Only before the CLI has a status, when nothing on the screen can be an agent's own words.
         self.trust_dialog = trust_dialogs.read(shown.text) if hindrance and not status else None
+        # It is drawn a moment before the first status. Storing it then would delay the first prompt.
+        mode = screen.permission_mode(shown.text) if status or self.status else ""
         seen = replace(
             self.latest,
             presence=Presence.ALIVE,
             trust=trust.question_of(self.trust_dialog, self.target.cwd) if self.trust_dialog else None,
             is_at_rest=False,
             hooks_failed=self._startup.hooks_failed,
-            permission_mode=screen.permission_mode(shown.text) or self.latest.permission_mode,
+            permission_mode=mode or self.latest.permission_mode,
         )
         has_limit_menu = screen.has_limit_menu(shown.text)
         if status:  # it has none while the file is being rewritten, or as the CLI leaves

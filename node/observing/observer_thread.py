@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 WALK_S = 2.0
 LONGEST_WALK_S = 16.0
 SOON_S = 0.05
+WHILE_STARTING_S = 0.004  # the CLI writes its first status just after it has drawn
 WHILE_WORKING_S = 0.5  # the CLI's spinner changes the screen without a pause
 WATCHED_S = 3.0
 
@@ -112,16 +113,30 @@ class ObserverThread:
             observer = self._observer
             before = observer.latest, observer.screen_version
             seen = observer.look()
-            is_still = observer.is_resting() and before == (seen, observer.screen_version)
-            self._walk_s = min(2 * self._walk_s, LONGEST_WALK_S) if is_still else WALK_S
+            self._walk_s = self._next_walk_s(is_unchanged=before == (seen, observer.screen_version))
             self._publish(seen)
             folders, version, is_settling = observer.folders(), observer.screen_version, observer.is_settling
         self._files.listen(self._on_file, folders)
-        if is_settling or seen.presence != Presence.ALIVE:
-            self._wait(SOON_S if is_settling else WALK_S)
-            return
-        may_be_printing = seen.activity == Activity.WORKING or observer.target.is_shell
-        calm_s = WHILE_WORKING_S if may_be_printing else SOON_S
+        if seen.presence != Presence.ALIVE:
+            self._wait(WALK_S)
+        elif seen.activity == Activity.STARTING:
+            self._wait_for_screen(version, calm_s=WHILE_STARTING_S)
+        elif is_settling:
+            self._wait(SOON_S)
+        else:
+            may_be_printing = seen.activity == Activity.WORKING or observer.target.is_shell
+            self._wait_for_screen(version, calm_s=WHILE_WORKING_S if may_be_printing else SOON_S)
+
+    def _next_walk_s(self, *, is_unchanged: bool) -> float:
+        """How long to wait for an event. At the start and at rest, it doubles while nothing changes."""
+        if self._observer.latest.activity == Activity.STARTING:
+            shortest, longest = WHILE_STARTING_S, SOON_S
+        else:
+            shortest, longest = WALK_S, LONGEST_WALK_S if self._observer.is_resting() else WALK_S
+        return min(max(2 * self._walk_s, shortest), longest) if is_unchanged else shortest
+
+    def _wait_for_screen(self, version: int | None, *, calm_s: float) -> None:
+        """Waits for any event. A change of the screen counts only after `calm_s`."""
         try:
             with contextlib.closing(holder.ChangeWatch(self.places.socket)) as watch:
                 if not self._wait(calm_s, watch):

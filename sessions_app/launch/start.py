@@ -35,6 +35,8 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
     with contextlib.ExitStack() as stack:
         with locks.holding(session_id) as session:
             context = _accept(actor, session, options)
+            if context.host_id is None:  # a round trip to a host could cost more than this saves
+                context.node.launches.expect_start()
             stack.enter_context(preparation.of(context))
         with nodes.outlasting_cuts(functools.partial(preparation.require_not_stopped, context)):
             context = preparation.make_folder_ready(actor, context)

@@ -18,9 +18,9 @@ if __name__ == "__main__":
 
     real_start = lifecycle.start
 
-    def start(places, order):
+    def start(*arguments):
         die_if_told("before")
-        pid = real_start(places, order)
+        pid = real_start(*arguments)
         die_if_told("after")
         return pid
 

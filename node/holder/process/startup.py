@@ -17,7 +17,9 @@ from .tree import ProcessTree, process_tree, survivors
 
 def main() -> int:
     gc.disable()  # while loading, which makes many objects and little garbage
-    order = json.loads(sys.stdin.buffer.read())
+    if not (ordered := sys.stdin.buffer.read()):  # a spare holder that no launch took
+        return 0
+    order = json.loads(ordered)
     signals = Signals()
     with contextlib.ExitStack() as on_failure:
         try:

@@ -31,10 +31,10 @@ def run(folder, loop):
     """Starts a program, or a line of shell, in a holder."""
     terminals = []
 
-    def run(command, *, env=None, **size):
+    def run(command, *, env=None, **options):
         argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
         env = env or {"PATH": "/usr/bin:/bin", "HOME": str(folder)}
-        terminals.append(Terminal(folder, loop, argv, env, **size))
+        terminals.append(Terminal(folder, loop, argv, env, **options))
         return terminals[-1]
 
     yield run

@@ -25,12 +25,12 @@ def hear(end=b"."):
 
 
 class Terminal(Holder):
-    def __init__(self, folder, loop, argv, env, **size):
+    def __init__(self, folder, loop, argv, env, **options):
         super().__init__(folder / "socket", timeout=20)
         self.state_dir = folder
         self.loop = loop
         self.watchers = []
-        started = start(argv=argv, env=env, socket_path=self.socket_path, state_dir=folder, **size)
+        started = start(argv=argv, env=env, socket_path=self.socket_path, state_dir=folder, **options)
         self.pid = started.pid
         self.holder = psutil.Process(started.holder_pid)
 
