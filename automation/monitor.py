@@ -32,7 +32,8 @@ logger = logging.getLogger(__name__)
 State = Work.State
 
 BUSY_S = 1.0  # no topic tells of a deadline, or of a hook that the cap holds
-CALM_S = 5.0
+CALM_S = 5.0  # nor of the end of a session's rest, or of an account's limit
+UNUSED_S = 60.0
 
 
 class WorkMonitor(changes.Reactor):
@@ -69,8 +70,10 @@ class WorkMonitor(changes.Reactor):
                 continue
             except Exception:  # one session's trouble must not stop the others
                 logger.exception("Could not follow %s %s", work._meta.model_name, work.pk)
-        polling.hand_out()
-        return BUSY_S if under_way else CALM_S
+        were_queued = polling.hand_out()
+        if under_way:
+            return BUSY_S
+        return CALM_S if were_queued else UNUSED_S
 
     def _follow_afresh(self, work: Task | Run) -> None:
         unchanged = type(work).objects.filter(pk=work.pk, state=work.state, finished_at=None, is_ending=False)

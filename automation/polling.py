@@ -56,17 +56,19 @@ def is_free(seen: Observation | None) -> bool:
     return bool(seen and seen.is_at_rest and seen.input_box in (InputBox.EMPTY, InputBox.LIMIT_MENU))
 
 
-def hand_out() -> None:
+def hand_out() -> bool:
+    """Gives queued tasks to the sessions that are free. Returns whether any were queued."""
     queued = Task.objects.filter(state=State.QUEUED, launches=False)
     wanted = set(queued.order_by().values_list("project", "task_owner").distinct())
     if not wanted:
-        return
+        return False
     busy = Task.objects.filter(state=State.RUNNING, session__isnull=False).values("session")
     for idle in readiness.pollers().filter(activity=Session.Activity.IDLE).exclude(pk__in=busy):
         if (idle.project_id, readiness.owner_of(idle)) in wanted and not readiness.obstacle(idle):
             with contextlib.suppress(locks.Busy, NotFound), locks.holding(idle.pk, wait=False) as session:
                 if is_free(observations.latest(idle.launch_id)) and not verdicts.judge(session):
                     _take(idle, meters.of(session).read(session).usd)
+    return True
 
 
 @transaction.atomic

@@ -7,7 +7,8 @@ from django.core.asgi import get_asgi_application
 from django.urls import re_path
 
 from commander_site.middleware import limit_concurrency, under_base_path
-from core.sockets import EventsSocket, NoSuchSocket
+from core.events_socket import EventsSocket
+from core.sockets import NoSuchSocket
 from sessions_app.terminal.consumer import TerminalSocket
 from sessions_app.terminal.screens import ScreensSocket
 

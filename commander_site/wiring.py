@@ -28,6 +28,7 @@ import hosts.deletions
 import hosts.pools.deletions
 import hosts.pools.services
 import hosts.services
+import inbox.api.live_lists
 import inbox.deletions
 import landing.deletions
 import landing.options
@@ -48,6 +49,7 @@ import personas.options
 import personas.sections
 import personas.verbs
 import prompts.deletions
+import review.api.live_lists
 import review.checks.running
 import review.deletions
 import review.options
@@ -55,6 +57,7 @@ import review.publishing
 import scorecards.deletions
 import scorecards.pages
 import scorecards.recording
+import sessions_app.api.live_lists
 import sessions_app.deletions
 import sessions_app.options
 import sessions_app.services
@@ -100,6 +103,7 @@ from core import (
     changes,
     cli_program,
     deletion,
+    live_lists,
     options,
     projects,
     roles,
@@ -287,6 +291,13 @@ def _inbox() -> None:
 def _server() -> None:
     """What runs while the server does. They start in this order, and stop in the reverse."""
     returning.awaited_jobs = [workflows.work.jobs_under_way, evaluations.running.checkouts.jobs_under_way]
+    pushed = [
+        sessions_app.api.live_lists.SESSIONS,
+        sessions_app.api.live_lists.PROMPTS,
+        inbox.api.live_lists.APPROVALS,
+        review.api.live_lists.WALL,
+    ]
+    live_lists.lists = {live_list.name: live_list for live_list in pushed}
     background.services = [
         indexer.running,
         changes.feed.running,
@@ -305,6 +316,7 @@ def _server() -> None:
         abandoned.sweeper.running,
         LaunchMonitor().running,
         terminal_state.feed.running,
+        live_lists.running,
         archiving.SessionParker().running,
         outside.OutsideAgentMonitor().running,
         InboxReconciler(account_cards.explained_sessions).running,

@@ -38,6 +38,10 @@ def role_of(user: AbstractBaseUser | AnonymousUser) -> str | None:
     return None
 
 
+def entitlements_of(user: User) -> set[str]:
+    return {one for one in (WATCH, OPERATE, REJOIN, ANALYSE, ADMINISTER) if user.has_perm(one)}
+
+
 def least_with(entitlement: str) -> str:
     """The lowest role that has this entitlement."""
     return next((role for role, granted in GRANTS.items() if entitlement in granted), "admin")

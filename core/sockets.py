@@ -1,4 +1,4 @@
-"""What every WebSocket shares: who may open one, and the change feed. Also /ws/events."""
+"""What every WebSocket shares: who may open one, and the change feed."""
 
 import asyncio
 import contextlib
@@ -22,6 +22,7 @@ from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 
 from core import changes, roles
 from core.authentication import BearerAuthentication
+from core.pace import Pace
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ SIGNED_OUT = 4401
 FAILED = 4500
 RECHECK_S = 30  # for what ends with no write, as a login that expires
 PUSH_GAP_S = 0.03
+BUSY_GAP_S, CREDIT_S = 0.25, 3.0  # a dozen changes in a row are passed on at once, and then four a second
 
 
 async def off_loop(
@@ -96,6 +98,10 @@ class MemberSocket(AsyncWebsocketConsumer):
     async def opened(self) -> None:
         """Called once, after the handshake."""
 
+    def cares_about(self, topics: frozenset[str]) -> bool:
+        """Whether a change is worth a call to `changed`. It is asked on the feed's thread."""
+        return changes.ACCESS in topics
+
     async def changed(self, topics: frozenset[str]) -> None:
         """Called with what changed since the last call. Calls never overlap."""
 
@@ -151,12 +157,18 @@ class MemberSocket(AsyncWebsocketConsumer):
 
     async def _follow(self) -> None:
         news: asyncio.Queue[frozenset[str]] = asyncio.Queue()
-        with changes.feed.listening(feeder_of(news)):
+        post = feeder_of(news)
+
+        def on_change(topics: frozenset[str]) -> None:
+            if self.cares_about(topics):
+                post(topics)
+
+        with changes.feed.listening(on_change):
             await self.opened()
             await self._relay(news)
 
     async def _relay(self, news: asyncio.Queue[frozenset[str]]) -> None:
-        loop = asyncio.get_running_loop()
+        loop, pace = asyncio.get_running_loop(), Pace(CREDIT_S)
         recheck_at = loop.time() + RECHECK_S
         while True:
             topics: frozenset[str] = frozenset()
@@ -177,18 +189,8 @@ class MemberSocket(AsyncWebsocketConsumer):
                         return
                     self.user = user
                 await self.changed(topics)
-            await asyncio.sleep(PUSH_GAP_S)
-
-
-class EventsSocket(MemberSocket):
-    """Tells a browser what to fetch again."""
-
-    async def opened(self) -> None:
-        await self.send_frame("hello")
-
-    async def changed(self, topics: frozenset[str]) -> None:
-        if public := topics - {changes.ACCESS}:
-            await self.send_frame("changed", topics=sorted(public))
+            pace.earn(BUSY_GAP_S)
+            await asyncio.sleep(max(pace.wait_s(), PUSH_GAP_S))
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):

@@ -1,6 +1,6 @@
 """What the wall shows of each session beyond its row: its branch, its cost and more of its answer."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -8,11 +8,12 @@ from django.db.models.functions import Left
 
 from claude_code.transcript.messages import MASK_MARGIN, readable
 from core import nodes, roles
+from core.live_lists import Reader
 from sessions_app import listing
+from sessions_app.models import Session
 from usage import reports
 from usage.totals import Totals
 
-RECENT_SESSIONS = 50  # as many as the console lists
 ANSWER_CHARS = 1500
 
 
@@ -27,7 +28,12 @@ class TileFacts:
 
 def facts(reader: User) -> list[TileFacts]:
     """Covers the sessions that the reader's console lists, in a fixed number of queries."""
-    sessions = listing.narrowed(listing.listed_sessions(reader), recent=RECENT_SESSIONS)
+    (at_hand,) = listing.at_hand_for([Reader(reader)])
+    return facts_of(at_hand.session_ids, with_branches=reader.has_perm(roles.OPERATE))
+
+
+def facts_of(session_ids: Collection[int], *, with_branches: bool) -> list[TileFacts]:
+    sessions = Session.objects.filter(pk__in=session_ids)
     rows = sessions.annotate(answer=Left("last_turn__answer", ANSWER_CHARS + MASK_MARGIN)).values_list(
         "pk", "launch__host", "launch__current_cwd", "launch__cwd", "last_turn_id", "answer", named=True
     )
@@ -38,7 +44,7 @@ def facts(reader: User) -> list[TileFacts]:
         asked = {folder for pk, folder in folders.items() if folder and hosts[pk] == host_id}
         return nodes.of(host_id).git.branches(sorted(asked))
 
-    branches = nodes.ask_each(hosts.values(), ask) if reader.has_perm(roles.OPERATE) else {}
+    branches = nodes.ask_each(hosts.values(), ask) if with_branches else {}
     spent = reports.totals_of_sessions(list(folders))
     return [
         TileFacts(

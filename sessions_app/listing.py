@@ -1,18 +1,34 @@
 """The queries behind lists of sessions. Each reads only the rows that it shows."""
 
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
 from core.fulltext.parts import has_part
+from core.live_lists import Reader
 from sessions_app import family, unread
 from sessions_app.models import Launch, QueuedPrompt, Session
 
 State = QueuedPrompt.State
+Query = tuple[str, tuple[Any, ...]]  # SQL, and its parameters
 
 MAX_UNREAD_AT_HAND = 100
+RECENT_SESSIONS = 50  # as many as the console lists
+
+
+@dataclass(frozen=True)
+class AtHand:
+    """The sessions that one reader's console lists, and which of their last turns are unread."""
+
+    session_ids: set[int]
+    unread_turn_ids: set[int]
 
 
 def _prompts(condition: Q) -> Subquery:
@@ -22,6 +38,13 @@ def _prompts(condition: Q) -> Subquery:
 
 def listed_sessions(reader: User) -> QuerySet[Session]:
     """Sessions with all that SessionSerializer shows to this user, in one query."""
+    is_unread = Case(When(unread.is_unread_for(reader), then=True), default=False)
+    listed: QuerySet[Session] = described_sessions().annotate(unread=is_unread)
+    return listed
+
+
+def described_sessions() -> QuerySet[Session]:
+    """Sessions with all that SessionSerializer shows to everyone alike."""
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     live = Launch.objects.filter(session=OuterRef("pk")).exclude(state=Launch.State.ENDED).order_by()
@@ -39,7 +62,6 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
     ).annotate(
         preparing=Exists(Launch.objects.filter(Launch.UNSTARTED, session=OuterRef("pk"))),
         engine_says=Subquery(live.values("host__engine_says")),
-        unread=Case(When(unread.is_unread_for(reader), then=True), default=False),
         has_children=Exists(Session.objects.filter(parent=OuterRef("pk"))),
         private_to=F("resolved_account__owner__username"),
         worktree_id=F("baseline__worktree"),
@@ -70,6 +92,45 @@ def narrowed(
         unseen = sessions.filter(Q(unread=True)).order_by("-last_turn").values("pk")[:MAX_UNREAD_AT_HAND]
         sessions = sessions.filter(Q(pk__in=[*_at_hand(recent), include or 0]) | Q(pk__in=unseen))
     return sessions.order_by("-archived_at", "-id") if exact.get("archived") else sessions
+
+
+def at_hand_for(readers: Sequence[Reader]) -> list[AtHand]:
+    """For each reader, the sessions that `narrowed` keeps with `recent`, including the reader's session."""
+    common = set(_at_hand(RECENT_SESSIONS))
+    views: dict[Reader, AtHand] = {}
+    for reader in set(readers):
+        unseen: dict[int, int] = dict(_fetch(_newest_unread_query(reader.user.pk, reader.user.date_joined)))
+        listed = {*common, *unseen, *([reader.session_id] if reader.session_id else [])}
+        if len(unseen) == MAX_UNREAD_AT_HAND or listed - common - unseen.keys():  # these may be unread too
+            others = Session.objects.filter(unread.is_unread_for(reader.user), pk__in=listed - unseen.keys())
+            unseen |= dict(others.values_list("pk", "last_turn"))
+        views[reader] = AtHand(listed, set(unseen.values()))
+    return [views[reader] for reader in readers]
+
+
+def raw_rows(session_ids: frozenset[int]) -> dict[int, tuple[Any, ...]]:
+    """The values behind `described_sessions`, unparsed. It is a cheap way to see which have changed."""
+    return {row[0]: row for row in _fetch(_described_query(session_ids))} if session_ids else {}
+
+
+def _fetch(query: Query) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(*query)
+        return list(cursor.fetchall())
+
+
+# These two queries are kept, since Django takes longer to write one than the database takes to answer it.
+@functools.lru_cache(maxsize=1)
+def _described_query(session_ids: frozenset[int]) -> Query:
+    return described_sessions().filter(pk__in=session_ids).query.sql_with_params()
+
+
+@functools.lru_cache(maxsize=256)
+def _newest_unread_query(user_id: int, joined: datetime) -> Query:
+    """Gives a user's newest unread sessions, each with its last turn."""
+    is_unread = unread.is_unread_for(User(pk=user_id, date_joined=joined))
+    sessions = Session.objects.filter(is_unread, is_evaluation=False).order_by("-last_turn")
+    return sessions.values_list("pk", "last_turn")[:MAX_UNREAD_AT_HAND].query.sql_with_params()
 
 
 def _at_hand(recent: int) -> list[int]:

@@ -102,6 +102,11 @@ def set_stored_secrets(secrets: Iterable[str]) -> None:
     ]
 
 
+def stored_secrets_mark() -> int:
+    """A number that changes with the stored secrets, for whoever keeps masked text."""
+    return hash(tuple(secret for secret, _ in _stored))
+
+
 def mask_all(text: str) -> str:
     for secret, pattern in _stored:
         if secret in text:

@@ -80,22 +80,19 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         return bool(card.hold)
 
     def get_is_mine(self, card: Card) -> bool:
-        request = self.context.get("request")
-        return request is None or card.is_for(request.user)
+        return card.is_for(self.context["user"])
 
     def to_representation(self, card: Card) -> dict[str, Any]:
         """Whoever can answer must see exactly what will run. For anyone else, secrets are masked."""
         shown = super().to_representation(card)
-        request = self.context.get("request")
-        needs = {
-            action["id"]: cards.entitlement_for(action, request and request.user) for action in card.actions
-        }
+        user = self.context["user"]
+        needs = {action["id"]: cards.entitlement_for(action, user) for action in card.actions}
         shown["actions"] = [
             action
             for action in shown["actions"]
-            if not needs[action["id"]] or (request and request.user.has_perm(needs[action["id"]]))
+            if not needs[action["id"]] or user.has_perm(needs[action["id"]])
         ]
-        if not (request and request.user.has_perm(roles.OPERATE)):
+        if not user.has_perm(roles.OPERATE):
             shown |= {name: _masked(shown[name]) for name in ("title", "summary", "details")}
             if card.kind == trust_cards.KIND:  # no terminal shows these files, and any value may be a secret
                 shown["details"]["inputs"] = shown["summary"]

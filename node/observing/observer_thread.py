@@ -22,7 +22,7 @@ from node.observing.observer import Observer
 logger = logging.getLogger(__name__)
 
 WALK_S = 2.0
-LONGEST_WALK_S = 16.0
+LONGEST_WALK_S = 30.0
 SOON_S = 0.05
 WHILE_STARTING_S = 0.004  # the CLI writes its first status just after it has drawn
 WHILE_WORKING_S = 0.5  # the CLI's spinner changes the screen without a pause

@@ -5,6 +5,7 @@ All that it must remember is in the database, so a restarted server goes on wher
 
 import contextlib
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ from sessions_app.queue.sender import PromptSender
 logger = logging.getLogger(__name__)
 
 CALM_S = 5.0
+QUIET_S = 30.0  # while nothing waits, only a change that was never announced needs the rows read again
 RETRY_S = 1.0
 
 
@@ -56,6 +58,7 @@ class LaunchMonitor(changes.Reactor):
         self._host_id = host_id
         self._launches: dict[UUID, MonitoredLaunch] = {}
         self._reload_at = 0.0
+        self._recheck_at = math.inf  # sooner, while something waits
         # An ending waits for processes and for other servers, which must not hold up the other launches.
         self._endings = ThreadPoolExecutor(max_workers=4, thread_name_prefix="ending")
 
@@ -80,8 +83,9 @@ class LaunchMonitor(changes.Reactor):
 
     def _step_all(self) -> float:
         try:
-            if time.monotonic() >= self._reload_at:
-                self._reload_at = time.monotonic() + CALM_S
+            if time.monotonic() >= min(self._reload_at, self._recheck_at):
+                self._reload_at = time.monotonic() + QUIET_S
+                self._recheck_at = time.monotonic() + CALM_S
                 self._reload()
             pauses = [self._step_alone(launch) for launch in self._launches.values()]
         except DatabaseFailure:
@@ -91,7 +95,7 @@ class LaunchMonitor(changes.Reactor):
             return CALM_S
         if self._host_id:  # a database has fewer connections than there may be hosts
             connections.close_all()
-        return max(min([*pauses, self._reload_at - time.monotonic()]), 0.0)
+        return max(min([*pauses, min(self._reload_at, self._recheck_at) - time.monotonic()]), 0.0)
 
     def _reload(self) -> None:
         sessions = (
@@ -121,6 +125,8 @@ class LaunchMonitor(changes.Reactor):
                 self._launches[launch_id] = MonitoredLaunch(session, PromptSender(self._host_id))
             launch = self._launches[launch_id]
             launch.session, launch.unsent, launch.hold = session, unsent[session.pk], held.get(session.pk, "")
+        if not (any(unsent.values()) or held or running.keys() - self._launches.keys()):
+            self._recheck_at = math.inf
 
     def _step_alone(self, launch: MonitoredLaunch) -> float:
         """Returns the seconds until the launch's next step. One launch's trouble must not stop the others."""

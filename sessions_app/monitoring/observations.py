@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from uuid import UUID
 
 from core import accounts, nodes
@@ -21,6 +21,7 @@ Aspect = Callable[[Observation], object]
 
 _latest: dict[str, Observation | None] = {}  # by the id of each launch that is observed
 _hosts: dict[str, int | None] = {}
+_session_ids: dict[str, int] = {}
 _listeners: dict[Callable[[], None], Aspect] = {}
 _lock = threading.Lock()
 
@@ -68,12 +69,14 @@ def start(session: Session) -> None:
     with _lock:
         _latest.setdefault(str(session.launch_id), None)
         _hosts[str(session.launch_id)] = session.last_launch.host_id
+        _session_ids[str(session.launch_id)] = session.pk
     session.last_launch.node.observing.start(target_of(session), login_of(session))
 
 
 def stop(launch_id: UUID) -> None:
     with _lock:
         _latest.pop(str(launch_id), None)
+        _session_ids.pop(str(launch_id), None)
         host_id = _hosts.pop(str(launch_id), None)
     with contextlib.suppress(*HOST_FAILURES):  # its observers ended with the link
         nodes.of(host_id).observing.stop(str(launch_id))
@@ -81,6 +84,16 @@ def stop(launch_id: UUID) -> None:
 
 def latest(launch_id: UUID | None) -> Observation | None:
     return _latest.get(str(launch_id))
+
+
+def launches_of(session_ids: Set[int]) -> dict[int | None, dict[int, str]]:
+    """These sessions' observed launches, by host and then by session."""
+    by_host: dict[int | None, dict[int, str]] = {}
+    with _lock:
+        for launch_id, session_id in _session_ids.items():
+            if session_id in session_ids:
+                by_host.setdefault(_hosts[launch_id], {})[session_id] = launch_id
+    return by_host
 
 
 @contextlib.contextmanager

@@ -2,15 +2,14 @@
 
 import asyncio
 import contextlib
+import functools
 from typing import Any
-
-from django.db import DatabaseError
 
 from common.errors import Unavailable
 from core import json_limits, nodes
 from core.api.conventions import LARGEST_ID
-from core.sockets import MemberSocket, off_loop
-from sessions_app.models import SESSIONS_TOPIC, Session
+from core.sockets import MemberSocket
+from sessions_app.monitoring import observations
 
 MAX_SESSIONS = 100
 PACE_S = 0.25
@@ -28,16 +27,11 @@ class ScreensSocket(MemberSocket):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._wanted: frozenset[int] = frozenset()
-        self._launches: dict[int | None, dict[int, str]] = {}  # by host, and then by session
-        self._launches_are_stale = False
         self._sent: dict[int, str] = {}
         self._asked = asyncio.Event()
 
     async def opened(self) -> None:
         self.spawn(self._keep_sending())
-
-    async def changed(self, topics: frozenset[str]) -> None:
-        self._launches_are_stale |= SESSIONS_TOPIC in topics
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
@@ -45,7 +39,6 @@ class ScreensSocket(MemberSocket):
         except ValueError:
             await self.send_frame("error", code="INVALID", error=USAGE)
             return
-        self._launches_are_stale |= wanted != self._wanted
         self._wanted = wanted
         self._sent = {pk: text for pk, text in self._sent.items() if pk in wanted}
         if wanted:
@@ -59,13 +52,8 @@ class ScreensSocket(MemberSocket):
             await asyncio.sleep(PACE_S)
 
     async def _send_changes(self) -> None:
-        if self._launches_are_stale:
-            self._launches_are_stale = False
-            try:
-                self._launches = await off_loop(_running_launches, self._wanted)
-            except DatabaseError:  # the launches that are known go on showing
-                self._launches_are_stale = True
-        ends = await asyncio.gather(*(_ends_on(host_id, its) for host_id, its in self._launches.items()))
+        launches = observations.launches_of(self._wanted)
+        ends = await asyncio.gather(*(_ends_on(host_id, its) for host_id, its in launches.items()))
         changed = {
             pk: end
             for found in ends
@@ -89,17 +77,8 @@ def _watched_in(frame: object) -> frozenset[int]:
 async def _ends_on(host_id: int | None, launches: dict[int, str]) -> dict[int, str]:
     """The screens of one machine, by session. One that is slow to answer must not hold up the others."""
     with contextlib.suppress(Unavailable, TimeoutError):
-        asking = nodes.of(host_id).observing.screen_ends
-        ends = await asyncio.wait_for(
-            nodes.on_own_thread(lambda: asking(list(launches.values()))), PATIENCE_S
-        )
+        ask = functools.partial(nodes.of(host_id).observing.screen_ends, list(launches.values()))
+        # The local node answers from memory.
+        ends = ask() if host_id is None else await asyncio.wait_for(nodes.on_own_thread(ask), PATIENCE_S)
         return {pk: ends[launch_id][-MAX_CHARS:] for pk, launch_id in launches.items() if launch_id in ends}
     return {}
-
-
-def _running_launches(session_ids: frozenset[int]) -> dict[int | None, dict[int, str]]:
-    running = Session.objects.filter(pk__in=session_ids, status=Session.Status.RUNNING)
-    by_host: dict[int | None, dict[int, str]] = {}
-    for pk, launch_id, host_id in running.values_list("pk", "launch_id", "launch__host"):
-        by_host.setdefault(host_id, {})[pk] = str(launch_id)
-    return by_host

@@ -1,6 +1,7 @@
 """What a terminal socket tells its client about a session, read once for all open terminals."""
 
 import contextlib
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,11 @@ from uuid import UUID
 
 from claude_code.config_folder import daemon
 from core import accounts, changes
+from core.pace import Pace
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 
 GATHER_S = 0.03
+REST_PER_READ, LONGEST_REST_S, CREDIT_S = 60, 0.25, 8.0  # busy agents change some session all the time
 RECHECK_S = 3600.0  # a change wakes it
 
 
@@ -43,6 +46,7 @@ class TerminalStateFeed(changes.Reactor):
         super().__init__("terminal state feed", self.publish, gather_s=GATHER_S)
         self._sessions: dict[Listener, int] = {}
         self._told: dict[Listener, TerminalState | None] = {}
+        self._pace = Pace(CREDIT_S)
 
     @contextlib.contextmanager
     def watching(self, session_id: int, listener: Listener) -> Iterator[None]:
@@ -55,12 +59,15 @@ class TerminalStateFeed(changes.Reactor):
             del self._sessions[listener]
 
     def publish(self) -> float:
-        watched = self._sessions.copy()
+        watched, began = self._sessions.copy(), time.thread_time()
+        if watched.keys() <= self._told.keys() and (wait_s := self._pace.wait_s()):
+            return wait_s
         states = _read(list(set(watched.values()))) if watched else {}
         for listener, session_id in watched.items():
             if listener not in self._told or self._told[listener] != states.get(session_id):
                 listener(states.get(session_id))
         self._told = {listener: states.get(session_id) for listener, session_id in watched.items()}
+        self._pace.earn(min(REST_PER_READ * (time.thread_time() - began), LONGEST_REST_S))
         return RECHECK_S
 
 

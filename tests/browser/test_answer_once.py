@@ -1,5 +1,7 @@
 """Groups of cards, their size, and rules, in a browser."""
 
+import threading
+
 from playwright.sync_api import expect
 
 from claude_code.program.scripted_model import tool
@@ -15,21 +17,26 @@ def test_an_answer_covers_what_it_showed_and_a_rule_covers_the_rest(window_as, s
     check = bash("./check.sh", description="Run the checks")
     window = window_as("operator")
     page, card = window.page, card_named(window, "Run a command")
+    is_deaf = threading.Event()
+
+    def relay(socket):
+        socket.connect_to_server().on_message(lambda frame: is_deaf.is_set() or socket.send(frame))
+
+    page.route_web_socket("**/ws/events", relay)
     window.visit("/inbox")
     for desk in desks[:2]:
         desk.play(check)
     expect(card.get_by_role("listitem")).to_have_count(2)
 
     # The page hears nothing of the third request until it has answered.
-    unheard = []
-    page.route("**/api/approvals?*", lambda route: unheard.append(route))
+    is_deaf.set()
     desks[2].play(check)
     late = desks[2].card()
     window.button("Allow all 2").click()
     for desk in desks[:2]:
         desk.agent.settle()
     assert server.api.results("/approvals") == [late]
-    page.unroute_all(behavior="ignoreErrors")
+    is_deaf.clear()
     page.reload()
     window.button("Allow").click()
     expect(page.get_by_role("region", name="Suggested rules")).to_contain_text("Allowed 3 times")

@@ -13,7 +13,7 @@ from transcripts.scanning.scanner import Scanner
 PAUSE_S = 0.4
 AWAKE_S = 4.0  # after a change, so that the frequent sweeps have had their turn
 SHORTEST_REST_S, LONGEST_REST_S = 5.0, 60.0
-REST_PER_ROUND = 200  # a long history takes longer to walk, so it is walked less often
+REST_PER_ROUND = 500  # a long history takes longer to walk, so it is walked less often
 
 Stamps = dict[str, tuple[int, int, int] | None]
 

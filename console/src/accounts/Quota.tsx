@@ -5,7 +5,7 @@ import type { Schemas, Session } from "../api/types";
 import { formatMoment } from "../ui/Elapsed";
 import { Notice } from "../ui/Notice";
 import { compact } from "../usage/figures";
-import { useRolling } from "../usage/paced";
+import { BUSY_GAP_MS, useRolling } from "../usage/paced";
 
 export type Quota = Schemas["Quota"];
 type Meter = Schemas["QuotaMeter"];
@@ -76,6 +76,7 @@ export function SessionMeters({ session }: { session: Session }) {
     "/sessions/{session_id}/quota",
     { path: { session_id: session.id } },
     TOPICS,
+    BUSY_GAP_MS,
   );
   const { context, account } = found ?? {};
   return (

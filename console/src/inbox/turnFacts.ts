@@ -9,7 +9,7 @@ export type DiffSize = Schemas["DiffSize"];
 
 /** A turn's last request reaches the ledger a few seconds after the turn has ended. */
 const COST_SETTLES_MS = 20_000;
-const COST_GAP_MS = 1000;
+const FIRST_COST_GAP_MS = 1000; // it doubles, since any agent's request is a change to `usage`
 
 // One diff at a time, so that twenty finished agents do not start twenty gits.
 let measuring: Promise<unknown> = Promise.resolve();
@@ -38,6 +38,7 @@ export function useTurnFacts(
     const path = { session_id };
     let isWanted = true;
     let timer: number | undefined;
+    let gapMs = FIRST_COST_GAP_MS;
 
     // After a failure the start of the answer stays, and the next connection tries again.
     async function load() {
@@ -51,7 +52,9 @@ export function useTurnFacts(
     const stopRetrying = subscribe([], load);
     const stopFollowing = subscribe(["usage"], () => {
       const isRecent = Date.now() - Date.parse(turn.ended_at) < COST_SETTLES_MS;
-      if (isRecent) timer ??= window.setTimeout(load, COST_GAP_MS);
+      if (!isRecent || timer !== undefined) return;
+      timer = window.setTimeout(load, gapMs);
+      gapMs *= 2;
     });
     if (canOperate) {
       measuring = measuring

@@ -14,7 +14,7 @@ import { Composer } from "../phone/Composer";
 import { isPhone } from "../phone/start";
 import { AttachButton } from "../screenshots/AttachButton";
 import { includeSession, sessions } from "../state/collections";
-import { useResource } from "../state/resource";
+import { useLiveList } from "../state/liveList";
 import { TerminalConnection } from "../terminal/connection";
 import { TerminalView } from "../terminal/TerminalView";
 import { Button } from "../ui/Button";
@@ -43,16 +43,17 @@ export function SessionPage({ id }: { id: number }) {
   return <NotFound>There is no such session. It may have been deleted.</NotFound>;
 }
 
-async function loadPrompts(session_id: number): Promise<Prompt[]> {
-  return canOperate ? list("/sessions/{session_id}/prompts", { path: { session_id } }) : [];
-}
-
 function OpenSession({ session }: { session: Session }) {
   usePageTitle(session.title);
   useReadWhenSeen(session);
   const [connection] = useState(() => new TerminalConnection(session.id));
-  const resource = useResource(session.id, () => loadPrompts(session.id), ["prompts"]);
-  const prompts = resource.data.value ?? [];
+  const resource = useLiveList<Prompt>(session.id, {
+    name: "prompts",
+    load: () => list("/sessions/{session_id}/prompts", { path: { session_id: session.id } }),
+    key: ({ id }) => id,
+    session: () => session.id,
+  });
+  const prompts = (canOperate && resource.data.value) || [];
   const queued = prompts.filter(({ state }) => state === "queued");
   const [showsQueue, setShowsQueue] = useState(false);
   const hasQueue = canOperate && !isShell(session) && !isAnothers(session.private_to);

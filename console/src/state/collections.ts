@@ -1,15 +1,19 @@
 import { list, read } from "../api/client";
-import type { Session } from "../api/types";
+import type { Card, Session } from "../api/types";
 import { canOperate } from "../bootstrap";
+import { LiveList } from "./liveList";
 import { Resource } from "./resource";
 
 const RECENT_SESSIONS = 50;
 let includedId = 0;
 
 /** The sessions at hand: running, pinned or lately stopped. Older ones are searched or paged. */
-export const sessions = new Resource(() =>
-  list("/sessions", { query: { recent: RECENT_SESSIONS, include: includedId } }),
-);
+export const sessions = new LiveList<Session>({
+  name: "sessions",
+  load: () => list("/sessions", { query: { recent: RECENT_SESSIONS, include: includedId } }),
+  key: ({ id }) => id,
+  session: () => includedId || undefined,
+});
 
 export function sessionById(id?: number | null): Session | undefined {
   return sessions.data.value?.find((session) => session.id === id);
@@ -21,7 +25,11 @@ export function includeSession(id: number): Promise<void> {
   return sessions.refresh();
 }
 
-export const cards = new Resource(() => list("/approvals", { query: { notices: true } }));
+export const cards = new LiveList<Card>({
+  name: "approvals",
+  load: () => list("/approvals", { query: { notices: true } }),
+  key: ({ id }) => id,
+});
 export const ruleOffers = new Resource(() => list("/rule-offers"));
 export const projects = new Resource(() => list("/projects"));
 export const accounts = new Resource(() => list("/accounts"));
@@ -36,9 +44,8 @@ export const personas = new Resource(async () => {
 });
 
 export function loadCollections(): void {
-  // A session carries the names of its project, persona and account.
-  sessions.follow(["sessions", "prompts", "projects", "personas", "accounts"]);
-  cards.follow(["inbox", "sessions"]); // a deleted session takes its cards with it
+  sessions.follow();
+  cards.follow();
   projects.follow(["projects", "hosts"]);
   if (canOperate) {
     personas.follow(["personas"]);

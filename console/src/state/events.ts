@@ -34,7 +34,18 @@ export type Topic =
   | "search"
   | "scan";
 
-type ServerEvent = { type: "hello" } | { type: "changed"; topics: Topic[] };
+export type ListName = "sessions" | "prompts" | "approvals" | "wall";
+
+/** The rows that are new or differ, and the keys of the whole list in its order. */
+interface ListChange<Row> {
+  rows: Row[];
+  order: number[];
+}
+
+type ServerEvent =
+  | { type: "hello" }
+  | { type: "changed"; topics: Topic[] }
+  | ({ type: "list"; id: number } & ListChange<never>);
 
 interface Subscription {
   topics: Topic[];
@@ -42,6 +53,9 @@ interface Subscription {
 }
 
 const subscriptions = new Set<Subscription>();
+const followers = new Map<number, (change: ListChange<never>) => void>();
+let lastFollowId = 0;
+let socket: LiveSocket<ServerEvent> | undefined;
 
 export const offline = signal(false);
 
@@ -52,10 +66,25 @@ export function subscribe(topics: Topic[], refresh: () => void): () => void {
   return () => subscriptions.delete(subscription);
 }
 
+/** Has the server push a list, until the result is called or the socket drops. */
+export function followList<Row>(
+  list: ListName,
+  session: number | undefined,
+  onChange: (change: ListChange<Row>) => void,
+): () => void {
+  const id = ++lastFollowId;
+  followers.set(id, onChange);
+  socket?.send({ type: "follow", id, list, session });
+  return () => {
+    if (followers.delete(id)) socket?.send({ type: "unfollow", id });
+  };
+}
+
 export function listenForChanges(): void {
-  new LiveSocket<ServerEvent>("/ws/events", {
+  socket = new LiveSocket<ServerEvent>("/ws/events", {
     onMessage(event) {
       offline.value = false;
+      if (event.type === "list") return followers.get(event.id)?.(event);
       for (const { topics, refresh } of subscriptions) {
         const changed =
           event.type === "changed" && event.topics.some((one) => topics.includes(one));

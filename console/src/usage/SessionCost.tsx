@@ -1,13 +1,15 @@
 import { Coins } from "lucide-preact";
 import { compact, LIST_PRICE, price } from "./figures";
-import { usePaced } from "./paced";
+import { BUSY_GAP_MS, usePaced } from "./paced";
 
 /** One of the facts in a session's header. */
 export function SessionCost({ sessionId }: { sessionId: number }) {
-  const usage = usePaced("/sessions/{session_id}/usage", { path: { session_id: sessionId } }, [
-    "usage",
-    "settings",
-  ]).data.value;
+  const usage = usePaced(
+    "/sessions/{session_id}/usage",
+    { path: { session_id: sessionId } },
+    ["usage", "settings"],
+    BUSY_GAP_MS,
+  ).data.value;
   if (!usage || !("totals" in usage) || !usage.totals.requests) return null;
   const { totals, subagents, side, lowerBound, estimatedModels } = usage;
   const explanation = [

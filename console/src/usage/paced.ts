@@ -8,20 +8,32 @@ const ROLL_MS = 60_000;
 const GAP_MS = 1000;
 const GAP_PER_WAIT = 5; // a long history takes longer to sum, so it is asked for less often
 
-/** Like `useRead`, with a pause between reads: busy agents change figures many times a second. */
+/** For a session's own figures, whose topics change whenever any agent is busy. */
+export const BUSY_GAP_MS = 5000;
+
+/**
+ * Like `useRead`, with a pause between reads: busy agents change figures many times a second. While
+ * changes keep coming, the pause doubles up to `longestGapMs`.
+ */
 export function usePaced<R extends Route<"GET">>(
   route: R,
   options: Options<"GET", R>,
   topics: Topic[],
+  longestGapMs = GAP_MS,
 ) {
   const key = JSON.stringify([route, options]);
   const load = useMemo(() => {
     let rested: Promise<unknown> = Promise.resolve();
+    let gapMs = GAP_MS;
+    let restsUntil = 0;
     return async () => {
+      const isBusy = performance.now() < restsUntil;
+      gapMs = isBusy ? Math.min(2 * gapMs, longestGapMs) : GAP_MS;
       await rested;
       const started = performance.now();
       return read(route, options).finally(() => {
-        const gap = Math.max(GAP_MS, GAP_PER_WAIT * (performance.now() - started));
+        const gap = Math.max(gapMs, GAP_PER_WAIT * (performance.now() - started));
+        restsUntil = performance.now() + gap;
         rested = new Promise((resolve) => setTimeout(resolve, gap));
       });
     };
@@ -34,8 +46,9 @@ export function useRolling<R extends Route<"GET">>(
   route: R,
   options: Options<"GET", R>,
   topics: Topic[],
+  longestGapMs?: number,
 ) {
-  const resource = usePaced(route, options, topics);
+  const resource = usePaced(route, options, topics, longestGapMs);
   useEffect(() => {
     const timer = setInterval(resource.refresh, ROLL_MS);
     return () => clearInterval(timer);

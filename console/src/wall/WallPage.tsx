@@ -2,7 +2,8 @@ import "./wall.css";
 import { Eye, LayoutGrid, Plus } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { Session } from "../api/types";
+import { list } from "../api/client";
+import type { Schemas, Session } from "../api/types";
 import { shownSessions } from "../attention/mine";
 import { shownCards } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
@@ -11,11 +12,11 @@ import { groupCards } from "../inbox/groups";
 import { openLauncher } from "../launcher/Launcher";
 import { isRunning } from "../session/state";
 import { projects, sessionById, sessions } from "../state/collections";
+import { useLiveList } from "../state/liveList";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { plural } from "../ui/words";
-import { usePaced } from "../usage/paced";
 import { AgentTile } from "./AgentTile";
 import { Filters, filters, passesFilters } from "./Filters";
 import { urgency, wallSessions } from "./members";
@@ -98,7 +99,11 @@ function Tiles({ wanted }: { wanted: Session[] }) {
   const grid = useRef<HTMLDivElement>(null);
   const [feed] = useState(() => new ScreenFeed());
   useEffect(() => feed.open(), []);
-  const facts = usePaced("/wall", {}, ["sessions", "usage", "settings", "review"]).data.value;
+  const facts = useLiveList<Schemas["TileFacts"]>("wall", {
+    name: "wall",
+    load: () => list("/wall"),
+    key: ({ session_id }) => session_id,
+  }).data.value;
   const order = useSteadyOrder(wanted, grid);
   // An answer in a tile covers no agent that the filters hide.
   const ids = new Set<number | null>(wanted.map(({ id }) => id));
@@ -109,7 +114,7 @@ function Tiles({ wanted }: { wanted: Session[] }) {
         <AgentTile
           key={session.id}
           session={sessionById(session.id) ?? session}
-          facts={facts?.results.find(({ session_id }) => session_id === session.id)}
+          facts={facts?.find(({ session_id }) => session_id === session.id)}
           groups={groups.filter((group) => group.some((card) => card.session_id === session.id))}
           place={place}
           feed={feed}

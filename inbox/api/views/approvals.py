@@ -21,6 +21,9 @@ class ApprovalsView(Guarded, generics.ListAPIView[Card]):
     queryset = cards.pending()
     serializer_class = serializers.CardSerializer
 
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"user": self.user}
+
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         asked = self.parsed(serializers.CardQuery)
         if not asked["notices"]:
