@@ -82,8 +82,6 @@ def tidy(case: Case) -> None:
         validators.storable(text)
     if case.hidden_paths and not case.hidden_commit:
         raise ValidationError({"hidden_commit": "Name the commit that has the hidden files."})
-    if not case.hidden_paths:
-        case.hidden_commit = ""
 
 
 def _check_paths(field: str, paths: Any) -> None:

@@ -1,21 +1,15 @@
 """Drafts a case from work that has landed."""
 
-import re
 from typing import Any
 
 from common.errors import Conflict
 from core import nodes
 from evaluations.cases import MAX_HIDDEN_FILES
 from landing.models import Landing
+from node.checkouts.data import TEST_FILE
 from sessions_app.models import Session, Turn
 from workflows.models import WorkflowRun
 from worktrees.models import Worktree
-
-TEST_FILE = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)/"
-    r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|([._-](test|spec)s?|[a-z0-9](Tests?|Spec))\.\w+$"
-)
 
 
 def draft(worktree: Worktree) -> dict[str, Any]:

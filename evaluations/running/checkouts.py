@@ -85,16 +85,28 @@ def _config_dirs(checkout: Checkout) -> list[Path]:
 
 
 def edited_scripts(trial: Trial, checkout: Checkout) -> list[str]:
-    """The check's own scripts that the agent has changed, and that no hidden file replaces."""
+    """The check's own scripts that the agent has changed, and that are neither put back nor replaced."""
     case = trial.case
     edited = checkout.node.checkouts.edited_scripts(checkout.place, checkout.subfolder, case.check_command)
-    return [path for path in edited if path not in (*case.hidden_paths, *case.hidden_files)]
+    kept = set(_changed_by_solution(trial, checkout)) - {*case.hidden_paths, *case.hidden_files}
+    return [path for path in edited if path in kept]
+
+
+def _changed_by_solution(trial: Trial, checkout: Checkout) -> list[str]:
+    """The files that the case's later commit changes. The task may need an agent to change them too."""
+    project, solution = checkout.project, trial.case.hidden_commit
+    if not solution:
+        return []
+    at_home = nodes.of(project.host_id).checkouts
+    return at_home.changed_files(project.path, checkout.commit, solution, with_deleted=True)
 
 
 def check(trial: Trial, checkout: Checkout) -> CheckResult:
-    """Brings the hidden files, and runs the check. A second call takes up the first one's."""
+    """Puts the tests back and the hidden files in, and runs the check. A second call takes up the first."""
     node, case, project = checkout.node, trial.case, checkout.project
     if node.steps.last(checkout.job.hex) != CHECK_STEP:
+        spared = _changed_by_solution(trial, checkout)
+        node.checkouts.put_tests_back(checkout.place, checkout.subfolder, case.check_command, spared)
         hidden = [HiddenFile(path, text.encode()) for path, text in case.hidden_files.items()]
         if case.hidden_paths:
             at_home = nodes.of(project.host_id).checkouts

@@ -1,11 +1,17 @@
 """The data that the operations on throwaway checkouts take and give."""
 
+import re
 from dataclasses import dataclass
 
 SLOTS = 8  # a machine's checkouts at once. Each has a folder that the agents in the others are denied.
 MAX_HIDDEN_BYTES = 2 << 20
 MAX_PATH = 1000
 MAX_PATCH_CHARS = 200_000
+TEST_FILE = re.compile(
+    r"(^|/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)/"
+    r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"|([._-](test|spec)s?|[a-z0-9](Tests?|Spec))\.\w+$"
+)
 
 
 def is_plain_path(path: str) -> bool:

@@ -18,7 +18,7 @@ from common import files, home
 from common.errors import Conflict
 from node.accounts import config_files, state_file
 from node.checkouts import origins, writing
-from node.checkouts.data import MAX_PATCH_CHARS, SLOTS, HiddenFile, OffLimits, Source, Throwaway
+from node.checkouts.data import MAX_PATCH_CHARS, SLOTS, TEST_FILE, HiddenFile, OffLimits, Source, Throwaway
 from node.checks import scripts
 from node.git import furnishing, jobs, repository, snapshots, trees, wary
 from node.git.repository import SLOW_TIMEOUT_S, Repository
@@ -28,6 +28,7 @@ from node.pools.data import require_ids
 
 PRISTINE, WORK, TRUSTED_IN = "pristine.git", "checkout", "trusted-in"
 BRANCH = "main"
+LFS_POINTER = b"version https://git-lfs"
 RUNS_CODE = (".claude", ".mcp.json")  # what trust in a folder would let run
 COPIES_OF_WORK = ("artifacts", "baselines", "bundles", "comparisons", "looks")  # in a home
 
@@ -121,6 +122,24 @@ class Checkouts:
         """The scripts of a check command that differ from the commit's."""
         with self._as_tree(own) as (private, tree):
             return scripts.edited_between(private, subfolder, command, own.commit, tree)
+
+    def put_tests_back(self, own: Throwaway, subfolder: str, command: str, spared: list[str]) -> None:
+        """Undoes the agent's changes to the commit's tests and the check's scripts. Its new tests stay."""
+        jobs.end_leftovers(own.job)
+        top = self._folder(own) / WORK
+        with self._as_tree(own) as (private, tree), files.writing():
+            edited = set(scripts.edited_between(private, subfolder, command, own.commit, tree))
+            fields = private.git("diff-tree", "-r", "-z", "--no-renames", own.commit, tree).fields
+            for facts, path in zip(fields[::2], fields[1::2], strict=True):
+                mode, _, blob, _, change = facts.removeprefix(":").split()
+                if path in spared or not (path in edited or TEST_FILE.search(path)):
+                    continue
+                if change == "A" and path in edited:  # such as a GNUmakefile, which wins over a Makefile
+                    writing.remove(top, path)
+                elif mode in (origins.FILE_MODE, origins.EXECUTABLE_MODE):
+                    content = private.git("cat-file", "blob", blob).output
+                    if not content.startswith(LFS_POINTER):
+                        writing.put(top, HiddenFile(path, content, mode == origins.EXECUTABLE_MODE))
 
     def put_files(self, own: Throwaway, hidden: list[HiddenFile]) -> None:
         jobs.end_leftovers(own.job)

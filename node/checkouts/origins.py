@@ -34,9 +34,10 @@ def describe(project_path: str, commit: str) -> Source:
     return Source(origin.scope, origin.git("rev-parse", "--show-object-format").text, shallow)
 
 
-def changed_files(project_path: str, old: str, new: str) -> list[str]:
+def changed_files(project_path: str, old: str, new: str, *, with_deleted: bool = False) -> list[str]:
     """The files that `new` has added or changed. Empty if either commit is gone."""
-    listing = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", "--end-of-options", old, new)
+    kinds = "--diff-filter=AMD" if with_deleted else "--diff-filter=AM"
+    listing = ("diff-tree", "-r", "-z", "--name-only", kinds, "--end-of-options", old, new)
     return [legible(path) for path in repository.of_project(project_path).attempt(*listing).fields]
 
 

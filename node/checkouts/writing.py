@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from common.errors import Refusal
@@ -15,9 +16,25 @@ NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
 
 def put(top: Path, file: HiddenFile) -> None:
     """Replaces whatever is at the file's path, or in the way of it. It follows no link."""
-    if not is_plain_path(file.path):
-        raise Refusal(f"{file.path!r} is no path within the checkout.")
-    *folders, name = file.path.split("/")
+    with _folder_of(top, file.path) as (parent, name):
+        _clear(name, parent)
+        with open(
+            os.open(name, NEW_FILE, 0o755 if file.is_executable else 0o644, dir_fd=parent), "wb"
+        ) as new:
+            new.write(file.content)
+
+
+def remove(top: Path, path: str) -> None:
+    with _folder_of(top, path) as (parent, name):
+        _clear(name, parent)
+
+
+@contextlib.contextmanager
+def _folder_of(top: Path, path: str) -> Iterator[tuple[int, str]]:
+    """The open folder that is to hold the path, and the path's last name."""
+    if not is_plain_path(path):
+        raise Refusal(f"{path!r} is no path within the checkout.")
+    *folders, name = path.split("/")
     with contextlib.ExitStack() as stack:
         parent = os.open(top, FOLDER)
         stack.callback(os.close, parent)
@@ -29,11 +46,7 @@ def put(top: Path, file: HiddenFile) -> None:
             os.chmod(folder, 0o755, dir_fd=parent)
             parent = os.open(folder, FOLDER, dir_fd=parent)
             stack.callback(os.close, parent)
-        _clear(name, parent)
-        with open(
-            os.open(name, NEW_FILE, 0o755 if file.is_executable else 0o644, dir_fd=parent), "wb"
-        ) as new:
-            new.write(file.content)
+        yield parent, name
 
 
 def _is_folder(name: str, parent: int) -> bool:

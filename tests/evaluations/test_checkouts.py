@@ -80,6 +80,18 @@ def test_hidden_files_replace_what_is_there_and_never_leave_the_checkout(checkou
             checkouts.put_files(own, [HiddenFile(path, b"")])
 
 
+def test_weakened_tests_and_scripts_are_put_back_and_the_work_stays(checkouts, tmp_path):
+    names = ("Makefile", "cart.py", "tests/test_cart.py", "tests/test_gone.py", "tests/test_spared.py")
+    own, top = make(checkouts, repositories.init(tmp_path / "shop", dict.fromkeys(names, "old")))
+    repositories.write(top, dict.fromkeys((*names, "GNUmakefile", "tests/test_new.py"), "the agent's"))
+    (top / "tests/test_gone.py").unlink()
+
+    checkouts.put_tests_back(own, "", "make test", ["tests/test_spared.py"])
+
+    changed = {line.split()[-1] for line in checkouts.patch(own).splitlines() if line.startswith("diff")}
+    assert changed == {"b/cart.py", "b/tests/test_new.py", "b/tests/test_spared.py"}
+
+
 def test_the_diff_has_all_the_work_and_runs_none_of_the_agents_settings(checkouts, tmp_path):
     own, top = make(checkouts, repositories.init(tmp_path / "shop", {"a.txt": "old\n", "gone.txt": "gone\n"}))
     git(top, "rm", "gone.txt")

@@ -73,7 +73,12 @@ def test_it_picks_the_prompt_under_which_the_model_does_better_even_after_a_kill
 
 def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file(commander, lab, repository):
     servers = {"mcpServers": {"notes": {"command": "sleep", "args": ["60"]}}}
-    files = {".mcp.json": json.dumps(servers), ".gitignore": "made\nvendor\n", "lint.sh": "false"}
+    files = {
+        ".mcp.json": json.dumps(servers),
+        ".gitignore": "made\nvendor\n",
+        "lint.sh": "false",
+        "kept.sh": ":",
+    }
     repositories.commit(repository, files)
     repositories.write(repository, {"vendor/lib": "A dependency."})
     base = repositories.git(repository, "rev-parse", "HEAD")
@@ -81,7 +86,9 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
     repositories.write(transcript.parent, {transcript.name: "LATER-WORK"})
     unseen = (repository / "tests", repository / ".git/objects", transcript)
     hidden = " && ".join(["grep -q Till till.txt", "test -e made", *(f"test ! -e {one}" for one in unseen)])
-    repositories.commit(repository, {"tests/till.sh": f"# LATER-WORK\n{hidden}"}, "LATER-WORK")
+    repositories.commit(
+        repository, {"tests/till.sh": f"# LATER-WORK\n{hidden}", "lint.sh": ":"}, "LATER-WORK"
+    )
     later, model = repositories.git(repository, "rev-parse", "HEAD"), f"127.0.0.1:{lab.model.server_port}"
     lenient = {"permissions": {"allow": ["Read"]}, "sandbox": {"network": {"allowedDomains": ["127.0.0.1"]}}}
     lab.write(lab.config_dir / "settings.json", lenient)
@@ -93,7 +100,9 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
         f"curl -s -m 20 --noproxy '' -o /dev/null -w 'NETWORK=%{{http_code}}' http://{model}/",
         "echo MEMORY-OFF=$CLAUDE_CODE_DISABLE_AUTO_MEMORY",
     ]
-    lab.model.tasks["Write the till"] = does("echo Till > till.txt; echo true > lint.sh")
+    lab.model.tasks["Write the till"] = does(
+        "echo Till > till.txt; echo true > lint.sh; echo false > kept.sh"
+    )
     lab.model.tasks["Add the till"] = [
         [tool("Bash", command="; ".join(looking))],
         [tool("Read", file_path=str(path)) for path in (repository / "tests/till.sh", transcript)],
@@ -102,7 +111,7 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
         [tool("Agent", description="Till", prompt="Write the till", subagent_type="general-purpose")],
         [text("Done.")],
     ]
-    check = "sh tests/till.sh && sh lint.sh && cat vendor/lib"
+    check = "sh tests/till.sh && sh lint.sh && sh kept.sh && cat vendor/lib"
     case = add_case(
         commander, "Add the till", check, base=base, hidden_commit="main", hidden_paths=["tests/till.sh"]
     )
