@@ -50,8 +50,9 @@ def test_what_waits_for_an_offline_host_outlasts_a_killed_server_and_starts_once
     commander.start()
 
     tasks = wait_for(all_ended, "both tasks", timeout=150)
-    assert [(task["state"], task["answer"]) for task in tasks] == [("done", "Made.")] * 2
+    assert [(task["state"], task["answer"]) for task in tasks] == [("denied", "Made.")] * 2
+    assert all("curl" in task["denied"][0]["summary"] for task in tasks)
     assert [line["event"] for line in commander.api.results(f"/schedules/{schedule['id']}/history")] == [
         "late"
     ]
-    assert [(line["work_state"], line["repeats"]) for line in commander.api.results(log)] == [("done", 3)]
+    assert [(line["work_state"], line["repeats"]) for line in commander.api.results(log)] == [("denied", 3)]
