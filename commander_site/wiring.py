@@ -141,6 +141,7 @@ from sessions_app.launch import (
     abandoned,
     briefs,
     confining,
+    ending,
     managed_settings,
     mcp_access,
     mcp_gate,
@@ -415,6 +416,7 @@ def _changes_and_deletions() -> None:
     sessions_app.services.cap_guards = [raising.require_for_cap]
     sessions_app.services.cap_listeners = [reach.update]
     removal.guards = [release_worktree, workflows.controls.release_worktree]
+    roles.loss_listeners = [ending.stop_owned_by]
     fetching.listeners = [watching.watcher.on_fetch]
     projects.move_handlers = [exclusions.follow_move, moved_projects.follow]
     for app in (

@@ -1,5 +1,8 @@
 """The three roles: groups that grant entitlements."""
 
+import contextlib
+from collections.abc import Callable, Iterator
+
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser, Group, Permission, User
@@ -18,6 +21,9 @@ ROLES = ("viewer", "operator", "admin")
 CHOICES = [(role, role.capitalize()) for role in ROLES]
 HELP = "A viewer watches. An operator has a shell as the server's OS user. An admin also curates."
 GRANTS = {"viewer": (WATCH,), "operator": (WATCH, OPERATE, REJOIN, ANALYSE)}  # an admin has everything
+
+# Told, in the same transaction, of a user who may no longer operate. Set in commander_site.wiring.
+loss_listeners: list[Callable[[audit.Actor, User], None]] = []
 
 
 def seed() -> None:
@@ -68,10 +74,29 @@ def require(actor: audit.Actor, entitlement: str, action: str) -> None:
         raise Forbidden(f"You need the entitlement {name} to {action}. An admin can grant it.")
 
 
+@contextlib.contextmanager
+def changing(*, actor: audit.Actor, user: User) -> Iterator[None]:
+    """Goes around a change of a user's role or state, and notices if they can then no longer operate."""
+
+    def operates() -> bool:
+        return any(stored.has_perm(OPERATE) for stored in User.objects.filter(pk=user.pk))
+
+    operated = operates()
+    yield
+    if operated and not operates():
+        announce_loss(actor=actor, user=user)
+
+
+def announce_loss(*, actor: audit.Actor, user: User) -> None:
+    for listener in loss_listeners:
+        listener(actor, user)
+
+
 @transaction.atomic
-def set_role(*, actor: audit.Actor, user: User, role: str) -> None:
-    user.is_staff = user.is_superuser = role == "admin"
-    user.save(update_fields=["is_staff", "is_superuser"])
-    user.groups.set([Group.objects.get(name=role)])
+def set_role(*, actor: audit.Actor, user: User, role: str | None) -> None:
+    with changing(actor=actor, user=user):
+        user.is_staff = user.is_superuser = role == "admin"
+        user.save(update_fields=["is_staff", "is_superuser"])
+        user.groups.set([Group.objects.get(name=role)] if role else [])
     audit.record(actor, "user.set_role", user, role=role)
     changes.announce(changes.ACCESS)

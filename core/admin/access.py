@@ -80,7 +80,8 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
         role = form.cleaned_data["role"]
         if obj == request.user and (role != "admin" or not obj.is_active):
             raise Conflict("You cannot take away your own access. Ask another admin.")
-        obj.save()
+        with roles.changing(actor=request.user, user=obj):
+            obj.save()
         audit.record(request.user, "user.change" if change else "user.create", obj, is_active=obj.is_active)
         if role and not roles.follows_groups(obj):
             roles.set_role(actor=request.user, user=obj, role=role)
@@ -102,6 +103,7 @@ class UserAdmin(ServiceAdmin, DjangoUserAdmin[User]):
             raise Conflict("You cannot delete yourself. Ask another admin.")
         deletion.check(obj)
         audit.record(request.user, "user.delete", obj)
+        roles.announce_loss(actor=request.user, user=obj)
         obj.delete()
         changes.announce(changes.ACCESS)
 

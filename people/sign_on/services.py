@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from automation import local_access
 from common.errors import Conflict, Forbidden
-from core import audit, changes, roles, sealing
+from core import audit, roles, sealing
 from core.models import SignOn
 from people import profiles
 from people.sign_on.claims import Claims, role_for
@@ -125,13 +125,5 @@ def give_role(sign_on: SignOn, role: str | None) -> None:
     """Sets or takes away the user's role, unless the command line has just let them in."""
     following = SignOn.objects.filter(pk=sign_on.pk).exclude(admitted_until__gt=timezone.now())
     user = User.objects.filter(pk__in=following.values("user")).select_for_update().first()
-    if user is None or roles.granted_role(user) == role:
-        return
-    if role:
+    if user and roles.granted_role(user) != role:
         roles.set_role(actor=ACTOR, user=user, role=role)
-    else:
-        user.is_staff = user.is_superuser = False
-        user.save(update_fields=["is_staff", "is_superuser"])
-        user.groups.clear()
-        audit.record(ACTOR, "user.set_role", user, role=None)
-        changes.announce(changes.ACCESS)

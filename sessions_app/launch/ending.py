@@ -2,6 +2,7 @@
 
 import contextlib
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
@@ -58,6 +59,15 @@ def stop_with_children(*, actor: audit.Actor, session_id: int) -> None:
         due.extend(Session.objects.filter(parent=member_id).values_list("pk", flat=True))
     if waits:
         raise waits
+
+
+def stop_owned_by(actor: audit.Actor, owner: User) -> None:
+    """Stores a stop for each of a person's sessions, which the monitor carries out. It waits for no host."""
+    unended = Launch.objects.filter(session__owner=owner, stop_wanted_by="").exclude(state=Launch.State.ENDED)
+    for launch in unended.select_related("session"):
+        audit.record(actor, "session.stop", launch.session)
+    if unended.update(stop_wanted_by=audit.name_of(actor)):
+        changes.announce(SESSIONS_TOPIC)
 
 
 def carry_out_stop(session: Session, *, by: str) -> None:
