@@ -196,6 +196,15 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
         return references[secret]
 
     finder = inline_secrets.SecretFinder(stored, eager=True)
+
+    def without_secrets(values: dict[str, str]) -> dict[str, str]:
+        """A value that is in doubt moves too, since the server gets the same text from the vault."""
+        searched = {key: finder.value(key, text) for key, text in values.items()}
+        return {
+            key: stored(key, text) if inline_secrets.may_be_secret(key, text) else text
+            for key, text in searched.items()
+        }
+
     transport = TRANSPORTS[entry.get("type", "http" if entry["url"] and not entry["command"] else "stdio")]
     fields: dict[str, Any]
     if transport == "stdio":
@@ -208,9 +217,9 @@ def _register(actor: audit.Actor, name: str, given: Any, outcome: Imported) -> N
             return
         if added := sorted(env.keys() - entry["env"].keys()):
             outcome.notes.append(f"It gets {', '.join(added)} as a variable, since `ps` shows arguments.")
-        fields = {"command": command, "env": {key: finder.value(key, text) for key, text in env.items()}}
+        fields = {"command": command, "env": without_secrets(env)}
     else:
-        headers = {key: finder.value(key, text) for key, text in entry["headers"].items()}
+        headers = without_secrets(entry["headers"])
         fields = {"endpoint": finder.address("url", entry["url"].strip()), "headers": headers}
         if "oauth" in entry:
             fields["oauth"] = _sign_in(entry["oauth"], stored, outcome)

@@ -39,6 +39,8 @@ RANDOM = re.compile(
     r"(?!(?:[a-z]*+\d*+[a-z]*+-){2,}[a-z]*+\d*+[a-z]*+$)"  # not a name, such as a package's or a model's
     r"(?=.*\d.*\d)(?=.*[A-Za-z])(?:\w{20,200}/\w{20,200}:)?[A-Za-z0-9_+=-]{20,200}"
 )
+# What reads as a setting: words, numbers and short codes, as in us-east-1, 2024-10-21 or Europe/Berlin.
+SETTING = re.compile(r"(?:[\s,./:@_=*-]|(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|\d{1,8}|[^\W_]{1,4})(?![^\W_]))*+")
 SWITCH = re.compile(r"-y|--yes|--no-.*")
 HEADER_FLAGS = ("-H", "--header", "--headers")
 # Inside one text: a script's flag, a member of JSON, or a setting of a script or a connection string.
@@ -59,6 +61,15 @@ def reference(name: str) -> str:
 
 def is_secret_name(name: str) -> bool:
     return bool(SECRET_NAME.search(name)) and not IDENTIFIER_NAME.search(name)
+
+
+def may_be_secret(name: str, text: str) -> bool:
+    """Whether a variable's or a header's value, in which no secret was recognised, could still be one."""
+    if "${" in text or "://" in text or HARMLESS.fullmatch(text):
+        return False
+    is_named = any(is_secret_name(name[: gap.start()]) for gap in re.finditer(r"[-_.\d]", name))
+    is_choice = text.isdecimal() or bool(AUTH_METHOD.fullmatch(text))
+    return (is_named and not is_choice) or not SETTING.fullmatch(text)
 
 
 def unmarked(text: str) -> str:

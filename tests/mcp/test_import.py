@@ -61,6 +61,17 @@ def test_secrets_move_to_the_vault_and_each_server_launches_as_it_did(ok, send):
     assert VaultEntry.objects.count() == 6
 
 
+def test_a_value_moves_to_the_vault_unless_it_plainly_is_a_setting(seeded):
+    secrets = {"API_KEY_PROD": "open", "PASSWORD2": "sesame", "DB_LOGIN": "hunter22", "CODE": "tr0ub&dor"}
+    settings = {"REGION": "us-east-1", "MODEL": "gpt-4o", "ZONE": "Europe/Berlin", "TOKEN_LIMIT": "4096"}
+    entry = {"command": "run", "env": secrets | settings}
+
+    [outcome] = importing.run(actor="test", document={"mcpServers": {"shop": entry}})
+
+    assert outcome.vault_entries == [f"mcp/shop/{name}" for name in secrets]
+    assert launched("shop")["env"] == entry["env"]
+
+
 def test_any_secret_comes_back_as_it_went_in(seeded):
     chance = random.Random(6)
     alphabet = [*string.ascii_letters, *"$&'()*+,;=?@[]^`{|}~ é", "${", "://", "${vault:"]
