@@ -1,5 +1,6 @@
 """The hooks with which a live agent is paused before its next request, and what they are told."""
 
+import math
 import shlex
 from collections import deque
 from collections.abc import Mapping
@@ -31,7 +32,7 @@ LONGEST_HOLD_S = TIMEOUT_S - 24 * 3600
 DRAIN = 'LC_ALL=C PATH="/usr/bin:/bin:$PATH" exec cat >/dev/null'  # it neither forks nor loads a locale
 
 
-def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
+def launch_part(scripts: hook_settings.Scripts, timeout_s: float | None = None) -> LaunchPart:
     """The part of a launch that has a limit from its start."""
     enforced = LaunchPart(
         settings={"disableAllHooks": False},
@@ -40,21 +41,25 @@ def launch_part(scripts: hook_settings.Scripts) -> LaunchPart:
         files={SWITCH_FILE: ""},
         receipt={"notes": [HOOKS_NOTE]},
     )
-    return combine([_hooks(scripts, statusMessage=NOTE), enforced])
+    return combine([_hooks(scripts, timeout_s, statusMessage=NOTE), enforced])
 
 
-def dormant_part(scripts: hook_settings.Scripts) -> LaunchPart:
+def dormant_part(scripts: hook_settings.Scripts, timeout_s: float | None = None) -> LaunchPart:
     """The part of a launch that may get a limit later. Until then a hook starts no Python."""
-    return combine([_hooks(scripts), hook_proof.part(scripts.folder, SILENT_FILE)])
+    return combine([_hooks(scripts, timeout_s), hook_proof.part(scripts.folder, SILENT_FILE)])
 
 
-def _hooks(scripts: hook_settings.Scripts, **looks: str) -> LaunchPart:
-    switch = shlex.quote(str(scripts.folder / SWITCH_FILE))
+def _hooks(scripts: hook_settings.Scripts, timeout_s: float | None, **looks: str) -> LaunchPart:
+    """Past `timeout_s` they ask the server too, and so hold an agent that the server cannot reach to stop."""
+    must_ask = f"[ -e {shlex.quote(str(scripts.folder / SWITCH_FILE))} ]"
+    if timeout_s is not None:
+        as_old_as_launch = shlex.quote(str(scripts.folder / hook_settings.SCRIPT_FILE))
+        must_ask += f' || [ -n "$(find {as_old_as_launch} -mmin +{max(math.ceil(timeout_s / 60), 0)})" ]'
     check = scripts.command(hook_settings.SCRIPT_FILE, EVENT, "hold")
     command = {
         "type": "command",
         # It reads all of its input either way, so as not to break the CLI's pipe.
-        "command": f"if [ -e {switch} ]; then {check}; fi; {DRAIN}",
+        "command": f"if {must_ask}; then {check}; fi; {DRAIN}",
         "timeout": TIMEOUT_S,
         **looks,
     }

@@ -60,6 +60,13 @@ def test_a_personas_cap_is_the_default_and_survives_an_export(admin, project):
             importing.run(actor="test", incoming=[("twin.md", changed)], preview=False)
 
 
+def test_a_launch_knows_its_tasks_timeout(project, monkeypatch):
+    monkeypatch.setenv("COMMANDER_CLAUDE_BIN", str(PINNED_CLI))
+    session = Session.objects.create(project=project)
+    Task.objects.create(project=project, session=session, launches=True, timeout_s=600)
+    assert "-mmin +10" in str(plan.preview(session, LaunchOptions()).parts.settings["hooks"]["PostToolBatch"])
+
+
 @pytest.mark.parametrize(("budget", "hooks_are_off"), [(None, False), (None, True), (1, False), (1, True)])
 def test_a_launch_takes_a_cap_later_unless_its_hooks_are_off(
     admin, project, monkeypatch, budget, hooks_are_off
