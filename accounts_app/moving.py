@@ -9,13 +9,14 @@ from claude_code.terminal import screen
 from common.errors import Conflict, Refusal
 from core import accounts, audit, changes
 from core.models import Account
-from node.observing.data import STALLED_START
+from node.observing.data import STALLED_START, InputBox
 from sessions_app import locks, privacy
 from sessions_app.launch import ending, occupancy, plan, preparation
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.resolving import resolve
 from sessions_app.launch.start import launch
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
+from sessions_app.monitoring import recording
 from sessions_app.queue import prompt_queue
 from transcripts.storage import account_moves
 from worktrees.pooled import borrowing
@@ -55,6 +56,9 @@ def _move(actor: audit.Actor, session_id: int, target: Account) -> None:
         _require_may_move(actor, session)
         accounts.require_usable(target, session.owner)
         context = _checked(session, target)
+        if session.is_running:  # a turn that has only just begun must go on too
+            recording.catch_up(session)
+            session.refresh_from_db()
         was_running, was_in_turn = session.is_running, _is_in_turn(session)
         ending.stop(actor=actor, session_id=session_id)
         try:
@@ -81,6 +85,11 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             "Clear provider_override first.",
             code="NOT_MOVABLE",
         )
+    if session.is_running and _has_unsent_text(session):
+        raise Conflict(
+            "Its input box has unsent text, which a move would lose. Send or clear that first.",
+            code="UNSENT_TEXT",
+        )
     has_conversation = session.launch_id and session.claude_session_id
     context = plan.of(resolve(session, RESUME, is_leaving=True)).context if has_conversation else None
     host_id = session.project.host_id
@@ -102,6 +111,12 @@ def _checked(session: Session, target: Account) -> LaunchContext | None:
             code="OTHER_HOST",
         )
     return context
+
+
+def _has_unsent_text(session: Session) -> bool:
+    """The screen shows only part of a long text or a paste, so it cannot be typed again afterwards."""
+    seen = session.last_launch.node.observing.look(str(session.launch_id))
+    return bool(seen and seen.input_box == InputBox.DRAFT)
 
 
 def _beside(context: LaunchContext, target: Account) -> Account:

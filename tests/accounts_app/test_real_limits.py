@@ -166,7 +166,11 @@ def test_accounts_that_share_a_folder_each_pay_their_own_part_of_a_turn_that_mov
     lab.model.scripts["slow"] = [[hold(release), text("Too late.")]]
     agent = commander.launch(task="First.")
     agent.settle()
-    agent.send("RUN:slow")
+    terminal = agent.terminal()
+    terminal.type("RUN:slow")
+    agent.wait_for_screen("RUN:slow")
+    assert api.post(f"{agent.path}/move", json={"account_id": twin["id"]}).json()["code"] == "UNSENT_TEXT"
+    terminal.type("\r")
     wait_for(lambda: len(lab.model.turns()) == 2, "the slow turn")
 
     api.ok("POST", f"{agent.path}/move", {"account_id": twin["id"]})
