@@ -16,7 +16,7 @@ from evaluations.running import records
 from hosts import returning
 from landing.models import Landing
 from node.steps.folders import JobFolder
-from operations.doctor import checks
+from operations.doctor import features
 from operations.purge import places
 from operations.purge.scope import Scope
 from personas import factory, registry
@@ -293,6 +293,6 @@ def test_a_purge_takes_a_runs_words_and_keeps_its_outcome(started):
 def test_doctor_names_the_project_that_cases_lack(add_case):
     add_case()
     Case.objects.update(project=None)
-    assert list(checks._cases_without_projects()) == []
+    assert list(features._cases_without_projects()) == []
     Project.objects.update(name="another")
-    assert ["'shop'" in found.detail for found in checks._cases_without_projects()] == [True]
+    assert ["'shop'" in found.detail for found in features._cases_without_projects()] == [True]

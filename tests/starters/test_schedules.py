@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from automation.models import Task
 from inbox import cards
-from operations.doctor import checks
+from operations.doctor import features
 from personas.models import Persona
 from starters import history, services
 from starters.models import Schedule, Start
@@ -123,7 +123,7 @@ def test_a_restored_schedule_waits_to_be_switched_on_and_doctor_says_so(operator
     services.stop_restored()
     come_due()
     assert lines(operator, path) == [("manual", "refused")]
-    assert ["restored" in found.detail for found in checks._stopped_starters()] == [True]
+    assert ["restored" in found.detail for found in features._stopped_starters()] == [True]
     assert operator.patch(path, {"enabled": True}).data["stopped_because"] == ""
 
 
