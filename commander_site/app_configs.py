@@ -5,22 +5,27 @@ from django.contrib import admin
 from django.contrib.admin import apps as admin_apps
 
 
-class AdminConfig(admin_apps.SimpleAdminConfig):
+class AdminConfig(admin_apps.AdminConfig):
     default_site = "unfold.sites.UnfoldAdminSite"
 
 
 class CommanderConfig(AppConfig):
     name = "commander_site"
-    wires_only_the_ledger = False  # set for `commander usage`
 
     def ready(self) -> None:
-        if self.wires_only_the_ledger:
-            from commander_site import ledger_wiring
-
-            ledger_wiring.install()
-            return
         admin.autodiscover()  # the wiring imports admin modules that replace Django's own pages
 
         from commander_site import wiring
+
+        wiring.install()
+
+
+class LedgerConfig(AppConfig):
+    """Stands in for `CommanderConfig` in `commander usage`."""
+
+    name = "commander_site"
+
+    def ready(self) -> None:
+        from commander_site.ledger import wiring
 
         wiring.install()

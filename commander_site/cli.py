@@ -1,6 +1,7 @@
 """The `commander` program: Django's commands, on a home that is made ready first."""
 
 import argparse
+import os
 import sys
 
 from automation import client
@@ -8,6 +9,7 @@ from commander_site import __version__
 from commander_site.examples import commands as examples
 from core import instances
 
+SETTINGS, LEDGER_SETTINGS = "commander_site.settings", "commander_site.ledger.settings"
 WITHOUT_DATABASE = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular", "version"}
 ON_A_READY_HOME = {"indexer"}  # only the server starts it
 PREPARING_ITSELF = {"backup", "doctor", "restore"}
@@ -48,12 +50,16 @@ def _run(arguments: list[str]) -> None:
 
 
 def _run_in_django(arguments: list[str]) -> None:
+    is_usage = arguments[:1] == ["usage"]
+    # Set outright: a shell may carry another Django project's.
+    os.environ["DJANGO_SETTINGS_MODULE"] = LEDGER_SETTINGS if is_usage else SETTINGS
+
     from django.core.exceptions import ImproperlyConfigured
 
-    from commander_site import loading
+    from core import loading
 
     try:
-        loading.start_django(for_usage=arguments[:1] == ["usage"])
+        loading.set_up_django()
 
         from django.core.management import execute_from_command_line, get_commands
 
@@ -63,8 +69,10 @@ def _run_in_django(arguments: list[str]) -> None:
             print(overview.text())
             return
         if _needs_database(arguments) and arguments[0] in get_commands():
-            from core.startup import prepare
-
+            if is_usage:
+                from commander_site.ledger.startup import prepare
+            else:
+                from core.startup import prepare
             prepare()
             if arguments[0] == "scan":
                 _refuse_other_home()

@@ -96,7 +96,7 @@ from automation.launching.dispatcher import TaskDispatcher
 from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
-from commander_site import ledger_wiring
+from commander_site.ledger.wiring import readers_of_usage
 from core import (
     accounts,
     background,
@@ -349,7 +349,7 @@ def _scanner() -> None:
     for work in (
         scanned_titles.TitleExtractor(),
         indexing.SearchExtractor(),
-        *ledger_wiring.readers_of_usage(),
+        *readers_of_usage(),
         capture.ArtifactExtractor(),
         archive.Archiver(),
         reindexing.COPIES_SWEEP,

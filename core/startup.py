@@ -2,17 +2,15 @@
 
 import contextlib
 import importlib.util
-import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from common import home
@@ -30,7 +28,7 @@ def seed_all() -> None:
 
 def prepare() -> None:
     with home.locked(settings.HOME / "prepare.lock"):
-        if not _is_migrated():
+        if not is_migrated(settings.INSTALLED_APPS):
             executor = _executor()
             upgrades.refuse_newer(executor.loader)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -38,19 +36,20 @@ def prepare() -> None:
         seed_all()
 
 
-def _is_migrated() -> bool:
-    """Whether the database has exactly this release's migrations. It compares names, and loads none."""
+def is_migrated(installed_apps: Iterable[str]) -> bool:
+    """Whether the database has exactly these apps' migrations. It compares names, and loads no app."""
     with _opening_the_database():
-        return set(MigrationRecorder(connection).applied_migrations()) == set(_migration_names())
+        applied = set(MigrationRecorder(connection).applied_migrations())
+    # Admin is installed under the name of our own AppConfig.
+    return applied == {name for app in (*installed_apps, "django.contrib.admin") for name in _migrations(app)}
 
 
-def _migration_names() -> Iterator[upgrades.MigrationName]:
-    for app in apps.get_app_configs():
-        package, _ = MigrationLoader.migrations_module(app.label)
-        spec = importlib.util.find_spec(package) if package else None
-        if spec and spec.submodule_search_locations:
-            for module in pkgutil.iter_modules(spec.submodule_search_locations):
-                yield app.label, module.name
+def _migrations(app: str) -> list[upgrades.MigrationName]:
+    package, *inner = app.split(".")
+    spec = importlib.util.find_spec(package)
+    assert spec and spec.submodule_search_locations
+    folder = Path(spec.submodule_search_locations[0], *inner)
+    return [(folder.name, file.stem) for file in folder.glob("migrations/[0-9]*.py")]
 
 
 def is_new() -> bool:

@@ -105,17 +105,21 @@ class Span:
 
         self._local = functools.cache(lambda start: datetime.fromtimestamp(start, zone).isoformat())
         self._accounts = {pk: Name(str(pk), name) for pk, name in Account.objects.values_list("pk", "name")}
-        projects = {pk: Name(str(pk), name) for pk, name in Project.objects.values_list("pk", "name")}
         self._people = _people()
-        self._projects: dict[str, Name] = {}
-        self._personas: dict[str, Name] = {}
-        for key, project_id, cwd, persona in Conversation.objects.values_list(
-            "pk", "project_id", "cwd", "persona_id"
-        ):
-            if project_id in projects or cwd:
-                self._projects[key] = projects.get(project_id) or Name(cwd, cwd)
-            if persona:
-                self._personas[key] = Name(persona, persona)
+
+    @functools.cached_property
+    def _projects(self) -> dict[str, Name]:
+        projects = {pk: Name(str(pk), name) for pk, name in Project.objects.values_list("pk", "name")}
+        return {
+            key: projects.get(project_id) or Name(cwd, cwd)
+            for key, project_id, cwd in Conversation.objects.values_list("pk", "project_id", "cwd")
+            if project_id in projects or cwd
+        }
+
+    @functools.cached_property
+    def _personas(self) -> dict[str, Name]:
+        personas = Conversation.objects.values_list("pk", "persona_id")
+        return {key: Name(persona, persona) for key, persona in personas if persona}
 
     def day(self, piece: Priced) -> str:
         return self._local(piece.start)[:10]
@@ -149,13 +153,15 @@ def _people() -> dict[int | None, Name]:
     return deleted | {pk: Name(name, name) for pk, name in User.objects.values_list("pk", "username")}
 
 
-def report(span: Span) -> Report:
+def report(span: Span, *, in_detail: bool = True) -> Report:
+    """Without `in_detail`, the groups by hour, project, persona and account are left empty."""
     daily = totals.merged(
-        span.slices, lambda piece: (span.day(piece), piece.model, piece.is_subagent, piece.terms)
-    )
-    owned = totals.merged(
         span.slices,
-        lambda piece: (span.project(piece), span.persona(piece), span.person(piece), piece.account_id),
+        lambda piece: (span.day(piece), piece.model, piece.is_subagent, piece.terms, span.person(piece)),
+    )
+    detailed = span.slices if in_detail else []
+    owned = totals.merged(
+        detailed, lambda piece: (span.project(piece), span.persona(piece), piece.account_id)
     )
     summary = _summarise(daily, span.pricer, lower_bound=_is_lower_bound(span.slices))
     whole, part = summary.totals, summary.subagents
@@ -169,9 +175,9 @@ def report(span: Span) -> Report:
         by_day=sorted(_groups(daily, span.day), key=attrgetter("key")),
         by_day_model=_cells(span, daily),
         side_by_day_model=_cells(span, [piece for piece in daily if Terms.SIDE in piece.terms]),
-        by_hour=sorted(_groups(span.slices, span.hour), key=attrgetter("key")),
+        by_hour=sorted(_groups(detailed, span.hour), key=attrgetter("key")),
         by_month=sorted(_groups(daily, span.month), key=attrgetter("key")),
-        by_user=_groups(owned, span.person),
+        by_user=_groups(daily, span.person),
         by_project=_groups(owned, span.project),
         by_persona=_groups(owned, span.persona),
         by_account=_groups(owned, span.account),
@@ -202,7 +208,8 @@ def totals_of_sessions(session_ids: list[int]) -> dict[int, Totals]:
 
 
 def _is_lower_bound(slices: list[Priced]) -> bool:
-    names = {piece.claude_session_id for piece in slices if Terms.SIDE not in piece.terms}
+    spenders = {(piece.claude_session_id, piece.terms) for piece in slices}
+    names = {name for name, terms in spenders if Terms.SIDE not in terms}
     verdicts = bulk.select(Coverage, ["is_whole"], where="claude_session_id", among=names)
     return sum(is_whole for (is_whole,) in verdicts) < len(names)
 

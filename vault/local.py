@@ -69,8 +69,9 @@ def answer(request: Request) -> dict[str, Any]:
     os.environ.update(from_file)
     os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
 
-    import django
     from django.core.exceptions import ImproperlyConfigured
+
+    from core import loading
 
     try:
         instances.select(request["instance"])
@@ -78,7 +79,7 @@ def answer(request: Request) -> dict[str, Any]:
         for usual, own in instances.OWN_VARIABLES.items():
             if usual in from_file and own not in from_file:
                 os.environ[usual] = from_file[usual]
-        django.setup()
+        loading.set_up_django()
         from core import audit, startup
         from vault import verbs
 

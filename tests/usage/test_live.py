@@ -79,7 +79,7 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
         "import itertools, os, sys\n"
         "from commander_site import cli\n"
         "import django\n"
-        "os.environ['DJANGO_SETTINGS_MODULE'] = 'commander_site.settings'\n"
+        "os.environ['DJANGO_SETTINGS_MODULE'] = 'commander_site.ledger.settings'\n"
         "django.setup()\n"
         "from transcripts.scanning import committing\n"
         "committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 
+from core import bulk
 from transcripts.models import ScanCursor
 from transcripts.scanning import readers
 from transcripts.scanning.catalogue import Catalogue, FileState
@@ -29,13 +30,8 @@ DATABASE_IS_AWAY = (OperationalError, InterfaceError)  # no fault of any one fil
 
 def save_cursors(advances: Sequence[Advance]) -> None:
     latest = {(advance.file_id, advance.reader): advance.cursor for advance in advances}
-    rows = [
-        ScanCursor(file_id=file_id, reader=reader, **cursor._asdict())
-        for (file_id, reader), cursor in latest.items()
-    ]
-    ScanCursor.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["file", "reader"], update_fields=Cursor._fields
-    )
+    rows = [(*owner, *cursor) for owner, cursor in latest.items()]
+    bulk.upsert(ScanCursor, ["file_id", "reader", *Cursor._fields], rows, key=["file_id", "reader"])
 
 
 def is_served() -> bool:

@@ -4,8 +4,9 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from django.conf import settings
 
@@ -41,8 +42,12 @@ class ScanProgress:
         return min(100 * self.bytes_done // self.bytes_total, 100) if self.bytes_total else 100
 
 
+def _stored() -> Mapping[str, Any]:
+    return json_files.read(settings.HOME / "scan.json").content
+
+
 def current() -> ScanProgress:
-    stored = json_files.read(settings.HOME / "scan.json").content
+    stored = _stored()
     if stored.get("format") != FORMAT:
         return ScanProgress()
     progress = ScanProgress(**stored["progress"])
@@ -89,7 +94,9 @@ class ProgressPublisher:
 
     def end(self) -> None:
         self._progress = ScanProgress(unreadable_folders=self._progress.unreadable_folders)
-        self._publish(at_once=True)
+        # Most commands have nothing new to say, and a write waits for the disk.
+        if self._published or _stored().get("progress") != asdict(self._progress):
+            self._publish(at_once=True)
 
     def _publish(self, *, at_once: bool = False) -> None:
         if self._progress == self._published or (not at_once and time.monotonic() < self._next_publish):

@@ -37,7 +37,7 @@ def after_scan(
     elif csv:
         output["text"] = export.as_csv(span)
     elif span.slices:
-        report = reports.report(span)
+        report = reports.report(span, in_detail=False)
         output["tables"], output["notes"] = wording.tables(report), wording.notes_on(report)
     else:
         folders = ", ".join(Account.objects.values_list("config_dir", flat=True))

@@ -43,7 +43,8 @@ def print_servers_answer(arguments: list[str]) -> bool:
         socket_path = job_socket.path_in(home.locate())
         if socket_path.stat().st_uid != os.geteuid():  # a long home's sockets are in /tmp
             return False
-        line = job_socket.exchange(socket_path, f"{request}\n".encode(), time.monotonic() + patience_s)
+        deadline = time.monotonic() + patience_s
+        line = job_socket.exchange(socket_path, f"{request}\n".encode(), deadline, output.load_drawing)
         answer: output.Output | None = json.loads(line)["result"]
     except (OSError, ValueError):
         return False

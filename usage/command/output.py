@@ -4,6 +4,7 @@ from typing import TextIO, TypedDict
 
 FORMAT = 1
 WIDTH_IN_A_PIPE = 160
+EDGES, GAP = 2, 2  # the spaces that rich adds to each line, and to each cell
 
 
 class Table(TypedDict):
@@ -20,6 +21,12 @@ class Output(TypedDict):
     tables: list[Table]
     notes: list[str]  # below the tables
     problems: list[str]  # for standard error
+
+
+def load_drawing() -> None:
+    """Loads what draws tables, for a command that would otherwise only wait."""
+    import rich.console
+    import rich.table  # noqa: F401
 
 
 def show(output: Output, stream: TextIO) -> None:
@@ -43,8 +50,19 @@ def _draw(tables: list[Table], notes: list[str], stream: TextIO) -> None:
             show_footer=True,
             collapse_padding=True,
         )
-        for row in words["rows"]:
-            drawn.add_row(*row)
+        if _width_of(words) <= terminal.width:  # rich draws a few tall cells far sooner than many small ones
+            drawn.add_row(*map("\n".join, zip(*words["rows"], strict=True)))
+        else:
+            for row in words["rows"]:
+                drawn.add_row(*row)
         terminal.print(drawn)
     for note in notes:
         terminal.print(note)
+
+
+def _width_of(table: Table) -> int:
+    """The columns that it takes on a screen if no label is folded."""
+    from rich.cells import cell_len
+
+    columns = zip(table["header"], *table["rows"], table["footer"], strict=True)
+    return EDGES + sum(GAP + max(map(cell_len, column)) for column in columns)

@@ -1,8 +1,7 @@
-"""The part of `wiring` that `commander usage` needs. The rest would take longer to load than it runs."""
+"""The part of `commander_site.wiring` that `commander usage` needs."""
 
 from typing import Any
 
-from core import accounts, startup
 from transcripts.scanning import readers
 from usage import extractor, side_requests
 
@@ -13,7 +12,6 @@ def readers_of_usage() -> list[readers.Extractor[Any] | readers.Intake]:
 
 
 def install() -> None:
-    """Runs once, in place of `wiring.install`."""
-    startup.seeds = [accounts.seed]
+    """Runs once, when Django has loaded the apps."""
     for work in readers_of_usage():
         readers.register(work)
