@@ -47,7 +47,8 @@ def is_migrated(installed_apps: Iterable[str]) -> bool:
 def _migrations(app: str) -> list[upgrades.MigrationName]:
     package, *inner = app.split(".")
     spec = importlib.util.find_spec(package)
-    assert spec and spec.submodule_search_locations
+    if not spec or not spec.submodule_search_locations:
+        return []
     folder = Path(spec.submodule_search_locations[0], *inner)
     return [(folder.name, file.stem) for file in folder.glob("migrations/[0-9]*.py")]
 

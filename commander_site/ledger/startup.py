@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+from django.conf import settings
+
 from commander_site import settings as whole_site
 from common import home
 from core import accounts, own_program, startup
@@ -13,7 +15,7 @@ PREPARING = (*own_program.COMMAND, "shell", "--no-imports", "--command", "pass")
 
 
 def prepare() -> None:
-    with home.locked(whole_site.HOME / "prepare.lock"):
+    with home.locked(settings.HOME / "prepare.lock"):
         if startup.is_migrated(whole_site.INSTALLED_APPS):
             accounts.seed()
             return

@@ -32,7 +32,7 @@ def scan(stream: TextIO, *, first_only: bool = False) -> None:
                 with Loop("progress bar", relay_progress).running():
                     _scan(first_only=first_only)
             else:
-                scanner.scan(first_only=first_only, with_workers=not first_only, watcher=watcher)
+                scanner.scan(first_only=first_only, with_workers=True, watcher=watcher)
     except (OperationalError, Refusal) as error:
         raise CommandError(f"The scan stopped, and loses nothing by it: {error}") from error
 

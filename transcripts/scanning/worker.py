@@ -9,13 +9,13 @@ import os
 import pickle
 import sys
 
-import django
+from core import loading
 
 
 def main() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever is printed must not land among the answers
-    django.setup()
+    loading.set_up_django()
 
     from transcripts.scanning import workers
 

@@ -15,6 +15,7 @@ CHECKOUT = Path(__file__).resolve().parents[3]
 LANGUAGE = "C.UTF-8"
 READ_AS_PYTHON_STARTS = ("LD_", "PYTHON", "LC_", "SSL_", "FAKETIME")
 CHOOSING_THEIR_HOME = {"node", "vault", "--instance"}
+WITH_OTHER_SETTINGS = "usage"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ def can_fork(arguments, env):
         sys.platform == "linux"
         and env.get("LANG") == LANGUAGE
         and not any(name.startswith(READ_AS_PYTHON_STARTS) for name in env)
+        and arguments[:1] != [WITH_OTHER_SETTINGS]
         and not any(argument.partition("=")[0] in CHOOSING_THEIR_HOME for argument in arguments)
     )
 
