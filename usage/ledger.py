@@ -47,10 +47,6 @@ class Claim(msgspec.Struct, frozen=True, order=True, gc=False):
     def is_copy(self) -> bool:
         return Distance.IN_COPY in self.distance
 
-    @property
-    def is_subagent(self) -> bool:
-        return Distance.IN_SUBAGENT in self.distance
-
     def beats(self, other: "Claim") -> bool:
         """Whether this claim is the better one.
 
@@ -153,21 +149,26 @@ def replace(before: Mapping[str, Response], after: Mapping[str, Response]) -> se
 
 def tally(sums: Sums, responses: Iterable[Response], sign: int = 1) -> None:
     """Adds responses to the slices that they belong in, or with the sign -1 takes them out."""
-    counts_by_slice = defaultdict(list)
+    counts_by_kind = defaultdict(list)
     for response in responses:
-        claim, searches, terms = response.claim, response.bill.searches, response.bill.terms
+        searches, terms = response.bill.searches, response.bill.terms
         start = response.at - response.at % SLICE_S
-        owner = (claim.claude_session_id, claim.account_id, claim.is_subagent)
         for position, charge in enumerate(response.bill.charges):
             if position:  # an advisor shares the response's place, but not its searches or its other terms
                 searches, terms = 0, terms.place | (terms & Terms.SIDE)
             if searches or any(charge.tokens):
-                band = 0 if Terms.MADE_UP in terms else band_of(charge.tokens.prompt)
-                counts_by_slice[start, *owner, charge.model, int(terms), band].append(
-                    (*charge.tokens, searches)
-                )
-    for columns, counts in counts_by_slice.items():
-        key = SliceKey._make(columns)
+                kind = (start, response.claim, charge.model, terms, band_of(charge.tokens.prompt))
+                counts_by_kind[kind].append((*charge.tokens, searches))
+    for (start, claim, model, terms, band), counts in counts_by_kind.items():
+        key = SliceKey(
+            start=start,
+            claude_session_id=claim.claude_session_id,
+            account_id=claim.account_id,
+            is_subagent=Distance.IN_SUBAGENT in claim.distance,
+            model=model,
+            terms=int(terms),
+            band=0 if Terms.MADE_UP in terms else band,
+        )
         kept = sums.get(key) or SliceSums()
         *tokens, searches = map(sum, zip(*counts, strict=True))
         sums[key] = SliceSums(

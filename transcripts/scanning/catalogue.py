@@ -10,7 +10,7 @@ from django.db import transaction
 from claude_code.transcript import layout
 from claude_code.transcript.lines import stamp_of
 from claude_code.transcript.records import storable
-from core import changes
+from core import bulk, changes
 from transcripts.models import TRANSCRIPTS_TOPIC, ScanCursor, TranscriptFile
 from transcripts.scanning import adoption
 from transcripts.scanning.extracting import Cursor
@@ -117,18 +117,18 @@ class Catalogue:
         rows, strangers = [], []
         for entry, source in zip(seen, adoption.disown_foreign([one.source for one in seen]), strict=True):
             entry.source, known = source, self.by_path.get(source.path)
-            rows.append(TranscriptFile(**{name: getattr(source, name) for name in columns}))
+            rows.append((*(getattr(source, name) for name in columns), False, known.error if known else ""))
             if not known or known.is_gone or _belonging(known.source) != _belonging(source):
                 strangers.append(source)
         with transaction.atomic():
-            TranscriptFile.objects.bulk_create(
-                rows, update_conflicts=True, unique_fields=["path"], update_fields=[*columns, "is_gone"]
-            )
+            bulk.upsert(TranscriptFile, [*columns, "is_gone", "error"], rows, key=["path"])
+            paths = [entry.source.path for entry in seen]
+            ids = dict(bulk.select(TranscriptFile, ["path", "id"], where="path", among=paths))
             if strangers:
                 adoption.adopt(strangers)
             changes.announce(TRANSCRIPTS_TOPIC)
-        for entry, row in zip(seen, rows, strict=True):
-            source = replace(entry.source, id=row.pk)
+        for entry in seen:
+            source = replace(entry.source, id=ids[entry.source.path])
             kept = self.by_id[source.id] = self.by_path.setdefault(source.path, entry)
             kept.source, kept.stamp, kept.is_gone = source, entry.stamp, False
             self.unsettled[source.id] = kept

@@ -1,6 +1,7 @@
 """Commits rows together with their cursors, in transactions too short for a request to notice."""
 
 import logging
+import os
 import time
 from collections.abc import Sequence
 
@@ -35,7 +36,7 @@ def save_cursors(advances: Sequence[Advance]) -> None:
 
 
 def is_served() -> bool:
-    return bool((settings.HOME / "server.json").exists())
+    return os.path.exists(f"{settings.HOME}/server.json")  # asked for each chunk, and a Path is slow to make
 
 
 class Committer:

@@ -147,6 +147,8 @@ class Scanner:
         if moves.follow_files(self._catalogue, found, roots):
             self._load()
             found = self._surveyor.look(survey.roots(with_destroyed=True), known, whole=True)
+        new = (seen for path, seen in found.files.items() if path not in self._catalogue.by_path)
+        self._parser.expect(sum(seen.facts.st_size for seen in new))  # workers start while these get rows
         self._catalogue.update(found)
         if found.is_whole:
             self._progress.note_unreadable(found.unreadable)
