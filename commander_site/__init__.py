@@ -7,7 +7,7 @@ The apps have short names, and `mcp` is also the MCP SDK's. So a wheel nests the
 import sys
 from pathlib import Path
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _package = Path(__file__).resolve().parent
 APPS_ROOT = _package / "apps" if (_package / "apps").is_dir() else _package.parent

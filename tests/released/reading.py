@@ -3,6 +3,15 @@
 import hashlib
 
 
+def served_lists(commander, fields_by_path):
+    found = {}
+    for path, names in fields_by_path.items():
+        answer = commander.api.ok("GET", path)
+        rows = [answer] if "id" in answer or "results" not in answer else answer["results"]
+        found[path] = [{name: row[name] for name in names} for row in rows]
+    return found
+
+
 def served(commander):
     api = commander.api
 
@@ -13,7 +22,9 @@ def served(commander):
         answers = [api.get(f"{path}/{row['id']}/{form}") for row in api.results(path, **query)]
         return [hashlib.sha256(answer.raise_for_status().content).hexdigest() for answer in answers]
 
-    (entry,), (session,), (conversation,) = map(api.results, ("/vault", "/sessions", "/claude-sessions"))
+    (entry,) = api.results("/vault")
+    session = min(api.results("/sessions"), key=lambda row: row["id"])
+    (conversation,) = (row for row in api.results("/claude-sessions") if "walrus" in str(row))
     totals = api.ok("GET", "/usage/stats", params={"days": 3650})["totals"]
     return {
         "persona": api.ok("GET", "/personas/keeper")["current_prompt"],

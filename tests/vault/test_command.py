@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from claude_code.program.scripted_model import tool
+from commander_site import __version__
 from common import home
 from tests.support.folders import paths_under
 from tests.support.waiting import wait_for
@@ -113,7 +114,7 @@ def test_an_agent_uses_a_secret_that_never_reaches_its_transcript(commander, lab
     secret = commander.api.ok("POST", f"/vault/{entry['id']}/reveal")["secret"]
     assert (lab.project / "used.txt").read_text() == secret
     conversation = str(lab.model.turns()[-1].body)
-    for expected in ("cannot rotate the key", "this is the prod instance", "0.1.0"):
+    for expected in ("cannot rotate the key", "this is the prod instance", __version__):
         assert expected in conversation
     assert secret not in conversation
     assert not any(secret in path.read_text() for path in paths_under(lab.config_dir, "*.jsonl"))
