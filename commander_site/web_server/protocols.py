@@ -156,9 +156,35 @@ class HttpConnectionFactory(HTTPFactory):
 
 
 class WebSocket(WebSocketProtocol):
-    """A WebSocket that its consumer can send on without knowing its state."""
+    """A WebSocket that its consumer can send on without knowing its state.
+
+    Each key passes through it twice, so it leaves out what Autobahn does for nobody: it colours a debug
+    line for each read and write, whatever the log's level, and offers each message to further listeners.
+    """
 
     _is_paused = False
+    _is_drained = False  # nothing waits in Twisted's buffer
+
+    def dataReceived(self, data: bytes) -> None:
+        self._dataReceived(data)
+
+    def onMessageEnd(self) -> None:
+        if not self.failedByMe:
+            self.onMessage(b"".join(self.message_data), self.message_is_binary)
+        self.message_data.clear()
+
+    def sendData(self, data: bytes, sync: bool = False, chopsize: int | None = None) -> None:
+        """Writes at once, where Twisted would wait a turn of the loop. It meets any error again then."""
+        if self.state != self.STATE_OPEN or self.transport.disconnecting:
+            self._is_drained = False
+            super().sendData(data)
+            return
+        if self._is_drained and isinstance(sent := self.transport.writeSomeData(data), int):
+            data = data[sent:]
+        if data:
+            self.transport.write(data)
+            self.transport.doWrite()
+            self._is_drained = not self.transport.dataBuffer
 
     def onMessage(self, *arguments: Any) -> None:
         """Stops reading while the consumer lags. Daphne would queue all that a client sends."""
@@ -181,9 +207,6 @@ class WebSocket(WebSocketProtocol):
         """Drops what is sent between either side's closing and the event that tells the consumer."""
         if self.state not in (self.STATE_CLOSING, self.STATE_CLOSED):
             super().handle_reply(message)
-        if self.state == self.STATE_OPEN and not self.transport.disconnecting:
-            # Twisted would first wait for the next turn of the loop. It meets any error again then.
-            self.transport.doWrite()
 
     def sendCloseFrame(self, *arguments: Any, **options: Any) -> None:
         """Gives a client whose frame is refused the time to finish sending it. The rest is read and dropped.

@@ -42,6 +42,7 @@ def test_stopping_cuts_off_a_long_request_without_waiting_for_its_thread(command
 
 
 def test_stopping_lets_a_short_request_finish_and_tells_sockets_to_come_back(commander, lab):
+    commander.api.ok("PATCH", "/settings/mcp_test_timeout_ms", {"value": 300_000})
     gate = lab.root / "gate"
     script = f"until [ -e {gate} ]; do sleep 0.05; done"
     commander.api.ok("POST", "/mcp/local", {"slug": "slow", "command": f"sh -c '{script}'"})
