@@ -76,14 +76,12 @@ def require(actor: audit.Actor, entitlement: str, action: str) -> None:
 
 @contextlib.contextmanager
 def changing(*, actor: audit.Actor, user: User) -> Iterator[None]:
-    """Goes around a change of a user's role or state, and notices if they can then no longer operate."""
-
-    def operates() -> bool:
-        return any(stored.has_perm(OPERATE) for stored in User.objects.filter(pk=user.pk))
-
-    operated = operates()
+    """Goes around a change of a user's role or state, and notices if it disables or demotes them."""
+    before = User.objects.filter(pk=user.pk, is_active=True).first()
+    operated = bool(before and before.has_perm(OPERATE))
     yield
-    if operated and not operates():
+    after = User.objects.get(pk=user.pk)
+    if (before and not after.is_active) or (operated and not after.has_perm(OPERATE)):
         announce_loss(actor=actor, user=user)
 
 
@@ -93,8 +91,9 @@ def announce_loss(*, actor: audit.Actor, user: User) -> None:
 
 
 @transaction.atomic
-def set_role(*, actor: audit.Actor, user: User, role: str | None) -> None:
-    with changing(actor=actor, user=user):
+def set_role(*, actor: audit.Actor, user: User, role: str | None, is_lapse: bool = False) -> None:
+    """A role that only lapses, until its user logs in again, is no loss to announce."""
+    with contextlib.nullcontext() if is_lapse else changing(actor=actor, user=user):
         user.is_staff = user.is_superuser = role == "admin"
         user.save(update_fields=["is_staff", "is_superuser"])
         user.groups.set([Group.objects.get(name=role)] if role else [])

@@ -74,7 +74,7 @@ def _expire(sign_ons: QuerySet[SignOn], max_age: timedelta) -> None:
     for sign_on in sign_ons.exclude(user__in=sign_ons.filter(confirmed_at__gte=since).values("user")):
         with transaction.atomic():
             if _unchanged(sign_on).exists():
-                services.give_role(sign_on, None)
+                services.give_role(sign_on, None, is_lapse=True)
 
 
 def _ask_about(client: "OpenIdClient", provider: Provider, sign_on: SignOn) -> None:

@@ -121,9 +121,9 @@ def keep_token(sign_on: SignOn, refresh_token: object) -> None:
 
 
 @transaction.atomic
-def give_role(sign_on: SignOn, role: str | None) -> None:
+def give_role(sign_on: SignOn, role: str | None, *, is_lapse: bool = False) -> None:
     """Sets or takes away the user's role, unless the command line has just let them in."""
     following = SignOn.objects.filter(pk=sign_on.pk).exclude(admitted_until__gt=timezone.now())
     user = User.objects.filter(pk__in=following.values("user")).select_for_update().first()
     if user and roles.granted_role(user) != role:
-        roles.set_role(actor=ACTOR, user=user, role=role)
+        roles.set_role(actor=ACTOR, user=user, role=role, is_lapse=is_lapse)

@@ -161,6 +161,20 @@ def test_those_who_have_no_way_in_once_their_provider_has_gone_lose_their_role(s
     assert role("moved") == ("operator" if successor else None)
 
 
+def test_a_role_that_only_lapses_stops_no_session_until_its_user_is_disabled(admin, monkeypatch):
+    stopped = []
+    monkeypatch.setattr(roles, "loss_listeners", [lambda actor, user: stopped.append(user)])
+    ann = services.sign_in(PROVIDER, ANN)
+    SignOn.objects.update(confirmed_at=timezone.now() - timedelta(hours=25), refresh_token_enc="")
+
+    rechecking.recheck(PROVIDER)
+    assert (role(ann.username), stopped) == (None, [])
+
+    form = {"username": ann.username, "role": "viewer"}
+    admin.post(f"/admin/auth/user/{ann.pk}/change/", form, format="multipart")
+    assert stopped == [ann]
+
+
 def test_an_admin_cannot_set_a_role_that_follows_groups(admin, settings):
     settings.OIDC = PROVIDER
     ann = services.sign_in(PROVIDER, ANN)
