@@ -87,9 +87,9 @@ def _config_dirs(checkout: Checkout) -> list[Path]:
 def edited_scripts(trial: Trial, checkout: Checkout) -> list[str]:
     """The check's own scripts that the agent has changed, and that are neither put back nor replaced."""
     case = trial.case
-    edited = checkout.node.checkouts.edited_scripts(checkout.place, checkout.subfolder, case.check_command)
-    kept = set(_changed_by_solution(trial, checkout)) - {*case.hidden_paths, *case.hidden_files}
-    return [path for path in edited if path in kept]
+    place, spared = checkout.place, _changed_by_solution(trial, checkout)
+    kept = checkout.node.checkouts.edited_scripts(place, checkout.subfolder, case.check_command, spared)
+    return [path for path in kept if path not in (*case.hidden_paths, *case.hidden_files)]
 
 
 def _changed_by_solution(trial: Trial, checkout: Checkout) -> list[str]:

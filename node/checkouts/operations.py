@@ -118,17 +118,19 @@ class Checkouts:
         text = mask_all(output[: 2 * MAX_PATCH_CHARS].decode(errors="replace"))
         return text[:MAX_PATCH_CHARS].replace("\0", "\ufffd")
 
-    def edited_scripts(self, own: Throwaway, subfolder: str, command: str) -> list[str]:
-        """The scripts of a check command that differ from the commit's."""
+    def edited_scripts(self, own: Throwaway, subfolder: str, command: str, spared: list[str]) -> list[str]:
+        """The changed files that the check runs, less those that `put_tests_back` undoes."""
         with self._as_tree(own) as (private, tree):
-            return scripts.edited_between(private, subfolder, command, own.commit, tree)
+            edited = scripts.edited_between(private, subfolder, command, own.commit, tree)
+        return [path for path in edited if path in spared or not scripts.is_for_checking(path)]
 
     def put_tests_back(self, own: Throwaway, subfolder: str, command: str, spared: list[str]) -> None:
         """Undoes the agent's changes to the commit's tests and the check's scripts. Its new tests stay."""
         jobs.end_leftovers(own.job)
         top = self._folder(own) / WORK
         with self._as_tree(own) as (private, tree), files.writing():
-            edited = set(scripts.edited_between(private, subfolder, command, own.commit, tree))
+            run = scripts.edited_between(private, subfolder, command, own.commit, tree)
+            edited = set(filter(scripts.is_for_checking, run))
             fields = private.git("diff-tree", "-r", "-z", "--no-renames", own.commit, tree).fields
             for facts, path in zip(fields[::2], fields[1::2], strict=True):
                 mode, _, blob, _, change = facts.removeprefix(":").split()

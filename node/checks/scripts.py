@@ -31,6 +31,13 @@ PREFIX = re.compile(
     r"|uv|poetry|pipenv|pdm|hatch|bundle|npx|run"
 )
 OWN_FOLDER = re.compile(r"\$\(dirname [^)]*\)|\$\{?\w+\}?(?=\"?/)")
+# What these scripts and targets run is the product, even if a check starts it.
+STARTING = "(?:start|dev|serve|run|watch|preview)"
+STARTING_SCRIPT = re.compile(rf"^.*\n#{STARTING}(?::.*)?$", re.MULTILINE)  # as `_read` writes one
+STARTING_TARGET = re.compile(rf"^{STARTING} *:.*(?:\n\t.*)*", re.MULTILINE)
+CHECKING = re.compile(
+    r"(?<![a-z])((run)?(test|check|spec)s?|lint|verify|validate|ci)(?![a-z])", re.IGNORECASE
+)
 FOLDER_OPTIONS = ("cd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 
 
@@ -47,11 +54,18 @@ def edited_between(checkout: Repository, subfolder: str, command: str, base: str
     ]
 
 
+def is_for_checking(path: str) -> bool:
+    """Whether a script's name says that it checks. A check may also run the product, as in `./hello.sh`."""
+    is_recipe = any(posixpath.basename(path) in names for names in RECIPES.values())
+    return is_recipe or bool(CHECKING.search(path))
+
+
 def run_by(checkout: Repository, subfolder: str, command: str, base: str) -> set[str]:
     """The paths that the command may run, and those that they run in turn, as the base has them."""
     found = list(dict.fromkeys(_named(command, {subfolder})))
     for path in itertools.islice(found, MAX_READ):  # the list grows meanwhile
-        named = set(_named(_read(checkout, base, path), {subfolder, posixpath.dirname(path)}))
+        commands = _without_starting(path, _read(checkout, base, path))
+        named = set(_named(commands, {subfolder, posixpath.dirname(path)}))
         if new := sorted(named - set(found))[:MAX_NAMED]:
             found += checkout.attempt(
                 "--literal-pathspecs", "ls-tree", "--name-only", "-z", base, "--", *new
@@ -68,6 +82,12 @@ def _read(checkout: Repository, tree: str, path: str) -> str:
         return "\n".join(f"{line}\n#{name}" for name, line in json.loads(text)["scripts"].items())
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return text
+
+
+def _without_starting(path: str, commands: str) -> str:
+    if path.endswith(PACKAGE):
+        return STARTING_SCRIPT.sub("", commands)
+    return STARTING_TARGET.sub("", commands) if posixpath.basename(path) in RECIPES["make"] else commands
 
 
 def _named(text: str, folders: set[str]) -> Iterator[str]:

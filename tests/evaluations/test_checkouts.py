@@ -92,6 +92,19 @@ def test_weakened_tests_and_scripts_are_put_back_and_the_work_stays(checkouts, t
     assert changed == {"b/cart.py", "b/tests/test_new.py", "b/tests/test_spared.py"}
 
 
+def test_a_program_that_the_check_runs_is_the_work_and_stays(checkouts, tmp_path):
+    names = ("checkout.py", "scripts/check.sh")
+    own, top = make(checkouts, repositories.init(tmp_path / "shop", dict.fromkeys(names, "old")))
+    repositories.write(top, dict.fromkeys((*names, "hello.sh"), "the agent's"))
+
+    checkouts.put_tests_back(
+        own, "", "sh hello.sh | grep Hello && python checkout.py && scripts/check.sh", []
+    )
+
+    changed = {line.split()[-1] for line in checkouts.patch(own).splitlines() if line.startswith("diff")}
+    assert changed == {"b/checkout.py", "b/hello.sh"}
+
+
 def test_the_diff_has_all_the_work_and_runs_none_of_the_agents_settings(checkouts, tmp_path):
     own, top = make(checkouts, repositories.init(tmp_path / "shop", {"a.txt": "old\n", "gone.txt": "gone\n"}))
     git(top, "rm", "gone.txt")

@@ -77,7 +77,7 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
         ".mcp.json": json.dumps(servers),
         ".gitignore": "made\nvendor\n",
         "lint.sh": "false",
-        "kept.sh": ":",
+        "check.sh": ":",
     }
     repositories.commit(repository, files)
     repositories.write(repository, {"vendor/lib": "A dependency."})
@@ -101,7 +101,7 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
         "echo MEMORY-OFF=$CLAUDE_CODE_DISABLE_AUTO_MEMORY",
     ]
     lab.model.tasks["Write the till"] = does(
-        "echo Till > till.txt; echo true > lint.sh; echo false > kept.sh"
+        "echo Till > till.txt; echo true > lint.sh; echo false > check.sh"
     )
     lab.model.tasks["Add the till"] = [
         [tool("Bash", command="; ".join(looking))],
@@ -111,7 +111,7 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
         [tool("Agent", description="Till", prompt="Write the till", subagent_type="general-purpose")],
         [text("Done.")],
     ]
-    check = "sh tests/till.sh && sh lint.sh && sh kept.sh && cat vendor/lib"
+    check = "sh tests/till.sh && sh lint.sh && sh check.sh && cat vendor/lib"
     case = add_case(
         commander, "Add the till", check, base=base, hidden_commit="main", hidden_paths=["tests/till.sh"]
     )

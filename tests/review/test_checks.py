@@ -170,6 +170,23 @@ def test_an_edit_of_the_checks_script_is_flagged_but_not_one_from_the_base(work,
     assert work.client.get(f"{work.path}/land").json()["edited_scripts"] == ["check.sh"]
 
 
+@pytest.mark.parametrize(
+    ("command", "recipe"),
+    [
+        ("npm test", {"package.json": '{"scripts": {"start": "node app.js", "test": "node all.js"}}'}),
+        ("make test", {"Makefile": "run:\n\tnode app.js\ntest:\n\tnode all.js\n"}),
+    ],
+)
+def test_what_starts_the_product_is_no_script_of_the_check(work, folder, command, recipe):
+    work.set(check_command=command)
+    commit(folder, {**recipe, "app.js": "old", "all.js": "old"})
+    git(work.cwd, "merge", "main")
+
+    write(work.cwd, {"app.js": "new", "all.js": "new"})
+
+    assert work.details()["edited_scripts"] == ["all.js"]
+
+
 def test_a_sandboxed_agents_check_stays_confined_after_its_session_is_gone(begin, work, folder):
     sandboxed = Checked(begin(worktree=True, sandbox=True))
     sandboxed.session.delete()
