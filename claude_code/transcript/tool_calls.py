@@ -106,4 +106,5 @@ def sub_agent(result: Message) -> str:
 
 def side_file(result: Message) -> str:
     """The name of the file that holds output too large for the transcript."""
-    return PurePath(text_at(result.details, "persistedOutputPath")).name
+    path = text_at(result.details, "persistedOutputPath")
+    return PurePath(path).name if path else ""

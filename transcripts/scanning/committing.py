@@ -19,7 +19,8 @@ logger = logging.getLogger(__name__)
 
 # How long a commit should take, and how many times larger than the last a batch may be.
 SERVED = (0.05, 2)
-UNSERVED = (3.0, 25)  # with no server no request waits, and large commits write and merge far less
+# With no server no request waits, and large commits write and merge far less. Another command waits 20 s.
+UNSERVED = (6.0, 25)
 # A writer that waits for SQLite looks again every 25 ms at first, and later after half the time that it has
 # waited. A shorter gap between commits could starve it.
 GAP_S = 0.03
