@@ -1,6 +1,7 @@
 """A first `commander scan`, against that of release 0.1.0 and a bare FTS5 build of the same text."""
 
 import contextlib
+import functools
 import resource
 import shutil
 import sqlite3
@@ -23,12 +24,13 @@ BLOCK_BYTES = 512  # the unit of `ru_oublock`
 class Cost(NamedTuple):
     wall_s: float
     cpu_s: float
-    written_mb: float
+    written_gb: float
 
 
 class Scan(NamedTuple):
     cost: Cost
     texts: list[str]  # of its full-text index
+    merging: Cost  # of that index into one segment, much of which a server does later
 
 
 def run() -> list[Figure]:
@@ -38,30 +40,24 @@ def run() -> list[Figure]:
         ours = _scan(lab, PROGRAM)
         assert len(ours.texts) == len(released.texts), "both have indexed every message"
         bare = _measure(resource.RUSAGE_SELF, lambda: _build_index(lab.root / "bare.sqlite3", ours.texts))
+    scan, the_release = f"first scan of {corpus.large_megabytes} MB", f"commit {release.COMMIT}"
+    text_mb = sum(map(len, ours.texts)) / MB
     return [
-        *_figures(ours.cost, f"commit {release.COMMIT}", released.cost, at_most=0.5),
-        *_figures(ours.cost, f"FTS5 alone on its {sum(map(len, ours.texts)) / MB:.0f} MB of text", bare),
+        *_figures(scan, ours.cost, the_release, released.cost, at_most=0.5),
+        *_figures(scan, ours.cost, f"FTS5 alone on its {text_mb:.0f} MB of text", bare),
+        *_figures("merging its index whole afterwards", ours.merging, the_release, released.merging),
     ]
 
 
-def _figures(ours: Cost, peer: str, theirs: Cost, at_most: float | None = None) -> list[Figure]:
-    what = f"first scan of {corpus.large_megabytes} MB"
-    figures = [
-        Figure(what=what, unit="s", value=ours.wall_s, peer=peer, peer_value=theirs.wall_s, at_most=at_most),
-        Figure(what="its CPU time", unit="s", value=ours.cpu_s, peer=peer, peer_value=theirs.cpu_s),
+def _figures(what: str, ours: Cost, peer: str, theirs: Cost, at_most: float | None = None) -> list[Figure]:
+    figure = functools.partial(Figure, peer=peer, at_most=at_most)
+    times = [
+        figure(what=what, unit="s", value=ours.wall_s, peer_value=theirs.wall_s),
+        figure(what="its CPU time", unit="s", value=ours.cpu_s, peer_value=theirs.cpu_s, at_most=None),
     ]
-    if theirs.written_mb:  # a file system in memory counts no writes
-        figures.append(
-            Figure(
-                what="its writes",
-                unit="GB",
-                value=ours.written_mb / 1000,
-                peer=peer,
-                peer_value=theirs.written_mb / 1000,
-                at_most=at_most,
-            )
-        )
-    return figures
+    if not theirs.written_gb:  # a file system in memory counts no writes
+        return times
+    return [*times, figure(what="its writes", unit="GB", value=ours.written_gb, peer_value=theirs.written_gb)]
 
 
 def _measure(whose: int, work: Callable[[], object]) -> Cost:
@@ -72,7 +68,7 @@ def _measure(whose: int, work: Callable[[], object]) -> Cost:
     return Cost(
         wall_s=wall_s,
         cpu_s=after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
-        written_mb=(after.ru_oublock - before.ru_oublock) * BLOCK_BYTES / MB,
+        written_gb=(after.ru_oublock - before.ru_oublock) * BLOCK_BYTES / (1000 * MB),
     )
 
 
@@ -83,8 +79,14 @@ def _scan(lab: Lab, program: Sequence[str]) -> Scan:
         cost = _measure(resource.RUSAGE_CHILDREN, lambda: commander.run("scan", timeout=1800, check=True))
     with contextlib.closing(sqlite3.connect(commander.home / "commander.sqlite3")) as database:
         texts = [body for (body,) in database.execute("SELECT body FROM transcript_text")]
+        merging = _measure(resource.RUSAGE_SELF, lambda: _merge_index(database))
     shutil.rmtree(commander.home)
-    return Scan(cost, texts)
+    return Scan(cost, texts, merging)
+
+
+def _merge_index(database: sqlite3.Connection) -> None:
+    with database:
+        database.execute("INSERT INTO transcript_text (transcript_text) VALUES ('optimize')")
 
 
 def _build_index(path: Path, texts: list[str]) -> None:
