@@ -21,6 +21,7 @@ from sessions_app.launch.resolving import resolve
 from sessions_app.models import SESSIONS_TOPIC, Launch, LaunchMode, Session
 from sessions_app.queue import prompt_queue
 from transcripts.storage import trash
+from worktrees.models import REVIEW_TOPIC
 
 logger = logging.getLogger(__name__)
 
@@ -181,7 +182,7 @@ def _record(actor: audit.Actor, launch_plan: LaunchPlan) -> None:
         conversations.link(session, context.conversation_id, since=now)
     session.save()
     audit.record(actor, "session.launch", session, mode=options.mode, command=launch_plan.command)
-    changes.announce(SESSIONS_TOPIC)
+    changes.announce(SESSIONS_TOPIC, REVIEW_TOPIC)  # its diff may have a new baseline
 
 
 def _expected_folder(context: LaunchContext) -> str:

@@ -41,9 +41,9 @@ def prepare(actor: audit.Actor, context: LaunchContext) -> LaunchContext:
             context = pooling.arrive(context)
             if context.options.sandbox:
                 Worktree.objects.filter(pk=worktree.pk).update(had_sandbox=True)
+        changes.announce(REVIEW_TOPIC)
     elif not (context.checkout or _keeps_baseline(context)):
         _take_baseline(context)
-    changes.announce(REVIEW_TOPIC)
     return replace(context, cwd_is_ready=True)
 
 

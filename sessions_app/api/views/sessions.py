@@ -74,7 +74,7 @@ class SessionViewSet(SessionsView, viewsets.ReadOnlyModelViewSet[Session]):
     @idempotent(atomic=False)
     def launch(self, request: Request, pk: str) -> Response:
         """Starts the session's program. The server types the boot prompt once the agent is ready."""
-        session = self.get_object()
+        session = generics.get_object_or_404(Session, pk=pk)  # the list's query is slow to build
         asked = self.parsed(sessions.LaunchSerializer)
         if asked.pop("dry_run"):
             result = plan.preview(session, LaunchOptions(**asked))
