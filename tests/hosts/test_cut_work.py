@@ -6,6 +6,7 @@ from pathlib import Path
 import psutil
 
 from tests.support import repositories
+from tests.support.far import Far
 from tests.support.folders import paths_under
 from tests.support.waiting import wait_for
 
@@ -114,20 +115,16 @@ def test_they_can_be_read_and_stopped_while_the_host_is_offline_and_leave_nothin
     assert far.lab.processes("claude")
 
 
-def test_a_brief_goes_on_and_is_asked_for_once(far, commander):
-    agent = far.launch(task="Hello")
+def test_a_brief_goes_on_and_is_asked_for_once(commander, lab, request):
+    wrapper = lab.root / "gated-claude"
+    far = Far(commander, env={"COMMANDER_CLAUDE_BIN": str(wrapper)})
+    request.addfinalizer(far.close)
+    gate = Gate(far, "brief")
+    asks = f'case " $* " in *" -p "*|*" --print "*) ({gate.command}) >/dev/null;; esac'
+    lab.write(wrapper, f'#!/bin/sh\n{asks}\nexec {lab.claude} "$@"\n', 0o755)
+    agent = far.add().launch(task="Hello")
     agent.settle()
     agent.stop()
-    gate, wrapper = Gate(far, "brief"), far.lab.root / "gated-claude"
-    asks = f'case " $* " in *" -p "*|*" --print "*) ({gate.command}) >/dev/null;; esac'
-    wrapper.write_text(f'#!/bin/sh\n{asks}\nexec {far.lab.claude} "$@"\n')
-    wrapper.chmod(0o755)
-    command = [word.replace(f"_BIN={far.lab.claude}", f"_BIN={wrapper}") for word in far.command]
-    far.cut()
-    far.wait_until("offline")
-    commander.api.ok("PATCH", far.path, {"command": command})
-    far.restore()
-    far.wait_until("online")
 
     with ThreadPoolExecutor() as threads:
         launching = threads.submit(agent.launch, mode="brief", task="Go on")
@@ -141,3 +138,15 @@ def test_a_brief_goes_on_and_is_asked_for_once(far, commander):
 
     assert (gate.starts, agent.row()["status"]) == (1, "running")
     assert not paths_under(far.lab.home, "steps-v1/*")
+
+
+def test_a_new_command_replaces_the_link_and_ends_no_agent(far, commander):
+    shell, mark = far.launch(mode="shell"), far.lab.root / "new-command-ran"
+    pid, (*program, script) = shell.row()["pid"], far.command
+    old_nodes = far.nodes()
+
+    commander.api.ok("PATCH", far.path, {"command": [*program, f"touch {mark}; {script}"]})
+
+    wait_for(lambda: mark.exists() and not set(old_nodes) & set(far.nodes()), "the new command to take over")
+    far.wait_until("online")
+    shell.wait_until(status="running", reachable=True, pid=pid)
