@@ -103,7 +103,8 @@ class Commander:
                 self.process = self.forks.start(arguments, files={1: log.fileno(), 2: log.fileno()}, **place)
             else:
                 self.process = subprocess.Popen([*self.program, *arguments], stdout=log, stderr=log, **place)
-        wait_for(lambda: "is serving" in self.output() or self.process.poll() is not None, "the server", 60)
+        # A new installation compiles and migrates first, perhaps on a busy machine.
+        wait_for(lambda: "is serving" in self.output() or self.process.poll() is not None, "the server", 180)
         assert self.process.poll() is None, self.output()
         self.url = json.loads((self.home / "server.json").read_text())["url"]
         self.port = httpx.URL(self.url).port

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from automation import client
+
 CHECKOUT = Path(__file__).resolve().parents[3]
 LANGUAGE = "C.UTF-8"
 READ_AS_PYTHON_STARTS = ("LD_", "PYTHON", "LC_", "SSL_", "FAKETIME")
-CHOOSING_THEIR_HOME = {"node", "vault", "--instance"}
-WITH_OTHER_SETTINGS = "usage"
+STARTING_THEIR_OWN_WAY = {"node", "usage", "vault", "--instance"}  # they choose their home, or load less
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ def can_fork(arguments, env):
         sys.platform == "linux"
         and env.get("LANG") == LANGUAGE
         and not any(name.startswith(READ_AS_PYTHON_STARTS) for name in env)
-        and arguments[:1] != [WITH_OTHER_SETTINGS]
-        and not any(argument.partition("=")[0] in CHOOSING_THEIR_HOME for argument in arguments)
+        and not any(argument.partition("=")[0] in STARTING_THEIR_OWN_WAY for argument in arguments)
+        and not client.takes(arguments)
     )
 
 

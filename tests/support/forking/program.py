@@ -9,26 +9,31 @@ import sys
 import tempfile
 import time
 
-import django
 from django.conf import settings
 from django.core import checks, management
 from django.db import connections
 from django.db.migrations.loader import MigrationLoader
 
+from core import loading
 from tests.support.forking.client import CHECKOUT
 
 ENTRY_POINT = CHECKOUT / "manage.py"
 # Nothing reads these while it is imported. A fork in which any other setting differs starts afresh.
 SETTINGS_OF_A_HOME = {"HOME", "SECRET_KEY", "DATABASES", "SESSION_COOKIE_NAME", "CSRF_COOKIE_NAME"}
 # Not the web server's own module, whose import makes an event loop.
-LOADED_BY_A_SERVER = ("commander_site.asgi", "commander_site.web_server.protocols")
+LOADED_BY_A_SERVER = (
+    "commander_site.asgi",
+    "commander_site.web_server.protocols",
+    "node.wire.detached",
+    "node.wire.remote",
+)
 
 
 def load():
     """Does the imports and fills the caches that every start would, and returns the settings."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "commander_site.settings"
     loaded_with = _read_settings()
-    django.setup()
+    loading.set_up_django()
     checks.run_checks()
     MigrationLoader(None)
     for name in ("serve", "indexer"):
