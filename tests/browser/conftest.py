@@ -40,6 +40,7 @@ def open_window(browser):
 
     def open_one(url, **options):
         options.setdefault("viewport", {"width": 1280, "height": 800})
+        options.setdefault("reduced_motion", "reduce")  # with no GPU, a spinner keeps a core busy
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
         context.set_default_timeout(PATIENCE_MS)
         windows.append(Window(context, url))
