@@ -166,6 +166,7 @@ def test_a_logged_out_account_ends_an_unattended_run(commander):
     assert "login" in result.stderr
 
 
+@pytest.mark.smoke
 def test_a_person_answers_and_the_same_key_joins_the_run(commander, lab):
     lab.model.scripts["ask"] = [[tool("Bash", command="touch asked")], [text("Touched.\x1b]0;title\x07")]]
     arguments = ["--wait", "--idempotency-key", "monday", "RUN:ask"]

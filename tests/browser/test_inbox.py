@@ -36,6 +36,7 @@ def tab_to(window, target):
     expect(target).to_be_enabled()
 
 
+@pytest.mark.smoke
 def test_cards_are_answered_by_keyboard_alone(window_as, server):
     desk, window = Desk(server), window_as("operator")
     page = window.page

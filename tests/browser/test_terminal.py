@@ -1,5 +1,6 @@
 import base64
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.waiting import wait_for
@@ -60,6 +61,7 @@ def test_a_program_may_write_the_clipboard_and_gets_no_answers_from_the_browser(
     assert [frame for frame in sent if r"\u001b" in frame] == []
 
 
+@pytest.mark.smoke
 def test_the_terminal_comes_back_after_the_server_is_killed(at_shell, server, shell):
     at_shell.run("kept=$((6 * 7)); echo before-$kept")
     at_shell.shows("before-42")

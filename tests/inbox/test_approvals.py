@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from claude_code.hooks import approvals
 from claude_code.program.scripted_model import tool
 from claude_code.transcript.lines import GrowingFile
@@ -10,6 +12,7 @@ from tests.inbox.desk import COLOUR, Desk, bash
 from tests.support.processes import descendants_with
 
 
+@pytest.mark.smoke
 def test_a_request_is_allowed_denied_and_allowed_for_the_session(desk, lab):
     desk.play(bash("touch allowed", description="Make a file"))
     card = desk.card()

@@ -14,6 +14,7 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: f
 
 
 @each_release
+@pytest.mark.smoke
 def test_its_backup_restores_and_serves_the_same(make_commander, release):
     commander = make_commander(fresh=True)
 

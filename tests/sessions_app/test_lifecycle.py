@@ -15,6 +15,7 @@ def sleepers(lab):
 
 
 @pytest.mark.database
+@pytest.mark.smoke
 def test_the_same_pid_answers_after_the_server_is_killed(commander, lab):
     release = threading.Event()
     lab.model.scripts["slow"] = [[hold(release), text("SLOW-DONE")]]

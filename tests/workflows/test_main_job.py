@@ -3,6 +3,8 @@
 import contextlib
 import threading
 
+import pytest
+
 from claude_code.program.scripted_model import hold, text, tool
 from tests.support import repositories
 from tests.support.commander import Agent
@@ -31,6 +33,7 @@ def set_check(commander, command, project=None, **fields):
     commander.api.ok("PATCH", f"/projects/{project_id}", {"check_command": command, **fields})
 
 
+@pytest.mark.smoke
 def test_the_shipped_workflow_fixes_its_check_and_its_review_with_no_click(commander, lab, repository):
     escaped = lab.root / "escaped"
     lab.write(repository / "hooks/pre-commit", f"#!/bin/sh\ntouch {escaped}\n", mode=0o755)
