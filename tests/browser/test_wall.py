@@ -187,7 +187,8 @@ def test_only_tiles_in_view_get_screens_over_one_socket(server, window_as):
 
     def note(socket):
         sockets.append(socket.url.partition("/ws")[2])
-        socket.on("framesent", lambda frame: watched.append(set(json.loads(frame)["sessions"])))
+        if sockets[-1] == "/screens":
+            socket.on("framesent", lambda frame: watched.append(set(json.loads(frame)["sessions"])))
 
     window.page.on("websocket", note)
     window.page.on("request", lambda request: asked.append(request.url))
@@ -202,6 +203,11 @@ def test_only_tiles_in_view_get_screens_over_one_socket(server, window_as):
     assert shells[4].id not in watched[-1]
     assert sorted(sockets) == ["/events", "/screens"]
     assert [url for url in asked if re.search(r"/api/sessions/\d", url)] == []
+
+    asked.clear()
+    server.api.ok("PATCH", shells[0].path, {"title": "Renamed"})
+    expect(tile(window, "Renamed")).to_be_visible()
+    assert asked == [], "the change is pushed"
 
 
 def test_filters_are_remembered_and_an_answer_covers_no_hidden_agent(server, window_as):
