@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from playwright.sync_api import Page, expect, sync_playwright
 
 from claude_code.program.scripted_model import text
-from tests.browser.conftest import FLAGS, PATIENCE_MS
+from tests.browser.conftest import FLAGS
 from tests.browser.window import PASSWORD, Window
 from tests.support.commander import Agent, Commander
 from tests.support.waiting import wait_for
@@ -29,6 +29,7 @@ ROLES = ["operator"] * 7 + ["viewer"] * 2 + ["admin"]
 ON_SESSIONS = 3
 LOOK_S = 1.0
 ROUND_LIMIT_S = 300
+PATIENCE_MS = 120_000  # ten browsers and fifty agents may share two cores
 CREATE_USERS = f"""
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -92,10 +93,10 @@ def _take_prompts(commander: Commander, agents: list[Agent], label: str, pages: 
         _await_answers(commander, answer, taken.count(True), asked_before=asked)
     for page in pages:
         if "/sessions/" in page.url:
-            expect(page.locator(".xterm-rows")).to_contain_text(answer, timeout=PATIENCE_MS)
+            expect(page.locator(".xterm-rows")).to_contain_text(answer)
         else:
             tiles = page.locator("[data-tile] .markdown", has_text=answer)
-            expect(tiles).to_have_count(taken.count(True), timeout=PATIENCE_MS)
+            expect(tiles).to_have_count(taken.count(True))
     return Cost(cpu_seconds(server) - began, refused)
 
 
@@ -105,10 +106,11 @@ def _prompt(agent: Agent) -> bool:
 
 def _await_answers(commander: Commander, answer: str, count: int, *, asked_before: int) -> None:
     """Asks the server only at the end, since that adds to both figures."""
+    api = commander.client(commander.token)
 
     def are_stored() -> bool:
         time.sleep(LOOK_S)
-        rows = commander.api.results("/sessions")
+        rows = api.results("/sessions")
         return sum(row["last_turn"]["answer"] == answer for row in rows) == count
 
     wait_for(lambda: len(commander.lab.model.turns()) >= asked_before + count, "every request", ROUND_LIMIT_S)
@@ -117,11 +119,13 @@ def _await_answers(commander: Commander, answer: str, count: int, *, asked_befor
 
 @contextlib.contextmanager
 def _consoles(commander: Commander, agents: list[Agent]) -> Iterator[list[Window]]:
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         executable = os.environ.get("COMMANDER_TEST_CHROMIUM") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=executable, args=FLAGS)
         windows = [Window(browser.new_context(), commander.url) for _ in ROLES]
         for number, window in enumerate(windows):
+            window.page.set_default_timeout(PATIENCE_MS)
             window.visit("/")
             window.log_in(f"user{number}")
             window.page.wait_for_selector("[data-tile]")
