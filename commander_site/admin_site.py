@@ -1,6 +1,7 @@
 """The admin's sidebar. It lists whatever is registered, so a new app needs no entry here.
 
 A ModelAdmin may name its `icon` (a Material Symbol) and its `sidebar_group` (else its app's name).
+One that `is_folded_until_used` stays under More while it has no rows.
 """
 
 from typing import Any
@@ -10,6 +11,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 FIRST_GROUPS = ["Personas", "Workspace"]
+FOLDED_GROUP = "More"
 LAST_GROUPS = ["Access", "System"]
 FIRST_ITEMS = [
     "Persona",
@@ -52,12 +54,20 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
                 "icon": getattr(model_admin, "icon", icon),
                 "active": request.path.startswith(model["admin_url"]),
             }
-            groups.setdefault(getattr(model_admin, "sidebar_group", group), []).append(item)
-    titles = sorted(groups, key=lambda title: (title in LAST_GROUPS, _rank(title, FIRST_GROUPS)))
+            group = getattr(model_admin, "sidebar_group", group)
+            if getattr(model_admin, "is_folded_until_used", False) and not model["model"].objects.exists():
+                group = FOLDED_GROUP
+            groups.setdefault(group, []).append(item)
+    titles = sorted(
+        groups, key=lambda title: (title == FOLDED_GROUP, title in LAST_GROUPS, _rank(title, FIRST_GROUPS))
+    )
     way_back = {
         "title": "Back to the console",
         "link": reverse("console"),
         "icon": "arrow_back",
         "active": False,
     }
-    return [{"items": [way_back]}, *({"title": title, "items": groups[title]} for title in titles)]
+    named = [
+        {"title": title, "items": groups[title], "collapsible": title == FOLDED_GROUP} for title in titles
+    ]
+    return [{"items": [way_back]}, *named]

@@ -266,7 +266,7 @@ UNFOLD: dict[str, Any] = {
     "SITE_ICON": f"{STATIC_URL}console/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}console/icon.svg"}],
     "SITE_SUBHEADER": "Admin",
-    "ENVIRONMENT": [BANNER, "warning"] if BANNER else None,
+    "ENVIRONMENT": [BANNER, "primary"] if BANNER else None,
     "SIDEBAR": {"navigation": "commander_site.admin_site.sidebar"},
     "STYLES": [f"{STATIC_URL}admin-theme/theme.css", f"{STATIC_URL}personas/admin.css"],
     "SCRIPTS": [f"{STATIC_URL}admin-theme/{name}.js" for name in ("theme", "submitting", "drafts")],

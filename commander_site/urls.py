@@ -39,6 +39,8 @@ api: list[URLPattern | URLResolver] = [
     path("docs", pages.for_members(api_reference), name="api-docs"),
 ]
 
+admin.site.index_title = "Admin"
+
 urlpatterns = [
     path("healthz", pages.health),
     path("login", pages.Login.as_view(), name="login"),

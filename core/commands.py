@@ -13,7 +13,11 @@ class ServiceCommand(BaseCommand):
     requires_system_checks = ()
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        # Django paints all of stderr red. Only the error that ends a command should be, not its remarks.
+        red, self.stderr.style_func = self.stderr.style_func, None
         try:
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
+        finally:
+            self.stderr.style_func = red

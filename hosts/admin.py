@@ -33,6 +33,7 @@ class HostAdmin(GranteeAdmin):
     form = HostForm
     icon = "dns"
     sidebar_group = "Workspace"
+    is_folded_until_used = True
     list_display = ["name", "command_line", "state", "problem"]
     readonly_fields = ["present_state"]
 

@@ -17,6 +17,7 @@ from core.admin.base import ServiceAdmin
 class BudgetAdmin(ServiceAdmin):
     icon = "savings"
     sidebar_group = "Access"
+    is_folded_until_used = True
     list_display = ["payer", "period", "amount", "spent", "resets", "unreached"]
     list_select_related = ["user", "project"]
 

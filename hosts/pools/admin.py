@@ -28,6 +28,7 @@ class PoolAdmin(GranteeAdmin):
     form = PoolForm
     icon = "deployed_code"
     sidebar_group = "Workspace"
+    is_folded_until_used = True
     list_display = ["name", "engine", "image", "filled", "problem"]
     readonly_fields = ["problem", "present_hosts"]
 

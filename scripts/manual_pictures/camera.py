@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageChops
 from playwright.sync_api import Locator
@@ -9,14 +10,23 @@ from playwright.sync_api import Locator
 ROUNDED_COLOURS = 128
 EXACT_COLOURS = 16
 MARGIN_PX = 32
-# It waits for fonts, and until no request has ended for a second. A live page may never be that quiet.
+# Every page runs this first, so that SETTLE can tell when it has its data.
+COUNT_REQUESTS = """{
+  const plainFetch = fetch;
+  window.openRequests = 0;
+  window.fetch = (...words) => {
+    openRequests++;
+    return plainFetch(...words).finally(() => openRequests--);
+  };
+}"""
+# A live page may never be quiet, so this waits for twenty seconds at most.
 SETTLE = """async () => {
-  await document.fonts.ready;
-  for (let second = 0; second < 4; second++) {
-    performance.clearResourceTimings();
-    await new Promise((resolve) => setTimeout(resolve, 1000));
-    if (!performance.getEntriesByType("resource").length) return;
+  const isLoading = () => openRequests > 0 || [...document.images].some((image) => !image.complete);
+  for (let looks = 0, quietLooks = 0; looks < 100 && quietLooks < 3; looks++) {
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    quietLooks = isLoading() ? 0 : quietLooks + 1;
   }
+  await document.fonts.ready;
 }"""
 # A live page draws itself again at any moment, so the replacing goes on until the page is closed.
 REPLACE_PATHS = """(standIns) => {
@@ -67,7 +77,7 @@ def _with_palette(image: Image.Image) -> Image.Image:
     """The commonest colours stay exact, since rounding them would erase pale borders and backgrounds."""
     result = image.quantize(ROUNDED_COLOURS, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
     palette = result.getpalette() or []
-    counted = image.getcolors(image.width * image.height) or []
+    counted: list[tuple[int, Any]] = list(image.getcolors(image.width * image.height) or [])
     for _, colour in sorted(counted, reverse=True)[:EXACT_COLOURS]:
         plain = Image.new("RGB", image.size, colour)
         is_same = ImageChops.difference(image, plain).convert("L").point(lambda level: 0 if level else 255)

@@ -11,6 +11,7 @@ from playwright.sync_api import Browser, BrowserContext, Locator, Page, Playwrig
 
 from claude_code.program.scripted_model import Json, ScriptedModel, text, tool
 from scripts import demo
+from scripts.manual_pictures import camera
 from tests.support.lab import CHECKOUT, Lab
 from tests.support.waiting import wait_for
 
@@ -48,6 +49,7 @@ class Stage:
             reduced_motion="reduce",
         )
         context.add_init_script("localStorage.clear()")  # so that no scene finds another's draft
+        context.add_init_script(camera.COUNT_REQUESTS)
         context.set_default_timeout(PATIENCE_S * 1000)
         return context
 

@@ -14,7 +14,8 @@ def test_an_admin_sets_a_budget_that_pauses_a_running_agent_and_raises_it_on_its
     expect(window.page.get_by_role("region", name="By person", exact=True)).to_contain_text("thrifty")
     expect(panel).to_have_count(0)
 
-    window.button("Set a budget").click()
+    window.button("More actions").click()
+    window.page.get_by_role("menuitem", name="Set a budget").click()
     window.dialog.get_by_role("combobox", name="For").select_option(label="Person: thrifty")
     window.field("Amount in USD").fill("plenty")
     window.button("Set").click()

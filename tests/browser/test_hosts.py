@@ -33,6 +33,7 @@ def test_an_admin_adds_a_host_works_on_it_and_declares_it_lost(commander, open_w
         expect(page.get_by_text("granted Deploy key")).to_be_visible()
         assert serious_findings(page) == []
 
+        window.button("More").click()
         window.link("Accounts").click()
         window.button("Add account").click()
         window.field("Name").fill("Builder")
@@ -43,6 +44,7 @@ def test_an_admin_adds_a_host_works_on_it_and_declares_it_lost(commander, open_w
         window.button("Add and log in").click()
         expect(page.get_by_text(str(host.lab.config_dir))).to_be_visible()
 
+        window.button("More").click()
         window.link("Projects").click()
         window.button("New project").click()
         window.field("Machine").select_option(label="build")

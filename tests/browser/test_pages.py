@@ -79,6 +79,22 @@ def test_the_chosen_theme_beats_the_systems_and_outlasts_a_reload(window_as):
     expect(window.page.get_by_role("main")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
+def test_admin_follows_the_systems_theme_while_it_is_open(window_as):
+    window = window_as("admin", color_scheme="light")
+    window.visit("/admin/")
+    for theme in ("dark", "light"):
+        window.page.emulate_media(color_scheme=theme)
+        expect(window.page.locator("html.dark")).to_have_count(int(theme == "dark"))
+
+
+def test_admins_lists_cut_no_value_short_on_a_phone(window_as):
+    window = window_as("admin", viewport={"width": 390, "height": 800})
+    window.visit("/admin/core/setting/")
+    cells = window.page.locator("#result_list tbody td")
+    expect(cells.first).to_be_visible()
+    assert cells.evaluate_all("all => all.filter(one => one.scrollHeight > one.clientHeight).length") == 0
+
+
 def test_a_wrong_password_is_explained_and_an_ended_login_leads_back_to_the_form(server, open_window):
     window = open_window(server.url)
     window.visit("/projects")

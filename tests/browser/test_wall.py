@@ -225,7 +225,7 @@ def test_filters_are_remembered_and_an_answer_covers_no_hidden_agent(server, win
     expect(tile(window, "tester")).to_contain_text("feature/filters")
 
     window.field("Filter by project").select_option(label="filtered")
-    window.field("Filter by owner").select_option(label="robot")
+    expect(window.field("Filter by owner")).to_have_count(0)  # all have the same one
     expect(titles(window)).to_have_count(2)
     window.field("Filter by persona").select_option(label="Tester")
     window.page.reload()
@@ -241,6 +241,11 @@ def test_filters_are_remembered_and_an_answer_covers_no_hidden_agent(server, win
 
 def test_no_filter_cuts_its_label_short_on_a_phone(server, window_as):
     titled(server, "One", mode="shell")
+    other = server.create(server.lab.trusted_folder("other"), persona_id="tester")
+    colleague = server.client(server.new_token("colleague", "operator"))
+    mine = colleague.ok("POST", f"/projects/{server.project()['id']}/sessions", {})
+    colleague.ok("POST", f"/sessions/{mine['id']}/launch", {"mode": "shell"})
+    other.launch()
     window = window_as("operator", **PHONE)
     window.visit("/inbox")
     go_to(window, "Overview")

@@ -7,6 +7,11 @@
     localStorage.setItem("commander.theme", own === "auto" ? "system" : own);
   };
   for (const kind of ["click", "keydown"]) addEventListener(kind, () => setTimeout(share), true);
+  // Unfold asks the system only when the choice changes.
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+    const page = window.Alpine?.$data(document.documentElement);
+    if (page?.adminTheme === "auto") for (const theme of ["light", "auto"]) page.switchTheme(theme);
+  });
   addEventListener("storage", (event) => {
     if (event.key === "commander.theme" && window.Alpine) {
       Alpine.$data(document.documentElement).switchTheme(event.newValue === "system" ? "auto" : event.newValue);

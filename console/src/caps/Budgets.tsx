@@ -1,8 +1,9 @@
 import "./caps.css";
-import { Gauge, Pencil } from "lucide-preact";
+import { Ellipsis, Gauge, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { isAdmin } from "../bootstrap";
 import { Button } from "../ui/Button";
+import { Menu } from "../ui/Menu";
 import { Track } from "../ui/Track";
 import { dollars } from "../usage/figures";
 import { useRolling } from "../usage/paced";
@@ -10,13 +11,16 @@ import { ChangeBudgetDialog, NewBudgetDialog } from "./BudgetDialogs";
 import { type BudgetUse, fill } from "./budget";
 import { UnreachedNotice } from "./UnreachedNotice";
 
-export function SetBudgetButton() {
+/** It is a menu, so that someone who needs no budget is not shown one. */
+export function BudgetMenu() {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <Button icon={Gauge} aria-haspopup="dialog" onClick={() => setOpen(true)}>
-        Set a budget
-      </Button>
+      <Menu
+        label="More actions"
+        icon={Ellipsis}
+        items={[{ label: "Set a budget", icon: Gauge, run: () => setOpen(true) }]}
+      />
       {isOpen && <NewBudgetDialog onClose={() => setOpen(false)} />}
     </>
   );

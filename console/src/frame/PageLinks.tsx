@@ -1,35 +1,58 @@
-import { ArrowUpRight, ChevronDown, Ellipsis } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { ArrowUpRight, Ellipsis } from "lucide-preact";
+import { useId, useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 import { unreadSessions } from "../attention/unread";
 import { shownCards } from "../attention/waiting";
 import { serverPath } from "../bootstrap";
-import { DAILY_PATHS, isLinked, type PageEntry, pages } from "./pages";
-
-const daily = pages.filter((page) => DAILY_PATHS.includes(page.path));
-const occasional = pages.filter((page) => !daily.includes(page));
+import { DAILY_PATHS, isLinked, MORE_PATHS, type PageEntry, pages } from "./pages";
 
 export function PageLinks() {
-  const [location] = useLocation();
-  const [choice, setChoice] = useState<boolean>();
-  const isOpen = choice ?? occasional.some((page) => page.path === location);
-  const link = (page: PageEntry) => (
-    <PageLink key={page.path} page={page} isCurrent={page.path === location} />
-  );
-
   return (
     <nav class="sidebar-links" aria-label="Pages">
-      {daily.map(link)}
-      <button type="button" aria-expanded={isOpen} onClick={() => setChoice(!isOpen)}>
-        {isOpen ? <ChevronDown /> : <Ellipsis />} More
-      </button>
-      {isOpen && <hr />}
-      {isOpen && occasional.filter(isLinked).map(link)}
+      {linkedPages(DAILY_PATHS).map((page) => (
+        <PageLink key={page.path} page={page} />
+      ))}
+      <MoreMenu />
     </nav>
   );
 }
 
-function PageLink({ page, isCurrent }: { page: PageEntry; isCurrent: boolean }) {
+function linkedPages(paths: string[]): PageEntry[] {
+  return paths.flatMap((path) => pages.filter((page) => page.path === path && isLinked(page)));
+}
+
+/** The browser closes it on Esc or a click outside. */
+function MoreMenu() {
+  const id = useId();
+  const menu = useRef<HTMLDivElement>(null);
+  const [location] = useLocation();
+  const holdsCurrentPage = Object.values(MORE_PATHS).flat().includes(location);
+
+  function closeIfNavigating(event: Event) {
+    if ((event.target as Element).closest("a")) menu.current?.hidePopover();
+  }
+
+  return (
+    <>
+      <button type="button" popovertarget={id} aria-current={holdsCurrentPage || undefined}>
+        <Ellipsis /> More
+      </button>
+      <div id={id} ref={menu} class="more-menu" popover="auto" onClickCapture={closeIfNavigating}>
+        {Object.entries(MORE_PATHS).map(([heading, paths]) => (
+          <section key={heading}>
+            <h2>{heading}</h2>
+            {linkedPages(paths).map((page) => (
+              <PageLink key={page.path} page={page} />
+            ))}
+          </section>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function PageLink({ page }: { page: PageEntry }) {
+  const [location] = useLocation();
   if (!page.component) {
     return (
       <a href={serverPath(page.path)}>
@@ -38,7 +61,7 @@ function PageLink({ page, isCurrent }: { page: PageEntry; isCurrent: boolean }) 
     );
   }
   return (
-    <Link href={page.path} aria-current={isCurrent ? "page" : undefined}>
+    <Link href={page.path} aria-current={page.path === location ? "page" : undefined}>
       <page.icon /> {page.label}
       {page.path === "/inbox" && shownCards.value.length > 0 && (
         <span class="badge warning">{shownCards.value.length}</span>

@@ -151,8 +151,16 @@ const ALL_PAGES: PageEntry[] = [
   { path: "/admin/", label: "Admin", icon: Settings, hidden: !isAdmin },
 ];
 
-/** The sidebar always shows these, and folds the rest under More. */
+/** The sidebar always shows these. */
 export const DAILY_PATHS = ["/", "/inbox", "/work", "/tasks", "/history", "/search", "/usage"];
+
+/** The other pages, under the headings of the More menu. */
+export const MORE_PATHS = {
+  Sessions: ["/split", "/archived", "/artifacts", "/screenshots", "/prompts"],
+  Automation: ["/workflows", "/schedules", "/triggers", "/rules"],
+  Setup: ["/projects", "/accounts", "/vault", "/connections", "/hosts", "/admin/"],
+  You: ["/profile", "/tokens", "/help", "/api/docs"],
+};
 
 /** The pages that this user may open. Both the routes and the sidebar's links come from here. */
 export const pages = ALL_PAGES.filter((page) => !page.hidden);

@@ -47,6 +47,7 @@ export function HistoryPage() {
         {storage && <StorageLine storage={storage} />}
       </div>
       <ErrorNotice error={error} />
+      {!items && !error && <Empty icon={History}>Loading…</Empty>}
       {items?.length === 0 && (
         <Empty icon={inTrash ? Trash2 : History}>
           {params.size > Number(inTrash)

@@ -35,6 +35,7 @@ export function folderName(path: string): string {
 export function FilterBar({ children }: { children?: ComponentChildren }) {
   const { get, set } = useFilters();
   const folders = usePaced("/transcripts/folders", {}, ["history"]).data.value?.results;
+  const payers = accounts.data.value ?? [];
   const known = projects.data.value ?? [];
   // History is older than Commander, so most of its folders are not projects.
   const places = [
@@ -54,12 +55,14 @@ export function FilterBar({ children }: { children?: ComponentChildren }) {
           set(/^\d+$/.test(id) ? { project: id, folder: "" } : { project: "", folder: id })
         }
       />
-      <SelectField
-        label="Account"
-        value={get("account")}
-        options={[{ id: "", name: "All accounts" }, ...(accounts.data.value ?? [])]}
-        onValue={(account) => set({ account })}
-      />
+      {(payers.length > 1 || get("account")) && (
+        <SelectField
+          label="Account"
+          value={get("account")}
+          options={[{ id: "", name: "All accounts" }, ...payers]}
+          onValue={(account) => set({ account })}
+        />
+      )}
       <SelectField
         label="Persona"
         value={get("persona")}

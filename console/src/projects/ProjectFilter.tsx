@@ -4,9 +4,10 @@ import type { ComponentChildren } from "preact";
 import { useFilters } from "../history/filters";
 import { projects } from "../state/collections";
 
-/** A search box and a choice of project, kept in the address as `q` and `project`. */
+/** A search box and a choice of project if there are several, kept in the address as `q` and `project`. */
 export function ProjectFilter(props: { label: string; children?: ComponentChildren }) {
   const { get, set } = useFilters();
+  const known = projects.data.value ?? [];
   return (
     <div class="gallery-filters">
       <div class="field">
@@ -19,12 +20,14 @@ export function ProjectFilter(props: { label: string; children?: ComponentChildr
           onInput={(event) => set({ q: event.currentTarget.value })}
         />
       </div>
-      <Select
-        label="Project"
-        value={get("project")}
-        options={[{ id: "", name: "All projects" }, ...(projects.data.value ?? [])]}
-        onValue={(project) => set({ project })}
-      />
+      {(known.length > 1 || get("project")) && (
+        <Select
+          label="Project"
+          value={get("project")}
+          options={[{ id: "", name: "All projects" }, ...known]}
+          onValue={(project) => set({ project })}
+        />
+      )}
       {props.children}
     </div>
   );

@@ -17,22 +17,25 @@ export function ProjectWorktrees({ projectId }: { projectId: number }) {
   return (
     <>
       {own.length > 0 && (
-        <ul class="worktrees" aria-label="Worktrees">
-          {own.map((worktree) => (
-            <li key={worktree.id}>
-              <GitBranch />
-              <span class="mono truncate" title={worktree.path}>
-                {worktree.branch}
-              </span>
-              <Users worktree={worktree} />
-              <IconButton
-                icon={Trash2}
-                label={`Remove ${worktree.branch}`}
-                onClick={() => setRemoving(worktree)}
-              />
-            </li>
-          ))}
-        </ul>
+        <details class="worktrees">
+          <summary>{plural(own.length, "worktree")}</summary>
+          <ul aria-label="Worktrees">
+            {own.map((worktree) => (
+              <li key={worktree.id}>
+                <GitBranch />
+                <span class="mono truncate" title={worktree.path}>
+                  {worktree.branch}
+                </span>
+                <Users worktree={worktree} />
+                <IconButton
+                  icon={Trash2}
+                  label={`Remove ${worktree.branch}`}
+                  onClick={() => setRemoving(worktree)}
+                />
+              </li>
+            ))}
+          </ul>
+        </details>
       )}
       {removing && <RemoveDialog worktree={removing} onClose={() => setRemoving(undefined)} />}
     </>

@@ -26,6 +26,7 @@ import { Elapsed } from "../ui/Elapsed";
 import { FormDialog } from "../ui/FormDialog";
 import { Row } from "../ui/Page";
 import { toastError } from "../ui/Toasts";
+import { excerpt } from "../ui/words";
 import { dollars } from "../usage/figures";
 import { Figures } from "../work/Changes";
 import { Chips } from "../work/Chips";
@@ -120,7 +121,7 @@ export function TaskRow({ task }: { task: Task }) {
       ))}
       {open && <p class="task-text">{task.text}</p>}
       {open && task.answer && <Markdown text={task.answer} />}
-      {!open && task.answer && <p class="truncate task-detail">{task.answer.slice(0, 300)}</p>}
+      {!open && task.answer && <p class="truncate task-detail">{excerpt(task.answer)}</p>}
       {stopping && (
         <FormDialog
           title={`Cancel task ${task.id}`}

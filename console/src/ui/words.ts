@@ -1,4 +1,5 @@
 const TITLE_CHARS = 60;
+const EXCERPT_CHARS = 300;
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
@@ -13,4 +14,9 @@ export function firstLine(text: string): string {
         .join("")
         .trimEnd()}…`
     : line.join("");
+}
+
+/** The start of a Markdown text, for a row that shows it without formatting. */
+export function excerpt(markdown: string): string {
+  return markdown.slice(0, EXCERPT_CHARS).replace(/`+|\*\*|^#+ /gm, "");
 }

@@ -4,7 +4,7 @@ import "./usage.css";
 import { ChartColumn, Download } from "lucide-preact";
 import { useSearchParams } from "wouter-preact";
 import { isAdmin, serverPath } from "../bootstrap";
-import { BudgetsPanel, SetBudgetButton } from "../caps/Budgets";
+import { BudgetMenu, BudgetsPanel } from "../caps/Budgets";
 import { accounts } from "../state/collections";
 import { ErrorNotice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
@@ -46,7 +46,6 @@ export function UsagePage() {
 
   const actions = (
     <div class="actions">
-      {isAdmin && <SetBudgetButton />}
       <a
         class="button"
         href={serverPath(`/api/usage/export?${new URLSearchParams(query)}`)}
@@ -54,6 +53,7 @@ export function UsagePage() {
       >
         <Download /> Export CSV
       </a>
+      {isAdmin && <BudgetMenu />}
     </div>
   );
   return (

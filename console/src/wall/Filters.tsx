@@ -52,6 +52,7 @@ export function Filters({ sessions }: { sessions: Session[] }) {
         const chosen = filters.value[key];
         const found = [...(chosen ? [chosen] : []), ...sessions.map(of)];
         const options = new Map(found.map((option) => [option.id, option]));
+        if (options.size < 2 && !chosen) return null;
         const sorted = [...options.values()].sort((left, right) =>
           left.name.localeCompare(right.name),
         );

@@ -6,6 +6,7 @@ import { IconButton } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
 import { Notice } from "../ui/Notice";
 import { Row } from "../ui/Page";
+import { excerpt } from "../ui/words";
 import { dollars } from "../usage/figures";
 import { type Attempt, KINDS, nameOf, outcomeOf, type Run } from "./runs";
 
@@ -38,7 +39,7 @@ export function AttemptRow({ attempt, run }: { attempt: Attempt; run: Run }) {
       }
     >
       {detail && <p class="run-detail run-status">{detail}</p>}
-      {!isOpen && summary && <p class="truncate run-detail">{summary.slice(0, 300)}</p>}
+      {!isOpen && summary && <p class="truncate run-detail">{excerpt(summary)}</p>}
       {isOpen && comments && (
         <div class="run-comments">
           <Markdown text={comments} />

@@ -23,7 +23,7 @@ export function WorkflowsPage() {
   return (
     <Page
       title="Workflows"
-      lead="A task goes through a list of steps, in one worktree and under one budget."
+      lead="A task goes through a list of steps, such as building, checking and review."
       actions={
         isAdmin && (
           <a class="button" href={serverPath("/admin/workflows/workflow/")}>
