@@ -3,7 +3,7 @@
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -103,4 +103,4 @@ def _sums(slices: Iterable[Priced]) -> PricedAmounts:
 def total(slices: Iterable[Priced]) -> Totals:
     sums = _sums(slices)
     has_price = not sums.unpriced_tokens or sums.unpriced_tokens < sums.tokens
-    return Totals(**sums._asdict() | {"cost_usd": round(sums.cost_usd, 6) if has_price else None})
+    return replace(Totals(**sums._asdict()), cost_usd=round(sums.cost_usd, 6) if has_price else None)

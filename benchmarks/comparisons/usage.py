@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tests.support.commander import Commander
+from tests.support.commander import Api, Commander
 from tests.support.lab import CHECKOUT, Lab
 
 from .. import corpus
@@ -57,7 +57,7 @@ def run() -> list[Figure]:
         with contextlib.closing(_commander(lab, large.root)) as commander:
             commander.run("usage")
             again = functools.partial(_usage_again, commander, large)
-            first_s, warm_s = _stats_route(commander.start())
+            first_s, warm_s = _stats_route(commander.start().api)
             commander.run("scan", timeout=LONGEST_SCAN_S, check=True)
             served = _in_turns("again, with a server", again, peer, at_most=0.15)
             commander.kill()
@@ -133,12 +133,12 @@ def _usage_again(commander: Commander, transcripts: corpus.Corpus) -> Run:
     return measured
 
 
-def _stats_route(commander: Commander) -> tuple[float, float]:
+def _stats_route(api: Api) -> tuple[float, float]:
     """For the whole ledger, while the indexer works on search."""
 
     def timed(days: int) -> float:
         started = time.monotonic()
-        commander.api.ok("GET", "/usage/stats", params={"days": days})
+        api.ok("GET", "/usage/stats", params={"days": days})
         return time.monotonic() - started
 
     return median(timed(days) for days in range(360, 365)), median(timed(364) for _ in range(21))
