@@ -24,17 +24,12 @@ def test_an_installation_outside_the_checkout_launches_a_session(make_commander,
 @pytest.mark.cloned
 def test_a_fresh_clone_leads_to_a_talking_agent_on_its_own_claude_code(make_commander, lab, request):
     clone = Path(request.config.getoption("--cloned"))
-    # scripts/run is `commander serve`, and the test's other commands go to the clone's own program.
-    launcher = lab.write(
-        "launcher",
-        f'#!/bin/sh\nif [ "$1" = serve ]; then shift; exec {clone}/scripts/run "$@"; fi\n'
-        f'exec {clone}/.venv/bin/commander "$@"\n',
-        mode=0o755,
-    )
+    program = [f"{clone}/scripts/run"]
     env = {"COMMANDER_CLAUDE_BIN": None, "PATH": os.environ["PATH"]}
-    commander = make_commander(program=[str(launcher)], fresh=True, env=env).start().use_scripted_model()
+    commander = make_commander(program=program, fresh=True, env=env).start().use_scripted_model()
 
     commander.launch("developer").wait_for_screen(ANSWER)
 
     assert "Preparing" not in commander.output()
     assert [process for process in lab.processes() if process.exe().startswith(f"{clone}/.tools/")]
+    assert f"at {clone}/.tools/" in commander.run("doctor").stdout
