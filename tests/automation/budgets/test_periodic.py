@@ -12,7 +12,7 @@ from core.models import AuditEvent
 from inbox import cards
 from inbox.models import Channel
 from inbox.notifications import dispatch
-from operations.doctor import checks
+from operations.doctor import features
 
 
 def shown(client, **query):
@@ -117,7 +117,7 @@ def test_a_later_budget_switches_checks_on_and_names_the_agents_that_have_none(
     named = {row["session_id"]: row["reason"] for row in admin.get("/api/users/alice").json()["unreached"]}
     assert named == {old.pk: reach.NO_HOOKS, silent.pk: reach.HOOKS_SILENT}
     assert old.title in admin.get("/admin/budgets/budget/").text
-    (finding,) = checks._agents_beyond_budgets()
+    (finding,) = features._agents_beyond_budgets()
     assert finding.detail == f"The monthly budget of alice cannot pause session {old.pk}, {old.title}"
 
     with django_capture_on_commit_callbacks(execute=True):
