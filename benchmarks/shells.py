@@ -97,6 +97,7 @@ def ttyd_shell(lab: Lab) -> Iterator[Shell]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--interface", "127.0.0.1", "--port", str(port), "--writable", "--once", "--debug", "1"]
+    options += ["--ping-interval", "3600"]  # no ping is answered while the other side takes its turn
     with subprocess.Popen([program, *options, lab.env["SHELL"]], env=lab.env, cwd=lab.project) as server:
         try:
             with contextlib.closing(wait_for(lambda: _connect_to_ttyd(port), "ttyd to listen")) as wire:
