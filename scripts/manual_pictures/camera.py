@@ -10,6 +10,7 @@ from playwright.sync_api import Locator
 ROUNDED_COLOURS = 128
 EXACT_COLOURS = 16
 MARGIN_PX = 32
+EDGE_PX = 18  # borders and round corners, which are no content
 # Every page runs this first, so that SETTLE can tell when it has its data.
 COUNT_REQUESTS = """{
   const plainFetch = fetch;
@@ -66,9 +67,9 @@ def take(subject: Locator, file: Path, *, stand_ins: dict[str, str], secrets: li
 
 def _trim(image: Image.Image) -> Image.Image:
     """Cuts off the empty space below the content."""
-    image = image.crop((0, 0, image.width, image.height - 3))  # the edge may be half of something else
-    last_row = image.crop((0, image.height - 1, image.width, image.height)).resize(image.size)
-    content = ImageChops.difference(image, last_row).convert("L").point(lambda level: level > 4).getbbox()
+    inside = image.convert("RGB").crop((EDGE_PX, 0, image.width - EDGE_PX, image.height - EDGE_PX))
+    last_row = inside.crop((0, inside.height - 1, inside.width, inside.height)).resize(inside.size)
+    content = ImageChops.difference(inside, last_row).convert("L").point(lambda level: level > 4).getbbox()
     bottom = min(content[3] + MARGIN_PX, image.height) if content else image.height
     return image.crop((0, 0, image.width, bottom))
 
