@@ -16,7 +16,7 @@ MAX_LENGTH = 5000
 MAX_VALUES = 100_000
 
 # A string, even an unfinished one, or a mark that gives JSON its shape.
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
+_TOKEN = re.compile(r'"(?>[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
 
 
 class TooComplex(ValueError):

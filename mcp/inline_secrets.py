@@ -40,7 +40,7 @@ RANDOM = re.compile(
     r"(?=.*\d.*\d)(?=.*[A-Za-z])(?:\w{20,200}/\w{20,200}:)?[A-Za-z0-9_+=-]{20,200}"
 )
 # What reads as a setting: words, numbers and short codes, as in us-east-1, 2024-10-21 or Europe/Berlin.
-SETTING = re.compile(r"(?:[\s,./:@_=*-]|(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|\d{1,8}|[^\W_]{1,4})(?![^\W_]))*+")
+SETTING = re.compile(r"(?>[\s,./:@_=*-]|(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|\d{1,8}|[^\W_]{1,4})(?![^\W_]))*+")
 SWITCH = re.compile(r"-y|--yes|--no-.*")
 HEADER_FLAGS = ("-H", "--header", "--headers")
 # Inside one text: a script's flag, a member of JSON, or a setting of a script or a connection string.

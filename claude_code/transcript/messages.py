@@ -23,10 +23,10 @@ CHOSEN_TITLE = len(TITLE_FIELDS)  # the weight of that one
 MASK_MARGIN = 4096
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_COMMAND = re.compile(r"<(command-name|command-args|bash-input)>([^<]*+(?:<(?!/\1>)[^<]*+)*+)")
+_COMMAND = re.compile(r"<(command-name|command-args|bash-input)>([^<]*+(?><(?!/\1>)[^<]*+)*+)")
 _WRAPPER = re.compile(r"</?(?:local-command-std(?:out|err)|bash-std(?:out|err))>")
 _PASTE = re.compile(r'\n?</?pasted_content id="\w{1,32}">\n?')
-_TASK_FIELD = re.compile(r"<(summary|result)>([^<]*+(?:<(?!/\1>)[^<]*+)*+)")
+_TASK_FIELD = re.compile(r"<(summary|result)>([^<]*+(?><(?!/\1>)[^<]*+)*+)")
 _NOTICES = ("<local-command-std", "<bash-std", "[Request interrupted")
 _FOR_THE_MODEL = ("<system-reminder>", "<local-command-caveat>", "<ide_")
 
