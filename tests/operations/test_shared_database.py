@@ -42,7 +42,7 @@ def refusal(commander, *command):
 
 
 def test_behind_pgbouncer_an_agent_is_served_searched_backed_up_and_restored(make_commander, lab, pool):
-    commander = make_commander(env=KEY)
+    commander = make_commander(env=KEY, fresh=True)
     direct = pool(commander)
     commander.start().use_scripted_model()
     agent = commander.launch(task="the quokka's 100% plan")
@@ -52,7 +52,7 @@ def test_behind_pgbouncer_an_agent_is_served_searched_backed_up_and_restored(mak
     assert commander.run("backup", lab.root / "all.tar.zst").returncode == 0
     scrub = commander.run("shell", "-c", "from core import scrubbing; scrubbing._scrub_postgresql()")
     assert scrub.returncode == 0, scrub.stderr
-    restored = make_commander(env=KEY, home=lab.root / "restored")
+    restored = make_commander(env=KEY, home=lab.root / "restored", fresh=True)
     pool(restored, ignores_options=True)
     result = restored.run("restore", lab.root / "all.tar.zst")
     assert result.returncode == 0, result.stderr

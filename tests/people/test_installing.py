@@ -20,6 +20,7 @@ print("allauth" in sys.modules)
 
 
 @pytest.mark.database
+@pytest.mark.no_forks
 def test_a_provider_changes_neither_the_database_nor_the_routes(make_commander):
     commander = make_commander()
 
