@@ -86,10 +86,10 @@ def _ask_about(client: "OpenIdClient", provider: Provider, sign_on: SignOn) -> N
         claims = client.claims_of(tokens)
         if claims.subject != sign_on.subject:
             raise ProviderFailed("The provider answered about somebody else.")
-    except GrantEnded:
+    except GrantEnded:  # a provider says the same when its own session has merely grown old
         with transaction.atomic():
             if _unchanged(sign_on).update(refresh_token_enc=""):
-                services.give_role(sign_on, None)
+                services.give_role(sign_on, None, is_lapse=True)
     except Refusal as refusal:
         logger.warning("The groups of %r were not checked. %s", str(sign_on.user), refusal)
     else:

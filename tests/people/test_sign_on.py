@@ -137,11 +137,14 @@ def test_a_role_follows_the_provider_with_no_sign_in(seeded, monkeypatch, answer
     SignOn.objects.update(confirmed_at=timezone.now() - timedelta(hours=hours_ago))
     provider = Answering(answer)
     monkeypatch.setattr(rechecking, "connect", lambda _: provider)
+    stopped = []
+    monkeypatch.setattr(roles, "loss_listeners", [lambda actor, user: stopped.append(user)])
 
     rechecking.recheck(PROVIDER)
     rechecking.recheck(PROVIDER)
 
     assert role("ann") == expected
+    assert stopped == ([ann] if isinstance(answer, Claims) and not expected else [])
     assert (script.get("/api/me").status_code == 200) == people.may_operate(ann) == bool(expected)
     assert provider.offered == (["first"] if isinstance(answer, GrantEnded) else ["first", "first+"])
 
