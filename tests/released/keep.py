@@ -29,7 +29,7 @@ LISTS = {
     "/schedules": "cron timezone task owner",
     "/tasks": "text state",
     "/triggers": "task budget_usd filter",
-    "/workflow-runs": "task state",
+    "/workflow-runs/1": "task state cost_usd",
     "/workflows/kept": "name steps",
     "/me": "git_name git_email has_forge_token",
     "/sessions/2/turns": "prompt outcome answer cost_usd",
