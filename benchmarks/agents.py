@@ -18,6 +18,7 @@ def answered(commander: Commander) -> Agent:
 
 
 def server_of(commander: Commander) -> psutil.Process:
+    assert commander.process, "The server has not been started."
     return psutil.Process(commander.process.pid)
 
 

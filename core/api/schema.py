@@ -1,5 +1,6 @@
 """Additions to the generated OpenAPI schema."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -27,7 +28,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
 class RouteSchema(AutoSchema):
     """Describes a route, with the least role that may call it and the shape of a refusal."""
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]  # as drf-spectacular declares it
         """A viewset's docstring describes its list. Its other standard actions get a standard sentence."""
         action = getattr(self.view, "action", "")
         if action in STANDARD_ACTIONS and not get_doc(getattr(self.view, action)):
@@ -35,11 +36,11 @@ class RouteSchema(AutoSchema):
         return super().get_description()
 
     def _row_name(self) -> str:
-        model = get_view_model(self.view, emit_warnings=False)
+        model = get_view_model(self.view, emit_warnings=False)  # type: ignore[no-untyped-call]
         return str(model._meta.verbose_name) if model else "entry"
 
     def _least_role(self) -> str:
-        checks = self.view.permission_classes
+        checks: Sequence[Any] = self.view.permission_classes
         if all(check is AllowAny for check in checks):
             return "anyone"
         if Entitled not in checks:
