@@ -84,10 +84,13 @@ class Six:
 
 
 def answer_cards(*, request, question, failure):
+    """Each is gone before the next is answered, since a card ignores a click while those above it move."""
     expect(request.get_by_role("list", name="Asked by").get_by_role("link")).to_have_count(3)
     press(request, "Allow all 3")
+    expect(request.locator(".card-form")).to_have_count(0)
     question.get_by_role("radio", name="Blue").check()
     press(question, "Send answer")
+    expect(question.locator(".card-form")).to_have_count(0)
     press(failure, "Try again")
 
 
