@@ -19,6 +19,7 @@ from mcp.server.auth.provider import AccessToken, AuthorizationCode, RefreshToke
 from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
 from mcp.server.mcpserver import MCPServer
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 listener = socket.create_server(("127.0.0.1", 0))
@@ -153,12 +154,23 @@ app = server.streamable_http_app()
 
 
 async def holding_calls(scope, receive, send):
-    """A held request has passed Commander's gate, and its token has not been checked yet."""
-    if state["holds_calls"] and (scope.get("method"), scope.get("path")) == ("POST", "/mcp"):
+    """A held call has passed Commander's gate, and its token has not been checked yet.
+
+    The CLI's other requests, such as those that follow a reconnection, pass no gate and are not held.
+    """
+    if not state["holds_calls"] or (scope.get("method"), scope.get("path")) != ("POST", "/mcp"):
+        return await app(scope, receive, send)
+    body = await Request(scope, receive).body()
+    if b"tools/call" in body:
         state["held_calls"] += 1
         while state["holds_calls"]:
             await asyncio.sleep(0.02)
-    await app(scope, receive, send)
+    unread = [{"type": "http.request", "body": body}]
+
+    async def receive_again():
+        return unread.pop() if unread else await receive()
+
+    return await app(scope, receive_again, send)
 
 
 print(f"Listening on {URL}", flush=True)

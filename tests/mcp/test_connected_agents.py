@@ -121,6 +121,7 @@ def test_a_running_agent_follows_its_owner_to_their_connection_and_back(commande
     commander.api.ok("DELETE", f"/mcp/connections/{own['id']}")
     notes.control(holds_calls=False)
     user.agent.wait(lambda: "connected again" in json.dumps(user.agent.prompts()), "the agent to be told")
+    user.agent.settle()
     assert "changing to the shared connection" in json.dumps(user.lab.model.turns()[-1].body)
     calls_as("team", 1)
     seen = f"{commander.output()} {commander.api.get('/mcp/export').text} {user.agent.row()}"
