@@ -2,6 +2,9 @@
 
 The CLI deletes nothing. Each record names its parent, and after a rewind the next prompt names an earlier
 one. The turns that stand are those that lead to the last prompt.
+
+After a rewind to the very start, the next prompt may still name the undone turn. It then counts itself as the
+first prompt, and the CLI's note of the rewind follows it.
 """
 
 from typing import Any, TypedDict
@@ -24,6 +27,8 @@ class _Fields(TypedDict, total=False):
     isSidechain: Any
     isCompactSummary: Any
     message: Any
+    turnPosition: Any
+    explicit: Any
 
 
 _RECORD: msgspec.json.Decoder[Record] = msgspec.json.Decoder(_Fields)
@@ -36,9 +41,12 @@ class Branches:
         self._parents = [BEGINNING]  # of each turn, by its number
         self._turns: dict[str, int] = {}  # of each record, by its uuid
         self._stretches = [(0, BEGINNING)]  # each offset at which the lines begin to be another turn's
+        self._last_prompt_is_first = False
 
     def read(self, chunk: Chunk) -> None:
         for offset, record in chunk.records(_RECORD):
+            if self._last_prompt_is_first and record.get("type") == "last-prompt" and record.get("explicit"):
+                self._parents[-1] = BEGINNING
             if record.get("isSidechain") or not (uuid := text_at(record, "uuid")):
                 continue
             if uuid in self._turns:  # written again, as after a compaction
@@ -47,6 +55,8 @@ class Branches:
             if _is_prompt(record):
                 self._parents.append(turn)
                 turn = len(self._parents) - 1
+                position = record.get("turnPosition")
+                self._last_prompt_is_first = isinstance(position, dict) and position.get("promptIndex") == 1
             if not record.get("isMeta"):  # early CLIs gave every shell command the same such parent
                 self._turns[uuid] = turn
             if turn != self._stretches[-1][1]:

@@ -3,6 +3,8 @@
 import json
 import random
 
+import pytest
+
 from claude_code.program.scripted_model import text
 from claude_code.transcript.branches import Branches
 from claude_code.transcript.records import Chunk
@@ -46,6 +48,22 @@ def test_a_missing_parent_or_an_early_clis_shell_command_undoes_nothing():
     branches.read(Chunk("\n".join(lines).encode()))
 
     assert branches.rewound() == []
+
+
+@pytest.mark.parametrize(
+    ("index", "is_noted", "is_rewound"), [(1, True, True), (1, False, False), (2, True, False)]
+)
+def test_a_rewind_to_the_start_is_seen_though_the_prompt_names_the_undone_turn(index, is_noted, is_rewound):
+    prompt = {"type": "user", "message": {"content": "hello"}}
+    records = [
+        prompt | {"uuid": "first", "parentUuid": None, "turnPosition": {"promptIndex": 1}},
+        prompt | {"uuid": "next", "parentUuid": "first", "turnPosition": {"promptIndex": index}},
+        {"type": "last-prompt", "explicit": is_noted},
+    ]
+    branches = Branches()
+    branches.read(Chunk("\n".join(map(json.dumps, records)).encode()))
+
+    assert bool(branches.rewound()) == is_rewound
 
 
 def test_a_real_rewind_is_marked_and_left_out_of_briefs_and_hand_offs(commander, lab):
