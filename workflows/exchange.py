@@ -21,6 +21,7 @@ TYPE_NAMES = {str: "text", bool: "true or false", int: "a whole number", float: 
 
 def render(workflow: Workflow) -> str:
     values = {name: getattr(workflow, name) for name in IN_FRONTMATTER}
+    values["steps"] = [step.as_data() for step in workflow.definition.steps]  # PostgreSQL reorders their keys
     values["budget_usd"] = float(workflow.budget_usd)
     return files.with_frontmatter({FORMAT_KEY: FORMAT, "id": workflow.pk, **values}, workflow.description)
 
@@ -55,6 +56,7 @@ def _apply(actor: audit.Actor, name: str, document: MarkdownFile) -> ImportedFil
     for field in IN_FRONTMATTER:
         setattr(workflow, field, _typed(field, fields.get(field), getattr(blank, field)))
     workflow.description = " ".join(document.body.split())
+    workflow.full_clean(validate_unique=False)
     if render(workflow) != before:
         services.save(actor=actor, workflow=workflow)
     return ImportedFile(name, f"workflow {workflow_id}", before, render(workflow))
