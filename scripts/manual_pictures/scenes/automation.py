@@ -66,7 +66,7 @@ def triggers(stage: Stage, page: Page) -> Locator:
 
 def caps(stage: Stage, page: Page) -> Locator:
     reading = [[tool("Read", file_path=name)] for name in ("cart.py", "orders.py", "search.py")]
-    path = stage.launch("Audit the prices", reading * 10, budget_usd=1)
+    path = stage.launch("Audit the prices", reading * 10, budget_usd=0.1)
     stage.session("Audit the prices", activity="waiting")
     page.set_viewport_size({"width": 1180, "height": 620})
     return showing(page, f"{path}?tab=conversation", "Raise")
