@@ -139,5 +139,5 @@ def _at_hand(recent: int) -> list[int]:
     latest = (
         ids.exclude(stays).filter(archived=False).order_by(Coalesce("launch__ended_at", "created_at").desc())
     )
-    preparing = Launch.objects.filter(Launch.UNSTARTED).values_list("session", flat=True)
+    preparing = ids.filter(pk__in=Launch.objects.filter(Launch.UNSTARTED).values("session"))
     return [*ids.filter(stays), *preparing, *latest[:recent]]

@@ -109,6 +109,14 @@ def test_each_role_is_pushed_what_the_route_answers_it(clients, finished, name):
     assert SECRET not in json.dumps(pushed["viewer"])
 
 
+def test_an_evaluations_run_is_not_pushed_even_while_it_is_prepared(finished):
+    ordinary, _ = finished(), finished(is_evaluation=True)
+    Launch.objects.update(state="preparing")
+    assert Launch.objects.filter(Launch.UNSTARTED).count() == 2
+
+    assert [row["id"] for row in pushed_to_all("sessions", None)["operator"]] == [ordinary.pk]
+
+
 def test_a_kept_row_follows_its_session_its_project_and_a_new_secret(finished, django_assert_max_num_queries):
     session, rows_for = finished(answer="It is walrus-tusk-42."), SessionRows()
     readers = [Reader(user_named("viewer"))]

@@ -19,7 +19,6 @@ def _wait_for_the_demos_agents(stage: Stage) -> None:
 
 def wall(stage: Stage, page: Page) -> Locator:
     _wait_for_the_demos_agents(stage)
-    stage.wait(lambda: stage.call("GET", "/evaluations/1")["finished_at"], "the evaluation's agents to leave")
     page.set_viewport_size({"width": 1400, "height": 860})
     showing(page, "/", "Search scans every product")
     return page.locator("body")
