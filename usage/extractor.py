@@ -43,7 +43,7 @@ class LedgerExtractor(Extractor[Row]):
             if sighting.asked_in not in ("", conversation):
                 distance |= Distance.IN_COPY
             claim = Claim(conversation, source.account_id or 0, distance, source.mtime_ns)
-            _merge_into(responses, sighting.key, Response(sighting.at, sighting.bill, claim))
+            _merge_into(responses, sighting.key, Response(sighting.at, sighting.bill, claim, sighting.ms))
         rows: list[Row] = [KeyedResponse(key, response) for key, response in responses.items()]
         if conversation and not in_agent_file:
             rows += cost_state.states_in(records, conversation, memo)

@@ -62,6 +62,7 @@ class Response(msgspec.Struct, frozen=True, order=True, gc=False):
     at: int  # when it was first written
     bill: Bill
     claim: Claim
+    ms: int = 0  # the milliseconds after `at`, which tell two turns of one second apart
 
 
 class SliceKey(NamedTuple):
@@ -92,6 +93,7 @@ class _Row(NamedTuple):
 
     key: str
     at: int
+    ms: int
     claude_session_id: str
     account_id: int
     distance: int
@@ -110,7 +112,8 @@ class _Row(NamedTuple):
 def merge(kept: Response, seen: Response) -> Response:
     """Joins two reports of one response: the earlier time, the fuller bill and the better claim."""
     claim = seen.claim if seen.claim.beats(kept.claim) else kept.claim
-    return Response(min(kept.at, seen.at), fuller(kept.bill, seen.bill), claim)
+    at, ms = min((kept.at, kept.ms), (seen.at, seen.ms))
+    return Response(at, fuller(kept.bill, seen.bill), claim, ms)
 
 
 def add(responses: Mapping[str, Response]) -> set[str]:
@@ -231,11 +234,12 @@ def _row(key: str, response: Response) -> _Row:
     own, *advisors = bill.charges
     advice = json.dumps([[charge.model, *charge.tokens] for charge in advisors]) if advisors else ""
     owner = (claim.claude_session_id, claim.account_id, int(claim.distance), claim.seen_ns)
-    return _Row(key, response.at, *owner, own.model, *own.tokens, bill.searches, int(bill.terms), advice)
+    billed = (own.model, *own.tokens, bill.searches, int(bill.terms), advice)
+    return _Row(key, response.at, response.ms, *owner, *billed)
 
 
 def _response(row: _Row) -> Response:
     tokens = Tokens(row.input, row.output, row.cache_read, row.cache_write_5m, row.cache_write_1h)
     charges = (Charge(row.model, tokens), *advisors_charges(row.advice))
     claim = Claim(row.claude_session_id, row.account_id, Distance(row.distance), row.seen_ns)
-    return Response(row.at, Bill(charges, row.web_searches, Terms(row.terms)), claim)
+    return Response(row.at, Bill(charges, row.web_searches, Terms(row.terms)), claim, row.ms)

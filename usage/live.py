@@ -176,7 +176,7 @@ class LiveTally:
         for sighting in usage_records.sightings(usage_records.records_in(chunk), chunk.problems):
             asked_in = sighting.asked_in or conversation_id
             if asked_in in self.conversation_ids:  # or it is a fork's copy of its parent
-                self._add(sighting.key, Response(sighting.at, sighting.bill, Claim(asked_in, 0)))
+                self._add(sighting.key, Response(sighting.at, sighting.bill, Claim(asked_in, 0), sighting.ms))
                 self._place = sighting.bill.terms.place
 
     def _add(self, key: str, response: Response) -> None:

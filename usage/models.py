@@ -37,6 +37,7 @@ class LedgerEntry(Spending):
 
     key = models.CharField(primary_key=True, max_length=200)
     at = models.BigIntegerField(help_text="Seconds since the epoch.")
+    ms = models.SmallIntegerField(default=0, help_text="Milliseconds after that second.")
     advice = models.TextField(blank=True, help_text="Advisors' charges, as JSON.")
     distance = models.SmallIntegerField(help_text="A usage.ledger.Distance.")
     seen_ns = models.BigIntegerField(

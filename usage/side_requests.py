@@ -35,7 +35,7 @@ def as_response(request: SideRequest, account_id: int, place: Terms) -> tuple[st
     distance = Distance.IN_SUBAGENT if request.is_subagent else Distance.OWN_TURN
     claim = Claim(request.conversation_id, account_id, distance)
     prefix = ledger.MAYBE_SIDE if request.may_be_recorded else ledger.SURELY_SIDE
-    return prefix + request.id, Response(int(request.at), bill, claim)
+    return prefix + request.id, Response(int(request.at), bill, claim, ms=int(request.at % 1 * 1000))
 
 
 def _searches(request: SideRequest, terms: Terms) -> int:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from claude_code.launching import model_names
-from claude_code.transcript.usage_records import LAST_SECOND, MAX_TOKENS, Record, clean_name, seconds
+from claude_code.transcript.usage_records import LAST_SECOND, MAX_TOKENS, Record, clean_name, moment
 
 MAX_MODELS = 100
 
@@ -134,6 +134,6 @@ def _whole(value: object, most: int) -> int:
 
 def _time(timestamp: Any) -> int:
     try:
-        return seconds(timestamp)
+        return moment(timestamp)[0]
     except (TypeError, ValueError, OverflowError):
         return 0

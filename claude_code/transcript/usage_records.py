@@ -38,6 +38,7 @@ class Sighting(msgspec.Struct, frozen=True, gc=False):
 
     key: str  # of the response
     at: int  # when the line was written, in seconds since the epoch
+    ms: int  # and the milliseconds within that second
     bill: Bill
     is_subagent: bool
     asked_in: str  # the conversation, if the line tells
@@ -125,7 +126,7 @@ def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sig
         ):
             continue
         try:
-            at = seconds(record.timestamp)
+            at, ms = moment(record.timestamp)
             if message != previous:  # a response's lines mostly follow each other, and repeat its bill
                 bill = _bill(clean_name(message.model or "unknown"), message.usage, record)
                 previous, has_sound_counts = message, _has_sound_counts(message.usage)
@@ -136,15 +137,16 @@ def sightings(records: Iterable[Record], problems: Counter[str]) -> Iterator[Sig
             problems[Problem.BAD_COUNT] += 1
         asked_in = record.request_session_id or record.session_id or ""
         key = _key(record, message.id, bill)
-        yield Sighting(key, at, bill, is_relayed or record.is_sidechain is True, asked_in)
+        yield Sighting(key, at, ms, bill, is_relayed or record.is_sidechain is True, asked_in)
 
 
-def seconds(timestamp: str) -> int:
-    moment = datetime.fromisoformat(timestamp)
-    since_epoch = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+def moment(timestamp: str) -> tuple[int, int]:
+    """The whole seconds since the epoch, and the milliseconds after them."""
+    parsed = datetime.fromisoformat(timestamp)
+    since_epoch = int((parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp())
     if not 0 <= since_epoch < LAST_SECOND:
         raise ValueError(timestamp)
-    return since_epoch
+    return since_epoch, parsed.microsecond // 1000
 
 
 def clean_name(value: object) -> str:
