@@ -60,13 +60,16 @@ def record(seen: Observation, *, is_last: bool = False) -> None:
             running.update(claude_session_id=seen.conversation_id)
         if seen.transcript_bytes:
             Conversation.objects.filter(pk=seen.conversation_id, has_messages=False).update(has_messages=True)
+        turn_before = session.last_turn_id
         turns.store(session, seen, has_launch_ended=is_last)
         if seen.open_turn and seen.open_turn.prompts:
             prompt_queue.confirm(session.last_launch, seen.open_turn.prompts)
             pausing.lift(session)
         session.refresh_from_db()
         session_changes = _session_changes(session, seen, holds().get(session.pk, ""))
-        if "activity" in session_changes or "waiting_for" in session_changes:
+        # On a busy server, a short turn can be over before the session is seen to work.
+        has_worked = session.last_turn_id != turn_before and session.activity == Session.Activity.IDLE
+        if has_worked or "activity" in session_changes or "waiting_for" in session_changes:
             session_changes["activity_since"] = timezone.now()
         running.update(**session_changes)
         sandboxed_folders.note_move(session.last_launch, storable(seen.cwd))
