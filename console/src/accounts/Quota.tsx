@@ -5,12 +5,13 @@ import type { Schemas, Session } from "../api/types";
 import { formatMoment } from "../ui/Elapsed";
 import { Notice } from "../ui/Notice";
 import { compact } from "../usage/figures";
-import { BUSY_GAP_MS, useRolling } from "../usage/paced";
+import { useRolling } from "../usage/paced";
 
 export type Quota = Schemas["Quota"];
 type Meter = Schemas["QuotaMeter"];
 
 const TOPICS: Topic[] = ["quota", "accounts", "usage"];
+const METERS_GAP_MS = 15_000; // while agents keep busy; a meter moves slowly
 const DAY_MS = 86_400_000;
 const ESTIMATE =
   "An estimate from counted tokens. Only a subscription's agents report the true figure.";
@@ -76,7 +77,7 @@ export function SessionMeters({ session }: { session: Session }) {
     "/sessions/{session_id}/quota",
     { path: { session_id: session.id } },
     TOPICS,
-    BUSY_GAP_MS,
+    METERS_GAP_MS,
   );
   const { context, account } = found ?? {};
   return (

@@ -35,12 +35,13 @@ export function nextToSee(currentId?: number): Session | undefined {
   return round[(round.findIndex(({ id }) => id === currentId) + 1) % round.length];
 }
 
+function reportRead(id: number, turnId: number) {
+  return request("POST", "/sessions/{id}/read", { path: { id }, body: { turn_id: turnId } });
+}
+
 /** Marks the turn that was shown. A later one stays unread. */
 export async function markRead(sessionId: number, turnId: number): Promise<void> {
-  await request("POST", "/sessions/{id}/read", {
-    path: { id: sessionId },
-    body: { turn_id: turnId },
-  });
+  await reportRead(sessionId, turnId);
   await sessions.refresh();
 }
 
@@ -49,6 +50,7 @@ export function useReadWhenSeen(session: Session, isShown = true): void {
   const isSeen = session.unread && isShown && isTabVisible.value && !offline.value;
   const turnId = isSeen ? session.last_turn?.id : undefined;
   useEffect(() => {
-    if (turnId) markRead(session.id, turnId).catch(() => {}); // it stays unread, and says so
+    // The server pushes the change. If this fails it stays unread, and says so.
+    if (turnId) reportRead(session.id, turnId).catch(() => {});
   }, [session.id, turnId]);
 }

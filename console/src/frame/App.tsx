@@ -18,7 +18,7 @@ import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Toasts } from "../ui/Toasts";
 import { RunPage } from "../workflows/RunPage";
-import { isDrawerOpen } from "./drawer";
+import { isBarReplaced, isDrawerOpen } from "./drawer";
 import { NotFound } from "./NotFound";
 import { pages } from "./pages";
 import { Brand, Sidebar } from "./Sidebar";
@@ -101,7 +101,7 @@ function PhoneBar() {
   };
   const waiting = waitingCount.value;
   return (
-    <header class="phone-bar">
+    <header class="phone-bar" data-replaced={isBarReplaced.value || undefined}>
       <IconButton icon={Menu} label="Menu" onClick={() => setOpen(true)} />
       <Brand />
       {offline.value && <WifiOff role="img" aria-label="Offline" />}

@@ -1,5 +1,5 @@
 import { Plus } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useRoute } from "wouter-preact";
 import type { Project, Session } from "../api/types";
 import { shownSessions } from "../attention/mine";
@@ -33,16 +33,17 @@ function Row({ session, withProject, depth }: RowProps) {
   const others = shownSessions.value.filter(
     (other) => other.id !== session.id && !other.archived && isNeighbour(other),
   );
+  const titles = others.map(({ title }) => title);
+  const parts = splitTitle(session.title, titles);
+  // With the same object, a row whose session has not changed is not drawn again.
+  const split = useMemo(() => parts, Object.values(parts));
   return (
     <SessionLink
       session={session}
       current={session.id === Number(route?.id)}
       withProject={withProject}
       depth={depth}
-      split={splitTitle(
-        session.title,
-        others.map(({ title }) => title),
-      )}
+      split={split}
     />
   );
 }

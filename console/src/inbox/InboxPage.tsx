@@ -48,7 +48,12 @@ export function InboxPage() {
   const toAnswer = shown.length ? `${shown.length} to answer, oldest first.` : "Nothing to answer.";
   const lead = finished ? `${toAnswer} ${finished} finished.` : toAnswer;
   return (
-    <Page title="Inbox" lead={<span role="status">{lead}</span>} actions={actions}>
+    <Page
+      class="inbox-page"
+      title="Inbox"
+      lead={<span role="status">{lead}</span>}
+      actions={actions}
+    >
       {linkedId > 0 && !shown.some(({ id }) => id === linkedId) && (
         <Notice tone="info">That card has been answered, or is no longer needed.</Notice>
       )}

@@ -33,7 +33,7 @@ export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
       {shown.map((card) => (
         <Notice
           key={card.id}
-          tone={card.kind === "failed_turn" ? "error" : "warning"}
+          tone={card.kind === "failed_turn" ? "error" : card.kind === "notice" ? "info" : "warning"}
           actions={
             <Button aria-haspopup="dialog" onClick={() => setOpenId(card.id)}>
               Review

@@ -12,13 +12,13 @@ import {
   Shield,
   ShieldOff,
 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { SessionMeters } from "../accounts/Quota";
 import type { Session } from "../api/types";
 import { waitingCount } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { CapMeter } from "../caps/CapMeter";
-import { isDrawerOpen } from "../frame/drawer";
+import { isBarReplaced, isDrawerOpen } from "../frame/drawer";
 import { hostNameOf } from "../hosts/hosts";
 import { ChainButtons } from "../review/HandOffs";
 import { Avatar } from "../ui/Avatar";
@@ -34,6 +34,12 @@ import { agentName, isShell } from "./state";
 export function SessionHeader({ session }: { session: Session }) {
   const [isUnfolded, setUnfolded] = useState(false);
   const waiting = waitingCount.value;
+  useLayoutEffect(() => {
+    isBarReplaced.value = true;
+    return () => {
+      isBarReplaced.value = false;
+    };
+  }, []);
   return (
     <header class="session-header" data-unfolded={isUnfolded}>
       <div class="session-menu">

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 
 const UNITS = [
   { suffix: "d", seconds: 86_400 },
@@ -19,8 +20,9 @@ export function formatMoment(moment: string): string {
 export function Elapsed({ since }: { since: string }) {
   const seconds = (now.value - Date.parse(since)) / 1000;
   const unit = UNITS.find((candidate) => seconds >= candidate.seconds);
+  const moment = useMemo(() => formatMoment(since), [since]);
   return (
-    <time dateTime={since} title={formatMoment(since)}>
+    <time dateTime={since} title={moment}>
       {unit ? `${Math.floor(seconds / unit.seconds)}${unit.suffix}` : "now"}
     </time>
   );

@@ -7,13 +7,14 @@ interface PageProps {
   title: string;
   lead: ComponentChildren;
   actions?: ComponentChildren;
+  class?: string;
   children?: ComponentChildren;
 }
 
-export function Page({ title, lead, actions, children }: PageProps) {
+export function Page({ title, lead, actions, class: extra = "", children }: PageProps) {
   usePageTitle(title);
   return (
-    <div class="page">
+    <div class={`page ${extra}`}>
       <div class="page-column">
         <header class="page-header">
           <div>

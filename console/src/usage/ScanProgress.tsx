@@ -1,9 +1,9 @@
-import { useRead } from "../state/resource";
 import { Track } from "../ui/Track";
+import { usePaced } from "./paced";
 
 /** Shows while the indexer works through a backlog. */
 export function ScanProgress() {
-  const progress = useRead("/usage/stats/progress", {}, ["scan"]).data.value;
+  const progress = usePaced("/usage/stats/progress", {}, ["scan"]).data.value;
   if (!progress?.running) return null;
   const { description, percent, filesDone, filesTotal } = progress;
   return (

@@ -1,6 +1,8 @@
 import { Coins } from "lucide-preact";
 import { compact, LIST_PRICE, price } from "./figures";
-import { BUSY_GAP_MS, usePaced } from "./paced";
+import { usePaced } from "./paced";
+
+const BUSY_GAP_MS = 5000; // its topics change whenever any agent is busy
 
 /** One of the facts in a session's header. */
 export function SessionCost({ sessionId }: { sessionId: number }) {

@@ -8,9 +8,6 @@ const ROLL_MS = 60_000;
 const GAP_MS = 1000;
 const GAP_PER_WAIT = 5; // a long history takes longer to sum, so it is asked for less often
 
-/** For a session's own figures, whose topics change whenever any agent is busy. */
-export const BUSY_GAP_MS = 5000;
-
 /**
  * Like `useRead`, with a pause between reads: busy agents change figures many times a second. While
  * changes keep coming, the pause doubles up to `longestGapMs`.

@@ -8,7 +8,7 @@ import { shownSessions } from "../attention/mine";
 import { shownCards } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { Readiness, Welcome } from "../home/Welcome";
-import { groupCards } from "../inbox/groups";
+import { type Group, groupCards } from "../inbox/groups";
 import { openLauncher } from "../launcher/Launcher";
 import { isRunning } from "../session/state";
 import { projects, sessionById, sessions } from "../state/collections";
@@ -22,6 +22,9 @@ import { Filters, filters, passesFilters } from "./Filters";
 import { urgency, wallSessions } from "./members";
 import { ScreenFeed } from "./screens";
 import { useSteadyOrder } from "./steadyOrder";
+
+/** One array for all, so that a tile whose session has not changed is not drawn again. */
+const NO_CARDS: Group[] = [];
 
 export function WallPage() {
   const known = sessions.data.value;
@@ -43,7 +46,7 @@ export function WallPage() {
       >
         {canOperate && <Readiness />}
         {sessionless && (
-          <Notice tone="warning">
+          <Notice tone={sessionless.kind === "notice" ? "info" : "warning"}>
             {sessionless.title}.{" "}
             <Link href={`/inbox?card=${sessionless.id}`}>Open it in the inbox</Link>
           </Notice>
@@ -108,6 +111,10 @@ function Tiles({ wanted }: { wanted: Session[] }) {
   // An answer in a tile covers no agent that the filters hide.
   const ids = new Set<number | null>(wanted.map(({ id }) => id));
   const groups = groupCards(shownCards.value.filter((card) => ids.has(card.session_id)));
+  const groupsOf = ({ id }: Session) => {
+    const own = groups.filter((group) => group.some((card) => card.session_id === id));
+    return own.length > 0 ? own : NO_CARDS;
+  };
   return (
     <div class="wall-grid" ref={grid}>
       {order.map((session, place) => (
@@ -115,7 +122,7 @@ function Tiles({ wanted }: { wanted: Session[] }) {
           key={session.id}
           session={sessionById(session.id) ?? session}
           facts={facts?.find(({ session_id }) => session_id === session.id)}
-          groups={groups.filter((group) => group.some((card) => card.session_id === session.id))}
+          groups={groupsOf(session)}
           place={place}
           feed={feed}
         />
