@@ -18,7 +18,7 @@ from automation.models import TASKS_TOPIC, Run, Task, Work
 from automation.progress import Progress
 from claude_code.transcript.records import storable
 from common.errors import NotFound
-from core import changes
+from core import changes, kept_queries
 from core.lanes import Lanes
 from inbox.models import INBOX_TOPIC
 from node.wire.data import HostUnreachable
@@ -35,6 +35,12 @@ BUSY_S = 1.0  # no topic tells of a deadline, or of a hook that the cap holds
 CALM_S = 5.0  # nor of the end of a session's rest, or of an account's limit
 UNUSED_S = 60.0
 
+_any_work = kept_queries.any_of(
+    lambda: Session.objects.filter(status=Session.Status.RUNNING, polling=True),
+    lambda: Task.objects.filter(Q(finished_at=None) | Q(state=State.QUEUED)),
+    lambda: Run.objects.filter(finished_at=None),
+)
+
 
 class WorkMonitor(changes.Reactor):
     topics = {SESSIONS_TOPIC, PROMPTS_TOPIC, TASKS_TOPIC, PERSONAS_TOPIC, QUOTA_TOPIC, INBOX_TOPIC}
@@ -50,6 +56,8 @@ class WorkMonitor(changes.Reactor):
             yield
 
     def _tick(self) -> float:
+        if not (self._endings or _any_work()):
+            return UNUSED_S
         _reopen_tasks()
         under_way: list[Task | Run] = [
             *Task.objects.filter(Q(state=State.RUNNING) | Q(is_ending=True), finished_at=None).defer("text"),

@@ -12,7 +12,7 @@ from django.db import connections
 from core import changes
 from core.pace import Pace
 
-REST_PER_BUILD = 30  # so a list that changes without a pause takes a thirtieth of a core
+REST_PER_BUILD = 60  # so a list that changes without a pause takes a sixtieth of a core
 SHORTEST_REST_S, LONGEST_REST_S = 0.25, 2.0
 CREDIT_S = 4.0
 GATHER_S = 0.02

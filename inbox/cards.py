@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 
 from claude_code.transcript.messages import readable
 from common.errors import Conflict, NotFound, Refusal
-from core import audit, changes, roles
+from core import audit, changes, kept_queries, roles
 from inbox.models import INBOX_TOPIC, Card
 from sessions_app import privacy
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -59,6 +59,9 @@ answer_listeners: list[Callable[[Card], None]] = []  # told of a person's answer
 
 def pending() -> QuerySet[Card]:
     return Card.objects.filter(state=State.PENDING)
+
+
+any_pending = kept_queries.any_of(pending)
 
 
 def holds() -> dict[int, str]:

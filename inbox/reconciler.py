@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from claude_code.hooks import approvals
 from claude_code.terminal import screen
-from core import changes, nodes
+from core import changes, kept_queries, nodes
 from inbox import cards, dialog_cards, held_requests, request_cards, trust_cards, turn_cards
 from inbox.models import INBOX_TOPIC, Card
 from sessions_app.models import SESSIONS_TOPIC, Session
@@ -20,6 +20,11 @@ SOON_S = 0.25
 AT_START_UP_S = 1.0  # what a dialog would trust can change while its session does not
 CALM_S = 30.0
 KEEP_CLOSED = timedelta(days=7)
+
+_any_stuck = kept_queries.any_of(
+    lambda: Session.objects.filter(status=Session.Status.RUNNING, activity=Session.Activity.WAITING),
+    turn_cards.paused_sessions,
+)
 
 
 class InboxReconciler(changes.Reactor):
@@ -35,6 +40,11 @@ class InboxReconciler(changes.Reactor):
         self._prune_at = 0.0
 
     def _reconcile(self) -> float:
+        self._prune()
+        if not (cards.any_pending() or _any_stuck()):
+            held_requests.wake_all_but(set())
+            self._noticed_at = {}
+            return CALM_S
         # Cards first: a card's cause began before it did, so that is not missed among the sessions.
         shown = list(cards.pending().defer("details", "actions"))
         running = Session.objects.filter(status=Session.Status.RUNNING, is_evaluation=False)
@@ -75,7 +85,6 @@ class InboxReconciler(changes.Reactor):
         for key, session in asking_trust.items():
             if self._has_lasted(key, DIALOG_AFTER_S) and not trust_cards.is_being_answered(key):
                 trust_cards.show(session)
-        self._prune()
         if self._noticed_at:
             return SOON_S
         is_starting = any(session.waiting_for in screen.STARTUP_DIALOGS.values() for session in waiting)

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from common.errors import NotFound, Refusal, Unavailable
-from core import audit, changes, options, roles
+from core import audit, changes, kept_queries, options, roles
 from core.lanes import Lanes
 from node.wire.data import HOST_FAILURES
 from sessions_app import locks
@@ -66,7 +66,7 @@ class SessionParker(changes.Reactor):
         self._lanes = Lanes("parking on a host")
 
     def _park_due(self) -> float:
-        candidates = list(_parkable()) if PARK_ENABLED.get() else []
+        candidates = list(_parkable()) if _any_parkable() and PARK_ENABLED.get() else []
         for launch_id in self._stirred_at.copy().keys() - {session.launch_id for session in candidates}:
             del self._stirred_at[launch_id]
         return min([RECHECK_S, *map(self._park_if_due, candidates)])
@@ -108,3 +108,6 @@ def _parkable() -> QuerySet[Session]:
         launch__is_reachable=True,
     )
     return idle.exclude(prompts__state__in=QueuedPrompt.UNSENT).select_related("launch")
+
+
+_any_parkable = kept_queries.any_of(_parkable)

@@ -7,20 +7,20 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import connection
 from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 
+from core import kept_queries
 from core.fulltext.parts import has_part
 from core.live_lists import Reader
 from sessions_app import family, unread
 from sessions_app.models import Launch, QueuedPrompt, Session
 
 State = QueuedPrompt.State
-Query = tuple[str, tuple[Any, ...]]  # SQL, and its parameters
 
 MAX_UNREAD_AT_HAND = 100
 RECENT_SESSIONS = 50  # as many as the console lists
+STAYS = Q(status=Session.Status.RUNNING) | Q(pinned=True, archived=False) | Q(interrupted=True)
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ def listed_sessions(reader: User) -> QuerySet[Session]:
 
 def described_sessions() -> QuerySet[Session]:
     """Sessions with all that SessionSerializer shows to everyone alike."""
+    return _describing().all()
+
+
+@functools.cache
+def _describing() -> QuerySet[Session]:
     queued = Q(state=State.QUEUED)
     stranded = queued & Q(session__status__in=[Session.Status.STOPPED, Session.Status.PARKED])
     live = Launch.objects.filter(session=OuterRef("pk")).exclude(state=Launch.State.ENDED).order_by()
@@ -99,7 +104,7 @@ def at_hand_for(readers: Sequence[Reader]) -> list[AtHand]:
     common = set(_at_hand(RECENT_SESSIONS))
     views: dict[Reader, AtHand] = {}
     for reader in set(readers):
-        unseen: dict[int, int] = dict(_fetch(_newest_unread_query(reader.user.pk, reader.user.date_joined)))
+        unseen: dict[int, int] = dict(_newest_unread(reader.user.pk, reader.user.date_joined))
         listed = {*common, *unseen, *([reader.session_id] if reader.session_id else [])}
         if len(unseen) == MAX_UNREAD_AT_HAND or listed - common - unseen.keys():  # these may be unread too
             others = Session.objects.filter(unread.is_unread_for(reader.user), pk__in=listed - unseen.keys())
@@ -110,34 +115,43 @@ def at_hand_for(readers: Sequence[Reader]) -> list[AtHand]:
 
 def raw_rows(session_ids: frozenset[int]) -> dict[int, tuple[Any, ...]]:
     """The values behind `described_sessions`, unparsed. It is a cheap way to see which have changed."""
-    return {row[0]: row for row in _fetch(_described_query(session_ids))} if session_ids else {}
+    return {row[0]: row for row in _described(session_ids)} if session_ids else {}
 
 
-def _fetch(query: Query) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(*query)
-        return list(cursor.fetchall())
+@kept_queries.rows_of
+def _described(session_ids: frozenset[int]) -> QuerySet[Session]:
+    return described_sessions().filter(pk__in=session_ids)
 
 
-# These two queries are kept, since Django takes longer to write one than the database takes to answer it.
-@functools.lru_cache(maxsize=1)
-def _described_query(session_ids: frozenset[int]) -> Query:
-    return described_sessions().filter(pk__in=session_ids).query.sql_with_params()
-
-
-@functools.lru_cache(maxsize=256)
-def _newest_unread_query(user_id: int, joined: datetime) -> Query:
+@kept_queries.rows_of
+def _newest_unread(user_id: int, joined: datetime) -> QuerySet[Session, Any]:
     """Gives a user's newest unread sessions, each with its last turn."""
     is_unread = unread.is_unread_for(User(pk=user_id, date_joined=joined))
     sessions = Session.objects.filter(is_unread, is_evaluation=False).order_by("-last_turn")
-    return sessions.values_list("pk", "last_turn")[:MAX_UNREAD_AT_HAND].query.sql_with_params()
+    return sessions.values_list("pk", "last_turn")[:MAX_UNREAD_AT_HAND]
 
 
 def _at_hand(recent: int) -> list[int]:
-    ids = Session.objects.filter(is_evaluation=False).values_list("pk", flat=True)
-    stays = Q(status=Session.Status.RUNNING) | Q(pinned=True, archived=False) | Q(interrupted=True)
-    latest = (
-        ids.exclude(stays).filter(archived=False).order_by(Coalesce("launch__ended_at", "created_at").desc())
-    )
-    preparing = ids.filter(pk__in=Launch.objects.filter(Launch.UNSTARTED).values("session"))
-    return [*ids.filter(stays), *preparing, *latest[:recent]]
+    return [
+        session_id for (session_id,) in (*_staying(), *_preparing(), *(_latest(recent) if recent else ()))
+    ]
+
+
+def _ids() -> QuerySet[Session, Any]:
+    return Session.objects.filter(is_evaluation=False).values_list("pk")
+
+
+@kept_queries.rows_of
+def _staying() -> QuerySet[Session, Any]:
+    return _ids().filter(STAYS)
+
+
+@kept_queries.rows_of
+def _preparing() -> QuerySet[Session, Any]:
+    return _ids().filter(pk__in=Launch.objects.filter(Launch.UNSTARTED).values("session"))
+
+
+@kept_queries.rows_of
+def _latest(count: int) -> QuerySet[Session, Any]:
+    others = _ids().exclude(STAYS).filter(archived=False)
+    return others.order_by(Coalesce("launch__ended_at", "created_at").desc())[:count]

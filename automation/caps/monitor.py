@@ -12,9 +12,10 @@ from django.db import Error as DatabaseFailure
 from automation import meters
 from automation.budgets import admission, budget_cards, counting, limits, reach
 from automation.budgets.limits import Limit, Source
+from automation.budgets.models import Budget
 from automation.caps import pauses
 from common.errors import Refusal
-from core import changes, options
+from core import changes, kept_queries, options
 from core.lanes import Lanes
 from sessions_app.models import BUDGETS_TOPIC, SESSIONS_TOPIC, Session
 
@@ -24,6 +25,12 @@ CALM_S = 10.0
 UNUSED_S = 3600.0  # a change wakes it
 
 _lanes = Lanes("check of a host's spend limits")
+_running = Session.objects.filter(status=Session.Status.RUNNING)
+_launches_and_caps = kept_queries.rows_of(
+    lambda: _running.values_list("pk", "launch", "launch__state", "budget_usd", "shared_budget")
+)
+# A limit that is in none of those rows: a budget, or the cap that a stopped parent can be given.
+_any_wider = kept_queries.any_of(Budget.objects.all, lambda: _running.exclude(ancestor_ids=[]))
 
 
 class SpendLimitMonitor(changes.Reactor):
@@ -36,6 +43,7 @@ class SpendLimitMonitor(changes.Reactor):
         self._reviewed: dict[int, tuple[UUID | None, list[Limit]]] = {}
         self._review_all_at = 0.0
         self._period_starts: set[int] = set()
+        self._unused_at: object = None  # the running sessions at the last review, if that found no limit
 
     def on_change(self, topics: frozenset[str]) -> None:
         if options.TOPIC in topics:  # prices
@@ -44,9 +52,19 @@ class SpendLimitMonitor(changes.Reactor):
         super().on_change(topics)
 
     def step(self) -> float:
+        present = _launches_and_caps()
+        if present == self._unused_at and not (counting.has_readings() or pauses.paused() or _any_wider()):
+            return UNUSED_S
+        self._unused_at = None
+        pause = self._review_limits()
+        if pause == UNUSED_S:
+            self._unused_at = present
+        return pause
+
+    def _review_limits(self) -> float:
         known = pauses.gated()  # first, so that a session which starts meanwhile keeps its gate
         applying = reach.update()
-        launches = dict(Session.objects.filter(status=Session.Status.RUNNING).values_list("pk", "launch_id"))
+        launches = dict(_running.values_list("pk", "launch_id"))
         pauses.drop(known - applying.keys())
         limited = {pk: (launches.get(pk), own) for pk, own in applying.items() if own}
         if reviews_all := time.monotonic() >= self._review_all_at:

@@ -11,7 +11,7 @@ from accounts_app.models import QUOTA_TOPIC
 from automation.launching import starting, waits
 from automation.launching.waits import Needs
 from automation.models import TASKS_TOPIC, Task
-from core import changes, projects
+from core import changes, kept_queries, projects
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Project
 from sessions_app.models import BUDGETS_TOPIC
 
@@ -20,6 +20,10 @@ logger = logging.getLogger(__name__)
 BUSY_S = 2.0  # no topic tells of the end of a rest, or of an account's limit
 CALM_S = 300.0
 TRY_AGAIN_S = 10.0
+
+_any_open = kept_queries.any_of(
+    lambda: Task.objects.filter(launches=True, state__in=[Task.State.QUEUED, Task.State.RUNNING])
+)
 
 
 class TaskDispatcher(changes.Reactor):
@@ -30,6 +34,8 @@ class TaskDispatcher(changes.Reactor):
         self._not_before: dict[int, float] = {}  # for tasks whose launch met a full pool or a lost link
 
     def _tick(self) -> float:
+        if not (starting.in_hand or _any_open()):
+            return CALM_S
         # Before the rows are read: a thread lets go of its task only once it has written all of it.
         in_hand = starting.in_hand.copy()
         unlaunched = list(starting.unlaunched().exclude(pk__in=in_hand))

@@ -11,6 +11,8 @@ from sessions_app.models import SESSIONS_TOPIC
 
 def cards_for(readers: Sequence[Reader]) -> list[list[Row]]:
     """`GET /api/approvals?notices=true`. Cards are read once, but what one shows depends on the user."""
+    if not cards.any_pending():
+        return [[] for _ in readers]
     pending = list(cards.pending())
     return [
         list(CardSerializer(pending, many=True, context={"user": reader.user}).data) for reader in readers

@@ -14,7 +14,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from common.errors import Refusal
-from core import changes, roles
+from core import changes, kept_queries, roles
 from inbox import cards, turn_cards
 from inbox.models import INBOX_TOPIC, Card, Channel, Notification
 from inbox.notifications import channels, presence
@@ -32,6 +32,9 @@ ENDINGS: dict[str, str] = {
     Turn.Outcome.FAILED: "Failed",
     Turn.Outcome.INTERRUPTED: "Interrupted",
 }
+
+_any_awaiting = kept_queries.any_of(lambda: Turn.objects.filter(awaits_notifying=True))
+_any_unsent = kept_queries.any_of(lambda: Notification.objects.all())
 
 # Each says whether a notice of how some work ended may be about to take this one's place.
 precede_notices: list[Callable[[Card | Turn], bool]] = []  # set in commander_site.wiring
@@ -67,8 +70,6 @@ def _queue_new_cards() -> None:
 def _queue_new_turns() -> None:
     """Takes each turn once. One that a queued prompt follows waits, since that prompt may be removed."""
     awaiting = Turn.objects.filter(awaits_notifying=True)
-    if not awaiting.exists():
-        return
     is_past = ~Q(session__last_turn=F("pk")) | Q(session__archived=True)
     # A failure that holds its session gets a card: its own, or its account's.
     is_held = Q(session__in=turn_cards.paused_sessions()) | Q(session__activity=Session.Activity.WAITING)
@@ -144,8 +145,12 @@ class NotificationSender(changes.Reactor):
         self._senders.shutdown(wait=False, cancel_futures=True)
 
     def _tick(self) -> float:
-        _queue_new_cards()
-        _queue_new_turns()
+        if cards.any_pending():
+            _queue_new_cards()
+        if _any_awaiting():
+            _queue_new_turns()
+        if not _any_unsent():
+            return CALM_S
         for notification in Notification.objects.exclude(pk__in=self._sending.copy()):
             if (wait_s := (notification.due_at - timezone.now()).total_seconds()) > 0:
                 return min(wait_s, CALM_S)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Value
+from django.db.models import QuerySet, Value
 
 from claude_code.transcript import masking
+from core import kept_queries
 from core.live_lists import LiveList, Reader, Row
 from sessions_app import listing
 from sessions_app.api.serializers.sessions import PromptSerializer, SessionSerializer
@@ -27,6 +28,7 @@ class SessionRows:
 
     def __init__(self) -> None:
         self._made: dict[int, MadeRow] = {}
+        self._serializer = SessionSerializer()  # its fields take longer to make than many rows do
 
     def __call__(self, readers: Sequence[Reader]) -> list[list[Row]]:
         views = listing.at_hand_for(readers)
@@ -45,8 +47,8 @@ class SessionRows:
         self._made = {pk: made for pk, made in alike.items() if made.is_settled}
         if outdated := sources.keys() - self._made.keys():
             sessions = listing.described_sessions().filter(pk__in=outdated).annotate(unread=Value(False))
-            for row in SessionSerializer(sessions, many=True).data:
-                pk = row["id"]
+            for session in sessions.order_by():
+                pk, row = session.pk, self._serializer.to_representation(session)
                 self._made[pk] = MadeRow(sources[pk], row, is_settled=pk in alike and alike[pk].row == row)
 
 
@@ -54,14 +56,26 @@ def _is_unread(row: Row, view: listing.AtHand) -> bool:
     return bool(row["last_turn"]) and row["last_turn"]["id"] in view.unread_turn_ids
 
 
-def prompts_for(readers: Sequence[Reader]) -> list[list[Row]]:
-    """`GET /api/sessions/<session>/prompts`."""
-    prompts = QueuedPrompt.objects.filter(session__in={reader.session_id or 0 for reader in readers})
-    by_session: dict[int | None, list[Row]] = defaultdict(list)
-    for prompt, row in zip(prompts, PromptSerializer(prompts, many=True).data, strict=True):
-        by_session[prompt.session_id].append(row)
-    return [by_session[reader.session_id] for reader in readers]
+def _prompts_of(session_ids: frozenset[int]) -> QuerySet[QueuedPrompt]:
+    return QueuedPrompt.objects.filter(session__in=session_ids)
+
+
+class PromptRows:
+    """`GET /api/sessions/<session>/prompts`. Most changes are to the prompts of other sessions."""
+
+    def __init__(self) -> None:
+        self._by_session = kept_queries.Derived(kept_queries.rows_of(_prompts_of), self._make)
+
+    def __call__(self, readers: Sequence[Reader]) -> list[list[Row]]:
+        by_session = self._by_session.get(frozenset(reader.session_id or 0 for reader in readers))
+        return [by_session.get(reader.session_id or 0, []) for reader in readers]
+
+    def _make(self, session_ids: frozenset[int]) -> dict[int, list[Row]]:
+        prompts, by_session = _prompts_of(session_ids), defaultdict(list)
+        for prompt, row in zip(prompts, PromptSerializer(prompts, many=True).data, strict=True):
+            by_session[prompt.session_id].append(row)
+        return by_session
 
 
 SESSIONS = LiveList("sessions", SessionRows(), {SESSIONS_TOPIC, PROMPTS_TOPIC})
-PROMPTS = LiveList("prompts", prompts_for, {PROMPTS_TOPIC})
+PROMPTS = LiveList("prompts", PromptRows(), {PROMPTS_TOPIC})

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from claude_code.config_folder import daemon
-from core import accounts, changes
+from core import accounts, changes, kept_queries
 from core.pace import Pace
 from sessions_app.models import PROMPTS_TOPIC, SESSIONS_TOPIC, Launch, QueuedPrompt, Session
 
@@ -47,6 +49,7 @@ class TerminalStateFeed(changes.Reactor):
         self._sessions: dict[Listener, int] = {}
         self._told: dict[Listener, TerminalState | None] = {}
         self._pace = Pace(CREDIT_S)
+        self._states = kept_queries.Derived(_raw_rows, _read)
 
     @contextlib.contextmanager
     def watching(self, session_id: int, listener: Listener) -> Iterator[None]:
@@ -62,7 +65,7 @@ class TerminalStateFeed(changes.Reactor):
         watched, began = self._sessions.copy(), time.thread_time()
         if watched.keys() <= self._told.keys() and (wait_s := self._pace.wait_s()):
             return wait_s
-        states = _read(list(set(watched.values()))) if watched else {}
+        states = self._states.get(frozenset(watched.values())) if watched else {}
         for listener, session_id in watched.items():
             if listener not in self._told or self._told[listener] != states.get(session_id):
                 listener(states.get(session_id))
@@ -71,22 +74,33 @@ class TerminalStateFeed(changes.Reactor):
         return RECHECK_S
 
 
-feed = TerminalStateFeed()
-
-
 def held_by_daemon(short: str) -> dict[str, Any]:
     message = "Claude Code is running this conversation in the background. Attach to it, or fork it."
     return {"id": daemon.REFUSAL_WATCH, "short": short, "message": message}
 
 
-def _read(session_ids: list[int]) -> dict[int, TerminalState]:
+def _sessions(session_ids: frozenset[int]) -> QuerySet[Session]:
     sessions = Session.objects.filter(pk__in=session_ids).select_related("launch", "resolved_account")
-    sessions = sessions.defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
+    return sessions.defer("launch__command", "launch__task", "launch__receipt", "persona_prompt")
+
+
+def _boot_steps(session_ids: frozenset[int]) -> QuerySet[QueuedPrompt]:
     kinds = [QueuedPrompt.Kind.COMMAND, QueuedPrompt.Kind.BOOT]
+    return QueuedPrompt.objects.filter(session__in=session_ids, kind__in=kinds).defer("text")
+
+
+_SOURCES = [kept_queries.rows_of(_sessions), kept_queries.rows_of(_boot_steps)]
+
+
+def _raw_rows(session_ids: frozenset[int]) -> object:
+    return [rows_of(session_ids) for rows_of in _SOURCES]
+
+
+def _read(session_ids: frozenset[int]) -> dict[int, TerminalState]:
     steps = defaultdict(list)
-    for step in QueuedPrompt.objects.filter(session__in=session_ids, kind__in=kinds).defer("text"):
+    for step in _boot_steps(session_ids):
         steps[step.session_id].append(step)
-    return {session.pk: _state_of(session, steps[session.pk]) for session in sessions}
+    return {session.pk: _state_of(session, steps[session.pk]) for session in _sessions(session_ids)}
 
 
 def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalState:
@@ -117,3 +131,6 @@ def _state_of(session: Session, boot_steps: Sequence[QueuedPrompt]) -> TerminalS
         is_shell=session.is_shell,
         private_to=session.resolved_account.owner_id if session.resolved_account else None,
     )
+
+
+feed = TerminalStateFeed()
