@@ -34,7 +34,7 @@ def _sqlite(path: str) -> dict[str, Any]:
     With Django's defaults, writers in several processes fail with "database is locked".
     """
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "commander_site.sqlite",
         "NAME": path,
         "OPTIONS": {
             "timeout": 20,

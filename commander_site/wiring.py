@@ -97,6 +97,7 @@ from automation.monitor import WorkMonitor
 from claude_code.hooks import approvals, pausing, status_line
 from claude_code.launching.mcp import HEADERS_EVENT
 from commander_site.ledger.wiring import readers_of_usage
+from commander_site.sqlite.base import keeping_spares
 from core import (
     accounts,
     background,
@@ -300,6 +301,7 @@ def _server() -> None:
     ]
     live_lists.lists = {live_list.name: live_list for live_list in pushed}
     background.services = [
+        keeping_spares,
         indexer.running,
         changes.feed.running,
         cli_program.warmed_up,

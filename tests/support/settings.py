@@ -6,7 +6,7 @@ from commander_site.settings import DATABASES, HOME
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 ALLOWED_HOSTS = ["testserver"]
 
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if DATABASES["default"]["ENGINE"].endswith("sqlite"):
     # A file, as in production: an in-memory database locks differently between threads.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
 elif suffix := os.environ.get("COMMANDER_TEST_DATABASE_SUFFIX"):
