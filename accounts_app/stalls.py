@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts_app import limits, logins
 from accounts_app.models import QUOTA_TOPIC, Stall
 from claude_code.transcript.failures import ApiFailure, Cause
-from core import changes
+from core import changes, kept_queries
 from sessions_app.models import AGENT_MODES, SESSIONS_TOPIC, Session, Turn
 from sessions_app.queue import pausing, prompt_queue
 
@@ -24,8 +24,11 @@ def current() -> QuerySet[Stall]:
     return Stall.objects.filter(session__status=Session.Status.RUNNING, launch_id=F("session__launch_id"))
 
 
+_any_current = kept_queries.any_of(current)
+
+
 def holds() -> dict[int, str]:
-    return {stall.session_id: stall.get_cause_display() for stall in current()}
+    return {stall.session_id: stall.get_cause_display() for stall in (current() if _any_current() else ())}
 
 
 def begin(session: Session, cause: str, *, has_given_up: bool) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Set
 from contextvars import ContextVar
 
 from django.db import transaction
-from django.db.models import F
 
-from core import doorbells
+from core import bulk, doorbells, kept_queries
 from core.background import Loop
 from core.models import ChangeCounter
 
@@ -15,6 +14,8 @@ SWEEP_S = 5.0  # for a ring that was lost, or a writer on another machine
 ACCESS = "access"  # a user, role, login or token changed, so open sockets check theirs again
 
 _gathered: ContextVar[set[str]] = ContextVar("gathered topics")
+
+_counters = kept_queries.rows_of(lambda: ChangeCounter.objects.values_list("topic", "count"))
 
 Listener = Callable[[frozenset[str]], None]
 
@@ -42,15 +43,13 @@ def together() -> Iterator[None]:
         yield
     finally:
         _gathered.reset(token)
-        announce(*sorted(gathered))
+        if gathered:
+            announce(*gathered)
 
 
 def _bump(topics: tuple[str, ...]) -> None:
-    for topic in topics:
-        counter = ChangeCounter.objects.filter(topic=topic)
-        if not counter.update(count=F("count") + 1):
-            ChangeCounter.objects.bulk_create([ChangeCounter(topic=topic)], ignore_conflicts=True)
-            counter.update(count=F("count") + 1)
+    rows = [(topic, 1) for topic in sorted(topics)]  # in one order, or two writers could lock each other out
+    bulk.upsert(ChangeCounter, ["topic", "count"], rows, key=["topic"], add=True)
     feed.wake()
     doorbells.ring([doorbells.INDEXER] if feed.is_running else [doorbells.SERVER, doorbells.INDEXER], topics)
 
@@ -85,7 +84,7 @@ class ChangeFeed(Loop):
             self._listeners.discard(listener)
 
     def _poll(self) -> float:
-        counts = dict(ChangeCounter.objects.values_list("topic", "count"))
+        counts = dict(_counters())
         changed = frozenset(topic for topic, count in counts.items() if self._counts.get(topic) != count)
         self._counts = counts
         if changed:

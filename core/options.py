@@ -1,5 +1,6 @@
 """Settings that admins edit. Each is declared once, in the `options.py` of the app that reads it."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
@@ -10,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from common.errors import NotFound
-from core import audit, changes
+from core import audit, changes, kept_queries
 from core.json_limits import LimitedJSONField
 from core.models import Setting
 
@@ -18,6 +19,8 @@ Value = TypeVar("Value")
 
 TOPIC = "settings"
 LARGEST_NUMBER = 10**12
+
+_stored_json = kept_queries.rows_of(lambda key: Setting.objects.filter(key=key).values_list("value"))
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Option(Generic[Value]):
     check: Callable[[Any], object] | None = None  # raises a ValidationError or a Refusal
 
     def get(self) -> Value:
-        stored = Setting.objects.filter(key=self.key).values_list("value", flat=True).first()
+        stored = next((json.loads(text) for (text,) in _stored_json(self.key) if text is not None), None)
         return self.default if stored is None else cast(Value, stored)
 
     def form_field(self) -> forms.Field:

@@ -66,6 +66,8 @@ any_pending = kept_queries.any_of(pending)
 
 def holds() -> dict[int, str]:
     """For each held session, the reason on its oldest card."""
+    if not any_pending():
+        return {}
     holding = pending().exclude(hold="").order_by("-id").values_list("session_id", "held_ids", "hold")
     return {session_id: reason for own, more, reason in holding for session_id in (own, *more) if session_id}
 

@@ -5,16 +5,18 @@ people's forge tokens.
 """
 
 import contextlib
+import functools
 import hashlib
 import json
 import re
 import threading
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from django.db import models
 
 from claude_code.transcript import masking
-from core import accounts, changes, keys, sealing
+from core import accounts, changes, kept_queries, keys, sealing
 
 CREDENTIAL = re.compile(r"(TOKEN|KEY|SECRET|PASSWORD)$|_TOKEN_")
 # A local model's server takes any key, so its accounts hold a word such as "ollama" or "not-needed".
@@ -44,17 +46,35 @@ def load() -> str:
     """Brings this process's masking up to date. Returns a fingerprint that changes whenever that does."""
     global _opened
     with _loading:
-        opened = {}
-        for column, rows in keys.sealed_rows():
-            for row in rows.only(column) if rows.model._meta.db_table in OPENERS else ():
-                ciphertext = getattr(row, column)
-                with contextlib.suppress(keys.KeyProblem):  # `doctor` reports it
-                    opened[ciphertext] = _opened[ciphertext] if ciphertext in _opened else _open(row, column)
+        opened = _opened if _all_ciphertexts() == _opened.keys() else _open_all()
         if opened != _opened:
             masking.set_stored_secrets(secret for secrets in opened.values() for secret in secrets)
             _opened = opened
     ciphertexts = sorted(ciphertext for ciphertext, secrets in opened.items() if secrets)
     return hashlib.sha256(json.dumps([masking.VERSION, ciphertexts]).encode()).hexdigest()
+
+
+@functools.cache
+def _ciphertext_queries() -> list[Callable[[], kept_queries.Rows]]:
+    return [kept_queries.rows_of(functools.partial(rows.values_list, column)) for column, rows in _sealed()]
+
+
+def _all_ciphertexts() -> set[str]:
+    return {ciphertext for query in _ciphertext_queries() for (ciphertext,) in query()}
+
+
+def _sealed() -> list[tuple[str, models.QuerySet[Any]]]:
+    return [(column, rows) for column, rows in keys.sealed_rows() if rows.model._meta.db_table in OPENERS]
+
+
+def _open_all() -> dict[str, list[str]]:
+    opened = {}
+    for column, rows in _sealed():
+        for row in rows.only(column):
+            ciphertext = getattr(row, column)
+            with contextlib.suppress(keys.KeyProblem):  # `doctor` reports it
+                opened[ciphertext] = _opened[ciphertext] if ciphertext in _opened else _open(row, column)
+    return opened
 
 
 def forget() -> None:

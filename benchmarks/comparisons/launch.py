@@ -14,7 +14,7 @@ from ..figures import Figure, take_turns
 from ..shells import COLS, ROWS
 from ..stage import serving
 
-ROUNDS = 9
+ROUNDS = 21
 PERSONA = "developer"
 
 

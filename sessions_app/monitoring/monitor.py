@@ -4,6 +4,7 @@ All that it must remember is in the database, so a restarted server goes on wher
 """
 
 import contextlib
+import functools
 import logging
 import math
 import time
@@ -15,9 +16,10 @@ from uuid import UUID
 
 from django.db import Error as DatabaseFailure
 from django.db import connections
+from django.db.models import QuerySet
 
 from common.errors import NotFound, Unavailable
-from core import changes
+from core import changes, kept_queries
 from node.launches.data import Presence
 from node.observing.data import Observation
 from node.wire.data import HOST_FAILURES, HostUnreachable
@@ -58,13 +60,15 @@ class LaunchMonitor(changes.Reactor):
         self._host_id = host_id
         self._launches: dict[UUID, MonitoredLaunch] = {}
         self._reload_at = 0.0
+        self._may_be_stale = False
+        self._rows: object = None  # the values behind `_launches`, from just before those were read
         self._recheck_at = math.inf  # sooner, while something waits
         # An ending waits for processes and for other servers, which must not hold up the other launches.
         self._endings = ThreadPoolExecutor(max_workers=4, thread_name_prefix="ending")
 
     def on_change(self, topics: frozenset[str]) -> None:
         if topics & self.topics:
-            self._reload_at = 0.0
+            self._may_be_stale = True
             self.wake()
 
     @contextlib.contextmanager
@@ -83,10 +87,10 @@ class LaunchMonitor(changes.Reactor):
 
     def _step_all(self) -> float:
         try:
-            if time.monotonic() >= min(self._reload_at, self._recheck_at):
-                self._reload_at = time.monotonic() + QUIET_S
-                self._recheck_at = time.monotonic() + CALM_S
-                self._reload()
+            is_due = time.monotonic() >= min(self._reload_at, self._recheck_at)
+            if is_due or self._may_be_stale:
+                self._may_be_stale = False
+                self._catch_up(is_due=is_due)
             pauses = [self._step_alone(launch) for launch in self._launches.values()]
         except DatabaseFailure:
             self._reload_at = 0.0
@@ -97,21 +101,22 @@ class LaunchMonitor(changes.Reactor):
             connections.close_all()
         return max(min([*pauses, min(self._reload_at, self._recheck_at) - time.monotonic()]), 0.0)
 
-    def _reload(self) -> None:
-        sessions = (
-            Session.objects.filter(status=Session.Status.RUNNING, launch__state=Launch.State.RUNNING)
-            .filter(launch__host=self._host_id)
-            .select_related("launch__typed_prompt")
-            .defer("launch__command", "launch__receipt", "launch__task", "launch__typed_prompt__text")
-            .defer("persona_prompt", "persona_snapshot", "config_snapshot")
-        )
-        running = {session.last_launch.pk: session for session in sessions}
+    def _catch_up(self, *, is_due: bool) -> None:
+        """Most announcements are of this monitor's own writes, which it has read already."""
+        held = recording.holds()
+        rows = (_running_rows(self._host_id), _unsent_rows(self._host_id), held)
+        if is_due or rows != self._rows:
+            self._rows = None
+            self._reload_at = time.monotonic() + QUIET_S
+            self._recheck_at = time.monotonic() + CALM_S
+            self._reload(held)
+            self._rows = rows
+
+    def _reload(self, held: dict[int, str]) -> None:
+        running = {session.last_launch.pk: session for session in _running(self._host_id).all()}
         unsent = defaultdict(list)
-        for prompt in QueuedPrompt.objects.filter(
-            session__in=[session.pk for session in running.values()], state__in=QueuedPrompt.UNSENT
-        ).defer("text"):
+        for prompt in _unsent(self._host_id).all():
             unsent[prompt.session_id].append(prompt)
-        held = recording.holds() if running else {}
         for launch_id in self._launches.keys() - running.keys():
             observations.stop(launch_id)
             del self._launches[launch_id]
@@ -153,6 +158,9 @@ class LaunchMonitor(changes.Reactor):
                 launch.ending = self._endings.submit(_end, launch.session.pk, seen)
             launch.retry_at = now + RETRY_S
             return RETRY_S
+        if _is_first_prompt_due(launch, seen) and _step_sender(launch, seen, now) == 0.0:
+            self._reload_at = 0.0
+            return 0.0
         is_first_line = bool(seen.transcript_bytes) and not launch.has_transcript
         launch.has_transcript = bool(seen.transcript_bytes)
         if is_first_line or recording.needs_recording(launch.session, seen, launch.hold):
@@ -162,12 +170,43 @@ class LaunchMonitor(changes.Reactor):
         elif launch.session.is_shell:
             return CALM_S
         else:
-            pause = launch.sender.step(
-                launch.session, launch.unsent, seen, is_held=bool(launch.hold), now=now
-            )
+            pause = _step_sender(launch, seen, now)
         if pause == 0.0:  # rows have changed
             self._reload_at = 0.0
         return pause
+
+
+@functools.cache
+def _running(host_id: int | None) -> QuerySet[Session]:
+    return (
+        Session.objects.filter(status=Session.Status.RUNNING, launch__state=Launch.State.RUNNING)
+        .filter(launch__host=host_id)
+        .select_related("launch__typed_prompt")
+        .defer("launch__command", "launch__receipt", "launch__task", "launch__typed_prompt__text")
+        .defer("persona_prompt", "persona_snapshot", "config_snapshot")
+    )
+
+
+@functools.cache
+def _unsent(host_id: int | None) -> QuerySet[QueuedPrompt]:
+    sessions = _running(host_id).values("pk")
+    return QueuedPrompt.objects.filter(session__in=sessions, state__in=QueuedPrompt.UNSENT).defer("text")
+
+
+_running_rows, _unsent_rows = kept_queries.rows_of(_running), kept_queries.rows_of(_unsent)
+
+
+def _is_first_prompt_due(launch: MonitoredLaunch, seen: Observation) -> bool:
+    """It is typed before the end of the start-up is recorded, so that the agent does not wait for that."""
+    session = launch.session
+    is_just_ready = session.activity == Session.Activity.STARTING and seen.is_at_rest and not seen.ended_turns
+    is_queued = bool(launch.unsent) and all(one.state == QueuedPrompt.State.QUEUED for one in launch.unsent)
+    return is_just_ready and is_queued and seen.conversation_id == session.claude_session_id
+
+
+def _step_sender(launch: MonitoredLaunch, seen: Observation, now: float) -> float:
+    with changes.together():  # those whom a claim wakes would hold up the typing
+        return launch.sender.step(launch.session, launch.unsent, seen, is_held=bool(launch.hold), now=now)
 
 
 def _end(session_id: int, seen: Observation) -> None:

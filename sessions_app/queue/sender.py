@@ -36,6 +36,7 @@ class PromptSender:
     def __init__(self, host_id: int | None) -> None:
         self._host_id, self._node = host_id, nodes.of(host_id)
         self._files_failed: dict[str, float] = {}  # when, for the prompt with this typing key
+        self._has_tried = False
         self._typed_key = ""
         self._typed_at = 0.0
         self._turn_due_since: float | None = None
@@ -79,7 +80,10 @@ class PromptSender:
     def _type(self, session: Session, prompt: QueuedPrompt, seen: Observation, now: float) -> float:
         observing = self._node.observing
         # Asked first, so that a prompt does not show as being sent again and again while it cannot be.
-        outlook = observing.can_type(seen.launch_id)
+        # A new agent should not wait for that, and nothing is in its way yet.
+        is_first_try, self._has_tried = not self._has_tried, True
+        is_new = is_first_try and session.activity == Session.Activity.STARTING
+        outlook = Typed.YES if is_new else observing.can_type(seen.launch_id)
         if outlook == Typed.NO_SUBMIT_KEY:
             return _explain(prompt, NO_SUBMIT_KEY)
         if outlook == Typed.NOT_NOW:
