@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from tests.support import billing
 from tests.support.commander import Api, Commander
 from tests.support.lab import CHECKOUT, Lab
 
@@ -60,6 +61,8 @@ def run() -> list[Figure]:
             first_s, warm_s = _stats_route(commander.start().api)
             commander.run("scan", timeout=LONGEST_SCAN_S, check=True)
             served = _in_turns("again, with a server", again, peer, at_most=0.15)
+            behind = functools.partial(_usage_after_a_response, commander, large)
+            served_news = _in_turns("after a new response, with a server", behind, peer, at_most=None)
             commander.kill()
             alone = _in_turns("again, with none", again, peer, at_most=0.5)
 
@@ -88,13 +91,16 @@ def run() -> list[Figure]:
             at_most=1,
         ),
         served,
+        served_news,
         alone,
         against_peer(what="warm GET /api/usage/stats", value=warm_s, at_most=1 / 20),
         against_peer(what="the same, not cached", value=first_s),
     ]
 
 
-def _in_turns(what: str, command: Callable[[], Run], peer: Callable[[], Run], *, at_most: float) -> Figure:
+def _in_turns(
+    what: str, command: Callable[[], Run], peer: Callable[[], Run], *, at_most: float | None
+) -> Figure:
     ours, theirs = take_turns(command, peer, rounds=ROUNDS)
     return Figure(
         what=what, unit="s", value=_wall_s(ours), peer="ccusage", peer_value=_wall_s(theirs), at_most=at_most
@@ -131,6 +137,13 @@ def _usage_again(commander: Commander, transcripts: corpus.Corpus) -> Run:
     measured = _measure([*commander.program, "usage"], commander.env)
     assert f"{transcripts.tokens['output']:,}" in measured.output
     return measured
+
+
+def _usage_after_a_response(commander: Commander, transcripts: corpus.Corpus) -> Run:
+    """The server cannot give its last answer again. The response has no output, so that total stays."""
+    path = transcripts.root / "projects/-srv" / f"{billing.new_id()}.jsonl"
+    billing.append(path, billing.lines(billing.reply(input_tokens=10)))
+    return _usage_again(commander, transcripts)
 
 
 def _stats_route(api: Api) -> tuple[float, float]:

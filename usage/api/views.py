@@ -1,6 +1,5 @@
 import functools
 import threading
-import time
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -11,18 +10,13 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import accounts, projects, roles
+from core import accounts, roles
 from core.api.conventions import AnyAcceptHeader, Guarded, whole_list
-from core.models import Account, ChangeCounter
-from core.options import TOPIC as SETTINGS_TOPIC
+from core.models import Account
 from transcripts.api.serializers import ScanProgressSerializer
-from transcripts.models import TRANSCRIPTS_TOPIC
 from transcripts.scanning import progress
-from usage import export, model_suggestions, options, reports, windows
+from usage import export, freshness, model_suggestions, options, reports, windows
 from usage.api import serializers
-from usage.models import USAGE_TOPIC
-
-REPORT_TOPICS = (USAGE_TOPIC, TRANSCRIPTS_TOPIC, SETTINGS_TOPIC, projects.TOPIC, accounts.TOPIC)
 
 _one_at_a_time = threading.Lock()
 
@@ -61,9 +55,7 @@ class StatsView(UsageView):
         `days` includes today. `month=2026-09` asks for that calendar month instead.
         """
         query = self.query()
-        counters = ChangeCounter.objects.filter(topic__in=REPORT_TOPICS).order_by("topic")
-        # The minute is part of it, so that a new day starts on time.
-        state = (time.time() // 60, *counters.values_list("topic", "count"))
+        state = freshness.state()
         with _one_at_a_time:
             return Response(cached_report(query, state))
 

@@ -1,6 +1,7 @@
 """Has a running server answer `commander usage`, which spares the command the start of Django."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -38,6 +39,7 @@ def print_servers_answer(arguments: list[str]) -> bool:
     parser = _SilentParser(add_help=False, allow_abbrev=False)
     add_arguments(parser)
     patience_s = PATIENCE_IN_A_TERMINAL_S if sys.stderr.isatty() else PATIENCE_S
+    gc.freeze()  # so that the end of the program does not look through all that has been loaded
     try:
         request = json.dumps({"job": JOB, "args": [], "kwargs": vars(parser.parse_args(arguments))})
         socket_path = job_socket.path_in(home.locate())
