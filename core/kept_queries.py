@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -28,8 +29,12 @@ def rows_of(make: Callable[..., QuerySet[Any, Any]]) -> Callable[..., Rows]:
         return make(*arguments).query.sql_with_params()
 
     def fetch(*arguments: Hashable) -> Rows:
+        try:
+            sql, parameters = sql_of(*arguments)
+        except EmptyResultSet:  # such as for a filter on an empty list
+            return []
         with connection.cursor() as cursor:
-            cursor.execute(*sql_of(*arguments))
+            cursor.execute(sql, parameters)
             return list(cursor.fetchall())
 
     return fetch

@@ -115,7 +115,7 @@ def at_hand_for(readers: Sequence[Reader]) -> list[AtHand]:
 
 def raw_rows(session_ids: frozenset[int]) -> dict[int, tuple[Any, ...]]:
     """The values behind `described_sessions`, unparsed. It is a cheap way to see which have changed."""
-    return {row[0]: row for row in _described(session_ids)} if session_ids else {}
+    return {row[0]: row for row in _described(session_ids)}
 
 
 @kept_queries.rows_of
@@ -132,9 +132,7 @@ def _newest_unread(user_id: int, joined: datetime) -> QuerySet[Session, Any]:
 
 
 def _at_hand(recent: int) -> list[int]:
-    return [
-        session_id for (session_id,) in (*_staying(), *_preparing(), *(_latest(recent) if recent else ()))
-    ]
+    return [session_id for (session_id,) in (*_staying(), *_preparing(), *_latest(recent))]
 
 
 def _ids() -> QuerySet[Session, Any]:

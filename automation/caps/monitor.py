@@ -57,7 +57,7 @@ class SpendLimitMonitor(changes.Reactor):
             return UNUSED_S
         self._unused_at = None
         pause = self._review_limits()
-        if pause == UNUSED_S:
+        if pause == UNUSED_S and _launches_and_caps() == present:  # or a cap came or went meanwhile
             self._unused_at = present
         return pause
 

@@ -8,12 +8,13 @@ import shutil
 import subprocess
 import sys
 import time
+import uuid
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tests.support import billing
 from tests.support.commander import Api, Commander
 from tests.support.lab import CHECKOUT, Lab
 
@@ -141,8 +142,10 @@ def _usage_again(commander: Commander, transcripts: corpus.Corpus) -> Run:
 
 def _usage_after_a_response(commander: Commander, transcripts: corpus.Corpus) -> Run:
     """The server cannot give its last answer again. The response has no output, so that total stays."""
-    path = transcripts.root / "projects/-srv" / f"{billing.new_id()}.jsonl"
-    billing.append(path, billing.lines(billing.reply(input_tokens=10)))
+    name, now = uuid.uuid4(), datetime.now(UTC).isoformat()
+    message = {"id": f"msg_{name.hex}", "model": "claude-sonnet-5", "usage": {"input_tokens": 10}}
+    line = json.dumps({"type": "assistant", "timestamp": now, "message": message})
+    (transcripts.root / "projects" / f"{name}.jsonl").write_text(f"{line}\n")
     return _usage_again(commander, transcripts)
 
 

@@ -61,7 +61,7 @@ class LaunchMonitor(changes.Reactor):
         self._launches: dict[UUID, MonitoredLaunch] = {}
         self._reload_at = 0.0
         self._may_be_stale = False
-        self._rows: object = None  # the values behind `_launches`, from just before those were read
+        self._rows: object = None  # the values behind `_launches`, if they are known
         self._recheck_at = math.inf  # sooner, while something waits
         # An ending waits for processes and for other servers, which must not hold up the other launches.
         self._endings = ThreadPoolExecutor(max_workers=4, thread_name_prefix="ending")
@@ -104,13 +104,17 @@ class LaunchMonitor(changes.Reactor):
     def _catch_up(self, *, is_due: bool) -> None:
         """Most announcements are of this monitor's own writes, which it has read already."""
         held = recording.holds()
-        rows = (_running_rows(self._host_id), _unsent_rows(self._host_id), held)
-        if is_due or rows != self._rows:
+        rows = self._raw_rows()
+        if is_due or (rows, held) != self._rows:
             self._rows = None
             self._reload_at = time.monotonic() + QUIET_S
             self._recheck_at = time.monotonic() + CALM_S
             self._reload(held)
-            self._rows = rows
+            if self._raw_rows() == rows:  # or a write came between, which the next one may undo
+                self._rows = (rows, held)
+
+    def _raw_rows(self) -> object:
+        return _running_rows(self._host_id), _unsent_rows(self._host_id)
 
     def _reload(self, held: dict[int, str]) -> None:
         running = {session.last_launch.pk: session for session in _running(self._host_id).all()}

@@ -182,6 +182,19 @@ def test_tiles_sort_themselves_around_the_pointer_and_a_half_typed_reply(server,
     expect(box).to_have_value("Half a thought")
 
 
+def test_a_long_reply_and_its_button_stay_within_their_tile(server, window_as):
+    titled(server, "Answered", task="Hello.").settle()
+    window = window_as("operator", viewport={"width": 1920, "height": 1080})
+    window.visit("/")
+    own = tile(window, "Answered")
+    expect(own.get_by_role("button", name="Mark read")).to_be_visible()
+
+    own.get_by_role("textbox").fill("A line.\n" * 40)
+
+    frame, button = own.bounding_box(), own.get_by_role("button", name="Send").bounding_box()
+    assert button["y"] + button["height"] <= frame["y"] + frame["height"]
+
+
 def test_only_tiles_in_view_get_screens_over_one_socket(server, window_as):
     shells = [titled(server, f"Shell {number}", mode="shell") for number in range(5)]
     window = window_as("viewer", viewport={"width": 800, "height": 600})

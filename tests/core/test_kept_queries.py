@@ -19,6 +19,10 @@ def test_a_query_is_written_once_for_its_arguments_and_asked_each_time(db):
     assert written == ["shop", "100%'"]
 
 
+def test_a_query_that_can_match_nothing_has_no_rows(db):
+    assert kept_queries.rows_of(lambda ids: Project.objects.filter(pk__in=ids))(frozenset()) == []
+
+
 def test_one_row_in_any_query_is_enough(db):
     is_there = kept_queries.any_of(lambda: Project.objects.filter(name="other"), Project.objects.all)
     assert not is_there()

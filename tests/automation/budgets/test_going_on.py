@@ -102,3 +102,15 @@ def test_the_monitor_rests_while_nothing_is_limited(books):
     assert books.monitor.step() == monitor.UNUSED_S
     Budget.objects.create(usd=5)
     assert books.monitor.step() <= monitor.CALM_S
+
+
+def test_a_resting_monitor_notices_a_cap_on_a_stopped_parent(books):
+    parent = books.start()
+    child = books.start()
+    Session.objects.filter(pk=child.pk).update(parent=parent, ancestor_ids=[parent.pk])
+    books.end(parent)
+    assert books.monitor.step() == monitor.UNUSED_S
+
+    Session.objects.filter(pk=parent.pk).update(budget_usd=5)
+
+    assert books.monitor.step() <= monitor.CALM_S
