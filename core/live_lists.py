@@ -12,7 +12,9 @@ from django.db import connections
 from core import changes
 from core.pace import Pace
 
-REST_PER_BUILD = 60  # so a list that changes without a pause takes a sixtieth of a core
+# A list that changes without a pause rests for a multiple of its build's time. Each follower adds to it,
+# since a push also costs that follower's socket and browser.
+REST_PER_BUILD, MORE_PER_FOLLOWER = 15, 6
 SHORTEST_REST_S, LONGEST_REST_S = 0.25, 2.0
 CREDIT_S = 4.0
 GATHER_S = 0.02
@@ -91,7 +93,7 @@ class LiveList(changes.Reactor):
         except Exception:
             self._is_due = True
             raise
-        rest_s = REST_PER_BUILD * (time.thread_time() - began)
+        rest_s = (REST_PER_BUILD + MORE_PER_FOLLOWER * len(self._followers)) * (time.thread_time() - began)
         self._pace.earn(min(max(rest_s, self._shortest_rest_s), LONGEST_REST_S))
         return IDLE_S
 
