@@ -84,7 +84,7 @@ class ChangeFeed(Loop):
             self._listeners.discard(listener)
 
     def _poll(self) -> float:
-        counts = dict(_counters())
+        counts: dict[str, int] = dict(_counters())
         changed = frozenset(topic for topic, count in counts.items() if self._counts.get(topic) != count)
         self._counts = counts
         if changed:

@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from claude_code.program.scripted_model import error, text
+from node.shell import sandbox
 from tests.browser.accessibility import serious_findings
 from tests.support.commander import Agent
 from tests.support.repositories import add_remote, git, init, write
@@ -130,6 +132,29 @@ def test_a_hook_that_rewrites_a_file_every_time_can_be_allowed_after_a_look_at_t
     window.button("Commit 1 file").click()
     expect(window.dialog).to_have_count(0)
     assert git(folder, "show", "HEAD:app.py") == "value = 1\n# stamped\n# stamped"
+
+
+def test_a_sandboxed_agents_hook_runs_only_once_its_box_is_ticked(server, window_as):
+    if problem := sandbox.problem():
+        pytest.skip(problem)
+    folder = init(server.lab.trusted_folder("confined"), {"app.py": "value = 0\n"})
+    git(folder, "config", "core.hooksPath", "tools")
+    agent, ran = server.launch(path=folder, sandbox=True), server.lab.root / "the hook ran"
+    server.lab.write(folder / "tools/pre-commit", f"#!/bin/sh\ntouch '{ran}'\n", mode=0o755)
+    window = window_as("operator")
+    window.visit(f"/sessions/{agent.id}?tab=diff")
+    window.button("Commit").click()
+    allow = window.dialog.get_by_label("Run hooks and filters outside the sandbox")
+    expect(window.dialog).to_contain_text("without running the pre-commit hook")
+    expect(allow).not_to_be_checked()
+    assert not ran.exists()
+
+    allow.check()
+    window.dialog.get_by_label("Message").fill("Add a hook")
+    window.button("Commit 1 file").click()
+
+    expect(window.dialog).to_have_count(0)
+    assert ran.exists()
 
 
 def test_a_set_up_command_is_stopped_from_the_launcher_and_from_the_session(server, window_as):

@@ -100,7 +100,7 @@ export function CommitDialog(props: CommitProps) {
       {checkout.withheld.length > 0 && (
         <CheckField
           label="Run hooks and filters outside the sandbox"
-          hint={`Otherwise the commit leaves out ${checkout.withheld.join(", ")}. They can run any code in this folder, even files that the diff does not show.`}
+          hint={`Otherwise it commits without running ${checkout.withheld.join(", ")}. They can run any code in this folder, even files that the diff does not show.`}
           checked={runWithheld}
           onValue={setRunWithheld}
         />

@@ -10,6 +10,7 @@ from automation.caps import monitor, pauses
 from automation.models import Task
 from claude_code.hooks import pausing
 from sessions_app.hook_server import HookCall
+from sessions_app.models import Session
 
 pytestmark = pytest.mark.database
 
