@@ -234,8 +234,8 @@ def _row(key: str, response: Response) -> _Row:
     own, *advisors = bill.charges
     advice = json.dumps([[charge.model, *charge.tokens] for charge in advisors]) if advisors else ""
     owner = (claim.claude_session_id, claim.account_id, int(claim.distance), claim.seen_ns)
-    when = (response.at, response.ms)
-    return _Row(key, *when, *owner, own.model, *own.tokens, bill.searches, int(bill.terms), advice)
+    at, ms = response.at, response.ms
+    return _Row(key, at, ms, *owner, own.model, *own.tokens, bill.searches, int(bill.terms), advice)
 
 
 def _response(row: _Row) -> Response:
