@@ -52,7 +52,7 @@ def test_one_persons_budget_pauses_their_three_agents_while_the_others_go_on(com
     commander.kill()
     see_his_go_on()  # no limit applies to it, so it needs no server
     commander.start()
-    assert "hook" not in his.screen().lower()
+    assert "hook error" not in his.screen().lower()  # its spinner may name a hook that is just running
     assert (assert_paused_at(1.5)["id"], len(costs_of(lab, "alice"))) == (card["id"], paused_at)
     his_terminal = his.terminal(token=tokens["alice"])
     his_terminal.expect("snapshot")
