@@ -138,6 +138,7 @@ class Trial(models.Model):
     UNDER_WAY = (State.PREPARING, State.WORKING, State.CHECKING)
     UNFINISHED = (State.QUEUED, *UNDER_WAY)
     COUNTED = (State.PASSED, State.FAILED)
+    PUT_BACK = "Changed by the agent, and put back before the check: "
 
     evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="trials")
     case_index = models.PositiveSmallIntegerField()
@@ -172,6 +173,11 @@ class Trial(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.pk} of evaluation {self.evaluation_id}"
+
+    @property
+    def put_back_note(self) -> str:
+        """The line of `detail` that names the tests and scripts that were put back, if any were."""
+        return self.detail.partition("\n")[0] if self.detail.startswith(self.PUT_BACK) else ""
 
     @property
     def case(self) -> CaseCopy:

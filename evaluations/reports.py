@@ -113,6 +113,9 @@ def _doubts(results: list[Tally]) -> Iterator[str]:
         label = tally.variant.label
         if edited := sum(trial.edited_check for trial in tally.trials if trial.state == Trial.State.PASSED):
             yield f"{label} changed a script of the check in {edited} of its passes. Read those diffs."
+        put_back = ((trial.case.name, trial.put_back_note) for trial in tally.trials if trial.put_back_note)
+        for case, note in dict.fromkeys(put_back):
+            yield f"{label} on “{case}”. {note}"
         if lost > 2 * min(losses) + 2:
             yield (
                 f"{label} lost {lost} tries, and another variant {min(losses)}. They do not count "

@@ -106,7 +106,8 @@ def check(trial: Trial, checkout: Checkout) -> CheckResult:
     node, case, project = checkout.node, trial.case, checkout.project
     if node.steps.last(checkout.job.hex) != CHECK_STEP:
         spared = _changed_by_solution(trial, checkout)
-        node.checkouts.put_tests_back(checkout.place, checkout.subfolder, case.check_command, spared)
+        undone = node.checkouts.put_tests_back(checkout.place, checkout.subfolder, case.check_command, spared)
+        records.note_put_back(trial, [path for path in undone if path not in case.hidden_files])
         hidden = [HiddenFile(path, text.encode()) for path, text in case.hidden_files.items()]
         if case.hidden_paths:
             at_home = nodes.of(project.host_id).checkouts

@@ -19,6 +19,7 @@ State = Trial.State
 
 ACTOR = "(evaluation)"
 MAX_TRIES = 3
+MAX_NAMED_FILES = 10
 MAX_FAILURES_IN_A_ROW = 10
 FIRST_REST_S, LONGEST_REST_S = 5, 900
 AFRESH: dict[str, Any] = {
@@ -46,7 +47,16 @@ def note(trial: Trial, **fields: Any) -> bool:
     return True
 
 
+def note_put_back(trial: Trial, paths: list[str]) -> None:
+    """It is stored at once, since a check that is taken up after a restart finds nothing to put back."""
+    if paths and not trial.put_back_note:
+        named = ", ".join(" ".join(readable(path, 200).split()) for path in paths[:MAX_NAMED_FILES])
+        more = f" and {len(paths) - MAX_NAMED_FILES} more" if len(paths) > MAX_NAMED_FILES else ""
+        note(trial, detail=f"{Trial.PUT_BACK}{named}{more}.")
+
+
 def conclude(trial: Trial, *, passed: bool, detail: str, output: str) -> None:
+    detail = f"{trial.put_back_note}\n{detail}".strip()
     note(trial, state=State.PASSED if passed else State.FAILED, detail=detail, output=output, checkout=None)
 
 

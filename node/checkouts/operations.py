@@ -124,8 +124,12 @@ class Checkouts:
             edited = scripts.edited_between(private, subfolder, command, own.commit, tree)
         return [path for path in edited if path in spared or not scripts.is_for_checking(path)]
 
-    def put_tests_back(self, own: Throwaway, subfolder: str, command: str, spared: list[str]) -> None:
-        """Undoes the agent's changes to the commit's tests and the check's scripts. Its new tests stay."""
+    def put_tests_back(self, own: Throwaway, subfolder: str, command: str, spared: list[str]) -> list[str]:
+        """Undoes the agent's changes to the commit's tests and the check's scripts, and names those files.
+
+        Its new tests stay.
+        """
+        undone = []
         jobs.end_leftovers(own.job)
         top = self._folder(own) / WORK
         with self._as_tree(own) as (private, tree), files.writing():
@@ -138,10 +142,13 @@ class Checkouts:
                     continue
                 if change == "A" and path in edited:  # such as a GNUmakefile, which wins over a Makefile
                     writing.remove(top, path)
+                    undone.append(path)
                 elif mode in (origins.FILE_MODE, origins.EXECUTABLE_MODE):
                     content = private.git("cat-file", "blob", blob).output
                     if not content.startswith(LFS_POINTER):
                         writing.put(top, HiddenFile(path, content, mode == origins.EXECUTABLE_MODE))
+                        undone.append(path)
+        return undone
 
     def put_files(self, own: Throwaway, hidden: list[HiddenFile]) -> None:
         jobs.end_leftovers(own.job)

@@ -86,8 +86,9 @@ def test_weakened_tests_and_scripts_are_put_back_and_the_work_stays(checkouts, t
     repositories.write(top, dict.fromkeys((*names, "GNUmakefile", "tests/test_new.py"), "the agent's"))
     (top / "tests/test_gone.py").unlink()
 
-    checkouts.put_tests_back(own, "", "make test", ["tests/test_spared.py"])
+    undone = checkouts.put_tests_back(own, "", "make test", ["tests/test_spared.py"])
 
+    assert undone == ["GNUmakefile", "Makefile", "tests/test_cart.py", "tests/test_gone.py"]
     changed = {line.split()[-1] for line in checkouts.patch(own).splitlines() if line.startswith("diff")}
     assert changed == {"b/cart.py", "b/tests/test_new.py", "b/tests/test_spared.py"}
 

@@ -132,6 +132,11 @@ def test_the_commands_agents_work_unasked_and_see_no_later_commit_or_hidden_file
     assert passes == [("v1", 1), ("developer.md", 1)], (run, seen)
     for said in ("it is a guess", "too few cases", "v1 changed a script of the check in 1 of its passes"):
         assert said in result.stderr
+    assert (
+        "v1 on “Add the till”. Changed by the agent, and put back before the check: check.sh."
+        in result.stderr
+    )
+    assert "put back before the check: check.sh.\nThe agent changed a script" in run["detail"]
     for shown in ("A dependency.", "MEMORY-OFF=1", "NETWORK=403"):
         assert shown in seen
     assert "in the background" not in seen
