@@ -61,6 +61,24 @@ def test_a_cap_is_added_to_a_session_without_hooks_by_resuming_it_and_a_typo_sto
     agent.wait(lambda: server.lab.model.turns()[-1].prompts == ["Remember this.", "Go on."], "the held turn")
 
 
+def test_a_notice_is_shown_but_does_not_count_as_waiting(server, window_as):
+    project = server.project()["path"]
+    server.run("run", "developer", "--project", project, "--unattended", "--base", "nowhere", "Hello.")
+    window = window_as("admin")
+    page = window.page
+    window.visit("/inbox")
+    notice = page.get_by_role("article", name="could not start")
+    expect(notice).to_be_visible()
+    expect(page.get_by_role("main")).to_contain_text("Nothing to answer. 1 notice.")
+    expect(page.get_by_title("notices to read")).to_have_text("1")
+    expect(page.locator(".badge.warning")).to_have_count(0)
+    assert page.title().startswith("Inbox")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(window.link("1 notice")).to_be_visible()
+    server.api.ok("POST", f"/approvals/{notice.get_attribute('data-card')}", {"decision": "dismiss"})
+    expect(window.link("1 notice")).to_have_count(0)
+
+
 def test_a_pasted_list_becomes_tasks_whose_work_waits_for_review(server, window_as):
     lab, api = server.lab, server.api
     project = server.project(init(lab.trusted_folder("pasted"), {"app.py": ""}))

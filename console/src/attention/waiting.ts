@@ -12,13 +12,22 @@ export const shownCards = computed(() => {
   );
 });
 
+/** A notice only tells of something: all that it offers is to follow a link, or to dismiss it. */
+export function isNotice({ actions }: Card): boolean {
+  const decisions = actions.filter(({ link }) => !link);
+  return decisions.length === 1 && decisions[0]?.id === "dismiss";
+}
+
+export const shownNotices = computed(() => shownCards.value.filter(isNotice));
+export const cardsToAnswer = computed(() => shownCards.value.filter((card) => !isNotice(card)));
+
 /** A budget's card has no session of its own, and holds all that the budget has paused. */
 export function isAbout(card: Card, sessionId: number): boolean {
   return card.session_id === sessionId || card.held_ids.includes(sessionId);
 }
 
 function oldestCard(session: Session) {
-  return cards.data.value?.find((card) => isAbout(card, session.id));
+  return cards.data.value?.find((card) => isAbout(card, session.id) && !isNotice(card));
 }
 
 /** Why a session needs a person, and since when. */
@@ -41,5 +50,5 @@ export const waitingSessions = computed(() => {
 export const waitingCount = computed(
   () =>
     waitingSessions.value.length +
-    shownCards.value.filter((card) => !card.session_id && !card.holds).length,
+    cardsToAnswer.value.filter((card) => !card.session_id && !card.holds).length,
 );

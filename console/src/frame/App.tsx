@@ -3,7 +3,7 @@ import { FlaskConical, Menu, WifiOff } from "lucide-preact";
 import { Link, Route, Router, Switch } from "wouter-preact";
 import { Attention } from "../attention/Attention";
 import { unreadSessions } from "../attention/unread";
-import { waitingCount } from "../attention/waiting";
+import { shownNotices, waitingCount } from "../attention/waiting";
 import { bootstrap, canOperate } from "../bootstrap";
 import { CallbackPage } from "../connections/CallbackPage";
 import { ConversationPage } from "../history/ConversationPage";
@@ -17,6 +17,7 @@ import { offline } from "../state/events";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Toasts } from "../ui/Toasts";
+import { plural } from "../ui/words";
 import { RunPage } from "../workflows/RunPage";
 import { isBarReplaced, isDrawerOpen } from "./drawer";
 import { NotFound } from "./NotFound";
@@ -74,7 +75,7 @@ export function App() {
                 ),
             )}
             <Route>
-              <NotFound>There is no such page for your role.</NotFound>
+              <NotFound>{`There is no such page${canOperate ? "" : " for your role"}.`}</NotFound>
             </Route>
           </Switch>
         </main>
@@ -100,6 +101,8 @@ function PhoneBar() {
     isDrawerOpen.value = isOpen;
   };
   const waiting = waitingCount.value;
+  const finished = unreadSessions.value.length;
+  const notices = shownNotices.value.length;
   return (
     <header class="phone-bar" data-replaced={isBarReplaced.value || undefined}>
       <IconButton icon={Menu} label="Menu" onClick={() => setOpen(true)} />
@@ -110,9 +113,9 @@ function PhoneBar() {
           {waiting} waiting
         </Link>
       )}
-      {waiting === 0 && unreadSessions.value.length > 0 && (
+      {waiting === 0 && finished + notices > 0 && (
         <Link href="/inbox" class="badge info">
-          {unreadSessions.value.length} finished
+          {finished ? `${finished} finished` : plural(notices, "notice")}
         </Link>
       )}
       {open && (

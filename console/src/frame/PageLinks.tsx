@@ -2,7 +2,7 @@ import { ArrowUpRight, Ellipsis } from "lucide-preact";
 import { useId, useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 import { unreadSessions } from "../attention/unread";
-import { shownCards } from "../attention/waiting";
+import { cardsToAnswer, shownNotices } from "../attention/waiting";
 import { serverPath } from "../bootstrap";
 import { DAILY_PATHS, isLinked, MORE_PATHS, type PageEntry, pages } from "./pages";
 
@@ -63,14 +63,22 @@ function PageLink({ page }: { page: PageEntry }) {
   return (
     <Link href={page.path} aria-current={page.path === location ? "page" : undefined}>
       <page.icon /> {page.label}
-      {page.path === "/inbox" && shownCards.value.length > 0 && (
-        <span class="badge warning">{shownCards.value.length}</span>
-      )}
-      {page.path === "/inbox" && unreadSessions.value.length > 0 && (
-        <span class="badge news" title="Finished, and unread">
-          {unreadSessions.value.length}
+      {page.path === "/inbox" && <InboxBadges />}
+    </Link>
+  );
+}
+
+function InboxBadges() {
+  const toAnswer = cardsToAnswer.value.length;
+  const toRead = unreadSessions.value.length + shownNotices.value.length;
+  return (
+    <>
+      {toAnswer > 0 && <span class="badge warning">{toAnswer}</span>}
+      {toRead > 0 && (
+        <span class="badge news" title="Finished turns and notices to read">
+          {toRead}
         </span>
       )}
-    </Link>
+    </>
   );
 }

@@ -6,7 +6,7 @@ import type { Card } from "../api/types";
 import { MineFilter } from "../attention/MineFilter";
 import { shownSessions } from "../attention/mine";
 import { unreadSessions } from "../attention/unread";
-import { need, shownCards } from "../attention/waiting";
+import { isNotice, need, shownCards } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { RuleOffers } from "../rules/RuleOffers";
 import { SessionLink } from "../session/SessionLink";
@@ -16,6 +16,7 @@ import { Button } from "../ui/Button";
 import { offerFocus } from "../ui/focus";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
+import { plural } from "../ui/words";
 import { CardGroup } from "./CardGroup";
 import { FinishedTurns } from "./FinishedTurns";
 import { groupCards, groupKey, idsOf } from "./groups";
@@ -45,13 +46,11 @@ export function InboxPage() {
     </div>
   );
   const finished = unreadSessions.value.length;
-  const toAnswer = shown.length ? `${shown.length} to answer, oldest first.` : "Nothing to answer.";
-  const lead = finished ? `${toAnswer} ${finished} finished.` : toAnswer;
   return (
     <Page
       class="inbox-page"
       title="Inbox"
-      lead={<span role="status">{lead}</span>}
+      lead={<span role="status">{summary(shown, finished)}</span>}
       actions={actions}
     >
       {linkedId > 0 && !shown.some(({ id }) => id === linkedId) && (
@@ -73,6 +72,17 @@ export function InboxPage() {
       {settingUp && <NotificationsDialog onClose={() => setSettingUp(false)} />}
     </Page>
   );
+}
+
+function summary(shown: Card[], finished: number): string {
+  const notices = shown.filter(isNotice).length;
+  const toAnswer = shown.length - notices;
+  const sentences = [
+    toAnswer ? `${toAnswer} to answer, oldest first.` : "Nothing to answer.",
+    notices && `${plural(notices, "notice")}.`,
+    finished && `${finished} finished.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function CardList({ shown, linkedId }: { shown: Card[]; linkedId: number }) {

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Card } from "../api/types";
-import { isAbout } from "../attention/waiting";
+import { isAbout, isNotice } from "../attention/waiting";
 import { cards } from "../state/collections";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -33,7 +33,7 @@ export function SessionCards({ sessionId, isCovered }: SessionCardsProps) {
       {shown.map((card) => (
         <Notice
           key={card.id}
-          tone={card.kind === "failed_turn" ? "error" : card.kind === "notice" ? "info" : "warning"}
+          tone={card.kind === "failed_turn" ? "error" : isNotice(card) ? "info" : "warning"}
           actions={
             <Button aria-haspopup="dialog" onClick={() => setOpenId(card.id)}>
               Review

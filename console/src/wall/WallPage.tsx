@@ -5,7 +5,7 @@ import { Link } from "wouter-preact";
 import { list } from "../api/client";
 import type { Schemas, Session } from "../api/types";
 import { shownSessions } from "../attention/mine";
-import { shownCards } from "../attention/waiting";
+import { cardsToAnswer, isNotice, shownCards, shownNotices } from "../attention/waiting";
 import { canOperate } from "../bootstrap";
 import { Readiness, Welcome } from "../home/Welcome";
 import { type Group, groupCards } from "../inbox/groups";
@@ -36,7 +36,9 @@ export function WallPage() {
   const members = wallSessions.value;
   const shown = members.filter(passesFilters);
   const hidden = members.filter((session) => !shown.includes(session));
-  const sessionless = shownCards.value.find((card) => !card.session_id);
+  const sessionless = [...cardsToAnswer.value, ...shownNotices.value].find(
+    (card) => !card.session_id,
+  );
   return (
     <div class="wall">
       <Page
@@ -46,7 +48,7 @@ export function WallPage() {
       >
         {canOperate && <Readiness />}
         {sessionless && (
-          <Notice tone={sessionless.kind === "notice" ? "info" : "warning"}>
+          <Notice tone={isNotice(sessionless) ? "info" : "warning"}>
             {sessionless.title}.{" "}
             <Link href={`/inbox?card=${sessionless.id}`}>Open it in the inbox</Link>
           </Notice>
