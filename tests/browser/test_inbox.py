@@ -136,6 +136,10 @@ def test_a_phone_opens_on_the_inbox_and_types_with_its_own_keys(window_as, serve
     shell.wait_for_screen("^[^I^[[Z^[[A^[[B^[[D^[[C^C")
     expect(window.field("Message")).to_have_value("")
 
+    window.visit("/artifacts")  # its menu is wider than the room to the left of its button
+    window.button("More actions").tap()
+    expect(page.get_by_role("menu")).to_be_in_viewport(ratio=1)
+
 
 def test_the_palette_and_help_take_no_key_from_the_terminal(at_shell, shell):
     window, keyboard = at_shell, at_shell.keyboard

@@ -19,7 +19,7 @@ async function sync(full: boolean): Promise<string> {
 
 async function prune(): Promise<string> {
   const { pruned } = await request("POST", "/artifacts/prune");
-  return pruned ? `Lost artifacts removed: ${pruned}.` : "Nothing is lost.";
+  return pruned ? `Lost artifacts removed: ${pruned}.` : "There is nothing to prune.";
 }
 
 export function ArtifactsPage() {

@@ -95,7 +95,7 @@ function Palette({ place }: { place: Place }) {
           aria-expanded={entries.length > 0}
           aria-controls="palette-list"
           aria-activedescendant={active < 0 ? undefined : `palette-${active}`}
-          placeholder="Go to a session or a page, or run a command"
+          placeholder="Session, page or command"
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}

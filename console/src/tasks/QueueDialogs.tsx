@@ -60,7 +60,7 @@ export function CancelQueuedDialog({ projectId, onClose }: QueueDialogProps) {
   return (
     <FormDialog
       title="Cancel all queued tasks"
-      submitLabel="Cancel them"
+      submitLabel="Empty the queue"
       destructive
       onSubmit={() => request("POST", "/tasks/cancel-queued", { body })}
       onClose={onClose}

@@ -19,6 +19,8 @@ interface MenuProps {
   items: (MenuItem | false)[];
 }
 
+const GAP_PX = 6;
+const EDGE_PX = 8;
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 /** An icon button with a list of actions. The browser closes it on Esc or a click outside. */
@@ -26,10 +28,18 @@ export function Menu({ label, icon, variant = "quiet", items }: MenuProps) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
 
+  /** The list has no size before it opens, so CSS keeps it on screen: in `translate`, 100% is its size. */
   function place(event: MouseEvent) {
-    const { bottom, right } = (event.currentTarget as Element).getBoundingClientRect();
-    list.current?.style.setProperty("top", `${bottom + 6}px`);
-    list.current?.style.setProperty("right", `${Math.max(innerWidth - right, 8)}px`);
+    if (!list.current) return;
+    const { top, bottom, right } = (event.currentTarget as Element).getBoundingClientRect();
+    const end = Math.min(right, innerWidth - EDGE_PX);
+    const opensUp = top > innerHeight - bottom;
+    Object.assign(list.current.style, {
+      left: `${end}px`,
+      top: `${opensUp ? top - GAP_PX : bottom + GAP_PX}px`,
+      maxHeight: `${Math.max(top, innerHeight - bottom) - GAP_PX - EDGE_PX}px`,
+      translate: `max(-100%, ${EDGE_PX - end}px) ${opensUp ? "-100%" : "0"}`,
+    });
   }
 
   return (
