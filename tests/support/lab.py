@@ -9,7 +9,10 @@ from pathlib import Path
 
 import psutil
 
+from claude_code.config_folder.config import STATE_FILE
 from claude_code.program.scripted_model import ScriptedModel
+from common.files import draft_of
+from node.accounts import state_file
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PINNED_CLI_VERSION = (CHECKOUT / "tests/claude-code-version").read_text().strip()
@@ -59,7 +62,12 @@ class Lab:
         """Write text, or any other value as JSON, to a path under the lab's root."""
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        text = content if isinstance(content, str) else json.dumps(content)
+        if path.name == STATE_FILE:  # a new server runs `claude auth status`, which rewrites this file
+            with state_file.locked(path), draft_of(path, text.encode()) as draft:
+                draft.replace(path)
+        else:
+            path.write_text(text)
         path.chmod(mode)
         return path
 
