@@ -17,7 +17,7 @@ RUN npm install --prefix /cli --no-audit --no-fund --ignore-scripts --include=op
 
 FROM $DEBIAN_IMAGE
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git procps python3 python3-venv \
+    && apt-get install --yes --no-install-recommends ca-certificates git nftables procps python3 python3-venv \
     && rm -r /var/lib/apt/lists/* && apt-get clean
 COPY requirements.txt /tmp/
 RUN python3 -m venv /opt/node \

@@ -55,6 +55,15 @@ class Pool(models.Model):
         default=list, blank=True, help_text="The engine's client with its options, if not the plain one."
     )
     network = _engines_name("Empty is the engine's default.")
+    reachable = models.JSONField(
+        default=list,
+        blank=True,
+        help_text="What agents may reach besides the public web, such as 10.0.4.0/24 or db.internal:5432.",
+    )
+    open_network = models.BooleanField(
+        default=False,
+        help_text="Filters nothing, so agents reach the local network and a cloud's metadata address.",
+    )
     namespace = _engines_name("Empty is commander-agents.")
     storage_class = _engines_name("Empty is the cluster's default.")
     volume_gb = models.IntegerField(

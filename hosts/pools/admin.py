@@ -16,7 +16,18 @@ from worktrees.pooled.engines.engine import name_of
 ON_THE_WAY = {Host.Phase.MAKING.value: "being made", Host.Phase.LEAVING.value: "being destroyed"}
 
 
+class PlacesField(WordsField):
+    """Addresses on one line, with commas or spaces between them."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return (value or "").replace(",", " ").split()
+
+
 class PoolForm(GranteeForm):
+    reachable = PlacesField(required=False, help_text=Pool._meta.get_field("reachable").help_text)
     command = WordsField(
         required=False,
         help_text="The engine's client with its options, if any. For example: kubectl --context build",
@@ -42,7 +53,7 @@ class PoolAdmin(GranteeAdmin):
                 None,
                 {"fields": ["name", "engine", "image", "cpus", "memory_mb", "max_size", "wait_s", "command"]},
             ),
-            ("Podman and Docker", {"fields": ["network"]}),
+            ("Podman and Docker", {"fields": ["network", "reachable", "open_network"]}),
             ("Kubernetes", {"fields": ["namespace", "storage_class", "volume_gb"]}),
             *self.grants_fieldsets(),
             *([("Now", {"fields": state})] if obj else []),

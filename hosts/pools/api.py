@@ -24,6 +24,11 @@ class PoolSerializer(GranteeSerializer):
         required=False,
         help_text="The engine's client with its options, if not the plain one. Only admins are shown it.",
     )
+    reachable = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="What agents may reach besides the public web, such as `10.0.4.0/24` or `db:5432`.",
+    )
 
     class Meta:
         model = Pool

@@ -10,13 +10,15 @@ from common.errors import Conflict
 from core import audit, changes, deletion
 from core.models import HOSTS_TOPIC, POOLS_TOPIC, Host, Pool
 from sessions_app.launch.pool_hosts import command_of, present_hosts
+from worktrees.pooled.engines import reachable
 
 FIELDS = (
     *("name", "engine", "image", "cpus", "memory_mb", "max_size", "wait_s", "command"),
-    *("network", "namespace", "storage_class", "volume_gb"),
+    *("network", "reachable", "open_network", "namespace", "storage_class", "volume_gb"),
 )
-ONLY_KUBERNETES, ONLY_CONTAINERS = ("namespace", "storage_class"), ("network",)
+ONLY_KUBERNETES, ONLY_CONTAINERS = ("namespace", "storage_class"), ("network", "reachable", "open_network")
 MAX_WORDS, MAX_WORD_LENGTH = 50, 1000
+MAX_REACHABLE = 100
 
 
 def with_sizes() -> QuerySet[Pool]:
@@ -31,10 +33,11 @@ def save(*, actor: audit.Actor, pool: Pool) -> Pool:
     """Creates or changes a pool. A host keeps the image and the limits that it was made with."""
     before = Pool.objects.select_for_update().filter(pk=pool.pk).first()
     pool.command = [] if pool.command is None else pool.command
+    pool.reachable = [] if pool.reachable is None else pool.reachable
     pool.full_clean()
     _check(pool)
     if before and present_hosts(pool).exists():
-        for name in ("engine", "namespace"):
+        for name in ("engine", "namespace", "open_network"):
             if getattr(before, name) != getattr(pool, name):
                 raise ValidationError({name: "It cannot change while the pool has hosts. Add another pool."})
     pool.save()
@@ -57,6 +60,20 @@ def _check(pool: Pool) -> None:
     for name in ONLY_CONTAINERS if pool.engine == Pool.Engine.KUBERNETES else ONLY_KUBERNETES:
         if getattr(pool, name):
             raise ValidationError({name: f"A {pool.get_engine_display()} pool has none. Leave it empty."})
+    _check_network(pool)
+
+
+def _check_network(pool: Pool) -> None:
+    if pool.network == "host" and not pool.open_network:
+        raise ValidationError(
+            {"network": "The machine's own network cannot be filtered. Choose another, or tick Open network."}
+        )
+    if not isinstance(pool.reachable, list) or len(pool.reachable) > MAX_REACHABLE:
+        raise ValidationError({"reachable": f"Give a list of at most {MAX_REACHABLE} entries."})
+    for entry in pool.reachable:
+        if not (_is_word(entry) and reachable.place_of(entry)):
+            advice = "Give a name, an address or a range, with or without a port, such as db.internal:5432."
+            raise ValidationError({"reachable": f"{entry!r:.100} names no place. {advice}"})
 
 
 def _is_word(word: object) -> bool:

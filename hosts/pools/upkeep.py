@@ -1,5 +1,7 @@
 """Keeps each pool's containers to what its worktrees need: it restarts the lost, and destroys the spent."""
 
+import logging
+import math
 import time
 
 from django.db.models import Q
@@ -14,11 +16,13 @@ from sessions_app.launch.pool_hosts import HOLDS_A_WORKTREE
 from worktrees.pooled import engines
 from worktrees.pooled.engines.engine import EngineFailed, name_of
 
+logger = logging.getLogger(__name__)
+
 Phase = Host.Phase
 
 BUSY_S, IDLE_S = 2.0, 3600.0  # with hosts, and with no pool
 SWEEP_S = 600.0
-ASK_AGAIN_S = 4.0
+ASK_AGAIN_S, FILTER_AGAIN_S = 4.0, 60.0
 MAX_NAMED = 10
 
 
@@ -31,12 +35,14 @@ class PoolUpkeep(changes.Reactor):
         super().__init__("upkeep of pools", self.step)
         self._resumer = Resumer()
         self._swept: dict[int, tuple[float, list[str]]] = {}  # when, and through which client
+        self._filtered: dict[int, tuple[list[str], float]] = {}  # with which list, and when to try again
         self._ask_at: dict[int, float] = {}  # by the id of each host that is offline or spent
 
     def step(self) -> float:
         pools = list(Pool.objects.all())
         for pool in pools:
             self._sweep_if_due(pool)
+            self._filter_if_changed(pool)
         if not any(pool_hosts.present_hosts(pool).exists() for pool in pools):
             return SWEEP_S if pools else IDLE_S
         self._tend_all()
@@ -49,6 +55,13 @@ class PoolUpkeep(changes.Reactor):
         if through != client or time.monotonic() - swept_at >= SWEEP_S:
             sweep(pool)
             self._swept[pool.pk] = (time.monotonic(), client)
+
+    def _filter_if_changed(self, pool: Pool) -> None:
+        """Also when the server starts, since it may have died just after a change."""
+        listed, again_at = self._filtered.get(pool.pk, (None, 0.0))
+        if listed != pool.reachable or time.monotonic() >= again_at:
+            again_at = math.inf if filter_all(pool) else time.monotonic() + FILTER_AGAIN_S
+            self._filtered[pool.pk] = (pool.reachable, again_at)
 
     def _tend_all(self) -> None:
         hosts = Host.objects.exclude(phase__in=["", Phase.GONE])
@@ -91,6 +104,21 @@ def _restart(host: Host, pool: Pool) -> None:
         engine.start(name_of(host))
     elif state.is_running:
         links.wake(host.pk)
+
+
+def filter_all(pool: Pool) -> bool:
+    """Gives each running container the pool's `reachable`, and says whether all have taken it.
+
+    A lost host is left alone, since after a restored backup it is the original's.
+    """
+    has_worked = True
+    for host in pool.hosts.filter(phase=Phase.READY).exclude(state=Host.State.LOST):
+        try:
+            engines.of(pool).filter_network(name_of(host))
+        except EngineFailed as failure:
+            logger.warning("The host %s keeps its earlier network filter. %s", host, failure)
+            has_worked = False
+    return has_worked
 
 
 def sweep(pool: Pool) -> None:

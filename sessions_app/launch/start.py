@@ -14,7 +14,17 @@ from common.locks import KeyedLocks
 from core import accounts, audit, changes, nodes, roles
 from node.wire.data import HostSilent, HostUnreachable
 from sessions_app import archiving, conversations, locks, spent_budgets
-from sessions_app.launch import abandoned, briefs, ending, occupancy, parts, plan, preparation, undoing
+from sessions_app.launch import (
+    abandoned,
+    briefs,
+    ending,
+    occupancy,
+    parts,
+    plan,
+    pooling,
+    preparation,
+    undoing,
+)
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.launch.plan import LaunchPlan
 from sessions_app.launch.resolving import resolve
@@ -41,6 +51,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             stack.enter_context(preparation.of(context))
         with nodes.outlasting_cuts(functools.partial(preparation.require_not_stopped, context)):
             context = preparation.make_folder_ready(actor, context)
+            pooling.let_reach_its_services(context)
             launch_plan = _complete(actor, plan.of(dataclasses.replace(context, launcher=actor)))
         try:
             _start_once_online(actor, launch_plan)

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support.lab import CHECKOUT
+from worktrees.pooled.engines.containers import FILTER_SUFFIX
 
 IMAGE = "localhost/commander-agent:latest"
 OWN_ADDRESS = "10.77.1.1"  # of the sealed network, where containers and pods reach the tests
@@ -28,14 +29,19 @@ class Podman:
         return run("podman", *arguments)
 
     def made(self):
-        """The name of every container and volume."""
-        return {*self("ps", "--all", "--format={{.Names}}").split(), *self("volume", "ls", "--quiet").split()}
+        """The name of every container and volume. One that is setting a filter counts as its host."""
+        names = [
+            *self("ps", "--all", "--format={{.Names}}").split(),
+            *self("volume", "ls", "--quiet").split(),
+        ]
+        return {name.removesuffix(FILTER_SUFFIX) for name in names}
 
     def knock_out(self, name):
-        self("rm", "--force", name)
+        self("rm", "--force", "--depend", name)
 
     def clear(self):
-        self("rm", "--all", "--force")
+        for name in self("ps", "--all", "--quiet").split():
+            self("rm", "--force", "--ignore", "--depend", name)
         self("volume", "rm", "--all")
 
 

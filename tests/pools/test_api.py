@@ -3,6 +3,7 @@
 import pytest
 
 from core.models import Host, Pool
+from hosts.pools import upkeep
 from personas import registry
 from personas.exchange import files
 
@@ -32,6 +33,10 @@ def test_an_admin_makes_a_pool_and_an_operator_sees_all_but_its_command(admin, c
         {"command": "podman --remote"},
         {"command": ["pod\nman"]},
         {"network": "container:other"},
+        {"network": "host"},
+        {"reachable": ["10.0.0.300"]},
+        {"reachable": "db.internal"},
+        {"reachable": ["db.internal"], "engine": "kubernetes"},
         {"namespace": "agents"},
         {"privileged": True},
     ],
@@ -49,10 +54,20 @@ def test_a_pool_with_hosts_keeps_its_engine_and_gives_them_its_new_command(admin
     host = add_host()
 
     assert admin.patch(path, {"engine": "docker"}).status_code == 400
+    assert admin.patch(path, {"open_network": True}).status_code == 400
     assert admin.patch(path, {"command": ["/opt/podman"]}).json()["size"] == 1
 
     host.refresh_from_db()
     assert host.command[:2] == ["/opt/podman", "exec"]
+
+
+def test_the_filter_of_a_lost_host_is_left_alone(admin):
+    admin.post("/api/pools", POOL | {"command": ["/no/podman"]})
+    add_host(state=Host.State.LOST)
+    assert upkeep.filter_all(Pool.objects.get())
+
+    Host.objects.update(state=Host.State.OFFLINE)
+    assert not upkeep.filter_all(Pool.objects.get())
 
 
 def test_a_pool_is_deleted_only_when_its_hosts_have_gone_or_cannot_be_destroyed(admin):
@@ -83,6 +98,16 @@ def test_the_admins_form_takes_the_command_on_one_line(admin):
     assert "Unschedulable" in admin.get(f"/admin/core/pool/{pool.pk}/change/").content.decode()
     assert "1 of 3" in admin.get("/admin/core/pool/").content.decode()
     assert admin.post(f"/admin/core/pool/{pool.pk}/change/", typed, format="multipart").status_code < 500
+
+
+def test_the_admins_form_takes_reachable_places_with_commas_or_spaces(admin):
+    numbers = {"cpus": 1, "memory_mb": 1024, "max_size": 3, "wait_s": 60, "volume_gb": 5}
+    typed = POOL | numbers | {"reachable": " 10.0.4.0/24,db.internal:5432,  [fd00::1]:80 "}
+
+    assert admin.post("/admin/core/pool/add/", typed, format="multipart").status_code == 302
+
+    page = admin.get(f"/admin/core/pool/{Pool.objects.get().pk}/change/").content.decode()
+    assert "10.0.4.0/24, db.internal:5432, [fd00::1]:80" in page
 
 
 def test_a_personas_editor_offers_a_pool_only_once_there_is_one(admin):

@@ -2,6 +2,7 @@
 
 import abc
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +15,12 @@ from core.models import POOL_VOLUME, Host, Pool
 POOL_LABEL, HOST_LABEL = "claude-commander/pool", "claude-commander/host"
 USER_ID = 1000
 VARIABLES = {"HOME": f"{POOL_VOLUME}/home", "SHELL": "/bin/bash", "DISABLE_AUTOUPDATER": "1"}
+# What runs before the network is filtered must not come from the volume, where the agent writes.
+IMAGES_PATH = "PATH=/usr/local/bin:/usr/bin:/bin"
 # Process 1 only waits, which reaps orphans. When it ends, the kernel ends all others at once.
-IDLE_SCRIPT = 'mkdir -p "$HOME" || exit; trap "exit 0" TERM; while :; do sleep 3600 & wait $!; done'
+IDLE_SCRIPT = (
+    f'{IMAGES_PATH}; mkdir -p "$HOME" || exit; trap "exit 0" TERM; while :; do sleep 3600 & wait $!; done'
+)
 TIMEOUT_S = 60
 MAX_WORDS = 1000
 
@@ -61,6 +66,10 @@ class Engine(abc.ABC):
 
         `timeout_s` is for pulling the image, where the client waits for that.
         """
+
+    @abc.abstractmethod
+    def filter_network(self, name: str, urls: Iterable[str] = ()) -> None:
+        """Holds a running container to what its pool may reach now, and to these URLs and earlier ones."""
 
     @abc.abstractmethod
     def look(self, name: str) -> ContainerState: ...

@@ -1,6 +1,7 @@
 """Kubernetes. A host is a stateful set of one pod, so that the cluster itself brings a lost pod back."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from core.models import POOL_VOLUME
@@ -41,6 +42,9 @@ class KubernetesEngine(Engine):
             manifest = json.dumps({"apiVersion": "v1", "kind": "List", "items": missing}).encode()
             # The API server validates too, and the client's own check needs to list custom resources.
             self.run("create", "--validate=false", "--filename=-", stdin=manifest)
+
+    def filter_network(self, name: str, urls: Iterable[str] = ()) -> None:
+        """The namespace's NetworkPolicy does that, and the shipped role may not change it."""
 
     def look(self, name: str) -> ContainerState:
         pod = self.read("get", "pod", _pod_of(name), "--ignore-not-found", "--output=json")
