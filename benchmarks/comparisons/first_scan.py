@@ -1,4 +1,4 @@
-"""A first `commander scan`, against that of release 0.1.0 and a bare FTS5 build of the same text."""
+"""A first scan, by the command and by a server, against release 0.1.0's and a bare FTS5 build of its text."""
 
 import contextlib
 import functools
@@ -10,14 +10,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from tests.support import release
 from tests.support.commander import PROGRAM, Commander
 from tests.support.lab import Lab
+from tests.support.waiting import wait_for
 
 from .. import corpus
 from ..figures import MB, Figure
 
 TOKENIZER = "unicode61 remove_diacritics 2"
+QUIET_S, QUIET_BYTES = 3, MB  # a server that writes less in that time has finished
 BLOCK_BYTES = 512  # the unit of `ru_oublock`
 
 
@@ -36,16 +40,19 @@ class Scan(NamedTuple):
 def run() -> list[Figure]:
     with contextlib.closing(Lab()) as lab:
         corpus.make(lab.config_dir, megabytes=corpus.large_megabytes)
-        released = _scan(lab, release.check_out(lab.folder("release")))
+        old_program = release.check_out(lab.folder("release"))
+        released = _scan(lab, old_program)
         ours = _scan(lab, PROGRAM)
         assert len(ours.texts) == len(released.texts), "both have indexed every message"
         bare = _measure(resource.RUSAGE_SELF, lambda: _build_index(lab.root / "bare.sqlite3", ours.texts))
+        served, released_served = _serve(lab, PROGRAM), _serve(lab, old_program)
     scan, the_release = f"first scan of {corpus.large_megabytes} MB", f"commit {release.COMMIT}"
     text_mb = sum(map(len, ours.texts)) / MB
     return [
         *_figures(scan, ours.cost, the_release, released.cost, at_most=0.5),
         *_figures(scan, ours.cost, f"FTS5 alone on its {text_mb:.0f} MB of text", bare),
         *_figures("merging its index whole afterwards", ours.merging, the_release, released.merging),
+        *_figures(f"a server's {scan}", served, the_release, released_served, at_most=0.5),
     ]
 
 
@@ -82,6 +89,33 @@ def _scan(lab: Lab, program: Sequence[str]) -> Scan:
         merging = _measure(resource.RUSAGE_SELF, lambda: _merge_index(database))
     shutil.rmtree(commander.home)
     return Scan(cost, texts, merging)
+
+
+def _serve(lab: Lab, program: Sequence[str]) -> Cost:
+    """From a server's start until its scan is done. CPU time and writes count until it has come to rest."""
+    with contextlib.closing(Commander(lab, program=program, fresh=True)) as commander:
+        commander.token = commander.new_token("robot", "admin")
+        api, started = commander.start().api, time.monotonic()
+        server = psutil.Process(commander.process.pid)
+
+        def is_scanning() -> bool:
+            time.sleep(0.25)
+            return bool(api.ok("GET", "/usage/stats/progress")["stage"])
+
+        wait_for(is_scanning, "the scan", 60)
+        wait_for(lambda: not is_scanning(), "the scan's end", 1800)
+        wall_s, written = time.monotonic() - started, 0
+        while (so_far := sum(one.io_counters().write_bytes for one in _tree(server))) > written + QUIET_BYTES:
+            written = so_far
+            time.sleep(QUIET_S)
+        cpu_s = sum(sum(one.cpu_times()[:4]) for one in _tree(server))
+    shutil.rmtree(commander.home)
+    return Cost(wall_s, cpu_s, so_far / (1000 * MB))
+
+
+def _tree(process: psutil.Process) -> list[psutil.Process]:
+    """A process that has ended is counted in its parent's figures."""
+    return [process, *process.children(recursive=True)]
 
 
 def _merge_index(database: sqlite3.Connection) -> None:

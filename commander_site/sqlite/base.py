@@ -1,4 +1,4 @@
-"""Keeps a few closed connections open for the next thread.
+"""Django's SQLite backend, which also announces each write and keeps closed connections for the next thread.
 
 Each request and each hook has a thread, and so a connection, of its own. A new connection parses the whole
 schema before its first query, which takes longer than most requests' queries do.
@@ -13,7 +13,10 @@ from typing import Any
 
 from django.db.backends.sqlite3 import base
 
+from core import writers
+
 MOST_SPARES = 6
+WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE", "VACUUM")
 
 _lock = threading.Lock()
 _spares: list[sqlite3.Connection] | None = None  # None outside the server
@@ -32,6 +35,20 @@ def keeping_spares() -> Iterator[None]:
             spare.close()
 
 
+class AnnouncingCursor(base.SQLiteCursorWrapper):
+    def execute(self, query: str, params: Any = None) -> Any:
+        self._announce(query)
+        return super().execute(query, params)
+
+    def executemany(self, query: str, param_list: Any) -> Any:
+        self._announce(query)
+        return super().executemany(query, param_list)
+
+    def _announce(self, query: str) -> None:
+        if query.startswith(WRITES) and not self.connection.in_transaction:
+            writers.announce()
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         self._cursors: weakref.WeakSet[sqlite3.Cursor] = weakref.WeakSet()
@@ -41,7 +58,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return super().get_new_connection(conn_params)
 
     def create_cursor(self, name: str | None = None) -> Any:
-        cursor = super().create_cursor(name)
+        cursor = self.connection.cursor(factory=AnnouncingCursor)
         self._cursors.add(cursor)
         return cursor
 

@@ -82,7 +82,7 @@ def test_a_killed_scan_neither_loses_nor_doubles_a_row(make_commander, lab, kill
         "os.environ['DJANGO_SETTINGS_MODULE'] = 'commander_site.ledger.settings'\n"
         "django.setup()\n"
         "from transcripts.scanning import committing\n"
-        "committing.UNSERVED = (60, 2)\n"  # so that no batch's size depends on the machine's speed
+        "committing.LONG = (60, 2)\n"  # so that no batch's size depends on the machine's speed
         "save, commits = committing.save_cursors, itertools.count(1)\n"
         "def dying(advances):\n"
         "    if next(commits) == 3:\n"

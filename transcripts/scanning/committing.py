@@ -13,14 +13,15 @@ from transcripts.models import ScanCursor
 from transcripts.scanning import readers
 from transcripts.scanning.catalogue import Catalogue, FileState
 from transcripts.scanning.extracting import Advance, Cursor, Event, ReadFailure, Restart, explain
+from transcripts.scanning.lookout import Lookout
 from transcripts.scanning.readers import Found
 
 logger = logging.getLogger(__name__)
 
 # How long a commit should take, and how many times larger than the last a batch may be.
-SERVED = (0.05, 2)
-# With no server no request waits, and large commits write and merge far less. Another command waits 20 s.
-UNSERVED = (6.0, 25)
+SHORT = (0.05, 2)
+# Where no request waits, large commits write and merge far less. Another command waits 20 s.
+LONG = (6.0, 25)
 # A writer that waits for SQLite looks again every 25 ms at first, and later after half the time that it has
 # waited. A shorter gap between commits could starve it.
 GAP_S = 0.03
@@ -45,9 +46,10 @@ class Committer:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
+        self.lookout: Lookout | None = None  # during a long round beside a server
         self._pending: dict[str, list[Advance]] = {}
         self._pending_rows: dict[str, int] = {}
-        self._batch_rows: dict[tuple[str, bool], int] = {}  # by extractor, and by whether a server runs
+        self._batch_rows: dict[tuple[str, bool], int] = {}  # by extractor, and by `_must_be_short`
         self._broken: set[tuple[int, str]] = set()
         self._next_commit = self._next_checkpoint = 0.0
         if connection.vendor == "sqlite":
@@ -55,6 +57,7 @@ class Committer:
                 cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
 
     def take(self, event: Event) -> None:
+        self._give_way_if_wanted()
         if (event.file_id, event.reader) in self._broken:
             return
         entry = self._catalogue.by_id[event.file_id]
@@ -81,8 +84,16 @@ class Committer:
             self._flush(name)
         self._broken.clear()
 
+    def _must_be_short(self) -> bool:
+        return self.lookout is None and is_served()
+
+    def _give_way_if_wanted(self) -> None:
+        """Call it after any error too, which may only be the lookout's interruption."""
+        if self.lookout:
+            self.lookout.check()
+
     def _limit(self, name: str) -> int:
-        rows = self._batch_rows.get((name, is_served()), FIRST_BATCH)
+        rows = self._batch_rows.get((name, self._must_be_short()), FIRST_BATCH)
         return min(rows, readers.extractors[name].most_rows)
 
     def _restart(self, entry: FileState, name: str) -> None:
@@ -105,13 +116,14 @@ class Committer:
         except DATABASE_IS_AWAY:
             raise
         except Exception:
+            self._give_way_if_wanted()
             self._commit_singly(name, advances)
             return
-        target_s, growth = SERVED if is_served() else UNSERVED
+        target_s, growth = SHORT if self._must_be_short() else LONG
         affordable = int(rows * target_s / max(took, 1e-4))
         limit = self._limit(name)
         if took > target_s or affordable > limit:
-            self._batch_rows[name, is_served()] = max(1, min(affordable, limit * growth))
+            self._batch_rows[name, self._must_be_short()] = max(1, min(affordable, limit * growth))
 
     def _commit_singly(self, name: str, advances: list[Advance]) -> None:
         """Finds the file at fault, so that it holds up no other."""
@@ -128,13 +140,14 @@ class Committer:
     def _commit(self, name: str, advances: list[Advance]) -> float:
         entries = self._catalogue.by_id
         batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
-        if connection.vendor == "sqlite" and is_served():
+        if connection.vendor == "sqlite" and self._must_be_short():
             self._let_others_write()
         with transaction.atomic():
             started = time.monotonic()
             if batch:
                 readers.extractors[name].store(batch)
             save_cursors(advances)
+            self._give_way_if_wanted()
         took = time.monotonic() - started
         self._next_commit = time.monotonic() + max(GAP_S, took / 2)
         for advance in advances:
@@ -153,6 +166,7 @@ class Committer:
         time.sleep(max(self._next_commit - time.monotonic(), 0))
 
     def _give_up(self, entry: FileState, name: str, error: Exception) -> None:
+        self._give_way_if_wanted()
         logger.error("The %s extractor failed on %s", name, entry.source.path, exc_info=error)
         self._broken.add((entry.source.id, name))
         entry.fail(name, explain(name, error))

@@ -4,10 +4,10 @@ At rest it only asks the file system about the places where a change is likely. 
 since a history has more folders than a user may watch. A slow round finds any other change.
 """
 
-import os
 import time
 from collections.abc import Iterable
 
+from transcripts.scanning.lookout import Stamp, stamps_of
 from transcripts.scanning.scanner import Scanner
 
 PAUSE_S = 0.4
@@ -15,13 +15,11 @@ AWAKE_S = 4.0  # after a change, so that the frequent sweeps have had their turn
 SHORTEST_REST_S, LONGEST_REST_S = 5.0, 60.0
 REST_PER_ROUND = 500  # a long history takes longer to walk, so it is walked less often
 
-Stamps = dict[str, tuple[int, int, int] | None]
-
 
 class ScanPacer:
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
-        self._stamps: Stamps = {}
+        self._stamps: dict[str, Stamp] = {}
         self._awake_until = self._round_at = 0.0
 
     def stay_awake(self) -> None:
@@ -44,15 +42,7 @@ class ScanPacer:
 
     def _compare(self, paths: Iterable[str]) -> None:
         """A place that is new to the list counts as a change, since the round may have been too early."""
-        stamps = {path: _stamp_of(path) for path in paths}
+        stamps = stamps_of(paths)
         if stamps != self._stamps:
             self._stamps = stamps
             self.stay_awake()
-
-
-def _stamp_of(path: str) -> tuple[int, int, int] | None:
-    try:
-        facts = os.stat(path)
-    except OSError:
-        return None
-    return facts.st_ino, facts.st_size, facts.st_ctime_ns

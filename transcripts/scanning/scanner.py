@@ -5,21 +5,25 @@ import itertools
 import logging
 import secrets
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
+from django.db import connection
+
+from core import writers
 from core.models import Account
 from transcripts.scanning import adoption, file_steps, lock, moves, progress, readers, survey
 from transcripts.scanning.catalogue import Catalogue, FileState
 from transcripts.scanning.committing import DATABASE_IS_AWAY, Committer, is_served
 from transcripts.scanning.extracting import Advance
+from transcripts.scanning.lookout import GaveWay, Lookout
 from transcripts.scanning.parsing import BacklogParser
 from transcripts.scanning.readers import FIRST, Extractor, Reader
 from transcripts.scanning.workers import FileToRead
 
 logger = logging.getLogger(__name__)
 
-ROUND_S = 0.6
+ROUND_S, LONG_ROUND_S = 0.6, 15.0
 READING_PER_PLANNING = 3  # with very many files, planning a round takes as long as a usual round
 FILES_A_ROUND = 2000
 LARGE_BACKLOG_BYTES = 16 << 20
@@ -76,6 +80,7 @@ class Scanner:
         self._name = secrets.token_hex(8)
         self._progress = progress.ProgressPublisher(watcher)
         self._surveyor = survey.Surveyor()
+        self._lookout = Lookout()
         self._is_loaded = False
         self._projects: dict[str, int] = {}
         self._swept_at: dict[str, float] = {}
@@ -84,7 +89,8 @@ class Scanner:
 
     def round(self) -> bool:
         """Scans for as long as `_has_time` allows, and returns whether it has caught up."""
-        with lock.exclusive(self._name) as is_unchanged:
+        has_caught_up = False
+        with lock.exclusive(self._name) as is_unchanged, writers.unannounced(), contextlib.suppress(GaveWay):
             # After an exception, memory may be ahead of the database.
             was_loaded, self._is_loaded = self._is_loaded and is_unchanged, False
             is_whole = not was_loaded or self._surveyor.is_walk_due()
@@ -103,6 +109,7 @@ class Scanner:
             if has_caught_up:
                 self._catalogue.settle(read_since=self._round_began)
                 self._progress.end()
+                self._lookout = Lookout()
                 if not self._is_partial:
                     has_caught_up = self._sweep()
             self._is_loaded = True
@@ -215,16 +222,31 @@ class Scanner:
             slowest = min(extractors, key=entry.offset)
             reached[entry.source.id, slowest.name] = entry.offset(slowest)
         files = itertools.starmap(_to_read, newest)
-        events = self._parser.events(files, has_time=self._has_time, is_alone=self._is_alone())
-        with contextlib.closing(events):
-            for event in events:
-                self._committer.take(event)
-                if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
-                    cursor = event.cursor
-                    self._progress.advance(stage, files=bool(cursor.stamp), size=cursor.offset - reached[key])
-                    reached[key] = cursor.offset
-        self._committer.finish()
+        with self._long_round_if_quiet(sum(sizes)) as is_long:
+            events = self._parser.events(files, has_time=self._has_time, is_alone=is_long or self._is_alone())
+            with contextlib.closing(events):
+                for event in events:
+                    self._committer.take(event)
+                    if isinstance(event, Advance) and (key := (event.file_id, event.reader)) in reached:
+                        cursor = event.cursor
+                        size, reached[key] = cursor.offset - reached[key], cursor.offset
+                        self._progress.advance(stage, files=bool(cursor.stamp), size=size)
+            self._committer.finish()
         return len(plan) <= FILES_A_ROUND and not self._parser.is_cut_short
+
+    @contextlib.contextmanager
+    def _long_round_if_quiet(self, backlog_bytes: int) -> Iterator[bool]:
+        """Beside a server, reads a large backlog as a scan that is alone does, until it has to give way."""
+        is_worthwhile = backlog_bytes >= LARGE_BACKLOG_BYTES and connection.vendor == "sqlite" and is_served()
+        if not (is_worthwhile and self._lookout.has_been_quiet(self.likely_places())):
+            yield False
+            return
+        self._deadline, self._committer.lookout = time.monotonic() + LONG_ROUND_S, self._lookout
+        try:
+            with self._lookout.watching():
+                yield True
+        finally:
+            self._deadline, self._committer.lookout = time.monotonic(), None
 
     def _begin(self, stage: str, sizes: Sequence[int]) -> None:
         present = [entry.source.size for entry in self._catalogue.present()]
