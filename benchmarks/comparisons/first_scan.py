@@ -96,6 +96,7 @@ def _serve(lab: Lab, program: Sequence[str]) -> Cost:
     with contextlib.closing(Commander(lab, program=program, fresh=True)) as commander:
         commander.token = commander.new_token("robot", "admin")
         api, started = commander.start().api, time.monotonic()
+        assert commander.process
         server = psutil.Process(commander.process.pid)
 
         def is_scanning() -> bool:
