@@ -26,6 +26,8 @@ ANSWER = (
     "This answer is scripted: the demo runs the real Claude Code, but no model.\n\n"
     f"Type `{demo_agents.TOUR}` to watch me read a file and ask to write one."
 )
+TAGGER_PROMPT = "Catalogue this image."
+DESCRIPTION = "This description is scripted. Outside the demo, a model describes and tags each image."
 SEED = """
 import json, os
 from django.contrib.auth.models import User
@@ -54,6 +56,7 @@ def furnish(lab: Lab) -> None:
         [tool("Write", file_path="NOTES.md", content="# Notes\n\nWritten in the demo.\n")],
         [text("That was the scripted tour. Close this tab and come back: I will still be here.")],
     ]
+    lab.model.tasks[TAGGER_PROMPT] = [[tool("StructuredOutput", description=DESCRIPTION, tags=["demo"])]]
 
 
 @dataclass(frozen=True)
