@@ -27,6 +27,7 @@ def hosts(stage: Stage, page: Page) -> Locator:
 
 
 def pools(stage: Stage, page: Page) -> Locator:
+    page.set_viewport_size({"width": 1180, "height": 1200})
     body = showing_admin(page, "core/pool/add/", "Image")
     page.locator("[name=name]").fill("Builds")
     page.locator("[name=engine]").select_option("podman")
