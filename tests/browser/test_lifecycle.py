@@ -120,6 +120,7 @@ def test_an_outside_agent_is_followed_on_a_phone_and_a_resume_asks_first(server,
         expect(window.dialog).to_contain_text("It is still open")
         assert window.page.locator(".conversation-page h1").bounding_box()["width"] > 250
         window.button("Fork").tap()
+        expect(window.page.get_by_text("This fork remembers the conversation")).to_be_visible()
         window.page.get_by_role("tab", name="Terminal").tap()
         window.shows("said outside")
         stranger.kill(9)

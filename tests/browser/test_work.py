@@ -44,6 +44,8 @@ def test_a_conflict_shows_on_the_wall_and_landed_work_is_cleaned_up(server, wind
     )
 
     phone = window_as("operator", **PHONE)
+    phone.visit("/inbox")
+    expect(phone.page.get_by_role("article", name="Raise the value")).to_contain_text("Landed on main")
     phone.visit("/work?q=value")
     landed = phone.page.get_by_role("region", name="Landed")
     expect(landed).to_contain_text("Raise the value")

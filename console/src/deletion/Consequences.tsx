@@ -31,9 +31,7 @@ export function Consequences({ kind, id }: { kind: string; id: number | string }
                 <li key={label}>
                   {label} ({count})
                   {names.map((name, index) => (
-                    <bdi key={index} class="truncate">
-                      {name}
-                    </bdi>
+                    <bdi key={index}>{name}</bdi>
                   ))}
                   {names.length > 0 && count > names.length && (
                     <bdi>and {count - names.length} more</bdi>

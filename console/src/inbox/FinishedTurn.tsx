@@ -11,6 +11,7 @@ import { Button } from "../ui/Button";
 import { Elapsed } from "../ui/Elapsed";
 import { plural } from "../ui/words";
 import { dollars, LIST_PRICE } from "../usage/figures";
+import { baseOf, useWorktreeOf } from "../work/store";
 import { MarkRead } from "./MarkRead";
 import { TurnAnswer } from "./TurnAnswer";
 import { type DiffSize, useTurnFacts } from "./turnFacts";
@@ -54,6 +55,8 @@ export function FinishedTurn({ session, place }: FinishedTurnProps) {
 function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; place: unknown }) {
   const root = useRef<HTMLDivElement>(null);
   const { fullTurn, size } = useTurnFacts(session.id, turn, root);
+  const worktree = useWorktreeOf(session);
+  const landedOn = worktree?.state === "landed" && !worktree.uncommitted && baseOf(worktree);
   const [isReplying, setReplying] = useState(false);
   const review = `/sessions/${session.id}${canOperate && size?.files !== 0 ? "?tab=diff" : ""}`;
 
@@ -87,7 +90,8 @@ function TurnBody({ session, turn, place }: { session: Session; turn: LastTurn; 
         </Link>
         {session.unread && <MarkRead sessionId={session.id} turnId={turn.id} place={place} />}
         <p class="turn-figures">
-          {size && <Size size={size} />}
+          {/* Once the base has its commits, the diff is empty. */}
+          {landedOn ? <span>Landed on {landedOn}</span> : size && <Size size={size} />}
           {fullTurn && (
             <span title={`This turn, at ${LIST_PRICE}`}>
               {fullTurn.cost_usd === null ? "No price" : dollars(fullTurn.cost_usd)}

@@ -40,7 +40,7 @@ export const CONVERSATION: Tab = {
   icon: MessagesSquare,
   component: ({ session }) => (
     <div class="conversation-tab">
-      <Conversation key={session.claude_session_id} id={session.claude_session_id ?? ""} />
+      <Conversation key={session.claude_session_id} session={session} />
       <ReplyBox session={session} />
     </div>
   ),
@@ -83,7 +83,11 @@ export const TABS: Tab[] = [
   },
 ];
 
-function Conversation({ id }: { id: string }) {
+const BLANK_FORK =
+  "This fork remembers the conversation that it was made from. Send it a message, and the earlier ones show here too.";
+
+function Conversation({ session }: { session: Session }) {
+  const id = session.claude_session_id ?? "";
   const [spot, setSpot] = useState<Spot>({});
   const [isWritten, setWritten] = useState(false);
   // The CLI writes no transcript before the first message.
@@ -97,7 +101,6 @@ function Conversation({ id }: { id: string }) {
   if (isWritten && error.value?.code !== "NOT_FOUND")
     return <ConversationView conversationId={id} spot={spot} onSpot={setSpot} startAtEnd />;
   if (!data.value && !error.value) return null;
-  return (
-    <Empty icon={MessagesSquare}>{error.value?.message ?? "No transcript to show yet."}</Empty>
-  );
+  const blank = session.mode === "fork" ? BLANK_FORK : "No transcript to show yet.";
+  return <Empty icon={MessagesSquare}>{error.value?.message ?? blank}</Empty>;
 }

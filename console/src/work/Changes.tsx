@@ -19,7 +19,7 @@ function distance(worktree: Worktree): string {
 
 function Size({ worktree }: { worktree: Worktree }) {
   if (!worktree.compared_at || worktree.problem) return <>Not compared</>;
-  if (!worktree.files) return <>No changes</>;
+  if (!worktree.files) return <>{worktree.state === "landed" ? "Landed" : "No changes"}</>;
   return (
     <>
       {plural(worktree.files, "file")} <Counts {...worktree} />
