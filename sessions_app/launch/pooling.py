@@ -3,18 +3,15 @@
 import contextlib
 from dataclasses import replace
 
-from claude_code.launching import routing
 from common.errors import Conflict
-from core import accounts, audit
+from core import audit
 from core.models import Account, Host, Pool
-from mcp import policy
 from node.git.data import Cancelled
-from sessions_app.launch import parts, pool_hosts
+from sessions_app.launch import pool_hosts
 from sessions_app.launch.context import LaunchContext, LaunchOptions
 from sessions_app.models import Baseline, Launch, LaunchMode, Session
 from worktrees.models import Worktree
-from worktrees.pooled import borrowing, engines
-from worktrees.pooled.engines.engine import name_of
+from worktrees.pooled import borrowing
 
 
 def with_required_pool(session: Session, options: LaunchOptions) -> LaunchOptions:
@@ -80,20 +77,3 @@ def arrive(context: LaunchContext) -> LaunchContext:
     if context.options.mode.starts_agent:
         borrowing.lend(lender, worktree, is_billed=not context.session.provider_override)
     return replace(context, account=lender.on(worktree.host_id), host_id=worktree.host_id)
-
-
-def let_reach_its_services(context: LaunchContext) -> None:
-    """Lets a pool's container reach the URLs of a launch's account, provider and MCP servers.
-
-    None of them is read from the container, where an agent could name any address.
-    """
-    hosts = Host.objects.select_related("pool")
-    host = hosts.get(pk=context.host_id) if context.host_id else None
-    if not (host and host.pool):
-        return
-    session, lender = context.session, Account.objects.get(pk=context.account.pk)
-    own = routing.own_variables(accounts.config_of(lender).settings, accounts.variables(lender))
-    override = session.provider_override if context.options.mode.starts_agent else ""
-    provider = parts.provider_routing(override, host_id=host.pk) or {}
-    servers = [grant.server.endpoint for grant in policy.of(session.persona, host.pk).grants]
-    engines.of(host.pool).filter_network(name_of(host), [*own.values(), *provider.values(), *servers])

@@ -1,5 +1,6 @@
 """Commits rows together with their cursors, in transactions too short for a request to notice."""
 
+import contextlib
 import logging
 import os
 import time
@@ -57,7 +58,8 @@ class Committer:
                 cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
 
     def take(self, event: Event) -> None:
-        self._give_way_if_wanted()
+        if self.lookout:
+            self.lookout.check()
         if (event.file_id, event.reader) in self._broken:
             return
         entry = self._catalogue.by_id[event.file_id]
@@ -87,11 +89,6 @@ class Committer:
     def _must_be_short(self) -> bool:
         return self.lookout is None and is_served()
 
-    def _give_way_if_wanted(self) -> None:
-        """Call it after any error too, which may only be the lookout's interruption."""
-        if self.lookout:
-            self.lookout.check()
-
     def _limit(self, name: str) -> int:
         rows = self._batch_rows.get((name, self._must_be_short()), FIRST_BATCH)
         return min(rows, readers.extractors[name].most_rows)
@@ -116,7 +113,6 @@ class Committer:
         except DATABASE_IS_AWAY:
             raise
         except Exception:
-            self._give_way_if_wanted()
             self._commit_singly(name, advances)
             return
         target_s, growth = SHORT if self._must_be_short() else LONG
@@ -142,12 +138,11 @@ class Committer:
         batch = [Found(entries[advance.file_id].source, advance.rows) for advance in advances if advance.rows]
         if connection.vendor == "sqlite" and self._must_be_short():
             self._let_others_write()
-        with transaction.atomic():
+        with transaction.atomic(), self.lookout.interrupting() if self.lookout else contextlib.nullcontext():
             started = time.monotonic()
             if batch:
                 readers.extractors[name].store(batch)
             save_cursors(advances)
-            self._give_way_if_wanted()
         took = time.monotonic() - started
         self._next_commit = time.monotonic() + max(GAP_S, took / 2)
         for advance in advances:
@@ -166,7 +161,6 @@ class Committer:
         time.sleep(max(self._next_commit - time.monotonic(), 0))
 
     def _give_up(self, entry: FileState, name: str, error: Exception) -> None:
-        self._give_way_if_wanted()
         logger.error("The %s extractor failed on %s", name, entry.source.path, exc_info=error)
         self._broken.add((entry.source.id, name))
         entry.fail(name, explain(name, error))

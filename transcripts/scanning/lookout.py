@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from django.db import connection
+from django.db import connection, transaction
 
 from core import writers
 from transcripts.scanning import lock
@@ -50,27 +50,27 @@ class Lookout:
         """Whether a long round may begin. Ask before each round of a large backlog."""
         if not os.path.exists(writers.path()):
             Path(writers.path()).touch()
+        self._is_disturbed = False
         stamps = stamps_of([*places, writers.path()])
         if stamps != self._stamps or lock.is_wanted():
             self._stamps, self._quiet_since = stamps, time.monotonic()
         return time.monotonic() - self._quiet_since >= self._quiet_needed_s
 
     @contextlib.contextmanager
-    def watching(self) -> Iterator[None]:
-        """Interrupts the database's work once the scan is disturbed. `check` must follow any error."""
-        self._is_disturbed = False
-        connection.ensure_connection()
+    def interrupting(self) -> Iterator[None]:
+        """Interrupts the block's queries once the scan is disturbed. Use it inside a transaction.
+
+        It must not cover BEGIN or COMMIT, which SQLite may report as interrupted once they are done.
+        """
         database = connection.connection
-        # Only once, since the rollback must not be interrupted too.
+        # Only once, since the rollback of a savepoint must not be interrupted too.
         database.set_progress_handler(lambda: not self._is_disturbed and self._look(), SQLITE_STEPS)
         try:
             yield
-        except Exception:
-            self.check()
-            raise
+            transaction.savepoint()  # makes FTS5 write its words now, and not in the commit
         finally:
-            if connection.connection is database:
-                database.set_progress_handler(None, 0)
+            database.set_progress_handler(None, 0)
+            self.check()  # it takes the place of whatever error the interruption has caused
 
     def check(self) -> None:
         """Raises GaveWay if the scan has been disturbed."""

@@ -243,8 +243,7 @@ class Scanner:
             return
         self._deadline, self._committer.lookout = time.monotonic() + LONG_ROUND_S, self._lookout
         try:
-            with self._lookout.watching():
-                yield True
+            yield True
         finally:
             self._deadline, self._committer.lookout = time.monotonic(), None
 

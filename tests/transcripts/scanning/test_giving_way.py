@@ -74,7 +74,7 @@ def test_a_long_transaction_ends_for_whoever_comes(folder, recorder, indexer, mo
     assert not any(entry.error for entry in indexer._catalogue.present())
 
 
-def test_wherever_it_gives_way_each_message_and_response_is_stored_once(folder, indexer, monkeypatch):
+def test_wherever_it_gives_way_each_message_and_response_is_stored_once(folder, indexer, monkeypatch, caplog):
     chance, replies = random.Random(21), [f"reply {number}" for number in range(120)]
     looks_left = gave_way = 0
 
@@ -86,14 +86,15 @@ def test_wherever_it_gives_way_each_message_and_response_is_stored_once(folder, 
         return self._is_disturbed
 
     monkeypatch.setattr(lookout.Lookout, "_look", look)
-    monkeypatch.setattr(lookout, "SQLITE_STEPS", 3)
+    monkeypatch.setattr(lookout, "SQLITE_STEPS", 1)
     for first in range(0, len(replies), 2):
         Chat(folder.root).assistant(replies[first]).assistant(replies[first + 1])
-        looks_left = chance.randint(1, 1200)
+        looks_left = chance.choice([chance.randint(1, 12), chance.randint(1, 2000)])
         while not indexer.round():
-            pass
+            assert not connection.connection.in_transaction
 
     assert gave_way > 20
+    assert "ERROR" not in caplog.text
     assert sorted(document.text for document in INDEX.documents()) == sorted(replies)
     assert LedgerEntry.objects.count() == len(replies)
     with connection.cursor() as cursor:
