@@ -1,7 +1,8 @@
 """Turns a server's definition into a connection, with the secrets that it names."""
 
 import contextlib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -89,6 +90,16 @@ def entry(server: McpServer, fill: Callable[[str], str] = str) -> cli.Entry:
         return cli.stdio(arguments.for_cli(server), env)
     headers = {name: fill(unmarked(value)) for name, value in server.headers.items()}
     return cli.remote(server.transport, fill(unmarked(server.endpoint)), headers)
+
+
+def endpoint(actor: audit.Actor, server: McpServer, variables: Mapping[str, str]) -> str:
+    """A server's address as the CLI will have it, with its secrets and its variables filled in."""
+
+    def revealed(use: re.Match[str]) -> str:
+        purpose = f"the address of the MCP server {server}"
+        return cli.literal(entries.reveal(actor=actor, entry=entries.named(use[1]), purpose=purpose))
+
+    return cli.expanded(REFERENCE.sub(revealed, unmarked(server.endpoint)), variables)
 
 
 def _signed_in(server: McpServer, person: people.Someone) -> sdk.Tokens:

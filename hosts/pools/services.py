@@ -37,9 +37,11 @@ def save(*, actor: audit.Actor, pool: Pool) -> Pool:
     pool.full_clean()
     _check(pool)
     if before and present_hosts(pool).exists():
-        for name in ("engine", "namespace", "open_network"):
+        for name in ("engine", "namespace"):
             if getattr(before, name) != getattr(pool, name):
                 raise ValidationError({name: "It cannot change while the pool has hosts. Add another pool."})
+        if before.open_network and not pool.open_network:  # their agents may have connections open
+            raise ValidationError({"open_network": "It cannot be closed while the pool has hosts."})
     pool.save()
     for host in present_hosts(pool):
         Host.objects.filter(pk=host.pk).update(command=command_of(pool, host))

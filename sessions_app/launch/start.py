@@ -21,7 +21,7 @@ from sessions_app.launch import (
     occupancy,
     parts,
     plan,
-    pooling,
+    pool_network,
     preparation,
     undoing,
 )
@@ -51,7 +51,7 @@ def launch(*, actor: audit.Actor, session_id: int, options: LaunchOptions) -> La
             stack.enter_context(preparation.of(context))
         with nodes.outlasting_cuts(functools.partial(preparation.require_not_stopped, context)):
             context = preparation.make_folder_ready(actor, context)
-            pooling.let_reach_its_services(context)
+            pool_network.open_for(actor, context)
             launch_plan = _complete(actor, plan.of(dataclasses.replace(context, launcher=actor)))
         try:
             _start_once_online(actor, launch_plan)

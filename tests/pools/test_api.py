@@ -54,7 +54,8 @@ def test_a_pool_with_hosts_keeps_its_engine_and_gives_them_its_new_command(admin
     host = add_host()
 
     assert admin.patch(path, {"engine": "docker"}).status_code == 400
-    assert admin.patch(path, {"open_network": True}).status_code == 400
+    assert admin.patch(path, {"open_network": True}).status_code == 200
+    assert admin.patch(path, {"open_network": False}).status_code == 400
     assert admin.patch(path, {"command": ["/opt/podman"]}).json()["size"] == 1
 
     host.refresh_from_db()

@@ -102,12 +102,14 @@ def test_what_cannot_be_filtered_runs_only_in_an_open_pool(podman, services):
 
 @pytest.mark.parametrize("real", ["podman"], indirect=True)
 def test_an_agent_reaches_its_own_services_and_follows_the_pools_list(pooled, podman, services):
-    pooled.commander.set_variables(DATABASE_URL=f"postgres://{LOCAL}:5432/shop")
+    pooled.commander.set_variables(DATABASE_URL=f"postgres://{LINK_LOCAL}/shop")
     named_inside = f"""echo '{{"env": {{"MINE": "https://{LOCAL}"}}}}' > $CLAUDE_CONFIG_DIR/settings.json"""
     agent = pooled.launch(named_inside)
     [name] = podman.made()
     inside = [*podman.fields["command"], "exec", name]
+    assert reached(*inside) == USUAL | {f"{LINK_LOCAL}:5432"}
     agent.stop()
+    pooled.commander.set_variables(DATABASE_URL=f"postgres://{LOCAL}:5432/shop")
     agent.launch(mode="full")
     agent.settle()
     assert reached(*inside) == USUAL | {f"{LOCAL}:5432"}

@@ -7,6 +7,9 @@ import re
 import pytest
 import yaml
 
+from core import audit
+from mcp import credentials
+from mcp.models import McpServer
 from tests.support.lab import CHECKOUT
 from worktrees.pooled.engines import filter_script
 from worktrees.pooled.engines.reachable import place_of
@@ -42,6 +45,19 @@ def test_no_entry_puts_its_own_words_in_a_rule():
 
     assert len(places) > 100
     assert all(re.fullmatch(r"[\w:./]+", where) and (port or 1) < 1 << 16 for where, port in places)
+
+
+@pytest.mark.parametrize(
+    "written", ["http://${GATEWAY}:8002/mcp", "${vault:address}", "${UNSET:-http://10.0.4.7:8002/mcp}"]
+)
+def test_an_mcp_servers_address_is_filled_in_first(admin, written):
+    assert (
+        admin.post("/api/vault", {"name": "address", "secret": "http://10.0.4.7:8002/mcp"}).status_code == 201
+    )
+
+    address = credentials.endpoint(audit.SYSTEM, McpServer(endpoint=written), {"GATEWAY": "10.0.4.7"})
+
+    assert list(filter_script.places_in([address])) == [("10.0.4.7", 8002)]
 
 
 def test_only_the_pools_own_list_comes_before_the_rules_against_metadata_addresses():

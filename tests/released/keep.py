@@ -85,7 +85,17 @@ def set_up_a_team(commander, project):
     api.ok("POST", "/triggers", work)
     api.ok("POST", "/budgets", {"project_id": project["id"], "period": "monthly", "usd": 200})
     api.ok("POST", "/hosts", {"name": "build", "command": ["false"]})
-    api.ok("POST", "/pools", {"name": "boxes", "engine": "podman", "image": "agent", "command": ["false"]})
+    api.ok(
+        "POST",
+        "/pools",
+        {
+            "name": "boxes",
+            "engine": "podman",
+            "image": "agent",
+            "command": ["false"],
+            "reachable": ["db.internal:5432"],
+        },
+    )
     me = {"git_name": "Keeper", "git_email": "keeper@example.com"}
     api.ok("PATCH", "/me", me | {"forge_url": "https://forge.example.com", "forge_token": "made-up-token"})
 

@@ -78,7 +78,7 @@ class ContainerEngine(Engine):
             *([f"--network={pool.network}"] if pool.network else []),
         ]
 
-    def filter_network(self, name: str, urls: Iterable[str] = ()) -> None:
+    def filter_network(self, name: str, urls: Iterable[str] = (), *, keeps_earlier: bool = True) -> None:
         if self.pool.open_network:
             return
         (facts,) = self.read("container", "inspect", name)
@@ -97,18 +97,19 @@ class ContainerEngine(Engine):
         with _filtering[name]:
             self._remove(name, FILTER_SUFFIX)  # one that a crash left
             try:
-                self.run("run", *options, facts["Image"], "-I", "-", stdin=self._script(urls))
+                self.run("run", *options, facts["Image"], "-I", "-", stdin=self._script(urls, keeps_earlier))
             except EngineFailed as failure:
                 raise EngineFailed(
                     f"The container's network could not be filtered, so no agent runs there. {failure}"
                 ) from failure
 
-    def _script(self, urls: Iterable[str]) -> bytes:
+    def _script(self, urls: Iterable[str], keeps_earlier: bool) -> bytes:
         """It has the pool's list as it is now, so that a slow launch undoes no change."""
         stored = Pool.objects.filter(pk=self.pool.pk).first() if self.pool.pk else None
         listed = list(filter(None, map(reachable.place_of, (stored or self.pool).reachable)))
         given = sorted(set(filter_script.places_in(urls)))
-        return f"{Path(filter_script.__file__).read_text()}\nmain({listed!r}, {given!r})\n".encode()
+        call = f"main({listed!r}, {given!r}, keeps_earlier={keeps_earlier})"
+        return f"{Path(filter_script.__file__).read_text()}\n{call}\n".encode()
 
     def look(self, name: str) -> ContainerState:
         if name not in self._containers(HOST_LABEL, name):

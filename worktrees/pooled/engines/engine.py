@@ -68,8 +68,8 @@ class Engine(abc.ABC):
         """
 
     @abc.abstractmethod
-    def filter_network(self, name: str, urls: Iterable[str] = ()) -> None:
-        """Holds a running container to what its pool may reach now, and to these URLs and earlier ones."""
+    def filter_network(self, name: str, urls: Iterable[str] = (), *, keeps_earlier: bool = True) -> None:
+        """Holds a running container to what its pool may reach now, to these URLs, and to earlier ones."""
 
     @abc.abstractmethod
     def look(self, name: str) -> ContainerState: ...

@@ -17,7 +17,18 @@ from urllib.parse import urlsplit
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 Place = tuple[str, int | None]  # a name, an address or a range, and a port. None is every port.
 
-USUAL_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
+USUAL_PORTS = {
+    "http": 80,
+    "https": 443,
+    "ws": 80,
+    "wss": 443,
+    "postgres": 5432,
+    "postgresql": 5432,
+    "mysql": 3306,
+    "redis": 6379,
+    "mongodb": 27017,
+    "amqp": 5672,
+}
 # deploy/kubernetes/pool.yaml leaves out the same.
 NOT_PUBLIC = (
     *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"),
@@ -33,16 +44,16 @@ TELLTALE = ("127.0.0.9", 9)
 NO_NFT = "The image has no nft. Install nftables in it, as deploy/agent.Containerfile does."
 
 
-def main(listed: list[Place], given: list[Place]) -> None:
-    """`listed` replaces what the pool listed before. `given` adds to what earlier launches were given."""
+def main(listed: list[Place], given: list[Place], *, keeps_earlier: bool) -> None:
+    """`listed` is the pool's list, and `given` a launch's. That may add to what earlier ones were given."""
     nft = shutil.which("nft") or shutil.which("nft", path="/usr/sbin:/sbin") or sys.exit(NO_NFT)
     given = [*given, *places_in(os.environ.values())]  # such as a proxy that the image or the engine sets
-    script = "\n".join(_commands(listed, given))
+    script = "\n".join(_commands(listed, given, keeps_earlier))
     sys.exit(subprocess.run([nft, "--file", "-"], input=script, text=True, check=False).returncode)
 
 
 def places_in(texts: Iterable[str]) -> Iterator[Place]:
-    """The host and port of each text that is a URL."""
+    """The host and port of each text that is a URL, if it has a port or its scheme has a usual one."""
     for text in texts:
         with contextlib.suppress(ValueError):
             url = urlsplit(text.strip())
@@ -51,11 +62,13 @@ def places_in(texts: Iterable[str]) -> Iterator[Place]:
                 yield url.hostname, port
 
 
-def _commands(listed: list[Place], given: list[Place]) -> Iterator[str]:
+def _commands(listed: list[Place], given: list[Place], keeps_earlier: bool) -> Iterator[str]:
     """nft applies them all at once, so there is no moment without a filter."""
     yield "add table inet commander"
     yield "add set inet commander given_ip { type ipv4_addr . inet_service; }"
     yield "add set inet commander given_ip6 { type ipv6_addr . inet_service; }"
+    if not keeps_earlier:
+        yield from ("flush set inet commander given_ip", "flush set inet commander given_ip6")
     for network, port in _looked_up(given):
         yield f"add element inet commander given_{_family(network)} {{ {network[0]} . {port} }}"
     yield "add chain inet commander out { type filter hook output priority 0; policy drop; }"

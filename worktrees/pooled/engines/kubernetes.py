@@ -43,7 +43,7 @@ class KubernetesEngine(Engine):
             # The API server validates too, and the client's own check needs to list custom resources.
             self.run("create", "--validate=false", "--filename=-", stdin=manifest)
 
-    def filter_network(self, name: str, urls: Iterable[str] = ()) -> None:
+    def filter_network(self, name: str, urls: Iterable[str] = (), *, keeps_earlier: bool = True) -> None:
         """The namespace's NetworkPolicy does that, and the shipped role may not change it."""
 
     def look(self, name: str) -> ContainerState:
