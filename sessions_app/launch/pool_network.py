@@ -43,6 +43,6 @@ def _mcp_endpoints(actor: audit.Actor, context: LaunchContext, variables: Mappin
     if context.session.is_evaluation or not context.options.mode.starts_agent:
         return []
     access = policy.of(context.session.persona, context.host_id)
-    if context.held_to:
+    if context.held_to and context.held_to.servers is not None:
         access = policy.narrowed(access, context.held_to.servers)
     return [credentials.endpoint(actor, grant.server, variables) for grant in access.grants]
