@@ -1,11 +1,8 @@
-"""A pytest plugin that decides which tests run, and on how many workers."""
-
-import os
+"""A pytest plugin that decides which tests run."""
 
 import pytest
 
 END_TO_END_FIXTURES = {"lab", "browser", "gitea"}
-MAX_WORKERS = 12
 
 
 def pytest_addoption(parser):
@@ -58,10 +55,3 @@ def _is_quick(item):
 def pytest_terminal_summary(terminalreporter, config):
     if _wants_only_quick_tests(config):
         terminalreporter.write_line("These were the quick tests. Add --all for every end-to-end test too.")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """Two for each core, since a test spends about half of its time waiting for another process."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(2 * cores, MAX_WORKERS)
