@@ -25,6 +25,10 @@ class ScanningServer:
         self._api, self._project = commander.start().api, commander.project()
         self._chat = Chat(commander.lab.config_dir, day=time.strftime("%Y-%m-%d", time.gmtime()))
 
+    def remove_turns(self) -> None:
+        """The next server would count them as its own, and find its turn early."""
+        self._chat.path.unlink(missing_ok=True)
+
     def is_scanning(self) -> bool:
         return bool(self._api.ok("GET", "/usage/stats/progress")["stage"])
 
@@ -52,6 +56,7 @@ def _first_scan(lab: Lab) -> Iterator[ScanningServer]:
         server = ScanningServer(commander)
         wait_for(server.is_scanning, "the scan", 60)
         yield server
+    server.remove_turns()
     shutil.rmtree(commander.home)
 
 
