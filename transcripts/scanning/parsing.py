@@ -10,8 +10,9 @@ from transcripts.scanning.extracting import Advance, Event
 from transcripts.scanning.workers import FileToRead, WorkerPool
 
 WORKERS_FROM_BYTES = 64 << 20  # less is read before they have paid for their start
-# The workers parse the next batch during a commit, so they go further ahead when commits are large.
-TASKS_AHEAD, TASKS_AHEAD_ALONE = 6, 80
+# The workers parse the next batch during a commit, so they must get a whole batch ahead.
+# The largest batch is about 100 tasks.
+TASKS_AHEAD, TASKS_AHEAD_ALONE = 6, 128
 
 
 class BacklogParser:
