@@ -214,7 +214,8 @@ class Scanner:
         sizes = [_bytes_left(entry, extractors) for entry, extractors in plan]
         self._begin(stage, sizes)
         self._parser.expect(sum(sizes))
-        newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)[:FILES_A_ROUND]
+        most_files = None if self._is_alone() else FILES_A_ROUND
+        newest = sorted(plan, key=lambda item: item[0].source.mtime_ns, reverse=True)[:most_files]
         self._end_of_round()
         # A file has come as far as its slowest extractor.
         reached = {}
@@ -232,7 +233,7 @@ class Scanner:
                         size, reached[key] = cursor.offset - reached[key], cursor.offset
                         self._progress.advance(stage, files=bool(cursor.stamp), size=size)
             self._committer.finish()
-        return len(plan) <= FILES_A_ROUND and not self._parser.is_cut_short
+        return len(newest) == len(plan) and not self._parser.is_cut_short
 
     @contextlib.contextmanager
     def _long_round_if_quiet(self, backlog_bytes: int) -> Iterator[bool]:
