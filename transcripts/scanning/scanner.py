@@ -186,6 +186,8 @@ class Scanner:
                 for entry in self._behind(extractor):
                     behind.setdefault(entry.source.id, []).append(extractor)
         plan = [(self._catalogue.by_id[file_id], extractors) for file_id, extractors in behind.items()]
+        if self._is_alone() and not self._is_partial:  # nobody could see the usage before the rest is done
+            return self._read(progress.INDEX, plan)
         backlog = sum(
             entry.source.size - entry.offset(first) for entry, (first, *_) in plan if first.priority == FIRST
         )

@@ -72,7 +72,11 @@ def test_extractors_share_one_read_and_keep_their_own_cursors(folder, recorder, 
     assert first.of(path) == second.of(path) == third.of(path) == [1, 2]
 
 
-def test_a_backlog_is_read_for_usage_first_and_shows_progress(folder, recorder, monkeypatch):
+@pytest.mark.parametrize(("is_alone", "stages"), [(False, ["usage", "index"]), (True, ["index"])])
+def test_a_backlog_shows_progress_and_is_read_for_usage_first_if_anyone_could_ask(
+    folder, recorder, monkeypatch, is_alone, stages
+):
+    monkeypatch.setattr(scanner, "is_served", lambda: not is_alone)
     monkeypatch.setattr(scanner, "LARGE_BACKLOG_BYTES", 1)
     monkeypatch.setattr(progress, "SHOWN_FROM_BYTES", 1)
     later, first = recorder("later", 10), recorder("first")
@@ -81,7 +85,7 @@ def test_a_backlog_is_read_for_usage_first_and_shows_progress(folder, recorder, 
     scanner.scan(watcher=lambda now: seen.append((now.stage, now.files_total)))
     assert first.journal == ["first"] * 3 + ["later"] * 3
     assert [later.of(path) for path in paths] == [first.of(path) for path in paths] == [[0], [1], [2]]
-    assert list(dict.fromkeys(seen)) == [("usage", 3), ("index", 3), ("", 0)]
+    assert list(dict.fromkeys(seen)) == [*((stage, 3) for stage in stages), ("", 0)]
     assert not progress.current().running
 
 
