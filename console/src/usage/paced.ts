@@ -7,6 +7,7 @@ import { useResource } from "../state/resource";
 const ROLL_MS = 60_000;
 const GAP_MS = 1000;
 const GAP_PER_WAIT = 5; // a long history takes longer to sum, so it is asked for less often
+const LONGEST_WAIT_MS = 2000; // a slower answer is a stall, which must not freeze the figures for long after it
 
 /**
  * Like `useRead`, with a pause between reads: busy agents change figures many times a second. While
@@ -29,7 +30,8 @@ export function usePaced<R extends Route<"GET">>(
       await rested;
       const started = performance.now();
       return read(route, options).finally(() => {
-        const gap = Math.max(gapMs, GAP_PER_WAIT * (performance.now() - started));
+        const waited = Math.min(performance.now() - started, LONGEST_WAIT_MS);
+        const gap = Math.max(gapMs, GAP_PER_WAIT * waited);
         restsUntil = performance.now() + gap;
         rested = new Promise((resolve) => setTimeout(resolve, gap));
       });
