@@ -1,6 +1,7 @@
 """Stores what becomes of a run and of its evaluation. Each write names the try, so none counts twice."""
 
 import dataclasses
+import logging
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -14,6 +15,8 @@ from core import audit, changes
 from evaluations import verdicts
 from evaluations.models import EVALUATIONS_TOPIC, Evaluation, Trial
 from sessions_app.models import Session, Turn
+
+logger = logging.getLogger(__name__)
 
 State = Trial.State
 
@@ -62,6 +65,8 @@ def conclude(trial: Trial, *, passed: bool, detail: str, output: str) -> None:
 
 def lose(trial: Trial, reason: str, *, uses_a_try: bool = True, is_hopeless: bool = False) -> None:
     """Ends a try that says nothing of its variant. The run is tried again, or else left out."""
+    if uses_a_try:  # the row keeps only its latest reason
+        logger.warning("A try of %s was lost: %r", trial, reason[:500])
     lost = trial.lost_tries + uses_a_try
     state = State.LEFT_OUT if is_hopeless or lost >= MAX_TRIES else State.QUEUED
     note(trial, state=state, detail=readable(reason, 2000), lost_tries=lost, checkout=None, **AFRESH)

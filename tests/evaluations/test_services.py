@@ -205,7 +205,9 @@ def test_a_winning_model_gets_a_version_too(started):
     assert persona.history.first().note.startswith(f"Evaluation {evaluation.pk}: v1 on haiku")
 
 
-def test_an_earlier_try_cannot_store_an_outcome_and_the_third_loss_leaves_the_run_out(started, project):
+def test_an_earlier_try_cannot_store_an_outcome_and_the_third_loss_leaves_the_run_out(
+    started, project, caplog
+):
     row, tries = Trial.objects.filter(pk=started().trials.first().pk), []
     for _ in range(3):
         row.update(state="working", checkout=Checkout.objects.create(project=project, slot=0))
@@ -214,6 +216,7 @@ def test_an_earlier_try_cannot_store_an_outcome_and_the_third_loss_leaves_the_ru
         tries.append(row.get())
         records.lose(row.get(), "An outage.")
     assert (row.get().state, row.get().lost_tries) == ("left_out", 3)
+    assert caplog.text.count("was lost: 'An outage.'") == 3
 
 
 def test_a_server_that_starts_keeps_a_runs_check(project, settings, tmp_path):
