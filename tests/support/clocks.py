@@ -4,6 +4,7 @@ import subprocess
 
 SOURCE = """
 #define _GNU_SOURCE
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
@@ -20,6 +21,13 @@ int gettimeofday(struct timeval *now, void *zone) {
     long failed = syscall(SYS_gettimeofday, now, zone);
     if (!failed) now->tv_sec += OFFSET;
     return failed;
+}
+
+/* The kernel would hold a shifted deadline against the true time, and a waiting thread would spin or hang. */
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *lock, const struct timespec *until) {
+    int is_wall = until->tv_sec > 1000000000;
+    struct timespec deadline = {until->tv_sec - (is_wall ? OFFSET : 0), until->tv_nsec};
+    return pthread_cond_clockwait(condition, lock, is_wall ? CLOCK_REALTIME : CLOCK_MONOTONIC, &deadline);
 }
 """
 
